@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.22)
+project(pixelrace VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "An exact point-cloud viewer and a lesson on GPU races")
+
+option(PIXELRACE_CUDA "Build the CUDA back end if the toolkit is there" ON)
+option(PIXELRACE_TESTS "Build the tests" OFF)
+option(PIXELRACE_WERROR "Treat warnings as errors" OFF)
+option(PIXELRACE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(third_party/dependencies.cmake)
+
+# Contraction is off everywhere: both back ends must round alike, so each fma is spelled out.
+add_library(pixelrace_options INTERFACE)
+target_include_directories(pixelrace_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(pixelrace_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xcompiler=-Wall,-ffp-contract=off>")
+if(PIXELRACE_WERROR)
+  target_compile_options(pixelrace_options INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()
+if(PIXELRACE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  target_compile_options(pixelrace_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
+  target_link_options(pixelrace_options INTERFACE ${sanitizers})
+endif()
+
+add_library(pixelrace_memory STATIC render/big_array.cpp)
+target_link_libraries(pixelrace_memory PUBLIC pixelrace_options glm::glm fmt::fmt TBB::tbb)
+
+add_subdirectory(app/io)
+
+if(PIXELRACE_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+  add_subdirectory(tests/io)
+endif()

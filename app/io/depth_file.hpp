@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "render/image.hpp"
+
+namespace pixelrace {
+
+/// Throws UsageError unless the name ends in .png, .pfm or .npy.
+void check_depth_file_name(const std::filesystem::path& path);
+
+/// PFM and NPY hold the depths as they are. A 16-bit PNG holds round(depth * png_scale), at least 1 and
+/// at most 65535, with 0 for empty. Returns the number of pixels that overflowed.
+size_t write_depth_file(const std::filesystem::path& path, const DepthImage& depth, double png_scale);
+
+}  // namespace pixelrace

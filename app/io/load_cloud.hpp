@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "render/point_cloud.hpp"
+#include "render/progress.hpp"
+
+namespace pixelrace {
+
+struct LoadRequest {
+  /// Several files form one cloud, in their shared coordinates.
+  std::vector<std::filesystem::path> inputs;
+  /// The --columns list for text files, or empty.
+  std::string columns;
+  /// Where given, the one input is the colour image of an RGB-D pair.
+  std::filesystem::path depth;
+  /// "FX,FY,CX,CY" or the name of a calibration file.
+  std::string intrinsics;
+  double depth_scale = 1000;
+  bool operator==(const LoadRequest&) const = default;
+};
+
+/// Throws Error, UsageError or Cancelled.
+PointCloud load_cloud(const LoadRequest& request, Progress& progress);
+
+/// Whether the name has the ending of a point-cloud format.
+bool is_cloud_file(const std::filesystem::path& path);
+
+bool laz_is_enabled();
+
+}  // namespace pixelrace
