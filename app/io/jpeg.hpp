@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "render/image.hpp"
+
+namespace pixelrace {
+
+constexpr std::string_view kJpegSignature = "\xFF\xD8\xFF";
+
+/// The pixels as stored, with no Exif rotation: that is how they line up with a depth image.
+Image read_jpeg(const std::filesystem::path& path);
+
+}  // namespace pixelrace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "render/point_cloud.hpp"
+
+namespace pixelrace {
+
+struct LoadTiming {
+  std::string format;
+  /// `peak_bytes` is how far resident memory rose, or 0 where the system does not say.
+  uint64_t points, file_bytes, cloud_bytes, peak_bytes;
+  double seconds;
+  int threads;
+};
+
+/// Writes a binary PLY, a binary PCD, a LAS and a text file one at a time, times the loading of each from
+/// the page cache, and deletes it.
+std::vector<LoadTiming> time_loading(uint64_t points, const std::filesystem::path& scratch_folder);
+
+/// LAS 1.2, point format 2, for a cloud stored in whole grid steps.
+void write_las(const std::filesystem::path& path, const PointCloud& cloud);
+
+}  // namespace pixelrace

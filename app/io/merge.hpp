@@ -1,0 +1,11 @@
+#pragma once
+
+#include "render/point_cloud.hpp"
+#include "render/progress.hpp"
+
+namespace pixelrace {
+
+/// One cloud of all the parts' points in order. Each part is freed as soon as it has been copied.
+PointCloud merge_clouds(std::vector<PointCloud> parts, Progress& progress);
+
+}  // namespace pixelrace

@@ -1,0 +1,49 @@
+// Chooses a cloud's origin and scale, and narrows its positions to floats about them.
+#pragma once
+
+#include <cfloat>
+
+#include "render/point_cloud.hpp"
+#include "render/progress.hpp"
+
+namespace pixelrace {
+
+/// The farthest whole number up to which a float holds them all.
+constexpr double kMaxExactSteps = 1 << 24;
+
+inline float narrowed(double value) { return static_cast<float>(clamped<double>(value, -FLT_MAX, FLT_MAX)); }
+
+inline Float3 lost_in_narrowing(const glm::dvec3& local) {
+  return {narrowed(local.x - narrowed(local.x)), narrowed(local.y - narrowed(local.y)),
+          narrowed(local.z - narrowed(local.z))};
+}
+
+inline bool fits_floats(const glm::dvec3& local) {
+  return narrowed(local.x) == local.x && narrowed(local.y) == local.y && narrowed(local.z) == local.z;
+}
+
+/// Sets a point's position, and its remainder if the cloud has them.
+inline void set_local(PointCloud& cloud, size_t index, const glm::dvec3& local) {
+  Point& point = cloud.points[index];
+  point = {narrowed(local.x), narrowed(local.y), narrowed(local.z), point.colour};
+  if (!cloud.remainders.empty()) cloud.remainders[index] = lost_in_narrowing(local);
+}
+
+/// The origin is not known until a file has been read. Till then the 24 bytes of a double position lie in
+/// the point's and the remainder's floats, which spares a second copy of the cloud.
+inline void stash(const glm::dvec3& position, Point& point, Float3& remainder) {
+  const char* bytes = reinterpret_cast<const char*>(&position);
+  std::memcpy(&point, bytes, sizeof(Float3));
+  std::memcpy(&remainder, bytes + sizeof(Float3), sizeof(Float3));
+}
+
+/// The median of each axis: strays cannot move it far.
+glm::dvec3 median_of(std::vector<glm::dvec3> sample);
+
+/// For points that hold the file's floats. They change only if they lie far from zero.
+void place_floats(PointCloud& cloud, Progress& progress);
+
+/// For points that hold stashed doubles.
+void place_doubles(PointCloud& cloud, bool declared_float, Progress& progress);
+
+}  // namespace pixelrace

@@ -1,0 +1,99 @@
+#include "app/io/text_cells.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <cmath>
+
+#include "app/io/strings.hpp"
+
+namespace pixelrace {
+namespace {
+
+auto parse_start(const char* begin, const char* end, char decimal_mark, double& number) {
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark == ',' ? ',' : '.');
+  return fast_float::from_chars_advanced(begin, end, number, options);
+}
+
+bool means_no_value(std::string_view cell) {
+  const std::string word = lower_case(cell);
+  return word == "na" || word == "n/a" || word == "#n/a" || word == "null" || word == "none" ||
+         word.find("1.#") <= 1;  // 1.#QNAN and -1.#IND, from older Windows programs
+}
+
+}  // namespace
+
+CellReader::CellReader(std::string_view line, Dialect dialect)
+    : at_(line.data()), end_(line.data() + line.size()), dialect_(dialect) {
+  at_ = past_blanks(at_);
+  done_ = at_ == end_;
+}
+
+const char* CellReader::past_blanks(const char* from) const {
+  while (from != end_ && is_blank(*from)) ++from;
+  return from;
+}
+
+bool CellReader::end_cell(const char* from) {
+  const char* next = past_blanks(from);
+  if (next == end_) {
+    done_ = true;
+  } else if (*next == dialect_.delimiter) {
+    next = past_blanks(next + 1);
+  } else if (dialect_.delimiter != ' ' || next == from) {
+    return false;
+  }
+  at_ = next;
+  return true;
+}
+
+std::string_view CellReader::next() {
+  const char* begin = at_;
+  const char* end = at_;
+  if (end != end_ && (*end == '"' || *end == '\'')) {
+    // A doubled quote stands for a quote inside the cell.
+    for (const char* quote = begin + 1; (quote = std::find(quote, end_, *begin)) != end_; ++quote) {
+      if (quote + 1 != end_ && quote[1] == *begin) {
+        ++quote;
+      } else if (end_cell(quote + 1)) {
+        return trimmed({begin + 1, quote});
+      }
+    }
+  }
+  while (end != end_ && *end != dialect_.delimiter && !(dialect_.delimiter == ' ' && is_blank(*end))) ++end;
+  end_cell(end);
+  return trimmed({begin, end});
+}
+
+bool CellReader::next_number(double& number) {
+  const auto plain = parse_start(at_, end_, dialect_.decimal_mark, number);
+  if (plain.ec == std::errc() && end_cell(plain.ptr)) return true;
+
+  CellReader ahead = *this;
+  const std::string_view cell = ahead.next();
+  const std::optional<double> parsed = cell.empty() ? NAN : parse_number(cell, dialect_.decimal_mark);
+  if (!parsed) return false;
+  number = *parsed;
+  *this = ahead;
+  return true;
+}
+
+std::vector<std::string_view> split_cells(std::string_view line, char delimiter) {
+  std::vector<std::string_view> cells;
+  for (CellReader reader(line, {delimiter}); !reader.done();) cells.push_back(reader.next());
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
+  if (cell.starts_with('+')) cell.remove_prefix(1);
+  if (cell.empty()) return std::nullopt;
+  if (decimal_mark == 0) decimal_mark = cell.find(',') == std::string_view::npos ? '.' : ',';
+  double number = 0;
+  const char* end = cell.data() + cell.size();
+  // A number out of range comes back as infinity or zero, which is what is wanted.
+  if (parse_start(cell.data(), end, decimal_mark, number).ptr == end) return number;
+  if (means_no_value(cell)) return NAN;
+  return std::nullopt;
+}
+
+}  // namespace pixelrace
