@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.25)
 project(pixelrace VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "An exact point-cloud viewer and a lesson on GPU races")
 
@@ -18,6 +18,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+include(third_party/cuda.cmake)
 include(third_party/dependencies.cmake)
 
 # Contraction is off everywhere: both back ends must round alike, so each fma is spelled out.
@@ -39,6 +40,8 @@ endif()
 add_library(pixelrace_memory STATIC render/big_array.cpp)
 target_link_libraries(pixelrace_memory PUBLIC pixelrace_options glm::glm fmt::fmt TBB::tbb)
 
+add_subdirectory(cuda)
+add_subdirectory(render)
 add_subdirectory(app/io)
 
 if(PIXELRACE_TESTS)

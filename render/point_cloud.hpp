@@ -58,6 +58,8 @@ struct PointCloud {
   std::vector<std::string> warnings;
   /// The unit axis that points to the sky, where the format settles it.
   std::optional<glm::dvec3> up;
+  /// The direction that it is best seen along, where its maker knows.
+  std::optional<glm::dvec3> forward;
   /// The points are in a depth camera's frame: x right, y down, z forward from the origin.
   bool in_camera_frame = false;
   /// x and y are degrees of longitude and latitude while z is a height.

@@ -9,7 +9,7 @@
 #ifdef __CUDACC__
 #define PR_HD __host__ __device__ __forceinline__
 #else
-#define PR_HD [[gnu::always_inline]] inline
+#define PR_HD inline
 #endif
 
 namespace pixelrace {
@@ -34,6 +34,7 @@ PR_HD constexpr Rgba grey(uint32_t level) { return level * 0x010101U | 0xFF00000
 
 struct Float3 {
   float x, y, z;
+  bool operator==(const Float3&) const = default;
 };
 
 struct alignas(16) Point {

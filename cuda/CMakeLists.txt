@@ -1,0 +1,7 @@
+if(PIXELRACE_HAS_CUDA)
+  add_library(pixelrace_cuda STATIC cuda_backend.cu gpu.cpp interop.cpp tuned/draw_clusters.cu)
+  target_link_libraries(pixelrace_cuda PRIVATE CUDA::cudart_static)
+else()
+  add_library(pixelrace_cuda STATIC no_cuda.cpp)
+endif()
+target_link_libraries(pixelrace_cuda PUBLIC pixelrace_options)

@@ -1,0 +1,45 @@
+// The way in to CUDA for code that is built without it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "cuda/backend.hpp"
+
+namespace pixelrace {
+
+struct GpuInfo {
+  bool built_with_cuda = false;
+  /// Why there is no usable GPU; empty if there is one.
+  std::string problem;
+  std::string name;
+  std::string capability;
+  std::string driver_version;
+  std::string runtime_version;
+  size_t free_bytes = 0;
+  size_t total_bytes = 0;
+};
+
+GpuInfo query_gpu();
+
+/// Throws Error, with the reason, where there is no usable GPU.
+std::unique_ptr<Backend> make_cuda_backend();
+
+/// Page-locked host memory, which the GPU copies into at full speed.
+std::shared_ptr<void> allocate_pinned(size_t bytes);
+
+/// Why CUDA cannot share buffers with the current OpenGL context; empty if it can.
+std::string interop_problem();
+
+/// An OpenGL buffer that CUDA writes into. Destroy it before the buffer is resized or its context goes.
+class SharedBuffer {
+ public:
+  virtual ~SharedBuffer() = default;
+  /// OpenGL must leave the buffer alone until unmap().
+  virtual Rgba* map() = 0;
+  virtual void unmap() = 0;
+};
+
+std::unique_ptr<SharedBuffer> share_gl_buffer(unsigned gl_buffer);
+
+}  // namespace pixelrace

@@ -1,0 +1,106 @@
+// Conservative bounds on where a box's points can land, rounding included. A cluster is skipped only if
+// the plain kernel would have drawn nothing from it, so culling never changes a byte.
+//
+// With e = 2^-24, the relative error of one operation:
+//
+// 1. A row is three fmas. Every partial sum is at most M = |row| . (|centre| + half) + |offset|, so a point
+//    or the centre is computed within 3eM of its true value. Building the box moves it by at most 2eM, and
+//    summing |row| . half loses at most 3eM. That is 11eM in all; `Slack` allows 16eM.
+// 2. For any number s, X/Z - s = (X - sZ)/Z. With s near the centre's X/Z, the numerator is at most
+//    |row_x - s row_z| . half, plus both rows' slack (the second times |s|), plus a residue of 2e|X| that
+//    the spare 5eM covers. Dividing by the least Z bounds X/Z - s. Forming row_x - s row_z in one fma
+//    keeps its error relative, even where the terms cancel.
+// 3. What is left is relative: a dozen roundings in the radius, and two in each of the point's and the
+//    centre's u. Widening by 32e (radius + |s| + |principal point|) covers them.
+//
+// Each comparison is written so that an overflow or a NaN keeps the cluster.
+#pragma once
+
+#include "cuda/kernels/clusters/layout.hpp"
+#include "cuda/kernels/projection.hpp"
+
+namespace pixelrace {
+
+PR_HD float spread(float x, float y, float z, Float3 half) {
+  return std::fma(std::fabs(x), half.x, std::fma(std::fabs(y), half.y, std::fabs(z) * half.z));
+}
+
+/// The rounding that each row can suffer anywhere in a group, or in the slightly larger boxes of its leaves.
+struct Slack {
+  float x, y, depth;
+
+  PR_HD Slack(const Projection& projection, const Group& group) {
+    const Box& box = group.box;
+    // A leaf's extent is rounded up by a 32nd, and is at least a step.
+    const Float3 size{std::fabs(box.centre.x) + std::fma(box.half.x, 1.25F, 2 * group.step.x),
+                      std::fabs(box.centre.y) + std::fma(box.half.y, 1.25F, 2 * group.step.y),
+                      std::fabs(box.centre.z) + std::fma(box.half.z, 1.25F, 2 * group.step.z)};
+    // The constant stands in for underflow, where errors stop being relative.
+    const auto of = [&](const Row& row) {
+      return std::fma(spread(row.x, row.y, row.z, size) + std::fabs(row.offset), 0x1p-20F, 1e-37F);
+    };
+    x = of(projection.to_x), y = of(projection.to_y), depth = of(projection.to_depth);
+  }
+};
+
+struct Footprint {
+  /// Holds the pixel of every point that is drawn; empty if none is.
+  PixelRect pixels;
+  /// No drawn point is nearer or farther.
+  float nearest, farthest;
+  /// Every point is drawn, so none needs a test of its own.
+  bool whole;
+};
+
+PR_HD Footprint footprint(const Projection& projection, const Box& box, const Slack& slack) {
+  const Row& z = projection.to_depth;
+  const float depth = z(box.centre);
+  const float depth_radius = spread(z.x, z.y, z.z, box.half) + slack.depth;
+  const float nearest = depth - depth_radius, farthest = depth + depth_radius;
+  // A box that reaches behind the camera can land anywhere.
+  const bool in_front = (static_cast<int>(nearest >= kNearestDepth) & static_cast<int>(farthest <= kFarthestDepth)) != 0;
+
+  const float shrink = projection.orthographic ? 1.0F : reciprocal(depth);
+  const float most_shrink = projection.orthographic ? 1.0F : reciprocal(nearest);
+  bool whole = in_front;
+  const auto span = [&](const Row& row, float row_slack, float principal, int low, int high, int& first, int& end) {
+    const float s = row(box.centre) * shrink;
+    const float k = projection.orthographic ? 0.0F : -s;
+    const float numerator = spread(std::fma(k, z.x, row.x), std::fma(k, z.y, row.y), std::fma(k, z.z, row.z), box.half) +
+                            std::fma(std::fabs(k), slack.depth, row_slack);
+    const float tight = numerator * most_shrink;
+    const float radius = std::fma(tight + std::fabs(s) + std::fabs(principal), 0x1p-19F, tight);
+    const auto lowest = static_cast<float>(low), highest = static_cast<float>(high);
+    const float from = in_front ? (s + principal) - radius : lowest;
+    const float to = in_front ? (s + principal) + radius : highest;
+    whole = (static_cast<int>(whole) & static_cast<int>(from >= lowest) & static_cast<int>(to < highest)) != 0;
+    first = floor_to_int(lesser(greater(from, lowest), highest));
+    end = floor_to_int(greater(lesser(to, highest - 1), lowest - 1)) + 1;
+  };
+  const PixelRect& rect = projection.rect;
+  PixelRect pixels{};
+  span(projection.to_x, slack.x, projection.centre_x, rect.left, rect.right, pixels.left, pixels.right);
+  span(projection.to_y, slack.y, projection.centre_y, rect.top, rect.bottom, pixels.top, pixels.bottom);
+  pixels.right = farthest < kNearestDepth ? pixels.left : pixels.right;
+  return {pixels, greater(nearest, kNearestDepth), farthest, whole};
+}
+
+/// Narrows a footprint by the clip box.
+PR_HD void apply_clip_box(const Projection& projection, const Box& box, Footprint& footprint) {
+  const auto test = [&](float centre, float half, float low, float high) {
+    const float radius = std::fma(std::fabs(centre) + half, 0x1p-21F, half);
+    if (centre + radius < low || centre - radius > high) footprint.pixels.right = footprint.pixels.left;
+    if (!(centre - radius >= low && centre + radius <= high)) footprint.whole = false;
+  };
+  test(box.centre.x, box.half.x, projection.clip_min.x, projection.clip_max.x);
+  test(box.centre.y, box.half.y, projection.clip_min.y, projection.clip_max.y);
+  test(box.centre.z, box.half.z, projection.clip_min.z, projection.clip_max.z);
+}
+
+PR_HD Footprint clipped_footprint(const Projection& projection, const Box& box, const Slack& slack) {
+  Footprint result = footprint(projection, box, slack);
+  if (projection.clips) apply_clip_box(projection, box, result);
+  return result;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,146 @@
+// The packed form of a cloud. Points lie in compact leaves of 64, and leaves in compact groups of 32.
+// A point is its leaf's corner plus a whole number of the group's steps on each axis, with no loss.
+#pragma once
+
+#include "cuda/kernels/basics.hpp"
+
+namespace pixelrace {
+
+constexpr uint32_t kLeafPoints = 64;
+constexpr uint32_t kGroupLeaves = 32;
+constexpr uint32_t kGroupPoints = kLeafPoints * kGroupLeaves;
+
+/// The size of a group whose points fit no grid, and stay three floats.
+constexpr uint32_t kRawBytes = 12;
+/// A float holds every whole number of this many bits.
+constexpr uint32_t kWidestField = 24;
+
+struct Box {
+  Float3 centre, half;
+};
+
+struct alignas(16) Group {
+  Box box;
+  /// Powers of two.
+  Float3 step;
+  /// Where its positions start, in units of kGroupPoints bytes. They are stored in planes: a 32-bit word
+  /// for every point, then for every point the 1, 2 or 4 further bytes (for raw points, y and then z).
+  uint32_t offset;
+  /// 4, 5, 6, 8 or kRawBytes for each point.
+  uint32_t bytes;
+  /// The last group is filled up with copies of its last point.
+  uint32_t points;
+};
+
+struct alignas(16) Leaf {
+  Float3 corner;
+  /// For each axis, the largest offset as a 10-bit float: 5 bits of exponent and 5 of mantissa, cut off.
+  uint32_t extents;
+
+  PR_HD static uint32_t encode_extent(float steps) { return (bits_of(greater(steps, 1.0F)) - bits_of(1.0F)) >> 18; }
+  /// The number of bits in that axis's field.
+  PR_HD uint32_t width(int axis) const { return (extents >> (10 * axis + 5) & 31) + 1; }
+  /// More than any offset on that axis.
+  PR_HD float extent(int axis) const { return float_of((((extents >> 10 * axis & 1023) + 1) << 18) + bits_of(1.0F)); }
+
+  PR_HD Box box(Float3 step) const {
+    const Float3 half{extent(0) * 0.5F * step.x, extent(1) * 0.5F * step.y, extent(2) * 0.5F * step.z};
+    return {{corner.x + half.x, corner.y + half.y, corner.z + half.z}, half};
+  }
+};
+
+/// Unpacks the points of one leaf. Each fma is exact, since its result is a float that the file held.
+class LeafDecoder {
+ public:
+  PR_HD LeafDecoder(const Leaf& leaf, Float3 step)
+      : corner_(leaf.corner),
+        step_(step),
+        y_shift_(leaf.width(0)),
+        z_shift_(leaf.width(0) + leaf.width(1)),
+        x_mask_(~0U >> (32 - leaf.width(0))),
+        y_mask_(~0U >> (32 - leaf.width(1))) {}
+
+  /// `Word` is 32 bits wide for groups of 4 bytes a point, and otherwise 64.
+  template <class Word>
+  PR_HD Float3 operator()(Word word) const {
+    const auto x = static_cast<int>(static_cast<uint32_t>(word) & x_mask_);
+    const auto y = static_cast<int>(static_cast<uint32_t>(word >> y_shift_) & y_mask_);
+    const auto z = static_cast<int>(word >> z_shift_);
+    return {std::fma(static_cast<float>(x), step_.x, corner_.x), std::fma(static_cast<float>(y), step_.y, corner_.y),
+            std::fma(static_cast<float>(z), step_.z, corner_.z)};
+  }
+
+ private:
+  Float3 corner_, step_;
+  uint32_t y_shift_, z_shift_, x_mask_, y_mask_;
+};
+
+template <class T>
+PR_HD T element(const uint8_t* plane, size_t index) {
+#ifdef __CUDA_ARCH__
+  return reinterpret_cast<const T*>(plane)[index];
+#else
+  T value;
+  memcpy(&value, plane + index * sizeof(T), sizeof(T));
+  return value;
+#endif
+}
+
+/// Point `index` of the group whose positions start at `planes`.
+template <uint32_t kBytes>
+PR_HD Float3 read_position(const uint8_t* planes, const LeafDecoder& decode, size_t index) {
+  const uint8_t* upper = planes + 4 * kGroupPoints;
+  const auto low = element<uint32_t>(planes, index);
+  if constexpr (kBytes == 4) {
+    return decode(low);
+  } else if constexpr (kBytes == 5) {
+    return decode(uint64_t{element<uint8_t>(upper, index)} << 32 | low);
+  } else if constexpr (kBytes == 6) {
+    return decode(uint64_t{element<std::uint16_t>(upper, index)} << 32 | low);
+  } else if constexpr (kBytes == 8) {
+    return decode(uint64_t{element<uint32_t>(upper, index)} << 32 | low);
+  } else {
+    return {float_of(low), element<float>(upper, index), element<float>(upper, kGroupPoints + index)};
+  }
+}
+
+template <uint32_t kBytes>
+struct PointBytes {
+  static constexpr uint32_t kValue = kBytes;
+};
+
+/// Calls `visit` with a group's size as a compile-time constant.
+template <class Visit>
+PR_HD void with_point_bytes(uint32_t bytes, Visit visit) {
+  if (bytes == 4) return visit(PointBytes<4>{});
+  if (bytes == 5) return visit(PointBytes<5>{});
+  if (bytes == 6) return visit(PointBytes<6>{});
+  if (bytes == 8) return visit(PointBytes<8>{});
+  visit(PointBytes<kRawBytes>{});
+}
+
+/// A packed cloud in a back end's memory.
+struct ClusterArrays {
+  const Group* groups;
+  uint32_t group_count;
+  const Leaf* leaves;
+  /// One real point of each leaf.
+  const Float3* seeds;
+  const uint8_t* positions;
+  /// Three bytes a point, blue first, and some slack. Within a leaf the colours never decrease, so among
+  /// points of equal depth the first is the one that the tie rule picks.
+  const uint8_t* colours;
+
+  PR_HD const uint8_t* planes(const Group& group) const { return positions + size_t{group.offset} * kGroupPoints; }
+
+  PR_HD Rgb colour(size_t point) const {
+#ifdef __CUDA_ARCH__
+    const uint32_t* words = reinterpret_cast<const uint32_t*>(colours) + point * 3 / 4;
+    return __funnelshift_r(__ldg(words), __ldg(words + 1), static_cast<uint32_t>(point) * 24) & 0xFFFFFF;
+#else
+    return element<uint32_t>(colours + point * 3, 0) & 0xFFFFFF;
+#endif
+  }
+};
+
+}  // namespace pixelrace

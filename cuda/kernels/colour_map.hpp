@@ -1,0 +1,18 @@
+#pragma once
+
+#include <array>
+
+#include "cuda/kernels/basics.hpp"
+
+namespace pixelrace {
+
+enum class ColourMap : uint8_t { kGrey, kMeadow, kEmber, kIce, kSpectrum };
+inline constexpr std::array kColourMapNames{"grey", "meadow", "ember", "ice", "spectrum"};
+constexpr int kColourMapSize = 256;
+
+/// `fraction` is clamped to 0..1, and NaN counts as 0.
+PR_HD Rgb look_up(const Rgb* map, float fraction) {
+  return map[static_cast<int>(clamped(fraction, 0.0F, 1.0F) * (kColourMapSize - 1) + 0.5F)];
+}
+
+}  // namespace pixelrace

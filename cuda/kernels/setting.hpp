@@ -1,0 +1,81 @@
+// A setting is described once. Its slider, flag, help text and saved form all come from that description.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "cuda/kernels/basics.hpp"
+
+namespace pixelrace {
+
+/// Numbers that the program chooses until the user gives them.
+template <size_t N>
+struct Auto {
+  std::array<double, N> values{};
+  bool given = false;
+
+  static Auto of(const std::array<double, N>& numbers) { return {numbers, true}; }
+  double operator[](size_t index) const { return values[index]; }
+  double value_or(size_t index, double fallback) const { return given ? values[index] : fallback; }
+  bool operator==(const Auto& other) const { return given == other.given && (!given || values == other.values); }
+};
+
+struct Range {
+  double min = 0, max = 0;
+};
+
+using Names = std::span<const char* const>;
+
+/// Refers to the fields of one particular Scene.
+struct Setting {
+  struct Numbers {
+    double* values;
+    size_t count;
+    bool* given;  // null where there is no automatic value
+  };
+  struct Choice {
+    uint8_t* index;
+    Names names;
+  };
+  /// RRGGBB, or kTransparent.
+  struct Colour {
+    uint32_t* value;
+  };
+  using Field = std::variant<bool*, int64_t*, std::string*, Numbers, Choice, Colour>;
+
+  const char* key;
+  const char* label;
+  Field field;
+  const char* help;
+  Range range{};
+  /// The part of the range that a slider covers; all of it if left out.
+  Range slider{};
+  /// How the value is typed, such as "X,Y".
+  const char* form = nullptr;
+  bool whole = false;
+  /// The heading that it is listed under.
+  const char* group = "";
+};
+
+using SettingList = std::vector<Setting>;
+
+constexpr uint32_t kTransparent = 0xFF000000U;
+
+inline Setting::Numbers number(double& value) { return {&value, 1, nullptr}; }
+
+template <size_t N>
+Setting::Numbers numbers(Auto<N>& value) {
+  return {value.values.data(), N, &value.given};
+}
+
+template <class Enum>
+Setting::Choice choice(Enum& value, Names names) {
+  static_assert(std::is_same_v<std::underlying_type_t<Enum>, uint8_t>);
+  return {reinterpret_cast<uint8_t*>(&value), names};
+}
+
+}  // namespace pixelrace

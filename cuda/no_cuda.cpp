@@ -1,0 +1,18 @@
+// Stands in for the CUDA sources where the toolkit is missing.
+#include "cuda/error.hpp"
+#include "cuda/gpu.hpp"
+
+namespace pixelrace {
+namespace {
+
+constexpr const char* kProblem = "this build has no CUDA back end: install the CUDA toolkit and build again";
+
+}  // namespace
+
+GpuInfo query_gpu() { return {.problem = kProblem}; }
+std::unique_ptr<Backend> make_cuda_backend() { throw Error(kProblem); }
+std::shared_ptr<void> allocate_pinned(size_t /*bytes*/) { throw Error(kProblem); }
+std::string interop_problem() { return kProblem; }
+std::unique_ptr<SharedBuffer> share_gl_buffer(unsigned /*gl_buffer*/) { throw Error(kProblem); }
+
+}  // namespace pixelrace

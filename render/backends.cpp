@@ -1,0 +1,16 @@
+#include "render/backends.hpp"
+
+#include "cuda/error.hpp"
+#include "cuda/gpu.hpp"
+
+namespace pixelrace {
+
+std::unique_ptr<Backend> make_backend(BackendChoice choice) {
+  if (choice == BackendChoice::kCpu) return make_cpu_backend();
+  const std::string problem = query_gpu().problem;
+  if (problem.empty()) return make_cuda_backend();
+  if (choice == BackendChoice::kCuda) throw Error("the CUDA back end was asked for, but " + problem);
+  return make_cpu_backend();
+}
+
+}  // namespace pixelrace

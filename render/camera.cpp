@@ -1,0 +1,207 @@
+#include "render/camera.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "cuda/error.hpp"
+
+namespace pixelrace {
+namespace {
+
+Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, Size size) {
+  std::optional<Intrinsics> pinhole = model.cloud->sensor;
+  if (settings.intrinsics.given) {
+    const auto& [fx, fy, cx, cy] = settings.intrinsics.values;
+    if (fx <= 0 || fy <= 0) throw UsageError("intrinsics: the focal lengths fx and fy must be above zero");
+    const Size known = pinhole ? Size{pinhole->width, pinhole->height} : size;
+    pinhole = {fx, fy, cx, cy, static_cast<int>(settings.intrinsics_size.value_or(0, known.width)),
+               static_cast<int>(settings.intrinsics_size.value_or(1, known.height))};
+  }
+  const double middle_x = (size.width - 1) / 2.0, middle_y = (size.height - 1) / 2.0;
+  if (settings.fov.given || !pinhole) {
+    const double focal = size.height / 2.0 / std::tan(glm::radians(settings.fov.value_or(0, kDefaultFov)) / 2);
+    return {focal, focal, middle_x, middle_y, size.width, size.height};
+  }
+  // The calibrated image is fitted into this one, about the middle.
+  const double scale = std::min(static_cast<double>(size.width) / pinhole->width, static_cast<double>(size.height) / pinhole->height);
+  return {pinhole->fx * scale, pinhole->fy * scale, middle_x + (pinhole->cx - (pinhole->width - 1) / 2.0) * scale,
+          middle_y + (pinhole->cy - (pinhole->height - 1) / 2.0) * scale, size.width, size.height};
+}
+
+void aim(Camera& camera, const glm::dvec3& forward, const CameraSettings& settings) {
+  camera.forward = forward;
+  glm::dvec3 right = glm::cross(forward, settings.up.given ? to_vector(settings.up) : camera.sky);
+  if (settings.up.given && !(glm::length(right) > 1e-9 * glm::length(to_vector(settings.up)))) {
+    throw UsageError("up: expected a direction across the line of sight, found one along it");
+  }
+  if (!settings.up.given && glm::length(right) < 1e-9) right = glm::cross(forward, Compass(camera.sky).north);
+  camera.right = glm::normalize(right);
+  camera.down = glm::cross(forward, camera.right);
+}
+
+void apply_extrinsic(Camera& camera, const std::array<double, 16>& m) {
+  if (m[12] != 0 || m[13] != 0 || m[14] != 0 || m[15] != 1) {
+    throw UsageError("extrinsic: expected the last row to be 0,0,0,1; give the matrix row by row, not by columns");
+  }
+  camera.right = {m[0], m[1], m[2]}, camera.down = {m[4], m[5], m[6]}, camera.forward = {m[8], m[9], m[10]};
+  const glm::dmat3 rotation = glm::transpose(glm::dmat3(camera.right, camera.down, camera.forward));
+  const bool rigid = glm::length(glm::cross(camera.right, camera.down) - camera.forward) < 0.02 &&
+                     std::fabs(glm::length(camera.right) - 1) < 0.01 && std::fabs(glm::length(camera.down) - 1) < 0.01 &&
+                     std::fabs(glm::dot(camera.right, camera.down)) < 0.01;
+  if (!rigid) throw UsageError("extrinsic: expected a rotation in the top left 3x3, found a scale, shear or mirror");
+  // The true inverse, so that a rotation typed to a few digits is still applied exactly as given.
+  camera.eye = glm::inverse(rotation) * -glm::dvec3(m[3], m[7], m[11]) / camera.stretch;
+}
+
+glm::dvec3 framing_direction(const CameraSettings& settings, const Model& model, const glm::dvec3& sky) {
+  const Compass compass(sky);
+  if (settings.preset == Preset::kTop) return -sky;
+  if (settings.preset == Preset::kFront) return compass.north;
+  if (settings.preset == Preset::kSide) return -compass.east;
+  if (settings.up.given) return Compass(sky).three_quarter_view();
+  return sky == model.survey.up ? model.survey.forward : compass.three_quarter_view();
+}
+
+/// Frames the cloud. With `recentre` the camera may also move sideways, which gives a tighter fit.
+void back_away(Camera& camera, const glm::dvec3& pivot, const Survey& survey, const Intrinsics& lens, bool recentre) {
+  constexpr double kFill = 0.92, kHuge = std::numeric_limits<double>::max();
+  const glm::dvec2 half_view(kFill * lens.width / 2 / lens.fx, kFill * lens.height / 2 / lens.fy);
+  const glm::dvec2 slope = camera.orthographic ? glm::dvec2(0) : half_view;
+  camera.eye = pivot;
+  glm::dvec2 high(-kHuge), low(kHuge);
+  double radius = 0, nearest = 0;
+  for (const glm::dvec3& place : survey.sample) {
+    const glm::dvec3 p = camera.to_camera_space(place);
+    high = glm::max(high, glm::dvec2(p) - slope * p.z);
+    low = glm::min(low, glm::dvec2(p) + slope * p.z);
+    radius = std::max(radius, glm::length(p));
+    nearest = std::min(nearest, p.z);
+  }
+  camera.distance = 1;
+  glm::dvec2 shift(0);
+  if (radius > 0) {
+    if (recentre) shift = (high + low) / 2.0;
+    const glm::dvec2 needed = glm::max(high - shift, shift - low) / half_view;
+    camera.distance = std::max({needed.x, needed.y, 0.1 * radius - nearest});
+  }
+  camera.eye = camera.moved(pivot, shift.x * camera.right + shift.y * camera.down - camera.distance * camera.forward);
+}
+
+Splat make_splat(const Camera& camera, const Look& look, const Model& model, Size size, int supersample) {
+  Splat splat{.round = look.shape == PointShape::kRound};
+  if (!look.world_size.given && (look.point_size.given || model.cloud->sensor)) {
+    splat.pixels = std::min(static_cast<int>(look.point_size.value_or(0, 1)) * supersample, kMaxPointSize);
+    return splat;
+  }
+  const double spacing = model.survey.spacing > 0 ? model.survey.spacing : camera.distance;
+  const double world_size = look.world_size.value_or(0, spacing * (splat.round ? 1.5 : 1.2));
+  // Left to itself, a sparse cloud is drawn as dots rather than as slabs.
+  const int limit = std::min(look.world_size.given ? 64 * supersample : std::max(size.height / 60, 2), kMaxPointSize - 1);
+  double nearest = std::numeric_limits<double>::max();
+  for (int corner = 0; corner < 8; ++corner) {
+    const glm::bvec3 upper((corner & 1) != 0, (corner & 2) != 0, (corner & 4) != 0);
+    nearest = std::min(nearest, camera.to_camera_space(glm::mix(model.cloud->min, model.cloud->max, upper)).z);
+  }
+  // A dense cloud seen from afar comes out at one pixel, and then needs no spreading at all.
+  const double largest = std::ceil(world_size / camera.pixel_width_at(std::max(nearest, 1e-30)));
+  splat.pixels = static_cast<int>(std::clamp<double>(largest, 1, limit)) | (splat.round ? 1 : 0);
+  splat.world_size = static_cast<float>(std::clamp(world_size, 1e-30, 1e30));
+  return splat;
+}
+
+float narrow(double value) { return static_cast<float>(std::clamp(value, -3e38, 3e38)); }
+
+}  // namespace
+
+glm::dvec3 Camera::to_camera_space(const glm::dvec3& place) const {
+  const glm::dvec3 offset = (place - eye) * stretch;
+  return {glm::dot(right, offset), glm::dot(down, offset), glm::dot(forward, offset)};
+}
+
+glm::dvec3 Camera::project(const glm::dvec3& place) const {
+  const glm::dvec3 p = to_camera_space(place);
+  const double divisor = orthographic ? 1 : p.z;
+  return {lens.fx * p.x / divisor + lens.cx, lens.fy * p.y / divisor + lens.cy, p.z};
+}
+
+glm::dvec3 Camera::unproject(double u, double v, double depth) const {
+  const double factor = orthographic ? 1 : depth;
+  return moved(eye, right * ((u - lens.cx) / lens.fx * factor) + down * ((v - lens.cy) / lens.fy * factor) + forward * depth);
+}
+
+Camera resolve_camera(const CameraSettings& settings, const Model& model, Size size) {
+  const bool placed = settings.eye.given || settings.extrinsic.given;
+  Camera camera{.stretch = settings.stretch.given ? to_vector(settings.stretch) : placed ? glm::dvec3(1) : model.survey.stretch,
+                .sky = model.up(settings.up_axis),
+                .lens = perspective_lens(settings, model, size),
+                .orthographic = settings.lens == Lens::kOrthographic};
+  const glm::dvec3 pivot = settings.target.given ? to_vector(settings.target) : model.survey.centre();
+  const bool at_sensor = model.cloud->sensor && !settings.target.given && !settings.up.given && settings.preset == Preset::kAuto;
+  if (settings.eye.given) {
+    const glm::dvec3 sight = (pivot - to_vector(settings.eye)) * camera.stretch;
+    camera.eye = to_vector(settings.eye);
+    camera.distance = glm::length(sight);
+    if (camera.distance == 0) throw UsageError("eye and target are the same point, so the camera looks nowhere");
+    aim(camera, sight / camera.distance, settings);
+  } else if (settings.extrinsic.given || at_sensor) {
+    if (settings.extrinsic.given) apply_extrinsic(camera, settings.extrinsic.values);
+    const double depth = camera.to_camera_space(pivot).z;
+    camera.distance = depth > 0 ? depth : 1;
+  } else {
+    aim(camera, framing_direction(settings, model, camera.sky), settings);
+    back_away(camera, pivot, model.survey, camera.lens, !settings.target.given);
+  }
+  if (camera.orthographic) {
+    camera.lens.fx *= settings.ortho_zoom / camera.distance;
+    camera.lens.fy *= settings.ortho_zoom / camera.distance;
+  }
+  return camera;
+}
+
+double field_of_view(const CameraSettings& settings, const Model& model, Size size) {
+  return glm::degrees(2 * std::atan(size.height / 2.0 / perspective_lens(settings, model, size).fy));
+}
+
+void store_pose(const Camera& camera, CameraSettings& settings) {
+  settings.eye = to_setting(camera.eye);
+  settings.target = to_setting(camera.target());
+  settings.up = to_setting(-camera.down);
+  settings.extrinsic = {};
+  settings.preset = Preset::kAuto;
+  if (camera.stretch != glm::dvec3(1)) settings.stretch = to_setting(camera.stretch);
+}
+
+void frame_cloud(Camera& camera, const Model& model, const CameraSettings& settings, Size size) {
+  back_away(camera, model.survey.centre(), model.survey, perspective_lens(settings, model, size), true);
+}
+
+View make_view(const Camera& camera, const Look& look, const Model& model, Size size, int supersample) {
+  const PointCloud& cloud = *model.cloud;
+  // The origin is taken off in double, so large coordinates never reach a float.
+  const auto row = [&](const glm::dvec3& direction, double focal) {
+    const glm::dvec3 per_unit = direction * camera.stretch * focal;
+    const glm::dvec3 per_step = per_unit * cloud.scale;
+    return Row{narrow(per_step.x), narrow(per_step.y), narrow(per_step.z), narrow(glm::dot(per_unit, cloud.origin - camera.eye))};
+  };
+  const auto local = [&](const Auto<3>& corner, double open) {
+    const glm::dvec3 p = corner.given ? (to_vector(corner) - cloud.origin) / cloud.scale : glm::dvec3(open);
+    return Float3{narrow(p.x), narrow(p.y), narrow(p.z)};
+  };
+  const Splat splat = make_splat(camera, look, model, size, supersample);
+  const PixelRect image{0, 0, size.width, size.height};
+  return {{.to_x = row(camera.right, camera.lens.fx),
+           .to_y = row(camera.down, camera.lens.fy),
+           .to_depth = row(camera.forward, 1),
+           .centre_x = narrow(camera.lens.cx + 0.5),
+           .centre_y = narrow(camera.lens.cy + 0.5),
+           .pixel_width = narrow(1 / camera.lens.fy),
+           .orthographic = camera.orthographic,
+           .clips = look.clip_min.given || look.clip_max.given,
+           .clip_min = local(look.clip_min, -1e300),
+           .clip_max = local(look.clip_max, 1e300),
+           .rect = image.grown(splat.reach())},
+          splat,
+          image};
+}
+
+}  // namespace pixelrace

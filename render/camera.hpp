@@ -1,0 +1,52 @@
+#pragma once
+
+#include <glm/glm.hpp>
+
+#include "render/cloud/model.hpp"
+
+namespace pixelrace {
+
+inline glm::dvec3 to_vector(const Auto<3>& value) { return {value[0], value[1], value[2]}; }
+inline Auto<3> to_setting(const glm::dvec3& v) { return Auto<3>::of({v.x, v.y, v.z}); }
+
+/// A camera with nothing left automatic. Directions and distances are in stretched space; places are in
+/// the file's coordinates.
+struct Camera {
+  glm::dvec3 eye{0};
+  glm::dvec3 right{1, 0, 0}, down{0, 1, 0}, forward{0, 0, 1};
+  /// From the eye to the pivot.
+  double distance = 1;
+  glm::dvec3 stretch{1};
+  /// The axis that points to the sky.
+  glm::dvec3 sky{0, 0, 1};
+  /// In an orthographic view fx and fy are pixels for each unit of length.
+  Intrinsics lens;
+  bool orthographic = false;
+
+  glm::dvec3 target() const { return moved(eye, forward * distance); }
+  glm::dvec3 moved(const glm::dvec3& place, const glm::dvec3& by) const { return place + by / stretch; }
+  glm::dvec3 to_camera_space(const glm::dvec3& place) const;
+  /// u, v and depth. Pixel centres lie on whole u and v.
+  glm::dvec3 project(const glm::dvec3& place) const;
+  glm::dvec3 unproject(double u, double v, double depth) const;
+  double pixel_width_at(double depth) const { return (orthographic ? 1 : depth) / lens.fy; }
+};
+
+constexpr double kDefaultFov = 60;
+
+/// Throws UsageError for a camera that cannot exist.
+Camera resolve_camera(const CameraSettings& settings, const Model& model, Size size);
+
+/// The vertical field of view in degrees, whether it was given as such or through intrinsics.
+double field_of_view(const CameraSettings& settings, const Model& model, Size size);
+
+/// Stores the camera's pose as eye, target and up.
+void store_pose(const Camera& camera, CameraSettings& settings);
+
+/// Moves the camera along and across its line of sight until the cloud fills the image.
+void frame_cloud(Camera& camera, const Model& model, const CameraSettings& settings, Size size);
+
+/// The kernels' form of the camera, the clip box and the point size. `supersample` scales sizes in pixels.
+View make_view(const Camera& camera, const Look& look, const Model& model, Size size, int supersample = 1);
+
+}  // namespace pixelrace

@@ -1,0 +1,248 @@
+// A k-d partition in two stages. A tree built from a sample deals the points into buckets that fit in
+// cache; each bucket is then cut into slabs, again and again, exactly at group and leaf boundaries.
+// Unlike a space-filling curve this never jumps within a leaf, needs no grid and is not upset by strays.
+#include "render/cloud/spatial_order.hpp"
+
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_invoke.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <span>
+
+#include "cuda/kernels/clusters/layout.hpp"
+#include "render/parallel.hpp"
+#include "render/random.hpp"
+
+namespace pixelrace {
+namespace {
+
+constexpr size_t kBucketPoints = 1 << 16;
+constexpr size_t kMaxBuckets = 1 << 15;
+constexpr size_t kSamplesPerBucket = 16;
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+struct Item {
+  std::array<float, 3> at;
+  uint32_t index;
+};
+
+Item item_at(const PointCloud& cloud, size_t index) {
+  const Point& point = cloud.points[index];
+  return {{point.x, point.y, point.z}, static_cast<uint32_t>(index)};
+}
+
+auto along(int axis) {
+  return [axis](const Item& a, const Item& b) { return a.at[axis] < b.at[axis]; };
+}
+
+struct Extent {
+  std::array<float, 3> low{kInfinity, kInfinity, kInfinity};
+  std::array<float, 3> high{-kInfinity, -kInfinity, -kInfinity};
+  std::array<double, 3> length{};
+  std::array<int, 3> longest_first{0, 1, 2};
+};
+
+/// From a sample, which is quicker and seldom holds a stray.
+Extent sampled_extent(std::span<const Item> items, const glm::dvec3& scale) {
+  Extent extent;
+  const uint32_t samples = items.size() > kGroupPoints ? 64 : 24;
+  for (uint32_t i = 0; i < samples; ++i) {
+    const uint32_t golden_fraction = i * 0x9E3779B9U;
+    const Item& item = items[uint64_t{golden_fraction} * items.size() >> 32];
+    for (int axis = 0; axis < 3; ++axis) {
+      extent.low[axis] = lesser(extent.low[axis], item.at[axis]);
+      extent.high[axis] = greater(extent.high[axis], item.at[axis]);
+    }
+  }
+  for (int axis = 0; axis < 3; ++axis) extent.length[axis] = (double{extent.high[axis]} - extent.low[axis]) * scale[axis];
+  std::sort(extent.longest_first.begin(), extent.longest_first.end(),
+            [&](int a, int b) { return extent.length[a] > extent.length[b]; });
+  return extent;
+}
+
+class BucketTree {
+ public:
+  BucketTree(const PointCloud& cloud, const glm::dvec3& scale)
+      : buckets_(std::min(std::bit_ceil(cloud.size() / kBucketPoints + 1), kMaxBuckets)), nodes_(buckets_), cells_(buckets_) {
+    std::vector<Item> sample(buckets_ * kSamplesPerBucket);
+    parallel_each(sample.size(), 4096, [&](size_t i) { sample[i] = item_at(cloud, Random(i).below(cloud.size())); });
+    build(1, sample, {{-kInfinity, -kInfinity, -kInfinity}, {kInfinity, kInfinity, kInfinity}}, scale);
+  }
+
+  size_t size() const { return buckets_; }
+
+  /// Scanners write neighbours one after another, so the last point's bucket is tried first.
+  size_t find(const Item& item, size_t guess) const {
+    const Region& cell = cells_[guess];
+    int inside = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      inside &= static_cast<int>(item.at[axis] >= cell.low[axis]) & static_cast<int>(item.at[axis] < cell.high[axis]);
+    }
+    if (inside != 0) return guess;
+    size_t node = 1;
+    while (node < buckets_) node = 2 * node + (item.at[nodes_[node].axis] >= nodes_[node].cut ? 1 : 0);
+    return node - buckets_;
+  }
+
+ private:
+  struct Node {
+    int axis;
+    float cut;
+  };
+  struct Region {
+    std::array<float, 3> low, high;
+  };
+
+  void build(size_t node, std::span<Item> sample, const Region& region, const glm::dvec3& scale) {
+    if (node >= buckets_) {
+      cells_[node - buckets_] = region;
+      return;
+    }
+    const int axis = sampled_extent(sample, scale).longest_first[0];
+    const size_t half = sample.size() / 2;
+    std::nth_element(sample.begin(), sample.begin() + half, sample.end(), along(axis));
+    nodes_[node] = {axis, sample[half].at[axis]};
+    Region below = region, above = region;
+    below.high[axis] = above.low[axis] = nodes_[node].cut;
+    tbb::parallel_invoke([&] { build(2 * node, sample.first(half), below, scale); },
+                         [&] { build(2 * node + 1, sample.subspan(half), above, scale); });
+  }
+
+  size_t buckets_;
+  std::vector<Node> nodes_;
+  std::vector<Region> cells_;
+};
+
+/// Fills `order` bucket by bucket, and returns where each bucket starts.
+std::vector<size_t> deal_into_buckets(const PointCloud& cloud, const BucketTree& tree, BigArray<uint32_t>& order, Progress& progress) {
+  const size_t pieces = std::min<size_t>(cloud.size() / kBucketPoints + 1, 256);
+  const auto piece_start = [&](size_t piece) { return cloud.size() * piece / pieces; };
+  BigArray<uint16_t> bucket_of(cloud.size());
+  std::vector<uint32_t> places(pieces * tree.size());
+  parallel_each(pieces, 1, [&](size_t piece) {
+    uint32_t* counts = &places[piece * tree.size()];
+    size_t bucket = 0;
+    for (size_t i = piece_start(piece), end = piece_start(piece + 1); i < end; ++i) {
+      bucket = tree.find(item_at(cloud, i), bucket);
+      bucket_of[i] = static_cast<uint16_t>(bucket);
+      ++counts[bucket];
+    }
+    progress.advance((piece_start(piece + 1) - piece_start(piece)) / 4);
+  });
+  std::vector<size_t> starts(tree.size() + 1, cloud.size());
+  uint32_t next = 0;
+  for (size_t bucket = 0; bucket < tree.size(); ++bucket) {
+    starts[bucket] = next;
+    for (size_t piece = 0; piece < pieces; ++piece) next += std::exchange(places[piece * tree.size() + bucket], next);
+  }
+  parallel_each(pieces, 1, [&](size_t piece) {
+    uint32_t* cursors = &places[piece * tree.size()];
+    for (size_t i = piece_start(piece), end = piece_start(piece + 1); i < end; ++i) {
+      order[cursors[bucket_of[i]]++] = static_cast<uint32_t>(i);
+    }
+  });
+  return starts;
+}
+
+/// How many slabs across the longest axis leave `cells` cells closest to cubes.
+size_t slab_count(const Extent& extent, size_t cells) {
+  const auto [a, b, c] = extent.longest_first;
+  const double longest = extent.length[a], middle = extent.length[b], shortest = extent.length[c];
+  if (longest == 0) return 2;
+  const auto n = static_cast<double>(cells);
+  const double side = std::max({longest / n, std::sqrt(longest * middle / n), std::cbrt(longest * middle * shortest / n)});
+  return std::clamp<size_t>(std::lround(longest / side), 2, std::min<size_t>(cells, 8));
+}
+
+class BucketCutter {
+ public:
+  /// Rearranges `order[begin, end)`.
+  void cut(const PointCloud& cloud, const glm::dvec3& scale, BigArray<uint32_t>& order, size_t begin, size_t end) {
+    scale_ = scale;
+    order_ = order.data();
+    const size_t count = end - begin;
+    if (items_.size() < 2 * count) items_ = BigArray<Item>(3 * count);
+    if (bins_.size() < count) bins_ = BigArray<uint16_t>(2 * count);
+    for (size_t i = 0; i < count; ++i) {
+      __builtin_prefetch(&cloud.points[order[std::min(begin + i + 24, end - 1)]]);
+      items_[i] = item_at(cloud, order[begin + i]);
+    }
+    cut_range({items_.data(), count}, {items_.data() + count, count}, begin);
+  }
+
+ private:
+  static constexpr size_t kMostBins = 1024;
+
+  /// `first` is the place of items[0] in the whole order, where the boundaries are counted from.
+  void cut_range(std::span<Item> items, std::span<Item> spare, size_t first) {
+    if (items.empty()) return;
+    const size_t last = first + items.size() - 1;
+    const size_t unit = first / kGroupPoints == last / kGroupPoints ? kLeafPoints : kGroupPoints;
+    const size_t cells = last / unit - first / unit + 1;
+    if (cells == 1) {
+      for (size_t i = 0; i < items.size(); ++i) order_[first + i] = items[i].index;
+      return;
+    }
+    const Extent extent = sampled_extent(items, scale_);
+    const int axis = extent.longest_first[0];
+    const size_t bin_count = std::clamp<size_t>(items.size() / 4, 1, kMostBins);
+    std::array<uint32_t, kMostBins> bin_ends;
+    sort_into_bins(items, spare, extent, std::span(bin_ends).first(bin_count));
+
+    const size_t slabs = slab_count(extent, cells);
+    size_t begin = 0;
+    for (size_t slab = 1; slab <= slabs; ++slab) {
+      const size_t end = slab == slabs ? items.size() : (first / unit + cells * slab / slabs) * unit - first;
+      if (slab < slabs) {
+        // Only the bin that the boundary falls in needs a closer look.
+        const uint32_t* bin = std::upper_bound(bin_ends.data(), bin_ends.data() + bin_count, end);
+        const size_t bin_begin = std::max<size_t>(bin == bin_ends.data() ? 0 : bin[-1], begin);
+        std::nth_element(spare.begin() + bin_begin, spare.begin() + end, spare.begin() + *bin, along(axis));
+      }
+      cut_range(spare.subspan(begin, end - begin), items.subspan(begin, end - begin), first + begin);
+      begin = end;
+    }
+  }
+
+  void sort_into_bins(std::span<const Item> from, std::span<Item> to, const Extent& extent, std::span<uint32_t> bin_ends) {
+    const int axis = extent.longest_first[0];
+    const float low = extent.low[axis];
+    const auto last_bin = static_cast<float>(bin_ends.size() - 1);
+    const float per_unit = last_bin / (extent.high[axis] - low);  // NaN and infinity clamp to the end bins
+    uint16_t* bins = bins_.data();
+    std::fill(bin_ends.begin(), bin_ends.end(), 0);
+    for (size_t i = 0; i < from.size(); ++i) {
+      bins[i] = static_cast<uint16_t>(clamped((from[i].at[axis] - low) * per_unit, 0.0F, last_bin));
+      ++bin_ends[bins[i]];
+    }
+    uint32_t next = 0;
+    for (uint32_t& bin : bin_ends) next += std::exchange(bin, next);
+    for (size_t i = 0; i < from.size(); ++i) to[bin_ends[bins[i]]++] = from[i];
+  }
+
+  glm::dvec3 scale_{1};
+  uint32_t* order_ = nullptr;
+  BigArray<Item> items_;
+  BigArray<uint16_t> bins_;
+};
+
+}  // namespace
+
+BigArray<uint32_t> spatial_order(const PointCloud& cloud, Progress& progress) {
+  progress.begin("Sorting", cloud.size() + cloud.size() / 4);
+  BigArray<uint32_t> order(cloud.size());
+  if (order.empty()) return order;
+  const glm::dvec3 scale = cloud.scale * (cloud.geographic ? glm::dvec3(1e5, 1e5, 1) : glm::dvec3(1));
+  const BucketTree tree(cloud, scale);
+  const std::vector<size_t> starts = deal_into_buckets(cloud, tree, order, progress);
+  tbb::enumerable_thread_specific<BucketCutter> cutters;
+  parallel_each(tree.size(), 1, [&](size_t bucket) {
+    cutters.local().cut(cloud, scale, order, starts[bucket], starts[bucket + 1]);
+    progress.advance(starts[bucket + 1] - starts[bucket]);
+  });
+  return order;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,145 @@
+#include "render/cloud/survey.hpp"
+
+#include <algorithm>
+#include <glm/glm.hpp>
+
+#include "cuda/kernels/clusters/layout.hpp"
+#include "render/random.hpp"
+
+namespace pixelrace {
+namespace {
+
+constexpr size_t kSampleSize = 8192;
+constexpr double kMetresPerDegree = 111320;
+
+glm::dvec3 unit_axis(int axis, double sign) {
+  glm::dvec3 unit{0};
+  unit[axis] = sign < 0 ? -1 : 1;
+  return unit;
+}
+
+int largest_axis(const glm::dvec3& v) { return v.x > v.y && v.x > v.z ? 0 : v.y > v.z ? 1 : 2; }
+
+/// A stray lies well outside the box that holds the middle nine tenths of each axis.
+void drop_strays(Survey& survey) {
+  std::vector<glm::dvec3>& sample = survey.sample;
+  if (sample.size() < 10) return;
+  const size_t trim = std::max<size_t>(sample.size() / 20, 1);
+  glm::dvec3 low, high;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::sort(sample.begin(), sample.end(), [axis](const auto& a, const auto& b) { return a[axis] < b[axis]; });
+    low[axis] = sample[trim][axis];
+    high[axis] = sample[sample.size() - 1 - trim][axis];
+  }
+  const glm::dvec3 size = (high - low) * survey.stretch;
+  const glm::dvec3 reach = size[largest_axis(size)] / survey.stretch;
+  if (reach.x == 0) return;
+  std::erase_if(sample, [&](const glm::dvec3& p) {
+    return glm::any(glm::lessThan(p, low - reach)) || glm::any(glm::greaterThan(p, high + reach));
+  });
+}
+
+/// The median distance to the third-nearest neighbour, which sees across the gaps between scan lines.
+double typical_spacing(const PointCloud& cloud, const BigArray<uint32_t>& order, const glm::dvec3& stretch) {
+  std::vector<double> gaps;
+  for (const size_t place : sample_indices(order.size(), 1024)) {
+    const size_t first = place / kLeafPoints * kLeafPoints;
+    std::vector<double> distances;
+    for (size_t other = first; other < std::min(first + kLeafPoints, order.size()); ++other) {
+      const double distance = glm::length((cloud.position(order[other]) - cloud.position(order[place])) * stretch);
+      if (distance > 0) distances.push_back(distance);
+    }
+    if (distances.empty()) continue;
+    std::sort(distances.begin(), distances.end());
+    gaps.push_back(distances[std::min<size_t>(2, distances.size() - 1)]);
+  }
+  std::sort(gaps.begin(), gaps.end());
+  return gaps.empty() ? 0 : gaps[gaps.size() / 2];
+}
+
+/// Points toward where the scanner stood; short or zero where the normals do not say.
+glm::dvec3 mean_normal(const PointCloud& cloud) {
+  for (const std::string prefix : {"n", "normal_"}) {
+    const Attribute *x = cloud.find_attribute(prefix + "x"), *y = cloud.find_attribute(prefix + "y"),
+                    *z = cloud.find_attribute(prefix + "z");
+    if (x == nullptr || y == nullptr || z == nullptr) continue;
+    const std::vector<size_t> indices = sample_indices(cloud.size(), kSampleSize);
+    glm::dvec3 sum{0};
+    for (const size_t i : indices) {
+      const glm::dvec3 normal((*x)[i], (*y)[i], (*z)[i]);
+      if (glm::length(normal) < 2) sum += normal;
+    }
+    return sum / static_cast<double>(indices.size());
+  }
+  return glm::dvec3{0};
+}
+
+/// A depth camera sees a cone about +z, and nothing close to its lens.
+bool looks_like_camera_frame(const Survey& survey) {
+  const auto in_cone = [](const glm::dvec3& p) { return std::fabs(p.x) < 1.3 * p.z && std::fabs(p.y) < p.z; };
+  return survey.sample.size() >= 100 && survey.low.x < 0 && survey.high.x > 0 && survey.low.z < 5 &&
+         survey.high.z > 1.2 * survey.low.z && std::all_of(survey.sample.begin(), survey.sample.end(), in_cone);
+}
+
+void orient(const PointCloud& cloud, Survey& survey) {
+  const glm::dvec3 size = (survey.high - survey.low) * survey.stretch;
+  const glm::dvec3 normal = mean_normal(cloud);
+  const int thinnest = largest_axis(-size), facing = largest_axis(glm::abs(normal));
+  const bool faces_one_way = std::fabs(normal[facing]) > 0.3;
+  const double middle = size.x + size.y + size.z - size[thinnest] - size[largest_axis(size)];
+
+  if (cloud.in_camera_frame || (!cloud.up && looks_like_camera_frame(survey))) {
+    survey.up = {0, -1, 0};
+    survey.forward = survey.centre().z > 0 ? glm::normalize(survey.centre()) : glm::dvec3(0, 0, 1);
+  } else if (!cloud.up && faces_one_way && facing == 2 && normal.z < 0) {
+    survey.up = {0, -1, 0};  // fused from a depth camera
+    survey.forward = {0, 0, 1};
+  } else if (!cloud.up && middle > 0 && size[thinnest] <= 1e-4 * middle) {
+    survey.up = thinnest == 2 ? glm::dvec3(0, 1, 0) : glm::dvec3(0, 0, 1);  // a drawing: see it face on
+    survey.forward = unit_axis(thinnest, thinnest == 1 ? 1 : -1);
+  } else {
+    const bool lies_flat_in_y = thinnest == 1 && size.y < 0.3 * middle;
+    survey.up = cloud.up.value_or(lies_flat_in_y ? unit_axis(1, facing == 1 ? normal.y : 1) : glm::dvec3(0, 0, 1));
+    survey.forward = cloud.forward.value_or(Compass(survey.up).three_quarter_view());
+  }
+}
+
+}  // namespace
+
+Compass::Compass(const glm::dvec3& up_axis)
+    : east(up_axis.x == 0 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0)), north(glm::cross(up_axis, east)), up(up_axis) {}
+
+glm::dvec3 Compass::three_quarter_view() const { return glm::normalize(0.3 * east + 0.95 * north - 0.75 * up); }
+
+std::vector<size_t> sample_indices(size_t count, size_t most) {
+  const size_t size = std::min(count, most);
+  std::vector<size_t> indices(size);
+  Random random(1);
+  for (size_t i = 0; i < size; ++i) {
+    // Somewhere within each stride, so as not to fall in step with a scanner's rows.
+    const size_t begin = count * i / size;
+    indices[i] = begin + random.below(count * (i + 1) / size - begin);
+  }
+  return indices;
+}
+
+Survey survey_cloud(const PointCloud& cloud, const BigArray<uint32_t>& order) {
+  Survey survey;
+  if (cloud.size() == 0) return survey;
+  if (cloud.geographic) {
+    const double latitude = glm::clamp((cloud.min.y + cloud.max.y) / 2, -89.0, 89.0);
+    survey.stretch = {std::round(kMetresPerDegree * std::cos(glm::radians(latitude))), kMetresPerDegree, 1};
+  }
+  for (const size_t index : sample_indices(cloud.size(), kSampleSize)) survey.sample.push_back(cloud.position(index));
+  drop_strays(survey);
+  survey.low = survey.high = survey.sample[0];
+  for (const glm::dvec3& point : survey.sample) {
+    survey.low = glm::min(survey.low, point);
+    survey.high = glm::max(survey.high, point);
+  }
+  survey.spacing = typical_spacing(cloud, order, survey.stretch);
+  orient(cloud, survey);
+  return survey;
+}
+
+}  // namespace pixelrace

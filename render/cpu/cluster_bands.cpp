@@ -1,0 +1,115 @@
+#include "render/cpu/cluster_bands.hpp"
+
+#include <tbb/parallel_sort.h>
+
+#include <algorithm>
+
+#include "render/cpu/vector_dispatch.hpp"
+#include "render/parallel.hpp"
+
+namespace pixelrace {
+namespace {
+
+constexpr int kBandRows = 24;
+constexpr int kLargestTestedArea = 64;
+
+/// Whether every pixel under the footprint already holds something nearer.
+bool is_hidden(const PixelRect& pixels, float nearest, const PixelRect& band, const Cell* cells) {
+  if (pixels.width() * pixels.height() > kLargestTestedArea) return false;
+  for (int y = pixels.top; y < pixels.bottom; ++y) {
+    for (int x = pixels.left; x < pixels.right; ++x) {
+      if (bits_of(nearest) <= depth_of(cells[band.index(x, y)])) return false;
+    }
+  }
+  return true;
+}
+
+/// The first loop runs in vectors. The second has no branch to mispredict: a point that is not drawn
+/// becomes an empty cell on the band's first pixel.
+template <uint32_t kBytes, bool kWhole>
+void draw_leaf(const uint8_t* planes, const LeafDecoder decode, size_t first, const uint8_t* colours,
+               const Projection& projection, Cell* __restrict cells) {
+  std::array<uint32_t, kLeafPoints> pixels, depths;
+  for (size_t i = 0; i < kLeafPoints; ++i) {
+    const Float3 p = read_position<kBytes>(planes, decode, first + i);
+    const Projected q = projection(p);
+    const bool drawn = kWhole || (static_cast<int>(projection.sees(q)) & static_cast<int>(projection.in_clip_box(p))) != 0;
+    pixels[i] = projection.index({drawn ? q.u : static_cast<float>(projection.rect.left),
+                                  drawn ? q.v : static_cast<float>(projection.rect.top), 0});
+    depths[i] = drawn ? bits_of(q.depth) : kEmptyDepth;
+  }
+#pragma GCC unroll 8
+  for (size_t i = 0; i < kLeafPoints; ++i) {
+    Cell cell = make_cell(depths[i], element<uint32_t>(colours + 3 * i, 0) & 0xFFFFFF);
+    if (!kWhole && depths[i] == kEmptyDepth) cell = kEmptyCell;
+    cells[pixels[i]] = lesser(cells[pixels[i]], cell);
+  }
+}
+
+/// `projection.rect` is the band, and `cells` its first row.
+template <bool kOrthographic>
+void draw_group(const ClusterArrays& clusters, size_t index, Projection projection, Cell* cells) {
+  projection.orthographic = kOrthographic;  // known to the compiler from here on
+  const Group group = clusters.groups[index];
+  const Leaf* leaves = clusters.leaves + index * kGroupLeaves;
+  const Slack slack(projection, group);
+  std::array<int, kGroupLeaves> left, top, right, bottom, whole;
+  std::array<float, kGroupLeaves> nearest;
+  for (size_t i = 0; i < kGroupLeaves; ++i) {
+    const Footprint seen = footprint(projection, leaves[i].box(group.step), slack);
+    left[i] = seen.pixels.left, top[i] = seen.pixels.top, right[i] = seen.pixels.right, bottom[i] = seen.pixels.bottom;
+    whole[i] = seen.whole ? 1 : 0, nearest[i] = seen.nearest;
+  }
+  with_point_bytes(group.bytes, [&](auto bytes) {
+    constexpr uint32_t kBytes = decltype(bytes)::kValue;
+    for (size_t i = 0; i < kGroupLeaves; ++i) {
+      Footprint seen{{left[i], top[i], right[i], bottom[i]}, nearest[i], 0, whole[i] != 0};
+      if (projection.clips) apply_clip_box(projection, leaves[i].box(group.step), seen);
+      if (seen.pixels.empty() || is_hidden(seen.pixels, seen.nearest, projection.rect, cells)) continue;
+      const LeafDecoder decode(leaves[i], group.step);
+      const uint8_t* colours = clusters.colours + 3 * (index * kGroupPoints + i * kLeafPoints);
+      if (seen.whole) {
+        draw_leaf<kBytes, true>(clusters.planes(group), decode, i * kLeafPoints, colours, projection, cells);
+      } else {
+        draw_leaf<kBytes, false>(clusters.planes(group), decode, i * kLeafPoints, colours, projection, cells);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+void ClusterBands::draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells) {
+  visible_.resize(clusters.group_count);
+  parallel_ranges(visible_.size(), 512, [&](size_t begin, size_t end) {
+    vectorised([&] {
+      for (size_t i = begin; i < end; ++i) {
+        const Group& group = clusters.groups[i];
+        const Footprint seen = clipped_footprint(projection, group.box, Slack(projection, group));
+        visible_[i] = {seen.nearest, static_cast<uint32_t>(i), seen.pixels.top, seen.pixels.empty() ? seen.pixels.top : seen.pixels.bottom};
+      }
+    });
+  });
+  std::erase_if(visible_, [](const Visible& group) { return group.bottom <= group.top; });
+  // Front to back, so that near leaves hide far ones.
+  tbb::parallel_sort(visible_, [](const Visible& a, const Visible& b) { return a.nearest < b.nearest; });
+
+  const PixelRect& rect = projection.rect;
+  const auto draw_band = [&](int index) {
+    Projection band = projection;
+    band.rect.top = rect.top + index * kBandRows;
+    band.rect.bottom = std::min(band.rect.top + kBandRows, rect.bottom);
+    Cell* band_cells = cells + rect.index(rect.left, band.rect.top);
+    std::fill_n(band_cells, band.rect.area(), kEmptyCell);
+    for (const Visible& seen : visible_) {
+      if (seen.bottom <= band.rect.top || seen.top >= band.rect.bottom) continue;
+      vectorised([&] {
+        band.orthographic ? draw_group<true>(clusters, seen.group, band, band_cells)
+                          : draw_group<false>(clusters, seen.group, band, band_cells);
+      });
+    }
+  };
+  tbb::parallel_for(0, (rect.height() + kBandRows - 1) / kBandRows, draw_band, tbb::simple_partitioner());
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,25 @@
+// The tuned atomic depth test on the CPU. Each thread owns a band of rows at a time, so it needs no atomics,
+// and the band stays in its cache.
+#pragma once
+
+#include <vector>
+
+#include "cuda/kernels/clusters/cull.hpp"
+
+namespace pixelrace {
+
+class ClusterBands {
+ public:
+  void draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells);
+
+ private:
+  struct Visible {
+    float nearest;
+    uint32_t group;
+    int top, bottom;
+  };
+
+  std::vector<Visible> visible_;
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+#include <tbb/info.h>
+
+#include <chrono>
+
+#include "render/backends.hpp"
+#include "render/big_array.hpp"
+#include "render/cpu/cluster_bands.hpp"
+#include "render/cpu/vector_dispatch.hpp"
+#include "render/cpu/warp_simulation.hpp"
+#include "render/parallel.hpp"
+
+namespace pixelrace {
+namespace {
+
+/// Each range works on its own copy of `body`, which the compiler then knows that no store can change.
+template <class Body>
+void for_each_pixel(const PixelRect rect, const Body& body) {
+  if (rect.empty()) return;
+  parallel_ranges(rect.height(), 8, [&](size_t begin, size_t end) {
+    vectorised([&] {
+      const Body local = body;
+      const int left = rect.left, right = rect.right;
+      for (int y = rect.top + static_cast<int>(begin); y < rect.top + static_cast<int>(end); ++y) {
+        for (int x = left; x < right; ++x) local(x, y);
+      }
+    });
+  });
+}
+
+template <class Pass>
+void for_each_index(const Pass& pass) {
+  parallel_ranges(pass.count, 1024, [&](size_t begin, size_t end) {
+    vectorised([&] {
+      const Pass local = pass;
+      for (size_t i = begin; i < end; ++i) local(i);
+    });
+  });
+}
+
+class CpuBackend final : public Backend {
+ public:
+  bool is_cpu() const override { return true; }
+  const std::string& device_name() const override { return device_name_; }
+
+  void require_memory(size_t /*bytes*/, const std::string& /*purpose*/) override {}
+  void* allocate(size_t bytes) override { return allocate_big(bytes); }
+  void release(void* memory, size_t bytes) noexcept override { free_big(memory, bytes); }
+  void fill(void* memory, uint8_t value, size_t bytes) override {
+    parallel_ranges(bytes, 1 << 20, [&](size_t begin, size_t end) { memset(static_cast<char*>(memory) + begin, value, end - begin); });
+  }
+  void upload(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
+  void download(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
+
+  void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) override {
+    std::visit(
+        [&](const auto& body) {
+          for_each_pixel({0, 0, width, height}, [=](int x, int y) { pixels[static_cast<size_t>(y) * width + x] = body(x, y); });
+        },
+        kernel);
+  }
+  void run(const PixelPass& pass) override {
+    std::visit([](const auto& body) { for_each_pixel(body.rect, body); }, pass);
+  }
+  void run(const IndexPass& pass) override {
+    std::visit([](const auto& body) { for_each_index(body); }, pass);
+  }
+
+  void draw_points(DepthTest test, const DrawPoints& draw) override {
+    if (is_racy(test)) return simulation_.draw(test, draw);
+    launch_exact_test(test, draw, [](const auto& pass) { for_each_index(pass); });
+  }
+
+  void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
+    bands_.draw(clusters, projection, cells);
+  }
+
+  void draw_baseline(const Point* points, size_t count, const Projection& projection, Cell* cells) override {
+    // Compiled for the same instructions as the tuned code, or each fma would be a library call.
+    vectorised([&] {
+      const Projection local = projection;
+      for (const Point& point : std::span(points, count)) {
+        const Projected q = local({point.x, point.y, point.z});
+        if (!local.sees(q)) continue;
+        const Cell cell = make_cell(bits_of(q.depth), point.colour);
+        if (cell < cells[local.index(q)]) cells[local.index(q)] = cell;
+      }
+    });
+  }
+
+  void run_contest(const Contest& contest) override { simulation_.run_contest(contest); }
+
+  void start_timing() override {
+    marks_ = 0;
+    last_mark_ = Clock::now();
+  }
+  void mark(const char* name) override {
+    if (marks_ == kMaxMarks) return;
+    const Clock::time_point now = Clock::now();
+    times_[marks_++] = {name, std::chrono::duration<double, std::milli>(now - std::exchange(last_mark_, now)).count()};
+  }
+  std::span<const PassTime> finish() override { return {times_.data(), marks_}; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::string device_name_ = fmt::format("CPU, {} threads", tbb::info::default_concurrency());
+  WarpSimulation simulation_;
+  ClusterBands bands_;
+  Clock::time_point last_mark_;
+  std::array<PassTime, kMaxMarks> times_{};
+  size_t marks_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend() { return std::make_unique<CpuBackend>(); }
+
+}  // namespace pixelrace

@@ -1,0 +1,49 @@
+// A GPU's races, acted out on one CPU thread. Warps of 32 lanes move in lockstep, one memory operation at a
+// time, and a seeded scheduler picks which warp moves next. Nothing really runs at once, so there is no
+// undefined behaviour and a seed always gives the same picture.
+#pragma once
+
+#include <vector>
+
+#include "cuda/backend.hpp"
+
+namespace pixelrace {
+
+class WarpSimulation {
+ public:
+  /// `test` must be racy.
+  void draw(DepthTest test, const DrawPoints& draw);
+  void run_contest(const Contest& contest);
+
+ private:
+  static constexpr int kLanes = 32;
+  static constexpr size_t kResidentWarps = 64;
+
+  enum class Step : uint8_t { kRead, kAtomicMin, kWriteDepth, kWriteRed, kWriteGreen, kWriteBlue };
+
+  /// One point, and how far its thread has got through its splat.
+  struct Lane {
+    int left, top, size, column, row;
+    uint32_t depth;
+    Rgb colour;
+  };
+
+  struct Warp {
+    std::array<Lane, kLanes> lanes;
+    int lane_count = 0;
+    /// The lanes that are still inside the depth test.
+    std::array<Fragment, kLanes> active;
+    int active_count = 0;
+    size_t next_step = 0;
+  };
+
+  static std::span<const Step> program_of(DepthTest test);
+  static void load_fragments(Warp& warp, const Splat& splat, const PixelRect& image);
+  static void execute(Warp& warp, Step step, const Target& target);
+  template <class StartLane>
+  void run(std::span<const Step> program, const DrawPoints& draw, const StartLane& start_lane);
+
+  std::vector<Warp> warps_{kResidentWarps};
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,70 @@
+#include "render/lab/inspection.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "render/cpu/vector_dispatch.hpp"
+#include "render/parallel.hpp"
+
+namespace pixelrace {
+namespace {
+
+/// The wrong pixel closest to the middle, or failing that the closest covered one.
+std::pair<int, int> interesting_pixel(const Renderer& renderer) {
+  const Raster<Cell> drawn = renderer.cells(), exact = renderer.exact_cells();
+  std::tuple<int, int64_t, int, int> best{3, 0, 0, 0};
+  for (int y = 0; y < drawn.height; ++y) {
+    for (int x = 0; x < drawn.width; ++x) {
+      const bool wrong = !exact.pixels.empty() && colour_of(drawn.at(x, y)) != colour_of(exact.at(x, y));
+      const int64_t dx = x - drawn.width / 2, dy = y - drawn.height / 2;
+      best = std::min(best, {wrong ? 0 : drawn.at(x, y) != kEmptyCell ? 1 : 2, dx * dx + dy * dy, x, y});
+    }
+  }
+  return {std::get<2>(best), std::get<3>(best)};
+}
+
+}  // namespace
+
+Inspection inspect(Renderer& renderer, const Auto<2>& pixel) {
+  const RasterRequest& request = renderer.frame().request;
+  Inspection result;
+  if (pixel.given) {
+    result.x = static_cast<int>(pixel[0]), result.y = static_cast<int>(pixel[1]);
+  } else {
+    std::tie(result.x, result.y) = interesting_pixel(renderer);
+  }
+  if (result.x >= request.view.image.right || result.y >= request.view.image.bottom) return result;
+
+  View window = request.view;
+  window.image = {result.x, result.y, result.x + 1, result.y + 1};
+  window.projection.rect = window.image.grown(window.splat.reach());
+  renderer.rasteriser().stage_points(request);
+  const std::span<const Point> points = renderer.rasteriser().host_points();
+  std::mutex mutex;
+  parallel_ranges(points.size(), 1 << 14, [&](size_t begin, size_t end) {
+    vectorised([&] {
+      for (size_t thread = begin; thread < end; ++thread) {
+        window.for_each_fragment(points[thread], [&](Fragment f) {
+          const auto in_block = static_cast<int>(thread % request.block_size);
+          const std::lock_guard lock(mutex);
+          result.landings.push_back({make_cell(f.depth, f.colour), thread, thread / request.block_size, in_block / 32, in_block % 32});
+        });
+      }
+    });
+  });
+  std::vector<Landing>& landings = result.landings;
+  std::sort(landings.begin(), landings.end(),
+            [](const Landing& a, const Landing& b) { return std::tie(a.cell, a.thread) < std::tie(b.cell, b.thread); });
+  if (landings.empty()) return result;
+
+  result.drawn = renderer.cell_at(result.x, result.y);
+  // Several points can share a colour. The one whose depth stayed too is the likeliest.
+  for (size_t i = 0; i < landings.size(); ++i) {
+    if (colour_of(landings[i].cell) != colour_of(result.drawn)) continue;
+    if (!result.winner || (landings[i].cell == result.drawn && landings[*result.winner].cell != result.drawn)) result.winner = i;
+  }
+  if (!request.blend) result.fault = classify(result.drawn, landings[0].cell, result.winner.has_value());
+  return result;
+}
+
+}  // namespace pixelrace

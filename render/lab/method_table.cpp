@@ -1,0 +1,38 @@
+#include "render/lab/method_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace pixelrace {
+
+std::string MethodTable::to_csv() const {
+  std::string csv = "depth_test,simulated,covered_pixels,wrong_pixels,lost_updates,mismatches,torn_colours,ms,device\n";
+  for (const auto& [test, simulated, tally, ms] : rows) {
+    csv += fmt::format("{},{},{},{},{},{},{},{:.4f},\"{}\"\n", name_of(test), simulated, tally.covered, tally.wrong(),
+                       tally.lost_updates, tally.mismatches, tally.torn, ms, device);
+  }
+  return csv;
+}
+
+MethodTable compare_methods(Renderer& renderer, Scene scene, const ModelPtr& model, Size size) {
+  scene.lab.view = LabView::kImage;
+  scene.look.quality = Quality::kExact;
+  MethodTable table{.device = renderer.backend().device_name()};
+  std::vector<double> times(renderer.backend().is_cpu() ? 1 : 7);
+  for (size_t index = 0; index < kDepthTestNames.size(); ++index) {
+    scene.depth_test = static_cast<DepthTest>(index);
+    // The checked frame also warms up the kernel and its buffers.
+    renderer.draw(scene, model, size, {.check = true});
+    const Frame checked = renderer.frame();
+    for (double& ms : times) {
+      renderer.draw(scene, model, size);
+      ms = renderer.frame().ms;
+    }
+    std::sort(times.begin(), times.end());
+    table.rows.push_back({scene.depth_test, checked.simulated, checked.tally, times[times.size() / 2]});
+  }
+  return table;
+}
+
+}  // namespace pixelrace

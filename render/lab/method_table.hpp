@@ -1,0 +1,25 @@
+#pragma once
+
+#include "render/renderer.hpp"
+
+namespace pixelrace {
+
+struct MethodResult {
+  DepthTest test;
+  bool simulated;
+  Tally tally;
+  /// The median of a few frames.
+  double ms;
+};
+
+struct MethodTable {
+  std::string device;
+  std::vector<MethodResult> rows;
+
+  std::string to_csv() const;
+};
+
+/// Runs every depth test on the scene's view.
+MethodTable compare_methods(Renderer& renderer, Scene scene, const ModelPtr& model, Size size);
+
+}  // namespace pixelrace

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "render/rasteriser.hpp"
+
+namespace pixelrace {
+
+struct Measures {
+  /// Compare with the exact image.
+  bool faults = false;
+  bool flicker = false;
+  /// Count the points on each pixel.
+  bool crowd = false;
+};
+
+/// Measures drawn cells, and paints what it found over their image.
+class RaceMeter {
+ public:
+  RaceMeter(Backend& backend, Rasteriser& rasteriser) : backend_(backend), rasteriser_(rasteriser) {}
+
+  /// Call it when the model changes.
+  void reset() { exact_for_ = flicker_for_ = std::nullopt; }
+
+  /// `fresh`: the cells were drawn anew since the last call.
+  Tally measure(const RasterRequest& request, const Cell* drawn, Measures wanted, bool fresh);
+  /// The view must be one that the last measure() gathered for.
+  void paint(LabView view, const Cell* drawn, const Tally& tally, const Rgb* map, Rgba* pixels);
+
+  /// The frames compared for flicker since the view last changed.
+  uint32_t flicker_frames() const { return flicker_frames_; }
+  /// Valid after measuring faults.
+  const Cell* exact() const { return exact_.data(); }
+
+ private:
+  Backend& backend_;
+  Rasteriser& rasteriser_;
+  PixelRect image_{};
+  std::optional<RasterRequest> exact_for_, flicker_for_;
+  uint32_t flicker_frames_ = 0;
+  Buffer<Cell> exact_{backend_};
+  Buffer<uint8_t> colour_exists_{backend_};
+  Buffer<uint32_t> crowd_{backend_}, changes_{backend_};
+  Buffer<Rgb> previous_{backend_};
+  Buffer<Tally> tallies_{backend_};
+  std::vector<Tally> host_tallies_;
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,179 @@
+#include "render/renderer.hpp"
+
+#include <algorithm>
+
+#include "render/settings.hpp"
+
+namespace pixelrace {
+namespace {
+
+template <size_t kIndex = 0>
+PixelKernel make_pixel_kernel(const Scene& scene, const Canvas& canvas) {
+  if constexpr (kIndex + 1 < std::variant_size_v<PixelKernel>) {
+    if (static_cast<size_t>(scene.kind) != kIndex) return make_pixel_kernel<kIndex + 1>(scene, canvas);
+  }
+  return PixelKernel(std::in_place_index<kIndex>, std::get<kIndex>(scene.pixel_settings), canvas);
+}
+
+constexpr const char* kMeasuring = "measure";
+
+}  // namespace
+
+bool uses_eye_dome(const Scene& scene, const Model& model) {
+  if (scene.look.shading != Shading::kAuto) return scene.look.shading == Shading::kEyeDome;
+  return !scene.source.inputs.empty() && !model.cloud->sensor;
+}
+
+const char* why_empty(const Scene& scene, const Model& model, const Camera& camera) {
+  if (model.cloud->size() == 0) return "the cloud has no valid points";
+  const std::vector<glm::dvec3>& sample = model.survey.sample;
+  const auto clipped = [&](const glm::dvec3& p) {
+    return (scene.look.clip_min.given && glm::any(glm::lessThan(p, to_vector(scene.look.clip_min)))) ||
+           (scene.look.clip_max.given && glm::any(glm::greaterThan(p, to_vector(scene.look.clip_max))));
+  };
+  if (std::all_of(sample.begin(), sample.end(), clipped)) return "the clip box hides the whole cloud";
+  const auto behind = [&](const glm::dvec3& p) { return camera.to_camera_space(p).z <= 0; };
+  if (std::all_of(sample.begin(), sample.end(), behind)) return "the cloud is behind the camera";
+  return "the cloud is outside the field of view";
+}
+
+Renderer::Renderer(std::unique_ptr<Backend> backend)
+    : backend_(std::move(backend)), maps_(map_buffer_.mirror(all_colour_maps())) {}
+
+const Frame& Renderer::draw(const Scene& scene, const ModelPtr& model, Size size, Rgba* pixels, const FrameOptions& options) {
+  check_size(size);
+  frame_ = {.size = size};
+  if (scene.is_cloud()) {
+    draw_cloud(scene, model, pixels, options);
+  } else {
+    const PixelKernel kernel = make_pixel_kernel(scene, {size.width, size.height, scene.time, maps_});
+    backend_->start_timing();
+    backend_->paint(kernel, size.width, size.height, pixels);
+    backend_->mark(scene.name());
+  }
+  for (const PassTime& pass : backend_->finish()) {
+    frame_.passes[frame_.pass_count++] = pass;
+    if (pass.name != kMeasuring) frame_.ms += pass.ms;
+  }
+  return frame_;
+}
+
+const Rgba* Renderer::draw(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options) {
+  check_size(size);
+  draw(scene, model, size, pixels_.reserve(static_cast<size_t>(size.width) * size.height), options);
+  return pixels_.data();
+}
+
+Image Renderer::render(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options) {
+  const Rgba* pixels = draw(scene, model, size, options);
+  Image image(size.width, size.height);
+  backend_->download(image.pixels.data(), pixels, image.pixels.size() * sizeof(Rgba));
+  return image;
+}
+
+void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels, const FrameOptions& options) {
+  if (model != model_) {
+    model_ = nullptr;
+    layer_requests_ = {};
+    meter_.reset();
+    rasteriser_.set_model(model);
+    model_ = model;
+  }
+  const Lab& lab = scene.lab;
+  frame_.camera = resolve_camera(scene.camera, *model, frame_.size);
+  const View view = make_view(frame_.camera, scene.look, *model, frame_.size, options.supersample);
+  const auto request_for = [&](DepthTest test) {
+    const bool blend = scene.look.quality == Quality::kHigh && test == DepthTest::kAtomic && lab.view != LabView::kFaults;
+    return RasterRequest{view, test, blend, static_cast<int>(lab.block_size), lab.order, static_cast<uint64_t>(lab.seed)};
+  };
+  const RasterRequest request = frame_.request = request_for(scene.depth_test);
+  const bool wipes = lab.view == LabView::kWipe;
+  frame_.simulated = backend_->is_cpu() && (is_racy(request.test) || (wipes && is_racy(lab.wipe_with)));
+  if (scene.colouring.by == "depth") frame_.depth_range = depth_range(scene);
+  if (request.test != DepthTest::kAtomic || (wipes && lab.wipe_with != DepthTest::kAtomic)) rasteriser_.stage_points(request);
+  const Cell* cells = layers_[0].reserve(view.image.area());
+
+  backend_->start_timing();
+  const bool fresh = draw_layer(0, request, options);
+  if (wipes) draw_layer(1, request_for(lab.wipe_with), options);
+  backend_->mark("draw");
+  const int split = wipes ? static_cast<int>(std::lround(lab.wipe * view.image.right)) : view.image.right;
+  resolve(scene, cells, {0, 0, split, view.image.bottom}, pixels, options.supersample);
+  if (wipes) resolve(scene, layers_[1].data(), {split, 0, view.image.right, view.image.bottom}, pixels, options.supersample);
+  backend_->mark(uses_eye_dome(scene, *model) ? "shade" : "resolve");
+
+  // An average is meant to differ from the nearest point, so there is nothing to check it against.
+  const Measures wanted{.faults = (options.check && !request.blend) || lab.view == LabView::kFaults,
+                        .flicker = lab.view == LabView::kFlicker,
+                        .crowd = lab.view == LabView::kHeat};
+  if (!options.count && !options.check && !wanted.faults && !wanted.flicker && !wanted.crowd) return;
+  frame_.tally = meter_.measure(request, cells, wanted, fresh);
+  frame_.counted = true;
+  frame_.checked = wanted.faults;
+  frame_.flicker_frames = meter_.flicker_frames();
+  meter_.paint(lab.view, cells, frame_.tally, maps_ + static_cast<int>(kCountMap) * kColourMapSize, pixels);
+  backend_->mark(kMeasuring);
+}
+
+bool Renderer::draw_layer(size_t layer, const RasterRequest& request, const FrameOptions& options) {
+  if (options.frozen && layer_requests_[layer] == request) return false;
+  layer_requests_[layer] = std::nullopt;
+  rasteriser_.draw(request, options.run, layers_[layer].reserve(request.view.image.area()));
+  layer_requests_[layer] = request;
+  return true;
+}
+
+void Renderer::resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels, int supersample) {
+  const View& view = frame_.request.view;
+  const Rgba background = scene.look.background == kTransparent ? 0 : opaque(scene.look.background);
+  const bool by_depth = scene.colouring.by == "depth", lit = uses_eye_dome(scene, *model_);
+  if (!by_depth && !lit && columns == view.image) return backend_->run(Resolve{columns, cells, background, pixels});
+  const Range range = frame_.depth_range;
+  backend_->run(Shade{.rect = columns,
+                      .view = view,
+                      .cells = cells,
+                      .background = background,
+                      .pixels = pixels,
+                      .depth_map = by_depth ? maps_ + static_cast<int>(scene.colouring.map) * kColourMapSize : nullptr,
+                      .depth_low = static_cast<float>(range.min),
+                      .depth_scale = range.max == range.min ? 0 : static_cast<float>(1 / (range.max - range.min)),
+                      .strength = lit ? static_cast<float>(scene.look.edl_strength) : 0,
+                      // Outlines keep their weight in a large export.
+                      .radius = std::max(supersample, view.image.bottom / 720)});
+}
+
+Range Renderer::depth_range(const Scene& scene) {
+  if (scene.colouring.range.given) return {scene.colouring.range[0], scene.colouring.range[1]};
+  sample_depths_.reserve(model_->survey.sample.size());
+  sample_depths_.clear();
+  for (const glm::dvec3& place : model_->survey.sample) {
+    const glm::dvec3 p = frame_.camera.project(place);
+    if (p.z > 0 && p.x >= 0 && p.x < frame_.size.width && p.y >= 0 && p.y < frame_.size.height) sample_depths_.push_back(p.z);
+  }
+  return sample_depths_.size() < 2 ? Range{0, 2 * frame_.camera.distance} : robust_range(sample_depths_);
+}
+
+Raster<Cell> Renderer::download(const Cell* cells) const {
+  Raster<Cell> raster(frame_.size.width, frame_.size.height);
+  backend_->download(raster.pixels.data(), cells, raster.pixels.size() * sizeof(Cell));
+  return raster;
+}
+
+Raster<Cell> Renderer::cells() const { return download(layers_[0].data()); }
+Raster<Cell> Renderer::exact_cells() const { return frame_.checked ? download(meter_.exact()) : Raster<Cell>(); }
+
+Cell Renderer::cell_at(int x, int y) const {
+  Cell cell = kEmptyCell;
+  backend_->download(&cell, layers_[0].data() + frame_.request.view.image.index(x, y), sizeof cell);
+  return cell;
+}
+
+DepthImage Renderer::depth() const {
+  const Raster<Cell> source = cells();
+  DepthImage depths(source.width, source.height);
+  std::transform(source.pixels.begin(), source.pixels.end(), depths.pixels.begin(),
+                 [](Cell cell) { return cell == kEmptyCell ? 0 : float_of(depth_of(cell)); });
+  return depths;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "render/camera.hpp"
+#include "render/image.hpp"
+#include "render/lab/race_meter.hpp"
+
+namespace pixelrace {
+
+struct FrameOptions {
+  /// Count the covered pixels.
+  bool count = false;
+  /// Count the wrong ones too.
+  bool check = false;
+  /// Keep the last frame's cells if they are of the same view, so that one run of a race can be studied.
+  bool frozen = false;
+  /// Varies the interleaving of a simulated race from frame to frame.
+  uint64_t run = 0;
+  /// How many times larger this image is than the one that the sizes in pixels were meant for.
+  int supersample = 1;
+};
+
+struct Frame {
+  Size size;
+  Camera camera;
+  RasterRequest request;
+  bool simulated = false;
+  /// Whether `tally` holds covered pixels, and wrong ones.
+  bool counted = false, checked = false;
+  Tally tally{};
+  uint32_t flicker_frames = 0;
+  /// The ends of the colour map when colouring by depth.
+  Range depth_range;
+  std::array<PassTime, Backend::kMaxMarks> passes{};
+  size_t pass_count = 0;
+  /// Clear, draw and resolve, without the race lab's measuring.
+  double ms = 0;
+};
+
+constexpr ColourMap kCountMap = ColourMap::kEmber;
+
+/// Turns a scene and a model into pixels. The window, `render`, the benchmark and the tests all use it.
+class Renderer {
+ public:
+  explicit Renderer(std::unique_ptr<Backend> backend);
+
+  /// `pixels` is in the back end's memory. `model` may be null unless the scene is a cloud.
+  const Frame& draw(const Scene& scene, const ModelPtr& model, Size size, Rgba* pixels, const FrameOptions& options = {});
+  /// The same into the renderer's own buffer, which is returned.
+  const Rgba* draw(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options = {});
+  Image render(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options = {});
+
+  /// These describe the last frame.
+  const Frame& frame() const { return frame_; }
+  Raster<Cell> cells() const;
+  /// Empty unless the frame was checked.
+  Raster<Cell> exact_cells() const;
+  Cell cell_at(int x, int y) const;
+  DepthImage depth() const;
+
+  Backend& backend() const { return *backend_; }
+  Rasteriser& rasteriser() { return rasteriser_; }
+
+ private:
+  void draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels, const FrameOptions& options);
+  /// Returns whether it drew, which a frozen layer does not.
+  bool draw_layer(size_t layer, const RasterRequest& request, const FrameOptions& options);
+  void resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels, int supersample);
+  Range depth_range(const Scene& scene);
+  Raster<Cell> download(const Cell* cells) const;
+
+  std::unique_ptr<Backend> backend_;
+  Rasteriser rasteriser_{*backend_};
+  RaceMeter meter_{*backend_, rasteriser_};
+  ModelPtr model_;
+  Frame frame_;
+  Buffer<Rgb> map_buffer_{*backend_};
+  const Rgb* maps_;
+  Buffer<Rgba> pixels_{*backend_};
+  /// The chosen depth test, and the one beyond the wipe.
+  std::array<Buffer<Cell>, 2> layers_{Buffer<Cell>(*backend_), Buffer<Cell>(*backend_)};
+  std::array<std::optional<RasterRequest>, 2> layer_requests_;
+  std::vector<double> sample_depths_;
+};
+
+bool uses_eye_dome(const Scene& scene, const Model& model);
+
+/// Why a frame of a cloud covers no pixel.
+const char* why_empty(const Scene& scene, const Model& model, const Camera& camera);
+
+}  // namespace pixelrace

@@ -1,0 +1,162 @@
+// Everything that decides a picture, apart from the cloud itself. A plain value: copy it, compare it, save it.
+#pragma once
+
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "cuda/kernels/depth/list.hpp"
+#include "cuda/kernels/pixel/list.hpp"
+
+namespace pixelrace {
+
+struct Size {
+  int width = 0, height = 0;
+  bool operator==(const Size&) const = default;
+};
+
+template <class Variant>
+struct PixelKernelTraits;
+template <class... Kernels>
+struct PixelKernelTraits<std::variant<Kernels...>> {
+  using Settings = std::tuple<typename Kernels::Settings...>;
+  static constexpr std::array kSceneNames{Kernels::kName..., "cloud"};
+  static constexpr std::array kAnimated{Kernels::kAnimated..., false};
+};
+using PixelKernels = PixelKernelTraits<PixelKernel>;
+
+/// An index into PixelKernels::kSceneNames.
+enum class SceneKind : uint8_t { kLine, kRipple, kCloud = std::variant_size_v<PixelKernel> };
+
+enum class Demo : uint8_t { kKnot, kTerrain, kForest };
+inline constexpr std::array kDemoNames{"knot", "terrain", "forest"};
+
+/// Where the cloud comes from.
+struct Source {
+  std::vector<std::string> inputs;
+  std::string columns;
+  std::string depth;
+  double depth_scale = 1000;
+  /// The calibration of an RGB-D pair.
+  Auto<4> depth_intrinsics;
+  Demo demo = Demo::kKnot;
+  Auto<1> points;
+  bool operator==(const Source&) const = default;
+};
+
+enum class Preset : uint8_t { kAuto, kTop, kFront, kSide };
+inline constexpr std::array kPresetNames{"auto", "top", "front", "side"};
+enum class UpAxis : uint8_t { kAuto, kX, kY, kZ, kMinusX, kMinusY, kMinusZ };
+inline constexpr std::array kUpAxisNames{"auto", "x", "y", "z", "-x", "-y", "-z"};
+enum class Lens : uint8_t { kPerspective, kOrthographic };
+inline constexpr std::array kLensNames{"perspective", "orthographic"};
+
+struct CameraSettings {
+  Auto<3> eye, target, up;
+  Auto<1> fov;
+  Preset preset = Preset::kAuto;
+  UpAxis up_axis = UpAxis::kAuto;
+  Lens lens = Lens::kPerspective;
+  double ortho_zoom = 1;
+  Auto<4> intrinsics;
+  Auto<2> intrinsics_size;
+  Auto<16> extrinsic;
+  Auto<3> stretch;
+  bool operator==(const CameraSettings&) const = default;
+};
+
+struct Viewpoint {
+  std::string name;
+  CameraSettings camera;
+  bool operator==(const Viewpoint&) const = default;
+};
+
+struct Colouring {
+  /// "auto", "rgb", "height", "depth" or the name of an attribute.
+  std::string by = "auto";
+  ColourMap map = ColourMap::kMeadow;
+  Auto<2> range;
+  bool operator==(const Colouring&) const = default;
+};
+
+enum class PointShape : uint8_t { kSquare, kRound };
+inline constexpr std::array kPointShapeNames{"square", "round"};
+enum class Shading : uint8_t { kAuto, kNone, kEyeDome };
+inline constexpr std::array kShadingNames{"auto", "none", "edl"};
+enum class Quality : uint8_t { kExact, kHigh };
+inline constexpr std::array kQualityNames{"exact", "high"};
+enum class Switch : uint8_t { kAuto, kOn, kOff };
+inline constexpr std::array kSwitchNames{"auto", "on", "off"};
+
+struct Look {
+  Auto<1> point_size, world_size;
+  PointShape shape = PointShape::kSquare;
+  Shading shading = Shading::kAuto;
+  double edl_strength = 1;
+  Quality quality = Quality::kExact;
+  uint32_t background = 0x101319;
+  Auto<3> clip_min, clip_max;
+  bool operator==(const Look&) const = default;
+};
+
+enum class LabView : uint8_t { kImage, kWipe, kFaults, kFlicker, kHeat };
+inline constexpr std::array kLabViewNames{"image", "wipe", "faults", "flicker", "heat"};
+enum class PointOrder : uint8_t { kFile, kShuffled, kSpatial, kNearFirst, kFarFirst };
+inline constexpr std::array kPointOrderNames{"file", "shuffled", "spatial", "near-first", "far-first"};
+enum class LabPanel : uint8_t { kNone, kSource, kTable, kPlot, kInspector, kStepper, kHistogram };
+inline constexpr std::array kLabPanelNames{"none", "source", "table", "plot", "inspector", "stepper", "histogram"};
+
+struct Lab {
+  LabView view = LabView::kImage;
+  DepthTest wipe_with = DepthTest::kAtomic;
+  double wipe = 0.5;
+  int64_t block_size = 256;
+  PointOrder order = PointOrder::kFile;
+  int64_t seed = 1;
+  LabPanel panel = LabPanel::kNone;
+  Auto<2> inspect;
+  std::array<double, 5> depths{1, 7, 3, 40, 5};
+  std::string schedule;
+  bool operator==(const Lab&) const = default;
+};
+
+/// What is laid over the picture, or done to it, after the kernels have run.
+struct Presentation {
+  double magnify = 1;
+  Auto<2> magnify_at;
+  Switch legend = Switch::kAuto;
+  bool axes = false;
+  Auto<3> measure_from, measure_to;
+  int64_t supersample = 1;
+  bool operator==(const Presentation&) const = default;
+};
+
+struct Scene {
+  SceneKind kind = SceneKind::kCloud;
+  Auto<2> size;
+  double time = 0;
+  PixelKernels::Settings pixel_settings;
+  Source source;
+  DepthTest depth_test = DepthTest::kAtomic;
+  CameraSettings camera;
+  std::vector<Viewpoint> viewpoints;
+  Colouring colouring;
+  Look look;
+  Lab lab;
+  Presentation presentation;
+
+  bool is_cloud() const { return kind == SceneKind::kCloud; }
+  bool is_animated() const { return PixelKernels::kAnimated[static_cast<size_t>(kind)]; }
+  const char* name() const { return PixelKernels::kSceneNames[static_cast<size_t>(kind)]; }
+  Size size_or(Size fallback) const {
+    return size.given ? Size{static_cast<int>(size[0]), static_cast<int>(size[1])} : fallback;
+  }
+  void set_size(Size to) { size = Auto<2>::of({static_cast<double>(to.width), static_cast<double>(to.height)}); }
+  template <class Kernel>
+  typename Kernel::Settings& settings() {
+    return std::get<typename Kernel::Settings>(pixel_settings);
+  }
+  bool operator==(const Scene&) const = default;
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,154 @@
+#include "render/settings.hpp"
+
+#include <fmt/format.h>
+
+#include "cuda/error.hpp"
+#include "render/image.hpp"
+#include "render/point_cloud.hpp"
+
+namespace pixelrace {
+namespace {
+
+constexpr Range kAnyCoordinate{-1e30, 1e30};
+constexpr Range kPositive{1e-30, 1e30};
+constexpr Range kImageSide{1, kMaxImageSide};
+constexpr Range kImageCoordinate{0, kMaxImageSide - 1};
+
+// clang-format off
+SettingList describe_picture(Scene& scene) {
+  Presentation& p = scene.presentation;
+  return {
+      {"scene", "Scene", choice(scene.kind, PixelKernels::kSceneNames), "What to draw. An INPUT implies cloud."},
+      {"size", "Size", numbers(scene.size), "The image, in pixels. Automatic: the room in the window, or 1280x720.",
+       kImageSide, {8, 2048}, "WxH", true},
+      {"time", "Time", number(scene.time), "The moment of an animated scene, in seconds.", {-1e9, 1e9}, {0, 60}, "S"},
+      {"magnify", "Magnify", number(p.magnify), "Enlarges part of the image, with a pixel grid.", {1, 256}, {1, 64}},
+      {"magnify-at", "Around", numbers(p.magnify_at), "The pixel in the middle of a magnified image.",
+       kImageCoordinate, {}, "X,Y"},
+      {"legend", "Legend", choice(p.legend, kSwitchNames),
+       "Automatic: in the race lab's views, and where a colour field was chosen."},
+      {"axes", "Axes in pictures", &p.axes, "Draws the axis gizmo in saved pictures too."},
+      {"supersample", "Supersample", &p.supersample, "Saves a cloud from an image this many times wider and higher.",
+       {1, 4}}};
+}
+
+SettingList describe_source(Source& s) {
+  return {
+      {"demo", "Built-in cloud", choice(s.demo, kDemoNames), "The cloud to show when there is no INPUT."},
+      {"points", "Points", numbers(s.points), "The size of a built-in cloud. A file is thinned evenly to this many.",
+       {1, static_cast<double>(kMaxPoints)}, {1e3, 2e7}, "N", true},
+      {"columns", "Columns", &s.columns, "What each column of a text file holds, such as x,y,z,_,red,green,blue.",
+       {}, {}, "LIST"},
+      {"depth", "Depth image", &s.depth, "A 16-bit PNG. INPUT is then the colour image of an RGB-D pair.",
+       {}, {}, "FILE"},
+      {"depth-scale", "Depth scale", number(s.depth_scale),
+       "Steps of a 16-bit depth image in one unit of length, for --depth and --depth-out.", kPositive, {100, 1e4}},
+      {"depth-intrinsics", "Depth camera", numbers(s.depth_intrinsics),
+       "The RGB-D pair's camera, where it differs from --intrinsics.", kAnyCoordinate, {}, "FX,FY,CX,CY|FILE"}};
+}
+
+SettingList describe_look(Scene& scene) {
+  Look& l = scene.look;
+  Colouring& c = scene.colouring;
+  Presentation& p = scene.presentation;
+  return {
+      {"point-size", "Point size", numbers(l.point_size),
+       "In pixels. Automatic: sized by the cloud's density, so that surfaces fill in.", {1, 64}, {1, 16}, "PX", true},
+      {"world-size", "World size", numbers(l.world_size),
+       "The size of a point in the cloud's own units, instead of pixels.", kPositive},
+      {"point-shape", "Shape", choice(l.shape, kPointShapeNames), "The outline of points larger than a pixel."},
+      {"shading", "Shading", choice(l.shading, kShadingNames),
+       "edl is eye-dome lighting, which shows shape without normals. Automatic: on for point-cloud files."},
+      {"edl-strength", "Strength", number(l.edl_strength), "How dark eye-dome lighting is.", {0, 20}, {0, 5}},
+      {"quality", "Quality", choice(l.quality, kQualityNames),
+       "high averages the points near the front surface, which stops shimmer. It needs the atomic depth test."},
+      {"background", "Background", Setting::Colour{&l.background}, "Behind a cloud.", {}, {}, "RRGGBB|transparent"},
+      {"colour-by", "Colour by", &c.by, "auto, rgb, height, depth, intensity, class or any field that info lists.",
+       {}, {}, "FIELD"},
+      {"colour-map", "Colour map", choice(c.map, kColourMapNames), "The colours of a field, from low to high."},
+      {"colour-range", "Range", numbers(c.range),
+       "The values at the ends of the colour map. Automatic: the 2nd to the 98th percentile.",
+       kAnyCoordinate, {}, "LOW,HIGH"},
+      {"clip-min", "Clip from", numbers(l.clip_min), "Hides points below these coordinates.", kAnyCoordinate, {}, "X,Y,Z"},
+      {"clip-max", "Clip to", numbers(l.clip_max), "Hides points above these coordinates.", kAnyCoordinate, {}, "X,Y,Z"},
+      {"measure-from", "From", numbers(p.measure_from), "One end of a measurement.", kAnyCoordinate, {}, "X,Y,Z"},
+      {"measure-to", "To", numbers(p.measure_to), "Its other end.", kAnyCoordinate, {}, "X,Y,Z"}};
+}
+
+SettingList describe_lab(Scene& scene) {
+  Lab& l = scene.lab;
+  return {
+      {"depth-test", "Depth test", choice(scene.depth_test, kDepthTestNames),
+       "How threads settle which point is nearest. The first four race."},
+      {"show", "Show", choice(l.view, kLabViewNames),
+       "The image; a wipe between two tests; wrong pixels by kind; pixels that flicker; or points per pixel."},
+      {"wipe-with", "Wipe with", choice(l.wipe_with, kDepthTestNames), "The depth test to the right of the wipe."},
+      {"wipe", "Wipe at", number(l.wipe), "Where the wipe stands, as a share of the width.", {0, 1}},
+      {"block-size", "Block size", &l.block_size, "Threads in a block, for every test but atomic.", {1, 1024}},
+      {"order", "Point order", choice(l.order, kPointOrderNames), "The order in which threads get the points."},
+      {"seed", "Seed", &l.seed, "Picks the shuffle, and the interleaving of a simulated race.", {0, 1e15}, {0, 100}},
+      {"panel", "Panel", choice(l.panel, kLabPanelNames), "A panel of the race lab, shown beside the image."},
+      {"inspect", "Inspect", numbers(l.inspect), "The pixel that the inspector lists. Automatic: a wrong one.",
+       kImageCoordinate, {}, "X,Y", true},
+      {"depths", "Depths", Setting::Numbers{l.depths.data(), l.depths.size(), nullptr},
+       "The depths of the stepper's five threads.", {1, 998}, {1, 50}, "A,B,C,D,E", true},
+      {"schedule", "Schedule", &l.schedule, "The stepper's moves: 0 to 4 steps that thread, and w the whole warp.",
+       {}, {}, "MOVES"}};
+}
+
+}  // namespace
+
+SettingList describe(CameraSettings& c) {
+  return {
+      {"eye", "Position", numbers(c.eye), "Where the camera is. Automatic: far enough to frame the cloud.",
+       kAnyCoordinate, {}, "X,Y,Z"},
+      {"target", "Pivot", numbers(c.target), "What the camera looks at and turns around.", kAnyCoordinate, {}, "X,Y,Z"},
+      {"up", "Up", numbers(c.up), "The direction that points up in the image.", kAnyCoordinate, {}, "X,Y,Z"},
+      {"fov", "Field of view", numbers(c.fov), "Vertical, in degrees. Automatic: 60, or that of the intrinsics.",
+       {0.001, 179.9}, {5, 150}, "DEG"},
+      {"view", "View", choice(c.preset, kPresetNames), "The side to frame the cloud from, when there is no --eye."},
+      {"up-axis", "Up axis", choice(c.up_axis, kUpAxisNames), "The axis that points to the sky."},
+      {"projection", "Projection", choice(c.lens, kLensNames), "An orthographic view has the scale found at the pivot."},
+      {"ortho-zoom", "Zoom", number(c.ortho_zoom), "Enlarges an orthographic view.", {1e-3, 1e6}, {0.25, 200}},
+      {"intrinsics", "Intrinsics", numbers(c.intrinsics),
+       "An exact pinhole camera: four numbers, Open3D's JSON or ROS's camera_info YAML.",
+       kAnyCoordinate, {}, "FX,FY,CX,CY|FILE"},
+      {"intrinsics-size", "Calibrated at", numbers(c.intrinsics_size),
+       "The image size that the intrinsics are for. They are scaled to other sizes.", kImageSide, {}, "WxH", true},
+      {"extrinsic", "Extrinsic", numbers(c.extrinsic),
+       "The 4x4 world-to-camera matrix: 16 numbers row by row, or a text file of them, or Open3D's JSON.",
+       kAnyCoordinate, {}, "M00,...,M33|FILE"},
+      {"stretch", "Stretch", numbers(c.stretch),
+       "Scales each axis for drawing. Automatic: 1, or degrees to metres when framing longitude and latitude.",
+       {1e-9, 1e9}, {0.1, 10}, "X,Y,Z"}};
+}
+// clang-format on
+
+SettingList describe(Scene& scene) {
+  SettingList all;
+  const auto add = [&all](const char* group, const SettingList& settings) {
+    for (Setting setting : settings) {
+      setting.group = group;
+      all.push_back(setting);
+    }
+  };
+  add("picture", describe_picture(scene));
+  size_t kernel = 0;
+  std::apply([&](auto&... settings) { (add(PixelKernels::kSceneNames[kernel++], settings.describe()), ...); },
+             scene.pixel_settings);
+  add("cloud", describe_source(scene.source));
+  add("camera", describe(scene.camera));
+  add("look", describe_look(scene));
+  add("race lab", describe_lab(scene));
+  return all;
+}
+
+void check_size(Size size) {
+  if (size.width < 1 || size.height < 1 || size.width > kMaxImageSide || size.height > kMaxImageSide ||
+      int64_t{size.width} * size.height > kMaxImagePixels) {
+    throw UsageError(fmt::format("an image of {}x{} is past the limits: 1 to {} pixels a side, and 2^28 ({}) in all",
+                                 size.width, size.height, kMaxImageSide, kMaxImagePixels));
+  }
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "render/scene.hpp"
+
+namespace pixelrace {
+
+/// Every setting, bound to the fields of `scene`. The order is the same for every scene.
+SettingList describe(Scene& scene);
+SettingList describe(CameraSettings& camera);
+
+/// Throws UsageError past the limits on an image's size.
+void check_size(Size size);
+
+}  // namespace pixelrace
