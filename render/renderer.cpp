@@ -71,11 +71,16 @@ Image Renderer::render(const Scene& scene, const ModelPtr& model, Size size, con
   return image;
 }
 
+void Renderer::release_model() {
+  model_ = nullptr;
+  layer_requests_ = {};
+  meter_.reset();
+  rasteriser_.set_model(nullptr);
+}
+
 void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels, const FrameOptions& options) {
   if (model != model_) {
-    model_ = nullptr;
-    layer_requests_ = {};
-    meter_.reset();
+    release_model();
     rasteriser_.set_model(model);
     model_ = model;
   }

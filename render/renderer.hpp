@@ -49,6 +49,9 @@ class Renderer {
   const Rgba* draw(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options = {});
   Image render(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options = {});
 
+  /// Frees the cloud's memory. The next frame of a cloud uploads it again.
+  void release_model();
+
   /// These describe the last frame.
   const Frame& frame() const { return frame_; }
   Raster<Cell> cells() const;
