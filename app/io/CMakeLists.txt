@@ -3,7 +3,7 @@ add_library(pixelrace_io STATIC
   jpeg.cpp json.cpp las.cpp las_header.cpp las_writer.cpp lidar_sweep.cpp load_benchmark.cpp load_cloud.cpp
   merge.cpp pbm.cpp pcd.cpp placement.cpp ply.cpp png_reader.cpp png_writer.cpp record_decoder.cpp
   record_layout.cpp rgbd.cpp strings.cpp text.cpp text_cells.cpp text_columns.cpp text_header.cpp
-  text_lines.cpp text_records.cpp)
+  text_lines.cpp text_records.cpp text_survey.cpp)
 target_include_directories(pixelrace_io SYSTEM PRIVATE ${LZF_INCLUDE_DIR})
 target_link_libraries(pixelrace_io
   PUBLIC pixelrace_memory nlohmann_json::nlohmann_json

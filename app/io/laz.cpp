@@ -18,10 +18,17 @@ struct Chunk {
 
 struct OutOfBytes : std::exception {};
 
+struct ByteRange {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+};
+
 /// Feeds laz-perf a range of the file, and no more.
 class ByteSource {
  public:
-  ByteSource(const InputFile& file, uint64_t begin, uint64_t end) : file_(file), offset_(begin), end_(end) {}
+  /// `gaps` are left out. They lie within the range, in order.
+  ByteSource(const InputFile& file, ByteRange range, std::vector<ByteRange> gaps = {})
+      : file_(file), offset_(range.begin), end_(range.end), gaps_(std::move(gaps)) {}
 
   uint64_t offset() const { return offset_ - unread_.size(); }
 
@@ -43,7 +50,9 @@ class ByteSource {
 
  private:
   void refill() {
-    window_ = file_.read_up_to(offset_, std::min<uint64_t>(kBlockBytes, end_ - offset_));
+    while (next_gap_ < gaps_.size() && gaps_[next_gap_].begin == offset_) offset_ = gaps_[next_gap_++].end;
+    const uint64_t stop = next_gap_ < gaps_.size() ? gaps_[next_gap_].begin : end_;
+    window_ = file_.read_up_to(offset_, std::min<uint64_t>(kBlockBytes, stop - offset_));
     if (window_.empty()) throw OutOfBytes();
     offset_ += window_.size();
     unread_ = window_;
@@ -52,15 +61,28 @@ class ByteSource {
   const InputFile& file_;
   uint64_t offset_;
   uint64_t end_;
+  std::vector<ByteRange> gaps_;
+  size_t next_gap_ = 0;
   std::string window_;
   std::string_view unread_;
 };
+
+/// laz-perf cannot decode waveforms. Formats 9 and 10 keep theirs in a layer apart, and without it they are
+/// formats 6 and 8.
+LasHeader without_waveforms(LasHeader header) {
+  if (header.point_format < 9) return header;
+  const int plain_format = header.point_format == 9 ? 6 : 8;
+  header.point_size = kLasPointSizes[plain_format] + header.extra_size();
+  header.point_format = plain_format;
+  return header;
+}
 
 class LazReader {
  public:
   LazReader(const InputFile& file, const LasHeader& header, Progress& progress)
       : file_(file),
         header_(header),
+        decoded_(without_waveforms(header)),
         progress_(progress),
         first_chunk_(header.point_offset + sizeof(uint64_t)) {}
 
@@ -74,7 +96,7 @@ class LazReader {
     uint64_t found = 0;
     for (Chunk& chunk : chunks) chunk.first_point = std::exchange(found, found + chunk.points);
 
-    CloudBuilder builder(file_, las_layout(header_, sample_of(chunks)), found);
+    CloudBuilder builder(file_, las_layout(decoded_, sample_of(chunks)), found);
     for_each_block(chunks.size(), [&](size_t index, std::vector<char>& buffer) {
       const Chunk& chunk = chunks[index];
       decode(chunk, chunk.points, buffer, [&](uint64_t first, size_t count) {
@@ -95,11 +117,9 @@ class LazReader {
     if (record.size() < kItemsAt + kItemSize)
       file_.fail("header: expected a \"laszip encoded\" record, found none");
     const int format = header_.point_format;
-    if (format == 4 || format == 5 || format > 8) {
-      file_.fail(
-          "header: expected LAZ of point format 0 to 3 or 6 to 8, found {}, which has waveforms; unpack it "
-          "to LAS first",
-          format);
+    if (format == 4 || format == 5) {
+      file_.fail("header: expected LAZ of point format 0 to 3 or 6 to 10, found {}; unpack it to LAS first",
+                 format);
     }
     const auto compressor = load<uint16_t>(&record[0]);
     const auto version = load<uint16_t>(&record[kItemsAt + 4]);
@@ -137,7 +157,7 @@ class LazReader {
     if (load<uint32_t>(bytes.data()) != 0 || count > (table - first_chunk_) / header_.point_size + 1)
       return {};
 
-    ByteSource source(file_, table + bytes.size(), file_.size());
+    ByteSource source(file_, {table + bytes.size(), file_.size()});
     std::vector<Chunk> chunks;
     uint64_t offset = first_chunk_;
     uint64_t left = header_.points;
@@ -175,10 +195,31 @@ class LazReader {
     return chunks;
   }
 
+  bool has_waveforms() const { return decoded_.point_format != header_.point_format; }
+
+  /// The layers of the point, its colour and its infrared. Waveforms and extra bytes follow them.
+  size_t leading_layers() const {
+    constexpr size_t kPointLayers = 9;
+    return kPointLayers + (decoded_.point_format - 6);
+  }
+
+  /// A layered chunk has waveform data in its first point, among its layer sizes and among its layers.
+  std::vector<ByteRange> waveform_ranges(const Chunk& chunk) const {
+    if (!has_waveforms()) return {};
+    const uint64_t sizes_at = chunk.offset + header_.point_size + 4;
+    const size_t place = 4 * leading_layers();
+    const std::string sizes = file_.read_up_to(sizes_at, place + 4);
+    uint64_t layer = sizes_at + sizes.size() + 4 * header_.extra_size();
+    for (size_t at = 0; at < place; at += 4) layer += load<uint32_t>(&sizes[at]);
+    return {{chunk.offset + kLasPointSizes[decoded_.point_format],
+             chunk.offset + kLasPointSizes[header_.point_format]},
+            {sizes_at + place, sizes_at + place + 4},
+            {layer, layer + load<uint32_t>(&sizes[place])}};
+  }
+
   /// Such a chunk begins with a plain point, its count of points, and the size of each layer.
   Chunk layered_chunk_at(uint64_t offset) const {
-    constexpr size_t kPointLayers = 9;
-    const size_t layers = kPointLayers + (header_.point_format - 6) + header_.extra_size();
+    const size_t layers = leading_layers() + has_waveforms() + header_.extra_size();
     const std::string numbers = file_.read_up_to(offset + header_.point_size, 4 * (1 + layers));
     if (numbers.size() < 4 * (1 + layers)) return {};
     Chunk chunk{offset, header_.point_size + numbers.size(), load<uint32_t>(numbers.data())};
@@ -190,7 +231,7 @@ class LazReader {
   Chunk pointwise_chunk_at(uint64_t offset, uint64_t most_points) const {
     if (chunks_vary())
       file_.fail("byte {}: expected the place of a chunk table, found none that fits", header_.point_offset);
-    ByteSource source(file_, offset, file_.size());
+    ByteSource source(file_, {offset, file_.size()});
     const auto decoder = make_decoder(source);
     std::vector<char> record(header_.point_size);
     Chunk chunk{offset};
@@ -207,23 +248,26 @@ class LazReader {
   }
 
   lazperf::las_decompressor::ptr make_decoder(ByteSource& source) const {
-    return lazperf::build_las_decompressor(source.callback(), header_.point_format, header_.extra_size());
+    return lazperf::build_las_decompressor(source.callback(), decoded_.point_format, header_.extra_size());
   }
 
   /// Calls `use(first, count)` for each batch of records that it puts in `buffer`.
   template <class Use>
   void decode(const Chunk& chunk, uint64_t points, std::vector<char>& buffer, Use use) const {
-    const size_t per_batch = std::clamp<uint64_t>(kBlockBytes / header_.point_size, 1, points);
-    buffer.resize(per_batch * header_.point_size);
+    const size_t per_batch = std::clamp<uint64_t>(kBlockBytes / decoded_.point_size, 1, points);
+    buffer.resize(per_batch * decoded_.point_size);
     try {
       // laz-perf allocates whatever the layer sizes say.
-      if (header_.has_new_format() && layered_chunk_at(chunk.offset).bytes > chunk.bytes) throw OutOfBytes();
-      ByteSource source(file_, chunk.offset, chunk.offset + chunk.bytes);
+      if (header_.has_new_format()) {
+        const uint64_t claimed = layered_chunk_at(chunk.offset).bytes;
+        if (claimed == 0 || claimed > chunk.bytes) throw OutOfBytes();
+      }
+      ByteSource source(file_, {chunk.offset, chunk.offset + chunk.bytes}, waveform_ranges(chunk));
       const auto decoder = make_decoder(source);
       for (uint64_t first = 0; first < points; first += per_batch) {
         progress_.advance(0);
         const size_t count = std::min<uint64_t>(per_batch, points - first);
-        for (size_t i = 0; i < count; ++i) decoder->decompress(&buffer[i * header_.point_size]);
+        for (size_t i = 0; i < count; ++i) decoder->decompress(&buffer[i * decoded_.point_size]);
         use(first, count);
       }
     } catch (const OutOfBytes&) {
@@ -239,13 +283,15 @@ class LazReader {
     for (size_t i = 0; i < count; ++i) {
       const Chunk& chunk = chunks[i * chunks.size() / count];
       decode(chunk, std::min<uint64_t>(chunk.points, 63), buffer,
-             [&](uint64_t, size_t records) { sample.append(buffer.data(), records * header_.point_size); });
+             [&](uint64_t, size_t records) { sample.append(buffer.data(), records * decoded_.point_size); });
     }
     return sample;
   }
 
   const InputFile& file_;
   const LasHeader& header_;
+  /// Describes the records that the decoder gives.
+  const LasHeader decoded_;
   Progress& progress_;
   const uint64_t first_chunk_;
   uint32_t chunk_points_ = 0;

@@ -11,14 +11,6 @@ namespace {
 /// Within this of zero, a float still resolves a tenth of a millimetre.
 constexpr double kNearZero = 1024;
 
-glm::dvec3 unstashed(const PointCloud& cloud, size_t index) {
-  std::array<double, 3> position{};
-  char* bytes = reinterpret_cast<char*>(position.data());
-  std::memcpy(bytes, &cloud.points[index], sizeof(Float3));
-  std::memcpy(bytes + sizeof(Float3), &cloud.remainders[index], sizeof(Float3));
-  return {position[0], position[1], position[2]};
-}
-
 template <class Position>
 std::vector<glm::dvec3> sample_of(size_t count, Position position) {
   std::vector<glm::dvec3> sample(std::min<size_t>(count, 1023));
@@ -57,9 +49,11 @@ glm::dvec3 nearest_steps(const glm::dvec3& position, double steps_per_unit) {
 
 /// Allows for the rounding of a decimal into a double.
 bool is_on_grid(const glm::dvec3& position, double steps_per_unit) {
-  const glm::dvec3 steps = nearest_steps(position, steps_per_unit);
-  const glm::dvec3 excess = glm::abs(position * steps_per_unit - steps) - glm::abs(steps) * (2 * DBL_EPSILON);
-  return excess.x <= 0 && excess.y <= 0 && excess.z <= 0;
+  const auto is_whole = [](double steps) {
+    return std::abs(steps - nearest_whole(steps)) <= std::abs(steps) * (2 * DBL_EPSILON);
+  };
+  const glm::dvec3 steps = position * steps_per_unit;
+  return is_whole(steps.x) && is_whole(steps.y) && is_whole(steps.z);
 }
 
 /// Stores whole steps if every position has few enough decimals for a float to count them.

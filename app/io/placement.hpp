@@ -1,6 +1,7 @@
 // Chooses a cloud's origin and scale, and narrows its positions to floats about them.
 #pragma once
 
+#include <bit>
 #include <cfloat>
 
 #include "render/point_cloud.hpp"
@@ -32,9 +33,23 @@ inline void set_local(PointCloud& cloud, size_t index, const glm::dvec3& local) 
 /// The origin is not known until a file has been read. Till then the 24 bytes of a double position lie in
 /// the point's and the remainder's floats, which spares a second copy of the cloud.
 inline void stash(const glm::dvec3& position, Point& point, Float3& remainder) {
-  const char* bytes = reinterpret_cast<const char*>(&position);
-  std::memcpy(&point, bytes, sizeof(Float3));
-  std::memcpy(&remainder, bytes + sizeof(Float3), sizeof(Float3));
+  const auto split = [](double value, float& low, float& high) {
+    const auto bits = std::bit_cast<uint64_t>(value);
+    low = float_of(static_cast<uint32_t>(bits));
+    high = float_of(static_cast<uint32_t>(bits >> 32));
+  };
+  split(position.x, point.x, remainder.x);
+  split(position.y, point.y, remainder.y);
+  split(position.z, point.z, remainder.z);
+}
+
+inline glm::dvec3 unstashed(const PointCloud& cloud, size_t index) {
+  const auto join = [](float low, float high) {
+    return std::bit_cast<double>(uint64_t{bits_of(high)} << 32 | bits_of(low));
+  };
+  const Point& point = cloud.points[index];
+  const Float3& remainder = cloud.remainders[index];
+  return {join(point.x, remainder.x), join(point.y, remainder.y), join(point.z, remainder.z)};
 }
 
 /// The median of each axis: strays cannot move it far.

@@ -1,256 +1,67 @@
-// Plain text has no standard. Its first lines show the delimiter, the header and where the points begin.
-#include <cmath>
-#include <map>
-#include <span>
-
-#include "app/io/files.hpp"
 #include "app/io/readers.hpp"
 #include "app/io/strings.hpp"
-#include "app/io/text_columns.hpp"
-#include "app/io/text_lines.hpp"
-#include "app/io/text_records.hpp"
+#include "app/io/text_survey.hpp"
 
 namespace pixelrace {
 namespace {
 
-/// Ties between them go to the earlier.
-constexpr std::string_view kDelimiters = ";\t,| ";
+using Names = std::vector<std::string>;
 
-struct Line {
-  std::string_view text;
-  uint64_t offset = 0;
-  uint64_t number = 0;
-  std::vector<std::string_view> cells;
-  size_t numbers = 0;
-  size_t words = 0;
-
-  void split(char delimiter) {
-    cells = is_row(text) ? split_cells(text, delimiter) : std::vector<std::string_view>();
-    cells.erase(std::find_if(cells.begin(), cells.end(),
-                             [](auto cell) { return cell.starts_with("# ") || cell == "#" || cell == "//"; }),
-                cells.end());
-    numbers = std::ranges::count_if(cells, [](auto cell) { return parse_number(cell, 0).has_value(); });
-    words = cells.size() - numbers - std::ranges::count(cells, "");
-  }
-  bool could_be_a_point() const { return numbers >= 3; }
-};
-
-std::vector<Line> first_lines(const InputFile& file, std::string_view start) {
-  constexpr size_t kSampleRows = 1000;
-  if (start.substr(0, 64).find('\0') != std::string_view::npos) {
-    file.fail(
-        "line 1: expected UTF-8 text, found zero bytes, as in UTF-16 or a binary file; save it as UTF-8");
-  }
-  std::string_view text = start.substr(start.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-  const char line_end = line_end_of(text);
-  if (start.size() < file.size()) text = text.substr(0, text.rfind(line_end) + 1);
-  if (text.empty() && start.size() < file.size())
-    file.fail("line 1: expected lines of at most 1 MiB, found a longer one");
-  std::vector<Line> lines;
-  size_t rows = 0;
-  for (uint64_t number = 1; !text.empty() && rows < kSampleRows; ++number) {
-    const std::string_view line = take_line(text, line_end);
-    rows += is_row(line);
-    if (is_row(line) || is_comment(line))
-      lines.push_back({line, uint64_t(line.data() - start.data()), number});
-  }
-  return lines;
-}
-
-/// The commonest number of cells among the lines that could be points, and how many lines have it.
-std::pair<size_t, size_t> usual_width(std::span<const Line> lines) {
-  std::map<size_t, size_t> lines_by_width;
-  std::pair<size_t, size_t> usual;
-  for (const Line& line : lines) {
-    if (!line.could_be_a_point()) continue;
-    const size_t count = ++lines_by_width[line.cells.size()];
-    if (count > usual.second) usual = {line.cells.size(), count};
-  }
-  return usual;
-}
-
-/// Leaves the lines split by the delimiter that makes the most of them into like rows of numbers.
-char choose_delimiter(std::vector<Line>& lines) {
-  char best = ' ';
-  std::array<int64_t, 3> best_score{};
-  for (const char delimiter : kDelimiters) {
-    std::array<int64_t, 3> score{};
-    for (Line& line : lines) {
-      line.split(delimiter);
-      if (!line.could_be_a_point()) continue;
-      score[0] += 1;
-      score[1] += static_cast<int64_t>(line.numbers);
+/// --columns comes first, then the header, then a guess.
+Names name_columns(const InputFile& file, const TextSurvey& survey, Names given,
+                   std::vector<std::string>& warnings) {
+  const size_t width = survey.columns.size();
+  if (!given.empty()) {
+    if (width > 0 && given.size() > width) {
+      file.fail("line {}: expected the {} values that --columns names, found {}", survey.table.first_line,
+                given.size(), width);
     }
-    score[2] = static_cast<int64_t>(usual_width(lines).second);
-    if (score > best_score) std::tie(best, best_score) = std::pair(delimiter, score);
+    given.resize(std::max(width, given.size()), "_");
+    return given;
   }
-  if (best_score[0] == 0 && !lines.empty()) {
-    // So that the message about the first row can point at a cell.
-    best = kDelimiters[std::min(kDelimiters.size() - 1, kDelimiters.find_first_of(lines.back().text))];
+  if (!survey.names.empty()) return survey.names;
+  if (width == 0) return {"x", "y", "z"};
+  const ColumnGuess guess = guess_columns(file, survey.columns);
+  if (survey.unknown_header_line != 0) {
+    warnings.push_back(
+        file.message("line {} does not name x, y and z, so the first three numbers were taken for them; use "
+                     "--columns to choose others.",
+                     survey.unknown_header_line));
   }
-  for (Line& line : lines) line.split(best);
-  return best;
+  if (!guess.doubt.empty()) warnings.push_back(guess.doubt);
+  return guess.names;
 }
 
-std::vector<TextColumn> as_columns(const std::vector<std::string>& names) {
-  std::vector<TextColumn> columns;
-  columns.reserve(names.size());
-  for (const std::string& name : names) columns.push_back({name});
-  return columns;
-}
-
-/// The names on a line that includes x, y and z. Its delimiter need not be that of the rows.
-std::vector<std::string> header_names(std::string_view line, char row_delimiter) {
-  line.remove_prefix(std::min(line.find_first_not_of(is_comment(line) ? "#/% \t" : ""), line.size()));
-  for (const char delimiter : row_delimiter + std::string(kDelimiters)) {
-    std::vector<std::string> names;
-    for (const std::string_view cell : split_cells(line, delimiter)) {
-      const bool is_unit = delimiter == ' ' && (cell.starts_with('[') || cell.starts_with('('));
-      if (!is_unit) names.emplace_back(cell.empty() ? "_" : trimmed(cell, "/,"));
-    }
-    if (layout_of(as_columns(names)).has_position()) return names;
+/// A column of words is left out, unless it ought to hold a coordinate or a colour.
+void leave_out_words(const InputFile& file, const TextSurvey& survey, Names& names,
+                     std::vector<std::string>& warnings) {
+  const RecordLayout layout = layout_of(columns_named(names));
+  for (size_t i = 0; i < std::min(names.size(), survey.columns.size()); ++i) {
+    const auto is_among = [&](const auto& fields) {
+      return std::ranges::count(fields, names[i], &Field::name) > 0;
+    };
+    if (!survey.columns[i].is_text || names[i] == "_" || is_among(layout.position) || is_among(layout.colour))
+      continue;
+    warnings.push_back(file.message("column {}, {}, is left out: it does not hold plain numbers.", i + 1,
+                                    excerpt(names[i])));
+    names[i] = std::string("_");
   }
-  return {};
-}
-
-/// A title may hold numbers too, but a damaged first row must not pass for a title.
-bool begins_points(const Line& line, const Line* usual) {
-  if (line.numbers < 2) return false;
-  if (usual == nullptr) return line.numbers > line.words;
-  const auto starts_with_number = [](const Line& row) { return parse_number(row.cells[0], 0).has_value(); };
-  if (line.cells.size() == usual->cells.size())
-    return line.numbers + 1 >= usual->numbers || line.numbers > line.words;
-  return line.words <= usual->words + 1 && starts_with_number(line) == starts_with_number(*usual) &&
-         line.numbers > line.words;
-}
-
-std::vector<ColumnSample> sample_columns(std::span<const Line> rows, size_t width, Dialect& dialect) {
-  std::vector<ColumnSample> columns(width);
-  size_t points = 0;
-  size_t commas = 0;
-  for (size_t i = 0; i < width; ++i) {
-    size_t numbers = 0;
-    size_t words = 0;
-    for (const Line& row : rows) {
-      if (!row.could_be_a_point() || row.cells.size() * 4 < width) continue;
-      const std::string_view cell = i < row.cells.size() ? row.cells[i] : "";
-      const std::optional<double> number = parse_number(cell, 0);
-      columns[i].values.push_back(number.value_or(NAN));
-      numbers += number.has_value();
-      words += !number && !cell.empty();
-      points += number && cell.find('.') != std::string_view::npos;
-      commas += number && cell.find(',') != std::string_view::npos;
-    }
-    columns[i].is_text = words > numbers;
-    columns[i].is_empty = words + numbers == 0;
-  }
-  dialect.decimal_mark = commas > points ? ',' : points > 0 ? '.' : 0;
-  // A quoted "1,5" among commas is left to the slower reading of whole cells.
-  if (dialect.delimiter == ',') dialect.decimal_mark = commas > points ? 0 : '.';
-  return columns;
-}
-
-/// A column of words is passed over, unless it ought to hold a coordinate or a colour.
-void pass_over_words(std::vector<std::string>& names, const std::vector<ColumnSample>& sample) {
-  const RecordLayout layout = layout_of(as_columns(names));
-  for (size_t i = 0; i < std::min(names.size(), sample.size()); ++i) {
-    const bool vital = std::ranges::count(layout.position, names[i], &Field::name) +
-                           std::ranges::count(layout.colour, names[i], &Field::name) >
-                       0;
-    if (sample[i].is_text && !vital) names[i] = "_";
-  }
-}
-
-/// Reads the lines before the points, and returns the names in their header, if any.
-std::vector<std::string> read_preamble(std::span<const Line> lines, size_t width, TextTable& table) {
-  std::vector<std::string> names;
-  for (const Line& line : lines) {
-    const std::optional<uint64_t> count = line.cells.size() == 1 ? parse_count(line.cells[0]) : std::nullopt;
-    if (count) table.first_count = count;
-    std::vector<std::string> found = header_names(line.text, table.dialect.delimiter);
-    // A remark that speaks of x, y and z is no header.
-    if (found.empty() || (is_comment(line.text) && width != 0 && found.size() != width)) continue;
-    names = std::move(found);
-    table.header_line = trimmed(line.text);
-  }
-  return names;
 }
 
 }  // namespace
 
-PointCloud read_text(const InputFile& file, const std::vector<std::string>& columns, Progress& progress) {
-  const std::string start = file.read_up_to(0, kMaxTextBytes + 1);
-  std::vector<Line> lines = first_lines(file, start);
-  TextTable table;
-  table.dialect.delimiter = choose_delimiter(lines);
-  const size_t width = usual_width(lines).first;
-  const auto usual = std::ranges::find_if(
-      lines, [&](const Line& line) { return line.could_be_a_point() && line.cells.size() == width; });
-  const auto is_header = [&](const Line& line) {
-    return line.words >= 3 && !header_names(line.text, table.dialect.delimiter).empty();
-  };
-  // Whatever precedes a header is a title. Whatever follows it and holds a number is a point.
-  const auto header = std::find_if(lines.begin(), usual, is_header);
-  const auto first_row =
-      header != usual
-          ? std::find_if(header + 1, lines.end(),
-                         [](const Line& line) {
-                           return line.cells.size() > 1 &&
-                                  (line.numbers > 0 || std::ranges::any_of(line.cells, [](auto cell) {
-                                     return cell.find_first_of("-0123456789") == 0;
-                                   }));
-                         })
-          : std::ranges::find_if(lines, [&](const Line& line) {
-              return begins_points(line, usual != lines.end() ? &*usual : nullptr);
-            });
+PointCloud read_text(const InputFile& file, const Names& columns, Progress& progress) {
+  TextSurvey survey = survey_text(file);
+  std::vector<std::string> warnings;
+  Names names = name_columns(file, survey, columns, warnings);
+  leave_out_words(file, survey, names, warnings);
+  survey.table.columns = columns_named(names);
 
-  std::vector<std::string> names = read_preamble({lines.begin(), first_row}, width, table);
+  PointCloud cloud = read_text_records(file, survey.table, progress);
   const bool is_pts = lower_extension(file.path()) == ".pts";
-  if (first_row == lines.end() ? names.empty() && table.first_count != 0
-                               : width == 0 && names.empty() && columns.empty()) {
-    if (lines.empty()) file.fail("expected rows of x, y and z, found only empty lines");
-    const Line& blamed = first_row != lines.end() ? *first_row : lines.back();
-    file.fail("line {}: expected a row of at least three numbers, with no thousands separators, found {}",
-              blamed.number, excerpt(trimmed(blamed.text)));
-  }
-  table.start = first_row != lines.end() ? first_row->offset : lines.back().offset + lines.back().text.size();
-  table.first_line = first_row != lines.end() ? first_row->number : lines.back().number;
-
-  size_t widest = width;
-  for (auto row = first_row; row != lines.end(); ++row) {
-    // A last column of remarks may be there on only some rows.
-    if (row->could_be_a_point() && row->numbers <= usual->numbers)
-      widest = std::max(widest, row->cells.size());
-  }
-  const std::vector<ColumnSample> sample = sample_columns({first_row, lines.end()}, widest, table.dialect);
-  std::string doubt;
-  if (!columns.empty()) {
-    if (columns.size() > widest && widest > 0) {
-      file.fail("line {}: expected the {} values that --columns names, found {}", table.first_line,
-                columns.size(), widest);
-    }
-    names = columns;
-    names.resize(std::max(widest, names.size()), "_");
-  } else if (names.empty() && width == 0) {
-    names = {"x", "y", "z"};
-  } else if (names.empty()) {
-    ColumnGuess guess = guess_columns(file, sample);
-    names = std::move(guess.names);
-    doubt = std::move(guess.doubt);
-    if (first_row != lines.begin() && first_row[-1].words == width && doubt.empty()) {
-      doubt = file.message(
-          "line {} does not name x, y and z, so the first three numbers were taken for them; --columns says "
-          "otherwise.",
-          first_row[-1].number);
-    }
-  }
-  pass_over_words(names, sample);
-  table.columns = as_columns(names);
-
-  PointCloud cloud = read_text_records(file, table, progress);
   cloud.format = is_pts ? "PTS" : "Text";
   if (is_pts) cloud.up = kZUp;
-  if (!doubt.empty()) cloud.warnings.push_back(doubt);
+  cloud.warnings.insert(cloud.warnings.end(), warnings.begin(), warnings.end());
   return cloud;
 }
 

@@ -22,30 +22,6 @@ bool means_no_value(std::string_view cell) {
 
 }  // namespace
 
-CellReader::CellReader(std::string_view line, Dialect dialect)
-    : at_(line.data()), end_(line.data() + line.size()), dialect_(dialect) {
-  at_ = past_blanks(at_);
-  done_ = at_ == end_;
-}
-
-const char* CellReader::past_blanks(const char* from) const {
-  while (from != end_ && is_blank(*from)) ++from;
-  return from;
-}
-
-bool CellReader::end_cell(const char* from) {
-  const char* next = past_blanks(from);
-  if (next == end_) {
-    done_ = true;
-  } else if (*next == dialect_.delimiter) {
-    next = past_blanks(next + 1);
-  } else if (dialect_.delimiter != ' ' || next == from) {
-    return false;
-  }
-  at_ = next;
-  return true;
-}
-
 std::string_view CellReader::next() {
   const char* begin = at_;
   const char* end = at_;
@@ -64,7 +40,7 @@ std::string_view CellReader::next() {
   return trimmed({begin, end});
 }
 
-bool CellReader::next_number(double& number) {
+bool CellReader::next_unusual_number(double& number) {
   const auto plain = parse_start(at_, end_, dialect_.decimal_mark, number);
   if (plain.ec == std::errc() && end_cell(plain.ptr)) return true;
 

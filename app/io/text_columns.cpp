@@ -71,7 +71,7 @@ class ColumnNamer {
     name_colours();
     name_scalars();
     if (doubt_.empty()) return {names_};
-    return {names_, file_.message("with no header, {}. Read as {}; --columns says otherwise.", doubt_,
+    return {names_, file_.message("with no header, {}. Read as {}; use --columns to change that.", doubt_,
                                   fmt::join(names_, ","))};
   }
 
@@ -104,9 +104,9 @@ class ColumnNamer {
           numeric.size());
     }
     // A survey's point list: a number, three coordinates, and perhaps a code or a colour.
-    const size_t after_number = numeric.size() - 1;
-    if (after_number >= 3 && counts_rows(columns_[numeric[0]]) && !is_whole(columns_[numeric[1]]) &&
-        !is_within(columns_[numeric[3]], 1) && !is_whole(columns_[numeric[3]]) && after_number != 5) {
+    if (numeric.size() > 3 && counts_rows(columns_[numeric[0]]) && !is_whole(columns_[numeric[1]]) &&
+        !is_whole(columns_[numeric[3]]) && !is_within(columns_[numeric[3]], 1) &&
+        triples(are_normals).empty()) {
       file_.fail(
           "the first column is ambiguous: it counts the rows, so it may be a point's number rather than x. "
           "Give --columns _,x,y,z or --columns x,y,z,intensity");
@@ -167,12 +167,10 @@ class ColumnNamer {
 std::vector<std::string> parse_column_list(const std::string& list) {
   if (list.empty()) return {};
   std::vector<std::string> names;
-  std::vector<TextColumn> columns;
   for (const std::string_view name : split_cells(list, list.find(',') != std::string::npos ? ',' : ' ')) {
     names.emplace_back(name.empty() || name == "-" || name == "skip" ? "_" : name);
-    columns.push_back({names.back()});
   }
-  if (!layout_of(columns).has_position()) {
+  if (!layout_of(columns_named(names)).has_position()) {
     throw UsageError(fmt::format(
         "--columns: expected names that include x, y and z, such as x,y,z,_,r,g,b; found {}", excerpt(list)));
   }

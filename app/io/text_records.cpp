@@ -24,6 +24,10 @@ std::vector<Field> fields_of(const std::vector<TextColumn>& columns, size_t& str
 
 /// False if the type cannot hold the number.
 bool store_number(Scalar type, double number, char* at) {
+  if (type == Scalar::kF64) {
+    store(at, number);
+    return true;
+  }
   return with_type(type, [&]<class T>(T) {
     if constexpr (std::is_floating_point_v<T>) {
       store(at,
@@ -41,6 +45,10 @@ bool store_number(Scalar type, double number, char* at) {
   });
 }
 
+/// Some writers call a packed colour a float, yet print its bits as an integer. With an opaque alpha that
+/// integer is one that no colour gives as a float.
+bool is_opaque_colour(double number) { return number >= 0xFF000000 && number <= 0xFFFFFFFF; }
+
 class RowParser {
  public:
   RowParser(const InputFile& file, const TextTable& table, const RecordLayout& layout)
@@ -56,7 +64,10 @@ class RowParser {
                                   std::ranges::any_of(layout.colour, is_this));
       // Without delimiters there is no telling which cell a short row lacks.
       const bool required = vital || table.point_rows || (used && table.dialect.delimiter == ' ');
-      cells_.push_back({fields[i].offset, fields[i].type, used, table.columns[i].is_list, required});
+      const bool float_colour = layout.colour_coding == ColourCoding::kPacked && is_this(layout.colour[0]) &&
+                                fields[i].type == Scalar::kF32;
+      cells_.push_back(
+          {fields[i].offset, fields[i].type, used, table.columns[i].is_list, required, float_colour});
     }
   }
 
@@ -78,10 +89,14 @@ class RowParser {
         if (cell.required || (whole && cell.used)) return Fault{column, std::nullopt, true};
         if (cell.used) store(record + cell.offset, number);
       } else if (cell.used) {
-        CellReader before = reader;
-        if (reader.next_number(number) && store_number(cell.type, number, record + cell.offset)) continue;
-        const std::string_view text = before.next();
-        return Fault{column, text, before.done()};
+        const char* start = reader.position();
+        if (reader.next_number(number)) {
+          const Scalar type = cell.float_colour && is_opaque_colour(number) ? Scalar::kU32 : cell.type;
+          if (store_number(type, number, record + cell.offset)) continue;
+        }
+        CellReader again({start, line.data() + line.size()}, table_.dialect);
+        const std::string_view text = again.next();
+        return Fault{column, text, again.done()};
       } else if (const std::string_view text = reader.next(); cell.is_list) {
         const std::optional<uint64_t> length = parse_count(text);
         if (!length) return Fault{column, text, reader.done()};
@@ -103,22 +118,28 @@ class RowParser {
       file_.fail("line {}: expected {} values, found {} in {}", line_number, cells_.size(),
                  split_cells(line, table_.dialect.delimiter).size(), excerpt(trimmed(line)));
     }
-    const bool has_marks = fault.cell->find_first_of(",.' ") != std::string_view::npos;
-    const std::string expected =
-        !is_floating(cells_[fault.column].type)
-            ? fmt::format("an integer of {} bits", 8 * size_of(cells_[fault.column].type))
-        : has_marks ? fmt::format("a number with a decimal {} and no thousands separator",
-                                  table_.dialect.decimal_mark == ',' ? "comma" : "point")
-                    : "a number";
     file_.fail("line {}, column {} ({}): expected {}, found {}", line_number, fault.column + 1,
-               valid_utf8(table_.columns[fault.column].name), expected, excerpt(*fault.cell));
+               valid_utf8(table_.columns[fault.column].name), expected_in(fault.column, *fault.cell),
+               excerpt(*fault.cell));
   }
 
  private:
+  std::string expected_in(size_t column, std::string_view found) const {
+    const Scalar type = cells_[column].type;
+    if (!is_floating(type)) return fmt::format("an integer of {} bits", 8 * size_of(type));
+    const bool has_marks =
+        found.find_first_of(",.' ") != std::string_view::npos &&
+        found.find_first_not_of("0123456789,.' ", found.starts_with('-')) == std::string_view::npos;
+    if (!has_marks) return "a number";
+    if (table_.dialect.decimal_mark == 0) return "a number with no thousands separator";
+    return fmt::format("a number with a decimal {} and no thousands separator",
+                       table_.dialect.decimal_mark == ',' ? "comma" : "point");
+  }
+
   struct Cell {
     size_t offset;
     Scalar type;
-    bool used, is_list, required;
+    bool used, is_list, required, float_colour;
   };
 
   const InputFile& file_;
@@ -236,6 +257,13 @@ class TableReader {
 };
 
 }  // namespace
+
+std::vector<TextColumn> columns_named(const std::vector<std::string>& names) {
+  std::vector<TextColumn> columns;
+  columns.reserve(names.size());
+  for (const std::string& name : names) columns.push_back({name});
+  return columns;
+}
 
 RecordLayout layout_of(const std::vector<TextColumn>& columns) {
   size_t stride = 0;

@@ -32,6 +32,8 @@ struct TextTable {
   std::string header_line;
 };
 
+std::vector<TextColumn> columns_named(const std::vector<std::string>& names);
+
 /// The layout of the records into which the rows are parsed.
 RecordLayout layout_of(const std::vector<TextColumn>& columns);
 

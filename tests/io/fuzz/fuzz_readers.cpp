@@ -1,0 +1,66 @@
+// Gives each input to a reader as the file named in PIXELRACE_FUZZ_FILE, whose ending picks the reader.
+#include <tbb/global_control.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "app/io/intrinsics.hpp"
+#include "app/io/jpeg.hpp"
+#include "app/io/load_cloud.hpp"
+#include "app/io/png.hpp"
+#include "cuda/error.hpp"
+
+namespace pixelrace {
+namespace {
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+/// What the renderer relies on, whatever the file held.
+void check_cloud(const PointCloud& cloud) {
+  require(cloud.remainders.empty() || cloud.remainders.size() == cloud.size());
+  for (const Attribute& attribute : cloud.attributes) {
+    require(std::visit([](const auto& values) { return values.size(); }, attribute.values) == cloud.size());
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    require(cloud.scale[axis] > 0 && cloud.min[axis] <= cloud.max[axis]);
+    require(std::isfinite(cloud.origin[axis] + cloud.min[axis] + cloud.max[axis]));
+  }
+  for (const Point& point : cloud.points) {
+    require(std::isfinite(double{point.x} + point.y + point.z) && point.colour <= 0xFFFFFF);
+  }
+}
+
+void read(const std::filesystem::path& path) {
+  if (path.extension() == ".json" || path.extension() == ".yaml") {
+    require(read_intrinsics(path.string()).fx > 0);
+  } else if (path.extension() == ".png") {
+    read_png_scene(path);
+    read_png(path);
+    read_png16(path);
+  } else if (path.extension() == ".jpg") {
+    read_jpeg(path);
+  } else {
+    Progress progress;
+    check_cloud(load_cloud({.inputs = {path}}, progress));
+  }
+}
+
+}  // namespace
+}  // namespace pixelrace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  // Coverage from several threads would not repeat.
+  static const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
+  static const char* const path = std::getenv("PIXELRACE_FUZZ_FILE");
+  pixelrace::require(path != nullptr);
+  std::filesystem::remove(path);
+  std::ofstream(path, std::ios::binary).write(data, static_cast<std::streamsize>(size));
+  try {
+    pixelrace::read(path);
+  } catch (const pixelrace::Error& refusal) {
+    pixelrace::require(std::string_view(refusal.what()).starts_with(path));
+  }
+  return 0;
+}

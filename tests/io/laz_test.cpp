@@ -1,0 +1,91 @@
+#include <lazperf/vlr.hpp>
+
+#include "app/io/scalar.hpp"
+#include "tests/io/support.hpp"
+
+namespace pixelrace {
+namespace {
+
+constexpr uint32_t kChunkPoints = 20;
+
+LasFile fifty_points(int format) {
+  LasFile file{4, format, 1};
+  for (int i = 0; i < 50; ++i) file.add_point(i * i, -7 * i, i % 5, i * 1000, std::string(1, char(i)));
+  return file;
+}
+
+/// Makes the chunk at the end of `bytes`, of format 6 or 8, into one of format 9 or 10.
+void add_waveform_layer(const LasFile& file, size_t chunk_start, std::string& bytes) {
+  const size_t sizes_at = chunk_start + file.point_size() + 4;
+  const size_t leading_layers = file.format == 6 ? 9 : 11;
+  size_t layer_at = sizes_at + 4 * (leading_layers + file.extra_bytes);
+  for (size_t i = 0; i < leading_layers; ++i) layer_at += load<uint32_t>(&bytes[sizes_at + 4 * i]);
+  bytes.insert(layer_at, "waves");
+  bytes.insert(sizes_at + 4 * leading_layers, pack(5U));
+  bytes.insert(chunk_start + file.point_size() - file.extra_bytes, 29, 'w');
+}
+
+std::string compressed(int format, bool variable_chunks, const std::string& first_record = "other") {
+  const LasFile file = fifty_points(format == 9 ? 6 : format == 10 ? 8 : format);
+  const std::vector<char> settings =
+      lazperf::laz_vlr(file.format, file.extra_bytes, variable_chunks ? ~0U : kChunkPoints).data();
+  LasFile described = fifty_points(format);
+  described.add_record(first_record, 1, std::string(160, '\0'));
+  described.add_record("laszip encoded", 22204, {settings.begin(), settings.end()});
+  std::string bytes = patched(described.header(), 104, pack(uint8_t(format | 0x80)));
+  const size_t table_place = bytes.size();
+  bytes += pack(uint64_t{0});
+  const auto append = [&](const unsigned char* data, size_t size) { bytes.append(data, data + size); };
+  std::vector<lazperf::chunk> chunks;
+  for (uint64_t first = 0; first < file.count; first += kChunkPoints) {
+    const size_t start = bytes.size();
+    const uint64_t count = std::min<uint64_t>(kChunkPoints, file.count - first);
+    const auto compressor = lazperf::build_las_compressor(append, file.format, file.extra_bytes);
+    for (uint64_t i = first; i < first + count; ++i)
+      compressor->compress(&file.points[i * file.point_size()]);
+    compressor->done();
+    if (format != file.format) add_waveform_layer(file, start, bytes);
+    chunks.push_back({count, bytes.size() - start});
+  }
+  bytes = patched(bytes, table_place, pack(uint64_t{bytes.size()})) + pack(0U, uint32_t(chunks.size()));
+  lazperf::compress_chunk_table(append, chunks, variable_chunks);
+  return bytes;
+}
+
+TEST(Laz, GivesTheSamePointsAsLas) {
+  for (const int format : {0, 1, 2, 3, 6, 7, 8, 9, 10}) {
+    for (const bool variable_chunks : {false, true}) {
+      EXPECT_EQ(describe(open("a.laz", compressed(format, variable_chunks))),
+                describe(open("a.las", fifty_points(format).bytes())))
+          << format;
+    }
+  }
+}
+
+TEST(Laz, FindsTheTableOfAStreamedFile) {
+  const std::string bytes = compressed(3, true);
+  const size_t place = load<uint32_t>(&bytes[96]);
+  EXPECT_EQ(describe(open("a.laz", patched(bytes, place, pack(int64_t{-1})) + bytes.substr(place, 8))),
+            describe(open("a.laz", bytes)));
+}
+
+TEST(Laz, KnowsCopcByItsRecord) {
+  const PointCloud cloud = open("a.copc.laz", compressed(7, true, "copc"));
+  EXPECT_EQ(cloud.format, "COPC LAZ 1.4, point format 7");
+  EXPECT_EQ(cloud.size(), 50U);
+}
+
+TEST(Laz, ShowsWhatPrecedesACut) {
+  for (const int format : {3, 7, 10}) {
+    const std::string bytes = compressed(format, false);
+    const std::string whole = describe(open("a.laz", bytes));
+    EXPECT_EQ(describe(open("a.laz", bytes.substr(0, bytes.size() - 10))), whole) << "only the table is lost";
+    const PointCloud cloud = open("a.laz", bytes.substr(0, bytes.size() - 40));
+    EXPECT_GE(cloud.size(), 2 * kChunkPoints);
+    EXPECT_TRUE(whole.starts_with(describe(cloud)));
+    EXPECT_TRUE(warns(cloud, "cut short: expected 50 points"));
+  }
+}
+
+}  // namespace
+}  // namespace pixelrace

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+
+#include "app/io/load_cloud.hpp"
+#include "cuda/error.hpp"
+
+namespace pixelrace {
+
+/// A path in a folder that is removed when the tests end.
+std::filesystem::path scratch(const std::string& name);
+/// With PIXELRACE_FUZZ_SEEDS set, small files are also kept there as seeds.
+std::filesystem::path save(const std::string& name, const std::string& bytes);
+std::string contents(const std::filesystem::path& path);
+
+PointCloud open(const LoadRequest& request);
+PointCloud open(const std::string& name, const std::string& bytes, const std::string& columns = {});
+
+/// Each point as "x y z", then " #RRGGBB" if there is colour, then " name=value"; with "; " between points.
+std::string describe(const PointCloud& cloud);
+
+testing::AssertionResult fails_with(const std::function<void()>& action, const std::string& words);
+testing::AssertionResult refused(const std::string& name, const std::string& bytes, const std::string& words);
+testing::AssertionResult warns(const PointCloud& cloud, const std::string& words);
+
+template <class... Values>
+std::string pack(Values... values) {
+  std::string bytes;
+  (bytes.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
+  return bytes;
+}
+
+/// A LAS file laid out by the specification's offsets, with a step of 0.01 from (500000, 4000000, 0).
+struct LasFile {
+  int minor_version = 2;
+  int format = 0;
+  int extra_bytes = 0;
+  uint64_t count = 0;
+  std::vector<std::string> variable_records;
+  std::string points;
+
+  void add_point(int32_t x, int32_t y, int32_t z, uint16_t red = 0, const std::string& extra = {});
+  void add_record(const std::string& user, uint16_t id, const std::string& body);
+  size_t point_size() const;
+  std::string header() const;
+  std::string bytes() const { return header() + points; }
+};
+
+inline std::string patched(std::string bytes, size_t at, const std::string& with) {
+  return bytes.replace(at, with.size(), with);
+}
+
+}  // namespace pixelrace
