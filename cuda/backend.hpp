@@ -1,4 +1,5 @@
-// What the CUDA and the CPU back end both offer. Work is queued in order; `download` and `finish` wait for it.
+// What the CUDA and the CPU back end both offer. Work is queued in order; `download` and `finish` wait for
+// it.
 #pragma once
 
 #include <memory>
@@ -15,8 +16,8 @@
 namespace pixelrace {
 
 /// Called with (x, y) for each pixel of its `rect`.
-using PixelPass = std::variant<PackCells, SpreadCentres, Resolve, Shade, TallyPixels, TrackFlicker, PaintFaults,
-                               PaintCounts, AverageFrontPoints>;
+using PixelPass = std::variant<PackCells, SpreadCentres, Resolve, Shade, TallyPixels, TrackFlicker,
+                               PaintFaults, PaintCounts, AverageFrontPoints>;
 /// Called with each index below its `count`.
 using IndexPass = std::variant<SurveyPoints, SumFrontPoints>;
 
@@ -67,7 +68,8 @@ class Backend {
   /// Clears `cells`, which cover the projection's rect, and leaves each pixel's nearest point in them.
   virtual void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) = 0;
   /// What the benchmark measures draw_clusters against. Point size 1 only; `cells` must be clear.
-  virtual void draw_baseline(const Point* points, size_t count, const Projection& projection, Cell* cells) = 0;
+  virtual void draw_baseline(const Point* points, size_t count, const Projection& projection,
+                             Cell* cells) = 0;
   virtual void run_contest(const Contest& contest) = 0;
 
   virtual void start_timing() = 0;

@@ -27,7 +27,9 @@ class RegisteredBuffer final : public SharedBuffer {
     return static_cast<Rgba*>(pixels);
   }
 
-  void unmap() override { check(cudaGraphicsUnmapResources(1, &resource_, kStream), "unmapping the pixel buffer"); }
+  void unmap() override {
+    check(cudaGraphicsUnmapResources(1, &resource_, kStream), "unmapping the pixel buffer");
+  }
 
  private:
   cudaGraphicsResource_t resource_ = nullptr;

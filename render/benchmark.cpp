@@ -53,7 +53,8 @@ double time_baseline(Renderer& renderer, Buffer<Cell>& cells, Buffer<Rgba>& pixe
   const std::span<const Point> points = renderer.rasteriser().stage_points(renderer.frame().request);
   const Resolve resolve{view.image, cells.reserve(view.image.area()), 0, pixels.reserve(view.image.area())};
   return time_ms(backend, [&] {
-    backend.draw_baseline(points.data(), points.size(), view.projection, cells.filled(view.image.area(), 0xFF));
+    backend.draw_baseline(points.data(), points.size(), view.projection,
+                          cells.filled(view.image.area(), 0xFF));
     backend.run(resolve);
   });
 }
@@ -77,13 +78,14 @@ void benchmark_pixel_kernels(Renderer& renderer, const RowSink& sink) {
     }
     Image image(size.width, size.height);
     backend.download(image.pixels.data(), pixels.data(), pixel_count * sizeof(Rgba));
-    const bool exact = std::equal(image.pixels.begin(), image.pixels.end(), reference.draw(scene, nullptr, size));
+    const bool exact =
+        std::equal(image.pixels.begin(), image.pixels.end(), reference.draw(scene, nullptr, size));
     sink({scene.name(), "whole", size, 0, median(times), median(baseline), exact});
   }
 }
 
-void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::string& name, double side, Size size,
-                     int frames, const RowSink& sink) {
+void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::string& name, double side,
+                     Size size, int frames, const RowSink& sink) {
   Scene scene;
   scene.look.point_size = Auto<1>::of({1});
   scene.look.shading = Shading::kNone;
@@ -93,8 +95,10 @@ void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::strin
   renderer.draw(scene, model, size, {.check = true});  // uploads, and allocates every buffer
 
   for (const NamedView& view : kViews) {
-    BenchmarkRow row{.scene = name, .view = view.name, .size = size, .points = model->cloud->size(), .exact = true};
-    row.bytes_per_point = static_cast<double>(model->packed.bytes()) / static_cast<double>(std::max<uint64_t>(row.points, 1));
+    BenchmarkRow row{
+        .scene = name, .view = view.name, .size = size, .points = model->cloud->size(), .exact = true};
+    row.bytes_per_point =
+        static_cast<double>(model->packed.bytes()) / static_cast<double>(std::max<uint64_t>(row.points, 1));
     scene.camera = camera_for(view, *model, side);
     std::vector<double> times, baseline, eye_dome;
     for (int frame = 0; frame < frames; ++frame) {

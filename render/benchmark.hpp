@@ -26,8 +26,8 @@ void benchmark_pixel_kernels(Renderer& renderer, const RowSink& sink);
 
 /// A cloud's three views against the baseline, each over `frames` frames of an orbit. `side` is that of a
 /// built-in landscape; with 0 the views are fitted to the cloud.
-void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::string& name, double side, Size size,
-                     int frames, const RowSink& sink);
+void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::string& name, double side,
+                     Size size, int frames, const RowSink& sink);
 
 /// Gigabytes a second of a large memset.
 double measure_bandwidth(Backend& backend);

@@ -14,18 +14,28 @@ Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, 
     const auto& [fx, fy, cx, cy] = settings.intrinsics.values;
     if (fx <= 0 || fy <= 0) throw UsageError("intrinsics: the focal lengths fx and fy must be above zero");
     const Size known = pinhole ? Size{pinhole->width, pinhole->height} : size;
-    pinhole = {fx, fy, cx, cy, static_cast<int>(settings.intrinsics_size.value_or(0, known.width)),
+    pinhole = {fx,
+               fy,
+               cx,
+               cy,
+               static_cast<int>(settings.intrinsics_size.value_or(0, known.width)),
                static_cast<int>(settings.intrinsics_size.value_or(1, known.height))};
   }
   const double middle_x = (size.width - 1) / 2.0, middle_y = (size.height - 1) / 2.0;
   if (settings.fov.given || !pinhole) {
-    const double focal = size.height / 2.0 / std::tan(glm::radians(settings.fov.value_or(0, kDefaultFov)) / 2);
+    const double focal =
+        size.height / 2.0 / std::tan(glm::radians(settings.fov.value_or(0, kDefaultFov)) / 2);
     return {focal, focal, middle_x, middle_y, size.width, size.height};
   }
   // The calibrated image is fitted into this one, about the middle.
-  const double scale = std::min(static_cast<double>(size.width) / pinhole->width, static_cast<double>(size.height) / pinhole->height);
-  return {pinhole->fx * scale, pinhole->fy * scale, middle_x + (pinhole->cx - (pinhole->width - 1) / 2.0) * scale,
-          middle_y + (pinhole->cy - (pinhole->height - 1) / 2.0) * scale, size.width, size.height};
+  const double scale = std::min(static_cast<double>(size.width) / pinhole->width,
+                                static_cast<double>(size.height) / pinhole->height);
+  return {pinhole->fx * scale,
+          pinhole->fy * scale,
+          middle_x + (pinhole->cx - (pinhole->width - 1) / 2.0) * scale,
+          middle_y + (pinhole->cy - (pinhole->height - 1) / 2.0) * scale,
+          size.width,
+          size.height};
 }
 
 void aim(Camera& camera, const glm::dvec3& forward, const CameraSettings& settings) {
@@ -41,14 +51,17 @@ void aim(Camera& camera, const glm::dvec3& forward, const CameraSettings& settin
 
 void apply_extrinsic(Camera& camera, const std::array<double, 16>& m) {
   if (m[12] != 0 || m[13] != 0 || m[14] != 0 || m[15] != 1) {
-    throw UsageError("extrinsic: expected the last row to be 0,0,0,1; give the matrix row by row, not by columns");
+    throw UsageError(
+        "extrinsic: expected the last row to be 0,0,0,1; give the matrix row by row, not by columns");
   }
   camera.right = {m[0], m[1], m[2]}, camera.down = {m[4], m[5], m[6]}, camera.forward = {m[8], m[9], m[10]};
   const glm::dmat3 rotation = glm::transpose(glm::dmat3(camera.right, camera.down, camera.forward));
   const bool rigid = glm::length(glm::cross(camera.right, camera.down) - camera.forward) < 0.02 &&
-                     std::fabs(glm::length(camera.right) - 1) < 0.01 && std::fabs(glm::length(camera.down) - 1) < 0.01 &&
+                     std::fabs(glm::length(camera.right) - 1) < 0.01 &&
+                     std::fabs(glm::length(camera.down) - 1) < 0.01 &&
                      std::fabs(glm::dot(camera.right, camera.down)) < 0.01;
-  if (!rigid) throw UsageError("extrinsic: expected a rotation in the top left 3x3, found a scale, shear or mirror");
+  if (!rigid)
+    throw UsageError("extrinsic: expected a rotation in the top left 3x3, found a scale, shear or mirror");
   // The true inverse, so that a rotation typed to a few digits is still applied exactly as given.
   camera.eye = glm::inverse(rotation) * -glm::dvec3(m[3], m[7], m[11]) / camera.stretch;
 }
@@ -63,7 +76,8 @@ glm::dvec3 framing_direction(const CameraSettings& settings, const Model& model,
 }
 
 /// Frames the cloud. With `recentre` the camera may also move sideways, which gives a tighter fit.
-void back_away(Camera& camera, const glm::dvec3& pivot, const Survey& survey, const Intrinsics& lens, bool recentre) {
+void back_away(Camera& camera, const glm::dvec3& pivot, const Survey& survey, const Intrinsics& lens,
+               bool recentre) {
   constexpr double kFill = 0.92, kHuge = std::numeric_limits<double>::max();
   const glm::dvec2 half_view(kFill * lens.width / 2 / lens.fx, kFill * lens.height / 2 / lens.fy);
   const glm::dvec2 slope = camera.orthographic ? glm::dvec2(0) : half_view;
@@ -84,7 +98,8 @@ void back_away(Camera& camera, const glm::dvec3& pivot, const Survey& survey, co
     const glm::dvec2 needed = glm::max(high - shift, shift - low) / half_view;
     camera.distance = std::max({needed.x, needed.y, 0.1 * radius - nearest});
   }
-  camera.eye = camera.moved(pivot, shift.x * camera.right + shift.y * camera.down - camera.distance * camera.forward);
+  camera.eye =
+      camera.moved(pivot, shift.x * camera.right + shift.y * camera.down - camera.distance * camera.forward);
 }
 
 Splat make_splat(const Camera& camera, const Look& look, const Model& model, Size size, int supersample) {
@@ -96,11 +111,13 @@ Splat make_splat(const Camera& camera, const Look& look, const Model& model, Siz
   const double spacing = model.survey.spacing > 0 ? model.survey.spacing : camera.distance;
   const double world_size = look.world_size.value_or(0, spacing * (splat.round ? 1.5 : 1.2));
   // Left to itself, a sparse cloud is drawn as dots rather than as slabs.
-  const int limit = std::min(look.world_size.given ? 64 * supersample : std::max(size.height / 60, 2), kMaxPointSize - 1);
+  const int limit =
+      std::min(look.world_size.given ? 64 * supersample : std::max(size.height / 60, 2), kMaxPointSize - 1);
   double nearest = std::numeric_limits<double>::max();
   for (int corner = 0; corner < 8; ++corner) {
     const glm::bvec3 upper((corner & 1) != 0, (corner & 2) != 0, (corner & 4) != 0);
-    nearest = std::min(nearest, camera.to_camera_space(glm::mix(model.cloud->min, model.cloud->max, upper)).z);
+    nearest =
+        std::min(nearest, camera.to_camera_space(glm::mix(model.cloud->min, model.cloud->max, upper)).z);
   }
   // A dense cloud seen from afar comes out at one pixel, and then needs no spreading at all.
   const double largest = std::ceil(world_size / camera.pixel_width_at(std::max(nearest, 1e-30)));
@@ -126,22 +143,27 @@ glm::dvec3 Camera::project(const glm::dvec3& place) const {
 
 glm::dvec3 Camera::unproject(double u, double v, double depth) const {
   const double factor = orthographic ? 1 : depth;
-  return moved(eye, right * ((u - lens.cx) / lens.fx * factor) + down * ((v - lens.cy) / lens.fy * factor) + forward * depth);
+  return moved(eye, right * ((u - lens.cx) / lens.fx * factor) + down * ((v - lens.cy) / lens.fy * factor) +
+                        forward * depth);
 }
 
 Camera resolve_camera(const CameraSettings& settings, const Model& model, Size size) {
   const bool placed = settings.eye.given || settings.extrinsic.given;
-  Camera camera{.stretch = settings.stretch.given ? to_vector(settings.stretch) : placed ? glm::dvec3(1) : model.survey.stretch,
+  Camera camera{.stretch = settings.stretch.given ? to_vector(settings.stretch)
+                           : placed               ? glm::dvec3(1)
+                                                  : model.survey.stretch,
                 .sky = model.up(settings.up_axis),
                 .lens = perspective_lens(settings, model, size),
                 .orthographic = settings.lens == Lens::kOrthographic};
   const glm::dvec3 pivot = settings.target.given ? to_vector(settings.target) : model.survey.centre();
-  const bool at_sensor = model.cloud->sensor && !settings.target.given && !settings.up.given && settings.preset == Preset::kAuto;
+  const bool at_sensor =
+      model.cloud->sensor && !settings.target.given && !settings.up.given && settings.preset == Preset::kAuto;
   if (settings.eye.given) {
     const glm::dvec3 sight = (pivot - to_vector(settings.eye)) * camera.stretch;
     camera.eye = to_vector(settings.eye);
     camera.distance = glm::length(sight);
-    if (camera.distance == 0) throw UsageError("eye and target are the same point, so the camera looks nowhere");
+    if (camera.distance == 0)
+      throw UsageError("eye and target are the same point, so the camera looks nowhere");
     aim(camera, sight / camera.distance, settings);
   } else if (settings.extrinsic.given || at_sensor) {
     if (settings.extrinsic.given) apply_extrinsic(camera, settings.extrinsic.values);
@@ -181,7 +203,8 @@ View make_view(const Camera& camera, const Look& look, const Model& model, Size 
   const auto row = [&](const glm::dvec3& direction, double focal) {
     const glm::dvec3 per_unit = direction * camera.stretch * focal;
     const glm::dvec3 per_step = per_unit * cloud.scale;
-    return Row{narrow(per_step.x), narrow(per_step.y), narrow(per_step.z), narrow(glm::dot(per_unit, cloud.origin - camera.eye))};
+    return Row{narrow(per_step.x), narrow(per_step.y), narrow(per_step.z),
+               narrow(glm::dot(per_unit, cloud.origin - camera.eye))};
   };
   const auto local = [&](const Auto<3>& corner, double open) {
     const glm::dvec3 p = corner.given ? (to_vector(corner) - cloud.origin) / cloud.scale : glm::dvec3(open);

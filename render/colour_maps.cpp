@@ -12,7 +12,8 @@ glm::dvec3 linear_rgb(double lightness, double chroma, double hue) {
   const double l = std::pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3);
   const double m = std::pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
   const double s = std::pow(lightness - 0.0894841775 * a - 1.2914855480 * b, 3);
-  return {4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s, -1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s,
+  return {4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s,
+          -1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s,
           -0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s};
 }
 
@@ -72,7 +73,8 @@ bool is_standard(int code) { return code >= 0 && code < static_cast<int>(kClasse
 Rgb from_oklch(double lightness, double chroma, double hue) {
   glm::dvec3 rgb = linear_rgb(lightness, chroma, hue);
   // Giving up chroma, not clipping, keeps the lightness true.
-  while (chroma > 0 && (glm::any(glm::lessThan(rgb, glm::dvec3(0))) || glm::any(glm::greaterThan(rgb, glm::dvec3(1))))) {
+  while (chroma > 0 &&
+         (glm::any(glm::lessThan(rgb, glm::dvec3(0))) || glm::any(glm::greaterThan(rgb, glm::dvec3(1))))) {
     chroma -= 0.001;
     rgb = linear_rgb(lightness, chroma, hue);
   }

@@ -10,14 +10,16 @@ Angles angles_of(const Camera& camera) {
   // Looking straight up or down, yaw and roll are one turn: call it yaw.
   const glm::dvec3 level_right = glm::length(across) < 1e-7 ? camera.right : glm::normalize(across);
   const glm::dvec3 level_down = glm::cross(camera.forward, level_right);
-  return {glm::degrees(std::atan2(-glm::dot(level_right, compass.north), glm::dot(level_right, compass.east))),
-          glm::degrees(std::atan2(glm::dot(camera.forward, compass.up), glm::length(across))),
-          glm::degrees(std::atan2(glm::dot(camera.right, level_down), glm::dot(camera.right, level_right)))};
+  return {
+      glm::degrees(std::atan2(-glm::dot(level_right, compass.north), glm::dot(level_right, compass.east))),
+      glm::degrees(std::atan2(glm::dot(camera.forward, compass.up), glm::length(across))),
+      glm::degrees(std::atan2(glm::dot(camera.right, level_down), glm::dot(camera.right, level_right)))};
 }
 
 void set_angles(Camera& camera, const Angles& angles) {
   const Compass compass(camera.sky);
-  const double yaw = glm::radians(angles.yaw), pitch = glm::radians(angles.pitch), roll = glm::radians(angles.roll);
+  const double yaw = glm::radians(angles.yaw), pitch = glm::radians(angles.pitch),
+               roll = glm::radians(angles.roll);
   const glm::dvec3 pivot = camera.target();
   const glm::dvec3 ahead = std::cos(yaw) * compass.north + std::sin(yaw) * compass.east;
   const glm::dvec3 level_right = glm::cross(ahead, compass.up);

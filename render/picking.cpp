@@ -12,7 +12,8 @@ std::optional<size_t> pick(const Model& model, const View& view, int x, int y, i
   const PixelRect near = PixelRect{x, y, x + 1, y + 1}.grown(tolerance);
   // The same view, cut down to the pixels in question, so that culling does the searching.
   View window = view;
-  window.image = {greater(near.left, 0), greater(near.top, 0), lesser(near.right, view.image.right), lesser(near.bottom, view.image.bottom)};
+  window.image = {greater(near.left, 0), greater(near.top, 0), lesser(near.right, view.image.right),
+                  lesser(near.bottom, view.image.bottom)};
   if (window.image.empty()) return std::nullopt;
   window.projection.rect = window.image.grown(view.splat.reach());
 
@@ -35,7 +36,9 @@ std::optional<size_t> pick(const Model& model, const View& view, int x, int y, i
       for (size_t index = begin; index < end; ++index) {
         const Group& group = model.packed.groups[index];
         const Slack slack(window.projection, group);
-        const auto misses = [&](const Box& box) { return clipped_footprint(window.projection, box, slack).pixels.empty(); };
+        const auto misses = [&](const Box& box) {
+          return clipped_footprint(window.projection, box, slack).pixels.empty();
+        };
         if (misses(group.box)) continue;
         for (size_t leaf = index * kGroupLeaves; leaf < (index + 1) * kGroupLeaves; ++leaf) {
           if (!misses(model.packed.leaves[leaf].box(group.step))) search_leaf(leaf, found);

@@ -71,7 +71,8 @@ struct PointCloud {
 
   glm::dvec3 position(size_t index) const {
     glm::dvec3 local(points[index].x, points[index].y, points[index].z);
-    if (!remainders.empty()) local += glm::dvec3(remainders[index].x, remainders[index].y, remainders[index].z);
+    if (!remainders.empty())
+      local += glm::dvec3(remainders[index].x, remainders[index].y, remainders[index].z);
     return origin + scale * local;
   }
 

@@ -14,8 +14,9 @@ bool OrderedPoints::update(const Model& model, PointOrder order, const Row& to_d
   if (key == key_) return false;
   key_ = {};
   points_.resize(model.cloud->size());
-  parallel_each(points_.size(), 1 << 14,
-                [&](size_t i) { points_[i] = model.painted_point(order == PointOrder::kSpatial ? model.order[i] : i); });
+  parallel_each(points_.size(), 1 << 14, [&](size_t i) {
+    points_[i] = model.painted_point(order == PointOrder::kSpatial ? model.order[i] : i);
+  });
   if (order == PointOrder::kShuffled) {
     Random random(seed);
     for (size_t i = points_.size(); i > 1; --i) std::swap(points_[i - 1], points_[random.below(i)]);

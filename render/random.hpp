@@ -16,7 +16,9 @@ class Random {
     return z ^ z >> 31;
   }
   /// For a limit of at most 2^32.
-  std::uint32_t below(std::uint64_t limit) { return static_cast<std::uint32_t>((bits() >> 32) * limit >> 32); }
+  std::uint32_t below(std::uint64_t limit) {
+    return static_cast<std::uint32_t>((bits() >> 32) * limit >> 32);
+  }
   double unit() { return static_cast<double>(bits() >> 11) * 0x1p-53; }
   double between(double low, double high) { return low + (high - low) * unit(); }
 

@@ -8,7 +8,8 @@ void Rasteriser::release_model() {
   model_ = nullptr;
   staged_ = nullptr;
   ordered_.clear();
-  groups_.release(), leaves_.release(), seeds_.release(), positions_.release(), colours_.release(), points_.release();
+  groups_.release(), leaves_.release(), seeds_.release(), positions_.release(), colours_.release(),
+      points_.release();
 }
 
 void Rasteriser::set_model(const ModelPtr& model) {
@@ -26,9 +27,11 @@ void Rasteriser::set_model(const ModelPtr& model) {
 std::span<const Point> Rasteriser::stage_points(const RasterRequest& request) {
   const size_t count = model_->cloud->size();
   if (staged_ == nullptr) {
-    backend_.require_memory(count * sizeof(Point), fmt::format("drawing {} points with one thread each", count));
+    backend_.require_memory(count * sizeof(Point),
+                            fmt::format("drawing {} points with one thread each", count));
   }
-  if (ordered_.update(*model_, request.order, request.view.projection.to_depth, request.seed) || staged_ == nullptr) {
+  if (ordered_.update(*model_, request.order, request.view.projection.to_depth, request.seed) ||
+      staged_ == nullptr) {
     staged_ = points_.mirror(ordered_.points());
   }
   return {staged_, count};
@@ -47,7 +50,8 @@ void Rasteriser::draw(const RasterRequest& request, uint64_t run, Cell* cells) {
   } else {
     backend_.fill(cells, 0xFF, pixels * sizeof(Cell));
   }
-  backend_.draw_points(request.test, {points.data(), points.size(), request.view, target, request.block_size, request.seed + (run << 32)});
+  backend_.draw_points(request.test, {points.data(), points.size(), request.view, target, request.block_size,
+                                      request.seed + (run << 32)});
   if (racy) backend_.run(PackCells{request.view.image, target.depth, target.rgb, cells});
 }
 
@@ -62,7 +66,8 @@ void Rasteriser::draw_clusters(const RasterRequest& request, Cell* cells) {
   if (request.blend) {
     sums_.reserve(room);
     ColourSum* sums = sums_.filled(rect.area(), 0);
-    backend_.run(SumFrontPoints{size_t{clusters_.group_count} * kGroupLeaves, clusters_, view.projection, centres, sums});
+    backend_.run(SumFrontPoints{size_t{clusters_.group_count} * kGroupLeaves, clusters_, view.projection,
+                                centres, sums});
     backend_.run(AverageFrontPoints{rect, sums, centres});
   }
   if (spreads) {

@@ -40,7 +40,8 @@ const char* why_empty(const Scene& scene, const Model& model, const Camera& came
 Renderer::Renderer(std::unique_ptr<Backend> backend)
     : backend_(std::move(backend)), maps_(map_buffer_.mirror(all_colour_maps())) {}
 
-const Frame& Renderer::draw(const Scene& scene, const ModelPtr& model, Size size, Rgba* pixels, const FrameOptions& options) {
+const Frame& Renderer::draw(const Scene& scene, const ModelPtr& model, Size size, Rgba* pixels,
+                            const FrameOptions& options) {
   check_size(size);
   frame_ = {.size = size};
   if (scene.is_cloud()) {
@@ -58,7 +59,8 @@ const Frame& Renderer::draw(const Scene& scene, const ModelPtr& model, Size size
   return frame_;
 }
 
-const Rgba* Renderer::draw(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options) {
+const Rgba* Renderer::draw(const Scene& scene, const ModelPtr& model, Size size,
+                           const FrameOptions& options) {
   check_size(size);
   draw(scene, model, size, pixels_.reserve(static_cast<size_t>(size.width) * size.height), options);
   return pixels_.data();
@@ -78,7 +80,8 @@ void Renderer::release_model() {
   rasteriser_.set_model(nullptr);
 }
 
-void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels, const FrameOptions& options) {
+void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels,
+                          const FrameOptions& options) {
   if (model != model_) {
     release_model();
     rasteriser_.set_model(model);
@@ -88,14 +91,17 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   frame_.camera = resolve_camera(scene.camera, *model, frame_.size);
   const View view = make_view(frame_.camera, scene.look, *model, frame_.size, options.supersample);
   const auto request_for = [&](DepthTest test) {
-    const bool blend = scene.look.quality == Quality::kHigh && test == DepthTest::kAtomic && lab.view != LabView::kFaults;
-    return RasterRequest{view, test, blend, static_cast<int>(lab.block_size), lab.order, static_cast<uint64_t>(lab.seed)};
+    const bool blend =
+        scene.look.quality == Quality::kHigh && test == DepthTest::kAtomic && lab.view != LabView::kFaults;
+    return RasterRequest{
+        view, test, blend, static_cast<int>(lab.block_size), lab.order, static_cast<uint64_t>(lab.seed)};
   };
   const RasterRequest request = frame_.request = request_for(scene.depth_test);
   const bool wipes = lab.view == LabView::kWipe;
   frame_.simulated = backend_->is_cpu() && (is_racy(request.test) || (wipes && is_racy(lab.wipe_with)));
   if (scene.colouring.by == "depth") frame_.depth_range = depth_range(scene);
-  if (request.test != DepthTest::kAtomic || (wipes && lab.wipe_with != DepthTest::kAtomic)) rasteriser_.stage_points(request);
+  if (request.test != DepthTest::kAtomic || (wipes && lab.wipe_with != DepthTest::kAtomic))
+    rasteriser_.stage_points(request);
   const Cell* cells = layers_[0].reserve(view.image.area());
 
   backend_->start_timing();
@@ -104,7 +110,9 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   backend_->mark("draw");
   const int split = wipes ? static_cast<int>(std::lround(lab.wipe * view.image.right)) : view.image.right;
   resolve(scene, cells, {0, 0, split, view.image.bottom}, pixels, options.supersample);
-  if (wipes) resolve(scene, layers_[1].data(), {split, 0, view.image.right, view.image.bottom}, pixels, options.supersample);
+  if (wipes)
+    resolve(scene, layers_[1].data(), {split, 0, view.image.right, view.image.bottom}, pixels,
+            options.supersample);
   backend_->mark(uses_eye_dome(scene, *model) ? "shade" : "resolve");
 
   // An average is meant to differ from the nearest point, so there is nothing to check it against.
@@ -128,23 +136,26 @@ bool Renderer::draw_layer(size_t layer, const RasterRequest& request, const Fram
   return true;
 }
 
-void Renderer::resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels, int supersample) {
+void Renderer::resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,
+                       int supersample) {
   const View& view = frame_.request.view;
   const Rgba background = scene.look.background == kTransparent ? 0 : opaque(scene.look.background);
   const bool by_depth = scene.colouring.by == "depth", lit = uses_eye_dome(scene, *model_);
-  if (!by_depth && !lit && columns == view.image) return backend_->run(Resolve{columns, cells, background, pixels});
+  if (!by_depth && !lit && columns == view.image)
+    return backend_->run(Resolve{columns, cells, background, pixels});
   const Range range = frame_.depth_range;
-  backend_->run(Shade{.rect = columns,
-                      .view = view,
-                      .cells = cells,
-                      .background = background,
-                      .pixels = pixels,
-                      .depth_map = by_depth ? maps_ + static_cast<int>(scene.colouring.map) * kColourMapSize : nullptr,
-                      .depth_low = static_cast<float>(range.min),
-                      .depth_scale = range.max == range.min ? 0 : static_cast<float>(1 / (range.max - range.min)),
-                      .strength = lit ? static_cast<float>(scene.look.edl_strength) : 0,
-                      // Outlines keep their weight in a large export.
-                      .radius = std::max(supersample, view.image.bottom / 720)});
+  backend_->run(
+      Shade{.rect = columns,
+            .view = view,
+            .cells = cells,
+            .background = background,
+            .pixels = pixels,
+            .depth_map = by_depth ? maps_ + static_cast<int>(scene.colouring.map) * kColourMapSize : nullptr,
+            .depth_low = static_cast<float>(range.min),
+            .depth_scale = range.max == range.min ? 0 : static_cast<float>(1 / (range.max - range.min)),
+            .strength = lit ? static_cast<float>(scene.look.edl_strength) : 0,
+            // Outlines keep their weight in a large export.
+            .radius = std::max(supersample, view.image.bottom / 720)});
 }
 
 Range Renderer::depth_range(const Scene& scene) {
@@ -153,7 +164,8 @@ Range Renderer::depth_range(const Scene& scene) {
   sample_depths_.clear();
   for (const glm::dvec3& place : model_->survey.sample) {
     const glm::dvec3 p = frame_.camera.project(place);
-    if (p.z > 0 && p.x >= 0 && p.x < frame_.size.width && p.y >= 0 && p.y < frame_.size.height) sample_depths_.push_back(p.z);
+    if (p.z > 0 && p.x >= 0 && p.x < frame_.size.width && p.y >= 0 && p.y < frame_.size.height)
+      sample_depths_.push_back(p.z);
   }
   return sample_depths_.size() < 2 ? Range{0, 2 * frame_.camera.distance} : robust_range(sample_depths_);
 }
@@ -165,7 +177,9 @@ Raster<Cell> Renderer::download(const Cell* cells) const {
 }
 
 Raster<Cell> Renderer::cells() const { return download(layers_[0].data()); }
-Raster<Cell> Renderer::exact_cells() const { return frame_.checked ? download(meter_.exact()) : Raster<Cell>(); }
+Raster<Cell> Renderer::exact_cells() const {
+  return frame_.checked ? download(meter_.exact()) : Raster<Cell>();
+}
 
 Cell Renderer::cell_at(int x, int y) const {
   Cell cell = kEmptyCell;

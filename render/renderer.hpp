@@ -44,7 +44,8 @@ class Renderer {
   explicit Renderer(std::unique_ptr<Backend> backend);
 
   /// `pixels` is in the back end's memory. `model` may be null unless the scene is a cloud.
-  const Frame& draw(const Scene& scene, const ModelPtr& model, Size size, Rgba* pixels, const FrameOptions& options = {});
+  const Frame& draw(const Scene& scene, const ModelPtr& model, Size size, Rgba* pixels,
+                    const FrameOptions& options = {});
   /// The same into the renderer's own buffer, which is returned.
   const Rgba* draw(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options = {});
   Image render(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options = {});
@@ -67,7 +68,8 @@ class Renderer {
   void draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels, const FrameOptions& options);
   /// Returns whether it drew, which a frozen layer does not.
   bool draw_layer(size_t layer, const RasterRequest& request, const FrameOptions& options);
-  void resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels, int supersample);
+  void resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,
+               int supersample);
   Range depth_range(const Scene& scene);
   Raster<Cell> download(const Cell* cells) const;
 

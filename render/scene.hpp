@@ -1,4 +1,5 @@
-// Everything that decides a picture, apart from the cloud itself. A plain value: copy it, compare it, save it.
+// Everything that decides a picture, apart from the cloud itself. A plain value: copy it, compare it, save
+// it.
 #pragma once
 
 #include <string>
@@ -104,7 +105,8 @@ inline constexpr std::array kLabViewNames{"image", "wipe", "faults", "flicker", 
 enum class PointOrder : uint8_t { kFile, kShuffled, kSpatial, kNearFirst, kFarFirst };
 inline constexpr std::array kPointOrderNames{"file", "shuffled", "spatial", "near-first", "far-first"};
 enum class LabPanel : uint8_t { kNone, kSource, kTable, kPlot, kInspector, kStepper, kHistogram };
-inline constexpr std::array kLabPanelNames{"none", "source", "table", "plot", "inspector", "stepper", "histogram"};
+inline constexpr std::array kLabPanelNames{"none",      "source",  "table",    "plot",
+                                           "inspector", "stepper", "histogram"};
 
 struct Lab {
   LabView view = LabView::kImage;
@@ -151,7 +153,9 @@ struct Scene {
   Size size_or(Size fallback) const {
     return size.given ? Size{static_cast<int>(size[0]), static_cast<int>(size[1])} : fallback;
   }
-  void set_size(Size to) { size = Auto<2>::of({static_cast<double>(to.width), static_cast<double>(to.height)}); }
+  void set_size(Size to) {
+    size = Auto<2>::of({static_cast<double>(to.width), static_cast<double>(to.height)});
+  }
   template <class Kernel>
   typename Kernel::Settings& settings() {
     return std::get<typename Kernel::Settings>(pixel_settings);

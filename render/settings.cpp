@@ -146,8 +146,9 @@ SettingList describe(Scene& scene) {
 void check_size(Size size) {
   if (size.width < 1 || size.height < 1 || size.width > kMaxImageSide || size.height > kMaxImageSide ||
       int64_t{size.width} * size.height > kMaxImagePixels) {
-    throw UsageError(fmt::format("an image of {}x{} is past the limits: 1 to {} pixels a side, and 2^28 ({}) in all",
-                                 size.width, size.height, kMaxImageSide, kMaxImagePixels));
+    throw UsageError(
+        fmt::format("an image of {}x{} is past the limits: 1 to {} pixels a side, and 2^28 ({}) in all",
+                    size.width, size.height, kMaxImageSide, kMaxImagePixels));
   }
 }
 

@@ -54,7 +54,8 @@ PR_HD T atomic_cas(T* place, T expected, T value) {
 template <class T>
 PR_HD T atomic_min(T* place, T value) {
   T seen = atomic_load(place);
-  while (value < seen && !std::atomic_ref<T>(*place).compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+  while (value < seen &&
+         !std::atomic_ref<T>(*place).compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
   }
   return seen;
 }

@@ -12,7 +12,8 @@ namespace pixelrace {
 enum class Fault : uint8_t { kNone, kLostUpdate, kMismatch, kTorn };
 inline constexpr std::array kFaultNames{"right", "lost update", "mismatch", "torn colour"};
 
-/// Orange, sky blue and white differ in lightness and along the blue-yellow axis, which colour blindness spares.
+/// Orange, sky blue and white differ in lightness and along the blue-yellow axis, which colour blindness
+/// spares.
 PR_HD constexpr Rgb colour_of(Fault fault) {
   return fault == Fault::kLostUpdate ? 0xF08C00 : fault == Fault::kMismatch ? 0x3D9BFF : 0xFFFFFF;
 }

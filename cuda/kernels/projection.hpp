@@ -21,7 +21,9 @@ PR_HD constexpr Rgb colour_of(Cell cell) { return static_cast<Rgb>(cell); }
 
 struct Row {
   float x, y, z, offset;
-  PR_HD float operator()(Float3 p) const { return std::fma(x, p.x, std::fma(y, p.y, std::fma(z, p.z, offset))); }
+  PR_HD float operator()(Float3 p) const {
+    return std::fma(x, p.x, std::fma(y, p.y, std::fma(z, p.z, offset)));
+  }
   bool operator==(const Row&) const = default;
 };
 
@@ -64,8 +66,10 @@ struct Projection {
   /// False for NaN. `&` rather than `&&` lets a CPU test many points at once.
   PR_HD bool sees(const Projected& q) const {
     return (static_cast<int>(q.depth >= kNearestDepth) & static_cast<int>(q.depth <= kFarthestDepth) &
-            static_cast<int>(q.u >= static_cast<float>(rect.left)) & static_cast<int>(q.u < static_cast<float>(rect.right)) &
-            static_cast<int>(q.v >= static_cast<float>(rect.top)) & static_cast<int>(q.v < static_cast<float>(rect.bottom))) != 0;
+            static_cast<int>(q.u >= static_cast<float>(rect.left)) &
+            static_cast<int>(q.u < static_cast<float>(rect.right)) &
+            static_cast<int>(q.v >= static_cast<float>(rect.top)) &
+            static_cast<int>(q.v < static_cast<float>(rect.bottom))) != 0;
   }
 
   PR_HD bool in_clip_box(Float3 p) const {
@@ -140,8 +144,9 @@ struct View {
     if (!projection.draws(p, q)) return;
     const int x = floor_to_int(q.u), y = floor_to_int(q.v);
     if (splat.pixels == 1) return visit(Fragment{image.index(x, y), bits_of(q.depth), point.colour});
-    splat.for_each_pixel(x, y, splat.size_at(projection, q.depth), image,
-                         [&](uint32_t pixel) { visit(Fragment{pixel, bits_of(q.depth), point.colour}); });
+    splat.for_each_pixel(x, y, splat.size_at(projection, q.depth), image, [&](uint32_t pixel) {
+      visit(Fragment{pixel, bits_of(q.depth), point.colour});
+    });
   }
   bool operator==(const View&) const = default;
 };

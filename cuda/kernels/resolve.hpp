@@ -32,7 +32,8 @@ struct SpreadCentres {
     const Cell cell = centres[rect.index(x, y)];
     if (cell == kEmptyCell) return;
     const int size = view.splat.size_at(view.projection, float_of(depth_of(cell)));
-    view.splat.for_each_pixel(x, y, size, view.image, [&](uint32_t pixel) { atomic_min(&cells[pixel], cell); });
+    view.splat.for_each_pixel(x, y, size, view.image,
+                              [&](uint32_t pixel) { atomic_min(&cells[pixel], cell); });
   }
 };
 
@@ -72,7 +73,8 @@ struct Shade {
       return;
     }
     const float depth = float_of(depth_of(cell));
-    const Rgb c = depth_map != nullptr ? look_up(depth_map, (depth - depth_low) * depth_scale) : colour_of(cell);
+    const Rgb c =
+        depth_map != nullptr ? look_up(depth_map, (depth - depth_low) * depth_scale) : colour_of(cell);
     const uint32_t light = strength > 0 ? eye_dome(x, y, depth) : 256;
     pixels[i] = opaque(make_rgb(red(c) * light >> 8, green(c) * light >> 8, blue(c) * light >> 8));
   }
@@ -86,7 +88,8 @@ struct Shade {
                                                             clamped(ny, 0, view.image.bottom - 1))]);
       return bits == kEmptyDepth ? 0.0F : clamped((depth - float_of(bits)) * per_step, 0.0F, kSteepest);
     };
-    const float behind = (step_to(x - radius, y) + step_to(x + radius, y)) + (step_to(x, y - radius) + step_to(x, y + radius));
+    const float behind =
+        (step_to(x - radius, y) + step_to(x + radius, y)) + (step_to(x, y - radius) + step_to(x, y + radius));
     return static_cast<uint32_t>(256.0F / std::fma(behind, strength * kDarkening, 1.0F));
   }
 

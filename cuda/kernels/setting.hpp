@@ -21,7 +21,9 @@ struct Auto {
   static Auto of(const std::array<double, N>& numbers) { return {numbers, true}; }
   double operator[](size_t index) const { return values[index]; }
   double value_or(size_t index, double fallback) const { return given ? values[index] : fallback; }
-  bool operator==(const Auto& other) const { return given == other.given && (!given || values == other.values); }
+  bool operator==(const Auto& other) const {
+    return given == other.given && (!given || values == other.values);
+  }
 };
 
 struct Range {

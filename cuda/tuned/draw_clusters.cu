@@ -42,8 +42,9 @@ __device__ __forceinline__ bool is_hidden(const Footprint& seen, const PixelRect
     const uint32_t below = y + 1 < pixels.bottom ? rect.width() : 0;
     for (int x = pixels.left; x < pixels.right; x += 2) {
       const uint32_t at = rect.index(x, y), beside = x + 1 < pixels.right ? 1 : 0;
-      const uint32_t farthest = max(max(early_depth(cells, at), early_depth(cells, at + beside)),
-                                    max(early_depth(cells, at + below), early_depth(cells, at + below + beside)));
+      const uint32_t farthest =
+          max(max(early_depth(cells, at), early_depth(cells, at + beside)),
+              max(early_depth(cells, at + below), early_depth(cells, at + below + beside)));
       if (nearest <= farthest) return false;
     }
   }
@@ -53,7 +54,8 @@ __device__ __forceinline__ bool is_hidden(const Footprint& seen, const PixelRect
 /// A warp takes a group: each lane tests one leaf, and then all draw the survivors.
 template <bool kOrthographic>
 __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
-    draw_groups(const __grid_constant__ ClusterArrays clusters, Projection projection, VisibleGroups visible, Cell* cells) {
+    draw_groups(const __grid_constant__ ClusterArrays clusters, Projection projection, VisibleGroups visible,
+                Cell* cells) {
   projection.orthographic = kOrthographic;  // known to the compiler from here on
   __shared__ WarpScratch all_scratch[kWarpsPerBlock];
   WarpScratch& scratch = all_scratch[threadIdx.x / 32];
@@ -72,7 +74,8 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
     const Footprint seen = clipped_footprint(projection, leaf.box(group.step), Slack(projection, group));
     const PixelRect& pixels = seen.pixels;
     const bool survives = !pixels.empty() && !is_hidden(seen, projection.rect, cells);
-    const bool tiled = seen.whole && pixels.width() <= kTileSide && pixels.height() <= kTileSide && pixels.right < 32767 && pixels.bottom < 32767 &&
+    const bool tiled = seen.whole && pixels.width() <= kTileSide && pixels.height() <= kTileSide &&
+                       pixels.right < 32767 && pixels.bottom < 32767 &&
                        bits_of(seen.farthest) - bits_of(seen.nearest) < (kEmptyKey >> kPlaceBits);
     const uint32_t tiled_lanes = __ballot_sync(kAllLanes, survives && tiled);
     const uint32_t direct_lanes = __ballot_sync(kAllLanes, survives && !tiled);
@@ -87,9 +90,15 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
       asm volatile("prefetch.global.L2 [%0];" ::"l"(words + 128));
 #endif
       const uint32_t pitch_log2 = 32 - __clz(pixels.width() - 1);
-      const uint32_t place = tiled ? __popc(tiled_lanes & lanes_below) : kGroupLeaves - 1 - __popc(direct_lanes & lanes_below);
-      scratch.survivors[place] = {leaf, lane, bits_of(seen.nearest), static_cast<short>(pixels.left), static_cast<short>(pixels.top),
-                                  static_cast<uint8_t>(pitch_log2), static_cast<uint8_t>(pixels.height() << pitch_log2)};
+      const uint32_t place =
+          tiled ? __popc(tiled_lanes & lanes_below) : kGroupLeaves - 1 - __popc(direct_lanes & lanes_below);
+      scratch.survivors[place] = {leaf,
+                                  lane,
+                                  bits_of(seen.nearest),
+                                  static_cast<short>(pixels.left),
+                                  static_cast<short>(pixels.top),
+                                  static_cast<uint8_t>(pitch_log2),
+                                  static_cast<uint8_t>(pixels.height() << pitch_log2)};
     }
     __syncwarp();
     with_point_bytes(group.bytes, [&](auto bytes) {

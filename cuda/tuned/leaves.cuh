@@ -78,8 +78,13 @@ struct LanePositions {
 /// Draws the surviving leaves of one group after another. Every lane of the warp calls each method.
 class LeafDrawer {
  public:
-  __device__ __forceinline__ LeafDrawer(const ClusterArrays& clusters, const Projection& projection, Cell* cells, WarpScratch& scratch)
-      : clusters_(clusters), projection_(projection), cells_(cells), scratch_(scratch), lane_(threadIdx.x % 32) {
+  __device__ __forceinline__ LeafDrawer(const ClusterArrays& clusters, const Projection& projection,
+                                        Cell* cells, WarpScratch& scratch)
+      : clusters_(clusters),
+        projection_(projection),
+        cells_(cells),
+        scratch_(scratch),
+        lane_(threadIdx.x % 32) {
     for (uint32_t slot = lane_ % kLeafLanes; slot < kTileSide * kTileSide; slot += kLeafLanes) {
       scratch_.tiles[lane_ / kLeafLanes][slot] = kEmptyKey;
     }
@@ -108,7 +113,7 @@ class LeafDrawer {
 #if TUNE_PRETEST
           if (key < *static_cast<volatile uint32_t*>(&tile[slot]))
 #endif
-          atomicMin(&tile[slot], key);
+            atomicMin(&tile[slot], key);
         }
       }
       __syncwarp();
@@ -118,7 +123,8 @@ class LeafDrawer {
         const uint32_t key = slot < slots ? tile[slot] : kEmptyKey;
         if (key != kEmptyKey) tile[slot] = kEmptyKey;
         const int x = s.left + (slot & ((1U << s.pitch_log2) - 1)), y = s.top + (slot >> s.pitch_log2);
-        offer(key != kEmptyKey, {projection_.rect.index(x, y), s.nearest + (key >> kPlaceBits), first_point + key % kLeafPoints});
+        offer(key != kEmptyKey, {projection_.rect.index(x, y), s.nearest + (key >> kPlaceBits),
+                                 first_point + key % kLeafPoints});
       }
       __syncwarp();
     }
@@ -142,7 +148,8 @@ class LeafDrawer {
         contending |= (stored != 0 && depths[i] <= stored ? 1U : 0U) << i;
       }
       if (contending == 0) continue;
-      const auto* packed = reinterpret_cast<const uint2*>(clusters_.colours + 3 * (size_t{group_index} * kGroupPoints + first));
+      const auto* packed = reinterpret_cast<const uint2*>(clusters_.colours +
+                                                          3 * (size_t{group_index} * kGroupPoints + first));
       const uint2 a = __ldg(packed), b = __ldg(packed + 1), c = __ldg(packed + 2);
       const uint32_t words[] = {a.x, a.y, b.x, b.y, c.x, c.y, 0};
 #pragma unroll

@@ -10,10 +10,12 @@ namespace pixelrace {
 /// Several groups at a time keep more loads in flight.
 constexpr uint32_t kSeedBatch = 4;
 
-__global__ void __launch_bounds__(256) draw_seeds(const __grid_constant__ ClusterArrays clusters, const __grid_constant__ Projection projection,
-                           VisibleGroups visible, Cell* cells) {
+__global__ void __launch_bounds__(256)
+    draw_seeds(const __grid_constant__ ClusterArrays clusters, const __grid_constant__ Projection projection,
+               VisibleGroups visible, Cell* cells) {
   const uint32_t lane = threadIdx.x % 32, warps = gridDim.x * blockDim.x / 32, count = *visible.count;
-  for (uint32_t first = (blockIdx.x * blockDim.x + threadIdx.x) / 32 * kSeedBatch; first < count; first += warps * kSeedBatch) {
+  for (uint32_t first = (blockIdx.x * blockDim.x + threadIdx.x) / 32 * kSeedBatch; first < count;
+       first += warps * kSeedBatch) {
     Float3 seeds[kSeedBatch];
     bool seeded[kSeedBatch];
 #pragma unroll

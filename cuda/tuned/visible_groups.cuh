@@ -22,8 +22,9 @@ struct VisibleGroups {
 };
 
 /// The first blocks test the groups while the rest clear the cells, which saves a launch.
-__global__ void __launch_bounds__(256) cull_groups(const __grid_constant__ ClusterArrays clusters, const __grid_constant__ Projection projection,
-                            VisibleGroups visible, Cell* cells) {
+__global__ void __launch_bounds__(256)
+    cull_groups(const __grid_constant__ ClusterArrays clusters, const __grid_constant__ Projection projection,
+                VisibleGroups visible, Cell* cells) {
   const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
   const auto cell_count = static_cast<uint32_t>(projection.rect.area());
   for (uint32_t i = thread; i < cell_count; i += gridDim.x * blockDim.x) cells[i] = kEmptyCell;
@@ -35,7 +36,8 @@ __global__ void __launch_bounds__(256) cull_groups(const __grid_constant__ Clust
     visible.tickets[thread] = kOutOfView;
     return;
   }
-  const int octave_eighths = static_cast<int>(bits_of(seen.nearest) >> 20) - static_cast<int>(bits_of(0x1p-12F) >> 20);
+  const int octave_eighths =
+      static_cast<int>(bits_of(seen.nearest) >> 20) - static_cast<int>(bits_of(0x1p-12F) >> 20);
   const uint32_t bin = clamped(octave_eighths, 0, static_cast<int>(kDepthBins) - 1);
   const uint32_t peers = __match_any_sync(__activemask(), bin);
   const uint32_t lane = threadIdx.x % 32, leader = __ffs(peers) - 1;
@@ -64,7 +66,8 @@ __global__ void __launch_bounds__(kDepthBins) list_groups(uint32_t group_count, 
   if (group == kDepthBins - 1) *visible.count = end;
   const uint32_t ticket = group < group_count ? visible.tickets[group] : kOutOfView;
   if (ticket == kOutOfView) return;
-  visible.list[bin_starts[ticket >> 23 & (kDepthBins - 1)] + (ticket & 0x7FFFFF)] = (ticket & kSeeded) | group;
+  visible.list[bin_starts[ticket >> 23 & (kDepthBins - 1)] + (ticket & 0x7FFFFF)] =
+      (ticket & kSeeded) | group;
 }
 
 }  // namespace pixelrace

@@ -23,13 +23,16 @@ Rgb lit(Rgb colour, double light) {
   return make_rgb(red(colour) * level >> 8, green(colour) * level >> 8, blue(colour) * level >> 8);
 }
 
-size_t grid_side(size_t count) { return static_cast<size_t>(std::ceil(std::sqrt(static_cast<double>(count)))); }
+size_t grid_side(size_t count) {
+  return static_cast<size_t>(std::ceil(std::sqrt(static_cast<double>(count))));
+}
 
 template <class MakePoint>
 void fill(PointCloud& cloud, Progress& progress, const MakePoint& make) {
   constexpr size_t kPiece = 1 << 16;
   parallel_each((cloud.size() + kPiece - 1) / kPiece, 1, [&](size_t piece) {
-    for (size_t i = piece * kPiece; i < std::min(cloud.size(), (piece + 1) * kPiece); ++i) cloud.points[i] = make(i);
+    for (size_t i = piece * kPiece; i < std::min(cloud.size(), (piece + 1) * kPiece); ++i)
+      cloud.points[i] = make(i);
     progress.advance(kPiece);
   });
 }
@@ -77,7 +80,8 @@ void make_terrain(PointCloud& cloud, Progress& progress) {
   std::vector<glm::dvec4> columns(side), rows(side);
   for (size_t i = 0; i < side; ++i) {
     const double t = static_cast<double>(i) / static_cast<double>(side);
-    columns[i] = {0.05 * std::sin(9 * t), 0.012 * std::sin(31 * t), 0.012 * std::cos(31 * t), 0.003 * std::sin(97 * t)};
+    columns[i] = {0.05 * std::sin(9 * t), 0.012 * std::sin(31 * t), 0.012 * std::cos(31 * t),
+                  0.003 * std::sin(97 * t)};
     rows[i] = {std::cos(7 * t), std::cos(17 * t), std::sin(17 * t), std::sin(113 * t)};
   }
   const Rgb* map = colour_map(ColourMap::kMeadow);
@@ -89,7 +93,8 @@ void make_terrain(PointCloud& cloud, Progress& progress) {
     const auto jitter = [noise](int shift) { return static_cast<double>(noise >> shift & 15); };
     const glm::dvec3 mm(column * kTerrainStepMm + jitter(0), row * kTerrainStepMm + jitter(4),
                         static_cast<int>(side_mm * (height + 1) + 0.5) - side_mm + jitter(8));
-    return make_point(mm, lit(look_up(map, static_cast<float>(0.5 + height / 0.13)), 0.82 + jitter(12) * 0.012));
+    return make_point(mm,
+                      lit(look_up(map, static_cast<float>(0.5 + height / 0.13)), 0.82 + jitter(12) * 0.012));
   });
   cloud.scale = glm::dvec3(0.001);
   cloud.up = {0, 0, 1};
@@ -126,7 +131,8 @@ void make_forest(PointCloud& cloud, Progress& progress) {
       return make_point(side * glm::dvec3(a, b, relief(a, b) + 1e-4 * random.unit()), lit(0x7A6748, light));
     }
     // Some trees get many times the points of others.
-    const Tree& tree = trees[static_cast<size_t>(std::pow(random.unit(), 1.6) * static_cast<double>(trees.size()))];
+    const Tree& tree =
+        trees[static_cast<size_t>(std::pow(random.unit(), 1.6) * static_cast<double>(trees.size()))];
     if (kind < 0.43) {
       const double angle = kTurn * random.unit();
       const glm::dvec3 bark(0.02 * std::cos(angle), 0.02 * std::sin(angle), 0.6 * random.unit());
@@ -134,7 +140,8 @@ void make_forest(PointCloud& cloud, Progress& progress) {
     }
     const glm::dvec3 leaf = in_unit_ball(random);
     const glm::dvec3 offset = glm::dvec3(0, 0, 0.68) + leaf * glm::dvec3(0.22, 0.22, 0.32);
-    return make_point(side * (tree.foot + tree.height * offset), lit(tree.colour, light * (0.7 + 0.3 * leaf.z)));
+    return make_point(side * (tree.foot + tree.height * offset),
+                      lit(tree.colour, light * (0.7 + 0.3 * leaf.z)));
   });
   cloud.up = {0, 0, 1};
 }

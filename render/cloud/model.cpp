@@ -69,8 +69,11 @@ PointCloud thinned(const PointCloud& cloud, size_t count) {
                   .geographic = cloud.geographic,
                   .sensor = cloud.sensor};
   for (const Attribute& attribute : cloud.attributes) {
-    std::visit([&](const auto& values) { thin.attributes.push_back({attribute.name, select(values, indices)}); },
-               attribute.values);
+    std::visit(
+        [&](const auto& values) {
+          thin.attributes.push_back({attribute.name, select(values, indices)});
+        },
+        attribute.values);
   }
   update_bounds(thin);
   return thin;

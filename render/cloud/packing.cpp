@@ -11,14 +11,17 @@ namespace pixelrace {
 namespace {
 
 /// Floats as integers of the same order. Compilers vectorise an integer minimum, but not a float one.
-int32_t flip_negative(int32_t bits) { return bits ^ static_cast<int32_t>(static_cast<uint32_t>(bits >> 31) >> 1); }
+int32_t flip_negative(int32_t bits) {
+  return bits ^ static_cast<int32_t>(static_cast<uint32_t>(bits >> 31) >> 1);
+}
 int32_t to_ordered(float value) { return flip_negative(static_cast<int32_t>(bits_of(value))); }
 float from_ordered(int32_t bits) { return float_of(static_cast<uint32_t>(flip_negative(bits))); }
 
 /// Packs one group at a time, in arrays that stay in cache.
 class GroupPacker {
  public:
-  GroupPacker(const PointCloud& cloud, const Paint& paint, PackedCloud& packed, std::atomic<uint32_t>& next_offset)
+  GroupPacker(const PointCloud& cloud, const Paint& paint, PackedCloud& packed,
+              std::atomic<uint32_t>& next_offset)
       : cloud_(cloud), paint_(paint), packed_(packed), next_offset_(next_offset) {}
 
   void pack(size_t index, BigArray<uint32_t>& order) {
@@ -102,7 +105,8 @@ class GroupPacker {
         low = std::min<double>(low, from_ordered(least)), high = std::max<double>(high, from_ordered(most));
       }
       centre[axis] = static_cast<float>((low + high) / 2);
-      half[axis] = std::nextafter(static_cast<float>(std::max(high - centre[axis], centre[axis] - low)), INFINITY);
+      half[axis] =
+          std::nextafter(static_cast<float>(std::max(high - centre[axis], centre[axis] - low)), INFINITY);
 
       const double widest = *std::max_element(spans.begin(), spans.end());
       // A leaf's box is at least a step wide, so a flat group gets a tiny one.
@@ -112,7 +116,8 @@ class GroupPacker {
         step[axis] = std::max(std::ldexp(1.0F, std::ilogb(widest) - 20), kLeastStep);  // for the boxes alone
       }
       for (uint32_t leaf = 0; leaf < kGroupLeaves; ++leaf) {
-        leaves[leaf].extents |= Leaf::encode_extent(static_cast<float>(spans[leaf] / step[axis])) << 10 * axis;
+        leaves[leaf].extents |= Leaf::encode_extent(static_cast<float>(spans[leaf] / step[axis]))
+                                << 10 * axis;
       }
     }
     uint32_t bits = 0;
@@ -134,7 +139,9 @@ class GroupPacker {
     for (size_t first = 0; first < kGroupPoints; first += kLeafPoints) {
       const Leaf leaf = leaves[first / kLeafPoints];
       const uint32_t y_shift = leaf.width(0), z_shift = y_shift + leaf.width(1);
-      const auto field = [](float offset) { return uint64_t{static_cast<uint32_t>(static_cast<int32_t>(offset))}; };
+      const auto field = [](float offset) {
+        return uint64_t{static_cast<uint32_t>(static_cast<int32_t>(offset))};
+      };
       for (size_t i = first; i < first + kLeafPoints; ++i) {
         words_[i] = field((axes_[0][i] - leaf.corner.x) * per_step.x) |
                     field((axes_[1][i] - leaf.corner.y) * per_step.y) << y_shift |

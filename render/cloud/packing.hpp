@@ -15,7 +15,9 @@ struct PackedCloud {
   BigArray<uint8_t> colours;
 
   ClusterArrays arrays() const {
-    return {groups.data(), static_cast<uint32_t>(groups.size()), leaves.data(), seeds.data(), positions.data(), colours.data()};
+    return {groups.data(),    static_cast<uint32_t>(groups.size()),
+            leaves.data(),    seeds.data(),
+            positions.data(), colours.data()};
   }
   size_t bytes() const {
     return groups.size() * sizeof(Group) + leaves.size() * sizeof(Leaf) + seeds.size() * sizeof(Float3) +

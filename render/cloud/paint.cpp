@@ -16,7 +16,8 @@ constexpr size_t kSampleSize = 1 << 15;
 
 std::vector<double> sample_values(const PointCloud& cloud, const Paint& paint) {
   std::vector<double> values;
-  for (const size_t index : sample_indices(cloud.size(), kSampleSize)) values.push_back(paint.value(cloud, index));
+  for (const size_t index : sample_indices(cloud.size(), kSampleSize))
+    values.push_back(paint.value(cloud, index));
   return values;
 }
 
@@ -29,16 +30,19 @@ bool varies(const PointCloud& cloud, const Attribute* attribute) {
 
 void choose_automatically(const PointCloud& cloud, Paint& paint) {
   const auto lit = [](const Point& point) { return point.colour != 0; };
-  if (cloud.size() == 0 || (cloud.has_colour && std::any_of(cloud.points.begin(), cloud.points.end(), lit))) return;
+  if (cloud.size() == 0 || (cloud.has_colour && std::any_of(cloud.points.begin(), cloud.points.end(), lit)))
+    return;
   paint.field = varies(cloud, cloud.find_attribute("intensity")) ? "intensity" : "height";
   paint.note = fmt::format("{}, so it is coloured by {}.",
-                           cloud.has_colour ? "Every colour in the cloud is zero" : "The cloud has no colour", paint.field);
+                           cloud.has_colour ? "Every colour in the cloud is zero" : "The cloud has no colour",
+                           paint.field);
 }
 
 }  // namespace
 
 Range robust_range(std::span<double> values) {
-  const auto end = std::partition(values.begin(), values.end(), [](double value) { return std::isfinite(value); });
+  const auto end =
+      std::partition(values.begin(), values.end(), [](double value) { return std::isfinite(value); });
   const size_t count = end - values.begin();
   if (count == 0) return {0, 0};
   const auto ranked = [&](size_t rank) {
@@ -66,7 +70,8 @@ Paint choose_paint(const PointCloud& cloud, const Colouring& colouring, const gl
     paint.field = means_classes ? "classification" : colouring.by;
     const std::vector<std::string> fields = colour_fields(cloud);
     if (std::find(fields.begin(), fields.end(), paint.field) == fields.end()) {
-      throw UsageError(fmt::format("colour-by: the cloud has no \"{}\"; choose from {}", colouring.by, fmt::join(fields, ", ")));
+      throw UsageError(fmt::format("colour-by: the cloud has no \"{}\"; choose from {}", colouring.by,
+                                   fmt::join(fields, ", ")));
     }
   }
   if (paint.field == "rgb") return paint;

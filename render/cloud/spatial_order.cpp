@@ -56,7 +56,8 @@ Extent sampled_extent(std::span<const Item> items, const glm::dvec3& scale) {
       extent.high[axis] = greater(extent.high[axis], item.at[axis]);
     }
   }
-  for (int axis = 0; axis < 3; ++axis) extent.length[axis] = (double{extent.high[axis]} - extent.low[axis]) * scale[axis];
+  for (int axis = 0; axis < 3; ++axis)
+    extent.length[axis] = (double{extent.high[axis]} - extent.low[axis]) * scale[axis];
   std::sort(extent.longest_first.begin(), extent.longest_first.end(),
             [&](int a, int b) { return extent.length[a] > extent.length[b]; });
   return extent;
@@ -65,9 +66,12 @@ Extent sampled_extent(std::span<const Item> items, const glm::dvec3& scale) {
 class BucketTree {
  public:
   BucketTree(const PointCloud& cloud, const glm::dvec3& scale)
-      : buckets_(std::min(std::bit_ceil(cloud.size() / kBucketPoints + 1), kMaxBuckets)), nodes_(buckets_), cells_(buckets_) {
+      : buckets_(std::min(std::bit_ceil(cloud.size() / kBucketPoints + 1), kMaxBuckets)),
+        nodes_(buckets_),
+        cells_(buckets_) {
     std::vector<Item> sample(buckets_ * kSamplesPerBucket);
-    parallel_each(sample.size(), 4096, [&](size_t i) { sample[i] = item_at(cloud, Random(i).below(cloud.size())); });
+    parallel_each(sample.size(), 4096,
+                  [&](size_t i) { sample[i] = item_at(cloud, Random(i).below(cloud.size())); });
     build(1, sample, {{-kInfinity, -kInfinity, -kInfinity}, {kInfinity, kInfinity, kInfinity}}, scale);
   }
 
@@ -78,7 +82,8 @@ class BucketTree {
     const Region& cell = cells_[guess];
     int inside = 1;
     for (int axis = 0; axis < 3; ++axis) {
-      inside &= static_cast<int>(item.at[axis] >= cell.low[axis]) & static_cast<int>(item.at[axis] < cell.high[axis]);
+      inside &= static_cast<int>(item.at[axis] >= cell.low[axis]) &
+                static_cast<int>(item.at[axis] < cell.high[axis]);
     }
     if (inside != 0) return guess;
     size_t node = 1;
@@ -116,7 +121,8 @@ class BucketTree {
 };
 
 /// Fills `order` bucket by bucket, and returns where each bucket starts.
-std::vector<size_t> deal_into_buckets(const PointCloud& cloud, const BucketTree& tree, BigArray<uint32_t>& order, Progress& progress) {
+std::vector<size_t> deal_into_buckets(const PointCloud& cloud, const BucketTree& tree,
+                                      BigArray<uint32_t>& order, Progress& progress) {
   const size_t pieces = std::min<size_t>(cloud.size() / kBucketPoints + 1, 256);
   const auto piece_start = [&](size_t piece) { return cloud.size() * piece / pieces; };
   BigArray<uint16_t> bucket_of(cloud.size());
@@ -135,7 +141,8 @@ std::vector<size_t> deal_into_buckets(const PointCloud& cloud, const BucketTree&
   uint32_t next = 0;
   for (size_t bucket = 0; bucket < tree.size(); ++bucket) {
     starts[bucket] = next;
-    for (size_t piece = 0; piece < pieces; ++piece) next += std::exchange(places[piece * tree.size() + bucket], next);
+    for (size_t piece = 0; piece < pieces; ++piece)
+      next += std::exchange(places[piece * tree.size() + bucket], next);
   }
   parallel_each(pieces, 1, [&](size_t piece) {
     uint32_t* cursors = &places[piece * tree.size()];
@@ -152,14 +159,16 @@ size_t slab_count(const Extent& extent, size_t cells) {
   const double longest = extent.length[a], middle = extent.length[b], shortest = extent.length[c];
   if (longest == 0) return 2;
   const auto n = static_cast<double>(cells);
-  const double side = std::max({longest / n, std::sqrt(longest * middle / n), std::cbrt(longest * middle * shortest / n)});
+  const double side =
+      std::max({longest / n, std::sqrt(longest * middle / n), std::cbrt(longest * middle * shortest / n)});
   return std::clamp<size_t>(std::lround(longest / side), 2, std::min<size_t>(cells, 8));
 }
 
 class BucketCutter {
  public:
   /// Rearranges `order[begin, end)`.
-  void cut(const PointCloud& cloud, const glm::dvec3& scale, BigArray<uint32_t>& order, size_t begin, size_t end) {
+  void cut(const PointCloud& cloud, const glm::dvec3& scale, BigArray<uint32_t>& order, size_t begin,
+           size_t end) {
     scale_ = scale;
     order_ = order.data();
     const size_t count = end - begin;
@@ -206,7 +215,8 @@ class BucketCutter {
     }
   }
 
-  void sort_into_bins(std::span<const Item> from, std::span<Item> to, const Extent& extent, std::span<uint32_t> bin_ends) {
+  void sort_into_bins(std::span<const Item> from, std::span<Item> to, const Extent& extent,
+                      std::span<uint32_t> bin_ends) {
     const int axis = extent.longest_first[0];
     const float low = extent.low[axis];
     const auto last_bin = static_cast<float>(bin_ends.size() - 1);

@@ -27,7 +27,8 @@ void drop_strays(Survey& survey) {
   const size_t trim = std::max<size_t>(sample.size() / 20, 1);
   glm::dvec3 low, high;
   for (int axis = 0; axis < 3; ++axis) {
-    std::sort(sample.begin(), sample.end(), [axis](const auto& a, const auto& b) { return a[axis] < b[axis]; });
+    std::sort(sample.begin(), sample.end(),
+              [axis](const auto& a, const auto& b) { return a[axis] < b[axis]; });
     low[axis] = sample[trim][axis];
     high[axis] = sample[sample.size() - 1 - trim][axis];
   }
@@ -46,7 +47,8 @@ double typical_spacing(const PointCloud& cloud, const BigArray<uint32_t>& order,
     const size_t first = place / kLeafPoints * kLeafPoints;
     std::vector<double> distances;
     for (size_t other = first; other < std::min(first + kLeafPoints, order.size()); ++other) {
-      const double distance = glm::length((cloud.position(order[other]) - cloud.position(order[place])) * stretch);
+      const double distance =
+          glm::length((cloud.position(order[other]) - cloud.position(order[place])) * stretch);
       if (distance > 0) distances.push_back(distance);
     }
     if (distances.empty()) continue;
@@ -78,7 +80,8 @@ glm::dvec3 mean_normal(const PointCloud& cloud) {
 bool looks_like_camera_frame(const Survey& survey) {
   const auto in_cone = [](const glm::dvec3& p) { return std::fabs(p.x) < 1.3 * p.z && std::fabs(p.y) < p.z; };
   return survey.sample.size() >= 100 && survey.low.x < 0 && survey.high.x > 0 && survey.low.z < 5 &&
-         survey.high.z > 1.2 * survey.low.z && std::all_of(survey.sample.begin(), survey.sample.end(), in_cone);
+         survey.high.z > 1.2 * survey.low.z &&
+         std::all_of(survey.sample.begin(), survey.sample.end(), in_cone);
 }
 
 void orient(const PointCloud& cloud, Survey& survey) {
@@ -99,7 +102,8 @@ void orient(const PointCloud& cloud, Survey& survey) {
     survey.forward = unit_axis(thinnest, thinnest == 1 ? 1 : -1);
   } else {
     const bool lies_flat_in_y = thinnest == 1 && size.y < 0.3 * middle;
-    survey.up = cloud.up.value_or(lies_flat_in_y ? unit_axis(1, facing == 1 ? normal.y : 1) : glm::dvec3(0, 0, 1));
+    survey.up =
+        cloud.up.value_or(lies_flat_in_y ? unit_axis(1, facing == 1 ? normal.y : 1) : glm::dvec3(0, 0, 1));
     survey.forward = cloud.forward.value_or(Compass(survey.up).three_quarter_view());
   }
 }
@@ -107,9 +111,13 @@ void orient(const PointCloud& cloud, Survey& survey) {
 }  // namespace
 
 Compass::Compass(const glm::dvec3& up_axis)
-    : east(up_axis.x == 0 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0)), north(glm::cross(up_axis, east)), up(up_axis) {}
+    : east(up_axis.x == 0 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0)),
+      north(glm::cross(up_axis, east)),
+      up(up_axis) {}
 
-glm::dvec3 Compass::three_quarter_view() const { return glm::normalize(0.3 * east + 0.95 * north - 0.75 * up); }
+glm::dvec3 Compass::three_quarter_view() const {
+  return glm::normalize(0.3 * east + 0.95 * north - 0.75 * up);
+}
 
 std::vector<size_t> sample_indices(size_t count, size_t most) {
   const size_t size = std::min(count, most);
@@ -130,7 +138,8 @@ Survey survey_cloud(const PointCloud& cloud, const BigArray<uint32_t>& order) {
     const double latitude = glm::clamp((cloud.min.y + cloud.max.y) / 2, -89.0, 89.0);
     survey.stretch = {std::round(kMetresPerDegree * std::cos(glm::radians(latitude))), kMetresPerDegree, 1};
   }
-  for (const size_t index : sample_indices(cloud.size(), kSampleSize)) survey.sample.push_back(cloud.position(index));
+  for (const size_t index : sample_indices(cloud.size(), kSampleSize))
+    survey.sample.push_back(cloud.position(index));
   drop_strays(survey);
   survey.low = survey.high = survey.sample[0];
   for (const glm::dvec3& point : survey.sample) {

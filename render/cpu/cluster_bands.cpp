@@ -33,7 +33,8 @@ void draw_leaf(const uint8_t* planes, const LeafDecoder decode, size_t first, co
   for (size_t i = 0; i < kLeafPoints; ++i) {
     const Float3 p = read_position<kBytes>(planes, decode, first + i);
     const Projected q = projection(p);
-    const bool drawn = kWhole || (static_cast<int>(projection.sees(q)) & static_cast<int>(projection.in_clip_box(p))) != 0;
+    const bool drawn =
+        kWhole || (static_cast<int>(projection.sees(q)) & static_cast<int>(projection.in_clip_box(p))) != 0;
     pixels[i] = projection.index({drawn ? q.u : static_cast<float>(projection.rect.left),
                                   drawn ? q.v : static_cast<float>(projection.rect.top), 0});
     depths[i] = drawn ? bits_of(q.depth) : kEmptyDepth;
@@ -57,7 +58,8 @@ void draw_group(const ClusterArrays& clusters, size_t index, Projection projecti
   std::array<float, kGroupLeaves> nearest;
   for (size_t i = 0; i < kGroupLeaves; ++i) {
     const Footprint seen = footprint(projection, leaves[i].box(group.step), slack);
-    left[i] = seen.pixels.left, top[i] = seen.pixels.top, right[i] = seen.pixels.right, bottom[i] = seen.pixels.bottom;
+    left[i] = seen.pixels.left, top[i] = seen.pixels.top, right[i] = seen.pixels.right,
+    bottom[i] = seen.pixels.bottom;
     whole[i] = seen.whole ? 1 : 0, nearest[i] = seen.nearest;
   }
   with_point_bytes(group.bytes, [&](auto bytes) {
@@ -86,7 +88,8 @@ void ClusterBands::draw(const ClusterArrays& clusters, const Projection& project
       for (size_t i = begin; i < end; ++i) {
         const Group& group = clusters.groups[i];
         const Footprint seen = clipped_footprint(projection, group.box, Slack(projection, group));
-        visible_[i] = {seen.nearest, static_cast<uint32_t>(i), seen.pixels.top, seen.pixels.empty() ? seen.pixels.top : seen.pixels.bottom};
+        visible_[i] = {seen.nearest, static_cast<uint32_t>(i), seen.pixels.top,
+                       seen.pixels.empty() ? seen.pixels.top : seen.pixels.bottom};
       }
     });
   });

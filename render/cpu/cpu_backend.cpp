@@ -47,7 +47,9 @@ class CpuBackend final : public Backend {
   void* allocate(size_t bytes) override { return allocate_big(bytes); }
   void release(void* memory, size_t bytes) noexcept override { free_big(memory, bytes); }
   void fill(void* memory, uint8_t value, size_t bytes) override {
-    parallel_ranges(bytes, 1 << 20, [&](size_t begin, size_t end) { memset(static_cast<char*>(memory) + begin, value, end - begin); });
+    parallel_ranges(bytes, 1 << 20, [&](size_t begin, size_t end) {
+      memset(static_cast<char*>(memory) + begin, value, end - begin);
+    });
   }
   void upload(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
   void download(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
@@ -55,7 +57,8 @@ class CpuBackend final : public Backend {
   void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) override {
     std::visit(
         [&](const auto& body) {
-          for_each_pixel({0, 0, width, height}, [=](int x, int y) { pixels[static_cast<size_t>(y) * width + x] = body(x, y); });
+          for_each_pixel({0, 0, width, height},
+                         [=](int x, int y) { pixels[static_cast<size_t>(y) * width + x] = body(x, y); });
         },
         kernel);
   }
@@ -97,7 +100,8 @@ class CpuBackend final : public Backend {
   void mark(const char* name) override {
     if (marks_ == kMaxMarks) return;
     const Clock::time_point now = Clock::now();
-    times_[marks_++] = {name, std::chrono::duration<double, std::milli>(now - std::exchange(last_mark_, now)).count()};
+    times_[marks_++] = {
+        name, std::chrono::duration<double, std::milli>(now - std::exchange(last_mark_, now)).count()};
   }
   std::span<const PassTime> finish() override { return {times_.data(), marks_}; }
 

@@ -23,7 +23,8 @@ void WarpSimulation::load_fragments(Warp& warp, const Splat& splat, const PixelR
   for (int i = 0; i < warp.lane_count; ++i) {
     Lane lane = warp.lanes[i];
     const int x = lane.left + lane.column, y = lane.top + lane.row;
-    if (x >= 0 && x < image.right && y >= 0 && y < image.bottom && splat.covers(lane.column, lane.row, lane.size)) {
+    if (x >= 0 && x < image.right && y >= 0 && y < image.bottom &&
+        splat.covers(lane.column, lane.row, lane.size)) {
       warp.active[active++] = {image.index(x, y), lane.depth, lane.colour};
     }
     if (++lane.column == lane.size) lane.column = 0, ++lane.row;
@@ -67,7 +68,8 @@ void WarpSimulation::run(std::span<const Step> program, const DrawPoints& draw, 
     while (warp.lane_count == 0 && next_thread < draw.count) {
       const size_t block_end = (next_thread / draw.block_size + 1) * draw.block_size;
       const size_t end = std::min({next_thread + kLanes, block_end, draw.count});
-      for (; next_thread < end; ++next_thread) warp.lane_count += start_lane(next_thread, warp.lanes[warp.lane_count]) ? 1 : 0;
+      for (; next_thread < end; ++next_thread)
+        warp.lane_count += start_lane(next_thread, warp.lanes[warp.lane_count]) ? 1 : 0;
     }
     const bool has_work = warp.lane_count > 0;
     load_fragments(warp, draw.view.splat, draw.view.image);
@@ -93,7 +95,13 @@ void WarpSimulation::draw(DepthTest test, const DrawPoints& draw) {
       const Projected q = view.projection(p);
       if (!view.projection.draws(p, q)) return false;
       const int size = view.splat.size_at(view.projection, q.depth);
-      lane = {floor_to_int(q.u) - (size - 1) / 2, floor_to_int(q.v) - (size - 1) / 2, size, 0, 0, bits_of(q.depth), point.colour};
+      lane = {floor_to_int(q.u) - (size - 1) / 2,
+              floor_to_int(q.v) - (size - 1) / 2,
+              size,
+              0,
+              0,
+              bits_of(q.depth),
+              point.colour};
       return true;
     });
   });
@@ -105,10 +113,12 @@ void WarpSimulation::run_contest(const Contest& contest) {
                         .target = contest.target,
                         .block_size = contest.across_blocks ? 1 : Contest::kThreads,
                         .seed = contest.seed};
-  run(program_of(contest.atomic ? DepthTest::kAtomicDepth : DepthTest::kNaive), draw, [&](size_t thread, Lane& lane) {
-    lane = {static_cast<int>(thread / Contest::kThreads), 0, 1, 0, 0, contest.depths[thread], static_cast<Rgb>(thread % Contest::kThreads)};
-    return true;
-  });
+  run(program_of(contest.atomic ? DepthTest::kAtomicDepth : DepthTest::kNaive), draw,
+      [&](size_t thread, Lane& lane) {
+        lane = {static_cast<int>(thread / Contest::kThreads), 0, 1, 0, 0, contest.depths[thread],
+                static_cast<Rgb>(thread % Contest::kThreads)};
+        return true;
+      });
 }
 
 }  // namespace pixelrace

@@ -15,13 +15,15 @@ constexpr std::array kNaiveProgram{"seen = pixel;", "if (depth < seen)", "  pixe
 constexpr std::array kAtomicProgram{"seen = atomicMin(&pixel, depth);"};
 constexpr int kOrders = 120, kRepeats = 100;
 
-Outcomes run_contest(Backend& backend, const std::vector<uint32_t>& depths, bool across_blocks, bool atomic, uint64_t seed) {
+Outcomes run_contest(Backend& backend, const std::vector<uint32_t>& depths, bool across_blocks, bool atomic,
+                     uint64_t seed) {
   std::vector<uint32_t> pixels(depths.size() / Contest::kThreads, kStartingDepth);
   Buffer<uint32_t> depth_buffer(backend), pixel_buffer(backend);
   Buffer<uint8_t> rgb(backend);
   const size_t bytes = pixels.size() * sizeof(uint32_t);
   backend.upload(pixel_buffer.reserve(pixels.size()), pixels.data(), bytes);
-  backend.run_contest({depth_buffer.mirror(depths), static_cast<uint32_t>(pixels.size()), across_blocks, atomic, seed,
+  backend.run_contest({depth_buffer.mirror(depths), static_cast<uint32_t>(pixels.size()), across_blocks,
+                       atomic, seed,
                        Target{.depth = pixel_buffer.data(), .rgb = rgb.reserve(3 * pixels.size())}});
   backend.download(pixels.data(), pixel_buffer.data(), bytes);
   Outcomes outcomes;
@@ -33,7 +35,8 @@ Outcomes run_contest(Backend& backend, const std::vector<uint32_t>& depths, bool
 
 Depths to_depths(const std::array<double, Contest::kThreads>& setting) {
   Depths depths{};
-  std::transform(setting.begin(), setting.end(), depths.begin(), [](double depth) { return static_cast<uint32_t>(depth); });
+  std::transform(setting.begin(), setting.end(), depths.begin(),
+                 [](double depth) { return static_cast<uint32_t>(depth); });
   return depths;
 }
 
@@ -62,7 +65,8 @@ uint32_t Stepper::right_answer() const {
 }
 
 bool Stepper::all_done() const {
-  return std::all_of(threads_.begin(), threads_.end(), [this](const Thread& thread) { return is_done(thread); });
+  return std::all_of(threads_.begin(), threads_.end(),
+                     [this](const Thread& thread) { return is_done(thread); });
 }
 
 void Stepper::step(Thread& thread) {

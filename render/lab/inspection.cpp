@@ -47,21 +47,24 @@ Inspection inspect(Renderer& renderer, const Auto<2>& pixel) {
         window.for_each_fragment(points[thread], [&](Fragment f) {
           const auto in_block = static_cast<int>(thread % request.block_size);
           const std::lock_guard lock(mutex);
-          result.landings.push_back({make_cell(f.depth, f.colour), thread, thread / request.block_size, in_block / 32, in_block % 32});
+          result.landings.push_back({make_cell(f.depth, f.colour), thread, thread / request.block_size,
+                                     in_block / 32, in_block % 32});
         });
       }
     });
   });
   std::vector<Landing>& landings = result.landings;
-  std::sort(landings.begin(), landings.end(),
-            [](const Landing& a, const Landing& b) { return std::tie(a.cell, a.thread) < std::tie(b.cell, b.thread); });
+  std::sort(landings.begin(), landings.end(), [](const Landing& a, const Landing& b) {
+    return std::tie(a.cell, a.thread) < std::tie(b.cell, b.thread);
+  });
   if (landings.empty()) return result;
 
   result.drawn = renderer.cell_at(result.x, result.y);
   // Several points can share a colour. The one whose depth stayed too is the likeliest.
   for (size_t i = 0; i < landings.size(); ++i) {
     if (colour_of(landings[i].cell) != colour_of(result.drawn)) continue;
-    if (!result.winner || (landings[i].cell == result.drawn && landings[*result.winner].cell != result.drawn)) result.winner = i;
+    if (!result.winner || (landings[i].cell == result.drawn && landings[*result.winner].cell != result.drawn))
+      result.winner = i;
   }
   if (!request.blend) result.fault = classify(result.drawn, landings[0].cell, result.winner.has_value());
   return result;

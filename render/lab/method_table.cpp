@@ -7,10 +7,11 @@
 namespace pixelrace {
 
 std::string MethodTable::to_csv() const {
-  std::string csv = "depth_test,simulated,covered_pixels,wrong_pixels,lost_updates,mismatches,torn_colours,ms,device\n";
+  std::string csv =
+      "depth_test,simulated,covered_pixels,wrong_pixels,lost_updates,mismatches,torn_colours,ms,device\n";
   for (const auto& [test, simulated, tally, ms] : rows) {
-    csv += fmt::format("{},{},{},{},{},{},{},{:.4f},\"{}\"\n", name_of(test), simulated, tally.covered, tally.wrong(),
-                       tally.lost_updates, tally.mismatches, tally.torn, ms, device);
+    csv += fmt::format("{},{},{},{},{},{},{},{:.4f},\"{}\"\n", name_of(test), simulated, tally.covered,
+                       tally.wrong(), tally.lost_updates, tally.mismatches, tally.torn, ms, device);
   }
   return csv;
 }

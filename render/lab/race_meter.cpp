@@ -6,7 +6,8 @@ Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measur
   image_ = request.view.image;
   const size_t pixels = image_.area();
   const PixelRect strips{0, 0, TallyPixels::kStrips, image_.bottom};
-  TallyPixels tally{.rect = strips, .width = image_.right, .drawn = drawn, .tallies = tallies_.reserve(strips.area())};
+  TallyPixels tally{
+      .rect = strips, .width = image_.right, .drawn = drawn, .tallies = tallies_.reserve(strips.area())};
 
   if (wanted.faults) {
     // The tuned kernel is checked against the plain one, and every other against the tuned.
@@ -23,7 +24,8 @@ Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measur
   if (wanted.faults || wanted.crowd) {
     const std::span<const Point> points = rasteriser_.stage_points(request);
     uint32_t* crowd = wanted.crowd ? crowd_.filled(pixels, 0) : nullptr;
-    backend_.run(SurveyPoints{points.data(), points.size(), request.view, drawn, colour_exists_.filled(pixels, 0), crowd});
+    backend_.run(SurveyPoints{points.data(), points.size(), request.view, drawn,
+                              colour_exists_.filled(pixels, 0), crowd});
     tally.colour_exists = colour_exists_.data();
     tally.crowd = crowd;
   }
@@ -48,9 +50,12 @@ Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measur
 }
 
 void RaceMeter::paint(LabView view, const Cell* drawn, const Tally& tally, const Rgb* map, Rgba* pixels) {
-  if (view == LabView::kFaults) backend_.run(PaintFaults{image_, drawn, exact_.data(), colour_exists_.data(), pixels});
-  if (view == LabView::kFlicker) backend_.run(PaintCounts{image_, drawn, changes_.data(), flicker_frames_ - 1, map, pixels});
-  if (view == LabView::kHeat) backend_.run(PaintCounts{image_, drawn, crowd_.data(), tally.largest_crowd, map, pixels});
+  if (view == LabView::kFaults)
+    backend_.run(PaintFaults{image_, drawn, exact_.data(), colour_exists_.data(), pixels});
+  if (view == LabView::kFlicker)
+    backend_.run(PaintCounts{image_, drawn, changes_.data(), flicker_frames_ - 1, map, pixels});
+  if (view == LabView::kHeat)
+    backend_.run(PaintCounts{image_, drawn, crowd_.data(), tally.largest_crowd, map, pixels});
 }
 
 }  // namespace pixelrace

@@ -66,7 +66,8 @@ struct AverageFrontPoints {
     // Past 2^24 points the sums can overflow, and the nearest point stands in.
     if (count == 0 || count > 1U << 24) return;
     const auto mean = [count](uint64_t sum) { return (static_cast<uint32_t>(sum) + count / 2) / count; };
-    const Rgb colour = make_rgb(mean(sums[i].red_green >> 32), mean(sums[i].red_green), mean(sums[i].blue_count >> 32));
+    const Rgb colour =
+        make_rgb(mean(sums[i].red_green >> 32), mean(sums[i].red_green), mean(sums[i].blue_count >> 32));
     centres[i] = make_cell(depth_of(centres[i]), colour);
   }
 };

@@ -58,22 +58,26 @@ PR_HD Footprint footprint(const Projection& projection, const Box& box, const Sl
   const float depth_radius = spread(z.x, z.y, z.z, box.half) + slack.depth;
   const float nearest = depth - depth_radius, farthest = depth + depth_radius;
   // A box that reaches behind the camera can land anywhere.
-  const bool in_front = (static_cast<int>(nearest >= kNearestDepth) & static_cast<int>(farthest <= kFarthestDepth)) != 0;
+  const bool in_front =
+      (static_cast<int>(nearest >= kNearestDepth) & static_cast<int>(farthest <= kFarthestDepth)) != 0;
 
   const float shrink = projection.orthographic ? 1.0F : reciprocal(depth);
   const float most_shrink = projection.orthographic ? 1.0F : reciprocal(nearest);
   bool whole = in_front;
-  const auto span = [&](const Row& row, float row_slack, float principal, int low, int high, int& first, int& end) {
+  const auto span = [&](const Row& row, float row_slack, float principal, int low, int high, int& first,
+                        int& end) {
     const float s = row(box.centre) * shrink;
     const float k = projection.orthographic ? 0.0F : -s;
-    const float numerator = spread(std::fma(k, z.x, row.x), std::fma(k, z.y, row.y), std::fma(k, z.z, row.z), box.half) +
-                            std::fma(std::fabs(k), slack.depth, row_slack);
+    const float numerator =
+        spread(std::fma(k, z.x, row.x), std::fma(k, z.y, row.y), std::fma(k, z.z, row.z), box.half) +
+        std::fma(std::fabs(k), slack.depth, row_slack);
     const float tight = numerator * most_shrink;
     const float radius = std::fma(tight + std::fabs(s) + std::fabs(principal), 0x1p-19F, tight);
     const auto lowest = static_cast<float>(low), highest = static_cast<float>(high);
     const float from = in_front ? (s + principal) - radius : lowest;
     const float to = in_front ? (s + principal) + radius : highest;
-    whole = (static_cast<int>(whole) & static_cast<int>(from >= lowest) & static_cast<int>(to < highest)) != 0;
+    whole =
+        (static_cast<int>(whole) & static_cast<int>(from >= lowest) & static_cast<int>(to < highest)) != 0;
     first = floor_to_int(lesser(greater(from, lowest), highest));
     end = floor_to_int(greater(lesser(to, highest - 1), lowest - 1)) + 1;
   };

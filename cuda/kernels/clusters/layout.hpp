@@ -37,11 +37,15 @@ struct alignas(16) Leaf {
   /// For each axis, the largest offset as a 10-bit float: 5 bits of exponent and 5 of mantissa, cut off.
   uint32_t extents;
 
-  PR_HD static uint32_t encode_extent(float steps) { return (bits_of(greater(steps, 1.0F)) - bits_of(1.0F)) >> 18; }
+  PR_HD static uint32_t encode_extent(float steps) {
+    return (bits_of(greater(steps, 1.0F)) - bits_of(1.0F)) >> 18;
+  }
   /// The number of bits in that axis's field.
   PR_HD uint32_t width(int axis) const { return (extents >> (10 * axis + 5) & 31) + 1; }
   /// More than any offset on that axis.
-  PR_HD float extent(int axis) const { return float_of((((extents >> 10 * axis & 1023) + 1) << 18) + bits_of(1.0F)); }
+  PR_HD float extent(int axis) const {
+    return float_of((((extents >> 10 * axis & 1023) + 1) << 18) + bits_of(1.0F));
+  }
 
   PR_HD Box box(Float3 step) const {
     const Float3 half{extent(0) * 0.5F * step.x, extent(1) * 0.5F * step.y, extent(2) * 0.5F * step.z};
@@ -66,7 +70,8 @@ class LeafDecoder {
     const auto x = static_cast<int>(static_cast<uint32_t>(word) & x_mask_);
     const auto y = static_cast<int>(static_cast<uint32_t>(word >> y_shift_) & y_mask_);
     const auto z = static_cast<int>(word >> z_shift_);
-    return {std::fma(static_cast<float>(x), step_.x, corner_.x), std::fma(static_cast<float>(y), step_.y, corner_.y),
+    return {std::fma(static_cast<float>(x), step_.x, corner_.x),
+            std::fma(static_cast<float>(y), step_.y, corner_.y),
             std::fma(static_cast<float>(z), step_.z, corner_.z)};
   }
 
@@ -131,7 +136,9 @@ struct ClusterArrays {
   /// points of equal depth the first is the one that the tie rule picks.
   const uint8_t* colours;
 
-  PR_HD const uint8_t* planes(const Group& group) const { return positions + size_t{group.offset} * kGroupPoints; }
+  PR_HD const uint8_t* planes(const Group& group) const {
+    return positions + size_t{group.offset} * kGroupPoints;
+  }
 
   PR_HD Rgb colour(size_t point) const {
 #ifdef __CUDA_ARCH__

@@ -22,12 +22,24 @@ class Line {
     double width = 3;
 
     SettingList describe() {
-      return {{"from", "From", numbers(from), "One end of the line, in pixels from the top left.",
-               kCanvasCoordinates, {}, "X,Y", true},
-              {"to", "To", numbers(to), "The other end of the line.", kCanvasCoordinates, {}, "X,Y", true},
-              {"line-method", "Method", choice(method, kMethodNames),
-               "exact: the nearest pixel at each step. smooth: anti-aliased. slope: y = a*x + b, with its gaps."},
-              {"line-width", "Width", number(width), "The width of a smooth line, in pixels.", {0.1, 1000}, {0.5, 40}}};
+      return {
+          {"from",
+           "From",
+           numbers(from),
+           "One end of the line, in pixels from the top left.",
+           kCanvasCoordinates,
+           {},
+           "X,Y",
+           true},
+          {"to", "To", numbers(to), "The other end of the line.", kCanvasCoordinates, {}, "X,Y", true},
+          {"line-method", "Method", choice(method, kMethodNames),
+           "exact: the nearest pixel at each step. smooth: anti-aliased. slope: y = a*x + b, with its gaps."},
+          {"line-width",
+           "Width",
+           number(width),
+           "The width of a smooth line, in pixels.",
+           {0.1, 1000},
+           {0.5, 40}}};
     }
     /// x0, y0, x1, y1.
     std::array<int, 4> ends(int w, int h) const {

@@ -18,12 +18,29 @@ class Ripple {
     ColourMap map = ColourMap::kGrey;
 
     SettingList describe() {
-      return {{"wavelength", "Wavelength", number(wavelength), "The distance between rings, in pixels.",
-               {0.01, 1e6}, {2, 400}, "PX"},
-              {"speed", "Speed", number(speed), "Rings a second; negative runs inward.", {-1000, 1000}, {-4, 4}, "HZ"},
-              {"centre", "Centre", numbers(centre), "Where the rings start. Automatic: the middle of the image.",
-               kCanvasCoordinates, {}, "X,Y"},
-              {"ripple-map", "Colour map", choice(map, kColourMapNames), "The colours from trough to crest."}};
+      return {
+          {"wavelength",
+           "Wavelength",
+           number(wavelength),
+           "The distance between rings, in pixels.",
+           {0.01, 1e6},
+           {2, 400},
+           "PX"},
+          {"speed",
+           "Speed",
+           number(speed),
+           "Rings a second; negative runs inward.",
+           {-1000, 1000},
+           {-4, 4},
+           "HZ"},
+          {"centre",
+           "Centre",
+           numbers(centre),
+           "Where the rings start. Automatic: the middle of the image.",
+           kCanvasCoordinates,
+           {},
+           "X,Y"},
+          {"ripple-map", "Colour map", choice(map, kColourMapNames), "The colours from trough to crest."}};
     }
     std::array<double, 2> middle(int w, int h) const {
       return {centre.value_or(0, w / 2.0), centre.value_or(1, h / 2.0)};
