@@ -12,11 +12,11 @@ using NameTriple = std::array<Names, 3>;
 
 // Earlier names win.
 const NameTriple kAxisNames = {Names{"x", "posx", "positionx", "pointx", "coordx", "xcoord", "xm", "points0",
-                                     "easting", "east", "longitude", "lon", "long"},
+                                     "pointsmxyz0", "easting", "east", "longitude", "lon", "long"},
                                Names{"y", "posy", "positiony", "pointy", "coordy", "ycoord", "ym", "points1",
-                                     "northing", "north", "latitude", "lat"},
+                                     "pointsmxyz1", "northing", "north", "latitude", "lat"},
                                Names{"z", "posz", "positionz", "pointz", "coordz", "zcoord", "zm", "points2",
-                                     "elevation", "elev", "height", "altitude", "alt"}};
+                                     "pointsmxyz2", "elevation", "elev", "height", "altitude", "alt"}};
 const NameTriple kChannelNames = {Names{"red", "r", "diffusered", "rf", "colourr", "colorr", "rgb0"},
                                   Names{"green", "g", "diffusegreen", "gf", "colourg", "colorg", "rgb1"},
                                   Names{"blue", "b", "diffuseblue", "bf", "colourb", "colorb", "rgb2"}};

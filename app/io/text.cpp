@@ -19,6 +19,12 @@ Names name_columns(const InputFile& file, const TextSurvey& survey, Names given,
     given.resize(std::max(width, given.size()), "_");
     return given;
   }
+  if (survey.table.dialect.delimiter == ' ' && width > 0 && survey.names.size() > width) {
+    file.fail(
+        "line {}: expected the {} values that the header names, found {}. If names hold spaces, give "
+        "--columns",
+        survey.table.first_line, survey.names.size(), width);
+  }
   if (!survey.names.empty()) return survey.names;
   if (width == 0) return {"x", "y", "z"};
   const ColumnGuess guess = guess_columns(file, survey.columns);

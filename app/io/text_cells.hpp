@@ -1,9 +1,6 @@
 // Splits a line of text into cells and reads their numbers.
 #pragma once
 
-#include <array>
-#include <cmath>
-#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -35,7 +32,6 @@ class CellReader {
   const char* past_blanks(const char* from) const;
   /// Moves to the next cell, if this one can end at `from`.
   bool end_cell(const char* from);
-  bool next_unusual_number(double& number);
 
   const char* at_;
   const char* end_;
@@ -67,33 +63,14 @@ inline bool CellReader::end_cell(const char* from) {
   return true;
 }
 
-inline bool CellReader::next_number(double& number) {
-  // Most numbers are short decimals. Their digits and the power of ten are both exact in a double, so one
-  // division rounds correctly, and sooner than the general parser does.
-  static constexpr std::array kPowers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-  const bool negative = at_ != end_ && *at_ == '-';
-  const char* at = at_ + negative;
-  std::uint64_t digits = 0;
-  const auto read_digits = [&] {
-    const char* first = at;
-    for (; at != end_ && *at >= '0' && *at <= '9'; ++at) digits = digits * 10 + (*at - '0');
-    return static_cast<std::size_t>(at - first);
-  };
-  const std::size_t whole = read_digits();
-  std::size_t decimals = 0;
-  if (at != end_ && *at == (dialect_.decimal_mark == ',' ? ',' : '.')) {
-    ++at;
-    decimals = read_digits();
-  }
-  if (whole == 0 || whole + decimals >= kPowers.size() || !end_cell(at)) return next_unusual_number(number);
-  number = std::copysign(static_cast<double>(static_cast<std::int64_t>(digits)) / kPowers[decimals],
-                         negative ? -1.0 : 1.0);
-  return true;
-}
-
 /// Empty cells at the end are left off.
 std::vector<std::string_view> split_cells(std::string_view line, char delimiter);
+
+/// Returns where the number ends, or `begin` if there is none.
+const char* parse_leading_number(const char* begin, const char* end, char decimal_mark, double& number);
+
+/// Such as #N/A or #DIV/0!, which a spreadsheet saves in place of a number.
+bool begins_with_sheet_error(std::string_view text);
 
 /// "NA", "null" and the like give NaN.
 std::optional<double> parse_number(std::string_view cell, char decimal_mark);

@@ -3,6 +3,7 @@
 #include "app/io/blocks.hpp"
 #include "app/io/files.hpp"
 #include "app/io/strings.hpp"
+#include "app/io/text_cells.hpp"
 
 namespace pixelrace {
 namespace {
@@ -19,6 +20,28 @@ std::uint64_t end_of_line(const InputFile& file, std::uint64_t from, char line_e
   file.fail("byte {}: expected lines of at most 1 MiB, found a longer one", from);
 }
 
+bool begins_number(char letter) { return (static_cast<unsigned char>(letter - '0') < 10) | (letter == '-'); }
+
+/// The number of lines if each begins with a number, as in most blocks. Written so that it vectorises.
+std::optional<std::uint64_t> count_plain_lines(std::string_view text, char line_end) {
+  if (text.empty() || text.size() > kMaxTextBytes || !begins_number(text[0])) return std::nullopt;
+  constexpr std::size_t kRun = 240;  // Its counts fit a byte.
+  std::uint64_t lines = 1;
+  for (std::size_t start = 1; start < text.size(); start += kRun) {
+    const std::size_t end = std::min(start + kRun, text.size());
+    std::uint8_t begun = 0;
+    std::uint8_t plain = 0;
+    for (std::size_t i = start; i < end; ++i) {
+      const bool begins_line = text[i - 1] == line_end;
+      begun += begins_line;
+      plain += begins_line & begins_number(text[i]);
+    }
+    if (plain != begun) return std::nullopt;
+    lines += begun;
+  }
+  return lines;
+}
+
 }  // namespace
 
 char line_end_of(std::string_view text) {
@@ -30,12 +53,12 @@ char line_end_of(std::string_view text) {
 
 bool is_comment(std::string_view line) {
   line = trimmed(line);
-  return (line.starts_with('#') && !line.starts_with("#N/A")) || line.starts_with("//") ||
+  return (line.starts_with('#') && !begins_with_sheet_error(line)) || line.starts_with("//") ||
          line.starts_with('%');
 }
 
 bool is_row(std::string_view line) {
-  if (!line.empty() && line[0] >= '-' && line[0] <= '9' && line[0] != '/') return true;
+  if (!line.empty() && begins_number(line[0])) return true;
   // DOS programs end a file with 0x1A, and PCL may pad one with zeros.
   return line.find_first_not_of(" \t\r\n,;|\"\x1A\0"sv) != std::string_view::npos && !is_comment(line);
 }
@@ -54,8 +77,10 @@ std::vector<TextBlock> index_lines(const InputFile& file, std::uint64_t start, s
     block.bytes = boundary(index + 1) - block.offset;
     buffer.resize(block.bytes);
     file.read(block.offset, buffer.data(), block.bytes);
-    std::uint64_t lines = 0;
-    for (std::string_view text(buffer.data(), block.bytes); !text.empty(); ++lines) {
+    std::string_view text(buffer.data(), block.bytes);
+    std::uint64_t lines = block.rows = count_plain_lines(text, line_end).value_or(0);
+    if (lines > 0) text = {};
+    for (; !text.empty(); ++lines) {
       const std::string_view line = take_line(text, line_end);
       if (line.size() > kMaxTextBytes) {
         file.fail("byte {}: expected lines of at most 1 MiB, found a longer one",

@@ -6,6 +6,7 @@
 #include "app/io/cloud_builder.hpp"
 #include "app/io/strings.hpp"
 #include "app/io/text_lines.hpp"
+#include "app/io/text_plain_cells.hpp"
 
 namespace pixelrace {
 namespace {
@@ -24,10 +25,6 @@ std::vector<Field> fields_of(const std::vector<TextColumn>& columns, size_t& str
 
 /// False if the type cannot hold the number.
 bool store_number(Scalar type, double number, char* at) {
-  if (type == Scalar::kF64) {
-    store(at, number);
-    return true;
-  }
   return with_type(type, [&]<class T>(T) {
     if constexpr (std::is_floating_point_v<T>) {
       store(at,
@@ -45,9 +42,12 @@ bool store_number(Scalar type, double number, char* at) {
   });
 }
 
-/// Some writers call a packed colour a float, yet print its bits as an integer. With an opaque alpha that
-/// integer is one that no colour gives as a float.
-bool is_opaque_colour(double number) { return number >= 0xFF000000 && number <= 0xFFFFFFFF; }
+/// Writers print a packed colour's bits as a float or as an integer, whichever type they declare. No colour
+/// gives the float that an opaque one gives as an integer.
+Scalar packed_colour_type(Scalar declared, double number) {
+  if (number >= 0xFF000000 && number <= 0xFFFFFFFF) return Scalar::kU32;
+  return number != std::floor(number) || std::abs(number) > 0xFFFFFFFF ? Scalar::kF32 : declared;
+}
 
 class RowParser {
  public:
@@ -64,10 +64,10 @@ class RowParser {
                                   std::ranges::any_of(layout.colour, is_this));
       // Without delimiters there is no telling which cell a short row lacks.
       const bool required = vital || table.point_rows || (used && table.dialect.delimiter == ' ');
-      const bool float_colour = layout.colour_coding == ColourCoding::kPacked && is_this(layout.colour[0]) &&
-                                fields[i].type == Scalar::kF32;
+      const bool packed_colour = layout.colour_coding == ColourCoding::kPacked && is_this(layout.colour[0]) &&
+                                 size_of(fields[i].type) == 4;
       cells_.push_back(
-          {fields[i].offset, fields[i].type, used, table.columns[i].is_list, required, float_colour});
+          {fields[i].offset, fields[i].type, used, table.columns[i].is_list, required, packed_colour});
     }
   }
 
@@ -78,6 +78,24 @@ class RowParser {
     /// Cutting a good row short could have done this.
     bool at_end = false;
   };
+
+  /// Removes the first line from `text`, if it is a plain row. `text` must be padded for PlainCellReader.
+  bool take_plain_row(std::string_view& text, char line_end, char* record) const {
+    PlainCellReader reader(text, table_.dialect);
+    for (const Cell *cell = cells_.data(), *last = &cells_.back();; ++cell) {
+      if (cell->used) {
+        double number = 0;
+        if (!reader.read_number(number) || !cell->put(number, record)) return false;
+      } else if (cell->is_list || !reader.skip_word()) {
+        return false;
+      }
+      if (cell == last) break;
+      if (!reader.skip_delimiter()) return false;
+    }
+    if (!reader.skip_line_end(line_end)) return false;
+    text.remove_prefix(reader.position() - text.data());
+    return true;
+  }
 
   /// With `whole`, even the cells that a row may leave off must be there.
   std::optional<Fault> parse(std::string_view line, char* record, bool whole = false) const {
@@ -90,10 +108,7 @@ class RowParser {
         if (cell.used) store(record + cell.offset, number);
       } else if (cell.used) {
         const char* start = reader.position();
-        if (reader.next_number(number)) {
-          const Scalar type = cell.float_colour && is_opaque_colour(number) ? Scalar::kU32 : cell.type;
-          if (store_number(type, number, record + cell.offset)) continue;
-        }
+        if (reader.next_number(number) && cell.put(number, record)) continue;
         CellReader again({start, line.data() + line.size()}, table_.dialect);
         const std::string_view text = again.next();
         return Fault{column, text, again.done()};
@@ -139,7 +154,14 @@ class RowParser {
   struct Cell {
     size_t offset;
     Scalar type;
-    bool used, is_list, required, float_colour;
+    bool used, is_list, required, packed_colour;
+
+    bool put(double number, char* record) const {
+      if (type != Scalar::kF64)
+        return store_number(packed_colour ? packed_colour_type(type, number) : type, number, record + offset);
+      store(record + offset, number);
+      return true;
+    }
   };
 
   const InputFile& file_;
@@ -189,7 +211,8 @@ class TableReader {
     const uint64_t begin = std::max(block.first_row, table_.skipped_rows);
     const uint64_t first_slot = begin - table_.skipped_rows;
     if (begin >= block.first_row + block.rows || first_slot >= slots_) return;
-    buffer.resize(block.bytes);
+    buffer.resize(block.bytes + PlainCellReader::kPadding);
+    std::fill_n(&buffer[block.bytes], PlainCellReader::kPadding, '\0');
     file_.read(block.offset, buffer.data(), block.bytes);
 
     const size_t batch_rows = std::clamp<size_t>(kBlockBytes / 4 / layout_.stride, 1, block.rows);
@@ -205,9 +228,14 @@ class TableReader {
     uint64_t row = block.first_row;
     std::string_view text(buffer.data(), block.bytes);
     for (uint64_t line_number = block.first_line; !text.empty() && row < end; ++line_number) {
+      if (row >= begin && parser_.take_plain_row(text, line_end_, &records[pending * layout_.stride])) {
+        ++row;
+        if (++pending == batch_rows) flush();
+        continue;
+      }
       const std::string_view line = take_line(text, line_end_);
       if (!is_row(line) || row++ < begin) continue;
-      if (text.empty() && buffer.back() != line_end_) {
+      if (text.empty() && buffer[block.bytes - 1] != line_end_) {
         open_line_ = line;
         open_line_number_ = line_number;
       } else if (const auto fault = parser_.parse(line, &records[pending * layout_.stride])) {

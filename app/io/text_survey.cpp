@@ -199,7 +199,8 @@ TextSurvey survey_text(const InputFile& file) {
   survey.names = read_preamble(preamble, width, table);
   const bool says_it_is_empty = rows.empty() && table.first_count == 0;
   if (usual == nullptr && survey.names.empty() && !says_it_is_empty) {
-    const Line& blamed = rows.empty() ? lines.back() : rows[0];
+    const auto figures = std::ranges::find_if(lines, has_figures);
+    const Line& blamed = !rows.empty() ? rows[0] : figures != lines.end() ? *figures : lines.back();
     file.fail("line {}: expected a row of at least three numbers, with no thousands separators, found {}",
               blamed.number, excerpt(trimmed(blamed.text)));
   }

@@ -123,6 +123,14 @@ TEST(Pcd, TakesTheBitsOfAFloatColour) {
             "1 2 3 #102030");
 }
 
+TEST(Pcd, TakesAFloatWhereAnIntegerColourWasDeclared) {
+  const PointCloud cloud =
+      open("a.pcd",
+           "FIELDS x y z rgba\nTYPE F F F U\nPOINTS 2\nDATA ascii\nnan nan nan nan\n1 2 3 2.3418052e-38\n");
+  EXPECT_EQ(describe(cloud), "1 2 3 #FF0000");
+  EXPECT_EQ(cloud.skipped, 1U);
+}
+
 TEST(Pcd, ReadsAPackedColourOfAnyType) {
   for (const char* name : {"rgb", "rgba"}) {
     for (const char* type : {"F", "U", "I"}) {
