@@ -10,6 +10,9 @@ namespace {
 
 Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, Size size) {
   std::optional<Intrinsics> pinhole = model.cloud->sensor;
+  if (pinhole && (pinhole->width == 0 || pinhole->height == 0)) {
+    pinhole->width = size.width, pinhole->height = size.height;
+  }
   if (settings.intrinsics.given) {
     const auto& [fx, fy, cx, cy] = settings.intrinsics.values;
     if (fx <= 0 || fy <= 0) throw UsageError("intrinsics: the focal lengths fx and fy must be above zero");
@@ -80,14 +83,18 @@ void back_away(Camera& camera, const glm::dvec3& pivot, const Survey& survey, co
                bool recentre) {
   constexpr double kFill = 0.92, kHuge = std::numeric_limits<double>::max();
   const glm::dvec2 half_view(kFill * lens.width / 2 / lens.fx, kFill * lens.height / 2 / lens.fy);
-  const glm::dvec2 slope = camera.orthographic ? glm::dvec2(0) : half_view;
+  // The middle of the image is off the axis where the principal point is off centre.
+  const glm::dvec2 off_axis(((lens.width - 1) / 2.0 - lens.cx) / lens.fx,
+                            ((lens.height - 1) / 2.0 - lens.cy) / lens.fy);
+  const glm::dvec2 middle = recentre ? off_axis : glm::dvec2(0);
+  const double widening = camera.orthographic ? 0 : 1;
   camera.eye = pivot;
   glm::dvec2 high(-kHuge), low(kHuge);
   double radius = 0, nearest = 0;
   for (const glm::dvec3& place : survey.sample) {
     const glm::dvec3 p = camera.to_camera_space(place);
-    high = glm::max(high, glm::dvec2(p) - slope * p.z);
-    low = glm::min(low, glm::dvec2(p) + slope * p.z);
+    high = glm::max(high, glm::dvec2(p) - (middle + half_view) * (widening * p.z));
+    low = glm::min(low, glm::dvec2(p) - (middle - half_view) * (widening * p.z));
     radius = std::max(radius, glm::length(p));
     nearest = std::min(nearest, p.z);
   }
@@ -98,6 +105,7 @@ void back_away(Camera& camera, const glm::dvec3& pivot, const Survey& survey, co
     const glm::dvec2 needed = glm::max(high - shift, shift - low) / half_view;
     camera.distance = std::max({needed.x, needed.y, 0.1 * radius - nearest});
   }
+  shift -= middle * camera.distance;
   camera.eye =
       camera.moved(pivot, shift.x * camera.right + shift.y * camera.down - camera.distance * camera.forward);
 }
@@ -206,8 +214,11 @@ View make_view(const Camera& camera, const Look& look, const Model& model, Size 
     return Row{narrow(per_step.x), narrow(per_step.y), narrow(per_step.z),
                narrow(glm::dot(per_unit, cloud.origin - camera.eye))};
   };
-  const auto local = [&](const Auto<3>& corner, double open) {
-    const glm::dvec3 p = corner.given ? (to_vector(corner) - cloud.origin) / cloud.scale : glm::dvec3(open);
+  const auto local = [&](const Auto<3>& corner, double outward) {
+    // Widened by the rounding of the coordinates themselves, so that a point on a face stays inside.
+    const glm::dvec3 rounding = 0x1p-51 * (glm::abs(to_vector(corner)) + glm::abs(cloud.origin));
+    const glm::dvec3 p = corner.given ? (to_vector(corner) - cloud.origin + outward * rounding) / cloud.scale
+                                      : glm::dvec3(outward * 1e300);
     return Float3{narrow(p.x), narrow(p.y), narrow(p.z)};
   };
   const Splat splat = make_splat(camera, look, model, size, supersample);
@@ -220,8 +231,8 @@ View make_view(const Camera& camera, const Look& look, const Model& model, Size 
            .pixel_width = narrow(1 / camera.lens.fy),
            .orthographic = camera.orthographic,
            .clips = look.clip_min.given || look.clip_max.given,
-           .clip_min = local(look.clip_min, -1e300),
-           .clip_max = local(look.clip_max, 1e300),
+           .clip_min = local(look.clip_min, -1),
+           .clip_max = local(look.clip_max, 1),
            .rect = image.grown(splat.reach())},
           splat,
           image};

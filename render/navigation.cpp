@@ -35,7 +35,8 @@ void orbit(Camera& camera, double yaw_degrees, double pitch_degrees) {
 }
 
 void pan(Camera& camera, double pixels_right, double pixels_down) {
-  const glm::dvec3 shift = pixels_right * camera.right + pixels_down * camera.down;
+  const double aspect = camera.lens.fy / camera.lens.fx;
+  const glm::dvec3 shift = pixels_right * aspect * camera.right + pixels_down * camera.down;
   camera.eye = camera.moved(camera.eye, -shift * camera.pixel_width_at(camera.distance));
 }
 

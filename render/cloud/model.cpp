@@ -65,6 +65,7 @@ PointCloud thinned(const PointCloud& cloud, size_t count) {
                   .format = cloud.format,
                   .warnings = cloud.warnings,
                   .up = cloud.up,
+                  .forward = cloud.forward,
                   .in_camera_frame = cloud.in_camera_frame,
                   .geographic = cloud.geographic,
                   .sensor = cloud.sensor};

@@ -11,6 +11,7 @@
 #include <limits>
 #include <span>
 
+#include "cuda/error.hpp"
 #include "cuda/kernels/clusters/layout.hpp"
 #include "render/parallel.hpp"
 #include "render/random.hpp"
@@ -31,6 +32,12 @@ struct Item {
 Item item_at(const PointCloud& cloud, size_t index) {
   const Point& point = cloud.points[index];
   return {{point.x, point.y, point.z}, static_cast<uint32_t>(index)};
+}
+
+/// One such point would spoil the packed positions of all its neighbours.
+void require_finite(const Item& item) {
+  if (std::isfinite(item.at[0]) && std::isfinite(item.at[1]) && std::isfinite(item.at[2])) return;
+  throw Error("point " + std::to_string(item.index) + " of the cloud has a coordinate that is not finite");
 }
 
 auto along(int axis) {
@@ -131,7 +138,9 @@ std::vector<size_t> deal_into_buckets(const PointCloud& cloud, const BucketTree&
     uint32_t* counts = &places[piece * tree.size()];
     size_t bucket = 0;
     for (size_t i = piece_start(piece), end = piece_start(piece + 1); i < end; ++i) {
-      bucket = tree.find(item_at(cloud, i), bucket);
+      const Item item = item_at(cloud, i);
+      require_finite(item);
+      bucket = tree.find(item, bucket);
       bucket_of[i] = static_cast<uint16_t>(bucket);
       ++counts[bucket];
     }

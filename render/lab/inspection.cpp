@@ -33,7 +33,8 @@ Inspection inspect(Renderer& renderer, const Auto<2>& pixel) {
   } else {
     std::tie(result.x, result.y) = interesting_pixel(renderer);
   }
-  if (result.x >= request.view.image.right || result.y >= request.view.image.bottom) return result;
+  const PixelRect& image = request.view.image;
+  if (result.x < 0 || result.y < 0 || result.x >= image.right || result.y >= image.bottom) return result;
 
   View window = request.view;
   window.image = {result.x, result.y, result.x + 1, result.y + 1};

@@ -39,6 +39,7 @@ Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measur
     tally.changes = changes_.data();
   } else {
     flicker_for_ = std::nullopt;
+    flicker_frames_ = 0;
   }
 
   backend_.run(tally);
