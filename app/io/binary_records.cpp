@@ -5,16 +5,15 @@
 #include "app/io/blocks.hpp"
 
 namespace pixelrace {
-namespace {
 
-void reverse_bytes(const Field& field, Records records) {
-  with_type(field.type, [records, offset = field.offset](auto zero) {
-    for (size_t i = 0; i < records.count; ++i)
-      std::reverse(records[i] + offset, records[i] + offset + sizeof zero);
-  });
+void reverse_bytes(const std::vector<Field>& fields, Records records) {
+  for (const Field& field : fields) {
+    with_type(field.type, [records, offset = field.offset](auto zero) {
+      for (size_t i = 0; i < records.count; ++i)
+        std::reverse(records[i] + offset, records[i] + offset + sizeof zero);
+    });
+  }
 }
-
-}  // namespace
 
 PointCloud build_from_blocks(const InputFile& file, const RecordLayout& layout, uint64_t count,
                              const FetchRecords& fetch, Progress& progress) {
@@ -36,7 +35,7 @@ PointCloud read_binary_records(const InputFile& file, const RecordLayout& layout
   const auto fetch = [&](uint64_t first, size_t count, char* buffer) {
     progress.advance(count * layout.stride);
     file.read(start + first * layout.stride, buffer, count * layout.stride);
-    for (const Field& field : big_endian) reverse_bytes(field, {buffer, count, layout.stride});
+    reverse_bytes(big_endian, {buffer, count, layout.stride});
   };
   PointCloud cloud = build_from_blocks(file, layout, whole, fetch, progress);
   if (whole < promised) cloud.warnings.push_back(file.cut_short(whole, promised));

@@ -6,6 +6,9 @@
 
 namespace pixelrace {
 
+/// Turns these fields from big-endian to little-endian.
+void reverse_bytes(const std::vector<Field>& fields, Records records);
+
 /// Fills the buffer with `count` records, from record `first` on.
 using FetchRecords = std::function<void(uint64_t first, size_t count, char* buffer)>;
 

@@ -105,6 +105,10 @@ LasHeader read_las_header(const InputFile& file) {
   }
   require_bytes(header.point_offset);
   header.grid = read_grid(file, bytes);
+  for (int axis = 0; axis < 3; ++axis) {
+    header.stated_max[axis] = load<double>(&bytes[kBounds + 16 * axis]);
+    header.stated_min[axis] = load<double>(&bytes[kBounds + 16 * axis + 8]);
+  }
   read_variable_records(file, header_size, header.point_offset, load<uint32_t>(&bytes[kRecordCount]), false,
                         header);
 

@@ -41,6 +41,9 @@ struct LasHeader {
   /// Where extended records begin, or else the end of the file.
   uint64_t end_of_points = 0;
   Grid grid;
+  /// Writers often get these wrong, so the cloud has its own.
+  glm::dvec3 stated_min{0};
+  glm::dvec3 stated_max{0};
 
   // From the variable-length records.
   std::string extra_bytes;

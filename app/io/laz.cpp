@@ -3,7 +3,7 @@
 
 #include "app/io/blocks.hpp"
 #include "app/io/cloud_builder.hpp"
-#include "app/io/las_header.hpp"
+#include "app/io/laz_bytes.hpp"
 #include "app/io/load_cloud.hpp"
 
 namespace pixelrace {
@@ -15,67 +15,6 @@ struct Chunk {
   uint64_t points = 0;
   uint64_t first_point = 0;
 };
-
-struct OutOfBytes : std::exception {};
-
-struct ByteRange {
-  uint64_t begin = 0;
-  uint64_t end = 0;
-};
-
-/// Feeds laz-perf a range of the file, and no more.
-class ByteSource {
- public:
-  /// `gaps` are left out. They lie within the range, in order.
-  ByteSource(const InputFile& file, ByteRange range, std::vector<ByteRange> gaps = {})
-      : file_(file), offset_(range.begin), end_(range.end), gaps_(std::move(gaps)) {}
-
-  uint64_t offset() const { return offset_ - unread_.size(); }
-
-  lazperf::InputCb callback() {
-    return [this](unsigned char* into, size_t count) {
-      if (count == 1 && !unread_.empty()) {
-        *into = unread_.front();
-        return unread_.remove_prefix(1);
-      }
-      while (count > 0) {
-        if (unread_.empty()) refill();
-        const size_t copied = unread_.copy(reinterpret_cast<char*>(into), count);
-        unread_.remove_prefix(copied);
-        into += copied;
-        count -= copied;
-      }
-    };
-  }
-
- private:
-  void refill() {
-    while (next_gap_ < gaps_.size() && gaps_[next_gap_].begin == offset_) offset_ = gaps_[next_gap_++].end;
-    const uint64_t stop = next_gap_ < gaps_.size() ? gaps_[next_gap_].begin : end_;
-    window_ = file_.read_up_to(offset_, std::min<uint64_t>(kBlockBytes, stop - offset_));
-    if (window_.empty()) throw OutOfBytes();
-    offset_ += window_.size();
-    unread_ = window_;
-  }
-
-  const InputFile& file_;
-  uint64_t offset_;
-  uint64_t end_;
-  std::vector<ByteRange> gaps_;
-  size_t next_gap_ = 0;
-  std::string window_;
-  std::string_view unread_;
-};
-
-/// laz-perf cannot decode waveforms. Formats 9 and 10 keep theirs in a layer apart, and without it they are
-/// formats 6 and 8.
-LasHeader without_waveforms(LasHeader header) {
-  if (header.point_format < 9) return header;
-  const int plain_format = header.point_format == 9 ? 6 : 8;
-  header.point_size = kLasPointSizes[plain_format] + header.extra_size();
-  header.point_format = plain_format;
-  return header;
-}
 
 class LazReader {
  public:
@@ -106,10 +45,22 @@ class LazReader {
     });
     PointCloud cloud = builder.finish(progress_);
     if (found < header_.points) cloud.warnings.push_back(file_.cut_short(found, header_.points));
+    if (strays_from_stated_bounds(cloud)) {
+      cloud.warnings.push_back(file_.message(
+          "some points lie far outside the bounds in the header: the compressed data may be damaged."));
+    }
     return cloud;
   }
 
  private:
+  /// LAZ has no checksum, and damage decodes to noise. Some writers leave the bounds empty.
+  bool strays_from_stated_bounds(const PointCloud& cloud) const {
+    const glm::dvec3 extent = header_.stated_max - header_.stated_min;
+    const glm::dvec3 excess = glm::max(cloud.max - header_.stated_max, header_.stated_min - cloud.min);
+    const double size = std::max({extent.x, extent.y, extent.z});
+    return cloud.size() > 0 && size > 0 && std::max({excess.x, excess.y, excess.z}) > size;
+  }
+
   void read_settings() {
     constexpr size_t kItemsAt = 34;
     constexpr size_t kItemSize = 6;
@@ -157,7 +108,7 @@ class LazReader {
     if (load<uint32_t>(bytes.data()) != 0 || count > (table - first_chunk_) / header_.point_size + 1)
       return {};
 
-    ByteSource source(file_, {table + bytes.size(), file_.size()});
+    ByteSource source(file_, {{table + bytes.size(), file_.size()}});
     std::vector<Chunk> chunks;
     uint64_t offset = first_chunk_;
     uint64_t left = header_.points;
@@ -195,43 +146,16 @@ class LazReader {
     return chunks;
   }
 
-  bool has_waveforms() const { return decoded_.point_format != header_.point_format; }
-
-  /// The layers of the point, its colour and its infrared. Waveforms and extra bytes follow them.
-  size_t leading_layers() const {
-    constexpr size_t kPointLayers = 9;
-    return kPointLayers + (decoded_.point_format - 6);
-  }
-
-  /// A layered chunk has waveform data in its first point, among its layer sizes and among its layers.
-  std::vector<ByteRange> waveform_ranges(const Chunk& chunk) const {
-    if (!has_waveforms()) return {};
-    const uint64_t sizes_at = chunk.offset + header_.point_size + 4;
-    const size_t place = 4 * leading_layers();
-    const std::string sizes = file_.read_up_to(sizes_at, place + 4);
-    uint64_t layer = sizes_at + sizes.size() + 4 * header_.extra_size();
-    for (size_t at = 0; at < place; at += 4) layer += load<uint32_t>(&sizes[at]);
-    return {{chunk.offset + kLasPointSizes[decoded_.point_format],
-             chunk.offset + kLasPointSizes[header_.point_format]},
-            {sizes_at + place, sizes_at + place + 4},
-            {layer, layer + load<uint32_t>(&sizes[place])}};
-  }
-
-  /// Such a chunk begins with a plain point, its count of points, and the size of each layer.
   Chunk layered_chunk_at(uint64_t offset) const {
-    const size_t layers = leading_layers() + has_waveforms() + header_.extra_size();
-    const std::string numbers = file_.read_up_to(offset + header_.point_size, 4 * (1 + layers));
-    if (numbers.size() < 4 * (1 + layers)) return {};
-    Chunk chunk{offset, header_.point_size + numbers.size(), load<uint32_t>(numbers.data())};
-    for (size_t layer = 1; layer <= layers; ++layer) chunk.bytes += load<uint32_t>(&numbers[4 * layer]);
-    return chunk;
+    const LayeredChunk chunk(file_, header_, offset);
+    return {offset, chunk.bytes(), chunk.points()};
   }
 
   /// Such a chunk's end shows only in decoding it.
   Chunk pointwise_chunk_at(uint64_t offset, uint64_t most_points) const {
     if (chunks_vary())
       file_.fail("byte {}: expected the place of a chunk table, found none that fits", header_.point_offset);
-    ByteSource source(file_, {offset, file_.size()});
+    ByteSource source(file_, {{offset, file_.size()}});
     const auto decoder = make_decoder(source);
     std::vector<char> record(header_.point_size);
     Chunk chunk{offset};
@@ -243,12 +167,20 @@ class LazReader {
     } catch (const OutOfBytes&) {
       return {offset, file_.bytes_from(offset), chunk.points};
     }
-    chunk.bytes = source.offset() - offset;
+    chunk.bytes = source.bytes_given();
     return chunk;
   }
 
   lazperf::las_decompressor::ptr make_decoder(ByteSource& source) const {
     return lazperf::build_las_decompressor(source.callback(), decoded_.point_format, header_.extra_size());
+  }
+
+  ByteSource source_for(const Chunk& chunk, uint64_t points) const {
+    if (!header_.has_new_format()) return {file_, {{chunk.offset, chunk.bytes}}};
+    const LayeredChunk layered(file_, header_, chunk.offset);
+    // laz-perf allocates whatever the layer sizes say.
+    if (layered.points() < chunk.points || layered.bytes() > chunk.bytes) throw OutOfBytes();
+    return layered.source(points);
   }
 
   /// Calls `use(first, count)` for each batch of records that it puts in `buffer`.
@@ -257,12 +189,7 @@ class LazReader {
     const size_t per_batch = std::clamp<uint64_t>(kBlockBytes / decoded_.point_size, 1, points);
     buffer.resize(per_batch * decoded_.point_size);
     try {
-      // laz-perf allocates whatever the layer sizes say.
-      if (header_.has_new_format()) {
-        const uint64_t claimed = layered_chunk_at(chunk.offset).bytes;
-        if (claimed == 0 || claimed > chunk.bytes) throw OutOfBytes();
-      }
-      ByteSource source(file_, {chunk.offset, chunk.offset + chunk.bytes}, waveform_ranges(chunk));
+      ByteSource source = source_for(chunk, points);
       const auto decoder = make_decoder(source);
       for (uint64_t first = 0; first < points; first += per_batch) {
         progress_.advance(0);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "app/io/binary_records.hpp"
 #include "app/io/blocks.hpp"
@@ -116,6 +117,29 @@ PlyHeader read_header(const InputFile& file) {
   return {*encoding, {elements.begin(), vertices}, *vertices, text.offset(), text.next_line()};
 }
 
+/// Scalars that lie side by side, and the list that follows them, if one does.
+struct Run {
+  size_t scalar_bytes = 0;
+  const Property* list = nullptr;
+  Scalar length_type = Scalar::kU8;
+  size_t length_bytes = 0;
+  size_t item_bytes = 0;
+};
+
+std::vector<Run> runs_of(const Element& element) {
+  std::vector<Run> runs;
+  for (const Property& property : element.properties) {
+    if (runs.empty() || runs.back().list != nullptr) runs.emplace_back();
+    Run& run = runs.back();
+    if (const std::optional<Scalar> length_type = property.length_type) {
+      run = {run.scalar_bytes, &property, *length_type, size_of(*length_type), size_of(property.type)};
+    } else {
+      run.scalar_bytes += size_of(property.type);
+    }
+  }
+  return runs;
+}
+
 /// Steps through records whose lists make their sizes differ, which only one thread can do.
 class RecordWalker {
  public:
@@ -127,54 +151,56 @@ class RecordWalker {
 
   uint64_t offset() const { return offset_; }
 
-  /// Packs the next record's scalars into `record`. False if the file ends first.
-  bool read(const Element& element, char* record) {
-    for (const Property& property : element.properties) {
-      if (!property.length_type) {
-        if (!read_scalar(property.type, record)) return false;
-        record += size_of(property.type);
-        continue;
-      }
-      std::array<char, 8> bytes{};
-      if (!read_scalar(*property.length_type, bytes.data())) return false;
-      const double length = load_as_double(*property.length_type, bytes.data());
-      if (!(length >= 0 && length <= UINT32_MAX)) {
-        file_.fail("byte {}: expected the length of the list {}, found {}",
-                   offset_ - size_of(*property.length_type), excerpt(property.name), length);
-      }
-      if (!skip(static_cast<uint64_t>(length), size_of(property.type))) return false;
+  /// Packs the next record's scalars into `record`, in the file's byte order. False if the file ends first.
+  bool read(const std::vector<Run>& runs, char* record) {
+    for (const Run& run : runs) {
+      const char* bytes = take(run.scalar_bytes + run.length_bytes);
+      if (bytes == nullptr) return false;
+      record = std::copy_n(bytes, run.scalar_bytes, record);
+      if (run.list == nullptr) break;
+      // A length of 32 bits times a size of 8 cannot overflow.
+      offset_ += list_length(run, bytes + run.scalar_bytes) * run.item_bytes;
     }
-    return true;
+    return offset_ <= file_.size();
   }
 
   bool skip(const Element& element) {
-    if (!element.has_lists()) return skip(element.count, element.stride());
-    std::vector<char> record(element.stride());
+    const size_t stride = element.stride();
+    if (!element.has_lists()) {
+      if (stride != 0 && element.count > file_.bytes_from(offset_) / stride) return false;
+      offset_ += element.count * stride;
+      return true;
+    }
+    const std::vector<Run> runs = runs_of(element);
+    std::vector<char> record(stride);
     for (uint64_t i = 0; i < element.count; ++i) {
-      if (!read(element, record.data())) return false;
+      if (!read(runs, record.data())) return false;
     }
     return true;
   }
 
  private:
-  bool skip(uint64_t count, size_t size) {
-    if (size != 0 && count > file_.bytes_from(offset_) / size) return false;
-    offset_ += count * size;
-    return true;
-  }
-
-  bool read_scalar(Scalar type, char* into) {
-    const size_t size = size_of(type);
+  /// Null if the file ends first.
+  const char* take(size_t size) {
     if (offset_ + size > window_offset_ + window_.size()) {
       window_offset_ = offset_;
-      window_ = file_.read_up_to(offset_, kBlockBytes);
+      window_ = file_.read_up_to(offset_, std::max(size, kBlockBytes));
       progress_.advance(window_.size());
-      if (window_.size() < size) return false;
+      if (window_.size() < size) return nullptr;
     }
-    std::memcpy(into, &window_[offset_ - window_offset_], size);
-    if (swap_) std::reverse(into, into + size);
-    offset_ += size;
-    return true;
+    return &window_[std::exchange(offset_, offset_ + size) - window_offset_];
+  }
+
+  uint64_t list_length(const Run& run, const char* bytes) const {
+    if (run.length_type == Scalar::kU8) return load<uint8_t>(bytes);
+    std::array<char, 8> swapped{};
+    if (swap_) std::reverse_copy(bytes, bytes + std::min(run.length_bytes, swapped.size()), swapped.data());
+    const double length = load_as_double(run.length_type, swap_ ? swapped.data() : bytes);
+    if (!(length >= 0 && length <= UINT32_MAX)) {
+      file_.fail("byte {}: expected the length of the list {}, found {}", offset_ - run.length_bytes,
+                 excerpt(run.list->name), length);
+    }
+    return static_cast<uint64_t>(length);
   }
 
   const InputFile& file_;
@@ -186,7 +212,9 @@ class RecordWalker {
 };
 
 PointCloud read_vertices_with_lists(const InputFile& file, const Element& vertices,
-                                    const RecordLayout& layout, RecordWalker& walker, Progress& progress) {
+                                    const RecordLayout& layout, const std::vector<Field>& big_endian,
+                                    RecordWalker& walker, Progress& progress) {
+  const std::vector<Run> runs = runs_of(vertices);
   const uint64_t slots = std::min<uint64_t>(vertices.count, file.bytes_from(walker.offset()) / layout.stride);
   CloudBuilder builder(file, layout, slots);
   const size_t per_batch = std::max<size_t>(1, kBlockBytes / layout.stride);
@@ -194,9 +222,9 @@ PointCloud read_vertices_with_lists(const InputFile& file, const Element& vertic
   uint64_t found = 0;
   for (size_t count = per_batch; count == per_batch; found += count) {
     count = 0;
-    while (count < per_batch && found + count < slots &&
-           walker.read(vertices, &records[count * layout.stride]))
+    while (count < per_batch && found + count < slots && walker.read(runs, &records[count * layout.stride]))
       ++count;
+    reverse_bytes(big_endian, {records.data(), count, layout.stride});
     builder.add(found, records.data(), count);
   }
   PointCloud cloud = builder.finish(progress);
@@ -215,11 +243,11 @@ PointCloud read_binary(const InputFile& file, const PlyHeader& header, const Rec
           file.size(), excerpt(element.name));
     }
   }
+  const std::vector<Field> big_endian =
+      header.encoding == Encoding::kBigEndian ? header.vertices.fields() : std::vector<Field>();
   if (header.vertices.has_lists())
-    return read_vertices_with_lists(file, header.vertices, layout, walker, progress);
-  return read_binary_records(
-      file, layout, walker.offset(), header.vertices.count, progress,
-      header.encoding == Encoding::kBigEndian ? header.vertices.fields() : std::vector<Field>());
+    return read_vertices_with_lists(file, header.vertices, layout, big_endian, walker, progress);
+  return read_binary_records(file, layout, walker.offset(), header.vertices.count, progress, big_endian);
 }
 
 PointCloud read_ascii(const InputFile& file, const PlyHeader& header, Progress& progress) {

@@ -123,18 +123,23 @@ Bounds decode_positions(const RecordLayout& layout, Records& records, Point* poi
 
 Bounds decode_steps(const RecordLayout& layout, const Grid& grid, Records records, Point* points) {
   const size_t offset = layout.position[0].offset;
-  const glm::dvec3 centre = grid.centre;
+  // A point is worked on as one vector. Its fourth lane comes from the record's next field, times zero.
+  using Ints = int32_t __attribute__((vector_size(16)));
+  using Floats = float __attribute__((vector_size(16)));
+  using Doubles = double __attribute__((vector_size(32)));
   const glm::dvec3 sign = glm::sign(grid.scale);
-  glm::ivec3 min(INT32_MAX);
-  glm::ivec3 max(INT32_MIN);
+  const Doubles signs = {sign.x, sign.y, sign.z, 0};
+  const Doubles centre = {double(grid.centre.x), double(grid.centre.y), double(grid.centre.z), 0};
+  Ints min = Ints{} + INT32_MAX;
+  Ints max = Ints{} + INT32_MIN;
   for (size_t i = 0; i < records.count; ++i) {
-    const glm::ivec3 steps = load_steps(records[i] + offset);
-    min = {lesser(steps.x, min.x), lesser(steps.y, min.y), lesser(steps.z, min.z)};
-    max = {greater(steps.x, max.x), greater(steps.y, max.y), greater(steps.z, max.z)};
-    const glm::vec3 local = (glm::dvec3(steps) - centre) * sign;
-    points[i] = {local.x, local.y, local.z, 0};
+    const auto steps = load<Ints>(records[i] + offset);
+    min = steps < min ? steps : min;
+    max = steps > max ? steps : max;
+    const Doubles local = (__builtin_convertvector(steps, Doubles) - centre) * signs;
+    points[i] = std::bit_cast<Point>(__builtin_convertvector(local, Floats));
   }
-  return {min, max};
+  return {{min[0], min[1], min[2]}, {max[0], max[1], max[2]}};
 }
 
 void decode_step_remainders(const RecordLayout& layout, const Grid& grid, Records records,
@@ -209,11 +214,14 @@ void decode_attribute(const Field& field, Records records, Attribute::Values& va
     for (size_t i = 0; i < count; ++i) out[i] = static_cast<Stored>(read(at + i * stride));
   };
   if (is_converted(field)) {
-    const auto convert = [&](const char* at) {
-      const double raw = load_as_double(field.type, at);
-      return raw == field.no_data ? NAN : raw * field.scale + field.bias;
-    };
-    std::holds_alternative<BigArray<float>>(values) ? fill(0.0F, convert) : fill(0.0, convert);
+    with_type(field.type, [&]<class T>(T) {
+      const auto convert = [scale = field.scale, bias = field.bias,
+                            no_data = field.no_data.value_or(NAN)](const char* at) {
+        const auto raw = static_cast<double>(load<T>(at));
+        return raw == no_data ? NAN : raw * scale + bias;
+      };
+      std::holds_alternative<BigArray<float>>(values) ? fill(0.0F, convert) : fill(0.0, convert);
+    });
   } else if (field.mask != 0) {
     fill(uint8_t{0}, [mask = field.mask, shift = std::countr_zero(field.mask)](const char* at) {
       return (*at & mask) >> shift;

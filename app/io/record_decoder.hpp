@@ -35,7 +35,8 @@ bool has_float_positions(const RecordLayout& layout);
 /// Records with no finite position are first removed from `records`.
 Bounds decode_positions(const RecordLayout& layout, Records& records, Point* points, Float3* high_words);
 
-/// Stores steps from the grid's centre. Gives the bounds in the file's own steps.
+/// Stores steps from the grid's centre, and leaves the colours to be set. Gives the bounds in the file's own
+/// steps. A record must have four more bytes after its position.
 Bounds decode_steps(const RecordLayout& layout, const Grid& grid, Records records, Point* points);
 void decode_step_remainders(const RecordLayout& layout, const Grid& grid, Records records,
                             Float3* remainders);

@@ -75,6 +75,19 @@ TEST(Laz, KnowsCopcByItsRecord) {
   EXPECT_EQ(cloud.size(), 50U);
 }
 
+TEST(Laz, OutlastsLayersThatEndEarly) {
+  const std::string bytes =
+      patched(compressed(7, false), 179, pack(500025.0, 500000.0, 4000000.0, 3999996.0, 1.0, 0.0));
+  EXPECT_TRUE(open("a.laz", bytes).warnings.empty());
+  const size_t count_at = load<uint32_t>(&bytes[96]) + 8 + fifty_points(7).point_size();
+  // Four bytes of positions and no other layer: the noise calls for times that are not there.
+  const PointCloud cloud =
+      open("a.laz", patched(bytes, count_at + 4, pack(4U) + std::string(40, '\0') + "\xE9\xE9\xE9\xE9"));
+  EXPECT_TRUE(warns(cloud, "may be damaged"));
+  EXPECT_TRUE(refused("a.laz", patched(bytes, count_at, pack(3U)), "byte"));
+  EXPECT_TRUE(refused("a.laz", patched(bytes, count_at + 4, pack(~0U)), "byte"));
+}
+
 TEST(Laz, ShowsWhatPrecedesACut) {
   for (const int format : {3, 7, 10}) {
     const std::string bytes = compressed(format, false);

@@ -78,6 +78,17 @@ TEST(Ply, StepsOverListsAndEarlierElements) {
       "1 2 3; 4 5 6");
 }
 
+TEST(Ply, StepsOverBigEndianLists) {
+  const std::string header =
+      "ply\nformat binary_big_endian 1.0\nelement vertex 2\nproperty short x\nproperty list short uchar "
+      "seen_by\nproperty short y\nproperty short z\nend_header\n";
+  const std::string vertex("\0\1\0\2ab\0\3\1\0", 10);
+  EXPECT_EQ(describe(open("a.ply", header + vertex + vertex)), "1 3 256; 1 3 256");
+  EXPECT_TRUE(warns(open("a.ply", header + vertex + vertex.substr(0, 5)), "expected 2 points, found 1"));
+  EXPECT_TRUE(
+      refused("a.ply", header + patched(vertex, 2, "\xFF"), "byte 148: expected the length of the list"));
+}
+
 TEST(Ply, DropsANonFinitePointWithItsAttributes) {
   const PointCloud cloud = open("a.ply", ply("binary_little_endian", 3, "property int scalar_Intensity\n") +
                                              pack(NAN, 0.F, 0.F, 7, 1.F, 2.F, 3.F, 8, 0.F, 0.F, INFINITY, 9));

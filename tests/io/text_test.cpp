@@ -96,8 +96,11 @@ TEST(Text, RoundsNumbersOfAnyLengthCorrectly) {
   for (size_t whole = 1; whole <= 20; ++whole) {
     for (size_t decimals = 0; decimals <= 20; ++decimals) {
       for (const char* exponent : {"", "e-7"}) {
-        std::string number = (random() % 2 == 0 ? "-" : "") + digits(whole);
-        number.append(decimals > 0 ? "." : "").append(digits(decimals)).append(exponent);
+        std::string number(random() % 2, '-');
+        number.append(digits(whole))
+            .append(decimals > 0 ? "." : "")
+            .append(digits(decimals))
+            .append(exponent);
         expected.push_back(std::stod(number));
         text += fmt::format("1 2 3 {}\n", number);
       }
