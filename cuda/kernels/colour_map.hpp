@@ -10,9 +10,9 @@ enum class ColourMap : uint8_t { kGrey, kMeadow, kEmber, kIce, kSpectrum };
 inline constexpr std::array kColourMapNames{"grey", "meadow", "ember", "ice", "spectrum"};
 constexpr int kColourMapSize = 256;
 
-/// `fraction` is clamped to 0..1, and NaN counts as 0.
+/// `fraction` is clamped to 0..1, and NaN counts as 0. Never negative, it is rounded by adding a half.
 PR_HD Rgb look_up(const Rgb* map, float fraction) {
-  return map[static_cast<int>(clamped(fraction, 0.0F, 1.0F) * (kColourMapSize - 1) + 0.5F)];
+  return map[static_cast<int>(clamped(fraction, 0.0F, 1.0F) * (kColourMapSize - 1) + 0.5F)];  // NOLINT
 }
 
 }  // namespace pixelrace

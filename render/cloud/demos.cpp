@@ -92,7 +92,7 @@ void make_terrain(PointCloud& cloud, Progress& progress) {
     const uint64_t noise = Random(i).bits();
     const auto jitter = [noise](int shift) { return static_cast<double>(noise >> shift & 15); };
     const glm::dvec3 mm(column * kTerrainStepMm + jitter(0), row * kTerrainStepMm + jitter(4),
-                        static_cast<int>(side_mm * (height + 1) + 0.5) - side_mm + jitter(8));
+                        std::floor(side_mm * (height + 1) + 0.5) - side_mm + jitter(8));
     return make_point(mm,
                       lit(look_up(map, static_cast<float>(0.5 + height / 0.13)), 0.82 + jitter(12) * 0.012));
   });
