@@ -88,9 +88,9 @@ Paint choose_paint(const PointCloud& cloud, const Colouring& colouring, const gl
     }
     paint.classes.assign(codes.begin(), codes.end());
   }
-  const Range range = robust_range(values);
-  paint.low = colouring.range.value_or(0, range.min);
-  paint.high = colouring.range.value_or(1, range.max);
+  paint.usual = robust_range(values);
+  paint.low = colouring.range.value_or(0, paint.usual.min);
+  paint.high = colouring.range.value_or(1, paint.usual.max);
   return paint;
 }
 

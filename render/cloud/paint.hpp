@@ -19,7 +19,9 @@ struct Paint {
   std::string note;
   const Attribute* attribute = nullptr;
   glm::dvec3 up{0, 0, 1};
+  /// The ends of the colour map, and what they would be if left automatic.
   double low = 0, high = 1;
+  Range usual;
   const Rgb* map = nullptr;
   /// The codes seen, for the legend of kClasses.
   std::vector<int> classes;

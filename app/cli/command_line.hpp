@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "app/export/exporter.hpp"
+#include "app/scene/lesson.hpp"
+#include "render/backends.hpp"
+#include "render/gl/route.hpp"
+
+namespace pixelrace {
+
+enum class Command { kView, kRender, kInfo, kBench, kDoctor };
+
+struct BenchOptions {
+  /// Sizes of the built-in clouds; empty for the standard ones.
+  std::vector<double> points;
+  std::optional<Demo> demo;
+  bool loading = false;
+};
+
+/// A command line, with its scene already layered: the defaults, then a scene file, then the flags.
+struct Invocation {
+  Command command = Command::kView;
+  std::vector<std::string> inputs;
+  Scene scene;
+  std::optional<Lesson> lesson;
+  size_t step = 0;
+  BackendChoice backend = BackendChoice::kAuto;
+  DisplayChoice display = DisplayChoice::kAuto;
+  bool presenter = false;
+  ExportRequest request;
+  std::string scene_out, table_out;
+  bool json = false;
+  BenchOptions bench;
+};
+
+/// Returns nothing if it answered --help or --version. Throws UsageError, or Error for a bad scene file.
+std::optional<Invocation> parse_command_line(int argc, const char* const* argv);
+
+}  // namespace pixelrace

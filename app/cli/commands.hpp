@@ -1,0 +1,13 @@
+#pragma once
+
+#include "app/cli/command_line.hpp"
+
+namespace pixelrace {
+
+/// Each throws Error or UsageError on failure.
+void run_render(const Invocation& invocation);
+void run_info(const Invocation& invocation);
+void run_bench(const Invocation& invocation);
+void run_doctor(const Invocation& invocation);
+
+}  // namespace pixelrace

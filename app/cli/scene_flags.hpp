@@ -1,0 +1,18 @@
+#pragma once
+
+#include <map>
+
+#include "render/scene.hpp"
+
+namespace pixelrace {
+
+/// The text after each flag, by the setting's key.
+using SceneFlags = std::map<std::string, std::string>;
+
+/// As parse_setting, but errors name the flag.
+void apply_flag(const Setting& setting, const std::string& text);
+
+/// Lays the flags and the cloud files over a scene. What a flag contradicts in the scene gives way.
+void apply_flags(const SceneFlags& flags, const std::vector<std::string>& clouds, Scene& scene);
+
+}  // namespace pixelrace

@@ -1,0 +1,22 @@
+#include "app/cli/terminal.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>  // the standard library cannot tell a terminal from a pipe
+
+namespace pixelrace {
+
+void print_message(const std::string& text) { std::fprintf(stderr, "pixelrace: %s\n", text.c_str()); }
+
+void print_json(const Json& json) { fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace)); }
+
+ProgressLine::~ProgressLine() {
+  if (shown_) std::fputs("\r\033[K", stderr);
+}
+
+void ProgressLine::show(const Progress& progress) {
+  if (isatty(STDERR_FILENO) == 0) return;
+  shown_ = true;
+  std::fprintf(stderr, "\r\033[K%s %3.0f%%", progress.stage(), 100 * progress.fraction());
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "app/scene/lesson.hpp"
+
+namespace pixelrace {
+
+/// What a list of INPUTs amounts to.
+struct Document {
+  /// From a scene file or a picture that carries one.
+  std::optional<Scene> scene;
+  std::optional<Lesson> lesson;
+  /// The other files. Beside a scene they replace its own.
+  std::vector<std::string> clouds;
+};
+
+/// With `rgbd`, a PNG is a colour image whatever it carries.
+Document open_inputs(const std::vector<std::string>& inputs, bool rgbd);
+
+/// A command that draws the scene, quoted for a POSIX shell.
+std::string command_line_for(const Scene& scene);
+
+}  // namespace pixelrace

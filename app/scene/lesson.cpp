@@ -1,0 +1,40 @@
+#include "app/scene/lesson.hpp"
+
+#include <fmt/format.h>
+
+#include "app/embedded.hpp"
+#include "cuda/error.hpp"
+
+namespace pixelrace {
+namespace {
+
+std::string text_at(const Json& json, const char* key, const std::string& place) {
+  const Json value = json.value(key, Json(""));
+  if (!value.is_string()) throw Error(fmt::format("{}: \"{}\": expected a string, found {}", place, key, value.dump()));
+  return value.get<std::string>();
+}
+
+}  // namespace
+
+Lesson lesson_from_json(const Json& json, const std::filesystem::path& file) {
+  const std::string name = file.string();
+  check_format(json, kLessonFormat, kLessonVersion, name);
+  check_keys(json, {"format", "version", "title", "steps"}, name);
+  const Json steps = json.value("steps", Json());
+  if (!steps.is_array() || steps.empty()) throw Error(name + ": expected \"steps\", a list of one step or more");
+  Lesson lesson{.title = text_at(json, "title", name)};
+  for (const Json& step : steps) {
+    const std::string place = fmt::format("{}: step {}", name, lesson.steps.size() + 1);
+    check_keys(step, {"title", "text", "scene"}, place);
+    lesson.steps.push_back({text_at(step, "title", place), text_at(step, "text", place),
+                            scene_from_json(step.value("scene", Json::object()), file, place)});
+  }
+  return lesson;
+}
+
+Lesson built_in_lesson() {
+  const char* name = "assets/lesson.json";
+  return lesson_from_json(parse_json(std::string(embedded_file(name)), name), name);
+}
+
+}  // namespace pixelrace

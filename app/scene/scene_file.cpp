@@ -1,0 +1,155 @@
+#include "app/scene/scene_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "app/io/files.hpp"
+#include "app/scene/setting_text.hpp"
+#include "cuda/error.hpp"
+#include "render/settings.hpp"
+
+namespace pixelrace {
+namespace fs = std::filesystem;
+namespace {
+
+Json number_to_json(double value) {
+  const bool whole = value == std::floor(value) && std::fabs(value) <= 1e15;
+  return whole ? Json(static_cast<int64_t>(value)) : Json(value);
+}
+
+Json setting_to_json(const Setting& setting) {
+  if (const auto* value = std::get_if<bool*>(&setting.field)) return **value;
+  if (const auto* value = std::get_if<int64_t*>(&setting.field)) return **value;
+  const auto* numbers = std::get_if<Setting::Numbers>(&setting.field);
+  if (numbers == nullptr || (numbers->given != nullptr && !*numbers->given)) return format_setting(setting);
+  if (numbers->count == 1) return number_to_json(numbers->values[0]);
+  Json list = Json::array();
+  for (const double value : std::span(numbers->values, numbers->count)) list.push_back(number_to_json(value));
+  return list;
+}
+
+/// A value may also be a string, typed as it would be after its flag.
+void setting_from_json(const Setting& setting, const Json& value) {
+  const bool numeric = std::holds_alternative<Setting::Numbers>(setting.field) || std::holds_alternative<int64_t*>(setting.field);
+  const auto is_number = [](const Json& item) { return item.is_number(); };
+  if (value.is_string()) {
+    parse_setting(setting, value.get<std::string>());
+  } else if (numeric && value.is_array() && std::all_of(value.begin(), value.end(), is_number)) {
+    assign_numbers(setting, value.get<std::vector<double>>());
+  } else if (std::holds_alternative<std::string*>(setting.field)) {
+    throw UsageError(fmt::format("expected a string, found {}", value.dump()));
+  } else {
+    parse_setting(setting, value.dump());
+  }
+}
+
+void write_settings(const SettingList& settings, Json& json) {
+  for (const Setting& setting : settings) json[setting.key] = setting_to_json(setting);
+}
+
+void read_settings(const SettingList& settings, const Json& json, std::vector<std::string> keys, const std::string& place) {
+  for (const Setting& setting : settings) keys.emplace_back(setting.key);
+  check_keys(json, keys, place);
+  for (const Setting& setting : settings) {
+    if (!json.contains(setting.key)) continue;
+    try {
+      setting_from_json(setting, json[setting.key]);
+    } catch (const UsageError& error) {
+      throw Error(fmt::format("{}: \"{}\": {}", place, setting.key, error.what()));
+    }
+  }
+}
+
+Json list_at(const Json& json, const char* key, const std::string& place) {
+  Json list = json.value(key, Json::array());
+  if (!list.is_array()) throw Error(fmt::format("{}: \"{}\": expected a list, found {}", place, key, list.dump()));
+  return list;
+}
+
+fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absolute(file)).parent_path(); }
+
+std::string relative_to(const std::string& path, const fs::path& folder) {
+  // The name itself is left as it is, even if it is a link: its ending tells the format.
+  const fs::path full = fs::absolute(path);
+  return (fs::weakly_canonical(full.parent_path()) / full.filename()).lexically_proximate(folder).generic_string();
+}
+
+/// A picture is often moved away from its data, so a file of the same name beside it is taken too.
+std::string locate(const std::string& path, const fs::path& folder) {
+  const fs::path stated = (folder / path).lexically_normal(), beside = folder / stated.filename();
+  std::error_code ignored;
+  return (!fs::exists(stated, ignored) && fs::exists(beside, ignored) ? beside : stated).string();
+}
+
+}  // namespace
+
+void check_keys(const Json& json, const std::vector<std::string>& valid, const std::string& place) {
+  if (!json.is_object()) throw Error(fmt::format("{}: expected a JSON object, found {}", place, json.type_name()));
+  for (const auto& item : json.items()) {
+    if (std::find(valid.begin(), valid.end(), item.key()) != valid.end()) continue;
+    throw Error(fmt::format("{}: unknown key \"{}\"; the nearest valid one is \"{}\"", place, item.key(), nearest_name(item.key(), valid)));
+  }
+}
+
+void check_format(const Json& json, const char* format, int newest_version, const std::string& place) {
+  if (!json.is_object() || !json.contains("format") || json["format"] != format) {
+    throw Error(fmt::format("{}: expected a JSON object with \"format\": \"{}\"", place, format));
+  }
+  const Json version = json.value("version", Json());
+  if (!version.is_number_integer() || version < 1) {
+    throw Error(fmt::format("{}: expected a \"version\" of 1 or more, found {}", place, version.dump()));
+  }
+  if (version > newest_version) {
+    throw Error(fmt::format("{}: version {} needs a newer Pixelrace; this one reads up to version {}", place, version.dump(), newest_version));
+  }
+}
+
+std::string scene_to_text(const Scene& scene, const fs::path& file) {
+  Scene copy = scene;
+  const fs::path folder = folder_of(file);
+  for (std::string& input : copy.source.inputs) input = relative_to(input, folder);
+  if (!copy.source.depth.empty()) copy.source.depth = relative_to(copy.source.depth, folder);
+  Json json{{"format", kSceneFormat}, {"version", kSceneVersion}, {"inputs", copy.source.inputs}};
+  write_settings(describe(copy), json);
+  json["viewpoints"] = Json::array();
+  for (Viewpoint& viewpoint : copy.viewpoints) {
+    Json entry{{"name", viewpoint.name}};
+    write_settings(describe(viewpoint.camera), entry);
+    json["viewpoints"].push_back(entry);
+  }
+  // One setting to a line, which reads and compares better than one number to a line.
+  std::string text;
+  for (const auto& item : json.items()) {
+    text += fmt::format("{}\n  \"{}\": {}", text.empty() ? "{" : ",", item.key(),
+                        item.value().dump(-1, ' ', false, Json::error_handler_t::replace));
+  }
+  return text + "\n}\n";
+}
+
+void save_scene(const Scene& scene, const fs::path& file) {
+  const std::string text = scene_to_text(scene, file);
+  write_file(file, [&](std::ostream& out) { out << text; });
+}
+
+Scene scene_from_json(const Json& json, const fs::path& file, const std::string& place) {
+  Scene scene;
+  read_settings(describe(scene), json, {"format", "version", "inputs", "viewpoints"}, place);
+  const fs::path folder = folder_of(file);
+  for (const Json& input : list_at(json, "inputs", place)) {
+    if (!input.is_string()) throw Error(fmt::format("{}: \"inputs\": expected a file name, found {}", place, input.dump()));
+    scene.source.inputs.push_back(locate(input.get<std::string>(), folder));
+  }
+  if (!scene.source.depth.empty()) scene.source.depth = locate(scene.source.depth, folder);
+  for (const Json& entry : list_at(json, "viewpoints", place)) {
+    Viewpoint& viewpoint = scene.viewpoints.emplace_back();
+    const std::string where = fmt::format("{}: viewpoint {}", place, scene.viewpoints.size());
+    read_settings(describe(viewpoint.camera), entry, {"name"}, where);
+    if (!entry.value("name", Json()).is_string()) throw Error(where + ": expected a \"name\"");
+    viewpoint.name = entry["name"].get<std::string>();
+  }
+  return scene;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,166 @@
+#include "app/scene/setting_text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+#include <utility>
+
+#include "cuda/error.hpp"
+
+namespace pixelrace {
+namespace {
+
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+bool is_size(const Setting& setting) { return setting.form != nullptr && setting.form == std::string_view("WxH"); }
+
+[[noreturn]] void refuse(const Setting& setting, std::string_view text) {
+  throw UsageError(fmt::format("expected {}, found \"{}\"", form_of(setting), text));
+}
+
+void parse_colour(const Setting& setting, std::string_view text, uint32_t& colour) {
+  const std::string_view digits = text.starts_with('#') ? text.substr(1) : text;
+  uint32_t value = kTransparent;
+  if (text != "transparent" &&
+      (digits.size() != 6 || std::from_chars(digits.data(), digits.data() + 6, value, 16).ptr != digits.data() + 6)) {
+    refuse(setting, text);
+  }
+  colour = value;
+}
+
+void parse_numeric(const Setting& setting, std::string_view text) {
+  std::string list(text);
+  if (is_size(setting)) std::replace_if(list.begin(), list.end(), [](char c) { return c == 'x' || c == 'X'; }, ',');
+  const auto values = parse_numbers(list);
+  const auto* numbers = std::get_if<Setting::Numbers>(&setting.field);
+  if (!values || values->size() != (numbers != nullptr ? numbers->count : 1)) refuse(setting, text);
+  assign_numbers(setting, *values);
+}
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::optional<std::vector<double>> parse_numbers(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n", kSeparators = ", \t\r\n";
+  std::vector<double> values;
+  for (size_t at = text.find_first_not_of(kSpace); at != std::string_view::npos;) {
+    const size_t end = std::min(text.find_first_of(kSeparators, at), text.size());
+    double value = 0;
+    const auto [stop, error] = std::from_chars(text.data() + at + (text[at] == '+' ? 1 : 0), text.data() + end, value);
+    if (error != std::errc() || stop != text.data() + end || !std::isfinite(value)) return std::nullopt;
+    values.push_back(value);
+    at = text.find_first_not_of(kSpace, end);
+    if (at != std::string_view::npos && text[at] == ',') at = text.find_first_not_of(kSpace, at + 1);
+  }
+  return values;
+}
+
+void assign_numbers(const Setting& setting, std::span<const double> values) {
+  const auto* numbers = std::get_if<Setting::Numbers>(&setting.field);
+  const size_t count = numbers != nullptr ? numbers->count : 1;
+  if (values.size() != count) {
+    throw UsageError(fmt::format("expected {} number{}, found {}", count, count == 1 ? "" : "s", values.size()));
+  }
+  const bool whole = setting.whole || numbers == nullptr;
+  for (const double value : values) {
+    if (value < setting.range.min || value > setting.range.max || (whole && value != std::floor(value))) {
+      throw UsageError(fmt::format("expected a {}number from {} to {}, found {}", whole ? "whole " : "", setting.range.min,
+                                   setting.range.max, value));
+    }
+  }
+  if (numbers == nullptr) {
+    *std::get<int64_t*>(setting.field) = static_cast<int64_t>(values[0]);
+    return;
+  }
+  std::copy(values.begin(), values.end(), numbers->values);
+  if (numbers->given != nullptr) *numbers->given = true;
+}
+
+void parse_setting(const Setting& setting, std::string_view text) {
+  std::visit(Overloaded{[&](bool* value) {
+                          if (text != "on" && text != "off" && text != "true" && text != "false") refuse(setting, text);
+                          *value = text == "on" || text == "true";
+                        },
+                        [&](int64_t* /*value*/) { parse_numeric(setting, text); },
+                        [&](std::string* value) { *value = text; },
+                        [&](const Setting::Numbers& numbers) {
+                          if (numbers.given == nullptr || text != "auto") return parse_numeric(setting, text);
+                          *numbers.given = false;
+                        },
+                        [&](const Setting::Choice& choice) {
+                          const auto found = std::find(choice.names.begin(), choice.names.end(), text);
+                          if (found == choice.names.end()) refuse(setting, text);
+                          *choice.index = static_cast<uint8_t>(found - choice.names.begin());
+                        },
+                        [&](const Setting::Colour& colour) { parse_colour(setting, text, *colour.value); }},
+             setting.field);
+}
+
+std::string format_setting(const Setting& setting) {
+  return std::visit(
+      Overloaded{[](const bool* value) -> std::string { return *value ? "on" : "off"; },
+                 [](const int64_t* value) { return std::to_string(*value); },
+                 [](const std::string* value) { return *value; },
+                 [&](const Setting::Numbers& numbers) -> std::string {
+                   if (numbers.given != nullptr && !*numbers.given) return "auto";
+                   return fmt::format("{}", fmt::join(numbers.values, numbers.values + numbers.count, is_size(setting) ? "x" : ","));
+                 },
+                 [](const Setting::Choice& choice) -> std::string { return choice.names[*choice.index]; },
+                 [](const Setting::Colour& colour) -> std::string {
+                   return *colour.value == kTransparent ? "transparent" : fmt::format("{:06x}", *colour.value);
+                 }},
+      setting.field);
+}
+
+std::string form_of(const Setting& setting) {
+  if (setting.form != nullptr) return setting.form;
+  if (const auto* choice = std::get_if<Setting::Choice>(&setting.field)) return fmt::format("{}", fmt::join(choice->names, "|"));
+  return std::holds_alternative<bool*>(setting.field) ? "on|off" : "NUMBER";
+}
+
+bool same_value(const Setting& a, const Setting& b) {
+  return std::visit(Overloaded{[&](auto* value) { return *value == *std::get<decltype(value)>(b.field); },
+                               [&](const Setting::Numbers& numbers) {
+                                 const auto& other = std::get<Setting::Numbers>(b.field);
+                                 if (numbers.given != nullptr && !(*numbers.given && *other.given)) return *numbers.given == *other.given;
+                                 return std::equal(numbers.values, numbers.values + numbers.count, other.values);
+                               },
+                               [&](const Setting::Choice& choice) { return *choice.index == *std::get<Setting::Choice>(b.field).index; },
+                               [&](const Setting::Colour& colour) { return *colour.value == *std::get<Setting::Colour>(b.field).value; }},
+                    a.field);
+}
+
+void copy_value(const Setting& from, const Setting& to) { parse_setting(to, format_setting(from)); }
+
+const Setting* find_setting(const SettingList& settings, std::string_view key) {
+  const auto found = std::find_if(settings.begin(), settings.end(), [key](const Setting& s) { return s.key == key; });
+  return found == settings.end() ? nullptr : &*found;
+}
+
+std::string nearest_name(std::string_view wrong, const std::vector<std::string>& names) {
+  wrong = wrong.substr(0, 64);
+  return *std::min_element(names.begin(), names.end(), [wrong](const std::string& a, const std::string& b) {
+    return edit_distance(wrong, a) < edit_distance(wrong, b);
+  });
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <imgui.h>
+
+#include "cuda/kernels/basics.hpp"
+
+namespace pixelrace {
+
+namespace palette {
+constexpr ImU32 kBackdrop = opaque(0x0B0D11), kPanel = opaque(0x181C24), kBar = opaque(0x12151B);
+constexpr ImU32 kControl = opaque(0x262C38), kHovered = opaque(0x323A4A), kLine = opaque(0x2C3340);
+constexpr ImU32 kText = opaque(0xE8EBF1), kDim = opaque(0x939CAD), kInk = opaque(0x0C1116);
+constexpr ImU32 kAccent = opaque(0x52C7B8), kSelected = opaque(0x2A5558);
+constexpr ImU32 kRacy = opaque(0xF5A030), kError = opaque(0xFF7B72);
+constexpr ImU32 kCard = opaque(0x12151B) & 0xE6FFFFFFU;
+}  // namespace palette
+
+enum class Font { kBody, kStrong, kLarge, kCode };
+
+/// A Dear ImGui context with the fonts and the theme. It is the current one for as long as it lives.
+class UiContext {
+ public:
+  /// `density` is framebuffer pixels for each unit of the window. Pictures need fewer glyphs than the window.
+  UiContext(float scale, float density, bool for_window);
+  UiContext(const UiContext&) = delete;
+  UiContext& operator=(const UiContext&) = delete;
+  ~UiContext();
+
+ private:
+  float scale_;
+  ImGuiContext* previous_;
+  ImGuiContext* context_;
+};
+
+/// A length of the design, at the current context's scale.
+float px(float length);
+
+class UsingFont {
+ public:
+  explicit UsingFont(Font font) { ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[static_cast<int>(font)]); }
+  UsingFont(const UsingFont&) = delete;
+  UsingFont& operator=(const UsingFont&) = delete;
+  ~UsingFont() { ImGui::PopFont(); }
+};
+
+inline ImVec2 operator+(const ImVec2& a, const ImVec2& b) { return {a.x + b.x, a.y + b.y}; }
+inline ImVec2 operator-(const ImVec2& a, const ImVec2& b) { return {a.x - b.x, a.y - b.y}; }
+inline ImVec2 operator*(const ImVec2& a, float factor) { return {a.x * factor, a.y * factor}; }
+inline float length_of(const ImVec2& v) { return std::hypot(v.x, v.y); }
+
+struct Area {
+  ImVec2 min, max;
+  ImVec2 size() const { return max - min; }
+  bool contains(const ImVec2& p) const { return p.x >= min.x && p.y >= min.y && p.x < max.x && p.y < max.y; }
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "render/gl/presenter.hpp"
+#include "render/image.hpp"
+
+struct GLFWwindow;
+
+namespace pixelrace {
+
+/// The one GLFW window, with a current OpenGL 3.3 context.
+class Window {
+ public:
+  /// Throws Error where there is no display or no OpenGL 3.3.
+  Window(Size size, bool visible);
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window();
+
+  GLFWwindow* handle() const { return handle_; }
+  Size framebuffer() const;
+  /// Framebuffer pixels for each unit of the window's coordinates.
+  float density() const;
+  /// How much larger the desktop wants text, beyond what the density gives.
+  float desktop_scale() const;
+  /// The size to open with next time.
+  Size remembered_size() const;
+  bool is_hidden() const;
+
+  void set_title(const char* title);
+  void set_full_screen(bool full);
+  /// What has been drawn since the last swap.
+  Image capture() const;
+
+  static std::string gl_renderer();
+
+ private:
+  GLFWwindow* handle_ = nullptr;
+  std::string title_;
+  /// Left, top, width and height before going full screen.
+  std::array<int, 4> windowed_{};
+};
+
+Shaders screen_shaders();
+
+}  // namespace pixelrace

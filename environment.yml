@@ -1,0 +1,37 @@
+# Everything that the build needs, without root:
+#   micromamba create -f environment.yml && micromamba activate pixelrace
+#   cmake -B build -G Ninja && cmake --build build
+name: pixelrace
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cmake>=3.25
+  - ninja
+  - c-compiler
+  - cxx-compiler
+  - cuda-version=12.*
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-cudart-static
+  - cuda-cccl
+  - libgl-devel
+  - glfw
+  - imgui
+  - glad
+  - glm
+  - cli11
+  - fmt
+  - nlohmann_json
+  - libpng
+  - zlib
+  - libjpeg-turbo
+  - fast_float
+  - liblzf
+  - tbb-devel
+  - yaml-cpp
+  - laz-perf
+  - font-ttf-ubuntu
+  - font-ttf-source-code-pro
+  - gtest
+  - gmock

@@ -1,0 +1,37 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pixelrace)
+install(TARGETS pixelrace_library EXPORT pixelrace INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY render/api/pixelrace TYPE INCLUDE)
+install(EXPORT pixelrace NAMESPACE pixelrace:: FILE pixelrace-config.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(pixelrace-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/pixelrace-config-version.cmake DESTINATION ${package_folder})
+install(FILES LICENSE README.md TYPE DOC)
+install(FILES third_party/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/third_party)
+install(DIRECTORY docs examples TYPE DOC)
+
+if(PIXELRACE_APP)
+  install(TARGETS pixelrace)
+  install(FILES assets/pixelrace.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+  install(FILES assets/pixelrace.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+  install(FILES assets/lesson.json DESTINATION ${CMAKE_INSTALL_DATADIR}/pixelrace)
+  install(DIRECTORY assets/scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/pixelrace)
+
+  # A laz-perf that was fetched into the checkout goes along, since the checkout may not stay.
+  cmake_path(IS_PREFIX PROJECT_SOURCE_DIR "${PIXELRACE_LAZ_LIBRARY}" laz_is_in_checkout)
+  if(laz_is_in_checkout)
+    file(GLOB laz_files ${PIXELRACE_LAZ_LIBRARY}*)
+    install(FILES ${laz_files} DESTINATION lib/pixelrace)
+    set_property(TARGET pixelrace APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../lib/pixelrace")
+  endif()
+endif()
+
+set(CPACK_PACKAGE_CONTACT "The Pixelrace project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Views LAS, LAZ, PLY, PCD and text point clouds, with CUDA or on the CPU.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libgl1)  # loaded at run time, so not found by itself
+include(CPack)
