@@ -55,7 +55,7 @@ Scalar parse_type(const InputFile& file, std::string_view type, std::string_view
 std::vector<PcdField> parse_fields(const InputFile& file, Entries& entries) {
   const std::vector<std::string_view>& names = entries[entries.contains("fields") ? "fields" : "columns"];
   const auto values_of = [&](const char* keyword, std::string_view usual) {
-    const auto values = entries.try_emplace(lower_case(keyword), names.size(), usual).first->second;
+    auto values = entries.try_emplace(lower_case(keyword), names.size(), usual).first->second;
     if (values.size() != names.size()) {
       file.fail("header: expected {} values after {}, one for each field; found {}", names.size(), keyword,
                 values.size());
