@@ -113,6 +113,7 @@ class LazReader {
     uint64_t offset = first_chunk_;
     uint64_t left = header_.points;
     try {
+      if (count > 0) check_stream_start(file_, table + bytes.size());
       for (const lazperf::chunk& entry :
            lazperf::decompress_chunk_table(source.callback(), count, chunks_vary())) {
         const Chunk chunk{offset, entry.offset,
@@ -160,6 +161,7 @@ class LazReader {
     std::vector<char> record(header_.point_size);
     Chunk chunk{offset};
     try {
+      check_stream_start(file_, offset + header_.point_size);
       for (; chunk.points < most_points; ++chunk.points) {
         if (chunk.points % 65536 == 0) progress_.advance(0);
         decoder->decompress(record.data());
@@ -176,7 +178,10 @@ class LazReader {
   }
 
   ByteSource source_for(const Chunk& chunk, uint64_t points) const {
-    if (!header_.has_new_format()) return {file_, {{chunk.offset, chunk.bytes}}};
+    if (!header_.has_new_format()) {
+      check_stream_start(file_, chunk.offset + header_.point_size);
+      return {file_, {{chunk.offset, chunk.bytes}}};
+    }
     const LayeredChunk layered(file_, header_, chunk.offset);
     // laz-perf allocates whatever the layer sizes say.
     if (layered.points() < chunk.points || layered.bytes() > chunk.bytes) throw OutOfBytes();

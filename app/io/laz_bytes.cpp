@@ -30,6 +30,10 @@ bool has_waveform_layer(const LasHeader& header) { return header.point_format >=
 
 }  // namespace
 
+void check_stream_start(const InputFile& file, uint64_t offset) {
+  if (file.read_up_to(offset, 4) == "\xFF\xFF\xFF\xFF") throw OutOfBytes();
+}
+
 ByteSource::ByteSource(const InputFile& file, std::vector<Piece> pieces, std::string head)
     : file_(file),
       pieces_(std::move(pieces)),
@@ -106,6 +110,7 @@ ByteSource LayeredChunk::source(uint64_t points) const {
   for (size_t i = 0; i < layers.size(); ++i) {
     const LayerKind kind = i < standard_layers(header_) ? kLayerKinds[i] : LayerKind{};
     ByteSource::Piece& layer = layers[i];
+    if (layer.bytes >= 4) check_stream_start(file_, layer.offset);
     if (layer.bytes > 0 || kind.always_read) {
       layer.zeros =
           std::min((std::min(points, kMostPaddedPoints) + 2) * kind.most_bytes, UINT32_MAX - layer.bytes);

@@ -10,6 +10,10 @@ namespace pixelrace {
 
 struct OutOfBytes : std::exception {};
 
+/// Throws OutOfBytes if the coded stream at `offset` begins with the one value that lies outside the
+/// decoder's interval. laz-perf would read beyond its tables.
+void check_stream_start(const InputFile& file, uint64_t offset);
+
 /// Feeds laz-perf some pieces of the file, and throws OutOfBytes if it asks for more.
 class ByteSource {
  public:

@@ -88,6 +88,17 @@ TEST(Laz, OutlastsLayersThatEndEarly) {
   EXPECT_TRUE(refused("a.laz", patched(bytes, count_at + 4, pack(~0U)), "byte"));
 }
 
+TEST(Laz, RefusesAStreamThatBeginsOutOfRange) {
+  for (const int format : {3, 7}) {
+    const std::string bytes = compressed(format, false);
+    const size_t chunk_at = load<uint32_t>(&bytes[96]) + 8;
+    const size_t count_and_sizes = format == 7 ? 48 : 0;
+    const size_t stream_at = chunk_at + fifty_points(format).point_size() + count_and_sizes;
+    EXPECT_TRUE(refused("a.laz", patched(bytes, stream_at, pack(~0U)),
+                        "byte " + std::to_string(chunk_at) + ": expected a LAZ chunk"));
+  }
+}
+
 TEST(Laz, ShowsWhatPrecedesACut) {
   for (const int format : {3, 7, 10}) {
     const std::string bytes = compressed(format, false);
