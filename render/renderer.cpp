@@ -15,6 +15,13 @@ PixelKernel make_pixel_kernel(const Scene& scene, const Canvas& canvas) {
   return PixelKernel(std::in_place_index<kIndex>, std::get<kIndex>(scene.pixel_settings), canvas);
 }
 
+Rgba background_of(const Scene& scene, const Model& model) {
+  const uint32_t colour = scene.look.background;
+  if (colour != kAutomaticColour) return colour == kTransparent ? 0 : opaque(colour);
+  const bool shows_own_colours = model.paint.kind == Paint::Kind::kRgb && scene.colouring.by != "depth";
+  return opaque(shows_own_colours && model.survey.is_dark ? 0xAEB5C0 : 0x101319);
+}
+
 constexpr const char* kMeasuring = "measure";
 
 }  // namespace
@@ -139,7 +146,7 @@ bool Renderer::draw_layer(size_t layer, const RasterRequest& request, const Fram
 void Renderer::resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,
                        int supersample) {
   const View& view = frame_.request.view;
-  const Rgba background = scene.look.background == kTransparent ? 0 : opaque(scene.look.background);
+  const Rgba background = background_of(scene, *model_);
   const bool by_depth = scene.colouring.by == "depth", lit = uses_eye_dome(scene, *model_);
   if (!by_depth && !lit && columns == view.image)
     return backend_->run(Resolve{columns, cells, background, pixels});

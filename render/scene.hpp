@@ -95,7 +95,7 @@ struct Look {
   Shading shading = Shading::kAuto;
   double edl_strength = 1;
   Quality quality = Quality::kExact;
-  uint32_t background = 0x101319;
+  uint32_t background = kAutomaticColour;
   Auto<3> clip_min, clip_max;
   bool operator==(const Look&) const = default;
 };

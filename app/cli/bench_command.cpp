@@ -25,12 +25,14 @@ class ScratchFolder {
     std::error_code ignored;
     fs::remove_all(path, ignored);
   }
-  const fs::path path = fs::temp_directory_path() / fmt::format("pixelrace-bench-{:08x}", std::random_device()());
+  const fs::path path =
+      fs::temp_directory_path() / fmt::format("pixelrace-bench-{:08x}", std::random_device()());
 };
 
 class Bench {
  public:
-  explicit Bench(const Invocation& invocation) : invocation_(invocation), renderer_(make_backend(invocation.backend)) {}
+  explicit Bench(const Invocation& invocation)
+      : invocation_(invocation), renderer_(make_backend(invocation.backend)) {}
 
   void run() {
     if (invocation_.bench.loading) {
@@ -52,8 +54,14 @@ class Bench {
 
   Json& add_row(const std::string& scene, const std::string& view, uint64_t points, double ms) {
     const Backend& backend = renderer_.backend();
-    rows_.push_back({{"backend", backend.name()}, {"device", backend.device_name()}, {"scene", scene}, {"view", view},
-                     {"points", points}, {"ms", ms}, {"baseline_ms", nullptr}, {"exact", nullptr}});
+    rows_.push_back({{"backend", backend.name()},
+                     {"device", backend.device_name()},
+                     {"scene", scene},
+                     {"view", view},
+                     {"points", points},
+                     {"ms", ms},
+                     {"baseline_ms", nullptr},
+                     {"exact", nullptr}});
     return rows_.back();
   }
 
@@ -63,10 +71,17 @@ class Bench {
     const std::string size = fmt::format("{}x{}", row.size.width, row.size.height);
     const bool is_extra = row.points > 0 && row.size != invocation_.scene.size_or(kFullHd);
     Json& json = add_row(row.scene, is_extra ? row.view + " " + size : row.view, row.points, row.ms);
-    json.update({{"baseline_ms", row.baseline_ms}, {"exact", row.exact}, {"size", size}, {"memset_gb_per_s", bandwidth_}});
-    print("{:<9}{:<10}{:>12}{:>12}{:>9.3f}{:>10.3f}{:>7}", row.scene, row.view, size, row.points, row.ms, row.baseline_ms, row.exact ? "yes" : "NO");
+    json.update({{"baseline_ms", row.baseline_ms},
+                 {"exact", row.exact},
+                 {"size", size},
+                 {"memset_gb_per_s", bandwidth_}});
+    print("{:<9}{:<10}{:>12}{:>12}{:>9.3f}{:>10.3f}{:>7}", row.scene, row.view, size, row.points, row.ms,
+          row.baseline_ms, row.exact ? "yes" : "NO");
     if (row.points > 0) {
-      json.update({{"jump_ms", row.jump_ms}, {"edl_ms", row.eye_dome_ms}, {"bytes_per_point", row.bytes_per_point}, {"covered_pixels", row.covered_pixels}});
+      json.update({{"jump_ms", row.jump_ms},
+                   {"edl_ms", row.eye_dome_ms},
+                   {"bytes_per_point", row.bytes_per_point},
+                   {"covered_pixels", row.covered_pixels}});
       print("{:>9.3f}{:>8.3f}{:>9.2f}", row.jump_ms, row.eye_dome_ms, row.bytes_per_point);
     }
     print("\n");
@@ -78,25 +93,30 @@ class Bench {
     try {
       // Asked first, since generating a cloud that cannot fit would take long and much memory.
       constexpr double kBytesWithBaseline = 28;
-      renderer_.backend().require_memory(static_cast<size_t>(source.points.value_or(0, 0) * kBytesWithBaseline), "it");
-      const ModelPtr model = with_progress([&](Progress& progress) { return load_model(scene, {}, progress).model; });
+      renderer_.backend().require_memory(
+          static_cast<size_t>(source.points.value_or(0, 0) * kBytesWithBaseline), "it");
+      const ModelPtr model =
+          with_progress([&](Progress& progress) { return load_model(scene, {}, progress).model; });
       const bool is_landscape = source.inputs.empty() && source.demo != Demo::kKnot;
       std::vector<Size> sizes{invocation_.scene.size_or(kFullHd)};
       if (!on_cpu && !invocation_.scene.size.given) sizes.push_back(kUltraHd);
       for (const Size size : sizes) {
-        benchmark_cloud(renderer_, model, name, is_landscape ? landscape_side(model->cloud->size()) : 0, size, 9,
-                        [this](const BenchmarkRow& row) { add(row); });
+        benchmark_cloud(renderer_, model, name, is_landscape ? landscape_side(model->cloud->size()) : 0, size,
+                        9, [this](const BenchmarkRow& row) { add(row); });
       }
     } catch (const DeviceMemoryError& error) {
-      print_message(fmt::format("skipped {} at {} points: {}", name, source.points.value_or(0, 0), error.what()));
+      print_message(
+          fmt::format("skipped {} at {} points: {}", name, source.points.value_or(0, 0), error.what()));
     }
     renderer_.release_model();
   }
 
   void time_frames() {
     bandwidth_ = measure_bandwidth(renderer_.backend());
-    print("{}, memset {:.0f} GB/s. Times are medians in ms.\n\n", renderer_.backend().device_name(), bandwidth_);
-    print("{:<9}{:<10}{:>12}{:>12}{:>9}{:>10}{:>7}{:>9}{:>8}{:>9}\n", "scene", "view", "size", "points", "frame", "baseline", "exact", "jump", "edl", "B/point");
+    print("{}, memset {:.0f} GB/s. Times are medians in ms.\n\n", renderer_.backend().device_name(),
+          bandwidth_);
+    print("{:<9}{:<10}{:>12}{:>12}{:>9}{:>10}{:>7}{:>9}{:>8}{:>9}\n", "scene", "view", "size", "points",
+          "frame", "baseline", "exact", "jump", "edl", "B/point");
     if (!invocation_.scene.source.inputs.empty()) return time_cloud(invocation_.scene.source, "file");
 
     const BenchOptions& options = invocation_.bench;
@@ -104,13 +124,16 @@ class Bench {
     if (options.points.empty() && !options.demo) {
       benchmark_pixel_kernels(renderer_, [this](const BenchmarkRow& row) { add(row); });
       clouds = {{Demo::kTerrain, 0x1p24}};
-      if (!renderer_.backend().is_cpu()) clouds.insert(clouds.end(), {{Demo::kTerrain, 0x1p28}, {Demo::kTerrain, 0x1p30}, {Demo::kForest, 0x1p28}});
+      if (!renderer_.backend().is_cpu())
+        clouds.insert(clouds.end(),
+                      {{Demo::kTerrain, 0x1p28}, {Demo::kTerrain, 0x1p30}, {Demo::kForest, 0x1p28}});
     } else {
       for (const double points : options.points.empty() ? std::vector{0x1p24} : options.points) {
         clouds.emplace_back(options.demo.value_or(Demo::kTerrain), points);
       }
     }
-    for (const auto& [demo, points] : clouds) time_cloud({.demo = demo, .points = Auto<1>::of({points})}, kDemoNames[static_cast<size_t>(demo)]);
+    for (const auto& [demo, points] : clouds)
+      time_cloud({.demo = demo, .points = Auto<1>::of({points})}, kDemoNames[static_cast<size_t>(demo)]);
   }
 
   /// The best of three, from a LAS file in the page cache to a finished frame.
@@ -122,7 +145,8 @@ class Bench {
     for (int attempt = 0; attempt < 3; ++attempt) {
       const auto start = std::chrono::steady_clock::now();
       renderer_.draw(scene, load_model(scene, {}, progress).model, kFullHd);
-      best = std::min(best, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+      best = std::min(
+          best, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
       renderer_.release_model();
     }
     return best;
@@ -130,15 +154,21 @@ class Bench {
 
   void time_files() {
     const ScratchFolder scratch;
-    print("{:<24}{:>11}{:>9}{:>9}{:>14}{:>11}{:>12}\n", "file", "points", "ms", "threads", "Mpoints/s/core", "MB/s/core", "peak/cloud");
-    for (const double size : invocation_.bench.points.empty() ? std::vector{1e7, 1e8} : invocation_.bench.points) {
+    print("{:<24}{:>11}{:>9}{:>9}{:>14}{:>11}{:>12}\n", "file", "points", "ms", "threads", "Mpoints/s/core",
+          "MB/s/core", "peak/cloud");
+    for (const double size :
+         invocation_.bench.points.empty() ? std::vector{1e7, 1e8} : invocation_.bench.points) {
       const auto points = static_cast<uint64_t>(size);
       for (const LoadTiming& t : time_loading(points, scratch.path)) {
         add_row("load", t.format, t.points, t.seconds * 1000)
-            .update({{"threads", t.threads}, {"file_bytes", t.file_bytes}, {"cloud_bytes", t.cloud_bytes}, {"peak_bytes", t.peak_bytes}});
+            .update({{"threads", t.threads},
+                     {"file_bytes", t.file_bytes},
+                     {"cloud_bytes", t.cloud_bytes},
+                     {"peak_bytes", t.peak_bytes}});
         const double per_core = 1e-6 / t.seconds / t.threads;
-        print("{:<24}{:>11}{:>9.0f}{:>9}{:>14.1f}{:>11.0f}{:>12.2f}\n", t.format, t.points, t.seconds * 1000, t.threads,
-              static_cast<double>(t.points) * per_core, static_cast<double>(t.file_bytes) * per_core,
+        print("{:<24}{:>11}{:>9.0f}{:>9}{:>14.1f}{:>11.0f}{:>12.2f}\n", t.format, t.points, t.seconds * 1000,
+              t.threads, static_cast<double>(t.points) * per_core,
+              static_cast<double>(t.file_bytes) * per_core,
               static_cast<double>(t.peak_bytes) / static_cast<double>(t.cloud_bytes));
       }
       const double ms = time_first_frame(points, scratch.path / "terrain.las");

@@ -28,23 +28,29 @@ class Parser {
  public:
   explicit Parser(Command command) : app_(command == Command::kView ? kAbout : "", "pixelrace") {
     invocation_.command = command;
-    if (command != Command::kView) app_.name(fmt::format("pixelrace {}", kCommandNames[static_cast<size_t>(command)]));
+    if (command != Command::kView)
+      app_.name(fmt::format("pixelrace {}", kCommandNames[static_cast<size_t>(command)]));
     app_.option_defaults()->take_last();
     app_.allow_extras();
     app_.get_formatter()->column_width(34);
     app_.set_version_flag("--version", "pixelrace " PIXELRACE_VERSION);
     if (command != Command::kDoctor) {
-      app_.add_option("INPUT", invocation_.inputs, "Point clouds; or a scene, a picture saved by Pixelrace, or a lesson")
-          ->take_all()->type_name("FILE");
+      app_.add_option("INPUT", invocation_.inputs,
+                      "Point clouds; or a scene, a picture saved by Pixelrace, or a lesson")
+          ->take_all()
+          ->type_name("FILE");
     }
-    if (command != Command::kInfo) add_choice("backend", invocation_.backend, kBackendNames, "Where the kernels run.");
+    if (command != Command::kInfo)
+      add_choice("backend", invocation_.backend, kBackendNames, "Where the kernels run.");
     if (command == Command::kView || command == Command::kDoctor) {
       add_choice("display", invocation_.display, kDisplayNames, "How CUDA's pixels reach the window.");
     }
-    if (command == Command::kView) app_.add_flag("--presenter", invocation_.presenter, "Full screen, with large text.");
+    if (command == Command::kView)
+      app_.add_flag("--presenter", invocation_.presenter, "Full screen, with large text.");
     if (command == Command::kView || command == Command::kRender) add_lesson_options();
     if (command == Command::kRender) add_output_options();
-    if (command == Command::kInfo || command == Command::kBench) app_.add_flag("--json", invocation_.json, "Print JSON.");
+    if (command == Command::kInfo || command == Command::kBench)
+      app_.add_flag("--json", invocation_.json, "Print JSON.");
     if (command == Command::kBench) add_bench_options();
     if (command != Command::kDoctor) add_settings(command);
   }
@@ -58,7 +64,8 @@ class Parser {
       return std::nullopt;
     }
     refuse_extras();
-    if (invocation_.command == Command::kRender && invocation_.request.picture.empty()) throw UsageError("render needs -o FILE");
+    if (invocation_.command == Command::kRender && invocation_.request.picture.empty())
+      throw UsageError("render needs -o FILE");
     layer_scene();
     return invocation_;
   }
@@ -67,7 +74,8 @@ class Parser {
   template <class Enum>
   void add_choice(const char* key, Enum& value, Names names, const char* help) {
     const Setting setting{key, key, choice(value, names), help};
-    app_.add_option_function<std::string>(fmt::format("--{}", key), [setting](const std::string& text) { apply_flag(setting, text); }, help)
+    app_.add_option_function<std::string>(
+            fmt::format("--{}", key), [setting](const std::string& text) { apply_flag(setting, text); }, help)
         ->type_name(form_of(setting));
   }
 
@@ -79,23 +87,38 @@ class Parser {
   void add_output_options() {
     ExportRequest& request = invocation_.request;
     const auto add_path = [this](const char* flag, std::filesystem::path& path, const char* help) {
-      app_.add_option_function<std::string>(flag, [&path](const std::string& text) { path = text; }, help)->type_name("FILE");
+      app_.add_option_function<std::string>(
+              flag, [&path](const std::string& text) { path = text; }, help)
+          ->type_name("FILE");
     };
     add_path("-o,--output", request.picture, "The picture: .png, or .pbm for the line.");
     add_path("--depth-out", request.depth, "Metric depth beside the picture: 16-bit .png, .pfm or .npy.");
     app_.add_option("--scene-out", invocation_.scene_out, "Save the scene as JSON too.")->type_name("FILE");
-    app_.add_option("--table-out", invocation_.table_out, "Run every depth test, and save the table as CSV.")->type_name("FILE");
-    app_.add_flag_callback("--no-embed-scene", [&request] { request.embed_scene = false; }, "Leave the scene out of the PNG.");
-    app_.add_option("--frames", request.frames, "Write numbered frames: the ripple in motion, or a turntable of a cloud.")
-        ->type_name("N")->check(CLI::Range(1, 1'000'000).description(""));
-    app_.add_option("--fps", request.fps, "Frames for each second of the ripple (30).")->type_name("N")->check(CLI::Range(0.001, 1e6).description(""));
-    app_.add_flag("--report", request.check, "Print one JSON object: the back end, covered and wrong pixels, and the time.");
+    app_.add_option("--table-out", invocation_.table_out, "Run every depth test, and save the table as CSV.")
+        ->type_name("FILE");
+    app_.add_flag_callback(
+        "--no-embed-scene", [&request] { request.embed_scene = false; }, "Leave the scene out of the PNG.");
+    app_.add_option("--frames", request.frames,
+                    "Write numbered frames: the ripple in motion, or a turntable of a cloud.")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1'000'000).description(""));
+    app_.add_option("--fps", request.fps, "Frames for each second of the ripple (30).")
+        ->type_name("N")
+        ->check(CLI::Range(0.001, 1e6).description(""));
+    app_.add_flag("--report", request.check,
+                  "Print one JSON object: the back end, covered and wrong pixels, and the time.");
   }
 
   void add_bench_options() {
-    app_.add_option("--points", invocation_.bench.points, "Time built-in clouds of these sizes instead of the standard ones.")
-        ->take_all()->delimiter(',')->allow_extra_args(false)->type_name("N,...")->check(CLI::Range(1.0, 4294967295.0).description(""));
-    app_.add_flag("--loading", invocation_.bench.loading, "Time the file readers instead. Writes scratch files of up to 5 GB.");
+    app_.add_option("--points", invocation_.bench.points,
+                    "Time built-in clouds of these sizes instead of the standard ones.")
+        ->take_all()
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("N,...")
+        ->check(CLI::Range(1.0, 4294967295.0).description(""));
+    app_.add_flag("--loading", invocation_.bench.loading,
+                  "Time the file readers instead. Writes scratch files of up to 5 GB.");
   }
 
   void add_settings(Command command) {
@@ -111,8 +134,11 @@ class Parser {
         option = app_.add_flag_function(fmt::format("--{0},!--no-{0}", key), store, setting.help);
       } else {
         const std::string standard = format_setting(setting);
-        const std::string help = standard.empty() || standard == "auto" ? setting.help : fmt::format("{} [{}]", setting.help, standard);
-        option = app_.add_option_function<std::string>("--" + key, [this, key](const std::string& text) { flags_[key] = text; }, help);
+        const std::string help = standard.empty() || standard == "auto"
+                                     ? setting.help
+                                     : fmt::format("{} [{}]", setting.help, standard);
+        option = app_.add_option_function<std::string>(
+            "--" + key, [this, key](const std::string& text) { flags_[key] = text; }, help);
         option->type_name(form_of(setting));
       }
       option->group(fmt::format("Settings: {}", setting.group));
@@ -128,25 +154,30 @@ class Parser {
         for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
       }
       const std::string flag = extra.substr(0, extra.find('='));
-      throw UsageError(fmt::format("{} has no option {}; the nearest is {}", app_.get_name(), flag, nearest_name(flag, names)));
+      throw UsageError(fmt::format("{} has no option {}; the nearest is {}", app_.get_name(), flag,
+                                   nearest_name(flag, names)));
     }
   }
 
   void layer_scene() {
     const std::vector<std::string>& inputs = invocation_.inputs;
-    if (invocation_.command == Command::kView && !inputs.empty() && inputs[0].find_first_of("./") == std::string::npos &&
-        !std::filesystem::exists(inputs[0])) {
-      throw UsageError(fmt::format("\"{}\" is neither a file nor a command: render, info, bench or doctor", inputs[0]));
+    if (invocation_.command == Command::kView && !inputs.empty() &&
+        inputs[0].find_first_of("./") == std::string::npos && !std::filesystem::exists(inputs[0])) {
+      throw UsageError(
+          fmt::format("\"{}\" is neither a file nor a command: render, info, bench or doctor", inputs[0]));
     }
-    if (invocation_.command == Command::kInfo && inputs.empty() && !flags_.contains("demo")) throw UsageError("info needs an INPUT");
+    if (invocation_.command == Command::kInfo && inputs.empty() && !flags_.contains("demo"))
+      throw UsageError("info needs an INPUT");
     for (const std::string& input : inputs) {
-      if (std::error_code ignored; !std::filesystem::exists(input, ignored)) throw Error(input + ": there is no such file");
+      if (std::error_code ignored; !std::filesystem::exists(input, ignored))
+        throw Error(input + ": there is no such file");
     }
     Document document = open_inputs(inputs, flags_.contains("depth"));
     invocation_.lesson = wants_lesson_ && !document.lesson ? built_in_lesson() : std::move(document.lesson);
     if (invocation_.lesson) {
       const size_t steps = invocation_.lesson->steps.size();
-      if (step_ < 1 || step_ > static_cast<int>(steps)) throw UsageError(fmt::format("--step: expected 1 to {}, found {}", steps, step_));
+      if (step_ < 1 || step_ > static_cast<int>(steps))
+        throw UsageError(fmt::format("--step: expected 1 to {}, found {}", steps, step_));
       invocation_.step = step_ - 1;
       invocation_.scene = invocation_.lesson->steps[invocation_.step].scene;
     } else if (step_ != 1) {
@@ -154,7 +185,8 @@ class Parser {
     }
     if (document.scene) invocation_.scene = *document.scene;
     apply_flags(flags_, document.clouds, invocation_.scene);
-    if (invocation_.command == Command::kBench && flags_.contains("demo")) invocation_.bench.demo = invocation_.scene.source.demo;
+    if (invocation_.command == Command::kBench && flags_.contains("demo"))
+      invocation_.bench.demo = invocation_.scene.source.demo;
   }
 
   CLI::App app_;
@@ -168,7 +200,8 @@ class Parser {
 
 std::optional<Invocation> parse_command_line(int argc, const char* const* argv) {
   for (size_t command = 1; argc > 1 && command < kCommandNames.size(); ++command) {
-    if (argv[1] == std::string_view(kCommandNames[command])) return Parser(static_cast<Command>(command)).parse(argc - 1, argv + 1);
+    if (argv[1] == std::string_view(kCommandNames[command]))
+      return Parser(static_cast<Command>(command)).parse(argc - 1, argv + 1);
   }
   return Parser(Command::kView).parse(argc, argv);
 }

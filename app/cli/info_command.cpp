@@ -15,14 +15,16 @@ Json mean_colour(const PointCloud& cloud) {
     sums[0] += red(point.colour), sums[1] += green(point.colour), sums[2] += blue(point.colour);
   }
   Json mean = Json::array();
-  for (const uint64_t sum : sums) mean.push_back(static_cast<double>(sum) / static_cast<double>(cloud.size()));
+  for (const uint64_t sum : sums)
+    mean.push_back(static_cast<double>(sum) / static_cast<double>(cloud.size()));
   return mean;
 }
 
 std::string list_text(const Json& list, int digits) {
   std::string text;
   for (const Json& item : list) {
-    text += (text.empty() ? "" : ", ") + (item.is_string() ? item.get<std::string>() : fmt::format("{:.{}g}", item.get<double>(), digits));
+    text += (text.empty() ? "" : ", ") +
+            (item.is_string() ? item.get<std::string>() : fmt::format("{:.{}g}", item.get<double>(), digits));
   }
   return text.empty() ? "none" : text;
 }
@@ -30,16 +32,20 @@ std::string list_text(const Json& list, int digits) {
 }  // namespace
 
 void run_info(const Invocation& invocation) {
-  const PointCloud cloud = with_progress([&](Progress& progress) { return read_source(invocation.scene, progress); });
+  const PointCloud cloud =
+      with_progress([&](Progress& progress) { return read_source(invocation.scene, progress); });
   for (const std::string& warning : cloud.warnings) print_message(warning);
   const auto corner = [&](const glm::dvec3& p) { return cloud.size() == 0 ? Json() : Json{p.x, p.y, p.z}; };
-  Json info{{"format", cloud.format},   {"points", cloud.size()},         {"skipped", cloud.skipped},   {"min", corner(cloud.min)},
-            {"max", corner(cloud.max)}, {"mean_rgb", mean_colour(cloud)}, {"attributes", Json::array()}, {"warnings", cloud.warnings}};
+  Json info{{"format", cloud.format},      {"points", cloud.size()},    {"skipped", cloud.skipped},
+            {"min", corner(cloud.min)},    {"max", corner(cloud.max)},  {"mean_rgb", mean_colour(cloud)},
+            {"attributes", Json::array()}, {"warnings", cloud.warnings}};
   for (const Attribute& attribute : cloud.attributes) info["attributes"].push_back(attribute.name);
   if (invocation.json) return print_json(info);
-  fmt::print("format      {}\npoints      {}\nskipped     {}\nmin         {}\nmax         {}\nmean_rgb    {}\nattributes  {}\n",
-             cloud.format, cloud.size(), cloud.skipped, list_text(info["min"], 13), list_text(info["max"], 13),
-             list_text(info["mean_rgb"], 5), list_text(info["attributes"], 0));
+  fmt::print(
+      "format      {}\npoints      {}\nskipped     {}\nmin         {}\nmax         {}\nmean_rgb    "
+      "{}\nattributes  {}\n",
+      cloud.format, cloud.size(), cloud.skipped, list_text(info["min"], 13), list_text(info["max"], 13),
+      list_text(info["mean_rgb"], 5), list_text(info["attributes"], 0));
 }
 
 }  // namespace pixelrace

@@ -17,16 +17,18 @@ Json report_of(const Shot& shot, const Backend& backend) {
   const bool is_cloud = shot.scene.is_cloud();
   const auto if_checked = [&](uint32_t count) { return frame.checked ? Json(count) : Json(); };
   const auto lit = [](Rgba pixel) { return pixel != grey(0); };
-  return {{"backend", backend.name()},
-          {"device", backend.device_name()},
-          {"depth_test", is_cloud ? Json(name_of(shot.scene.depth_test)) : Json()},
-          {"simulated", frame.simulated},
-          {"covered_pixels", is_cloud ? frame.tally.covered : std::count_if(shot.image.pixels.begin(), shot.image.pixels.end(), lit)},
-          {"wrong_pixels", if_checked(frame.tally.wrong())},
-          {"lost_updates", if_checked(frame.tally.lost_updates)},
-          {"mismatches", if_checked(frame.tally.mismatches)},
-          {"torn_colours", if_checked(frame.tally.torn)},
-          {"frame_ms", frame.ms}};
+  return {
+      {"backend", backend.name()},
+      {"device", backend.device_name()},
+      {"depth_test", is_cloud ? Json(name_of(shot.scene.depth_test)) : Json()},
+      {"simulated", frame.simulated},
+      {"covered_pixels", is_cloud ? frame.tally.covered
+                                  : std::count_if(shot.image.pixels.begin(), shot.image.pixels.end(), lit)},
+      {"wrong_pixels", if_checked(frame.tally.wrong())},
+      {"lost_updates", if_checked(frame.tally.lost_updates)},
+      {"mismatches", if_checked(frame.tally.mismatches)},
+      {"torn_colours", if_checked(frame.tally.torn)},
+      {"frame_ms", frame.ms}};
 }
 
 void render_on(std::unique_ptr<Backend> backend, const Invocation& invocation, const ModelPtr& model) {

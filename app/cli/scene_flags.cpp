@@ -36,7 +36,8 @@ void check_scene(const Scene& scene) {
   if (scene.size.given) check_size(scene.size_or({}));
   const Look& look = scene.look;
   for (size_t axis = 0; axis < 3 && look.clip_min.given && look.clip_max.given; ++axis) {
-    if (look.clip_min[axis] > look.clip_max[axis]) throw UsageError(fmt::format("--clip-min is above --clip-max in {}", "xyz"[axis]));
+    if (look.clip_min[axis] > look.clip_max[axis])
+      throw UsageError(fmt::format("--clip-min is above --clip-max in {}", "xyz"[axis]));
   }
   [[maybe_unused]] const Stepper valid(to_depths(scene.lab.depths), false, scene.lab.schedule);
 }
@@ -55,7 +56,8 @@ void apply_flags(const SceneFlags& flags, const std::vector<std::string>& clouds
   refuse_together(flags, "extrinsic", "eye");
   refuse_together(flags, "extrinsic", "view");
   refuse_together(flags, "eye", "view");
-  if (flags.contains("demo") && !clouds.empty()) throw UsageError("--demo and an INPUT contradict each other; give one of them");
+  if (flags.contains("demo") && !clouds.empty())
+    throw UsageError("--demo and an INPUT contradict each other; give one of them");
   give_way(flags, scene);
   if (!clouds.empty()) {
     scene.kind = SceneKind::kCloud;
@@ -71,14 +73,16 @@ void apply_flags(const SceneFlags& flags, const std::vector<std::string>& clouds
       read_camera_intrinsics(text, camera.intrinsics, camera.intrinsics_size);
     } else if (key == "depth-intrinsics") {
       read_camera_intrinsics(text, scene.source.depth_intrinsics, unused_size);
-    } else if (key == "extrinsic" && text != "auto" && !parse_numbers(text) && (text.find(',') == std::string::npos || std::filesystem::exists(text))) {
+    } else if (key == "extrinsic" && text != "auto" && !parse_numbers(text) &&
+               (text.find(',') == std::string::npos || std::filesystem::exists(text))) {
       assign_numbers(setting, read_extrinsic(text));
     } else {
       apply_flag(setting, text);
     }
   }
   // From here on the view's camera can change without moving the points.
-  if (!scene.source.depth.empty() && !scene.source.depth_intrinsics.given) scene.source.depth_intrinsics = camera.intrinsics;
+  if (!scene.source.depth.empty() && !scene.source.depth_intrinsics.given)
+    scene.source.depth_intrinsics = camera.intrinsics;
   check_scene(scene);
 }
 

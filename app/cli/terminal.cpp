@@ -7,7 +7,9 @@ namespace pixelrace {
 
 void print_message(const std::string& text) { std::fprintf(stderr, "pixelrace: %s\n", text.c_str()); }
 
-void print_json(const Json& json) { fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace)); }
+void print_json(const Json& json) {
+  fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+}
 
 ProgressLine::~ProgressLine() {
   if (shown_) std::fputs("\r\033[K", stderr);

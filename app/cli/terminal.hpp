@@ -28,7 +28,8 @@ template <class Work>
 auto with_progress(Work work) {
   Job<std::invoke_result_t<Work, Progress&>> job(std::move(work));
   ProgressLine line;
-  for (auto wait = std::chrono::milliseconds(400); !job.wait_for(wait); wait = std::chrono::milliseconds(100)) line.show(job.progress());
+  for (auto wait = std::chrono::milliseconds(400); !job.wait_for(wait); wait = std::chrono::milliseconds(100))
+    line.show(job.progress());
   return job.take();
 }
 

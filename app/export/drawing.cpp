@@ -10,13 +10,18 @@
 namespace pixelrace {
 namespace {
 
-glm::vec4 unpack(Rgba colour) { return glm::vec4(colour & 255, colour >> 8 & 255, colour >> 16 & 255, colour >> 24) / 255.0F; }
+glm::vec4 unpack(Rgba colour) {
+  return glm::vec4(colour & 255, colour >> 8 & 255, colour >> 16 & 255, colour >> 24) / 255.0F;
+}
 
 void blend(Rgba& pixel, const glm::vec4& over) {
   if (over.a <= 0) return;
   const glm::vec4 under = unpack(pixel);
   const float kept = under.a * (1 - over.a), alpha = over.a + kept;
-  const glm::uvec4 bytes(glm::clamp(glm::vec4((glm::vec3(over) * over.a + glm::vec3(under) * kept) / alpha, alpha), 0.0F, 1.0F) * 255.0F + 0.5F);
+  const glm::uvec4 bytes(
+      glm::clamp(glm::vec4((glm::vec3(over) * over.a + glm::vec3(under) * kept) / alpha, alpha), 0.0F, 1.0F) *
+          255.0F +
+      0.5F);
   pixel = bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24;
 }
 
@@ -37,7 +42,8 @@ Drawing Drawing::record(Size size, float scale, const std::function<void()>& dra
     ImGui::Render();
   }
   io.Fonts->GetTexDataAsAlpha8(&atlas, &drawing.glyphs_.width, &drawing.glyphs_.height);
-  drawing.glyphs_.pixels.assign(atlas, atlas + static_cast<size_t>(drawing.glyphs_.width) * drawing.glyphs_.height);
+  drawing.glyphs_.pixels.assign(atlas,
+                                atlas + static_cast<size_t>(drawing.glyphs_.width) * drawing.glyphs_.height);
 
   const ImDrawData& data = *ImGui::GetDrawData();
   for (int index = 0; index < data.CmdListsCount; ++index) {
@@ -45,9 +51,11 @@ Drawing Drawing::record(Size size, float scale, const std::function<void()>& dra
     for (const ImDrawCmd& command : list.CmdBuffer) {
       const ImVec4& clip = command.ClipRect;
       Triangle triangle{.clip = {std::max(static_cast<int>(clip.x), 0), std::max(static_cast<int>(clip.y), 0),
-                                 std::min(static_cast<int>(clip.z), size.width), std::min(static_cast<int>(clip.w), size.height)}};
+                                 std::min(static_cast<int>(clip.z), size.width),
+                                 std::min(static_cast<int>(clip.w), size.height)}};
       for (unsigned i = 0; i < command.ElemCount; ++i) {
-        const ImDrawVert& vertex = list.VtxBuffer[static_cast<int>(command.VtxOffset + list.IdxBuffer[static_cast<int>(command.IdxOffset + i)])];
+        const ImDrawVert& vertex = list.VtxBuffer[static_cast<int>(
+            command.VtxOffset + list.IdxBuffer[static_cast<int>(command.IdxOffset + i)])];
         triangle.corners[i % 3] = {vertex.pos.x, vertex.pos.y, vertex.uv.x, vertex.uv.y, vertex.col};
         if (i % 3 == 2) drawing.triangles_.push_back(triangle);
       }
@@ -61,13 +69,16 @@ void Drawing::paint(Image& image) const {
 }
 
 float Drawing::coverage_at(float u, float v) const {
-  const glm::vec2 at = glm::vec2(u * static_cast<float>(glyphs_.width), v * static_cast<float>(glyphs_.height)) - 0.5F;
+  const glm::vec2 at =
+      glm::vec2(u * static_cast<float>(glyphs_.width), v * static_cast<float>(glyphs_.height)) - 0.5F;
   const glm::ivec2 corner(glm::floor(at));
   const auto texel = [&](int dx, int dy) {
-    return static_cast<float>(glyphs_.at(std::clamp(corner.x + dx, 0, glyphs_.width - 1), std::clamp(corner.y + dy, 0, glyphs_.height - 1)));
+    return static_cast<float>(glyphs_.at(std::clamp(corner.x + dx, 0, glyphs_.width - 1),
+                                         std::clamp(corner.y + dy, 0, glyphs_.height - 1)));
   };
   const glm::vec2 t = glm::fract(at);
-  return glm::mix(glm::mix(texel(0, 0), texel(1, 0), t.x), glm::mix(texel(0, 1), texel(1, 1), t.x), t.y) / 255;
+  return glm::mix(glm::mix(texel(0, 0), texel(1, 0), t.x), glm::mix(texel(0, 1), texel(1, 1), t.x), t.y) /
+         255;
 }
 
 void Drawing::paint(const Triangle& triangle, Image& image) const {
@@ -78,11 +89,15 @@ void Drawing::paint(const Triangle& triangle, Image& image) const {
   if (side(a, b, c.x, c.y) < 0) std::swap(b, c);
   const double area = side(a, b, c.x, c.y);
   if (!(area > 0)) return;
-  const auto within = [](float value, int low, int high) { return static_cast<int>(std::clamp<float>(value, static_cast<float>(low), static_cast<float>(high))); };
+  const auto within = [](float value, int low, int high) {
+    return static_cast<int>(std::clamp<float>(value, static_cast<float>(low), static_cast<float>(high)));
+  };
   const PixelRect& clip = triangle.clip;
   if (clip.empty()) return;
-  const PixelRect box{within(std::min({a.x, b.x, c.x}), clip.left, clip.right), within(std::min({a.y, b.y, c.y}), clip.top, clip.bottom),
-                      within(std::max({a.x, b.x, c.x}) + 1, clip.left, clip.right), within(std::max({a.y, b.y, c.y}) + 1, clip.top, clip.bottom)};
+  const PixelRect box{within(std::min({a.x, b.x, c.x}), clip.left, clip.right),
+                      within(std::min({a.y, b.y, c.y}), clip.top, clip.bottom),
+                      within(std::max({a.x, b.x, c.x}) + 1, clip.left, clip.right),
+                      within(std::max({a.y, b.y, c.y}) + 1, clip.top, clip.bottom)};
   for (int y = box.top; y < box.bottom; ++y) {
     for (int x = box.left; x < box.right; ++x) {
       // Sampling just off the centre keeps a pixel on a shared edge from being blended twice.

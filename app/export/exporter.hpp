@@ -35,10 +35,11 @@ void check_output(const std::filesystem::path& file, const Source& source);
 void check_request(const ExportRequest& request, const Scene& scene);
 
 /// Magnifies the shot, lays its legend and panel over it, and writes it.
-void save_shot(const Shot& shot, const std::filesystem::path& file, bool embed_scene, const OnUiThread& on_ui_thread);
+void save_shot(const Shot& shot, const std::filesystem::path& file, bool embed_scene,
+               const OnUiThread& on_ui_thread);
 
-Exported export_scene(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size, const ExportRequest& request,
-                      const OnUiThread& on_ui_thread, Progress& progress);
+Exported export_scene(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size,
+                      const ExportRequest& request, const OnUiThread& on_ui_thread, Progress& progress);
 
 /// "name.png" becomes "name-0007.png".
 std::filesystem::path numbered(const std::filesystem::path& file, int index);

@@ -41,13 +41,15 @@ void SaveQueue::save(Image image, const std::string& scene_text, const fs::path&
   });
 }
 
-void SaveQueue::render(bool on_gpu, const Scene& scene, const ModelPtr& model, Size size, const ExportRequest& request) {
+void SaveQueue::render(bool on_gpu, const Scene& scene, const ModelPtr& model, Size size,
+                       const ExportRequest& request) {
   jobs_.emplace_back([=, this](Progress& progress) {
     const auto run = [&](BackendChoice backend) {
       Renderer renderer(make_backend(backend));
       return export_scene(renderer, scene, model, size, request, ui_thread(), progress).warnings;
     };
-    Outcome outcome{request.frames > 0 ? fmt::format("Saved {} frames from {}", request.frames, numbered(request.picture, 0).string())
+    Outcome outcome{request.frames > 0 ? fmt::format("Saved {} frames from {}", request.frames,
+                                                     numbered(request.picture, 0).string())
                                        : "Saved " + request.picture.string()};
     try {
       outcome.warnings = run(on_gpu ? BackendChoice::kCuda : BackendChoice::kCpu);

@@ -21,7 +21,8 @@ class SaveQueue {
   void save(Shot shot, const std::filesystem::path& file);
   void save(Image image, const std::string& scene_text, const std::filesystem::path& file);
   /// Renders on a back end of its own.
-  void render(bool on_gpu, const Scene& scene, const ModelPtr& model, Size size, const ExportRequest& request);
+  void render(bool on_gpu, const Scene& scene, const ModelPtr& model, Size size,
+              const ExportRequest& request);
 
   /// Call it between ImGui frames. It draws legends for the saves, and posts their results.
   void update();

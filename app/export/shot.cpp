@@ -14,8 +14,10 @@ constexpr uint64_t kFlickerFrames = 16, kPlotFrames = 40;
 Size natural_size(const Scene& scene, const ModelPtr& model) {
   const CameraSettings& camera = scene.camera;
   if (scene.size.given || !scene.is_cloud()) return scene.size_or({1280, 720});
-  if (camera.intrinsics_size.given) return {static_cast<int>(camera.intrinsics_size[0]), static_cast<int>(camera.intrinsics_size[1])};
-  return model->cloud->sensor ? Size{model->cloud->sensor->width, model->cloud->sensor->height} : Size{1280, 720};
+  if (camera.intrinsics_size.given)
+    return {static_cast<int>(camera.intrinsics_size[0]), static_cast<int>(camera.intrinsics_size[1])};
+  return model->cloud->sensor ? Size{model->cloud->sensor->width, model->cloud->sensor->height}
+                              : Size{1280, 720};
 }
 
 Scene pinned(Scene scene, const ModelPtr& model, Size size) {
@@ -33,12 +35,14 @@ Scene resized(Scene scene, Size to) {
   const double factor = static_cast<double>(to.height) / from.height;
   const auto carry = [&](Auto<2>& place, Range limits) {
     const auto along = [&](double at, int before, int after) {
-      return clamped(std::round((at - (before - 1) / 2.0) * factor + (after - 1) / 2.0), limits.min, limits.max);
+      return clamped(std::round((at - (before - 1) / 2.0) * factor + (after - 1) / 2.0), limits.min,
+                     limits.max);
     };
     place.values = {along(place[0], from.width, to.width), along(place[1], from.height, to.height)};
   };
   if (scene.is_cloud()) {
-    if (scene.camera.intrinsics.given && !scene.camera.intrinsics_size.given && scene.source.depth.empty()) scene.camera.intrinsics_size = scene.size;
+    if (scene.camera.intrinsics.given && !scene.camera.intrinsics_size.given && scene.source.depth.empty())
+      scene.camera.intrinsics_size = scene.size;
     double& point_size = scene.look.point_size.values[0];
     point_size = clamped(std::round(point_size * factor), 1.0, 64.0);
   } else {
@@ -62,7 +66,8 @@ Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size s
   }
   const Lab& lab = scene.lab;
   if (lab.panel == LabPanel::kTable) shot.lab.table = compare_methods(renderer, shot.scene, model, size);
-  if (lab.panel == LabPanel::kHistogram) shot.lab.contests = run_contests(renderer.backend(), to_depths(lab.depths), lab.seed);
+  if (lab.panel == LabPanel::kHistogram)
+    shot.lab.contests = run_contests(renderer.backend(), to_depths(lab.depths), lab.seed);
 
   // Counts and pixel numbers would be those of the larger image, so the lab is never supersampled.
   const bool is_plain = lab.view == LabView::kImage && lab.panel == LabPanel::kNone;
@@ -73,7 +78,10 @@ Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size s
   if (!drawn.camera.intrinsics_size.given && !model->cloud->sensor) drawn.camera.intrinsics_size = drawn.size;
   const Size drawn_size{size.width * options.supersample, size.height * options.supersample};
 
-  const uint64_t frames = options.frozen ? 1 : lab.panel == LabPanel::kPlot ? kPlotFrames : lab.view == LabView::kFlicker ? kFlickerFrames : 1;
+  const uint64_t frames = options.frozen                  ? 1
+                          : lab.panel == LabPanel::kPlot  ? kPlotFrames
+                          : lab.view == LabView::kFlicker ? kFlickerFrames
+                                                          : 1;
   for (uint64_t frame = 1; frame < frames; ++frame, ++options.run) {
     renderer.draw(drawn, model, drawn_size, options);
     shot.lab.record(renderer.frame());

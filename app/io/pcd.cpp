@@ -9,6 +9,7 @@ extern "C" {
 #include "app/io/files.hpp"
 #include "app/io/readers.hpp"
 #include "app/io/strings.hpp"
+#include "app/io/text_cells.hpp"
 #include "app/io/text_header.hpp"
 #include "app/io/text_records.hpp"
 
@@ -34,6 +35,8 @@ struct PcdHeader {
   std::string encoding;
   uint64_t data_offset = 0;
   uint64_t data_line = 0;
+  /// Where the sensor stood, if that is not the origin.
+  std::optional<glm::dvec3> viewpoint;
 };
 
 using Entries = std::map<std::string, std::vector<std::string_view>>;
@@ -78,6 +81,15 @@ std::vector<PcdField> parse_fields(const InputFile& file, Entries& entries) {
   return fields;
 }
 
+/// It only steers the first view, so one that cannot be read is passed over.
+std::optional<glm::dvec3> parse_viewpoint(const Entries::mapped_type& words) {
+  glm::dvec3 place(0);
+  for (int axis = 0; axis < 3 && words.size() == 7; ++axis)
+    place[axis] = parse_number(words[axis], '.').value_or(0);
+  return std::isnormal(place.x * place.x + place.y * place.y + place.z * place.z) ? std::optional(place)
+                                                                                  : std::nullopt;
+}
+
 PcdHeader read_header(const InputFile& file) {
   static const std::set<std::string> kKeywords = {"version", "fields", "columns",   "size",   "type", "count",
                                                   "width",   "height", "viewpoint", "points", "data"};
@@ -102,7 +114,8 @@ PcdHeader read_header(const InputFile& file) {
                    .height = numbers.try_emplace("height", 1).first->second,
                    .encoding = lower_case(entries["data"][0]),
                    .data_offset = text.offset(),
-                   .data_line = text.next_line()};
+                   .data_line = text.next_line(),
+                   .viewpoint = parse_viewpoint(entries["viewpoint"])};
   if (header.encoding != "ascii" && header.encoding != "binary" && header.encoding != "binary_compressed") {
     text.fail_expecting("DATA ascii, binary or binary_compressed");
   }
@@ -201,6 +214,7 @@ PointCloud read_pcd(const InputFile& file, Progress& progress) {
   // A spinning lidar's sweep is organised too, but has points on every side.
   cloud.in_camera_frame =
       header.height > 1 && header.height < header.points && cloud.min.z >= 0 && cloud.max.z > 0;
+  if (header.viewpoint) cloud.forward = (cloud.min + cloud.max) / 2.0 - *header.viewpoint;
   return cloud;
 }
 

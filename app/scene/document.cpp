@@ -16,7 +16,10 @@ namespace pixelrace {
 namespace {
 
 std::string shell_word(const std::string& word) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || std::string_view("+,-./:_").find(static_cast<char>(c)) != std::string_view::npos; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("+,-./:_").find(static_cast<char>(c)) != std::string_view::npos;
+  };
   if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
@@ -33,13 +36,16 @@ Document open_inputs(const std::vector<std::string>& inputs, bool rgbd) {
                                             : ending == ".png" && !rgbd ? read_png_scene(input)
                                                                         : std::nullopt;
     if (!text && ending == ".png" && !rgbd) {
-      throw Error(input + ": this picture carries no Pixelrace scene. As the colour image of an RGB-D pair it needs --depth and --intrinsics");
+      throw Error(input +
+                  ": this picture carries no Pixelrace scene. As the colour image of an RGB-D pair it needs "
+                  "--depth and --intrinsics");
     }
     if (!text) {
       document.clouds.push_back(input);
       continue;
     }
-    if (document.scene || document.lesson) throw UsageError(input + ": expected one scene or lesson at a time, found a second");
+    if (document.scene || document.lesson)
+      throw UsageError(input + ": expected one scene or lesson at a time, found a second");
     const Json json = parse_json(*text, input);
     if (json.is_object() && json.value("format", Json()) == kLessonFormat) {
       document.lesson = lesson_from_json(json, input);
@@ -55,13 +61,15 @@ std::string command_line_for(const Scene& scene) {
   Scene copy = scene, defaults;
   std::string command = "pixelrace render";
   // An absolute path also keeps a name that starts with a dash from being read as a flag.
-  for (const std::string& input : copy.source.inputs) command += " " + shell_word(std::filesystem::absolute(input).string());
+  for (const std::string& input : copy.source.inputs)
+    command += " " + shell_word(std::filesystem::absolute(input).string());
   if (!copy.source.depth.empty()) copy.source.depth = std::filesystem::absolute(copy.source.depth).string();
   const SettingList settings = describe(copy), default_settings = describe(defaults);
   for (size_t i = 0; i < settings.size(); ++i) {
     if (same_value(settings[i], default_settings[i])) continue;
     command += fmt::format(" --{}", settings[i].key);
-    if (!std::holds_alternative<bool*>(settings[i].field)) command += " " + shell_word(format_setting(settings[i]));
+    if (!std::holds_alternative<bool*>(settings[i].field))
+      command += " " + shell_word(format_setting(settings[i]));
   }
   return command + " -o picture.png";
 }

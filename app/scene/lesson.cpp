@@ -10,7 +10,8 @@ namespace {
 
 std::string text_at(const Json& json, const char* key, const std::string& place) {
   const Json value = json.value(key, Json(""));
-  if (!value.is_string()) throw Error(fmt::format("{}: \"{}\": expected a string, found {}", place, key, value.dump()));
+  if (!value.is_string())
+    throw Error(fmt::format("{}: \"{}\": expected a string, found {}", place, key, value.dump()));
   return value.get<std::string>();
 }
 
@@ -21,7 +22,8 @@ Lesson lesson_from_json(const Json& json, const std::filesystem::path& file) {
   check_format(json, kLessonFormat, kLessonVersion, name);
   check_keys(json, {"format", "version", "title", "steps"}, name);
   const Json steps = json.value("steps", Json());
-  if (!steps.is_array() || steps.empty()) throw Error(name + ": expected \"steps\", a list of one step or more");
+  if (!steps.is_array() || steps.empty())
+    throw Error(name + ": expected \"steps\", a list of one step or more");
   Lesson lesson{.title = text_at(json, "title", name)};
   for (const Json& step : steps) {
     const std::string place = fmt::format("{}: step {}", name, lesson.steps.size() + 1);

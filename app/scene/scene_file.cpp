@@ -32,7 +32,8 @@ Json setting_to_json(const Setting& setting) {
 
 /// A value may also be a string, typed as it would be after its flag.
 void setting_from_json(const Setting& setting, const Json& value) {
-  const bool numeric = std::holds_alternative<Setting::Numbers>(setting.field) || std::holds_alternative<int64_t*>(setting.field);
+  const bool numeric = std::holds_alternative<Setting::Numbers>(setting.field) ||
+                       std::holds_alternative<int64_t*>(setting.field);
   const auto is_number = [](const Json& item) { return item.is_number(); };
   if (value.is_string()) {
     parse_setting(setting, value.get<std::string>());
@@ -49,7 +50,8 @@ void write_settings(const SettingList& settings, Json& json) {
   for (const Setting& setting : settings) json[setting.key] = setting_to_json(setting);
 }
 
-void read_settings(const SettingList& settings, const Json& json, std::vector<std::string> keys, const std::string& place) {
+void read_settings(const SettingList& settings, const Json& json, std::vector<std::string> keys,
+                   const std::string& place) {
   for (const Setting& setting : settings) keys.emplace_back(setting.key);
   check_keys(json, keys, place);
   for (const Setting& setting : settings) {
@@ -64,7 +66,8 @@ void read_settings(const SettingList& settings, const Json& json, std::vector<st
 
 Json list_at(const Json& json, const char* key, const std::string& place) {
   Json list = json.value(key, Json::array());
-  if (!list.is_array()) throw Error(fmt::format("{}: \"{}\": expected a list, found {}", place, key, list.dump()));
+  if (!list.is_array())
+    throw Error(fmt::format("{}: \"{}\": expected a list, found {}", place, key, list.dump()));
   return list;
 }
 
@@ -73,7 +76,9 @@ fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absol
 std::string relative_to(const std::string& path, const fs::path& folder) {
   // The name itself is left as it is, even if it is a link: its ending tells the format.
   const fs::path full = fs::absolute(path);
-  return (fs::weakly_canonical(full.parent_path()) / full.filename()).lexically_proximate(folder).generic_string();
+  return (fs::weakly_canonical(full.parent_path()) / full.filename())
+      .lexically_proximate(folder)
+      .generic_string();
 }
 
 /// A picture is often moved away from its data, so a file of the same name beside it is taken too.
@@ -86,10 +91,12 @@ std::string locate(const std::string& path, const fs::path& folder) {
 }  // namespace
 
 void check_keys(const Json& json, const std::vector<std::string>& valid, const std::string& place) {
-  if (!json.is_object()) throw Error(fmt::format("{}: expected a JSON object, found {}", place, json.type_name()));
+  if (!json.is_object())
+    throw Error(fmt::format("{}: expected a JSON object, found {}", place, json.type_name()));
   for (const auto& item : json.items()) {
     if (std::find(valid.begin(), valid.end(), item.key()) != valid.end()) continue;
-    throw Error(fmt::format("{}: unknown key \"{}\"; the nearest valid one is \"{}\"", place, item.key(), nearest_name(item.key(), valid)));
+    throw Error(fmt::format("{}: unknown key \"{}\"; the nearest valid one is \"{}\"", place, item.key(),
+                            nearest_name(item.key(), valid)));
   }
 }
 
@@ -102,7 +109,8 @@ void check_format(const Json& json, const char* format, int newest_version, cons
     throw Error(fmt::format("{}: expected a \"version\" of 1 or more, found {}", place, version.dump()));
   }
   if (version > newest_version) {
-    throw Error(fmt::format("{}: version {} needs a newer Pixelrace; this one reads up to version {}", place, version.dump(), newest_version));
+    throw Error(fmt::format("{}: version {} needs a newer Pixelrace; this one reads up to version {}", place,
+                            version.dump(), newest_version));
   }
 }
 
@@ -138,7 +146,8 @@ Scene scene_from_json(const Json& json, const fs::path& file, const std::string&
   read_settings(describe(scene), json, {"format", "version", "inputs", "viewpoints"}, place);
   const fs::path folder = folder_of(file);
   for (const Json& input : list_at(json, "inputs", place)) {
-    if (!input.is_string()) throw Error(fmt::format("{}: \"inputs\": expected a file name, found {}", place, input.dump()));
+    if (!input.is_string())
+      throw Error(fmt::format("{}: \"inputs\": expected a file name, found {}", place, input.dump()));
     scene.source.inputs.push_back(locate(input.get<std::string>(), folder));
   }
   if (!scene.source.depth.empty()) scene.source.depth = locate(scene.source.depth, folder);

@@ -20,7 +20,9 @@ struct Overloaded : Cases... {
 template <class... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
-bool is_size(const Setting& setting) { return setting.form != nullptr && setting.form == std::string_view("WxH"); }
+bool is_size(const Setting& setting) {
+  return setting.form != nullptr && setting.form == std::string_view("WxH");
+}
 
 [[noreturn]] void refuse(const Setting& setting, std::string_view text) {
   throw UsageError(fmt::format("expected {}, found \"{}\"", form_of(setting), text));
@@ -28,9 +30,10 @@ bool is_size(const Setting& setting) { return setting.form != nullptr && setting
 
 void parse_colour(const Setting& setting, std::string_view text, uint32_t& colour) {
   const std::string_view digits = text.starts_with('#') ? text.substr(1) : text;
-  uint32_t value = kTransparent;
-  if (text != "transparent" &&
-      (digits.size() != 6 || std::from_chars(digits.data(), digits.data() + 6, value, 16).ptr != digits.data() + 6)) {
+  uint32_t value = text == "auto" ? kAutomaticColour : kTransparent;
+  if (text != "transparent" && text != "auto" &&
+      (digits.size() != 6 ||
+       std::from_chars(digits.data(), digits.data() + 6, value, 16).ptr != digits.data() + 6)) {
     refuse(setting, text);
   }
   colour = value;
@@ -38,7 +41,9 @@ void parse_colour(const Setting& setting, std::string_view text, uint32_t& colou
 
 void parse_numeric(const Setting& setting, std::string_view text) {
   std::string list(text);
-  if (is_size(setting)) std::replace_if(list.begin(), list.end(), [](char c) { return c == 'x' || c == 'X'; }, ',');
+  if (is_size(setting))
+    std::replace_if(
+        list.begin(), list.end(), [](char c) { return c == 'x' || c == 'X'; }, ',');
   const auto values = parse_numbers(list);
   const auto* numbers = std::get_if<Setting::Numbers>(&setting.field);
   if (!values || values->size() != (numbers != nullptr ? numbers->count : 1)) refuse(setting, text);
@@ -51,7 +56,8 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char letter : a) {
     size_t diagonal = row[0]++;
     for (size_t j = 1; j <= b.size(); ++j) {
-      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+      diagonal = std::exchange(
+          row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
     }
   }
   return row.back();
@@ -65,7 +71,8 @@ std::optional<std::vector<double>> parse_numbers(std::string_view text) {
   for (size_t at = text.find_first_not_of(kSpace); at != std::string_view::npos;) {
     const size_t end = std::min(text.find_first_of(kSeparators, at), text.size());
     double value = 0;
-    const auto [stop, error] = std::from_chars(text.data() + at + (text[at] == '+' ? 1 : 0), text.data() + end, value);
+    const auto [stop, error] =
+        std::from_chars(text.data() + at + (text[at] == '+' ? 1 : 0), text.data() + end, value);
     if (error != std::errc() || stop != text.data() + end || !std::isfinite(value)) return std::nullopt;
     values.push_back(value);
     at = text.find_first_not_of(kSpace, end);
@@ -78,13 +85,14 @@ void assign_numbers(const Setting& setting, std::span<const double> values) {
   const auto* numbers = std::get_if<Setting::Numbers>(&setting.field);
   const size_t count = numbers != nullptr ? numbers->count : 1;
   if (values.size() != count) {
-    throw UsageError(fmt::format("expected {} number{}, found {}", count, count == 1 ? "" : "s", values.size()));
+    throw UsageError(
+        fmt::format("expected {} number{}, found {}", count, count == 1 ? "" : "s", values.size()));
   }
   const bool whole = setting.whole || numbers == nullptr;
   for (const double value : values) {
     if (value < setting.range.min || value > setting.range.max || (whole && value != std::floor(value))) {
-      throw UsageError(fmt::format("expected a {}number from {} to {}, found {}", whole ? "whole " : "", setting.range.min,
-                                   setting.range.max, value));
+      throw UsageError(fmt::format("expected a {}number from {} to {}, found {}", whole ? "whole " : "",
+                                   setting.range.min, setting.range.max, value));
     }
   }
   if (numbers == nullptr) {
@@ -97,7 +105,8 @@ void assign_numbers(const Setting& setting, std::span<const double> values) {
 
 void parse_setting(const Setting& setting, std::string_view text) {
   std::visit(Overloaded{[&](bool* value) {
-                          if (text != "on" && text != "off" && text != "true" && text != "false") refuse(setting, text);
+                          if (text != "on" && text != "off" && text != "true" && text != "false")
+                            refuse(setting, text);
                           *value = text == "on" || text == "true";
                         },
                         [&](int64_t* /*value*/) { parse_numeric(setting, text); },
@@ -122,18 +131,22 @@ std::string format_setting(const Setting& setting) {
                  [](const std::string* value) { return *value; },
                  [&](const Setting::Numbers& numbers) -> std::string {
                    if (numbers.given != nullptr && !*numbers.given) return "auto";
-                   return fmt::format("{}", fmt::join(numbers.values, numbers.values + numbers.count, is_size(setting) ? "x" : ","));
+                   return fmt::format("{}", fmt::join(numbers.values, numbers.values + numbers.count,
+                                                      is_size(setting) ? "x" : ","));
                  },
                  [](const Setting::Choice& choice) -> std::string { return choice.names[*choice.index]; },
                  [](const Setting::Colour& colour) -> std::string {
-                   return *colour.value == kTransparent ? "transparent" : fmt::format("{:06x}", *colour.value);
+                   if (*colour.value == kAutomaticColour) return "auto";
+                   return *colour.value == kTransparent ? "transparent"
+                                                        : fmt::format("{:06x}", *colour.value);
                  }},
       setting.field);
 }
 
 std::string form_of(const Setting& setting) {
   if (setting.form != nullptr) return setting.form;
-  if (const auto* choice = std::get_if<Setting::Choice>(&setting.field)) return fmt::format("{}", fmt::join(choice->names, "|"));
+  if (const auto* choice = std::get_if<Setting::Choice>(&setting.field))
+    return fmt::format("{}", fmt::join(choice->names, "|"));
   return std::holds_alternative<bool*>(setting.field) ? "on|off" : "NUMBER";
 }
 
@@ -141,18 +154,25 @@ bool same_value(const Setting& a, const Setting& b) {
   return std::visit(Overloaded{[&](auto* value) { return *value == *std::get<decltype(value)>(b.field); },
                                [&](const Setting::Numbers& numbers) {
                                  const auto& other = std::get<Setting::Numbers>(b.field);
-                                 if (numbers.given != nullptr && !(*numbers.given && *other.given)) return *numbers.given == *other.given;
-                                 return std::equal(numbers.values, numbers.values + numbers.count, other.values);
+                                 if (numbers.given != nullptr && !(*numbers.given && *other.given))
+                                   return *numbers.given == *other.given;
+                                 return std::equal(numbers.values, numbers.values + numbers.count,
+                                                   other.values);
                                },
-                               [&](const Setting::Choice& choice) { return *choice.index == *std::get<Setting::Choice>(b.field).index; },
-                               [&](const Setting::Colour& colour) { return *colour.value == *std::get<Setting::Colour>(b.field).value; }},
+                               [&](const Setting::Choice& choice) {
+                                 return *choice.index == *std::get<Setting::Choice>(b.field).index;
+                               },
+                               [&](const Setting::Colour& colour) {
+                                 return *colour.value == *std::get<Setting::Colour>(b.field).value;
+                               }},
                     a.field);
 }
 
 void copy_value(const Setting& from, const Setting& to) { parse_setting(to, format_setting(from)); }
 
 const Setting* find_setting(const SettingList& settings, std::string_view key) {
-  const auto found = std::find_if(settings.begin(), settings.end(), [key](const Setting& s) { return s.key == key; });
+  const auto found =
+      std::find_if(settings.begin(), settings.end(), [key](const Setting& s) { return s.key == key; });
   return found == settings.end() ? nullptr : &*found;
 }
 

@@ -19,7 +19,9 @@ class Job {
   Job& operator=(const Job&) = delete;
   ~Job() { progress_.cancel(); }
 
-  bool wait_for(std::chrono::milliseconds time) const { return result_.wait_for(time) == std::future_status::ready; }
+  bool wait_for(std::chrono::milliseconds time) const {
+    return result_.wait_for(time) == std::future_status::ready;
+  }
   bool is_done() const { return wait_for(std::chrono::milliseconds(0)); }
   /// Throws what the work threw.
   Result take() { return result_.get(); }

@@ -16,16 +16,19 @@ PointCloud read_source(const Scene& scene, Progress& progress) {
     const double count = source.points.value_or(0, static_cast<double>(default_point_count(source.demo)));
     return generate(source.demo, static_cast<size_t>(count), progress);
   }
-  LoadRequest request{{source.inputs.begin(), source.inputs.end()}, source.columns, source.depth, "", source.depth_scale};
+  LoadRequest request{
+      {source.inputs.begin(), source.inputs.end()}, source.columns, source.depth, "", source.depth_scale};
   const Auto<4>& lens = source.depth_intrinsics.given ? source.depth_intrinsics : scene.camera.intrinsics;
-  if (!source.depth.empty() && lens.given) request.intrinsics = fmt::format("{}", fmt::join(lens.values, ","));
+  if (!source.depth.empty() && lens.given)
+    request.intrinsics = fmt::format("{}", fmt::join(lens.values, ","));
   PointCloud cloud = load_cloud(request, progress);
 
   const Auto<2>& calibrated = scene.camera.intrinsics_size;
   if (cloud.sensor && lens == scene.camera.intrinsics && calibrated.given &&
       (calibrated[0] != cloud.sensor->width || calibrated[1] != cloud.sensor->height)) {
-    throw Error(fmt::format("{}: the intrinsics are for an image of {}x{}, but this one is {}x{}", source.depth, calibrated[0],
-                            calibrated[1], cloud.sensor->width, cloud.sensor->height));
+    throw Error(fmt::format("{}: the intrinsics are for an image of {}x{}, but this one is {}x{}",
+                            source.depth, calibrated[0], calibrated[1], cloud.sensor->width,
+                            cloud.sensor->height));
   }
   return cloud;
 }
@@ -39,8 +42,9 @@ Loaded load_model(const Scene& scene, const Loaded& previous, Progress& progress
   Source unthinned = previous.source;
   unthinned.points = source.points;
   const bool is_file = !source.inputs.empty();
-  auto whole = is_file && previous.whole != nullptr && unthinned == source ? previous.whole
-                                                                           : std::make_shared<PointCloud>(read_source(scene, progress));
+  auto whole = is_file && previous.whole != nullptr && unthinned == source
+                   ? previous.whole
+                   : std::make_shared<PointCloud>(read_source(scene, progress));
   auto cloud = whole;
   if (source.points.given && source.points[0] < static_cast<double>(whole->size())) {
     cloud = std::make_shared<PointCloud>(thinned(*whole, static_cast<size_t>(source.points[0])));

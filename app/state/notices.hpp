@@ -10,7 +10,8 @@
 namespace pixelrace {
 
 inline std::string message_of(const std::exception& error) {
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "there is not enough memory for that" : error.what();
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "there is not enough memory for that"
+                                                                : error.what();
 }
 
 struct Notice {

@@ -41,7 +41,8 @@ Preferences load_preferences(const fs::path& file) {
   if (file.empty() || !fs::exists(file)) return preferences;
   const Json json = parse_json(read_small_file(file), file.string());
   check_format(json, kFormat, kVersion, file.string());
-  check_keys(json, {"format", "version", "window-width", "window-height", "text-scale", "recent"}, file.string());
+  check_keys(json, {"format", "version", "window-width", "window-height", "text-scale", "recent"},
+             file.string());
   try {
     preferences.window = {std::clamp(json.value("window-width", preferences.window.width), 640, 16384),
                           std::clamp(json.value("window-height", preferences.window.height), 400, 16384)};
@@ -61,7 +62,9 @@ void save_preferences(const Preferences& preferences, const fs::path& file) {
                   {"text-scale", preferences.text_scale},
                   {"recent", preferences.recent}};
   fs::create_directories(file.parent_path());
-  write_file(file, [&](std::ostream& out) { out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n'; });
+  write_file(file, [&](std::ostream& out) {
+    out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  });
 }
 
 }  // namespace pixelrace

@@ -24,7 +24,8 @@ void toggle_depth_test(Ui& ui) {
 }
 
 void copy_command_line(Ui& ui) {
-  ImGui::SetClipboardText(command_line_for(pinned(ui.scene, ui.stage.model(), ui.stage.frame().size)).c_str());
+  ImGui::SetClipboardText(
+      command_line_for(pinned(ui.scene, ui.stage.model(), ui.stage.frame().size)).c_str());
   ui.bench.notices.info("Copied the command that draws this picture");
 }
 
@@ -95,7 +96,8 @@ std::span<const Action> all_actions() {
 void answer_key(Ui& ui, KeyPress press) {
   press = usual_form(press);
   for (const Action& action : all_actions()) {
-    const bool matches = action.press.key == press.key && action.press.mods == press.mods && (action.press.repeat || !press.repeat);
+    const bool matches = action.press.key == press.key && action.press.mods == press.mods &&
+                         (action.press.repeat || !press.repeat);
     if (matches && action.is_enabled(ui)) action.run(ui);
   }
 }
@@ -108,7 +110,9 @@ void start_export(Ui& ui) { ui.export_dialog.start(ui.stage.frame().size); }
 
 void frame_the_cloud(Ui& ui) {
   ui.scene.camera.ortho_zoom = ui.scene.presentation.magnify = 1;
-  move_camera(ui, [&](Camera& camera) { frame_cloud(camera, *ui.stage.model(), ui.scene.camera, ui.stage.frame().size); });
+  move_camera(ui, [&](Camera& camera) {
+    frame_cloud(camera, *ui.stage.model(), ui.scene.camera, ui.stage.frame().size);
+  });
 }
 
 void toggle_measuring(Ui& ui) {
@@ -116,6 +120,9 @@ void toggle_measuring(Ui& ui) {
   if (ui.measuring) ui.scene.presentation.measure_from = ui.scene.presentation.measure_to = {};
 }
 
-void start_built_in_lesson(Ui& ui) { ui.bench.start_lesson(built_in_lesson()); }
+void start_built_in_lesson(Ui& ui) {
+  ui.bench.start_lesson(built_in_lesson());
+  ui.tab = Tab::kRace;
+}
 
 }  // namespace pixelrace

@@ -16,12 +16,14 @@ void draw_facts(const Source& source, const Model& model) {
   fact("Points", Label("{}", grouped(cloud.size())));
   if (cloud.skipped > 0) fact("Skipped", Label("{}, not finite", grouped(cloud.skipped)));
   for (int axis = 0; axis < 3 && cloud.size() > 0; ++axis) {
-    fact(std::array{"x", "y", "z"}[axis], Label("{} to {}", file_number(cloud.min[axis]).c_str(), file_number(cloud.max[axis]).c_str()));
+    fact(std::array{"x", "y", "z"}[axis],
+         Label("{} to {}", file_number(cloud.min[axis]).c_str(), file_number(cloud.max[axis]).c_str()));
   }
   if (model.survey.spacing > 0) fact("Spacing", Label("about {:.2g}", model.survey.spacing));
   fact("Colour", cloud.has_colour ? "RGB" : "none");
   fmt::memory_buffer names;
-  for (const Attribute& attribute : cloud.attributes) fmt::format_to(fmt::appender(names), "{}{}", names.size() > 0 ? ", " : "", attribute.name);
+  for (const Attribute& attribute : cloud.attributes)
+    fmt::format_to(fmt::appender(names), "{}{}", names.size() > 0 ? ", " : "", attribute.name);
   if (names.size() > 0) fact("Fields", Label("{}", std::string_view(names.data(), names.size())));
   if (!model.paint.note.empty()) paragraph(model.paint.note.c_str());
   for (const std::string& warning : cloud.warnings) paragraph(warning.c_str(), palette::kRacy);
@@ -35,7 +37,8 @@ void draw_cloud_panel(Ui& ui) {
   draw_facts(source, *ui.stage.model());
   heading("Built-in clouds");
   const size_t current = source.inputs.empty() ? static_cast<size_t>(source.demo) : kDemoNames.size();
-  if (const auto chosen = segments("demo", kDemoNames, current)) ui.bench.open_demo(static_cast<Demo>(*chosen));
+  if (const auto chosen = segments("demo", kDemoNames, current))
+    ui.bench.open_demo(static_cast<Demo>(*chosen));
   heading("Image");
   draw_canvas_rows(ui);
 }

@@ -13,7 +13,9 @@ constexpr std::array kDepthFormats{"none", "png", "pfm", "npy"};
 
 bool replaces_a_file(const ExportRequest& request) {
   std::error_code ignored;
-  const auto exists = [&](const fs::path& file) { return !file.empty() && fs::exists(request.frames > 0 ? numbered(file, 0) : file, ignored); };
+  const auto exists = [&](const fs::path& file) {
+    return !file.empty() && fs::exists(request.frames > 0 ? numbered(file, 0) : file, ignored);
+  };
   return exists(request.picture) || exists(request.depth);
 }
 
@@ -31,10 +33,12 @@ void ExportDialog::draw_size_rows(Ui& ui) {
   const std::array sizes{shown_, Size{1920, 1080}, Size{3840, 2160}, Size{7680, 4320}};
   const float width = row_label("Size", "A cloud keeps its vertical field of view at any size.") - px(24);
   const size_t current = std::find(sizes.begin(), sizes.end(), size_) - sizes.begin();
-  if (const auto chosen = segments("size", std::array{"as shown", "1080p", "4K", "8K"}, current, width)) size_ = sizes[*chosen];
+  if (const auto chosen = segments("size", std::array{"as shown", "1080p", "4K", "8K"}, current, width))
+    size_ = sizes[*chosen];
   const auto side = [&](const char* label, int& pixels, int standard) {
     double value = pixels;
-    const Edit edit = ui.rows.number({label, "In pixels.", {64, 16384}, {1, kMaxImageSide}, true, pixels == standard}, value);
+    const Edit edit = ui.rows.number(
+        {label, "In pixels.", {64, 16384}, {1, kMaxImageSide}, true, pixels == standard}, value);
     pixels = edit == Edit::kReset ? standard : static_cast<int>(value);
   };
   side("Width", size_.width, shown_.width);
@@ -44,13 +48,17 @@ void ExportDialog::draw_size_rows(Ui& ui) {
 void ExportDialog::draw_image_rows(Ui& ui) {
   draw_size_rows(ui);
   if (ui.scene.is_cloud() || ui.scene.is_animated()) {
-    const char* help = ui.scene.is_cloud() ? "Above 1: numbered frames of a full turn around the pivot." : "Above 1: numbered frames, 30 for each second.";
-    if (ui.rows.number({"Frames", help, {1, 720}, {1, 1e6}, true, frames_ == 1}, frames_) == Edit::kReset) frames_ = 1;
+    const char* help = ui.scene.is_cloud() ? "Above 1: numbered frames of a full turn around the pivot."
+                                           : "Above 1: numbered frames, 30 for each second.";
+    if (ui.rows.number({"Frames", help, {1, 720}, {1, 1e6}, true, frames_ == 1}, frames_) == Edit::kReset)
+      frames_ = 1;
   }
   if (!ui.scene.is_cloud()) return;
   ui.rows.row("supersample");
   ui.rows.row("legend");
-  const float width = row_label("Depth", "Metric depth in a file beside the picture. A PNG holds 16-bit millimetres.") - px(24);
+  const float width =
+      row_label("Depth", "Metric depth in a file beside the picture. A PNG holds 16-bit millimetres.") -
+      px(24);
   depth_format_ = segments("depth", kDepthFormats, depth_format_, width).value_or(depth_format_);
   ImGui::Checkbox("Transparent background", &transparent_);
   ImGui::SameLine(0, px(16));
@@ -65,7 +73,8 @@ ExportRequest ExportDialog::request(const Scene& scene) const {
   if (with_panels_) return request;
   if (frames_ > 1 && (scene.is_cloud() || scene.is_animated())) request.frames = static_cast<int>(frames_);
   if (depth_format_ > 0 && scene.is_cloud()) {
-    request.depth = request.picture.parent_path() / fmt::format("{}-depth.{}", request.picture.stem().string(), kDepthFormats[depth_format_]);
+    request.depth = request.picture.parent_path() /
+                    fmt::format("{}-depth.{}", request.picture.stem().string(), kDepthFormats[depth_format_]);
   }
   return request;
 }
@@ -81,7 +90,8 @@ void ExportDialog::confirm(Ui& ui) {
       check_size({size_.width * factor, size_.height * factor});
       if (transparent_) scene.look.background = kTransparent;
       scene.lab.panel = LabPanel::kNone;
-      ui.saves.render(!ui.stage.renderer().backend().is_cpu(), resized(scene, size_), ui.stage.model(), size_, request(scene));
+      ui.saves.render(!ui.stage.renderer().backend().is_cpu(), resized(scene, size_), ui.stage.model(), size_,
+                      request(scene));
     }
     open_ = false;
   } catch (const std::exception& error) {
@@ -95,7 +105,9 @@ void ExportDialog::draw(Ui& ui) {
   if (!ImGui::IsWindowAppearing() && std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
   const bool entered = text_field("##name", name_, "picture.png", width);
   row_label("Picture of", "The image alone at any size, or the whole window as it is.");
-  with_panels_ = segments("what", std::array{"the image", "the window, with its panels"}, with_panels_ ? 1 : 0, width).value_or(with_panels_ ? 1 : 0) == 1;
+  with_panels_ =
+      segments("what", std::array{"the image", "the window, with its panels"}, with_panels_ ? 1 : 0, width)
+          .value_or(with_panels_ ? 1 : 0) == 1;
   if (!with_panels_) draw_image_rows(ui);
   ImGui::Checkbox("Carry the scene in the PNG", &embed_scene_);
   tooltip("Dropping the picture on the window then brings this view back.");
@@ -104,7 +116,8 @@ void ExportDialog::draw(Ui& ui) {
   if (replaces) paragraph("A file of this name exists.", palette::kRacy);
   if (!problem_.empty()) paragraph(problem_.c_str(), palette::kError);
   ImGui::Spacing();
-  const bool pressed = coloured_button(replaces ? "Replace" : "Export", palette::kAccent, palette::kInk, {px(100), 0});
+  const bool pressed =
+      coloured_button(replaces ? "Replace" : "Export", palette::kAccent, palette::kInk, {px(100), 0});
   ImGui::SameLine();
   if (button("Cancel", nullptr, px(100))) open_ = false;
   if ((pressed || (entered && !replaces)) && !name_.empty()) confirm(ui);

@@ -37,9 +37,12 @@ void Gui::listen() {
   });
   glfwSetCursorEnterCallback(handle, [](GLFWwindow* w, int entered) {
     const auto is_down = [w](int button) { return glfwGetMouseButton(w, button) == GLFW_PRESS; };
-    if (entered == 0 && !is_down(0) && !is_down(1) && !is_down(2)) gui_of(w).queue_.push_back({Kind::kMove, {-FLT_MAX, -FLT_MAX}});
+    if (entered == 0 && !is_down(0) && !is_down(1) && !is_down(2))
+      gui_of(w).queue_.push_back({Kind::kMove, {-FLT_MAX, -FLT_MAX}});
   });
-  glfwSetScrollCallback(handle, [](GLFWwindow* w, double x, double y) { gui_of(w).queue_.push_back({Kind::kScroll, to_place(x, y)}); });
+  glfwSetScrollCallback(handle, [](GLFWwindow* w, double x, double y) {
+    gui_of(w).queue_.push_back({Kind::kScroll, to_place(x, y)});
+  });
   glfwSetMouseButtonCallback(handle, [](GLFWwindow* w, int button, int action, int mods) {
     Gui& gui = gui_of(w);
     Event event{Kind::kButton, {}, button, action, mods};
@@ -53,8 +56,12 @@ void Gui::listen() {
   glfwSetKeyCallback(handle, [](GLFWwindow* w, int key, int /*scancode*/, int action, int mods) {
     if (key >= 0) gui_of(w).queue_.push_back({Kind::kKey, {}, key, action, mods});
   });
-  glfwSetCharCallback(handle, [](GLFWwindow* w, unsigned letter) { gui_of(w).queue_.push_back({Kind::kLetter, {}, static_cast<int>(letter)}); });
-  glfwSetDropCallback(handle, [](GLFWwindow* w, int count, const char** paths) { gui_of(w).dropped_.assign(paths, paths + count); });
+  glfwSetCharCallback(handle, [](GLFWwindow* w, unsigned letter) {
+    gui_of(w).queue_.push_back({Kind::kLetter, {}, static_cast<int>(letter)});
+  });
+  glfwSetDropCallback(handle, [](GLFWwindow* w, int count, const char** paths) {
+    gui_of(w).dropped_.assign(paths, paths + count);
+  });
   glfwSetWindowRefreshCallback(handle, [](GLFWwindow* w) { gui_of(w).disturbed_ = true; });
   glfwSetFramebufferSizeCallback(handle, [](GLFWwindow* w, int, int) { gui_of(w).disturbed_ = true; });
   glfwSetWindowContentScaleCallback(handle, [](GLFWwindow* w, float, float) { gui_of(w).disturbed_ = true; });
@@ -90,7 +97,8 @@ void Gui::feed_imgui([[maybe_unused]] const Event& event) {
 #if PIXELRACE_FEEDS_IMGUI
   GLFWwindow* handle = window_.handle();
   if (event.kind == Event::Kind::kScroll) ImGui_ImplGlfw_ScrollCallback(handle, event.place.x, event.place.y);
-  if (event.kind == Event::Kind::kKey) ImGui_ImplGlfw_KeyCallback(handle, event.code, 0, event.action, event.mods);
+  if (event.kind == Event::Kind::kKey)
+    ImGui_ImplGlfw_KeyCallback(handle, event.code, 0, event.action, event.mods);
   if (event.kind == Event::Kind::kLetter) ImGui_ImplGlfw_CharCallback(handle, event.code);
 #endif
 }
@@ -105,7 +113,9 @@ void Gui::take(const Event& event) {
   down_[event.code] = down;
   if (!down) return;
   if ((event.mods & GLFW_MOD_CONTROL) == 0) input_.held[event.code] = true;
-  input_.presses.push_back({key_on_cap(event.code), event.mods & (GLFW_MOD_CONTROL | GLFW_MOD_SHIFT | GLFW_MOD_ALT), event.action == GLFW_REPEAT});
+  input_.presses.push_back({key_on_cap(event.code),
+                            event.mods & (GLFW_MOD_CONTROL | GLFW_MOD_SHIFT | GLFW_MOD_ALT),
+                            event.action == GLFW_REPEAT});
 }
 
 void Gui::take_events() {
@@ -117,8 +127,9 @@ void Gui::take_events() {
   auto event = queue_.begin();
   for (bool begun = false; event != queue_.end();) {
     const bool is_key = event->kind == Event::Kind::kKey;
-    const bool stands_alone = event->kind == Event::Kind::kButton ||
-                              (is_key && (event->code >= GLFW_KEY_ESCAPE || (event->mods & GLFW_MOD_CONTROL) != 0));
+    const bool stands_alone =
+        event->kind == Event::Kind::kButton ||
+        (is_key && (event->code >= GLFW_KEY_ESCAPE || (event->mods & GLFW_MOD_CONTROL) != 0));
     if (stands_alone && begun) break;
     begun = true;
     take(*event++);

@@ -22,13 +22,19 @@ void draw_hover_card(const Model& model, size_t point) {
       swatch(colour);
       text(Label("{}, {}, {}", red(colour), green(colour), blue(colour)));
     }
-    for (const Attribute& attribute : std::span(cloud.attributes).first(std::min(cloud.attributes.size(), kMostAttributes))) {
+    for (const Attribute& attribute :
+         std::span(cloud.attributes).first(std::min(cloud.attributes.size(), kMostAttributes))) {
       const double value = attribute[point];
-      const char* meaning = attribute.name == "classification" && std::fabs(value) < 256 ? class_name(static_cast<int>(value)) : nullptr;
+      const char* meaning = attribute.name == "classification" && std::fabs(value) < 256
+                                ? class_name(static_cast<int>(value))
+                                : nullptr;
       name(attribute.name.c_str());
-      text(std::isnan(value) ? Label("none") : meaning != nullptr ? Label("{}, {}", value, meaning) : file_number(value));
+      text(std::isnan(value)    ? Label("none")
+           : meaning != nullptr ? Label("{}, {}", value, meaning)
+                                : file_number(value));
     }
-    if (cloud.attributes.size() > kMostAttributes) name(Label("and {} more", cloud.attributes.size() - kMostAttributes));
+    if (cloud.attributes.size() > kMostAttributes)
+      name(Label("and {} more", cloud.attributes.size() - kMostAttributes));
     ImGui::EndTable();
   }
   ImGui::EndTooltip();

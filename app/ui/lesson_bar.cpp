@@ -13,7 +13,8 @@ float lesson_bar_height(const Ui& ui, float width) {
   if (!lesson) return 0;
   float tallest = 0;
   for (const LessonStep& step : lesson->steps) {
-    tallest = std::max(tallest, ImGui::CalcTextSize(step.text.c_str(), nullptr, false, width - 2 * padding().x).y);
+    tallest =
+        std::max(tallest, ImGui::CalcTextSize(step.text.c_str(), nullptr, false, width - 2 * padding().x).y);
   }
   return std::min(tallest + px(32) + 2 * padding().y, ImGui::GetIO().DisplaySize.y * 0.4F);
 }
@@ -27,7 +28,8 @@ void draw_lesson_bar(Ui& ui, const Area& area) {
   tooltip(lesson->title.c_str());
   ImGui::SameLine(0, px(12));
   text(lesson->steps[index].title.c_str(), palette::kText, Font::kLarge);
-  ImGui::SameLine(ImGui::GetWindowWidth() - padding().x - px(2 * 70 + 18) - 2 * ImGui::GetStyle().ItemSpacing.x);
+  ImGui::SameLine(ImGui::GetWindowWidth() - padding().x - px(2 * 70 + 18) -
+                  2 * ImGui::GetStyle().ItemSpacing.x);
   if (button("Back", "Left, or Page Up", px(70), index > 0)) ui.bench.go_to_step(index - 1);
   ImGui::SameLine();
   if (button("Next", "Right, or Page Down", px(70), index + 1 < count)) ui.bench.go_to_step(index + 1);

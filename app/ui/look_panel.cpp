@@ -11,8 +11,12 @@ Range widened(double low, double high, double share) {
 
 void draw_colour_rows(Ui& ui, const Model& model) {
   Colouring& colouring = ui.scene.colouring;
-  ImGui::SetNextItemWidth(row_label("Colour by", "The file's colours, the height, the depth or any of its fields.") - px(24));
-  if (ImGui::BeginCombo("##field", colouring.by == "auto" ? Label("auto: {}", model.paint.field).c_str() : colouring.by.c_str(), ImGuiComboFlags_HeightLarge)) {
+  ImGui::SetNextItemWidth(
+      row_label("Colour by", "The file's colours, the height, the depth or any of its fields.") - px(24));
+  if (ImGui::BeginCombo(
+          "##field",
+          colouring.by == "auto" ? Label("auto: {}", model.paint.field).c_str() : colouring.by.c_str(),
+          ImGuiComboFlags_HeightLarge)) {
     int id = 0;
     for (const std::string& field : colour_fields(*model.cloud)) {
       if (list_item(id++, field.c_str(), field == colouring.by)) colouring = {field, colouring.map};
@@ -23,18 +27,22 @@ void draw_colour_rows(Ui& ui, const Model& model) {
   if (icon_button(Icon::kReset, "Reset", colouring.by != "auto")) colouring = {.map = colouring.map};
 
   const bool by_depth = colouring.by == "depth";
-  if (!by_depth && model.paint.kind != Paint::Kind::kHeight && model.paint.kind != Paint::Kind::kField) return;
+  if (!by_depth && model.paint.kind != Paint::Kind::kHeight && model.paint.kind != Paint::Kind::kField)
+    return;
   ui.rows.row("colour-map");
   const Range shown = by_depth ? ui.stage.frame().depth_range : Range{model.paint.low, model.paint.high};
-  const Range slider = by_depth ? Range{0, 3 * ui.stage.frame().camera.distance} : widened(model.paint.usual.min, model.paint.usual.max, 0.25);
+  const Range slider = by_depth ? Range{0, 3 * ui.stage.frame().camera.distance}
+                                : widened(model.paint.usual.min, model.paint.usual.max, 0.25);
   ui.rows.row("colour-range", {std::array{shown.min, shown.max}, std::array{slider, slider}});
 }
 
 void draw_point_rows(Ui& ui, const Model& model) {
   Look& look = ui.scene.look;
   if (ui.rows.row("point-size")) look.world_size = {};
-  const double spacing = model.survey.spacing > 0 ? model.survey.spacing : ui.stage.frame().camera.distance / 100;
-  if (ui.rows.row("world-size", {.sliders = std::array{Range{spacing / 4, spacing * 20}}})) look.point_size = {};
+  const double spacing =
+      model.survey.spacing > 0 ? model.survey.spacing : ui.stage.frame().camera.distance / 100;
+  if (ui.rows.row("world-size", {.sliders = std::array{Range{spacing / 4, spacing * 20}}}))
+    look.point_size = {};
   ui.rows.row("point-shape");
   ui.rows.row("quality");
   ui.rows.row("shading");
@@ -69,15 +77,19 @@ void draw_clip_rows(Ui& ui, const Model& model) {
 void draw_measure_rows(Ui& ui, const Model& model) {
   Presentation& shown = ui.scene.presentation;
   const float width = share_of_line(2);
-  if (coloured_button("Measure", ui.measuring ? palette::kSelected : palette::kControl, palette::kText, {width, 0})) toggle_measuring(ui);
+  if (coloured_button("Measure", ui.measuring ? palette::kSelected : palette::kControl, palette::kText,
+                      {width, 0}))
+    toggle_measuring(ui);
   tooltip("Then click two points. M");
   ImGui::SameLine();
-  if (button("Clear", "Remove the measurement.", width, shown.measure_from.given)) shown.measure_from = shown.measure_to = {};
+  if (button("Clear", "Remove the measurement.", width, shown.measure_from.given))
+    shown.measure_from = shown.measure_to = {};
   if (!shown.measure_from.given || !shown.measure_to.given) return;
   const glm::dvec3 offset = measured_offset(shown, model);
   const auto number = [&](double value) { return rounded_number(value, glm::length(offset) / 100); };
   fact("Distance", number(glm::length(offset)));
-  fact("x, y, z", Label("{}, {}, {}", number(offset.x).c_str(), number(offset.y).c_str(), number(offset.z).c_str()));
+  fact("x, y, z",
+       Label("{}, {}, {}", number(offset.x).c_str(), number(offset.y).c_str(), number(offset.z).c_str()));
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ void draw_recent_files(Ui& ui) {
   std::optional<std::string> chosen;
   for (size_t i = 0; i < recent.size(); ++i) {
     const char* path = recent[i].c_str();
-    if (list_item(static_cast<int>(i), path, false, palette::kText, ImGui::CalcTextSize(path).x)) chosen = path;
+    if (list_item(static_cast<int>(i), path, false, palette::kText, ImGui::CalcTextSize(path).x))
+      chosen = path;
   }
   if (chosen) ui.bench.open({*chosen});
   ImGui::EndMenu();

@@ -19,7 +19,8 @@ glm::ivec2 pixel_under_pointer(const Ui& ui, const Placement& placement) {
 
 std::optional<size_t> point_under_pointer(const Ui& ui, const Placement& placement) {
   const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
-  return pick(*ui.stage.model(), ui.stage.frame().request.view, pixel.x, pixel.y, static_cast<int>(std::min(px(6) / placement.zoom(), 64.0)));
+  return pick(*ui.stage.model(), ui.stage.frame().request.view, pixel.x, pixel.y,
+              static_cast<int>(std::min(px(6) / placement.zoom(), 64.0)));
 }
 
 }  // namespace
@@ -45,16 +46,21 @@ void Navigator::zoom(Ui& ui, const Placement& placement, float notches) {
 }
 
 void Navigator::fly(Ui& ui, const Input& input) {
-  const auto axis = [&](int more, int less) { return (input.held[more] ? 1.0 : 0.0) - (input.held[less] ? 1.0 : 0.0); };
-  const glm::dvec3 wish(axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_E, GLFW_KEY_Q), axis(GLFW_KEY_W, GLFW_KEY_S));
+  const auto axis = [&](int more, int less) {
+    return (input.held[more] ? 1.0 : 0.0) - (input.held[less] ? 1.0 : 0.0);
+  };
+  const glm::dvec3 wish(axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_E, GLFW_KEY_Q),
+                        axis(GLFW_KEY_W, GLFW_KEY_S));
   const ImGuiIO& io = ImGui::GetIO();
   // The first frame's time step is however long the window had been waiting.
   const double seconds = flying_ ? std::min(io.DeltaTime, 0.2F) : 1.0 / 60;
-  flying_ = wish != glm::dvec3(0) && ui.has_cloud() && !io.KeyCtrl && !io.WantTextInput && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+  flying_ = wish != glm::dvec3(0) && ui.has_cloud() && !io.KeyCtrl && !io.WantTextInput &&
+            !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
   if (!flying_) return;
   move_camera(ui, [&](Camera& camera) {
     const double step = seconds * camera.distance * (io.KeyShift ? 2 : 0.5);
-    camera.eye = camera.moved(camera.eye, step * (wish.x * camera.right + wish.y * camera.sky + wish.z * camera.forward));
+    camera.eye = camera.moved(camera.eye,
+                              step * (wish.x * camera.right + wish.y * camera.sky + wish.z * camera.forward));
   });
 }
 
@@ -64,11 +70,13 @@ void Navigator::click(Ui& ui, const Placement& placement) {
     if (!point) return;
     Presentation& ends = ui.scene.presentation;
     ui.measuring = !ends.measure_from.given;
-    (ends.measure_from.given ? ends.measure_to : ends.measure_from) = to_setting(ui.stage.model()->cloud->position(*point));
+    (ends.measure_from.given ? ends.measure_to : ends.measure_from) =
+        to_setting(ui.stage.model()->cloud->position(*point));
     return;
   }
   const Lab& lab = ui.scene.lab;
-  const bool studies_race = is_racy(ui.scene.depth_test) || lab.view != LabView::kImage || lab.panel != LabPanel::kNone || ui.tab == Tab::kRace;
+  const bool studies_race = is_racy(ui.scene.depth_test) || lab.view != LabView::kImage ||
+                            lab.panel != LabPanel::kNone || ui.tab == Tab::kRace;
   if (!studies_race) return;
   const glm::dvec2 pixel = pixel_under_pointer(ui, placement);
   pending_pixel_ = Auto<2>::of({pixel.x, pixel.y});
@@ -82,7 +90,8 @@ void Navigator::double_click(Ui& ui, const Placement& placement) {
   }
 }
 
-void Navigator::update(Ui& ui) {
+void Navigator::update(Ui& ui, const Input& input) {
+  pointing_ = input.presses.empty() && (pointing_ || length_of(ImGui::GetIO().MouseDelta) > 0);
   if (!pending_pixel_ || glfwGetTime() - click_time_ < 0.4) return;
   Lab& lab = ui.scene.lab;
   if (lab.panel == LabPanel::kNone) ui.bench.frozen = true;
@@ -92,7 +101,7 @@ void Navigator::update(Ui& ui) {
 }
 
 void Navigator::hover(Ui& ui, const Placement& placement) {
-  if (!pointer_rests() || flying_) return hover_.reset();
+  if (!pointer_rests() || !pointing_) return hover_.reset();
   const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
   const Model& model = *ui.stage.model();
   const View& view = ui.stage.frame().request.view;

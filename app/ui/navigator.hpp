@@ -17,13 +17,15 @@ class Navigator {
   /// Shows the point under a resting pointer.
   void hover(Ui& ui, const Placement& placement);
   /// Acts on a click once it is clear that no second one follows.
-  void update(Ui& ui);
+  void update(Ui& ui, const Input& input);
 
   /// More frames are needed, though no event may come.
   bool is_busy() const { return flying_ || pending_pixel_.has_value(); }
 
  private:
   bool flying_ = false;
+  /// The pointer has moved since the last key, so it is where the user is looking.
+  bool pointing_ = false;
   std::optional<Auto<2>> pending_pixel_;
   double click_time_ = 0;
 

@@ -4,7 +4,8 @@ namespace pixelrace {
 
 void draw_notices(Notices& notices, const Area& area) {
   constexpr std::array kColours{palette::kAccent, palette::kRacy, palette::kError};
-  constexpr ImGuiWindowFlags kFlags = ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing;
+  constexpr ImGuiWindowFlags kFlags = ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize |
+                                      ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing;
   ImVec2 corner(area.max.x - px(12), area.min.y + px(12));
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(12), px(6)});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);

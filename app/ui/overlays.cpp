@@ -15,13 +15,15 @@ std::optional<ImVec2> screen_place(const Overlay& overlay, const glm::dvec3& pla
 void draw_wipe(ImDrawList& list, const Overlay& overlay) {
   const Area& box = overlay.placement.box;
   const Scene& scene = overlay.scene;
-  const float x = overlay.placement.to_screen(std::round(scene.lab.wipe * overlay.frame.size.width) - 0.5, 0).x;
+  const float x =
+      overlay.placement.to_screen(std::round(scene.lab.wipe * overlay.frame.size.width) - 0.5, 0).x;
   list.AddRectFilled({x - px(1), box.min.y}, {x + px(1), box.max.y}, palette::kText);
   if (overlay.in_window) {
     const ImVec2 grip(x, (box.min.y + box.max.y) / 2);
     list.AddCircleFilled(grip, px(13), palette::kText);
     for (const float side : {-px(3), px(3)}) {
-      list.AddTriangleFilled(grip + ImVec2(side, -side * 1.5F), grip + ImVec2(3 * side, 0), grip + ImVec2(side, side * 1.5F), palette::kInk);
+      list.AddTriangleFilled(grip + ImVec2(side, -side * 1.5F), grip + ImVec2(3 * side, 0),
+                             grip + ImVec2(side, side * 1.5F), palette::kInk);
     }
   }
   if (scene.presentation.legend == Switch::kOff) return;
@@ -62,7 +64,9 @@ void draw_axes(ImDrawList& list, const Overlay& overlay) {
   std::sort(axes.begin(), axes.end(), [&](int a, int b) { return camera.forward[a] > camera.forward[b]; });
   const UsingFont in(Font::kStrong);
   for (const int axis : axes) {
-    const ImVec2 tip = centre + ImVec2(static_cast<float>(camera.right[axis]), static_cast<float>(camera.down[axis])) * px(30);
+    const ImVec2 tip =
+        centre +
+        ImVec2(static_cast<float>(camera.right[axis]), static_cast<float>(camera.down[axis])) * px(30);
     const char* name = std::array{"x", "y", "z"}[axis];
     list.AddLine(centre, tip, kColours[axis], px(2));
     list.AddCircleFilled(tip, px(9), kColours[axis]);
@@ -79,9 +83,11 @@ void mark_pixel(ImDrawList& list, const Placement& placement, int x, int y) {
 
 }  // namespace
 
-void draw_segment(ImDrawList& list, const Overlay& overlay, glm::dvec3 from, glm::dvec3 to, ImU32 colour, float weight) {
+void draw_segment(ImDrawList& list, const Overlay& overlay, glm::dvec3 from, glm::dvec3 to, ImU32 colour,
+                  float weight) {
   const Camera& camera = overlay.frame.camera;
-  const double nearest = camera.distance / 100, a = camera.to_camera_space(from).z, b = camera.to_camera_space(to).z;
+  const double nearest = camera.distance / 100, a = camera.to_camera_space(from).z,
+               b = camera.to_camera_space(to).z;
   if (a < nearest && b < nearest) return;
   if (a < nearest || b < nearest) (a < b ? from : to) = glm::mix(from, to, (nearest - a) / (b - a));
   const auto start = screen_place(overlay, from), end = screen_place(overlay, to);
@@ -94,8 +100,9 @@ glm::dvec3 measured_offset(const Presentation& presentation, const Model& model)
 
 bool has_overlays(const Scene& scene) {
   const Presentation& shown = scene.presentation;
-  return scene.is_cloud() && (has_legend(scene) || shown.axes || shown.measure_from.given || shown.measure_to.given ||
-                              scene.lab.view == LabView::kWipe || scene.lab.panel == LabPanel::kInspector);
+  return scene.is_cloud() &&
+         (has_legend(scene) || shown.axes || shown.measure_from.given || shown.measure_to.given ||
+          scene.lab.view == LabView::kWipe || scene.lab.panel == LabPanel::kInspector);
 }
 
 void draw_overlays(ImDrawList& list, const Overlay& overlay) {
@@ -107,7 +114,8 @@ void draw_overlays(ImDrawList& list, const Overlay& overlay) {
     mark_pixel(list, overlay.placement, overlay.lab.inspection->x, overlay.lab.inspection->y);
   }
   if (scene.presentation.axes || overlay.in_window) draw_axes(list, overlay);
-  if (has_legend(scene) || (overlay.in_window && scene.presentation.legend == Switch::kAuto)) draw_legend(list, overlay);
+  if (has_legend(scene) || (overlay.in_window && scene.presentation.legend == Switch::kAuto))
+    draw_legend(list, overlay);
   list.PopClipRect();
 }
 

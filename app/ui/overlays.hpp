@@ -15,12 +15,15 @@ struct Placement {
   /// Screen units for each pixel of the image.
   double zoom() const { return box.size().x / region.width; }
   ImVec2 to_screen(double u, double v) const {
-    const auto along = [this](double pixels) { return static_cast<float>(clamped(pixels * zoom(), -1e6, 1e6)); };
+    const auto along = [this](double pixels) {
+      return static_cast<float>(clamped(pixels * zoom(), -1e6, 1e6));
+    };
     return box.min + ImVec2(along(u + 0.5 - region.left), along(v + 0.5 - region.top));
   }
   /// Pixel centres lie on whole numbers.
   glm::dvec2 to_image(const ImVec2& place) const {
-    return {region.left + (place.x - box.min.x) / zoom() - 0.5, region.top + (place.y - box.min.y) / zoom() - 0.5};
+    return {region.left + (place.x - box.min.x) / zoom() - 0.5,
+            region.top + (place.y - box.min.y) / zoom() - 0.5};
   }
 };
 
@@ -41,7 +44,8 @@ bool has_legend(const Scene& scene);
 void draw_legend(ImDrawList& list, const Overlay& overlay);
 
 /// Draws the part of a line between two places of the cloud that lies in front of the camera.
-void draw_segment(ImDrawList& list, const Overlay& overlay, glm::dvec3 from, glm::dvec3 to, ImU32 colour, float weight);
+void draw_segment(ImDrawList& list, const Overlay& overlay, glm::dvec3 from, glm::dvec3 to, ImU32 colour,
+                  float weight);
 
 /// From one end of the scene's measurement to the other, with all axes in one unit.
 glm::dvec3 measured_offset(const Presentation& presentation, const Model& model);

@@ -19,14 +19,16 @@ Edit finish_row(bool changed, bool is_default) {
 bool is_logarithmic(Range range) { return range.min > 0 && range.max >= 30 * range.min; }
 
 double fraction_of(double value, Range range) {
-  if (is_logarithmic(range)) return std::log(std::max(value, range.min) / range.min) / std::log(range.max / range.min);
+  if (is_logarithmic(range))
+    return std::log(std::max(value, range.min) / range.min) / std::log(range.max / range.min);
   return range.max > range.min ? (value - range.min) / (range.max - range.min) : 0;
 }
 
 double value_at(double fraction, Range range) {
   if (fraction <= 0 || fraction >= 1) return fraction <= 0 ? range.min : range.max;
   const bool logarithmic = is_logarithmic(range);
-  const double value = logarithmic ? range.min * std::pow(range.max / range.min, fraction) : std::lerp(range.min, range.max, fraction);
+  const double value = logarithmic ? range.min * std::pow(range.max / range.min, fraction)
+                                   : std::lerp(range.min, range.max, fraction);
   return std::strtod(rounded_number(value, logarithmic ? 10 * value : range.max - range.min), nullptr);
 }
 
@@ -53,8 +55,11 @@ Edit colour_row(const Setting& setting, uint32_t& value, bool is_default) {
   const float width = row_label(setting.label, setting.help) - reset_width(), start = ImGui::GetCursorPosX();
   const ImVec4 shown = ImGui::ColorConvertU32ToFloat4(opaque(value));
   std::array colour{shown.x, shown.y, shown.z};
-  bool changed = ImGui::ColorEdit3("##colour", colour.data(), ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip);
-  const auto level = [&](size_t channel) { return static_cast<uint32_t>(std::lround(255 * colour[channel])); };
+  bool changed = ImGui::ColorEdit3("##colour", colour.data(),
+                                   ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip);
+  const auto level = [&](size_t channel) {
+    return static_cast<uint32_t>(std::lround(255 * colour[channel]));
+  };
   if (changed) value = make_rgb(level(0), level(1), level(2));
   ImGui::SameLine();
   if (bool transparent = value == kTransparent; ImGui::Checkbox("transparent", &transparent)) {
@@ -109,18 +114,24 @@ Edit SettingRows::number(const NumberRow& row, double& value) {
   return typed == "auto" ? Edit::kReset : edit;
 }
 
-Edit SettingRows::numbers(const Setting& setting, const Setting::Numbers& field, const RowHints& hints, bool is_default) {
+Edit SettingRows::numbers(const Setting& setting, const Setting::Numbers& field, const RowHints& hints,
+                          bool is_default) {
   const bool automatic = field.given != nullptr && !*field.given;
-  if (field.count > 3 || (field.count > 1 && automatic && hints.automatic.empty())) return typed(setting, is_default);
+  if (field.count > 3 || (field.count > 1 && automatic && hints.automatic.empty()))
+    return typed(setting, is_default);
   const std::string_view form = setting.form != nullptr ? setting.form : "";
   Edit result = Edit::kNone;
   for (size_t i = 0; i < field.count; ++i) {
-    const char* part = form == "LOW,HIGH" ? std::array{" from", " to"}[i] : form == "WxH" ? std::array{" across", " down"}[i]
-                       : field.count > 1  ? std::array{" x", " y", " z"}[i] : "";
+    const char* part = form == "LOW,HIGH" ? std::array{" from", " to"}[i]
+                       : form == "WxH"    ? std::array{" across", " down"}[i]
+                       : field.count > 1  ? std::array{" x", " y", " z"}[i]
+                                          : "";
     const Range own = setting.slider.max > setting.slider.min ? setting.slider : setting.range;
     double value = !automatic ? field.values[i] : hints.automatic.empty() ? NAN : hints.automatic[i];
-    const Edit edit = number({Label("{}{}", setting.label, part), setting.help, hints.sliders.empty() ? own : hints.sliders[i],
-                              setting.range, setting.whole, is_default, automatic}, value);
+    const Edit edit = number(
+        {Label("{}{}", setting.label, part), setting.help, hints.sliders.empty() ? own : hints.sliders[i],
+         setting.range, setting.whole, is_default, automatic},
+        value);
     if (edit == Edit::kChanged) {
       if (automatic) std::copy(hints.automatic.begin(), hints.automatic.end(), field.values);
       field.values[i] = value;
@@ -133,7 +144,8 @@ Edit SettingRows::numbers(const Setting& setting, const Setting::Numbers& field,
 
 Edit SettingRows::typed(const Setting& setting, bool is_default) {
   const float width = row_label(setting.label, setting.help) - reset_width();
-  const auto words = typed_box(format_setting(setting).c_str(), width, is_default ? palette::kDim : palette::kText);
+  const auto words =
+      typed_box(format_setting(setting).c_str(), width, is_default ? palette::kDim : palette::kText);
   tooltip(setting.help);
   const bool changed = words && notices_.attempt([&] { parse_setting(setting, *words); });
   return finish_row(changed, is_default);

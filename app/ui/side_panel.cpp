@@ -17,7 +17,8 @@ void draw_scene_chooser(Ui& ui) {
   }();
   std::array<const char*, kTitles.size()> names{};
   for (size_t i = 0; i < names.size(); ++i) names[i] = kTitles[i].c_str();
-  if (const auto chosen = segments("scene", names, static_cast<size_t>(ui.scene.kind))) ui.bench.switch_to(static_cast<SceneKind>(*chosen));
+  if (const auto chosen = segments("scene", names, static_cast<size_t>(ui.scene.kind)))
+    ui.bench.switch_to(static_cast<SceneKind>(*chosen));
 }
 
 void draw_wrong_count(Ui& ui) {
@@ -29,17 +30,23 @@ void draw_wrong_count(Ui& ui) {
   } else if (frame.request.blend) {
     paragraph("High quality averages points, so there is no wrong pixel to count.");
   } else if (!frame.checked && !ui.stage.counts_by_itself()) {
-    if (button("Count wrong pixels", "Compares this frame with the plain kernel's. A cloud this large is counted only when asked.", -FLT_MIN)) {
+    if (button("Count wrong pixels",
+               "Compares this frame with the plain kernel's. A cloud this large is counted only when asked.",
+               -FLT_MIN)) {
       ui.stage.count_once();
     }
   } else if (!tally) {
     text("Counting…", palette::kDim, Font::kLarge);
   } else {
-    const ImU32 colour = !frame.checked ? palette::kDim : tally->wrong() > 0 ? palette::kRacy : palette::kAccent;
-    text(Label("{} wrong pixel{}", grouped(tally->wrong()), tally->wrong() == 1 ? "" : "s"), colour, Font::kLarge);
+    const ImU32 colour = !frame.checked       ? palette::kDim
+                         : tally->wrong() > 0 ? palette::kRacy
+                                              : palette::kAccent;
+    text(Label("{} wrong pixel{}", grouped(tally->wrong()), tally->wrong() == 1 ? "" : "s"), colour,
+         Font::kLarge);
     tooltip("Pixels whose colour differs from the exact image.");
-    text(Label("{:.1f}% of {} covered{}", 100.0 * tally->wrong() / std::max(tally->covered, 1U), grouped(tally->covered),
-               frame.simulated ? ", simulated" : ""), palette::kDim);
+    text(Label("{:.1f}% of {} covered{}", 100.0 * tally->wrong() / std::max(tally->covered, 1U),
+               grouped(tally->covered), frame.simulated ? ", simulated" : ""),
+         palette::kDim);
   }
   ImGui::SetCursorPosY(top + px(48));
 }
@@ -52,7 +59,8 @@ void draw_depth_toggle(Ui& ui) {
     if (side == DepthTest::kAtomic) ImGui::SameLine();
     {
       const UsingFont in(Font::kLarge);
-      if (coloured_button(name_of(chosen ? test : side), chosen ? colour_of(side) : palette::kControl, chosen ? palette::kInk : palette::kDim, size)) {
+      if (coloured_button(name_of(chosen ? test : side), chosen ? colour_of(side) : palette::kControl,
+                          chosen ? palette::kInk : palette::kDim, size)) {
         test = side;
       }
     }
@@ -64,12 +72,14 @@ void draw_depth_toggle(Ui& ui) {
 }  // namespace
 
 void draw_side_panel(Ui& ui, const Area& area) {
-  const Pane pane("side", area, palette::kPanel, {px(14), px(12)}, ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+  const Pane pane("side", area, palette::kPanel, {px(14), px(12)},
+                  ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
   draw_scene_chooser(ui);
   if (ui.scene.is_cloud()) {
-    ImGui::Spacing();
+    ImGui::Dummy({0, px(2)});
     draw_depth_toggle(ui);
-    if (const auto chosen = segments("tabs", std::array{"Camera", "Look", "Race lab", "Cloud"}, static_cast<size_t>(ui.tab))) {
+    if (const auto chosen =
+            tabs("tabs", std::array{"Camera", "Look", "Race lab", "Cloud"}, static_cast<size_t>(ui.tab))) {
       ui.tab = static_cast<Tab>(*chosen);
     }
   }
@@ -88,9 +98,12 @@ void draw_side_panel(Ui& ui, const Area& area) {
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(4));
   const float width = share_of_line(3);
   const bool has_picture = ui.stage.shows(ui.scene);
-  if (button("Open…", "A cloud, a scene, a lesson, or a picture saved by Pixelrace. Ctrl+O", width)) ui.file_dialog.start(FileDialog::Purpose::kOpen);
+  if (button("Open…", "A cloud, a scene, a lesson, or a picture saved by Pixelrace. Ctrl+O", width))
+    ui.file_dialog.start(FileDialog::Purpose::kOpen);
   ImGui::SameLine();
-  if (button("Save PNG", "The image as it is, under a fresh name in the working folder. F12", width, has_picture)) save_picture(ui);
+  if (button("Save PNG", "The image as it is, under a fresh name in the working folder. F12", width,
+             has_picture))
+    save_picture(ui);
   ImGui::SameLine();
   if (button("Export…", "Any size, depth, or numbered frames. Ctrl+E", width, has_picture)) start_export(ui);
 }

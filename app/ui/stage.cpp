@@ -14,12 +14,16 @@ bool races(const Scene& scene) {
 
 /// Whether two scenes draw the same points to the same pixels in the same order.
 bool same_contest(const Scene& a, const Scene& b) {
-  return a.camera == b.camera && a.look == b.look && a.lab.block_size == b.lab.block_size && a.lab.order == b.lab.order && a.lab.seed == b.lab.seed;
+  return a.camera == b.camera && a.look == b.look && a.lab.block_size == b.lab.block_size &&
+         a.lab.order == b.lab.order && a.lab.seed == b.lab.seed;
 }
 
 }  // namespace
 
-Stage::Stage(BackendChoice backend, DisplayChoice display) : backend_choice_(backend), display_choice_(display) { start(backend); }
+Stage::Stage(BackendChoice backend, DisplayChoice display)
+    : backend_choice_(backend), display_choice_(display) {
+  start(backend);
+}
 
 void Stage::start(BackendChoice backend) {
   std::unique_ptr<Backend> made = make_backend(backend);
@@ -30,7 +34,8 @@ void Stage::start(BackendChoice backend) {
 
 /// Counting draws every point twice more, and keeps a second copy of them on a GPU.
 bool Stage::counts_by_itself() const {
-  return model_ != nullptr && model_->cloud->size() <= (renderer_->backend().is_cpu() ? 4'000'000 : 20'000'000);
+  return model_ != nullptr &&
+         model_->cloud->size() <= (renderer_->backend().is_cpu() ? 4'000'000 : 20'000'000);
 }
 
 bool Stage::update(Workbench& bench, Size room, bool settled) {
@@ -45,7 +50,8 @@ bool Stage::update(Workbench& bench, Size room, bool settled) {
     bench.mark_drawn();
     return true;
   } catch (const std::exception& error) {
-    const bool may_stand_in = backend_choice_ == BackendChoice::kAuto && display_choice_ == DisplayChoice::kAuto && !standing_in_;
+    const bool may_stand_in =
+        backend_choice_ == BackendChoice::kAuto && display_choice_ == DisplayChoice::kAuto && !standing_in_;
     has_picture_ = false;
     if (may_stand_in && dynamic_cast<const DeviceMemoryError*>(&error) != nullptr) {
       bench.notices.warn(std::string(error.what()) + "; using the CPU back end");
@@ -89,18 +95,24 @@ bool Stage::draw_if_needed(const Workbench& bench, Size room, bool settled) {
 
   const bool overdrawn = is_cloud && run_experiments(scene, model, size);
   const bool watches_time = scene.lab.view == LabView::kFlicker || scene.lab.panel == LabPanel::kPlot;
-  const bool reruns = is_cloud && (std::exchange(lab.run_again, false) || (!frozen && (races(scene) || watches_time)));
-  const bool can_count = is_cloud && (scene.look.quality == Quality::kExact || scene.depth_test != DepthTest::kAtomic);
+  const bool reruns =
+      is_cloud && (std::exchange(lab.run_again, false) || (!frozen && (races(scene) || watches_time)));
+  const bool can_count =
+      is_cloud && (scene.look.quality == Quality::kExact || scene.depth_test != DepthTest::kAtomic);
   const bool wants_count = can_count && counts_by_itself();
-  const bool check = can_count && (std::exchange(count_requested_, false) || races(scene) || watches_time || inspecting ||
-                                   (wants_count && (!renderer_->backend().is_cpu() || (settled && !changed))));
+  const bool check =
+      can_count && (std::exchange(count_requested_, false) || races(scene) || watches_time || inspecting ||
+                    (wants_count && (!renderer_->backend().is_cpu() || (settled && !changed))));
   const bool draws = changed || overdrawn || reruns || !has_picture_ || (check && !frame_.checked);
   if (draws) {
     if (reruns && !changed) ++run_;
     if (moved) run_ = 0;
-    frame_ = screen_->draw(*renderer_, scene, model, size, {.count = is_cloud && counts_by_itself(), .check = check, .frozen = frozen && !reruns, .run = run_});
+    frame_ = screen_->draw(
+        *renderer_, scene, model, size,
+        {.count = is_cloud && counts_by_itself(), .check = check, .frozen = frozen && !reruns, .run = run_});
     has_picture_ = true;
     if (frame_.checked) tally_ = frame_.tally;
+    if (scene.lab.panel != LabPanel::kPlot) lab.wrong_counts.clear();
     if (!frozen) lab.record(frame_);
     lab.inspection.reset();
     if (inspecting) lab.inspection = inspect(*renderer_, scene.lab.inspect);

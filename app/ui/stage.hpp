@@ -13,7 +13,8 @@ class Stage {
   /// Throws Error if a back end or route that was asked for by name is missing.
   Stage(BackendChoice backend, DisplayChoice display);
 
-  /// `room` is the size for a scene that names none. `settled`: no gesture is under way. Returns whether it drew.
+  /// `room` is the size for a scene that names none. `settled`: no gesture is under way. Returns whether it
+  /// drew.
   bool update(Workbench& bench, Size room, bool settled);
   /// The picture would change by itself, so the window must not wait.
   bool is_live() const { return live_; }

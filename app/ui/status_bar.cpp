@@ -7,7 +7,8 @@ void draw_progress(Progress& progress) {
   ImGui::PushID(&progress);
   text(progress.stage());
   ImGui::SameLine();
-  ImGui::ProgressBar(static_cast<float>(progress.fraction()), {px(130), 0}, Label("{:.0f}%", 100 * progress.fraction()));
+  ImGui::ProgressBar(static_cast<float>(progress.fraction()), {px(130), 0},
+                     Label("{:.0f}%", 100 * progress.fraction()));
   ImGui::SameLine();
   if (ImGui::Button("Cancel")) progress.cancel();
   ImGui::SameLine(0, px(18));
@@ -17,7 +18,8 @@ void draw_progress(Progress& progress) {
 }  // namespace
 
 void draw_status_bar(Ui& ui, const Area& area, double frames_per_second) {
-  const Pane pane("status", area, palette::kBar, {px(14), std::floor((area.size().y - ImGui::GetFontSize()) / 2)},
+  const Pane pane("status", area, palette::kBar,
+                  {px(14), std::floor((area.size().y - ImGui::GetFontSize()) / 2)},
                   ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
   const Frame& frame = ui.stage.frame();
   fmt::memory_buffer times;
@@ -34,7 +36,8 @@ void draw_status_bar(Ui& ui, const Area& area, double frames_per_second) {
   }
   ImGui::PopStyleVar();
   const Screen& screen = ui.stage.screen();
-  text(Label("{} route", name_of(screen.route())), screen.route() == Route::kInterop ? palette::kAccent : palette::kText, Font::kStrong);
+  text(Label("{} route", name_of(screen.route())),
+       screen.route() == Route::kInterop ? palette::kAccent : palette::kText, Font::kStrong);
   tooltip("How pixels reach the screen. `pixelrace doctor` says more.");
   ImGui::SameLine(0, px(14));
   text(ui.stage.renderer().backend().device_name().c_str(), palette::kDim);
@@ -46,7 +49,9 @@ void draw_status_bar(Ui& ui, const Area& area, double frames_per_second) {
   ImGui::PopClipRect();
   ImGui::SameLine(timing_left);
   text(timing, palette::kDim);
-  tooltip("The passes of the last frame, from device events, and the rate while frames are being drawn. A still picture draws none.");
+  tooltip(
+      "The passes of the last frame, from device events, and the rate while frames are being drawn. A still "
+      "picture draws none.");
 }
 
 }  // namespace pixelrace

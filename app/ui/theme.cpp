@@ -9,7 +9,8 @@ namespace pixelrace {
 namespace {
 
 // File names may be in any script that the font has: Latin, Greek and Cyrillic.
-constexpr std::array<ImWchar, 11> kManyGlyphs{0x20, 0x24F, 0x370, 0x4FF, 0x1E00, 0x1EFF, 0x2010, 0x2026, 0xFFFD, 0xFFFD, 0};
+constexpr std::array<ImWchar, 11> kManyGlyphs{0x20,   0x24F,  0x370,  0x4FF,  0x1E00, 0x1EFF,
+                                              0x2010, 0x2026, 0xFFFD, 0xFFFD, 0};
 constexpr std::array<ImWchar, 5> kFewGlyphs{0x20, 0xFF, 0x2010, 0x2026, 0};
 
 void add_font(const char* name, float size, const ImWchar* glyphs) {
@@ -17,7 +18,8 @@ void add_font(const char* name, float size, const ImWchar* glyphs) {
   ImFontConfig config;
   config.FontDataOwnedByAtlas = false;
   config.OversampleH = size < 30 ? 2 : 1;
-  ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(data.data()), static_cast<int>(data.size()), std::round(size), &config, glyphs);
+  ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(data.data()), static_cast<int>(data.size()),
+                                             std::round(size), &config, glyphs);
 }
 
 void apply_colours(ImGuiStyle& style) {
@@ -31,9 +33,10 @@ void apply_colours(ImGuiStyle& style) {
   set(opaque(0x1D222C), {ImGuiCol_PopupBg});
   set(kBar, {ImGuiCol_MenuBarBg, ImGuiCol_TitleBg, ImGuiCol_TitleBgActive, ImGuiCol_TableHeaderBg});
   set(kControl, {ImGuiCol_FrameBg, ImGuiCol_Button});
-  set(kHovered, {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered,
-                 ImGuiCol_ScrollbarGrab, ImGuiCol_Border});
-  set(kSelected, {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_TextSelectedBg, ImGuiCol_PlotHistogram});
+  set(kHovered, {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered,
+                 ImGuiCol_HeaderHovered, ImGuiCol_ScrollbarGrab, ImGuiCol_Border});
+  set(kSelected, {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_TextSelectedBg,
+                  ImGuiCol_PlotHistogram});
   set(kAccent, {ImGuiCol_CheckMark, ImGuiCol_NavHighlight});
   set(kLine, {ImGuiCol_Separator, ImGuiCol_TableBorderLight, ImGuiCol_TableBorderStrong});
   set(0, {ImGuiCol_ScrollbarBg});

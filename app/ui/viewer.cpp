@@ -48,7 +48,8 @@ void Viewer::answer(const Input& input) {
   const bool in_dialog = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
   for (const KeyPress& press : input.presses) {
     if (!in_dialog) {
-      if (!ImGui::GetIO().WantTextInput || (press.key >= GLFW_KEY_F1 && press.key <= GLFW_KEY_F12)) answer_key(ui_, press);
+      if (!ImGui::GetIO().WantTextInput || (press.key >= GLFW_KEY_F1 && press.key <= GLFW_KEY_F12))
+        answer_key(ui_, press);
     } else if (press.key == GLFW_KEY_ESCAPE || press.key == GLFW_KEY_F1) {
       ui_.shows_keys = false;
       ui_.file_dialog.close();
@@ -97,8 +98,11 @@ bool Viewer::frame() {
   if (window_.is_hidden()) return false;
   const Size pixels = window_.framebuffer();
   // A presenter's text is sized by the screen, so that a lesson looks the same on any projector.
-  const float presenter_scale = std::max(std::round(static_cast<float>(pixels.height) / window_.density() / window_.desktop_scale() / 75) / 8, 1.0F);
-  const Input& input = gui_.begin_frame(static_cast<float>(bench_.preferences.text_scale) * (ui_.presenting ? presenter_scale : 1));
+  const float presenter_scale = std::max(
+      std::round(static_cast<float>(pixels.height) / window_.density() / window_.desktop_scale() / 75) / 8,
+      1.0F);
+  const Input& input = gui_.begin_frame(static_cast<float>(bench_.preferences.text_scale) *
+                                        (ui_.presenting ? presenter_scale : 1));
   pointer_rests();
   if (!ui_.presenting) showed_panel_ = ui_.shows_panel;
   answer(input);
@@ -108,7 +112,9 @@ bool Viewer::frame() {
   const Layout layout = lay_out();
   image_.interact(ui_, layout.image, input);
   advance_time();
-  const auto to_pixels = [&](float length) { return std::max(static_cast<int>(length * window_.density()), 1); };
+  const auto to_pixels = [&](float length) {
+    return std::max(static_cast<int>(length * window_.density()), 1);
+  };
   const Size room{to_pixels(layout.image.size().x), to_pixels(layout.image.size().y)};
   if (bench_.scene.size_or({}) == room) bench_.scene.size = {};
   const bool settled = !ImGui::IsAnyMouseDown() && !image_.is_busy() && ImGui::GetIO().MouseWheel == 0;
@@ -131,7 +137,8 @@ bool Viewer::frame() {
 }
 
 bool Viewer::is_busy() {
-  return stage_.is_live() || image_.is_busy() || ui_.export_dialog.awaits_window() || (bench_.scene.is_animated() && bench_.playing);
+  return stage_.is_live() || image_.is_busy() || ui_.export_dialog.awaits_window() ||
+         (bench_.scene.is_animated() && bench_.playing);
 }
 
 void Viewer::run() {
@@ -143,11 +150,15 @@ void Viewer::run() {
     const bool has_jobs = bench_.loading() != nullptr || ui_.saves.progress() != nullptr;
     const bool notices_expire = bench_.notices.expire();
     const bool at_once = !window_.is_hidden() && (frames_owed > 0 || is_busy());
-    const bool had_event = gui_.wait(at_once ? 0 : has_jobs ? 0.03 : owes_tooltips || notices_expire ? 0.4 : INFINITY);
+    const bool had_event = gui_.wait(at_once                           ? 0
+                                     : has_jobs                        ? 0.03
+                                     : owes_tooltips || notices_expire ? 0.4
+                                                                       : INFINITY);
     if (!at_once) frames_owed = kFramesToSettle;
     owes_tooltips = had_event || (owes_tooltips && at_once);
     frames_owed = frame() || had_event ? kFramesToSettle : frames_owed - 1;
-    if (has_jobs) frames_owed = bench_.loading() != nullptr || ui_.saves.progress() != nullptr ? 0 : kFramesToSettle;
+    if (has_jobs)
+      frames_owed = bench_.loading() != nullptr || ui_.saves.progress() != nullptr ? 0 : kFramesToSettle;
   }
   bench_.preferences.window = window_.remembered_size();
   if (!preferences_file_.empty() && bench_.preferences != saved_preferences_) {

@@ -14,6 +14,27 @@ TextBuffer buffer_of(const char* words) {
   return buffer;
 }
 
+/// Each name gets the room that it needs, and an equal share of the rest. Returns the one that was clicked.
+template <class DrawButton>
+std::optional<size_t> row_of_names(const char* id, Names names, float width, const DrawButton& draw_button) {
+  float spare = (width > 0 ? width : ImGui::GetContentRegionAvail().x) + px(2);
+  for (const char* name : names) spare -= ImGui::CalcTextSize(name).x + px(2);
+  std::optional<size_t> clicked;
+  ImGui::PushID(id);
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, ImGui::GetStyle().FramePadding.y});
+  ImGui::BeginGroup();
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (i > 0) ImGui::SameLine(0, px(2));
+    const float share = std::floor(spare / static_cast<float>(names.size() - i));
+    spare -= share;
+    if (draw_button(i, names[i], ImVec2(ImGui::CalcTextSize(names[i]).x + share, 0))) clicked = i;
+  }
+  ImGui::EndGroup();
+  ImGui::PopStyleVar();
+  ImGui::PopID();
+  return clicked;
+}
+
 }  // namespace
 
 Pane::Pane(const char* id, const Area& box, ImU32 background, ImVec2 padding, ImGuiWindowFlags flags) {
@@ -22,8 +43,9 @@ Pane::Pane(const char* id, const Area& box, ImU32 background, ImVec2 padding, Im
   ImGui::PushStyleColor(ImGuiCol_WindowBg, background);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
-  ImGui::Begin(id, nullptr, flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
-                                ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoFocusOnAppearing);
+  ImGui::Begin(id, nullptr,
+               flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
+                   ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoFocusOnAppearing);
   ImGui::PopStyleVar(2);
   ImGui::PopStyleColor();
 }
@@ -34,7 +56,10 @@ bool begin_dialog(const char* title, bool open, float width) {
   width = std::min(width, screen.x);
   ImGui::SetNextWindowPos(screen * 0.5F, ImGuiCond_Always, {0.5F, 0.5F});
   ImGui::SetNextWindowSizeConstraints({width, 0}, {width, screen.y});
-  if (!ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize)) return false;
+  if (!ImGui::BeginPopupModal(
+          title, nullptr,
+          ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize))
+    return false;
   text(title, palette::kText, Font::kLarge);
   ImGui::Spacing();
   return true;
@@ -59,15 +84,18 @@ void paragraph(const char* words, ImU32 colour) {
 }
 
 void right_aligned(const char* words, ImU32 colour) {
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words).x, 0.0F));
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() +
+                       std::max(ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words).x, 0.0F));
   text(words, colour);
 }
 
 void heading(const char* words) {
   ImGui::Dummy({0, px(3)});
   text(words, palette::kText, Font::kStrong);
-  const ImVec2 start(ImGui::GetItemRectMax().x + px(8), std::floor(ImGui::GetItemRectMin().y + ImGui::GetFontSize() * 0.55F));
-  ImGui::GetWindowDrawList()->AddLine(start, {ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x, start.y}, palette::kLine);
+  const ImVec2 start(ImGui::GetItemRectMax().x + px(8),
+                     std::floor(ImGui::GetItemRectMin().y + ImGui::GetFontSize() * 0.55F));
+  ImGui::GetWindowDrawList()->AddLine(
+      start, {ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x, start.y}, palette::kLine);
 }
 
 void fact(const char* name, const char* value) {
@@ -89,7 +117,8 @@ bool pointer_rests() {
   static ImVec2 place;
   static double since = 0;
   const ImGuiIO& io = ImGui::GetIO();
-  if (io.MousePos.x != place.x || io.MousePos.y != place.y || io.MouseWheel != 0 || ImGui::IsAnyMouseDown() || since > ImGui::GetTime()) {
+  if (io.MousePos.x != place.x || io.MousePos.y != place.y || io.MouseWheel != 0 || ImGui::IsAnyMouseDown() ||
+      since > ImGui::GetTime()) {
     place = io.MousePos;
     since = ImGui::GetTime();
   }
@@ -97,7 +126,9 @@ bool pointer_rests() {
 }
 
 void tooltip(const char* help) {
-  if (help == nullptr || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) || ImGui::IsAnyItemActive() || !pointer_rests()) return;
+  if (help == nullptr || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) ||
+      ImGui::IsAnyItemActive() || !pointer_rests())
+    return;
   ImGui::BeginTooltip();
   ImGui::PushTextWrapPos(px(340));
   text(help);
@@ -130,7 +161,8 @@ bool list_item(int id, const char* words, bool selected, ImU32 colour, float wid
   ImGui::PopID();
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.PushClipRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), true);
-  list.AddText({at.x, ImGui::GetItemRectMin().y + std::floor(ImGui::GetStyle().ItemSpacing.y / 2)}, colour, words);
+  list.AddText({at.x, ImGui::GetItemRectMin().y + std::floor(ImGui::GetStyle().ItemSpacing.y / 2)}, colour,
+               words);
   list.PopClipRect();
   return pressed;
 }
@@ -142,12 +174,15 @@ bool icon_button(Icon icon, const char* help, bool enabled) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const float radius = px(5), weight = px(15) / 10;
   if (icon == Icon::kClose) {
-    for (const float side : {-radius, radius}) list.AddLine(centre + ImVec2(side, radius) * 0.85F, centre - ImVec2(side, radius) * 0.85F, colour, weight);
+    for (const float side : {-radius, radius})
+      list.AddLine(centre + ImVec2(side, radius) * 0.85F, centre - ImVec2(side, radius) * 0.85F, colour,
+                   weight);
   } else {
     list.PathArcTo(centre, radius, -2.3F, 2.7F, 16);
     list.PathStroke(colour, ImDrawFlags_None, weight);
     const ImVec2 corner = centre + ImVec2(-1.2F, -0.2F) * radius;
-    list.AddTriangleFilled(corner, corner + ImVec2(0, -1.1F * radius), corner + ImVec2(1.1F * radius, 0), colour);
+    list.AddTriangleFilled(corner, corner + ImVec2(0, -1.1F * radius), corner + ImVec2(1.1F * radius, 0),
+                           colour);
   }
   tooltip(help);
   return pressed && enabled;
@@ -155,26 +190,28 @@ bool icon_button(Icon icon, const char* help, bool enabled) {
 
 float share_of_line(int count) {
   const auto parts = static_cast<float>(count);
-  return std::floor((ImGui::GetContentRegionAvail().x - (parts - 1) * ImGui::GetStyle().ItemSpacing.x) / parts);
+  return std::floor((ImGui::GetContentRegionAvail().x - (parts - 1) * ImGui::GetStyle().ItemSpacing.x) /
+                    parts);
 }
 
 std::optional<size_t> segments(const char* id, Names names, size_t chosen, float width) {
-  // Each gets the room for its name, and an equal share of the rest.
-  float spare = (width > 0 ? width : ImGui::GetContentRegionAvail().x) + px(2);
-  for (const char* name : names) spare -= ImGui::CalcTextSize(name).x + px(2);
-  std::optional<size_t> clicked;
-  ImGui::PushID(id);
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, ImGui::GetStyle().FramePadding.y});
-  ImGui::BeginGroup();
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (i > 0) ImGui::SameLine(0, px(2));
-    const ImVec2 size(std::floor(ImGui::CalcTextSize(names[i]).x + spare / static_cast<float>(names.size())), 0);
-    if (coloured_button(names[i], i == chosen ? palette::kSelected : palette::kControl, i == chosen ? palette::kText : palette::kDim, size)) clicked = i;
-  }
-  ImGui::EndGroup();
-  ImGui::PopStyleVar();
-  ImGui::PopID();
-  return clicked;
+  return row_of_names(id, names, width, [chosen](size_t i, const char* name, ImVec2 size) {
+    return coloured_button(name, i == chosen ? palette::kSelected : palette::kControl,
+                           i == chosen ? palette::kText : palette::kDim, size);
+  });
+}
+
+std::optional<size_t> tabs(const char* id, Names names, size_t chosen, float width) {
+  return row_of_names(id, names, width, [chosen](size_t i, const char* name, ImVec2 size) {
+    const bool pressed =
+        coloured_button(name, 0, i == chosen ? palette::kText : palette::kDim, {size.x, px(28)});
+    const ImU32 line = i == chosen              ? palette::kAccent
+                       : ImGui::IsItemHovered() ? palette::kDim
+                                                : palette::kLine;
+    ImGui::GetWindowDrawList()->AddRectFilled({ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y - px(2)},
+                                              ImGui::GetItemRectMax(), line);
+    return pressed;
+  });
 }
 
 std::optional<std::string> typed_box(const char* shown, float width, ImU32 colour) {
@@ -182,7 +219,8 @@ std::optional<std::string> typed_box(const char* shown, float width, ImU32 colou
   TextBuffer buffer = buffer_of(shown);
   ImGui::SetNextItemWidth(width);
   ImGui::PushStyleColor(ImGuiCol_Text, colour);
-  if (ImGui::InputText("##typed", buffer.data(), buffer.size(), ImGuiInputTextFlags_AutoSelectAll)) typed = buffer.data();
+  if (ImGui::InputText("##typed", buffer.data(), buffer.size(), ImGuiInputTextFlags_AutoSelectAll))
+    typed = buffer.data();
   ImGui::PopStyleColor();
   if (ImGui::IsItemActivated()) typed = shown;
   if (!ImGui::IsItemDeactivatedAfterEdit() || typed == shown) return std::nullopt;
@@ -196,15 +234,19 @@ bool text_field(const char* id, std::string& value, const char* hint, float widt
     static_cast<std::string*>(data->UserData)->assign(data->Buf);
     return 0;
   };
-  constexpr ImGuiInputTextFlags kFlags = ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CallbackAlways | ImGuiInputTextFlags_AutoSelectAll;
+  constexpr ImGuiInputTextFlags kFlags = ImGuiInputTextFlags_EnterReturnsTrue |
+                                         ImGuiInputTextFlags_CallbackAlways |
+                                         ImGuiInputTextFlags_AutoSelectAll;
   return ImGui::InputTextWithHint(id, hint, buffer.data(), buffer.size(), kFlags, keep, &value);
 }
 
 bool slider(double& fraction, float width, bool dim) {
   const float radius = px(6), travel = std::max(width - 2 * radius, 1.0F);
-  const ImVec2 start = ImGui::GetCursorScreenPos() + ImVec2(radius, ImGui::GetFrameHeight() / 2), half(0, px(2));
+  const ImVec2 start = ImGui::GetCursorScreenPos() + ImVec2(radius, ImGui::GetFrameHeight() / 2),
+               half(0, px(2));
   ImGui::InvisibleButton("slider", {std::max(width, 1.0F), ImGui::GetFrameHeight()});
-  const bool dragged = ImGui::IsItemActive() && (ImGui::IsItemActivated() || ImGui::GetIO().MouseDelta.x != 0);
+  const bool dragged =
+      ImGui::IsItemActive() && (ImGui::IsItemActivated() || ImGui::GetIO().MouseDelta.x != 0);
   if (dragged) fraction = (ImGui::GetMousePos().x - start.x) / travel;
   fraction = clamped(fraction, 0.0, 1.0);
   const ImVec2 knob = start + ImVec2(static_cast<float>(fraction) * travel, 0);

@@ -48,6 +48,9 @@ float share_of_line(int count);
 /// Buttons side by side, one of them chosen. Returns the one that was clicked.
 std::optional<size_t> segments(const char* id, Names names, size_t chosen, float width = 0);
 
+/// Names over a line, for choosing what a panel shows.
+std::optional<size_t> tabs(const char* id, Names names, size_t chosen, float width = 0);
+
 /// Shows `shown`, and returns what the user typed over it once they are done.
 std::optional<std::string> typed_box(const char* shown, float width, ImU32 colour = palette::kText);
 /// Edits `value` as it is typed. Returns whether Enter was pressed.

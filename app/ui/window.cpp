@@ -41,7 +41,8 @@ Window::Window(Size size, bool visible) {
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
-  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // a projector keeps the picture while the teacher types elsewhere
+  glfwWindowHint(GLFW_AUTO_ICONIFY,
+                 GLFW_FALSE);  // a projector keeps the picture while the teacher types elsewhere
   glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "pixelrace");
   handle_ = glfwCreateWindow(size.width, size.height, "Pixelrace", nullptr, nullptr);
@@ -64,7 +65,11 @@ float Window::density() const {
   int width = 0;
   glfwGetWindowSize(handle_, &width, nullptr);
   // Rounded, since the two sizes can be a frame apart during a resize.
-  return width > 0 ? std::max(std::round(8.0F * static_cast<float>(framebuffer().width) / static_cast<float>(width)) / 8, 1.0F) : 1;
+  return width > 0
+             ? std::max(
+                   std::round(8.0F * static_cast<float>(framebuffer().width) / static_cast<float>(width)) / 8,
+                   1.0F)
+             : 1;
 }
 
 float Window::desktop_scale() const {
@@ -76,7 +81,9 @@ float Window::desktop_scale() const {
 Size Window::remembered_size() const {
   Size size{windowed_[2], windowed_[3]};
   if (glfwGetWindowMonitor(handle_) == nullptr) glfwGetWindowSize(handle_, &size.width, &size.height);
-  const auto unscaled = [this](int length) { return static_cast<int>(std::lround(static_cast<float>(length) / desktop_scale())); };
+  const auto unscaled = [this](int length) {
+    return static_cast<int>(std::lround(static_cast<float>(length) / desktop_scale()));
+  };
   return {unscaled(size.width), unscaled(size.height)};
 }
 
@@ -107,7 +114,8 @@ Image Window::capture() const {
   const Size size = framebuffer();
   Image image(size.width, size.height);
   glReadPixels(0, 0, size.width, size.height, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
-  for (int y = 0; y < size.height / 2; ++y) std::swap_ranges(&image.at(0, y), &image.at(0, y) + size.width, &image.at(0, size.height - 1 - y));
+  for (int y = 0; y < size.height / 2; ++y)
+    std::swap_ranges(&image.at(0, y), &image.at(0, y) + size.width, &image.at(0, size.height - 1 - y));
   for (Rgba& pixel : image.pixels) pixel |= grey(0);
   return image;
 }
@@ -117,6 +125,8 @@ std::string Window::gl_renderer() {
   return ask(GL_RENDERER) + ", " + ask(GL_VERSION);
 }
 
-Shaders screen_shaders() { return {embedded_file("shaders/image.vert"), embedded_file("shaders/image.frag")}; }
+Shaders screen_shaders() {
+  return {embedded_file("shaders/image.vert"), embedded_file("shaders/image.frag")};
+}
 
 }  // namespace pixelrace

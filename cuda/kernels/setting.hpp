@@ -43,7 +43,7 @@ struct Setting {
     uint8_t* index;
     Names names;
   };
-  /// RRGGBB, or kTransparent.
+  /// RRGGBB, kTransparent or kAutomaticColour.
   struct Colour {
     uint32_t* value;
   };
@@ -65,7 +65,7 @@ struct Setting {
 
 using SettingList = std::vector<Setting>;
 
-constexpr uint32_t kTransparent = 0xFF000000U;
+constexpr uint32_t kTransparent = 0xFF000000U, kAutomaticColour = 0xFE000000U;
 
 inline Setting::Numbers number(double& value) { return {&value, 1, nullptr}; }
 

@@ -1,24 +1,5 @@
 #include "cuda/tuned/draw_clusters.hpp"
 
-#ifndef TUNE_SEED_AREA
-#define TUNE_SEED_AREA 100
-#endif
-#ifndef TUNE_SEED_MERGE
-#define TUNE_SEED_MERGE 4
-#endif
-#ifndef TUNE_PRETEST
-#define TUNE_PRETEST 0
-#endif
-#ifndef TUNE_BLOCKS
-#define TUNE_BLOCKS 8
-#endif
-#ifndef TUNE_OCC
-#define TUNE_OCC 64
-#endif
-#ifndef TUNE_PREFETCH
-#define TUNE_PREFETCH 1
-#endif
-
 #include "cuda/launch.cuh"
 #include "cuda/tuned/leaves.cuh"
 #include "cuda/tuned/seeds.cuh"
@@ -27,9 +8,10 @@ namespace pixelrace {
 namespace {
 
 constexpr int kWarpsPerBlock = 4;
-constexpr int kBlocksPerMultiprocessor = TUNE_BLOCKS;
+/// Any more, and the kernel spills registers.
+constexpr int kBlocksPerMultiprocessor = 6;
 /// Testing more pixels than this costs about as much as drawing the leaf.
-constexpr int kLargestTestedArea = TUNE_OCC;
+constexpr int kLargestTestedArea = 64;
 
 /// Whether every pixel under the footprint already holds something nearer. An equal depth does not hide,
 /// since the colour may still win the tie.
@@ -79,16 +61,12 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
                        bits_of(seen.farthest) - bits_of(seen.nearest) < (kEmptyKey >> kPlaceBits);
     const uint32_t tiled_lanes = __ballot_sync(kAllLanes, survives && tiled);
     const uint32_t direct_lanes = __ballot_sync(kAllLanes, survives && !tiled);
-#if TUNE_PREFETCH
     asm volatile("prefetch.global.L2 [%0];" ::"l"(&clusters.leaves[next_index * kGroupLeaves + lane]));
-#endif
     if ((tiled_lanes | direct_lanes) == 0) continue;
     if (survives) {
-#if TUNE_PREFETCH
       const uint8_t* words = clusters.planes(group) + lane * kLeafPoints * 4;
       asm volatile("prefetch.global.L2 [%0];" ::"l"(words));
       asm volatile("prefetch.global.L2 [%0];" ::"l"(words + 128));
-#endif
       const uint32_t pitch_log2 = 32 - __clz(pixels.width() - 1);
       const uint32_t place =
           tiled ? __popc(tiled_lanes & lanes_below) : kGroupLeaves - 1 - __popc(direct_lanes & lanes_below);

@@ -110,10 +110,7 @@ class LeafDrawer {
           const Projected q = projection_(positions.get(decode, i));
           const int slot = floor_to_int(q.v) * pitch + floor_to_int(q.u) + slot_base;
           const uint32_t key = (bits_of(q.depth) << kPlaceBits) + key_base + i;
-#if TUNE_PRETEST
-          if (key < *static_cast<volatile uint32_t*>(&tile[slot]))
-#endif
-            atomicMin(&tile[slot], key);
+          atomicMin(&tile[slot], key);
         }
       }
       __syncwarp();

@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(256)
       // Neighbouring leaves often share a pixel, and only the nearer needs an atomic.
       bool beaten = pixel == kOutOfView;
 #pragma unroll
-      for (uint32_t distance = 1; distance <= TUNE_SEED_MERGE; distance *= 2) {
+      for (uint32_t distance = 1; distance < 32; distance *= 2) {
         const bool same_pixel = __shfl_xor_sync(kAllLanes, pixel, distance) == pixel;
         beaten |= (__shfl_xor_sync(kAllLanes, depth, distance) < depth) & same_pixel;
       }

@@ -11,7 +11,7 @@ constexpr uint32_t kDepthBins = 256;
 constexpr uint32_t kOutOfView = ~0U;
 /// Set on a listed group that is dense enough on screen for its seeds to hide something.
 constexpr uint32_t kSeeded = 1U << 31;
-constexpr int kLargestSeededArea = TUNE_SEED_AREA;
+constexpr int kLargestSeededArea = 100;
 
 struct VisibleGroups {
   uint32_t* bin_sizes;

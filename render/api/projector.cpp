@@ -14,13 +14,16 @@ namespace {
 template <class Enum>
 Enum named(const std::string& name, Names names, const char* what) {
   const auto found = std::find(names.begin(), names.end(), name);
-  if (found == names.end()) throw UsageError(fmt::format("{}: expected {}, found \"{}\"", what, fmt::join(names, "|"), name));
+  if (found == names.end())
+    throw UsageError(fmt::format("{}: expected {}, found \"{}\"", what, fmt::join(names, "|"), name));
   return static_cast<Enum>(found - names.begin());
 }
 
 glm::dvec3 place_of(const ColouredPoint& point) { return {point.x, point.y, point.z}; }
 
-bool fits_a_float(const ColouredPoint& point) { return glm::all(glm::lessThan(glm::abs(place_of(point)), glm::dvec3(1e38))); }
+bool fits_a_float(const ColouredPoint& point) {
+  return glm::all(glm::lessThan(glm::abs(place_of(point)), glm::dvec3(1e38)));
+}
 
 /// The median of a sample, so that strays cannot pull the origin away from the bulk.
 glm::dvec3 middle_of(const std::vector<ColouredPoint>& points) {
@@ -44,7 +47,8 @@ struct Projector::State {
   ModelPtr model;
 };
 
-Projector::Projector(const std::string& backend) : state_(std::make_unique<State>(named<BackendChoice>(backend, kBackendNames, "backend"))) {
+Projector::Projector(const std::string& backend)
+    : state_(std::make_unique<State>(named<BackendChoice>(backend, kBackendNames, "backend"))) {
   set_points({});
 }
 Projector::Projector(Projector&& other) noexcept = default;
@@ -73,7 +77,8 @@ void Projector::set_points(const std::vector<ColouredPoint>& points) {
 }
 
 ProjectedImage Projector::project(const PinholeCamera& camera, const ProjectionOptions& options) {
-  if (options.point_size < 1 || options.point_size > 64) throw UsageError(fmt::format("point_size: expected 1 to 64, found {}", options.point_size));
+  if (options.point_size < 1 || options.point_size > 64)
+    throw UsageError(fmt::format("point_size: expected 1 to 64, found {}", options.point_size));
   Scene scene{.depth_test = named<DepthTest>(options.depth_test, kDepthTestNames, "depth_test")};
   scene.camera.intrinsics = Auto<4>::of({camera.fx, camera.fy, camera.cx, camera.cy});
   scene.camera.extrinsic = Auto<16>::of(camera.extrinsic);
@@ -82,7 +87,10 @@ ProjectedImage Projector::project(const PinholeCamera& camera, const ProjectionO
   scene.look.background = kTransparent;
   const Image image = state_->renderer.render(scene, state_->model, {camera.width, camera.height});
   const auto* bytes = reinterpret_cast<const uint8_t*>(image.pixels.data());
-  return {image.width, image.height, {bytes, bytes + image.pixels.size() * sizeof(Rgba)}, state_->renderer.depth().pixels};
+  return {image.width,
+          image.height,
+          {bytes, bytes + image.pixels.size() * sizeof(Rgba)},
+          state_->renderer.depth().pixels};
 }
 
 }  // namespace pixelrace

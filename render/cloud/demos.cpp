@@ -37,26 +37,46 @@ void fill(PointCloud& cloud, Progress& progress, const MakePoint& make) {
   });
 }
 
+glm::dvec3 spine(double t) {
+  const double reach = 2 + 0.95 * std::cos(3 * t);
+  return {1.3 * reach * std::sin(2 * t), 1.05 * std::sin(3 * t), reach * std::cos(2 * t)};
+}
+
+/// The spine's parameter at `count` evenly spaced places, so that the skin has no thin patches.
+std::vector<double> even_steps(size_t count) {
+  constexpr size_t kPieces = 4096;
+  constexpr double kPiece = kTurn / kPieces;
+  std::vector<double> lengths(kPieces + 1), steps(count);
+  for (size_t i = 1; i <= kPieces; ++i) {
+    const double t = kPiece * static_cast<double>(i);
+    lengths[i] = lengths[i - 1] + glm::distance(spine(t), spine(t - kPiece));
+  }
+  for (size_t i = 0, piece = 0; i < count; ++i) {
+    const double length = lengths.back() * static_cast<double>(i) / static_cast<double>(count);
+    while (lengths[piece + 1] < length) ++piece;
+    steps[i] = kPiece * (static_cast<double>(piece) +
+                         (length - lengths[piece]) / (lengths[piece + 1] - lengths[piece]));
+  }
+  return steps;
+}
+
 /// A cable tied in a knot: a coloured skin over a pale core that should never show. It is stored ring by
 /// ring, so the threads that draw its front, core and back run at the same moment.
 void make_knot(PointCloud& cloud, Progress& progress) {
-  const auto spine = [](double t) {
-    const double reach = 2 + 0.95 * std::cos(3 * t);
-    return glm::dvec3(1.3 * reach * std::sin(2 * t), 1.05 * std::sin(3 * t), reach * std::cos(2 * t));
-  };
   std::vector<Rgb> hues(720);
   for (size_t i = 0; i < hues.size(); ++i) hues[i] = from_oklch(0.7, 0.22, static_cast<double>(i) / 2);
-  // Skin and core points alternate, and the cable is about twelve times as long as it is round.
-  const size_t around = std::max<size_t>(grid_side(cloud.size() / 24), 1);
-  const size_t rings = (cloud.size() + 2 * around - 1) / (2 * around);
+  // Skin and core points alternate, and the cable is about fourteen times as long as it is round.
+  const size_t around = std::max<size_t>(grid_side(cloud.size() / 28), 1);
+  const size_t rings = std::max<size_t>(cloud.size() / (2 * around), 1);
+  const std::vector<double> steps = even_steps(rings);
   const glm::dvec3 lamp = glm::normalize(glm::dvec3(-0.45, -0.65, 0.6));
   fill(cloud, progress, [&](size_t i) {
     const bool core = i % 2 == 0;
-    const size_t ring = i / 2 / around;
+    const size_t ring = i / 2 / around % rings;
     const double along = static_cast<double>(ring) / static_cast<double>(rings);
     const double angle = kTurn * static_cast<double>(i / 2 % around) / static_cast<double>(around);
-    const glm::dvec3 centre = spine(kTurn * along);
-    const glm::dvec3 tangent = glm::normalize(spine(kTurn * along + 1e-4) - centre);
+    const glm::dvec3 centre = spine(steps[ring]);
+    const glm::dvec3 tangent = glm::normalize(spine(steps[ring] + 1e-4) - centre);
     const glm::dvec3 side = glm::normalize(glm::cross(tangent, glm::dvec3(0, 1, 0)));
     const glm::dvec3 normal = std::cos(angle) * side + std::sin(angle) * glm::cross(tangent, side);
     if (core) return make_point(centre + 0.43 * normal, 0xFFF4DC);

@@ -78,7 +78,9 @@ glm::dvec3 mean_normal(const PointCloud& cloud) {
 
 /// A depth camera sees a cone about +z, and nothing close to its lens.
 bool looks_like_camera_frame(const Survey& survey) {
-  const auto in_cone = [](const glm::dvec3& p) { return std::fabs(p.x) < 1.3 * p.z && std::fabs(p.y) < p.z; };
+  const auto in_cone = [](const glm::dvec3& p) {
+    return std::fabs(p.x) < 1.75 * p.z && std::fabs(p.y) < p.z;
+  };
   return survey.sample.size() >= 100 && survey.low.x < 0 && survey.high.x > 0 && survey.low.z < 5 &&
          survey.high.z > 1.2 * survey.low.z &&
          std::all_of(survey.sample.begin(), survey.sample.end(), in_cone);
@@ -98,13 +100,16 @@ void orient(const PointCloud& cloud, Survey& survey) {
     survey.up = {0, -1, 0};  // fused from a depth camera
     survey.forward = {0, 0, 1};
   } else if (!cloud.up && middle > 0 && size[thinnest] <= 1e-4 * middle) {
-    survey.up = thinnest == 2 ? glm::dvec3(0, 1, 0) : glm::dvec3(0, 0, 1);  // a drawing: see it face on
-    survey.forward = unit_axis(thinnest, thinnest == 1 ? 1 : -1);
+    // A drawing: see it face on. Along +z that is a camera's frame, with y down.
+    survey.forward = unit_axis(thinnest, cloud.forward.value_or(glm::dvec3(-1, 1, -1))[thinnest]);
+    survey.up = thinnest == 2 ? unit_axis(1, -survey.forward.z) : glm::dvec3(0, 0, 1);
   } else {
     const bool lies_flat_in_y = thinnest == 1 && size.y < 0.3 * middle;
     survey.up =
         cloud.up.value_or(lies_flat_in_y ? unit_axis(1, facing == 1 ? normal.y : 1) : glm::dvec3(0, 0, 1));
-    survey.forward = cloud.forward.value_or(Compass(survey.up).three_quarter_view());
+    // A direction is no use without the up that goes with it.
+    survey.forward =
+        cloud.up && cloud.forward ? glm::normalize(*cloud.forward) : Compass(survey.up).three_quarter_view();
   }
 }
 
@@ -138,8 +143,13 @@ Survey survey_cloud(const PointCloud& cloud, const BigArray<uint32_t>& order) {
     const double latitude = glm::clamp((cloud.min.y + cloud.max.y) / 2, -89.0, 89.0);
     survey.stretch = {std::round(kMetresPerDegree * std::cos(glm::radians(latitude))), kMetresPerDegree, 1};
   }
-  for (const size_t index : sample_indices(cloud.size(), kSampleSize))
+  size_t dark = 0;
+  for (const size_t index : sample_indices(cloud.size(), kSampleSize)) {
     survey.sample.push_back(cloud.position(index));
+    const Rgb colour = cloud.points[index].colour;
+    dark += std::max({red(colour), green(colour), blue(colour)}) < 56 ? 1 : 0;
+  }
+  survey.is_dark = !cloud.sensor && 3 * dark > 2 * survey.sample.size();
   drop_strays(survey);
   survey.low = survey.high = survey.sample[0];
   for (const glm::dvec3& point : survey.sample) {

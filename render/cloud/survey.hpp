@@ -17,6 +17,9 @@ struct Survey {
   glm::dvec3 up{0, 0, 1};
   glm::dvec3 forward{0, 1, 0};
 
+  /// Most of its own colours would vanish against a dark background.
+  bool is_dark = false;
+
   glm::dvec3 centre() const { return (low + high) / 2.0; }
 };
 

@@ -10,8 +10,9 @@
 namespace pixelrace {
 namespace {
 
-constexpr int kBandRows = 24;
+constexpr int kBandRows = 40;
 constexpr int kLargestTestedArea = 64;
+constexpr size_t kLeavesAhead = 2;
 
 /// Whether every pixel under the footprint already holds something nearer.
 bool is_hidden(const PixelRect& pixels, float nearest, const PixelRect& band, const Cell* cells) {
@@ -26,15 +27,15 @@ bool is_hidden(const PixelRect& pixels, float nearest, const PixelRect& band, co
 
 /// The first loop runs in vectors. The second has no branch to mispredict: a point that is not drawn
 /// becomes an empty cell on the band's first pixel.
-template <uint32_t kBytes, bool kWhole>
+template <uint32_t kBytes, bool kWhole, bool kClips = false>
 void draw_leaf(const uint8_t* planes, const LeafDecoder decode, size_t first, const uint8_t* colours,
                const Projection& projection, Cell* __restrict cells) {
   std::array<uint32_t, kLeafPoints> pixels, depths;
   for (size_t i = 0; i < kLeafPoints; ++i) {
     const Float3 p = read_position<kBytes>(planes, decode, first + i);
     const Projected q = projection(p);
-    const bool drawn =
-        kWhole || (static_cast<int>(projection.sees(q)) & static_cast<int>(projection.in_clip_box(p))) != 0;
+    const bool drawn = kWhole || (static_cast<int>(projection.sees(q)) &
+                                  static_cast<int>(!kClips || projection.in_clip_box(p))) != 0;
     pixels[i] = projection.index({drawn ? q.u : static_cast<float>(projection.rect.left),
                                   drawn ? q.v : static_cast<float>(projection.rect.top), 0});
     depths[i] = drawn ? bits_of(q.depth) : kEmptyDepth;
@@ -42,7 +43,8 @@ void draw_leaf(const uint8_t* planes, const LeafDecoder decode, size_t first, co
 #pragma GCC unroll 8
   for (size_t i = 0; i < kLeafPoints; ++i) {
     Cell cell = make_cell(depths[i], element<uint32_t>(colours + 3 * i, 0) & 0xFFFFFF);
-    if (!kWhole && depths[i] == kEmptyDepth) cell = kEmptyCell;
+    if (!kWhole)
+      cell |= static_cast<Cell>(static_cast<int64_t>(cell) >> 63);  // only kEmptyDepth has the top bit
     cells[pixels[i]] = lesser(cells[pixels[i]], cell);
   }
 }
@@ -56,22 +58,36 @@ void draw_group(const ClusterArrays& clusters, size_t index, Projection projecti
   const Slack slack(projection, group);
   std::array<int, kGroupLeaves> left, top, right, bottom, whole;
   std::array<float, kGroupLeaves> nearest;
+  // One array for each field, or the compiler will not put the next loop in vectors.
+  std::array<float, kGroupLeaves> x, y, z;
+  std::array<uint32_t, kGroupLeaves> extents;
   for (size_t i = 0; i < kGroupLeaves; ++i) {
-    const Footprint seen = footprint(projection, leaves[i].box(group.step), slack);
+    x[i] = leaves[i].corner.x, y[i] = leaves[i].corner.y, z[i] = leaves[i].corner.z;
+    extents[i] = leaves[i].extents;
+  }
+  for (size_t i = 0; i < kGroupLeaves; ++i) {
+    const Footprint seen = footprint(projection, Leaf{{x[i], y[i], z[i]}, extents[i]}.box(group.step), slack);
     left[i] = seen.pixels.left, top[i] = seen.pixels.top, right[i] = seen.pixels.right,
     bottom[i] = seen.pixels.bottom;
-    whole[i] = seen.whole ? 1 : 0, nearest[i] = seen.nearest;
+    whole[i] = seen.whole, nearest[i] = seen.nearest;
   }
   with_point_bytes(group.bytes, [&](auto bytes) {
     constexpr uint32_t kBytes = decltype(bytes)::kValue;
     for (size_t i = 0; i < kGroupLeaves; ++i) {
-      Footprint seen{{left[i], top[i], right[i], bottom[i]}, nearest[i], 0, whole[i] != 0};
+      Footprint seen{{left[i], top[i], right[i], bottom[i]}, nearest[i], 0, whole[i]};
       if (projection.clips) apply_clip_box(projection, leaves[i].box(group.step), seen);
       if (seen.pixels.empty() || is_hidden(seen.pixels, seen.nearest, projection.rect, cells)) continue;
       const LeafDecoder decode(leaves[i], group.step);
       const uint8_t* colours = clusters.colours + 3 * (index * kGroupPoints + i * kLeafPoints);
+      for (size_t line = 0; line < 4; ++line) {
+        __builtin_prefetch(clusters.planes(group) + 4 * (i + kLeavesAhead) * kLeafPoints + 64 * line);
+        __builtin_prefetch(colours + 3 * kLeavesAhead * kLeafPoints + 48 * line);
+      }
       if (seen.whole) {
         draw_leaf<kBytes, true>(clusters.planes(group), decode, i * kLeafPoints, colours, projection, cells);
+      } else if (projection.clips) {
+        draw_leaf<kBytes, false, true>(clusters.planes(group), decode, i * kLeafPoints, colours, projection,
+                                       cells);
       } else {
         draw_leaf<kBytes, false>(clusters.planes(group), decode, i * kLeafPoints, colours, projection, cells);
       }

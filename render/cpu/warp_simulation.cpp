@@ -7,14 +7,33 @@
 
 namespace pixelrace {
 
+void WarpSimulation::DepthCache::clear() {
+  for (Line& line : lines_) line.number = ~0U;
+}
+
+uint32_t WarpSimulation::DepthCache::read(const uint32_t* depths, uint32_t pixel, size_t pixel_count) {
+  Line& line = line_for(pixel);
+  if (line.number != pixel / kLinePixels) {
+    line.number = pixel / kLinePixels;
+    const size_t first = size_t{line.number} * kLinePixels;
+    std::copy_n(depths + first, std::min<size_t>(kLinePixels, pixel_count - first), line.depths.begin());
+  }
+  return line.depths[pixel % kLinePixels];
+}
+
+void WarpSimulation::DepthCache::write(uint32_t pixel, uint32_t depth) {
+  Line& line = line_for(pixel);
+  if (line.number == pixel / kLinePixels) line.depths[pixel % kLinePixels] = depth;
+}
+
 std::span<const WarpSimulation::Step> WarpSimulation::program_of(DepthTest test) {
   using enum Step;
-  static constexpr std::array kNaive{kRead, kWriteDepth, kWriteRed, kWriteGreen, kWriteBlue};
+  static constexpr std::array kNaive{kCachedRead, kWriteDepth, kWriteRed, kWriteGreen, kWriteBlue};
+  static constexpr std::array kVolatile{kRead, kWriteDepth, kWriteRed, kWriteGreen, kWriteBlue};
   static constexpr std::array kAtomicDepth{kAtomicMin, kWriteRed, kWriteGreen, kWriteBlue};
   if (test == DepthTest::kAtomicDepth) return kAtomicDepth;
   if (test == DepthTest::kNone) return std::span(kNaive).subspan(1);
-  // There are no caches and no reordering here, so volatile and fences change nothing.
-  return kNaive;
+  return test == DepthTest::kVolatile ? kVolatile : kNaive;
 }
 
 /// Moves every lane on to the next pixel of its splat. Lanes that have none left retire.
@@ -35,12 +54,15 @@ void WarpSimulation::load_fragments(Warp& warp, const Splat& splat, const PixelR
   warp.next_step = 0;
 }
 
-void WarpSimulation::execute(Warp& warp, Step step, const Target& target) {
-  if (step == Step::kRead || step == Step::kAtomicMin) {
+void WarpSimulation::execute(Warp& warp, Step step, const DrawPoints& draw) {
+  const Target& target = draw.target;
+  if (step < Step::kWriteDepth) {
     int passed = 0;
     for (int i = 0; i < warp.active_count; ++i) {
       const Fragment f = warp.active[i];
-      const bool nearer = f.depth < target.depth[f.pixel];
+      const bool nearer = f.depth < (step == Step::kCachedRead
+                                         ? warp.cache->read(target.depth, f.pixel, draw.view.image.area())
+                                         : target.depth[f.pixel]);
       if (step == Step::kAtomicMin && nearer) target.depth[f.pixel] = f.depth;
       warp.active[passed] = f;
       passed += nearer ? 1 : 0;
@@ -54,6 +76,7 @@ void WarpSimulation::execute(Warp& warp, Step step, const Target& target) {
     const Fragment f = warp.active[i];
     if (step == Step::kWriteDepth) {
       target.depth[f.pixel] = f.depth;
+      warp.cache->write(f.pixel, f.depth);
     } else {
       target.rgb[3 * size_t{f.pixel} + channel] = static_cast<uint8_t>(f.colour >> (16 - 8 * channel));
     }
@@ -75,12 +98,14 @@ void WarpSimulation::run(std::span<const Step> program, const DrawPoints& draw, 
     load_fragments(warp, draw.view.splat, draw.view.image);
     return has_work;
   };
+  for (DepthCache& cache : caches_) cache.clear();
+  for (size_t i = 0; i < warps_.size(); ++i) warps_[i].cache = &caches_[i % kMultiprocessors];
   size_t resident = 0;
   while (resident < warps_.size() && refill(warps_[resident])) ++resident;
   Random scheduler(draw.seed);
   while (resident > 0) {
     Warp& warp = warps_[scheduler.below(resident)];
-    execute(warp, program[warp.next_step++], draw.target);
+    execute(warp, program[warp.next_step++], draw);
     const bool finished = warp.next_step == program.size() || warp.active_count == 0;
     if (finished && !refill(warp)) std::swap(warp, warps_[--resident]);
   }

@@ -51,13 +51,15 @@ void Presenter::resize(Size size) {
   GLint largest = 0;
   glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
   if (size.width > largest || size.height > largest) {
-    throw Error(fmt::format("this OpenGL shows at most {} pixels a side, not {}x{}; an export can be larger", largest, size.width, size.height));
+    throw Error(fmt::format("this OpenGL shows at most {} pixels a side, not {}x{}; an export can be larger",
+                            largest, size.width, size.height));
   }
   glGetError();
   glBindTexture(GL_TEXTURE_2D, texture_);
   glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
   size_ = glGetError() == GL_NO_ERROR ? size : Size();
-  if (size_ != size) throw Error(fmt::format("OpenGL has no memory for an image of {}x{}", size.width, size.height));
+  if (size_ != size)
+    throw Error(fmt::format("OpenGL has no memory for an image of {}x{}", size.width, size.height));
 }
 
 void Presenter::upload(const Rgba* pixels, unsigned pixel_buffer) const {
@@ -68,7 +70,8 @@ void Presenter::upload(const Rgba* pixels, unsigned pixel_buffer) const {
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
 }
 
-void Presenter::show(const std::array<int, 4>& viewport, const std::array<float, 4>& region, bool grid) const {
+void Presenter::show(const std::array<int, 4>& viewport, const std::array<float, 4>& region,
+                     bool grid) const {
   glViewport(viewport[0], viewport[1], viewport[2], viewport[3]);
   glUseProgram(program_);
   glUniform4fv(glGetUniformLocation(program_, "region"), 1, region.data());

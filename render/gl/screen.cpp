@@ -5,13 +5,15 @@
 
 namespace pixelrace {
 
-Screen::Screen(const Backend& backend, DisplayChoice choice, const Shaders& shaders) : choice_(choice), presenter_(shaders) {
+Screen::Screen(const Backend& backend, DisplayChoice choice, const Shaders& shaders)
+    : choice_(choice), presenter_(shaders) {
   if (backend.is_cpu()) {
     const std::string problem = query_gpu().problem;
     route_ = Route::kCpu;
     reason_ = problem.empty() ? "the CPU back end is in use" : problem;
     if (choice != DisplayChoice::kAuto) {
-      throw Error(std::string("the ") + kDisplayNames[static_cast<size_t>(choice)] + " route was asked for, but " + reason_);
+      throw Error(std::string("the ") + kDisplayNames[static_cast<size_t>(choice)] +
+                  " route was asked for, but " + reason_);
     }
   } else if (choice == DisplayChoice::kCopy) {
     route_ = Route::kCopy;
@@ -45,7 +47,8 @@ void Screen::resize(Size size) {
   capacity_ = roomy;
 }
 
-const Frame& Screen::draw(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options) {
+const Frame& Screen::draw(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size,
+                          const FrameOptions& options) {
   resize(size);
   if (route_ == Route::kInterop) {
     pixel_buffer_->with_mapping([&](Rgba* pixels) { renderer.draw(scene, model, size, pixels, options); });
@@ -54,7 +57,8 @@ const Frame& Screen::draw(Renderer& renderer, const Scene& scene, const ModelPtr
   }
   const Rgba* pixels = renderer.draw(scene, model, size, options);
   if (route_ == Route::kCopy) {
-    renderer.backend().download(pinned_.get(), pixels, static_cast<size_t>(size.width) * size.height * sizeof(Rgba));
+    renderer.backend().download(pinned_.get(), pixels,
+                                static_cast<size_t>(size.width) * size.height * sizeof(Rgba));
     pixels = static_cast<const Rgba*>(pinned_.get());
   }
   presenter_.upload(pixels);

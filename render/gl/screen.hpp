@@ -7,13 +7,15 @@
 
 namespace pixelrace {
 
-/// Gets a renderer's frames into a texture by the best route. It needs a current OpenGL context for all its life.
+/// Gets a renderer's frames into a texture by the best route. It needs a current OpenGL context for all its
+/// life.
 class Screen {
  public:
   /// Throws Error if the route that was asked for by name is missing.
   Screen(const Backend& backend, DisplayChoice choice, const Shaders& shaders);
 
-  const Frame& draw(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options);
+  const Frame& draw(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size,
+                    const FrameOptions& options);
 
   const Presenter& presenter() const { return presenter_; }
   Route route() const { return route_; }

@@ -9,15 +9,25 @@
 namespace pixelrace {
 namespace {
 
-/// The wrong pixel closest to the middle, or failing that the closest covered one.
+int colour_gap(Rgb a, Rgb b) {
+  const auto gap = [](uint32_t p, uint32_t q) { return static_cast<int>(p > q ? p - q : q - p); };
+  return gap(red(a), red(b)) + gap(green(a), green(b)) + gap(blue(a), blue(b));
+}
+
+/// Closest to the middle: a plainly wrong pixel, or else any wrong one, or else a covered one.
 std::pair<int, int> interesting_pixel(const Renderer& renderer) {
   const Raster<Cell> drawn = renderer.cells(), exact = renderer.exact_cells();
-  std::tuple<int, int64_t, int, int> best{3, 0, 0, 0};
+  std::tuple<int, int64_t, int, int> best{4, 0, 0, 0};
   for (int y = 0; y < drawn.height; ++y) {
     for (int x = 0; x < drawn.width; ++x) {
-      const bool wrong = !exact.pixels.empty() && colour_of(drawn.at(x, y)) != colour_of(exact.at(x, y));
+      const int gap =
+          exact.pixels.empty() ? 0 : colour_gap(colour_of(drawn.at(x, y)), colour_of(exact.at(x, y)));
       const int64_t dx = x - drawn.width / 2, dy = y - drawn.height / 2;
-      best = std::min(best, {wrong ? 0 : drawn.at(x, y) != kEmptyCell ? 1 : 2, dx * dx + dy * dy, x, y});
+      best = std::min(best, {gap > 200                      ? 0
+                             : gap > 0                      ? 1
+                             : drawn.at(x, y) != kEmptyCell ? 2
+                                                            : 3,
+                             dx * dx + dy * dy, x, y});
     }
   }
   return {std::get<2>(best), std::get<3>(best)};

@@ -26,8 +26,12 @@ void draw_source_panel(const LabContext& lab) {
   }
   ImGui::Spacing();
   paragraph(file);
-  if (test == DepthTest::kAtomic) paragraph("This is atomic-plain, which draws the same bytes. The tuned kernel is in cuda/tuned; the table times both.");
-  if (lab.frame.simulated && is_racy(test)) paragraph("The CPU back end simulates this kernel, in warps of 32 lanes.", palette::kRacy);
+  if (test == DepthTest::kAtomic)
+    paragraph(
+        "This is atomic-plain, which draws the same bytes. The tuned kernel is in cuda/tuned; the table "
+        "times both.");
+  if (lab.frame.simulated && is_racy(test))
+    paragraph("The CPU back end simulates this kernel, in warps of 32 lanes.", palette::kRacy);
 }
 
 }  // namespace pixelrace

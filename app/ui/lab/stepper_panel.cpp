@@ -10,9 +10,13 @@ void draw_program(const Stepper& stepper, ImU32 mark) {
   for (size_t line = 0; line < stepper.program().size(); ++line) {
     fmt::memory_buffer waiting;
     for (size_t i = 0; i < stepper.threads().size(); ++i) {
-      if (stepper.threads()[i].line == line) fmt::format_to(fmt::appender(waiting), "{} {}", waiting.size() == 0 ? "// next:" : "", i);
+      if (stepper.threads()[i].line == line)
+        fmt::format_to(fmt::appender(waiting), "{} {}", waiting.size() == 0 ? "// next:" : "", i);
     }
-    code_line(Label("{}  {:<33}{}", line + 1, stepper.program()[line], std::string_view(waiting.data(), waiting.size())).c_str(), waiting.size() > 0 ? mark : 0);
+    code_line(Label("{}  {:<33}{}", line + 1, stepper.program()[line],
+                    std::string_view(waiting.data(), waiting.size()))
+                  .c_str(),
+              waiting.size() > 0 ? mark : 0);
   }
   ImGui::Spacing();
 }
@@ -23,15 +27,18 @@ std::optional<char> draw_threads(const Stepper& stepper, bool interactive) {
   if (!begin_table(std::array{"thread", "depth", "seen", "next line", ""}, 1)) return move;
   for (size_t i = 0; i < stepper.threads().size(); ++i) {
     const Stepper::Thread& thread = stepper.threads()[i];
-    const bool done = stepper.is_done(thread), stale = !done && thread.seen && *thread.seen != stepper.pixel();
+    const bool done = stepper.is_done(thread),
+               stale = !done && thread.seen && *thread.seen != stepper.pixel();
     ImGui::TableNextColumn();
     ImGui::AlignTextToFramePadding();
     text(Label("{}", i));
     number_cell(Label("{}", thread.depth));
-    number_cell(thread.seen ? Label("{}{}", stale ? "stale  " : "", *thread.seen) : Label("–"), stale ? palette::kRacy : palette::kText);
+    number_cell(thread.seen ? Label("{}{}", stale ? "stale  " : "", *thread.seen) : Label("–"),
+                stale ? palette::kRacy : palette::kText);
     number_cell(done ? Label("done") : Label("{}", thread.line + 1), done ? palette::kDim : palette::kText);
     ImGui::TableNextColumn();
-    if (interactive && button(Label("Step##{}", i), "Run this thread's next line.", -FLT_MIN, !done)) move = static_cast<char>('0' + i);
+    if (interactive && button(Label("Step##{}", i), "Run this thread's next line.", -FLT_MIN, !done))
+      move = static_cast<char>('0' + i);
   }
   ImGui::EndTable();
   return move;
@@ -39,8 +46,14 @@ std::optional<char> draw_threads(const Stepper& stepper, bool interactive) {
 
 void draw_memory(const Stepper& stepper) {
   const bool done = stepper.all_done(), right = stepper.pixel() == stepper.right_answer();
-  const Label verdict = !done ? Label("") : right ? Label(": right") : Label(": wrong, it should be {}", stepper.right_answer());
-  text(Label("pixel = {}{}", stepper.pixel(), verdict.c_str()), !done ? palette::kText : right ? palette::kAccent : palette::kRacy, Font::kLarge);
+  const Label verdict = !done   ? Label("")
+                        : right ? Label(": right")
+                                : Label(": wrong, it should be {}", stepper.right_answer());
+  text(Label("pixel = {}{}", stepper.pixel(), verdict.c_str()),
+       !done   ? palette::kText
+       : right ? palette::kAccent
+               : palette::kRacy,
+       Font::kLarge);
 }
 
 }  // namespace
@@ -65,13 +78,16 @@ void draw_stepper_panel(const LabContext& lab) {
   draw_memory(stepper);
   if (lab.interactive) {
     const float width = share_of_line(4);
-    if (button("Step warp", "The threads that are furthest behind take one line together.", width, !stepper.all_done())) schedule += 'w';
+    if (button("Step warp", "The threads that are furthest behind take one line together.", width,
+               !stepper.all_done()))
+      schedule += 'w';
     ImGui::SameLine();
     if (button("Undo", "Take back the last move.", width, !schedule.empty())) schedule.pop_back();
     ImGui::SameLine();
     if (button("Restart", nullptr, width, !schedule.empty())) schedule.clear();
     ImGui::SameLine();
-    if (button("Run for real", "Thousands of times, in all 120 orders.", width)) scene.lab.panel = LabPanel::kHistogram;
+    if (button("Run for real", "Thousands of times, in all 120 orders.", width))
+      scene.lab.panel = LabPanel::kHistogram;
   }
   if (!schedule.empty()) paragraph(Label("Moves: {}", schedule));
 }

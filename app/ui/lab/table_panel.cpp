@@ -13,16 +13,20 @@ void draw_table_panel(const LabContext& lab) {
       ImGui::TableNextColumn();
       ImGui::PushStyleColor(ImGuiCol_Text, colour_of(test));
       const bool chosen = lab.interactive && test == lab.scene.depth_test;
-      if (ImGui::Selectable(Label("{}{}", name_of(test), simulated ? " *" : ""), chosen, ImGuiSelectableFlags_SpanAllColumns)) lab.scene.depth_test = test;
+      if (ImGui::Selectable(Label("{}{}", name_of(test), simulated ? " *" : ""), chosen,
+                            ImGuiSelectableFlags_SpanAllColumns))
+        lab.scene.depth_test = test;
       ImGui::PopStyleColor();
       tooltip(idea_of(test));
       number_cell(Label("{}", grouped(tally.wrong())));
-      for (const uint32_t count : {tally.lost_updates, tally.mismatches, tally.torn}) number_cell(Label("{}", grouped(count)), palette::kDim);
+      for (const uint32_t count : {tally.lost_updates, tally.mismatches, tally.torn})
+        number_cell(Label("{}", grouped(count)), palette::kDim);
       number_cell(Label("{:.{}f}", ms, ms < 10 ? 3 : 1));
     }
     ImGui::EndTable();
   }
-  if (table.rows.front().simulated) paragraph("* Simulated: the time is that of the simulation, and says nothing about a GPU.");
+  if (table.rows.front().simulated)
+    paragraph("* Simulated: the time is that of the simulation, and says nothing about a GPU.");
   if (!lab.interactive) return;
   ImGui::Spacing();
   if (lab.results.table_is_stale) paragraph("The view has changed since this ran.", palette::kRacy);

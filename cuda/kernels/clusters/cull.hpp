@@ -48,8 +48,9 @@ struct Footprint {
   PixelRect pixels;
   /// No drawn point is nearer or farther.
   float nearest, farthest;
-  /// Every point is drawn, so none needs a test of its own.
-  bool whole;
+  /// Every point is drawn, so none needs a test of its own. An int, since a bool here stops g++ from
+  /// testing many boxes at once.
+  int whole;
 };
 
 PR_HD Footprint footprint(const Projection& projection, const Box& box, const Slack& slack) {
@@ -63,7 +64,7 @@ PR_HD Footprint footprint(const Projection& projection, const Box& box, const Sl
 
   const float shrink = projection.orthographic ? 1.0F : reciprocal(depth);
   const float most_shrink = projection.orthographic ? 1.0F : reciprocal(nearest);
-  bool whole = in_front;
+  int whole = 1;
   const auto span = [&](const Row& row, float row_slack, float principal, int low, int high, int& first,
                         int& end) {
     const float s = row(box.centre) * shrink;
@@ -76,8 +77,8 @@ PR_HD Footprint footprint(const Projection& projection, const Box& box, const Sl
     const auto lowest = static_cast<float>(low), highest = static_cast<float>(high);
     const float from = in_front ? (s + principal) - radius : lowest;
     const float to = in_front ? (s + principal) + radius : highest;
-    whole =
-        (static_cast<int>(whole) & static_cast<int>(from >= lowest) & static_cast<int>(to < highest)) != 0;
+    whole = from >= lowest ? whole : 0;
+    whole = to < highest ? whole : 0;  // never so for a box that is not in front
     first = floor_to_int(lesser(greater(from, lowest), highest));
     end = floor_to_int(greater(lesser(to, highest - 1), lowest - 1)) + 1;
   };
@@ -94,7 +95,7 @@ PR_HD void apply_clip_box(const Projection& projection, const Box& box, Footprin
   const auto test = [&](float centre, float half, float low, float high) {
     const float radius = std::fma(std::fabs(centre) + half, 0x1p-21F, half);
     if (centre + radius < low || centre - radius > high) footprint.pixels.right = footprint.pixels.left;
-    if (!(centre - radius >= low && centre + radius <= high)) footprint.whole = false;
+    if (!(centre - radius >= low && centre + radius <= high)) footprint.whole = 0;
   };
   test(box.centre.x, box.half.x, projection.clip_min.x, projection.clip_max.x);
   test(box.centre.y, box.half.y, projection.clip_min.y, projection.clip_max.y);
