@@ -18,7 +18,8 @@ add_library(pixelrace_app STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
   ui/actions.cpp ui/camera_panel.cpp ui/cloud_panel.cpp ui/export_dialog.cpp ui/file_dialog.cpp ui/gui.cpp
   ui/hover_card.cpp ui/image_view.cpp ui/kernel_panel.cpp ui/legend.cpp ui/lesson_bar.cpp ui/look_panel.cpp
   ui/menu_bar.cpp ui/navigator.cpp ui/notice_stack.cpp ui/overlays.cpp ui/race_panel.cpp ui/setting_rows.cpp
-  ui/side_panel.cpp ui/stage.cpp ui/status_bar.cpp ui/theme.cpp ui/viewer.cpp ui/widgets.cpp ui/window.cpp
+  ui/side_panel.cpp ui/stage.cpp ui/status_bar.cpp ui/theme.cpp ui/tools_panel.cpp
+  ui/viewer.cpp ui/widgets.cpp ui/window.cpp
   ui/lab/histogram_panel.cpp ui/lab/inspector_panel.cpp ui/lab/lab_panel.cpp ui/lab/plot_panel.cpp
   ui/lab/source_panel.cpp ui/lab/stepper_panel.cpp ui/lab/table_panel.cpp)
 target_link_libraries(pixelrace_app PUBLIC pixelrace_io pixelrace_gl pixelrace_imgui PRIVATE CLI11::CLI11)

@@ -37,7 +37,7 @@ void pause_or_freeze(Ui& ui) {
 /// Ends the innermost thing that is going on.
 void step_back(Ui& ui) {
   if (ui.measuring) {
-    ui.measuring = false;
+    toggle_measuring(ui);
   } else if (ui.bench.loading() != nullptr) {
     ui.bench.loading()->cancel();
   } else if (!ui.bench.notices.list().empty()) {
@@ -117,7 +117,7 @@ void frame_the_cloud(Ui& ui) {
 
 void toggle_measuring(Ui& ui) {
   ui.measuring = !ui.measuring;
-  if (ui.measuring) ui.scene.presentation.measure_from = ui.scene.presentation.measure_to = {};
+  ui.scene.presentation.measure_from = ui.scene.presentation.measure_to = {};
 }
 
 void start_built_in_lesson(Ui& ui) {

@@ -56,8 +56,9 @@ void draw_pose(Ui& ui) {
     });
   }
   // Without a fixed pose, framing would follow the field of view and undo its effect.
-  if (ui.rows.row("fov",
-                  {std::array{field_of_view(ui.scene.camera, *ui.stage.model(), ui.stage.frame().size)}}))
+  CameraSettings own_lens = ui.scene.camera;
+  own_lens.fov = {};
+  if (ui.rows.row("fov", {std::array{field_of_view(own_lens, *ui.stage.model(), ui.stage.frame().size)}}))
     store_pose(shown, ui.scene.camera);
 }
 

@@ -191,7 +191,7 @@ void ImageView::decorate(Ui& ui, const Area& area) {
   place(ui, area);
   if (ui.scene.is_cloud()) {
     const Overlay overlay{ui.scene, *ui.stage.model(), ui.stage.frame(), ui.stage.lab, placement_, true};
-    if (ui.shows_panel && ui.tab == Tab::kLook) draw_clip_box(list, overlay);
+    if (ui.shows_panel && ui.tab == Tab::kTools) draw_clip_box(list, overlay);
     draw_overlays(list, overlay);
     if (hovered_ && grip_ == Grip::kNone && !ui.presenting) navigator_.hover(ui, placement_);
   }

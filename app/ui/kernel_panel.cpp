@@ -22,7 +22,7 @@ void choose_canvas(Ui& ui) {
 
 void draw_line_rows(Ui& ui, Size size) {
   const Line::Settings& line = ui.scene.settings<Line>();
-  const std::array<int, 4> whole = line.ends(size.width, size.height);
+  const std::array<int, 4> whole = Line::Settings().ends(size.width, size.height);
   std::array<double, 4> ends{};
   std::copy(whole.begin(), whole.end(), ends.begin());
   ui.rows.row("from", {std::span(ends).first(2), canvas_ranges(size)});
@@ -67,7 +67,7 @@ void draw_kernel_panel(Ui& ui) {
   } else {
     for (const Setting& setting : ui.rows.settings()) {
       if (std::string_view(setting.group) != ui.scene.name()) continue;
-      const std::array middle = ui.scene.settings<Ripple>().middle(size.width, size.height);
+      const std::array middle = Ripple::Settings().middle(size.width, size.height);
       const std::array ranges = canvas_ranges(size);
       ui.rows.row(setting.key,
                   std::string_view(setting.key) == "centre" ? RowHints{middle, ranges} : RowHints{});

@@ -53,7 +53,7 @@ Edit choice_row(const Setting& setting, const Setting::Choice& choice, bool is_d
 
 Edit colour_row(const Setting& setting, uint32_t& value, bool is_default) {
   const float width = row_label(setting.label, setting.help) - reset_width(), start = ImGui::GetCursorPosX();
-  const ImVec4 shown = ImGui::ColorConvertU32ToFloat4(opaque(value));
+  const ImVec4 shown = ImGui::ColorConvertU32ToFloat4(opaque(value == kAutomaticColour ? 0x101319 : value));
   std::array colour{shown.x, shown.y, shown.z};
   bool changed = ImGui::ColorEdit3("##colour", colour.data(),
                                    ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip);
@@ -128,10 +128,15 @@ Edit SettingRows::numbers(const Setting& setting, const Setting::Numbers& field,
                                           : "";
     const Range own = setting.slider.max > setting.slider.min ? setting.slider : setting.range;
     double value = !automatic ? field.values[i] : hints.automatic.empty() ? NAN : hints.automatic[i];
-    const Edit edit = number(
+    Edit edit = number(
         {Label("{}{}", setting.label, part), setting.help, hints.sliders.empty() ? own : hints.sliders[i],
          setting.range, setting.whole, is_default, automatic},
         value);
+    if (edit == Edit::kReset && !automatic && !hints.automatic.empty()) {
+      // One slider's reset leaves the others, until all are back at their automatic values.
+      field.values[i] = value = hints.automatic[i];
+      if (!std::equal(hints.automatic.begin(), hints.automatic.end(), field.values)) edit = Edit::kChanged;
+    }
     if (edit == Edit::kChanged) {
       if (automatic) std::copy(hints.automatic.begin(), hints.automatic.end(), field.values);
       field.values[i] = value;

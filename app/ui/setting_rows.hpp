@@ -48,6 +48,12 @@ class SettingRows {
   SettingList settings_, defaults_;
 };
 
+/// A slider's range with some room beyond both values.
+inline Range widened(double low, double high, double share) {
+  const double margin = high != low ? std::fabs(high - low) * share : 1;
+  return {std::min(low, high) - margin, std::max(low, high) + margin};
+}
+
 /// Starts a row, and returns the width that is left for its control.
 float row_label(const char* label, const char* help);
 

@@ -78,15 +78,16 @@ void draw_side_panel(Ui& ui, const Area& area) {
   if (ui.scene.is_cloud()) {
     ImGui::Dummy({0, px(2)});
     draw_depth_toggle(ui);
-    if (const auto chosen =
-            tabs("tabs", std::array{"Camera", "Look", "Race lab", "Cloud"}, static_cast<size_t>(ui.tab))) {
+    if (const auto chosen = tabs("tabs", std::array{"Camera", "Look", "Tools", "Race lab", "Cloud"},
+                                 static_cast<size_t>(ui.tab))) {
       ui.tab = static_cast<Tab>(*chosen);
     }
   }
   // Each tab keeps its own scroll position.
   ImGui::PushID(ui.scene.is_cloud() ? static_cast<int>(ui.tab) : -1);
   ImGui::BeginChild("settings", {0, -ImGui::GetFrameHeightWithSpacing() - px(4)});
-  constexpr std::array kTabs{draw_camera_panel, draw_look_panel, draw_race_panel, draw_cloud_panel};
+  constexpr std::array kTabs{draw_camera_panel, draw_look_panel, draw_tools_panel, draw_race_panel,
+                             draw_cloud_panel};
   if (!ui.scene.is_cloud()) {
     draw_kernel_panel(ui);
   } else if (ui.stage.model() != nullptr && ui.has_cloud()) {

@@ -9,7 +9,7 @@
 
 namespace pixelrace {
 
-enum class Tab : uint8_t { kCamera, kLook, kRace, kCloud };
+enum class Tab : uint8_t { kCamera, kLook, kTools, kRace, kCloud };
 
 struct Ui {
   Ui(Workbench& workbench, Stage& drawn) : bench(workbench), scene(workbench.scene), stage(drawn) {}
@@ -39,6 +39,7 @@ void draw_side_panel(Ui& ui, const Area& area);
 void draw_kernel_panel(Ui& ui);
 void draw_camera_panel(Ui& ui);
 void draw_look_panel(Ui& ui);
+void draw_tools_panel(Ui& ui);
 void draw_race_panel(Ui& ui);
 void draw_cloud_panel(Ui& ui);
 /// The rows for the image's size and its magnifier.

@@ -6,34 +6,19 @@
 #include "render/random.hpp"
 
 namespace pixelrace {
+namespace {
 
-void WarpSimulation::DepthCache::clear() {
-  for (Line& line : lines_) line.number = ~0U;
-}
+constexpr size_t kStoresInFlight = 4096;
 
-uint32_t WarpSimulation::DepthCache::read(const uint32_t* depths, uint32_t pixel, size_t pixel_count) {
-  Line& line = line_for(pixel);
-  if (line.number != pixel / kLinePixels) {
-    line.number = pixel / kLinePixels;
-    const size_t first = size_t{line.number} * kLinePixels;
-    std::copy_n(depths + first, std::min<size_t>(kLinePixels, pixel_count - first), line.depths.begin());
-  }
-  return line.depths[pixel % kLinePixels];
-}
-
-void WarpSimulation::DepthCache::write(uint32_t pixel, uint32_t depth) {
-  Line& line = line_for(pixel);
-  if (line.number == pixel / kLinePixels) line.depths[pixel % kLinePixels] = depth;
-}
+}  // namespace
 
 std::span<const WarpSimulation::Step> WarpSimulation::program_of(DepthTest test) {
   using enum Step;
-  static constexpr std::array kNaive{kCachedRead, kWriteDepth, kWriteRed, kWriteGreen, kWriteBlue};
-  static constexpr std::array kVolatile{kRead, kWriteDepth, kWriteRed, kWriteGreen, kWriteBlue};
+  static constexpr std::array kNaive{kRead, kWriteDepth, kWriteRed, kWriteGreen, kWriteBlue};
   static constexpr std::array kAtomicDepth{kAtomicMin, kWriteRed, kWriteGreen, kWriteBlue};
   if (test == DepthTest::kAtomicDepth) return kAtomicDepth;
   if (test == DepthTest::kNone) return std::span(kNaive).subspan(1);
-  return test == DepthTest::kVolatile ? kVolatile : kNaive;
+  return kNaive;
 }
 
 /// Moves every lane on to the next pixel of its splat. Lanes that have none left retire.
@@ -44,39 +29,35 @@ void WarpSimulation::load_fragments(Warp& warp, const Splat& splat, const PixelR
     const int x = lane.left + lane.column, y = lane.top + lane.row;
     if (x >= 0 && x < image.right && y >= 0 && y < image.bottom &&
         splat.covers(lane.column, lane.row, lane.size)) {
-      warp.active[active++] = {image.index(x, y), lane.depth, lane.colour};
+      warp.active.fragments[active++] = {image.index(x, y), lane.depth, lane.colour};
     }
     if (++lane.column == lane.size) lane.column = 0, ++lane.row;
     if (lane.row < lane.size) warp.lanes[kept++] = lane;
   }
   warp.lane_count = kept;
-  warp.active_count = active;
+  warp.active.count = active;
   warp.next_step = 0;
 }
 
-void WarpSimulation::execute(Warp& warp, Step step, const DrawPoints& draw) {
-  const Target& target = draw.target;
-  if (step < Step::kWriteDepth) {
-    int passed = 0;
-    for (int i = 0; i < warp.active_count; ++i) {
-      const Fragment f = warp.active[i];
-      const bool nearer = f.depth < (step == Step::kCachedRead
-                                         ? warp.cache->read(target.depth, f.pixel, draw.view.image.area())
-                                         : target.depth[f.pixel]);
-      if (step == Step::kAtomicMin && nearer) target.depth[f.pixel] = f.depth;
-      warp.active[passed] = f;
-      passed += nearer ? 1 : 0;
-    }
-    warp.active_count = passed;
-    return;
+void WarpSimulation::read(Active& lanes, Step step, const Target& target) {
+  int passed = 0;
+  for (int i = 0; i < lanes.count; ++i) {
+    const Fragment f = lanes.fragments[i];
+    const bool nearer = f.depth < target.depth[f.pixel];
+    if (step == Step::kAtomicMin && nearer) target.depth[f.pixel] = f.depth;
+    lanes.fragments[passed] = f;
+    passed += nearer ? 1 : 0;
   }
+  lanes.count = passed;
+}
+
+void WarpSimulation::write(const Active& lanes, Step step, const Target& target) {
   // Backwards, because when lanes store to one address an H100 keeps the first lane's value.
   const int channel = static_cast<int>(step) - static_cast<int>(Step::kWriteRed);
-  for (int i = warp.active_count - 1; i >= 0; --i) {
-    const Fragment f = warp.active[i];
+  for (int i = lanes.count - 1; i >= 0; --i) {
+    const Fragment f = lanes.fragments[i];
     if (step == Step::kWriteDepth) {
       target.depth[f.pixel] = f.depth;
-      warp.cache->write(f.pixel, f.depth);
     } else {
       target.rgb[3 * size_t{f.pixel} + channel] = static_cast<uint8_t>(f.colour >> (16 - 8 * channel));
     }
@@ -84,7 +65,9 @@ void WarpSimulation::execute(Warp& warp, Step step, const DrawPoints& draw) {
 }
 
 template <class StartLane>
-void WarpSimulation::run(std::span<const Step> program, const DrawPoints& draw, const StartLane& start_lane) {
+void WarpSimulation::run(DepthTest test, const DrawPoints& draw, const StartLane& start_lane) {
+  const std::span<const Step> program = program_of(test);
+  const Target target = draw.target;
   size_t next_thread = 0;
   // Gives a warp its next pixels, or the next threads of the grid. A warp never spans two blocks.
   const auto refill = [&](Warp& warp) {
@@ -98,23 +81,39 @@ void WarpSimulation::run(std::span<const Step> program, const DrawPoints& draw, 
     load_fragments(warp, draw.view.splat, draw.view.image);
     return has_work;
   };
-  for (DepthCache& cache : caches_) cache.clear();
-  for (size_t i = 0; i < warps_.size(); ++i) warps_[i].cache = &caches_[i % kMultiprocessors];
   size_t resident = 0;
   while (resident < warps_.size() && refill(warps_[resident])) ++resident;
+  in_flight_.resize(kStoresInFlight);
+  // Narrow warps make less traffic, so their stores wait less.
+  const size_t backlog = kStoresInFlight * std::min(draw.block_size, kLanes) / kLanes;
+  size_t issued = 0, landed = 0;
+  const auto land = [&] {
+    const Store& store = in_flight_[landed++ % kStoresInFlight];
+    write(store.lanes, store.step, target);
+  };
   Random scheduler(draw.seed);
   while (resident > 0) {
     Warp& warp = warps_[scheduler.below(resident)];
-    execute(warp, program[warp.next_step++], draw);
-    const bool finished = warp.next_step == program.size() || warp.active_count == 0;
+    const Step step = program[warp.next_step++];
+    if (step == Step::kRead || step == Step::kAtomicMin) {
+      read(warp.active, step, target);
+    } else if (test != DepthTest::kNaive) {
+      // Volatile's stores are fenced. The other tests read nothing that a late store could change.
+      write(warp.active, step, target);
+    } else {
+      if (issued - landed == backlog) land();
+      in_flight_[issued++ % kStoresInFlight] = {step, warp.active};
+    }
+    const bool finished = warp.next_step == program.size() || warp.active.count == 0;
     if (finished && !refill(warp)) std::swap(warp, warps_[--resident]);
   }
+  while (landed < issued) land();
 }
 
 void WarpSimulation::draw(DepthTest test, const DrawPoints& draw) {
   const View& view = draw.view;
   vectorised([&] {
-    run(program_of(test), draw, [&](size_t thread, Lane& lane) {
+    run(test, draw, [&](size_t thread, Lane& lane) {
       const Point& point = draw.points[thread];
       const Float3 p{point.x, point.y, point.z};
       const Projected q = view.projection(p);
@@ -138,12 +137,11 @@ void WarpSimulation::run_contest(const Contest& contest) {
                         .target = contest.target,
                         .block_size = contest.across_blocks ? 1 : Contest::kThreads,
                         .seed = contest.seed};
-  run(program_of(contest.atomic ? DepthTest::kAtomicDepth : DepthTest::kNaive), draw,
-      [&](size_t thread, Lane& lane) {
-        lane = {static_cast<int>(thread / Contest::kThreads), 0, 1, 0, 0, contest.depths[thread],
-                static_cast<Rgb>(thread % Contest::kThreads)};
-        return true;
-      });
+  run(contest.atomic ? DepthTest::kAtomicDepth : DepthTest::kNaive, draw, [&](size_t thread, Lane& lane) {
+    lane = {static_cast<int>(thread / Contest::kThreads), 0, 1, 0, 0, contest.depths[thread],
+            static_cast<Rgb>(thread % Contest::kThreads)};
+    return true;
+  });
 }
 
 }  // namespace pixelrace
