@@ -47,11 +47,14 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
 
   uint32_t entry = blockIdx.x * kWarpsPerBlock + threadIdx.x / 32;
   uint32_t next_index = entry < count ? __ldg(&visible.list[entry]) & ~kSeeded : 0;
-  for (; entry < count; entry += warps) {
+  // Groups differ in cost, so warps claim them as they go. Claiming two ahead hides the atomic's latency.
+  uint32_t next_entry = entry + warps, claim = 0;
+  for (; entry < count; entry = next_entry, next_entry = __shfl_sync(kAllLanes, claim, 0) + 2 * warps) {
+    if (lane == 0) claim = atomicAdd(visible.claimed, 1);
     const uint32_t group_index = next_index;
     const Group group = clusters.groups[group_index];
     const Leaf leaf = clusters.leaves[group_index * kGroupLeaves + lane];
-    if (entry + warps < count) next_index = __ldg(&visible.list[entry + warps]) & ~kSeeded;
+    if (next_entry < count) next_index = __ldg(&visible.list[next_entry]) & ~kSeeded;
 
     const Footprint seen = clipped_footprint(projection, leaf.box(group.step), Slack(projection, group));
     const PixelRect& pixels = seen.pixels;
@@ -97,13 +100,15 @@ ClusterDrawer::ClusterDrawer(Backend& backend) : scratch_(backend) {
 }
 
 void ClusterDrawer::draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells) {
-  uint32_t* scratch = scratch_.reserve(kDepthBins + 1 + 2 * size_t{clusters.group_count});
-  uint32_t* tickets = scratch + kDepthBins + 1;
-  const VisibleGroups visible{scratch, scratch + kDepthBins, tickets, tickets + clusters.group_count};
+  uint32_t* scratch = scratch_.reserve(kDepthBins + 2 + 2 * size_t{clusters.group_count});
+  uint32_t* tickets = scratch + kDepthBins + 2;
+  const VisibleGroups visible{scratch, scratch + kDepthBins, scratch + kDepthBins + 1, tickets,
+                              tickets + clusters.group_count};
   const unsigned group_blocks = blocks_for(greater(clusters.group_count, 1U), 256);
   const unsigned resident = multiprocessors_ * kBlocksPerMultiprocessor;
 
-  check(cudaMemsetAsync(visible.bin_sizes, 0, kDepthBins * sizeof(uint32_t), kStream), "clearing the bins");
+  check(cudaMemsetAsync(visible.bin_sizes, 0, (kDepthBins + 2) * sizeof(uint32_t), kStream),
+        "clearing the bins");
   cull_groups<<<greater(group_blocks, resident), 256, 0, kStream>>>(clusters, projection, visible, cells);
   list_groups<<<group_blocks, kDepthBins, 0, kStream>>>(clusters.group_count, visible);
   draw_seeds<<<multiprocessors_ * 8, 256, 0, kStream>>>(clusters, projection, visible, cells);

@@ -16,6 +16,8 @@ constexpr int kLargestSeededArea = 100;
 struct VisibleGroups {
   uint32_t* bin_sizes;
   uint32_t* count;
+  /// How many of the listed groups the drawing warps have claimed.
+  uint32_t* claimed;
   /// For each group: the seeded flag, its bin in bits 23 to 30, and its place within the bin.
   uint32_t* tickets;
   uint32_t* list;

@@ -1,0 +1,50 @@
+# Shared by the other scripts: installs what is missing, and builds.
+# shellcheck shell=bash
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(build-essential cmake ninja-build python3-glad libglfw3-dev libimgui-dev libstb-dev
+  libglm-dev libcli11-dev libfmt-dev nlohmann-json3-dev libpng-dev libjpeg-dev libfast-float-dev liblzf-dev
+  libtbb-dev libyaml-cpp-dev libgl-dev libgl1-mesa-dri fonts-inter fonts-jetbrains-mono)
+test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool xclip file)
+
+say() { echo "pixelrace: $*" >&2; }
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "this is not Debian or Ubuntu, so no package is installed; third_party/README.md lists what the build needs"
+    return
+  fi
+  local missing=() package as_root=()
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  say "installing ${missing[*]}"
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# From the distribution if it has laz-perf, else from conda-forge. Without it only LAZ files fail to open.
+install_laz() {
+  local prefix=$root/.deps/laz tool
+  if [ -e "$prefix/include/lazperf" ] || [ -e /usr/include/lazperf ]; then return; fi
+  if apt-cache show liblazperf-dev >/dev/null 2>&1; then
+    install_packages liblazperf-dev
+    return
+  fi
+  for tool in micromamba mamba conda; do
+    command -v "$tool" >/dev/null || continue
+    say "installing laz-perf from conda-forge into $prefix"
+    "$tool" create -y -q -p "$prefix" --override-channels -c conda-forge --no-deps laz-perf >&2 && return
+  done
+  say "building without LAZ: for that, put micromamba, mamba or conda on the PATH and run this again"
+}
+
+# build FOLDER TARGET [CMAKE OPTION...]
+build() {
+  local folder=$1 target=$2 generator=()
+  if [ ! -e "$folder/CMakeCache.txt" ] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  cmake -S "$root" -B "$folder" "${generator[@]}" "${@:3}" >&2
+  cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2
+}

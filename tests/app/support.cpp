@@ -1,0 +1,54 @@
+#include "tests/app/support.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <random>
+#include <sstream>
+
+namespace pixelrace {
+namespace fs = std::filesystem;
+
+void InScratchFolder::SetUp() {
+  before_ = fs::current_path();
+  folder_ = fs::temp_directory_path() / fmt::format("pixelrace-test-{:08x}", std::random_device()());
+  fs::create_directory(folder_);
+  fs::current_path(folder_);
+  fs::copy_file(PIXELRACE_FIXTURES "/three.ply", "three.ply");
+}
+
+void InScratchFolder::TearDown() {
+  fs::current_path(before_);
+  fs::remove_all(folder_);
+}
+
+Outcome InScratchFolder::run(const std::string& arguments) {
+  const std::string command = fmt::format("DISPLAY= WAYLAND_DISPLAY= '{}' {} >.out 2>.err; echo $? >.status",
+                                          PIXELRACE_PROGRAM, arguments);
+  EXPECT_EQ(std::system(command.c_str()), 0);
+  return {std::stoi(read(".status")), read(".out"), read(".err")};
+}
+
+std::string InScratchFolder::succeed(const std::string& arguments) {
+  const Outcome outcome = run(arguments);
+  EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.err;
+  return outcome.out;
+}
+
+void InScratchFolder::expect_refusal(const std::string& arguments, int status, const std::string& message) {
+  const Outcome outcome = run(arguments);
+  EXPECT_EQ(outcome.status, status) << arguments;
+  EXPECT_NE(outcome.err.find(message), std::string::npos) << arguments << "\n" << outcome.err;
+}
+
+void InScratchFolder::write(const fs::path& file, const std::string& text) {
+  std::ofstream(file, std::ios::binary) << text;
+}
+
+std::string InScratchFolder::read(const fs::path& file) {
+  std::ostringstream text;
+  text << std::ifstream(file, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+}  // namespace pixelrace

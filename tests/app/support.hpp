@@ -1,0 +1,40 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <string>
+
+#include "app/io/json.hpp"
+
+namespace pixelrace {
+
+struct Outcome {
+  int status;
+  std::string out, err;
+};
+
+/// Each test works in an empty folder of its own, which holds `three.ply`.
+class InScratchFolder : public testing::Test {
+ protected:
+  void SetUp() override;
+  void TearDown() override;
+
+  /// Runs the real program. `arguments` is shell text.
+  static Outcome run(const std::string& arguments);
+  /// Expects success, and returns the standard output.
+  static std::string succeed(const std::string& arguments);
+  static void expect_refusal(const std::string& arguments, int status, const std::string& message);
+
+  static void write(const std::filesystem::path& file, const std::string& text);
+  static std::string read(const std::filesystem::path& file);
+
+ private:
+  std::filesystem::path before_, folder_;
+};
+
+/// Puts the three points of `three.ply` on the pixels (4,4) and (6,4) of a 9x9 image. Red hides blue.
+constexpr const char* kThreePointView =
+    " --size 9x9 --intrinsics 4,4,4,4 --eye 0,0,0 --target 0,0,1 --up 0,-1,0 --point-size 1 --shading none ";
+
+}  // namespace pixelrace
