@@ -1,6 +1,7 @@
 #include "render/navigation.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace pixelrace {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <utility>
 #include "app/io/png.hpp"
 #include "cuda/error.hpp"
 #include "render/backends.hpp"

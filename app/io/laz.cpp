@@ -1,6 +1,8 @@
 // LAZ holds its points in chunks that are compressed apart, so each core can take its own.
 #include <lazperf/lazperf.hpp>
 
+#include <algorithm>
+#include <utility>
 #include "app/io/blocks.hpp"
 #include "app/io/cloud_builder.hpp"
 #include "app/io/laz_bytes.hpp"

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include <algorithm>
 #include "app/io/strings.hpp"
 
 namespace pixelrace {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 
+#include <utility>
 #include "app/io/strings.hpp"
 #include "app/io/text_records.hpp"
 #include "cuda/error.hpp"

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include <algorithm>
 #include "app/io/scalar.hpp"
 #include "app/io/text_cells.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <cfloat>
 
+#include <algorithm>
+#include <utility>
 #include "app/io/blocks.hpp"
 #include "app/io/cloud_builder.hpp"
 #include "app/io/strings.hpp"

@@ -3,6 +3,7 @@
 #include <map>
 #include <span>
 
+#include <algorithm>
 #include "app/io/files.hpp"
 #include "app/io/strings.hpp"
 #include "app/io/text_lines.hpp"

@@ -1,4 +1,5 @@
 #include "app/state/workbench.hpp"
+#include <utility>
 
 namespace pixelrace {
 

@@ -1,3 +1,4 @@
+#include <utility>
 #include "app/ui/actions.hpp"
 #include "render/navigation.hpp"
 

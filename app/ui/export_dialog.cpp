@@ -1,5 +1,7 @@
 #include "app/ui/export_dialog.hpp"
 
+#include <algorithm>
+#include <utility>
 #include "app/io/strings.hpp"
 #include "app/ui/ui.hpp"
 #include "app/ui/window.hpp"

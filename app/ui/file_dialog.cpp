@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "app/io/load_cloud.hpp"
 #include "app/io/strings.hpp"
 #include "app/scene/camera_files.hpp"

@@ -4,6 +4,7 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 
+#include <algorithm>
 #include <utility>
 
 // Dear ImGui has had an input queue of its own since 1.87. Before that it is fed from ours.

@@ -1,4 +1,5 @@
 #include "app/ui/image_view.hpp"
+#include <utility>
 
 namespace pixelrace {
 namespace {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "app/ui/ui.hpp"
 
 namespace pixelrace {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "app/ui/actions.hpp"
 #include "app/ui/lab/lab_panel.hpp"
 #include "render/cloud/demos.hpp"

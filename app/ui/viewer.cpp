@@ -3,6 +3,7 @@
 #include <GLFW/glfw3.h>
 #include <glad/gl.h>
 
+#include <utility>
 #include "app/ui/actions.hpp"
 #include "app/ui/lab/lab_panel.hpp"
 #include "cuda/error.hpp"

@@ -11,6 +11,7 @@
 #include <limits>
 #include <span>
 
+#include <utility>
 #include "cuda/error.hpp"
 #include "cuda/kernels/clusters/layout.hpp"
 #include "render/parallel.hpp"

@@ -3,6 +3,7 @@
 
 #include <chrono>
 
+#include <utility>
 #include "render/backends.hpp"
 #include "render/big_array.hpp"
 #include "render/cpu/cluster_bands.hpp"

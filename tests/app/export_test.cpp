@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <algorithm>
 #include "app/export/resampling.hpp"
 #include "app/io/png.hpp"
 #include "app/scene/document.hpp"
