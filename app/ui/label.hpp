@@ -12,7 +12,7 @@ class Label {
  public:
   template <class... Arguments>
   explicit Label(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    fmt::vformat_to(fmt::appender(text_), format, fmt::make_format_args(arguments...));
+    fmt::format_to(fmt::appender(text_), format, std::forward<Arguments>(arguments)...);
     text_.push_back('\0');
   }
   operator const char*() const { return text_.data(); }
