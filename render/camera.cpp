@@ -110,10 +110,20 @@ void back_away(Camera& camera, const glm::dvec3& pivot, const Survey& survey, co
       camera.moved(pivot, shift.x * camera.right + shift.y * camera.down - camera.distance * camera.forward);
 }
 
+/// How many pixels across one of an RGB-D frame's own becomes: 1 at the sensor's size.
+double enlargement(const PointCloud& cloud, Size size) {
+  const Intrinsics sensor = cloud.sensor.value_or(Intrinsics());
+  if (sensor.width < 1 || sensor.height < 1) return 1;
+  return std::ceil(std::min(static_cast<double>(size.width) / sensor.width,
+                            static_cast<double>(size.height) / sensor.height));
+}
+
 Splat make_splat(const Camera& camera, const Look& look, const Model& model, Size size, int supersample) {
   Splat splat{.round = look.shape == PointShape::kRound};
   if (!look.world_size.given && (look.point_size.given || model.cloud->sensor)) {
-    splat.pixels = std::min(static_cast<int>(look.point_size.value_or(0, 1)) * supersample, kMaxPointSize);
+    const double wanted =
+        look.point_size.given ? look.point_size[0] * supersample : enlargement(*model.cloud, size);
+    splat.pixels = static_cast<int>(std::min<double>(wanted, kMaxPointSize));
     return splat;
   }
   // A handful of points are drawn as large as the limit allows, or they would be hard to find.

@@ -154,7 +154,7 @@ class Bench {
 
   void time_files() {
     const ScratchFolder scratch;
-    print("{:<24}{:>11}{:>9}{:>9}{:>14}{:>11}{:>12}\n", "file", "points", "ms", "threads", "Mpoints/s/core",
+    print("{:<26}{:>11}{:>9}{:>9}{:>16}{:>11}{:>12}\n", "file", "points", "ms", "threads", "Mpoints/s/core",
           "MB/s/core", "peak/cloud");
     for (const double size :
          invocation_.bench.points.empty() ? std::vector{1e7, 1e8} : invocation_.bench.points) {
@@ -166,14 +166,14 @@ class Bench {
                      {"cloud_bytes", t.cloud_bytes},
                      {"peak_bytes", t.peak_bytes}});
         const double per_core = 1e-6 / t.seconds / t.threads;
-        print("{:<24}{:>11}{:>9.0f}{:>9}{:>14.1f}{:>11.0f}{:>12.2f}\n", t.format, t.points, t.seconds * 1000,
+        print("{:<26}{:>11}{:>9.0f}{:>9}{:>16.1f}{:>11.0f}{:>12.2f}\n", t.format, t.points, t.seconds * 1000,
               t.threads, static_cast<double>(t.points) * per_core,
               static_cast<double>(t.file_bytes) * per_core,
               static_cast<double>(t.peak_bytes) / static_cast<double>(t.cloud_bytes));
       }
       const double ms = time_first_frame(points, scratch.path / "terrain.las");
       add_row("load", "LAS to first frame", points, ms);
-      print("{:<24}{:>11}{:>9.0f}\n", "LAS to first frame", points, ms);
+      print("{:<26}{:>11}{:>9.0f}\n", "LAS to first frame", points, ms);
     }
   }
 

@@ -48,8 +48,9 @@ Image with_panel(const Image& picture, const Shot& shot, const OnUiThread& on_ui
   Image image(left + width, picture.height);
   for (int y = 0; beside && y < picture.height; ++y)
     std::copy_n(&picture.at(0, y), picture.width, &image.at(0, y));
+  const float tallest = panel == LabPanel::kTable || panel == LabPanel::kStepper ? 350 : 540;
   const float scale = std::clamp(
-      std::min(static_cast<float>(picture.height) / 520, static_cast<float>(width) / 450), 0.5F, 12.0F);
+      std::min(static_cast<float>(picture.height) / tallest, static_cast<float>(width) / 450), 0.5F, 12.0F);
   Drawing drawing;
   on_ui_thread([&] {
     Scene scene = shot.scene;

@@ -19,8 +19,7 @@ void scale_text(Ui& ui, double change) {
 }
 
 void toggle_depth_test(Ui& ui) {
-  ui.scene.depth_test = is_racy(ui.scene.depth_test) ? DepthTest::kAtomic : DepthTest::kNaive;
-  ui.scene.lab.schedule.clear();
+  choose_depth_test(ui.scene, is_racy(ui.scene.depth_test) ? DepthTest::kAtomic : DepthTest::kNaive);
 }
 
 void copy_command_line(Ui& ui) {
@@ -107,6 +106,13 @@ void save_picture(Ui& ui) {
 }
 
 void start_export(Ui& ui) { ui.export_dialog.start(ui.stage.frame().size); }
+
+void choose_depth_test(Scene& scene, DepthTest test) {
+  if (test == scene.depth_test) return;
+  if (scene.lab.view == LabView::kWipe && scene.lab.wipe_with == test) scene.lab.wipe_with = scene.depth_test;
+  scene.depth_test = test;
+  scene.lab.schedule.clear();
+}
 
 void frame_the_cloud(Ui& ui) {
   ui.scene.camera.ortho_zoom = ui.scene.presentation.magnify = 1;

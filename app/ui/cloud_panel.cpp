@@ -16,8 +16,9 @@ void draw_facts(const Source& source, const Model& model) {
   fact("Points", Label("{}", grouped(cloud.size())));
   if (cloud.skipped > 0) fact("Skipped", Label("{}, not finite", grouped(cloud.skipped)));
   for (int axis = 0; axis < 3 && cloud.size() > 0; ++axis) {
-    fact(std::array{"x", "y", "z"}[axis],
-         Label("{} to {}", file_number(cloud.min[axis]).c_str(), file_number(cloud.max[axis]).c_str()));
+    const double detail = (cloud.max[axis] - cloud.min[axis]) / 100;
+    fact(std::array{"x", "y", "z"}[axis], Label("{} to {}", rounded_number(cloud.min[axis], detail).c_str(),
+                                                rounded_number(cloud.max[axis], detail).c_str()));
   }
   if (model.survey.spacing > 0) fact("Spacing", Label("about {:.2g}", model.survey.spacing));
   fact("Colour", cloud.has_colour ? "RGB" : "none");

@@ -52,7 +52,7 @@ void draw_wrong_count(Ui& ui) {
 }
 
 void draw_depth_toggle(Ui& ui) {
-  DepthTest& test = ui.scene.depth_test;
+  const DepthTest test = ui.scene.depth_test;
   const ImVec2 size(share_of_line(2), px(38));
   for (const DepthTest side : {DepthTest::kNaive, DepthTest::kAtomic}) {
     const bool chosen = is_racy(test) == is_racy(side);
@@ -61,7 +61,7 @@ void draw_depth_toggle(Ui& ui) {
       const UsingFont in(Font::kLarge);
       if (coloured_button(name_of(chosen ? test : side), chosen ? colour_of(side) : palette::kControl,
                           chosen ? palette::kInk : palette::kDim, size)) {
-        test = side;
+        choose_depth_test(ui.scene, side);
       }
     }
     tooltip(is_racy(side) ? "The depth test that races. T switches." : "The exact depth test. T switches.");

@@ -48,10 +48,13 @@ bool Stage::update(Workbench& bench, Size room, bool settled) {
     }
     if (!draw_if_needed(bench, room, settled)) return false;
     bench.mark_drawn();
+    if (bench.scene.is_cloud()) drawn_ = model_;
     return true;
   } catch (const std::exception& error) {
-    const bool may_stand_in =
-        backend_choice_ == BackendChoice::kAuto && display_choice_ == DisplayChoice::kAuto && !standing_in_;
+    // Where the cloud itself fitted, it is better to take back the setting that did not.
+    const bool may_stand_in = backend_choice_ == BackendChoice::kAuto &&
+                              display_choice_ == DisplayChoice::kAuto && !standing_in_ &&
+                              drawn_.lock() != bench.model();
     has_picture_ = false;
     if (may_stand_in && dynamic_cast<const DeviceMemoryError*>(&error) != nullptr) {
       bench.notices.warn(std::string(error.what()) + "; using the CPU back end");
@@ -107,9 +110,8 @@ bool Stage::draw_if_needed(const Workbench& bench, Size room, bool settled) {
   if (draws) {
     if (reruns && !changed) ++run_;
     if (moved) run_ = 0;
-    frame_ = screen_->draw(
-        *renderer_, scene, model, size,
-        {.count = is_cloud && counts_by_itself(), .check = check, .frozen = frozen && !reruns, .run = run_});
+    frame_ = screen_->draw(*renderer_, scene, model, size,
+                           {.count = is_cloud, .check = check, .frozen = frozen && !reruns, .run = run_});
     has_picture_ = true;
     if (frame_.checked) tally_ = frame_.tally;
     if (scene.lab.panel != LabPanel::kPlot) lab.wrong_counts.clear();

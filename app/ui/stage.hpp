@@ -48,6 +48,7 @@ class Stage {
   /// The cloud that the GPU had no room for, while the CPU stands in.
   std::weak_ptr<const Model> too_large_;
   bool standing_in_ = false;
+  std::weak_ptr<const Model> drawn_;
 
   Scene scene_;
   ModelPtr model_;

@@ -55,6 +55,7 @@ void Viewer::answer(const Input& input) {
       ui_.shows_keys = false;
       ui_.file_dialog.close();
       ui_.export_dialog.close();
+      ImGui::SetWindowFocus(nullptr);  // closes menus and lists
     }
   }
   if (std::exchange(was_presenting_, ui_.presenting) == ui_.presenting) return;

@@ -105,6 +105,9 @@ TEST_F(CommandLine, ReproducesAnRgbdFrameAtTheSensorsPose) {
   colour.pixels[0] = 0;
   EXPECT_EQ(read_png("a.png"), colour);
   EXPECT_EQ(read_png16("d.png"), depth);
+  succeed("render a.png -o large.png --size 10x8");
+  EXPECT_EQ(read_png("large.png").at(5, 4) >> 24, 255U) << "an enlarged frame has no gaps";
+  EXPECT_EQ(read_png("large.png").at(6, 5) >> 24, 255U);
   succeed("render a.png -o b.png");
   EXPECT_EQ(read_png("b.png"), colour);
 }
