@@ -129,7 +129,8 @@ Splat make_splat(const Camera& camera, const Look& look, const Model& model, Siz
   // A handful of points are drawn as large as the limit allows, or they would be hard to find.
   const bool is_handful = model.cloud->size() < 200 || !(model.survey.spacing > 0);
   const double spacing = is_handful ? std::max(model.survey.spacing, camera.distance) : model.survey.spacing;
-  const double world_size = look.world_size.value_or(0, spacing * (splat.round ? 1.5 : 1.2));
+  // Enough to close a square grid however it is turned.
+  const double world_size = look.world_size.value_or(0, spacing * (splat.round ? 1.5 : 1.4));
   // Left to itself, a sparse cloud is drawn as dots rather than as slabs.
   const int limit =
       std::min(look.world_size.given ? 64 * supersample : std::max(size.height / 60, 2), kMaxPointSize - 1);

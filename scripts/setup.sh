@@ -22,9 +22,7 @@ install_packages() {
   say "installing ${missing[*]}"
   [ "$(id -u)" = 0 ] || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq >&2
-  # Dear ImGui's back ends can lie among its documents, which a minimal system would leave out.
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    -o 'Dpkg::Options::=--path-include=/usr/share/doc/libimgui-dev/*' "${missing[@]}" >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
 # From the distribution if it has laz-perf, else from conda-forge. Without it only LAZ files fail to open.

@@ -10,6 +10,10 @@ namespace {
 constexpr int kWarpsPerBlock = 4;
 /// Any more, and the kernel spills registers.
 constexpr int kBlocksPerMultiprocessor = 6;
+/// One counter of claims would be the bottleneck, so each warp of a block has its own, this far apart.
+constexpr uint32_t kClaimStride = 64;
+/// The bins, the count and the claims.
+constexpr uint32_t kCounters = kDepthBins + 1 + kWarpsPerBlock * kClaimStride;
 /// Testing more pixels than this costs about as much as drawing the leaf.
 constexpr int kLargestTestedArea = 64;
 
@@ -49,8 +53,12 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
   uint32_t next_index = entry < count ? __ldg(&visible.list[entry]) & ~kSeeded : 0;
   // Groups differ in cost, so warps claim them as they go. Claiming two ahead hides the atomic's latency.
   uint32_t next_entry = entry + warps, claim = 0;
-  for (; entry < count; entry = next_entry, next_entry = __shfl_sync(kAllLanes, claim, 0) + 2 * warps) {
-    if (lane == 0) claim = atomicAdd(visible.claimed, 1);
+  const uint32_t queue = threadIdx.x / 32;
+  const auto claimed_entry = [&] {
+    return __shfl_sync(kAllLanes, claim, 0) * kWarpsPerBlock + queue + 2 * warps;
+  };
+  for (; entry < count; entry = next_entry, next_entry = claimed_entry()) {
+    if (lane == 0) claim = atomicAdd(&visible.claimed[queue * kClaimStride], 1);
     const uint32_t group_index = next_index;
     const Group group = clusters.groups[group_index];
     const Leaf leaf = clusters.leaves[group_index * kGroupLeaves + lane];
@@ -100,15 +108,15 @@ ClusterDrawer::ClusterDrawer(Backend& backend) : scratch_(backend) {
 }
 
 void ClusterDrawer::draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells) {
-  uint32_t* scratch = scratch_.reserve(kDepthBins + 2 + 2 * size_t{clusters.group_count});
-  uint32_t* tickets = scratch + kDepthBins + 2;
+  uint32_t* scratch = scratch_.reserve(kCounters + 2 * size_t{clusters.group_count});
+  uint32_t* tickets = scratch + kCounters;
   const VisibleGroups visible{scratch, scratch + kDepthBins, scratch + kDepthBins + 1, tickets,
                               tickets + clusters.group_count};
   const unsigned group_blocks = blocks_for(greater(clusters.group_count, 1U), 256);
   const unsigned resident = multiprocessors_ * kBlocksPerMultiprocessor;
 
-  check(cudaMemsetAsync(visible.bin_sizes, 0, (kDepthBins + 2) * sizeof(uint32_t), kStream),
-        "clearing the bins");
+  check(cudaMemsetAsync(visible.bin_sizes, 0, kCounters * sizeof(uint32_t), kStream),
+        "clearing the counters");
   cull_groups<<<greater(group_blocks, resident), 256, 0, kStream>>>(clusters, projection, visible, cells);
   list_groups<<<group_blocks, kDepthBins, 0, kStream>>>(clusters.group_count, visible);
   draw_seeds<<<multiprocessors_ * 8, 256, 0, kStream>>>(clusters, projection, visible, cells);

@@ -65,8 +65,8 @@ std::vector<double> even_steps(size_t count) {
 void make_knot(PointCloud& cloud, Progress& progress) {
   std::vector<Rgb> hues(720);
   for (size_t i = 0; i < hues.size(); ++i) hues[i] = from_oklch(0.7, 0.22, static_cast<double>(i) / 2);
-  // Skin and core points alternate, and the cable is about fourteen times as long as it is round.
-  const size_t around = std::max<size_t>(grid_side(cloud.size() / 28), 1);
+  // Skin and core points alternate, and the rings lie close enough to leave no gap outside a bend.
+  const size_t around = std::max<size_t>(grid_side(cloud.size() / 48), 1);
   const size_t rings = std::max<size_t>(cloud.size() / (2 * around), 1);
   const std::vector<double> steps = even_steps(rings);
   const glm::dvec3 lamp = glm::normalize(glm::dvec3(-0.45, -0.65, 0.6));
