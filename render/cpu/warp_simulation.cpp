@@ -107,7 +107,7 @@ void WarpSimulation::run(DepthTest test, const DrawPoints& draw, const StartLane
     const bool finished = warp.next_step == program.size() || warp.active.count == 0;
     if (finished && !refill(warp)) std::swap(warp, warps_[--resident]);
   }
-  while (landed < issued) land();
+  for (size_t left = issued - landed; left > 0; --left) land();
 }
 
 void WarpSimulation::draw(DepthTest test, const DrawPoints& draw) {
