@@ -67,7 +67,7 @@ class CudaBackend final : public Backend {
   }
 
   void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) override {
-    std::visit([&](const auto& body) { launch_paint(body, width, height, pixels); }, kernel);
+    launch_pixel_kernel(kernel, [&](const auto& body) { launch_paint(body, width, height, pixels); });
   }
   void run(const PixelPass& pass) override {
     std::visit([](const auto& body) { launch_pixels(body); }, pass);

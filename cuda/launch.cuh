@@ -16,19 +16,20 @@ constexpr int kPaintRows = 4;
 
 template <class Kernel>
 __global__ void paint_kernel(const __grid_constant__ Kernel kernel, int width, int height, Rgba* pixels) {
-  const int x = 4 * (blockIdx.x * blockDim.x + threadIdx.x);
+  const int x = 4 * (blockIdx.x * blockDim.x + threadIdx.x), top = blockIdx.y * kPaintRows;
   if (x >= width) return;
+  if (width % 4 != 0 || top + kPaintRows > height) {
+    for (int y = top; y < min(top + kPaintRows, height); ++y) {
+#pragma unroll 1
+      for (int i = x; i < min(x + 4, width); ++i) pixels[y * width + i] = kernel(i, y);
+    }
+    return;
+  }
 #pragma unroll
   for (int row = 0; row < kPaintRows; ++row) {
-    const int y = blockIdx.y * kPaintRows + row;
-    if (y >= height) return;
-    Rgba* out = pixels + (y * width + x);
-    if (width % 4 == 0) {
-      *reinterpret_cast<uint4*>(out) = {kernel(x, y), kernel(x + 1, y), kernel(x + 2, y), kernel(x + 3, y)};
-    } else {
-#pragma unroll 1
-      for (int i = 0; i < min(4, width - x); ++i) out[i] = kernel(x + i, y);
-    }
+    const int y = top + row;
+    *reinterpret_cast<uint4*>(pixels + (y * width + x)) = {kernel(x, y), kernel(x + 1, y), kernel(x + 2, y),
+                                                           kernel(x + 3, y)};
   }
 }
 

@@ -56,12 +56,10 @@ class CpuBackend final : public Backend {
   void download(void* to, const void* from, size_t bytes) override { memcpy(to, from, bytes); }
 
   void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) override {
-    std::visit(
-        [&](const auto& body) {
-          for_each_pixel({0, 0, width, height},
-                         [=](int x, int y) { pixels[static_cast<size_t>(y) * width + x] = body(x, y); });
-        },
-        kernel);
+    launch_pixel_kernel(kernel, [&](const auto& body) {
+      for_each_pixel({0, 0, width, height},
+                     [=](int x, int y) { pixels[static_cast<size_t>(y) * width + x] = body(x, y); });
+    });
   }
   void run(const PixelPass& pass) override {
     std::visit([](const auto& body) { for_each_pixel(body.rect, body); }, pass);

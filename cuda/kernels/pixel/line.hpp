@@ -77,6 +77,9 @@ class Line {
     return grey(dx_ != 0 && y == static_cast<int>(slope_ * x + intercept_) ? 255 : 0);
   }
 
+  bool has_usual_settings() const { return method_ == Method::kExact; }
+  PR_HD void assume_usual_settings() { method_ = Method::kExact; }
+
  private:
   /// The line's distance from a pixel, times its length: exact in integers.
   PR_HD int64_t cross(int x, int y) const { return int64_t{y} * dx_ - int64_t{x} * dy_; }
