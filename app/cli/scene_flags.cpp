@@ -80,6 +80,11 @@ void apply_flags(const SceneFlags& flags, const std::vector<std::string>& clouds
       apply_flag(setting, text);
     }
   }
+  // A wipe between a test and itself would show nothing.
+  if (flags.contains("show") && scene.lab.view == LabView::kWipe && !flags.contains("wipe-with") &&
+      scene.lab.wipe_with == scene.depth_test) {
+    scene.lab.wipe_with = is_racy(scene.depth_test) ? DepthTest::kAtomic : DepthTest::kNaive;
+  }
   // From here on the view's camera can change without moving the points.
   if (!scene.source.depth.empty() && !scene.source.depth_intrinsics.given)
     scene.source.depth_intrinsics = camera.intrinsics;

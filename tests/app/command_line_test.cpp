@@ -29,6 +29,11 @@ TEST_F(CommandLine, SaysThatTheRaceIsSimulatedOnTheCpu) {
   EXPECT_GT(report["wrong_pixels"], 0);
 }
 
+TEST_F(CommandLine, AWipeHasTheRaceOnOneSideUnlessToldOtherwise) {
+  succeed("render three.ply --show wipe -o a.png --scene-out a.json");
+  EXPECT_EQ(Json::parse(read("a.json"))["wipe-with"], "naive");
+}
+
 TEST_F(CommandLine, WritesTheLineAsPlainPbmWithNegativeEnds) {
   succeed("render --scene line --size 3x3 --from -2,-2 --to 1,1 -o a.pbm");
   std::string text = read("a.pbm");
