@@ -20,6 +20,7 @@ bool is_usable(const Intrinsics& camera) {
 Intrinsics from_numbers(const std::string& text) {
   const auto cells = split_cells(trimmed(text, " \t[]()"), text.find(',') != std::string::npos ? ',' : ' ');
   std::vector<double> numbers;
+  numbers.reserve(cells.size());
   for (const std::string_view cell : cells) numbers.push_back(parse_number(cell, '.').value_or(NAN));
   if (numbers.size() == 4) {
     const Intrinsics camera{numbers[0], numbers[1], numbers[2], numbers[3]};
