@@ -17,6 +17,11 @@ fs::path read_preferences(Workbench& bench) {
   return bench.notices.attempt([&] { bench.preferences = load_preferences(file); }) ? file : "";
 }
 
+// Starts afresh after a far slower frame, or one that uploaded a cloud would depress the rate for long.
+double smoothed(double mean_seconds, double seconds) {
+  return mean_seconds == 0 || mean_seconds > 4 * seconds ? seconds : std::lerp(mean_seconds, seconds, 0.2);
+}
+
 }  // namespace
 
 Viewer::Viewer(const Invocation& invocation)
@@ -134,7 +139,7 @@ bool Viewer::frame() {
   gui_.draw();
   ui_.export_dialog.take_window(ui_, window_);
   glfwSwapBuffers(window_.handle());
-  if (drew) frame_seconds_ = std::lerp(frame_seconds_, glfwGetTime() - start, frame_seconds_ > 0 ? 0.2 : 1);
+  if (drew) frame_seconds_ = smoothed(frame_seconds_, glfwGetTime() - start);
   return drew;
 }
 
