@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "app/scene/camera_files.hpp"
+#include "app/scene/edits.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/error.hpp"
 #include "render/lab/five_threads.hpp"
@@ -21,15 +22,16 @@ void refuse_together(const SceneFlags& flags, const char* one, const char* other
 
 void give_way(const SceneFlags& flags, Scene& scene) {
   CameraSettings& camera = scene.camera;
-  if (flags.contains("view")) camera.eye = camera.target = camera.up = {};
-  if (flags.contains("view") || flags.contains("eye")) camera.extrinsic = {};
-  if (flags.contains("extrinsic")) camera.eye = camera.target = camera.up = {};
+  if (flags.contains("view") || flags.contains("extrinsic")) forget_pose(camera);
+  if (flags.contains("eye")) camera.extrinsic = {};
   if (flags.contains("up-axis")) camera.up = {};
   if (flags.contains("intrinsics")) camera.fov = {};
   if (flags.contains("point-size")) scene.look.world_size = {};
   if (flags.contains("colour-by")) scene.colouring.range = {};
-  if (flags.contains("demo")) scene.source = {};
-  if (flags.contains("demo")) scene.kind = SceneKind::kCloud;
+  if (flags.contains("demo")) {
+    scene.kind = SceneKind::kCloud;
+    scene.source = {};
+  }
 }
 
 void check_scene(const Scene& scene) {
@@ -80,11 +82,7 @@ void apply_flags(const SceneFlags& flags, const std::vector<std::string>& clouds
       apply_flag(setting, text);
     }
   }
-  // A wipe between a test and itself would show nothing.
-  if (flags.contains("show") && scene.lab.view == LabView::kWipe && !flags.contains("wipe-with") &&
-      scene.lab.wipe_with == scene.depth_test) {
-    scene.lab.wipe_with = is_racy(scene.depth_test) ? DepthTest::kAtomic : DepthTest::kNaive;
-  }
+  if (flags.contains("show") && !flags.contains("wipe-with")) contrast_wipe(scene);
   // From here on the view's camera can change without moving the points.
   if (!scene.source.depth.empty() && !scene.source.depth_intrinsics.given)
     scene.source.depth_intrinsics = camera.intrinsics;

@@ -7,7 +7,7 @@
 namespace pixelrace {
 namespace {
 
-constexpr uint64_t kFlickerFrames = 16, kPlotFrames = 40;
+constexpr uint64_t kFlickerRuns = 16, kPlotRuns = 40;
 
 }  // namespace
 
@@ -79,8 +79,8 @@ Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size s
   const Size drawn_size{size.width * options.supersample, size.height * options.supersample};
 
   const uint64_t frames = options.frozen                  ? 1
-                          : lab.panel == LabPanel::kPlot  ? kPlotFrames
-                          : lab.view == LabView::kFlicker ? kFlickerFrames
+                          : lab.panel == LabPanel::kPlot  ? kPlotRuns
+                          : lab.view == LabView::kFlicker ? kFlickerRuns
                                                           : 1;
   for (uint64_t frame = 1; frame < frames; ++frame, ++options.run) {
     renderer.draw(drawn, model, drawn_size, options);

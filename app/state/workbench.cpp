@@ -68,9 +68,7 @@ void Workbench::switch_to(SceneKind kind) {
 
 void Workbench::show(const Scene& next) {
   frozen = false;
-  job_.reset();
-  arriving_.reset();
-  arriving_files_.clear();
+  end_loading();
   if (!next.is_cloud() || loaded_.serves(next)) {
     scene = next;
   } else {
@@ -81,6 +79,12 @@ void Workbench::show(const Scene& next) {
 
 void Workbench::start_loading(const Scene& wanted, const Loaded& previous) {
   job_.emplace([wanted, previous](Progress& progress) { return load_model(wanted, previous, progress); });
+}
+
+void Workbench::end_loading() {
+  job_.reset();
+  arriving_.reset();
+  arriving_files_.clear();
 }
 
 void Workbench::finish_loading() {
@@ -108,9 +112,7 @@ void Workbench::finish_loading() {
       if (!model() && was_default) scene.kind = SceneKind::kRipple;
     }
   }
-  job_.reset();
-  arriving_.reset();
-  arriving_files_.clear();
+  end_loading();
   starting_ = false;
 }
 

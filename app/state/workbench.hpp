@@ -68,6 +68,8 @@ class Workbench {
  private:
   Scene scene_for(const Source& source) const;
   void start_loading(const Scene& wanted, const Loaded& previous);
+  /// Cancels the job if it still runs, and forgets what waited for it.
+  void end_loading();
   void finish_loading();
   void remember_on_arrival(const std::vector<std::string>& files);
 

@@ -23,8 +23,7 @@ void toggle_depth_test(Ui& ui) {
 }
 
 void copy_command_line(Ui& ui) {
-  ImGui::SetClipboardText(
-      command_line_for(pinned(ui.scene, ui.stage.model(), ui.stage.frame().size)).c_str());
+  ImGui::SetClipboardText(command_line_for(ui.pinned_scene()).c_str());
   ui.bench.notices.info("Copied the command that draws this picture");
 }
 

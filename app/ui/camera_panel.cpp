@@ -1,14 +1,10 @@
 #include <utility>
+#include "app/scene/edits.hpp"
 #include "app/ui/actions.hpp"
 #include "render/navigation.hpp"
 
 namespace pixelrace {
 namespace {
-
-void forget_pose(CameraSettings& settings) {
-  settings.eye = settings.target = settings.up = {};
-  settings.extrinsic = {};
-}
 
 Camera home_camera(const Ui& ui) {
   CameraSettings settings = ui.scene.camera;

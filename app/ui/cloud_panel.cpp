@@ -3,8 +3,6 @@
 namespace pixelrace {
 namespace {
 
-const char* file_name(const std::string& path) { return path.c_str() + (path.find_last_of("/\\") + 1); }
-
 void draw_facts(const Source& source, const Model& model) {
   const PointCloud& cloud = *model.cloud;
   for (const std::string& input : source.inputs) {

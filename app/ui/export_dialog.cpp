@@ -87,7 +87,7 @@ void ExportDialog::confirm(Ui& ui) {
     if (with_panels_) {
       frames_to_wait_ = 3;
     } else {
-      Scene scene = pinned(ui.scene, ui.stage.model(), ui.stage.frame().size);
+      Scene scene = ui.pinned_scene();
       const int factor = scene.is_cloud() ? static_cast<int>(scene.presentation.supersample) : 1;
       check_size({size_.width * factor, size_.height * factor});
       if (transparent_) scene.look.background = kTransparent;
@@ -130,7 +130,7 @@ void ExportDialog::take_window(Ui& ui, const Window& window) {
   if (frames_to_wait_ == 0 || --frames_to_wait_ > 0) return;
   ui.bench.notices.attempt([&] {
     const fs::path file = request(ui.scene).picture;
-    const Scene scene = pinned(ui.scene, ui.stage.model(), ui.stage.frame().size);
+    const Scene scene = ui.pinned_scene();
     ui.saves.save(window.capture(), embed_scene_ ? scene_to_text(scene, file) : "", file);
   });
 }

@@ -151,7 +151,7 @@ void FileDialog::confirm(Ui& ui) {
   }
   try {
     if (purpose_ == Purpose::kSaveScene) {
-      save_scene(pinned(ui.scene, ui.stage.model(), ui.stage.frame().size), scene_file());
+      save_scene(ui.pinned_scene(), scene_file());
       ui.bench.preferences.remember(scene_file().string());
       ui.bench.notices.info("Saved " + scene_file().string());
     } else if (is_rgbd_) {

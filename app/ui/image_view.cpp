@@ -153,7 +153,7 @@ void ImageView::draw_hints(Ui& ui, const Area& area) const {
     at.y += px(28);
   };
   if (scene.is_cloud() && !ui.shows_panel && frame.checked && scene.lab.view == LabView::kImage) {
-    hint(Label("{}{}: {} wrong pixels", name_of(scene.depth_test), frame.simulated ? " (simulated)" : "",
+    hint(Label("{}{}: {} wrong pixels", name_of(scene.depth_test), simulated_mark(frame.simulated),
                grouped(frame.tally.wrong())),
          colour_of(scene.depth_test));
   }

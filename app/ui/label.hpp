@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <string>
 #include <string_view>
 
 namespace pixelrace {
@@ -21,6 +22,14 @@ class Label {
  private:
   fmt::memory_buffer text_;
 };
+
+/// Follows the name of whatever the CPU only simulates.
+inline const char* simulated_mark(bool simulated) { return simulated ? " (simulated)" : ""; }
+
+/// Points into `path`.
+inline const char* file_name(const std::string& path) {
+  return path.c_str() + (path.find_last_of("/\\") + 1);
+}
 
 /// 1,234,567.
 inline auto grouped(uint64_t count) { return fmt::group_digits(count); }

@@ -56,7 +56,7 @@ void draw_race_legend(ImDrawList& list, const Overlay& overlay) {
   const Frame& frame = overlay.frame;
   const Tally& tally = frame.tally;
   const Area& box = overlay.placement.box;
-  const Label method("{}{}", name_of(overlay.scene.depth_test), frame.simulated ? " (simulated)" : "");
+  const Label method("{}{}", name_of(overlay.scene.depth_test), simulated_mark(frame.simulated));
   if (overlay.scene.lab.view == LabView::kFaults) {
     Card card(list, box, Label("{}: {} wrong pixels", method.c_str(), grouped(tally.wrong())), 3);
     const std::array counts{tally.lost_updates, tally.mismatches, tally.torn};

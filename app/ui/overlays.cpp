@@ -30,7 +30,7 @@ void draw_wipe(ImDrawList& list, const Overlay& overlay) {
   const auto tag = [&](DepthTest test, float side) {
     const bool simulated = overlay.frame.simulated && is_racy(test);
     draw_tag(list, {x + side * px(10), box.min.y + px(12)}, {side < 0 ? 1.0F : 0.0F, 0},
-             Label("{}{}", name_of(test), simulated ? " (simulated)" : ""), colour_of(test));
+             Label("{}{}", name_of(test), simulated_mark(simulated)), colour_of(test));
   };
   tag(scene.depth_test, -1);
   tag(scene.lab.wipe_with, 1);

@@ -1,4 +1,6 @@
 #include <algorithm>
+
+#include "app/scene/edits.hpp"
 #include "app/ui/actions.hpp"
 #include "app/ui/lab/lab_panel.hpp"
 #include "render/cloud/demos.hpp"
@@ -28,9 +30,7 @@ void draw_race_panel(Ui& ui) {
   if (const auto view = segments("view", std::array{"Image", "Wipe", "Faults", "Flicker", "Heat"},
                                  static_cast<size_t>(lab.view))) {
     lab.view = static_cast<LabView>(*view);
-    // A wipe between a test and itself would show nothing.
-    if (lab.view == LabView::kWipe && ui.scene.depth_test == lab.wipe_with)
-      lab.wipe_with = is_racy(lab.wipe_with) ? DepthTest::kAtomic : DepthTest::kNaive;
+    contrast_wipe(ui.scene);
   }
   tooltip(
       "The image; a wipe between two tests; wrong pixels by kind; pixels that change while nothing moves; or "

@@ -31,6 +31,7 @@ struct Ui {
 
   /// A cloud is on show, so the stage's frame has a camera.
   bool has_cloud() const { return scene.is_cloud() && stage.shows(scene); }
+  Scene pinned_scene() const { return pinned(scene, stage.model(), stage.frame().size); }
 };
 
 void draw_menu_bar(Ui& ui);

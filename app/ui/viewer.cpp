@@ -80,8 +80,7 @@ void Viewer::advance_time() {
 void Viewer::update_title() {
   const std::vector<std::string>& inputs = bench_.loaded().source.inputs;
   if (!bench_.scene.is_cloud() || inputs.empty()) return window_.set_title("Pixelrace");
-  const std::string_view name = std::string_view(inputs[0]).substr(inputs[0].find_last_of("/\\") + 1);
-  window_.set_title(Label("{}{} - Pixelrace", name, inputs.size() > 1 ? " and more" : ""));
+  window_.set_title(Label("{}{} - Pixelrace", file_name(inputs[0]), inputs.size() > 1 ? " and more" : ""));
 }
 
 void Viewer::draw_panels(const Layout& layout) {

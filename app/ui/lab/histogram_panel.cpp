@@ -42,8 +42,7 @@ void draw_histogram_panel(const LabContext& lab) {
   if (lab.interactive) edit_depths(lab.scene.lab);
   if (!lab.results.contests) return;
   const ContestResults& results = *lab.results.contests;
-  text(Label("Where the pixel ended{}", results.simulated ? " (simulated)" : ""), palette::kText,
-       Font::kLarge);
+  text(Label("Where the pixel ended{}", simulated_mark(results.simulated)), palette::kText, Font::kLarge);
   Depths sorted = results.depths;
   std::sort(sorted.begin(), sorted.end());
   const std::span<const uint32_t> depths(sorted.begin(), std::unique(sorted.begin(), sorted.end()));

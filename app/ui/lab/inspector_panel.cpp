@@ -58,7 +58,7 @@ void draw_inspector_panel(const LabContext& lab) {
   if (!lab.results.inspection) return;
   const Inspection& pixel = *lab.results.inspection;
   text(Label("Pixel {}, {} under {}{}", pixel.x, pixel.y, name_of(lab.scene.depth_test),
-             lab.frame.simulated ? " (simulated)" : ""),
+             simulated_mark(lab.frame.simulated)),
        palette::kText, Font::kLarge);
   if (lab.interactive) {
     if (button("Find a wrong pixel", "One near the middle. Or click any pixel of the image."))

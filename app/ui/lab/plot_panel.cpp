@@ -13,8 +13,8 @@ void draw_plot_panel(const LabContext& lab) {
   const auto [least, most] = std::minmax_element(counts.begin(), counts.end());
   const auto whole = [](float count) { return grouped(static_cast<uint64_t>(count)); };
   paragraph(Label("{}{}: {} now, and {} to {} over the last {} frames.", name_of(lab.scene.depth_test),
-                  lab.frame.simulated ? " (simulated)" : "", whole(counts.back()), whole(*least),
-                  whole(*most), counts.size()),
+                  simulated_mark(lab.frame.simulated), whole(counts.back()), whole(*least), whole(*most),
+                  counts.size()),
             palette::kText);
 
   // The axis hugs the data, since the point is that the count moves at all.
