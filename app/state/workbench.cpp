@@ -129,8 +129,7 @@ void Workbench::mark_drawn() {
 
 bool Workbench::return_to_drawn() {
   if (scene == drawn_scene_ && model() == drawn_loaded_.model) return false;
-  job_.reset();
-  arriving_.reset();
+  end_loading();
   scene = drawn_scene_;
   loaded_ = drawn_loaded_;
   return true;

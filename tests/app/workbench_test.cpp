@@ -42,6 +42,18 @@ TEST_F(Bench, ACancelledLoadKeepsTheSceneQuietly) {
   EXPECT_TRUE(bench_.notices.list().empty());
 }
 
+TEST_F(Bench, ALoadGivenUpAfterAFailedFrameIsNotRemembered) {
+  open("three.ply");
+  bench_.mark_drawn();
+  write("other.xyz", "0 0 0\n1 1 1\n");
+  bench_.open({"other.xyz"});
+  bench_.scene.depth_test = DepthTest::kLock;
+  ASSERT_TRUE(bench_.return_to_drawn());
+  bench_.scene.colouring.by = "height";
+  settle();
+  EXPECT_EQ(bench_.preferences.recent, std::vector{std::filesystem::absolute("three.ply").string()});
+}
+
 TEST_F(Bench, UndoAndRedoBringBackSettingsAndColours) {
   open("three.ply");
   bench_.scene.colouring.by = "height";
