@@ -1,4 +1,4 @@
-// Changes to a scene that a flag and a control must make alike.
+// Changes to a scene that every flag, key and control must make alike.
 #pragma once
 
 #include "render/scene.hpp"
@@ -15,6 +15,14 @@ inline void forget_pose(CameraSettings& camera) {
 inline void contrast_wipe(Scene& scene) {
   if (scene.lab.view == LabView::kWipe && scene.lab.wipe_with == scene.depth_test)
     scene.lab.wipe_with = is_racy(scene.depth_test) ? DepthTest::kAtomic : DepthTest::kNaive;
+}
+
+/// A wipe swaps its sides rather than show one test on both.
+inline void choose_depth_test(Scene& scene, DepthTest test) {
+  if (test == scene.depth_test) return;
+  if (scene.lab.view == LabView::kWipe && scene.lab.wipe_with == test) scene.lab.wipe_with = scene.depth_test;
+  scene.depth_test = test;
+  scene.lab.schedule.clear();
 }
 
 }  // namespace pixelrace

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "app/scene/edits.hpp"
+
 namespace pixelrace {
 namespace {
 
@@ -105,13 +107,6 @@ void save_picture(Ui& ui) {
 }
 
 void start_export(Ui& ui) { ui.export_dialog.start(ui.stage.frame().size); }
-
-void choose_depth_test(Scene& scene, DepthTest test) {
-  if (test == scene.depth_test) return;
-  if (scene.lab.view == LabView::kWipe && scene.lab.wipe_with == test) scene.lab.wipe_with = scene.depth_test;
-  scene.depth_test = test;
-  scene.lab.schedule.clear();
-}
 
 void frame_the_cloud(Ui& ui) {
   ui.scene.camera.ortho_zoom = ui.scene.presentation.magnify = 1;

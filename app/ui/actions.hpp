@@ -22,8 +22,6 @@ void answer_key(Ui& ui, KeyPress press);
 
 void save_picture(Ui& ui);
 void start_export(Ui& ui);
-/// A wipe swaps its sides rather than show one test on both.
-void choose_depth_test(Scene& scene, DepthTest test);
 void frame_the_cloud(Ui& ui);
 void toggle_measuring(Ui& ui);
 void start_built_in_lesson(Ui& ui);

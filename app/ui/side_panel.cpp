@@ -1,5 +1,6 @@
 #include <cctype>
 
+#include "app/scene/edits.hpp"
 #include "app/ui/actions.hpp"
 #include "app/ui/overlays.hpp"
 

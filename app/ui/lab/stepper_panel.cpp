@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "app/scene/edits.hpp"
 #include "app/ui/lab/lab_panel.hpp"
 #include "app/ui/overlays.hpp"
 
@@ -63,10 +64,8 @@ void draw_stepper_panel(const LabContext& lab) {
   std::string& schedule = scene.lab.schedule;
   const bool atomic = !is_racy(scene.depth_test);
   if (lab.interactive) {
-    if (const auto chosen = segments("kernel", std::array{"naive", "atomic"}, atomic ? 1 : 0)) {
-      scene.depth_test = *chosen == 0 ? DepthTest::kNaive : DepthTest::kAtomic;
-      schedule.clear();
-    }
+    if (const auto chosen = segments("kernel", std::array{"naive", "atomic"}, atomic ? 1 : 0))
+      choose_depth_test(scene, *chosen == 0 ? DepthTest::kNaive : DepthTest::kAtomic);
     edit_depths(scene.lab);
   } else {
     text(Label("Five threads, one pixel: {}", atomic ? "atomic" : "naive"), palette::kText, Font::kLarge);

@@ -1,3 +1,4 @@
+#include "app/scene/edits.hpp"
 #include "app/ui/lab/lab_panel.hpp"
 #include "app/ui/overlays.hpp"
 
@@ -15,7 +16,7 @@ void draw_table_panel(const LabContext& lab) {
       const bool chosen = lab.interactive && test == lab.scene.depth_test;
       if (ImGui::Selectable(Label("{}{}", name_of(test), simulated ? " *" : ""), chosen,
                             ImGuiSelectableFlags_SpanAllColumns))
-        lab.scene.depth_test = test;
+        choose_depth_test(lab.scene, test);
       ImGui::PopStyleColor();
       tooltip(idea_of(test));
       number_cell(Label("{}", grouped(tally.wrong())));
