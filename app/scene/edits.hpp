@@ -1,4 +1,4 @@
-// Changes to a scene that every flag, key and control must make alike.
+// Changes to a scene that several flags, keys or controls share.
 #pragma once
 
 #include "render/scene.hpp"
@@ -11,10 +11,14 @@ inline void forget_pose(CameraSettings& camera) {
   camera.extrinsic = {};
 }
 
+inline DepthTest opposite_of(DepthTest test) {
+  return is_racy(test) ? DepthTest::kAtomic : DepthTest::kNaive;
+}
+
 /// A wipe between a test and itself would show nothing.
 inline void contrast_wipe(Scene& scene) {
   if (scene.lab.view == LabView::kWipe && scene.lab.wipe_with == scene.depth_test)
-    scene.lab.wipe_with = is_racy(scene.depth_test) ? DepthTest::kAtomic : DepthTest::kNaive;
+    scene.lab.wipe_with = opposite_of(scene.depth_test);
 }
 
 /// A wipe swaps its sides rather than show one test on both.

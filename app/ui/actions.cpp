@@ -20,9 +20,7 @@ void scale_text(Ui& ui, double change) {
   scale = std::clamp(scale + change, 0.75, 2.5);
 }
 
-void toggle_depth_test(Ui& ui) {
-  choose_depth_test(ui.scene, is_racy(ui.scene.depth_test) ? DepthTest::kAtomic : DepthTest::kNaive);
-}
+void toggle_depth_test(Ui& ui) { choose_depth_test(ui.scene, opposite_of(ui.scene.depth_test)); }
 
 void copy_command_line(Ui& ui) {
   ImGui::SetClipboardText(command_line_for(ui.pinned_scene()).c_str());
