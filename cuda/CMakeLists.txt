@@ -1,5 +1,6 @@
 if(PIXELRACE_HAS_CUDA)
-  add_library(pixelrace_cuda STATIC cuda_backend.cu gpu.cpp interop.cpp tuned/draw_clusters.cu)
+  list_sources(sources EXCEPT no_cuda)
+  add_library(pixelrace_cuda STATIC ${sources})
   target_link_libraries(pixelrace_cuda PRIVATE CUDA::cudart_static)
 else()
   add_library(pixelrace_cuda STATIC no_cuda.cpp)

@@ -1,2 +1,3 @@
-add_library(pixelrace_gl STATIC pixel_buffer.cpp presenter.cpp screen.cpp)
+list_sources(sources)
+add_library(pixelrace_gl STATIC ${sources})
 target_link_libraries(pixelrace_gl PUBLIC pixelrace_render pixelrace_glad)

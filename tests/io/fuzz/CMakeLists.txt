@@ -10,6 +10,7 @@ find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
 find_package(TBB REQUIRED)
 find_package(nlohmann_json REQUIRED)
+include(${root}/cmake/sources.cmake)
 include(${root}/third_party/formats.cmake)
 
 add_compile_options(-O1 -gline-tables-only -ffp-contract=off -fsanitize=fuzzer-no-link,address,undefined
