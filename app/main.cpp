@@ -4,7 +4,7 @@
 #include "app/cli/terminal.hpp"
 #include "app/state/notices.hpp"
 #include "app/ui/viewer.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,7 +1,7 @@
 #include "render/backends.hpp"
 
-#include "cuda/error.hpp"
-#include "cuda/gpu.hpp"
+#include "cuda/base/error.hpp"
+#include "cuda/device/gpu.hpp"
 
 namespace pixelrace {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/backend.hpp"
+#include "cuda/device/backend.hpp"
 
 namespace pixelrace {
 

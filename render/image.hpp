@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "cuda/kernels/basics.hpp"
+#include "cuda/base/basics.hpp"
 
 namespace pixelrace {
 

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "cuda/kernels/basics.hpp"
+#include "cuda/base/basics.hpp"
 #include "render/big_array.hpp"
 
 namespace pixelrace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/buffer.hpp"
+#include "cuda/device/buffer.hpp"
 #include "render/point_order.hpp"
 
 namespace pixelrace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/image.hpp"
 #include "render/point_cloud.hpp"
 

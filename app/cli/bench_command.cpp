@@ -6,7 +6,7 @@
 #include "app/cli/terminal.hpp"
 #include "app/io/load_benchmark.hpp"
 #include "app/state/model_source.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/benchmark.hpp"
 #include "render/cloud/demos.hpp"
 

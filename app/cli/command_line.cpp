@@ -7,7 +7,7 @@
 #include "app/cli/scene_flags.hpp"
 #include "app/scene/document.hpp"
 #include "app/scene/setting_text.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/settings.hpp"
 
 namespace pixelrace {

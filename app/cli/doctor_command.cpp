@@ -5,8 +5,8 @@
 #include "app/cli/commands.hpp"
 #include "app/io/load_cloud.hpp"
 #include "app/ui/window.hpp"
-#include "cuda/error.hpp"
-#include "cuda/gpu.hpp"
+#include "cuda/base/error.hpp"
+#include "cuda/device/gpu.hpp"
 #include "render/gl/screen.hpp"
 
 namespace pixelrace {

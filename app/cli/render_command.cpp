@@ -7,7 +7,7 @@
 #include "app/cli/terminal.hpp"
 #include "app/io/files.hpp"
 #include "app/state/model_source.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

@@ -7,7 +7,7 @@
 #include "app/scene/camera_files.hpp"
 #include "app/scene/edits.hpp"
 #include "app/scene/setting_text.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/lab/five_threads.hpp"
 #include "render/settings.hpp"
 

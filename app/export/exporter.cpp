@@ -14,7 +14,7 @@
 #include "app/scene/scene_file.hpp"
 #include "app/ui/lab/lab_panel.hpp"
 #include "app/ui/overlays.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

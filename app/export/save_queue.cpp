@@ -4,7 +4,7 @@
 
 #include <utility>
 #include "app/io/png.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/backends.hpp"
 
 namespace pixelrace {

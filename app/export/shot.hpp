@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/state/lab_results.hpp"
-#include "render/progress.hpp"
+#include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 

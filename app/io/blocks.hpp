@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "render/progress.hpp"
+#include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 

@@ -5,7 +5,7 @@
 
 #include "app/io/input_file.hpp"
 #include "app/io/record_decoder.hpp"
-#include "render/progress.hpp"
+#include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 

@@ -7,7 +7,7 @@
 #include "app/io/files.hpp"
 #include "app/io/png.hpp"
 #include "app/io/strings.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "app/io/input_file.hpp"
 #include "app/io/strings.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <fstream>
 
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 

@@ -7,7 +7,7 @@
 #include "app/io/json.hpp"
 #include "app/io/strings.hpp"
 #include "app/io/text_cells.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/image.hpp"
 
 namespace pixelrace {

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "app/io/strings.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 

@@ -2,8 +2,8 @@
 
 #include "app/io/input_file.hpp"
 #include "app/io/record_layout.hpp"
+#include "cuda/base/progress.hpp"
 #include "render/point_cloud.hpp"
-#include "render/progress.hpp"
 
 namespace pixelrace {
 

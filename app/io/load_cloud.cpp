@@ -8,7 +8,7 @@
 #include "app/io/readers.hpp"
 #include "app/io/strings.hpp"
 #include "app/io/text_columns.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

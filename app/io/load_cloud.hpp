@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cuda/base/progress.hpp"
 #include "render/point_cloud.hpp"
-#include "render/progress.hpp"
 
 namespace pixelrace {
 

@@ -7,7 +7,7 @@
 #include "app/io/blocks.hpp"
 #include "app/io/placement.hpp"
 #include "app/io/record_decoder.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

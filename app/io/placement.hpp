@@ -4,8 +4,8 @@
 #include <bit>
 #include <cfloat>
 
+#include "cuda/base/progress.hpp"
 #include "render/point_cloud.hpp"
-#include "render/progress.hpp"
 
 namespace pixelrace {
 

@@ -8,7 +8,7 @@
 #include "app/io/readers.hpp"
 #include "app/io/record_decoder.hpp"
 #include "app/io/strings.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

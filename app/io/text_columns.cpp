@@ -8,7 +8,7 @@
 #include <utility>
 #include "app/io/strings.hpp"
 #include "app/io/text_records.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app/io/input_file.hpp"
-#include "render/progress.hpp"
+#include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 

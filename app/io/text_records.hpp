@@ -3,8 +3,8 @@
 #include "app/io/input_file.hpp"
 #include "app/io/record_layout.hpp"
 #include "app/io/text_cells.hpp"
+#include "cuda/base/progress.hpp"
 #include "render/point_cloud.hpp"
-#include "render/progress.hpp"
 
 namespace pixelrace {
 

@@ -7,7 +7,7 @@
 #include "app/io/json.hpp"
 #include "app/io/strings.hpp"
 #include "app/scene/setting_text.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 

@@ -9,7 +9,7 @@
 #include "app/io/png.hpp"
 #include "app/io/strings.hpp"
 #include "app/scene/setting_text.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/settings.hpp"
 
 namespace pixelrace {

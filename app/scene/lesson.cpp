@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/embedded.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

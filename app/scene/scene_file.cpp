@@ -7,7 +7,7 @@
 
 #include "app/io/files.hpp"
 #include "app/scene/setting_text.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/settings.hpp"
 
 namespace pixelrace {

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <utility>
 
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

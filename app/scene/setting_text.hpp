@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "cuda/kernels/setting.hpp"
+#include "cuda/base/setting.hpp"
 
 namespace pixelrace {
 

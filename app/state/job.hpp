@@ -4,7 +4,7 @@
 #include <future>
 #include <memory>
 
-#include "render/progress.hpp"
+#include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 

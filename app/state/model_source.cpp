@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "app/io/load_cloud.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/cloud/demos.hpp"
 
 namespace pixelrace {

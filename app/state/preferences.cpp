@@ -6,7 +6,7 @@
 
 #include "app/io/files.hpp"
 #include "app/scene/scene_file.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

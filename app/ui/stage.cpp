@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "app/ui/window.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 #include "app/ui/actions.hpp"
 #include "app/ui/lab/lab_panel.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

@@ -6,7 +6,7 @@
 
 #include "app/ui/label.hpp"
 #include "app/ui/theme.hpp"
-#include "cuda/kernels/setting.hpp"
+#include "cuda/base/setting.hpp"
 
 namespace pixelrace {
 

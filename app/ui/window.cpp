@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "app/embedded.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

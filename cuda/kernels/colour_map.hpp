@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "cuda/kernels/basics.hpp"
+#include "cuda/base/basics.hpp"
 
 namespace pixelrace {
 

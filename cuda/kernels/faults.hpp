@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "cuda/kernels/atomics.hpp"
+#include "cuda/base/atomics.hpp"
 #include "cuda/kernels/colour_map.hpp"
 #include "cuda/kernels/projection.hpp"
 

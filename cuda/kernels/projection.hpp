@@ -1,7 +1,7 @@
 // Where a point lands. Every depth test on both back ends goes through these very operations.
 #pragma once
 
-#include "cuda/kernels/rounding.hpp"
+#include "cuda/base/rounding.hpp"
 
 namespace pixelrace {
 

@@ -1,7 +1,7 @@
 // From cells to pixels.
 #pragma once
 
-#include "cuda/kernels/atomics.hpp"
+#include "cuda/base/atomics.hpp"
 #include "cuda/kernels/colour_map.hpp"
 #include "cuda/kernels/projection.hpp"
 

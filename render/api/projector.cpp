@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "pixelrace/pixelrace.hpp"
 #include "render/backends.hpp"
 #include "render/renderer.hpp"

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "cuda/base/progress.hpp"
 #include "cuda/kernels/clusters/layout.hpp"
 #include "render/cloud/paint.hpp"
-#include "render/progress.hpp"
 
 namespace pixelrace {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/cloud/survey.hpp"
 
 namespace pixelrace {

@@ -12,7 +12,7 @@
 #include <span>
 
 #include <utility>
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "cuda/kernels/clusters/layout.hpp"
 #include "render/parallel.hpp"
 #include "render/random.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cuda/base/progress.hpp"
 #include "render/point_cloud.hpp"
-#include "render/progress.hpp"
 
 namespace pixelrace {
 

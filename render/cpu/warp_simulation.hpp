@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "cuda/backend.hpp"
+#include "cuda/device/backend.hpp"
 
 namespace pixelrace {
 

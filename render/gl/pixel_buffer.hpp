@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/gpu.hpp"
+#include "cuda/device/gpu.hpp"
 
 namespace pixelrace {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <glad/gl.h>
 
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,6 +1,6 @@
 #include "render/gl/screen.hpp"
 
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/settings.hpp"
 
 namespace pixelrace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "cuda/buffer.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
+#include "cuda/device/buffer.hpp"
 
 namespace pixelrace {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "cuda/backend.hpp"
+#include "cuda/device/backend.hpp"
 
 namespace pixelrace {
 

@@ -1,5 +1,5 @@
 #include "app/io/png.hpp"
-#include "cuda/gpu.hpp"
+#include "cuda/device/gpu.hpp"
 #include "tests/app/support.hpp"
 
 namespace pixelrace {

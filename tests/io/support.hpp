@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "app/io/load_cloud.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 

@@ -1,7 +1,7 @@
 // Framing, moving the camera and picking. None of it involves a back end.
 #include <algorithm>
 
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/cloud/demos.hpp"
 #include "render/navigation.hpp"
 #include "render/picking.hpp"

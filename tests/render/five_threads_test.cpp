@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "render/random.hpp"
 #include "tests/render/support.hpp"
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 #include "tests/render/oracle.hpp"
 
 namespace pixelrace {

@@ -24,9 +24,9 @@ const Taboo kFiles{{"fstream", "filesystem", "fcntl.h", "unistd.h", "dirent.h", 
                     "jpeglib.h", "nlohmann/", "yaml-cpp/"},
                    {"fopen(", "freopen("}};
 const Taboo kWindow{{"imgui", "backends/imgui", "GLFW/"}, {}};
-const Taboo kCudaCalls{
-    {"cuda.h", "cuda_", "cub/", "thrust/", "cuda/runtime.hpp", "cuda/launch.cuh", "cuda/tuned/"},
-    {"<<<", "__global__"}};
+const Taboo kCudaCalls{{"cuda.h", "cuda_", "cub/", "thrust/", "cuda/device/runtime.hpp",
+                        "cuda/device/launch.cuh", "cuda/tuned/"},
+                       {"<<<", "__global__"}};
 
 bool breaks(const std::string& line, const Taboo& taboo) {
   const size_t start = line.find_first_not_of(" \t");
@@ -46,7 +46,7 @@ bool breaks(const std::string& line, const Taboo& taboo) {
 class Layering : public testing::Test {
  protected:
   void SetUp() override {
-    if (!fs::exists(root_ / "cuda/backend.hpp")) GTEST_SKIP() << "the source tree is not at " << root_;
+    if (!fs::exists(root_ / "cuda/device/backend.hpp")) GTEST_SKIP() << "the source tree is not at " << root_;
   }
 
   void expect_clear_of(const std::string& layer, const std::vector<Taboo>& taboos) const {
@@ -84,7 +84,7 @@ TEST(LayeringRules, CatchWhatTheyAreMeantTo) {
   EXPECT_TRUE(breaks("#  include \"imgui.h\"", kWindow));
   EXPECT_TRUE(breaks("#include \"../app/ui/window.hpp\"", kWindow));
   EXPECT_TRUE(breaks("#include <cuda_runtime.h>", kCudaCalls));
-  EXPECT_FALSE(breaks("#include \"cuda/gpu.hpp\"", kCudaCalls));
+  EXPECT_FALSE(breaks("#include \"cuda/device/gpu.hpp\"", kCudaCalls));
   EXPECT_FALSE(breaks("// no fopen() here", kFiles));
 }
 

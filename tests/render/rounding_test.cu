@@ -1,9 +1,9 @@
 // The device's short cuts against correctly rounded results, for every float in their stated ranges.
 #include <gtest/gtest.h>
 
-#include "cuda/buffer.hpp"
-#include "cuda/gpu.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/device/buffer.hpp"
+#include "cuda/device/gpu.hpp"
+#include "cuda/device/runtime.hpp"
 
 namespace pixelrace {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cuda/gpu.hpp"
+#include "cuda/device/gpu.hpp"
 #include "render/cloud/demos.hpp"
 
 namespace pixelrace {

@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "app/ui/viewer.hpp"
-#include "cuda/error.hpp"
-#include "cuda/gpu.hpp"
+#include "cuda/base/error.hpp"
+#include "cuda/device/gpu.hpp"
 #include "render/random.hpp"
 
 namespace pixelrace {

@@ -2,7 +2,7 @@
 // so the order in which they are added cannot change the result.
 #pragma once
 
-#include "cuda/kernels/atomics.hpp"
+#include "cuda/base/atomics.hpp"
 #include "cuda/kernels/clusters/cull.hpp"
 
 namespace pixelrace {

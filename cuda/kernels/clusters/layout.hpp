@@ -2,7 +2,7 @@
 // A point is its leaf's corner plus a whole number of the group's steps on each axis, with no loss.
 #pragma once
 
-#include "cuda/kernels/basics.hpp"
+#include "cuda/base/basics.hpp"
 
 namespace pixelrace {
 

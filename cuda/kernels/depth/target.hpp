@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/kernels/atomics.hpp"
+#include "cuda/base/atomics.hpp"
 #include "cuda/kernels/projection.hpp"
 
 namespace pixelrace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cuda/base/setting.hpp"
 #include "cuda/kernels/colour_map.hpp"
-#include "cuda/kernels/setting.hpp"
 
 namespace pixelrace {
 

@@ -1,8 +1,8 @@
 // Rings that travel outward: grey = int((cos(2 pi (d / wavelength - speed * time)) + 1) * 127).
 #pragma once
 
+#include "cuda/base/rounding.hpp"
 #include "cuda/kernels/pixel/canvas.hpp"
-#include "cuda/kernels/rounding.hpp"
 
 namespace pixelrace {
 

@@ -8,7 +8,7 @@
 #include "app/io/jpeg.hpp"
 #include "app/io/load_cloud.hpp"
 #include "app/io/png.hpp"
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "cuda/backend.hpp"
+#include "cuda/device/backend.hpp"
 
 namespace pixelrace {
 

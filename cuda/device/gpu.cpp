@@ -1,6 +1,6 @@
-#include "cuda/gpu.hpp"
+#include "cuda/device/gpu.hpp"
 
-#include "cuda/runtime.hpp"
+#include "cuda/device/runtime.hpp"
 
 namespace pixelrace {
 namespace {

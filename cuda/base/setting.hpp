@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "cuda/kernels/basics.hpp"
+#include "cuda/base/basics.hpp"
 
 namespace pixelrace {
 

@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "cuda/kernels/basics.hpp"
+#include "cuda/base/basics.hpp"
 
 namespace pixelrace {
 

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "cuda/error.hpp"
+#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 

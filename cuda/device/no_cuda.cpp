@@ -1,6 +1,6 @@
 // Stands in for the CUDA sources where the toolkit is missing.
-#include "cuda/error.hpp"
-#include "cuda/gpu.hpp"
+#include "cuda/base/error.hpp"
+#include "cuda/device/gpu.hpp"
 
 namespace pixelrace {
 namespace {

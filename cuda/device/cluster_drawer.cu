@@ -1,6 +1,6 @@
-#include "cuda/tuned/draw_clusters.hpp"
+#include "cuda/device/cluster_drawer.hpp"
 
-#include "cuda/launch.cuh"
+#include "cuda/device/launch.cuh"
 #include "cuda/tuned/leaves.cuh"
 #include "cuda/tuned/seeds.cuh"
 

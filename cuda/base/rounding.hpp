@@ -2,7 +2,7 @@
 // library's range checks and its slow conversion unit; tests/render/rounding_test.cu checks every mantissa.
 #pragma once
 
-#include "cuda/kernels/basics.hpp"
+#include "cuda/base/basics.hpp"
 
 namespace pixelrace {
 

@@ -1,8 +1,8 @@
 // The launch shapes. What each thread does lives in kernels/.
 #pragma once
 
+#include "cuda/device/runtime.hpp"
 #include "cuda/kernels/projection.hpp"
-#include "cuda/runtime.hpp"
 
 namespace pixelrace {
 

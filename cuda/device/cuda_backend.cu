@@ -1,10 +1,10 @@
 #include <array>
 #include <cstdio>
 
-#include "cuda/gpu.hpp"
-#include "cuda/launch.cuh"
+#include "cuda/device/cluster_drawer.hpp"
+#include "cuda/device/gpu.hpp"
+#include "cuda/device/launch.cuh"
 #include "cuda/tuned/baseline.cuh"
-#include "cuda/tuned/draw_clusters.hpp"
 
 namespace pixelrace {
 namespace {

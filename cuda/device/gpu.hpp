@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "cuda/backend.hpp"
+#include "cuda/device/backend.hpp"
 
 namespace pixelrace {
 

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "cuda/gpu.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/device/gpu.hpp"
+#include "cuda/device/runtime.hpp"
 
 namespace pixelrace {
 namespace {
