@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pixelrace)
 install(TARGETS pixelrace_library EXPORT pixelrace INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY render/api/pixelrace TYPE INCLUDE)
+install(DIRECTORY app/library/pixelrace TYPE INCLUDE)
 install(EXPORT pixelrace NAMESPACE pixelrace:: FILE pixelrace-config.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(pixelrace-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/pixelrace-config-version.cmake DESTINATION ${package_folder})

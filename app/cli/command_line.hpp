@@ -4,7 +4,7 @@
 
 #include "app/export/exporter.hpp"
 #include "app/scene/lesson.hpp"
-#include "render/backends.hpp"
+#include "render/frame/backends.hpp"
 #include "render/gl/route.hpp"
 
 namespace pixelrace {

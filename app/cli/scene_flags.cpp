@@ -5,11 +5,11 @@
 #include <filesystem>
 
 #include "app/scene/camera_files.hpp"
-#include "app/scene/edits.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
 #include "render/lab/five_threads.hpp"
-#include "render/settings.hpp"
+#include "render/scene/edits.hpp"
+#include "render/scene/settings.hpp"
 
 namespace pixelrace {
 namespace {

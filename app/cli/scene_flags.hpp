@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "render/scene.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 

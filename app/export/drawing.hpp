@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "render/image.hpp"
-#include "render/scene.hpp"
+#include "render/core/image.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "render/parallel.hpp"
+#include "render/core/parallel.hpp"
 
 namespace pixelrace {
 

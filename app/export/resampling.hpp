@@ -1,7 +1,7 @@
 #pragma once
 
-#include "render/image.hpp"
-#include "render/scene.hpp"
+#include "render/core/image.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include "app/io/png.hpp"
 #include "cuda/base/error.hpp"
-#include "render/backends.hpp"
+#include "render/frame/backends.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

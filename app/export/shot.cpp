@@ -1,8 +1,8 @@
 #include "app/export/shot.hpp"
 
 #include "app/export/resampling.hpp"
-#include "render/navigation.hpp"
-#include "render/settings.hpp"
+#include "render/camera/navigation.hpp"
+#include "render/scene/settings.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/io/input_file.hpp"
-#include "render/image.hpp"
+#include "render/core/image.hpp"
 
 namespace pixelrace {
 

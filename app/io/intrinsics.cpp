@@ -8,7 +8,7 @@
 #include "app/io/strings.hpp"
 #include "app/io/text_cells.hpp"
 #include "cuda/base/error.hpp"
-#include "render/image.hpp"
+#include "render/core/image.hpp"
 
 namespace pixelrace {
 namespace {

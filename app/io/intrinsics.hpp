@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "render/point_cloud.hpp"
+#include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
 

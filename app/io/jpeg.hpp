@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "render/image.hpp"
+#include "render/core/image.hpp"
 
 namespace pixelrace {
 

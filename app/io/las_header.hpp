@@ -3,7 +3,7 @@
 #include "app/io/input_file.hpp"
 #include "app/io/record_layout.hpp"
 #include "cuda/base/progress.hpp"
-#include "render/point_cloud.hpp"
+#include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
 

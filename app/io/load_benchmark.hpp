@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "render/point_cloud.hpp"
+#include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cuda/base/progress.hpp"
-#include "render/point_cloud.hpp"
+#include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
 

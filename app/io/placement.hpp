@@ -5,7 +5,7 @@
 #include <cfloat>
 
 #include "cuda/base/progress.hpp"
-#include "render/point_cloud.hpp"
+#include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "render/image.hpp"
+#include "render/core/image.hpp"
 
 namespace pixelrace {
 

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "app/io/record_layout.hpp"
-#include "render/point_cloud.hpp"
+#include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
 

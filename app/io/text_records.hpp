@@ -4,7 +4,7 @@
 #include "app/io/record_layout.hpp"
 #include "app/io/text_cells.hpp"
 #include "cuda/base/progress.hpp"
-#include "render/point_cloud.hpp"
+#include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
 

@@ -10,7 +10,7 @@
 #include "app/io/strings.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
-#include "render/settings.hpp"
+#include "render/scene/settings.hpp"
 
 namespace pixelrace {
 namespace {

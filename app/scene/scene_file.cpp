@@ -8,7 +8,7 @@
 #include "app/io/files.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
-#include "render/settings.hpp"
+#include "render/scene/settings.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

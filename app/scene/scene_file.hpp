@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "app/io/json.hpp"
-#include "render/scene.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 

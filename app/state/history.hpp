@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "render/scene.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 

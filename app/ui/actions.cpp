@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/scene/edits.hpp"
+#include "render/scene/edits.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,7 +1,7 @@
 #include <utility>
-#include "app/scene/edits.hpp"
 #include "app/ui/actions.hpp"
-#include "render/navigation.hpp"
+#include "render/camera/navigation.hpp"
+#include "render/scene/edits.hpp"
 
 namespace pixelrace {
 namespace {

@@ -5,7 +5,7 @@
 #include "app/io/strings.hpp"
 #include "app/ui/ui.hpp"
 #include "app/ui/window.hpp"
-#include "render/settings.hpp"
+#include "render/scene/settings.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

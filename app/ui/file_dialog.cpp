@@ -8,7 +8,7 @@
 #include "app/scene/camera_files.hpp"
 #include "app/scene/setting_text.hpp"
 #include "app/ui/ui.hpp"
-#include "render/settings.hpp"
+#include "render/scene/settings.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "render/scene.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 

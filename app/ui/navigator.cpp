@@ -3,8 +3,8 @@
 #include <GLFW/glfw3.h>
 
 #include "app/ui/actions.hpp"
-#include "render/navigation.hpp"
-#include "render/picking.hpp"
+#include "render/camera/navigation.hpp"
+#include "render/camera/picking.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "app/scene/edits.hpp"
 #include "app/ui/actions.hpp"
 #include "app/ui/lab/lab_panel.hpp"
 #include "render/cloud/demos.hpp"
+#include "render/scene/edits.hpp"
 
 namespace pixelrace {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/scene/setting_text.hpp"
-#include "render/settings.hpp"
+#include "render/scene/settings.hpp"
 
 namespace pixelrace {
 namespace {

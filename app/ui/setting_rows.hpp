@@ -2,7 +2,7 @@
 
 #include "app/state/notices.hpp"
 #include "app/ui/widgets.hpp"
-#include "render/scene.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 

@@ -1,8 +1,8 @@
 #include <cctype>
 
-#include "app/scene/edits.hpp"
 #include "app/ui/actions.hpp"
 #include "app/ui/overlays.hpp"
+#include "render/scene/edits.hpp"
 
 namespace pixelrace {
 namespace {

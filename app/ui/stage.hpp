@@ -2,7 +2,7 @@
 
 #include "app/export/shot.hpp"
 #include "app/state/workbench.hpp"
-#include "render/backends.hpp"
+#include "render/frame/backends.hpp"
 #include "render/gl/screen.hpp"
 
 namespace pixelrace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "render/core/image.hpp"
 #include "render/gl/presenter.hpp"
-#include "render/image.hpp"
 
 struct GLFWwindow;
 

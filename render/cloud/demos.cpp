@@ -4,9 +4,9 @@
 #include <numbers>
 
 #include "render/cloud/model.hpp"
-#include "render/colour_maps.hpp"
-#include "render/parallel.hpp"
-#include "render/random.hpp"
+#include "render/core/colour_maps.hpp"
+#include "render/core/parallel.hpp"
+#include "render/core/random.hpp"
 
 namespace pixelrace {
 namespace {

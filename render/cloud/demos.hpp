@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cuda/base/progress.hpp"
-#include "render/point_cloud.hpp"
-#include "render/scene.hpp"
+#include "render/cloud/point_cloud.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "render/cloud/spatial_order.hpp"
-#include "render/parallel.hpp"
+#include "render/core/parallel.hpp"
 
 namespace pixelrace {
 namespace {

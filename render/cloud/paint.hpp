@@ -2,9 +2,9 @@
 
 #include <glm/geometric.hpp>
 
-#include "render/colour_maps.hpp"
-#include "render/point_cloud.hpp"
-#include "render/scene.hpp"
+#include "render/cloud/point_cloud.hpp"
+#include "render/core/colour_maps.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 

@@ -14,8 +14,8 @@
 #include <utility>
 #include "cuda/base/error.hpp"
 #include "cuda/kernels/clusters/layout.hpp"
-#include "render/parallel.hpp"
-#include "render/random.hpp"
+#include "render/core/parallel.hpp"
+#include "render/core/random.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/base/progress.hpp"
-#include "render/point_cloud.hpp"
+#include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
 

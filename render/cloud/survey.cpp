@@ -4,7 +4,7 @@
 #include <glm/glm.hpp>
 
 #include "cuda/kernels/clusters/layout.hpp"
-#include "render/random.hpp"
+#include "render/core/random.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/point_cloud.hpp"
+#include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
 

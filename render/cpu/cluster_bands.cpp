@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "render/cpu/vector_dispatch.hpp"
-#include "render/parallel.hpp"
+#include "render/core/parallel.hpp"
+#include "render/core/vector_dispatch.hpp"
 
 namespace pixelrace {
 namespace {

@@ -4,12 +4,12 @@
 #include <chrono>
 
 #include <utility>
-#include "render/backends.hpp"
-#include "render/big_array.hpp"
+#include "render/core/big_array.hpp"
+#include "render/core/parallel.hpp"
+#include "render/core/vector_dispatch.hpp"
 #include "render/cpu/cluster_bands.hpp"
-#include "render/cpu/vector_dispatch.hpp"
 #include "render/cpu/warp_simulation.hpp"
-#include "render/parallel.hpp"
+#include "render/frame/backends.hpp"
 
 namespace pixelrace {
 namespace {

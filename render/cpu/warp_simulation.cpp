@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "render/cpu/vector_dispatch.hpp"
-#include "render/random.hpp"
+#include "render/core/random.hpp"
+#include "render/core/vector_dispatch.hpp"
 
 namespace pixelrace {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "render/scene.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 

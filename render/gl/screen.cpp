@@ -1,7 +1,7 @@
 #include "render/gl/screen.hpp"
 
 #include "cuda/base/error.hpp"
-#include "render/settings.hpp"
+#include "render/scene/settings.hpp"
 
 namespace pixelrace {
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "render/frame/renderer.hpp"
 #include "render/gl/pixel_buffer.hpp"
 #include "render/gl/presenter.hpp"
 #include "render/gl/route.hpp"
-#include "render/renderer.hpp"
 
 namespace pixelrace {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "render/cpu/vector_dispatch.hpp"
-#include "render/parallel.hpp"
+#include "render/core/parallel.hpp"
+#include "render/core/vector_dispatch.hpp"
 
 namespace pixelrace {
 namespace {

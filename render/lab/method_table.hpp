@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/renderer.hpp"
+#include "render/frame/renderer.hpp"
 
 namespace pixelrace {
 

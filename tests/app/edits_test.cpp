@@ -1,4 +1,4 @@
-#include "app/scene/edits.hpp"
+#include "render/scene/edits.hpp"
 
 #include <gtest/gtest.h>
 

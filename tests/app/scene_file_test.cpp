@@ -4,7 +4,7 @@
 #include "app/scene/document.hpp"
 #include "app/scene/setting_text.hpp"
 #include "app/state/preferences.hpp"
-#include "render/settings.hpp"
+#include "render/scene/settings.hpp"
 #include "tests/app/support.hpp"
 
 namespace pixelrace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "render/backends.hpp"
-#include "render/renderer.hpp"
-#include "render/settings.hpp"
+#include "render/frame/backends.hpp"
+#include "render/frame/renderer.hpp"
+#include "render/scene/settings.hpp"
 
 namespace pixelrace {
 

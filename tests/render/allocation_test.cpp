@@ -4,7 +4,7 @@
 #include <functional>
 #include <new>
 
-#include "render/navigation.hpp"
+#include "render/camera/navigation.hpp"
 #include "tests/render/support.hpp"
 
 #if defined(__SANITIZE_ADDRESS__)

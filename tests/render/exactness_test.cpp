@@ -2,8 +2,8 @@
 // end.
 #include <set>
 
-#include "render/cpu/vector_dispatch.hpp"
-#include "render/random.hpp"
+#include "render/core/random.hpp"
+#include "render/core/vector_dispatch.hpp"
 #include "tests/render/oracle.hpp"
 
 namespace pixelrace {

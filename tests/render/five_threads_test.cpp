@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cuda/base/error.hpp"
-#include "render/random.hpp"
+#include "render/core/random.hpp"
 #include "tests/render/support.hpp"
 
 namespace pixelrace {

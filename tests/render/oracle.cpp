@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "render/random.hpp"
+#include "render/core/random.hpp"
 
 namespace pixelrace {
 namespace {

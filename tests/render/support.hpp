@@ -4,8 +4,8 @@
 
 #include <sstream>
 
-#include "render/backends.hpp"
-#include "render/renderer.hpp"
+#include "render/frame/backends.hpp"
+#include "render/frame/renderer.hpp"
 
 namespace pixelrace {
 

@@ -8,7 +8,7 @@
 #include "app/ui/viewer.hpp"
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"
-#include "render/random.hpp"
+#include "render/core/random.hpp"
 
 namespace pixelrace {
 namespace {

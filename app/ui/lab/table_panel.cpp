@@ -1,6 +1,6 @@
-#include "app/scene/edits.hpp"
 #include "app/ui/lab/lab_panel.hpp"
 #include "app/ui/overlays.hpp"
+#include "render/scene/edits.hpp"
 
 namespace pixelrace {
 

@@ -1,4 +1,4 @@
-#include "render/colour_maps.hpp"
+#include "render/core/colour_maps.hpp"
 
 #include <glm/glm.hpp>
 #include <numbers>

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cuda/base/basics.hpp"
-#include "render/big_array.hpp"
+#include "render/core/big_array.hpp"
 
 namespace pixelrace {
 

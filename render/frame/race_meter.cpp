@@ -1,4 +1,4 @@
-#include "render/lab/race_meter.hpp"
+#include "render/frame/race_meter.hpp"
 
 namespace pixelrace {
 

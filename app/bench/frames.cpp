@@ -1,9 +1,9 @@
-#include "render/benchmark.hpp"
+#include "app/bench/frames.hpp"
 
 #include <algorithm>
 
-#include "render/backends.hpp"
-#include "render/navigation.hpp"
+#include "render/camera/navigation.hpp"
+#include "render/frame/backends.hpp"
 
 namespace pixelrace {
 namespace {

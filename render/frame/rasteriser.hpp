@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/device/buffer.hpp"
-#include "render/point_order.hpp"
+#include "render/cloud/point_order.hpp"
 
 namespace pixelrace {
 

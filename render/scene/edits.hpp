@@ -1,7 +1,7 @@
 // Changes to a scene that several flags, keys or controls share.
 #pragma once
 
-#include "render/scene.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 

@@ -1,7 +1,7 @@
 // The ways to move a camera. Sliders and the mouse both go through these, so they cannot fall out of step.
 #pragma once
 
-#include "render/camera.hpp"
+#include "render/camera/camera.hpp"
 
 namespace pixelrace {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "render/camera.hpp"
-#include "render/image.hpp"
-#include "render/lab/race_meter.hpp"
+#include "render/camera/camera.hpp"
+#include "render/core/image.hpp"
+#include "render/frame/race_meter.hpp"
 
 namespace pixelrace {
 

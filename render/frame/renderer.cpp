@@ -1,8 +1,8 @@
-#include "render/renderer.hpp"
+#include "render/frame/renderer.hpp"
 
 #include <algorithm>
 
-#include "render/settings.hpp"
+#include "render/scene/settings.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,10 +1,10 @@
-#include "render/settings.hpp"
+#include "render/scene/settings.hpp"
 
 #include <fmt/format.h>
 
 #include "cuda/base/error.hpp"
-#include "render/image.hpp"
-#include "render/point_cloud.hpp"
+#include "render/cloud/point_cloud.hpp"
+#include "render/core/image.hpp"
 
 namespace pixelrace {
 namespace {

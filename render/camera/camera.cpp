@@ -1,4 +1,4 @@
-#include "render/camera.hpp"
+#include "render/camera/camera.hpp"
 
 #include <algorithm>
 #include <limits>

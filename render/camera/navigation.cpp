@@ -1,4 +1,4 @@
-#include "render/navigation.hpp"
+#include "render/camera/navigation.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,10 +1,10 @@
-#include "render/picking.hpp"
+#include "render/camera/picking.hpp"
 
 #include <mutex>
 
 #include "cuda/kernels/clusters/cull.hpp"
-#include "render/cpu/vector_dispatch.hpp"
-#include "render/parallel.hpp"
+#include "render/core/parallel.hpp"
+#include "render/core/vector_dispatch.hpp"
 
 namespace pixelrace {
 

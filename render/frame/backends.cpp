@@ -1,4 +1,4 @@
-#include "render/backends.hpp"
+#include "render/frame/backends.hpp"
 
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/rasteriser.hpp"
+#include "render/frame/rasteriser.hpp"
 
 namespace pixelrace {
 

@@ -5,8 +5,8 @@
 
 #include "cuda/base/error.hpp"
 #include "pixelrace/pixelrace.hpp"
-#include "render/backends.hpp"
-#include "render/renderer.hpp"
+#include "render/frame/backends.hpp"
+#include "render/frame/renderer.hpp"
 
 namespace pixelrace {
 namespace {

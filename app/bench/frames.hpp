@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "render/renderer.hpp"
+#include "render/frame/renderer.hpp"
 
 namespace pixelrace {
 

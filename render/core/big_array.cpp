@@ -1,4 +1,4 @@
-#include "render/big_array.hpp"
+#include "render/core/big_array.hpp"
 
 #include <new>
 

@@ -1,9 +1,9 @@
-#include "render/point_order.hpp"
+#include "render/cloud/point_order.hpp"
 
 #include <tbb/parallel_sort.h>
 
-#include "render/parallel.hpp"
-#include "render/random.hpp"
+#include "render/core/parallel.hpp"
+#include "render/core/random.hpp"
 
 namespace pixelrace {
 

@@ -1,4 +1,4 @@
-#include "render/rasteriser.hpp"
+#include "render/frame/rasteriser.hpp"
 
 #include <fmt/format.h>
 

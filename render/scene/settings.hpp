@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/scene.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 
