@@ -5,7 +5,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "app/io/files.hpp"
+#include "app/io/files/files.hpp"
 #include "app/state/model_source.hpp"
 #include "cuda/base/error.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "app/io/json.hpp"
+#include "app/io/files/json.hpp"
 #include "app/state/job.hpp"
 
 namespace pixelrace {

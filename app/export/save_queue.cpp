@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <utility>
-#include "app/io/png.hpp"
+#include "app/io/images/png.hpp"
 #include "cuda/base/error.hpp"
 #include "render/frame/backends.hpp"
 

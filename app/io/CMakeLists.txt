@@ -6,9 +6,9 @@ target_link_libraries(pixelrace_io
   PRIVATE PNG::PNG ZLIB::ZLIB JPEG::JPEG FastFloat::fast_float yaml-cpp::yaml-cpp ${LZF_LIBRARY})
 
 if(PIXELRACE_LAZ_LIBRARY)
-  target_sources(pixelrace_io PRIVATE laz.cpp laz_bytes.cpp)
+  target_sources(pixelrace_io PRIVATE las/laz.cpp las/laz_bytes.cpp)
   target_include_directories(pixelrace_io SYSTEM PRIVATE ${LAZPERF_INCLUDE_DIR})
   target_link_libraries(pixelrace_io PRIVATE ${PIXELRACE_LAZ_LIBRARY})
 else()
-  target_sources(pixelrace_io PRIVATE laz_disabled.cpp)
+  target_sources(pixelrace_io PRIVATE las/laz_disabled.cpp)
 endif()

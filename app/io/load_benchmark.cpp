@@ -7,10 +7,10 @@
 #include <fstream>
 #include <random>
 
-#include "app/io/blocks.hpp"
-#include "app/io/files.hpp"
+#include "app/io/files/blocks.hpp"
+#include "app/io/files/files.hpp"
 #include "app/io/load_cloud.hpp"
-#include "app/io/scalar.hpp"
+#include "app/io/records/scalar.hpp"
 
 namespace pixelrace {
 namespace {

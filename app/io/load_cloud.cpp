@@ -2,12 +2,12 @@
 
 #include <array>
 
-#include "app/io/jpeg.hpp"
-#include "app/io/merge.hpp"
-#include "app/io/png.hpp"
-#include "app/io/readers.hpp"
-#include "app/io/strings.hpp"
-#include "app/io/text_columns.hpp"
+#include "app/io/files/strings.hpp"
+#include "app/io/images/jpeg.hpp"
+#include "app/io/images/png.hpp"
+#include "app/io/records/merge.hpp"
+#include "app/io/records/readers.hpp"
+#include "app/io/text/columns.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {

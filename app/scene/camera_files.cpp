@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "app/io/files.hpp"
-#include "app/io/intrinsics.hpp"
-#include "app/io/json.hpp"
-#include "app/io/strings.hpp"
+#include "app/io/files/files.hpp"
+#include "app/io/files/json.hpp"
+#include "app/io/files/strings.hpp"
+#include "app/io/sensor/intrinsics.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "app/io/files.hpp"
-#include "app/io/png.hpp"
-#include "app/io/strings.hpp"
+#include "app/io/files/files.hpp"
+#include "app/io/files/strings.hpp"
+#include "app/io/images/png.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
 #include "render/scene/settings.hpp"

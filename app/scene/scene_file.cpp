@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ostream>
 
-#include "app/io/files.hpp"
+#include "app/io/files/files.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
 #include "render/scene/settings.hpp"

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "app/io/json.hpp"
+#include "app/io/files/json.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {

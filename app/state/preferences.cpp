@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <ostream>
 
-#include "app/io/files.hpp"
+#include "app/io/files/files.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/base/error.hpp"
 

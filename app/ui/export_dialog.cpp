@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <utility>
-#include "app/io/strings.hpp"
+#include "app/io/files/strings.hpp"
 #include "app/ui/ui.hpp"
 #include "app/ui/window.hpp"
 #include "render/scene/settings.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include <utility>
+#include "app/io/files/strings.hpp"
 #include "app/io/load_cloud.hpp"
-#include "app/io/strings.hpp"
 #include "app/scene/camera_files.hpp"
 #include "app/scene/setting_text.hpp"
 #include "app/ui/ui.hpp"

@@ -1,4 +1,4 @@
-#include "app/io/png.hpp"
+#include "app/io/images/png.hpp"
 #include "cuda/device/gpu.hpp"
 #include "tests/app/support.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include "app/export/resampling.hpp"
-#include "app/io/png.hpp"
+#include "app/io/images/png.hpp"
 #include "app/scene/document.hpp"
 #include "cuda/kernels/faults.hpp"
 #include "tests/app/support.hpp"

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "app/io/png.hpp"
+#include "app/io/images/png.hpp"
 #include "app/scene/document.hpp"
 #include "app/scene/setting_text.hpp"
 #include "app/state/preferences.hpp"

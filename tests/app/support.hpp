@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-#include "app/io/json.hpp"
+#include "app/io/files/json.hpp"
 
 namespace pixelrace {
 

@@ -1,6 +1,6 @@
 #include <lazperf/vlr.hpp>
 
-#include "app/io/scalar.hpp"
+#include "app/io/records/scalar.hpp"
 #include "tests/io/support.hpp"
 
 namespace pixelrace {

@@ -6,13 +6,13 @@
 
 #include <random>
 
-#include "app/io/depth_file.hpp"
-#include "app/io/files.hpp"
-#include "app/io/intrinsics.hpp"
-#include "app/io/jpeg.hpp"
-#include "app/io/json.hpp"
-#include "app/io/pbm.hpp"
-#include "app/io/png.hpp"
+#include "app/io/files/files.hpp"
+#include "app/io/files/json.hpp"
+#include "app/io/images/depth_file.hpp"
+#include "app/io/images/jpeg.hpp"
+#include "app/io/images/pbm.hpp"
+#include "app/io/images/png.hpp"
+#include "app/io/sensor/intrinsics.hpp"
 #include "tests/io/support.hpp"
 
 namespace pixelrace {

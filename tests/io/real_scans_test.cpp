@@ -1,6 +1,6 @@
 // Scans from other programs, against the figures that other readers give for them.
-#include "app/io/files.hpp"
-#include "app/io/json.hpp"
+#include "app/io/files/files.hpp"
+#include "app/io/files/json.hpp"
 #include "tests/io/support.hpp"
 
 namespace pixelrace {

@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "app/io/intrinsics.hpp"
-#include "app/io/jpeg.hpp"
+#include "app/io/images/jpeg.hpp"
+#include "app/io/images/png.hpp"
 #include "app/io/load_cloud.hpp"
-#include "app/io/png.hpp"
+#include "app/io/sensor/intrinsics.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {

@@ -1,0 +1,65 @@
+#include "app/io/images/depth_file.hpp"
+
+#include <fmt/format.h>
+
+#include <ostream>
+
+#include "app/io/files/files.hpp"
+#include "app/io/files/strings.hpp"
+#include "app/io/images/png.hpp"
+#include "cuda/base/error.hpp"
+
+namespace pixelrace {
+namespace {
+
+void write_row(std::ostream& out, const DepthImage& depth, int y) {
+  out.write(reinterpret_cast<const char*>(&depth.at(0, y)), depth.width * std::streamsize{sizeof(float)});
+}
+
+/// The negative scale means little-endian, and rows run from the bottom up.
+void write_pfm(std::ostream& out, const DepthImage& depth) {
+  out << fmt::format("Pf\n{} {}\n-1.0\n", depth.width, depth.height);
+  for (int y = depth.height - 1; y >= 0; --y) write_row(out, depth, y);
+}
+
+void write_npy(std::ostream& out, const DepthImage& depth) {
+  // With the ten bytes before it, the header pads the data out to a multiple of 64.
+  constexpr char kHeaderBytes = 118;
+  std::string header = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}",
+                                   depth.height, depth.width);
+  header.resize(kHeaderBytes - 1, ' ');
+  out << "\x93NUMPY" << std::string{1, 0, kHeaderBytes, 0} << header << '\n';
+  for (int y = 0; y < depth.height; ++y) write_row(out, depth, y);
+}
+
+size_t write_scaled_png(const std::filesystem::path& path, const DepthImage& depth, double scale) {
+  Raster<uint16_t> image(depth.width, depth.height);
+  size_t overflowed = 0;
+  for (size_t i = 0; i < depth.pixels.size(); ++i) {
+    if (depth.pixels[i] == 0) continue;
+    const double units = std::round(depth.pixels[i] * scale);
+    overflowed += units > 65535;
+    image.pixels[i] = static_cast<uint16_t>(clamped(units, 1.0, 65535.0));
+  }
+  write_png16(path, image);
+  return overflowed;
+}
+
+}  // namespace
+
+void check_depth_file_name(const std::filesystem::path& path) {
+  const std::string ending = lower_extension(path);
+  if (ending != ".png" && ending != ".pfm" && ending != ".npy") {
+    throw UsageError(fmt::format("{}: expected a depth file ending in .png, .pfm or .npy", path.string()));
+  }
+}
+
+size_t write_depth_file(const std::filesystem::path& path, const DepthImage& depth, double png_scale) {
+  check_depth_file_name(path);
+  const std::string ending = lower_extension(path);
+  if (ending == ".png") return write_scaled_png(path, depth, png_scale);
+  write_file(path, [&](std::ostream& out) { (ending == ".pfm" ? write_pfm : write_npy)(out, depth); });
+  return 0;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,28 @@
+#include "app/io/images/pbm.hpp"
+
+#include <fmt/format.h>
+
+#include <ostream>
+
+#include "app/io/files/files.hpp"
+
+namespace pixelrace {
+
+void write_pbm(const std::filesystem::path& path, const Image& image) {
+  // The format allows lines of 70 characters.
+  constexpr int kPixelsPerLine = 35;
+  write_file(path, [&](std::ostream& out) {
+    out << fmt::format("P1\n{} {}\n", image.width, image.height);
+    std::string row;
+    for (int y = 0; y < image.height; ++y) {
+      row.clear();
+      for (int x = 0; x < image.width; ++x) {
+        row += (image.at(x, y) & 255) >= 128 ? '1' : '0';
+        row += x + 1 == image.width || (x + 1) % kPixelsPerLine == 0 ? '\n' : ' ';
+      }
+      out << row;
+    }
+  });
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,242 @@
+// LAZ holds its points in chunks that are compressed apart, so each core can take its own.
+#include <lazperf/lazperf.hpp>
+
+#include <algorithm>
+#include <utility>
+#include "app/io/files/blocks.hpp"
+#include "app/io/las/laz_bytes.hpp"
+#include "app/io/load_cloud.hpp"
+#include "app/io/records/cloud_builder.hpp"
+
+namespace pixelrace {
+namespace {
+
+struct Chunk {
+  uint64_t offset = 0;
+  uint64_t bytes = 0;
+  uint64_t points = 0;
+  uint64_t first_point = 0;
+};
+
+class LazReader {
+ public:
+  LazReader(const InputFile& file, const LasHeader& header, Progress& progress)
+      : file_(file),
+        header_(header),
+        decoded_(without_waveforms(header)),
+        progress_(progress),
+        first_chunk_(header.point_offset + sizeof(uint64_t)) {}
+
+  PointCloud read() {
+    std::vector<Chunk> chunks;
+    if (header_.points > 0) {
+      read_settings();
+      chunks = chunks_from_table();
+      if (chunks.empty()) chunks = chunks_from_walking();
+    }
+    uint64_t found = 0;
+    for (Chunk& chunk : chunks) chunk.first_point = std::exchange(found, found + chunk.points);
+
+    CloudBuilder builder(file_, las_layout(decoded_, sample_of(chunks)), found);
+    for_each_block(chunks.size(), [&](size_t index, std::vector<char>& buffer) {
+      const Chunk& chunk = chunks[index];
+      decode(chunk, chunk.points, buffer, [&](uint64_t first, size_t count) {
+        builder.add(chunk.first_point + first, buffer.data(), count);
+      });
+      progress_.advance(chunk.bytes);
+    });
+    PointCloud cloud = builder.finish(progress_);
+    if (found < header_.points) cloud.warnings.push_back(file_.cut_short(found, header_.points));
+    if (strays_from_stated_bounds(cloud)) {
+      cloud.warnings.push_back(file_.message(
+          "some points lie far outside the bounds in the header: the compressed data may be damaged."));
+    }
+    return cloud;
+  }
+
+ private:
+  /// LAZ has no checksum, and damage decodes to noise. Some writers leave the bounds empty.
+  bool strays_from_stated_bounds(const PointCloud& cloud) const {
+    const glm::dvec3 extent = header_.stated_max - header_.stated_min;
+    const glm::dvec3 excess = glm::max(cloud.max - header_.stated_max, header_.stated_min - cloud.min);
+    const double size = std::max({extent.x, extent.y, extent.z});
+    return cloud.size() > 0 && size > 0 && std::max({excess.x, excess.y, excess.z}) > size;
+  }
+
+  void read_settings() {
+    constexpr size_t kItemsAt = 34;
+    constexpr size_t kItemSize = 6;
+    const std::string& record = header_.laszip;
+    if (record.size() < kItemsAt + kItemSize)
+      file_.fail("header: expected a \"laszip encoded\" record, found none");
+    const int format = header_.point_format;
+    if (format == 4 || format == 5) {
+      file_.fail("header: expected LAZ of point format 0 to 3 or 6 to 10, found {}; unpack it to LAS first",
+                 format);
+    }
+    const auto compressor = load<uint16_t>(&record[0]);
+    const auto version = load<uint16_t>(&record[kItemsAt + 4]);
+    const int usual = header_.has_new_format() ? 3 : 2;
+    if (compressor != usual || version != usual) {
+      file_.fail(
+          "header: expected LASzip compressor {0} with items of version {0}, found {1} and {2}; unpack it to "
+          "LAS first",
+          usual, compressor, version);
+    }
+    chunk_points_ = load<uint32_t>(&record[12]);
+    if (chunk_points_ == 0) file_.fail("header: expected a LAZ chunk size above 0, found 0");
+  }
+
+  bool chunks_vary() const { return chunk_points_ == lazperf::VariableChunkSize; }
+
+  /// Even identical points take this much room, so a damaged count cannot claim all of memory.
+  bool is_plausible(const Chunk& chunk) const {
+    constexpr uint64_t kMostPointsAByte = 4096;
+    return chunk.bytes >= header_.point_size && chunk.bytes <= file_.bytes_from(chunk.offset) &&
+           chunk.points <= chunk.bytes * kMostPointsAByte;
+  }
+
+  /// Empty if the table is missing or does not add up.
+  std::vector<Chunk> chunks_from_table() const {
+    std::array<char, 8> bytes{};
+    file_.read(header_.point_offset, bytes.data(), bytes.size());
+    // A writer that cannot seek puts the table's place at the very end.
+    if (load<int64_t>(bytes.data()) == -1)
+      file_.read(file_.size() - bytes.size(), bytes.data(), bytes.size());
+    const auto table = load<uint64_t>(bytes.data());
+    if (table < first_chunk_ || file_.bytes_from(table) < bytes.size()) return {};
+    file_.read(table, bytes.data(), bytes.size());
+    const auto count = load<uint32_t>(bytes.data() + 4);
+    if (load<uint32_t>(bytes.data()) != 0 || count > (table - first_chunk_) / header_.point_size + 1)
+      return {};
+
+    ByteSource source(file_, {{table + bytes.size(), file_.size()}});
+    std::vector<Chunk> chunks;
+    uint64_t offset = first_chunk_;
+    uint64_t left = header_.points;
+    try {
+      if (count > 0) check_stream_start(file_, table + bytes.size());
+      for (const lazperf::chunk& entry :
+           lazperf::decompress_chunk_table(source.callback(), count, chunks_vary())) {
+        const Chunk chunk{offset, entry.offset,
+                          std::min<uint64_t>(left, chunks_vary() ? entry.count : chunk_points_)};
+        offset += chunk.bytes;
+        if (chunk.points == 0) continue;
+        if (!is_plausible(chunk)) return {};
+        chunks.push_back(chunk);
+        left -= chunk.points;
+      }
+    } catch (const OutOfBytes&) {
+      return {};
+    }
+    return left == 0 ? chunks : std::vector<Chunk>();
+  }
+
+  /// A file cut short has lost its table, which comes last.
+  std::vector<Chunk> chunks_from_walking() const {
+    std::vector<Chunk> chunks;
+    uint64_t offset = first_chunk_;
+    for (uint64_t left = header_.points; left > 0;) {
+      Chunk chunk = header_.has_new_format()
+                        ? layered_chunk_at(offset)
+                        : pointwise_chunk_at(offset, std::min<uint64_t>(left, chunk_points_));
+      chunk.points = std::min(chunk.points, left);
+      if (chunk.points == 0 || !is_plausible(chunk)) break;
+      chunks.push_back(chunk);
+      offset += chunk.bytes;
+      left -= chunk.points;
+    }
+    return chunks;
+  }
+
+  Chunk layered_chunk_at(uint64_t offset) const {
+    const LayeredChunk chunk(file_, header_, offset);
+    return {offset, chunk.bytes(), chunk.points()};
+  }
+
+  /// Such a chunk's end shows only in decoding it.
+  Chunk pointwise_chunk_at(uint64_t offset, uint64_t most_points) const {
+    if (chunks_vary())
+      file_.fail("byte {}: expected the place of a chunk table, found none that fits", header_.point_offset);
+    ByteSource source(file_, {{offset, file_.size()}});
+    const auto decoder = make_decoder(source);
+    std::vector<char> record(header_.point_size);
+    Chunk chunk{offset};
+    try {
+      check_stream_start(file_, offset + header_.point_size);
+      for (; chunk.points < most_points; ++chunk.points) {
+        if (chunk.points % 65536 == 0) progress_.advance(0);
+        decoder->decompress(record.data());
+      }
+    } catch (const OutOfBytes&) {
+      return {offset, file_.bytes_from(offset), chunk.points};
+    }
+    chunk.bytes = source.bytes_given();
+    return chunk;
+  }
+
+  lazperf::las_decompressor::ptr make_decoder(ByteSource& source) const {
+    return lazperf::build_las_decompressor(source.callback(), decoded_.point_format, header_.extra_size());
+  }
+
+  ByteSource source_for(const Chunk& chunk, uint64_t points) const {
+    if (!header_.has_new_format()) {
+      check_stream_start(file_, chunk.offset + header_.point_size);
+      return {file_, {{chunk.offset, chunk.bytes}}};
+    }
+    const LayeredChunk layered(file_, header_, chunk.offset);
+    // laz-perf allocates whatever the layer sizes say.
+    if (layered.points() < chunk.points || layered.bytes() > chunk.bytes) throw OutOfBytes();
+    return layered.source(points);
+  }
+
+  /// Calls `use(first, count)` for each batch of records that it puts in `buffer`.
+  template <class Use>
+  void decode(const Chunk& chunk, uint64_t points, std::vector<char>& buffer, Use use) const {
+    const size_t per_batch = std::clamp<uint64_t>(kBlockBytes / decoded_.point_size, 1, points);
+    buffer.resize(per_batch * decoded_.point_size);
+    try {
+      ByteSource source = source_for(chunk, points);
+      const auto decoder = make_decoder(source);
+      for (uint64_t first = 0; first < points; first += per_batch) {
+        progress_.advance(0);
+        const size_t count = std::min<uint64_t>(per_batch, points - first);
+        for (size_t i = 0; i < count; ++i) decoder->decompress(&buffer[i * decoded_.point_size]);
+        use(first, count);
+      }
+    } catch (const OutOfBytes&) {
+      file_.fail("byte {}: expected a LAZ chunk of {} points in {} bytes, found damaged data", chunk.offset,
+                 chunk.points, chunk.bytes);
+    }
+  }
+
+  std::string sample_of(const std::vector<Chunk>& chunks) const {
+    const size_t count = std::min<size_t>(chunks.size(), 15);
+    std::string sample;
+    std::vector<char> buffer;
+    for (size_t i = 0; i < count; ++i) {
+      const Chunk& chunk = chunks[i * chunks.size() / count];
+      decode(chunk, std::min<uint64_t>(chunk.points, 63), buffer,
+             [&](uint64_t, size_t records) { sample.append(buffer.data(), records * decoded_.point_size); });
+    }
+    return sample;
+  }
+
+  const InputFile& file_;
+  const LasHeader& header_;
+  /// Describes the records that the decoder gives.
+  const LasHeader decoded_;
+  Progress& progress_;
+  const uint64_t first_chunk_;
+  uint32_t chunk_points_ = 0;
+};
+
+}  // namespace
+
+bool laz_is_enabled() { return true; }
+
+PointCloud read_laz_points(const InputFile& file, const LasHeader& header, Progress& progress) {
+  return LazReader(file, header, progress).read();
+}
+
+}  // namespace pixelrace

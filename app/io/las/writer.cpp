@@ -1,0 +1,71 @@
+#include <ostream>
+
+#include "app/io/files/blocks.hpp"
+#include "app/io/files/files.hpp"
+#include "app/io/las/header.hpp"
+#include "app/io/load_benchmark.hpp"
+
+namespace pixelrace {
+namespace {
+
+constexpr uint8_t kFormat = 2;
+constexpr size_t kRecordSize = kLasPointSizes[kFormat];
+
+std::string header_for(const PointCloud& cloud) {
+  using namespace las_at;
+  std::string bytes(kEndOfOldHeader, '\0');
+  bytes.replace(0, 4, "LASF");
+  bytes.replace(kVersion, 2, "\1\2");
+  bytes.replace(kSoftware, 9, "Pixelrace");
+  store<uint16_t>(&bytes[kHeaderSize], kEndOfOldHeader);
+  store<uint32_t>(&bytes[kPointOffset], kEndOfOldHeader);
+  store<uint8_t>(&bytes[kPointFormat], kFormat);
+  store<uint16_t>(&bytes[kPointSize], kRecordSize);
+  store<uint32_t>(&bytes[kLegacyPointCount], cloud.size());
+  store<uint32_t>(&bytes[kPointsByReturn], cloud.size());
+  for (int axis = 0; axis < 3; ++axis) {
+    store(&bytes[kScale + 8 * axis], cloud.scale[axis]);
+    store(&bytes[kOffset + 8 * axis], cloud.origin[axis]);
+    store(&bytes[kBounds + 16 * axis], cloud.max[axis]);
+    store(&bytes[kBounds + 16 * axis + 8], cloud.min[axis]);
+  }
+  return bytes;
+}
+
+template <class T>
+T nearest(double value) {
+  return static_cast<T>(
+      std::llrint(clamped<double>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max())));
+}
+
+}  // namespace
+
+void write_las(const std::filesystem::path& path, const PointCloud& cloud) {
+  constexpr uint8_t kOnlyReturn = 1 | 1 << 3;
+  constexpr size_t kBlockPoints = kBlockBytes / kRecordSize;
+  const Attribute* intensity = cloud.find_attribute("intensity");
+  const Attribute* classification = cloud.find_attribute("classification");
+  write_file(path, [&](std::ostream& out) {
+    out << header_for(cloud);
+    std::string block;
+    for (size_t first = 0; first < cloud.size() && out; first += kBlockPoints) {
+      block.assign(std::min(kBlockPoints, cloud.size() - first) * kRecordSize, '\0');
+      for (size_t at = 0, i = first; at < block.size(); at += kRecordSize, ++i) {
+        const Point& point = cloud.points[i];
+        const Float3 rest = cloud.remainders.empty() ? Float3{} : cloud.remainders[i];
+        char* record = &block[at];
+        store(record, std::array{nearest<int32_t>(double{point.x} + rest.x),
+                                 nearest<int32_t>(double{point.y} + rest.y),
+                                 nearest<int32_t>(double{point.z} + rest.z)});
+        if (intensity != nullptr) store(record + 12, nearest<uint16_t>((*intensity)[i]));
+        store(record + 14, kOnlyReturn);
+        if (classification != nullptr) store(record + 15, nearest<uint8_t>((*classification)[i]));
+        store(record + 20, std::array{uint16_t(red(point.colour) * 257), uint16_t(green(point.colour) * 257),
+                                      uint16_t(blue(point.colour) * 257)});
+      }
+      out << block;
+    }
+  });
+}
+
+}  // namespace pixelrace

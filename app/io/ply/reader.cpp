@@ -1,0 +1,289 @@
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "app/io/files/blocks.hpp"
+#include "app/io/files/strings.hpp"
+#include "app/io/records/binary.hpp"
+#include "app/io/records/readers.hpp"
+#include "app/io/text/header.hpp"
+#include "app/io/text/records.hpp"
+
+namespace pixelrace {
+namespace {
+
+struct Property {
+  std::string name;
+  Scalar type = Scalar::kF32;
+  /// For a list, the type of its length.
+  std::optional<Scalar> length_type;
+};
+
+struct Element {
+  std::string name;
+  uint64_t count = 0;
+  std::vector<Property> properties;
+
+  bool has_lists() const {
+    return std::ranges::any_of(properties,
+                               [](const Property& property) { return property.length_type.has_value(); });
+  }
+  /// The properties that are not lists, packed side by side.
+  std::vector<Field> fields() const {
+    std::vector<Field> packed;
+    size_t offset = 0;
+    for (const Property& property : properties) {
+      if (property.length_type) continue;
+      packed.push_back({property.name, property.type, offset});
+      offset += size_of(property.type);
+    }
+    return packed;
+  }
+  size_t stride() const {
+    size_t bytes = 0;
+    for (const Property& property : properties) bytes += property.length_type ? 0 : size_of(property.type);
+    return bytes;
+  }
+};
+
+enum class Encoding : uint8_t { kText, kLittleEndian, kBigEndian };
+
+struct PlyHeader {
+  Encoding encoding = Encoding::kText;
+  std::vector<Element> before_vertices;
+  Element vertices;
+  uint64_t data_offset = 0;
+  uint64_t data_line = 0;
+};
+
+Scalar parse_type(const TextHeader& text, std::string_view word) {
+  using enum Scalar;
+  static const std::map<std::string, Scalar> kTypes = {
+      {"char", kI8},     {"int8", kI8},    {"uchar", kU8},   {"uint8", kU8},   {"short", kI16},
+      {"int16", kI16},   {"ushort", kU16}, {"uint16", kU16}, {"int", kI32},    {"int32", kI32},
+      {"uint", kU32},    {"uint32", kU32}, {"int64", kI64},  {"uint64", kU64}, {"float", kF32},
+      {"float32", kF32}, {"double", kF64}, {"float64", kF64}};
+  const auto found = kTypes.find(lower_case(word));
+  if (found == kTypes.end()) text.fail_expecting("a property type such as float, double, uchar or int");
+  return found->second;
+}
+
+Property parse_property(const TextHeader& text, const std::vector<std::string_view>& words) {
+  const bool is_list = words.size() > 1 && lower_case(words[1]) == "list";
+  const size_t name_at = is_list ? 4 : 2;
+  if (words.size() <= name_at)
+    text.fail_expecting("\"property TYPE NAME\" or \"property list TYPE TYPE NAME\"");
+  Property property{std::string(words[name_at]), parse_type(text, words[name_at - 1])};
+  for (size_t i = name_at + 1; i < words.size(); ++i) property.name.append(" ").append(words[i]);
+  if (is_list) property.length_type = parse_type(text, words[2]);
+  return property;
+}
+
+Encoding parse_encoding(const TextHeader& text, const std::vector<std::string_view>& words) {
+  const std::string name = words.size() > 1 ? lower_case(words[1]) : "";
+  if (name == "ascii") return Encoding::kText;
+  if (name == "binary_little_endian") return Encoding::kLittleEndian;
+  if (name == "binary_big_endian") return Encoding::kBigEndian;
+  text.fail_expecting("the format ascii, binary_little_endian or binary_big_endian");
+}
+
+PlyHeader read_header(const InputFile& file) {
+  TextHeader text(file, "end_header");
+  if (lower_case(text.next_words()[0]) != "ply") text.fail_expecting("\"ply\"");
+  std::optional<Encoding> encoding;
+  std::vector<Element> elements;
+  while (true) {
+    const std::vector<std::string_view> words = text.next_words();
+    const std::string keyword = lower_case(words[0]);
+    if (keyword == "end_header") break;
+    if (keyword == "format") {
+      encoding = parse_encoding(text, words);
+    } else if (keyword == "element") {
+      const std::optional<uint64_t> count = words.size() == 3 ? parse_count(words[2]) : std::nullopt;
+      if (!count) text.fail_expecting("\"element NAME COUNT\"");
+      elements.push_back({lower_case(words[1]), *count});
+    } else if (keyword == "property") {
+      if (elements.empty()) text.fail_expecting("an element before its properties");
+      elements.back().properties.push_back(parse_property(text, words));
+    } else if (!keyword.starts_with("comment") && keyword != "obj_info" && keyword != "created" &&
+               keyword[0] != '#') {
+      // Blender once wrote its "Created by" line without the keyword.
+      text.fail_expecting("format, element, property, comment or end_header");
+    }
+  }
+  if (!encoding) text.fail_expecting("a format line");
+  const auto vertices = std::ranges::find(elements, "vertex", &Element::name);
+  if (vertices == elements.end()) text.fail_expecting("a vertex element");
+  return {*encoding, {elements.begin(), vertices}, *vertices, text.offset(), text.next_line()};
+}
+
+/// Scalars that lie side by side, and the list that follows them, if one does.
+struct Run {
+  size_t scalar_bytes = 0;
+  const Property* list = nullptr;
+  Scalar length_type = Scalar::kU8;
+  size_t length_bytes = 0;
+  size_t item_bytes = 0;
+};
+
+std::vector<Run> runs_of(const Element& element) {
+  std::vector<Run> runs;
+  for (const Property& property : element.properties) {
+    if (runs.empty() || runs.back().list != nullptr) runs.emplace_back();
+    Run& run = runs.back();
+    if (const std::optional<Scalar> length_type = property.length_type) {
+      run = {run.scalar_bytes, &property, *length_type, size_of(*length_type), size_of(property.type)};
+    } else {
+      run.scalar_bytes += size_of(property.type);
+    }
+  }
+  return runs;
+}
+
+/// Steps through records whose lists make their sizes differ, which only one thread can do.
+class RecordWalker {
+ public:
+  RecordWalker(const InputFile& file, const PlyHeader& header, Progress& progress)
+      : file_(file),
+        progress_(progress),
+        swap_(header.encoding == Encoding::kBigEndian),
+        offset_(header.data_offset) {}
+
+  uint64_t offset() const { return offset_; }
+
+  /// Packs the next record's scalars into `record`, in the file's byte order. False if the file ends first.
+  bool read(const std::vector<Run>& runs, char* record) {
+    for (const Run& run : runs) {
+      const char* bytes = take(run.scalar_bytes + run.length_bytes);
+      if (bytes == nullptr) return false;
+      record = std::copy_n(bytes, run.scalar_bytes, record);
+      if (run.list == nullptr) break;
+      // A length of 32 bits times a size of 8 cannot overflow.
+      offset_ += list_length(run, bytes + run.scalar_bytes) * run.item_bytes;
+    }
+    return offset_ <= file_.size();
+  }
+
+  bool skip(const Element& element) {
+    const size_t stride = element.stride();
+    if (!element.has_lists()) {
+      if (stride != 0 && element.count > file_.bytes_from(offset_) / stride) return false;
+      offset_ += element.count * stride;
+      return true;
+    }
+    const std::vector<Run> runs = runs_of(element);
+    std::vector<char> record(stride);
+    for (uint64_t i = 0; i < element.count; ++i) {
+      if (!read(runs, record.data())) return false;
+    }
+    return true;
+  }
+
+ private:
+  /// Null if the file ends first.
+  const char* take(size_t size) {
+    if (offset_ + size > window_offset_ + window_.size()) {
+      window_offset_ = offset_;
+      window_ = file_.read_up_to(offset_, std::max(size, kBlockBytes));
+      progress_.advance(window_.size());
+      if (window_.size() < size) return nullptr;
+    }
+    return &window_[std::exchange(offset_, offset_ + size) - window_offset_];
+  }
+
+  uint64_t list_length(const Run& run, const char* bytes) const {
+    if (run.length_type == Scalar::kU8) return load<uint8_t>(bytes);
+    std::array<char, 8> swapped{};
+    if (swap_) std::reverse_copy(bytes, bytes + std::min(run.length_bytes, swapped.size()), swapped.data());
+    const double length = load_as_double(run.length_type, swap_ ? swapped.data() : bytes);
+    if (!(length >= 0 && length <= UINT32_MAX)) {
+      file_.fail("byte {}: expected the length of the list {}, found {}", offset_ - run.length_bytes,
+                 excerpt(run.list->name), length);
+    }
+    return static_cast<uint64_t>(length);
+  }
+
+  const InputFile& file_;
+  Progress& progress_;
+  bool swap_;
+  uint64_t offset_;
+  std::string window_;
+  uint64_t window_offset_ = 0;
+};
+
+PointCloud read_vertices_with_lists(const InputFile& file, const Element& vertices,
+                                    const RecordLayout& layout, const std::vector<Field>& big_endian,
+                                    RecordWalker& walker, Progress& progress) {
+  const std::vector<Run> runs = runs_of(vertices);
+  const uint64_t slots = std::min<uint64_t>(vertices.count, file.bytes_from(walker.offset()) / layout.stride);
+  CloudBuilder builder(file, layout, slots);
+  const size_t per_batch = std::max<size_t>(1, kBlockBytes / layout.stride);
+  std::vector<char> records(per_batch * layout.stride);
+  uint64_t found = 0;
+  for (size_t count = per_batch; count == per_batch; found += count) {
+    count = 0;
+    while (count < per_batch && found + count < slots && walker.read(runs, &records[count * layout.stride]))
+      ++count;
+    reverse_bytes(big_endian, {records.data(), count, layout.stride});
+    builder.add(found, records.data(), count);
+  }
+  PointCloud cloud = builder.finish(progress);
+  if (found < vertices.count) cloud.warnings.push_back(file.cut_short(found, vertices.count));
+  return cloud;
+}
+
+PointCloud read_binary(const InputFile& file, const PlyHeader& header, const RecordLayout& layout,
+                       Progress& progress) {
+  RecordWalker walker(file, header, progress);
+  for (const Element& element : header.before_vertices) {
+    if (!walker.skip(element)) {
+      file.fail(
+          "cut short at byte {}: expected vertices, found the end of the file among the {} records before "
+          "them",
+          file.size(), excerpt(element.name));
+    }
+  }
+  const std::vector<Field> big_endian =
+      header.encoding == Encoding::kBigEndian ? header.vertices.fields() : std::vector<Field>();
+  if (header.vertices.has_lists())
+    return read_vertices_with_lists(file, header.vertices, layout, big_endian, walker, progress);
+  return read_binary_records(file, layout, walker.offset(), header.vertices.count, progress, big_endian);
+}
+
+PointCloud read_ascii(const InputFile& file, const PlyHeader& header, Progress& progress) {
+  TextTable table{
+      .start = header.data_offset, .first_line = header.data_line, .point_rows = header.vertices.count};
+  // Writers that follow the user's locale print decimal commas.
+  table.dialect.decimal_mark = 0;
+  for (const Element& element : header.before_vertices) {
+    if (!element.properties.empty()) table.skipped_rows += std::min(element.count, file.size());
+  }
+  for (const Property& property : header.vertices.properties) {
+    table.columns.push_back({property.name, property.type, property.length_type.has_value()});
+  }
+  return read_text_records(file, table, progress);
+}
+
+}  // namespace
+
+PointCloud read_ply(const InputFile& file, Progress& progress) {
+  const PlyHeader header = read_header(file);
+  const RecordLayout layout = layout_by_names(header.vertices.fields(), header.vertices.stride());
+  if (!layout.has_position()) {
+    file.fail("header: expected the vertex properties x, y and z, found {}",
+              list_names(header.vertices.fields()));
+  }
+  const bool is_text = header.encoding == Encoding::kText;
+  PointCloud cloud =
+      is_text ? read_ascii(file, header, progress) : read_binary(file, header, layout, progress);
+  cloud.format = is_text                                   ? "PLY, text"
+                 : header.encoding == Encoding::kBigEndian ? "PLY, binary big-endian"
+                                                           : "PLY, binary little-endian";
+  if (layout.colour_coding == ColourCoding::kHarmonic) {
+    cloud.format += ", Gaussian splats";
+    cloud.up = glm::dvec3(0, -1, 0);
+  }
+  return cloud;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,84 @@
+#include "app/io/text/cells.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <cmath>
+
+#include <algorithm>
+#include "app/io/files/strings.hpp"
+
+namespace pixelrace {
+namespace {
+
+bool means_no_value(std::string_view cell) {
+  const std::string word = lower_case(cell);
+  return word == "na" || word == "n/a" || begins_with_sheet_error(cell) || word == "null" || word == "none" ||
+         word.find("1.#") <= 1;  // 1.#QNAN and -1.#IND, from older Windows programs
+}
+
+}  // namespace
+
+std::string_view CellReader::next() {
+  const char* begin = at_;
+  const char* end = at_;
+  if (end != end_ && (*end == '"' || *end == '\'')) {
+    // A doubled quote stands for a quote inside the cell.
+    for (const char* quote = begin + 1; (quote = std::find(quote, end_, *begin)) != end_; ++quote) {
+      if (quote + 1 != end_ && quote[1] == *begin) {
+        ++quote;
+      } else if (end_cell(quote + 1)) {
+        return trimmed({begin + 1, quote});
+      }
+    }
+  }
+  while (end != end_ && *end != dialect_.delimiter && !(dialect_.delimiter == ' ' && is_blank(*end))) ++end;
+  end_cell(end);
+  // Some files put a comma after only some of their spaced cells.
+  if (dialect_.delimiter == ' ' && end - begin > 1 && end[-1] == ',') --end;
+  return trimmed({begin, end});
+}
+
+bool CellReader::next_number(double& number) {
+  const char* end = parse_leading_number(at_, end_, dialect_.decimal_mark, number);
+  if (end != at_ && end_cell(end)) return true;
+
+  CellReader ahead = *this;
+  const std::string_view cell = ahead.next();
+  const std::optional<double> parsed = cell.empty() ? NAN : parse_number(cell, dialect_.decimal_mark);
+  if (!parsed) return false;
+  number = *parsed;
+  *this = ahead;
+  return true;
+}
+
+std::vector<std::string_view> split_cells(std::string_view line, char delimiter) {
+  std::vector<std::string_view> cells;
+  for (CellReader reader(line, {delimiter}); !reader.done();) cells.push_back(reader.next());
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+const char* parse_leading_number(const char* begin, const char* end, char decimal_mark, double& number) {
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark == ',' ? ',' : '.');
+  // A number out of range comes back as infinity or zero, which is what is wanted.
+  return fast_float::from_chars_advanced(begin, end, number, options).ptr;
+}
+
+bool begins_with_sheet_error(std::string_view text) {
+  if (!text.starts_with('#')) return false;
+  const size_t end = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1);
+  return text.starts_with("#N/A") || (end > 1 && end < text.size() && (text[end] == '!' || text[end] == '?'));
+}
+
+std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
+  if (cell.starts_with('+')) cell.remove_prefix(1);
+  if (cell.empty()) return std::nullopt;
+  if (decimal_mark == 0) decimal_mark = cell.find(',') == std::string_view::npos ? '.' : ',';
+  double number = 0;
+  const char* end = cell.data() + cell.size();
+  if (parse_leading_number(cell.data(), end, decimal_mark, number) == end) return number;
+  if (means_no_value(cell)) return NAN;
+  return std::nullopt;
+}
+
+}  // namespace pixelrace

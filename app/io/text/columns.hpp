@@ -1,0 +1,32 @@
+// Names the columns of a text file that has no header.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/io/files/input_file.hpp"
+
+namespace pixelrace {
+
+/// The names in a --columns list, with "_" for one to pass over. Throws UsageError unless x, y and z are
+/// there.
+std::vector<std::string> parse_column_list(const std::string& list);
+
+/// A column's numbers in the first rows of a file.
+struct ColumnSample {
+  std::vector<double> values;
+  /// Mostly words rather than numbers.
+  bool is_text = false;
+  bool is_empty = false;
+};
+
+struct ColumnGuess {
+  std::vector<std::string> names;
+  /// A warning, if the columns could as well be read another way.
+  std::string doubt;
+};
+
+/// Fails where even the coordinates are in doubt.
+ColumnGuess guess_columns(const InputFile& file, const std::vector<ColumnSample>& columns);
+
+}  // namespace pixelrace

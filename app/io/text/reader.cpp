@@ -1,0 +1,74 @@
+#include "app/io/files/strings.hpp"
+#include "app/io/records/readers.hpp"
+#include "app/io/text/survey.hpp"
+
+namespace pixelrace {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// --columns comes first, then the header, then a guess.
+Names name_columns(const InputFile& file, const TextSurvey& survey, Names given,
+                   std::vector<std::string>& warnings) {
+  const size_t width = survey.columns.size();
+  if (!given.empty()) {
+    if (width > 0 && given.size() > width) {
+      file.fail("line {}: expected the {} values that --columns names, found {}", survey.table.first_line,
+                given.size(), width);
+    }
+    given.resize(std::max(width, given.size()), "_");
+    return given;
+  }
+  if (survey.table.dialect.delimiter == ' ' && width > 0 && survey.names.size() > width) {
+    file.fail(
+        "line {}: expected the {} values that the header names, found {}. If names hold spaces, give "
+        "--columns",
+        survey.table.first_line, survey.names.size(), width);
+  }
+  if (!survey.names.empty()) return survey.names;
+  if (width == 0) return {"x", "y", "z"};
+  const ColumnGuess guess = guess_columns(file, survey.columns);
+  if (survey.unknown_header_line != 0) {
+    warnings.push_back(
+        file.message("line {} does not name x, y and z, so the first three numbers were taken for them; use "
+                     "--columns to choose others.",
+                     survey.unknown_header_line));
+  }
+  if (!guess.doubt.empty()) warnings.push_back(guess.doubt);
+  return guess.names;
+}
+
+/// A column of words is left out, unless it ought to hold a coordinate or a colour.
+void leave_out_words(const InputFile& file, const TextSurvey& survey, Names& names,
+                     std::vector<std::string>& warnings) {
+  const RecordLayout layout = layout_of(columns_named(names));
+  for (size_t i = 0; i < std::min(names.size(), survey.columns.size()); ++i) {
+    const auto is_among = [&](const auto& fields) {
+      return std::ranges::count(fields, names[i], &Field::name) > 0;
+    };
+    if (!survey.columns[i].is_text || names[i] == "_" || is_among(layout.position) || is_among(layout.colour))
+      continue;
+    warnings.push_back(file.message("column {}, {}, is left out: it does not hold plain numbers.", i + 1,
+                                    excerpt(names[i])));
+    names[i] = std::string("_");
+  }
+}
+
+}  // namespace
+
+PointCloud read_text(const InputFile& file, const Names& columns, Progress& progress) {
+  TextSurvey survey = survey_text(file);
+  std::vector<std::string> warnings;
+  Names names = name_columns(file, survey, columns, warnings);
+  leave_out_words(file, survey, names, warnings);
+  survey.table.columns = columns_named(names);
+
+  PointCloud cloud = read_text_records(file, survey.table, progress);
+  const bool is_pts = lower_extension(file.path()) == ".pts";
+  cloud.format = is_pts ? "PTS" : "Text";
+  if (is_pts) cloud.up = kZUp;
+  cloud.warnings.insert(cloud.warnings.end(), warnings.begin(), warnings.end());
+  return cloud;
+}
+
+}  // namespace pixelrace

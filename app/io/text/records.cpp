@@ -1,0 +1,313 @@
+#include "app/io/text/records.hpp"
+
+#include <cfloat>
+
+#include <algorithm>
+#include <utility>
+#include "app/io/files/blocks.hpp"
+#include "app/io/files/strings.hpp"
+#include "app/io/records/cloud_builder.hpp"
+#include "app/io/text/lines.hpp"
+#include "app/io/text/plain_cells.hpp"
+
+namespace pixelrace {
+namespace {
+
+/// A field for each column. Coordinates are parsed as doubles, so that none of their digits are lost.
+std::vector<Field> fields_of(const std::vector<TextColumn>& columns, size_t& stride) {
+  std::vector<Field> fields;
+  stride = 0;
+  for (const TextColumn& column : columns) {
+    const bool widen = column.type == Scalar::kF32 && column.name.size() == 1 && axis_named(column.name);
+    fields.push_back({column.is_list ? "_" : column.name, widen ? Scalar::kF64 : column.type, stride});
+    if (fields.back().name != "_") stride += size_of(fields.back().type);
+  }
+  return fields;
+}
+
+/// False if the type cannot hold the number.
+bool store_number(Scalar type, double number, char* at) {
+  return with_type(type, [&]<class T>(T) {
+    if constexpr (std::is_floating_point_v<T>) {
+      store(at,
+            static_cast<T>(std::abs(number) > std::numeric_limits<T>::max() ? number * INFINITY : number));
+    } else {
+      // Writers mix up signed and unsigned, above all for colours, so either range will do.
+      using Unsigned = std::make_unsigned_t<T>;
+      const double span = 2.0 * double(Unsigned{1} << (8 * sizeof(T) - 1));
+      const double lowest = std::is_signed_v<T> || sizeof(T) == 4 ? -span / 2 : 0;
+      if (!(number >= lowest && number + 0.5 < span)) return false;
+      store(at,
+            number < 0 ? Unsigned(static_cast<int64_t>(number - 0.5)) : Unsigned(std::floor(number + 0.5)));
+    }
+    return true;
+  });
+}
+
+/// Writers print a packed colour's bits as a float or as an integer, whichever type they declare. No colour
+/// gives the float that an opaque one gives as an integer.
+Scalar packed_colour_type(Scalar declared, double number) {
+  if (number >= 0xFF000000 && number <= 0xFFFFFFFF) return Scalar::kU32;
+  return number != std::floor(number) || std::abs(number) > 0xFFFFFFFF ? Scalar::kF32 : declared;
+}
+
+class RowParser {
+ public:
+  RowParser(const InputFile& file, const TextTable& table, const RecordLayout& layout)
+      : file_(file), table_(table) {
+    size_t stride = 0;
+    const std::vector<Field> fields = fields_of(table.columns, stride);
+    for (size_t i = 0; i < fields.size(); ++i) {
+      const auto is_this = [&](const Field& field) {
+        return !field.name.empty() && field.offset == fields[i].offset;
+      };
+      const bool used = fields[i].name != "_";
+      const bool vital = used && (std::ranges::any_of(layout.position, is_this) ||
+                                  std::ranges::any_of(layout.colour, is_this));
+      // Without delimiters there is no telling which cell a short row lacks.
+      const bool required = vital || table.point_rows || (used && table.dialect.delimiter == ' ');
+      const bool packed_colour = layout.colour_coding == ColourCoding::kPacked && is_this(layout.colour[0]) &&
+                                 size_of(fields[i].type) == 4;
+      cells_.push_back(
+          {fields[i].offset, fields[i].type, used, table.columns[i].is_list, required, packed_colour});
+    }
+  }
+
+  struct Fault {
+    size_t column = 0;
+    /// The cell that could not be read. Without one, the row has too few or too many.
+    std::optional<std::string_view> cell;
+    /// Cutting a good row short could have done this.
+    bool at_end = false;
+  };
+
+  /// Removes the first line from `text`, if it is a plain row. `text` must be padded for PlainCellReader.
+  bool take_plain_row(std::string_view& text, char line_end, char* record) const {
+    PlainCellReader reader(text, table_.dialect);
+    for (const Cell *cell = cells_.data(), *last = &cells_.back();; ++cell) {
+      if (cell->used) {
+        double number = 0;
+        if (!reader.read_number(number) || !cell->put(number, record)) return false;
+      } else if (cell->is_list || !reader.skip_word()) {
+        return false;
+      }
+      if (cell == last) break;
+      if (!reader.skip_delimiter()) return false;
+    }
+    if (!reader.skip_line_end(line_end)) return false;
+    text.remove_prefix(reader.position() - text.data());
+    return true;
+  }
+
+  /// With `whole`, even the cells that a row may leave off must be there.
+  std::optional<Fault> parse(std::string_view line, char* record, bool whole = false) const {
+    CellReader reader(line, table_.dialect);
+    for (size_t column = 0; column < cells_.size(); ++column) {
+      const Cell& cell = cells_[column];
+      double number = NAN;
+      if (reader.done()) {
+        if (cell.required || (whole && cell.used)) return Fault{column, std::nullopt, true};
+        if (cell.used) store(record + cell.offset, number);
+      } else if (cell.used) {
+        const char* start = reader.position();
+        if (reader.next_number(number) && cell.put(number, record)) continue;
+        CellReader again({start, line.data() + line.size()}, table_.dialect);
+        const std::string_view text = again.next();
+        return Fault{column, text, again.done()};
+      } else if (const std::string_view text = reader.next(); cell.is_list) {
+        const std::optional<uint64_t> length = parse_count(text);
+        if (!length) return Fault{column, text, reader.done()};
+        for (uint64_t item = 0; item < *length; ++item, reader.next()) {
+          if (reader.done()) return Fault{column, std::nullopt, true};
+        }
+      }
+    }
+    while (!reader.done()) {
+      const std::string_view extra = reader.next();
+      if (is_comment(extra)) break;
+      if (is_row(extra)) return Fault{cells_.size()};
+    }
+    return std::nullopt;
+  }
+
+  [[noreturn]] void fail(const Fault& fault, std::string_view line, uint64_t line_number) const {
+    if (!fault.cell) {
+      file_.fail("line {}: expected {} values, found {} in {}", line_number, cells_.size(),
+                 split_cells(line, table_.dialect.delimiter).size(), excerpt(trimmed(line)));
+    }
+    file_.fail("line {}, column {} ({}): expected {}, found {}", line_number, fault.column + 1,
+               valid_utf8(table_.columns[fault.column].name), expected_in(fault.column, *fault.cell),
+               excerpt(*fault.cell));
+  }
+
+ private:
+  std::string expected_in(size_t column, std::string_view found) const {
+    const Scalar type = cells_[column].type;
+    if (!is_floating(type)) return fmt::format("an integer of {} bits", 8 * size_of(type));
+    const bool has_marks =
+        found.find_first_of(",.' ") != std::string_view::npos &&
+        found.find_first_not_of("0123456789,.' ", found.starts_with('-')) == std::string_view::npos;
+    if (!has_marks) return "a number";
+    if (table_.dialect.decimal_mark == 0) return "a number with no thousands separator";
+    return fmt::format("a number with a decimal {} and no thousands separator",
+                       table_.dialect.decimal_mark == ',' ? "comma" : "point");
+  }
+
+  struct Cell {
+    size_t offset;
+    Scalar type;
+    bool used, is_list, required, packed_colour;
+
+    bool put(double number, char* record) const {
+      if (type != Scalar::kF64)
+        return store_number(packed_colour ? packed_colour_type(type, number) : type, number, record + offset);
+      store(record + offset, number);
+      return true;
+    }
+  };
+
+  const InputFile& file_;
+  const TextTable& table_;
+  std::vector<Cell> cells_;
+};
+
+class TableReader {
+ public:
+  TableReader(const InputFile& file, const TextTable& table, Progress& progress)
+      : file_(file),
+        table_(table),
+        progress_(progress),
+        layout_(layout_of(table.columns)),
+        parser_(file, table, layout_),
+        line_end_(line_end_of(file.read_up_to(table.start, kBlockBytes))),
+        blocks_(index_lines(file, table.start, table.first_line, line_end_, progress)),
+        slots_(count_slots()),
+        builder_(file, layout_, slots_),
+        promised_(table.point_rows.value_or(table.first_count.value_or(0))) {}
+
+  PointCloud read() {
+    for_each_block(blocks_.size(),
+                   [this](size_t block, std::vector<char>& text) { read_block(blocks_[block], text); });
+    const bool last_line_cut = !open_line_.empty() && !read_open_line();
+    PointCloud cloud = builder_.finish(progress_);
+    if (promised_ > found_) {
+      cloud.warnings.push_back(file_.cut_short(found_, promised_));
+    } else if (last_line_cut) {
+      cloud.warnings.push_back(
+          file_.message("the file is cut short: line {} is incomplete.", open_line_number_));
+    } else if (table_.first_count && promised_ < found_) {
+      cloud.warnings.push_back(
+          file_.message("the count line says {} points, but there are {}.", promised_.load(), found_.load()));
+    }
+    return cloud;
+  }
+
+ private:
+  uint64_t count_slots() const {
+    const uint64_t rows = blocks_.empty() ? 0 : blocks_.back().first_row + blocks_.back().rows;
+    return std::min(rows - std::min(rows, table_.skipped_rows), table_.point_rows.value_or(rows));
+  }
+
+  void read_block(const TextBlock& block, std::vector<char>& buffer) {
+    progress_.advance(block.bytes);
+    const uint64_t begin = std::max(block.first_row, table_.skipped_rows);
+    const uint64_t first_slot = begin - table_.skipped_rows;
+    if (begin >= block.first_row + block.rows || first_slot >= slots_) return;
+    buffer.resize(block.bytes + PlainCellReader::kPadding);
+    std::fill_n(&buffer[block.bytes], PlainCellReader::kPadding, '\0');
+    file_.read(block.offset, buffer.data(), block.bytes);
+
+    const size_t batch_rows = std::clamp<size_t>(kBlockBytes / 4 / layout_.stride, 1, block.rows);
+    std::vector<char> records(batch_rows * layout_.stride);
+    uint64_t slot = first_slot;
+    size_t pending = 0;
+    const auto flush = [&] {
+      builder_.add(slot, records.data(), pending);
+      found_ += pending;
+      slot += std::exchange(pending, 0);
+    };
+    const uint64_t end = std::min(block.first_row + block.rows, table_.skipped_rows + slots_);
+    uint64_t row = block.first_row;
+    std::string_view text(buffer.data(), block.bytes);
+    for (uint64_t line_number = block.first_line; !text.empty() && row < end; ++line_number) {
+      if (row >= begin && parser_.take_plain_row(text, line_end_, &records[pending * layout_.stride])) {
+        ++row;
+        if (++pending == batch_rows) flush();
+        continue;
+      }
+      const std::string_view line = take_line(text, line_end_);
+      if (!is_row(line) || row++ < begin) continue;
+      if (text.empty() && buffer[block.bytes - 1] != line_end_) {
+        open_line_ = line;
+        open_line_number_ = line_number;
+      } else if (const auto fault = parser_.parse(line, &records[pending * layout_.stride])) {
+        if (!begins_another_scan(line)) parser_.fail(*fault, line, line_number);
+      } else if (++pending == batch_rows) {
+        flush();
+      }
+    }
+    flush();
+  }
+
+  bool begins_another_scan(std::string_view line) {
+    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+    if (trimmed(line) == table_.header_line) return true;
+    const std::optional<uint64_t> count = parse_count(trimmed(line, " \t\r,;\""));
+    if (!count || !table_.first_count) return false;
+    promised_ += *count;
+    return true;
+  }
+
+  /// A last line with no line end may be whole or cut. Only the count of all the others can tell.
+  bool read_open_line() {
+    if (promised_ > found_ + 1) return false;
+    std::vector<char> record(layout_.stride);
+    if (const auto fault = parser_.parse(open_line_, record.data(), true)) {
+      if (!fault->at_end || found_ == 0) parser_.fail(*fault, open_line_, open_line_number_);
+      return false;
+    }
+    builder_.add(slots_ - 1, record.data(), 1);
+    ++found_;
+    return true;
+  }
+
+  const InputFile& file_;
+  const TextTable& table_;
+  Progress& progress_;
+  const RecordLayout layout_;
+  const RowParser parser_;
+  const char line_end_;
+  const std::vector<TextBlock> blocks_;
+  const uint64_t slots_;
+  CloudBuilder builder_;
+  std::atomic<uint64_t> promised_;
+  std::atomic<uint64_t> found_ = 0;
+  std::string open_line_;
+  uint64_t open_line_number_ = 0;
+};
+
+}  // namespace
+
+std::vector<TextColumn> columns_named(const std::vector<std::string>& names) {
+  std::vector<TextColumn> columns;
+  columns.reserve(names.size());
+  for (const std::string& name : names) columns.push_back({name});
+  return columns;
+}
+
+RecordLayout layout_of(const std::vector<TextColumn>& columns) {
+  size_t stride = 0;
+  std::vector<Field> fields = fields_of(columns, stride);
+  RecordLayout layout = layout_by_names(std::move(fields), stride);
+  layout.declared_float = std::ranges::all_of(layout.position, [&](const Field& axis) {
+    const auto column = std::ranges::find(columns, axis.name, &TextColumn::name);
+    return column != columns.end() && column->type == Scalar::kF32;
+  });
+  return layout;
+}
+
+PointCloud read_text_records(const InputFile& file, const TextTable& table, Progress& progress) {
+  return TableReader(file, table, progress).read();
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "app/io/files/input_file.hpp"
+#include "app/io/records/layout.hpp"
+#include "app/io/text/cells.hpp"
+#include "cuda/base/progress.hpp"
+#include "render/cloud/point_cloud.hpp"
+
+namespace pixelrace {
+
+struct TextColumn {
+  /// "_" for a column that is passed over.
+  std::string name;
+  Scalar type = Scalar::kF64;
+  /// The cell counts further cells that follow it, all passed over.
+  bool is_list = false;
+};
+
+/// A row of text for each point.
+struct TextTable {
+  uint64_t start = 0;
+  uint64_t first_line = 1;
+  Dialect dialect;
+  std::vector<TextColumn> columns;
+  /// Rows that come before the points.
+  uint64_t skipped_rows = 0;
+  /// Where a header says how many rows are points. Any after them are something else.
+  std::optional<uint64_t> point_rows;
+  /// The number on a count line before the first row. Further count lines may then begin further scans.
+  std::optional<uint64_t> first_count;
+  /// Files joined end to end repeat their header.
+  std::string header_line;
+};
+
+std::vector<TextColumn> columns_named(const std::vector<std::string>& names);
+
+/// The layout of the records into which the rows are parsed.
+RecordLayout layout_of(const std::vector<TextColumn>& columns);
+
+/// The columns must include x, y and z.
+PointCloud read_text_records(const InputFile& file, const TextTable& table, Progress& progress);
+
+}  // namespace pixelrace

@@ -1,0 +1,224 @@
+#include "app/io/text/survey.hpp"
+
+#include <map>
+#include <span>
+
+#include <algorithm>
+#include "app/io/files/files.hpp"
+#include "app/io/files/strings.hpp"
+#include "app/io/text/lines.hpp"
+
+namespace pixelrace {
+namespace {
+
+/// Ties between them go to the earlier.
+constexpr std::string_view kDelimiters = ";\t,| ";
+
+struct Line {
+  std::string_view text;
+  uint64_t offset = 0;
+  uint64_t number = 0;
+  std::vector<std::string_view> cells;
+  size_t numbers = 0;
+  size_t words = 0;
+
+  void split(char delimiter) {
+    cells = is_row(text) ? split_cells(text, delimiter) : std::vector<std::string_view>();
+    cells.erase(std::find_if(cells.begin(), cells.end(),
+                             [](auto cell) { return cell.starts_with("# ") || cell == "#" || cell == "//"; }),
+                cells.end());
+    numbers = std::ranges::count_if(cells, [](auto cell) { return parse_number(cell, 0).has_value(); });
+    words = cells.size() - numbers - std::ranges::count(cells, "");
+  }
+  bool could_be_a_point() const { return numbers >= 3; }
+};
+
+std::vector<Line> first_lines(const InputFile& file, std::string_view start) {
+  constexpr size_t kSampleRows = 1000;
+  if (start.substr(0, 64).find('\0') != std::string_view::npos) {
+    file.fail(
+        "line 1: expected UTF-8 text, found zero bytes, as in UTF-16 or a binary file; save it as UTF-8");
+  }
+  std::string_view text = start.substr(start.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  const char line_end = line_end_of(text);
+  if (start.size() < file.size()) text = text.substr(0, text.rfind(line_end) + 1);
+  if (text.empty() && start.size() < file.size())
+    file.fail("line 1: expected lines of at most 1 MiB, found a longer one");
+  std::vector<Line> lines;
+  size_t rows = 0;
+  for (uint64_t number = 1; !text.empty() && rows < kSampleRows; ++number) {
+    const std::string_view line = take_line(text, line_end);
+    rows += is_row(line);
+    if (is_row(line) || is_comment(line))
+      lines.push_back({line, uint64_t(line.data() - start.data()), number});
+  }
+  return lines;
+}
+
+/// The commonest number of cells among the lines that could be points, and how many lines have it.
+std::pair<size_t, size_t> usual_width(std::span<const Line> lines) {
+  std::map<size_t, size_t> lines_by_width;
+  std::pair<size_t, size_t> usual;
+  for (const Line& line : lines) {
+    if (!line.could_be_a_point()) continue;
+    const size_t count = ++lines_by_width[line.cells.size()];
+    if (count > usual.second) usual = {line.cells.size(), count};
+  }
+  return usual;
+}
+
+/// Leaves the lines split by the delimiter that makes the most of them into like rows of numbers.
+char choose_delimiter(std::vector<Line>& lines) {
+  char best = ' ';
+  std::array<int64_t, 3> best_score{};
+  for (const char delimiter : kDelimiters) {
+    std::array<int64_t, 3> score{};
+    for (Line& line : lines) {
+      line.split(delimiter);
+      if (!line.could_be_a_point()) continue;
+      score[0] += 1;
+      score[1] += static_cast<int64_t>(line.numbers);
+    }
+    score[2] = static_cast<int64_t>(usual_width(lines).second);
+    if (score > best_score) std::tie(best, best_score) = std::pair(delimiter, score);
+  }
+  if (best_score[0] == 0 && !lines.empty()) {
+    // So that the message about the first row can point at a cell.
+    best = kDelimiters[std::min(kDelimiters.size() - 1, kDelimiters.find_first_of(lines.back().text))];
+  }
+  for (Line& line : lines) line.split(best);
+  return best;
+}
+
+/// The names on a line that includes x, y and z. Its delimiter need not be that of the rows.
+std::vector<std::string> header_names(std::string_view line, char row_delimiter) {
+  line.remove_prefix(std::min(line.find_first_not_of(is_comment(line) ? "#/% \t" : ""), line.size()));
+  for (const char delimiter : row_delimiter + std::string(kDelimiters)) {
+    std::vector<std::string> names;
+    for (const std::string_view cell : split_cells(line, delimiter)) {
+      const bool is_unit = delimiter == ' ' && (cell.starts_with('[') || cell.starts_with('('));
+      if (!is_unit) names.emplace_back(cell.empty() ? "_" : trimmed(cell, "/,"));
+    }
+    if (layout_of(columns_named(names)).has_position()) return names;
+  }
+  return {};
+}
+
+/// A title may hold numbers too, but a damaged first row must not pass for a title.
+bool begins_points(const Line& line, const Line* usual) {
+  if (line.numbers < 2) return false;
+  if (usual == nullptr) return line.numbers > line.words;
+  const auto starts_with_number = [](const Line& row) { return parse_number(row.cells[0], 0).has_value(); };
+  if (line.cells.size() == usual->cells.size())
+    return line.numbers + 1 >= usual->numbers || line.numbers > line.words;
+  return line.words <= usual->words + 1 && starts_with_number(line) == starts_with_number(*usual) &&
+         line.numbers > line.words;
+}
+
+/// Under a header, only a row of units or of dashes is not yet a point.
+bool has_figures(const Line& line) {
+  const auto begins_with_digit = [](std::string_view cell) {
+    return cell.find_first_of("0123456789") == cell.starts_with('-');
+  };
+  return line.cells.size() > 1 && (line.numbers > 0 || std::ranges::any_of(line.cells, begins_with_digit));
+}
+
+/// `usual` is the first line that is surely a point, if there is one.
+size_t find_first_row(std::span<const Line> lines, const Line* usual, char delimiter) {
+  const auto is_header = [&](const Line& line) {
+    return line.words >= 3 && !header_names(line.text, delimiter).empty();
+  };
+  const auto limit = usual != nullptr ? lines.begin() + (usual - lines.data()) : lines.end();
+  // Whatever precedes a header is a title.
+  const auto header = std::find_if(lines.begin(), limit, is_header);
+  if (header != limit) return std::find_if(header + 1, limit, has_figures) - lines.begin();
+  return std::ranges::find_if(lines, [&](const Line& line) { return begins_points(line, usual); }) -
+         lines.begin();
+}
+
+std::vector<ColumnSample> sample_columns(std::span<const Line> rows, size_t width, Dialect& dialect) {
+  // Bounds the work where one row is vastly wider than the rest.
+  rows = rows.first(std::min(rows.size(), 1 + kMaxTextBytes / width));
+  std::vector<ColumnSample> columns(width);
+  size_t points = 0;
+  size_t commas = 0;
+  for (size_t i = 0; i < width; ++i) {
+    size_t numbers = 0;
+    size_t words = 0;
+    for (const Line& row : rows) {
+      if (!row.could_be_a_point()) continue;
+      const std::string_view cell = i < row.cells.size() ? row.cells[i] : "";
+      const std::optional<double> number = parse_number(cell, 0);
+      columns[i].values.push_back(number.value_or(NAN));
+      numbers += number.has_value();
+      words += !number && !cell.empty();
+      points += number && cell.find('.') != std::string_view::npos;
+      commas += number && cell.find(',') != std::string_view::npos;
+    }
+    columns[i].is_text = words > numbers;
+    columns[i].is_empty = words + numbers == 0;
+  }
+  dialect.decimal_mark = commas > points ? ',' : points > 0 ? '.' : 0;
+  // A quoted "1,5" among commas is left to the slower reading of whole cells.
+  if (dialect.delimiter == ',') dialect.decimal_mark = commas > points ? 0 : '.';
+  return columns;
+}
+
+/// Reads the lines before the points, and returns the names in their header, if any.
+std::vector<std::string> read_preamble(std::span<const Line> lines, size_t width, TextTable& table) {
+  std::vector<std::string> names;
+  for (const Line& line : lines) {
+    const std::optional<uint64_t> count = line.cells.size() == 1 ? parse_count(line.cells[0]) : std::nullopt;
+    if (count) table.first_count = count;
+    std::vector<std::string> found = header_names(line.text, table.dialect.delimiter);
+    // A remark that speaks of x, y and z is no header.
+    if (found.empty() || (is_comment(line.text) && width != 0 && found.size() != width)) continue;
+    names = std::move(found);
+    table.header_line = trimmed(line.text);
+  }
+  return names;
+}
+
+}  // namespace
+
+TextSurvey survey_text(const InputFile& file) {
+  const std::string start = file.read_up_to(0, kMaxTextBytes + 1);
+  std::vector<Line> lines = first_lines(file, start);
+  if (lines.empty()) file.fail("expected rows of x, y and z, found only empty lines");
+  TextSurvey survey;
+  TextTable& table = survey.table;
+  table.dialect = {choose_delimiter(lines), 0};
+  const size_t width = usual_width(lines).first;
+  const auto is_usual = [&](const Line& line) {
+    return line.could_be_a_point() && line.cells.size() == width;
+  };
+  const Line* usual = width > 0 ? &*std::ranges::find_if(lines, is_usual) : nullptr;
+  const size_t first_row = find_first_row(lines, usual, table.dialect.delimiter);
+  const auto preamble = std::span(lines).first(first_row);
+  const auto rows = std::span(lines).subspan(first_row);
+
+  survey.names = read_preamble(preamble, width, table);
+  const bool says_it_is_empty = rows.empty() && table.first_count == 0;
+  if (usual == nullptr && survey.names.empty() && !says_it_is_empty) {
+    const auto figures = std::ranges::find_if(lines, has_figures);
+    const Line& blamed = !rows.empty() ? rows[0] : figures != lines.end() ? *figures : lines.back();
+    file.fail("line {}: expected a row of at least three numbers, with no thousands separators, found {}",
+              blamed.number, excerpt(trimmed(blamed.text)));
+  }
+  table.start = rows.empty() ? lines.back().offset + lines.back().text.size() : rows[0].offset;
+  table.first_line = rows.empty() ? lines.back().number : rows[0].number;
+  if (usual == nullptr) return survey;
+
+  if (survey.names.empty() && !preamble.empty() && preamble.back().words == width &&
+      preamble.back().numbers == 0)
+    survey.unknown_header_line = preamble.back().number;
+  size_t widest = width;
+  for (const Line& row : rows) {
+    // A last column of remarks may be there on only some rows.
+    if (row.could_be_a_point() && row.numbers <= usual->numbers) widest = std::max(widest, row.cells.size());
+  }
+  survey.columns = sample_columns(rows, widest, table.dialect);
+  return survey;
+}
+
+}  // namespace pixelrace
