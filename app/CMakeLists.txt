@@ -6,8 +6,8 @@ foreach(path IN LISTS embedded_paths)
   list(APPEND embedded ${name}=${path})
 endforeach()
 add_custom_command(OUTPUT embedded.cpp
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded.cpp "-DFILES=${embedded}" -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS embed.cmake ${embedded_paths} COMMENT "Embedding shaders, fonts, kernel sources and the lesson" VERBATIM)
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded.cpp "-DFILES=${embedded}" -P ${CMAKE_CURRENT_SOURCE_DIR}/embedded/embed.cmake
+  DEPENDS embedded/embed.cmake ${embedded_paths} COMMENT "Embedding shaders, fonts, kernel sources and the lesson" VERBATIM)
 
 list_sources(sources EXCEPT "^io/|^library/|main\\.cpp$")
 add_library(pixelrace_app STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
@@ -18,5 +18,5 @@ target_compile_options(pixelrace_app PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(pixelrace_app PRIVATE
   <algorithm> <filesystem> <future> <list> <map> <variant> <fmt/format.h> <glm/glm.hpp> <nlohmann/json.hpp>)
 
-add_executable(pixelrace main.cpp)
+add_executable(pixelrace cli/main.cpp)
 target_link_libraries(pixelrace PRIVATE pixelrace_app)

@@ -3,9 +3,9 @@
 #include <random>
 
 #include "app/bench/frames.hpp"
+#include "app/bench/loading.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "app/io/load_benchmark.hpp"
 #include "app/state/model_source.hpp"
 #include "cuda/base/error.hpp"
 #include "render/cloud/demos.hpp"

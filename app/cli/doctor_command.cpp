@@ -4,7 +4,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/io/load_cloud.hpp"
-#include "app/ui/window.hpp"
+#include "app/ui/desktop/window.hpp"
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"
 #include "render/gl/screen.hpp"

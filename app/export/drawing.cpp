@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <glm/glm.hpp>
 
-#include "app/ui/theme.hpp"
+#include "app/figures/style/theme.hpp"
 
 namespace pixelrace {
 namespace {

@@ -5,15 +5,15 @@
 #include <algorithm>
 
 #include "app/export/drawing.hpp"
-#include "app/export/resampling.hpp"
+#include "app/figures/lab/panel.hpp"
+#include "app/figures/overlays.hpp"
+#include "app/figures/resampling.hpp"
 #include "app/io/files/files.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/images/depth_file.hpp"
 #include "app/io/images/pbm.hpp"
 #include "app/io/images/png.hpp"
 #include "app/scene/scene_file.hpp"
-#include "app/ui/lab/lab_panel.hpp"
-#include "app/ui/overlays.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {

@@ -1,6 +1,6 @@
 #include "app/export/shot.hpp"
 
-#include "app/export/resampling.hpp"
+#include "app/figures/resampling.hpp"
 #include "render/camera/navigation.hpp"
 #include "render/scene/settings.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "app/embedded.hpp"
+#include "app/embedded/embedded.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {

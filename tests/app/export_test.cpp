@@ -3,7 +3,7 @@
 #include <set>
 
 #include <algorithm>
-#include "app/export/resampling.hpp"
+#include "app/figures/resampling.hpp"
 #include "app/io/images/png.hpp"
 #include "app/scene/document.hpp"
 #include "cuda/kernels/faults.hpp"

@@ -1,4 +1,4 @@
-#include "app/io/load_benchmark.hpp"
+#include "app/bench/loading.hpp"
 #include "tests/io/support.hpp"
 
 namespace pixelrace {

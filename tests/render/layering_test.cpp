@@ -82,7 +82,7 @@ TEST(LayeringRules, CatchWhatTheyAreMeantTo) {
   EXPECT_TRUE(breaks("#include <fstream>", kFiles));
   EXPECT_TRUE(breaks("  FILE* file = std::fopen(name, mode);", kFiles));
   EXPECT_TRUE(breaks("#  include \"imgui.h\"", kWindow));
-  EXPECT_TRUE(breaks("#include \"../app/ui/window.hpp\"", kWindow));
+  EXPECT_TRUE(breaks("#include \"../app/ui/desktop/window.hpp\"", kWindow));
   EXPECT_TRUE(breaks("#include <cuda_runtime.h>", kCudaCalls));
   EXPECT_FALSE(breaks("#include \"cuda/device/gpu.hpp\"", kCudaCalls));
   EXPECT_FALSE(breaks("// no fopen() here", kFiles));

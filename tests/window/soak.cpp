@@ -5,7 +5,7 @@
 
 #include <thread>
 
-#include "app/ui/viewer.hpp"
+#include "app/ui/shell/viewer.hpp"
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"
 #include "render/core/random.hpp"

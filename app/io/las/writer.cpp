@@ -1,9 +1,9 @@
 #include <ostream>
 
+#include "app/bench/loading.hpp"
 #include "app/io/files/blocks.hpp"
 #include "app/io/files/files.hpp"
 #include "app/io/las/header.hpp"
-#include "app/io/load_benchmark.hpp"
 
 namespace pixelrace {
 namespace {

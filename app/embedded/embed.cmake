@@ -1,0 +1,12 @@
+# Writes OUTPUT, a source file that defines embedded_file(). FILES is a list of NAME=PATH.
+set(source "#include \"app/embedded/embedded.hpp\"\n\n#include <stdexcept>\n#include <string>\n\n")
+string(APPEND source "std::string_view pixelrace::embedded_file(std::string_view name) {\n")
+foreach(entry IN LISTS FILES)
+  string(REGEX MATCH "^([^=]*)=(.*)$" matched "${entry}")
+  set(name ${CMAKE_MATCH_1})
+  file(SIZE ${CMAKE_MATCH_2} size)
+  file(READ ${CMAKE_MATCH_2} bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+  string(APPEND source "  if (name == \"${name}\") return {\"${bytes}\", ${size}};\n")
+endforeach()
+file(WRITE ${OUTPUT} "${source}  throw std::logic_error(std::string(name) + \" is not embedded\");\n}\n")

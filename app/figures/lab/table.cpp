@@ -1,0 +1,39 @@
+#include "app/figures/lab/panel.hpp"
+#include "app/figures/overlays.hpp"
+#include "render/scene/edits.hpp"
+
+namespace pixelrace {
+
+void draw_table_panel(const LabContext& lab) {
+  text("Every depth test on this view", palette::kText, Font::kLarge);
+  if (!lab.results.table) return paragraph("Running…");
+  const MethodTable& table = *lab.results.table;
+  paragraph(Label("{}, {} covered pixels", table.device, grouped(table.rows.back().tally.covered)));
+  if (begin_table(std::array{"method", "wrong", "lost", "mismatch", "torn", "ms"}, 1)) {
+    for (const auto& [test, simulated, tally, ms] : table.rows) {
+      ImGui::TableNextColumn();
+      ImGui::PushStyleColor(ImGuiCol_Text, colour_of(test));
+      const bool chosen = lab.interactive && test == lab.scene.depth_test;
+      if (ImGui::Selectable(Label("{}{}", name_of(test), simulated ? " *" : ""), chosen,
+                            ImGuiSelectableFlags_SpanAllColumns))
+        choose_depth_test(lab.scene, test);
+      ImGui::PopStyleColor();
+      tooltip(idea_of(test));
+      number_cell(Label("{}", grouped(tally.wrong())));
+      for (const uint32_t count : {tally.lost_updates, tally.mismatches, tally.torn})
+        number_cell(Label("{}", grouped(count)), palette::kDim);
+      number_cell(Label("{:.{}f}", ms, ms < 10 ? 3 : 1));
+    }
+    ImGui::EndTable();
+  }
+  if (table.rows.front().simulated)
+    paragraph("* Simulated: the time is that of the simulation, and says nothing about a GPU.");
+  if (!lab.interactive) return;
+  ImGui::Spacing();
+  if (lab.results.table_is_stale) paragraph("The view has changed since this ran.", palette::kRacy);
+  if (button("Copy as CSV", "To the clipboard.")) ImGui::SetClipboardText(table.to_csv().c_str());
+  ImGui::SameLine();
+  if (button("Run again", "On the present view.")) lab.results.table.reset();
+}
+
+}  // namespace pixelrace

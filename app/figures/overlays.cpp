@@ -1,0 +1,122 @@
+#include "app/figures/overlays.hpp"
+
+#include <algorithm>
+
+#include "app/figures/style/widgets.hpp"
+
+namespace pixelrace {
+namespace {
+
+std::optional<ImVec2> screen_place(const Overlay& overlay, const glm::dvec3& place) {
+  const glm::dvec3 p = overlay.frame.camera.project(place);
+  return p.z > 0 ? std::optional(overlay.placement.to_screen(p.x, p.y)) : std::nullopt;
+}
+
+void draw_wipe(ImDrawList& list, const Overlay& overlay) {
+  const Area& box = overlay.placement.box;
+  const Scene& scene = overlay.scene;
+  const float x =
+      overlay.placement.to_screen(std::round(scene.lab.wipe * overlay.frame.size.width) - 0.5, 0).x;
+  list.AddRectFilled({x - px(1), box.min.y}, {x + px(1), box.max.y}, palette::kText);
+  if (overlay.in_window) {
+    const ImVec2 grip(x, (box.min.y + box.max.y) / 2);
+    list.AddCircleFilled(grip, px(13), palette::kText);
+    for (const float side : {-px(3), px(3)}) {
+      list.AddTriangleFilled(grip + ImVec2(side, -side * 1.5F), grip + ImVec2(3 * side, 0),
+                             grip + ImVec2(side, side * 1.5F), palette::kInk);
+    }
+  }
+  if (scene.presentation.legend == Switch::kOff) return;
+  const auto tag = [&](DepthTest test, float side) {
+    const bool simulated = overlay.frame.simulated && is_racy(test);
+    draw_tag(list, {x + side * px(10), box.min.y + px(12)}, {side < 0 ? 1.0F : 0.0F, 0},
+             Label("{}{}", name_of(test), simulated_mark(simulated)), colour_of(test));
+  };
+  tag(scene.depth_test, -1);
+  tag(scene.lab.wipe_with, 1);
+}
+
+void draw_measurement(ImDrawList& list, const Overlay& overlay) {
+  const Presentation& ends = overlay.scene.presentation;
+  const bool complete = ends.measure_from.given && ends.measure_to.given;
+  const glm::dvec3 from = to_vector(ends.measure_from), to = to_vector(ends.measure_to);
+  if (complete) {
+    draw_segment(list, overlay, from, to, palette::kInk, px(4));
+    draw_segment(list, overlay, from, to, palette::kText, px(2));
+  }
+  for (const Auto<3>& end : {ends.measure_from, ends.measure_to}) {
+    if (const auto place = end.given ? screen_place(overlay, to_vector(end)) : std::nullopt) {
+      list.AddCircleFilled(*place, px(6), palette::kInk);
+      list.AddCircleFilled(*place, px(4), palette::kAccent);
+    }
+  }
+  if (const auto middle = complete ? screen_place(overlay, (from + to) / 2.0) : std::nullopt) {
+    const double distance = glm::length(measured_offset(ends, overlay.model));
+    draw_tag(list, *middle - ImVec2(0, px(8)), {0.5F, 1}, rounded_number(distance, distance / 10));
+  }
+}
+
+void draw_axes(ImDrawList& list, const Overlay& overlay) {
+  constexpr std::array kColours{opaque(0xF0736A), opaque(0x8BD17C), opaque(0x6CB2FF)};
+  const Camera& camera = overlay.frame.camera;
+  const ImVec2 centre = overlay.placement.box.max - ImVec2(px(50), px(50));
+  std::array axes{0, 1, 2};
+  std::sort(axes.begin(), axes.end(), [&](int a, int b) { return camera.forward[a] > camera.forward[b]; });
+  const UsingFont in(Font::kStrong);
+  for (const int axis : axes) {
+    const ImVec2 tip =
+        centre +
+        ImVec2(static_cast<float>(camera.right[axis]), static_cast<float>(camera.down[axis])) * px(30);
+    const char* name = std::array{"x", "y", "z"}[axis];
+    list.AddLine(centre, tip, kColours[axis], px(2));
+    list.AddCircleFilled(tip, px(9), kColours[axis]);
+    list.AddText(tip - ImGui::CalcTextSize(name) * 0.5F - ImVec2(0, px(1)), palette::kInk, name);
+  }
+}
+
+void mark_pixel(ImDrawList& list, const Placement& placement, int x, int y) {
+  const ImVec2 centre = placement.to_screen(x, y);
+  const float half = std::max(static_cast<float>(placement.zoom()) / 2 + px(2), px(6));
+  list.AddRect(centre - ImVec2(half, half), centre + ImVec2(half, half), palette::kInk, 0, 0, px(5));
+  list.AddRect(centre - ImVec2(half, half), centre + ImVec2(half, half), palette::kText, 0, 0, px(2));
+}
+
+}  // namespace
+
+void draw_segment(ImDrawList& list, const Overlay& overlay, glm::dvec3 from, glm::dvec3 to, ImU32 colour,
+                  float weight) {
+  const Camera& camera = overlay.frame.camera;
+  const double nearest = camera.distance / 100, a = camera.to_camera_space(from).z,
+               b = camera.to_camera_space(to).z;
+  if (a < nearest && b < nearest) return;
+  if (a < nearest || b < nearest) (a < b ? from : to) = glm::mix(from, to, (nearest - a) / (b - a));
+  const auto start = screen_place(overlay, from), end = screen_place(overlay, to);
+  if (start && end) list.AddLine(*start, *end, colour, weight);
+}
+
+glm::dvec3 measured_offset(const Presentation& presentation, const Model& model) {
+  return (to_vector(presentation.measure_to) - to_vector(presentation.measure_from)) * model.survey.stretch;
+}
+
+bool has_overlays(const Scene& scene) {
+  const Presentation& shown = scene.presentation;
+  return scene.is_cloud() &&
+         (has_legend(scene) || shown.axes || shown.measure_from.given || shown.measure_to.given ||
+          scene.lab.view == LabView::kWipe || scene.lab.panel == LabPanel::kInspector);
+}
+
+void draw_overlays(ImDrawList& list, const Overlay& overlay) {
+  const Scene& scene = overlay.scene;
+  list.PushClipRect(overlay.placement.box.min, overlay.placement.box.max, true);
+  if (scene.lab.view == LabView::kWipe) draw_wipe(list, overlay);
+  draw_measurement(list, overlay);
+  if (scene.lab.panel == LabPanel::kInspector && overlay.lab.inspection) {
+    mark_pixel(list, overlay.placement, overlay.lab.inspection->x, overlay.lab.inspection->y);
+  }
+  if (scene.presentation.axes || overlay.in_window) draw_axes(list, overlay);
+  if (has_legend(scene) || (overlay.in_window && scene.presentation.legend == Switch::kAuto))
+    draw_legend(list, overlay);
+  list.PopClipRect();
+}
+
+}  // namespace pixelrace

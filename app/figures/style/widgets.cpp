@@ -1,0 +1,268 @@
+#include "app/figures/style/widgets.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+namespace pixelrace {
+namespace {
+
+using TextBuffer = std::array<char, 4096>;
+
+TextBuffer buffer_of(const char* words) {
+  TextBuffer buffer;
+  std::snprintf(buffer.data(), buffer.size(), "%s", words);
+  return buffer;
+}
+
+/// Each name gets the room that it needs, and an equal share of the rest. Returns the one that was clicked.
+template <class DrawButton>
+std::optional<size_t> row_of_names(const char* id, Names names, float width, const DrawButton& draw_button) {
+  float spare = (width > 0 ? width : ImGui::GetContentRegionAvail().x) + px(2);
+  for (const char* name : names) spare -= ImGui::CalcTextSize(name).x + px(2);
+  std::optional<size_t> clicked;
+  ImGui::PushID(id);
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, ImGui::GetStyle().FramePadding.y});
+  ImGui::BeginGroup();
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (i > 0) ImGui::SameLine(0, px(2));
+    const float share = std::floor(spare / static_cast<float>(names.size() - i));
+    spare -= share;
+    if (draw_button(i, names[i], ImVec2(ImGui::CalcTextSize(names[i]).x + share, 0))) clicked = i;
+  }
+  ImGui::EndGroup();
+  ImGui::PopStyleVar();
+  ImGui::PopID();
+  return clicked;
+}
+
+}  // namespace
+
+Pane::Pane(const char* id, const Area& box, ImU32 background, ImVec2 padding, ImGuiWindowFlags flags) {
+  ImGui::SetNextWindowPos(box.min);
+  ImGui::SetNextWindowSize({std::max(box.size().x, 1.0F), std::max(box.size().y, 1.0F)});
+  ImGui::PushStyleColor(ImGuiCol_WindowBg, background);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
+  ImGui::Begin(id, nullptr,
+               flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
+                   ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoFocusOnAppearing);
+  ImGui::PopStyleVar(2);
+  ImGui::PopStyleColor();
+}
+
+bool begin_dialog(const char* title, bool open, float width) {
+  if (open && !ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  width = std::min(width, screen.x);
+  ImGui::SetNextWindowPos(screen * 0.5F, ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSizeConstraints({width, 0}, {width, screen.y});
+  if (!ImGui::BeginPopupModal(
+          title, nullptr,
+          ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize))
+    return false;
+  text(title, palette::kText, Font::kLarge);
+  ImGui::Spacing();
+  return true;
+}
+
+void end_dialog(bool open) {
+  if (!open) ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+}
+
+void text(const char* words, ImU32 colour, Font font) {
+  const UsingFont in(font);
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  ImGui::TextUnformatted(words);
+  ImGui::PopStyleColor();
+}
+
+void paragraph(const char* words, ImU32 colour) {
+  ImGui::PushTextWrapPos(0);
+  text(words, colour);
+  ImGui::PopTextWrapPos();
+}
+
+void right_aligned(const char* words, ImU32 colour) {
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() +
+                       std::max(ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words).x, 0.0F));
+  text(words, colour);
+}
+
+void heading(const char* words) {
+  ImGui::Dummy({0, px(3)});
+  text(words, palette::kText, Font::kStrong);
+  const ImVec2 start(ImGui::GetItemRectMax().x + px(8),
+                     std::floor(ImGui::GetItemRectMin().y + ImGui::GetFontSize() * 0.55F));
+  ImGui::GetWindowDrawList()->AddLine(
+      start, {ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x, start.y}, palette::kLine);
+}
+
+void fact(const char* name, const char* value) {
+  const float start = ImGui::GetCursorPosX();
+  text(name, palette::kDim);
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), start + px(92)));
+  paragraph(value, palette::kText);
+}
+
+void swatch(Rgb colour) {
+  const ImVec2 at = ImGui::GetCursorScreenPos(), size(ImGui::GetFontSize(), ImGui::GetFontSize());
+  ImGui::GetWindowDrawList()->AddRectFilled(at, at + size, opaque(colour), px(3));
+  ImGui::Dummy(size);
+  ImGui::SameLine();
+}
+
+bool pointer_rests() {
+  static ImVec2 place;
+  static double since = 0;
+  const ImGuiIO& io = ImGui::GetIO();
+  if (io.MousePos.x != place.x || io.MousePos.y != place.y || io.MouseWheel != 0 || ImGui::IsAnyMouseDown() ||
+      since > ImGui::GetTime()) {
+    place = io.MousePos;
+    since = ImGui::GetTime();
+  }
+  return ImGui::GetTime() - since > 0.35;
+}
+
+void tooltip(const char* help) {
+  if (help == nullptr || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) ||
+      ImGui::IsAnyItemActive() || !pointer_rests())
+    return;
+  ImGui::BeginTooltip();
+  ImGui::PushTextWrapPos(px(340));
+  text(help);
+  ImGui::PopTextWrapPos();
+  ImGui::EndTooltip();
+}
+
+bool button(const char* label, const char* help, float width, bool enabled) {
+  ImGui::BeginDisabled(!enabled);
+  const bool pressed = ImGui::Button(label, {width, 0});
+  ImGui::EndDisabled();
+  tooltip(help);
+  return pressed;
+}
+
+bool coloured_button(const char* label, ImU32 fill, ImU32 ink, ImVec2 size) {
+  ImGui::PushStyleColor(ImGuiCol_Button, fill);
+  ImGui::PushStyleColor(ImGuiCol_ButtonHovered, fill == palette::kControl ? palette::kHovered : fill);
+  ImGui::PushStyleColor(ImGuiCol_ButtonActive, fill);
+  ImGui::PushStyleColor(ImGuiCol_Text, ink);
+  const bool pressed = ImGui::Button(label, size);
+  ImGui::PopStyleColor(4);
+  return pressed;
+}
+
+bool list_item(int id, const char* words, bool selected, ImU32 colour, float width) {
+  const ImVec2 at = ImGui::GetCursorScreenPos();
+  ImGui::PushID(id);
+  const bool pressed = ImGui::Selectable("##item", selected, 0, {width, 0});
+  ImGui::PopID();
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.PushClipRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), true);
+  list.AddText({at.x, ImGui::GetItemRectMin().y + std::floor(ImGui::GetStyle().ItemSpacing.y / 2)}, colour,
+               words);
+  list.PopClipRect();
+  return pressed;
+}
+
+bool icon_button(Icon icon, const char* help, bool enabled) {
+  const ImVec2 size(px(18), ImGui::GetFrameHeight()), centre = ImGui::GetCursorScreenPos() + size * 0.5F;
+  const bool pressed = ImGui::InvisibleButton(icon == Icon::kReset ? "reset" : "close", size);
+  const ImU32 colour = !enabled ? palette::kHovered : ImGui::IsItemHovered() ? palette::kText : palette::kDim;
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const float radius = px(5), weight = px(15) / 10;
+  if (icon == Icon::kClose) {
+    for (const float side : {-radius, radius})
+      list.AddLine(centre + ImVec2(side, radius) * 0.85F, centre - ImVec2(side, radius) * 0.85F, colour,
+                   weight);
+  } else {
+    list.PathArcTo(centre, radius, -2.3F, 2.7F, 16);
+    list.PathStroke(colour, ImDrawFlags_None, weight);
+    const ImVec2 corner = centre + ImVec2(-1.2F, -0.2F) * radius;
+    list.AddTriangleFilled(corner, corner + ImVec2(0, -1.1F * radius), corner + ImVec2(1.1F * radius, 0),
+                           colour);
+  }
+  tooltip(help);
+  return pressed && enabled;
+}
+
+float share_of_line(int count) {
+  const auto parts = static_cast<float>(count);
+  return std::floor((ImGui::GetContentRegionAvail().x - (parts - 1) * ImGui::GetStyle().ItemSpacing.x) /
+                    parts);
+}
+
+std::optional<size_t> segments(const char* id, Names names, size_t chosen, float width) {
+  return row_of_names(id, names, width, [chosen](size_t i, const char* name, ImVec2 size) {
+    return coloured_button(name, i == chosen ? palette::kSelected : palette::kControl,
+                           i == chosen ? palette::kText : palette::kDim, size);
+  });
+}
+
+std::optional<size_t> tabs(const char* id, Names names, size_t chosen, float width) {
+  return row_of_names(id, names, width, [chosen](size_t i, const char* name, ImVec2 size) {
+    const bool pressed =
+        coloured_button(name, 0, i == chosen ? palette::kText : palette::kDim, {size.x, px(28)});
+    const ImU32 line = i == chosen              ? palette::kAccent
+                       : ImGui::IsItemHovered() ? palette::kDim
+                                                : palette::kLine;
+    ImGui::GetWindowDrawList()->AddRectFilled({ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y - px(2)},
+                                              ImGui::GetItemRectMax(), line);
+    return pressed;
+  });
+}
+
+std::optional<std::string> typed_box(const char* shown, float width, ImU32 colour) {
+  static std::string typed;  // only one box is edited at a time
+  TextBuffer buffer = buffer_of(shown);
+  ImGui::SetNextItemWidth(width);
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  if (ImGui::InputText("##typed", buffer.data(), buffer.size(), ImGuiInputTextFlags_AutoSelectAll))
+    typed = buffer.data();
+  ImGui::PopStyleColor();
+  if (ImGui::IsItemActivated()) typed = shown;
+  if (!ImGui::IsItemDeactivatedAfterEdit() || typed == shown) return std::nullopt;
+  return typed;
+}
+
+bool text_field(const char* id, std::string& value, const char* hint, float width) {
+  TextBuffer buffer = buffer_of(value.c_str());
+  ImGui::SetNextItemWidth(width);
+  const auto keep = [](ImGuiInputTextCallbackData* data) {
+    static_cast<std::string*>(data->UserData)->assign(data->Buf);
+    return 0;
+  };
+  constexpr ImGuiInputTextFlags kFlags = ImGuiInputTextFlags_EnterReturnsTrue |
+                                         ImGuiInputTextFlags_CallbackAlways |
+                                         ImGuiInputTextFlags_AutoSelectAll;
+  return ImGui::InputTextWithHint(id, hint, buffer.data(), buffer.size(), kFlags, keep, &value);
+}
+
+bool slider(double& fraction, float width, bool dim) {
+  const float radius = px(6), travel = std::max(width - 2 * radius, 1.0F);
+  const ImVec2 start = ImGui::GetCursorScreenPos() + ImVec2(radius, ImGui::GetFrameHeight() / 2),
+               half(0, px(2));
+  ImGui::InvisibleButton("slider", {std::max(width, 1.0F), ImGui::GetFrameHeight()});
+  const bool dragged =
+      ImGui::IsItemActive() && (ImGui::IsItemActivated() || ImGui::GetIO().MouseDelta.x != 0);
+  if (dragged) fraction = (ImGui::GetMousePos().x - start.x) / travel;
+  fraction = clamped(fraction, 0.0, 1.0);
+  const ImVec2 knob = start + ImVec2(static_cast<float>(fraction) * travel, 0);
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRectFilled(start - half, start + ImVec2(travel, 0) + half, palette::kHovered, half.y);
+  if (!dim) list.AddRectFilled(start - half, knob + half, palette::kAccent, half.y);
+  list.AddCircleFilled(knob, radius, dim && !ImGui::IsItemHovered() ? palette::kDim : palette::kText);
+  return dragged;
+}
+
+void draw_tag(ImDrawList& list, ImVec2 at, ImVec2 pivot, const char* words, ImU32 colour) {
+  const UsingFont in(Font::kStrong);
+  const ImVec2 padding(px(8), px(4)), size = ImGui::CalcTextSize(words) + padding * 2;
+  const ImVec2 corner(std::floor(at.x - size.x * pivot.x), std::floor(at.y - size.y * pivot.y));
+  list.AddRectFilled(corner, corner + size, palette::kCard, px(5));
+  list.AddText(corner + padding, colour, words);
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <bitset>
+#include <optional>
+
+#include "app/figures/style/theme.hpp"
+#include "app/ui/desktop/window.hpp"
+
+namespace pixelrace {
+
+/// GLFW's codes. A letter is the one on the key's cap.
+struct KeyPress {
+  int key = 0, mods = 0;
+  bool repeat = false;
+};
+
+/// What happened since the last frame, beyond what Dear ImGui is told.
+struct Input {
+  std::vector<KeyPress> presses;
+  std::vector<std::string> dropped;
+  bool double_click = false;
+  /// By position on the keyboard. A tap within one frame counts.
+  std::bitset<512> held;
+};
+
+/// Dear ImGui in the window, and the window's input. A click or a key is never lost to a slow frame:
+/// events wait in a queue, and each frame takes no more of them than it can tell apart.
+class Gui {
+ public:
+  explicit Gui(Window& window);
+  Gui(const Gui&) = delete;
+  Gui& operator=(const Gui&) = delete;
+  ~Gui();
+
+  /// Waits for at most `seconds`. Returns whether there is anything to answer.
+  bool wait(double seconds);
+  const Input& begin_frame(float text_scale);
+  void draw();
+
+ private:
+  struct Event {
+    enum class Kind { kMove, kScroll, kButton, kKey, kLetter } kind;
+    ImVec2 place;
+    int code = 0, action = 0, mods = 0;
+    bool second_click = false;
+  };
+
+  void listen();
+  void start_imgui(float scale, float density);
+  void stop_imgui();
+  void take_events();
+  void take(const Event& event);
+  void feed_imgui(const Event& event);
+
+  Window& window_;
+  std::optional<UiContext> context_;
+  float scale_ = 0, density_ = 0;
+  std::vector<Event> queue_;
+  std::vector<std::string> dropped_;
+  bool disturbed_ = false;
+  Input input_;
+  std::bitset<512> down_;
+  ImVec2 pointer_{-FLT_MAX, -FLT_MAX}, latest_place_, click_place_;
+  double click_time_ = -1;
+  std::array<bool, 3> buttons_{};
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,132 @@
+#include "app/ui/desktop/window.hpp"
+
+#include <GLFW/glfw3.h>
+#include <glad/gl.h>
+
+#include <algorithm>
+
+#include "app/embedded/embedded.hpp"
+#include "cuda/base/error.hpp"
+
+namespace pixelrace {
+namespace {
+
+[[noreturn]] void fail(const std::string& what) {
+  const char* cause = nullptr;
+  glfwGetError(&cause);
+  const std::string message = what + " (" + (cause != nullptr ? cause : "no reason given") + ")";
+  glfwTerminate();
+  throw Error(message + "; `pixelrace render` needs no window");
+}
+
+GLFWmonitor* monitor_at(int x, int y) {
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  for (GLFWmonitor* monitor : std::span(monitors, count)) {
+    int left = 0, top = 0;
+    glfwGetMonitorPos(monitor, &left, &top);
+    const GLFWvidmode& mode = *glfwGetVideoMode(monitor);
+    if (x >= left && x < left + mode.width && y >= top && y < top + mode.height) return monitor;
+  }
+  return glfwGetPrimaryMonitor();
+}
+
+}  // namespace
+
+Window::Window(Size size, bool visible) {
+  if (glfwInit() == GLFW_FALSE) fail("there is no display");
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+  glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfwWindowHint(GLFW_DEPTH_BITS, 0);
+  glfwWindowHint(GLFW_STENCIL_BITS, 0);
+  glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
+  glfwWindowHint(GLFW_AUTO_ICONIFY,
+                 GLFW_FALSE);  // a projector keeps the picture while the teacher types elsewhere
+  glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "pixelrace");
+  handle_ = glfwCreateWindow(size.width, size.height, "Pixelrace", nullptr, nullptr);
+  if (handle_ == nullptr) fail("cannot open a window with OpenGL 3.3");
+  glfwMakeContextCurrent(handle_);
+  if (gladLoadGL(glfwGetProcAddress) == 0) fail("cannot load OpenGL");
+  glfwSwapInterval(1);
+  if (visible) glfwSetWindowSizeLimits(handle_, 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
+}
+
+Window::~Window() { glfwTerminate(); }
+
+Size Window::framebuffer() const {
+  Size size;
+  glfwGetFramebufferSize(handle_, &size.width, &size.height);
+  return size;
+}
+
+float Window::density() const {
+  int width = 0;
+  glfwGetWindowSize(handle_, &width, nullptr);
+  // Rounded, since the two sizes can be a frame apart during a resize.
+  return width > 0
+             ? std::max(
+                   std::round(8.0F * static_cast<float>(framebuffer().width) / static_cast<float>(width)) / 8,
+                   1.0F)
+             : 1;
+}
+
+float Window::desktop_scale() const {
+  float scale = 1;
+  glfwGetWindowContentScale(handle_, &scale, nullptr);
+  return std::max(scale / density(), 1.0F);
+}
+
+Size Window::remembered_size() const {
+  Size size{windowed_[2], windowed_[3]};
+  if (glfwGetWindowMonitor(handle_) == nullptr) glfwGetWindowSize(handle_, &size.width, &size.height);
+  const auto unscaled = [this](int length) {
+    return static_cast<int>(std::lround(static_cast<float>(length) / desktop_scale()));
+  };
+  return {unscaled(size.width), unscaled(size.height)};
+}
+
+bool Window::is_hidden() const {
+  const Size size = framebuffer();
+  return size.width < 1 || size.height < 1 || glfwGetWindowAttrib(handle_, GLFW_ICONIFIED) != 0;
+}
+
+void Window::set_title(const char* title) {
+  if (title_ == title) return;
+  title_ = title;
+  glfwSetWindowTitle(handle_, title);
+}
+
+void Window::set_full_screen(bool full) {
+  if (full == (glfwGetWindowMonitor(handle_) != nullptr)) return;
+  auto& [left, top, width, height] = windowed_;
+  if (!full) return glfwSetWindowMonitor(handle_, nullptr, left, top, width, height, GLFW_DONT_CARE);
+  glfwGetWindowPos(handle_, &left, &top);
+  glfwGetWindowSize(handle_, &width, &height);
+  if (GLFWmonitor* monitor = monitor_at(left + width / 2, top + height / 2)) {
+    const GLFWvidmode& mode = *glfwGetVideoMode(monitor);
+    glfwSetWindowMonitor(handle_, monitor, 0, 0, mode.width, mode.height, mode.refreshRate);
+  }
+}
+
+Image Window::capture() const {
+  const Size size = framebuffer();
+  Image image(size.width, size.height);
+  glReadPixels(0, 0, size.width, size.height, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
+  for (int y = 0; y < size.height / 2; ++y)
+    std::swap_ranges(&image.at(0, y), &image.at(0, y) + size.width, &image.at(0, size.height - 1 - y));
+  for (Rgba& pixel : image.pixels) pixel |= grey(0);
+  return image;
+}
+
+std::string Window::gl_renderer() {
+  const auto ask = [](GLenum name) { return std::string(reinterpret_cast<const char*>(glGetString(name))); };
+  return ask(GL_RENDERER) + ", " + ask(GL_VERSION);
+}
+
+Shaders screen_shaders() {
+  return {embedded_file("shaders/image.vert"), embedded_file("shaders/image.frag")};
+}
+
+}  // namespace pixelrace

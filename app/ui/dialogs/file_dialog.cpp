@@ -1,0 +1,212 @@
+#include "app/ui/dialogs/file_dialog.hpp"
+
+#include <algorithm>
+
+#include <utility>
+#include "app/io/files/strings.hpp"
+#include "app/io/load_cloud.hpp"
+#include "app/scene/camera_files.hpp"
+#include "app/scene/setting_text.hpp"
+#include "app/ui/context/ui.hpp"
+#include "render/scene/settings.hpp"
+
+namespace pixelrace {
+namespace fs = std::filesystem;
+namespace {
+
+bool is_worth_listing(const fs::path& file) {
+  constexpr std::array kEndings{".json", ".png", ".jpg", ".jpeg", ".yaml", ".yml"};
+  return is_cloud_file(file) ||
+         std::find(kEndings.begin(), kEndings.end(), lower_extension(file)) != kEndings.end();
+}
+
+Label size_text(uintmax_t bytes) {
+  const auto size = static_cast<double>(bytes);
+  return size >= 1e9   ? Label("{:.1f} GB", size / 1e9)
+         : size >= 1e6 ? Label("{:.1f} MB", size / 1e6)
+                       : Label("{:.0f} kB", std::ceil(size / 1e3));
+}
+
+}  // namespace
+
+void FileDialog::start(Purpose purpose) {
+  purpose_ = purpose;
+  open_ = wants_focus_ = true;
+  enter(folder_.empty() ? "." : folder_);
+  name_ = purpose == Purpose::kSaveScene ? "scene.json" : "";
+}
+
+void FileDialog::enter(const fs::path& folder) {
+  std::error_code error, ignored;
+  std::vector<Entry> entries;
+  for (fs::directory_iterator item(folder, error); !error && item != fs::directory_iterator();
+       item.increment(error)) {
+    const std::string name = item->path().filename().string();
+    const bool is_folder = item->is_directory(ignored);
+    if (!name.starts_with('.') && (is_folder || is_worth_listing(name)))
+      entries.push_back({name, is_folder, is_folder ? 0 : item->file_size(ignored)});
+  }
+  problem_ = error ? folder.string() + ": " + error.message() : "";
+  if (error) return;
+  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+    return std::pair(!a.is_folder, lower_case(a.name)) < std::pair(!b.is_folder, lower_case(b.name));
+  });
+  folder_ = fs::canonical(folder, ignored);
+  entries_ = std::move(entries);
+  last_clicked_ = 0;
+}
+
+void FileDialog::select(size_t index) {
+  const ImGuiIO& io = ImGui::GetIO();
+  const bool extends = purpose_ == Purpose::kOpen && io.KeyShift,
+             toggles = purpose_ == Purpose::kOpen && io.KeyCtrl;
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    const bool in_range =
+        extends ? i >= std::min(index, last_clicked_) && i <= std::max(index, last_clicked_) : i == index;
+    entries_[i].selected = !entries_[i].is_folder && (toggles ? entries_[i].selected != in_range : in_range);
+  }
+  if (!extends) last_clicked_ = index;
+  name_ = extends || toggles ? "" : entries_[index].name;
+}
+
+bool FileDialog::draw_entries() {
+  bool confirmed = false;
+  std::optional<fs::path> next_folder;
+  ImGui::PushStyleColor(ImGuiCol_ChildBg, palette::kBar);
+  ImGui::BeginChild("entries", {0, clamped(ImGui::GetIO().DisplaySize.y - px(380), px(90), px(340))});
+  ImGui::Indent(px(8));
+  ImGui::Spacing();
+  ImGuiListClipper clipper;
+  clipper.Begin(static_cast<int>(entries_.size()));
+  while (clipper.Step()) {
+    for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
+      const Entry& entry = entries_[i];
+      const bool was_only_choice =
+          entry.selected && name_ == entry.name && !ImGui::GetIO().KeyCtrl && !ImGui::GetIO().KeyShift;
+      if (list_item(i, Label("{}{}", entry.name, entry.is_folder ? "/" : ""), entry.selected,
+                    entry.is_folder ? palette::kAccent : palette::kText)) {
+        if (entry.is_folder) next_folder = folder_ / entry.name;
+        if (!entry.is_folder) select(i);
+        confirmed = was_only_choice && purpose_ == Purpose::kOpen && !is_rgbd_;
+      }
+      if (entry.is_folder) continue;
+      const Label size = size_text(entry.bytes);
+      ImGui::GetWindowDrawList()->AddText(
+          ImGui::GetItemRectMax() - ImGui::CalcTextSize(size) - ImVec2(px(12), px(3)), palette::kDim, size);
+    }
+  }
+  if (next_folder) ImGui::SetScrollY(0);
+  ImGui::EndChild();
+  ImGui::PopStyleColor();
+  if (next_folder) enter(*next_folder);
+  return confirmed;
+}
+
+void FileDialog::draw_open_options() {
+  const auto field = [](const char* label, std::string& value, const char* hint, const char* help,
+                        float spare = 0) {
+    text_field(Label("##{}", label), value, hint, row_label(label, help) - spare);
+    tooltip(help);
+  };
+  ImGui::Checkbox("An RGB-D pair: the name above is its colour image", &is_rgbd_);
+  if (!is_rgbd_)
+    return field("Columns", columns_, "automatic",
+                 "For a text file whose columns are ambiguous, such as x,y,z,_,red,green,blue.");
+  const auto file_field = [&](const char* label, std::string& value, const char* hint, const char* help) {
+    field(label, value, hint, help, px(116));
+    ImGui::SameLine();
+    if (button(Label("Use selected##{}", label), "Takes the file that is selected in the list.", -FLT_MIN,
+               !name_.empty())) {
+      value = (folder_ / std::exchange(name_, {})).string();
+      for (Entry& entry : entries_) entry.selected = false;
+    }
+  };
+  file_field("Depth", depth_, "a 16-bit PNG", "0 is no reading.");
+  file_field("Intrinsics", intrinsics_, "fx,fy,cx,cy, or a JSON or YAML file",
+             "Four numbers, Open3D's JSON or ROS's camera_info YAML.");
+  field("Depth scale", depth_scale_, "1000", "Steps of the depth image in one unit of length.");
+}
+
+std::vector<std::string> FileDialog::chosen() const {
+  if (!name_.empty()) return {typed_path(name_, folder_).string()};
+  std::vector<std::string> files;
+  for (const Entry& entry : entries_) {
+    if (entry.selected) files.push_back((folder_ / entry.name).string());
+  }
+  return files;
+}
+
+fs::path FileDialog::scene_file() const {
+  fs::path file = typed_path(name_, folder_);
+  return lower_extension(file) == ".json" ? file : file += ".json";
+}
+
+void FileDialog::confirm(Ui& ui) {
+  const std::vector<std::string> files = chosen();
+  if (files.empty()) return;
+  if (std::error_code ignored; fs::is_directory(files[0], ignored)) {
+    name_.clear();
+    wants_focus_ = true;
+    return enter(files[0]);
+  }
+  try {
+    if (purpose_ == Purpose::kSaveScene) {
+      save_scene(ui.pinned_scene(), scene_file());
+      ui.bench.preferences.remember(scene_file().string());
+      ui.bench.notices.info("Saved " + scene_file().string());
+    } else if (is_rgbd_) {
+      Scene pair;
+      if (depth_.empty() || intrinsics_.empty())
+        throw std::runtime_error("An RGB-D pair needs its depth image and its intrinsics.");
+      pair.source.depth = typed_path(depth_, folder_).string();
+      read_camera_intrinsics(
+          parse_numbers(intrinsics_) ? intrinsics_ : typed_path(intrinsics_, folder_).string(),
+          pair.source.depth_intrinsics, pair.size);
+      if (!depth_scale_.empty()) parse_setting(*find_setting(describe(pair), "depth-scale"), depth_scale_);
+      ui.bench.open(files, pair.source);
+    } else {
+      ui.bench.open(files, {.columns = columns_});
+    }
+    open_ = false;
+  } catch (const std::exception& error) {
+    problem_ = message_of(error);
+  }
+}
+
+void FileDialog::draw(Ui& ui) {
+  const bool saving = purpose_ == Purpose::kSaveScene;
+  if (!begin_dialog(saving ? "Save the scene" : "Open", open_, px(660))) return;
+  if (button("Up", "To the folder that holds this one.", px(86), folder_.has_relative_path()))
+    enter(folder_.parent_path());
+  ImGui::SameLine();
+  if (const auto typed = typed_box(folder_.string().c_str(), -FLT_MIN)) enter(typed_path(*typed, folder_));
+  bool confirmed = draw_entries();
+  const float width = row_label("Name", "A name in this folder, or any path.");
+  if (!ImGui::IsWindowAppearing() && std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
+  const bool entered = text_field(
+      "##name", name_, saving ? "" : "Ctrl or Shift selects several files, which form one scene", width);
+  if (!saving) draw_open_options();
+
+  std::error_code ignored;
+  const bool replaces = saving && fs::exists(scene_file(), ignored);
+  if (replaces) paragraph("A file of this name exists.", palette::kRacy);
+  if (!problem_.empty()) paragraph(problem_.c_str(), palette::kError);
+  ImGui::Spacing();
+  confirmed |= coloured_button(replaces ? "Replace"
+                               : saving ? "Save"
+                                        : "Open",
+                               palette::kAccent, palette::kInk, {px(100), 0});
+  ImGui::SameLine();
+  if (button("Cancel", nullptr, px(100))) open_ = false;
+  // Replacing a file takes a click on the button that says so.
+  if (confirmed || (entered && !replaces)) confirm(ui);
+  end_dialog(open_);
+}
+
+fs::path typed_path(const std::string& typed, const fs::path& folder) {
+  const char* home = std::getenv("HOME");
+  const bool at_home = home != nullptr && (typed == "~" || typed.starts_with("~/"));
+  return at_home ? fs::path(home + typed.substr(1)) : folder / typed;
+}
+
+}  // namespace pixelrace

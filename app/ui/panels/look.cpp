@@ -1,0 +1,56 @@
+#include "app/ui/context/ui.hpp"
+
+namespace pixelrace {
+namespace {
+
+void draw_colour_rows(Ui& ui, const Model& model) {
+  Colouring& colouring = ui.scene.colouring;
+  ImGui::SetNextItemWidth(
+      row_label("Colour by", "The file's colours, the height, the depth or any of its fields.") - px(24));
+  if (ImGui::BeginCombo(
+          "##field",
+          colouring.by == "auto" ? Label("auto: {}", model.paint.field).c_str() : colouring.by.c_str(),
+          ImGuiComboFlags_HeightLarge)) {
+    int id = 0;
+    for (const std::string& field : colour_fields(*model.cloud)) {
+      if (list_item(id++, field.c_str(), field == colouring.by)) colouring = {field, colouring.map};
+    }
+    ImGui::EndCombo();
+  }
+  ImGui::SameLine();
+  if (icon_button(Icon::kReset, "Reset", colouring.by != "auto")) colouring = {.map = colouring.map};
+
+  const bool by_depth = colouring.by == "depth";
+  if (!by_depth && model.paint.kind != Paint::Kind::kHeight && model.paint.kind != Paint::Kind::kField)
+    return;
+  ui.rows.row("colour-map");
+  const Range shown = by_depth ? ui.stage.frame().depth_range : model.paint.usual;
+  const Range slider = by_depth ? Range{0, 3 * ui.stage.frame().camera.distance}
+                                : widened(model.paint.usual.min, model.paint.usual.max, 0.25);
+  ui.rows.row("colour-range", {std::array{shown.min, shown.max}, std::array{slider, slider}});
+}
+
+void draw_point_rows(Ui& ui, const Model& model) {
+  Look& look = ui.scene.look;
+  if (ui.rows.row("point-size")) look.world_size = {};
+  const double spacing =
+      model.survey.spacing > 0 ? model.survey.spacing : ui.stage.frame().camera.distance / 100;
+  if (ui.rows.row("world-size", {.sliders = std::array{Range{spacing / 4, spacing * 20}}}))
+    look.point_size = {};
+  ui.rows.row("point-shape");
+  ui.rows.row("quality");
+  ui.rows.row("shading");
+  if (uses_eye_dome(ui.scene, model)) ui.rows.row("edl-strength");
+  ui.rows.row("background");
+}
+
+}  // namespace
+
+void draw_look_panel(Ui& ui) {
+  const Model& model = *ui.stage.model();
+  ImGui::Spacing();
+  draw_colour_rows(ui, model);
+  draw_point_rows(ui, model);
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,61 @@
+#include <algorithm>
+
+#include "app/figures/lab/panel.hpp"
+#include "app/ui/shell/actions.hpp"
+#include "render/cloud/demos.hpp"
+#include "render/scene/edits.hpp"
+
+namespace pixelrace {
+namespace {
+
+void draw_point_count(Ui& ui) {
+  const Source& source = ui.scene.source;
+  const bool is_file = !source.inputs.empty();
+  const auto whole =
+      static_cast<double>(is_file ? ui.bench.loaded().whole->size() : default_point_count(source.demo));
+  const double most = is_file ? whole : std::max(whole, 2e7);
+  ui.rows.row("points", {std::array{whole},
+                         std::array{Range{std::clamp(most / 1000, 1.0, 1000.0), std::max(most, 1.0)}}});
+}
+
+}  // namespace
+
+void draw_race_panel(Ui& ui) {
+  Lab& lab = ui.scene.lab;
+  ImGui::Spacing();
+  ui.rows.row("depth-test");
+  paragraph(idea_of(ui.scene.depth_test));
+
+  heading("See it");
+  if (const auto view = segments("view", std::array{"Image", "Wipe", "Faults", "Flicker", "Heat"},
+                                 static_cast<size_t>(lab.view))) {
+    lab.view = static_cast<LabView>(*view);
+    contrast_wipe(ui.scene);
+  }
+  tooltip(
+      "The image; a wipe between two tests; wrong pixels by kind; pixels that change while nothing moves; or "
+      "points on each pixel.");
+  if (lab.view == LabView::kWipe) ui.rows.row("wipe-with");
+  if (const auto chosen =
+          segments("panel", Names(kLabPanelTitles).subspan(1), static_cast<size_t>(lab.panel) - 1)) {
+    const auto panel = static_cast<LabPanel>(*chosen + 1);
+    lab.panel = panel == lab.panel ? LabPanel::kNone : panel;
+  }
+  tooltip(
+      "Opens a panel beside the image: the kernel's source, every method timed, the count over time, one "
+      "pixel, or five threads.");
+  ImGui::Checkbox("Freeze the frame", &ui.bench.frozen);
+  tooltip("Keeps one run of the race on show; the wheel then magnifies. Space");
+  ui.rows.row("magnify");
+
+  heading("Provoke it");
+  ui.rows.row("block-size");
+  ui.rows.row("order");
+  draw_point_count(ui);
+  ui.rows.row("seed");
+  if (!ui.bench.lesson() &&
+      button("Start the lesson", "Fifteen minutes from the symptom to the fix. L", -FLT_MIN))
+    start_built_in_lesson(ui);
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,113 @@
+#include <cctype>
+
+#include "app/figures/overlays.hpp"
+#include "app/ui/shell/actions.hpp"
+#include "render/scene/edits.hpp"
+
+namespace pixelrace {
+namespace {
+
+void draw_scene_chooser(Ui& ui) {
+  static const auto kTitles = [] {
+    std::array<std::string, PixelKernels::kSceneNames.size()> titles;
+    for (size_t i = 0; i < titles.size(); ++i) {
+      titles[i] = i + 1 == titles.size() ? "point cloud" : PixelKernels::kSceneNames[i];
+      titles[i][0] = static_cast<char>(std::toupper(titles[i][0]));
+    }
+    return titles;
+  }();
+  std::array<const char*, kTitles.size()> names{};
+  for (size_t i = 0; i < names.size(); ++i) names[i] = kTitles[i].c_str();
+  if (const auto chosen = segments("scene", names, static_cast<size_t>(ui.scene.kind)))
+    ui.bench.switch_to(static_cast<SceneKind>(*chosen));
+}
+
+void draw_wrong_count(Ui& ui) {
+  const std::optional<Tally>& tally = ui.stage.tally();
+  const Frame& frame = ui.stage.frame();
+  const float top = ImGui::GetCursorPosY();
+  if (!ui.has_cloud()) {
+    paragraph("No cloud yet.");
+  } else if (frame.request.blend) {
+    paragraph("High quality averages points, so there is no wrong pixel to count.");
+  } else if (!frame.checked && !ui.stage.counts_by_itself()) {
+    if (button("Count wrong pixels",
+               "Compares this frame with the plain kernel's. A cloud this large is counted only when asked.",
+               -FLT_MIN)) {
+      ui.stage.count_once();
+    }
+  } else if (!tally) {
+    text("Counting…", palette::kDim, Font::kLarge);
+  } else {
+    const ImU32 colour = !frame.checked       ? palette::kDim
+                         : tally->wrong() > 0 ? palette::kRacy
+                                              : palette::kAccent;
+    text(Label("{} wrong pixel{}", grouped(tally->wrong()), tally->wrong() == 1 ? "" : "s"), colour,
+         Font::kLarge);
+    tooltip("Pixels whose colour differs from the exact image.");
+    text(Label("{:.1f}% of {} covered{}", 100.0 * tally->wrong() / std::max(tally->covered, 1U),
+               grouped(tally->covered), frame.simulated ? ", simulated" : ""),
+         palette::kDim);
+  }
+  ImGui::SetCursorPosY(top + px(48));
+}
+
+void draw_depth_toggle(Ui& ui) {
+  const DepthTest test = ui.scene.depth_test;
+  const ImVec2 size(share_of_line(2), px(38));
+  for (const DepthTest side : {DepthTest::kNaive, DepthTest::kAtomic}) {
+    const bool chosen = is_racy(test) == is_racy(side);
+    if (side == DepthTest::kAtomic) ImGui::SameLine();
+    {
+      const UsingFont in(Font::kLarge);
+      if (coloured_button(name_of(chosen ? test : side), chosen ? colour_of(side) : palette::kControl,
+                          chosen ? palette::kInk : palette::kDim, size)) {
+        choose_depth_test(ui.scene, side);
+      }
+    }
+    tooltip(is_racy(side) ? "The depth test that races. T switches." : "The exact depth test. T switches.");
+  }
+  draw_wrong_count(ui);
+}
+
+}  // namespace
+
+void draw_side_panel(Ui& ui, const Area& area) {
+  const Pane pane("side", area, palette::kPanel, {px(14), px(12)},
+                  ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+  draw_scene_chooser(ui);
+  if (ui.scene.is_cloud()) {
+    ImGui::Dummy({0, px(2)});
+    draw_depth_toggle(ui);
+    if (const auto chosen = tabs("tabs", std::array{"Camera", "Look", "Tools", "Race lab", "Cloud"},
+                                 static_cast<size_t>(ui.tab))) {
+      ui.tab = static_cast<Tab>(*chosen);
+    }
+  }
+  // Each tab keeps its own scroll position.
+  ImGui::PushID(ui.scene.is_cloud() ? static_cast<int>(ui.tab) : -1);
+  ImGui::BeginChild("settings", {0, -ImGui::GetFrameHeightWithSpacing() - px(4)});
+  constexpr std::array kTabs{draw_camera_panel, draw_look_panel, draw_tools_panel, draw_race_panel,
+                             draw_cloud_panel};
+  if (!ui.scene.is_cloud()) {
+    draw_kernel_panel(ui);
+  } else if (ui.stage.model() != nullptr && ui.has_cloud()) {
+    kTabs[static_cast<size_t>(ui.tab)](ui);
+  }
+  ImGui::EndChild();
+  ImGui::PopID();
+
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(4));
+  const float width = share_of_line(3);
+  const bool has_picture = ui.stage.shows(ui.scene);
+  if (button("Open…", "A cloud, a scene, a lesson, or a picture saved by Pixelrace. Ctrl+O", width))
+    ui.file_dialog.start(FileDialog::Purpose::kOpen);
+  ImGui::SameLine();
+  if (button("Save PNG", "The image as it is, under a fresh name in the working folder. F12", width,
+             has_picture))
+    save_picture(ui);
+  ImGui::SameLine();
+  if (button("Export…", "Any size, depth, or numbered frames. Ctrl+E", width, has_picture)) start_export(ui);
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,220 @@
+#include "app/ui/viewport/image_view.hpp"
+#include <utility>
+
+namespace pixelrace {
+namespace {
+
+constexpr ImGuiWindowFlags kPaneFlags =
+    ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+
+float density() { return std::max(ImGui::GetIO().DisplayFramebufferScale.x, 1.0F); }
+
+void draw_clip_box(ImDrawList& list, const Overlay& overlay) {
+  const Look& look = overlay.scene.look;
+  if (!look.clip_min.given && !look.clip_max.given) return;
+  const PointCloud& cloud = *overlay.model.cloud;
+  const glm::dvec3 low = look.clip_min.given ? to_vector(look.clip_min) : cloud.min,
+                   high = look.clip_max.given ? to_vector(look.clip_max) : cloud.max;
+  const auto corner = [&](int bits) {
+    return glm::mix(low, high, glm::bvec3((bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0));
+  };
+  for (int bits = 0; bits < 8; ++bits) {
+    for (const int axis : {1, 2, 4}) {
+      if ((bits & axis) == 0)
+        draw_segment(list, overlay, corner(bits), corner(bits | axis), palette::kAccent & 0xA0FFFFFFU, px(1));
+    }
+  }
+}
+
+}  // namespace
+
+void ImageView::place(const Ui& ui, const Area& area) {
+  const Size size = ui.stage.frame().size;
+  const ImVec2 room = area.size() * density(),
+               image(static_cast<float>(size.width), static_cast<float>(size.height));
+  float zoom = std::min(room.x / image.x, room.y / image.y);
+  // Whole steps keep all pixels one size.
+  if (zoom > 0.999F) zoom = std::floor(zoom + 0.001F);
+  const ImVec2 margin = (room - image * zoom) * 0.5F,
+               corner = area.min +
+                        ImVec2(std::floor(margin.x + 0.4F), std::floor(margin.y + 0.4F)) * (1 / density());
+  placement_ = {{corner, corner + image * (zoom / density())}, magnified_region(ui.scene.presentation, size)};
+}
+
+std::optional<ImVec2> ImageView::place_of(const Ui& ui, Grip grip) const {
+  const Size size = ui.stage.frame().size;
+  if (ui.scene.kind == SceneKind::kLine && (grip == Grip::kFrom || grip == Grip::kTo)) {
+    const auto [x0, y0, x1, y1] = ui.scene.settings<Line>().ends(size.width, size.height);
+    return grip == Grip::kFrom ? placement_.to_screen(x0, y0) : placement_.to_screen(x1, y1);
+  }
+  if (ui.scene.kind == SceneKind::kRipple && grip == Grip::kCentre) {
+    const auto [x, y] = ui.scene.settings<Ripple>().middle(size.width, size.height);
+    return placement_.to_screen(x, y);
+  }
+  if (ui.scene.is_cloud() && ui.scene.lab.view == LabView::kWipe && grip == Grip::kWipe) {
+    return ImVec2(placement_.to_screen(ui.scene.lab.wipe * size.width - 0.5, 0).x, ImGui::GetMousePos().y);
+  }
+  return std::nullopt;
+}
+
+ImageView::Grip ImageView::grip_under_pointer(const Ui& ui) const {
+  for (const Grip grip : {Grip::kTo, Grip::kFrom, Grip::kCentre, Grip::kWipe}) {
+    const auto place = place_of(ui, grip);
+    if (place && length_of(*place - ImGui::GetMousePos()) < px(15)) return grip;
+  }
+  return Grip::kNone;
+}
+
+void ImageView::move_grip(Ui& ui) const {
+  const Size size = ui.stage.frame().size;
+  const glm::dvec2 place = placement_.to_image(ImGui::GetMousePos());
+  if (grip_ == Grip::kWipe) {
+    ui.scene.lab.wipe = clamped(std::round(place.x + 0.5) / size.width, 0.0, 1.0);
+    return;
+  }
+  Line::Settings& line = ui.scene.settings<Line>();
+  Auto<2>& moved = grip_ == Grip::kFrom ? line.from
+                   : grip_ == Grip::kTo ? line.to
+                                        : ui.scene.settings<Ripple>().centre;
+  moved = Auto<2>::of({clamped(std::floor(place.x + 0.5), 0.0, size.width - 1.0),
+                       clamped(std::floor(place.y + 0.5), 0.0, size.height - 1.0)});
+}
+
+/// Keeps the pixel under the pointer where it is.
+void ImageView::magnify(Ui& ui, float notches) const {
+  Presentation& shown = ui.scene.presentation;
+  const Region& region = placement_.region;
+  const double before =
+      std::exchange(shown.magnify, clamped(shown.magnify * std::pow(2.0, notches / 2), 1.0, 256.0));
+  if (shown.magnify < 1.01) shown.magnify = 1;
+  const glm::dvec2 middle(region.left + region.width / 2 - 0.5, region.top + region.height / 2 - 0.5);
+  const glm::dvec2 at =
+      glm::max(glm::mix(placement_.to_image(ImGui::GetMousePos()), middle, before / shown.magnify), 0.0);
+  shown.magnify_at = {{at.x, at.y}, shown.magnify > 1};
+}
+
+void ImageView::drag(Ui& ui) {
+  const ImGuiIO& io = ImGui::GetIO();
+  dragged_ = dragged_ || ImGui::IsMouseDragging(0, px(3)) || ImGui::IsMouseDragging(1, 1) ||
+             ImGui::IsMouseDragging(2, 1);
+  if (!dragged_ || length_of(io.MouseDelta) == 0) return;
+  if (grip_ != Grip::kNone) return move_grip(ui);
+  if (ui.scene.presentation.magnify > 1) {
+    const glm::dvec2 at =
+        glm::max(placement_.to_image((placement_.box.min + placement_.box.max) * 0.5F - io.MouseDelta), 0.0);
+    ui.scene.presentation.magnify_at = Auto<2>::of({at.x, at.y});
+  } else if (ui.scene.is_cloud()) {
+    navigator_.drag(ui, placement_, !io.MouseDown[0] || io.KeyShift);
+  }
+}
+
+void ImageView::interact(Ui& ui, const Area& area, const Input& input) {
+  const Pane pane("image", area, 0, {0, 0}, kPaneFlags);
+  navigator_.fly(ui, input);
+  navigator_.update(ui, input);
+  hovered_ = held_ = false;
+  if (!ui.stage.shows(ui.scene) || area.size().x < 1 || area.size().y < 1) return;
+  place(ui, area);
+  ImGui::InvisibleButton("image", area.size(),
+                         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
+                             ImGuiButtonFlags_MouseButtonMiddle);
+  hovered_ = ImGui::IsItemHovered() && placement_.box.contains(ImGui::GetMousePos());
+  held_ = ImGui::IsItemActive();
+  const ImGuiIO& io = ImGui::GetIO();
+  if (ImGui::IsItemActivated()) {
+    grip_ = io.MouseDown[0] ? grip_under_pointer(ui) : Grip::kNone;
+    dragged_ = input.double_click;
+    if (input.double_click && hovered_ && ui.scene.is_cloud() && !ui.measuring)
+      navigator_.double_click(ui, placement_);
+  } else if (ImGui::IsItemActive()) {
+    drag(ui);
+  } else {
+    if (ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(0) && !dragged_ && hovered_ &&
+        ui.scene.is_cloud())
+      navigator_.click(ui, placement_);
+    grip_ = ImGui::IsItemHovered() ? grip_under_pointer(ui) : Grip::kNone;
+  }
+  if (grip_ != Grip::kNone)
+    ImGui::SetMouseCursor(grip_ == Grip::kWipe ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_Hand);
+  if (!hovered_ || io.MouseWheel == 0) return;
+  const bool studies_pixels = io.KeyCtrl || ui.bench.frozen || ui.scene.presentation.magnify > 1 ||
+                              ui.scene.lab.panel == LabPanel::kInspector;
+  if (!ui.scene.is_cloud() || studies_pixels) return magnify(ui, io.MouseWheel);
+  navigator_.zoom(ui, placement_, io.MouseWheel);
+}
+
+void ImageView::draw_hints(Ui& ui, const Area& area) const {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const Frame& frame = ui.stage.frame();
+  const Scene& scene = ui.scene;
+  ImVec2 at = area.min + ImVec2(px(12), px(scene.is_cloud() && scene.lab.view == LabView::kWipe ? 44 : 12));
+  const auto hint = [&](const char* words, ImU32 colour = palette::kText) {
+    draw_tag(list, at, {0, 0}, words, colour);
+    at.y += px(28);
+  };
+  if (scene.is_cloud() && !ui.shows_panel && frame.checked && scene.lab.view == LabView::kImage) {
+    hint(Label("{}{}: {} wrong pixels", name_of(scene.depth_test), simulated_mark(frame.simulated),
+               grouped(frame.tally.wrong())),
+         colour_of(scene.depth_test));
+  }
+  if (scene.is_cloud() && ui.bench.frozen) hint("Frozen. Space resumes");
+  if (scene.is_cloud() && ui.measuring)
+    hint(scene.presentation.measure_from.given ? "Click the second point" : "Click the first point",
+         palette::kAccent);
+  if (scene.presentation.magnify > 1) hint(Label("Magnified {:.3g} times", scene.presentation.magnify));
+  if (scene.is_cloud() && frame.counted && frame.tally.covered == 0) {
+    draw_tag(list, (area.min + area.max) * 0.5F, {0.5F, 0.5F},
+             Label("The picture is empty: {}", why_empty(scene, *ui.stage.model(), frame.camera)),
+             palette::kRacy);
+  }
+  if (!scene.is_cloud() || !scene.size.given) return;
+  ImGui::SetNextWindowPos(at);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
+  ImGui::Begin("fit", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoBackground |
+                   ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoFocusOnAppearing);
+  ImGui::PopStyleVar();
+  if (button(Label("{}x{}: fit to the window", frame.size.width, frame.size.height),
+             "This scene has a size of its own."))
+    ui.scene.size = {};
+  ImGui::End();
+}
+
+void ImageView::decorate(Ui& ui, const Area& area) {
+  const Pane pane("image", area, 0, {0, 0}, kPaneFlags);
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  if (Progress* loading = ui.bench.loading();
+      loading != nullptr && (ui.bench.is_switching() || !ui.stage.shows(ui.scene))) {
+    draw_tag(list, (area.min + area.max) * 0.5F, {0.5F, 0.5F},
+             Label("{}… {:.0f}%", loading->stage(), 100 * loading->fraction()));
+  }
+  if (!ui.stage.shows(ui.scene)) return;
+  place(ui, area);
+  if (ui.scene.is_cloud()) {
+    const Overlay overlay{ui.scene, *ui.stage.model(), ui.stage.frame(), ui.stage.lab, placement_, true};
+    if (ui.shows_panel && ui.tab == Tab::kTools) draw_clip_box(list, overlay);
+    draw_overlays(list, overlay);
+    if (hovered_ && grip_ == Grip::kNone && !ui.presenting) navigator_.hover(ui, placement_);
+  }
+  for (const Grip grip : {Grip::kFrom, Grip::kTo, Grip::kCentre}) {
+    if (const auto place = place_of(ui, grip)) {
+      list.AddCircle(*place, px(11), palette::kInk, 0, px(5));
+      list.AddCircle(*place, px(11), grip == grip_ ? palette::kText : palette::kAccent, 0, px(2));
+    }
+  }
+  draw_hints(ui, area);
+}
+
+void ImageView::present(const Ui& ui) const {
+  if (!ui.stage.shows(ui.scene)) return;
+  const auto pixels = [](float length) { return static_cast<int>(std::lround(length * density())); };
+  const Area& box = placement_.box;
+  const Region& region = placement_.region;
+  const glm::vec4 part(region.left, region.top, region.width, region.height);
+  ui.stage.screen().presenter().show({pixels(box.min.x), pixels(ImGui::GetIO().DisplaySize.y - box.max.y),
+                                      pixels(box.size().x), pixels(box.size().y)},
+                                     {part.x, part.y, part.z, part.w},
+                                     placement_.zoom() * density() >= kGridZoom);
+}
+
+}  // namespace pixelrace

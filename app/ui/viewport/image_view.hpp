@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/ui/viewport/navigator.hpp"
+
+namespace pixelrace {
+
+/// The part of the window that holds the image: where it goes, its handles, and what the mouse does to it.
+class ImageView {
+ public:
+  /// Before the stage draws: lets the user change the scene.
+  void interact(Ui& ui, const Area& area, const Input& input);
+  /// After it: handles, legends and hints.
+  void decorate(Ui& ui, const Area& area);
+  /// Draws the texture, under everything of Dear ImGui's.
+  void present(const Ui& ui) const;
+
+  /// A mouse button is down on the image.
+  bool is_held() const { return held_; }
+  bool is_busy() const { return navigator_.is_busy(); }
+
+ private:
+  enum class Grip { kNone, kFrom, kTo, kCentre, kWipe };
+
+  void place(const Ui& ui, const Area& area);
+  /// Where a grip is on the screen, if the scene has it.
+  std::optional<ImVec2> place_of(const Ui& ui, Grip grip) const;
+  Grip grip_under_pointer(const Ui& ui) const;
+  void move_grip(Ui& ui) const;
+  void magnify(Ui& ui, float notches) const;
+  void drag(Ui& ui);
+  void draw_hints(Ui& ui, const Area& area) const;
+
+  Navigator navigator_;
+  Placement placement_{};
+  Grip grip_ = Grip::kNone;
+  bool hovered_ = false, held_ = false, dragged_ = false;
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,117 @@
+#include "app/ui/viewport/navigator.hpp"
+
+#include <GLFW/glfw3.h>
+
+#include "app/ui/shell/actions.hpp"
+#include "render/camera/navigation.hpp"
+#include "render/camera/picking.hpp"
+
+namespace pixelrace {
+namespace {
+
+glm::ivec2 pixel_under_pointer(const Ui& ui, const Placement& placement) {
+  const Size size = ui.stage.frame().size;
+  // The pointer names the corner of a screen pixel; its middle is what the user sees.
+  const float half = 0.5F / ImGui::GetIO().DisplayFramebufferScale.x;
+  const glm::dvec2 place = glm::floor(placement.to_image(ImGui::GetMousePos() + ImVec2(half, half)) + 0.5);
+  return {glm::clamp(place, glm::dvec2(0), glm::dvec2(size.width - 1, size.height - 1))};
+}
+
+std::optional<size_t> point_under_pointer(const Ui& ui, const Placement& placement) {
+  const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
+  return pick(*ui.stage.model(), ui.stage.frame().request.view, pixel.x, pixel.y,
+              static_cast<int>(std::min(px(6) / placement.zoom(), 64.0)));
+}
+
+}  // namespace
+
+void Navigator::drag(Ui& ui, const Placement& placement, bool pans) {
+  const ImVec2 moved = ImGui::GetIO().MouseDelta;
+  move_camera(ui, [&](Camera& camera) {
+    if (pans) return pan(camera, moved.x / placement.zoom(), moved.y / placement.zoom());
+    const double degrees = 30 / px(100);
+    orbit(camera, moved.x * degrees, -moved.y * degrees);
+  });
+}
+
+void Navigator::zoom(Ui& ui, const Placement& placement, float notches) {
+  const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
+  const Cell cell = ui.stage.renderer().cell_at(pixel.x, pixel.y);
+  move_camera(ui, [&](Camera& camera) {
+    // Aiming at the surface means that zooming slows down near it, and never passes through.
+    const double depth = cell == kEmptyCell ? camera.distance : float_of(depth_of(cell));
+    if (!camera.orthographic) camera.distance = depth;
+    zoom_toward(camera, ui.scene.camera, camera.unproject(pixel.x, pixel.y, depth), std::pow(1.2, notches));
+  });
+}
+
+void Navigator::fly(Ui& ui, const Input& input) {
+  const auto axis = [&](int more, int less) {
+    return (input.held[more] ? 1.0 : 0.0) - (input.held[less] ? 1.0 : 0.0);
+  };
+  const glm::dvec3 wish(axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_E, GLFW_KEY_Q),
+                        axis(GLFW_KEY_W, GLFW_KEY_S));
+  const ImGuiIO& io = ImGui::GetIO();
+  // The first frame's time step is however long the window had been waiting.
+  const double seconds = flying_ ? std::min(io.DeltaTime, 0.2F) : 1.0 / 60;
+  flying_ = wish != glm::dvec3(0) && ui.has_cloud() && !io.KeyCtrl && !io.WantTextInput &&
+            !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+  if (!flying_) return;
+  move_camera(ui, [&](Camera& camera) {
+    const double step = seconds * camera.distance * (io.KeyShift ? 2 : 0.5);
+    camera.eye = camera.moved(camera.eye,
+                              step * (wish.x * camera.right + wish.y * camera.sky + wish.z * camera.forward));
+  });
+}
+
+void Navigator::click(Ui& ui, const Placement& placement) {
+  if (ui.measuring) {
+    const auto point = point_under_pointer(ui, placement);
+    if (!point) return;
+    Presentation& ends = ui.scene.presentation;
+    ui.measuring = !ends.measure_from.given;
+    (ends.measure_from.given ? ends.measure_to : ends.measure_from) =
+        to_setting(ui.stage.model()->cloud->position(*point));
+    return;
+  }
+  const Lab& lab = ui.scene.lab;
+  const bool studies_race = is_racy(ui.scene.depth_test) || lab.view != LabView::kImage ||
+                            lab.panel != LabPanel::kNone || ui.tab == Tab::kRace;
+  if (!studies_race) return;
+  const glm::dvec2 pixel = pixel_under_pointer(ui, placement);
+  pending_pixel_ = Auto<2>::of({pixel.x, pixel.y});
+  click_time_ = lab.panel == LabPanel::kInspector ? -1 : glfwGetTime();
+}
+
+void Navigator::double_click(Ui& ui, const Placement& placement) {
+  pending_pixel_.reset();
+  if (const auto point = point_under_pointer(ui, placement)) {
+    move_camera(ui, [&](Camera& camera) { set_pivot(camera, ui.stage.model()->cloud->position(*point)); });
+  }
+}
+
+void Navigator::update(Ui& ui, const Input& input) {
+  pointing_ = input.presses.empty() && (pointing_ || length_of(ImGui::GetIO().MouseDelta) > 0);
+  if (!pending_pixel_ || glfwGetTime() - click_time_ < 0.4) return;
+  Lab& lab = ui.scene.lab;
+  if (lab.panel == LabPanel::kNone) ui.bench.frozen = true;
+  lab.panel = LabPanel::kInspector;
+  lab.inspect = *pending_pixel_;
+  pending_pixel_.reset();
+}
+
+void Navigator::hover(Ui& ui, const Placement& placement) {
+  if (!pointer_rests() || !pointing_) return hover_.reset();
+  const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
+  const Model& model = *ui.stage.model();
+  const View& view = ui.stage.frame().request.view;
+  if (!hover_ || hover_->model != &model || hover_->view != view || hover_->pixel != pixel) {
+    hover_ = Hover{&model, view, pixel, point_under_pointer(ui, placement)};
+  }
+  if (!hover_->point) return;
+  const glm::dvec3 seen = ui.stage.frame().camera.project(model.cloud->position(*hover_->point));
+  ImGui::GetWindowDrawList()->AddCircle(placement.to_screen(seen.x, seen.y), px(6), palette::kText, 0, px(2));
+  draw_hover_card(model, *hover_->point);
+}
+
+}  // namespace pixelrace

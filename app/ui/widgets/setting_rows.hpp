@@ -1,0 +1,60 @@
+#pragma once
+
+#include "app/figures/style/widgets.hpp"
+#include "app/state/notices.hpp"
+#include "render/scene/scene.hpp"
+
+namespace pixelrace {
+
+/// One number on a slider, with a box to type it in and a reset.
+struct NumberRow {
+  const char* label;
+  const char* help;
+  Range slider, limits;
+  bool whole = false;
+  bool is_default = false;
+  /// The value was chosen by the program, so it is dimmed.
+  bool automatic = false;
+};
+
+enum class Edit { kNone, kChanged, kReset };
+
+/// What a panel knows about a setting that its description cannot.
+struct RowHints {
+  /// The values in force while the setting is automatic.
+  std::span<const double> automatic;
+  /// A slider's range for each number.
+  std::span<const Range> sliders;
+};
+
+/// Draws controls for a scene's settings from their descriptions. Bad typing becomes a notice.
+class SettingRows {
+ public:
+  SettingRows(Scene& scene, Notices& notices);
+  SettingRows(const SettingRows&) = delete;
+  SettingRows& operator=(const SettingRows&) = delete;
+
+  /// Returns whether the setting changed.
+  bool row(std::string_view key, const RowHints& hints = {});
+  Edit number(const NumberRow& row, double& value);
+  const SettingList& settings() const { return settings_; }
+
+ private:
+  Edit numbers(const Setting& setting, const Setting::Numbers& field, const RowHints& hints, bool is_default);
+  Edit typed(const Setting& setting, bool is_default);
+
+  Notices& notices_;
+  Scene default_scene_;
+  SettingList settings_, defaults_;
+};
+
+/// A slider's range with some room beyond both values.
+inline Range widened(double low, double high, double share) {
+  const double margin = high != low ? std::fabs(high - low) * share : 1;
+  return {std::min(low, high) - margin, std::max(low, high) + margin};
+}
+
+/// Starts a row, and returns the width that is left for its control.
+float row_label(const char* label, const char* help);
+
+}  // namespace pixelrace
