@@ -1,5 +1,6 @@
 // Correctly rounded operations, so both back ends give the same bits. The device versions leave out the
-// library's range checks and its slow conversion unit; tests/render/rounding_test.cu checks every mantissa.
+// library's range checks and its slow conversion unit; tests/cuda/base/rounding_test.cu checks every
+// mantissa.
 #pragma once
 
 #include "cuda/base/basics.hpp"

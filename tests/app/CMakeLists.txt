@@ -1,5 +1,5 @@
-add_executable(app_tests
-  command_line_test.cpp edits_test.cpp export_test.cpp scene_file_test.cpp support.cpp workbench_test.cpp)
+list_sources(sources EXCEPT "^io/|^ui/")
+add_executable(app_tests ${sources})
 target_link_libraries(app_tests PRIVATE pixelrace_app GTest::gtest_main)
 target_compile_definitions(app_tests PRIVATE
   PIXELRACE_PROGRAM="$<TARGET_FILE:pixelrace>" PIXELRACE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")

@@ -1,5 +1,5 @@
 #include "app/bench/loading.hpp"
-#include "tests/io/support.hpp"
+#include "tests/app/io/support.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/io/support.hpp"
+#include "tests/app/io/support.hpp"
 
 #include <fmt/format.h>
 

@@ -4,7 +4,7 @@ extern "C" {
 
 #include <fmt/format.h>
 
-#include "tests/io/support.hpp"
+#include "tests/app/io/support.hpp"
 
 namespace pixelrace {
 namespace {

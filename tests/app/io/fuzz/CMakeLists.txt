@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(pixelrace_fuzz LANGUAGES C CXX)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-get_filename_component(root ${PROJECT_SOURCE_DIR}/../../.. ABSOLUTE)
+get_filename_component(root ${PROJECT_SOURCE_DIR}/../../../.. ABSOLUTE)
 list(APPEND CMAKE_PREFIX_PATH ${root}/.deps/laz)
 
 find_package(fmt REQUIRED)

@@ -1,7 +1,7 @@
 #include <lazperf/vlr.hpp>
 
 #include "app/io/records/scalar.hpp"
-#include "tests/io/support.hpp"
+#include "tests/app/io/support.hpp"
 
 namespace pixelrace {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "tests/io/support.hpp"
+#include "tests/app/io/support.hpp"
 
 namespace pixelrace {
 namespace {

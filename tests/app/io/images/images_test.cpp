@@ -13,7 +13,7 @@
 #include "app/io/images/pbm.hpp"
 #include "app/io/images/png.hpp"
 #include "app/io/sensor/intrinsics.hpp"
-#include "tests/io/support.hpp"
+#include "tests/app/io/support.hpp"
 
 namespace pixelrace {
 namespace {

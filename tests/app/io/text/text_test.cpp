@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "tests/io/support.hpp"
+#include "tests/app/io/support.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,7 +1,7 @@
 // Scans from other programs, against the figures that other readers give for them.
 #include "app/io/files/files.hpp"
 #include "app/io/files/json.hpp"
-#include "tests/io/support.hpp"
+#include "tests/app/io/support.hpp"
 
 namespace pixelrace {
 namespace {
