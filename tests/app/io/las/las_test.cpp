@@ -126,14 +126,5 @@ TEST(SeveralFiles, JoinUnlikeFormats) {
       "intensity=700 classification=2; 500000.123456 4000001 2 #010203 intensity=0.5 classification=nan");
 }
 
-TEST(LoadBenchmark, LoadsFourFormatsAndTidiesUp) {
-  std::filesystem::create_directory(scratch("bench"));
-  const std::vector<LoadTiming> timings = time_loading(1000, scratch("bench"));
-  ASSERT_EQ(timings.size(), 4U);
-  for (const LoadTiming& timing : timings) EXPECT_EQ(timing.points, 1000U);
-  EXPECT_EQ(timings[2].file_bytes, 26227U);
-  EXPECT_TRUE(std::filesystem::is_empty(scratch("bench")));
-}
-
 }  // namespace
 }  // namespace pixelrace

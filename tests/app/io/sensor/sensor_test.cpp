@@ -1,0 +1,54 @@
+#include "app/io/images/png.hpp"
+#include "app/io/sensor/intrinsics.hpp"
+#include "tests/app/io/support.hpp"
+
+namespace pixelrace {
+namespace {
+
+TEST(Intrinsics, ComeInThreeForms) {
+  const auto from = [](const char* name, const char* text) {
+    return read_intrinsics(save(name, text).string());
+  };
+  const Intrinsics camera{500, 510, 320.5, 240, 640, 480};
+  EXPECT_EQ(read_intrinsics("500, 510, 320.5, -2"), (Intrinsics{500, 510, 320.5, -2}));
+  EXPECT_EQ(from("a.json", R"({"width":640,"height":480,"intrinsic_matrix":[500,0,0,0,510,0,320.5,240,1]})"),
+            camera);
+  EXPECT_EQ(from("a.yaml",
+                 "image_width: 640\nimage_height: 480\ncamera_matrix:\n  rows: 3\n  data: "
+                 "[500,0,320.5,0,510,240,0,0,1]\n"),
+            camera);
+  EXPECT_EQ(from("a.yaml", "height: 480\nwidth: 640\nK: [500,0,320.5,0,510,240,0,0,1]\n---\n"), camera);
+  EXPECT_THROW(read_intrinsics("500,510,320"), UsageError);
+  EXPECT_TRUE(fails_with([&] { from("a.yaml", "K: [1, 2]"); }, "expected 9 numbers"));
+}
+
+TEST(Rgbd, LiftsEachValidPixelAndNamesAMismatch) {
+  Raster<uint16_t> depth(2, 2);
+  depth.pixels = {1000, 0, 0, 2500};
+  write_png16(scratch("depth.png"), depth);
+  write_png(scratch("colour.png"), Image(2, 2, opaque(0x102030)));
+  LoadRequest request{
+      .inputs = {scratch("colour.png")}, .depth = scratch("depth.png"), .intrinsics = "2,4,0.5,0"};
+  const PointCloud cloud = open(request);
+  EXPECT_EQ(describe(cloud), "-0.25 0 1 #102030; 0.625 0.625 2.5 #102030");
+  EXPECT_EQ(cloud.sensor, (Intrinsics{2, 4, 0.5, 0, 2, 2}));
+  request.depth_scale = 500;
+  EXPECT_EQ(open(request).max.z, 5);
+  write_png(scratch("colour.png"), Image(3, 2));
+  EXPECT_TRUE(fails_with([&] { open(request); }, "3x2, found 2x2"));
+  std::swap(request.inputs[0], request.depth);
+  EXPECT_TRUE(fails_with([&] { open(request); }, "swapped"));
+  request.inputs[0] = request.depth;
+  EXPECT_TRUE(fails_with([&] { open(request); }, "expected a depth image with one 16-bit channel"));
+}
+
+TEST(Rgbd, SaysWhyAFrameIsEmpty) {
+  write_png16(scratch("depth.png"), Raster<uint16_t>(2, 2, 0));
+  write_png(scratch("colour.png"), Image(2, 2));
+  EXPECT_TRUE(
+      warns(open({.inputs = {scratch("colour.png")}, .depth = scratch("depth.png"), .intrinsics = "1,1,0,0"}),
+            "every depth is 0"));
+}
+
+}  // namespace
+}  // namespace pixelrace
