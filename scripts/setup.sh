@@ -4,8 +4,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(build-essential cmake ninja-build python3-glad libglfw3-dev libimgui-dev libstb-dev
   libglm-dev libcli11-dev libfmt-dev nlohmann-json3-dev libpng-dev libjpeg-dev libfast-float-dev liblzf-dev
-  libtbb-dev libyaml-cpp-dev libgl-dev libgl1-mesa-dri fonts-inter fonts-jetbrains-mono)
-test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool xclip file)
+  libtbb-dev libyaml-cpp-dev libgl-dev libgl1-mesa-dri fonts-inter fonts-jetbrains-mono pkgconf
+  libfontconfig-dev libfreetype-dev libharfbuzz-dev libfribidi-dev)
+test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool xclip file x11-xkb-utils x11-utils fonts-wqy-microhei
+  fonts-dejavu-core)
 
 say() { echo "pixelrace: $*" >&2; }
 
@@ -41,10 +43,11 @@ install_laz() {
   say "building without LAZ: for that, put micromamba, mamba or conda on the PATH and run this again"
 }
 
-# build FOLDER TARGET [CMAKE OPTION...]
-build() {
-  local folder=$1 target=$2 generator=()
-  if [ ! -e "$folder/CMakeCache.txt" ] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
-  cmake -S "$root" -B "$folder" "${generator[@]}" "${@:3}" >&2
-  cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2
-}
+# build PRESET TARGET
+build() (
+  cd "$root"
+  # Only a new build folder heeds this.
+  if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
+  cmake --preset "$1" >&2
+  cmake --build --preset "$1" --target "$2" --parallel "$(nproc)" >&2
+)
