@@ -1,0 +1,16 @@
+# Installs the copyright file that Debian asks for: the project's licence, and then the notices of the fonts
+# and libraries that are compiled into the program, as their packages give them.
+file(READ ${PROJECT_SOURCE_DIR}/LICENSE copyright)
+foreach(package IN ITEMS fonts-inter fonts-jetbrains-mono libimgui-dev python3-glad libcli11-dev libglm-dev
+                         libfast-float-dev nlohmann-json3-dev)
+  if(EXISTS /usr/share/doc/${package}/copyright)
+    file(READ /usr/share/doc/${package}/copyright notice)
+    string(APPEND copyright "\n\n==== Compiled in from ${package} ====\n\n${notice}")
+  endif()
+endforeach()
+if(laz_is_in_checkout)
+  string(APPEND copyright "\n\n==== lib/pixelrace holds laz-perf ====\n\nThe work of Rapidlasso GmbH, under the Apache "
+                          "License 2.0, whose text Debian keeps in /usr/share/common-licenses/Apache-2.0.\n")
+endif()
+file(WRITE ${PROJECT_BINARY_DIR}/copyright "${copyright}")
+install(FILES ${PROJECT_BINARY_DIR}/copyright TYPE DOC)
