@@ -31,6 +31,12 @@ dependencies:
   - tbb-devel
   - yaml-cpp
   - laz-perf
+  - pkg-config
+  - fontconfig
+  - freetype
+  - harfbuzz
+  - fribidi
+  - expat
   - font-ttf-ubuntu
   - font-ttf-source-code-pro
   - gtest

@@ -11,7 +11,7 @@ add_custom_command(OUTPUT embedded.cpp
 
 list_sources(sources EXCEPT "^io/|^library/|main\\.cpp$")
 add_library(pixelrace_app STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
-target_link_libraries(pixelrace_app PUBLIC pixelrace_io pixelrace_gl pixelrace_imgui PRIVATE CLI11::CLI11)
+target_link_libraries(pixelrace_app PUBLIC pixelrace_io pixelrace_gl pixelrace_imgui PRIVATE CLI11::CLI11 PkgConfig::lettering)
 target_compile_definitions(pixelrace_app PRIVATE PIXELRACE_VERSION="${PROJECT_VERSION}")
 # Nothing here is a hot loop, and the first build is what a new user waits for.
 target_compile_options(pixelrace_app PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,3 +1,10 @@
+file(GLOB depth_tests CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} kernels/depth/*.hpp)
+list(FILTER depth_tests EXCLUDE REGEX /list.hpp)
+list(TRANSFORM depth_tests REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" includes ${depth_tests})
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/generated/depth_test_files.hpp CONTENT "${includes}")
+target_include_directories(pixelrace_options INTERFACE ${PROJECT_BINARY_DIR}/include)
+
 if(PIXELRACE_HAS_CUDA)
   list_sources(sources EXCEPT no_cuda)
   add_library(pixelrace_cuda STATIC ${sources})

@@ -1,3 +1,3 @@
 list_sources(sources EXCEPT "^gl/|big_array")
 add_library(pixelrace_render STATIC ${sources})
-target_link_libraries(pixelrace_render PUBLIC pixelrace_memory pixelrace_cuda)
+target_link_libraries(pixelrace_render PUBLIC pixelrace_core pixelrace_cuda)

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -25,7 +26,7 @@ const Taboo kFiles{{"fstream", "filesystem", "fcntl.h", "unistd.h", "dirent.h", 
                    {"fopen(", "freopen("}};
 const Taboo kWindow{{"imgui", "backends/imgui", "GLFW/"}, {}};
 const Taboo kCudaCalls{{"cuda.h", "cuda_", "cub/", "thrust/", "cuda/device/runtime.hpp",
-                        "cuda/device/launch.cuh", "cuda/tuned/"},
+                        "cuda/device/launch.cuh", "cuda/device/cluster_drawer.hpp", "cuda/tuned/"},
                        {"<<<", "__global__"}};
 
 bool breaks(const std::string& line, const Taboo& taboo) {
@@ -43,42 +44,125 @@ bool breaks(const std::string& line, const Taboo& taboo) {
                              [&](const std::string& call) { return line.find(call) != std::string::npos; });
 }
 
+/// Each folder may include itself and those in earlier braces. One that is not listed counts as its parent.
+// clang-format off
+const std::vector<Words> kLayers{
+    {"cuda/base"}, {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
+    {"render/core"}, {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},
+    {"app/embedded", "app/io/files"}, {"app/io/records", "app/io/images"}, {"app/io/text"},
+    {"app/io/*"},  // the formats, which may not include one another
+    {"app/io"}, {"app/library"}, {"app/scene"}, {"app/state"},
+    {"app/figures/text"}, {"app/figures/style"}, {"app/figures"}, {"app/figures/lab"},
+    {"app/export", "app/bench"},
+    {"app/ui/desktop", "app/ui/widgets"}, {"app/ui/context"}, {"app/ui/viewport", "app/ui/dialogs", "app/ui/panels"}, {"app/ui/shell"},
+    {"app/cli"}};
+// clang-format on
+
+/// The folder of the table that a file belongs to, and its rank; -1 if there is none.
+std::pair<fs::path, int> layer_of(const fs::path& file) {
+  for (fs::path folder = file.parent_path(); !folder.empty(); folder = folder.parent_path()) {
+    for (const fs::path& name : {folder, folder.parent_path() / "*"}) {
+      const auto line = std::ranges::find_if(
+          kLayers, [&](const Words& names) { return std::ranges::count(names, name.string()) > 0; });
+      if (line != kLayers.end()) return {folder, static_cast<int>(line - kLayers.begin())};
+    }
+  }
+  return {"", -1};
+}
+
+bool may_include(const fs::path& file, const fs::path& header) {
+  const auto [own_folder, own_line] = layer_of(file);
+  const auto [folder, line] = layer_of(header);
+  return folder == own_folder || line < own_line;
+}
+
+bool is_source(const fs::path& file) {
+  return std::ranges::count(Words{".hpp", ".cpp", ".h", ".cu", ".cuh"}, file.extension().string()) > 0;
+}
+
 class Layering : public testing::Test {
  protected:
   void SetUp() override {
     if (!fs::exists(root_ / "cuda/device/backend.hpp")) GTEST_SKIP() << "the source tree is not at " << root_;
   }
 
-  void expect_clear_of(const std::string& layer, const std::vector<Taboo>& taboos) const {
-    const Words extensions{".hpp", ".cpp", ".h", ".cu", ".cuh"};
-    int files = 0;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root_ / layer)) {
-      const fs::path& path = entry.path();
-      if (std::ranges::count(extensions, path.extension().string()) == 0) continue;
-      ++files;
-      std::ifstream source(path);
-      for (std::string line; std::getline(source, line);) {
-        for (const Taboo& taboo : taboos) EXPECT_FALSE(breaks(line, taboo)) << path << ": " << line;
+  /// From the root of the tree.
+  std::vector<fs::path> sources_in(const Words& layers) const {
+    std::vector<fs::path> files;
+    for (const std::string& layer : layers) {
+      for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root_ / layer)) {
+        if (is_source(entry.path())) files.push_back(entry.path().lexically_relative(root_));
       }
     }
-    EXPECT_GT(files, 0);
+    EXPECT_FALSE(files.empty());
+    return files;
   }
 
- private:
+  Words lines_of(const fs::path& file) const {
+    Words lines;
+    std::ifstream source(root_ / file);
+    for (std::string line; std::getline(source, line);) lines.push_back(line);
+    return lines;
+  }
+
+  void expect_clear_of(const Words& layers, const std::vector<Taboo>& taboos) const {
+    for (const fs::path& file : sources_in(layers)) {
+      for (const std::string& line : lines_of(file)) {
+        for (const Taboo& taboo : taboos) EXPECT_FALSE(breaks(line, taboo)) << file << ": " << line;
+      }
+    }
+  }
+
   fs::path root_ = PIXELRACE_SOURCE_DIR;
 };
 
 TEST_F(Layering, KernelsSeeNothingAboveThem) {
-  expect_clear_of("cuda", {{{"render/", "app/", "tests/"}}, kFiles, kWindow});
+  expect_clear_of({"cuda"}, {{{"render/", "app/", "tests/"}}, kFiles, kWindow});
 }
 
 TEST_F(Layering, TheRendererSeesNoFilesWindowsOrToolkit) {
-  expect_clear_of("render", {{{"app/", "tests/"}}, kFiles, kWindow, kCudaCalls});
+  expect_clear_of({"render"}, {{{"app/", "tests/"}}, kFiles, kWindow, kCudaCalls});
 }
 
-TEST_F(Layering, TheAppNeverCallsTheToolkit) { expect_clear_of("app", {{{"tests/"}}, kCudaCalls}); }
+TEST_F(Layering, TheAppNeverCallsTheToolkit) { expect_clear_of({"app"}, {{{"tests/"}}, kCudaCalls}); }
+
+TEST_F(Layering, WhatLiesBelowTheFiguresNeedsNoWindow) {
+  expect_clear_of({"app/io", "app/library", "app/scene", "app/state", "app/bench"}, {kWindow});
+  expect_clear_of({"app/figures", "app/export"}, {{{"GLFW/", "glad/", "render/gl/"}}});
+}
+
+TEST_F(Layering, IncludesRunOneWayAmongTheFolders) {
+  constexpr std::string_view kStart = "#include \"";
+  for (const fs::path& file : sources_in({"cuda", "render", "app"})) {
+    EXPECT_GE(layer_of(file).second, 0) << file << " lies in a folder that kLayers lacks";
+    for (const std::string& line : lines_of(file)) {
+      if (!line.starts_with(kStart)) continue;
+      EXPECT_TRUE(may_include(file, line.substr(kStart.size(), line.rfind('"') - kStart.size())))
+          << file << ": " << line;
+    }
+  }
+}
+
+TEST_F(Layering, AFolderCanBeTakenInAtAGlance) {
+  std::map<fs::path, int> counts;
+  for (const fs::path& file : sources_in({"cuda", "render", "app", "tests"})) ++counts[file.parent_path()];
+  for (const auto& [folder, count] : counts) EXPECT_LE(count, 24) << folder;
+}
+
+TEST_F(Layering, TheTestsMirrorTheSource) {
+  for (const fs::path& file : sources_in({"tests"})) {
+    const fs::path folder = file.parent_path().lexically_relative("tests");
+    // These two are projects of their own.
+    const bool stands_apart = folder.filename() == "fuzz" || folder.filename() == "own_kernel";
+    EXPECT_TRUE(stands_apart || fs::is_directory(root_ / folder)) << file;
+  }
+}
 
 TEST(LayeringRules, CatchWhatTheyAreMeantTo) {
+  EXPECT_TRUE(may_include("app/io/ply/reader.cpp", "app/io/text/cells.hpp"));
+  EXPECT_FALSE(may_include("app/io/ply/reader.cpp", "app/io/pcd/header.hpp"));
+  EXPECT_FALSE(may_include("app/io/ply/reader.cpp", "app/io/formats.hpp"));
+  EXPECT_FALSE(may_include("app/export/shot.cpp", "app/ui/shell/viewer.hpp"));
   EXPECT_TRUE(breaks("#include <fstream>", kFiles));
   EXPECT_TRUE(breaks("  FILE* file = std::fopen(name, mode);", kFiles));
   EXPECT_TRUE(breaks("#  include \"imgui.h\"", kWindow));

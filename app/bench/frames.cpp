@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "app/bench/reference.hpp"
 #include "render/camera/navigation.hpp"
-#include "render/frame/backends.hpp"
+#include "render/core/statistics.hpp"
+#include "render/cpu/cpu_backend.hpp"
 
 namespace pixelrace {
 namespace {
@@ -18,11 +20,6 @@ struct NamedView {
 const std::array<NamedView, 3> kViews{{{"overview", {0.5, -0.35, 0.75}, {0.5, 0.42, 0}},
                                        {"ground", {0.1, 0.08, 0.085}, {0.7, 0.7, 0}},
                                        {"close", {0.5, 0.42, 0.12}, {0.5, 0.5, 0}}}};
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}
 
 template <class Work>
 double time_ms(Backend& backend, const Work& work) {
@@ -63,7 +60,7 @@ double time_baseline(Renderer& renderer, Buffer<Cell>& cells, Buffer<Rgba>& pixe
 
 void benchmark_pixel_kernels(Renderer& renderer, const RowSink& sink) {
   Backend& backend = renderer.backend();
-  const Size size = backend.is_cpu() ? Size{3840, 2160} : Size{16384, 8192};
+  const Size size = backend.abilities().frames_are_cheap ? Size{16384, 8192} : Size{3840, 2160};
   const size_t pixel_count = static_cast<size_t>(size.width) * size.height;
   Buffer<Rgba> pixels(backend);
   pixels.reserve(pixel_count);
@@ -79,6 +76,7 @@ void benchmark_pixel_kernels(Renderer& renderer, const RowSink& sink) {
     Image image(size.width, size.height);
     backend.download(image.pixels.data(), pixels.data(), pixel_count * sizeof(Rgba));
     const bool exact =
+        follows_its_formula(scene, image) &&
         std::equal(image.pixels.begin(), image.pixels.end(), reference.draw(scene, nullptr, size));
     sink({scene.name(), "whole", size, 0, median(times), median(baseline), exact});
   }
@@ -105,7 +103,8 @@ void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::strin
       renderer.draw(scene, model, size, {.check = true});
       const Frame drawn = renderer.frame();
       times.push_back(drawn.ms);
-      row.exact = row.exact && renderer.cells() == renderer.exact_cells();
+      const Raster<Cell> exact = renderer.exact_cells();
+      row.exact = row.exact && renderer.cells() == exact;
       if (frame == 0) row.jump_ms = drawn.ms, row.covered_pixels = drawn.tally.covered;
 
       Scene shaded = scene;
@@ -113,6 +112,7 @@ void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::strin
       renderer.draw(shaded, model, size);
       eye_dome.push_back(renderer.frame().passes[1].ms - drawn.passes[1].ms);
       baseline.push_back(time_baseline(renderer, cells, pixels));
+      row.exact = row.exact && renderer.download(cells.data()) == exact;
 
       Camera camera = drawn.camera;
       orbit(camera, kDegreesPerFrame, 0);
@@ -124,7 +124,7 @@ void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::strin
 }
 
 double measure_bandwidth(Backend& backend) {
-  const size_t bytes = backend.is_cpu() ? size_t{256} << 20 : size_t{1} << 30;
+  const size_t bytes = backend.abilities().frames_are_cheap ? size_t{1} << 30 : size_t{256} << 20;
   Buffer<uint8_t> buffer(backend);
   buffer.reserve(bytes);
   std::vector<double> times(7);

@@ -8,9 +8,12 @@
 #include <random>
 
 #include "app/io/files/blocks.hpp"
-#include "app/io/files/files.hpp"
+#include "app/io/files/output_file.hpp"
+#include "app/io/files/scratch_folder.hpp"
+#include "app/io/las/writer.hpp"
 #include "app/io/load_cloud.hpp"
 #include "app/io/records/scalar.hpp"
+#include "render/core/statistics.hpp"
 
 namespace pixelrace {
 namespace {
@@ -114,47 +117,39 @@ uint64_t bytes_of(const PointCloud& cloud) {
   return bytes;
 }
 
-/// The best of three, since the first may wait for the file to reach the disk.
 LoadTiming time_file(const fs::path& path) {
   LoadTiming timing{.file_bytes = fs::file_size(path),
-                    .seconds = INFINITY,
+
                     .threads = tbb::this_task_arena::max_concurrency()};
-  for (int run = 0; run < 3; ++run) {
+  std::vector<double> seconds(kLoadsTimed);
+  for (double& taken : seconds) {
     const bool has_peak = reset_peak_memory();
     const uint64_t before = process_bytes("VmRSS:");
     Progress unwatched;
     const auto start = std::chrono::steady_clock::now();
     const PointCloud cloud = load_cloud({.inputs = {path}}, unwatched);
-    timing.seconds = std::min(
-        timing.seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (has_peak)
       timing.peak_bytes = std::max(timing.peak_bytes, std::max(process_bytes("VmHWM:"), before) - before);
     timing.format = cloud.format;
     timing.points = cloud.size();
     timing.cloud_bytes = bytes_of(cloud);
   }
+  timing.seconds = median(seconds);
   return timing;
 }
 
-struct ScratchFile {
-  fs::path path;
-  ~ScratchFile() {
-    std::error_code ignored;
-    fs::remove(path, ignored);
-  }
-};
-
 }  // namespace
 
-std::vector<LoadTiming> time_loading(uint64_t points, const fs::path& scratch_folder) {
+std::vector<LoadTiming> time_loading(uint64_t points) {
   const PointCloud survey = make_survey(points);
   std::vector<LoadTiming> timings;
   for (const auto& [ending, write] :
        {std::pair{"ply", &write_ply}, {"pcd", &write_pcd}, {"las", &write_las}, {"xyz", &write_text}}) {
-    const ScratchFile file{scratch_folder /
-                           fmt::format("pixelrace-bench-{:08x}.{}", std::random_device()(), ending)};
-    write(file.path, survey);
-    timings.push_back(time_file(file.path));
+    const ScratchFolder scratch;
+    const fs::path file = scratch.path() / fmt::format("survey.{}", ending);
+    write(file, survey);
+    timings.push_back(time_file(file));
   }
   return timings;
 }

@@ -1,12 +1,14 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
+
+/// A time is the median of this many.
+constexpr size_t kLoadsTimed = 5;
 
 struct LoadTiming {
   std::string format;
@@ -18,9 +20,6 @@ struct LoadTiming {
 
 /// Writes a binary PLY, a binary PCD, a LAS and a text file one at a time, times the loading of each from
 /// the page cache, and deletes it.
-std::vector<LoadTiming> time_loading(uint64_t points, const std::filesystem::path& scratch_folder);
-
-/// LAS 1.2, point format 2, for a cloud stored in whole grid steps.
-void write_las(const std::filesystem::path& path, const PointCloud& cloud);
+std::vector<LoadTiming> time_loading(uint64_t points);
 
 }  // namespace pixelrace

@@ -1,14 +1,15 @@
 #include <fmt/format.h>
 
-#include <random>
-
 #include "app/bench/frames.hpp"
 #include "app/bench/loading.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
+#include "app/io/files/scratch_folder.hpp"
+#include "app/io/las/writer.hpp"
 #include "app/state/model_source.hpp"
 #include "cuda/base/error.hpp"
 #include "render/cloud/demos.hpp"
+#include "render/core/statistics.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;
@@ -16,23 +17,11 @@ namespace {
 
 constexpr Size kFullHd{1920, 1080}, kUltraHd{3840, 2160};
 
-class ScratchFolder {
- public:
-  ScratchFolder() { fs::create_directory(path); }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-  const fs::path path =
-      fs::temp_directory_path() / fmt::format("pixelrace-bench-{:08x}", std::random_device()());
-};
-
 class Bench {
  public:
-  explicit Bench(const Invocation& invocation)
-      : invocation_(invocation), renderer_(make_backend(invocation.backend)) {}
+  explicit Bench(const Invocation& invocation) : invocation_(invocation), engine_(invocation.backend) {
+    for (const std::string& warning : engine_.take_warnings()) print_message(warning);
+  }
 
   void run() {
     if (invocation_.bench.loading) {
@@ -41,7 +30,7 @@ class Bench {
       time_frames();
     }
     if (invocation_.json) print_json(rows_);
-    if (!all_exact_) throw Error("a timed frame differed from the plain kernel's");
+    if (!all_exact_) throw Error("a timed frame differed from the plain kernel's, or from its formula");
   }
 
  private:
@@ -54,8 +43,8 @@ class Bench {
 
   Json& add_row(const std::string& scene, const std::string& view, uint64_t points, double ms) {
     const Backend& backend = renderer_.backend();
-    rows_.push_back({{"backend", backend.name()},
-                     {"device", backend.device_name()},
+    rows_.push_back({{"backend", backend.abilities().name},
+                     {"device", backend.abilities().device},
                      {"scene", scene},
                      {"view", view},
                      {"points", points},
@@ -89,7 +78,6 @@ class Bench {
 
   void time_cloud(const Source& source, const std::string& name) {
     const Scene scene{.source = source};
-    const bool on_cpu = renderer_.backend().is_cpu();
     try {
       // Asked first, since generating a cloud that cannot fit would take long and much memory.
       constexpr double kBytesWithBaseline = 28;
@@ -99,7 +87,7 @@ class Bench {
           with_progress([&](Progress& progress) { return load_model(scene, {}, progress).model; });
       const bool is_landscape = source.inputs.empty() && source.demo != Demo::kKnot;
       std::vector<Size> sizes{invocation_.scene.size_or(kFullHd)};
-      if (!on_cpu && !invocation_.scene.size.given) sizes.push_back(kUltraHd);
+      if (engine_.abilities().frames_are_cheap && !invocation_.scene.size.given) sizes.push_back(kUltraHd);
       for (const Size size : sizes) {
         benchmark_cloud(renderer_, model, name, is_landscape ? landscape_side(model->cloud->size()) : 0, size,
                         9, [this](const BenchmarkRow& row) { add(row); });
@@ -113,8 +101,7 @@ class Bench {
 
   void time_frames() {
     bandwidth_ = measure_bandwidth(renderer_.backend());
-    print("{}, memset {:.0f} GB/s. Times are medians in ms.\n\n", renderer_.backend().device_name(),
-          bandwidth_);
+    print("{}, memset {:.0f} GB/s. Times are medians in ms.\n\n", engine_.abilities().device, bandwidth_);
     print("{:<9}{:<10}{:>12}{:>12}{:>9}{:>10}{:>7}{:>9}{:>8}{:>9}\n", "scene", "view", "size", "points",
           "frame", "baseline", "exact", "jump", "edl", "B/point");
     if (!invocation_.scene.source.inputs.empty()) return time_cloud(invocation_.scene.source, "file");
@@ -124,7 +111,7 @@ class Bench {
     if (options.points.empty() && !options.demo) {
       benchmark_pixel_kernels(renderer_, [this](const BenchmarkRow& row) { add(row); });
       clouds = {{Demo::kTerrain, 0x1p24}};
-      if (!renderer_.backend().is_cpu())
+      if (engine_.abilities().frames_are_cheap)
         clouds.insert(clouds.end(),
                       {{Demo::kTerrain, 0x1p28}, {Demo::kTerrain, 0x1p30}, {Demo::kForest, 0x1p28}});
     } else {
@@ -136,30 +123,30 @@ class Bench {
       time_cloud({.demo = demo, .points = Auto<1>::of({points})}, kDemoNames[static_cast<size_t>(demo)]);
   }
 
-  /// The best of three, from a LAS file in the page cache to a finished frame.
-  double time_first_frame(uint64_t points, const fs::path& file) {
+  /// From a LAS file in the page cache to a finished frame.
+  double time_first_frame(uint64_t points) {
+    const ScratchFolder scratch;
+    const fs::path file = scratch.path() / "terrain.las";
     Progress progress;
     write_las(file, generate(Demo::kTerrain, points, progress));
     const Scene scene{.source = {.inputs = {file.string()}}};
-    double best = INFINITY;
-    for (int attempt = 0; attempt < 3; ++attempt) {
+    std::vector<double> times(kLoadsTimed);
+    for (double& ms : times) {
       const auto start = std::chrono::steady_clock::now();
       renderer_.draw(scene, load_model(scene, {}, progress).model, kFullHd);
-      best = std::min(
-          best, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+      ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
       renderer_.release_model();
     }
-    return best;
+    return median(times);
   }
 
   void time_files() {
-    const ScratchFolder scratch;
     print("{:<26}{:>11}{:>9}{:>9}{:>16}{:>11}{:>12}\n", "file", "points", "ms", "threads", "Mpoints/s/core",
           "MB/s/core", "peak/cloud");
     for (const double size :
          invocation_.bench.points.empty() ? std::vector{1e7, 1e8} : invocation_.bench.points) {
       const auto points = static_cast<uint64_t>(size);
-      for (const LoadTiming& t : time_loading(points, scratch.path)) {
+      for (const LoadTiming& t : time_loading(points)) {
         add_row("load", t.format, t.points, t.seconds * 1000)
             .update({{"threads", t.threads},
                      {"file_bytes", t.file_bytes},
@@ -171,14 +158,16 @@ class Bench {
               static_cast<double>(t.file_bytes) * per_core,
               static_cast<double>(t.peak_bytes) / static_cast<double>(t.cloud_bytes));
       }
-      const double ms = time_first_frame(points, scratch.path / "terrain.las");
+      const double ms = time_first_frame(points);
       add_row("load", "LAS to first frame", points, ms);
       print("{:<26}{:>11}{:>9.0f}\n", "LAS to first frame", points, ms);
     }
   }
 
   const Invocation& invocation_;
-  Renderer renderer_;
+  Engine engine_;
+  /// Used directly, since a figure must not be the CPU's under a GPU's name.
+  Renderer& renderer_ = engine_.renderer();
   Json rows_ = Json::array();
   double bandwidth_ = 0;
   bool all_exact_ = true;

@@ -24,6 +24,12 @@ constexpr const char* kAbout =
 
 constexpr std::array kCommandNames{"", "render", "info", "bench", "doctor"};
 
+std::vector<std::string> files_of(Source source) {
+  std::vector<std::string> names;
+  for (const std::string* file : source.files()) names.push_back(*file);
+  return names;
+}
+
 class Parser {
  public:
   explicit Parser(Command command) : app_(command == Command::kView ? kAbout : "", "pixelrace") {
@@ -93,9 +99,8 @@ class Parser {
     };
     add_path("-o,--output", request.picture, "The picture: .png, or .pbm for the line.");
     add_path("--depth-out", request.depth, "Metric depth beside the picture: 16-bit .png, .pfm or .npy.");
-    app_.add_option("--scene-out", invocation_.scene_out, "Save the scene as JSON too.")->type_name("FILE");
-    app_.add_option("--table-out", invocation_.table_out, "Run every depth test, and save the table as CSV.")
-        ->type_name("FILE");
+    add_path("--scene-out", request.scene, "Save the scene as JSON too.");
+    add_path("--table-out", request.table, "Run every depth test, and save the table as CSV.");
     app_.add_flag_callback(
         "--no-embed-scene", [&request] { request.embed_scene = false; }, "Leave the scene out of the PNG.");
     app_.add_option("--frames", request.frames,
@@ -159,6 +164,14 @@ class Parser {
     }
   }
 
+  /// In the window a setting that does nothing yet may only be waiting for a click.
+  void warn_of_ignored_flags() {
+    for (const std::string& warning : ignored_settings(flags_, invocation_.scene))
+      invocation_.warnings.push_back(warning);
+    if (app_.count("--fps") > 0 && (invocation_.request.frames == 0 || !invocation_.scene.is_animated()))
+      invocation_.warnings.emplace_back("--fps is ignored: it applies to the --frames of a scene that moves");
+  }
+
   void layer_scene() {
     const std::vector<std::string>& inputs = invocation_.inputs;
     if (invocation_.command == Command::kView && !inputs.empty() &&
@@ -172,7 +185,10 @@ class Parser {
       if (std::error_code ignored; !std::filesystem::exists(input, ignored))
         throw Error(input + ": there is no such file");
     }
-    Document document = open_inputs(inputs, flags_.contains("depth"));
+    Progress unwatched;
+    Document document = open_inputs(inputs, flags_.contains("depth"), unwatched);
+    std::vector<std::filesystem::path>& read = invocation_.request.other_inputs;
+    read.assign(inputs.begin(), inputs.end());
     invocation_.lesson = wants_lesson_ && !document.lesson ? built_in_lesson() : std::move(document.lesson);
     if (invocation_.lesson) {
       const size_t steps = invocation_.lesson->steps.size();
@@ -180,11 +196,27 @@ class Parser {
         throw UsageError(fmt::format("--step: expected 1 to {}, found {}", steps, step_));
       invocation_.step = step_ - 1;
       invocation_.scene = invocation_.lesson->steps[invocation_.step].scene;
+      invocation_.doubt = invocation_.lesson->steps[invocation_.step].doubt;
+      for (LessonStep& step : invocation_.lesson->steps) {
+        for (const std::string* file : step.scene.source.files()) read.emplace_back(*file);
+      }
     } else if (step_ != 1) {
       throw UsageError("--step needs --lesson, or a lesson as INPUT");
     }
-    if (document.scene) invocation_.scene = *document.scene;
-    apply_flags(flags_, document.clouds, invocation_.scene);
+    if (document.scene) {
+      invocation_.scene = *document.scene;
+      invocation_.doubt = document.doubt;
+    }
+    const std::vector<std::string> stored_files = files_of(invocation_.scene.source);
+    const FlagEffects effects = apply_flags(flags_, document.clouds, invocation_.scene);
+    if (files_of(invocation_.scene.source) != stored_files) {
+      invocation_.scene.fingerprints.clear();
+      invocation_.doubt.reset();
+    }
+    read.insert(read.end(), stored_files.begin(), stored_files.end());
+    read.insert(read.end(), effects.files_read.begin(), effects.files_read.end());
+    invocation_.warnings = effects.warnings;
+    if (invocation_.command == Command::kRender) warn_of_ignored_flags();
     if (invocation_.command == Command::kBench && flags_.contains("demo"))
       invocation_.bench.demo = invocation_.scene.source.demo;
   }

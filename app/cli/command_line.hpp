@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "app/export/exporter.hpp"
+#include "app/export/request.hpp"
 #include "app/scene/lesson.hpp"
-#include "render/frame/backends.hpp"
-#include "render/gl/route.hpp"
+#include "render/frame/engine.hpp"
+#include "render/gl/screen.hpp"
 
 namespace pixelrace {
 
@@ -23,13 +23,15 @@ struct Invocation {
   Command command = Command::kView;
   std::vector<std::string> inputs;
   Scene scene;
+  std::optional<Doubt> doubt;
+  /// What the command line asks for in vain, and the like.
+  std::vector<std::string> warnings;
   std::optional<Lesson> lesson;
   size_t step = 0;
   BackendChoice backend = BackendChoice::kAuto;
   DisplayChoice display = DisplayChoice::kAuto;
   bool presenter = false;
   ExportRequest request;
-  std::string scene_out, table_out;
   bool json = false;
   BenchOptions bench;
 };

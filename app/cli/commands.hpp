@@ -5,6 +5,7 @@
 namespace pixelrace {
 
 /// Each throws Error or UsageError on failure.
+void run_view(const Invocation& invocation);
 void run_render(const Invocation& invocation);
 void run_info(const Invocation& invocation);
 void run_bench(const Invocation& invocation);

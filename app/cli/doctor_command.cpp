@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "app/cli/commands.hpp"
-#include "app/io/load_cloud.hpp"
+#include "app/io/las/laz.hpp"
 #include "app/ui/desktop/window.hpp"
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"
@@ -14,8 +14,9 @@ namespace {
 
 void print_line(const char* label, const std::string& text) { fmt::print("{:<9}{}\n", label, text); }
 
-const char* cure_for_cpu(const GpuInfo& gpu) {
-  if (gpu.problem.empty()) return "leave out --backend cpu.";
+const char* cure_for_cpu(const GpuInfo& gpu, BackendChoice choice) {
+  if (gpu.problem.empty())
+    return choice == BackendChoice::kCpu ? "leave out --backend cpu." : "mend the failure above.";
   if (!gpu.built_with_cuda)
     return "with an NVIDIA card, install CUDA toolkit 12 or 13 and build again. Without one, nothing is "
            "missing but speed.";
@@ -31,7 +32,7 @@ const char* cure_for_copy(const std::string& gl_renderer) {
     return "OpenGL runs in software here, as over remote X or VNC. Use the machine's own display, or "
            "VirtualGL.";
   if (has("NVIDIA"))
-    return "leave out --display copy, or set CUDA_VISIBLE_DEVICES to the GPU that drives the screen.";
+    return "leave out --display copy, and let CUDA_VISIBLE_DEVICES include the GPU that drives the screen.";
   return "put OpenGL on the NVIDIA card: __NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia "
          "pixelrace";
 }
@@ -39,6 +40,14 @@ const char* cure_for_copy(const std::string& gl_renderer) {
 }  // namespace
 
 void run_doctor(const Invocation& invocation) {
+  std::optional<Window> window;
+  std::string why_no_window;
+  try {
+    window.emplace(Size{64, 64}, false);
+  } catch (const Error& error) {
+    why_no_window = error.what();
+  }
+  if (window && invocation.backend != BackendChoice::kCpu) prefer_gpu_of_screen();
   const GpuInfo gpu = query_gpu();
   print_line("Version", "pixelrace " PIXELRACE_VERSION);
   print_line("LAZ", laz_is_enabled() ? "yes" : "no: built without laz-perf");
@@ -46,29 +55,30 @@ void run_doctor(const Invocation& invocation) {
                         ? fmt::format("{}, compute capability {}, {:.1f} of {:.1f} GB free", gpu.name,
                                       gpu.capability, static_cast<double>(gpu.free_bytes) / 1e9,
                                       static_cast<double>(gpu.total_bytes) / 1e9)
-                        : "none: " + gpu.problem);
+                        : (gpu.name.empty() ? "none" : gpu.name + ", but unusable") + ": " + gpu.problem);
   print_line("Driver", gpu.driver_version.empty() ? "none" : "supports CUDA " + gpu.driver_version);
   print_line("Runtime", gpu.built_with_cuda ? "CUDA " + gpu.runtime_version : "none");
-  Renderer renderer(make_backend(invocation.backend));
-
-  std::optional<Window> window;
-  try {
-    window.emplace(Size{64, 64}, false);
-  } catch (const Error& error) {
-    if (invocation.display != DisplayChoice::kAuto) throw;
-    print_line("OpenGL", fmt::format("none: {}", error.what()));
+  Engine engine(invocation.backend);
+  if (!window) {
+    if (invocation.display != DisplayChoice::kAuto) throw Error(why_no_window);
+    print_line("OpenGL", "none: " + why_no_window);
     print_line("Route", fmt::format("none, but `pixelrace render` works, on the {} back end",
-                                    renderer.backend().name()));
+                                    engine.abilities().name));
     print_line("Cure", "for the window, run it in a desktop session with OpenGL 3.3.");
     return;
   }
   const std::string gl_renderer = Window::gl_renderer();
   print_line("OpenGL", gl_renderer);
   // A real frame, since interop can pass its probe and still fail.
-  Screen screen(renderer.backend(), invocation.display, screen_shaders());
-  screen.draw(renderer, Scene{.kind = SceneKind::kRipple}, nullptr, {64, 64}, {});
+  Screen screen(engine, invocation.display, screen_shaders());
+  Progress unwatched;
+  do {
+    screen.begin({64, 64});
+    engine.run(unwatched,
+               [&](Renderer& renderer) { screen.draw(renderer, {.kind = SceneKind::kRipple}, nullptr, {}); });
+  } while (!screen.show());
   print_line("Route", name_of(screen.route()) + (screen.reason().empty() ? "" : ": " + screen.reason()));
-  if (screen.route() == Route::kCpu) print_line("Cure", cure_for_cpu(gpu));
+  if (screen.route() == Route::kCpu) print_line("Cure", cure_for_cpu(gpu, invocation.backend));
   if (screen.route() == Route::kCopy) print_line("Cure", cure_for_copy(gl_renderer));
 }
 

@@ -2,14 +2,17 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "app/state/notices.hpp"
-#include "app/ui/shell/viewer.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {
 
 void run(const Invocation& invocation) {
+  if (invocation.command != Command::kView) {
+    for (const std::string& warning : invocation.warnings) print_message(warning);
+    if (invocation.doubt)
+      print_message(invocation.doubt->message + "; the right files can follow the scene as INPUT");
+  }
   switch (invocation.command) {
     case Command::kRender:
       return run_render(invocation);
@@ -20,7 +23,7 @@ void run(const Invocation& invocation) {
     case Command::kDoctor:
       return run_doctor(invocation);
     case Command::kView:
-      return Viewer(invocation).run();
+      return run_view(invocation);
   }
 }
 

@@ -4,12 +4,14 @@
 
 #include <filesystem>
 
-#include "app/scene/camera_files.hpp"
+#include "app/io/files/strings.hpp"
+#include "app/io/sensor/calibration.hpp"
+#include "app/io/sensor/rgbd.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
-#include "render/lab/five_threads.hpp"
 #include "render/scene/edits.hpp"
 #include "render/scene/settings.hpp"
+#include "render/scene/validation.hpp"
 
 namespace pixelrace {
 namespace {
@@ -34,14 +36,47 @@ void give_way(const SceneFlags& flags, Scene& scene) {
   }
 }
 
-void check_scene(const Scene& scene) {
-  if (scene.size.given) check_size(scene.size_or({}));
-  const Look& look = scene.look;
-  for (size_t axis = 0; axis < 3 && look.clip_min.given && look.clip_max.given; ++axis) {
-    if (look.clip_min[axis] > look.clip_max[axis])
-      throw UsageError(fmt::format("--clip-min is above --clip-max in {}", "xyz"[axis]));
+/// Open3D keeps a lens and a pose in one file, and each flag takes one of them.
+void warn_of_other_half(const SceneFlags& flags, const std::string& file, const char* half, const char* key,
+                        FlagEffects& effects) {
+  std::error_code ignored;
+  if (flags.contains(key) && std::filesystem::equivalent(flags.at(key), file, ignored)) return;
+  effects.warnings.push_back(
+      fmt::format("{}: its {} is left unused; to use it, give this file to --{} too", file, half, key));
+}
+
+/// Nothing for "auto".
+std::optional<Intrinsics> read_lens(const SceneFlags& flags, const std::string& text, Auto<4>& setting,
+                                    FlagEffects& effects) {
+  setting = {};
+  if (text == "auto") return std::nullopt;
+  const Calibration calibration = read_calibration(text);
+  setting = Auto<4>::of(calibration.lens.numbers());
+  effects.files_read.push_back(text);
+  effects.warnings.insert(effects.warnings.end(), calibration.warnings.begin(), calibration.warnings.end());
+  if (calibration.has_pose) warn_of_other_half(flags, text, "pose", "extrinsic", effects);
+  return calibration.lens;
+}
+
+void apply_camera_or_plain_flag(const SceneFlags& flags, const Setting& setting, Scene& scene,
+                                FlagEffects& effects) {
+  const std::string_view key = setting.key;
+  const std::string& text = flags.at(setting.key);
+  if (key == "intrinsics") {
+    const Intrinsics lens = read_lens(flags, text, scene.camera.intrinsics, effects).value_or(Intrinsics());
+    scene.camera.intrinsics_size = {{1.0 * lens.width, 1.0 * lens.height}, lens.width > 0 && lens.height > 0};
+  } else if (key == "depth-intrinsics") {
+    const std::optional<Intrinsics> lens = read_lens(flags, text, scene.source.depth_intrinsics, effects);
+    if (lens && !scene.source.depth.empty()) check_calibrated_size(*lens, scene.source.depth);
+  } else if (key == "extrinsic" && text != "auto" && !parse_numbers(text) &&
+             (text.find(',') == std::string::npos || std::filesystem::exists(text))) {
+    const Pose pose = read_pose(text);
+    assign_numbers(setting, pose.matrix);
+    effects.files_read.push_back(text);
+    if (pose.has_lens) warn_of_other_half(flags, text, "lens", "intrinsics", effects);
+  } else {
+    apply_flag(setting, text);
   }
-  [[maybe_unused]] const Stepper valid(to_depths(scene.lab.depths), false, scene.lab.schedule);
 }
 
 }  // namespace
@@ -54,7 +89,7 @@ void apply_flag(const Setting& setting, const std::string& text) {
   }
 }
 
-void apply_flags(const SceneFlags& flags, const std::vector<std::string>& clouds, Scene& scene) {
+FlagEffects apply_flags(const SceneFlags& flags, const std::vector<std::string>& clouds, Scene& scene) {
   refuse_together(flags, "extrinsic", "eye");
   refuse_together(flags, "extrinsic", "view");
   refuse_together(flags, "eye", "view");
@@ -65,28 +100,32 @@ void apply_flags(const SceneFlags& flags, const std::vector<std::string>& clouds
     scene.kind = SceneKind::kCloud;
     scene.source.inputs = clouds;
   }
-  CameraSettings& camera = scene.camera;
+  FlagEffects effects;
   for (const Setting& setting : describe(scene)) {
-    const auto flag = flags.find(setting.key);
-    if (flag == flags.end()) continue;
-    const auto& [key, text] = *flag;
-    Auto<2> unused_size;
-    if (key == "intrinsics") {
-      read_camera_intrinsics(text, camera.intrinsics, camera.intrinsics_size);
-    } else if (key == "depth-intrinsics") {
-      read_camera_intrinsics(text, scene.source.depth_intrinsics, unused_size);
-    } else if (key == "extrinsic" && text != "auto" && !parse_numbers(text) &&
-               (text.find(',') == std::string::npos || std::filesystem::exists(text))) {
-      assign_numbers(setting, read_extrinsic(text));
-    } else {
-      apply_flag(setting, text);
-    }
+    if (flags.contains(setting.key)) apply_camera_or_plain_flag(flags, setting, scene, effects);
   }
   if (flags.contains("show") && !flags.contains("wipe-with")) contrast_wipe(scene);
   // From here on the view's camera can change without moving the points.
   if (!scene.source.depth.empty() && !scene.source.depth_intrinsics.given)
-    scene.source.depth_intrinsics = camera.intrinsics;
-  check_scene(scene);
+    scene.source.depth_intrinsics = scene.camera.intrinsics;
+  validate(scene);
+  return effects;
+}
+
+std::vector<std::string> ignored_settings(const SceneFlags& flags, Scene scene) {
+  Scene standard;
+  const SettingList settings = describe(scene), defaults = describe(standard);
+  std::vector<std::string> warnings;
+  for (size_t i = 0; i < settings.size(); ++i) {
+    const std::string key = settings[i].key;
+    // A stored scene holds every setting, most of them idle. These two promise a better picture.
+    const bool is_asked_for =
+        flags.contains(key) || (scene.is_cloud() && (key == "quality" || key == "supersample"));
+    const char* reason =
+        is_asked_for && !same_value(settings[i], defaults[i]) ? why_ignored(scene, settings[i]) : nullptr;
+    if (reason != nullptr) warnings.push_back(fmt::format("--{} is ignored: {}", key, reason));
+  }
+  return warnings;
 }
 
 }  // namespace pixelrace

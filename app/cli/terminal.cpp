@@ -5,8 +5,6 @@
 
 namespace pixelrace {
 
-void print_message(const std::string& text) { std::fprintf(stderr, "pixelrace: %s\n", text.c_str()); }
-
 void print_json(const Json& json) {
   fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
 }

@@ -4,10 +4,10 @@
 
 #include "app/io/files/json.hpp"
 #include "app/state/job.hpp"
+#include "app/state/notices.hpp"
 
 namespace pixelrace {
 
-void print_message(const std::string& text);
 void print_json(const Json& json);
 
 /// A line of progress on standard error, if that is a terminal. It is erased at the end.

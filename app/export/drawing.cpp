@@ -28,15 +28,16 @@ void blend(Rgba& pixel, const glm::vec4& over) {
 }  // namespace
 
 Drawing Drawing::record(Size size, float scale, const std::function<void()>& draw) {
-  const UiContext context(scale, 1, false);
+  UiContext context(scale, 1);
   ImGuiIO& io = ImGui::GetIO();
   io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
   io.BackendFlags |= ImGuiBackendFlags_RendererHasVtxOffset;
   Drawing drawing;
   unsigned char* atlas = nullptr;
-  io.Fonts->GetTexDataAsAlpha8(&atlas, &drawing.glyphs_.width, &drawing.glyphs_.height);
-  // Tables and windows take a few frames to find their sizes.
+  // Tables and windows take a few frames to find their sizes, once all their letters are known.
   for (int frame = 0; frame < 4; ++frame) {
+    if (context.fonts().add_missing_letters()) frame = 0;
+    io.Fonts->GetTexDataAsAlpha8(&atlas, &drawing.glyphs_.width, &drawing.glyphs_.height);
     ImGui::NewFrame();
     draw();
     ImGui::Render();
@@ -64,8 +65,8 @@ Drawing Drawing::record(Size size, float scale, const std::function<void()>& dra
   return drawing;
 }
 
-void Drawing::paint(Image& image) const {
-  for (const Triangle& triangle : triangles_) paint(triangle, image);
+void Drawing::paint(Image& image, const Progress& progress) const {
+  for (const Triangle& triangle : triangles_) paint(triangle, image, progress);
 }
 
 float Drawing::coverage_at(float u, float v) const {
@@ -81,7 +82,7 @@ float Drawing::coverage_at(float u, float v) const {
          255;
 }
 
-void Drawing::paint(const Triangle& triangle, Image& image) const {
+void Drawing::paint(const Triangle& triangle, Image& image, const Progress& progress) const {
   auto [a, b, c] = triangle.corners;
   const auto side = [](const Vertex& from, const Vertex& to, double x, double y) {
     return (double{to.x} - from.x) * (y - from.y) - (double{to.y} - from.y) * (x - from.x);
@@ -99,6 +100,7 @@ void Drawing::paint(const Triangle& triangle, Image& image) const {
                       within(std::max({a.x, b.x, c.x}) + 1, clip.left, clip.right),
                       within(std::max({a.y, b.y, c.y}) + 1, clip.top, clip.bottom)};
   for (int y = box.top; y < box.bottom; ++y) {
+    progress.check();
     for (int x = box.left; x < box.right; ++x) {
       // Sampling just off the centre keeps a pixel on a shared edge from being blended twice.
       const double px = x + 0.50013, py = y + 0.50071;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "cuda/base/progress.hpp"
 #include "render/core/image.hpp"
 #include "render/scene/scene.hpp"
 
@@ -15,7 +16,7 @@ class Drawing {
   /// Runs `draw` in an ImGui context of its own. Only the window's thread may call it.
   static Drawing record(Size size, float scale, const std::function<void()>& draw);
 
-  void paint(Image& image) const;
+  void paint(Image& image, const Progress& progress) const;
   bool empty() const { return triangles_.empty(); }
 
  private:
@@ -28,7 +29,7 @@ class Drawing {
     PixelRect clip;
   };
 
-  void paint(const Triangle& triangle, Image& image) const;
+  void paint(const Triangle& triangle, Image& image, const Progress& progress) const;
   float coverage_at(float u, float v) const;
 
   std::vector<Triangle> triangles_;

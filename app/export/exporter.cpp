@@ -8,7 +8,6 @@
 #include "app/figures/lab/panel.hpp"
 #include "app/figures/overlays.hpp"
 #include "app/figures/resampling.hpp"
-#include "app/io/files/files.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/images/depth_file.hpp"
 #include "app/io/images/pbm.hpp"
@@ -20,7 +19,7 @@ namespace pixelrace {
 namespace fs = std::filesystem;
 namespace {
 
-Image with_overlays(const Shot& shot, const OnUiThread& on_ui_thread) {
+Image with_overlays(const Shot& shot, const OnUiThread& on_ui_thread, const Progress& progress) {
   const Size size = shot.frame.size;
   const Region region = magnified_region(shot.scene.presentation, size);
   Image image = shot.scene.presentation.magnify > 1 ? magnified(shot.image, region) : shot.image;
@@ -36,21 +35,19 @@ Image with_overlays(const Shot& shot, const OnUiThread& on_ui_thread) {
                     {shot.scene, *shot.model, shot.frame, shot.lab, placement});
     });
   });
-  drawing.paint(image);
+  drawing.paint(image, progress);
   return image;
 }
 
-/// The plot and the inspector stand beside their image. The other panels take its place.
-Image with_panel(const Image& picture, const Shot& shot, const OnUiThread& on_ui_thread) {
-  const LabPanel panel = shot.scene.lab.panel;
-  const bool beside = panel == LabPanel::kPlot || panel == LabPanel::kInspector;
-  const int left = beside ? picture.width : 0, width = beside ? picture.height * 5 / 6 + 1 : picture.width;
-  Image image(left + width, picture.height);
-  for (int y = 0; beside && y < picture.height; ++y)
-    std::copy_n(&picture.at(0, y), picture.width, &image.at(0, y));
-  const float tallest = panel == LabPanel::kTable || panel == LabPanel::kStepper ? 350 : 540;
-  const float scale = std::clamp(
-      std::min(static_cast<float>(picture.height) / tallest, static_cast<float>(width) / 450), 0.5F, 12.0F);
+Image with_panel(const Image& picture, const Shot& shot, const OnUiThread& on_ui_thread,
+                 const Progress& progress) {
+  const LabPanelFacts& panel = facts_of(shot.scene.lab.panel);
+  Image image(size_with_panel(shot.scene.lab.panel, shot.frame.size).width, picture.height);
+  const int left = panel.stands_beside ? picture.width : 0, width = image.width - left;
+  for (int y = 0; y < picture.height; ++y) std::copy_n(&picture.at(0, y), left, &image.at(0, y));
+  const float scale =
+      std::clamp(std::min(static_cast<float>(picture.height) / panel.height, static_cast<float>(width) / 450),
+                 0.5F, 12.0F);
   Drawing drawing;
   on_ui_thread([&] {
     Scene scene = shot.scene;
@@ -60,74 +57,90 @@ Image with_panel(const Image& picture, const Shot& shot, const OnUiThread& on_ui
                      {{static_cast<float>(left), 0}, ImGui::GetIO().DisplaySize});
     });
   });
-  drawing.paint(image);
+  drawing.paint(image, progress);
   return image;
+}
+
+/// Automatic points close the gaps in a picture. In a depth file that is depth where nothing was measured.
+bool spreads_unasked(const Scene& scene, const Frame& frame) {
+  return frame.request.view.splat.pixels > 1 && !scene.look.point_size.given && !scene.look.world_size.given;
 }
 
 }  // namespace
 
-void check_output(const fs::path& file, const Source& source) {
-  const fs::path folder = fs::absolute(file).parent_path();
-  if (!fs::is_directory(folder))
-    throw Error(fmt::format("{}: cannot write it, as there is no folder {}", file.string(), folder.string()));
-  std::vector<std::string> inputs = source.inputs;
-  inputs.push_back(source.depth);
-  std::error_code missing;
-  for (const std::string& input : inputs) {
-    if (fs::equivalent(file, input, missing))
-      throw UsageError(file.string() + ": this is also an input; choose another name");
-  }
-}
-
-void check_request(const ExportRequest& request, const Scene& scene) {
-  const std::string ending = lower_extension(request.picture);
-  if (ending != ".png" && !(ending == ".pbm" && scene.kind == SceneKind::kLine)) {
-    throw UsageError(
-        fmt::format("{}: expected a name that ends in .png, or .pbm for the line", request.picture.string()));
-  }
-  if (!request.depth.empty()) {
-    if (!scene.is_cloud())
-      throw UsageError(
-          fmt::format("only a cloud has depth to write, and this scene is the {}", scene.name()));
-    if (fs::weakly_canonical(fs::absolute(request.depth)) ==
-        fs::weakly_canonical(fs::absolute(request.picture))) {
-      throw UsageError("the picture and the depth need different names");
-    }
-    check_depth_file_name(request.depth);
-    check_output(request.depth, scene.source);
-  }
-  check_output(request.picture, scene.source);
-}
-
-void save_shot(const Shot& shot, const fs::path& file, bool embed_scene, const OnUiThread& on_ui_thread) {
-  if (lower_extension(file) == ".pbm") return write_pbm(file, shot.image);
-  Image image = with_overlays(shot, on_ui_thread);
+Image composed(const Shot& shot, const OnUiThread& on_ui_thread, const Progress& progress) {
+  Image image = with_overlays(shot, on_ui_thread, progress);
   if (shot.scene.is_cloud() && shot.scene.lab.panel != LabPanel::kNone)
-    image = with_panel(image, shot, on_ui_thread);
-  write_png(file, image, embed_scene ? scene_to_text(shot.scene, file) : "");
+    image = with_panel(image, shot, on_ui_thread, progress);
+  return image;
 }
 
-Exported export_scene(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size,
+fs::path save_picture(const Image& image, const Scene* scene, const Destination& to,
+                      std::vector<std::string>& warnings) {
+  std::string text;
+  try {
+    if (scene != nullptr) text = scene_to_text(*scene, to.path);
+  } catch (const Error& error) {
+    if (warnings.empty())
+      warnings.push_back(fmt::format("{}; the picture is saved without it", error.what()));
+  }
+  return write_png(to, image, text);
+}
+
+Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model, Size size,
                       const ExportRequest& request, const OnUiThread& on_ui_thread, Progress& progress) {
+  check_picture_size(scene, size);  // an RGB-D frame's is known only now
+  const auto to = [&](const fs::path& file) { return Destination(file, request.if_taken, &progress); };
+  const std::string scene_text =
+      request.scene.empty() ? "" : scene_to_text(pinned(scene, model, size), request.scene);
   Exported result;
   const int count = std::max(request.frames, 1);
   size_t overflowed = 0;
+  bool depth_is_spread = false;
   progress.begin("Saving", count);
   for (int index = 0; index < count; ++index) {
-    const auto name = [&](const fs::path& file) { return request.frames > 0 ? numbered(file, index) : file; };
     const Scene frame = sequence_frame(scene, model, size, index, count, request.fps);
-    result.shot = shoot(renderer, frame, model, size, {.check = request.check});
-    save_shot(result.shot, name(request.picture), request.embed_scene, on_ui_thread);
-    if (!request.depth.empty()) {
+    const DepthImage depth = engine.run(progress, [&](Renderer& renderer) {
+      result.drawn_on = renderer.backend().abilities();
+      // The first frame on a GPU also loads the kernels, which is not what a report's time is about.
+      if (request.check && index == 0 && result.drawn_on.frames_are_cheap) renderer.draw(frame, model, size);
+      result.shot = shoot(renderer, frame, model, size, request.check);
+      if (request.depth.empty()) return DepthImage();
       // Depths cannot be averaged, so a supersampled picture gets its depth from a frame of its own size.
-      if (renderer.frame().size != size) renderer.draw(frame, model, size);
-      overflowed += write_depth_file(name(request.depth), renderer.depth(), scene.source.depth_scale);
+      if (renderer.frame().size != size) renderer.draw(frame, model, size, {.run = renderer.frame().run});
+      depth_is_spread = depth_is_spread || spreads_unasked(frame, renderer.frame());
+      return renderer.depth();
+    });
+    fs::path file = request.frame_name(request.picture, index);
+    if (lower_extension(file) == ".pbm") {
+      write_pbm(to(file), result.shot.image);
+    } else {
+      file = save_picture(composed(result.shot, on_ui_thread, progress),
+                          request.embed_scene ? &result.shot.scene : nullptr, to(file), result.warnings);
     }
-    progress.advance(1);
+    if (index == 0) result.file = file;
+    if (!request.depth.empty())
+      overflowed +=
+          write_depth_file(to(request.frame_name(request.depth, index)), depth, scene.source.depth_scale);
+    if (index + 1 < count) progress.advance(1);
   }
+  if (!request.scene.empty()) write_text(to(request.scene), scene_text);
+  if (!request.table.empty()) {
+    const auto compare = [&](Renderer& renderer) { return compare_methods(renderer, scene, model, size); };
+    const std::optional<MethodTable>& shown = result.shot.lab.table;
+    write_text(to(request.table), (shown ? *shown : engine.run(progress, compare)).to_csv());
+  }
+
+  for (const std::string& warning : engine.take_warnings()) result.warnings.push_back(warning);
   if (scene.is_cloud() && result.shot.frame.tally.covered == 0) {
     result.warnings.push_back(
         fmt::format("the picture is empty: {}", why_empty(scene, *model, result.shot.frame.camera)));
+  }
+  if (depth_is_spread) {
+    result.warnings.push_back(
+        fmt::format("{}: points were enlarged to close the gaps, so this has depth where no point lies; for "
+                    "one pixel a point, give --point-size 1",
+                    request.depth.string()));
   }
   if (overflowed > 0) {
     result.warnings.push_back(fmt::format(
@@ -135,19 +148,6 @@ Exported export_scene(Renderer& renderer, const Scene& scene, const ModelPtr& mo
         request.depth.string(), overflowed, 65535 / scene.source.depth_scale));
   }
   return result;
-}
-
-fs::path numbered(const fs::path& file, int index) {
-  return file.parent_path() /
-         fmt::format("{}-{:04}{}", file.stem().string(), index, file.extension().string());
-}
-
-fs::path fresh_file_name(const char* ending) {
-  static int next = 1;  // an earlier save may still be on its way to the disk
-  while (true) {
-    const fs::path name = fmt::format("pixelrace-{:03}{}", next++, ending);
-    if (!fs::exists(name)) return fs::absolute(name);
-  }
 }
 
 }  // namespace pixelrace

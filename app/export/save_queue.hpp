@@ -5,39 +5,60 @@
 
 #include "app/export/exporter.hpp"
 #include "app/state/job.hpp"
-#include "app/state/notices.hpp"
+#include "app/state/workbench.hpp"
 
 namespace pixelrace {
+
+/// Where an export from the window is drawn.
+struct ExportDevice {
+  BackendChoice backend = BackendChoice::kAuto;
+  /// The window's copy of the cloud, which spares a second one; may be null.
+  ResidentCloudPtr cloud;
+};
 
 /// Saves in the background, so that the window never waits for the disk or for a large render.
 class SaveQueue {
  public:
-  explicit SaveQueue(Notices& notices) : notices_(notices) {}
+  explicit SaveQueue(Workbench& bench) : bench_(bench) {}
   SaveQueue(const SaveQueue&) = delete;
   SaveQueue& operator=(const SaveQueue&) = delete;
-  /// Lets every save finish.
+  /// Cancels what is left.
   ~SaveQueue();
 
-  void save(Shot shot, const std::filesystem::path& file);
-  void save(Image image, const std::string& scene_text, const std::filesystem::path& file);
-  /// Renders on a back end of its own.
-  void render(bool on_gpu, const Scene& scene, const ModelPtr& model, Size size,
+  void save(Shot shot, const Destination& to);
+  /// A picture of the window.
+  void save(Image image, std::optional<Scene> scene, const Destination& to);
+  void save(const Scene& scene, const Destination& to);
+  /// Checks the request, and draws on a back end of its own. The scene must have a size.
+  void render(const ExportDevice& device, const Scene& scene, const ModelPtr& model,
               const ExportRequest& request);
 
   /// Call it between ImGui frames. It draws legends for the saves, and posts their results.
   void update();
+  /// Cancels every save. Returns whether all have ended.
+  bool stop_work();
   /// Of the oldest save; null if there is none.
   Progress* progress() { return jobs_.empty() ? nullptr : &jobs_.front().progress(); }
+  /// Why the last save failed, if one has since the last call.
+  std::optional<std::string> take_failure() { return std::exchange(failure_, {}); }
 
  private:
   struct Outcome {
     std::string message;
     std::vector<std::string> warnings;
+    /// What the file carries.
+    std::optional<Scene> scene;
+    /// Its name, if it belongs among the recent files.
+    std::string recent;
   };
 
+  template <class Work>
+  void start(const Destination& to, Work work);
   OnUiThread ui_thread();
+  void report(Job<Outcome>& job);
 
-  Notices& notices_;
+  Workbench& bench_;
+  std::optional<std::string> failure_;
   std::mutex mutex_;
   std::vector<std::packaged_task<void()>> ui_tasks_;
   std::list<Job<Outcome>> jobs_;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/scene/pinning.hpp"
 #include "app/state/lab_results.hpp"
-#include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 
@@ -16,17 +16,8 @@ struct Shot {
   LabResults lab;
 };
 
-/// The scene's own size; else that of its calibration or its RGB-D frame; else 1280x720.
-Size natural_size(const Scene& scene, const ModelPtr& model);
-
-/// Replaces what depends on the window, or on how clouds are framed, with its value.
-Scene pinned(Scene scene, const ModelPtr& model, Size size);
-
-/// A pinned scene at another size. What is given in pixels of the image grows with it.
-Scene resized(Scene scene, Size to);
-
 /// Draws as many frames as the scene's view and panel need.
-Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size, FrameOptions options);
+Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size, bool check);
 
 /// Frame `index` of `count`: a full turn of a cloud, or `fps` frames a second of an animation.
 Scene sequence_frame(const Scene& scene, const ModelPtr& model, Size size, int index, int count, double fps);

@@ -11,13 +11,13 @@ class Card {
  public:
   Card(ImDrawList& list, const Area& image, const char* title, size_t rows) : list_(list) {
     const UsingFont in(Font::kStrong);
-    width_ = std::max(px(210), ImGui::CalcTextSize(title).x);
+    width_ = std::max(px(210), ImGui::CalcTextSize(Typeset(title)).x);
     const ImVec2 padding(px(12), px(9)),
         size = ImVec2(width_, step() * static_cast<float>(rows + 1) - px(5)) + padding * 2;
     const ImVec2 corner(image.min.x + px(12), image.max.y - px(12) - size.y);
     list.AddRectFilled(corner, corner + size, palette::kCard, px(6));
     at_ = corner + padding;
-    list.AddText(at_, palette::kText, title);
+    list.AddText(at_, palette::kText, Typeset(title));
   }
 
   void ends(const char* left, const char* right, float indent = 0) {

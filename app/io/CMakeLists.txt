@@ -2,7 +2,7 @@ list_sources(sources EXCEPT "laz[a-z_]*\\.cpp$")
 add_library(pixelrace_io STATIC ${sources})
 target_include_directories(pixelrace_io SYSTEM PRIVATE ${LZF_INCLUDE_DIR})
 target_link_libraries(pixelrace_io
-  PUBLIC pixelrace_memory nlohmann_json::nlohmann_json
+  PUBLIC pixelrace_core nlohmann_json::nlohmann_json
   PRIVATE PNG::PNG ZLIB::ZLIB JPEG::JPEG FastFloat::fast_float yaml-cpp::yaml-cpp ${LZF_LIBRARY})
 
 if(PIXELRACE_LAZ_LIBRARY)

@@ -17,18 +17,12 @@ struct LoadRequest {
   std::string columns;
   /// Where given, the one input is the colour image of an RGB-D pair.
   std::filesystem::path depth;
-  /// "FX,FY,CX,CY" or the name of a calibration file.
-  std::string intrinsics;
+  std::optional<Intrinsics> intrinsics;
   double depth_scale = 1000;
   bool operator==(const LoadRequest&) const = default;
 };
 
 /// Throws Error, UsageError or Cancelled.
 PointCloud load_cloud(const LoadRequest& request, Progress& progress);
-
-/// Whether the name has the ending of a point-cloud format.
-bool is_cloud_file(const std::filesystem::path& path);
-
-bool laz_is_enabled();
 
 }  // namespace pixelrace

@@ -5,8 +5,9 @@
 
 #include "cuda/base/error.hpp"
 #include "pixelrace/pixelrace.hpp"
-#include "render/frame/backends.hpp"
-#include "render/frame/renderer.hpp"
+#include "render/core/statistics.hpp"
+#include "render/frame/engine.hpp"
+#include "render/scene/validation.hpp"
 
 namespace pixelrace {
 namespace {
@@ -27,23 +28,18 @@ bool fits_a_float(const ColouredPoint& point) {
 
 /// The median of a sample, so that strays cannot pull the origin away from the bulk.
 glm::dvec3 middle_of(const std::vector<ColouredPoint>& points) {
-  glm::dvec3 middle(0);
-  for (int axis = 0; axis < 3; ++axis) {
-    std::vector<double> values;
-    for (const size_t index : sample_indices(points.size(), 1024)) {
-      if (fits_a_float(points[index])) values.push_back(place_of(points[index])[axis]);
-    }
-    std::sort(values.begin(), values.end());
-    if (!values.empty()) middle[axis] = std::round(values[values.size() / 2]);
+  std::vector<glm::dvec3> sample;
+  for (const size_t index : sample_indices(points.size(), 1024)) {
+    if (fits_a_float(points[index])) sample.push_back(place_of(points[index]));
   }
-  return middle;
+  return glm::round(median_of(sample));
 }
 
 }  // namespace
 
 struct Projector::State {
-  explicit State(BackendChoice choice) : renderer(make_backend(choice)) {}
-  Renderer renderer;
+  explicit State(BackendChoice choice) : engine(choice) {}
+  Engine engine;
   ModelPtr model;
 };
 
@@ -55,7 +51,7 @@ Projector::Projector(Projector&& other) noexcept = default;
 Projector& Projector::operator=(Projector&& other) noexcept = default;
 Projector::~Projector() = default;
 
-std::string Projector::backend() const { return state_->renderer.backend().name(); }
+std::string Projector::backend() const { return state_->engine.abilities().name; }
 
 void Projector::set_points(const std::vector<ColouredPoint>& points) {
   if (points.size() > kMaxPoints) throw UsageError("a cloud must have fewer than 2^32 points");
@@ -74,23 +70,26 @@ void Projector::set_points(const std::vector<ColouredPoint>& points) {
   own_colours.colouring.by = "rgb";
   Progress progress;
   state_->model = prepare(std::move(cloud), own_colours, progress);
+  state_->engine.try_gpu_again();
 }
 
 ProjectedImage Projector::project(const PinholeCamera& camera, const ProjectionOptions& options) {
-  if (options.point_size < 1 || options.point_size > 64)
-    throw UsageError(fmt::format("point_size: expected 1 to 64, found {}", options.point_size));
   Scene scene{.depth_test = named<DepthTest>(options.depth_test, kDepthTestNames, "depth_test")};
   scene.camera.intrinsics = Auto<4>::of({camera.fx, camera.fy, camera.cx, camera.cy});
   scene.camera.extrinsic = Auto<16>::of(camera.extrinsic);
   scene.look.point_size = Auto<1>::of({static_cast<double>(options.point_size)});
   scene.look.shading = options.eye_dome_lighting ? Shading::kEyeDome : Shading::kNone;
   scene.look.background = kTransparent;
-  const Image image = state_->renderer.render(scene, state_->model, {camera.width, camera.height});
-  const auto* bytes = reinterpret_cast<const uint8_t*>(image.pixels.data());
-  return {image.width,
-          image.height,
-          {bytes, bytes + image.pixels.size() * sizeof(Rgba)},
-          state_->renderer.depth().pixels};
+  validate(scene);
+  Progress progress;
+  return state_->engine.run(progress, [&](Renderer& renderer) -> ProjectedImage {
+    const Image image = renderer.render(scene, state_->model, {camera.width, camera.height});
+    const auto* bytes = reinterpret_cast<const uint8_t*>(image.pixels.data());
+    return {image.width,
+            image.height,
+            {bytes, bytes + image.pixels.size() * sizeof(Rgba)},
+            renderer.depth().pixels};
+  });
 }
 
 }  // namespace pixelrace

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "app/io/files/files.hpp"
+#include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/images/png.hpp"
 #include "app/scene/setting_text.hpp"
@@ -28,11 +28,12 @@ std::string shell_word(const std::string& word) {
 
 }  // namespace
 
-Document open_inputs(const std::vector<std::string>& inputs, bool rgbd) {
+Document open_inputs(const std::vector<std::string>& inputs, bool rgbd, Progress& progress) {
   Document document;
+  std::filesystem::path folder;
   for (const std::string& input : inputs) {
     const std::string ending = lower_extension(input);
-    const std::optional<std::string> text = ending == ".json"           ? read_small_file(input)
+    const std::optional<std::string> text = ending == ".json" ? InputFile(input).read_text(kMaxSceneBytes)
                                             : ending == ".png" && !rgbd ? read_png_scene(input)
                                                                         : std::nullopt;
     if (!text && ending == ".png" && !rgbd) {
@@ -46,6 +47,7 @@ Document open_inputs(const std::vector<std::string>& inputs, bool rgbd) {
     }
     if (document.scene || document.lesson)
       throw UsageError(input + ": expected one scene or lesson at a time, found a second");
+    folder = folder_of(input);
     const Json json = parse_json(*text, input);
     if (json.is_object() && json.value("format", Json()) == kLessonFormat) {
       document.lesson = lesson_from_json(json, input);
@@ -53,6 +55,20 @@ Document open_inputs(const std::vector<std::string>& inputs, bool rgbd) {
       check_format(json, kSceneFormat, kSceneVersion, input);
       document.scene = scene_from_json(json, input, input);
     }
+  }
+  if (document.scene) {
+    if (!document.clouds.empty()) {
+      document.scene->source.inputs.clear();
+      document.scene->fingerprints.clear();
+    }
+    document.doubt = locate_files(*document.scene, folder, progress);
+    if (!document.clouds.empty()) {
+      document.scene->source.inputs = document.clouds;
+      if (document.doubt) document.doubt->file += document.clouds.size();
+    }
+  }
+  if (document.lesson) {
+    for (LessonStep& step : document.lesson->steps) step.doubt = locate_files(step.scene, folder, progress);
   }
   return document;
 }

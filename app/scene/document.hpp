@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "app/scene/lesson.hpp"
+#include "app/scene/locating.hpp"
 
 namespace pixelrace {
 
@@ -13,10 +14,12 @@ struct Document {
   std::optional<Lesson> lesson;
   /// The other files. Beside a scene they replace its own.
   std::vector<std::string> clouds;
+  /// About the scene.
+  std::optional<Doubt> doubt;
 };
 
 /// With `rgbd`, a PNG is a colour image whatever it carries.
-Document open_inputs(const std::vector<std::string>& inputs, bool rgbd);
+Document open_inputs(const std::vector<std::string>& inputs, bool rgbd, Progress& progress);
 
 /// A command that draws the scene, quoted for a POSIX shell.
 std::string command_line_for(const Scene& scene);

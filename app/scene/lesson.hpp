@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/scene/locating.hpp"
 #include "app/scene/scene_file.hpp"
 
 namespace pixelrace {
@@ -10,6 +11,7 @@ constexpr int kLessonVersion = 1;
 struct LessonStep {
   std::string title, text;
   Scene scene;
+  std::optional<Doubt> doubt;
 };
 
 struct Lesson {

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <ostream>
 
-#include "app/io/files/files.hpp"
+#include "app/io/files/input_file.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
 #include "render/scene/settings.hpp"
+#include "render/scene/validation.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;
@@ -22,6 +23,7 @@ Json number_to_json(double value) {
 Json setting_to_json(const Setting& setting) {
   if (const auto* value = std::get_if<bool*>(&setting.field)) return **value;
   if (const auto* value = std::get_if<int64_t*>(&setting.field)) return **value;
+  if (const auto* value = std::get_if<std::string*>(&setting.field)) return escape_bytes(**value);
   const auto* numbers = std::get_if<Setting::Numbers>(&setting.field);
   if (numbers == nullptr || (numbers->given != nullptr && !*numbers->given)) return format_setting(setting);
   if (numbers->count == 1) return number_to_json(numbers->values[0]);
@@ -36,7 +38,7 @@ void setting_from_json(const Setting& setting, const Json& value) {
                        std::holds_alternative<int64_t*>(setting.field);
   const auto is_number = [](const Json& item) { return item.is_number(); };
   if (value.is_string()) {
-    parse_setting(setting, value.get<std::string>());
+    parse_setting(setting, unescape_bytes(value.get<std::string>()));
   } else if (numeric && value.is_array() && std::all_of(value.begin(), value.end(), is_number)) {
     assign_numbers(setting, value.get<std::vector<double>>());
   } else if (std::holds_alternative<std::string*>(setting.field)) {
@@ -71,7 +73,24 @@ Json list_at(const Json& json, const char* key, const std::string& place) {
   return list;
 }
 
-fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absolute(file)).parent_path(); }
+std::vector<std::string> strings_at(const Json& json, const char* key, const char* what,
+                                    const std::string& place) {
+  std::vector<std::string> strings;
+  for (const Json& item : list_at(json, key, place)) {
+    if (!item.is_string())
+      throw Error(fmt::format("{}: \"{}\": expected {}, found {}", place, key, what, item.dump()));
+    strings.push_back(unescape_bytes(item.get<std::string>()));
+  }
+  return strings;
+}
+
+void validate_stored(const Scene& scene, const std::string& place) {
+  try {
+    validate(scene);
+  } catch (const UsageError& error) {
+    throw Error(fmt::format("{}: {}", place, error.what()));
+  }
+}
 
 std::string relative_to(const std::string& path, const fs::path& folder) {
   // The name itself is left as it is, even if it is a link: its ending tells the format.
@@ -81,14 +100,9 @@ std::string relative_to(const std::string& path, const fs::path& folder) {
       .generic_string();
 }
 
-/// A picture is often moved away from its data, so a file of the same name beside it is taken too.
-std::string locate(const std::string& path, const fs::path& folder) {
-  const fs::path stated = (folder / path).lexically_normal(), beside = folder / stated.filename();
-  std::error_code ignored;
-  return (!fs::exists(stated, ignored) && fs::exists(beside, ignored) ? beside : stated).string();
-}
-
 }  // namespace
+
+fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absolute(file)).parent_path(); }
 
 void check_keys(const Json& json, const std::vector<std::string>& valid, const std::string& place) {
   if (!json.is_object())
@@ -109,17 +123,22 @@ void check_format(const Json& json, const char* format, int newest_version, cons
     throw Error(fmt::format("{}: expected a \"version\" of 1 or more, found {}", place, version.dump()));
   }
   if (version > newest_version) {
-    throw Error(fmt::format("{}: version {} needs a newer Pixelrace; this one reads up to version {}", place,
-                            version.dump(), newest_version));
+    throw NewerFormat(fmt::format("{}: version {} needs a newer Pixelrace; this one reads up to version {}",
+                                  place, version.dump(), newest_version));
   }
 }
 
 std::string scene_to_text(const Scene& scene, const fs::path& file) {
+  const std::string refusal = file.string() + ": this scene would not open again";
+  validate_stored(scene, refusal);
   Scene copy = scene;
   const fs::path folder = folder_of(file);
-  for (std::string& input : copy.source.inputs) input = relative_to(input, folder);
+  for (std::string& input : copy.source.inputs) input = escape_bytes(relative_to(input, folder));
   if (!copy.source.depth.empty()) copy.source.depth = relative_to(copy.source.depth, folder);
-  Json json{{"format", kSceneFormat}, {"version", kSceneVersion}, {"inputs", copy.source.inputs}};
+  Json json{{"format", kSceneFormat},
+            {"version", kSceneVersion},
+            {"inputs", copy.source.inputs},
+            {"fingerprints", copy.fingerprints}};
   write_settings(describe(copy), json);
   json["viewpoints"] = Json::array();
   for (Viewpoint& viewpoint : copy.viewpoints) {
@@ -133,24 +152,25 @@ std::string scene_to_text(const Scene& scene, const fs::path& file) {
     text += fmt::format("{}\n  \"{}\": {}", text.empty() ? "{" : ",", item.key(),
                         item.value().dump(-1, ' ', false, Json::error_handler_t::replace));
   }
-  return text + "\n}\n";
+  text += "\n}\n";
+  if (text.size() > kMaxSceneBytes)
+    throw Error(fmt::format("{}: it takes more than {} MiB", refusal, kMaxSceneBytes >> 20));
+  return text;
 }
 
-void save_scene(const Scene& scene, const fs::path& file) {
-  const std::string text = scene_to_text(scene, file);
-  write_file(file, [&](std::ostream& out) { out << text; });
+fs::path save_scene(const Scene& scene, const Destination& to) {
+  return write_text(to, scene_to_text(scene, to.path));
 }
 
 Scene scene_from_json(const Json& json, const fs::path& file, const std::string& place) {
   Scene scene;
-  read_settings(describe(scene), json, {"format", "version", "inputs", "viewpoints"}, place);
+  read_settings(describe(scene), json, {"format", "version", "inputs", "fingerprints", "viewpoints"}, place);
   const fs::path folder = folder_of(file);
-  for (const Json& input : list_at(json, "inputs", place)) {
-    if (!input.is_string())
-      throw Error(fmt::format("{}: \"inputs\": expected a file name, found {}", place, input.dump()));
-    scene.source.inputs.push_back(locate(input.get<std::string>(), folder));
-  }
-  if (!scene.source.depth.empty()) scene.source.depth = locate(scene.source.depth, folder);
+  scene.source.inputs = strings_at(json, "inputs", "a file name", place);
+  for (std::string* path : scene.source.files()) *path = (folder / *path).lexically_normal().string();
+  scene.fingerprints = strings_at(json, "fingerprints", "a string", place);
+  // A list that no longer matches was left behind when the inputs were edited by hand.
+  if (scene.fingerprints.size() != scene.source.files().size()) scene.fingerprints.clear();
   for (const Json& entry : list_at(json, "viewpoints", place)) {
     Viewpoint& viewpoint = scene.viewpoints.emplace_back();
     const std::string where = fmt::format("{}: viewpoint {}", place, scene.viewpoints.size());
@@ -158,6 +178,7 @@ Scene scene_from_json(const Json& json, const fs::path& file, const std::string&
     if (!entry.value("name", Json()).is_string()) throw Error(where + ": expected a \"name\"");
     viewpoint.name = entry["name"].get<std::string>();
   }
+  validate_stored(scene, place);
   return scene;
 }
 

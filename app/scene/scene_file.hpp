@@ -4,20 +4,32 @@
 #include <filesystem>
 
 #include "app/io/files/json.hpp"
+#include "app/io/files/output_file.hpp"
+#include "cuda/base/error.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
 
 constexpr const char* kSceneFormat = "pixelrace-scene";
-constexpr int kSceneVersion = 1;
+/// Version 2 adds "fingerprints" and "run". Both may be left out, so version 1 needs no migration.
+constexpr int kSceneVersion = 2;
 
 /// Every setting is written, so that a later change of a default cannot alter a saved scene. Paths are
-/// relative to the folder of `file`.
+/// relative to the folder of `file`. Throws Error rather than give a text that would not open again.
 std::string scene_to_text(const Scene& scene, const std::filesystem::path& file);
-void save_scene(const Scene& scene, const std::filesystem::path& file);
+std::filesystem::path save_scene(const Scene& scene, const Destination& to);
 
-/// Keys that are left out keep their defaults. Errors begin with `place`.
+/// Where the paths in a stored scene start from.
+std::filesystem::path folder_of(const std::filesystem::path& file);
+
+/// Keys that are left out keep their defaults. The scene is valid, though its files may be missing. Errors
+/// begin with `place`.
 Scene scene_from_json(const Json& json, const std::filesystem::path& file, const std::string& place);
+
+/// Nothing is wrong with the file, but a later release wrote it.
+struct NewerFormat : Error {
+  using Error::Error;
+};
 
 /// Throws Error unless `json` is an object of this format, in a version that this release reads.
 void check_format(const Json& json, const char* format, int newest_version, const std::string& place);

@@ -8,7 +8,9 @@
 #include <numeric>
 #include <utility>
 
+#include "app/io/files/strings.hpp"
 #include "cuda/base/error.hpp"
+#include "render/scene/validation.hpp"
 
 namespace pixelrace {
 namespace {
@@ -65,22 +67,6 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::optional<std::vector<double>> parse_numbers(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n", kSeparators = ", \t\r\n";
-  std::vector<double> values;
-  for (size_t at = text.find_first_not_of(kSpace); at != std::string_view::npos;) {
-    const size_t end = std::min(text.find_first_of(kSeparators, at), text.size());
-    double value = 0;
-    const auto [stop, error] =
-        std::from_chars(text.data() + at + (text[at] == '+' ? 1 : 0), text.data() + end, value);
-    if (error != std::errc() || stop != text.data() + end || !std::isfinite(value)) return std::nullopt;
-    values.push_back(value);
-    at = text.find_first_not_of(kSpace, end);
-    if (at != std::string_view::npos && text[at] == ',') at = text.find_first_not_of(kSpace, at + 1);
-  }
-  return values;
-}
-
 void assign_numbers(const Setting& setting, std::span<const double> values) {
   const auto* numbers = std::get_if<Setting::Numbers>(&setting.field);
   const size_t count = numbers != nullptr ? numbers->count : 1;
@@ -88,13 +74,7 @@ void assign_numbers(const Setting& setting, std::span<const double> values) {
     throw UsageError(
         fmt::format("expected {} number{}, found {}", count, count == 1 ? "" : "s", values.size()));
   }
-  const bool whole = setting.whole || numbers == nullptr;
-  for (const double value : values) {
-    if (value < setting.range.min || value > setting.range.max || (whole && value != std::floor(value))) {
-      throw UsageError(fmt::format("expected a {}number from {} to {}, found {}", whole ? "whole " : "",
-                                   setting.range.min, setting.range.max, value));
-    }
-  }
+  check_numbers(setting, values);
   if (numbers == nullptr) {
     *std::get<int64_t*>(setting.field) = static_cast<int64_t>(values[0]);
     return;

@@ -23,9 +23,6 @@ void copy_value(const Setting& from, const Setting& to);
 
 const Setting* find_setting(const SettingList& settings, std::string_view key);
 
-/// Finite numbers between commas or white space; nothing if the text holds anything else.
-std::optional<std::vector<double>> parse_numbers(std::string_view text);
-
 /// The name that takes the fewest edits to reach.
 std::string nearest_name(std::string_view wrong, const std::vector<std::string>& names);
 

@@ -1,28 +1,75 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
+#include <functional>
 #include <future>
-#include <memory>
+#include <list>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <utility>
 
 #include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 
-/// Work on a thread of its own. Destroying a job cancels it and waits.
+/// A thread that runs one job after another. It must outlive them.
+class Worker {
+ public:
+  /// `after_each` is called on the thread, once a job's result can be taken.
+  explicit Worker(std::function<void()> after_each = [] {}) : after_each_(std::move(after_each)) {}
+
+  void post(std::packaged_task<void()> task) {
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back(std::move(task));
+    posted_.notify_one();
+  }
+
+ private:
+  void run(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (posted_.wait(lock, stop, [this] { return !tasks_.empty(); })) {
+      std::list<std::packaged_task<void()>> tasks = std::exchange(tasks_, {});
+      lock.unlock();
+      for (; !tasks.empty(); tasks.pop_front()) {
+        tasks.front()();
+        after_each_();
+      }
+      lock.lock();
+    }
+  }
+
+  std::function<void()> after_each_;
+  std::mutex mutex_;
+  std::condition_variable_any posted_;
+  std::list<std::packaged_task<void()>> tasks_;
+  std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
+};
+
+/// Work that goes on beside the window. Destroying a job cancels it and waits.
 template <class Result>
 class Job {
  public:
-  /// `work` takes a Progress&.
+  /// `work` takes a Progress&. Without a worker it gets a thread of its own.
   template <class Work>
-  explicit Job(Work work) : result_(std::async(std::launch::async, std::move(work), std::ref(progress_))) {}
+  explicit Job(Work work, Worker* worker = nullptr) {
+    std::packaged_task<Result(Progress&)> task(std::move(work));
+    result_ = task.get_future();
+    (worker != nullptr ? *worker : own_worker_.emplace())
+        .post(std::packaged_task<void()>([this, task = std::move(task)]() mutable { task(progress_); }));
+  }
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
-  ~Job() { progress_.cancel(); }
+  ~Job() {
+    progress_.cancel();
+    if (result_.valid()) result_.wait();
+  }
 
-  bool wait_for(std::chrono::milliseconds time) const {
+  bool wait_for(std::chrono::nanoseconds time) const {
     return result_.wait_for(time) == std::future_status::ready;
   }
-  bool is_done() const { return wait_for(std::chrono::milliseconds(0)); }
+  bool is_done() const { return wait_for({}); }
   /// Throws what the work threw.
   Result take() { return result_.get(); }
   Progress& progress() { return progress_; }
@@ -30,6 +77,49 @@ class Job {
  private:
   Progress progress_;
   std::future<Result> result_;
+  std::optional<Worker> own_worker_;
+};
+
+/// One job at a time, of which only the latest matters. Those it replaced end in their own time, so that no
+/// one waits for them.
+template <class Result>
+class LatestJob {
+ public:
+  template <class Work>
+  void start(Work work) {
+    drop();
+    current_.emplace_back(std::move(work));
+  }
+
+  void drop() {
+    if (!current_.empty()) current_.front().progress().cancel();
+    dropped_.splice(dropped_.end(), current_);
+  }
+
+  /// Null if there is none.
+  Progress* progress() { return current_.empty() ? nullptr : &current_.front().progress(); }
+  bool is_running() const { return !current_.empty(); }
+
+  /// Nothing while it runs. Throws what it threw, or Cancelled as soon as it was cancelled.
+  std::optional<Result> poll(std::chrono::nanoseconds patience = {}) {
+    is_quiet();
+    if (current_.empty()) return std::nullopt;
+    if (current_.front().progress().is_cancelled()) {
+      drop();
+      throw Cancelled();
+    }
+    if (!current_.front().wait_for(patience)) return std::nullopt;
+    return std::exchange(current_, {}).front().take();
+  }
+
+  /// Whether nothing runs any more, dropped or not.
+  bool is_quiet() {
+    dropped_.remove_if([](const Job<Result>& job) { return job.is_done(); });
+    return dropped_.empty() && current_.empty();
+  }
+
+ private:
+  std::list<Job<Result>> current_, dropped_;
 };
 
 }  // namespace pixelrace

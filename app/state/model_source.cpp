@@ -1,6 +1,5 @@
 #include "app/state/model_source.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "app/io/load_cloud.hpp"
@@ -17,20 +16,18 @@ PointCloud read_source(const Scene& scene, Progress& progress) {
     return generate(source.demo, static_cast<size_t>(count), progress);
   }
   LoadRequest request{
-      {source.inputs.begin(), source.inputs.end()}, source.columns, source.depth, "", source.depth_scale};
+      {source.inputs.begin(), source.inputs.end()}, source.columns, source.depth, {}, source.depth_scale};
   const Auto<4>& lens = source.depth_intrinsics.given ? source.depth_intrinsics : scene.camera.intrinsics;
-  if (!source.depth.empty() && lens.given)
-    request.intrinsics = fmt::format("{}", fmt::join(lens.values, ","));
-  PointCloud cloud = load_cloud(request, progress);
-
-  const Auto<2>& calibrated = scene.camera.intrinsics_size;
-  if (cloud.sensor && lens == scene.camera.intrinsics && calibrated.given &&
-      (calibrated[0] != cloud.sensor->width || calibrated[1] != cloud.sensor->height)) {
-    throw Error(fmt::format("{}: the intrinsics are for an image of {}x{}, but this one is {}x{}",
-                            source.depth, calibrated[0], calibrated[1], cloud.sensor->width,
-                            cloud.sensor->height));
+  const Auto<2> calibrated = scene.views_through_sensor() ? scene.camera.intrinsics_size : Auto<2>();
+  if (lens.given) {
+    request.intrinsics = {lens[0],
+                          lens[1],
+                          lens[2],
+                          lens[3],
+                          static_cast<int>(calibrated.value_or(0, 0)),
+                          static_cast<int>(calibrated.value_or(1, 0))};
   }
-  return cloud;
+  return load_cloud(request, progress);
 }
 
 Loaded load_model(const Scene& scene, const Loaded& previous, Progress& progress) {

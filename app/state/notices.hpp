@@ -7,28 +7,34 @@
 #include <string>
 #include <vector>
 
+#include "cuda/base/error.hpp"
+
 namespace pixelrace {
 
-inline std::string message_of(const std::exception& error) {
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "there is not enough memory for that"
-                                                                : error.what();
-}
+inline void print_message(const std::string& text) { std::fprintf(stderr, "pixelrace: %s\n", text.c_str()); }
 
 struct Notice {
   enum class Kind { kInfo, kWarning, kError };
+  /// A button that comes with it.
+  enum class Offer { kNone, kLocate, kReopen };
   Kind kind;
   std::string text;
   std::chrono::steady_clock::time_point posted;
+  Offer offer;
+  /// What kReopen opens.
+  std::string file;
 };
 
 /// Messages for the window. They go to standard error as well.
 class Notices {
  public:
-  void post(Notice::Kind kind, const std::string& text) {
+  void post(Notice::Kind kind, const std::string& text, Notice::Offer offer = Notice::Offer::kNone,
+            const std::string& file = {}) {
+    if (offer != Notice::Offer::kNone) withdraw(offer);
     std::erase_if(list_, [&](const Notice& notice) { return notice.text == text; });
     if (list_.size() == kMostShown) list_.erase(list_.begin());
-    list_.push_back({kind, text, std::chrono::steady_clock::now()});
-    std::fprintf(stderr, "pixelrace: %s\n", text.c_str());
+    list_.push_back({kind, text, std::chrono::steady_clock::now(), offer, file});
+    print_message(text);
   }
   void info(const std::string& text) { post(Notice::Kind::kInfo, text); }
   void warn(const std::string& text) { post(Notice::Kind::kWarning, text); }
@@ -57,6 +63,9 @@ class Notices {
     return pending;
   }
   void dismiss(size_t index) { list_.erase(list_.begin() + static_cast<std::ptrdiff_t>(index)); }
+  void withdraw(Notice::Offer offer) {
+    std::erase_if(list_, [offer](const Notice& notice) { return notice.offer == offer; });
+  }
   void clear() { list_.clear(); }
   const std::vector<Notice>& list() const { return list_; }
 

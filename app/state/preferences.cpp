@@ -4,7 +4,8 @@
 #include <cstdlib>
 #include <ostream>
 
-#include "app/io/files/files.hpp"
+#include "app/io/files/input_file.hpp"
+#include "app/io/files/output_file.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/base/error.hpp"
 
@@ -39,7 +40,7 @@ fs::path preferences_file() {
 Preferences load_preferences(const fs::path& file) {
   Preferences preferences;
   if (file.empty() || !fs::exists(file)) return preferences;
-  const Json json = parse_json(read_small_file(file), file.string());
+  const Json json = parse_json(InputFile(file).read_text(), file.string());
   check_format(json, kFormat, kVersion, file.string());
   check_keys(json, {"format", "version", "window-width", "window-height", "text-scale", "recent"},
              file.string());
@@ -48,6 +49,7 @@ Preferences load_preferences(const fs::path& file) {
                           std::clamp(json.value("window-height", preferences.window.height), 400, 16384)};
     preferences.text_scale = std::clamp(json.value("text-scale", preferences.text_scale), 0.5, 4.0);
     preferences.recent = json.value("recent", preferences.recent);
+    for (std::string& name : preferences.recent) name = unescape_bytes(name);
   } catch (const Json::exception& error) {
     throw Error(file.string() + ": " + error.what());
   }
@@ -55,16 +57,42 @@ Preferences load_preferences(const fs::path& file) {
 }
 
 void save_preferences(const Preferences& preferences, const fs::path& file) {
+  std::vector<std::string> recent = preferences.recent;
+  for (std::string& name : recent) name = escape_bytes(name);
   const Json json{{"format", kFormat},
                   {"version", kVersion},
                   {"window-width", preferences.window.width},
                   {"window-height", preferences.window.height},
                   {"text-scale", preferences.text_scale},
-                  {"recent", preferences.recent}};
-  fs::create_directories(file.parent_path());
-  write_file(file, [&](std::ostream& out) {
-    out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+                  {"recent", recent}};
+  fs::create_directories(fs::absolute(file).parent_path());
+  write_text(file, json.dump(2) + '\n');
+}
+
+PreferenceStore::PreferenceStore(fs::path file, Preferences& preferences, Notices& notices)
+    : unsaved_folder_(file.empty() ? "" : file.parent_path() / "unsaved"), preferences_(preferences) {
+  const bool usable = notices.attempt([&] {
+    try {
+      preferences = stored_ = load_preferences(file);
+    } catch (const NewerFormat&) {
+      throw;
+    } catch (const Error& damage) {
+      const InputFile damaged(file);
+      std::string outcome = "The defaults are in use";
+      if (damaged.size() > 0) {
+        const Destination aside(file.parent_path() / "damaged-preferences.json", IfTaken::kNextNumber);
+        outcome +=
+            ", and the file is kept as " + write_text(aside, damaged.read_up_to(0, damaged.size())).string();
+      }
+      save_preferences(stored_, file);
+      notices.warn(fmt::format("{}. {}", damage.what(), outcome));
+    }
   });
+  if (usable) file_ = std::move(file);
+}
+
+void PreferenceStore::save() {
+  if (!file_.empty() && preferences_ != stored_) save_preferences(preferences_, file_);
 }
 
 }  // namespace pixelrace

@@ -1,6 +1,8 @@
 #include "app/state/workbench.hpp"
 #include <utility>
 
+#include "render/scene/validation.hpp"
+
 namespace pixelrace {
 
 /// What belongs to the old cloud goes; the rest of the look stays.
@@ -8,6 +10,7 @@ Scene Workbench::scene_for(const Source& source) const {
   Scene next = scene;
   next.kind = SceneKind::kCloud;
   next.source = source;
+  next.fingerprints.clear();
   next.size = {};
   next.camera = {};
   next.viewpoints.clear();
@@ -16,13 +19,16 @@ Scene Workbench::scene_for(const Source& source) const {
   next.look.world_size = {};
   next.presentation = {};
   next.lab.inspect = {};
+  next.lab.run = {};
   return next;
 }
 
-void Workbench::start(const Scene& first, const std::vector<std::string>& files) {
-  show(first);
+void Workbench::start(const Scene& first, const std::vector<std::string>& files,
+                      const std::optional<Doubt>& doubt) {
+  show_stored(first, doubt);
   playing = files.empty();
   starting_ = arriving_.has_value();
+  start_failed_ = doubt && doubt->is_missing;
   if (first.source.depth.empty()) remember_on_arrival(files);
 }
 
@@ -33,26 +39,68 @@ void Workbench::remember_on_arrival(const std::vector<std::string>& files) {
 }
 
 void Workbench::open(const std::vector<std::string>& inputs, const Source& options) {
-  notices.attempt([&] {
-    Document document = open_inputs(inputs, !options.depth.empty());
-    if (document.lesson) {
-      start_lesson(std::move(*document.lesson));
-    } else {
-      Scene next = document.scene ? *document.scene : scene_for(options);
-      if (!document.clouds.empty()) next.source.inputs = document.clouds;
-      if (document.scene) {
-        show(next);
-        playing = false;
-      } else {
-        // Opening a file again reads it again: it may have changed.
-        start_loading(next, {});
-        arriving_ = next;
-        frozen = false;
-      }
-    }
+  opening_.start([=](Progress& progress) {
+    const bool rgbd = !options.depth.empty();
     // An RGB-D pair cannot be reopened from one name.
-    remember_on_arrival(options.depth.empty() ? inputs : std::vector<std::string>());
+    return Opened{open_inputs(inputs, rgbd, progress), options, rgbd ? std::vector<std::string>() : inputs};
   });
+}
+
+std::string Workbench::doubted_file() { return *doubted_scene_.source.files().at(doubted_file_); }
+
+void Workbench::locate(const std::string& file) {
+  Scene next = doubted_scene_;
+  *next.source.files().at(doubted_file_) = file;
+  start_failed_ = false;
+  opening_.start([=](Progress& progress) mutable {
+    const std::optional<Doubt> doubt =
+        locate_files(next, std::filesystem::path(file).parent_path(), progress);
+    return Opened{{.scene = next, .doubt = doubt}};
+  });
+}
+
+void Workbench::finish_opening() {
+  // Most documents open within this, and then in the frame that asked for them.
+  constexpr std::chrono::milliseconds kPatience(10);
+  try {
+    if (std::optional<Opened> opened = opening_.poll(kPatience)) take_in(std::move(*opened));
+  } catch (const Cancelled&) {
+    return;
+  } catch (const std::exception& error) {
+    notices.fail(error);
+  }
+}
+
+void Workbench::take_in(Opened opened) {
+  Document& document = opened.document;
+  if (document.lesson) {
+    start_lesson(std::move(*document.lesson));
+  } else if (document.scene) {
+    show_stored(*document.scene, document.doubt);
+    playing = false;
+  } else {
+    Scene next = scene_for(opened.options);
+    next.source.inputs = document.clouds;
+    validate(next);
+    // Opening a file again reads it again: it may have changed.
+    load_then_show(next, {});
+  }
+  if (!document.doubt || !document.doubt->is_missing) remember_on_arrival(opened.names);
+}
+
+void Workbench::show_stored(const Scene& stored, const std::optional<Doubt>& doubt) {
+  notices.withdraw(Notice::Offer::kLocate);
+  if (doubt) {
+    doubted_scene_ = stored;
+    doubted_file_ = doubt->file;
+    notices.post(doubt->is_missing ? Notice::Kind::kError : Notice::Kind::kWarning, doubt->message,
+                 Notice::Offer::kLocate);
+    if (doubt->is_missing) return;
+  }
+  mark_stored(stored);
+  const bool is_stale = stored.is_cloud() && !stored.fingerprints.empty() && loaded_.whole != nullptr &&
+                        stored.fingerprints != loaded_.whole->fingerprints;
+  is_stale ? load_then_show(stored, {}) : show(stored);
 }
 
 void Workbench::open_demo(Demo demo) { show(scene_for({.demo = demo})); }
@@ -67,35 +115,71 @@ void Workbench::switch_to(SceneKind kind) {
 }
 
 void Workbench::show(const Scene& next) {
-  frozen = false;
+  if (!notices.attempt([&] { validate(next); })) return;
+  opening_.drop();
+  if (next.is_cloud() && !loaded_.serves(next)) return load_then_show(next, loaded_);
   end_loading();
-  if (!next.is_cloud() || loaded_.serves(next)) {
-    scene = next;
+  arrive(next);
+}
+
+void Workbench::load_then_show(const Scene& next, const Loaded& previous) {
+  end_loading();
+  start_loading(next, previous);
+  arriving_ = next;
+}
+
+void Workbench::arrive(const Scene& next) {
+  scene = next;
+  frozen = scene.is_cloud() && scene.lab.run.given;
+}
+
+void Workbench::vet() {
+  if (!frozen) scene.lab.run = {};
+  if (scene == valid_scene_) return;
+  if (notices.attempt([&] { validate(scene); })) {
+    valid_scene_ = scene;
   } else {
-    start_loading(next, loaded_);
-    arriving_ = next;
+    scene = valid_scene_;
   }
 }
 
+bool Workbench::stop_work() {
+  opening_.drop();
+  end_loading();
+  return opening_.is_quiet() && job_.is_quiet();
+}
+
+Workbench::Marks Workbench::marks_of(const Scene& scene) {
+  const Presentation& shown = scene.presentation;
+  return {{scene.look.clip_min, scene.look.clip_max, shown.measure_from, shown.measure_to}, scene.viewpoints};
+}
+
+bool Workbench::has_unsaved_marks() const {
+  const Marks marks = marks_of(scene);
+  return marks != Marks() && marks != stored_marks_;
+}
+
 void Workbench::start_loading(const Scene& wanted, const Loaded& previous) {
-  job_.emplace([wanted, previous](Progress& progress) { return load_model(wanted, previous, progress); });
+  job_.start([wanted, previous](Progress& progress) { return load_model(wanted, previous, progress); });
 }
 
 void Workbench::end_loading() {
-  job_.reset();
+  job_.drop();
   arriving_.reset();
   arriving_files_.clear();
 }
 
 void Workbench::finish_loading() {
   try {
-    Loaded result = job_->take();
+    std::optional<Loaded> finished = job_.poll();
+    if (!finished) return;
+    Loaded& result = *finished;
     if (result.whole != loaded_.whole) {
       for (const std::string& warning : result.whole->warnings) notices.warn(warning);
       if (!result.model->paint.note.empty()) notices.info(result.model->paint.note);
     }
     loaded_ = std::move(result);
-    if (arriving_) scene = *arriving_;
+    if (arriving_) arrive(*arriving_);
     for (const std::string& file : arriving_files_) preferences.remember(file);
   } catch (const std::exception& error) {
     const bool cancelled = dynamic_cast<const Cancelled*>(&error) != nullptr;
@@ -117,8 +201,9 @@ void Workbench::finish_loading() {
 }
 
 void Workbench::update() {
-  if (job_ && job_->is_done()) finish_loading();
-  if (!job_ && scene.is_cloud() && !loaded_.serves(scene)) start_loading(scene, loaded_);
+  finish_opening();
+  finish_loading();
+  if (!job_.is_running() && scene.is_cloud() && !loaded_.serves(scene)) start_loading(scene, loaded_);
 }
 
 void Workbench::mark_drawn() {
@@ -128,15 +213,16 @@ void Workbench::mark_drawn() {
 }
 
 bool Workbench::return_to_drawn() {
-  if (scene == drawn_scene_ && model() == drawn_loaded_.model) return false;
+  if (!drawn_scene_ || (scene == drawn_scene_ && model() == drawn_loaded_.model)) return false;
+  opening_.drop();
   end_loading();
-  scene = drawn_scene_;
+  scene = *drawn_scene_;
   loaded_ = drawn_loaded_;
   return true;
 }
 
 void Workbench::commit() {
-  if (!job_) history_.commit(scene);
+  if (!job_.is_running()) history_.commit(scene);
 }
 
 void Workbench::undo() {
@@ -157,7 +243,7 @@ void Workbench::start_lesson(Lesson lesson, size_t step) {
 void Workbench::go_to_step(size_t step) {
   if (!lesson_ || step >= lesson_->steps.size()) return;
   step_ = step;
-  show(lesson_->steps[step].scene);
+  show_stored(lesson_->steps[step].scene, lesson_->steps[step].doubt);
 }
 
 }  // namespace pixelrace

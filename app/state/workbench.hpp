@@ -29,11 +29,16 @@ class Workbench {
   const Loaded& loaded() const { return loaded_; }
 
   /// Shows the scene of the command line, which named `files`.
-  void start(const Scene& first, const std::vector<std::string>& files);
+  void start(const Scene& first, const std::vector<std::string>& files,
+             const std::optional<Doubt>& doubt = {});
   bool start_failed() const { return start_failed_; }
 
   /// Clouds, a scene, a picture with a scene, or a lesson. `options` holds the columns or the RGB-D pair.
   void open(const std::vector<std::string>& inputs, const Source& options = {});
+  /// The name of the file that the last notice offered to locate.
+  std::string doubted_file();
+  /// Opens that scene again with `file` in its place. Its other files are looked for beside that one.
+  void locate(const std::string& file);
   void open_demo(Demo demo);
   void switch_to(SceneKind kind);
   /// Switches to `next` as soon as its cloud is ready.
@@ -41,8 +46,12 @@ class Workbench {
 
   /// Takes in a finished load, and starts one if the scene needs it.
   void update();
+  /// Takes back an edit that left the scene invalid. Call it between the panels and the drawing.
+  void vet();
+  /// Cancels all work. Returns whether it has ended.
+  bool stop_work();
   /// Null unless something is loading.
-  Progress* loading() { return job_ ? &job_->progress() : nullptr; }
+  Progress* loading() { return opening_.is_running() ? opening_.progress() : job_.progress(); }
 
   /// Another scene is on its way.
   bool is_switching() const { return arriving_.has_value(); }
@@ -51,6 +60,11 @@ class Workbench {
   void mark_drawn();
   /// Returns false if there is nothing else to return to.
   bool return_to_drawn();
+
+  /// The clip box, measurement and viewpoints of `stored` are in a file.
+  void mark_stored(const Scene& stored) { stored_marks_ = marks_of(stored); }
+  /// Some would be lost with the window.
+  bool has_unsaved_marks() const;
 
   /// Ends a gesture, for undo.
   void commit();
@@ -66,6 +80,26 @@ class Workbench {
   size_t step() const { return step_; }
 
  private:
+  struct Opened {
+    Document document;
+    Source options;
+    /// For the recent files.
+    std::vector<std::string> names;
+  };
+
+  struct Marks {
+    std::array<Auto<3>, 4> places;
+    std::vector<Viewpoint> viewpoints;
+
+    bool operator==(const Marks&) const = default;
+  };
+
+  static Marks marks_of(const Scene& scene);
+  void finish_opening();
+  void take_in(Opened opened);
+  void show_stored(const Scene& stored, const std::optional<Doubt>& doubt);
+  void arrive(const Scene& next);
+  void load_then_show(const Scene& next, const Loaded& previous);
   Scene scene_for(const Source& source) const;
   void start_loading(const Scene& wanted, const Loaded& previous);
   /// Cancels the job if it still runs, and forgets what waited for it.
@@ -74,12 +108,18 @@ class Workbench {
   void remember_on_arrival(const std::vector<std::string>& files);
 
   Loaded loaded_;
-  std::optional<Job<Loaded>> job_;
+  LatestJob<Opened> opening_;
+  LatestJob<Loaded> job_;
   /// The scene that takes over when the job ends, if it is not the present one.
   std::optional<Scene> arriving_;
   std::vector<std::string> arriving_files_;
 
-  Scene drawn_scene_;
+  Scene valid_scene_;
+  /// What locate() works on.
+  Scene doubted_scene_;
+  size_t doubted_file_ = 0;
+  Marks stored_marks_;
+  std::optional<Scene> drawn_scene_;
   Loaded drawn_loaded_;
   History history_;
   std::optional<Lesson> lesson_;

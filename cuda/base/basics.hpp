@@ -68,4 +68,8 @@ PR_HD constexpr T clamped(T value, T low, T high) {
   return lesser(greater(value, low), high);
 }
 
+PR_HD constexpr size_t blocks_for(size_t items, size_t per_block) {
+  return items / per_block + (items % per_block != 0 ? 1 : 0);
+}
+
 }  // namespace pixelrace

@@ -5,8 +5,10 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <variant>
 
+#include "cuda/base/progress.hpp"
 #include "cuda/kernels/clusters/blend.hpp"
 #include "cuda/kernels/depth/list.hpp"
 #include "cuda/kernels/faults.hpp"
@@ -20,6 +22,17 @@ using PixelPass = std::variant<PackCells, SpreadCentres, Resolve, Shade, TallyPi
                                PaintFaults, PaintCounts, AverageFrontPoints>;
 /// Called with each index below its `count`.
 using IndexPass = std::variant<SurveyPoints, SumFrontPoints>;
+
+/// The most memory operations that one call of a pass may make, give or take a small factor. Back ends
+/// cut long work into pieces by it.
+template <class Pass>
+size_t cost_of(const Pass& pass) {
+  if constexpr (requires { pass.cost(); }) {
+    return pass.cost();
+  } else {
+    return 1;
+  }
+}
 
 struct PassTime {
   const char* name;
@@ -40,17 +53,35 @@ struct Contest {
   Target target;
 };
 
+struct Abilities {
+  /// As --backend spells it.
+  const char* name;
+  std::string device;
+  /// Back ends with the same number can read each other's buffers.
+  int memory;
+  /// A racy depth test is acted out from a seed, and does not really race.
+  bool simulates_races;
+  /// One more frame costs next to nothing, so frames are worth repeating, checking and warming up with.
+  bool frames_are_cheap;
+  /// The most points that it draws with a thread each while the window stays fluid.
+  size_t live_points;
+
+  static constexpr int kHostMemory = -1;
+  bool works_in_host_memory() const { return memory == kHostMemory; }
+};
+
 class Backend {
  public:
-  Backend() = default;
+  explicit Backend(Abilities abilities) : abilities_(std::move(abilities)) {}
   Backend(const Backend&) = delete;
   Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
 
-  /// The CPU back end works in host memory, and only simulates races.
-  virtual bool is_cpu() const = 0;
-  const char* name() const { return is_cpu() ? "cpu" : "cuda"; }
-  virtual const std::string& device_name() const = 0;
+  const Abilities& abilities() const { return abilities_; }
+
+  /// Long passes report to `progress`, which can cancel them. Null stops that.
+  void watch(Progress* progress) { progress_ = progress; }
+  Progress& progress() { return progress_ != nullptr ? *progress_ : unwatched_; }
 
   /// Throws DeviceMemoryError, with the figures, unless `bytes` more would fit.
   virtual void require_memory(size_t bytes, const std::string& purpose) = 0;
@@ -63,7 +94,7 @@ class Backend {
   virtual void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) = 0;
   virtual void run(const PixelPass& pass) = 0;
   virtual void run(const IndexPass& pass) = 0;
-  /// Any test but DepthTest::kAtomic, which is draw_clusters.
+  /// Any test that has a thread for each point.
   virtual void draw_points(DepthTest test, const DrawPoints& draw) = 0;
   /// Clears `cells`, which cover the projection's rect, and leaves each pixel's nearest point in them.
   virtual void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) = 0;
@@ -79,6 +110,11 @@ class Backend {
   virtual std::span<const PassTime> finish() = 0;
 
   static constexpr size_t kMaxMarks = 16;
+
+ private:
+  Abilities abilities_;
+  Progress unwatched_;
+  Progress* progress_ = nullptr;
 };
 
 inline double total_ms(std::span<const PassTime> passes) {

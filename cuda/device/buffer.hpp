@@ -30,9 +30,9 @@ class Buffer {
     return data_;
   }
 
-  /// Where the back end can read `host`: a copy, or on the CPU the array itself.
+  /// Where the back end can read `host`: a copy, or the array itself if that will do.
   const T* mirror(std::span<const T> host) {
-    if (backend_.is_cpu()) return host.data();
+    if (backend_.abilities().works_in_host_memory()) return host.data();
     backend_.upload(reserve(host.size()), host.data(), host.size_bytes());
     return data_;
   }

@@ -17,6 +17,8 @@ __global__ void contest_kernel(Contest contest) {
   kTest(contest.target, Fragment{round, contest.depths[round * Contest::kThreads + thread], thread});
 }
 
+__global__ void probe_kernel() {}
+
 std::string gigabytes(size_t bytes) {
   std::array<char, 32> text{};
   std::snprintf(text.data(), text.size(), "%.2f GB", static_cast<double>(bytes) / 1e9);
@@ -25,25 +27,32 @@ std::string gigabytes(size_t bytes) {
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(std::string device_name) : device_name_(std::move(device_name)), clusters_(*this) {
+  explicit CudaBackend(const GpuInfo& gpu)
+      : Backend({.name = "cuda",
+                 .device = gpu.name,
+                 .memory = gpu.device,
+                 .simulates_races = false,
+                 .frames_are_cheap = true,
+                 .live_points = 20'000'000}),
+        stream_(gpu.device),
+        clusters_(*this, stream_) {
     for (cudaEvent_t& event : events_) check(cudaEventCreate(&event), "creating a timer");
   }
   ~CudaBackend() override {
     for (cudaEvent_t event : events_) cudaEventDestroy(event);
   }
 
-  bool is_cpu() const override { return false; }
-  const std::string& device_name() const override { return device_name_; }
-
   void require_memory(size_t bytes, const std::string& purpose) override {
+    stream_.select_device();
     size_t free = 0, total = 0;
     check(cudaMemGetInfo(&free, &total), "asking for the free memory");
     if (bytes <= free) return;
-    throw DeviceMemoryError(purpose + " needs " + gigabytes(bytes) + " of GPU memory, but " + device_name_ +
-                            " has " + gigabytes(free) + " free of " + gigabytes(total));
+    throw DeviceMemoryError(purpose + " needs " + gigabytes(bytes) + " of GPU memory, but " +
+                            abilities().device + " has " + gigabytes(free) + " free of " + gigabytes(total));
   }
 
   void* allocate(size_t bytes) override {
+    stream_.select_device();
     void* memory = nullptr;
     const cudaError_t status = cudaMalloc(&memory, bytes);
     if (status == cudaErrorMemoryAllocation) {
@@ -57,32 +66,35 @@ class CudaBackend final : public Backend {
   void release(void* memory, size_t /*bytes*/) noexcept override { cudaFree(memory); }
 
   void fill(void* memory, uint8_t value, size_t bytes) override {
-    check(cudaMemsetAsync(memory, value, bytes, kStream), "clearing a buffer");
+    check(cudaMemsetAsync(memory, value, bytes, stream_.use()), "clearing a buffer");
   }
   void upload(void* to, const void* from, size_t bytes) override {
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), "copying to the GPU");
+    constexpr size_t kPiece = size_t{1} << 27;
+    progress().begin_part(bytes);
+    for (size_t at = 0; at < bytes; at += kPiece) {
+      copy(static_cast<char*>(to) + at, static_cast<const char*>(from) + at, lesser(bytes - at, kPiece),
+           cudaMemcpyHostToDevice, "copying to the GPU");
+      progress().advance_part(kPiece);
+    }
   }
   void download(void* to, const void* from, size_t bytes) override {
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "copying from the GPU");
+    copy(to, from, bytes, cudaMemcpyDeviceToHost, "copying from the GPU");
   }
 
   void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) override {
-    launch_pixel_kernel(kernel, [&](const auto& body) { launch_paint(body, width, height, pixels); });
+    launch_pixel_kernel(kernel,
+                        [&](const auto& body) { launch_paint(stream_, body, width, height, pixels); });
   }
   void run(const PixelPass& pass) override {
-    std::visit([](const auto& body) { launch_pixels(body); }, pass);
+    std::visit([this](const auto& body) { launch_pixels(stream_, progress(), body); }, pass);
   }
   void run(const IndexPass& pass) override {
-    std::visit([](const auto& body) { launch_indices(body, 256); }, pass);
+    std::visit([this](const auto& body) { launch_indices(stream_, progress(), body, 256); }, pass);
   }
 
   void draw_points(DepthTest test, const DrawPoints& draw) override {
-    const auto launch = [&](const auto& pass) { launch_indices(pass, draw.block_size); };
-    if (test == DepthTest::kNone) return launch(DrawWith<no_test>{draw});
-    if (test == DepthTest::kNaive) return launch(DrawWith<naive_test>{draw});
-    if (test == DepthTest::kVolatile) return launch(DrawWith<volatile_test>{draw});
-    if (test == DepthTest::kAtomicDepth) return launch(DrawWith<atomic_depth_test>{draw});
-    launch_exact_test(test, draw, launch);
+    launch_depth_test(test, draw,
+                      [&](const auto& pass) { launch_indices(stream_, progress(), pass, draw.block_size); });
   }
 
   void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
@@ -90,7 +102,7 @@ class CudaBackend final : public Backend {
   }
 
   void draw_baseline(const Point* points, size_t count, const Projection& projection, Cell* cells) override {
-    baseline_kernel<<<blocks_for(count, 256), 256, 0, kStream>>>(points, count, projection, cells);
+    baseline_kernel<<<blocks_for(count, 256), 256, 0, stream_.use()>>>(points, count, projection, cells);
     check(cudaGetLastError(), "launching the baseline");
   }
 
@@ -98,21 +110,21 @@ class CudaBackend final : public Backend {
     const unsigned blocks = contest.rounds * (contest.across_blocks ? Contest::kThreads : 1);
     const unsigned threads = contest.across_blocks ? 1 : Contest::kThreads;
     const auto kernel = contest.atomic ? contest_kernel<depth_pass> : contest_kernel<naive_test>;
-    kernel<<<blocks, threads, 0, kStream>>>(contest);
+    kernel<<<blocks, threads, 0, stream_.use()>>>(contest);
     check(cudaGetLastError(), "launching the five threads");
   }
 
   void start_timing() override {
     marks_ = 0;
-    check(cudaEventRecord(events_[0], kStream), "starting a timer");
+    check(cudaEventRecord(events_[0], stream_.use()), "starting a timer");
   }
   void mark(const char* name) override {
     if (marks_ == kMaxMarks) return;
     times_[marks_++].name = name;
-    check(cudaEventRecord(events_[marks_], kStream), "marking a pass");
+    check(cudaEventRecord(events_[marks_], stream_.use()), "marking a pass");
   }
   std::span<const PassTime> finish() override {
-    check(cudaStreamSynchronize(kStream), "running the kernels");
+    stream_.wait("running the kernels");
     for (size_t i = 0; i < marks_; ++i) {
       float ms = 0;
       check(cudaEventElapsedTime(&ms, events_[i], events_[i + 1]), "reading a timer");
@@ -122,7 +134,12 @@ class CudaBackend final : public Backend {
   }
 
  private:
-  std::string device_name_;
+  void copy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, const char* doing) {
+    check(cudaMemcpyAsync(to, from, bytes, kind, stream_.use()), doing);
+    stream_.wait(doing);
+  }
+
+  Stream stream_;
   ClusterDrawer clusters_;
   std::array<cudaEvent_t, kMaxMarks + 1> events_{};
   std::array<PassTime, kMaxMarks> times_{};
@@ -131,10 +148,18 @@ class CudaBackend final : public Backend {
 
 }  // namespace
 
+void run_probe(const Stream& stream) {
+  constexpr const char* kDoing = "trying a kernel";
+  probe_kernel<<<1, 1, 0, stream.use()>>>();
+  check(cudaGetLastError(), kDoing);
+  stream.wait(kDoing);
+}
+
 std::unique_ptr<Backend> make_cuda_backend() {
   const GpuInfo gpu = query_gpu();
-  if (!gpu.problem.empty()) throw Error(gpu.problem);
-  return std::make_unique<CudaBackend>(gpu.name);
+  if (gpu.name.empty()) throw NoDeviceError(gpu.problem);
+  if (!gpu.problem.empty()) throw DeviceError(gpu.name + ": " + gpu.problem);
+  return std::make_unique<CudaBackend>(gpu);
 }
 
 }  // namespace pixelrace

@@ -1,13 +1,30 @@
 // The launch shapes. What each thread does lives in kernels/.
 #pragma once
 
+#include "cuda/device/backend.hpp"
 #include "cuda/device/runtime.hpp"
-#include "cuda/kernels/projection.hpp"
 
 namespace pixelrace {
 
-inline unsigned blocks_for(size_t work, size_t per_block) {
-  return static_cast<unsigned>((work + per_block - 1) / per_block);
+/// A GPU that drives a display is reset if one launch takes a few seconds. This many memory operations take
+/// a slow card a tenth of a second.
+constexpr size_t kCostOfALaunch = size_t{1} << 28;
+
+/// Calls `launch(first, count)` for pieces of `units`, which each cost `cost`, and lets the work be
+/// cancelled.
+template <class Launch>
+void launch_in_pieces(const Stream& stream, Progress& progress, size_t units, size_t cost,
+                      const Launch& launch) {
+  constexpr size_t kLaunchesInFlight = 8;
+  const size_t piece = greater(kCostOfALaunch / cost, size_t{1});
+  progress.begin_part(units);
+  for (size_t first = 0, launches = 1; first < units; first += piece, ++launches) {
+    launch(first, lesser(units - first, piece));
+    check(cudaGetLastError(), "launching a kernel");
+    if (launches % kLaunchesInFlight != 0) continue;
+    stream.wait("running the kernels");
+    progress.advance_part(piece * kLaunchesInFlight);
+  }
 }
 
 /// Each thread paints four neighbours and stores them as 16 bytes, on several rows. With one pixel a
@@ -34,26 +51,29 @@ __global__ void paint_kernel(const __grid_constant__ Kernel kernel, int width, i
 }
 
 template <class Kernel>
-void launch_paint(const Kernel& kernel, int width, int height, Rgba* pixels) {
+void launch_paint(const Stream& stream, const Kernel& kernel, int width, int height, Rgba* pixels) {
   const dim3 grid(blocks_for(width, 4 * 128), blocks_for(height, kPaintRows));
-  paint_kernel<<<grid, 128, 0, kStream>>>(kernel, width, height, pixels);
+  paint_kernel<<<grid, 128, 0, stream.use()>>>(kernel, width, height, pixels);
   check(cudaGetLastError(), "launching a pixel kernel");
 }
 
 template <class Pass>
-__global__ void pixel_kernel(const __grid_constant__ Pass pass) {
+__global__ void pixel_kernel(const __grid_constant__ Pass pass, int top, int bottom) {
   const int x = pass.rect.left + blockIdx.x * blockDim.x + threadIdx.x;
-  const int y = pass.rect.top + blockIdx.y * blockDim.y + threadIdx.y;
-  if (x < pass.rect.right && y < pass.rect.bottom) pass(x, y);
+  const int y = top + blockIdx.y * blockDim.y + threadIdx.y;
+  if (x < pass.rect.right && y < bottom) pass(x, y);
 }
 
 template <class Pass>
-void launch_pixels(const Pass& pass) {
+void launch_pixels(const Stream& stream, Progress& progress, const Pass& pass) {
   if (pass.rect.empty()) return;
-  const dim3 block(32, 16);
-  const dim3 grid(blocks_for(pass.rect.width(), block.x), blocks_for(pass.rect.height(), block.y));
-  pixel_kernel<<<grid, block, 0, kStream>>>(pass);
-  check(cudaGetLastError(), "launching a pass over the pixels");
+  const size_t cost = pass.rect.width() * cost_of(pass);
+  launch_in_pieces(stream, progress, pass.rect.height(), cost, [&](size_t first, size_t rows) {
+    const dim3 block(32, 16);
+    const dim3 grid(blocks_for(pass.rect.width(), block.x), blocks_for(rows, block.y));
+    const int top = pass.rect.top + static_cast<int>(first);
+    pixel_kernel<<<grid, block, 0, stream.use()>>>(pass, top, top + static_cast<int>(rows));
+  });
 }
 
 template <class Pass>
@@ -63,13 +83,13 @@ __global__ void __launch_bounds__(1024) index_kernel(const __grid_constant__ Pas
 }
 
 template <class Pass>
-void launch_indices(const Pass& pass, int block_size) {
-  const size_t per_launch = (size_t{1} << 30) * block_size;  // a grid holds fewer than 2^31 blocks
-  for (size_t first = 0; first < pass.count; first += per_launch) {
-    const unsigned blocks = blocks_for(lesser(pass.count - first, per_launch), block_size);
-    index_kernel<<<blocks, block_size, 0, kStream>>>(pass, first);
-    check(cudaGetLastError(), "launching a pass over the points");
-  }
+void launch_indices(const Stream& stream, Progress& progress, const Pass& pass, int block_size) {
+  // A block of one thread takes as long as a whole warp does.
+  const size_t cost = greater(block_size, 32) * cost_of(pass);
+  launch_in_pieces(stream, progress, blocks_for(pass.count, block_size), cost,
+                   [&](size_t first, size_t blocks) {
+                     index_kernel<<<blocks, block_size, 0, stream.use()>>>(pass, first * block_size);
+                   });
 }
 
 }  // namespace pixelrace

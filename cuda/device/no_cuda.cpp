@@ -10,9 +10,12 @@ constexpr const char* kProblem = "this build has no CUDA back end: install the C
 }  // namespace
 
 GpuInfo query_gpu() { return {.problem = kProblem}; }
-std::unique_ptr<Backend> make_cuda_backend() { throw Error(kProblem); }
-std::shared_ptr<void> allocate_pinned(size_t /*bytes*/) { throw Error(kProblem); }
-std::string interop_problem() { return kProblem; }
-std::unique_ptr<SharedBuffer> share_gl_buffer(unsigned /*gl_buffer*/) { throw Error(kProblem); }
+void prefer_gpu_of_screen() {}
+std::unique_ptr<Backend> make_cuda_backend() { throw NoDeviceError(kProblem); }
+std::shared_ptr<void> allocate_pinned(size_t /*bytes*/) { throw NoDeviceError(kProblem); }
+std::string interop_problem(int /*device*/) { return kProblem; }
+std::unique_ptr<SharedBuffer> share_gl_buffer(int /*device*/, unsigned /*gl_buffer*/) {
+  throw NoDeviceError(kProblem);
+}
 
 }  // namespace pixelrace

@@ -18,9 +18,10 @@ PR_HD constexpr Rgb colour_of(Fault fault) {
   return fault == Fault::kLostUpdate ? 0xF08C00 : fault == Fault::kMismatch ? 0x3D9BFF : 0xFFFFFF;
 }
 
+/// A pixel is wrong when its depth or its colour is not the nearest point's.
 /// `colour_exists`: some point that landed on the pixel has the colour that it shows.
 PR_HD Fault classify(Cell drawn, Cell exact, bool colour_exists) {
-  if (colour_of(drawn) == colour_of(exact)) return Fault::kNone;
+  if (drawn == exact) return Fault::kNone;
   if (!colour_exists) return Fault::kTorn;
   return depth_of(drawn) == depth_of(exact) ? Fault::kMismatch : Fault::kLostUpdate;
 }
@@ -33,6 +34,8 @@ struct SurveyPoints {
   const Cell* drawn;
   uint8_t* colour_exists;
   uint32_t* crowd;  // may be null
+
+  size_t cost() const { return view.splat.area(); }
 
   PR_HD void operator()(size_t thread) const {
     view.for_each_fragment(points[thread], [&](Fragment f) {
@@ -89,14 +92,14 @@ struct TallyPixels {
 struct TrackFlicker {
   PixelRect rect;
   const Cell* drawn;
-  Rgb* previous;
+  Cell* previous;
   uint32_t* changes;
   bool first_frame;
 
   PR_HD void operator()(int x, int y) const {
     const uint32_t i = rect.index(x, y);
-    changes[i] = first_frame ? 0 : changes[i] + (colour_of(drawn[i]) != previous[i] ? 1 : 0);
-    previous[i] = colour_of(drawn[i]);
+    changes[i] = first_frame ? 0 : changes[i] + (drawn[i] != previous[i] ? 1 : 0);
+    previous[i] = drawn[i];
   }
 };
 

@@ -102,6 +102,9 @@ struct Splat {
     return round ? size | 1 : size;  // discs nest only if they share a centre
   }
 
+  /// The most pixels that one point covers.
+  size_t area() const { return static_cast<size_t>(pixels) * pixels; }
+
   /// How far outside the image a centre can be and still reach it.
   PR_HD int reach() const { return pixels / 2; }
 

@@ -28,6 +28,8 @@ struct SpreadCentres {
   const Cell* centres;
   Cell* cells;
 
+  size_t cost() const { return view.splat.area(); }
+
   PR_HD void operator()(int x, int y) const {
     const Cell cell = centres[rect.index(x, y)];
     if (cell == kEmptyCell) return;

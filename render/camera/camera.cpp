@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <limits>
 
-#include "cuda/base/error.hpp"
+#include "render/scene/validation.hpp"
 
 namespace pixelrace {
 namespace {
+
+/// Whether an RGB-D frame is seen through a lens other than the one that took it.
+bool is_second_camera(const CameraSettings& settings, const Intrinsics& sensor) {
+  return settings.intrinsics.given && settings.intrinsics.values != sensor.numbers();
+}
 
 Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, Size size) {
   std::optional<Intrinsics> pinhole = model.cloud->sensor;
@@ -15,8 +20,8 @@ Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, 
   }
   if (settings.intrinsics.given) {
     const auto& [fx, fy, cx, cy] = settings.intrinsics.values;
-    if (fx <= 0 || fy <= 0) throw UsageError("intrinsics: the focal lengths fx and fy must be above zero");
-    const Size known = pinhole ? Size{pinhole->width, pinhole->height} : size;
+    const Size known =
+        pinhole && !is_second_camera(settings, *pinhole) ? Size{pinhole->width, pinhole->height} : size;
     pinhole = {fx,
                fy,
                cx,
@@ -42,29 +47,17 @@ Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, 
 }
 
 void aim(Camera& camera, const glm::dvec3& forward, const CameraSettings& settings) {
+  check_sight(forward, settings.up);
   camera.forward = forward;
   glm::dvec3 right = glm::cross(forward, settings.up.given ? to_vector(settings.up) : camera.sky);
-  if (settings.up.given && !(glm::length(right) > 1e-9 * glm::length(to_vector(settings.up)))) {
-    throw UsageError("up: expected a direction across the line of sight, found one along it");
-  }
   if (!settings.up.given && glm::length(right) < 1e-9) right = glm::cross(forward, Compass(camera.sky).north);
   camera.right = glm::normalize(right);
   camera.down = glm::cross(forward, camera.right);
 }
 
 void apply_extrinsic(Camera& camera, const std::array<double, 16>& m) {
-  if (m[12] != 0 || m[13] != 0 || m[14] != 0 || m[15] != 1) {
-    throw UsageError(
-        "extrinsic: expected the last row to be 0,0,0,1; give the matrix row by row, not by columns");
-  }
   camera.right = {m[0], m[1], m[2]}, camera.down = {m[4], m[5], m[6]}, camera.forward = {m[8], m[9], m[10]};
   const glm::dmat3 rotation = glm::transpose(glm::dmat3(camera.right, camera.down, camera.forward));
-  const bool rigid = glm::length(glm::cross(camera.right, camera.down) - camera.forward) < 0.02 &&
-                     std::fabs(glm::length(camera.right) - 1) < 0.01 &&
-                     std::fabs(glm::length(camera.down) - 1) < 0.01 &&
-                     std::fabs(glm::dot(camera.right, camera.down)) < 0.01;
-  if (!rigid)
-    throw UsageError("extrinsic: expected a rotation in the top left 3x3, found a scale, shear or mirror");
   // The true inverse, so that a rotation typed to a few digits is still applied exactly as given.
   camera.eye = glm::inverse(rotation) * -glm::dvec3(m[3], m[7], m[11]) / camera.stretch;
 }
@@ -111,9 +104,11 @@ void back_away(Camera& camera, const glm::dvec3& pivot, const Survey& survey, co
 }
 
 /// How many pixels across one of an RGB-D frame's own becomes: 1 at the sensor's size.
-double enlargement(const PointCloud& cloud, Size size) {
+double enlargement(const PointCloud& cloud, const Camera& camera, Size size) {
   const Intrinsics sensor = cloud.sensor.value_or(Intrinsics());
   if (sensor.width < 1 || sensor.height < 1) return 1;
+  if (camera.is_second_camera)
+    return std::ceil(std::max(camera.lens.fx / sensor.fx, camera.lens.fy / sensor.fy));
   return std::ceil(std::min(static_cast<double>(size.width) / sensor.width,
                             static_cast<double>(size.height) / sensor.height));
 }
@@ -122,7 +117,7 @@ Splat make_splat(const Camera& camera, const Look& look, const Model& model, Siz
   Splat splat{.round = look.shape == PointShape::kRound};
   if (!look.world_size.given && (look.point_size.given || model.cloud->sensor)) {
     const double wanted =
-        look.point_size.given ? look.point_size[0] * supersample : enlargement(*model.cloud, size);
+        look.point_size.given ? look.point_size[0] * supersample : enlargement(*model.cloud, camera, size);
     splat.pixels = static_cast<int>(std::min<double>(wanted, kMaxPointSize));
     return splat;
   }
@@ -134,12 +129,7 @@ Splat make_splat(const Camera& camera, const Look& look, const Model& model, Siz
   // Left to itself, a sparse cloud is drawn as dots rather than as slabs.
   const int limit =
       std::min(look.world_size.given ? 64 * supersample : std::max(size.height / 60, 2), kMaxPointSize - 1);
-  double nearest = std::numeric_limits<double>::max();
-  for (int corner = 0; corner < 8; ++corner) {
-    const glm::bvec3 upper((corner & 1) != 0, (corner & 2) != 0, (corner & 4) != 0);
-    nearest =
-        std::min(nearest, camera.to_camera_space(glm::mix(model.cloud->min, model.cloud->max, upper)).z);
-  }
+  const double nearest = camera.nearest_depth_in(model.cloud->min, model.cloud->max);
   // A dense cloud seen from afar comes out at one pixel, and then needs no spreading at all.
   const double largest = std::ceil(world_size / camera.pixel_width_at(std::max(nearest, 1e-30)));
   splat.pixels = static_cast<int>(std::clamp<double>(largest, 1, limit)) | (splat.round ? 1 : 0);
@@ -156,6 +146,10 @@ glm::dvec3 Camera::to_camera_space(const glm::dvec3& place) const {
   return {glm::dot(right, offset), glm::dot(down, offset), glm::dot(forward, offset)};
 }
 
+double Camera::nearest_depth_in(const glm::dvec3& low, const glm::dvec3& high) const {
+  return to_camera_space(glm::mix(low, high, glm::lessThan(forward, glm::dvec3(0)))).z;
+}
+
 glm::dvec3 Camera::project(const glm::dvec3& place) const {
   const glm::dvec3 p = to_camera_space(place);
   const double divisor = orthographic ? 1 : p.z;
@@ -169,6 +163,7 @@ glm::dvec3 Camera::unproject(double u, double v, double depth) const {
 }
 
 Camera resolve_camera(const CameraSettings& settings, const Model& model, Size size) {
+  check_camera(settings);
   const bool placed = settings.eye.given || settings.extrinsic.given;
   Camera camera{.stretch = settings.stretch.given ? to_vector(settings.stretch)
                            : placed               ? glm::dvec3(1)
@@ -176,6 +171,8 @@ Camera resolve_camera(const CameraSettings& settings, const Model& model, Size s
                 .sky = model.up(settings.up_axis),
                 .lens = perspective_lens(settings, model, size),
                 .orthographic = settings.lens == Lens::kOrthographic};
+  camera.is_second_camera =
+      !camera.orthographic && model.cloud->sensor && is_second_camera(settings, *model.cloud->sensor);
   const glm::dvec3 pivot = settings.target.given ? to_vector(settings.target) : model.survey.centre();
   const bool at_sensor =
       model.cloud->sensor && !settings.target.given && !settings.up.given && settings.preset == Preset::kAuto;
@@ -183,8 +180,7 @@ Camera resolve_camera(const CameraSettings& settings, const Model& model, Size s
     const glm::dvec3 sight = (pivot - to_vector(settings.eye)) * camera.stretch;
     camera.eye = to_vector(settings.eye);
     camera.distance = glm::length(sight);
-    if (camera.distance == 0)
-      throw UsageError("eye and target are the same point, so the camera looks nowhere");
+    check_sight(sight, settings.up);
     aim(camera, sight / camera.distance, settings);
   } else if (settings.extrinsic.given || at_sensor) {
     if (settings.extrinsic.given) apply_extrinsic(camera, settings.extrinsic.values);

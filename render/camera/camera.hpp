@@ -6,9 +6,6 @@
 
 namespace pixelrace {
 
-inline glm::dvec3 to_vector(const Auto<3>& value) { return {value[0], value[1], value[2]}; }
-inline Auto<3> to_setting(const glm::dvec3& v) { return Auto<3>::of({v.x, v.y, v.z}); }
-
 /// A camera with nothing left automatic. Directions and distances are in stretched space; places are in
 /// the file's coordinates.
 struct Camera {
@@ -22,10 +19,14 @@ struct Camera {
   /// In an orthographic view fx and fy are pixels for each unit of length.
   Intrinsics lens;
   bool orthographic = false;
+  /// It sees an RGB-D frame through a lens of its own.
+  bool is_second_camera = false;
 
   glm::dvec3 target() const { return moved(eye, forward * distance); }
   glm::dvec3 moved(const glm::dvec3& place, const glm::dvec3& by) const { return place + by / stretch; }
   glm::dvec3 to_camera_space(const glm::dvec3& place) const;
+  /// Of the box with these corners.
+  double nearest_depth_in(const glm::dvec3& low, const glm::dvec3& high) const;
   /// u, v and depth. Pixel centres lie on whole u and v.
   glm::dvec3 project(const glm::dvec3& place) const;
   glm::dvec3 unproject(double u, double v, double depth) const;

@@ -4,6 +4,11 @@
 #include <utility>
 
 namespace pixelrace {
+namespace {
+
+double clamped_zoom(double zoom) { return std::clamp(zoom, kOrthoZoom.min, kOrthoZoom.max); }
+
+}  // namespace
 
 Angles angles_of(const Camera& camera) {
   const Compass compass(camera.sky);
@@ -45,7 +50,7 @@ void zoom_toward(Camera& camera, CameraSettings& settings, const glm::dvec3& anc
   glm::dvec3 offset = (anchor - camera.eye) * camera.stretch;
   if (camera.orthographic) {
     // The eye stays back, or it would cut into the cloud.
-    const double zoom = std::clamp(settings.ortho_zoom * factor, 1e-3, 1e6);
+    const double zoom = clamped_zoom(settings.ortho_zoom * factor);
     factor = zoom / std::exchange(settings.ortho_zoom, zoom);
     offset -= camera.forward * glm::dot(offset, camera.forward);
   } else {
@@ -62,6 +67,43 @@ void set_pivot(Camera& camera, const glm::dvec3& place) {
   const double depth = camera.to_camera_space(place).z;
   if (depth > 0 && !camera.orthographic) camera.distance = depth;
   camera.eye = camera.moved(place, -camera.distance * camera.forward);
+}
+
+void focus_at(Camera& camera, CameraSettings& settings, double depth) {
+  if (camera.orthographic) {
+    const double zoom = clamped_zoom(settings.ortho_zoom * depth / camera.distance);
+    depth = camera.distance * zoom / std::exchange(settings.ortho_zoom, zoom);
+  }
+  camera.distance = depth;
+}
+
+void keep_cloud_in_front(Camera& camera, CameraSettings& settings, const Model& model) {
+  if (!camera.orthographic) return;
+  // Backing away from a stray that lies very far off would cost the depths their precision.
+  const Survey& survey = model.survey;
+  const double size = glm::length((survey.high - survey.low) * camera.stretch);
+  const glm::dvec3 reach = 10 * size / camera.stretch;
+  const double nearest = camera.nearest_depth_in(glm::max(model.cloud->min, survey.low - reach),
+                                                 glm::min(model.cloud->max, survey.high + reach));
+  if (nearest > 0) return;
+  const glm::dvec3 pivot = camera.target();
+  focus_at(camera, settings, camera.distance - nearest + size / 10);
+  camera.eye = camera.moved(pivot, -camera.distance * camera.forward);
+}
+
+void switch_lens(CameraSettings& settings, Lens lens, const Model& model, Size size) {
+  if (lens == settings.lens) return;
+  Camera camera = resolve_camera(settings, model, size);
+  const double zoom = camera.orthographic ? settings.ortho_zoom : 1;
+  settings.lens = lens;
+  settings.ortho_zoom = 1;
+  if (zoom == 1 && !settings.eye.given && !settings.extrinsic.given) return;  // it frames itself
+  const glm::dvec3 pivot = camera.target();
+  camera.distance /= zoom;
+  camera.eye = camera.moved(pivot, -camera.distance * camera.forward);
+  camera.orthographic = lens == Lens::kOrthographic;
+  keep_cloud_in_front(camera, settings, model);
+  store_pose(camera, settings);
 }
 
 }  // namespace pixelrace

@@ -21,4 +21,13 @@ void zoom_toward(Camera& camera, CameraSettings& settings, const glm::dvec3& anc
 /// Slides sideways until `place` is in the middle, and makes it the pivot.
 void set_pivot(Camera& camera, const glm::dvec3& place);
 
+/// Slides the pivot along the line of sight to `depth`. The picture stays as it is.
+void focus_at(Camera& camera, CameraSettings& settings, double depth);
+
+/// Backs an orthographic camera out of the cloud, which it would cut. The scale stays as it is.
+void keep_cloud_in_front(Camera& camera, CameraSettings& settings, const Model& model);
+
+/// Changes the projection, and keeps the scale at the pivot.
+void switch_lens(CameraSettings& settings, Lens lens, const Model& model, Size size);
+
 }  // namespace pixelrace

@@ -63,6 +63,7 @@ PointCloud thinned(const PointCloud& cloud, size_t count) {
                   .has_colour = cloud.has_colour,
                   .skipped = cloud.skipped,
                   .format = cloud.format,
+                  .fingerprints = cloud.fingerprints,
                   .warnings = cloud.warnings,
                   .up = cloud.up,
                   .forward = cloud.forward,

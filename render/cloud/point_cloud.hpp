@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <glm/vec3.hpp>
 #include <optional>
 #include <string>
@@ -10,8 +11,6 @@
 #include "render/core/big_array.hpp"
 
 namespace pixelrace {
-
-constexpr uint64_t kMaxPoints = (uint64_t{1} << 32) - 1;
 
 /// One scalar for each point, in the type that the file used. NaN means that a point has none.
 struct Attribute {
@@ -30,6 +29,7 @@ struct Attribute {
 struct Intrinsics {
   double fx = 0, fy = 0, cx = 0, cy = 0;
   int width = 0, height = 0;
+  std::array<double, 4> numbers() const { return {fx, fy, cx, cy}; }
   bool operator==(const Intrinsics&) const = default;
 };
 
@@ -54,6 +54,8 @@ struct PointCloud {
 
   /// Such as "LAS 1.4, point format 6".
   std::string format;
+  /// Of each file as it was read: the inputs, and then any depth image.
+  std::vector<std::string> fingerprints;
   /// Whole sentences for the user, such as that the file was cut short.
   std::vector<std::string> warnings;
   /// The unit axis that points to the sky, where the format settles it.

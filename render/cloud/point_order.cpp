@@ -7,7 +7,8 @@
 
 namespace pixelrace {
 
-bool OrderedPoints::update(const Model& model, PointOrder order, const Row& to_depth, uint64_t seed) {
+bool OrderedPoints::update(const Model& model, PointOrder order, const Row& to_depth, uint64_t seed,
+                           Progress& progress) {
   const bool by_depth = order == PointOrder::kNearFirst || order == PointOrder::kFarFirst;
   const Key key{&model, order, by_depth ? Row{to_depth.x, to_depth.y, to_depth.z, 0} : Row{},
                 order == PointOrder::kShuffled ? seed : 0};
@@ -15,11 +16,15 @@ bool OrderedPoints::update(const Model& model, PointOrder order, const Row& to_d
   key_ = {};
   points_.resize(model.cloud->size());
   parallel_each(points_.size(), 1 << 14, [&](size_t i) {
+    progress.check();
     points_[i] = model.painted_point(order == PointOrder::kSpatial ? model.order[i] : i);
   });
   if (order == PointOrder::kShuffled) {
     Random random(seed);
-    for (size_t i = points_.size(); i > 1; --i) std::swap(points_[i - 1], points_[random.below(i)]);
+    for (size_t i = points_.size(); i > 1; --i) {
+      progress.check();
+      std::swap(points_[i - 1], points_[random.below(i)]);
+    }
   }
   if (by_depth) {
     const double sign = order == PointOrder::kNearFirst ? 1 : -1;
@@ -28,7 +33,10 @@ bool OrderedPoints::update(const Model& model, PointOrder order, const Row& to_d
     const auto rank = [sight](const Point& p) {
       return std::tuple(sight.x * p.x + sight.y * p.y + sight.z * p.z, p.colour, p.x, p.y, p.z);
     };
-    tbb::parallel_sort(points_, [&](const Point& a, const Point& b) { return rank(a) < rank(b); });
+    tbb::parallel_sort(points_, [&](const Point& a, const Point& b) {
+      progress.check();
+      return rank(a) < rank(b);
+    });
   }
   key_ = key;
   return true;

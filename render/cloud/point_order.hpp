@@ -8,7 +8,7 @@ namespace pixelrace {
 class OrderedPoints {
  public:
   /// Returns whether anything changed. The depth orders are sorted again whenever the camera turns.
-  bool update(const Model& model, PointOrder order, const Row& to_depth, uint64_t seed);
+  bool update(const Model& model, PointOrder order, const Row& to_depth, uint64_t seed, Progress& progress);
   void clear() { *this = {}; }
   std::span<const Point> points() const { return points_; }
 

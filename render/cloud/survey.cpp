@@ -5,6 +5,7 @@
 
 #include "cuda/kernels/clusters/layout.hpp"
 #include "render/core/random.hpp"
+#include "render/core/statistics.hpp"
 
 namespace pixelrace {
 namespace {
@@ -55,8 +56,7 @@ double typical_spacing(const PointCloud& cloud, const BigArray<uint32_t>& order,
     std::sort(distances.begin(), distances.end());
     gaps.push_back(distances[std::min<size_t>(2, distances.size() - 1)]);
   }
-  std::sort(gaps.begin(), gaps.end());
-  return gaps.empty() ? 0 : gaps[gaps.size() / 2];
+  return gaps.empty() ? 0 : median(gaps);
 }
 
 /// Points toward where the scanner stood; short or zero where the normals do not say.

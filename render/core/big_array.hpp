@@ -1,12 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace pixelrace {
+
+/// A point is known by a 32-bit index.
+constexpr std::uint64_t kMaxPoints = (std::uint64_t{1} << 32) - 1;
 
 void* allocate_big(std::size_t bytes);
 void free_big(void* memory, std::size_t bytes) noexcept;

@@ -97,7 +97,8 @@ void draw_group(const ClusterArrays& clusters, size_t index, Projection projecti
 
 }  // namespace
 
-void ClusterBands::draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells) {
+void ClusterBands::draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells,
+                        Progress& progress) {
   visible_.resize(clusters.group_count);
   parallel_ranges(visible_.size(), 512, [&](size_t begin, size_t end) {
     vectorised([&] {
@@ -122,12 +123,15 @@ void ClusterBands::draw(const ClusterArrays& clusters, const Projection& project
     std::fill_n(band_cells, band.rect.area(), kEmptyCell);
     for (const Visible& seen : visible_) {
       if (seen.bottom <= band.rect.top || seen.top >= band.rect.bottom) continue;
+      progress.check();
       vectorised([&] {
         band.orthographic ? draw_group<true>(clusters, seen.group, band, band_cells)
                           : draw_group<false>(clusters, seen.group, band, band_cells);
       });
     }
+    progress.advance_part(kBandRows);
   };
+  progress.begin_part(rect.height());
   tbb::parallel_for(0, (rect.height() + kBandRows - 1) / kBandRows, draw_band, tbb::simple_partitioner());
 }
 

@@ -4,13 +4,14 @@
 
 #include <vector>
 
+#include "cuda/base/progress.hpp"
 #include "cuda/kernels/clusters/cull.hpp"
 
 namespace pixelrace {
 
 class ClusterBands {
  public:
-  void draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells);
+  void draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells, Progress& progress);
 
  private:
   struct Visible {

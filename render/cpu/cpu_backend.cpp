@@ -1,3 +1,5 @@
+#include "render/cpu/cpu_backend.hpp"
+
 #include <fmt/format.h>
 #include <tbb/info.h>
 
@@ -9,40 +11,52 @@
 #include "render/core/vector_dispatch.hpp"
 #include "render/cpu/cluster_bands.hpp"
 #include "render/cpu/warp_simulation.hpp"
-#include "render/frame/backends.hpp"
 
 namespace pixelrace {
 namespace {
 
-/// Each range works on its own copy of `body`, which the compiler then knows that no store can change.
+/// Calls `work(begin, end)` on all cores, in pieces that are over soon enough to be cancelled between.
+template <class Work>
+void for_each_piece(size_t units, size_t cost, Progress& progress, const Work& work) {
+  constexpr size_t kCostOfAPiece = 1 << 14;
+  const size_t piece = std::max<size_t>(kCostOfAPiece / cost, 1);
+  progress.begin_part(units);
+  parallel_each(blocks_for(units, piece), 1, [&](size_t index) {
+    vectorised([&] { work(index * piece, std::min(units, (index + 1) * piece)); });
+    progress.advance_part(piece);
+  });
+}
+
+/// Each piece works on its own copy of `body`, which the compiler then knows that no store can change.
 template <class Body>
-void for_each_pixel(const PixelRect rect, const Body& body) {
+void for_each_pixel(const PixelRect rect, const Body& body, Progress& progress) {
   if (rect.empty()) return;
-  parallel_ranges(rect.height(), 8, [&](size_t begin, size_t end) {
-    vectorised([&] {
-      const Body local = body;
-      const int left = rect.left, right = rect.right;
-      for (int y = rect.top + static_cast<int>(begin); y < rect.top + static_cast<int>(end); ++y) {
-        for (int x = left; x < right; ++x) local(x, y);
-      }
-    });
+  for_each_piece(rect.height(), rect.width() * cost_of(body), progress, [&](size_t begin, size_t end) {
+    const Body local = body;
+    const int left = rect.left, right = rect.right;
+    for (int y = rect.top + static_cast<int>(begin); y < rect.top + static_cast<int>(end); ++y) {
+      for (int x = left; x < right; ++x) local(x, y);
+    }
   });
 }
 
 template <class Pass>
-void for_each_index(const Pass& pass) {
-  parallel_ranges(pass.count, 1024, [&](size_t begin, size_t end) {
-    vectorised([&] {
-      const Pass local = pass;
-      for (size_t i = begin; i < end; ++i) local(i);
-    });
+void for_each_index(const Pass& pass, Progress& progress) {
+  for_each_piece(pass.count, cost_of(pass), progress, [&](size_t begin, size_t end) {
+    const Pass local = pass;
+    for (size_t i = begin; i < end; ++i) local(i);
   });
 }
 
 class CpuBackend final : public Backend {
  public:
-  bool is_cpu() const override { return true; }
-  const std::string& device_name() const override { return device_name_; }
+  CpuBackend()
+      : Backend({.name = "cpu",
+                 .device = fmt::format("CPU, {} threads", tbb::info::default_concurrency()),
+                 .memory = Abilities::kHostMemory,
+                 .simulates_races = true,
+                 .frames_are_cheap = false,
+                 .live_points = 4'000'000}) {}
 
   void require_memory(size_t /*bytes*/, const std::string& /*purpose*/) override {}
   void* allocate(size_t bytes) override { return allocate_big(bytes); }
@@ -57,24 +71,25 @@ class CpuBackend final : public Backend {
 
   void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) override {
     launch_pixel_kernel(kernel, [&](const auto& body) {
-      for_each_pixel({0, 0, width, height},
-                     [=](int x, int y) { pixels[static_cast<size_t>(y) * width + x] = body(x, y); });
+      for_each_pixel(
+          {0, 0, width, height},
+          [=](int x, int y) { pixels[static_cast<size_t>(y) * width + x] = body(x, y); }, progress());
     });
   }
   void run(const PixelPass& pass) override {
-    std::visit([](const auto& body) { for_each_pixel(body.rect, body); }, pass);
+    std::visit([this](const auto& body) { for_each_pixel(body.rect, body, progress()); }, pass);
   }
   void run(const IndexPass& pass) override {
-    std::visit([](const auto& body) { for_each_index(body); }, pass);
+    std::visit([this](const auto& body) { for_each_index(body, progress()); }, pass);
   }
 
   void draw_points(DepthTest test, const DrawPoints& draw) override {
-    if (is_racy(test)) return simulation_.draw(test, draw);
-    launch_exact_test(test, draw, [](const auto& pass) { for_each_index(pass); });
+    if (is_racy(test)) return simulation_.draw(facts_of(test), draw, progress());
+    launch_depth_test(test, draw, [this](const auto& pass) { for_each_index(pass, progress()); });
   }
 
   void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
-    bands_.draw(clusters, projection, cells);
+    bands_.draw(clusters, projection, cells, progress());
   }
 
   void draw_baseline(const Point* points, size_t count, const Projection& projection, Cell* cells) override {
@@ -90,7 +105,7 @@ class CpuBackend final : public Backend {
     });
   }
 
-  void run_contest(const Contest& contest) override { simulation_.run_contest(contest); }
+  void run_contest(const Contest& contest) override { simulation_.run_contest(contest, progress()); }
 
   void start_timing() override {
     marks_ = 0;
@@ -107,7 +122,6 @@ class CpuBackend final : public Backend {
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::string device_name_ = fmt::format("CPU, {} threads", tbb::info::default_concurrency());
   WarpSimulation simulation_;
   ClusterBands bands_;
   Clock::time_point last_mark_;

@@ -1,6 +1,7 @@
 #include "render/cpu/warp_simulation.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "render/core/random.hpp"
 #include "render/core/vector_dispatch.hpp"
@@ -9,17 +10,9 @@ namespace pixelrace {
 namespace {
 
 constexpr size_t kStoresInFlight = 4096;
+constexpr size_t kMovesBetweenReports = 4096;
 
 }  // namespace
-
-std::span<const WarpSimulation::Step> WarpSimulation::program_of(DepthTest test) {
-  using enum Step;
-  static constexpr std::array kNaive{kRead, kWriteDepth, kWriteRed, kWriteGreen, kWriteBlue};
-  static constexpr std::array kAtomicDepth{kAtomicMin, kWriteRed, kWriteGreen, kWriteBlue};
-  if (test == DepthTest::kAtomicDepth) return kAtomicDepth;
-  if (test == DepthTest::kNone) return std::span(kNaive).subspan(1);
-  return kNaive;
-}
 
 /// Moves every lane on to the next pixel of its splat. Lanes that have none left retire.
 void WarpSimulation::load_fragments(Warp& warp, const Splat& splat, const PixelRect& image) {
@@ -39,24 +32,24 @@ void WarpSimulation::load_fragments(Warp& warp, const Splat& splat, const PixelR
   warp.next_step = 0;
 }
 
-void WarpSimulation::read(Active& lanes, Step step, const Target& target) {
+void WarpSimulation::read(Active& lanes, RaceStep step, const Target& target) {
   int passed = 0;
   for (int i = 0; i < lanes.count; ++i) {
     const Fragment f = lanes.fragments[i];
     const bool nearer = f.depth < target.depth[f.pixel];
-    if (step == Step::kAtomicMin && nearer) target.depth[f.pixel] = f.depth;
+    if (step == RaceStep::kAtomicMin && nearer) target.depth[f.pixel] = f.depth;
     lanes.fragments[passed] = f;
     passed += nearer ? 1 : 0;
   }
   lanes.count = passed;
 }
 
-void WarpSimulation::write(const Active& lanes, Step step, const Target& target) {
+void WarpSimulation::write(const Active& lanes, RaceStep step, const Target& target) {
   // Backwards, because when lanes store to one address an H100 keeps the first lane's value.
-  const int channel = static_cast<int>(step) - static_cast<int>(Step::kWriteRed);
+  const int channel = static_cast<int>(step) - static_cast<int>(RaceStep::kWriteRed);
   for (int i = lanes.count - 1; i >= 0; --i) {
     const Fragment f = lanes.fragments[i];
-    if (step == Step::kWriteDepth) {
+    if (step == RaceStep::kWriteDepth) {
       target.depth[f.pixel] = f.depth;
     } else {
       target.rgb[3 * size_t{f.pixel} + channel] = static_cast<uint8_t>(f.colour >> (16 - 8 * channel));
@@ -65,8 +58,9 @@ void WarpSimulation::write(const Active& lanes, Step step, const Target& target)
 }
 
 template <class StartLane>
-void WarpSimulation::run(DepthTest test, const DrawPoints& draw, const StartLane& start_lane) {
-  const std::span<const Step> program = program_of(test);
+void WarpSimulation::run(const DepthTestFacts& test, const DrawPoints& draw, Progress& progress,
+                         const StartLane& start_lane) {
+  const std::span<const RaceStep> program = test.race;
   const Target target = draw.target;
   size_t next_thread = 0;
   // Gives a warp its next pixels, or the next threads of the grid. A warp never spans two blocks.
@@ -92,13 +86,15 @@ void WarpSimulation::run(DepthTest test, const DrawPoints& draw, const StartLane
     write(store.lanes, store.step, target);
   };
   Random scheduler(draw.seed);
-  while (resident > 0) {
+  progress.begin_part(draw.count);
+  for (size_t moves = 0, reported = 0; resident > 0; ++moves) {
+    if (moves % kMovesBetweenReports == 0)
+      progress.advance_part(next_thread - std::exchange(reported, next_thread));
     Warp& warp = warps_[scheduler.below(resident)];
-    const Step step = program[warp.next_step++];
-    if (step == Step::kRead || step == Step::kAtomicMin) {
+    const RaceStep step = program[warp.next_step++];
+    if (step == RaceStep::kRead || step == RaceStep::kAtomicMin) {
       read(warp.active, step, target);
-    } else if (test != DepthTest::kNaive) {
-      // Volatile's stores are fenced. The other tests read nothing that a late store could change.
+    } else if (!test.stores_land_late) {
       write(warp.active, step, target);
     } else {
       if (issued - landed == backlog) land();
@@ -110,10 +106,10 @@ void WarpSimulation::run(DepthTest test, const DrawPoints& draw, const StartLane
   for (size_t left = issued - landed; left > 0; --left) land();
 }
 
-void WarpSimulation::draw(DepthTest test, const DrawPoints& draw) {
+void WarpSimulation::draw(const DepthTestFacts& test, const DrawPoints& draw, Progress& progress) {
   const View& view = draw.view;
   vectorised([&] {
-    run(test, draw, [&](size_t thread, Lane& lane) {
+    run(test, draw, progress, [&](size_t thread, Lane& lane) {
       const Point& point = draw.points[thread];
       const Float3 p{point.x, point.y, point.z};
       const Projected q = view.projection(p);
@@ -131,17 +127,18 @@ void WarpSimulation::draw(DepthTest test, const DrawPoints& draw) {
   });
 }
 
-void WarpSimulation::run_contest(const Contest& contest) {
+void WarpSimulation::run_contest(const Contest& contest, Progress& progress) {
   const DrawPoints draw{.count = size_t{contest.rounds} * Contest::kThreads,
                         .view = {.image = {0, 0, static_cast<int>(contest.rounds), 1}},
                         .target = contest.target,
                         .block_size = contest.across_blocks ? 1 : Contest::kThreads,
                         .seed = contest.seed};
-  run(contest.atomic ? DepthTest::kAtomicDepth : DepthTest::kNaive, draw, [&](size_t thread, Lane& lane) {
-    lane = {static_cast<int>(thread / Contest::kThreads), 0, 1, 0, 0, contest.depths[thread],
-            static_cast<Rgb>(thread % Contest::kThreads)};
-    return true;
-  });
+  run(facts_of(contest.atomic ? test_named("atomic-depth") : kNaiveTest), draw, progress,
+      [&](size_t thread, Lane& lane) {
+        lane = {static_cast<int>(thread / Contest::kThreads), 0, 1, 0, 0, contest.depths[thread],
+                static_cast<Rgb>(thread % Contest::kThreads)};
+        return true;
+      });
 }
 
 }  // namespace pixelrace

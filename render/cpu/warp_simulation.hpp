@@ -13,14 +13,12 @@ namespace pixelrace {
 class WarpSimulation {
  public:
   /// `test` must be racy.
-  void draw(DepthTest test, const DrawPoints& draw);
-  void run_contest(const Contest& contest);
+  void draw(const DepthTestFacts& test, const DrawPoints& draw, Progress& progress);
+  void run_contest(const Contest& contest, Progress& progress);
 
  private:
   static constexpr int kLanes = 32;
   static constexpr size_t kResidentWarps = 256;
-
-  enum class Step : uint8_t { kRead, kAtomicMin, kWriteDepth, kWriteRed, kWriteGreen, kWriteBlue };
 
   /// One point, and how far its thread has got through its splat.
   struct Lane {
@@ -36,7 +34,7 @@ class WarpSimulation {
   };
 
   struct Store {
-    Step step;
+    RaceStep step;
     Active lanes;
   };
 
@@ -47,12 +45,12 @@ class WarpSimulation {
     size_t next_step = 0;
   };
 
-  static std::span<const Step> program_of(DepthTest test);
   static void load_fragments(Warp& warp, const Splat& splat, const PixelRect& image);
-  static void read(Active& lanes, Step step, const Target& target);
-  static void write(const Active& lanes, Step step, const Target& target);
+  static void read(Active& lanes, RaceStep step, const Target& target);
+  static void write(const Active& lanes, RaceStep step, const Target& target);
   template <class StartLane>
-  void run(DepthTest test, const DrawPoints& draw, const StartLane& start_lane);
+  void run(const DepthTestFacts& test, const DrawPoints& draw, Progress& progress,
+           const StartLane& start_lane);
 
   std::vector<Warp> warps_{kResidentWarps};
   /// A ring of the stores that are on their way to memory.

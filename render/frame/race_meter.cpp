@@ -12,7 +12,7 @@ Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measur
   if (wanted.faults) {
     // The tuned kernel is checked against the plain one, and every other against the tuned.
     RasterRequest reference = request;
-    reference.test = request.test == DepthTest::kAtomic ? DepthTest::kAtomicPlain : DepthTest::kAtomic;
+    reference.test = facts_of(request.test).draws_clusters ? test_named("atomic-plain") : kAtomicTest;
     reference.blend = false;
     if (exact_for_ != reference) {
       exact_for_ = std::nullopt;

@@ -20,7 +20,9 @@ class RaceMeter {
   /// Call it when the model changes.
   void reset() { exact_for_ = flicker_for_ = std::nullopt; }
 
-  /// `fresh`: the cells were drawn anew since the last call.
+  void restart_flicker() { flicker_for_ = std::nullopt; }
+
+  /// `fresh`: the cells are of another run than at the last call.
   Tally measure(const RasterRequest& request, const Cell* drawn, Measures wanted, bool fresh);
   /// The view must be one that the last measure() gathered for.
   void paint(LabView view, const Cell* drawn, const Tally& tally, const Rgb* map, Rgba* pixels);
@@ -39,7 +41,7 @@ class RaceMeter {
   Buffer<Cell> exact_{backend_};
   Buffer<uint8_t> colour_exists_{backend_};
   Buffer<uint32_t> crowd_{backend_}, changes_{backend_};
-  Buffer<Rgb> previous_{backend_};
+  Buffer<Cell> previous_{backend_};
   Buffer<Tally> tallies_{backend_};
   std::vector<Tally> host_tallies_;
 };

@@ -8,8 +8,8 @@ namespace pixelrace {
 /// One way of finding each pixel's nearest point.
 struct RasterRequest {
   View view;
-  DepthTest test = DepthTest::kAtomic;
-  /// Averages the front points; only DepthTest::kAtomic does.
+  DepthTest test = kAtomicTest;
+  /// Averages the front points; only the test that draws clusters does.
   bool blend = false;
   int block_size = 256;
   PointOrder order = PointOrder::kFile;
@@ -17,12 +17,39 @@ struct RasterRequest {
   bool operator==(const RasterRequest&) const = default;
 };
 
+/// A packed cloud in a back end's memory. It never changes, so back ends on one GPU can share it.
+class ResidentCloud {
+ public:
+  ResidentCloud(std::shared_ptr<Backend> backend, ModelPtr model);
+
+  bool serves(const Backend& backend, const ModelPtr& model) const {
+    return model == model_ && backend.abilities().memory == backend_->abilities().memory;
+  }
+  const Model& model() const { return *model_; }
+  const ClusterArrays& clusters() const { return clusters_; }
+
+ private:
+  std::shared_ptr<Backend> backend_;
+  ModelPtr model_;
+  Buffer<Group> groups_{*backend_};
+  Buffer<Leaf> leaves_{*backend_};
+  Buffer<Float3> seeds_{*backend_};
+  Buffer<uint8_t> positions_{*backend_}, colours_{*backend_};
+  ClusterArrays clusters_{};
+};
+
+using ResidentCloudPtr = std::shared_ptr<const ResidentCloud>;
+
 /// Keeps a model in a back end's memory, and turns it into cells.
 class Rasteriser {
  public:
-  explicit Rasteriser(Backend& backend) : backend_(backend) {}
+  explicit Rasteriser(std::shared_ptr<Backend> backend) : owner_(std::move(backend)), backend_(*owner_) {}
 
   void set_model(const ModelPtr& model);
+  /// Null without a model.
+  const ResidentCloudPtr& cloud() const { return cloud_; }
+  /// Spares the next set_model() its upload, if `cloud` is of that model and within this back end's reach.
+  void offer(ResidentCloudPtr cloud) { offered_ = std::move(cloud); }
 
   /// The points for the one-thread-a-point kernels, in the back end's memory. Call it before timing a
   /// draw, to keep the sorting and the upload out of the figure.
@@ -35,15 +62,10 @@ class Rasteriser {
 
  private:
   void draw_clusters(const RasterRequest& request, Cell* cells);
-  void release_model();
 
+  std::shared_ptr<Backend> owner_;
   Backend& backend_;
-  ModelPtr model_;
-  ClusterArrays clusters_{};
-  Buffer<Group> groups_{backend_};
-  Buffer<Leaf> leaves_{backend_};
-  Buffer<Float3> seeds_{backend_};
-  Buffer<uint8_t> positions_{backend_}, colours_{backend_};
+  ResidentCloudPtr cloud_, offered_;
 
   OrderedPoints ordered_;
   Buffer<Point> points_{backend_};

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "render/scene/settings.hpp"
+#include "render/scene/validation.hpp"
 
 namespace pixelrace {
 namespace {
@@ -19,7 +19,7 @@ Rgba background_of(const Scene& scene, const Model& model) {
   const uint32_t colour = scene.look.background;
   if (colour != kAutomaticColour) return colour == kTransparent ? 0 : opaque(colour);
   const bool shows_own_colours = model.paint.kind == Paint::Kind::kRgb && scene.colouring.by != "depth";
-  return opaque(shows_own_colours && model.survey.is_dark ? 0xAEB5C0 : 0x101319);
+  return opaque(shows_own_colours && model.survey.is_dark ? kLightBackground : kDarkBackground);
 }
 
 constexpr const char* kMeasuring = "measure";
@@ -82,7 +82,7 @@ Image Renderer::render(const Scene& scene, const ModelPtr& model, Size size, con
 
 void Renderer::release_model() {
   model_ = nullptr;
-  layer_requests_ = {};
+  layer_runs_ = {};
   meter_.reset();
   rasteriser_.set_model(nullptr);
 }
@@ -98,22 +98,28 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   frame_.camera = resolve_camera(scene.camera, *model, frame_.size);
   const View view = make_view(frame_.camera, scene.look, *model, frame_.size, options.supersample);
   const auto request_for = [&](DepthTest test) {
-    const bool blend =
-        scene.look.quality == Quality::kHigh && test == DepthTest::kAtomic && lab.view != LabView::kFaults;
-    return RasterRequest{
-        view, test, blend, static_cast<int>(lab.block_size), lab.order, static_cast<uint64_t>(lab.seed)};
+    return RasterRequest{view,
+                         test,
+                         scene.blends(test),
+                         static_cast<int>(lab.block_size),
+                         lab.order,
+                         static_cast<uint64_t>(lab.seed)};
   };
   const RasterRequest request = frame_.request = request_for(scene.depth_test);
   const bool wipes = lab.view == LabView::kWipe;
-  frame_.simulated = backend_->is_cpu() && (is_racy(request.test) || (wipes && is_racy(lab.wipe_with)));
+  frame_.simulated = backend_->abilities().simulates_races && scene.races();
   if (scene.colouring.by == "depth") frame_.depth_range = depth_range(scene);
-  if (request.test != DepthTest::kAtomic || (wipes && lab.wipe_with != DepthTest::kAtomic))
+  if (!facts_of(request.test).draws_clusters || (wipes && !facts_of(lab.wipe_with).draws_clusters))
     rasteriser_.stage_points(request);
   const Cell* cells = layers_[0].reserve(view.image.area());
 
+  const std::optional<Run> before = layer_runs_[0];
+  frame_.run = options.frozen && before && before->request == request ? before->number : options.run;
+  const bool fresh = before != Run{request, frame_.run};
+  if (frame_.run == 0 && !options.frozen) meter_.restart_flicker();
   backend_->start_timing();
-  const bool fresh = draw_layer(0, request, options);
-  if (wipes) draw_layer(1, request_for(lab.wipe_with), options);
+  draw_layer(0, {request, frame_.run}, options.frozen);
+  if (wipes) draw_layer(1, {request_for(lab.wipe_with), frame_.run}, options.frozen);
   backend_->mark("draw");
   const int split = wipes ? static_cast<int>(std::lround(lab.wipe * view.image.right)) : view.image.right;
   resolve(scene, cells, {0, 0, split, view.image.bottom}, pixels, options.supersample);
@@ -135,12 +141,11 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   backend_->mark(kMeasuring);
 }
 
-bool Renderer::draw_layer(size_t layer, const RasterRequest& request, const FrameOptions& options) {
-  if (options.frozen && layer_requests_[layer] == request) return false;
-  layer_requests_[layer] = std::nullopt;
-  rasteriser_.draw(request, options.run, layers_[layer].reserve(request.view.image.area()));
-  layer_requests_[layer] = request;
-  return true;
+void Renderer::draw_layer(size_t layer, const Run& run, bool frozen) {
+  if (frozen && layer_runs_[layer] == run) return;
+  layer_runs_[layer] = std::nullopt;
+  rasteriser_.draw(run.request, run.number, layers_[layer].reserve(run.request.view.image.area()));
+  layer_runs_[layer] = run;
 }
 
 void Renderer::resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,

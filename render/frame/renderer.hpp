@@ -24,6 +24,8 @@ struct Frame {
   Camera camera;
   RasterRequest request;
   bool simulated = false;
+  /// The run that the cells are of, which for a frozen frame is an earlier one.
+  uint64_t run = 0;
   /// Whether `tally` holds covered pixels, and wrong ones.
   bool counted = false, checked = false;
   Tally tally{};
@@ -60,21 +62,29 @@ class Renderer {
   Raster<Cell> exact_cells() const;
   Cell cell_at(int x, int y) const;
   DepthImage depth() const;
+  /// Any cells of that frame's size in the back end's memory.
+  Raster<Cell> download(const Cell* cells) const;
 
   Backend& backend() const { return *backend_; }
   Rasteriser& rasteriser() { return rasteriser_; }
 
  private:
+  struct Run {
+    RasterRequest request;
+    uint64_t number;
+
+    bool operator==(const Run&) const = default;
+  };
+
   void draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels, const FrameOptions& options);
-  /// Returns whether it drew, which a frozen layer does not.
-  bool draw_layer(size_t layer, const RasterRequest& request, const FrameOptions& options);
+  /// With `frozen`, cells that are already of this run stay.
+  void draw_layer(size_t layer, const Run& run, bool frozen);
   void resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,
                int supersample);
   Range depth_range(const Scene& scene);
-  Raster<Cell> download(const Cell* cells) const;
 
-  std::unique_ptr<Backend> backend_;
-  Rasteriser rasteriser_{*backend_};
+  std::shared_ptr<Backend> backend_;
+  Rasteriser rasteriser_{backend_};
   RaceMeter meter_{*backend_, rasteriser_};
   ModelPtr model_;
   Frame frame_;
@@ -83,7 +93,7 @@ class Renderer {
   Buffer<Rgba> pixels_{*backend_};
   /// The chosen depth test, and the one beyond the wipe.
   std::array<Buffer<Cell>, 2> layers_{Buffer<Cell>(*backend_), Buffer<Cell>(*backend_)};
-  std::array<std::optional<RasterRequest>, 2> layer_requests_;
+  std::array<std::optional<Run>, 2> layer_runs_;
   std::vector<double> sample_depths_;
 };
 

@@ -46,14 +46,17 @@ Presenter::~Presenter() {
   glDeleteProgram(program_);
 }
 
-void Presenter::resize(Size size) {
-  if (size == size_) return;
+void Presenter::check_fits(Size size) {
   GLint largest = 0;
   glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
   if (size.width > largest || size.height > largest) {
     throw Error(fmt::format("this OpenGL shows at most {} pixels a side, not {}x{}; an export can be larger",
                             largest, size.width, size.height));
   }
+}
+
+void Presenter::resize(Size size) {
+  if (size == size_) return;
   glGetError();
   glBindTexture(GL_TEXTURE_2D, texture_);
   glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
@@ -68,6 +71,13 @@ void Presenter::upload(const Rgba* pixels, unsigned pixel_buffer) const {
   glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size_.width, size_.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+}
+
+Image Presenter::picture() const {
+  Image image(size_.width, size_.height);
+  glBindTexture(GL_TEXTURE_2D, texture_);
+  glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
+  return image;
 }
 
 void Presenter::show(const std::array<int, 4>& viewport, const std::array<float, 4>& region,

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "render/core/image.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
@@ -18,11 +19,15 @@ class Presenter {
   Presenter& operator=(const Presenter&) = delete;
   ~Presenter();
 
+  /// Throws Error if no texture may be this large.
+  static void check_fits(Size size);
   /// Throws Error if OpenGL cannot hold an image of this size.
   void resize(Size size);
   /// From host memory or, with null, from the pixel buffer named.
   void upload(const Rgba* pixels, unsigned pixel_buffer = 0) const;
 
+  /// What was uploaded last.
+  Image picture() const;
   /// Shows `region` (left, top, width and height, in image pixels) in `viewport`, which counts from the
   /// framebuffer's bottom left.
   void show(const std::array<int, 4>& viewport, const std::array<float, 4>& region, bool grid) const;

@@ -1,12 +1,10 @@
 #include "render/lab/five_threads.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <vector>
 
-#include "cuda/base/error.hpp"
 #include "cuda/device/buffer.hpp"
+#include "render/scene/validation.hpp"
 
 namespace pixelrace {
 namespace {
@@ -41,14 +39,13 @@ Depths to_depths(const std::array<double, Contest::kThreads>& setting) {
 }
 
 Stepper::Stepper(const Depths& depths, bool atomic, std::string_view schedule) : atomic_(atomic) {
+  check_schedule(schedule, threads_.size());
   for (size_t i = 0; i < depths.size(); ++i) threads_[i] = {depths[i]};
   for (const char move : schedule) {
     if (move == 'w') {
       step_warp();
-    } else if (move >= '0' && move < '0' + Contest::kThreads) {
-      step(threads_[move - '0']);
     } else {
-      throw UsageError(fmt::format("schedule: expected only the moves 0 to 4 and w, found \"{}\"", schedule));
+      step(threads_[move - '0']);
     }
   }
 }
@@ -97,7 +94,7 @@ ContestResults run_contests(Backend& backend, const Depths& depths, uint64_t see
     for (const size_t thread : order) all.push_back(depths[thread]);
     std::next_permutation(order.begin(), order.end());
   }
-  ContestResults results{.depths = depths, .simulated = backend.is_cpu()};
+  ContestResults results{.depths = depths, .simulated = backend.abilities().simulates_races};
   for (const bool across_blocks : {false, true}) {
     const size_t i = across_blocks ? 1 : 0;
     results.given_order[i] = run_contest(backend, given, across_blocks, false, seed);

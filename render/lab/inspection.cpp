@@ -17,17 +17,14 @@ int colour_gap(Rgb a, Rgb b) {
 /// Closest to the middle: a plainly wrong pixel, or else any wrong one, or else a covered one.
 std::pair<int, int> interesting_pixel(const Renderer& renderer) {
   const Raster<Cell> drawn = renderer.cells(), exact = renderer.exact_cells();
-  std::tuple<int, int64_t, int, int> best{4, 0, 0, 0};
+  std::tuple<int, int64_t, int, int> best{5, 0, 0, 0};
   for (int y = 0; y < drawn.height; ++y) {
     for (int x = 0; x < drawn.width; ++x) {
-      const int gap =
-          exact.pixels.empty() ? 0 : colour_gap(colour_of(drawn.at(x, y)), colour_of(exact.at(x, y)));
+      const Cell found = drawn.at(x, y), right = exact.pixels.empty() ? found : exact.at(x, y);
+      const int gap = colour_gap(colour_of(found), colour_of(right));
       const int64_t dx = x - drawn.width / 2, dy = y - drawn.height / 2;
-      best = std::min(best, {gap > 200                      ? 0
-                             : gap > 0                      ? 1
-                             : drawn.at(x, y) != kEmptyCell ? 2
-                                                            : 3,
-                             dx * dx + dy * dy, x, y});
+      const int rank = gap > 200 ? 0 : gap > 0 ? 1 : found != right ? 2 : found != kEmptyCell ? 3 : 4;
+      best = std::min(best, {rank, dx * dx + dy * dy, x, y});
     }
   }
   return {std::get<2>(best), std::get<3>(best)};
@@ -53,6 +50,7 @@ Inspection inspect(Renderer& renderer, const Auto<2>& pixel) {
   const std::span<const Point> points = renderer.rasteriser().host_points();
   std::mutex mutex;
   parallel_ranges(points.size(), 1 << 14, [&](size_t begin, size_t end) {
+    renderer.backend().progress().check();
     vectorised([&] {
       for (size_t thread = begin; thread < end; ++thread) {
         window.for_each_fragment(points[thread], [&](Fragment f) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "render/core/statistics.hpp"
+
 namespace pixelrace {
 
 std::string MethodTable::to_csv() const {
@@ -19,8 +21,8 @@ std::string MethodTable::to_csv() const {
 MethodTable compare_methods(Renderer& renderer, Scene scene, const ModelPtr& model, Size size) {
   scene.lab.view = LabView::kImage;
   scene.look.quality = Quality::kExact;
-  MethodTable table{.device = renderer.backend().device_name()};
-  std::vector<double> times(renderer.backend().is_cpu() ? 1 : 7);
+  MethodTable table{.device = renderer.backend().abilities().device};
+  std::vector<double> times(renderer.backend().abilities().frames_are_cheap ? 7 : 1);
   for (size_t index = 0; index < kDepthTestNames.size(); ++index) {
     scene.depth_test = static_cast<DepthTest>(index);
     // The checked frame also warms up the kernel and its buffers.
@@ -30,8 +32,7 @@ MethodTable compare_methods(Renderer& renderer, Scene scene, const ModelPtr& mod
       renderer.draw(scene, model, size);
       ms = renderer.frame().ms;
     }
-    std::sort(times.begin(), times.end());
-    table.rows.push_back({scene.depth_test, checked.simulated, checked.tally, times[times.size() / 2]});
+    table.rows.push_back({scene.depth_test, checked.simulated, checked.tally, median(times)});
   }
   return table;
 }

@@ -11,9 +11,7 @@ inline void forget_pose(CameraSettings& camera) {
   camera.extrinsic = {};
 }
 
-inline DepthTest opposite_of(DepthTest test) {
-  return is_racy(test) ? DepthTest::kAtomic : DepthTest::kNaive;
-}
+inline DepthTest opposite_of(DepthTest test) { return is_racy(test) ? kAtomicTest : kNaiveTest; }
 
 /// A wipe between a test and itself would show nothing.
 inline void contrast_wipe(Scene& scene) {

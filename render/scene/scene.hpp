@@ -6,6 +6,8 @@
 #include <tuple>
 #include <vector>
 
+#include <glm/glm.hpp>
+
 #include "cuda/kernels/depth/list.hpp"
 #include "cuda/kernels/pixel/list.hpp"
 
@@ -42,6 +44,14 @@ struct Source {
   Auto<4> depth_intrinsics;
   Demo demo = Demo::kKnot;
   Auto<1> points;
+  /// The inputs, and then any depth image.
+  std::vector<std::string*> files() {
+    std::vector<std::string*> all;
+    all.reserve(inputs.size() + 1);
+    for (std::string& input : inputs) all.push_back(&input);
+    if (!depth.empty()) all.push_back(&depth);
+    return all;
+  }
   bool operator==(const Source&) const = default;
 };
 
@@ -51,6 +61,8 @@ enum class UpAxis : uint8_t { kAuto, kX, kY, kZ, kMinusX, kMinusY, kMinusZ };
 inline constexpr std::array kUpAxisNames{"auto", "x", "y", "z", "-x", "-y", "-z"};
 enum class Lens : uint8_t { kPerspective, kOrthographic };
 inline constexpr std::array kLensNames{"perspective", "orthographic"};
+
+constexpr Range kOrthoZoom{1e-3, 1e6};
 
 struct CameraSettings {
   Auto<3> eye, target, up;
@@ -89,6 +101,9 @@ inline constexpr std::array kQualityNames{"exact", "high"};
 enum class Switch : uint8_t { kAuto, kOn, kOff };
 inline constexpr std::array kSwitchNames{"auto", "on", "off"};
 
+/// The automatic background, and the one for a dark cloud.
+constexpr Rgb kDarkBackground = 0x101319, kLightBackground = 0xAEB5C0;
+
 struct Look {
   Auto<1> point_size, world_size;
   PointShape shape = PointShape::kSquare;
@@ -110,11 +125,13 @@ inline constexpr std::array kLabPanelNames{"none",      "source",  "table",    "
 
 struct Lab {
   LabView view = LabView::kImage;
-  DepthTest wipe_with = DepthTest::kAtomic;
+  DepthTest wipe_with = kAtomicTest;
   double wipe = 0.5;
   int64_t block_size = 256;
   PointOrder order = PointOrder::kFile;
   int64_t seed = 1;
+  /// Which frame of a simulated race.
+  Auto<1> run;
   LabPanel panel = LabPanel::kNone;
   Auto<2> inspect;
   std::array<double, 5> depths{1, 7, 3, 40, 5};
@@ -139,7 +156,9 @@ struct Scene {
   double time = 0;
   PixelKernels::Settings pixel_settings;
   Source source;
-  DepthTest depth_test = DepthTest::kAtomic;
+  /// One for each of the source's files, to know it again by. Empty unless the scene was or will be stored.
+  std::vector<std::string> fingerprints;
+  DepthTest depth_test = kAtomicTest;
   CameraSettings camera;
   std::vector<Viewpoint> viewpoints;
   Colouring colouring;
@@ -148,6 +167,21 @@ struct Scene {
   Presentation presentation;
 
   bool is_cloud() const { return kind == SceneKind::kCloud; }
+  /// The camera's intrinsics, if it has any, are those of its RGB-D frame and so hold for that frame's size.
+  bool views_through_sensor() const {
+    return !source.depth.empty() &&
+           (!source.depth_intrinsics.given || source.depth_intrinsics == camera.intrinsics);
+  }
+  bool races() const { return is_racy(depth_test) || (lab.view == LabView::kWipe && is_racy(lab.wipe_with)); }
+  /// Points near the front are averaged, so there is no nearest point to check a pixel against.
+  bool blends(DepthTest test) const {
+    return look.quality == Quality::kHigh && facts_of(test).draws_clusters && lab.view != LabView::kFaults;
+  }
+  /// Counts and pixel numbers would be those of the larger image, so the race lab is never supersampled.
+  int supersample() const {
+    const bool is_plain = is_cloud() && lab.view == LabView::kImage && lab.panel == LabPanel::kNone;
+    return is_plain ? static_cast<int>(presentation.supersample) : 1;
+  }
   bool is_animated() const { return PixelKernels::kAnimated[static_cast<size_t>(kind)]; }
   const char* name() const { return PixelKernels::kSceneNames[static_cast<size_t>(kind)]; }
   Size size_or(Size fallback) const {
@@ -162,5 +196,8 @@ struct Scene {
   }
   bool operator==(const Scene&) const = default;
 };
+
+inline glm::dvec3 to_vector(const Auto<3>& value) { return {value[0], value[1], value[2]}; }
+inline Auto<3> to_setting(const glm::dvec3& v) { return Auto<3>::of({v.x, v.y, v.z}); }
 
 }  // namespace pixelrace

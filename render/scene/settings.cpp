@@ -1,9 +1,6 @@
 #include "render/scene/settings.hpp"
 
-#include <fmt/format.h>
-
-#include "cuda/base/error.hpp"
-#include "render/cloud/point_cloud.hpp"
+#include "render/core/big_array.hpp"
 #include "render/core/image.hpp"
 
 namespace pixelrace {
@@ -88,6 +85,8 @@ SettingList describe_lab(Scene& scene) {
       {"block-size", "Block size", &l.block_size, "Threads in a block, for every test but atomic.", {1, 1024}},
       {"order", "Point order", choice(l.order, kPointOrderNames), "The order in which threads get the points."},
       {"seed", "Seed", &l.seed, "Picks the shuffle, and the interleaving of a simulated race.", {0, 1e15}, {0, 100}},
+      {"run", "Run", numbers(l.run),
+       "Which frame of a simulated race to draw. Flicker and the plot count from frame 0 up to it.", {0, 1e9}, {0, 100}, "N", true},
       {"panel", "Panel", choice(l.panel, kLabPanelNames), "A panel of the race lab, shown beside the image."},
       {"inspect", "Inspect", numbers(l.inspect), "The pixel that the inspector lists. Automatic: a wrong one.",
        kImageCoordinate, {}, "X,Y", true},
@@ -110,7 +109,7 @@ SettingList describe(CameraSettings& c) {
       {"view", "View", choice(c.preset, kPresetNames), "The side to frame the cloud from, when there is no --eye."},
       {"up-axis", "Up axis", choice(c.up_axis, kUpAxisNames), "The axis that points to the sky."},
       {"projection", "Projection", choice(c.lens, kLensNames), "An orthographic view has the scale found at the pivot."},
-      {"ortho-zoom", "Zoom", number(c.ortho_zoom), "Enlarges an orthographic view.", {1e-3, 1e6}, {0.25, 200}},
+      {"ortho-zoom", "Zoom", number(c.ortho_zoom), "Enlarges an orthographic view.", kOrthoZoom, {0.25, 200}},
       {"intrinsics", "Intrinsics", numbers(c.intrinsics),
        "An exact pinhole camera: four numbers, Open3D's JSON or ROS's camera_info YAML.",
        kAnyCoordinate, {}, "FX,FY,CX,CY|FILE"},
@@ -142,15 +141,6 @@ SettingList describe(Scene& scene) {
   add("look", describe_look(scene));
   add("race lab", describe_lab(scene));
   return all;
-}
-
-void check_size(Size size) {
-  if (size.width < 1 || size.height < 1 || size.width > kMaxImageSide || size.height > kMaxImageSide ||
-      int64_t{size.width} * size.height > kMaxImagePixels) {
-    throw UsageError(
-        fmt::format("an image of {}x{} is past the limits: 1 to {} pixels a side, and 2^28 ({}) in all",
-                    size.width, size.height, kMaxImageSide, kMaxImagePixels));
-  }
 }
 
 }  // namespace pixelrace

@@ -8,7 +8,4 @@ namespace pixelrace {
 SettingList describe(Scene& scene);
 SettingList describe(CameraSettings& camera);
 
-/// Throws UsageError past the limits on an image's size.
-void check_size(Size size);
-
 }  // namespace pixelrace

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <fstream>
-#include <random>
 #include <sstream>
 
 namespace pixelrace {
@@ -11,20 +10,15 @@ namespace fs = std::filesystem;
 
 void InScratchFolder::SetUp() {
   before_ = fs::current_path();
-  folder_ = fs::temp_directory_path() / fmt::format("pixelrace-test-{:08x}", std::random_device()());
-  fs::create_directory(folder_);
-  fs::current_path(folder_);
+  fs::current_path(folder_.path());
   fs::copy_file(PIXELRACE_FIXTURES "/three.ply", "three.ply");
 }
 
-void InScratchFolder::TearDown() {
-  fs::current_path(before_);
-  fs::remove_all(folder_);
-}
+void InScratchFolder::TearDown() { fs::current_path(before_); }
 
-Outcome InScratchFolder::run(const std::string& arguments) {
-  const std::string command = fmt::format("DISPLAY= WAYLAND_DISPLAY= '{}' {} >.out 2>.err; echo $? >.status",
-                                          PIXELRACE_PROGRAM, arguments);
+Outcome InScratchFolder::run(const std::string& arguments, const std::string& program) {
+  const std::string command = fmt::format(
+      "export DISPLAY= WAYLAND_DISPLAY=; ({} {}) >.out 2>.err; echo $? >.status", program, arguments);
   EXPECT_EQ(std::system(command.c_str()), 0);
   return {std::stoi(read(".status")), read(".out"), read(".err")};
 }
@@ -39,6 +33,21 @@ void InScratchFolder::expect_refusal(const std::string& arguments, int status, c
   const Outcome outcome = run(arguments);
   EXPECT_EQ(outcome.status, status) << arguments;
   EXPECT_NE(outcome.err.find(message), std::string::npos) << arguments << "\n" << outcome.err;
+}
+
+void InScratchFolder::expect_warning(const std::string& arguments, const std::string& message) {
+  expect_refusal(arguments, 0, message);
+}
+
+void InScratchFolder::expect_silence(const std::string& arguments) {
+  const Outcome outcome = run(arguments);
+  EXPECT_EQ(outcome.status, 0) << arguments;
+  EXPECT_EQ(outcome.err, "") << arguments;
+}
+
+Document InScratchFolder::open_document(const std::string& file) {
+  Progress unwatched;
+  return open_inputs({file}, false, unwatched);
 }
 
 void InScratchFolder::write(const fs::path& file, const std::string& text) {

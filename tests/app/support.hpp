@@ -6,6 +6,8 @@
 #include <string>
 
 #include "app/io/files/json.hpp"
+#include "app/io/files/scratch_folder.hpp"
+#include "app/scene/document.hpp"
 
 namespace pixelrace {
 
@@ -20,17 +22,23 @@ class InScratchFolder : public testing::Test {
   void SetUp() override;
   void TearDown() override;
 
-  /// Runs the real program. `arguments` is shell text.
-  static Outcome run(const std::string& arguments);
+  /// Runs the real program. Both are shell text.
+  static Outcome run(const std::string& arguments, const std::string& program = "'" PIXELRACE_PROGRAM "'");
   /// Expects success, and returns the standard output.
   static std::string succeed(const std::string& arguments);
   static void expect_refusal(const std::string& arguments, int status, const std::string& message);
 
+  static void expect_warning(const std::string& arguments, const std::string& message);
+  static void expect_silence(const std::string& arguments);
+
+  static Document open_document(const std::string& file);
+  static Scene open_scene(const std::string& file) { return open_document(file).scene.value_or(Scene()); }
   static void write(const std::filesystem::path& file, const std::string& text);
   static std::string read(const std::filesystem::path& file);
 
  private:
-  std::filesystem::path before_, folder_;
+  std::filesystem::path before_;
+  ScratchFolder folder_;
 };
 
 /// Puts the three points of `three.ply` on the pixels (4,4) and (6,4) of a 9x9 image. Red hides blue.

@@ -43,7 +43,7 @@ using Hits = Raster<std::vector<Hit>>;
 Hits expected_hits(const Shot& shot, const PointCloud& cloud);
 Image expected_image(const Shot& shot, const PointCloud& cloud);
 
-inline constexpr std::array kExactTests{DepthTest::kLock, DepthTest::kCas, DepthTest::kTwoPass,
-                                        DepthTest::kAtomicPlain, DepthTest::kAtomic};
+inline constexpr std::array kExactTests{test_named("lock"), test_named("cas"), test_named("two-pass"),
+                                        test_named("atomic-plain"), kAtomicTest};
 
 }  // namespace pixelrace

@@ -4,7 +4,8 @@
 
 #include <sstream>
 
-#include "render/frame/backends.hpp"
+#include "render/cpu/cpu_backend.hpp"
+#include "render/frame/engine.hpp"
 #include "render/frame/renderer.hpp"
 
 namespace pixelrace {

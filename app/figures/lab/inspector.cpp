@@ -57,7 +57,7 @@ void draw_landings(const Inspection& pixel) {
 void draw_inspector_panel(const LabContext& lab) {
   if (!lab.results.inspection) return;
   const Inspection& pixel = *lab.results.inspection;
-  text(Label("Pixel {}, {} under {}{}", pixel.x, pixel.y, name_of(lab.scene.depth_test),
+  text(Label("Pixel {}, {} under {}{}", pixel.x, pixel.y, name_of(lab.frame.request.test),
              simulated_mark(lab.frame.simulated)),
        palette::kText, Font::kLarge);
   if (lab.interactive) {
@@ -79,7 +79,7 @@ void draw_inspector_panel(const LabContext& lab) {
   draw_verdict(pixel);
   heading(
       Label("{} point{} landed here", grouped(pixel.landings.size()), pixel.landings.size() == 1 ? "" : "s"));
-  if (lab.scene.depth_test == DepthTest::kAtomic)
+  if (facts_of(lab.frame.request.test).draws_clusters)
     paragraph("The tuned kernel has no thread for each point, so these are the threads of atomic-plain.");
   draw_landings(pixel);
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/scene/setting_text.hpp"
+#include "app/io/files/strings.hpp"
 
 namespace pixelrace {
 
@@ -12,34 +12,30 @@ void draw_lab_panel(const LabContext& lab, const Area& box) {
   LabPanel& panel = lab.scene.lab.panel;
   if (lab.interactive) {
     const float width = ImGui::GetContentRegionAvail().x - px(24);
-    if (const auto chosen =
-            tabs("panels", Names(kLabPanelTitles).subspan(1), static_cast<size_t>(panel) - 1, width)) {
-      panel = static_cast<LabPanel>(*chosen + 1);
-    }
+    panel = choose_panel(tabs, panel, width).value_or(panel);
     ImGui::SameLine();
     if (icon_button(Icon::kClose, "Close this panel")) panel = LabPanel::kNone;
     ImGui::Dummy({0, px(2)});
   }
-  constexpr std::array kPanels{draw_source_panel,    draw_table_panel,   draw_plot_panel,
-                               draw_inspector_panel, draw_stepper_panel, draw_histogram_panel};
-  if (panel != LabPanel::kNone) kPanels[static_cast<size_t>(panel) - 1](lab);
+  if (panel != LabPanel::kNone) facts_of(panel).draw(lab);
 }
 
-const char* idea_of(DepthTest test) {
-  constexpr std::array<const char*, kDepthTestNames.size()> kIdeas{
-      "No test at all: the last writer wins. Wrong.",
-      "Read, compare, write. Another thread can get in between. Wrong.",
-      "The same with volatile accesses and fences. They order each access, but the gap is still there. "
-      "Wrong.",
-      "A 32-bit atomicMin on the depth, then a plain store of the colour. The depth is right, the colour is "
-      "not.",
-      "A lock for each pixel, taken so that a warp cannot deadlock. Right.",
-      "Compare and swap, again until it holds or a nearer point is there. Right.",
-      "All depths first; then only the nearest points write, with ties settled. Right.",
-      "Depth and colour in one word, and one 64-bit atomicMin for each point. Right.",
-      "The same atomicMin, after skipping what cannot be seen, an early read and merging within the warp. "
-      "Right, and fast."};
-  return kIdeas[static_cast<size_t>(test)];
+const LabPanelFacts& facts_of(LabPanel panel) {
+  return *std::ranges::find(kLabPanels, panel, &LabPanelFacts::panel);
+}
+
+Size size_with_panel(LabPanel panel, Size image) {
+  if (panel != LabPanel::kNone && facts_of(panel).stands_beside) image.width += image.height * 5 / 6 + 1;
+  return image;
+}
+
+std::optional<LabPanel> choose_panel(decltype(tabs)& row, LabPanel current, float width) {
+  std::array<const char*, kLabPanels.size()> titles{};
+  std::ranges::transform(kLabPanels, titles.begin(), &LabPanelFacts::title);
+  const auto chosen =
+      row("panels", titles,
+          std::ranges::find(kLabPanels, current, &LabPanelFacts::panel) - kLabPanels.begin(), width);
+  return chosen ? std::optional(kLabPanels[*chosen].panel) : std::nullopt;
 }
 
 void code_line(std::string_view code, ImU32 mark) {

@@ -14,8 +14,16 @@ struct LabContext {
   bool interactive;
 };
 
-/// What each is called in the window, in the order of LabPanel.
-inline constexpr std::array kLabPanelTitles{"None", "Source", "Table", "Plot", "Inspect", "Step", "Outcomes"};
+struct LabPanelFacts {
+  LabPanel panel;
+  /// In the window.
+  const char* title;
+  void (*draw)(const LabContext&);
+  /// In a picture: whether it stands beside the image or takes its place, and the height that it is laid out
+  /// for.
+  bool stands_beside = false;
+  float height = 540;
+};
 
 /// The one that the scene names.
 void draw_lab_panel(const LabContext& lab, const Area& box);
@@ -27,8 +35,24 @@ void draw_inspector_panel(const LabContext& lab);
 void draw_stepper_panel(const LabContext& lab);
 void draw_histogram_panel(const LabContext& lab);
 
-/// One sentence on how a depth test works, and whether it is right.
-const char* idea_of(DepthTest test);
+/// A new panel is a file in this folder, a row here, and a name in LabPanel for scenes to store.
+inline constexpr std::array<LabPanelFacts, kLabPanelNames.size() - 1> kLabPanels{{
+    {LabPanel::kSource, "Source", draw_source_panel},
+    {LabPanel::kTable, "Table", draw_table_panel, false, 350},
+    {LabPanel::kPlot, "Plot", draw_plot_panel, true},
+    {LabPanel::kInspector, "Inspect", draw_inspector_panel, true},
+    {LabPanel::kStepper, "Step", draw_stepper_panel, false, 350},
+    {LabPanel::kHistogram, "Outcomes", draw_histogram_panel},
+}};
+static_assert(kLabPanels.back().draw != nullptr, "every LabPanel needs a row");
+
+/// Any but kNone.
+const LabPanelFacts& facts_of(LabPanel panel);
+/// Of a picture of an image with this panel.
+Size size_with_panel(LabPanel panel, Size image);
+/// A row of buttons, drawn by `tabs` or `segments`. Returns the panel that was clicked.
+std::optional<LabPanel> choose_panel(decltype(tabs)& row, LabPanel current, float width = 0);
+
 /// A line of code, on a band of `mark` unless that is 0.
 void code_line(std::string_view code, ImU32 mark);
 /// Boxes for the five threads' depths.

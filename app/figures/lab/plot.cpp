@@ -9,10 +9,12 @@ void draw_plot_panel(const LabContext& lab) {
   text("Wrong pixels, frame by frame", palette::kText, Font::kLarge);
   const std::vector<float>& counts = lab.results.wrong_counts;
   if (counts.empty())
-    return paragraph("Nothing is counted in high quality, which averages points on purpose.");
+    return paragraph(lab.frame.request.blend
+                         ? "Nothing is counted in high quality, which averages points on purpose."
+                         : "No frame is counted yet.");
   const auto [least, most] = std::minmax_element(counts.begin(), counts.end());
   const auto whole = [](float count) { return grouped(static_cast<uint64_t>(count)); };
-  paragraph(Label("{}{}: {} now, and {} to {} over the last {} frames.", name_of(lab.scene.depth_test),
+  paragraph(Label("{}{}: {} now, and {} to {} over the last {} frames.", name_of(lab.frame.request.test),
                   simulated_mark(lab.frame.simulated), whole(counts.back()), whole(*least), whole(*most),
                   counts.size()),
             palette::kText);

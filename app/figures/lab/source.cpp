@@ -8,17 +8,15 @@ namespace pixelrace {
 
 void draw_source_panel(const LabContext& lab) {
   const DepthTest test = lab.scene.depth_test;
-  std::string stem = name_of(test == DepthTest::kAtomic ? DepthTest::kAtomicPlain : test);
-  std::replace(stem.begin(), stem.end(), '-', '_');
-  const Label file("cuda/kernels/depth/{}.hpp", stem);
+  const Label file("cuda/kernels/depth/{}", facts_of(test).file);
   text(name_of(test), colour_of(test), Font::kLarge);
-  paragraph(idea_of(test), palette::kText);
+  paragraph(facts_of(test).idea, palette::kText);
   ImGui::Spacing();
 
   constexpr std::string_view kOpening = "namespace pixelrace {\n";
   std::string_view source = embedded_file(file.c_str());
   source = source.substr(source.find(kOpening) + kOpening.size());
-  source = source.substr(0, source.rfind("}  // namespace"));
+  source = source.substr(0, source.find("}  // namespace"));
   while (!source.empty()) {
     const std::string_view line = source.substr(0, source.find('\n'));
     code_line(line, line.find("// <-") != std::string_view::npos ? colour_of(test) : 0);
@@ -26,7 +24,7 @@ void draw_source_panel(const LabContext& lab) {
   }
   ImGui::Spacing();
   paragraph(file);
-  if (test == DepthTest::kAtomic)
+  if (facts_of(test).draws_clusters)
     paragraph(
         "This is atomic-plain, which draws the same bytes. The tuned kernel is in cuda/tuned; the table "
         "times both.");

@@ -65,7 +65,7 @@ void draw_stepper_panel(const LabContext& lab) {
   const bool atomic = !is_racy(scene.depth_test);
   if (lab.interactive) {
     if (const auto chosen = segments("kernel", std::array{"naive", "atomic"}, atomic ? 1 : 0))
-      choose_depth_test(scene, *chosen == 0 ? DepthTest::kNaive : DepthTest::kAtomic);
+      choose_depth_test(scene, *chosen == 0 ? kNaiveTest : kAtomicTest);
     edit_depths(scene.lab);
   } else {
     text(Label("Five threads, one pixel: {}", atomic ? "atomic" : "naive"), palette::kText, Font::kLarge);

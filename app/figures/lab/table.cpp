@@ -18,7 +18,7 @@ void draw_table_panel(const LabContext& lab) {
                             ImGuiSelectableFlags_SpanAllColumns))
         choose_depth_test(lab.scene, test);
       ImGui::PopStyleColor();
-      tooltip(idea_of(test));
+      tooltip(facts_of(test).idea);
       number_cell(Label("{}", grouped(tally.wrong())));
       for (const uint32_t count : {tally.lost_updates, tally.mismatches, tally.torn})
         number_cell(Label("{}", grouped(count)), palette::kDim);

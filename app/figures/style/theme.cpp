@@ -3,24 +3,8 @@
 #include <array>
 #include <initializer_list>
 
-#include "app/embedded/embedded.hpp"
-
 namespace pixelrace {
 namespace {
-
-// File names may be in any script that the font has: Latin, Greek and Cyrillic.
-constexpr std::array<ImWchar, 11> kManyGlyphs{0x20,   0x24F,  0x370,  0x4FF,  0x1E00, 0x1EFF,
-                                              0x2010, 0x2026, 0xFFFD, 0xFFFD, 0};
-constexpr std::array<ImWchar, 5> kFewGlyphs{0x20, 0xFF, 0x2010, 0x2026, 0};
-
-void add_font(const char* name, float size, const ImWchar* glyphs) {
-  const std::string_view data = embedded_file(name);
-  ImFontConfig config;
-  config.FontDataOwnedByAtlas = false;
-  config.OversampleH = size < 30 ? 2 : 1;
-  ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(data.data()), static_cast<int>(data.size()),
-                                             std::round(size), &config, glyphs);
-}
 
 void apply_colours(ImGuiStyle& style) {
   const auto set = [&](ImU32 colour, std::initializer_list<ImGuiCol> uses) {
@@ -45,22 +29,18 @@ void apply_colours(ImGuiStyle& style) {
 
 }  // namespace
 
-UiContext::UiContext(float scale, [[maybe_unused]] float density, bool for_window)
+UiContext::UiContext(float scale, [[maybe_unused]] float density)
     : scale_(scale), previous_(ImGui::GetCurrentContext()), context_(ImGui::CreateContext()) {
   ImGui::SetCurrentContext(context_);
   ImGuiIO& io = ImGui::GetIO();
   io.IniFilename = nullptr;
-  io.UserData = &scale_;
+  io.UserData = this;
   float font_scale = scale;
 #if IMGUI_VERSION_NUM < 19200  // later versions follow the density by themselves
   font_scale *= density;
   io.FontGlobalScale = 1 / density;
 #endif
-  const ImWchar* glyphs = for_window ? kManyGlyphs.data() : kFewGlyphs.data();
-  add_font("body-font", 16 * font_scale, glyphs);
-  add_font("strong-font", 16 * font_scale, glyphs);
-  add_font("strong-font", 22 * font_scale, glyphs);
-  add_font("code-font", 16 * font_scale, kFewGlyphs.data());
+  fonts_ = std::make_unique<Fonts>(font_scale);
 
   ImGuiStyle& style = ImGui::GetStyle();
   style.WindowPadding = {14, 12};
@@ -81,6 +61,8 @@ UiContext::~UiContext() {
   ImGui::SetCurrentContext(previous_);
 }
 
-float px(float length) { return std::round(length * *static_cast<const float*>(ImGui::GetIO().UserData)); }
+UiContext& UiContext::current() { return *static_cast<UiContext*>(ImGui::GetIO().UserData); }
+
+float px(float length) { return std::round(length * UiContext::current().scale()); }
 
 }  // namespace pixelrace

@@ -2,6 +2,7 @@
 
 #include <imgui.h>
 
+#include "app/figures/text/fonts.hpp"
 #include "cuda/base/basics.hpp"
 
 namespace pixelrace {
@@ -15,25 +16,41 @@ constexpr ImU32 kRacy = opaque(0xF5A030), kError = opaque(0xFF7B72);
 constexpr ImU32 kCard = opaque(0x12151B) & 0xE6FFFFFFU;
 }  // namespace palette
 
-enum class Font { kBody, kStrong, kLarge, kCode };
-
 /// A Dear ImGui context with the fonts and the theme. It is the current one for as long as it lives.
 class UiContext {
  public:
-  /// `density` is framebuffer pixels for each unit of the window. Pictures need fewer glyphs than the window.
-  UiContext(float scale, float density, bool for_window);
+  /// `density` is framebuffer pixels for each unit of the window.
+  UiContext(float scale, float density);
   UiContext(const UiContext&) = delete;
   UiContext& operator=(const UiContext&) = delete;
   ~UiContext();
+
+  static UiContext& current();
+  float scale() const { return scale_; }
+  Fonts& fonts() { return *fonts_; }
 
  private:
   float scale_;
   ImGuiContext* previous_;
   ImGuiContext* context_;
+  std::unique_ptr<Fonts> fonts_;
 };
 
 /// A length of the design, at the current context's scale.
 float px(float length);
+
+/// Any text, as Dear ImGui must be given it to draw or measure it in the current font.
+class Typeset {
+ public:
+  explicit Typeset(const char* words, float wrap_width = 0) : words_(words) {
+    if (!Fonts::is_plain(words)) set_ = UiContext::current().fonts().set(words, wrap_width);
+  }
+  operator const char*() const { return set_.empty() ? words_ : set_.c_str(); }
+
+ private:
+  const char* words_;
+  std::string set_;
+};
 
 class UsingFont {
  public:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <exception>
 
 namespace pixelrace {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 using TextBuffer = std::array<char, 4096>;
 
 TextBuffer buffer_of(const char* words) {
+  UiContext::current().fonts().provide(words);
   TextBuffer buffer;
   std::snprintf(buffer.data(), buffer.size(), "%s", words);
   return buffer;
@@ -37,6 +39,11 @@ std::optional<size_t> row_of_names(const char* id, Names names, float width, con
 
 }  // namespace
 
+Pane::~Pane() {
+  // An exception leaves Dear ImGui's stacks uneven, and whoever catches it starts a new context.
+  if (std::uncaught_exceptions() == 0) ImGui::End();
+}
+
 Pane::Pane(const char* id, const Area& box, ImU32 background, ImVec2 padding, ImGuiWindowFlags flags) {
   ImGui::SetNextWindowPos(box.min);
   ImGui::SetNextWindowSize({std::max(box.size().x, 1.0F), std::max(box.size().y, 1.0F)});
@@ -50,42 +57,26 @@ Pane::Pane(const char* id, const Area& box, ImU32 background, ImVec2 padding, Im
   ImGui::PopStyleColor();
 }
 
-bool begin_dialog(const char* title, bool open, float width) {
-  if (open && !ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
-  const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  width = std::min(width, screen.x);
-  ImGui::SetNextWindowPos(screen * 0.5F, ImGuiCond_Always, {0.5F, 0.5F});
-  ImGui::SetNextWindowSizeConstraints({width, 0}, {width, screen.y});
-  if (!ImGui::BeginPopupModal(
-          title, nullptr,
-          ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize))
-    return false;
-  text(title, palette::kText, Font::kLarge);
-  ImGui::Spacing();
-  return true;
-}
-
-void end_dialog(bool open) {
-  if (!open) ImGui::CloseCurrentPopup();
-  ImGui::EndPopup();
-}
-
 void text(const char* words, ImU32 colour, Font font) {
   const UsingFont in(font);
   ImGui::PushStyleColor(ImGuiCol_Text, colour);
-  ImGui::TextUnformatted(words);
+  ImGui::TextUnformatted(Typeset(words));
   ImGui::PopStyleColor();
 }
 
-void paragraph(const char* words, ImU32 colour) {
-  ImGui::PushTextWrapPos(0);
-  text(words, colour);
+void paragraph(const char* words, ImU32 colour, float width) {
+  if (width == 0) width = ImGui::GetContentRegionAvail().x;
+  ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + width);
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  ImGui::TextUnformatted(Typeset(words, width));
+  ImGui::PopStyleColor();
   ImGui::PopTextWrapPos();
 }
 
 void right_aligned(const char* words, ImU32 colour) {
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() +
-                       std::max(ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(words).x, 0.0F));
+  ImGui::SetCursorPosX(
+      ImGui::GetCursorPosX() +
+      std::max(ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(Typeset(words)).x, 0.0F));
   text(words, colour);
 }
 
@@ -96,14 +87,6 @@ void heading(const char* words) {
                      std::floor(ImGui::GetItemRectMin().y + ImGui::GetFontSize() * 0.55F));
   ImGui::GetWindowDrawList()->AddLine(
       start, {ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x, start.y}, palette::kLine);
-}
-
-void fact(const char* name, const char* value) {
-  const float start = ImGui::GetCursorPosX();
-  text(name, palette::kDim);
-  ImGui::SameLine();
-  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), start + px(92)));
-  paragraph(value, palette::kText);
 }
 
 void swatch(Rgb colour) {
@@ -130,9 +113,7 @@ void tooltip(const char* help) {
       ImGui::IsAnyItemActive() || !pointer_rests())
     return;
   ImGui::BeginTooltip();
-  ImGui::PushTextWrapPos(px(340));
-  text(help);
-  ImGui::PopTextWrapPos();
+  paragraph(help, palette::kText, px(340) - ImGui::GetCursorPosX());
   ImGui::EndTooltip();
 }
 
@@ -151,19 +132,6 @@ bool coloured_button(const char* label, ImU32 fill, ImU32 ink, ImVec2 size) {
   ImGui::PushStyleColor(ImGuiCol_Text, ink);
   const bool pressed = ImGui::Button(label, size);
   ImGui::PopStyleColor(4);
-  return pressed;
-}
-
-bool list_item(int id, const char* words, bool selected, ImU32 colour, float width) {
-  const ImVec2 at = ImGui::GetCursorScreenPos();
-  ImGui::PushID(id);
-  const bool pressed = ImGui::Selectable("##item", selected, 0, {width, 0});
-  ImGui::PopID();
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.PushClipRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), true);
-  list.AddText({at.x, ImGui::GetItemRectMin().y + std::floor(ImGui::GetStyle().ItemSpacing.y / 2)}, colour,
-               words);
-  list.PopClipRect();
   return pressed;
 }
 
@@ -221,6 +189,7 @@ std::optional<std::string> typed_box(const char* shown, float width, ImU32 colou
   ImGui::PushStyleColor(ImGuiCol_Text, colour);
   if (ImGui::InputText("##typed", buffer.data(), buffer.size(), ImGuiInputTextFlags_AutoSelectAll))
     typed = buffer.data();
+  if (ImGui::IsItemActive()) UiContext::current().fonts().provide(typed);
   ImGui::PopStyleColor();
   if (ImGui::IsItemActivated()) typed = shown;
   if (!ImGui::IsItemDeactivatedAfterEdit() || typed == shown) return std::nullopt;
@@ -240,29 +209,13 @@ bool text_field(const char* id, std::string& value, const char* hint, float widt
   return ImGui::InputTextWithHint(id, hint, buffer.data(), buffer.size(), kFlags, keep, &value);
 }
 
-bool slider(double& fraction, float width, bool dim) {
-  const float radius = px(6), travel = std::max(width - 2 * radius, 1.0F);
-  const ImVec2 start = ImGui::GetCursorScreenPos() + ImVec2(radius, ImGui::GetFrameHeight() / 2),
-               half(0, px(2));
-  ImGui::InvisibleButton("slider", {std::max(width, 1.0F), ImGui::GetFrameHeight()});
-  const bool dragged =
-      ImGui::IsItemActive() && (ImGui::IsItemActivated() || ImGui::GetIO().MouseDelta.x != 0);
-  if (dragged) fraction = (ImGui::GetMousePos().x - start.x) / travel;
-  fraction = clamped(fraction, 0.0, 1.0);
-  const ImVec2 knob = start + ImVec2(static_cast<float>(fraction) * travel, 0);
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.AddRectFilled(start - half, start + ImVec2(travel, 0) + half, palette::kHovered, half.y);
-  if (!dim) list.AddRectFilled(start - half, knob + half, palette::kAccent, half.y);
-  list.AddCircleFilled(knob, radius, dim && !ImGui::IsItemHovered() ? palette::kDim : palette::kText);
-  return dragged;
-}
-
 void draw_tag(ImDrawList& list, ImVec2 at, ImVec2 pivot, const char* words, ImU32 colour) {
   const UsingFont in(Font::kStrong);
-  const ImVec2 padding(px(8), px(4)), size = ImGui::CalcTextSize(words) + padding * 2;
+  const Typeset set(words);
+  const ImVec2 padding(px(8), px(4)), size = ImGui::CalcTextSize(set) + padding * 2;
   const ImVec2 corner(std::floor(at.x - size.x * pivot.x), std::floor(at.y - size.y * pivot.y));
   list.AddRectFilled(corner, corner + size, palette::kCard, px(5));
-  list.AddText(corner + padding, colour, words);
+  list.AddText(corner + padding, colour, set);
 }
 
 }  // namespace pixelrace

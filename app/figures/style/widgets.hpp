@@ -16,19 +16,14 @@ class Pane {
   Pane(const char* id, const Area& box, ImU32 background, ImVec2 padding, ImGuiWindowFlags flags = 0);
   Pane(const Pane&) = delete;
   Pane& operator=(const Pane&) = delete;
-  ~Pane() { ImGui::End(); }
+  ~Pane();
 };
 
-/// A modal window that is on show while `open` is true. Call end_dialog() only if this returns true.
-bool begin_dialog(const char* title, bool open, float width);
-void end_dialog(bool open);
-
 void text(const char* words, ImU32 colour = palette::kText, Font font = Font::kBody);
-void paragraph(const char* words, ImU32 colour = palette::kDim);
+/// Without a width it fills the line.
+void paragraph(const char* words, ImU32 colour = palette::kDim, float width = 0);
 void right_aligned(const char* words, ImU32 colour = palette::kText);
 void heading(const char* words);
-/// A name and its value, side by side.
-void fact(const char* name, const char* value);
 void swatch(Rgb colour);
 
 /// Whether the pointer has been still for a moment. The window asks every frame.
@@ -38,8 +33,6 @@ void tooltip(const char* help);
 
 bool button(const char* label, const char* help, float width = 0, bool enabled = true);
 bool coloured_button(const char* label, ImU32 fill, ImU32 ink, ImVec2 size = {});
-/// A selectable row that shows any text as it is.
-bool list_item(int id, const char* words, bool selected, ImU32 colour = palette::kText, float width = 0);
 enum class Icon { kReset, kClose };
 bool icon_button(Icon icon, const char* help, bool enabled = true);
 
@@ -55,9 +48,6 @@ std::optional<size_t> tabs(const char* id, Names names, size_t chosen, float wid
 std::optional<std::string> typed_box(const char* shown, float width, ImU32 colour = palette::kText);
 /// Edits `value` as it is typed. Returns whether Enter was pressed.
 bool text_field(const char* id, std::string& value, const char* hint, float width);
-
-/// A track with a knob at `fraction`. Returns whether it is being dragged.
-bool slider(double& fraction, float width, bool dim);
 
 /// Text on a dark plate, for laying over the image. `pivot` is the share of its size that lies before `at`.
 void draw_tag(ImDrawList& list, ImVec2 at, ImVec2 pivot, const char* words, ImU32 colour = palette::kText);

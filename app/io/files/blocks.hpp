@@ -4,16 +4,13 @@
 #include <functional>
 #include <vector>
 
+#include "cuda/base/basics.hpp"
 #include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 
 /// Small enough to stay in a core's own cache while it is decoded field by field.
 constexpr std::size_t kBlockBytes = std::size_t{1} << 19;
-
-constexpr std::size_t blocks_for(std::size_t items, std::size_t per_block) {
-  return items / per_block + (items % per_block != 0);
-}
 
 /// Runs the blocks on all cores, lending each a buffer. If several fail, the earliest one's exception is
 /// thrown, so that messages do not depend on the threads.

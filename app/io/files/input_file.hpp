@@ -2,17 +2,29 @@
 
 #include <fmt/format.h>
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
 
+#include "app/io/files/descriptor.hpp"
+
 namespace pixelrace {
 
-/// A file that any number of threads may read at once, and the source of every message about it.
+/// The most that a header, a line of text or a calibration file may hold.
+constexpr std::size_t kMaxTextBytes = std::size_t{1} << 20;
+/// The same for a scene or a lesson, which may list many thousands of files.
+constexpr std::size_t kMaxSceneBytes = std::size_t{16} << 20;
+
+/// A file that any number of threads may read at once, and the source of every message about it. It stays
+/// the same file even if another takes its name.
 class InputFile {
  public:
-  explicit InputFile(std::filesystem::path path);
+  template <std::convertible_to<std::filesystem::path> Path>
+  InputFile(const Path& path) : path_(path) {
+    open();
+  }
 
   const std::filesystem::path& path() const { return path_; }
   std::uint64_t size() const { return size_; }
@@ -22,6 +34,13 @@ class InputFile {
   void read(std::uint64_t offset, char* into, std::size_t count) const;
   /// Gives fewer bytes where the file ends first.
   std::string read_up_to(std::uint64_t offset, std::size_t count) const;
+  /// The whole file, less any byte-order mark.
+  std::string read_text(std::size_t most_bytes = kMaxTextBytes) const;
+
+  /// Enough to know the file again, under any name: its size, and a checksum of its start, middle and end.
+  std::string fingerprint() const;
+  /// Fails if it has been written to since it was opened.
+  void check_unchanged() const;
 
   template <class... Args>
   std::string message(fmt::format_string<Args...> text, Args&&... args) const {
@@ -36,10 +55,13 @@ class InputFile {
   std::string cut_short(std::uint64_t found, std::uint64_t promised) const;
 
  private:
+  void open();
   [[noreturn]] static void throw_error(const std::string& text);
 
   std::filesystem::path path_;
+  Descriptor descriptor_;
   std::uint64_t size_ = 0;
+  std::int64_t written_at_ = 0;
 };
 
 }  // namespace pixelrace

@@ -40,4 +40,27 @@ Json parse_json(const std::string& text, const std::string& source) {
   }
 }
 
+std::string escape_bytes(const std::string& name) {
+  if (valid_utf8(name) == name) return name;
+  std::string stored;
+  for (const char letter : name) {
+    const auto byte = static_cast<unsigned char>(letter);
+    stored += byte < 128 ? std::string(1, letter) : '\0' + fmt::format("{:02x}", byte);
+  }
+  return stored;
+}
+
+std::string unescape_bytes(const std::string& stored) {
+  std::string name;
+  for (size_t at = 0; at < stored.size(); ++at) {
+    unsigned char byte = stored[at];
+    if (byte == 0 && at + 2 < stored.size()) {
+      std::from_chars(&stored[at + 1], &stored[at + 3], byte, 16);
+      at += 2;
+    }
+    name += static_cast<char>(byte);
+  }
+  return name;
+}
+
 }  // namespace pixelrace

@@ -1,5 +1,7 @@
 #include "app/io/files/strings.hpp"
 
+#include <cmath>
+
 #include "app/io/files/json.hpp"
 
 namespace pixelrace {
@@ -17,5 +19,22 @@ std::string excerpt(std::string_view text) {
 }
 
 std::string valid_utf8(std::string_view text) { return Json::parse(as_json_string(text)).get<std::string>(); }
+
+std::optional<std::vector<double>> parse_numbers(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n", kSeparators = ", \t\r\n";
+  text = trimmed(text, " \t\r\n[]()");
+  std::vector<double> values;
+  for (size_t at = text.find_first_not_of(kSpace); at != std::string_view::npos;) {
+    const size_t end = std::min(text.find_first_of(kSeparators, at), text.size());
+    double value = 0;
+    const auto [stop, error] =
+        std::from_chars(text.data() + at + (text[at] == '+' ? 1 : 0), text.data() + end, value);
+    if (error != std::errc() || stop != text.data() + end || !std::isfinite(value)) return std::nullopt;
+    values.push_back(value);
+    at = text.find_first_not_of(kSpace, end);
+    if (at != std::string_view::npos && text[at] == ',') at = text.find_first_not_of(kSpace, at + 1);
+  }
+  return values;
+}
 
 }  // namespace pixelrace

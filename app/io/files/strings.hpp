@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pixelrace {
 
@@ -40,5 +41,8 @@ std::string excerpt(std::string_view text);
 
 /// `text` with whatever is not UTF-8 replaced.
 std::string valid_utf8(std::string_view text);
+
+/// Finite numbers between commas or white space, in brackets or not; nothing if the text holds anything else.
+std::optional<std::vector<double>> parse_numbers(std::string_view text);
 
 }  // namespace pixelrace

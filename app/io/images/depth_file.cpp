@@ -4,7 +4,6 @@
 
 #include <ostream>
 
-#include "app/io/files/files.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/images/png.hpp"
 #include "cuda/base/error.hpp"
@@ -32,7 +31,7 @@ void write_npy(std::ostream& out, const DepthImage& depth) {
   for (int y = 0; y < depth.height; ++y) write_row(out, depth, y);
 }
 
-size_t write_scaled_png(const std::filesystem::path& path, const DepthImage& depth, double scale) {
+size_t write_scaled_png(const Destination& to, const DepthImage& depth, double scale) {
   Raster<uint16_t> image(depth.width, depth.height);
   size_t overflowed = 0;
   for (size_t i = 0; i < depth.pixels.size(); ++i) {
@@ -41,7 +40,7 @@ size_t write_scaled_png(const std::filesystem::path& path, const DepthImage& dep
     overflowed += units > 65535;
     image.pixels[i] = static_cast<uint16_t>(clamped(units, 1.0, 65535.0));
   }
-  write_png16(path, image);
+  write_png16(to, image);
   return overflowed;
 }
 
@@ -54,11 +53,11 @@ void check_depth_file_name(const std::filesystem::path& path) {
   }
 }
 
-size_t write_depth_file(const std::filesystem::path& path, const DepthImage& depth, double png_scale) {
-  check_depth_file_name(path);
-  const std::string ending = lower_extension(path);
-  if (ending == ".png") return write_scaled_png(path, depth, png_scale);
-  write_file(path, [&](std::ostream& out) { (ending == ".pfm" ? write_pfm : write_npy)(out, depth); });
+size_t write_depth_file(const Destination& to, const DepthImage& depth, double png_scale) {
+  check_depth_file_name(to.path);
+  const std::string ending = lower_extension(to.path);
+  if (ending == ".png") return write_scaled_png(to, depth, png_scale);
+  write_file(to, [&](std::ostream& out) { (ending == ".pfm" ? write_pfm : write_npy)(out, depth); });
   return 0;
 }
 

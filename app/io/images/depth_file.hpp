@@ -1,7 +1,6 @@
 #pragma once
 
-#include <filesystem>
-
+#include "app/io/files/output_file.hpp"
 #include "render/core/image.hpp"
 
 namespace pixelrace {
@@ -11,6 +10,6 @@ void check_depth_file_name(const std::filesystem::path& path);
 
 /// PFM and NPY hold the depths as they are. A 16-bit PNG holds round(depth * png_scale), at least 1 and
 /// at most 65535, with 0 for empty. Returns the number of pixels that overflowed.
-size_t write_depth_file(const std::filesystem::path& path, const DepthImage& depth, double png_scale);
+size_t write_depth_file(const Destination& to, const DepthImage& depth, double png_scale);
 
 }  // namespace pixelrace

@@ -47,8 +47,7 @@ struct JpegDecoder {
 
 }  // namespace
 
-Image read_jpeg(const std::filesystem::path& path) {
-  const InputFile file(path);
+Image read_jpeg(const InputFile& file) {
   const std::string bytes = file.read_up_to(0, file.size());
   JpegDecoder decoder;
   jpeg_decompress_struct& jpeg = decoder.jpeg;

@@ -4,14 +4,12 @@
 
 #include <ostream>
 
-#include "app/io/files/files.hpp"
-
 namespace pixelrace {
 
-void write_pbm(const std::filesystem::path& path, const Image& image) {
+void write_pbm(const Destination& to, const Image& image) {
   // The format allows lines of 70 characters.
   constexpr int kPixelsPerLine = 35;
-  write_file(path, [&](std::ostream& out) {
+  write_file(to, [&](std::ostream& out) {
     out << fmt::format("P1\n{} {}\n", image.width, image.height);
     std::string row;
     for (int y = 0; y < image.height; ++y) {

@@ -1,8 +1,6 @@
 #include <png.h>
 
-#include <fstream>
-
-#include "app/io/files/files.hpp"
+#include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/images/limits.hpp"
 #include "app/io/images/png.hpp"
@@ -18,7 +16,7 @@ struct PngHandles {
 
 class PngReader : PngHandles {
  public:
-  explicit PngReader(const std::filesystem::path& path) : file_(path), stream_(path, std::ios::binary) {
+  explicit PngReader(const InputFile& file) : file_(file) {
     const std::string start = file_.read_up_to(0, kPngSignature.size());
     if (start != kPngSignature) file_.fail("byte 0: expected a PNG image, found {}", excerpt(start));
     png = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {});
@@ -26,11 +24,16 @@ class PngReader : PngHandles {
     if (info == nullptr) throw std::bad_alloc();
     guarded([this] {
       png_set_read_fn(png, this, on_read);
+      png_set_chunk_malloc_max(png, 2 * kMaxSceneBytes);
       png_read_info(png, info);
     });
   }
 
   bool is_grey16() const { return bit_depth() == 16 && channels() == 1; }
+
+  std::pair<int, int> size() const {
+    return {png_get_image_width(png, info), png_get_image_height(png, info)};
+  }
 
   Raster<uint16_t> grey16() {
     if (!is_grey16()) {
@@ -78,8 +81,8 @@ class PngReader : PngHandles {
     for (int i = 0; i < count; ++i) {
       if (texts[i].key != kPngSceneKeyword) continue;
       std::string text = texts[i].text;
-      if (text.size() > kMaxTextBytes)
-        file_.fail("expected a scene of at most 1 MiB, found {} bytes", text.size());
+      if (text.size() > kMaxSceneBytes)
+        file_.fail("expected a scene of at most {} MiB, found {} bytes", kMaxSceneBytes >> 20, text.size());
       return text;
     }
     return std::nullopt;
@@ -112,29 +115,37 @@ class PngReader : PngHandles {
 
   static void on_read(png_structp reading, png_bytep into, size_t count) {
     auto& self = *static_cast<PngReader*>(png_get_io_ptr(reading));
-    self.stream_.read(reinterpret_cast<char*>(into), static_cast<std::streamsize>(count));
-    self.bytes_read_ += self.stream_.gcount();
-    if (!self.stream_) png_error(reading, "it is cut short");
+    if (!self.read(reinterpret_cast<char*>(into), count)) png_error(reading, "it is cut short");
   }
 
-  InputFile file_;
-  std::ifstream stream_;
+  /// No exception may pass through libpng.
+  bool read(char* into, size_t count) noexcept {
+    const uint64_t offset = std::exchange(bytes_read_, std::min(bytes_read_ + count, file_.size()));
+    try {
+      file_.read(offset, into, count);
+      return true;
+    } catch (const std::exception&) {
+      return false;
+    }
+  }
+
+  const InputFile& file_;
   uint64_t bytes_read_ = 0;
   std::string cause_;
 };
 
 }  // namespace
 
-Image read_png(const std::filesystem::path& path) { return PngReader(path).rgba(); }
+Image read_png(const InputFile& file) { return PngReader(file).rgba(); }
 
-Raster<uint16_t> read_png16(const std::filesystem::path& path) { return PngReader(path).grey16(); }
+Raster<uint16_t> read_png16(const InputFile& file) { return PngReader(file).grey16(); }
 
-bool is_png16(const std::filesystem::path& path) {
-  return InputFile(path).read_up_to(0, kPngSignature.size()) == kPngSignature && PngReader(path).is_grey16();
+bool is_png16(const InputFile& file) {
+  return file.read_up_to(0, kPngSignature.size()) == kPngSignature && PngReader(file).is_grey16();
 }
 
-std::optional<std::string> read_png_scene(const std::filesystem::path& path) {
-  return PngReader(path).scene();
-}
+std::optional<std::string> read_png_scene(const InputFile& file) { return PngReader(file).scene(); }
+
+std::pair<int, int> read_png_size(const InputFile& file) { return PngReader(file).size(); }
 
 }  // namespace pixelrace

@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "app/io/files/blocks.hpp"
-#include "app/io/files/files.hpp"
+#include "app/io/files/output_file.hpp"
 #include "app/io/images/png.hpp"
 
 namespace pixelrace {
@@ -56,12 +56,13 @@ void filter_row(const uint8_t* row, size_t row_bytes, size_t pixel_bytes, char* 
 
 /// The pixels are already in the file's byte order.
 template <class Pixel>
-void write_pixels(const std::filesystem::path& path, const Raster<Pixel>& image, char bit_depth,
-                  char colour_type, const std::string& scene) {
+std::filesystem::path write_pixels(const Destination& to, const Raster<Pixel>& image, char bit_depth,
+                                   char colour_type, const std::string& scene) {
   const size_t row_bytes = image.width * sizeof(Pixel);
   const size_t strip_rows = std::max<size_t>(1, kBlockBytes / (row_bytes + 1));
   std::vector<Strip> strips(blocks_for(image.height, strip_rows));
   for_each_block(strips.size(), [&](size_t strip, std::vector<char>& raw) {
+    to.check();
     const size_t first = strip * strip_rows;
     const size_t rows = std::min(strip_rows, image.height - first);
     raw.resize(rows * (row_bytes + 1));
@@ -72,7 +73,7 @@ void write_pixels(const std::filesystem::path& path, const Raster<Pixel>& image,
     strips[strip] = deflate_strip(raw, strip + 1 == strips.size());
   });
 
-  write_file(path, [&](std::ostream& out) {
+  return write_file(to, [&](std::ostream& out) {
     out << kPngSignature;
     write_chunk(
         out, "IHDR",
@@ -94,16 +95,16 @@ void write_pixels(const std::filesystem::path& path, const Raster<Pixel>& image,
 
 }  // namespace
 
-void write_png(const std::filesystem::path& path, const Image& image, const std::string& scene) {
+std::filesystem::path write_png(const Destination& to, const Image& image, const std::string& scene) {
   constexpr char kRgba = 6;
-  write_pixels(path, image, 8, kRgba, scene);
+  return write_pixels(to, image, 8, kRgba, scene);
 }
 
-void write_png16(const std::filesystem::path& path, const Raster<uint16_t>& image) {
+void write_png16(const Destination& to, const Raster<uint16_t>& image) {
   constexpr char kGrey = 0;
   Raster<uint16_t> swapped = image;
   for (uint16_t& value : swapped.pixels) value = static_cast<uint16_t>(value << 8 | value >> 8);
-  write_pixels(path, swapped, 16, kGrey, {});
+  write_pixels(to, swapped, 16, kGrey, {});
 }
 
 }  // namespace pixelrace

@@ -2,7 +2,7 @@
 
 #include <cfloat>
 
-#include "app/io/files/files.hpp"
+#include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 
 namespace pixelrace {

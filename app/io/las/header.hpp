@@ -62,6 +62,4 @@ LasHeader read_las_header(const InputFile& file);
 /// `sample` holds some whole point records, from which the grid's centre is chosen.
 RecordLayout las_layout(const LasHeader& header, std::string_view sample);
 
-PointCloud read_laz_points(const InputFile& file, const LasHeader& header, Progress& progress);
-
 }  // namespace pixelrace

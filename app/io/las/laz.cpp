@@ -1,11 +1,13 @@
 // LAZ holds its points in chunks that are compressed apart, so each core can take its own.
+#include <sys/mman.h>
+#include <tbb/task_arena.h>
 #include <lazperf/lazperf.hpp>
 
 #include <algorithm>
 #include <utility>
 #include "app/io/files/blocks.hpp"
+#include "app/io/las/laz.hpp"
 #include "app/io/las/laz_bytes.hpp"
-#include "app/io/load_cloud.hpp"
 #include "app/io/records/cloud_builder.hpp"
 
 namespace pixelrace {
@@ -17,6 +19,12 @@ struct Chunk {
   uint64_t points = 0;
   uint64_t first_point = 0;
 };
+
+bool has_room(uint64_t bytes) {
+  void* room =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
 
 class LazReader {
  public:
@@ -38,13 +46,14 @@ class LazReader {
     for (Chunk& chunk : chunks) chunk.first_point = std::exchange(found, found + chunk.points);
 
     CloudBuilder builder(file_, las_layout(decoded_, sample_of(chunks)), found);
-    for_each_block(chunks.size(), [&](size_t index, std::vector<char>& buffer) {
+    const auto decode_chunk = [&](size_t index, std::vector<char>& buffer) {
       const Chunk& chunk = chunks[index];
       decode(chunk, chunk.points, buffer, [&](uint64_t first, size_t count) {
         builder.add(chunk.first_point + first, buffer.data(), count);
       });
       progress_.advance(chunk.bytes);
-    });
+    };
+    tbb::task_arena(threads_with_room(chunks)).execute([&] { for_each_block(chunks.size(), decode_chunk); });
     PointCloud cloud = builder.finish(progress_);
     if (found < header_.points) cloud.warnings.push_back(file_.cut_short(found, header_.points));
     if (strays_from_stated_bounds(cloud)) {
@@ -55,6 +64,30 @@ class LazReader {
   }
 
  private:
+  /// laz-perf writes to whatever malloc gives it, null included, so its memory is asked for beforehand. When
+  /// memory is short, each of its thousands of small tables can take a page.
+  uint64_t decoder_bytes(const Chunk& chunk) const {
+    constexpr uint64_t kPointwise = 16 << 20, kLayered = 32 << 20, kForAnExtraByte = 48 << 10,
+                       kPaddingAPoint = 96;
+    const uint64_t extra = header_.extra_size();
+    const uint64_t layers =
+        chunk.bytes + std::min<uint64_t>(chunk.points, 1 << 20) * (kPaddingAPoint + 2 * extra);
+    return extra * kForAnExtraByte + (header_.has_new_format() ? kLayered + layers : kPointwise);
+  }
+
+  void require_room(const Chunk& chunk = {}) const {
+    if (!has_room(decoder_bytes(chunk))) throw std::bad_alloc();
+  }
+
+  /// With little room, one thread could take what another has just been promised.
+  int threads_with_room(const std::vector<Chunk>& chunks) const {
+    constexpr uint64_t kForAThread = 160 << 20;  // its stack, and the heap that glibc reserves for it
+    uint64_t most = 0;
+    for (const Chunk& chunk : chunks) most = std::max(most, decoder_bytes(chunk));
+    const int threads = tbb::this_task_arena::max_concurrency();
+    return has_room(threads * (most + kForAThread)) ? threads : 1;
+  }
+
   /// LAZ has no checksum, and damage decodes to noise. Some writers leave the bounds empty.
   bool strays_from_stated_bounds(const PointCloud& cloud) const {
     const glm::dvec3 extent = header_.stated_max - header_.stated_min;
@@ -115,6 +148,7 @@ class LazReader {
     uint64_t offset = first_chunk_;
     uint64_t left = header_.points;
     try {
+      require_room();
       if (count > 0) check_stream_start(file_, table + bytes.size());
       for (const lazperf::chunk& entry :
            lazperf::decompress_chunk_table(source.callback(), count, chunks_vary())) {
@@ -175,7 +209,8 @@ class LazReader {
     return chunk;
   }
 
-  lazperf::las_decompressor::ptr make_decoder(ByteSource& source) const {
+  lazperf::las_decompressor::ptr make_decoder(ByteSource& source, const Chunk& chunk = {}) const {
+    require_room(chunk);
     return lazperf::build_las_decompressor(source.callback(), decoded_.point_format, header_.extra_size());
   }
 
@@ -197,7 +232,7 @@ class LazReader {
     buffer.resize(per_batch * decoded_.point_size);
     try {
       ByteSource source = source_for(chunk, points);
-      const auto decoder = make_decoder(source);
+      const auto decoder = make_decoder(source, chunk);
       for (uint64_t first = 0; first < points; first += per_batch) {
         progress_.advance(0);
         const size_t count = std::min<uint64_t>(per_batch, points - first);

@@ -1,6 +1,5 @@
 // Takes the place of laz.cpp in a build without laz-perf.
-#include "app/io/las/header.hpp"
-#include "app/io/load_cloud.hpp"
+#include "app/io/las/laz.hpp"
 
 namespace pixelrace {
 

@@ -1,7 +1,8 @@
 #include "app/io/las/header.hpp"
+#include "app/io/las/laz.hpp"
 #include "app/io/records/binary.hpp"
+#include "app/io/records/format.hpp"
 #include "app/io/records/placement.hpp"
-#include "app/io/records/readers.hpp"
 
 namespace pixelrace {
 namespace {
@@ -110,6 +111,20 @@ bool is_geographic(const LasHeader& header, const PointCloud& cloud) {
   return header.geographic.value_or(cloud.scale.x <= 1e-6 && cloud.scale.z >= 999 * cloud.scale.x);
 }
 
+PointCloud read_las(const InputFile& file, const ReadOptions& /*options*/, Progress& progress) {
+  const LasHeader header = read_las_header(file);
+  PointCloud cloud =
+      header.compressed ? read_laz_points(file, header, progress) : read_plain_points(file, header, progress);
+  cloud.format = fmt::format("{} 1.{}, point format {}",
+                             !header.compressed ? "LAS"
+                             : header.copc      ? "COPC LAZ"
+                                                : "LAZ",
+                             header.minor_version, header.point_format);
+  cloud.up = kZUp;
+  cloud.geographic = is_geographic(header, cloud);
+  return cloud;
+}
+
 }  // namespace
 
 RecordLayout las_layout(const LasHeader& header, std::string_view sample) {
@@ -126,18 +141,7 @@ RecordLayout las_layout(const LasHeader& header, std::string_view sample) {
   return layout;
 }
 
-PointCloud read_las(const InputFile& file, Progress& progress) {
-  const LasHeader header = read_las_header(file);
-  PointCloud cloud =
-      header.compressed ? read_laz_points(file, header, progress) : read_plain_points(file, header, progress);
-  cloud.format = fmt::format("{} 1.{}, point format {}",
-                             !header.compressed ? "LAS"
-                             : header.copc      ? "COPC LAZ"
-                                                : "LAZ",
-                             header.minor_version, header.point_format);
-  cloud.up = kZUp;
-  cloud.geographic = is_geographic(header, cloud);
-  return cloud;
-}
+extern const Format kLasFormat{
+    .name = "LAS, LAZ", .endings = {".las", ".laz"}, .signatures = {"LASF"}, .read = read_las};
 
 }  // namespace pixelrace

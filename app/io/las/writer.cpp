@@ -1,9 +1,9 @@
 #include <ostream>
 
-#include "app/bench/loading.hpp"
 #include "app/io/files/blocks.hpp"
-#include "app/io/files/files.hpp"
+#include "app/io/files/output_file.hpp"
 #include "app/io/las/header.hpp"
+#include "app/io/las/writer.hpp"
 
 namespace pixelrace {
 namespace {

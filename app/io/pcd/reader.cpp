@@ -5,10 +5,10 @@ extern "C" {
 #include <map>
 #include <set>
 
-#include "app/io/files/files.hpp"
+#include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/records/binary.hpp"
-#include "app/io/records/readers.hpp"
+#include "app/io/records/format.hpp"
 #include "app/io/text/cells.hpp"
 #include "app/io/text/header.hpp"
 #include "app/io/text/records.hpp"
@@ -201,9 +201,7 @@ PointCloud read_ascii(const InputFile& file, const PcdHeader& header, Progress& 
   return read_text_records(file, table, progress);
 }
 
-}  // namespace
-
-PointCloud read_pcd(const InputFile& file, Progress& progress) {
+PointCloud read_pcd(const InputFile& file, const ReadOptions& /*options*/, Progress& progress) {
   const PcdHeader header = read_header(file);
   const RecordLayout layout = binary_layout(file, header.fields);
   PointCloud cloud = header.encoding == "ascii" ? read_ascii(file, header, progress)
@@ -217,5 +215,10 @@ PointCloud read_pcd(const InputFile& file, Progress& progress) {
   if (header.viewpoint) cloud.forward = (cloud.min + cloud.max) / 2.0 - *header.viewpoint;
   return cloud;
 }
+
+}  // namespace
+
+extern const Format kPcdFormat{
+    .name = "PCD", .endings = {".pcd"}, .signatures = {"# .PCD"}, .read = read_pcd};
 
 }  // namespace pixelrace

@@ -5,7 +5,7 @@
 #include "app/io/files/blocks.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/records/binary.hpp"
-#include "app/io/records/readers.hpp"
+#include "app/io/records/format.hpp"
 #include "app/io/text/header.hpp"
 #include "app/io/text/records.hpp"
 
@@ -264,9 +264,7 @@ PointCloud read_ascii(const InputFile& file, const PlyHeader& header, Progress& 
   return read_text_records(file, table, progress);
 }
 
-}  // namespace
-
-PointCloud read_ply(const InputFile& file, Progress& progress) {
+PointCloud read_ply(const InputFile& file, const ReadOptions& /*options*/, Progress& progress) {
   const PlyHeader header = read_header(file);
   const RecordLayout layout = layout_by_names(header.vertices.fields(), header.vertices.stride());
   if (!layout.has_position()) {
@@ -285,5 +283,10 @@ PointCloud read_ply(const InputFile& file, Progress& progress) {
   }
   return cloud;
 }
+
+}  // namespace
+
+extern const Format kPlyFormat{
+    .name = "PLY", .endings = {".ply"}, .signatures = {"ply\n", "ply\r"}, .read = read_ply};
 
 }  // namespace pixelrace

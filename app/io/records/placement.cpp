@@ -84,18 +84,6 @@ bool place_on_decimal_grid(PointCloud& cloud, const std::vector<glm::dvec3>& sam
 
 }  // namespace
 
-glm::dvec3 median_of(std::vector<glm::dvec3> sample) {
-  glm::dvec3 median(0);
-  if (sample.empty()) return median;
-  const auto middle = sample.begin() + std::ssize(sample) / 2;
-  for (int axis = 0; axis < 3; ++axis) {
-    std::ranges::nth_element(sample, middle, {},
-                             [axis](const glm::dvec3& position) { return position[axis]; });
-    median[axis] = (*middle)[axis];
-  }
-  return median;
-}
-
 void place_floats(PointCloud& cloud, Progress& progress) {
   const auto position = [&](size_t i) {
     return glm::dvec3(cloud.points[i].x, cloud.points[i].y, cloud.points[i].z);

@@ -6,6 +6,7 @@
 
 #include "cuda/base/progress.hpp"
 #include "render/cloud/point_cloud.hpp"
+#include "render/core/statistics.hpp"
 
 namespace pixelrace {
 
@@ -51,9 +52,6 @@ inline glm::dvec3 unstashed(const PointCloud& cloud, size_t index) {
   const Float3& remainder = cloud.remainders[index];
   return {join(point.x, remainder.x), join(point.y, remainder.y), join(point.z, remainder.z)};
 }
-
-/// The median of each axis: strays cannot move it far.
-glm::dvec3 median_of(std::vector<glm::dvec3> sample);
 
 /// For points that hold the file's floats. They change only if they lie far from zero.
 void place_floats(PointCloud& cloud, Progress& progress);

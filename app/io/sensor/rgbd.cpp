@@ -1,4 +1,6 @@
 // Lifts each pixel of a depth image into the camera's frame.
+#include "app/io/sensor/rgbd.hpp"
+
 #include <algorithm>
 
 #include "app/io/files/strings.hpp"
@@ -6,30 +8,15 @@
 #include "app/io/images/png.hpp"
 #include "app/io/records/decoder.hpp"
 #include "app/io/records/placement.hpp"
-#include "app/io/records/readers.hpp"
-#include "app/io/sensor/intrinsics.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {
 
-void check_request(const LoadRequest& request) {
-  if (request.inputs.size() != 1) {
-    throw UsageError(
-        fmt::format("--depth: expected one colour image as INPUT, found {} inputs", request.inputs.size()));
-  }
-  if (request.intrinsics.empty()) {
-    throw UsageError("--depth needs the camera: give --intrinsics FX,FY,CX,CY or a calibration file");
-  }
-  if (!(request.depth_scale > 0) || !std::isfinite(request.depth_scale)) {
-    throw UsageError(fmt::format("--depth-scale: expected a positive number, found {}", request.depth_scale));
-  }
-}
-
 Image read_colour(const InputFile& file) {
   const std::string start = file.read_up_to(0, kPngSignature.size());
-  if (start.starts_with(kJpegSignature)) return read_jpeg(file.path());
-  if (start == kPngSignature) return read_png(file.path());
+  if (start.starts_with(kJpegSignature)) return read_jpeg(file);
+  if (start == kPngSignature) return read_png(file);
   file.fail("byte 0: expected a PNG or JPEG colour image to go with --depth, found {}", excerpt(start));
 }
 
@@ -65,34 +52,35 @@ PointCloud reproject(const Image& colour, const Raster<uint16_t>& depth, const I
 
 }  // namespace
 
-PointCloud read_rgbd(const LoadRequest& request, Progress& progress) {
-  check_request(request);
-  Intrinsics camera = read_intrinsics(request.intrinsics);
+void check_calibrated_size(const Intrinsics& camera, const InputFile& depth_file) {
+  const auto [width, height] = read_png_size(depth_file);
+  if ((camera.width != 0 && camera.width != width) || (camera.height != 0 && camera.height != height)) {
+    depth_file.fail("the intrinsics are for an image of {}x{}, but this one is {}x{}", camera.width,
+                    camera.height, width, height);
+  }
+}
+
+PointCloud read_rgbd(const InputFile& colour_file, const InputFile& depth_file, Intrinsics camera,
+                     double depth_scale, Progress& progress) {
   progress.begin("Reading", 0);
-  const InputFile colour_file(request.inputs[0]);
-  const InputFile depth_file(request.depth);
-  if (is_png16(colour_file.path()) && !is_png16(depth_file.path())) {
+  if (is_png16(colour_file) && !is_png16(depth_file)) {
     colour_file.fail(
         "the images look swapped: this is 16-bit depth and {} is not. Give the colour image as INPUT and the "
         "depth image with --depth",
-        request.depth.string());
+        depth_file.path().string());
   }
   const Image colour = read_colour(colour_file);
-  const Raster<uint16_t> depth = read_png16(request.depth);
+  const Raster<uint16_t> depth = read_png16(depth_file);
   if (colour.width != depth.width || colour.height != depth.height) {
     depth_file.fail(
         "expected a depth image the same size as {}, {}x{}, found {}x{}; align depth to colour first",
         colour_file.path().string(), colour.width, colour.height, depth.width, depth.height);
   }
-  if ((camera.width != 0 && camera.width != depth.width) ||
-      (camera.height != 0 && camera.height != depth.height)) {
-    depth_file.fail("expected the size that {} was calibrated for, {}x{}, found {}x{}", request.intrinsics,
-                    camera.width, camera.height, depth.width, depth.height);
-  }
+  check_calibrated_size(camera, depth_file);
   camera.width = depth.width;
   camera.height = depth.height;
 
-  PointCloud cloud = reproject(colour, depth, camera, request.depth_scale, progress);
+  PointCloud cloud = reproject(colour, depth, camera, depth_scale, progress);
   cloud.has_colour = true;
   cloud.format = fmt::format("RGB-D frame, {}x{}", depth.width, depth.height);
   cloud.in_camera_frame = true;

@@ -2,7 +2,7 @@
 #include "app/io/files/blocks.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/records/binary.hpp"
-#include "app/io/records/readers.hpp"
+#include "app/io/records/format.hpp"
 
 namespace pixelrace {
 namespace {
@@ -21,14 +21,11 @@ bool looks_like_five_floats(const InputFile& file) {
   return has_fractions && file.size() % kStride == 0;
 }
 
-}  // namespace
-
-PointCloud read_lidar_sweep(const InputFile& file, const std::vector<std::string>& columns,
-                            Progress& progress) {
+PointCloud read_lidar_sweep(const InputFile& file, const ReadOptions& options, Progress& progress) {
   const bool nuscenes = lower_extension(file.path().stem()) == ".pcd";
   std::vector<std::string> names = {"x", "y", "z", "intensity"};
   if (nuscenes) names.emplace_back("ring");
-  if (!columns.empty()) names = columns;
+  if (!options.columns.empty()) names = options.columns;
   std::vector<Field> fields;
   fields.reserve(names.size());
   for (const std::string& name : names) fields.push_back({name, Scalar::kF32, fields.size() * sizeof(float)});
@@ -39,13 +36,20 @@ PointCloud read_lidar_sweep(const InputFile& file, const std::vector<std::string
   }
   PointCloud cloud = read_binary_records(file, layout_by_names(fields, stride), 0,
                                          blocks_for(file.size(), stride), progress);
-  cloud.format = !columns.empty() ? "Raw floats" : nuscenes ? "nuScenes sweep" : "KITTI sweep";
+  cloud.format = !options.columns.empty() ? "Raw floats" : nuscenes ? "nuScenes sweep" : "KITTI sweep";
   cloud.up = kZUp;
-  if (columns.empty() && !nuscenes && looks_like_five_floats(file)) {
+  if (options.columns.empty() && !nuscenes && looks_like_five_floats(file)) {
     cloud.warnings.push_back(file.message(
         "read as four floats a point, but it looks like five; if so, give --columns x,y,z,intensity,ring."));
   }
   return cloud;
 }
+
+}  // namespace
+
+extern const Format kSweepFormat{.name = "a KITTI or nuScenes .bin",
+                                 .endings = {".bin"},
+                                 .read = read_lidar_sweep,
+                                 .begins_with_anything = true};
 
 }  // namespace pixelrace

@@ -1,5 +1,5 @@
 #include "app/io/files/strings.hpp"
-#include "app/io/records/readers.hpp"
+#include "app/io/records/format.hpp"
 #include "app/io/text/survey.hpp"
 
 namespace pixelrace {
@@ -54,12 +54,10 @@ void leave_out_words(const InputFile& file, const TextSurvey& survey, Names& nam
   }
 }
 
-}  // namespace
-
-PointCloud read_text(const InputFile& file, const Names& columns, Progress& progress) {
+PointCloud read_text(const InputFile& file, const ReadOptions& options, Progress& progress) {
   TextSurvey survey = survey_text(file);
   std::vector<std::string> warnings;
-  Names names = name_columns(file, survey, columns, warnings);
+  Names names = name_columns(file, survey, options.columns, warnings);
   leave_out_words(file, survey, names, warnings);
   survey.table.columns = columns_named(names);
 
@@ -70,5 +68,12 @@ PointCloud read_text(const InputFile& file, const Names& columns, Progress& prog
   cloud.warnings.insert(cloud.warnings.end(), warnings.begin(), warnings.end());
   return cloud;
 }
+
+}  // namespace
+
+extern const Format kTextFormat{
+    .name = "text (.xyz, .txt, .csv, .asc, .pts)",
+    .endings = {".xyz", ".txt", ".csv", ".tsv", ".asc", ".pts", ".xyzn", ".xyzrgb"},
+    .read = read_text};
 
 }  // namespace pixelrace

@@ -4,7 +4,7 @@
 #include <span>
 
 #include <algorithm>
-#include "app/io/files/files.hpp"
+#include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/text/lines.hpp"
 

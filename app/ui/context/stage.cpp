@@ -1,133 +1,166 @@
 #include "app/ui/context/stage.hpp"
 
-#include <utility>
+#include <GLFW/glfw3.h>
 
 #include "app/ui/desktop/window.hpp"
-#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {
 
-bool races(const Scene& scene) {
-  return is_racy(scene.depth_test) || (scene.lab.view == LabView::kWipe && is_racy(scene.lab.wipe_with));
-}
+/// How long the window waits for a frame before it goes on without it.
+constexpr std::chrono::milliseconds kPatience(50);
 
-/// Whether two scenes draw the same points to the same pixels in the same order.
-bool same_contest(const Scene& a, const Scene& b) {
-  return a.camera == b.camera && a.look == b.look && a.lab.block_size == b.lab.block_size &&
-         a.lab.order == b.lab.order && a.lab.seed == b.lab.seed;
+Engine engine_for_the_screen(BackendChoice choice) {
+  if (choice != BackendChoice::kCpu) prefer_gpu_of_screen();
+  return Engine(choice);
 }
 
 }  // namespace
 
-Stage::Stage(BackendChoice backend, DisplayChoice display)
-    : backend_choice_(backend), display_choice_(display) {
-  start(backend);
+Stage::Stage(Workbench& bench, BackendChoice backend, DisplayChoice display)
+    : bench_(bench),
+      backend_choice_(backend),
+      engine_(engine_for_the_screen(backend)),
+      screen_(engine_, display, screen_shaders()),
+      worker_(glfwPostEmptyEvent) {
+  abilities_ = engine_.abilities();
 }
 
-void Stage::start(BackendChoice backend) {
-  std::unique_ptr<Backend> made = make_backend(backend);
-  screen_.emplace(*made, display_choice_, screen_shaders());
-  renderer_.emplace(std::move(made));
-  has_picture_ = false;
+FrameWish Stage::wish() const {
+  return {.scene = bench_.scene,
+          .model = bench_.scene.is_cloud() ? bench_.model() : nullptr,
+          .room = room_,
+          .abilities = abilities_,
+          .frozen = bench_.frozen,
+          .settled = settled_,
+          .run_again = lab.run_again,
+          .count_once = count_requested_,
+          .has_table = lab.table.has_value(),
+          .contested_depths = lab.contests ? std::optional(lab.contests->depths) : std::nullopt};
 }
 
-/// Counting draws every point twice more, and keeps a second copy of them on a GPU.
-bool Stage::counts_by_itself() const {
-  return model_ != nullptr &&
-         model_->cloud->size() <= (renderer_->backend().is_cpu() ? 4'000'000 : 20'000'000);
+bool Stage::update(Size room, bool settled) {
+  room_ = room, settled_ = settled;
+  if (bench_.scene.lab.panel != LabPanel::kTable) lab.table.reset();
+  const Clock::time_point deadline = Clock::now() + kPatience;
+  bool is_new = false;
+  if (job_) {
+    if (!job_->progress().is_cancelled() && should_abandon(running_, wish(), seconds_drawing())) {
+      abandoned_ = true;
+      job_->progress().cancel();
+    }
+    if (job_->wait_for(abandoned_ ? kPatience : std::chrono::milliseconds(0))) is_new = finish();
+  }
+  if (!job_) {
+    if (std::optional<FramePlan> plan = plan_frame(last_, wish())) start(std::move(*plan));
+    if (job_ && (last_was_quick_ || !is_new) && job_->wait_for(deadline - Clock::now()))
+      is_new = finish() || is_new;
+  }
+  if (is_current()) bench_.mark_drawn();
+  shown_scene_.presentation = bench_.scene.presentation;
+  return is_new;
 }
 
-bool Stage::update(Workbench& bench, Size room, bool settled) {
-  live_ = false;
-  if (bench.scene.is_cloud() && bench.model() == nullptr) return false;
+Progress* Stage::slow_frame() {
+  // A race that merely runs again and again should not make the status bar blink.
+  return job_ && !abandoned_ && seconds_drawing() > (running_.repeats ? 1.5 : 0.4) ? &job_->progress()
+                                                                                   : nullptr;
+}
+
+bool Stage::stop_work() {
+  if (job_) job_->progress().cancel();
+  return !job_ || job_->is_done();
+}
+
+void Stage::start(FramePlan plan) {
+  running_ = std::move(plan);
+  started_ = Clock::now();
+  abandoned_ = count_requested_ = lab.run_again = false;
+  if (running_.model != shown_model_ || running_.scene.depth_test != shown_scene_.depth_test) tally_.reset();
+  const bool has_begun = bench_.notices.attempt([&] {
+    if (running_.changes_demand) engine_.try_gpu_again();
+    screen_.begin(running_.size);
+  });
+  if (!has_begun) return give_up(true);
+  const uint64_t contest_seed = running_.scene.lab.seed + (running_.runs_contests ? contests_run_++ : 0);
+  job_.emplace(
+      [this, contest_seed](Progress& progress) {
+        progress.begin("Drawing", 1);
+        return engine_.run(progress, [&](Renderer& renderer) { return draw(renderer, contest_seed); });
+      },
+      &worker_);
+}
+
+Stage::Drawn Stage::draw(Renderer& renderer, uint64_t contest_seed) {
+  const FramePlan& plan = running_;
+  // What is on show is then, to the bit, what its saved scene draws.
+  const Scene scene = pinned(plan.scene, plan.model, plan.size);
+  Drawn drawn;
+  if (plan.runs_contests) drawn.lab.contests = run_contests(renderer.backend(), plan.depths, contest_seed);
+  if (plan.compares_methods) drawn.lab.table = compare_methods(renderer, scene, plan.model, plan.size);
+  for (uint64_t run = plan.first_run; run < plan.options.run; ++run)
+    renderer.draw(scene, plan.model, plan.size, {.run = run});
+  drawn.frame = screen_.draw(renderer, scene, plan.model, plan.options);
+  if (scene.is_cloud() && scene.lab.panel == LabPanel::kInspector)
+    drawn.lab.inspection = inspect(renderer, scene.lab.inspect);
+  drawn.resident = renderer.rasteriser().cloud();
+  return drawn;
+}
+
+bool Stage::finish() {
+  last_was_quick_ = Clock::now() - started_ < kPatience;
+  bool is_shown = false;
   try {
-    if (standing_in_ && too_large_.lock() != bench.model()) {
-      standing_in_ = false;
-      start(backend_choice_);
-    }
-    if (!draw_if_needed(bench, room, settled)) return false;
-    bench.mark_drawn();
-    if (bench.scene.is_cloud()) drawn_ = model_;
-    return true;
-  } catch (const std::exception& error) {
-    // Where the cloud itself fitted, it is better to take back the setting that did not.
-    const bool may_stand_in = backend_choice_ == BackendChoice::kAuto &&
-                              display_choice_ == DisplayChoice::kAuto && !standing_in_ &&
-                              drawn_.lock() != bench.model();
-    has_picture_ = false;
-    if (may_stand_in && dynamic_cast<const DeviceMemoryError*>(&error) != nullptr) {
-      bench.notices.warn(std::string(error.what()) + "; using the CPU back end");
-      standing_in_ = live_ = true;
-      too_large_ = bench.model();
-      start(BackendChoice::kCpu);
+    Drawn drawn = job_.value().take();
+    is_shown = screen_.show();
+    if (is_shown) {
+      accept(std::move(drawn));
     } else {
-      bench.notices.fail(error);
-      live_ = bench.return_to_drawn();
-      failed_ = !live_;
+      last_.reset();
     }
-    return false;
+  } catch (const Cancelled&) {
+    if (!abandoned_) give_up(true);
+  } catch (const DeviceError& error) {
+    bench_.notices.fail(error);
+    give_up(dynamic_cast<const DeviceMemoryError*>(&error) != nullptr);
+  } catch (const std::exception& error) {
+    bench_.notices.fail(error);
+    give_up(true);
   }
+  job_.reset();
+  bench_.notices.attempt([&] { screen_.abandon(); });
+  for (const std::string& warning : engine_.take_warnings()) bench_.notices.warn(warning);
+  abilities_ = engine_.abilities();
+  return is_shown;
 }
 
-bool Stage::run_experiments(const Scene& scene, const ModelPtr& model, Size size) {
-  const Depths depths = to_depths(scene.lab.depths);
-  if (scene.lab.panel == LabPanel::kHistogram && (!lab.contests || lab.contests->depths != depths)) {
-    lab.contests = run_contests(renderer_->backend(), depths, scene.lab.seed + run_++);
-  }
-  if (scene.lab.panel != LabPanel::kTable) lab.table.reset();
-  if (scene.lab.panel != LabPanel::kTable || lab.table) return false;
-  lab.table = compare_methods(*renderer_, scene, model, size);
-  lab.table_is_stale = false;
-  return true;
+void Stage::accept(Drawn drawn) {
+  frame_ = drawn.frame;
+  resident_ = drawn.resident;
+  running_.options.run = frame_.run;
+  last_ = {running_, false, frame_.checked};
+  shown_ = running_;
+  shown_scene_ = running_.scene;
+  shown_model_ = running_.model;
+  if (frame_.checked) tally_ = frame_.tally;
+
+  lab.table_is_stale = !drawn.lab.table && (lab.table_is_stale || running_.moves);
+  if (drawn.lab.table) lab.table = std::move(drawn.lab.table);
+  if (drawn.lab.contests) lab.contests = std::move(drawn.lab.contests);
+  lab.inspection = std::move(drawn.lab.inspection);
+  if (running_.scene.lab.panel != LabPanel::kPlot) lab.wrong_counts.clear();
+  if (!running_.options.frozen) lab.record(frame_);
 }
 
-bool Stage::draw_if_needed(const Workbench& bench, Size room, bool settled) {
-  const Scene& scene = bench.scene;
-  const ModelPtr& model = bench.model();
-  const bool is_cloud = scene.is_cloud(), inspecting = is_cloud && scene.lab.panel == LabPanel::kInspector;
-  const bool frozen = is_cloud && (bench.frozen || inspecting);
-  // A frozen frame keeps its size, or opening a panel beside it would run the race again.
-  const Size size = scene.size_or(bench.frozen && is_cloud && shows(scene) ? size_ : room);
-  const bool moved = model != model_ || size != size_ || !same_contest(scene, scene_);
-  const bool changed = moved || scene != scene_;
-  if (failed_ && !changed) return false;
-  if (model != model_ || scene.depth_test != scene_.depth_test) tally_.reset();
-  lab.table_is_stale = lab.table_is_stale || moved;
-  scene_ = scene, model_ = model, size_ = size, failed_ = false;
-
-  const bool overdrawn = is_cloud && run_experiments(scene, model, size);
-  const bool watches_time = scene.lab.view == LabView::kFlicker || scene.lab.panel == LabPanel::kPlot;
-  const bool reruns =
-      is_cloud && (std::exchange(lab.run_again, false) || (!frozen && (races(scene) || watches_time)));
-  const bool can_count =
-      is_cloud && (scene.look.quality == Quality::kExact || scene.depth_test != DepthTest::kAtomic);
-  const bool wants_count = can_count && counts_by_itself();
-  const bool check =
-      can_count && (std::exchange(count_requested_, false) || races(scene) || watches_time || inspecting ||
-                    (wants_count && (!renderer_->backend().is_cpu() || (settled && !changed))));
-  const bool draws = changed || overdrawn || reruns || !has_picture_ || (check && !frame_.checked);
-  if (draws) {
-    if (reruns && !changed) ++run_;
-    if (moved) run_ = 0;
-    frame_ = screen_->draw(*renderer_, scene, model, size,
-                           {.count = is_cloud, .check = check, .frozen = frozen && !reruns, .run = run_});
-    has_picture_ = true;
-    if (frame_.checked) tally_ = frame_.tally;
-    if (scene.lab.panel != LabPanel::kPlot) lab.wrong_counts.clear();
-    if (!frozen) lab.record(frame_);
-    lab.inspection.reset();
-    if (inspecting) lab.inspection = inspect(*renderer_, scene.lab.inspect);
+void Stage::give_up(bool scene_is_to_blame) {
+  const bool is_still_wished = pixelrace::is_current(running_, wish());
+  last_ = {running_, true};
+  if (!scene_is_to_blame || !is_still_wished) return;
+  if (running_.compares_methods) {
+    bench_.scene.lab.panel = LabPanel::kNone;
+  } else {
+    bench_.return_to_drawn();
   }
-  live_ = reruns || (wants_count && !frame_.checked);
-  return draws;
-}
-
-Shot Stage::take_shot() {
-  Scene scene = scene_;
-  scene.lab.panel = LabPanel::kNone;
-  scene.presentation.supersample = 1;
-  return shoot(*renderer_, scene, model_, size_, {.check = frame_.checked, .frozen = true, .run = run_});
 }
 
 }  // namespace pixelrace

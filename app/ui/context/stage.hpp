@@ -1,62 +1,90 @@
 #pragma once
 
-#include "app/export/shot.hpp"
-#include "app/state/workbench.hpp"
-#include "render/frame/backends.hpp"
+#include "app/export/save_queue.hpp"
+#include "app/state/frame_plan.hpp"
 #include "render/gl/screen.hpp"
 
 namespace pixelrace {
 
-/// Keeps the texture in step with the workbench's scene, and draws only when there is something new.
+/// Keeps the texture in step with the workbench's scene. Each frame is a job: a quick one is waited for, and
+/// while a slow one runs, the last picture stays on show and the window answers.
 class Stage {
  public:
   /// Throws Error if a back end or route that was asked for by name is missing.
-  Stage(BackendChoice backend, DisplayChoice display);
+  Stage(Workbench& bench, BackendChoice backend, DisplayChoice display);
 
-  /// `room` is the size for a scene that names none. `settled`: no gesture is under way. Returns whether it
-  /// drew.
-  bool update(Workbench& bench, Size room, bool settled);
-  /// The picture would change by itself, so the window must not wait.
-  bool is_live() const { return live_; }
+  /// `room` is the size for a scene that names none. `settled`: no gesture is under way. Returns whether a
+  /// new frame is on show.
+  bool update(Size room, bool settled);
+  bool is_drawing() const { return job_.has_value(); }
+  /// Null unless a frame has taken long enough to be worth a progress bar. Cancelling it takes its setting
+  /// back.
+  Progress* slow_frame();
+  /// Cancels the frame. Returns whether it has ended.
+  bool stop_work();
   /// Counts wrong pixels once, even where that takes long.
   void count_once() { count_requested_ = true; }
 
-  /// The last frame as `render` would save it, without the race lab's panel.
-  Shot take_shot();
-
   /// Whether the texture and frame() are of this scene's kind.
-  bool shows(const Scene& scene) const { return has_picture_ && scene.kind == scene_.kind; }
+  bool shows(const Scene& scene) const { return shown_ && scene.kind == shown_->scene.kind; }
+  /// Whether they are of the workbench's scene as it is now.
+  bool is_current() const { return shown_ && pixelrace::is_current(*shown_, wish()); }
+  /// The size that the workbench's scene is drawn at.
+  Size size() const { return wished_size(shown_ ? &*shown_ : nullptr, wish()); }
+
+  /// These describe the picture on show.
   const Frame& frame() const { return frame_; }
-  const ModelPtr& model() const { return model_; }
+  const Scene& scene() const { return shown_scene_; }
+  const ModelPtr& model() const { return shown_model_; }
+  const Abilities& abilities() const { return abilities_; }
+  const Screen& screen() const { return screen_; }
   /// The last count for this cloud and depth test, which may be of an earlier view.
   const std::optional<Tally>& tally() const { return tally_; }
-  bool counts_by_itself() const;
-  Renderer& renderer() { return *renderer_; }
-  const Screen& screen() const { return *screen_; }
+  ExportDevice export_device() const { return {backend_choice_, resident_.lock()}; }
+
   LabResults lab;
 
  private:
-  void start(BackendChoice backend);
-  bool draw_if_needed(const Workbench& bench, Size room, bool settled);
-  /// Returns whether it drew over the renderer's last frame.
-  bool run_experiments(const Scene& scene, const ModelPtr& model, Size size);
+  using Clock = std::chrono::steady_clock;
 
+  struct Drawn {
+    Frame frame;
+    LabResults lab;
+    std::weak_ptr<const ResidentCloud> resident;
+  };
+
+  FrameWish wish() const;
+  double seconds_drawing() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }
+  void start(FramePlan plan);
+  Drawn draw(Renderer& renderer, uint64_t contest_seed);
+  /// Returns whether the frame is on show.
+  bool finish();
+  void accept(Drawn drawn);
+  void give_up(bool scene_is_to_blame);
+
+  Workbench& bench_;
   BackendChoice backend_choice_;
-  DisplayChoice display_choice_;
-  std::optional<Renderer> renderer_;
-  std::optional<Screen> screen_;
-  /// The cloud that the GPU had no room for, while the CPU stands in.
-  std::weak_ptr<const Model> too_large_;
-  bool standing_in_ = false;
-  std::weak_ptr<const Model> drawn_;
+  Size room_{1, 1};
+  bool settled_ = true, count_requested_ = false;
+  uint64_t contests_run_ = 0;
 
-  Scene scene_;
-  ModelPtr model_;
-  Size size_;
+  std::optional<LastFrame> last_;
+  std::optional<FramePlan> shown_;
+  Scene shown_scene_;
+  ModelPtr shown_model_;
   Frame frame_;
+  Abilities abilities_;
   std::optional<Tally> tally_;
-  uint64_t run_ = 0;
-  bool has_picture_ = false, failed_ = false, live_ = false, count_requested_ = false;
+  std::weak_ptr<const ResidentCloud> resident_;
+
+  // While there is a job, only its thread may use the engine or draw on the screen, and the plan stays fixed.
+  Engine engine_;
+  Screen screen_;
+  FramePlan running_;
+  Clock::time_point started_;
+  bool abandoned_ = false, last_was_quick_ = true;
+  Worker worker_;
+  std::optional<Job<Drawn>> job_;
 };
 
 }  // namespace pixelrace

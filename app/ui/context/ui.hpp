@@ -1,15 +1,14 @@
-// What the window's panels share, and the panels themselves. They edit the scene and never draw it.
+// What the window's parts share. They edit the scene and never draw it.
 #pragma once
 
-#include "app/export/save_queue.hpp"
 #include "app/ui/context/stage.hpp"
-#include "app/ui/dialogs/export_dialog.hpp"
-#include "app/ui/dialogs/file_dialog.hpp"
 #include "app/ui/widgets/setting_rows.hpp"
+#include "render/camera/navigation.hpp"
 
 namespace pixelrace {
 
 enum class Tab : uint8_t { kCamera, kLook, kTools, kRace, kCloud };
+enum class Dialog : uint8_t { kNone, kOpen, kLocate, kSaveScene, kExport, kKeys };
 
 struct Ui {
   Ui(Workbench& workbench, Stage& drawn) : bench(workbench), scene(workbench.scene), stage(drawn) {}
@@ -17,41 +16,46 @@ struct Ui {
   Workbench& bench;
   Scene& scene;
   Stage& stage;
-  SaveQueue saves{bench.notices};
+  SaveQueue saves{bench};
   SettingRows rows{scene, bench.notices};
-  FileDialog file_dialog;
-  ExportDialog export_dialog;
 
   Tab tab = Tab::kCamera;
-  bool presenting = false, shows_panel = true, shows_keys = false;
+  /// Set it to open one.
+  Dialog dialog = Dialog::kNone;
+  bool presenting = false, wants_next_screen = false, shows_panel = true;
   /// Clicks set the ends of a measurement.
   bool measuring = false;
+  /// The window closes once the saves have ended.
   bool quits = false;
   std::string viewpoint_name;
 
+  /// The scene's own model. The stage may still be showing an earlier one.
+  const Model& model() const { return *bench.model(); }
   /// A cloud is on show, so the stage's frame has a camera.
-  bool has_cloud() const { return scene.is_cloud() && stage.shows(scene); }
-  Scene pinned_scene() const { return pinned(scene, stage.model(), stage.frame().size); }
+  bool has_cloud() const { return scene.is_cloud() && stage.shows(scene) && bench.model() != nullptr; }
+  bool can_draw() const { return !scene.is_cloud() || bench.model() != nullptr; }
+  /// The scene's camera, which the picture may not have caught up with.
+  Camera camera() const;
+  /// The scene as it brings back this very picture.
+  Scene pinned_scene() const;
 };
 
-void draw_menu_bar(Ui& ui);
-void draw_key_list(Ui& ui);
-void draw_side_panel(Ui& ui, const Area& area);
-void draw_kernel_panel(Ui& ui);
-void draw_camera_panel(Ui& ui);
-void draw_look_panel(Ui& ui);
-void draw_tools_panel(Ui& ui);
-void draw_race_panel(Ui& ui);
-void draw_cloud_panel(Ui& ui);
-/// The rows for the image's size and its magnifier.
-void draw_canvas_rows(Ui& ui);
+// What keys, menus and buttons all do.
 
-float lesson_bar_height(const Ui& ui, float width);
-void draw_lesson_bar(Ui& ui, const Area& area);
-void draw_status_bar(Ui& ui, const Area& area, double frames_per_second);
-/// Over the top right of `area`.
-void draw_notices(Notices& notices, const Area& area);
-/// Beside the pointer.
-void draw_hover_card(const Model& model, size_t point);
+void save_picture(Ui& ui);
+void frame_the_cloud(Ui& ui);
+void toggle_measuring(Ui& ui);
+void start_built_in_lesson(Ui& ui);
+
+/// Changes the scene's camera, and stores its pose.
+template <class Change>
+void move_camera(Ui& ui, const Change& change) {
+  Camera camera = ui.camera();
+  ui.bench.notices.attempt([&] {
+    change(camera);
+    keep_cloud_in_front(camera, ui.scene.camera, ui.model());
+    store_pose(camera, ui.scene.camera);
+  });
+}
 
 }  // namespace pixelrace

@@ -60,6 +60,11 @@ void Gui::listen() {
   glfwSetCharCallback(handle, [](GLFWwindow* w, unsigned letter) {
     gui_of(w).queue_.push_back({Kind::kLetter, {}, static_cast<int>(letter)});
   });
+  // Each layout has these symbols on other keys, some behind Shift, so they are known by what is typed.
+  glfwSetCharModsCallback(handle, [](GLFWwindow* w, unsigned letter, int mods) {
+    if ((mods & GLFW_MOD_CONTROL) != 0 && (letter == '+' || letter == '=' || letter == '-'))
+      gui_of(w).queue_.push_back({Kind::kSymbol, {}, letter == '-' ? GLFW_KEY_MINUS : GLFW_KEY_EQUAL});
+  });
   glfwSetDropCallback(handle, [](GLFWwindow* w, int count, const char** paths) {
     gui_of(w).dropped_.assign(paths, paths + count);
   });
@@ -71,7 +76,7 @@ void Gui::listen() {
 void Gui::start_imgui(float scale, float density) {
   stop_imgui();
   scale_ = scale, density_ = density;
-  context_.emplace(scale, density, true);
+  context_.emplace(scale, density);
   ImGui_ImplGlfw_InitForOpenGL(window_.handle(), !PIXELRACE_FEEDS_IMGUI);
   ImGui_ImplOpenGL3_Init("#version 330 core");
 }
@@ -110,9 +115,10 @@ void Gui::take(const Event& event) {
   if (event.kind == Event::Kind::kMove) pointer_ = event.place;
   if (event.kind == Event::Kind::kButton) buttons_[event.code] = down;
   if (event.second_click) input_.double_click = true;
+  if (event.kind == Event::Kind::kSymbol) input_.presses.push_back({event.code, GLFW_MOD_CONTROL});
   if (event.kind != Event::Kind::kKey) return;
   down_[event.code] = down;
-  if (!down) return;
+  if (!down || event.code == GLFW_KEY_EQUAL || event.code == GLFW_KEY_MINUS) return;
   if ((event.mods & GLFW_MOD_CONTROL) == 0) input_.held[event.code] = true;
   input_.presses.push_back({key_on_cap(event.code),
                             event.mods & (GLFW_MOD_CONTROL | GLFW_MOD_SHIFT | GLFW_MOD_ALT),
@@ -142,6 +148,13 @@ void Gui::take_events() {
 const Input& Gui::begin_frame(float text_scale) {
   const float scale = text_scale * window_.desktop_scale(), density = window_.density();
   if (scale != scale_ || density != density_) start_imgui(scale, density);
+  [[maybe_unused]] const bool has_new_atlas = UiContext::current().fonts().add_missing_letters();
+#if IMGUI_VERSION_NUM < 19200  // later versions keep their textures up by themselves
+  if (has_new_atlas) {
+    ImGui_ImplOpenGL3_DestroyFontsTexture();
+    ImGui_ImplOpenGL3_CreateFontsTexture();
+  }
+#endif
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
   take_events();

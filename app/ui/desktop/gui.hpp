@@ -8,7 +8,7 @@
 
 namespace pixelrace {
 
-/// GLFW's codes. A letter is the one on the key's cap.
+/// GLFW's codes. A letter is the one on the key's cap, and EQUAL and MINUS are whatever types + or =, and -.
 struct KeyPress {
   int key = 0, mods = 0;
   bool repeat = false;
@@ -36,10 +36,14 @@ class Gui {
   bool wait(double seconds);
   const Input& begin_frame(float text_scale);
   void draw();
+  /// Some text was drawn with stand-ins, which the next frame replaces.
+  bool owes_a_frame() { return context_ && context_->fonts().lacks_letters(); }
+  /// After a frame that an exception cut short.
+  void start_afresh() { scale_ = 0; }
 
  private:
   struct Event {
-    enum class Kind { kMove, kScroll, kButton, kKey, kLetter } kind;
+    enum class Kind { kMove, kScroll, kButton, kKey, kLetter, kSymbol } kind;
     ImVec2 place;
     int code = 0, action = 0, mods = 0;
     bool second_click = false;

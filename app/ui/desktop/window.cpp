@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "app/embedded/embedded.hpp"
+#include "app/io/files/strings.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
@@ -19,16 +20,22 @@ namespace {
   throw Error(message + "; `pixelrace render` needs no window");
 }
 
-GLFWmonitor* monitor_at(int x, int y) {
+std::span<GLFWmonitor*> all_monitors() {
   int count = 0;
   GLFWmonitor** monitors = glfwGetMonitors(&count);
-  for (GLFWmonitor* monitor : std::span(monitors, count)) {
-    int left = 0, top = 0;
-    glfwGetMonitorPos(monitor, &left, &top);
-    const GLFWvidmode& mode = *glfwGetVideoMode(monitor);
-    if (x >= left && x < left + mode.width && y >= top && y < top + mode.height) return monitor;
-  }
-  return glfwGetPrimaryMonitor();
+  return {monitors, static_cast<size_t>(count)};
+}
+
+PixelRect area_of(GLFWmonitor* monitor) {
+  int left = 0, top = 0;
+  glfwGetMonitorPos(monitor, &left, &top);
+  const GLFWvidmode& mode = *glfwGetVideoMode(monitor);
+  return {left, top, left + mode.width, top + mode.height};
+}
+
+void fill_monitor(GLFWwindow* window, GLFWmonitor* monitor) {
+  const GLFWvidmode& mode = *glfwGetVideoMode(monitor);
+  glfwSetWindowMonitor(window, monitor, 0, 0, mode.width, mode.height, mode.refreshRate);
 }
 
 }  // namespace
@@ -44,7 +51,12 @@ Window::Window(Size size, bool visible) {
   glfwWindowHint(GLFW_AUTO_ICONIFY,
                  GLFW_FALSE);  // a projector keeps the picture while the teacher types elsewhere
   glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
+  // The desktop finds pixelrace.desktop, and so the icon, by these.
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "pixelrace");
+  glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "pixelrace");
+#ifdef GLFW_WAYLAND_APP_ID
+  glfwWindowHintString(GLFW_WAYLAND_APP_ID, "pixelrace");
+#endif
   handle_ = glfwCreateWindow(size.width, size.height, "Pixelrace", nullptr, nullptr);
   if (handle_ == nullptr) fail("cannot open a window with OpenGL 3.3");
   glfwMakeContextCurrent(handle_);
@@ -95,19 +107,39 @@ bool Window::is_hidden() const {
 void Window::set_title(const char* title) {
   if (title_ == title) return;
   title_ = title;
-  glfwSetWindowTitle(handle_, title);
+  glfwSetWindowTitle(handle_, valid_utf8(title).c_str());
 }
 
 void Window::set_full_screen(bool full) {
   if (full == (glfwGetWindowMonitor(handle_) != nullptr)) return;
   auto& [left, top, width, height] = windowed_;
   if (!full) return glfwSetWindowMonitor(handle_, nullptr, left, top, width, height, GLFW_DONT_CARE);
+  glfwGetError(nullptr);
   glfwGetWindowPos(handle_, &left, &top);
+  const bool knows_place = glfwGetError(nullptr) == GLFW_NO_ERROR;
   glfwGetWindowSize(handle_, &width, &height);
-  if (GLFWmonitor* monitor = monitor_at(left + width / 2, top + height / 2)) {
-    const GLFWvidmode& mode = *glfwGetVideoMode(monitor);
-    glfwSetWindowMonitor(handle_, monitor, 0, 0, mode.width, mode.height, mode.refreshRate);
-  }
+  const std::span<GLFWmonitor*> monitors = all_monitors();
+  if (monitors.empty()) return;
+  std::vector<PixelRect> areas(monitors.size());
+  std::ranges::transform(monitors, areas.begin(), area_of);
+  const PixelRect place{left, top, left + width, top + height};
+  fill_monitor(handle_,
+               monitors[screen_to_present_on(areas, knows_place ? std::optional(place) : std::nullopt)]);
+}
+
+void Window::move_to_next_screen() {
+  const std::span<GLFWmonitor*> monitors = all_monitors();
+  const auto now = std::ranges::find(monitors, glfwGetWindowMonitor(handle_));
+  if (now != monitors.end()) fill_monitor(handle_, monitors[(now - monitors.begin() + 1) % monitors.size()]);
+}
+
+size_t screen_to_present_on(std::span<const PixelRect> screens, const std::optional<PixelRect>& window) {
+  if (!window) return screens.size() - 1;
+  const int x = (window->left + window->right) / 2, y = (window->top + window->bottom) / 2;
+  const auto found = std::ranges::find_if(screens, [&](const PixelRect& screen) {
+    return x >= screen.left && x < screen.right && y >= screen.top && y < screen.bottom;
+  });
+  return found == screens.end() ? 0 : found - screens.begin();
 }
 
 Image Window::capture() const {

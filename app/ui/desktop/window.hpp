@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <span>
+
 #include "render/core/image.hpp"
 #include "render/gl/presenter.hpp"
 
@@ -28,6 +31,8 @@ class Window {
 
   void set_title(const char* title);
   void set_full_screen(bool full);
+  /// While it fills one.
+  void move_to_next_screen();
   /// What has been drawn since the last swap.
   Image capture() const;
 
@@ -39,6 +44,10 @@ class Window {
   /// Left, top, width and height before going full screen.
   std::array<int, 4> windowed_{};
 };
+
+/// The screen that holds the window. Wayland does not say where that is, so there it is the last one plugged
+/// in, which in a lecture is the projector.
+size_t screen_to_present_on(std::span<const PixelRect> screens, const std::optional<PixelRect>& window);
 
 Shaders screen_shaders();
 

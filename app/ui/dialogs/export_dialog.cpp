@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <utility>
 #include "app/io/files/strings.hpp"
-#include "app/ui/context/ui.hpp"
-#include "app/ui/desktop/window.hpp"
-#include "render/scene/settings.hpp"
+#include "app/ui/dialogs/typed_path.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;
@@ -13,22 +11,15 @@ namespace {
 
 constexpr std::array kDepthFormats{"none", "png", "pfm", "npy"};
 
-bool replaces_a_file(const ExportRequest& request) {
-  std::error_code ignored;
-  const auto exists = [&](const fs::path& file) {
-    return !file.empty() && fs::exists(request.frames > 0 ? numbered(file, 0) : file, ignored);
-  };
-  return exists(request.picture) || exists(request.depth);
-}
-
 }  // namespace
 
 void ExportDialog::start(Size shown) {
   if (size_ == shown_) size_ = shown;
   shown_ = shown;
-  name_ = fresh_file_name(".png").filename().string();
+  name_ = next_free_name("pixelrace.png").string();
   problem_.clear();
-  open_ = wants_focus_ = true;
+  looked_up_ = {};
+  wants_focus_ = true;
 }
 
 void ExportDialog::draw_size_rows(Ui& ui) {
@@ -81,28 +72,42 @@ ExportRequest ExportDialog::request(const Scene& scene) const {
   return request;
 }
 
-void ExportDialog::confirm(Ui& ui) {
+bool ExportDialog::replaces_a_file(ExportRequest request) {
+  // This runs as the name is typed. A later frame that exists is not replaced, but stops the export.
+  request.frames = std::min(request.frames, 2000);
+  if (request.picture == looked_up_.picture && request.depth == looked_up_.depth &&
+      request.frames == looked_up_.frames)
+    return replaces_;
+  looked_up_ = request;
+  std::error_code ignored;
+  return replaces_ = std::ranges::any_of(request.outputs(),
+                                         [&](const fs::path& file) { return fs::exists(file, ignored); });
+}
+
+void ExportDialog::confirm(Ui& ui, bool replaces) {
   try {
-    check_request(request(ui.scene), ui.scene);
+    Scene scene = resized(ui.pinned_scene(), with_panels_ ? shown_ : size_);
+    if (transparent_) scene.look.background = kTransparent;
+    scene.lab.panel = LabPanel::kNone;
+    ExportRequest wanted = request(scene);
+    wanted.if_taken = replaces ? IfTaken::kReplace : IfTaken::kFail;
+    // The first frame here, where a mistake can still be mended; the job checks them all.
+    ExportRequest first = wanted;
+    first.frames = std::min(first.frames, 1);
+    check_request(first, scene, scene.size_or({}));
     if (with_panels_) {
       frames_to_wait_ = 3;
     } else {
-      Scene scene = ui.pinned_scene();
-      const int factor = scene.is_cloud() ? static_cast<int>(scene.presentation.supersample) : 1;
-      check_size({size_.width * factor, size_.height * factor});
-      if (transparent_) scene.look.background = kTransparent;
-      scene.lab.panel = LabPanel::kNone;
-      ui.saves.render(!ui.stage.renderer().backend().is_cpu(), resized(scene, size_), ui.stage.model(), size_,
-                      request(scene));
+      ui.saves.render(ui.stage.export_device(), scene, ui.bench.model(), wanted);
     }
-    open_ = false;
+    ui.dialog = Dialog::kNone;
   } catch (const std::exception& error) {
     problem_ = message_of(error);
   }
 }
 
 void ExportDialog::draw(Ui& ui) {
-  if (!begin_dialog("Export", open_, px(480))) return;
+  if (!begin_dialog("Export", ui.dialog == Dialog::kExport, px(480))) return;
   const float width = row_label("File", "A name in the working folder, or any path.") - px(24);
   if (!ImGui::IsWindowAppearing() && std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
   const bool entered = text_field("##name", name_, "picture.png", width);
@@ -118,20 +123,18 @@ void ExportDialog::draw(Ui& ui) {
   if (replaces) paragraph("A file of this name exists.", palette::kRacy);
   if (!problem_.empty()) paragraph(problem_.c_str(), palette::kError);
   ImGui::Spacing();
-  const bool pressed =
-      coloured_button(replaces ? "Replace" : "Export", palette::kAccent, palette::kInk, {px(100), 0});
+  const bool pressed = accent_button(replaces ? "Replace" : "Export", px(100));
   ImGui::SameLine();
-  if (button("Cancel", nullptr, px(100))) open_ = false;
-  if ((pressed || (entered && !replaces)) && !name_.empty()) confirm(ui);
-  end_dialog(open_);
+  if (button("Cancel", nullptr, px(100))) ui.dialog = Dialog::kNone;
+  if ((pressed || (entered && !replaces)) && !name_.empty()) confirm(ui, replaces);
+  end_dialog(ui.dialog == Dialog::kExport);
 }
 
 void ExportDialog::take_window(Ui& ui, const Window& window) {
   if (frames_to_wait_ == 0 || --frames_to_wait_ > 0) return;
   ui.bench.notices.attempt([&] {
-    const fs::path file = request(ui.scene).picture;
-    const Scene scene = ui.pinned_scene();
-    ui.saves.save(window.capture(), embed_scene_ ? scene_to_text(scene, file) : "", file);
+    const Destination to(request(ui.scene).picture, replaces_ ? IfTaken::kReplace : IfTaken::kFail);
+    ui.saves.save(window.capture(), embed_scene_ ? std::optional(ui.pinned_scene()) : std::nullopt, to);
   });
 }
 

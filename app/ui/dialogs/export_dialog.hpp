@@ -1,17 +1,14 @@
 #pragma once
 
-#include "app/export/exporter.hpp"
+#include "app/ui/context/ui.hpp"
+#include "app/ui/desktop/window.hpp"
 
 namespace pixelrace {
-
-struct Ui;
-class Window;
 
 class ExportDialog {
  public:
   /// `shown` is the size of the image in the window.
   void start(Size shown);
-  void close() { open_ = false; }
   void draw(Ui& ui);
 
   /// A picture of the whole window waits until this dialog has gone from it.
@@ -22,15 +19,19 @@ class ExportDialog {
   void draw_size_rows(Ui& ui);
   void draw_image_rows(Ui& ui);
   ExportRequest request(const Scene& scene) const;
-  void confirm(Ui& ui);
+  bool replaces_a_file(ExportRequest request);
+  void confirm(Ui& ui, bool replaces);
 
-  bool open_ = false, wants_focus_ = false;
+  bool wants_focus_ = false;
   std::string name_, problem_;
   Size shown_, size_;
   bool with_panels_ = false, transparent_ = false, embed_scene_ = true;
   size_t depth_format_ = 0;
   double frames_ = 1;
   int frames_to_wait_ = 0;
+  /// The request that was last looked up on the disk, and the answer.
+  ExportRequest looked_up_;
+  bool replaces_ = false;
 };
 
 }  // namespace pixelrace

@@ -4,10 +4,11 @@
 
 #include <utility>
 #include "app/io/files/strings.hpp"
-#include "app/io/load_cloud.hpp"
-#include "app/scene/camera_files.hpp"
+#include "app/io/formats.hpp"
+#include "app/io/sensor/calibration.hpp"
+#include "app/io/sensor/rgbd.hpp"
 #include "app/scene/setting_text.hpp"
-#include "app/ui/context/ui.hpp"
+#include "app/ui/dialogs/typed_path.hpp"
 #include "render/scene/settings.hpp"
 
 namespace pixelrace {
@@ -29,37 +30,56 @@ Label size_text(uintmax_t bytes) {
 
 }  // namespace
 
-void FileDialog::start(Purpose purpose) {
-  purpose_ = purpose;
-  open_ = wants_focus_ = true;
-  enter(folder_.empty() ? "." : folder_);
-  name_ = purpose == Purpose::kSaveScene ? "scene.json" : "";
+void FileDialog::start(Ui& ui) {
+  purpose_ = ui.dialog;
+  wants_focus_ = true;
+  problem_.clear();
+  std::error_code ignored;
+  if (folder_.empty()) folder_ = fs::current_path(ignored);
+  enter(folder_);
+  name_ = purpose_ == Dialog::kSaveScene ? "scene.json" : "";
+  lost_file_ = purpose_ == Dialog::kLocate ? ui.bench.doubted_file() : "";
 }
 
 void FileDialog::enter(const fs::path& folder) {
+  listing_.start([folder](Progress& progress) { return list(folder, progress); });
+}
+
+void FileDialog::take_listing() {
+  try {
+    std::optional<Listing> listing = listing_.poll(std::chrono::milliseconds(20));
+    if (!listing) return;
+    folder_ = std::move(listing->folder);
+    entries_ = std::move(listing->entries);
+    last_clicked_ = 0;
+    problem_.clear();
+  } catch (const std::exception& error) {
+    problem_ = message_of(error);
+  }
+}
+
+FileDialog::Listing FileDialog::list(const fs::path& folder, Progress& progress) {
   std::error_code error, ignored;
   std::vector<Entry> entries;
   for (fs::directory_iterator item(folder, error); !error && item != fs::directory_iterator();
        item.increment(error)) {
+    progress.check();
     const std::string name = item->path().filename().string();
     const bool is_folder = item->is_directory(ignored);
     if (!name.starts_with('.') && (is_folder || is_worth_listing(name)))
       entries.push_back({name, is_folder, is_folder ? 0 : item->file_size(ignored)});
   }
-  problem_ = error ? folder.string() + ": " + error.message() : "";
-  if (error) return;
+  if (error) throw Error(folder.string() + ": " + error.message());
   std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
     return std::pair(!a.is_folder, lower_case(a.name)) < std::pair(!b.is_folder, lower_case(b.name));
   });
-  folder_ = fs::canonical(folder, ignored);
-  entries_ = std::move(entries);
-  last_clicked_ = 0;
+  return {fs::canonical(folder, ignored), std::move(entries)};
 }
 
 void FileDialog::select(size_t index) {
   const ImGuiIO& io = ImGui::GetIO();
-  const bool extends = purpose_ == Purpose::kOpen && io.KeyShift,
-             toggles = purpose_ == Purpose::kOpen && io.KeyCtrl;
+  const bool extends = purpose_ == Dialog::kOpen && io.KeyShift,
+             toggles = purpose_ == Dialog::kOpen && io.KeyCtrl;
   for (size_t i = 0; i < entries_.size(); ++i) {
     const bool in_range =
         extends ? i >= std::min(index, last_clicked_) && i <= std::max(index, last_clicked_) : i == index;
@@ -87,7 +107,8 @@ bool FileDialog::draw_entries() {
                     entry.is_folder ? palette::kAccent : palette::kText)) {
         if (entry.is_folder) next_folder = folder_ / entry.name;
         if (!entry.is_folder) select(i);
-        confirmed = was_only_choice && purpose_ == Purpose::kOpen && !is_rgbd_;
+        confirmed =
+            was_only_choice && (purpose_ == Dialog::kLocate || (purpose_ == Dialog::kOpen && !is_rgbd_));
       }
       if (entry.is_folder) continue;
       const Label size = size_text(entry.bytes);
@@ -141,7 +162,30 @@ fs::path FileDialog::scene_file() const {
   return lower_extension(file) == ".json" ? file : file += ".json";
 }
 
-void FileDialog::confirm(Ui& ui) {
+void FileDialog::open_pair(Ui& ui, const std::vector<std::string>& files) const {
+  if (depth_.empty() || intrinsics_.empty())
+    throw Error("An RGB-D pair needs its depth image and its intrinsics.");
+  Scene pair;
+  pair.source.depth = typed_path(depth_, folder_).string();
+  const Calibration calibration =
+      read_calibration(parse_numbers(intrinsics_) ? intrinsics_ : typed_path(intrinsics_, folder_).string());
+  check_calibrated_size(calibration.lens, pair.source.depth);
+  pair.source.depth_intrinsics = Auto<4>::of(calibration.lens.numbers());
+  if (!depth_scale_.empty()) parse_setting(*find_setting(describe(pair), "depth-scale"), depth_scale_);
+  for (const std::string& warning : calibration.warnings) ui.bench.notices.warn(warning);
+  if (calibration.has_pose) ui.bench.notices.warn(intrinsics_ + ": its pose is left unused");
+  ui.bench.open(files, pair.source);
+}
+
+void FileDialog::save_scene(Ui& ui, bool replaces) const {
+  Scene scene = ui.pinned_scene();
+  // A race that is running has no one picture, and should run again when it is opened.
+  if (!ui.bench.frozen && scene.lab.panel != LabPanel::kInspector) scene.lab.run = {};
+  check_request({.scene = scene_file()}, scene, {});
+  ui.saves.save(scene, {scene_file(), replaces ? IfTaken::kReplace : IfTaken::kFail});
+}
+
+void FileDialog::confirm(Ui& ui, bool replaces) {
   const std::vector<std::string> files = chosen();
   if (files.empty()) return;
   if (std::error_code ignored; fs::is_directory(files[0], ignored)) {
@@ -150,32 +194,28 @@ void FileDialog::confirm(Ui& ui) {
     return enter(files[0]);
   }
   try {
-    if (purpose_ == Purpose::kSaveScene) {
-      save_scene(ui.pinned_scene(), scene_file());
-      ui.bench.preferences.remember(scene_file().string());
-      ui.bench.notices.info("Saved " + scene_file().string());
+    if (purpose_ == Dialog::kSaveScene) {
+      save_scene(ui, replaces);
+    } else if (purpose_ == Dialog::kLocate) {
+      ui.bench.locate(files[0]);
     } else if (is_rgbd_) {
-      Scene pair;
-      if (depth_.empty() || intrinsics_.empty())
-        throw std::runtime_error("An RGB-D pair needs its depth image and its intrinsics.");
-      pair.source.depth = typed_path(depth_, folder_).string();
-      read_camera_intrinsics(
-          parse_numbers(intrinsics_) ? intrinsics_ : typed_path(intrinsics_, folder_).string(),
-          pair.source.depth_intrinsics, pair.size);
-      if (!depth_scale_.empty()) parse_setting(*find_setting(describe(pair), "depth-scale"), depth_scale_);
-      ui.bench.open(files, pair.source);
+      open_pair(ui, files);
     } else {
       ui.bench.open(files, {.columns = columns_});
     }
-    open_ = false;
+    ui.dialog = Dialog::kNone;
   } catch (const std::exception& error) {
     problem_ = message_of(error);
   }
 }
 
 void FileDialog::draw(Ui& ui) {
-  const bool saving = purpose_ == Purpose::kSaveScene;
-  if (!begin_dialog(saving ? "Save the scene" : "Open", open_, px(660))) return;
+  const bool saving = purpose_ == Dialog::kSaveScene;
+  const bool opening = purpose_ == Dialog::kOpen;
+  take_listing();
+  if (!begin_dialog(saving ? "Save the scene" : opening ? "Open" : "Locate", ui.dialog == purpose_, px(660)))
+    return;
+  if (!lost_file_.empty()) paragraph(Label("Choose the file to take in place of {}", lost_file_));
   if (button("Up", "To the folder that holds this one.", px(86), folder_.has_relative_path()))
     enter(folder_.parent_path());
   ImGui::SameLine();
@@ -184,29 +224,20 @@ void FileDialog::draw(Ui& ui) {
   const float width = row_label("Name", "A name in this folder, or any path.");
   if (!ImGui::IsWindowAppearing() && std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
   const bool entered = text_field(
-      "##name", name_, saving ? "" : "Ctrl or Shift selects several files, which form one scene", width);
-  if (!saving) draw_open_options();
+      "##name", name_, !opening ? "" : "Ctrl or Shift selects several files, which form one scene", width);
+  if (opening) draw_open_options();
 
   std::error_code ignored;
   const bool replaces = saving && fs::exists(scene_file(), ignored);
   if (replaces) paragraph("A file of this name exists.", palette::kRacy);
   if (!problem_.empty()) paragraph(problem_.c_str(), palette::kError);
   ImGui::Spacing();
-  confirmed |= coloured_button(replaces ? "Replace"
-                               : saving ? "Save"
-                                        : "Open",
-                               palette::kAccent, palette::kInk, {px(100), 0});
+  confirmed |= accent_button(replaces ? "Replace" : saving ? "Save" : "Open", px(100));
   ImGui::SameLine();
-  if (button("Cancel", nullptr, px(100))) open_ = false;
+  if (button("Cancel", nullptr, px(100))) ui.dialog = Dialog::kNone;
   // Replacing a file takes a click on the button that says so.
-  if (confirmed || (entered && !replaces)) confirm(ui);
-  end_dialog(open_);
-}
-
-fs::path typed_path(const std::string& typed, const fs::path& folder) {
-  const char* home = std::getenv("HOME");
-  const bool at_home = home != nullptr && (typed == "~" || typed.starts_with("~/"));
-  return at_home ? fs::path(home + typed.substr(1)) : folder / typed;
+  if (confirmed || (entered && !replaces)) confirm(ui, replaces);
+  end_dialog(ui.dialog == purpose_);
 }
 
 }  // namespace pixelrace

@@ -3,20 +3,16 @@
 #include <filesystem>
 #include <vector>
 
-#include "render/scene/scene.hpp"
+#include "app/ui/context/ui.hpp"
 
 namespace pixelrace {
 
-struct Ui;
-
-/// Chooses files to open, or a name to save the scene under.
+/// Chooses files to open, one that a scene has lost, or a name to save the scene under.
 class FileDialog {
  public:
-  enum class Purpose { kOpen, kSaveScene };
-
-  void start(Purpose purpose);
-  void close() { open_ = false; }
+  void start(Ui& ui);
   void draw(Ui& ui);
+  bool is_listing() const { return listing_.is_running(); }
 
  private:
   struct Entry {
@@ -26,6 +22,15 @@ class FileDialog {
     bool selected = false;
   };
 
+  struct Listing {
+    std::filesystem::path folder;
+    std::vector<Entry> entries;
+  };
+
+  static Listing list(const std::filesystem::path& folder, Progress& progress);
+  void take_listing();
+  void open_pair(Ui& ui, const std::vector<std::string>& files) const;
+  void save_scene(Ui& ui, bool replaces) const;
   void enter(const std::filesystem::path& folder);
   /// Returns whether a file was double-clicked.
   bool draw_entries();
@@ -33,18 +38,16 @@ class FileDialog {
   void draw_open_options();
   std::vector<std::string> chosen() const;
   std::filesystem::path scene_file() const;
-  void confirm(Ui& ui);
+  void confirm(Ui& ui, bool replaces);
 
-  Purpose purpose_ = Purpose::kOpen;
-  bool open_ = false, wants_focus_ = false, is_rgbd_ = false;
+  Dialog purpose_ = Dialog::kOpen;
+  LatestJob<Listing> listing_;
+  bool wants_focus_ = false, is_rgbd_ = false;
   std::filesystem::path folder_;
   std::vector<Entry> entries_;
   size_t last_clicked_ = 0;
-  std::string name_, problem_;
+  std::string name_, problem_, lost_file_;
   std::string columns_, depth_, intrinsics_, depth_scale_;
 };
-
-/// A name as typed into a dialog: absolute, relative to `folder`, or starting with ~.
-std::filesystem::path typed_path(const std::string& typed, const std::filesystem::path& folder);
 
 }  // namespace pixelrace

@@ -1,5 +1,5 @@
 #include <utility>
-#include "app/ui/shell/actions.hpp"
+#include "app/ui/panels/panels.hpp"
 #include "render/camera/navigation.hpp"
 #include "render/scene/edits.hpp"
 
@@ -10,12 +10,12 @@ Camera home_camera(const Ui& ui) {
   CameraSettings settings = ui.scene.camera;
   forget_pose(settings);
   settings.preset = Preset::kAuto;
-  return resolve_camera(settings, *ui.stage.model(), ui.stage.frame().size);
+  return resolve_camera(settings, ui.model(), ui.stage.size());
 }
 
 void draw_pose(Ui& ui) {
-  const Camera& shown = ui.stage.frame().camera;
-  const Survey& survey = ui.stage.model()->survey;
+  const Camera shown = ui.camera();
+  const Survey& survey = ui.model().survey;
   const bool is_home = !ui.scene.camera.eye.given && !ui.scene.camera.extrinsic.given;
   const double reach = 2 * std::max(glm::length((survey.high - survey.low) * shown.stretch), 1e-3);
   for (int axis = 0; axis < 3; ++axis) {
@@ -55,7 +55,7 @@ void draw_pose(Ui& ui) {
   // Without a fixed pose, framing would follow the field of view and undo its effect.
   CameraSettings own_lens = ui.scene.camera;
   own_lens.fov = {};
-  if (ui.rows.row("fov", {std::array{field_of_view(own_lens, *ui.stage.model(), ui.stage.frame().size)}}))
+  if (ui.rows.row("fov", {std::array{field_of_view(own_lens, ui.model(), ui.stage.size())}}))
     store_pose(shown, ui.scene.camera);
 }
 
@@ -94,7 +94,7 @@ void draw_viewpoints(Ui& ui) {
                                   ImGui::GetContentRegionAvail().x - px(66));
   ImGui::SameLine();
   if (button("Add", "Viewpoints are saved with the scene.", -FLT_MIN) || entered) {
-    store_pose(ui.stage.frame().camera, ui.scene.camera);
+    store_pose(ui.camera(), ui.scene.camera);
     const std::string name = std::exchange(ui.viewpoint_name, {});
     viewpoints.push_back(
         {name.empty() ? fmt::format("View {}", viewpoints.size() + 1) : name, ui.scene.camera});
@@ -107,9 +107,11 @@ void draw_camera_panel(Ui& ui) {
   ImGui::Spacing();
   draw_standard_views(ui);
   draw_pose(ui);
-  ui.rows.row("projection");
-  if (ui.scene.camera.lens == Lens::kOrthographic) ui.rows.row("ortho-zoom");
-  if (ui.rows.row("up-axis")) forget_pose(ui.scene.camera);
+  CameraSettings& settings = ui.scene.camera;
+  if (const Lens before = settings.lens; ui.rows.row("projection"))
+    switch_lens(settings, std::exchange(settings.lens, before), ui.model(), ui.stage.size());
+  if (settings.lens == Lens::kOrthographic) ui.rows.row("ortho-zoom");
+  if (ui.rows.row("up-axis")) forget_pose(settings);
   draw_viewpoints(ui);
 }
 

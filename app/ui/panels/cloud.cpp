@@ -1,4 +1,4 @@
-#include "app/ui/context/ui.hpp"
+#include "app/ui/panels/panels.hpp"
 
 namespace pixelrace {
 namespace {
@@ -33,7 +33,7 @@ void draw_facts(const Source& source, const Model& model) {
 void draw_cloud_panel(Ui& ui) {
   const Source& source = ui.bench.loaded().source;
   ImGui::Spacing();
-  draw_facts(source, *ui.stage.model());
+  draw_facts(source, ui.model());
   heading("Built-in clouds");
   const size_t current = source.inputs.empty() ? static_cast<size_t>(source.demo) : kDemoNames.size();
   if (const auto chosen = segments("demo", kDemoNames, current))

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include "app/ui/context/ui.hpp"
+#include "app/ui/panels/panels.hpp"
 
 namespace pixelrace {
 namespace {
@@ -52,7 +52,7 @@ void draw_time_rows(Ui& ui) {
 }  // namespace
 
 void draw_canvas_rows(Ui& ui) {
-  const Size size = ui.stage.frame().size;
+  const Size size = ui.stage.size();
   const std::array<double, 2> extent{static_cast<double>(size.width), static_cast<double>(size.height)};
   ui.rows.row("size", {extent});
   ui.rows.row("magnify");
@@ -61,7 +61,7 @@ void draw_canvas_rows(Ui& ui) {
 }
 
 void draw_kernel_panel(Ui& ui) {
-  const Size size = ui.stage.frame().size;
+  const Size size = ui.stage.size();
   heading("Kernel");
   if (ui.scene.kind == SceneKind::kLine) {
     draw_line_rows(ui, size);

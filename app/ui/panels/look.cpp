@@ -1,4 +1,4 @@
-#include "app/ui/context/ui.hpp"
+#include "app/ui/panels/panels.hpp"
 
 namespace pixelrace {
 namespace {
@@ -7,10 +7,10 @@ void draw_colour_rows(Ui& ui, const Model& model) {
   Colouring& colouring = ui.scene.colouring;
   ImGui::SetNextItemWidth(
       row_label("Colour by", "The file's colours, the height, the depth or any of its fields.") - px(24));
-  if (ImGui::BeginCombo(
-          "##field",
-          colouring.by == "auto" ? Label("auto: {}", model.paint.field).c_str() : colouring.by.c_str(),
-          ImGuiComboFlags_HeightLarge)) {
+  if (ImGui::BeginCombo("##field",
+                        Typeset(colouring.by == "auto" ? Label("auto: {}", model.paint.field).c_str()
+                                                       : colouring.by.c_str()),
+                        ImGuiComboFlags_HeightLarge)) {
     int id = 0;
     for (const std::string& field : colour_fields(*model.cloud)) {
       if (list_item(id++, field.c_str(), field == colouring.by)) colouring = {field, colouring.map};
@@ -47,7 +47,7 @@ void draw_point_rows(Ui& ui, const Model& model) {
 }  // namespace
 
 void draw_look_panel(Ui& ui) {
-  const Model& model = *ui.stage.model();
+  const Model& model = ui.model();
   ImGui::Spacing();
   draw_colour_rows(ui, model);
   draw_point_rows(ui, model);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "app/figures/lab/panel.hpp"
-#include "app/ui/shell/actions.hpp"
+#include "app/ui/panels/panels.hpp"
 #include "render/cloud/demos.hpp"
 #include "render/scene/edits.hpp"
 
@@ -23,8 +23,9 @@ void draw_point_count(Ui& ui) {
 void draw_race_panel(Ui& ui) {
   Lab& lab = ui.scene.lab;
   ImGui::Spacing();
-  ui.rows.row("depth-test");
-  paragraph(idea_of(ui.scene.depth_test));
+  if (const DepthTest before = ui.scene.depth_test; ui.rows.row("depth-test"))
+    choose_depth_test(ui.scene, std::exchange(ui.scene.depth_test, before));
+  paragraph(facts_of(ui.scene.depth_test).idea);
 
   heading("See it");
   if (const auto view = segments("view", std::array{"Image", "Wipe", "Faults", "Flicker", "Heat"},
@@ -36,11 +37,8 @@ void draw_race_panel(Ui& ui) {
       "The image; a wipe between two tests; wrong pixels by kind; pixels that change while nothing moves; or "
       "points on each pixel.");
   if (lab.view == LabView::kWipe) ui.rows.row("wipe-with");
-  if (const auto chosen =
-          segments("panel", Names(kLabPanelTitles).subspan(1), static_cast<size_t>(lab.panel) - 1)) {
-    const auto panel = static_cast<LabPanel>(*chosen + 1);
-    lab.panel = panel == lab.panel ? LabPanel::kNone : panel;
-  }
+  if (const auto panel = choose_panel(segments, lab.panel))
+    lab.panel = panel == lab.panel ? LabPanel::kNone : *panel;
   tooltip(
       "Opens a panel beside the image: the kernel's source, every method timed, the count over time, one "
       "pixel, or five threads.");

@@ -1,7 +1,7 @@
 #include <cctype>
 
 #include "app/figures/overlays.hpp"
-#include "app/ui/shell/actions.hpp"
+#include "app/ui/panels/panels.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
@@ -27,10 +27,10 @@ void draw_wrong_count(Ui& ui) {
   const Frame& frame = ui.stage.frame();
   const float top = ImGui::GetCursorPosY();
   if (!ui.has_cloud()) {
-    paragraph("No cloud yet.");
+    paragraph(ui.stage.is_drawing() ? "Drawing…" : "No cloud yet.");
   } else if (frame.request.blend) {
     paragraph("High quality averages points, so there is no wrong pixel to count.");
-  } else if (!frame.checked && !ui.stage.counts_by_itself()) {
+  } else if (!frame.checked && !counts_by_itself(ui.model(), ui.stage.abilities())) {
     if (button("Count wrong pixels",
                "Compares this frame with the plain kernel's. A cloud this large is counted only when asked.",
                -FLT_MIN)) {
@@ -44,7 +44,7 @@ void draw_wrong_count(Ui& ui) {
                                               : palette::kAccent;
     text(Label("{} wrong pixel{}", grouped(tally->wrong()), tally->wrong() == 1 ? "" : "s"), colour,
          Font::kLarge);
-    tooltip("Pixels whose colour differs from the exact image.");
+    tooltip("Pixels whose depth or colour is not the nearest point's.");
     text(Label("{:.1f}% of {} covered{}", 100.0 * tally->wrong() / std::max(tally->covered, 1U),
                grouped(tally->covered), frame.simulated ? ", simulated" : ""),
          palette::kDim);
@@ -55,9 +55,9 @@ void draw_wrong_count(Ui& ui) {
 void draw_depth_toggle(Ui& ui) {
   const DepthTest test = ui.scene.depth_test;
   const ImVec2 size(share_of_line(2), px(38));
-  for (const DepthTest side : {DepthTest::kNaive, DepthTest::kAtomic}) {
+  for (const DepthTest side : {kNaiveTest, kAtomicTest}) {
     const bool chosen = is_racy(test) == is_racy(side);
-    if (side == DepthTest::kAtomic) ImGui::SameLine();
+    if (side == kAtomicTest) ImGui::SameLine();
     {
       const UsingFont in(Font::kLarge);
       if (coloured_button(name_of(chosen ? test : side), chosen ? colour_of(side) : palette::kControl,
@@ -76,38 +76,37 @@ void draw_side_panel(Ui& ui, const Area& area) {
   const Pane pane("side", area, palette::kPanel, {px(14), px(12)},
                   ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
   draw_scene_chooser(ui);
+  const auto* tab = std::ranges::find(kTabs, ui.tab, &TabFacts::tab);
   if (ui.scene.is_cloud()) {
     ImGui::Dummy({0, px(2)});
     draw_depth_toggle(ui);
-    if (const auto chosen = tabs("tabs", std::array{"Camera", "Look", "Tools", "Race lab", "Cloud"},
-                                 static_cast<size_t>(ui.tab))) {
-      ui.tab = static_cast<Tab>(*chosen);
-    }
+    std::array<const char*, kTabs.size()> titles{};
+    std::ranges::transform(kTabs, titles.begin(), &TabFacts::title);
+    if (const auto chosen = tabs("tabs", titles, tab - kTabs.begin())) tab = &kTabs[*chosen];
+    ui.tab = tab->tab;
   }
   // Each tab keeps its own scroll position.
   ImGui::PushID(ui.scene.is_cloud() ? static_cast<int>(ui.tab) : -1);
   ImGui::BeginChild("settings", {0, -ImGui::GetFrameHeightWithSpacing() - px(4)});
-  constexpr std::array kTabs{draw_camera_panel, draw_look_panel, draw_tools_panel, draw_race_panel,
-                             draw_cloud_panel};
   if (!ui.scene.is_cloud()) {
     draw_kernel_panel(ui);
-  } else if (ui.stage.model() != nullptr && ui.has_cloud()) {
-    kTabs[static_cast<size_t>(ui.tab)](ui);
+  } else if (ui.bench.model() != nullptr) {
+    tab->draw(ui);
   }
   ImGui::EndChild();
   ImGui::PopID();
 
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(4));
   const float width = share_of_line(3);
-  const bool has_picture = ui.stage.shows(ui.scene);
   if (button("Open…", "A cloud, a scene, a lesson, or a picture saved by Pixelrace. Ctrl+O", width))
-    ui.file_dialog.start(FileDialog::Purpose::kOpen);
+    ui.dialog = Dialog::kOpen;
   ImGui::SameLine();
   if (button("Save PNG", "The image as it is, under a fresh name in the working folder. F12", width,
-             has_picture))
+             ui.can_draw()))
     save_picture(ui);
   ImGui::SameLine();
-  if (button("Export…", "Any size, depth, or numbered frames. Ctrl+E", width, has_picture)) start_export(ui);
+  if (button("Export…", "Any size, depth, or numbered frames. Ctrl+E", width, ui.can_draw()))
+    ui.dialog = Dialog::kExport;
 }
 
 }  // namespace pixelrace

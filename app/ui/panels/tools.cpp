@@ -1,5 +1,5 @@
 #include "app/figures/overlays.hpp"
-#include "app/ui/shell/actions.hpp"
+#include "app/ui/panels/panels.hpp"
 
 namespace pixelrace {
 namespace {
@@ -50,9 +50,9 @@ void draw_measure_rows(Ui& ui, const Model& model) {
 
 void draw_tools_panel(Ui& ui) {
   heading("Clip");
-  draw_clip_rows(ui, *ui.stage.model());
+  draw_clip_rows(ui, ui.model());
   heading("Measure");
-  draw_measure_rows(ui, *ui.stage.model());
+  draw_measure_rows(ui, ui.model());
 }
 
 }  // namespace pixelrace

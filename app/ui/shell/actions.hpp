@@ -18,22 +18,8 @@ struct Action {
 };
 
 std::span<const Action> all_actions();
+/// If it is enabled. A failure becomes a notice.
+void perform(Ui& ui, const Action& action);
 void answer_key(Ui& ui, KeyPress press);
-
-void save_picture(Ui& ui);
-void start_export(Ui& ui);
-void frame_the_cloud(Ui& ui);
-void toggle_measuring(Ui& ui);
-void start_built_in_lesson(Ui& ui);
-
-/// Changes the camera that is on show, and stores its pose in the scene.
-template <class Change>
-void move_camera(Ui& ui, const Change& change) {
-  ui.bench.notices.attempt([&] {
-    Camera camera = resolve_camera(ui.scene.camera, *ui.stage.model(), ui.stage.frame().size);
-    change(camera);
-    store_pose(camera, ui.scene.camera);
-  });
-}
 
 }  // namespace pixelrace

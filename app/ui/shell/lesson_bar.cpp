@@ -1,4 +1,4 @@
-#include "app/ui/context/ui.hpp"
+#include "app/ui/shell/bars.hpp"
 
 namespace pixelrace {
 namespace {
@@ -13,8 +13,9 @@ float lesson_bar_height(const Ui& ui, float width) {
   if (!lesson) return 0;
   float tallest = 0;
   for (const LessonStep& step : lesson->steps) {
+    const float room = width - 2 * padding().x;
     tallest =
-        std::max(tallest, ImGui::CalcTextSize(step.text.c_str(), nullptr, false, width - 2 * padding().x).y);
+        std::max(tallest, ImGui::CalcTextSize(Typeset(step.text.c_str(), room), nullptr, false, room).y);
   }
   return std::min(tallest + px(32) + 2 * padding().y, ImGui::GetIO().DisplaySize.y * 0.4F);
 }

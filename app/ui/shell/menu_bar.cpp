@@ -1,6 +1,7 @@
 #include <GLFW/glfw3.h>
 
 #include "app/ui/shell/actions.hpp"
+#include "app/ui/shell/bars.hpp"
 
 namespace pixelrace {
 namespace {
@@ -11,7 +12,7 @@ void draw_recent_files(Ui& ui) {
   std::optional<std::string> chosen;
   for (size_t i = 0; i < recent.size(); ++i) {
     const char* path = recent[i].c_str();
-    if (list_item(static_cast<int>(i), path, false, palette::kText, ImGui::CalcTextSize(path).x))
+    if (list_item(static_cast<int>(i), path, false, palette::kText, ImGui::CalcTextSize(Typeset(path)).x))
       chosen = path;
   }
   if (chosen) ui.bench.open({*chosen});
@@ -35,7 +36,7 @@ void draw_menu_bar(Ui& ui) {
       if (!ImGui::BeginMenu(menu.data())) continue;
       for (const Action& action : all_actions()) {
         if (action.menu == nullptr || action.menu != menu) continue;
-        if (ImGui::MenuItem(action.name, action.shortcut, false, action.is_enabled(ui))) action.run(ui);
+        if (ImGui::MenuItem(action.name, action.shortcut, false, action.is_enabled(ui))) perform(ui, action);
         if (action.press.key == GLFW_KEY_O) draw_recent_files(ui);
       }
       ImGui::EndMenu();
@@ -46,7 +47,7 @@ void draw_menu_bar(Ui& ui) {
 }
 
 void draw_key_list(Ui& ui) {
-  if (!begin_dialog("Keys and mouse", ui.shows_keys, px(760))) return;
+  if (!begin_dialog("Keys and mouse", ui.dialog == Dialog::kKeys, px(760))) return;
   const float middle = ImGui::GetContentRegionAvail().x / 2;
   ImGui::BeginGroup();
   for (const Action& action : all_actions()) key_row(action.shortcut, action.name);
@@ -64,9 +65,9 @@ void draw_key_list(Ui& ui) {
   key_row("Q, E", "Fly down and up");
   key_row("Drop files", "Open clouds, scenes or PNGs");
   ImGui::Dummy({0, px(8)});
-  if (button("Close", nullptr, px(100))) ui.shows_keys = false;
+  if (button("Close", nullptr, px(100))) ui.dialog = Dialog::kNone;
   ImGui::EndGroup();
-  end_dialog(ui.shows_keys);
+  end_dialog(ui.dialog == Dialog::kKeys);
 }
 
 }  // namespace pixelrace

@@ -1,8 +1,9 @@
-#include "app/ui/context/ui.hpp"
+#include "app/ui/shell/bars.hpp"
 
 namespace pixelrace {
 
-void draw_notices(Notices& notices, const Area& area) {
+void draw_notices(Ui& ui, const Area& area) {
+  Notices& notices = ui.bench.notices;
   constexpr std::array kColours{palette::kAccent, palette::kRacy, palette::kError};
   constexpr ImGuiWindowFlags kFlags = ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize |
                                       ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing;
@@ -16,14 +17,20 @@ void draw_notices(Notices& notices, const Area& area) {
     ImGui::Begin(Label("notice {}", i), nullptr, kFlags);
     ImGui::PopStyleColor();
     ImGui::AlignTextToFramePadding();
-    ImGui::PushTextWrapPos(clamped(area.size().x - px(80), px(160), px(480)));
-    text(notice.text.c_str());
-    ImGui::PopTextWrapPos();
+    ImGui::BeginGroup();
+    paragraph(notice.text.c_str(), palette::kText, clamped(area.size().x - px(92), px(148), px(468)));
+    const bool locates = notice.offer == Notice::Offer::kLocate &&
+                         button("Locate…", "Choose the right file, and keep the view.");
+    const bool reopens =
+        notice.offer == Notice::Offer::kReopen && button("Reopen", "It is among the recent files too.");
+    ImGui::EndGroup();
     ImGui::SameLine();
     const bool dismissed = icon_button(Icon::kClose, "Dismiss. Esc");
     corner.y += ImGui::GetWindowHeight() + px(6);
     ImGui::End();
-    if (dismissed) notices.dismiss(i);
+    if (locates) ui.dialog = Dialog::kLocate;
+    if (reopens) ui.bench.open({notice.file});
+    if (dismissed || reopens) notices.dismiss(i);
   }
   ImGui::PopStyleVar(2);
 }

@@ -1,4 +1,4 @@
-#include "app/ui/context/ui.hpp"
+#include "app/ui/shell/bars.hpp"
 
 namespace pixelrace {
 namespace {
@@ -31,7 +31,7 @@ void draw_status_bar(Ui& ui, const Area& area, double frames_per_second) {
 
   ImGui::PushClipRect(area.min, {area.min.x + timing_left - px(14), area.max.y}, true);
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(7), 0});
-  for (Progress* progress : {ui.bench.loading(), ui.saves.progress()}) {
+  for (Progress* progress : {ui.bench.loading(), ui.stage.slow_frame(), ui.saves.progress()}) {
     if (progress != nullptr) draw_progress(*progress);
   }
   ImGui::PopStyleVar();
@@ -40,7 +40,7 @@ void draw_status_bar(Ui& ui, const Area& area, double frames_per_second) {
        screen.route() == Route::kInterop ? palette::kAccent : palette::kText, Font::kStrong);
   tooltip("How pixels reach the screen. `pixelrace doctor` says more.");
   ImGui::SameLine(0, px(14));
-  text(ui.stage.renderer().backend().device_name().c_str(), palette::kDim);
+  text(ui.stage.abilities().device.c_str(), palette::kDim);
   if (!screen.reason().empty()) {
     ImGui::SameLine(0, px(14));
     text(Label("({})", screen.reason()), palette::kDim);
@@ -52,6 +52,22 @@ void draw_status_bar(Ui& ui, const Area& area, double frames_per_second) {
   tooltip(
       "The passes of the last frame, from device events, and the rate while frames are being drawn. A still "
       "picture draws none.");
+}
+
+void draw_closing(Ui& ui, const std::optional<std::string>& failure) {
+  const Progress* saving = ui.saves.progress();
+  const bool is_open = ui.quits && (saving != nullptr || failure);
+  if (!begin_dialog("Closing", is_open, px(440))) return;
+  if (failure) paragraph(failure->c_str(), palette::kError);
+  if (saving != nullptr) {
+    paragraph("The window closes as soon as everything is saved.", palette::kText);
+    ImGui::ProgressBar(static_cast<float>(saving->fraction()));
+    ImGui::Spacing();
+    if (button("Stop and quit", "Files that are complete are kept. Ctrl+Q", px(130))) ui.saves.stop_work();
+    ImGui::SameLine();
+  }
+  if (button("Keep working", "Esc", px(130))) ui.quits = false;
+  end_dialog(is_open && ui.quits);
 }
 
 }  // namespace pixelrace

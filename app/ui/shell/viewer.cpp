@@ -5,17 +5,14 @@
 
 #include <utility>
 #include "app/figures/lab/panel.hpp"
+#include "app/ui/panels/panels.hpp"
 #include "app/ui/shell/actions.hpp"
+#include "app/ui/shell/bars.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;
 namespace {
-
-fs::path read_preferences(Workbench& bench) {
-  const fs::path file = preferences_file();
-  return bench.notices.attempt([&] { bench.preferences = load_preferences(file); }) ? file : "";
-}
 
 // Starts afresh after a far slower frame, or one that uploaded a cloud would depress the rate for long.
 double smoothed(double mean_seconds, double seconds) {
@@ -24,15 +21,18 @@ double smoothed(double mean_seconds, double seconds) {
 
 }  // namespace
 
-Viewer::Viewer(const Invocation& invocation)
-    : preferences_file_(read_preferences(bench_)),
-      saved_preferences_(bench_.preferences),
-      window_(bench_.preferences.window, true),
-      stage_(invocation.backend, invocation.display) {
-  if (invocation.lesson) bench_.start_lesson(*invocation.lesson, invocation.step);
-  bench_.start(invocation.scene, invocation.inputs);
-  ui_.presenting = invocation.presenter;
-  if (invocation.lesson || invocation.scene.lab != Lab()) ui_.tab = Tab::kRace;
+Viewer::Viewer(const ViewerOptions& options) : stage_(bench_, options.backend, options.display) {
+  for (const std::string& warning : options.warnings) bench_.notices.warn(warning);
+  const std::vector<std::string>& recent = bench_.preferences.recent;
+  if (options.files.empty() && !options.lesson && !recent.empty() &&
+      fs::path(recent[0]).parent_path() == preferences_.unsaved_folder()) {
+    bench_.notices.post(Notice::Kind::kInfo, "The scene that was left unsaved last time was kept.",
+                        Notice::Offer::kReopen, recent[0]);
+  }
+  if (options.lesson) bench_.start_lesson(*options.lesson, options.step);
+  bench_.start(options.scene, options.files, options.doubt);
+  ui_.presenting = options.presenter;
+  if (options.lesson || options.scene.lab != Lab()) ui_.tab = Tab::kRace;
 }
 
 Viewer::Layout Viewer::lay_out() const {
@@ -53,16 +53,18 @@ void Viewer::answer(const Input& input) {
   if (!input.dropped.empty()) bench_.open(input.dropped);
   const bool in_dialog = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
   for (const KeyPress& press : input.presses) {
-    if (!in_dialog) {
+    if (press.key == GLFW_KEY_Q && press.mods == GLFW_MOD_CONTROL) {
+      answer_key(ui_, press);
+    } else if (!in_dialog) {
       if (!ImGui::GetIO().WantTextInput || (press.key >= GLFW_KEY_F1 && press.key <= GLFW_KEY_F12))
         answer_key(ui_, press);
     } else if (press.key == GLFW_KEY_ESCAPE || press.key == GLFW_KEY_F1) {
-      ui_.shows_keys = false;
-      ui_.file_dialog.close();
-      ui_.export_dialog.close();
+      ui_.dialog = Dialog::kNone;
+      ui_.quits = false;
       ImGui::SetWindowFocus(nullptr);  // closes menus and lists
     }
   }
+  if (std::exchange(ui_.wants_next_screen, false)) window_.move_to_next_screen();
   if (std::exchange(was_presenting_, ui_.presenting) == ui_.presenting) return;
   window_.set_full_screen(ui_.presenting);
   ui_.shows_panel = !ui_.presenting && showed_panel_;
@@ -92,12 +94,43 @@ void Viewer::draw_panels(const Layout& layout) {
     if (was_inspecting && bench_.scene.lab.panel != LabPanel::kInspector) bench_.frozen = false;
   }
   draw_lesson_bar(ui_, layout.lesson);
-  ui_.file_dialog.draw(ui_);
-  ui_.export_dialog.draw(ui_);
+  draw_dialogs();
+}
+
+void Viewer::draw_dialogs() {
+  if (ui_.quits) ui_.dialog = Dialog::kNone;
+  if (std::exchange(open_dialog_, ui_.dialog) != ui_.dialog) {
+    if (ui_.dialog == Dialog::kExport) export_dialog_.start(stage_.size());
+    if (ui_.dialog == Dialog::kOpen || ui_.dialog == Dialog::kLocate || ui_.dialog == Dialog::kSaveScene)
+      file_dialog_.start(ui_);
+  }
+  file_dialog_.draw(ui_);
+  export_dialog_.draw(ui_);
   draw_key_list(ui_);
+  draw_closing(ui_, closing_failure_);
+  open_dialog_ = ui_.dialog;
 }
 
 bool Viewer::frame() {
+  try {
+    return answer_and_draw();
+  } catch (const std::exception& error) {
+    recover(error);
+    return false;
+  }
+}
+
+void Viewer::recover(const std::exception& error) {
+  bench_.notices.fail(error);
+  gui_.start_afresh();
+  ui_.dialog = Dialog::kNone;
+  // Whatever threw would throw again in the next frame, so it must go.
+  if (bench_.return_to_drawn()) return;
+  bench_.scene.lab.panel = LabPanel::kNone;
+  ui_.tab = Tab::kCloud;
+}
+
+bool Viewer::answer_and_draw() {
   const double start = glfwGetTime();
   bench_.update();
   ui_.saves.update();
@@ -112,6 +145,7 @@ bool Viewer::frame() {
   pointer_rests();
   if (!ui_.presenting) showed_panel_ = ui_.shows_panel;
   answer(input);
+  bench_.vet();
   draw_panels(lay_out());
 
   // Laid out again, since a panel may just have opened another.
@@ -124,11 +158,13 @@ bool Viewer::frame() {
   const Size room{to_pixels(layout.image.size().x), to_pixels(layout.image.size().y)};
   if (bench_.scene.size_or({}) == room) bench_.scene.size = {};
   const bool settled = !ImGui::IsAnyMouseDown() && !image_.is_busy() && ImGui::GetIO().MouseWheel == 0;
-  const bool drew = stage_.update(bench_, room, settled);
+  bench_.vet();
+  if (!stage_.is_drawing()) drawing_since_ = start;
+  const bool drew = stage_.update(room, settled);
   if (settled) bench_.commit();
   image_.decorate(ui_, layout.image);
   draw_status_bar(ui_, layout.status, frame_seconds_ > 0 ? 1 / frame_seconds_ : 0);
-  draw_notices(bench_.notices, layout.image);
+  draw_notices(ui_, layout.image);
   update_title();
 
   const ImVec4 backdrop = ImGui::ColorConvertU32ToFloat4(palette::kBackdrop);
@@ -136,41 +172,88 @@ bool Viewer::frame() {
   glClear(GL_COLOR_BUFFER_BIT);
   image_.present(ui_);
   gui_.draw();
-  ui_.export_dialog.take_window(ui_, window_);
+  export_dialog_.take_window(ui_, window_);
   glfwSwapBuffers(window_.handle());
-  if (drew) frame_seconds_ = smoothed(frame_seconds_, glfwGetTime() - start);
+  if (drew)
+    frame_seconds_ = smoothed(frame_seconds_, glfwGetTime() - std::exchange(drawing_since_, glfwGetTime()));
   return drew;
 }
 
 bool Viewer::is_busy() {
-  return stage_.is_live() || image_.is_busy() || ui_.export_dialog.awaits_window() ||
-         (bench_.scene.is_animated() && bench_.playing);
+  return image_.is_busy() || export_dialog_.awaits_window() || gui_.owes_a_frame() ||
+         (bench_.scene.is_animated() && bench_.playing && !stage_.is_drawing());
 }
 
-void Viewer::run() {
+bool Viewer::has_jobs() {
+  return bench_.loading() != nullptr || ui_.saves.progress() != nullptr || stage_.is_drawing() ||
+         file_dialog_.is_listing() || closing_failure_;
+}
+
+bool Viewer::may_close() {
+  if (glfwWindowShouldClose(window_.handle()) == GLFW_TRUE) {
+    glfwSetWindowShouldClose(window_.handle(), GLFW_FALSE);
+    answer_key(ui_, {GLFW_KEY_Q, GLFW_MOD_CONTROL});
+  }
+  if (std::optional<std::string> failure = ui_.saves.take_failure()) {
+    // Whoever started from the desktop has no terminal to read it in.
+    constexpr double kSecondsToRead = 3;
+    closing_failure_ = std::move(failure);
+    failure_shown_until_ = glfwGetTime() + kSecondsToRead;
+  }
+  if (!ui_.quits) closing_failure_.reset();
+  const Progress* saving = ui_.saves.progress();
+  return ui_.quits && (saving == nullptr || saving->is_cancelled()) && !export_dialog_.awaits_window() &&
+         (!closing_failure_ || glfwGetTime() > failure_shown_until_);
+}
+
+void Viewer::keep_unsaved_work() {
+  const fs::path& folder = preferences_.unsaved_folder();
+  if (!bench_.has_unsaved_marks()) return;
+  if (folder.empty()) throw Error("there is no home folder to keep the unsaved scene in");
+  fs::create_directories(folder);
+  const fs::path file = save_scene(ui_.pinned_scene(), {folder / "scene.json", IfTaken::kNextNumber});
+  bench_.preferences.remember(file);
+  print_message("The unsaved scene is kept as " + file.string());
+}
+
+bool Viewer::stop_work() {
+  const double deadline = glfwGetTime() + 0.05;
+  while (true) {
+    const std::array ended{stage_.stop_work(), bench_.stop_work(), ui_.saves.stop_work()};
+    if (std::ranges::count(ended, false) == 0) return true;
+    if (glfwGetTime() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+std::optional<std::string> Viewer::run() {
   // After an event Dear ImGui takes a few frames to settle, and tooltips appear a moment later.
   constexpr int kFramesToSettle = 3;
   int frames_owed = kFramesToSettle;
   bool owes_tooltips = true;
-  while (glfwWindowShouldClose(window_.handle()) == GLFW_FALSE && !ui_.quits) {
-    const bool has_jobs = bench_.loading() != nullptr || ui_.saves.progress() != nullptr;
+  while (!may_close()) {
+    const bool had_jobs = has_jobs();
     const bool notices_expire = bench_.notices.expire();
     const bool at_once = !window_.is_hidden() && (frames_owed > 0 || is_busy());
+    // A frame that ends wakes the loop by itself, and meanwhile the cores are better spent on it.
+    const double while_working = stage_.is_drawing() && !ui_.quits ? 0.1 : 0.03;
     const bool had_event = gui_.wait(at_once                           ? 0
-                                     : has_jobs                        ? 0.03
+                                     : had_jobs                        ? while_working
                                      : owes_tooltips || notices_expire ? 0.4
                                                                        : INFINITY);
     if (!at_once) frames_owed = kFramesToSettle;
-    owes_tooltips = had_event || (owes_tooltips && at_once);
+    owes_tooltips = had_event || (owes_tooltips && (at_once || had_jobs));
     frames_owed = frame() || had_event ? kFramesToSettle : frames_owed - 1;
-    if (has_jobs)
-      frames_owed = bench_.loading() != nullptr || ui_.saves.progress() != nullptr ? 0 : kFramesToSettle;
+    if (had_jobs && !had_event) frames_owed = has_jobs() ? 0 : kFramesToSettle;
   }
+
   bench_.preferences.window = window_.remembered_size();
-  if (!preferences_file_.empty() && bench_.preferences != saved_preferences_) {
-    bench_.notices.attempt([&] { save_preferences(bench_.preferences, preferences_file_); });
-  }
-  if (bench_.start_failed()) throw Error("the files on the command line did not open");
+  glfwHideWindow(window_.handle());
+  const bool kept_work = bench_.notices.attempt([&] { keep_unsaved_work(); });
+  bench_.notices.attempt([&] { preferences_.save(); });
+  if (closing_failure_ || !kept_work) return "not everything was saved";
+  if (bench_.start_failed()) return "the files on the command line did not open";
+  return std::nullopt;
 }
 
 }  // namespace pixelrace

@@ -1,47 +1,76 @@
 #pragma once
 
-#include "app/cli/command_line.hpp"
+#include "app/ui/dialogs/export_dialog.hpp"
+#include "app/ui/dialogs/file_dialog.hpp"
 #include "app/ui/viewport/image_view.hpp"
 
 namespace pixelrace {
 
+struct ViewerOptions {
+  Scene scene;
+  /// As the command line named them.
+  std::vector<std::string> files;
+  std::optional<Doubt> doubt;
+  std::vector<std::string> warnings;
+  std::optional<Lesson> lesson;
+  size_t step = 0;
+  BackendChoice backend = BackendChoice::kAuto;
+  DisplayChoice display = DisplayChoice::kAuto;
+  bool presenter = false;
+};
+
 /// The window: its layout and its loop.
 class Viewer {
  public:
-  explicit Viewer(const Invocation& invocation);
+  explicit Viewer(const ViewerOptions& options);
 
-  /// Until the user quits. Throws Error afterwards if the command line's files never opened.
-  void run();
-  /// Answers the events that are waiting, and draws once. Returns whether the stage drew.
+  /// Until the user quits. Returns what went wrong, if the command line's files never opened, or something
+  /// could not be saved on the way out.
+  std::optional<std::string> run();
+  /// Cancels all work. Returns whether that ended it within a moment.
+  bool stop_work();
+
+  /// Answers the events that are waiting, and draws once. It never throws: a failure becomes a notice.
+  /// Returns whether the stage has a new frame.
   bool frame();
 
-  Workbench& bench() { return bench_; }
+  Ui& ui() { return ui_; }
   Window& window() { return window_; }
-  Stage& stage() { return stage_; }
 
  private:
   struct Layout {
     Area side, image, lab, lesson, status;
   };
 
+  bool answer_and_draw();
+  void recover(const std::exception& error);
   Layout lay_out() const;
   void answer(const Input& input);
   void draw_panels(const Layout& layout);
+  void draw_dialogs();
   void advance_time();
   void update_title();
   bool is_busy();
+  bool has_jobs();
+  bool may_close();
+  void keep_unsaved_work();
 
   Workbench bench_;
-  /// Empty if the file could not be read, so that it is never overwritten.
-  std::filesystem::path preferences_file_;
-  Preferences saved_preferences_;
-  Window window_;
+  PreferenceStore preferences_{preferences_file(), bench_.preferences, bench_.notices};
+  Window window_{bench_.preferences.window, true};
   Gui gui_{window_};
   Stage stage_;
   Ui ui_{bench_, stage_};
   ImageView image_;
+  FileDialog file_dialog_;
+  ExportDialog export_dialog_;
+  Dialog open_dialog_ = Dialog::kNone;
+
   bool was_presenting_ = false, showed_panel_ = true;
-  double last_time_ = 0, frame_seconds_ = 0;
+  double last_time_ = 0, drawing_since_ = 0, frame_seconds_ = 0;
+  /// A save that failed while the window was closing, and until when that stays on show.
+  std::optional<std::string> closing_failure_;
+  double failure_shown_until_ = 0;
 };
 
 }  // namespace pixelrace

@@ -1,4 +1,6 @@
-#include "app/ui/context/ui.hpp"
+#include "app/ui/viewport/hover_card.hpp"
+
+#include "app/figures/style/widgets.hpp"
 
 namespace pixelrace {
 

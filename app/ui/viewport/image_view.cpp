@@ -9,8 +9,7 @@ constexpr ImGuiWindowFlags kPaneFlags =
 
 float density() { return std::max(ImGui::GetIO().DisplayFramebufferScale.x, 1.0F); }
 
-void draw_clip_box(ImDrawList& list, const Overlay& overlay) {
-  const Look& look = overlay.scene.look;
+void draw_clip_box(ImDrawList& list, const Overlay& overlay, const Look& look) {
   if (!look.clip_min.given && !look.clip_max.given) return;
   const PointCloud& cloud = *overlay.model.cloud;
   const glm::dvec3 low = look.clip_min.given ? to_vector(look.clip_min) : cloud.min,
@@ -146,7 +145,7 @@ void ImageView::interact(Ui& ui, const Area& area, const Input& input) {
 void ImageView::draw_hints(Ui& ui, const Area& area) const {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const Frame& frame = ui.stage.frame();
-  const Scene& scene = ui.scene;
+  const Scene& scene = ui.stage.scene();
   ImVec2 at = area.min + ImVec2(px(12), px(scene.is_cloud() && scene.lab.view == LabView::kWipe ? 44 : 12));
   const auto hint = [&](const char* words, ImU32 colour = palette::kText) {
     draw_tag(list, at, {0, 0}, words, colour);
@@ -167,7 +166,7 @@ void ImageView::draw_hints(Ui& ui, const Area& area) const {
              Label("The picture is empty: {}", why_empty(scene, *ui.stage.model(), frame.camera)),
              palette::kRacy);
   }
-  if (!scene.is_cloud() || !scene.size.given) return;
+  if (!scene.is_cloud() || !ui.scene.size.given) return;
   ImGui::SetNextWindowPos(at);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
   ImGui::Begin("fit", nullptr,
@@ -191,8 +190,9 @@ void ImageView::decorate(Ui& ui, const Area& area) {
   if (!ui.stage.shows(ui.scene)) return;
   place(ui, area);
   if (ui.scene.is_cloud()) {
-    const Overlay overlay{ui.scene, *ui.stage.model(), ui.stage.frame(), ui.stage.lab, placement_, true};
-    if (ui.shows_panel && ui.tab == Tab::kTools) draw_clip_box(list, overlay);
+    const Overlay overlay{ui.stage.scene(), *ui.stage.model(), ui.stage.frame(),
+                          ui.stage.lab,     placement_,        true};
+    if (ui.shows_panel && ui.tab == Tab::kTools) draw_clip_box(list, overlay, ui.scene.look);
     draw_overlays(list, overlay);
     if (hovered_ && grip_ == Grip::kNone && !ui.presenting) navigator_.hover(ui, placement_);
   }

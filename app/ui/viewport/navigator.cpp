@@ -2,7 +2,7 @@
 
 #include <GLFW/glfw3.h>
 
-#include "app/ui/shell/actions.hpp"
+#include "app/ui/viewport/hover_card.hpp"
 #include "render/camera/navigation.hpp"
 #include "render/camera/picking.hpp"
 
@@ -36,12 +36,15 @@ void Navigator::drag(Ui& ui, const Placement& placement, bool pans) {
 
 void Navigator::zoom(Ui& ui, const Placement& placement, float notches) {
   const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
-  const Cell cell = ui.stage.renderer().cell_at(pixel.x, pixel.y);
+  const Model& shown = *ui.stage.model();
+  const std::optional<size_t> point = pick(shown, ui.stage.frame().request.view, pixel.x, pixel.y, 0);
   move_camera(ui, [&](Camera& camera) {
     // Aiming at the surface means that zooming slows down near it, and never passes through.
-    const double depth = cell == kEmptyCell ? camera.distance : float_of(depth_of(cell));
-    if (!camera.orthographic) camera.distance = depth;
-    zoom_toward(camera, ui.scene.camera, camera.unproject(pixel.x, pixel.y, depth), std::pow(1.2, notches));
+    const double surface = point ? camera.to_camera_space(shown.cloud->position(*point)).z : 0;
+    const double depth = surface > 0 ? surface : camera.distance;
+    const glm::dvec3 anchor = camera.unproject(pixel.x, pixel.y, depth);
+    focus_at(camera, ui.scene.camera, depth);
+    zoom_toward(camera, ui.scene.camera, anchor, std::pow(1.2, notches));
   });
 }
 

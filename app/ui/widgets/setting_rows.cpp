@@ -4,6 +4,7 @@
 
 #include "app/scene/setting_text.hpp"
 #include "render/scene/settings.hpp"
+#include "render/scene/validation.hpp"
 
 namespace pixelrace {
 namespace {
@@ -53,7 +54,8 @@ Edit choice_row(const Setting& setting, const Setting::Choice& choice, bool is_d
 
 Edit colour_row(const Setting& setting, uint32_t& value, bool is_default) {
   const float width = row_label(setting.label, setting.help) - reset_width(), start = ImGui::GetCursorPosX();
-  const ImVec4 shown = ImGui::ColorConvertU32ToFloat4(opaque(value == kAutomaticColour ? 0x101319 : value));
+  const ImVec4 shown =
+      ImGui::ColorConvertU32ToFloat4(opaque(value == kAutomaticColour ? kDarkBackground : value));
   std::array colour{shown.x, shown.y, shown.z};
   bool changed = ImGui::ColorEdit3("##colour", colour.data(),
                                    ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip);
@@ -84,7 +86,7 @@ float row_label(const char* label, const char* help) {
 }
 
 SettingRows::SettingRows(Scene& scene, Notices& notices)
-    : notices_(notices), settings_(describe(scene)), defaults_(describe(default_scene_)) {}
+    : scene_(scene), notices_(notices), settings_(describe(scene)), defaults_(describe(default_scene_)) {}
 
 Edit SettingRows::number(const NumberRow& row, double& value) {
   ImGui::PushID(row.label);
@@ -182,6 +184,8 @@ bool SettingRows::row(std::string_view key, const RowHints& hints) {
   }
   ImGui::PopID();
   if (edit == Edit::kReset) copy_value(standard, setting);
+  if (const char* reason = is_default ? nullptr : why_ignored(scene_, setting))
+    paragraph(Label("Ignored: {}.", reason), palette::kRacy);
   return edit != Edit::kNone;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/figures/style/widgets.hpp"
 #include "app/state/notices.hpp"
+#include "app/ui/widgets/controls.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
@@ -43,6 +43,7 @@ class SettingRows {
   Edit numbers(const Setting& setting, const Setting::Numbers& field, const RowHints& hints, bool is_default);
   Edit typed(const Setting& setting, bool is_default);
 
+  const Scene& scene_;
   Notices& notices_;
   Scene default_scene_;
   SettingList settings_, defaults_;

@@ -22,6 +22,8 @@ struct SumFrontPoints {
   const Cell* centres;
   ColourSum* sums;
 
+  size_t cost() const { return kLeafPoints; }
+
   PR_HD void operator()(size_t leaf_index) const {
     const Group group = clusters.groups[leaf_index / kGroupLeaves];
     const Leaf leaf = clusters.leaves[leaf_index];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/kernels/depth/target.hpp"
+#include "cuda/kernels/depth/entry.hpp"
 
 namespace pixelrace {
 
@@ -16,3 +16,18 @@ PR_HD void atomic_depth_test(Target t, Fragment f) {
 }
 
 }  // namespace pixelrace
+
+namespace pixelrace::depth_tests {
+
+inline constexpr std::array kMinThenColour{RaceStep::kAtomicMin, RaceStep::kWriteRed, RaceStep::kWriteGreen,
+                                           RaceStep::kWriteBlue};
+
+inline constexpr DepthTestEntry<atomic_depth_test> kAtomicDepth{
+    {.name = "atomic-depth",
+     .file = "atomic_depth.hpp",
+     .idea = "A 32-bit atomicMin on the depth, then a plain store of the colour. The depth is right, the "
+             "colour is not.",
+     .arrays = kDepthArray | kRgbArray,
+     .race = kMinThenColour}};
+
+}  // namespace pixelrace::depth_tests

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/kernels/depth/target.hpp"
+#include "cuda/kernels/depth/entry.hpp"
 
 namespace pixelrace {
 
@@ -12,3 +12,20 @@ PR_HD void atomic_test(Target t, Fragment f) {
 }
 
 }  // namespace pixelrace
+
+namespace pixelrace::depth_tests {
+
+inline constexpr DepthTestEntry<atomic_test> kAtomicPlain{
+    {.name = "atomic-plain",
+     .file = "atomic_plain.hpp",
+     .idea = "Depth and colour in one word, and one 64-bit atomicMin for each point. Right."}};
+
+/// The same bytes, by the kernels in cuda/tuned.
+inline constexpr DepthTestEntry<> kAtomic{
+    {.name = "atomic",
+     .file = "atomic_plain.hpp",
+     .idea = "The same atomicMin, after skipping what cannot be seen, an early read and merging within the "
+             "warp. Right, and fast.",
+     .draws_clusters = true}};
+
+}  // namespace pixelrace::depth_tests

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/kernels/depth/target.hpp"
+#include "cuda/kernels/depth/entry.hpp"
 
 namespace pixelrace {
 
@@ -18,3 +18,12 @@ PR_HD void cas_test(Target t, Fragment f) {
 }
 
 }  // namespace pixelrace
+
+namespace pixelrace::depth_tests {
+
+inline constexpr DepthTestEntry<cas_test> kCas{
+    {.name = "cas",
+     .file = "cas.hpp",
+     .idea = "Compare and swap, again until it holds or a nearer point is there. Right."}};
+
+}  // namespace pixelrace::depth_tests

@@ -1,64 +1,61 @@
+// The table of depth tests. The flags, the panels, the scene file and both back ends follow it.
+// CMake includes every file of this folder, so a new test is its file and one line here.
 #pragma once
 
-#include <array>
+#include <stdexcept>
+#include <string_view>
+#include <tuple>
 
-#include "cuda/kernels/depth/atomic_depth.hpp"
-#include "cuda/kernels/depth/atomic_plain.hpp"
-#include "cuda/kernels/depth/cas.hpp"
-#include "cuda/kernels/depth/lock.hpp"
-#include "cuda/kernels/depth/naive.hpp"
-#include "cuda/kernels/depth/none.hpp"
-#include "cuda/kernels/depth/two_pass.hpp"
-#include "cuda/kernels/depth/volatile.hpp"
+#include "generated/depth_test_files.hpp"
 
 namespace pixelrace {
 
-enum class DepthTest : uint8_t {
-  kNone,
-  kNaive,
-  kVolatile,
-  kAtomicDepth,
-  kLock,
-  kCas,
-  kTwoPass,
-  kAtomicPlain,
-  kAtomic
+// clang-format off
+inline constexpr std::tuple kDepthTests{
+    depth_tests::kNone,
+    depth_tests::kNaive,
+    depth_tests::kVolatile,
+    depth_tests::kAtomicDepth,
+    depth_tests::kLock,
+    depth_tests::kCas,
+    depth_tests::kTwoPass,
+    depth_tests::kAtomicPlain,
+    depth_tests::kAtomic,
 };
-inline constexpr std::array kDepthTestNames{"none", "naive",    "volatile",     "atomic-depth", "lock",
-                                            "cas",  "two-pass", "atomic-plain", "atomic"};
+// clang-format on
 
-constexpr bool is_racy(DepthTest test) { return test < DepthTest::kLock; }
-constexpr const char* name_of(DepthTest test) { return kDepthTestNames[static_cast<size_t>(test)]; }
+/// A row of the table. Its place there means nothing but the order of menus.
+enum class DepthTest : uint8_t {};
 
-/// One thread for each point.
-struct DrawPoints {
-  const Point* points;
-  size_t count;
-  View view;
-  Target target;
-  int block_size;
-  /// Picks the interleaving where a race is simulated.
-  uint64_t seed;
+inline constexpr std::array kDepthTestFacts =
+    std::apply([](const auto&... entry) { return std::array{entry.facts...}; }, kDepthTests);
+inline constexpr std::array kDepthTestNames =
+    std::apply([](const auto&... entry) { return std::array{entry.facts.name...}; }, kDepthTests);
 
-  template <void (*kTest)(Target, Fragment)>
-  PR_HD void run(size_t thread) const {
-    view.for_each_fragment(points[thread], [&](Fragment f) { kTest(target, f); });
+constexpr const DepthTestFacts& facts_of(DepthTest test) {
+  return kDepthTestFacts[static_cast<size_t>(test)];
+}
+constexpr const char* name_of(DepthTest test) { return facts_of(test).name; }
+constexpr bool is_racy(DepthTest test) { return !facts_of(test).race.empty(); }
+
+/// For names in the source. What a user types goes through its Setting.
+constexpr DepthTest test_named(std::string_view name) {
+  for (size_t row = 0; row < kDepthTestNames.size(); ++row) {
+    if (name == kDepthTestNames[row]) return static_cast<DepthTest>(row);
   }
-};
+  throw std::logic_error("there is no such depth test");
+}
 
-template <void (*kTest)(Target, Fragment)>
-struct DrawWith : DrawPoints {
-  PR_HD void operator()(size_t thread) const { run<kTest>(thread); }
-};
+/// The two sides of the toggle.
+constexpr DepthTest kNaiveTest = test_named("naive"), kAtomicTest = test_named("atomic");
 
-/// Calls `launch` with each pass of an exact test that has one thread for each point.
+/// Calls `launch` with each pass of the test.
 template <class Launch>
-void launch_exact_test(DepthTest test, const DrawPoints& draw, Launch launch) {
-  if (test == DepthTest::kLock) return launch(DrawWith<lock_test>{draw});
-  if (test == DepthTest::kCas) return launch(DrawWith<cas_test>{draw});
-  if (test != DepthTest::kTwoPass) return launch(DrawWith<atomic_test>{draw});
-  launch(DrawWith<depth_pass>{draw});
-  launch(DrawWith<colour_pass>{draw});
+void launch_depth_test(DepthTest test, const DrawPoints& draw, const Launch& launch) {
+  const auto launch_if_chosen = [&](const auto& entry) {
+    if (std::string_view(entry.facts.name) == name_of(test)) entry.launch_passes(draw, launch);
+  };
+  std::apply([&](const auto&... entry) { (launch_if_chosen(entry), ...); }, kDepthTests);
 }
 
 }  // namespace pixelrace

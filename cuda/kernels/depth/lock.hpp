@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/kernels/depth/target.hpp"
+#include "cuda/kernels/depth/entry.hpp"
 
 namespace pixelrace {
 
@@ -25,3 +25,13 @@ PR_HD void lock_test(Target t, Fragment f) {
 }
 
 }  // namespace pixelrace
+
+namespace pixelrace::depth_tests {
+
+inline constexpr DepthTestEntry<lock_test> kLock{
+    {.name = "lock",
+     .file = "lock.hpp",
+     .idea = "A lock for each pixel, taken so that a warp cannot deadlock. Right.",
+     .arrays = kCellArray | kLockArray}};
+
+}  // namespace pixelrace::depth_tests

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/kernels/depth/target.hpp"
+#include "cuda/kernels/depth/entry.hpp"
 
 namespace pixelrace {
 
@@ -16,3 +16,15 @@ PR_HD void naive_test(Target t, Fragment f) {
 }
 
 }  // namespace pixelrace
+
+namespace pixelrace::depth_tests {
+
+inline constexpr DepthTestEntry<naive_test> kNaive{
+    {.name = "naive",
+     .file = "naive.hpp",
+     .idea = "Read, compare, write. Another thread can get in between. Wrong.",
+     .arrays = kDepthArray | kRgbArray,
+     .race = kReadThenWrite,
+     .stores_land_late = true}};
+
+}  // namespace pixelrace::depth_tests

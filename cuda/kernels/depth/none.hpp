@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/kernels/depth/target.hpp"
+#include "cuda/kernels/depth/entry.hpp"
 
 namespace pixelrace {
 
@@ -13,3 +13,13 @@ PR_HD void no_test(Target t, Fragment f) {
 }
 
 }  // namespace pixelrace
+
+namespace pixelrace::depth_tests {
+
+inline constexpr DepthTestEntry<no_test> kNone{{.name = "none",
+                                                .file = "none.hpp",
+                                                .idea = "No test at all: the last writer wins. Wrong.",
+                                                .arrays = kDepthArray | kRgbArray,
+                                                .race = std::span(kReadThenWrite).subspan(1)}};
+
+}  // namespace pixelrace::depth_tests

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/kernels/depth/target.hpp"
+#include "cuda/kernels/depth/entry.hpp"
 
 namespace pixelrace {
 
@@ -19,3 +19,13 @@ PR_HD void colour_pass(Target t, Fragment f) {
 }
 
 }  // namespace pixelrace
+
+namespace pixelrace::depth_tests {
+
+inline constexpr DepthTestEntry<depth_pass, colour_pass> kTwoPass{
+    {.name = "two-pass",
+     .file = "two_pass.hpp",
+     .idea = "All depths first; then only the nearest points write, with ties settled. Right.",
+     .arrays = kDepthArray | kCellArray}};
+
+}  // namespace pixelrace::depth_tests

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/kernels/depth/target.hpp"
+#include "cuda/kernels/depth/entry.hpp"
 
 namespace pixelrace {
 
@@ -20,3 +20,15 @@ PR_HD void volatile_test(Target t, Fragment f) {
 }
 
 }  // namespace pixelrace
+
+namespace pixelrace::depth_tests {
+
+inline constexpr DepthTestEntry<volatile_test> kVolatile{
+    {.name = "volatile",
+     .file = "volatile.hpp",
+     .idea = "The same with volatile accesses and fences. They order each access, but the gap is still "
+             "there. Wrong.",
+     .arrays = kDepthArray | kRgbArray,
+     .race = kReadThenWrite}};
+
+}  // namespace pixelrace::depth_tests

@@ -35,7 +35,7 @@ TEST_F(Export, TheCopiedCommandKeepsAnOddNameAsTextAndDrawsTheSamePicture) {
   const std::string name = "-it's $(touch oops) ##1.ply";
   fs::copy_file("three.ply", name);
   succeed(std::string("render ./-it* -o a.png --background 203040") + kThreePointView);
-  const std::string command = command_line_for(open_inputs({"a.png"}, false).scene.value_or(Scene()));
+  const std::string command = command_line_for(open_scene("a.png"));
   succeed(command.substr(command.find(' ')));
   EXPECT_EQ(read_png("picture.png"), read_png("a.png"));
   EXPECT_FALSE(fs::exists("oops"));
@@ -106,6 +106,15 @@ TEST(Resampling, ATransparentBackgroundLeavesNoDarkFringe) {
   Image image(2, 2);
   image.at(0, 0) = opaque(0xFF8000);
   EXPECT_EQ(shrunk(image, 2).at(0, 0), (opaque(0xFF8000) & 0xFFFFFFU) | 64U << 24);
+}
+
+TEST_F(Export, ASimulatedRaceComesBackByItsRun) {
+  const std::string start = "render --backend cpu --depth-test naive --points 30000 --size 100x60 ";
+  succeed(start + "--run 5 -o a.png");
+  succeed(start + "-o first.png");
+  succeed("render --backend cpu a.png -o b.png");
+  EXPECT_EQ(read_png("a.png"), read_png("b.png"));
+  EXPECT_NE(read_png("a.png"), read_png("first.png"));
 }
 
 }  // namespace

@@ -1,4 +1,9 @@
+#include <fstream>
 #include "tests/app/io/support.hpp"
+
+#include <sys/resource.h>
+
+#include "app/io/formats.hpp"
 
 namespace pixelrace {
 namespace {
@@ -14,6 +19,29 @@ TEST(Loading, CanBeCancelled) {
   Progress progress;
   progress.cancel();
   EXPECT_THROW(load_cloud({{save("a.xyz", "1 2 3\n")}}, progress), Cancelled);
+}
+
+TEST(Loading, KeepsToTheFileThatItOpenedWhenAnotherTakesItsName) {
+  const InputFile file(save("a.xyz", "1 2 3\n"));
+  std::filesystem::rename(save("b.xyz", "7 8 9\n"), scratch("a.xyz"));
+  Progress progress;
+  EXPECT_EQ(describe(format_of(file, {}).read(file, {}, progress)), "1 2 3");
+  file.check_unchanged();
+}
+
+TEST(Loading, RefusesAFileThatWasWrittenToMeanwhile) {
+  const InputFile file(save("a.xyz", "1 2 3\n"));
+  std::ofstream(file.path(), std::ios::app) << "4 5 6\n";
+  EXPECT_TRUE(fails_with([&] { file.check_unchanged(); }, "changed while it was being read"));
+}
+
+TEST(Loading, TakesMoreFilesThanMayBeOpenAtOnce) {
+  rlimit usual{};
+  getrlimit(RLIMIT_NOFILE, &usual);
+  const rlimit few{40, usual.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &few);
+  EXPECT_EQ(open({std::vector(100, save("a.xyz", "1 2 3\n"))}).size(), 100U);
+  setrlimit(RLIMIT_NOFILE, &usual);
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Scans from other programs, against the figures that other readers give for them.
-#include "app/io/files/files.hpp"
+#include "app/io/files/input_file.hpp"
 #include "app/io/files/json.hpp"
+#include "app/io/las/laz.hpp"
+#include "app/io/sensor/calibration.hpp"
 #include "tests/app/io/support.hpp"
 
 namespace pixelrace {
@@ -31,7 +33,7 @@ TEST(RealScans, MatchTheirExpectedFigures) {
   }
   const std::filesystem::path data = folder;
 
-  for (const Json& scan : parse_json(read_small_file(data / "expected.json"), "expected.json")) {
+  for (const Json& scan : parse_json(InputFile(data / "expected.json").read_text(), "expected.json")) {
     const std::string name = scan["file"];
     SCOPED_TRACE(name);
     if (name.ends_with(".laz") && !laz_is_enabled()) continue;
@@ -40,15 +42,16 @@ TEST(RealScans, MatchTheirExpectedFigures) {
     EXPECT_EQ(cloud.skipped, scan["skipped"].get<size_t>());
     expect_figures(cloud, scan);
   }
-  for (const Json& frame : parse_json(read_small_file(data / "rgbd/expected.json"), "expected.json")) {
+  for (const Json& frame : parse_json(InputFile(data / "rgbd/expected.json").read_text(), "expected.json")) {
     const auto path = [&](const char* key) { return data / "rgbd" / frame[key].get<std::string>(); };
     SCOPED_TRACE(path("colour"));
     const std::string numbers = Json::array({frame["fx"], frame["fy"], frame["cx"], frame["cy"]}).dump();
-    const PointCloud cloud =
-        open({.inputs = {path("colour")},
-              .depth = path("depth"),
-              .intrinsics = frame["intrinsics"].is_null() ? numbers : path("intrinsics").string(),
-              .depth_scale = frame["depth_scale"]});
+    const PointCloud cloud = open(
+        {.inputs = {path("colour")},
+         .depth = path("depth"),
+         .intrinsics =
+             read_calibration(frame["intrinsics"].is_null() ? numbers : path("intrinsics").string()).lens,
+         .depth_scale = frame["depth_scale"]});
     EXPECT_EQ(cloud.size(), frame["valid_pixels"].get<size_t>());
     expect_figures(cloud, frame);
   }

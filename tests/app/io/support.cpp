@@ -3,22 +3,16 @@
 #include <fmt/format.h>
 
 #include <fstream>
-#include <random>
+
+#include "app/io/files/scratch_folder.hpp"
 
 namespace pixelrace {
 
 namespace fs = std::filesystem;
 
 fs::path scratch(const std::string& name) {
-  static const struct Folder {
-    fs::path path = fs::temp_directory_path() / fmt::format("pixelrace-io-{:08x}", std::random_device()());
-    ~Folder() {
-      std::error_code ignored;
-      fs::remove_all(path, ignored);
-    }
-  } folder;
-  fs::create_directories(folder.path);
-  return folder.path / name;
+  static const ScratchFolder folder;
+  return folder.path() / name;
 }
 
 fs::path save(const std::string& name, const std::string& bytes) {

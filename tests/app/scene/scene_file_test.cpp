@@ -12,8 +12,6 @@ namespace {
 
 using SceneFile = InScratchFolder;
 
-Scene open_scene(const std::string& file) { return open_inputs({file}, false).scene.value_or(Scene()); }
-
 // The version 1 fixtures stand for what users have stored. They are never rewritten.
 TEST_F(SceneFile, VersionOneOpensWhole) {
   const std::string file = PIXELRACE_FIXTURES "/scene-v1.json";
@@ -31,7 +29,7 @@ TEST_F(SceneFile, AVersionOnePictureStillDrawsItself) {
 }
 
 TEST_F(SceneFile, AVersionOneLessonOpensWhole) {
-  const Lesson lesson = open_inputs({PIXELRACE_FIXTURES "/lesson-v1.json"}, false).lesson.value_or(Lesson());
+  const Lesson lesson = open_document(PIXELRACE_FIXTURES "/lesson-v1.json").lesson.value_or(Lesson());
   ASSERT_EQ(lesson.steps.size(), 2U);
   EXPECT_EQ(lesson.title, "Two steps");
   EXPECT_EQ(lesson.steps[0].text, "100% of ##this is text.");
@@ -65,7 +63,7 @@ TEST_F(SceneFile, NamesWhatIsWrong) {
   refused(start + "\n\"fov\": }", "line 2");
   refused(R"({"format": "pixelrace-scene", "version": 99})", "needs a newer Pixelrace");
   refused(std::string(100, '['), "64");
-  refused(start + std::string(1 << 20, ' ') + "}", "1 MiB");
+  refused(start + std::string(16 << 20, ' ') + "}", "16 MiB");
 }
 
 TEST_F(SceneFile, OpensAsWindowsSavesIt) {
@@ -88,8 +86,54 @@ TEST(Settings, KeysAreUniqueAndReadBackAsWritten) {
 TEST(BuiltInLesson, RunsFromTheSymptomToTheCure) {
   const Lesson lesson = built_in_lesson();
   ASSERT_GE(lesson.steps.size(), 8U);
-  EXPECT_EQ(lesson.steps.front().scene.depth_test, DepthTest::kNaive);
-  EXPECT_EQ(lesson.steps.back().scene.depth_test, DepthTest::kAtomic);
+  EXPECT_EQ(lesson.steps.front().scene.depth_test, kNaiveTest);
+  EXPECT_EQ(lesson.steps.back().scene.depth_test, kAtomicTest);
+}
+
+TEST_F(SceneFile, VersionTwoOpensWhole) {
+  const Document document = open_document(PIXELRACE_FIXTURES "/scene-v2.json");
+  const Scene scene = document.scene.value_or(Scene());
+  EXPECT_FALSE(document.doubt) << "its fingerprint is that of three.ply";
+  EXPECT_EQ(scene.fingerprints.size(), 1U);
+  EXPECT_EQ(scene.lab.run, Auto<1>::of({12}));
+  EXPECT_EQ(scene.colouring.by, "h\xF6he");
+}
+
+TEST_F(SceneFile, IsValidatedInAFileAPictureAndEveryStepOfALesson) {
+  for (const std::string keys :
+       {R"("panel": "stepper", "schedule": "0 1")", R"("intrinsics": [0, 0, 0, 0])"}) {
+    const std::string scene = R"({"format": "pixelrace-scene", "version": 1, )" + keys + "}";
+    write("a.json", scene);
+    write_png("a.png", Image(1, 1), scene);
+    write("lesson.json",
+          R"({"format": "pixelrace-lesson", "version": 1, "steps": [{}, {"scene": {)" + keys + "}}]}");
+    for (const char* file : {"a.json", "a.png"}) EXPECT_THROW(open_document(file), Error) << keys;
+    expect_refusal("render lesson.json -o b.png", 1, "lesson.json: step 2: ");
+  }
+}
+
+TEST_F(SceneFile, ReopensWithANameThatIsNotUtf8) {
+  std::filesystem::rename("three.ply", "caf\xE9.ply");
+  succeed("render caf*.ply -o a.png --scene-out a.json");
+  expect_silence("render a.png -o b.png");
+  expect_silence("render a.json -o c.png");
+  EXPECT_EQ(read_png("a.png"), read_png("b.png"));
+}
+
+TEST_F(SceneFile, ReopensWithNineThousandInputs) {
+  Scene scene;
+  scene.source.inputs.assign(9000, std::filesystem::absolute(std::string(200, 'a') + ".laz"));
+  save_scene(scene, "a.json");
+  write_png("a.png", Image(1, 1), scene_to_text(scene, "a.png"));
+  for (const char* file : {"a.json", "a.png"}) EXPECT_TRUE(open_scene(file) == scene) << file;
+}
+
+TEST_F(SceneFile, IsNotSavedIfItWouldNotOpenAgain) {
+  EXPECT_THROW(save_scene({.lab = {.schedule = std::string(17 << 20, 'w')}}, "a.json"), Error);
+  write("far.xyz", "1e35 0 0\n2e35 1e35 0\n3e35 0 1e35\n");
+  expect_refusal("render far.xyz -o a.png --scene-out a.json", 1, "would not open again");
+  EXPECT_FALSE(std::filesystem::exists("a.json") || std::filesystem::exists("a.png"));
+  expect_warning("render far.xyz -o a.png", "the picture is saved without it");
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ TEST_F(Bench, ALoadGivenUpAfterAFailedFrameIsNotRemembered) {
   bench_.mark_drawn();
   write("other.xyz", "0 0 0\n1 1 1\n");
   bench_.open({"other.xyz"});
-  bench_.scene.depth_test = DepthTest::kLock;
+  bench_.scene.depth_test = test_named("lock");
   ASSERT_TRUE(bench_.return_to_drawn());
   bench_.scene.colouring.by = "height";
   settle();
@@ -84,7 +84,73 @@ TEST_F(Bench, ALessonStopsAtItsEnds) {
   bench_.go_to_step(2);
   settle();
   EXPECT_EQ(bench_.step(), 1U);
-  EXPECT_EQ(bench_.scene.depth_test, DepthTest::kNaive);
+  EXPECT_EQ(bench_.scene.depth_test, kNaiveTest);
+}
+
+TEST_F(Bench, AnInvalidSceneGetsInByNoEntrance) {
+  open("three.ply");
+  bench_.vet();
+  const Scene before = bench_.scene;
+  write("bad.json", R"({"format": "pixelrace-scene", "version": 1, "panel": "stepper", "schedule": "0 1"})");
+  open("bad.json");
+  bench_.show({.lab = {.schedule = "x"}});
+  bench_.scene.camera.intrinsics = Auto<4>::of({});
+  bench_.vet();
+  EXPECT_EQ(bench_.scene, before);
+  EXPECT_EQ(bench_.notices.list().size(), 3U);
+}
+
+TEST_F(Bench, AFirstFrameThatFailsDoesNotLoadItsCloudAgain) {
+  open("three.ply");
+  EXPECT_FALSE(bench_.return_to_drawn());
+  bench_.update();
+  EXPECT_EQ(bench_.loading(), nullptr);
+}
+
+TEST_F(Bench, LocatingOneLostFileFindsItsNeighboursAndKeepsTheView) {
+  write("other.xyz", "0 0 0 9 9 200\n");
+  succeed("render three.ply other.xyz -o a.png --fov 33");
+  std::filesystem::create_directory("moved");
+  std::filesystem::rename("three.ply", "moved/renamed.ply");
+  std::filesystem::rename("other.xyz", "moved/other.xyz");
+  bench_.scene.kind = SceneKind::kLine;
+  open("a.png");
+  ASSERT_EQ(bench_.notices.list().size(), 1U);
+  EXPECT_EQ(bench_.notices.list()[0].offer, Notice::Offer::kLocate);
+  EXPECT_TRUE(bench_.doubted_file().ends_with("three.ply"));
+  bench_.locate("moved/renamed.ply");
+  settle();
+  EXPECT_EQ(bench_.model()->cloud->size(), 4U);
+  EXPECT_EQ(bench_.scene.camera.fov, Auto<1>::of({33}));
+  EXPECT_TRUE(bench_.notices.list().empty());
+}
+
+TEST_F(Bench, ASceneOfANewerFileIsNotShownWithTheOldPoints) {
+  write("a.xyz", "0 0 0\n");
+  open("a.xyz");
+  write("a.xyz", "0 0 0\n1 1 1\n");
+  succeed("render a.xyz -o a.png");
+  open("a.png");
+  EXPECT_EQ(bench_.model()->cloud->size(), 2U);
+}
+
+TEST_F(Bench, KnowsWhetherAMeasurementIsSaved) {
+  open("three.ply");
+  EXPECT_FALSE(bench_.has_unsaved_marks());
+  bench_.scene.presentation.measure_from = to_setting({1, 2, 3});
+  EXPECT_TRUE(bench_.has_unsaved_marks());
+  bench_.mark_stored(bench_.scene);
+  EXPECT_FALSE(bench_.has_unsaved_marks());
+}
+
+TEST(LatestJob, DoesNotWaitForTheJobThatItReplaces) {
+  std::promise<void> release;
+  LatestJob<int> job;
+  job.start([stuck = release.get_future().share()](Progress& /*progress*/) { return stuck.wait(), 1; });
+  job.start([](Progress& /*progress*/) { return 2; });
+  EXPECT_EQ(job.poll(std::chrono::minutes(1)), 2);
+  EXPECT_FALSE(job.is_quiet());
+  release.set_value();
 }
 
 }  // namespace

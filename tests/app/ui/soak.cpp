@@ -19,14 +19,19 @@ struct Memory {
 
 class Soak {
  public:
-  Soak(const Invocation& invocation, std::vector<std::string> files)
-      : viewer_(invocation), files_(std::move(files)) {}
+  Soak(const ViewerOptions& options, std::vector<std::string> files)
+      : viewer_(options), files_(std::move(files)) {}
 
   /// Ends on one and the same scene, so that the memory in use can be compared from round to round.
   Memory run(int frames) {
     Random random(1);
     for (const int end = frames_ + frames; frames_ < end;) {
       disturb(random);
+      // Now and then the next change comes while a frame or a load is still under way.
+      if (random.below(4) == 0) {
+        viewer_.frame();
+        disturb(random);
+      }
       draw();
     }
     glfwSetWindowSize(viewer_.window().handle(), 1280, 720);
@@ -39,8 +44,8 @@ class Soak {
   }
 
   void report() {
-    fmt::print("{} frames on the {} route, {}\n", frames_, name_of(viewer_.stage().screen().route()),
-               viewer_.stage().renderer().backend().device_name());
+    fmt::print("{} frames on the {} route, {}\n", frames_, name_of(viewer_.ui().stage.screen().route()),
+               viewer_.ui().stage.abilities().device);
   }
 
  private:
@@ -83,17 +88,20 @@ class Soak {
     for (bench_.update(); bench_.loading() != nullptr; bench_.update())
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     glfwPollEvents();
-    viewer_.frame();
+    const Stage& stage = viewer_.ui().stage;
+    const auto is_behind = [&] {
+      return !stage.is_current() && (stage.is_drawing() || bench_.loading() != nullptr);
+    };
+    for (viewer_.frame(); is_behind(); viewer_.frame()) glfwWaitEventsTimeout(0.1);
     ++frames_;
     for (const Notice& notice : bench_.notices.list()) {
       if (notice.kind == Notice::Kind::kError) throw Error(fmt::format("frame {}: {}", frames_, notice.text));
     }
-    if (!viewer_.stage().shows(bench_.scene))
-      throw Error(fmt::format("frame {}: nothing is on show", frames_));
+    if (!stage.is_current()) throw Error(fmt::format("frame {}: the scene is not on show", frames_));
   }
 
   Viewer viewer_;
-  Workbench& bench_ = viewer_.bench();
+  Workbench& bench_ = viewer_.ui().bench;
   std::vector<std::string> files_;
   int frames_ = 0;
 };

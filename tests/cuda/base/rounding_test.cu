@@ -45,8 +45,11 @@ void expect_right_between(float low, float high) {
   if (!problem.empty()) GTEST_SKIP() << problem;
   const std::unique_ptr<Backend> backend = make_cuda_backend();
   Buffer<Verdict> buffer(*backend);
-  check_floats<IsRight><<<1024, 256, 0, kStream>>>(bits_of(low), bits_of(high), buffer.filled(1, 0));
+  buffer.filled(1, 0);
+  backend->finish();
+  check_floats<IsRight><<<1024, 256>>>(bits_of(low), bits_of(high), buffer.data());
   check(cudaGetLastError(), "launching the rounding check");
+  check(cudaDeviceSynchronize(), "running the rounding check");
   Verdict verdict{};
   backend->download(&verdict, buffer.data(), sizeof verdict);
   EXPECT_EQ(verdict.checked, bits_of(high) - bits_of(low) + 1);

@@ -278,6 +278,39 @@ View view_of(const Shot& shot, const Model& model) {
   return make_view(resolve_camera(shot.scene.camera, model, shot.size), shot.scene.look, model, shot.size);
 }
 
+TEST(SwitchingLens, CutsNothingOffAndKeepsTheZoomBothWays) {
+  const ModelPtr model = model_of(cloud_of(box_of_points(3000, {5, 3, 2})));
+  CameraSettings settings{.eye = to_setting({0.1, -0.4, 0.2}), .target = to_setting({0, 0, 0})};
+  const auto resolve = [&] { return resolve_camera(settings, *model, kSize); };
+  const auto scale = [&] { return resolve().pixel_width_at(resolve().distance); };
+  const double close = scale();
+
+  switch_lens(settings, Lens::kOrthographic, *model, kSize);
+  EXPECT_NEAR(scale(), close, 1e-12);
+  Camera camera = resolve();
+  zoom_toward(camera, settings, camera.target(), 0.01);
+  orbit(camera, 70, 0);
+  keep_cloud_in_front(camera, settings, *model);
+  store_pose(camera, settings);
+  for (size_t i = 0; i < model->cloud->size(); ++i)
+    ASSERT_GT(resolve().to_camera_space(model->cloud->position(i)).z, 0);
+
+  switch_lens(settings, Lens::kPerspective, *model, kSize);
+  EXPECT_NEAR(scale(), 100 * close, 1e-9);
+  EXPECT_LT(glm::length(resolve().target()), 1e-9);
+}
+
+TEST(SecondCamera, KeepsItsOwnLensOnAnRgbdFrame) {
+  PointCloud cloud = cloud_of(box_of_points(10, {1, 1, 1}));
+  cloud.sensor = {525, 525, 319.5, 239.5, 640, 480};
+  const ModelPtr model = model_of(cloud);
+  const auto lens_for = [&](const std::array<double, 4>& numbers) {
+    return resolve_camera({.intrinsics = Auto<4>::of(numbers)}, *model, {1280, 720}).lens;
+  };
+  EXPECT_EQ(lens_for({910, 908, 645.25, 362.75}), (Intrinsics{910, 908, 645.25, 362.75, 1280, 720}));
+  EXPECT_EQ(lens_for({525, 525, 319.5, 239.5}).fx, 787.5) << "the sensor's own is fitted to the image";
+}
+
 TEST(Picking, FindsThePointThatEachPixelShows) {
   const Size size{31, 17};
   std::vector<Shot> shots{oblique(size), orthographic(oblique(size), 1), oblique(size), oblique(size),

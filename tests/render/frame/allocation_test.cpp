@@ -5,6 +5,7 @@
 #include <new>
 
 #include "render/camera/navigation.hpp"
+#include "tests/render/forwarding_backend.hpp"
 #include "tests/render/support.hpp"
 
 #if defined(__SANITIZE_ADDRESS__)
@@ -49,48 +50,22 @@ struct Ledger {
   size_t allocations = 0, bytes_held = 0;
 };
 
-class CountingBackend final : public Backend {
+class CountingBackend final : public ForwardingBackend {
  public:
   CountingBackend(std::unique_ptr<Backend> inner, Ledger& ledger)
-      : inner_(std::move(inner)), ledger_(ledger) {}
+      : ForwardingBackend(std::move(inner)), ledger_(ledger) {}
 
   void* allocate(size_t bytes) override {
     ++ledger_.allocations;
     ledger_.bytes_held += bytes;
-    return inner_->allocate(bytes);
+    return ForwardingBackend::allocate(bytes);
   }
   void release(void* memory, size_t bytes) noexcept override {
     ledger_.bytes_held -= bytes;
-    inner_->release(memory, bytes);
+    ForwardingBackend::release(memory, bytes);
   }
-
-  bool is_cpu() const override { return inner_->is_cpu(); }
-  const std::string& device_name() const override { return inner_->device_name(); }
-  void require_memory(size_t bytes, const std::string& purpose) override {
-    inner_->require_memory(bytes, purpose);
-  }
-  void fill(void* memory, uint8_t value, size_t bytes) override { inner_->fill(memory, value, bytes); }
-  void upload(void* to, const void* from, size_t bytes) override { inner_->upload(to, from, bytes); }
-  void download(void* to, const void* from, size_t bytes) override { inner_->download(to, from, bytes); }
-  void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) override {
-    inner_->paint(kernel, width, height, pixels);
-  }
-  void run(const PixelPass& pass) override { inner_->run(pass); }
-  void run(const IndexPass& pass) override { inner_->run(pass); }
-  void draw_points(DepthTest test, const DrawPoints& draw) override { inner_->draw_points(test, draw); }
-  void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
-    inner_->draw_clusters(clusters, projection, cells);
-  }
-  void draw_baseline(const Point* points, size_t count, const Projection& projection, Cell* cells) override {
-    inner_->draw_baseline(points, count, projection, cells);
-  }
-  void run_contest(const Contest& contest) override { inner_->run_contest(contest); }
-  void start_timing() override { inner_->start_timing(); }
-  void mark(const char* name) override { inner_->mark(name); }
-  std::span<const PassTime> finish() override { return inner_->finish(); }
 
  private:
-  std::unique_ptr<Backend> inner_;
   Ledger& ledger_;
 };
 
@@ -102,7 +77,7 @@ std::vector<Scene> every_kind_of_frame() {
   for (size_t test = 0; test < kDepthTestNames.size(); ++test)
     scenes.push_back({.depth_test = static_cast<DepthTest>(test)});
   for (size_t view = 0; view < kLabViewNames.size(); ++view) {
-    scenes.push_back({.depth_test = DepthTest::kNaive,
+    scenes.push_back({.depth_test = kNaiveTest,
                       .lab = {.view = static_cast<LabView>(view), .order = static_cast<PointOrder>(view)}});
   }
   return scenes;

@@ -2,6 +2,7 @@
 // end.
 #include <set>
 
+#include "cuda/device/gpu.hpp"
 #include "render/core/random.hpp"
 #include "render/core/vector_dispatch.hpp"
 #include "tests/render/oracle.hpp"
@@ -141,8 +142,8 @@ class ExactnessTest : public BackendTest {
   }
 
   size_t check_clusters(const Scene& scene, const ModelPtr& model, Size size) {
-    const Raster<Cell> plain = cells_with(DepthTest::kAtomicPlain, scene, model, size);
-    EXPECT_TRUE(same(cells_with(DepthTest::kAtomic, scene, model, size), plain));
+    const Raster<Cell> plain = cells_with(test_named("atomic-plain"), scene, model, size);
+    EXPECT_TRUE(same(cells_with(kAtomicTest, scene, model, size), plain));
     return count_covered(plain);
   }
 };
@@ -278,7 +279,7 @@ TEST(Exactness, cpu_is_the_same_without_vector_instructions) {
 
 TEST(Exactness, cuda_equals_cpu_shading_and_high_quality_included) {
   if (!gpu_problem().empty()) GTEST_SKIP() << gpu_problem();
-  Renderer cpu(make_cpu_backend()), cuda(make_backend(BackendChoice::kCuda));
+  Renderer cpu(make_cpu_backend()), cuda(make_cuda_backend());
   int count = 0;
   for_random_frames(4, [&](Scene scene, const ModelPtr& model, Size size) {
     if (count % 7 == 1) scene.lab.view = LabView::kHeat;

@@ -118,7 +118,7 @@ TEST_P(GeometryTest, KernelsSkipPointsThatAreNotFinite) {
   Buffer<Point> point_buffer(backend);
   Buffer<Cell> cells(backend);
   Raster<Cell> found(kSize.width, kSize.height);
-  backend.draw_points(DepthTest::kAtomicPlain,
+  backend.draw_points(test_named("atomic-plain"),
                       {point_buffer.mirror(points), points.size(), renderer().frame().request.view,
                        Target{.cells = cells.filled(found.pixels.size(), 0xFF)}, 32, 0});
   backend.download(found.pixels.data(), cells.data(), found.pixels.size() * sizeof(Cell));

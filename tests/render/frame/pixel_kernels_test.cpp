@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "cuda/base/error.hpp"
+#include "cuda/device/gpu.hpp"
 #include "render/core/random.hpp"
 #include "tests/render/support.hpp"
 
@@ -207,7 +208,7 @@ TEST_P(RippleTest, LooksItsLevelUpInTheColourMap) {
 
 TEST(PixelKernels, cuda_equals_cpu) {
   if (!gpu_problem().empty()) GTEST_SKIP() << gpu_problem();
-  Renderer cpu(make_cpu_backend()), cuda(make_backend(BackendChoice::kCuda));
+  Renderer cpu(make_cpu_backend()), cuda(make_cuda_backend());
   std::vector<Scene> scenes{line_scene({-9, 3, 700, 311}, Line::Method::kSmooth, 7.3)};
   for (const double wavelength : {50.0, 0.1}) {
     scenes.push_back({.kind = SceneKind::kRipple, .time = 86'400.123});

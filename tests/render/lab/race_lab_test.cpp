@@ -40,23 +40,35 @@ ON_BOTH_BACKENDS(RaceTest);
 
 TEST_P(RaceTest, NaiveIsWrongOnTheDefaultDemoAndAtomicIsNot) {
   const ModelPtr model = demo_model(Source{}.demo, default_point_count(Source{}.demo));
-  const Image exact = renderer().render({}, model, {1280, 720}, {.check = true});
+  renderer().draw({}, model, {1280, 720}, {.check = true});
+  const Raster<Cell> exact = renderer().cells();
   EXPECT_TRUE(renderer().frame().checked);
   EXPECT_FALSE(renderer().frame().simulated);
   EXPECT_EQ(renderer().frame().tally.wrong(), 0U);
 
-  const Image naive =
-      renderer().render({.depth_test = DepthTest::kNaive}, model, {1280, 720}, {.check = true});
+  renderer().draw({.depth_test = kNaiveTest}, model, {1280, 720}, {.check = true});
   const Frame& frame = renderer().frame();
   EXPECT_EQ(frame.simulated, on_cpu());
   EXPECT_GT(frame.tally.wrong(), frame.tally.covered / 100);
-  EXPECT_EQ(frame.tally.wrong(), count_differing(naive, exact));
+  EXPECT_EQ(frame.tally.wrong(), count_differing(renderer().cells(), exact));
+}
+
+TEST_P(RaceTest, ACloudOfOneColourIsWrongWhereItsDepthIs) {
+  PointCloud cloud = *small_knot()->cloud;
+  for (Point& point : cloud.points) point.colour = kNear;
+  const ModelPtr model = model_of(cloud);
+  renderer().draw(racing_scene(kAtomicTest), model, kSize);
+  const DepthImage exact = renderer().depth();
+  renderer().draw(racing_scene(test_named("none")), model, kSize, {.check = true});
+  EXPECT_GT(renderer().frame().tally.lost_updates, 0U);
+  EXPECT_EQ(renderer().frame().tally.wrong(), count_differing(renderer().depth(), exact));
+  EXPECT_EQ(inspect(renderer(), {}).fault, Fault::kLostUpdate);
 }
 
 TEST_P(RaceTest, AtomicDepthAlwaysEndsOnTheRightDepth) {
-  renderer().draw(racing_scene(DepthTest::kAtomic), small_knot(), kSize);
+  renderer().draw(racing_scene(kAtomicTest), small_knot(), kSize);
   const DepthImage exact = renderer().depth();
-  renderer().draw(racing_scene(DepthTest::kAtomicDepth), small_knot(), kSize, {.check = true});
+  renderer().draw(racing_scene(test_named("atomic-depth")), small_knot(), kSize, {.check = true});
   EXPECT_TRUE(same(renderer().depth(), exact));
   EXPECT_EQ(renderer().frame().tally.lost_updates, 0U);
 }
@@ -64,7 +76,7 @@ TEST_P(RaceTest, AtomicDepthAlwaysEndsOnTheRightDepth) {
 TEST(SimulatedRace, cpu_repeats_by_seed_and_varies_by_run) {
   Renderer first(make_cpu_backend()), second(make_cpu_backend());
   for (const DepthTest test :
-       {DepthTest::kNone, DepthTest::kNaive, DepthTest::kVolatile, DepthTest::kAtomicDepth}) {
+       {test_named("none"), kNaiveTest, test_named("volatile"), test_named("atomic-depth")}) {
     Scene scene = racing_scene(test);
     const Image image = first.render(scene, small_knot(), kSize, {.check = true});
     EXPECT_GT(first.frame().tally.wrong(), 0U) << name_of(test);
@@ -77,7 +89,7 @@ TEST(SimulatedRace, cpu_repeats_by_seed_and_varies_by_run) {
 
 TEST(SimulatedRace, cpu_blocks_of_one_thin_the_faults_without_curing_them) {
   Renderer renderer(make_cpu_backend());
-  Scene scene = racing_scene(DepthTest::kNaive);
+  Scene scene = racing_scene(kNaiveTest);
   renderer.draw(scene, small_knot(), kSize, {.check = true});
   const uint32_t in_warps = renderer.frame().tally.wrong();
   scene.lab.block_size = 1;
@@ -90,8 +102,9 @@ TEST(PointOrders, EachIsTheSamePointsInItsOwnOrder) {
   const Model& model = *small_knot();
   const auto ordered = [&](PointOrder order, uint64_t seed = 1) {
     OrderedPoints points;
-    EXPECT_TRUE(points.update(model, order, {0, 1, 0, 9}, seed));
-    EXPECT_FALSE(points.update(model, order, {0, 1, 0, 5}, seed))
+    Progress progress;
+    EXPECT_TRUE(points.update(model, order, {0, 1, 0, 9}, seed, progress));
+    EXPECT_FALSE(points.update(model, order, {0, 1, 0, 5}, seed, progress))
         << "moving along the line of sight keeps the order";
     std::vector<float> depths;
     for (const Point& point : points.points()) depths.push_back(point.y);
@@ -166,7 +179,7 @@ TEST_P(KnownFaultsTest, AreCountedAndPaintedByKind) {
       {make_cell(far, kTorn), Fault::kTorn},
       {make_cell(near, kFar), Fault::kMismatch},
       {make_cell(near, 0xFFFFFF), Fault::kTorn},
-      {make_cell(far, kNear), Fault::kNone}};  // only colour counts
+      {make_cell(far, kNear), Fault::kLostUpdate}};  // the depth counts too
   Raster<Cell> drawn = exact_;
   Image expected(kRow.width, 1, dimmed(kNear));
   expected.pixels[kCovered] = 0;
@@ -176,7 +189,7 @@ TEST_P(KnownFaultsTest, AreCountedAndPaintedByKind) {
   }
   const auto [tally, image] = measure(drawn, LabView::kFaults);
   EXPECT_EQ(tally.covered, kCovered);
-  EXPECT_EQ(tally.lost_updates, 1U);
+  EXPECT_EQ(tally.lost_updates, 2U);
   EXPECT_EQ(tally.mismatches, 2U);
   EXPECT_EQ(tally.torn, 3U);
   EXPECT_TRUE(same(image, expected));
@@ -202,7 +215,7 @@ TEST_P(KnownFaultsTest, FlickerCountsChangesUntilTheViewIsLeft) {
 }
 
 TEST_P(RaceTest, FlickerFindsThePixelsThatChangedBetweenFrames) {
-  for (const DepthTest test : {DepthTest::kNaive, DepthTest::kAtomic}) {
+  for (const DepthTest test : {kNaiveTest, kAtomicTest}) {
     Scene scene = racing_scene(test, LabView::kFlicker);
     std::set<size_t> changed;
     Raster<Cell> last;
@@ -210,7 +223,7 @@ TEST_P(RaceTest, FlickerFindsThePixelsThatChangedBetweenFrames) {
       renderer().draw(scene, small_knot(), kSize, {.run = run});
       const Raster<Cell> cells = renderer().cells();
       for (size_t i = 0; i < last.pixels.size(); ++i) {
-        if (colour_of(cells.pixels[i]) != colour_of(last.pixels[i])) changed.insert(i);
+        if (cells.pixels[i] != last.pixels[i]) changed.insert(i);
       }
       last = cells;
       EXPECT_EQ(renderer().frame().tally.flickering, changed.size());
@@ -239,10 +252,10 @@ TEST_P(RaceTest, HeatShowsPointsPerPixelOnALogarithmicScale) {
 }
 
 TEST_P(RaceTest, AFrozenFrameCanBeWipedAgainstTheExactOne) {
-  const Image exact = renderer().render(racing_scene(DepthTest::kAtomic), small_knot(), kSize);
-  const Image racy = renderer().render(racing_scene(DepthTest::kNone), small_knot(), kSize);
+  const Image exact = renderer().render(racing_scene(kAtomicTest), small_knot(), kSize);
+  const Image racy = renderer().render(racing_scene(test_named("none")), small_knot(), kSize);
   ASSERT_FALSE(same(racy, exact));
-  Scene scene = racing_scene(DepthTest::kNone, LabView::kWipe);
+  Scene scene = racing_scene(test_named("none"), LabView::kWipe);
   uint64_t run = 0;
   for (const int split : {0, 1, 77, kSize.width}) {
     scene.lab.wipe = 1.0 * split / kSize.width;
@@ -255,7 +268,7 @@ TEST_P(RaceTest, AFrozenFrameCanBeWipedAgainstTheExactOne) {
 
 TEST_P(RaceTest, InspectionListsEveryPointWithItsThread) {
   Shot shot = oblique({13, 7});
-  shot.scene.depth_test = DepthTest::kCas;
+  shot.scene.depth_test = test_named("cas");
   shot.scene.look.point_size = Auto<1>::of({3});
   shot.scene.lab.block_size = 77;
   const ModelPtr model = model_of(scatter(shot, 2000, {2, 9}));
@@ -285,7 +298,7 @@ TEST_P(RaceTest, InspectionListsEveryPointWithItsThread) {
 TEST_P(RaceTest, InspectionAgreesWithTheOverlayAndTheTally) {
   const Size size{40, 24};
   const ModelPtr model = demo_model(Demo::kKnot, 8000);
-  const Image overlay = renderer().render(racing_scene(DepthTest::kNone, LabView::kFaults), model, size);
+  const Image overlay = renderer().render(racing_scene(test_named("none"), LabView::kFaults), model, size);
   std::array<uint32_t, kFaultNames.size()> counts{};
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x) {
@@ -304,10 +317,10 @@ TEST_P(RaceTest, InspectionAgreesWithTheOverlayAndTheTally) {
 }
 
 TEST_P(RaceTest, TheTableRunsEveryMethod) {
-  Scene scene = racing_scene(DepthTest::kNaive, LabView::kHeat);
+  Scene scene = racing_scene(kNaiveTest, LabView::kHeat);
   scene.look.quality = Quality::kHigh;
   const MethodTable table = compare_methods(renderer(), scene, small_knot(), kSize);
-  EXPECT_EQ(table.device, renderer().backend().device_name());
+  EXPECT_EQ(table.device, renderer().backend().abilities().device);
   ASSERT_EQ(table.rows.size(), kDepthTestNames.size());
   for (size_t i = 0; i < table.rows.size(); ++i) {
     const MethodResult& row = table.rows[i];
@@ -315,7 +328,7 @@ TEST_P(RaceTest, TheTableRunsEveryMethod) {
     EXPECT_EQ(row.test, static_cast<DepthTest>(i));
     EXPECT_EQ(row.simulated, on_cpu() && is_racy(row.test));
     EXPECT_EQ(row.tally.covered, count_covered(renderer().cells()));
-    if (on_cpu() || !is_racy(row.test) || row.test <= DepthTest::kNaive) {
+    if (on_cpu() || !is_racy(row.test) || row.test == kNaiveTest || row.test == test_named("none")) {
       EXPECT_EQ(row.tally.wrong() > 0, is_racy(row.test));
     }
   }
@@ -324,7 +337,7 @@ TEST_P(RaceTest, TheTableRunsEveryMethod) {
 TEST(MethodTable, WritesCsv) {
   const MethodTable table{
       "CPU, 2 threads",
-      {{DepthTest::kNaive, true, {900, 30, 20, 1}, 1.25}, {DepthTest::kTwoPass, false, {900}, 0.01234}}};
+      {{kNaiveTest, true, {900, 30, 20, 1}, 1.25}, {test_named("two-pass"), false, {900}, 0.01234}}};
   EXPECT_EQ(
       table.to_csv(),
       "depth_test,simulated,covered_pixels,wrong_pixels,lost_updates,mismatches,torn_colours,ms,device\n"

@@ -15,9 +15,9 @@ include(${root}/third_party/formats.cmake)
 
 add_compile_options(-O1 -gline-tables-only -ffp-contract=off -fsanitize=fuzzer-no-link,address,undefined
                     -fno-sanitize-recover=all)
-add_library(pixelrace_memory STATIC ${root}/render/core/big_array.cpp)
-target_include_directories(pixelrace_memory PUBLIC ${root})
-target_link_libraries(pixelrace_memory PUBLIC glm::glm fmt::fmt TBB::tbb)
+add_library(pixelrace_core STATIC ${root}/render/core/big_array.cpp)
+target_include_directories(pixelrace_core PUBLIC ${root})
+target_link_libraries(pixelrace_core PUBLIC glm::glm fmt::fmt TBB::tbb)
 add_subdirectory(${root}/app/io io)
 
 add_executable(fuzz_readers fuzz_readers.cpp)

@@ -7,7 +7,7 @@
 #include "app/io/images/jpeg.hpp"
 #include "app/io/images/png.hpp"
 #include "app/io/load_cloud.hpp"
-#include "app/io/sensor/intrinsics.hpp"
+#include "app/io/sensor/calibration.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
@@ -34,7 +34,7 @@ void check_cloud(const PointCloud& cloud) {
 
 void read(const std::filesystem::path& path) {
   if (path.extension() == ".json" || path.extension() == ".yaml") {
-    require(read_intrinsics(path.string()).fx > 0);
+    require(read_calibration(path.string()).lens.fx > 0);
   } else if (path.extension() == ".png") {
     read_png_scene(path);
     read_png(path);

@@ -6,7 +6,6 @@
 
 #include <random>
 
-#include "app/io/files/files.hpp"
 #include "app/io/images/depth_file.hpp"
 #include "app/io/images/jpeg.hpp"
 #include "app/io/images/pbm.hpp"

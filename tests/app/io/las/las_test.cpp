@@ -1,4 +1,5 @@
-#include "app/bench/loading.hpp"
+#include "app/io/las/laz.hpp"
+#include "app/io/las/writer.hpp"
 #include "tests/app/io/support.hpp"
 
 namespace pixelrace {

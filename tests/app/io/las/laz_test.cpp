@@ -1,4 +1,7 @@
+#include <sys/resource.h>
 #include <lazperf/vlr.hpp>
+
+#include <fstream>
 
 #include "app/io/records/scalar.hpp"
 #include "tests/app/io/support.hpp"
@@ -108,6 +111,38 @@ TEST(Laz, ShowsWhatPrecedesACut) {
     EXPECT_GE(cloud.size(), 2 * kChunkPoints);
     EXPECT_TRUE(whole.starts_with(describe(cloud)));
     EXPECT_TRUE(warns(cloud, "cut short: expected 50 points"));
+  }
+}
+
+[[noreturn]] void open_with_room_for(size_t bytes, const std::filesystem::path& file) {
+  size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlim_t most = pages * sysconf(_SC_PAGESIZE) + bytes;
+  const rlimit limit{most, most};
+  setrlimit(RLIMIT_AS, &limit);
+  try {
+    open({{file}});
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+  }
+  std::fputs(" survived", stderr);
+  std::error_code ignored;
+  std::filesystem::remove(file, ignored);
+  std::filesystem::remove(file.parent_path(), ignored);
+  std::_Exit(0);
+}
+
+TEST(Laz, RunsOutOfMemoryWithAMessage) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer cannot work under a limit on address space";
+#endif
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  for (const int format : {3, 7}) {
+    const std::filesystem::path file = save("a.laz", compressed(format, false));
+    for (const size_t kilobytes : {0, 300, 1000, 3000})
+      EXPECT_EXIT(open_with_room_for(kilobytes << 10, file), testing::ExitedWithCode(0), "not enough memory");
+    for (size_t megabytes = 8; megabytes < 200; megabytes += 24)
+      EXPECT_EXIT(open_with_room_for(megabytes << 20, file), testing::ExitedWithCode(0), "survived");
   }
 }
 

@@ -1,5 +1,5 @@
 #include "app/io/images/png.hpp"
-#include "app/io/sensor/intrinsics.hpp"
+#include "app/io/sensor/calibration.hpp"
 #include "tests/app/io/support.hpp"
 
 namespace pixelrace {
@@ -7,10 +7,10 @@ namespace {
 
 TEST(Intrinsics, ComeInThreeForms) {
   const auto from = [](const char* name, const char* text) {
-    return read_intrinsics(save(name, text).string());
+    return read_calibration(save(name, text).string()).lens;
   };
   const Intrinsics camera{500, 510, 320.5, 240, 640, 480};
-  EXPECT_EQ(read_intrinsics("500, 510, 320.5, -2"), (Intrinsics{500, 510, 320.5, -2}));
+  EXPECT_EQ(read_calibration("500, 510, 320.5, -2").lens, (Intrinsics{500, 510, 320.5, -2}));
   EXPECT_EQ(from("a.json", R"({"width":640,"height":480,"intrinsic_matrix":[500,0,0,0,510,0,320.5,240,1]})"),
             camera);
   EXPECT_EQ(from("a.yaml",
@@ -18,7 +18,7 @@ TEST(Intrinsics, ComeInThreeForms) {
                  "[500,0,320.5,0,510,240,0,0,1]\n"),
             camera);
   EXPECT_EQ(from("a.yaml", "height: 480\nwidth: 640\nK: [500,0,320.5,0,510,240,0,0,1]\n---\n"), camera);
-  EXPECT_THROW(read_intrinsics("500,510,320"), UsageError);
+  EXPECT_THROW(read_calibration("500,510,320").lens, UsageError);
   EXPECT_TRUE(fails_with([&] { from("a.yaml", "K: [1, 2]"); }, "expected 9 numbers"));
 }
 
@@ -27,8 +27,9 @@ TEST(Rgbd, LiftsEachValidPixelAndNamesAMismatch) {
   depth.pixels = {1000, 0, 0, 2500};
   write_png16(scratch("depth.png"), depth);
   write_png(scratch("colour.png"), Image(2, 2, opaque(0x102030)));
-  LoadRequest request{
-      .inputs = {scratch("colour.png")}, .depth = scratch("depth.png"), .intrinsics = "2,4,0.5,0"};
+  LoadRequest request{.inputs = {scratch("colour.png")},
+                      .depth = scratch("depth.png"),
+                      .intrinsics = Intrinsics{2, 4, 0.5, 0}};
   const PointCloud cloud = open(request);
   EXPECT_EQ(describe(cloud), "-0.25 0 1 #102030; 0.625 0.625 2.5 #102030");
   EXPECT_EQ(cloud.sensor, (Intrinsics{2, 4, 0.5, 0, 2, 2}));
@@ -45,9 +46,33 @@ TEST(Rgbd, LiftsEachValidPixelAndNamesAMismatch) {
 TEST(Rgbd, SaysWhyAFrameIsEmpty) {
   write_png16(scratch("depth.png"), Raster<uint16_t>(2, 2, 0));
   write_png(scratch("colour.png"), Image(2, 2));
+  EXPECT_TRUE(warns(open({.inputs = {scratch("colour.png")},
+                          .depth = scratch("depth.png"),
+                          .intrinsics = Intrinsics{1, 1, 0, 0}}),
+                    "every depth is 0"));
+}
+
+Calibration from_ros(const std::string& more) {
+  return read_calibration(save("a.yaml", "K: [500,0,320,0,510,240,0,0,1]\n" + more).string());
+}
+
+TEST(Ros, TakesTheRectifiedImagesLens) {
+  EXPECT_EQ(from_ros("P: [450,0,310,0, 0,460,230,0, 0,0,1,0]").lens, (Intrinsics{450, 460, 310, 230}));
+  EXPECT_EQ(from_ros("projection_matrix: {data: [450,0,310,0, 0,460,230,0, 0,0,1,0]}").lens.fx, 450);
+  EXPECT_EQ(from_ros("P: [0,0,0,0, 0,0,0,0, 0,0,0,0]").lens.fx, 500) << "zeros mean uncalibrated";
+  EXPECT_TRUE(fails_with([] { from_ros("P: [1,2,3]"); }, "12 numbers"));
+}
+
+TEST(Ros, SaysWhatItLeavesUnused) {
   EXPECT_TRUE(
-      warns(open({.inputs = {scratch("colour.png")}, .depth = scratch("depth.png"), .intrinsics = "1,1,0,0"}),
-            "every depth is 0"));
+      from_ros("D: [0,0,0,0,0]\nR: [1,0,0,0,1,0,0,0,1]\nbinning_x: 1\nroi: {x_offset: 0}").warnings.empty());
+  for (const auto& [text, word] : {std::pair{"D: [-0.3,0.1,0,0,0]", "distortion"},
+                                   {"distortion_coefficients: {data: [0.1]}", "distortion"},
+                                   {"P: [450,0,310,-45, 0,460,230,0, 0,0,1,0]", "baseline"},
+                                   {"R: [0,1,0,-1,0,0,0,0,1]", "rotation"},
+                                   {"binning_y: 2", "binning"}}) {
+    EXPECT_TRUE(warns({.warnings = from_ros(text).warnings}, word)) << text;
+  }
 }
 
 }  // namespace

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "render/core/image.hpp"
+#include "render/scene/scene.hpp"
+
+namespace pixelrace {
+
+/// Whether the image is what the manual's formula gives for the exact line, or for the grey ripple to within
+/// one level. It is worked out in double precision, and shares nothing with the kernels. Any other scene
+/// passes.
+bool follows_its_formula(const Scene& scene, const Image& image);
+
+}  // namespace pixelrace

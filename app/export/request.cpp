@@ -1,0 +1,99 @@
+#include "app/export/request.hpp"
+
+#include "app/figures/lab/panel.hpp"
+#include "app/io/files/strings.hpp"
+#include "app/io/formats.hpp"
+#include "app/io/images/depth_file.hpp"
+#include "app/io/load_cloud.hpp"
+#include "app/scene/scene_file.hpp"
+#include "render/scene/validation.hpp"
+
+namespace pixelrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool holds_points(const InputFile& file) {
+  if (file.size() > kMaxTextBytes) return true;
+  try {
+    Progress unwatched;
+    return load_cloud({{file.path()}}, unwatched).size() > 0;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// A scene or a table may have any name, so a slip such as a forgotten argument could put it over a scan.
+/// `mark` is near the start of every file of its own kind.
+void refuse_foreign_name(const fs::path& name, const char* what, std::string_view mark) {
+  const std::string ending = lower_extension(name);
+  bool is_foreign = ending == ".png" || ending == ".jpg" || ending == ".jpeg" || is_cloud_file(name);
+  if (ending == ".csv" || ending == ".tsv" || ending == ".txt") {
+    is_foreign = fs::is_regular_file(name) &&
+                 InputFile(name).read_up_to(0, 100).find(mark) == std::string::npos && holds_points(name);
+  }
+  if (is_foreign) {
+    throw UsageError(
+        fmt::format("{}: this is the name of a point cloud or a picture; choose another for the {}",
+                    name.string(), what));
+  }
+}
+
+}  // namespace
+
+fs::path ExportRequest::frame_name(const fs::path& file, int index) const {
+  if (frames == 0) return file;
+  return file.parent_path() /
+         fmt::format("{}-{:04}{}", file.stem().string(), index, file.extension().string());
+}
+
+std::vector<fs::path> ExportRequest::outputs() const {
+  std::vector<fs::path> all;
+  for (int index = 0; index < std::max(frames, 1); ++index) {
+    for (const fs::path* file : {&picture, &depth}) {
+      if (!file->empty()) all.push_back(frame_name(*file, index));
+    }
+  }
+  for (const fs::path* file : {&scene, &table}) {
+    if (!file->empty()) all.push_back(*file);
+  }
+  return all;
+}
+
+void check_picture_size(const Scene& scene, Size size) {
+  check_size(size);
+  check_size({size.width * scene.supersample(), size.height * scene.supersample()});
+  if (!scene.is_cloud()) return;
+  try {
+    check_size(size_with_panel(scene.lab.panel, size));
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("with the panel beside it, {}", error.what()));
+  }
+}
+
+void check_request(const ExportRequest& request, const Scene& scene, Size size) {
+  if (!request.picture.empty()) {
+    const std::string ending = lower_extension(request.picture);
+    if (ending != ".png" && !(ending == ".pbm" && scene.kind == SceneKind::kLine)) {
+      throw UsageError(fmt::format("{}: expected a name that ends in .png, or .pbm for the line",
+                                   request.picture.string()));
+    }
+    check_picture_size(scene, size);
+  }
+  if (!request.depth.empty()) {
+    if (!scene.is_cloud())
+      throw UsageError(
+          fmt::format("only a cloud has depth to write, and this scene is the {}", scene.name()));
+    check_depth_file_name(request.depth);
+  }
+  if (!request.table.empty() && !scene.is_cloud()) throw UsageError("--table-out needs a cloud");
+
+  std::vector<fs::path> inputs = request.other_inputs;
+  inputs.insert(inputs.end(), scene.source.inputs.begin(), scene.source.inputs.end());
+  inputs.emplace_back(scene.source.depth);
+  check_outputs(request.outputs(), inputs);
+  refuse_foreign_name(request.scene, "scene", kSceneFormat);
+  refuse_foreign_name(request.table, "table", "depth_test,");
+}
+
+}  // namespace pixelrace

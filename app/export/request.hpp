@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+
+#include "app/io/files/output_file.hpp"
+#include "render/scene/scene.hpp"
+
+namespace pixelrace {
+
+/// The files to write. An empty name means none.
+struct ExportRequest {
+  /// .png, or .pbm for the line.
+  std::filesystem::path picture;
+  std::filesystem::path depth, scene, table;
+  IfTaken if_taken = IfTaken::kReplace;
+  bool embed_scene = true;
+  /// Numbered frames, if above 0.
+  int frames = 0;
+  double fps = 30;
+  bool check = false;
+  /// What was read besides the scene's own files, such as a lesson or a calibration.
+  std::vector<std::filesystem::path> other_inputs;
+
+  /// With frames, "name.png" becomes "name-0007.png".
+  std::filesystem::path frame_name(const std::filesystem::path& file, int index) const;
+  std::vector<std::filesystem::path> outputs() const;
+};
+
+/// Throws for a request that cannot work or would destroy something, before any time is spent on it.
+void check_request(const ExportRequest& request, const Scene& scene, Size size);
+
+/// Throws UsageError if an image on the way to the picture would pass the limits.
+void check_picture_size(const Scene& scene, Size size);
+
+}  // namespace pixelrace

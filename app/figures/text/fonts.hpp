@@ -1,0 +1,52 @@
+#pragma once
+
+#include <imgui.h>
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "app/figures/text/typeface.hpp"
+
+namespace pixelrace {
+
+enum class Font { kBody, kStrong, kLarge, kCode };
+
+/// The fonts of the current Dear ImGui context. They begin with Latin-1, and gain other letters as text asks
+/// for them. Dear ImGui shapes nothing, so a word whose letters join becomes one glyph of a private code.
+class Fonts {
+ public:
+  /// `scale` is pixels for each unit of the design.
+  explicit Fonts(float scale);
+  Fonts(const Fonts&) = delete;
+  Fonts& operator=(const Fonts&) = delete;
+
+  /// What to give Dear ImGui so that it draws `text` in its current font. With a width, the lines are broken.
+  std::string set(std::string_view text, float wrap_width);
+  /// For a box that edits `text`, and so draws its letters one by one.
+  void provide(std::string_view text);
+
+  /// Some text has been drawn with stand-ins.
+  bool lacks_letters() const { return lacks_letters_; }
+  /// Call it between frames. Returns whether the atlas changed.
+  bool add_missing_letters();
+
+  /// Whether the fonts can draw `text` as it is.
+  static bool is_plain(std::string_view text);
+
+ private:
+  void add_fonts();
+  void want(ImWchar code);
+  ImWchar code_for(const std::u32string& letters);
+  Lettering letter(size_t font, ImWchar code, float height) const;
+
+  float scale_;
+  std::map<std::u32string, ImWchar> private_codes_;
+  std::map<ImWchar, std::u32string> private_words_;
+  /// For each Font, the codes asked for, and their pictures once they are drawn.
+  std::array<std::map<ImWchar, std::optional<Lettering>>, 4> wanted_;
+  bool lacks_letters_ = false;
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,28 @@
+// Cuts text of any script into what Dear ImGui can set side by side.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace pixelrace {
+
+/// Letters that are drawn as one: a letter with its marks, or a word of a script whose letters join.
+struct Piece {
+  /// In the order of typing.
+  std::u32string letters;
+  /// Of Unicode's bidirectional algorithm: odd runs from right to left.
+  int level = 0;
+};
+
+/// Bytes that are not UTF-8 become U+FFFD.
+std::u32string letters_of(std::string_view text);
+std::string to_utf8(std::u32string_view letters);
+
+/// The pieces of one paragraph, in the order of typing.
+std::vector<Piece> cut_into_pieces(std::u32string_view paragraph);
+
+/// Puts one line's pieces in the order in which they stand from left to right.
+void arrange(std::span<Piece> line);
+
+}  // namespace pixelrace

@@ -1,0 +1,175 @@
+#include "app/io/files/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "app/io/files/part_file.hpp"
+#include "cuda/base/error.hpp"
+
+namespace pixelrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_to_write(const fs::path& path, std::string_view cause) {
+  throw Error(fmt::format("{}: cannot write it: {}", path.string(), cause));
+}
+
+std::optional<struct stat> status_of(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0) return status;
+  check_system_call(errno == ENOENT);
+  return std::nullopt;
+}
+
+/// A link stays, and what it points to is written, whether that exists or not.
+fs::path target_of(const fs::path& path) {
+  fs::path target = fs::absolute(path);
+  while (fs::is_symlink(target)) target = target.parent_path() / fs::read_symlink(target);
+  return target;
+}
+
+/// Pipes and devices, which a rename would replace rather than write to.
+bool is_stream(const struct stat& status) { return !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode); }
+
+void check_replaceable(const fs::path& path, const struct stat& status) {
+  if (S_ISDIR(status.st_mode)) fail_to_write(path, "it is a folder");
+  // A rename would not ask, and to root no file is closed.
+  if ((status.st_mode & 0222) == 0) fail_to_write(path, "it is read-only");
+  check_system_call(access(path.c_str(), W_OK) == 0);
+}
+
+/// A file's device and number or, for one that does not exist yet, its folder's and its name there.
+using Identity = std::tuple<dev_t, ino_t, std::string>;
+
+/// Nothing for a stream, which any number of outputs may share.
+std::optional<Identity> check_writable(const fs::path& output, std::set<fs::path>& tried_folders) {
+  const auto status = status_of(output);
+  if (status && is_stream(*status)) return std::nullopt;
+  if (status) check_replaceable(output, *status);
+  const fs::path target = target_of(output);
+  const auto folder = status_of(target.parent_path());
+  if (!folder) fail_to_write(output, "there is no folder " + target.parent_path().string());
+  if (tried_folders.insert(target.parent_path()).second) const PartFile trial(target.parent_path());
+  return status ? Identity(status->st_dev, status->st_ino, "")
+                : Identity(folder->st_dev, folder->st_ino, target.filename());
+}
+
+class DescriptorBuffer final : public std::streambuf {
+ public:
+  DescriptorBuffer(int descriptor, const Destination& to) : descriptor_(descriptor), to_(to), room_(1 << 18) {
+    setp(room_.data(), room_.data() + room_.size());
+  }
+
+ private:
+  int sync() override {
+    to_.check();
+    for (const char* at = pbase(); at < pptr();) {
+      const ssize_t written = write(descriptor_, at, pptr() - at);
+      check_system_call(written >= 0);
+      at += written;
+    }
+    setp(pbase(), epptr());
+    return 0;
+  }
+
+  int_type overflow(int_type letter) override {
+    sync();
+    return sputc(traits_type::to_char_type(letter));
+  }
+
+  int descriptor_;
+  const Destination& to_;
+  std::vector<char> room_;
+};
+
+void fill(int descriptor, const Destination& to, const std::function<void(std::ostream&)>& write) {
+  DescriptorBuffer buffer(descriptor, to);
+  std::ostream stream(&buffer);
+  stream.exceptions(std::ios::badbit | std::ios::failbit);
+  write(stream);
+  buffer.pubsync();
+}
+
+fs::path write_numbered(const Destination& to, const std::function<void(std::ostream&)>& write) {
+  PartFile part(fs::absolute(to.path).parent_path());
+  fill(part.descriptor(), to, write);
+  part.close();
+  while (true) {
+    if (fs::path name = next_free_name(to.path); part.take_free_name(name)) return name;
+  }
+}
+
+void write_named(const Destination& to, const std::function<void(std::ostream&)>& write) {
+  const auto earlier = status_of(to.path);
+  if (earlier && is_stream(*earlier)) {
+    const Descriptor stream(open(to.path.c_str(), O_WRONLY | O_CLOEXEC));
+    check_system_call(stream.is_open());
+    return fill(stream.number(), to, write);
+  }
+  if (earlier) check_replaceable(to.path, *earlier);
+  const fs::path target = target_of(to.path);
+  PartFile part(target.parent_path());
+  fill(part.descriptor(), to, write);
+  if (earlier) fchmod(part.descriptor(), earlier->st_mode & 07777);
+  part.close();
+  if (to.if_taken == IfTaken::kReplace) return part.replace(target);
+  if (!part.take_free_name(target)) fail_to_write(to.path, "another file has this name by now");
+}
+
+}  // namespace
+
+void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+  std::set<Identity> read;
+  for (const fs::path& input : inputs) {
+    if (struct stat status{}; stat(input.c_str(), &status) == 0)
+      read.emplace(status.st_dev, status.st_ino, "");
+  }
+  std::map<Identity, const fs::path*> written;
+  std::set<fs::path> tried_folders;
+  for (const fs::path& output : outputs) {
+    try {
+      if (const auto status = status_of(output);
+          status && read.contains({status->st_dev, status->st_ino, ""}))
+        throw UsageError(output.string() + ": this is also an input; choose another name");
+      const std::optional<Identity> identity = check_writable(output, tried_folders);
+      if (!identity) continue;
+      if (const auto [other, is_new] = written.emplace(*identity, &output); !is_new) {
+        throw UsageError(fmt::format("{} and {} are one file; two outputs need different names",
+                                     other->second->string(), output.string()));
+      }
+    } catch (const std::system_error& error) {
+      fail_to_write(output, error.code().message());
+    }
+  }
+}
+
+fs::path write_file(const Destination& to, const std::function<void(std::ostream&)>& write) {
+  try {
+    if (to.if_taken == IfTaken::kNextNumber) return write_numbered(to, write);
+    write_named(to, write);
+    return to.path;
+  } catch (const std::system_error& error) {
+    fail_to_write(to.path, error.code().message());
+  }
+}
+
+fs::path write_text(const Destination& to, std::string_view text) {
+  return write_file(to, [text](std::ostream& out) { out << text; });
+}
+
+fs::path next_free_name(const fs::path& file) {
+  for (int number = 1;; ++number) {
+    fs::path name = file.parent_path() /
+                    fmt::format("{}-{:03}{}", file.stem().string(), number, file.extension().string());
+    if (std::error_code ignored; !fs::exists(fs::symlink_status(name, ignored))) return name;
+  }
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,73 @@
+// The table of file formats. A new one is its reader, which defines a Format, and one line here.
+#include "app/io/formats.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "app/io/files/strings.hpp"
+#include "app/io/images/jpeg.hpp"
+#include "app/io/images/png.hpp"
+
+namespace pixelrace {
+
+// clang-format off
+#define PIXELRACE_FORMATS(FORMAT) \
+  FORMAT(kPlyFormat)              \
+  FORMAT(kPcdFormat)              \
+  FORMAT(kLasFormat)              \
+  FORMAT(kSweepFormat)            \
+  FORMAT(kTextFormat)
+// clang-format on
+
+#define PIXELRACE_DECLARE(format) extern const Format format;
+#define PIXELRACE_POINT_TO(format) &(format),
+PIXELRACE_FORMATS(PIXELRACE_DECLARE)
+
+namespace {
+
+constexpr std::array kFormats{PIXELRACE_FORMATS(PIXELRACE_POINT_TO)};
+
+const Format* format_by_name(const std::filesystem::path& path) {
+  const std::string ending = lower_extension(path);
+  for (const Format* format : kFormats) {
+    if (std::ranges::count(format->endings, ending) > 0) return format;
+  }
+  return nullptr;
+}
+
+std::string all_names() {
+  std::string names;
+  for (const Format* format : kFormats)
+    names += fmt::format("{}{}",
+                         names.empty()               ? ""
+                         : format == kFormats.back() ? ", or "
+                                                     : ", ",
+                         format->name);
+  return names;
+}
+
+}  // namespace
+
+const Format& format_of(const InputFile& file, const ReadOptions& options) {
+  const std::string start = file.read_up_to(0, 40);
+  if (start.empty()) file.fail("expected a point cloud, found an empty file");
+  for (const Format* format : kFormats) {
+    const auto is_start = [&](std::string_view signature) { return start.starts_with(signature); };
+    if (std::ranges::any_of(format->signatures, is_start)) return *format;
+  }
+  const Format* named = format_by_name(file.path());
+  if (start.starts_with(kPngSignature) ||
+      (start.starts_with(kJpegSignature) && (named == nullptr || !named->begins_with_anything))) {
+    file.fail("expected a point cloud, found an image. For an RGB-D frame, add --depth and --intrinsics");
+  }
+  if (start.starts_with("version https://git-lfs")) {
+    file.fail("expected a point cloud, found a Git LFS pointer; fetch the file with \"git lfs pull\"");
+  }
+  if (named != nullptr) return *named;
+  if (!options.columns.empty()) return kTextFormat;
+  file.fail("expected {}; found the ending {}", all_names(), excerpt(file.path().extension().string()));
+}
+
+bool is_cloud_file(const std::filesystem::path& path) { return format_by_name(path) != nullptr; }
+
+}  // namespace pixelrace

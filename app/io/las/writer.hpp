@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "render/cloud/point_cloud.hpp"
+
+namespace pixelrace {
+
+/// LAS 1.2, point format 2, for a cloud stored in whole grid steps.
+void write_las(const std::filesystem::path& path, const PointCloud& cloud);
+
+}  // namespace pixelrace

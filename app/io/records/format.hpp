@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "app/io/files/input_file.hpp"
+#include "cuda/base/progress.hpp"
+#include "render/cloud/point_cloud.hpp"
+
+namespace pixelrace {
+
+constexpr glm::dvec3 kZUp{0, 0, 1};
+
+struct ReadOptions {
+  /// The names given with --columns, if any.
+  std::vector<std::string> columns;
+};
+
+/// A kind of point-cloud file. Each is defined beside its reader, and has a line in app/io/formats.cpp.
+struct Format {
+  /// As a message lists it among the others.
+  const char* name;
+  /// In lower case, with the dot.
+  std::vector<std::string_view> endings;
+  /// What such a file may begin with. That counts for more than its ending.
+  std::vector<std::string_view> signatures;
+  /// Advances `progress` by about the size of the file.
+  PointCloud (*read)(const InputFile& file, const ReadOptions& options, Progress& progress);
+  /// It begins with numbers, which may look like any image's signature.
+  bool begins_with_anything = false;
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,165 @@
+#include "app/io/sensor/calibration.hpp"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "app/io/files/input_file.hpp"
+#include "app/io/files/json.hpp"
+#include "app/io/files/strings.hpp"
+#include "cuda/base/error.hpp"
+#include "render/core/image.hpp"
+
+namespace pixelrace {
+namespace {
+
+bool is_usable(const Intrinsics& camera) {
+  return camera.fx > 0 && camera.fy > 0 && std::isfinite(camera.fx + camera.fy + camera.cx + camera.cy);
+}
+
+Intrinsics from_numbers(const std::string& text) {
+  const std::vector<double> numbers = parse_numbers(text).value_or(std::vector<double>());
+  if (numbers.size() == 4) {
+    const Intrinsics camera{numbers[0], numbers[1], numbers[2], numbers[3]};
+    if (is_usable(camera)) return camera;
+  }
+  throw UsageError(fmt::format(
+      "--intrinsics: expected FX,FY,CX,CY with positive focal lengths, or a calibration file; found {}",
+      excerpt(text)));
+}
+
+/// Open3D lists the matrix by columns and ROS by rows. The zeros show which it is.
+Intrinsics from_matrix(const InputFile& file, const std::vector<double>& k, double width, double height) {
+  if (k.size() != 9) file.fail("expected 9 numbers in the camera matrix, found {}", k.size());
+  const bool by_rows = k[6] == 0 && k[7] == 0;
+  const bool by_columns = k[2] == 0 && k[5] == 0;
+  if (!(by_rows || by_columns) || k[1] != 0 || k[3] != 0 || k[8] != 1) {
+    file.fail("expected a pinhole camera matrix, with no skew and 1 as its last number");
+  }
+  for (const double side : {width, height}) {
+    if (!(side >= 0 && side <= kMaxImageSide) || side != std::floor(side)) {
+      file.fail("expected an image size of up to {} pixels a side, found {}x{}", kMaxImageSide, width,
+                height);
+    }
+  }
+  const Intrinsics camera{k[0], k[4], k[by_rows ? 2 : 6], k[by_rows ? 5 : 7], int(width), int(height)};
+  if (!is_usable(camera)) {
+    file.fail("expected positive focal lengths and a finite centre, found fx {}, fy {}, cx {}, cy {}",
+              camera.fx, camera.fy, camera.cx, camera.cy);
+  }
+  return camera;
+}
+
+Calibration from_open3d(const InputFile& file, const std::string& text) {
+  const Json root = parse_json(text, file.path().string());
+  // PinholeCameraParameters wraps the intrinsics, beside an extrinsic matrix.
+  const Json& camera = root.contains("intrinsic") ? root["intrinsic"] : root;
+  if (!camera.contains("intrinsic_matrix")) file.fail("expected the key \"intrinsic_matrix\", found none");
+  try {
+    return {from_matrix(file, camera["intrinsic_matrix"].get<std::vector<double>>(),
+                        camera.value("width", 0.0), camera.value("height", 0.0)),
+            root.contains("extrinsic")};
+  } catch (const Json::exception&) {
+    file.fail("expected numbers in \"width\", \"height\" and the list \"intrinsic_matrix\", found {}",
+              excerpt(camera.dump()));
+  }
+}
+
+/// A calibration file's keys differ from those of a CameraInfo message as ROS 1 and ROS 2 print it. Empty if
+/// it has none of them.
+std::vector<double> ros_matrix(const InputFile& file, const YAML::Node& root,
+                               std::array<const char*, 3> keys) {
+  for (const char* key : keys) {
+    if (!root.IsMap() || !root[key]) continue;
+    const YAML::Node matrix = root[key].IsMap() ? root[key]["data"] : root[key];
+    if (!matrix) file.fail("expected the key \"data\" in \"{}\", found none", key);
+    return matrix.as<std::vector<double>>();
+  }
+  return {};
+}
+
+bool is_zero(const std::vector<double>& numbers) {
+  return std::ranges::all_of(numbers, [](double number) { return number == 0; });
+}
+
+std::vector<std::string> unused_by_a_pinhole(const InputFile& file, const YAML::Node& root,
+                                             const std::vector<double>& projection) {
+  std::vector<std::string> warnings;
+  if (!is_zero(ros_matrix(file, root, {"distortion_coefficients", "D", "d"}))) {
+    warnings.push_back(file.message("its distortion is left unused, so {} matches rectified images only.",
+                                    is_zero(projection) ? "camera_matrix" : "projection_matrix"));
+  }
+  const std::vector<double> rotation = ros_matrix(file, root, {"rectification_matrix", "R", "r"});
+  const bool turns = !is_zero(rotation) && rotation != std::vector<double>{1, 0, 0, 0, 1, 0, 0, 0, 1};
+  if (turns || (!is_zero(projection) && (projection[3] != 0 || projection[7] != 0))) {
+    warnings.push_back(file.message(
+        "its rectifying rotation and stereo baseline are left unused; make them part of --extrinsic."));
+  }
+  const auto above = [](const YAML::Node& node, double least) { return node && node.as<double>() > least; };
+  if (above(root["binning_x"], 1) || above(root["binning_y"], 1) ||
+      (root["roi"] && (above(root["roi"]["x_offset"], 0) || above(root["roi"]["y_offset"], 0)))) {
+    warnings.push_back(file.message("its binning and region of interest are left unused."));
+  }
+  return warnings;
+}
+
+/// A pinhole draws what ROS calls a rectified image, whose lens is the projection matrix. The camera matrix
+/// is the raw image's, and stands in only where the other is missing.
+Calibration from_ros(const InputFile& file, const std::string& text) {
+  try {
+    const YAML::Node root = YAML::Load(text);
+    const auto side = [&](const char* in_file, const char* in_message) {
+      const YAML::Node node = root[in_file] ? root[in_file] : root[in_message];
+      return node ? node.as<double>() : 0.0;
+    };
+    const std::vector<double> p = ros_matrix(file, root, {"projection_matrix", "P", "p"});
+    if (!is_zero(p) && p.size() != 12)
+      file.fail("expected 12 numbers in the projection matrix, found {}", p.size());
+    const std::vector<double> k = is_zero(p)
+                                      ? ros_matrix(file, root, {"camera_matrix", "K", "k"})
+                                      : std::vector{p[0], p[1], p[2], p[4], p[5], p[6], p[8], p[9], p[10]};
+    if (!k.empty()) {
+      return {.lens = from_matrix(file, k, side("image_width", "width"), side("image_height", "height")),
+              .warnings = unused_by_a_pinhole(file, root, p)};
+    }
+  } catch (const YAML::Exception& error) {
+    file.fail("line {}, column {}: expected ROS camera_info YAML, found: {}", error.mark.line + 1,
+              error.mark.column + 1, valid_utf8(error.msg));
+  }
+  file.fail("expected Open3D JSON with \"intrinsic_matrix\" or ROS YAML with \"camera_matrix\", found {}",
+            excerpt(text));
+}
+
+}  // namespace
+
+Calibration read_calibration(const std::string& source) {
+  std::error_code ignored;
+  const bool names_a_file = std::filesystem::exists(source, ignored) ||
+                            (source.find(',') == std::string::npos &&
+                             source.find_first_not_of("0123456789.+-eE \t[]();") != std::string::npos);
+  if (!names_a_file) return {from_numbers(source)};
+  const InputFile file(source);
+  const std::string text = file.read_text();
+  return trimmed(text, " \t\r\n").starts_with('{') ? from_open3d(file, text) : from_ros(file, text);
+}
+
+Pose read_pose(const std::string& file) {
+  const std::string text = InputFile(file).read_text();
+  if (lower_extension(file) != ".json") {
+    const auto numbers = parse_numbers(text);
+    if (!numbers || numbers->size() != 16)
+      throw Error(file + ": expected the 16 numbers of a 4x4 matrix, and nothing else");
+    return {*numbers};
+  }
+  const Json json = parse_json(text, file);
+  const Json columns = json.is_object() ? json.value("extrinsic", Json()) : Json();
+  if (!columns.is_array() || columns.size() != 16 ||
+      !std::all_of(columns.begin(), columns.end(), [](const Json& item) { return item.is_number(); })) {
+    throw Error(file + ": expected \"extrinsic\", a list of 16 numbers column by column");
+  }
+  std::vector<double> rows(16);
+  for (size_t i = 0; i < rows.size(); ++i) rows[i] = columns[i % 4 * 4 + i / 4].get<double>();
+  return {rows, json.contains("intrinsic")};
+}
+
+}  // namespace pixelrace

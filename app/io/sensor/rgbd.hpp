@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/io/files/input_file.hpp"
+#include "cuda/base/progress.hpp"
+#include "render/cloud/point_cloud.hpp"
+
+namespace pixelrace {
+
+PointCloud read_rgbd(const InputFile& colour_file, const InputFile& depth_file, Intrinsics camera,
+                     double depth_scale, Progress& progress);
+
+/// Throws Error if `camera` was calibrated for an image of another size.
+void check_calibrated_size(const Intrinsics& camera, const InputFile& depth_file);
+
+}  // namespace pixelrace

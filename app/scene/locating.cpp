@@ -1,0 +1,61 @@
+#include "app/scene/locating.hpp"
+
+#include "app/io/files/input_file.hpp"
+#include "cuda/base/error.hpp"
+
+namespace pixelrace {
+namespace {
+
+/// From worst to best.
+enum class Match { kMissing, kAnotherFile, kUnknown, kSame };
+
+Match match_of(const std::filesystem::path& file, const std::string& fingerprint) {
+  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return Match::kMissing;
+  if (fingerprint.empty()) return Match::kUnknown;
+  try {
+    return InputFile(file).fingerprint() == fingerprint ? Match::kSame : Match::kAnotherFile;
+  } catch (const Error&) {
+    return Match::kUnknown;  // loading it will say what is wrong
+  }
+}
+
+std::optional<Doubt> locate_file(std::string& path, const std::string& fingerprint,
+                                 const std::filesystem::path& folder) {
+  const Match as_stated = match_of(path, fingerprint);
+  if (as_stated >= Match::kUnknown) return std::nullopt;
+  const std::string beside = folder / std::filesystem::path(path).filename();
+  const Match nearby = match_of(beside, fingerprint);
+  if (nearby <= as_stated) {
+    const bool is_missing = as_stated == Match::kMissing;
+    return Doubt{
+        .is_missing = is_missing,
+        .message = path + (is_missing ? " is missing" : " is not the file that this scene was saved with")};
+  }
+  const std::string stated = std::exchange(path, beside);
+  if (nearby == Match::kSame) return std::nullopt;
+  return Doubt{.message = fmt::format(
+                   "{} is missing, so {} is taken, which {} the file that this scene was saved with", stated,
+                   beside, nearby == Match::kAnotherFile ? "is not" : "may not be")};
+}
+
+}  // namespace
+
+std::optional<Doubt> locate_files(Scene& scene, const std::filesystem::path& folder, Progress& progress) {
+  const std::vector<std::string*> files = scene.source.files();
+  std::optional<Doubt> first;
+  size_t count = 0;
+  progress.begin("Finding files", files.size());
+  for (size_t file = 0; file < files.size(); ++file) {
+    progress.advance(1);
+    auto doubt =
+        locate_file(*files[file], file < scene.fingerprints.size() ? scene.fingerprints[file] : "", folder);
+    if (!doubt) continue;
+    ++count;
+    doubt->file = file;
+    if (!first || (doubt->is_missing && !first->is_missing)) first = doubt;
+  }
+  if (first && count > 1) first->message += fmt::format(", and {} more of its files are in doubt", count - 1);
+  return scene.is_cloud() ? first : std::nullopt;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,57 @@
+#include "app/scene/pinning.hpp"
+
+#include "render/camera/camera.hpp"
+#include "render/core/image.hpp"
+
+namespace pixelrace {
+
+Size natural_size(const Scene& scene, const ModelPtr& model) {
+  const CameraSettings& camera = scene.camera;
+  if (scene.size.given || !scene.is_cloud()) return scene.size_or({1280, 720});
+  if (camera.intrinsics_size.given)
+    return {static_cast<int>(camera.intrinsics_size[0]), static_cast<int>(camera.intrinsics_size[1])};
+  return model != nullptr && model->cloud->sensor
+             ? Size{model->cloud->sensor->width, model->cloud->sensor->height}
+             : Size{1280, 720};
+}
+
+Scene pinned(Scene scene, const ModelPtr& model, Size size) {
+  scene.set_size(size);
+  if (!scene.is_cloud() || model == nullptr) return scene;
+  scene.fingerprints = model->cloud->fingerprints;
+  CameraSettings& camera = scene.camera;
+  if (!camera.eye.given && !camera.extrinsic.given && !model->cloud->sensor) {
+    store_pose(resolve_camera(camera, *model, size), camera);
+  }
+  return scene;
+}
+
+Scene resized(Scene scene, Size to) {
+  const Size from = scene.size_or(to);
+  if (from == to) return scene;
+  const double factor = static_cast<double>(to.height) / from.height;
+  const auto carry = [&](Auto<2>& place, Range limits) {
+    const auto along = [&](double at, int before, int after) {
+      return clamped(std::round((at - (before - 1) / 2.0) * factor + (after - 1) / 2.0), limits.min,
+                     limits.max);
+    };
+    place.values = {along(place[0], from.width, to.width), along(place[1], from.height, to.height)};
+  };
+  if (scene.is_cloud()) {
+    if (scene.camera.intrinsics.given && !scene.camera.intrinsics_size.given && !scene.views_through_sensor())
+      scene.camera.intrinsics_size = scene.size;
+    double& point_size = scene.look.point_size.values[0];
+    point_size = clamped(std::round(point_size * factor), 1.0, 64.0);
+  } else {
+    Line::Settings& line = scene.settings<Line>();
+    Ripple::Settings& ripple = scene.settings<Ripple>();
+    for (Auto<2>* place : {&line.from, &line.to, &ripple.centre}) carry(*place, kCanvasCoordinates);
+    line.width = clamped(line.width * factor, 0.1, 1000.0);
+    ripple.wavelength = clamped(ripple.wavelength * factor, 0.01, 1e6);
+  }
+  carry(scene.presentation.magnify_at, {0, kMaxImageSide - 1});
+  scene.set_size(to);
+  return scene;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,109 @@
+#include "app/state/frame_plan.hpp"
+
+namespace pixelrace {
+namespace {
+
+/// Legends, marks and the stepper are drawn over or beside the picture, so they need no new frame.
+Scene drawn_part(Scene scene) {
+  scene.presentation = {};
+  scene.viewpoints.clear();
+  scene.fingerprints.clear();
+  scene.lab.schedule.clear();
+  scene.lab.depths = Lab().depths;
+  return scene;
+}
+
+bool moves_points(const FramePlan& before, const FramePlan& now) {
+  const Scene &a = before.scene, &b = now.scene;
+  return before.model != now.model || before.size != now.size || a.camera != b.camera || a.look != b.look ||
+         a.lab.block_size != b.lab.block_size || a.lab.order != b.lab.order || a.lab.seed != b.lab.seed;
+}
+
+bool shows_flicker(const Scene& scene) { return scene.lab.view == LabView::kFlicker; }
+
+/// Flicker counts from run 0, so that its picture can be drawn again from the number of its last run.
+bool starts_flicker(const Scene& before, const Scene& now) {
+  return shows_flicker(now) &&
+         (!shows_flicker(before) || before.depth_test != now.depth_test || before.lab.run != now.lab.run);
+}
+
+bool wants_check(const FrameWish& wish, bool watches_time, bool repeats) {
+  const Scene& scene = wish.scene;
+  if (scene.blends(scene.depth_test)) return false;
+  if (wish.count_once || scene.races() || watches_time || scene.lab.panel == LabPanel::kInspector)
+    return true;
+  // Where counting slows a frame down, it waits until the picture stands still.
+  return counts_by_itself(*wish.model, wish.abilities) &&
+         (wish.abilities.frames_are_cheap || (wish.settled && repeats));
+}
+
+/// Returns whether the race runs again.
+bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameWish& wish, bool watches_time) {
+  const Scene& scene = wish.scene;
+  const bool frozen = wish.frozen || scene.lab.run.given || scene.lab.panel == LabPanel::kInspector;
+  const bool reruns = wish.run_again || (!frozen && (scene.races() || watches_time));
+  const bool restarts = before == nullptr || plan.moves || starts_flicker(before->scene, scene);
+  const uint64_t next = restarts ? 0 : before->options.run + (reruns && plan.repeats ? 1 : 0);
+  plan.options.run = static_cast<uint64_t>(scene.lab.run.value_or(0, static_cast<double>(next)));
+  plan.first_run = restarts && shows_flicker(scene) ? 0 : plan.options.run;
+  plan.options.frozen = frozen && !reruns && !restarts && plan.options.run == before->options.run;
+  return reruns && !scene.lab.run.given;
+}
+
+}  // namespace
+
+bool counts_by_itself(const Model& model, const Abilities& abilities) {
+  return model.cloud->size() <= abilities.live_points;
+}
+
+Size wished_size(const FramePlan* shown, const FrameWish& wish) {
+  // A frozen frame keeps its size, or opening a panel beside it would run the race again.
+  const bool keeps_size = wish.frozen && wish.scene.is_cloud() && shown != nullptr && shown->scene.is_cloud();
+  return wish.scene.size_or(keeps_size ? shown->size : wish.room);
+}
+
+std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const FrameWish& wish) {
+  const Scene& scene = wish.scene;
+  if (scene.is_cloud() && wish.model == nullptr) return std::nullopt;
+  const FramePlan* before = last ? &last->plan : nullptr;
+  FramePlan plan{drawn_part(scene), wish.model, wished_size(before, wish)};
+  plan.moves = before == nullptr || moves_points(*before, plan);
+  plan.repeats = before != nullptr && !plan.moves && plan.scene == before->scene;
+  plan.changes_demand =
+      before != nullptr && (plan.model != before->model || scene.depth_test != before->scene.depth_test ||
+                            scene.lab.view != before->scene.lab.view);
+  const bool failed = last && last->failed, checked = last && last->checked;
+  if (failed && is_current(last->plan, wish) && !wish.run_again && !wish.count_once) return std::nullopt;
+  if (!scene.is_cloud()) return plan.repeats ? std::nullopt : std::optional(plan);
+
+  const bool watches_time = shows_flicker(scene) || scene.lab.panel == LabPanel::kPlot;
+  const bool reruns = plan_runs(plan, before, wish, watches_time);
+  plan.options.count = true;
+  plan.options.check = wants_check(wish, watches_time, plan.repeats);
+  // The table takes many frames, so the picture comes first.
+  plan.compares_methods = scene.lab.panel == LabPanel::kTable && !wish.has_table && plan.repeats;
+  plan.depths = to_depths(scene.lab.depths);
+  plan.runs_contests = scene.lab.panel == LabPanel::kHistogram && wish.contested_depths != plan.depths;
+  const bool is_needed = !plan.repeats || reruns || plan.compares_methods || plan.runs_contests ||
+                         (plan.options.check && !checked);
+  return is_needed ? std::optional(plan) : std::nullopt;
+}
+
+bool is_current(const FramePlan& plan, const FrameWish& wish) {
+  Scene wished = drawn_part(wish.scene);
+  wished.time = plan.scene.time;
+  return plan.model == wish.model && plan.size == wished_size(&plan, wish) && plan.scene == wished;
+}
+
+bool should_abandon(const FramePlan& running, const FrameWish& wish, double seconds) {
+  if (is_current(running, wish)) return false;
+  if (running.repeats) return true;
+  // A drag, or a run of wheel notches, would show nothing if each step threw away the frame before it.
+  constexpr double kDuringAGesture = 3, kBetweenCameraMoves = 0.5;
+  if (!wish.settled) return seconds > kDuringAGesture;
+  FramePlan moved = running;
+  moved.scene.camera = wish.scene.camera;
+  return !is_current(moved, wish) || seconds > kBetweenCameraMoves;
+}
+
+}  // namespace pixelrace

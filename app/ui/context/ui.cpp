@@ -1,0 +1,53 @@
+#include "app/ui/context/ui.hpp"
+
+namespace pixelrace {
+
+Camera Ui::camera() const {
+  try {
+    return resolve_camera(scene.camera, model(), stage.size());
+  } catch (const UsageError&) {
+    return stage.frame().camera;  // the stage says what is wrong, and takes it back
+  }
+}
+
+Scene Ui::pinned_scene() const {
+  Scene saved = pinned(scene, bench.model(), stage.size());
+  if (!stage.is_current()) return saved;
+  saved.time = stage.scene().time;
+  if (stage.frame().simulated) saved.lab.run = Auto<1>::of({static_cast<double>(stage.frame().run)});
+  return saved;
+}
+
+void save_picture(Ui& ui) {
+  ui.bench.notices.attempt([&] {
+    Scene scene = ui.pinned_scene();
+    scene.lab.panel = LabPanel::kNone;
+    scene.presentation.supersample = 1;
+    const Destination to(std::filesystem::absolute("pixelrace.png"), IfTaken::kNextNumber);
+    if (ui.stage.is_current()) {
+      // The texture itself, since drawing a real race again would give another picture.
+      ui.saves.save(Shot{scene, ui.stage.model(), ui.stage.screen().presenter().picture(), ui.stage.frame()},
+                    to);
+    } else {
+      ui.saves.render(ui.stage.export_device(), scene, ui.bench.model(),
+                      {.picture = to.path, .if_taken = to.if_taken});
+    }
+  });
+}
+
+void frame_the_cloud(Ui& ui) {
+  ui.scene.camera.ortho_zoom = ui.scene.presentation.magnify = 1;
+  move_camera(ui, [&](Camera& camera) { frame_cloud(camera, ui.model(), ui.scene.camera, ui.stage.size()); });
+}
+
+void toggle_measuring(Ui& ui) {
+  ui.measuring = !ui.measuring;
+  ui.scene.presentation.measure_from = ui.scene.presentation.measure_to = {};
+}
+
+void start_built_in_lesson(Ui& ui) {
+  ui.bench.start_lesson(built_in_lesson());
+  ui.tab = Tab::kRace;
+}
+
+}  // namespace pixelrace

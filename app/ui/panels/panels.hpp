@@ -1,0 +1,33 @@
+// The side panel and its tabs.
+#pragma once
+
+#include "app/ui/context/ui.hpp"
+
+namespace pixelrace {
+
+void draw_side_panel(Ui& ui, const Area& area);
+
+/// For the line, the ripple and any other per-pixel kernel.
+void draw_kernel_panel(Ui& ui);
+/// The rows for the image's size and its magnifier.
+void draw_canvas_rows(Ui& ui);
+
+void draw_camera_panel(Ui& ui);
+void draw_look_panel(Ui& ui);
+void draw_tools_panel(Ui& ui);
+void draw_race_panel(Ui& ui);
+void draw_cloud_panel(Ui& ui);
+
+struct TabFacts {
+  Tab tab;
+  const char* title;
+  void (*draw)(Ui&);
+};
+
+/// A cloud's tabs. A new one is a file in this folder, a row here, and a name in Tab.
+inline constexpr std::array kTabs{
+    TabFacts{Tab::kCamera, "Camera", draw_camera_panel}, TabFacts{Tab::kLook, "Look", draw_look_panel},
+    TabFacts{Tab::kTools, "Tools", draw_tools_panel}, TabFacts{Tab::kRace, "Race lab", draw_race_panel},
+    TabFacts{Tab::kCloud, "Cloud", draw_cloud_panel}};
+
+}  // namespace pixelrace

@@ -1,0 +1,20 @@
+// What stands around the image and the panels.
+#pragma once
+
+#include "app/ui/context/ui.hpp"
+
+namespace pixelrace {
+
+void draw_menu_bar(Ui& ui);
+void draw_key_list(Ui& ui);
+
+float lesson_bar_height(const Ui& ui, float width);
+void draw_lesson_bar(Ui& ui, const Area& area);
+
+void draw_status_bar(Ui& ui, const Area& area, double frames_per_second);
+/// Over the top right of `area`.
+void draw_notices(Ui& ui, const Area& area);
+/// While the window waits to close: for the saves or, with `failure`, for that to be read.
+void draw_closing(Ui& ui, const std::optional<std::string>& failure);
+
+}  // namespace pixelrace

@@ -1,0 +1,69 @@
+#include "app/ui/widgets/controls.hpp"
+
+#include <algorithm>
+
+namespace pixelrace {
+
+bool begin_dialog(const char* title, bool open, float width) {
+  if (open && !ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  width = std::min(width, screen.x);
+  ImGui::SetNextWindowPos(screen * 0.5F, ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSizeConstraints({width, 0}, {width, screen.y});
+  if (!ImGui::BeginPopupModal(
+          title, nullptr,
+          ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize))
+    return false;
+  text(title, palette::kText, Font::kLarge);
+  ImGui::Spacing();
+  return true;
+}
+
+void end_dialog(bool open) {
+  if (!open) ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+}
+
+void fact(const char* name, const char* value) {
+  const float start = ImGui::GetCursorPosX();
+  text(name, palette::kDim);
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), start + px(92)));
+  paragraph(value, palette::kText);
+}
+
+bool list_item(int id, const char* words, bool selected, ImU32 colour, float width) {
+  const ImVec2 at = ImGui::GetCursorScreenPos();
+  ImGui::PushID(id);
+  const bool pressed = ImGui::Selectable("##item", selected, 0, {width, 0});
+  ImGui::PopID();
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.PushClipRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), true);
+  list.AddText({at.x, ImGui::GetItemRectMin().y + std::floor(ImGui::GetStyle().ItemSpacing.y / 2)}, colour,
+               Typeset(words));
+  list.PopClipRect();
+  return pressed;
+}
+
+bool slider(double& fraction, float width, bool dim) {
+  const float radius = px(6), travel = std::max(width - 2 * radius, 1.0F);
+  const ImVec2 start = ImGui::GetCursorScreenPos() + ImVec2(radius, ImGui::GetFrameHeight() / 2),
+               half(0, px(2));
+  ImGui::InvisibleButton("slider", {std::max(width, 1.0F), ImGui::GetFrameHeight()});
+  const bool dragged =
+      ImGui::IsItemActive() && (ImGui::IsItemActivated() || ImGui::GetIO().MouseDelta.x != 0);
+  if (dragged) fraction = (ImGui::GetMousePos().x - start.x) / travel;
+  fraction = clamped(fraction, 0.0, 1.0);
+  const ImVec2 knob = start + ImVec2(static_cast<float>(fraction) * travel, 0);
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRectFilled(start - half, start + ImVec2(travel, 0) + half, palette::kHovered, half.y);
+  if (!dim) list.AddRectFilled(start - half, knob + half, palette::kAccent, half.y);
+  list.AddCircleFilled(knob, radius, dim && !ImGui::IsItemHovered() ? palette::kDim : palette::kText);
+  return dragged;
+}
+
+bool accent_button(const char* label, float width) {
+  return coloured_button(label, palette::kAccent, palette::kInk, {width, 0});
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,24 @@
+// Controls that only the window has. Those that pictures show too are in app/figures/style.
+#pragma once
+
+#include "app/figures/style/widgets.hpp"
+
+namespace pixelrace {
+
+/// A modal window that is on show while `open` is true. Call end_dialog() only if this returns true.
+bool begin_dialog(const char* title, bool open, float width);
+void end_dialog(bool open);
+
+/// A name and its value, side by side.
+void fact(const char* name, const char* value);
+
+/// A selectable row that shows any text as it is.
+bool list_item(int id, const char* words, bool selected, ImU32 colour = palette::kText, float width = 0);
+
+/// A track with a knob at `fraction`. Returns whether it is being dragged.
+bool slider(double& fraction, float width, bool dim);
+
+/// The one that a dialog is for.
+bool accent_button(const char* label, float width);
+
+}  // namespace pixelrace

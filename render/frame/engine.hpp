@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "cuda/base/error.hpp"
+#include "render/frame/renderer.hpp"
+
+namespace pixelrace {
+
+enum class BackendChoice : uint8_t { kAuto, kCuda, kCpu };
+inline constexpr std::array kBackendNames{"auto", "cuda", "cpu"};
+
+/// A renderer on the chosen back end, and the one place that decides what happens when a GPU fails or is
+/// full: under kAuto the CPU takes over and says so, and a back end that was named is never swapped.
+class Engine {
+ public:
+  /// Throws Error if CUDA was named and is missing.
+  explicit Engine(BackendChoice choice);
+
+  /// Calls `work(renderer)`, and calls it again if the CPU has to take over.
+  template <class Work>
+  auto run(Progress& progress, const Work& work) {
+    while (true) {
+      try {
+        const Watching watching(renderer_->backend(), progress);
+        return work(*renderer_);
+      } catch (const DeviceError& error) {
+        if (!take_over(error)) throw;
+      }
+    }
+  }
+
+  /// Treats the present back end as if it had been named.
+  void keep_backend() { may_take_over_ = false; }
+  /// Goes back to a GPU that was only full. Call it when the work has changed.
+  void try_gpu_again();
+
+  /// Work done straight on it fails with its GPU.
+  Renderer& renderer() { return *renderer_; }
+  const Abilities& abilities() const { return renderer_->backend().abilities(); }
+  /// Empty while it is in use.
+  const std::string& why_no_gpu() const { return why_no_gpu_; }
+  /// What the user has yet to be told.
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+
+ private:
+  class Watching {
+   public:
+    Watching(Backend& backend, Progress& progress) : backend_(backend) { backend.watch(&progress); }
+    Watching(const Watching&) = delete;
+    Watching& operator=(const Watching&) = delete;
+    ~Watching();
+
+   private:
+    Backend& backend_;
+  };
+
+  void start_gpu();
+  /// Returns false if the CPU may not.
+  bool take_over(const DeviceError& error);
+
+  std::unique_ptr<Renderer> renderer_;
+  bool may_take_over_;
+  bool gpu_was_full_ = false;
+  std::string why_no_gpu_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,174 @@
+#include "render/scene/validation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cuda/base/error.hpp"
+#include "render/core/image.hpp"
+#include "render/scene/settings.hpp"
+
+namespace pixelrace {
+namespace {
+
+void check_value(const Setting& setting) {
+  if (const auto* numbers = std::get_if<Setting::Numbers>(&setting.field)) {
+    if (numbers->given == nullptr || *numbers->given)
+      check_numbers(setting, {numbers->values, numbers->count});
+  } else if (const auto* whole = std::get_if<int64_t*>(&setting.field)) {
+    check_numbers(setting, std::array{static_cast<double>(**whole)});
+  } else if (const auto* choice = std::get_if<Setting::Choice>(&setting.field)) {
+    if (*choice->index >= choice->names.size()) throw UsageError("expected one of its names");
+  }
+}
+
+void check_values(const SettingList& settings) {
+  for (const Setting& setting : settings) {
+    try {
+      check_value(setting);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}: {}", setting.key, error.what()));
+    }
+  }
+}
+
+void check_lens(const char* key, const Auto<4>& intrinsics) {
+  if (intrinsics.given && !(intrinsics[0] > 0 && intrinsics[1] > 0))
+    throw UsageError(fmt::format("{}: the focal lengths fx and fy must be above zero", key));
+}
+
+void check_extrinsic(const std::array<double, 16>& m) {
+  if (m[12] != 0 || m[13] != 0 || m[14] != 0 || m[15] != 1) {
+    throw UsageError(
+        "extrinsic: expected the last row to be 0,0,0,1; give the matrix row by row, not by columns");
+  }
+  const glm::dvec3 right(m[0], m[1], m[2]), down(m[4], m[5], m[6]), forward(m[8], m[9], m[10]);
+  const bool rigid = glm::length(glm::cross(right, down) - forward) < 0.02 &&
+                     std::fabs(glm::length(right) - 1) < 0.01 && std::fabs(glm::length(down) - 1) < 0.01 &&
+                     std::fabs(glm::dot(right, down)) < 0.01;
+  if (!rigid)
+    throw UsageError("extrinsic: expected a rotation in the top left 3x3, found a scale, shear or mirror");
+}
+
+struct Condition {
+  std::string_view key;
+  bool (*holds)(const Scene&);
+  const char* otherwise;
+};
+
+constexpr const char* kNeedsCloud = "it applies to a cloud only";
+constexpr bool is_cloud(const Scene& scene) { return scene.kind == SceneKind::kCloud; }
+bool wipes(const Scene& scene) { return scene.lab.view == LabView::kWipe; }
+bool has_five_threads(const Scene& scene) {
+  return scene.lab.panel == LabPanel::kStepper || scene.lab.panel == LabPanel::kHistogram;
+}
+
+// clang-format off
+constexpr std::array<Condition, 16> kConditions{{
+    {"time", [](const Scene& s) { return s.is_animated(); }, "this scene does not move"},
+    {"magnify-at", [](const Scene& s) { return s.presentation.magnify > 1; }, "nothing is magnified"},
+    {"legend", is_cloud, kNeedsCloud},
+    {"axes", is_cloud, kNeedsCloud},
+    {"supersample", is_cloud, kNeedsCloud},
+    {"supersample", [](const Scene& s) { return s.supersample() == s.presentation.supersample; },
+     "the race lab's views and panels count the image's own pixels"},
+    {"line-width", [](const Scene& s) { return std::get<Line::Settings>(s.pixel_settings).method == Line::Method::kSmooth; },
+     "only a smooth line has a width"},
+    {"depth-intrinsics", [](const Scene& s) { return !s.source.depth.empty(); }, "there is no depth image"},
+    {"ortho-zoom", [](const Scene& s) { return s.camera.lens == Lens::kOrthographic; }, "the projection is perspective"},
+    {"edl-strength", [](const Scene& s) { return s.look.shading != Shading::kNone; }, "shading is off"},
+    {"quality", [](const Scene& s) { return s.look.quality == Quality::kExact || s.blends(s.depth_test) || (wipes(s) && s.blends(s.lab.wipe_with)); },
+     "high quality needs the atomic depth test, and a view other than faults"},
+    {"wipe", wipes, "no wipe is on show"},
+    {"wipe-with", wipes, "no wipe is on show"},
+    {"inspect", [](const Scene& s) { return s.lab.panel == LabPanel::kInspector; }, "the inspector is not on show"},
+    {"depths", has_five_threads, "neither the stepper nor the histogram is on show"},
+    {"schedule", [](const Scene& s) { return s.lab.panel == LabPanel::kStepper; }, "the stepper is not on show"}}};
+// clang-format on
+
+}  // namespace
+
+void check_numbers(const Setting& setting, std::span<const double> values) {
+  const bool whole = setting.whole || std::holds_alternative<int64_t*>(setting.field);
+  for (const double value : values) {
+    if (!(value >= setting.range.min && value <= setting.range.max) ||
+        (whole && value != std::floor(value))) {
+      throw UsageError(fmt::format("expected a {}number from {} to {}, found {}", whole ? "whole " : "",
+                                   setting.range.min, setting.range.max, value));
+    }
+  }
+}
+
+void check_size(Size size) {
+  if (size.width < 1 || size.height < 1 || size.width > kMaxImageSide || size.height > kMaxImageSide ||
+      int64_t{size.width} * size.height > kMaxImagePixels) {
+    throw UsageError(
+        fmt::format("an image of {}x{} is past the limits: 1 to {} pixels a side, and 2^28 ({}) in all",
+                    size.width, size.height, kMaxImageSide, kMaxImagePixels));
+  }
+}
+
+void check_sight(const glm::dvec3& sight, const Auto<3>& up) {
+  const double distance = glm::length(sight);
+  if (distance == 0) throw UsageError("eye and target are the same point, so the camera looks nowhere");
+  if (up.given &&
+      !(glm::length(glm::cross(sight / distance, to_vector(up))) > 1e-9 * glm::length(to_vector(up))))
+    throw UsageError("up: expected a direction across the line of sight, found one along it");
+}
+
+void check_camera(const CameraSettings& camera) {
+  check_lens("intrinsics", camera.intrinsics);
+  if (!camera.eye.given && camera.extrinsic.given) check_extrinsic(camera.extrinsic.values);
+  if (camera.eye.given && camera.target.given) {
+    const glm::dvec3 stretch = camera.stretch.given ? to_vector(camera.stretch) : glm::dvec3(1);
+    check_sight((to_vector(camera.target) - to_vector(camera.eye)) * stretch, camera.up);
+  }
+}
+
+void check_schedule(std::string_view schedule, size_t threads) {
+  const auto is_move = [threads](char move) {
+    return move == 'w' || static_cast<size_t>(move - '0') < threads;
+  };
+  if (!std::all_of(schedule.begin(), schedule.end(), is_move)) {
+    throw UsageError(
+        fmt::format("schedule: expected only the moves 0 to {} and w, found \"{}\"", threads - 1, schedule));
+  }
+}
+
+void validate(const Scene& scene) {
+  Scene copy = scene;  // a description can write to its scene
+  check_values(describe(copy));
+  if (scene.size.given) check_size(scene.size_or({}));
+  check_camera(scene.camera);
+  check_lens("depth-intrinsics", scene.source.depth_intrinsics);
+  check_schedule(scene.lab.schedule, scene.lab.depths.size());
+  const Look& look = scene.look;
+  for (size_t axis = 0; axis < 3 && look.clip_min.given && look.clip_max.given; ++axis) {
+    if (look.clip_min[axis] > look.clip_max[axis])
+      throw UsageError(fmt::format("clip-min is above clip-max in {}", "xyz"[axis]));
+  }
+  for (Viewpoint& viewpoint : copy.viewpoints) {
+    try {
+      check_values(describe(viewpoint.camera));
+      check_camera(viewpoint.camera);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("viewpoint \"{}\": {}", viewpoint.name, error.what()));
+    }
+  }
+}
+
+const char* why_ignored(const Scene& scene, const Setting& setting) {
+  const std::string_view group = setting.group;
+  const Names kernels = Names(PixelKernels::kSceneNames).first(std::variant_size_v<PixelKernel>);
+  if (std::find(kernels.begin(), kernels.end(), group) != kernels.end()) {
+    if (group != scene.name()) return "it belongs to another scene";
+  } else if (group != "picture" && !scene.is_cloud()) {
+    return kNeedsCloud;
+  }
+  for (const Condition& condition : kConditions) {
+    if (condition.key == setting.key && !condition.holds(scene)) return condition.otherwise;
+  }
+  return nullptr;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,39 @@
+#include "app/state/preferences.hpp"
+#include "tests/app/support.hpp"
+
+namespace pixelrace {
+namespace {
+
+class StoredPreferences : public InScratchFolder {
+ protected:
+  /// Runs the window on this file, and opens a scan in it.
+  void use(const std::string& text) {
+    write("preferences.json", text);
+    Preferences preferences;
+    PreferenceStore store("preferences.json", preferences, notices_);
+    preferences.remember(kScan);
+    store.save();
+  }
+
+  static constexpr const char* kScan = "/scans/caf\xE9.laz";
+  Notices notices_;
+};
+
+TEST_F(StoredPreferences, ADamagedFileIsSetAsideAndReplaced) {
+  for (const char* text : {"", "{\"format\": \"pixelrace-pre",
+                           R"({"format": "pixelrace-preferences", "version": 1, "recent": 3})"}) {
+    use(text);
+    EXPECT_EQ(load_preferences("preferences.json").recent, std::vector<std::string>{kScan}) << text;
+  }
+  EXPECT_EQ(read("damaged-preferences-001.json"), "{\"format\": \"pixelrace-pre");
+  EXPECT_EQ(notices_.list().size(), 3U);
+}
+
+TEST_F(StoredPreferences, ThoseOfALaterReleaseAreLeftAlone) {
+  const std::string later = R"({"format": "pixelrace-preferences", "version": 99})";
+  use(later);
+  EXPECT_EQ(read("preferences.json"), later);
+}
+
+}  // namespace
+}  // namespace pixelrace

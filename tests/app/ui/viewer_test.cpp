@@ -1,0 +1,114 @@
+// The real window, driven from inside. It needs a display: see with-display.
+#include <GLFW/glfw3.h>
+
+#include "app/io/images/png.hpp"
+#include "app/ui/shell/viewer.hpp"
+#include "tests/app/support.hpp"
+
+namespace pixelrace {
+namespace {
+
+class InWindow : public InScratchFolder {
+ protected:
+  void SetUp() override {
+    InScratchFolder::SetUp();
+    Scene scene{.source = {.points = Auto<1>::of({30'000})}, .depth_test = kNaiveTest};
+    viewer_ = std::make_unique<Viewer>(ViewerOptions{.scene = scene});
+    until([&] { return ui().stage.is_current(); });
+  }
+
+  Ui& ui() { return viewer_->ui(); }
+
+  template <class Condition>
+  void until(const Condition& holds) {
+    for (viewer_->frame(); !holds(); viewer_->frame()) glfwWaitEventsTimeout(0.01);
+  }
+
+  void settle() {
+    until([&] {
+      return ui().bench.loading() == nullptr && ui().stage.is_current() && !ui().stage.is_drawing();
+    });
+  }
+
+  void freeze() {
+    ui().bench.frozen = true;
+    settle();
+  }
+
+  Image save() {
+    const std::filesystem::path file = next_free_name("pixelrace.png");
+    save_picture(ui());
+    until([&] { return ui().saves.progress() == nullptr; });
+    return read_png(file);
+  }
+
+  Image on_show() { return ui().stage.screen().presenter().picture(); }
+
+  std::unique_ptr<Viewer> viewer_;
+};
+
+TEST_F(InWindow, AFrozenRaceIsSavedAsItStandsEachTime) {
+  until([&] { return ui().stage.frame().run >= 3; });
+  freeze();
+  const Image shown = on_show();
+  EXPECT_TRUE(save() == shown);
+  EXPECT_TRUE(save() == shown);
+  ui().scene.lab.panel = LabPanel::kInspector;
+  settle();
+  EXPECT_TRUE(on_show() == shown);
+}
+
+TEST_F(InWindow, ASimulatedRaceComesBackFromItsPicture) {
+  if (!ui().stage.frame().simulated) GTEST_SKIP() << "a real race cannot be drawn again";
+  for (const LabView view : {LabView::kImage, LabView::kFlicker}) {
+    ui().bench.frozen = false;
+    ui().scene.lab.view = view;
+    until([&] { return ui().stage.is_current() && ui().stage.frame().run >= 3; });
+    freeze();
+    const Image shown = on_show(), saved = save();
+    succeed("render pixelrace-001.png -o again.png --backend cpu");
+    EXPECT_TRUE(read_png("again.png") == saved);
+
+    ui().bench.switch_to(SceneKind::kLine);
+    settle();
+    ui().bench.open({"pixelrace-001.png"});
+    settle();
+    EXPECT_TRUE(on_show() == shown);
+    std::filesystem::remove("pixelrace-001.png");
+  }
+}
+
+TEST_F(InWindow, NeitherABadDropNorAnExceptionEndsTheLoop) {
+  write("bad.json", R"({"format": "pixelrace-scene", "version": 1, "panel": "stepper", "schedule": "0 1"})");
+  ui().bench.open({"bad.json"});
+  freeze();
+  ui().dialog = Dialog::kLocate;  // with nothing to locate, this throws in the middle of a frame
+  settle();
+  EXPECT_EQ(ui().bench.notices.list().size(), 2U);
+  ui().bench.switch_to(SceneKind::kLine);
+  settle();
+  EXPECT_EQ(on_show().at(0, 0), grey(0));
+}
+
+TEST_F(InWindow, CancellingASlowFrameTakesItsSettingBack) {
+  if (ui().stage.abilities().frames_are_cheap) GTEST_SKIP() << "no frame of this cloud is slow on a GPU";
+  ui().scene.source.points = Auto<1>::of({500'000});
+  freeze();
+  const Scene before = ui().scene;
+  ui().scene.look.point_size = Auto<1>::of({64});
+  until([&] { return ui().stage.slow_frame() != nullptr; });
+  EXPECT_TRUE(ui().stage.shows(ui().scene)) << "the last picture stays meanwhile";
+  ui().stage.slow_frame()->cancel();
+  settle();
+  EXPECT_EQ(ui().scene, before);
+}
+
+TEST(Presenting, TakesTheWindowsScreenOrElseTheProjector) {
+  const std::array screens{PixelRect{0, 0, 100, 50}, PixelRect{100, 0, 300, 90}};
+  EXPECT_EQ(screen_to_present_on(screens, PixelRect{10, 10, 60, 40}), 0U);
+  EXPECT_EQ(screen_to_present_on(screens, PixelRect{90, 10, 160, 40}), 1U);
+  EXPECT_EQ(screen_to_present_on(screens, std::nullopt), 1U);
+}
+
+}  // namespace
+}  // namespace pixelrace

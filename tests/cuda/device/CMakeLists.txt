@@ -1,0 +1,6 @@
+add_executable(pixelrace_stand_in stand_in_runtime.cpp ${PROJECT_SOURCE_DIR}/app/cli/main.cpp)
+target_link_libraries(pixelrace_stand_in PRIVATE pixelrace_app CUDA::cudart_static)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS stand_in_runtime.cpp)
+file(STRINGS stand_in_runtime.cpp calls REGEX "^STAND_IN\\(")
+list(TRANSFORM calls REPLACE "^STAND_IN\\(([A-Za-z]+),.*" "LINKER:--wrap=\\1,--wrap=\\1_v2")
+target_link_options(pixelrace_stand_in PRIVATE ${calls})

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "cuda/device/backend.hpp"
+
+namespace pixelrace {
+
+/// Passes everything on to another back end, for a test to change one thing.
+class ForwardingBackend : public Backend {
+ public:
+  explicit ForwardingBackend(std::unique_ptr<Backend> inner)
+      : Backend(inner->abilities()), inner_(std::move(inner)) {}
+
+  void* allocate(size_t bytes) override { return inner_->allocate(bytes); }
+  void release(void* memory, size_t bytes) noexcept override { inner_->release(memory, bytes); }
+  void require_memory(size_t bytes, const std::string& purpose) override {
+    inner_->require_memory(bytes, purpose);
+  }
+  void fill(void* memory, uint8_t value, size_t bytes) override { inner_->fill(memory, value, bytes); }
+  void upload(void* to, const void* from, size_t bytes) override { inner_->upload(to, from, bytes); }
+  void download(void* to, const void* from, size_t bytes) override { inner_->download(to, from, bytes); }
+  void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) override {
+    inner_->paint(kernel, width, height, pixels);
+  }
+  void run(const PixelPass& pass) override { inner_->run(pass); }
+  void run(const IndexPass& pass) override { inner_->run(pass); }
+  void draw_points(DepthTest test, const DrawPoints& draw) override { inner_->draw_points(test, draw); }
+  void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
+    inner_->draw_clusters(clusters, projection, cells);
+  }
+  void draw_baseline(const Point* points, size_t count, const Projection& projection, Cell* cells) override {
+    inner_->draw_baseline(points, count, projection, cells);
+  }
+  void run_contest(const Contest& contest) override { inner_->run_contest(contest); }
+  void start_timing() override { inner_->start_timing(); }
+  void mark(const char* name) override { inner_->mark(name); }
+  std::span<const PassTime> finish() override { return inner_->finish(); }
+
+ private:
+  std::unique_ptr<Backend> inner_;
+};
+
+}  // namespace pixelrace
