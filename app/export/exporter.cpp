@@ -97,7 +97,7 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
   const int count = std::max(request.frames, 1);
   size_t overflowed = 0;
   bool depth_is_spread = false;
-  progress.begin("Saving", count);
+  progress.begin("Saving", 2 * static_cast<uint64_t>(count));  // each frame is drawn, and then written
   for (int index = 0; index < count; ++index) {
     const Scene frame = sequence_frame(scene, model, size, index, count, request.fps);
     const DepthImage depth = engine.run(progress, [&](Renderer& renderer) {
@@ -111,6 +111,7 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
       depth_is_spread = depth_is_spread || spreads_unasked(frame, renderer.frame());
       return renderer.depth();
     });
+    progress.advance(1);
     fs::path file = request.frame_name(request.picture, index);
     if (lower_extension(file) == ".pbm") {
       write_pbm(to(file), result.shot.image);

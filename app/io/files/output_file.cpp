@@ -69,7 +69,7 @@ class DescriptorBuffer final : public std::streambuf {
 
  private:
   int sync() override {
-    to_.check();
+    if (to_.progress != nullptr) to_.progress->check();
     for (const char* at = pbase(); at < pptr();) {
       const ssize_t written = write(descriptor_, at, pptr() - at);
       check_system_call(written >= 0);

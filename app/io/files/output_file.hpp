@@ -20,17 +20,13 @@ enum class IfTaken {
 
 struct Destination {
   template <std::convertible_to<std::filesystem::path> Path>
-  Destination(const Path& to, IfTaken policy = IfTaken::kReplace, const Progress* watcher = nullptr)
+  Destination(const Path& to, IfTaken policy = IfTaken::kReplace, Progress* watcher = nullptr)
       : path(to), if_taken(policy), progress(watcher) {}
-
-  /// Throws Cancelled if the writing was.
-  void check() const {
-    if (progress != nullptr) progress->check();
-  }
 
   std::filesystem::path path;
   IfTaken if_taken;
-  const Progress* progress;
+  /// May be null.
+  Progress* progress;
 };
 
 /// Call it before any work. Throws UsageError if an output is an input or another output, under any name,

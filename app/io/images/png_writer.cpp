@@ -61,8 +61,11 @@ std::filesystem::path write_pixels(const Destination& to, const Raster<Pixel>& i
   const size_t row_bytes = image.width * sizeof(Pixel);
   const size_t strip_rows = std::max<size_t>(1, kBlockBytes / (row_bytes + 1));
   std::vector<Strip> strips(blocks_for(image.height, strip_rows));
+  Progress unwatched;
+  Progress& progress = to.progress != nullptr ? *to.progress : unwatched;
+  progress.begin_part(strips.size());
   for_each_block(strips.size(), [&](size_t strip, std::vector<char>& raw) {
-    to.check();
+    progress.advance_part(1);
     const size_t first = strip * strip_rows;
     const size_t rows = std::min(strip_rows, image.height - first);
     raw.resize(rows * (row_bytes + 1));

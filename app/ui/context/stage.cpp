@@ -39,17 +39,20 @@ FrameWish Stage::wish() const {
           .contested_depths = lab.contests ? std::optional(lab.contests->depths) : std::nullopt};
 }
 
-bool Stage::update(Size room, bool settled) {
+bool Stage::update(Size room, bool settled, bool hurried) {
   room_ = room, settled_ = settled;
   if (bench_.scene.lab.panel != LabPanel::kTable) lab.table.reset();
-  const Clock::time_point deadline = Clock::now() + kPatience;
+  if (lab.run_again && !job_)
+    ++bench_.scene.lab.run.values[0];  // which counts only if the scene names its run
+  const std::chrono::milliseconds patience = hurried ? std::chrono::milliseconds(0) : kPatience;
+  const Clock::time_point deadline = Clock::now() + patience;
   bool is_new = false;
   if (job_) {
     if (!job_->progress().is_cancelled() && should_abandon(running_, wish(), seconds_drawing())) {
       abandoned_ = true;
       job_->progress().cancel();
     }
-    if (job_->wait_for(abandoned_ ? kPatience : std::chrono::milliseconds(0))) is_new = finish();
+    if (job_->wait_for(abandoned_ ? patience : std::chrono::milliseconds(0))) is_new = finish();
   }
   if (!job_) {
     if (std::optional<FramePlan> plan = plan_frame(last_, wish())) start(std::move(*plan));

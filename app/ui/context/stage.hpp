@@ -13,9 +13,9 @@ class Stage {
   /// Throws Error if a back end or route that was asked for by name is missing.
   Stage(Workbench& bench, BackendChoice backend, DisplayChoice display);
 
-  /// `room` is the size for a scene that names none. `settled`: no gesture is under way. Returns whether a
-  /// new frame is on show.
-  bool update(Size room, bool settled);
+  /// `room` is the size for a scene that names none. `settled`: no gesture is under way. `hurried`: not
+  /// even a quick frame is worth waiting for. Returns whether a new frame is on show.
+  bool update(Size room, bool settled, bool hurried);
   bool is_drawing() const { return job_.has_value(); }
   /// Null unless a frame has taken long enough to be worth a progress bar. Cancelling it takes its setting
   /// back.

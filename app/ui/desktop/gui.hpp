@@ -36,6 +36,10 @@ class Gui {
   bool wait(double seconds);
   const Input& begin_frame(float text_scale);
   void draw();
+  /// Ends the frame without drawing it.
+  static void skip() { ImGui::EndFrame(); }
+  /// Clicks or keys are waiting for the next frames.
+  bool is_behind() const { return !queue_.empty(); }
   /// Some text was drawn with stand-ins, which the next frame replaces.
   bool owes_a_frame() { return context_ && context_->fonts().lacks_letters(); }
   /// After a frame that an exception cut short.

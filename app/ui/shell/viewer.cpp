@@ -160,13 +160,26 @@ bool Viewer::answer_and_draw() {
   const bool settled = !ImGui::IsAnyMouseDown() && !image_.is_busy() && ImGui::GetIO().MouseWheel == 0;
   bench_.vet();
   if (!stage_.is_drawing()) drawing_since_ = start;
-  const bool drew = stage_.update(room, settled);
+  // Each waiting click takes a frame, so those frames are not drawn, or only a few of them.
+  const bool hurried = gui_.is_behind() && stage_.shows(bench_.scene) && !export_dialog_.awaits_window();
+  const bool drew = stage_.update(room, settled, hurried);
   if (settled) bench_.commit();
   image_.decorate(ui_, layout.image);
   draw_status_bar(ui_, layout.status, frame_seconds_ > 0 ? 1 / frame_seconds_ : 0);
   draw_notices(ui_, layout.image);
   update_title();
 
+  if (hurried && start - presented_at_ < 0.1) {
+    Gui::skip();
+  } else {
+    present();
+  }
+  if (drew)
+    frame_seconds_ = smoothed(frame_seconds_, glfwGetTime() - std::exchange(drawing_since_, glfwGetTime()));
+  return drew;
+}
+
+void Viewer::present() {
   const ImVec4 backdrop = ImGui::ColorConvertU32ToFloat4(palette::kBackdrop);
   glClearColor(backdrop.x, backdrop.y, backdrop.z, 1);
   glClear(GL_COLOR_BUFFER_BIT);
@@ -174,9 +187,7 @@ bool Viewer::answer_and_draw() {
   gui_.draw();
   export_dialog_.take_window(ui_, window_);
   glfwSwapBuffers(window_.handle());
-  if (drew)
-    frame_seconds_ = smoothed(frame_seconds_, glfwGetTime() - std::exchange(drawing_since_, glfwGetTime()));
-  return drew;
+  presented_at_ = glfwGetTime();
 }
 
 bool Viewer::is_busy() {

@@ -43,6 +43,7 @@ class Viewer {
   };
 
   bool answer_and_draw();
+  void present();
   void recover(const std::exception& error);
   Layout lay_out() const;
   void answer(const Input& input);
@@ -67,7 +68,7 @@ class Viewer {
   Dialog open_dialog_ = Dialog::kNone;
 
   bool was_presenting_ = false, showed_panel_ = true;
-  double last_time_ = 0, drawing_since_ = 0, frame_seconds_ = 0;
+  double last_time_ = 0, drawing_since_ = 0, presented_at_ = 0, frame_seconds_ = 0;
   /// A save that failed while the window was closing, and until when that stays on show.
   std::optional<std::string> closing_failure_;
   double failure_shown_until_ = 0;
