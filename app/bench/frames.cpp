@@ -104,7 +104,10 @@ void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::strin
       const Frame drawn = renderer.frame();
       times.push_back(drawn.ms);
       const Raster<Cell> exact = renderer.exact_cells();
-      row.exact = row.exact && renderer.cells() == exact;
+      // Checked in a run of its own: a download just before the next frame would leave the GPU idle, and slow
+      // it.
+      time_baseline(renderer, cells, pixels);
+      row.exact = row.exact && renderer.cells() == exact && renderer.download(cells.data()) == exact;
       if (frame == 0) row.jump_ms = drawn.ms, row.covered_pixels = drawn.tally.covered;
 
       Scene shaded = scene;
@@ -112,7 +115,6 @@ void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::strin
       renderer.draw(shaded, model, size);
       eye_dome.push_back(renderer.frame().passes[1].ms - drawn.passes[1].ms);
       baseline.push_back(time_baseline(renderer, cells, pixels));
-      row.exact = row.exact && renderer.download(cells.data()) == exact;
 
       Camera camera = drawn.camera;
       orbit(camera, kDegreesPerFrame, 0);

@@ -3,9 +3,7 @@
 #include <optional>
 
 #include "app/export/request.hpp"
-#include "app/scene/lesson.hpp"
-#include "render/frame/engine.hpp"
-#include "render/gl/screen.hpp"
+#include "app/ui/shell/launch.hpp"
 
 namespace pixelrace {
 
@@ -19,18 +17,8 @@ struct BenchOptions {
 };
 
 /// A command line, with its scene already layered: the defaults, then a scene file, then the flags.
-struct Invocation {
+struct Invocation : Launch {
   Command command = Command::kView;
-  std::vector<std::string> inputs;
-  Scene scene;
-  std::optional<Doubt> doubt;
-  /// What the command line asks for in vain, and the like.
-  std::vector<std::string> warnings;
-  std::optional<Lesson> lesson;
-  size_t step = 0;
-  BackendChoice backend = BackendChoice::kAuto;
-  DisplayChoice display = DisplayChoice::kAuto;
-  bool presenter = false;
   ExportRequest request;
   bool json = false;
   BenchOptions bench;

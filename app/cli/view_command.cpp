@@ -7,9 +7,7 @@
 namespace pixelrace {
 
 void run_view(const Invocation& invocation) {
-  Viewer viewer({invocation.scene, invocation.inputs, invocation.doubt, invocation.warnings,
-                 invocation.lesson, invocation.step, invocation.backend, invocation.display,
-                 invocation.presenter});
+  Viewer viewer(invocation);
   const std::optional<std::string> failure = viewer.run();
   if (!viewer.stop_work()) {
     // Some steps, such as unpacking a compressed file, cannot be cancelled. No one wants their result now.

@@ -75,16 +75,15 @@ Image composed(const Shot& shot, const OnUiThread& on_ui_thread, const Progress&
   return image;
 }
 
-fs::path save_picture(const Image& image, const Scene* scene, const Destination& to,
-                      std::vector<std::string>& warnings) {
+SavedFile save_picture(const Image& image, const Scene* scene, const Destination& to) {
   std::string text;
+  std::vector<std::string> warnings;
   try {
     if (scene != nullptr) text = scene_to_text(*scene, to.path);
   } catch (const Error& error) {
-    if (warnings.empty())
-      warnings.push_back(fmt::format("{}; the picture is saved without it", error.what()));
+    warnings.push_back(fmt::format("{}; the picture is saved without it", error.what()));
   }
-  return write_png(to, image, text);
+  return {write_png(to, image, text), !text.empty(), warnings};
 }
 
 Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model, Size size,
@@ -112,14 +111,14 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
       return renderer.depth();
     });
     progress.advance(1);
-    fs::path file = request.frame_name(request.picture, index);
-    if (lower_extension(file) == ".pbm") {
-      write_pbm(to(file), result.shot.image);
+    SavedFile saved{request.frame_name(request.picture, index)};
+    if (lower_extension(saved.file) == ".pbm") {
+      write_pbm(to(saved.file), result.shot.image);
     } else {
-      file = save_picture(composed(result.shot, on_ui_thread, progress),
-                          request.embed_scene ? &result.shot.scene : nullptr, to(file), result.warnings);
+      saved = save_picture(composed(result.shot, on_ui_thread, progress),
+                           request.embed_scene ? &result.shot.scene : nullptr, to(saved.file));
     }
-    if (index == 0) result.file = file;
+    if (index == 0) static_cast<SavedFile&>(result) = saved;
     if (!request.depth.empty())
       overflowed +=
           write_depth_file(to(request.frame_name(request.depth, index)), depth, scene.source.depth_scale);

@@ -12,19 +12,22 @@ namespace pixelrace {
 /// Runs a task on the thread that may use Dear ImGui, and waits for it.
 using OnUiThread = std::function<void(const std::function<void()>&)>;
 
-struct Exported {
-  /// The last frame, and the back end that drew it.
-  Shot shot;
-  Abilities drawn_on{};
-  /// The first picture.
+struct SavedFile {
   std::filesystem::path file;
+  bool carries_scene = false;
   std::vector<std::string> warnings;
 };
 
+/// Of numbered frames, the file is the first.
+struct Exported : SavedFile {
+  /// The last frame, and the back end that drew it.
+  Shot shot;
+  Abilities drawn_on{};
+};
+
 /// Writes a PNG with `scene` inside, unless that is null. A scene that would not open again is left out, with
-/// a warning. Returns the file's name.
-std::filesystem::path save_picture(const Image& image, const Scene* scene, const Destination& to,
-                                   std::vector<std::string>& warnings);
+/// a warning.
+SavedFile save_picture(const Image& image, const Scene* scene, const Destination& to);
 
 /// The shot magnified, with its legend and its panel.
 Image composed(const Shot& shot, const OnUiThread& on_ui_thread, const Progress& progress);

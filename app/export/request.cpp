@@ -5,7 +5,7 @@
 #include "app/io/formats.hpp"
 #include "app/io/images/depth_file.hpp"
 #include "app/io/load_cloud.hpp"
-#include "app/scene/scene_file.hpp"
+#include "app/scene/lesson.hpp"
 #include "render/scene/validation.hpp"
 
 namespace pixelrace {
@@ -24,18 +24,23 @@ bool holds_points(const InputFile& file) {
 }
 
 /// A scene or a table may have any name, so a slip such as a forgotten argument could put it over a scan.
-/// `mark` is near the start of every file of its own kind.
+/// `mark` is in every file of its own kind.
 void refuse_foreign_name(const fs::path& name, const char* what, std::string_view mark) {
   const std::string ending = lower_extension(name);
-  bool is_foreign = ending == ".png" || ending == ".jpg" || ending == ".jpeg" || is_cloud_file(name);
-  if (ending == ".csv" || ending == ".tsv" || ending == ".txt") {
-    is_foreign = fs::is_regular_file(name) &&
-                 InputFile(name).read_up_to(0, 100).find(mark) == std::string::npos && holds_points(name);
+  const bool may_be_its_own = ending == ".csv" || ending == ".tsv" || ending == ".txt" || ending == ".json";
+  bool is_foreign =
+      !may_be_its_own && (ending == ".png" || ending == ".jpg" || ending == ".jpeg" || is_cloud_file(name));
+  if (may_be_its_own && fs::is_regular_file(name)) {
+    const InputFile file(name);
+    const std::string start = file.read_up_to(0, kMaxTextBytes);
+    const auto has = [&](std::string_view words) { return start.find(words) != std::string::npos; };
+    is_foreign = ending == ".json" ? (has(kLessonFormat) && has("\"steps\"")) || has("\"intrinsic_matrix\"")
+                                   : !has(mark) && holds_points(file);
   }
   if (is_foreign) {
-    throw UsageError(
-        fmt::format("{}: this is the name of a point cloud or a picture; choose another for the {}",
-                    name.string(), what));
+    throw UsageError(fmt::format(
+        "{}: this is the name of a point cloud, picture, lesson or calibration; choose another for the {}",
+        name.string(), what));
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "app/io/files/strings.hpp"
+
 namespace pixelrace {
 
 SaveQueue::~SaveQueue() {
@@ -23,36 +25,29 @@ OnUiThread SaveQueue::ui_thread() {
   };
 }
 
-/// `work` fills in the outcome, and returns the name of the file that it wrote.
 template <class Work>
-void SaveQueue::start(const Destination& to, Work work) {
-  jobs_.emplace_back([to, work = std::move(work)](Progress& progress) {
+void SaveQueue::start(const Scene& scene, const Destination& to, Work work) {
+  jobs_.emplace_back([scene, to, work = std::move(work)](Progress& progress) {
     progress.begin("Saving", 1);
-    Outcome outcome;
-    outcome.message = "Saved " + work(Destination(to.path, to.if_taken, &progress), outcome).string();
-    return outcome;
+    return Outcome{work(Destination(to.path, to.if_taken, &progress)), scene};
   });
 }
 
 void SaveQueue::save(Shot shot, const Destination& to) {
-  start(to, [this, shot = std::move(shot)](const Destination& file, Outcome& outcome) {
-    outcome.scene = shot.scene;
-    return save_picture(composed(shot, ui_thread(), *file.progress), &shot.scene, file, outcome.warnings);
+  const Scene scene = shot.scene;
+  start(scene, to, [this, shot = std::move(shot)](const Destination& file) {
+    return save_picture(composed(shot, ui_thread(), *file.progress), &shot.scene, file);
   });
 }
 
-void SaveQueue::save(Image image, std::optional<Scene> scene, const Destination& to) {
-  start(to, [image = std::move(image), scene = std::move(scene)](const Destination& file, Outcome& outcome) {
-    outcome.scene = scene;
-    return save_picture(image, scene ? &*scene : nullptr, file, outcome.warnings);
+void SaveQueue::save(Image image, const Scene& scene, bool embed_scene, const Destination& to) {
+  start(scene, to, [=, image = std::move(image)](const Destination& file) {
+    return save_picture(image, embed_scene ? &scene : nullptr, file);
   });
 }
 
 void SaveQueue::save(const Scene& scene, const Destination& to) {
-  start(to, [scene](const Destination& file, Outcome& outcome) {
-    outcome = {.scene = scene, .recent = file.path};
-    return save_scene(scene, file);
-  });
+  start(scene, to, [scene](const Destination& file) { return SavedFile{save_scene(scene, file), true}; });
 }
 
 void SaveQueue::render(const ExportDevice& device, const Scene& scene, const ModelPtr& model,
@@ -63,19 +58,18 @@ void SaveQueue::render(const ExportDevice& device, const Scene& scene, const Mod
     Engine engine(device.backend);
     engine.renderer().rasteriser().offer(device.cloud);
     const Exported done = export_scene(engine, scene, model, size, request, ui_thread(), progress);
-    const std::string frames = request.frames > 0 ? fmt::format("{} frames from ", request.frames) : "";
-    return Outcome{"Saved " + frames + done.file.string(), done.warnings,
-                   request.embed_scene ? std::optional(scene) : std::nullopt};
+    return Outcome{{done.file, done.carries_scene, done.warnings}, scene, request.frames};
   });
 }
 
 void SaveQueue::report(Job<Outcome>& job) {
   try {
-    const Outcome outcome = job.take();
-    bench_.notices.info(outcome.message);
-    for (const std::string& warning : outcome.warnings) bench_.notices.warn(warning);
-    if (outcome.scene) bench_.mark_stored(*outcome.scene);
-    if (!outcome.recent.empty()) bench_.preferences.remember(outcome.recent);
+    const auto [saved, scene, frames] = job.take();
+    bench_.notices.info("Saved " + (frames > 0 ? fmt::format("{} frames from ", frames) : "") +
+                        saved.file.string());
+    for (const std::string& warning : saved.warnings) bench_.notices.warn(warning);
+    if (saved.carries_scene) bench_.mark_stored(scene);
+    if (lower_extension(saved.file) == ".json") bench_.preferences.remember(saved.file);
   } catch (const Cancelled&) {
     bench_.notices.info("Stopped saving; the files that were complete are kept");
   } catch (const std::exception& error) {

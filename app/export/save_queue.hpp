@@ -27,7 +27,7 @@ class SaveQueue {
 
   void save(Shot shot, const Destination& to);
   /// A picture of the window.
-  void save(Image image, std::optional<Scene> scene, const Destination& to);
+  void save(Image image, const Scene& scene, bool embed_scene, const Destination& to);
   void save(const Scene& scene, const Destination& to);
   /// Checks the request, and draws on a back end of its own. The scene must have a size.
   void render(const ExportDevice& device, const Scene& scene, const ModelPtr& model,
@@ -44,16 +44,15 @@ class SaveQueue {
 
  private:
   struct Outcome {
-    std::string message;
-    std::vector<std::string> warnings;
-    /// What the file carries.
-    std::optional<Scene> scene;
-    /// Its name, if it belongs among the recent files.
-    std::string recent;
+    SavedFile saved;
+    Scene scene;
+    /// Above 0 for numbered frames.
+    int frames = 0;
   };
 
+  /// `work` takes the destination, with the job's progress, and returns a SavedFile.
   template <class Work>
-  void start(const Destination& to, Work work);
+  void start(const Scene& scene, const Destination& to, Work work);
   OnUiThread ui_thread();
   void report(Job<Outcome>& job);
 

@@ -50,6 +50,7 @@ Scene resized(Scene scene, Size to) {
     ripple.wavelength = clamped(ripple.wavelength * factor, 0.01, 1e6);
   }
   carry(scene.presentation.magnify_at, {0, kMaxImageSide - 1});
+  scene.lab.run = {};  // on other pixels it is another race anyway
   scene.set_size(to);
   return scene;
 }

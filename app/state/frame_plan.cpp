@@ -1,5 +1,7 @@
 #include "app/state/frame_plan.hpp"
 
+#include <tuple>
+
 namespace pixelrace {
 namespace {
 
@@ -17,6 +19,12 @@ bool moves_points(const FramePlan& before, const FramePlan& now) {
   const Scene &a = before.scene, &b = now.scene;
   return before.model != now.model || before.size != now.size || a.camera != b.camera || a.look != b.look ||
          a.lab.block_size != b.lab.block_size || a.lab.order != b.lab.order || a.lab.seed != b.lab.seed;
+}
+
+/// What decides how much memory a frame takes, but for the window's size, which changes with every drag.
+auto demand_of(const FramePlan& plan) {
+  const Scene& s = plan.scene;
+  return std::tie(plan.model, s.size, s.depth_test, s.look.quality, s.lab.view, s.lab.wipe_with, s.lab.panel);
 }
 
 bool shows_flicker(const Scene& scene) { return scene.lab.view == LabView::kFlicker; }
@@ -42,11 +50,14 @@ bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameWish& wish, 
   const Scene& scene = wish.scene;
   const bool frozen = wish.frozen || scene.lab.run.given || scene.lab.panel == LabPanel::kInspector;
   const bool reruns = wish.run_again || (!frozen && (scene.races() || watches_time));
-  const bool restarts = before == nullptr || plan.moves || starts_flicker(before->scene, scene);
+  const bool is_new = before == nullptr || starts_flicker(before->scene, scene);
+  const bool restarts = is_new || plan.moves;
   const uint64_t next = restarts ? 0 : before->options.run + (reruns && plan.repeats ? 1 : 0);
   plan.options.run = static_cast<uint64_t>(scene.lab.run.value_or(0, static_cast<double>(next)));
   plan.first_run = restarts && shows_flicker(scene) ? 0 : plan.options.run;
-  plan.options.frozen = frozen && !reruns && !restarts && plan.options.run == before->options.run;
+  // The renderer knows best whether the cells that it holds will do, as they will under another background.
+  plan.options.frozen = frozen && !reruns && !is_new && plan.first_run == plan.options.run &&
+                        (!scene.lab.run.given || plan.options.run == before->options.run);
   return reruns && !scene.lab.run.given;
 }
 
@@ -69,9 +80,7 @@ std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const 
   FramePlan plan{drawn_part(scene), wish.model, wished_size(before, wish)};
   plan.moves = before == nullptr || moves_points(*before, plan);
   plan.repeats = before != nullptr && !plan.moves && plan.scene == before->scene;
-  plan.changes_demand =
-      before != nullptr && (plan.model != before->model || scene.depth_test != before->scene.depth_test ||
-                            scene.lab.view != before->scene.lab.view);
+  plan.changes_demand = before != nullptr && demand_of(plan) != demand_of(*before);
   const bool failed = last && last->failed, checked = last && last->checked;
   if (failed && is_current(last->plan, wish) && !wish.run_again && !wish.count_once) return std::nullopt;
   if (!scene.is_cloud()) return plan.repeats ? std::nullopt : std::optional(plan);

@@ -21,6 +21,11 @@ class History {
     current_ = entries_.size() - 1;
   }
 
+  /// Changes the current entry, if it is `before`.
+  void amend(const Scene& before, const Scene& after) {
+    if (!entries_.empty() && entries_[current_] == before) entries_[current_] = after;
+  }
+
   bool can_undo() const { return current_ > 0; }
   bool can_redo() const { return current_ + 1 < entries_.size(); }
   const Scene& undo() { return entries_[--current_]; }

@@ -1,4 +1,5 @@
 #include "app/state/workbench.hpp"
+#include <algorithm>
 #include <utility>
 
 #include "render/scene/validation.hpp"
@@ -83,7 +84,7 @@ void Workbench::take_in(Opened opened) {
     next.source.inputs = document.clouds;
     validate(next);
     // Opening a file again reads it again: it may have changed.
-    load_then_show(next, {});
+    reload_then_show(next);
   }
   if (!document.doubt || !document.doubt->is_missing) remember_on_arrival(opened.names);
 }
@@ -100,7 +101,7 @@ void Workbench::show_stored(const Scene& stored, const std::optional<Doubt>& dou
   mark_stored(stored);
   const bool is_stale = stored.is_cloud() && !stored.fingerprints.empty() && loaded_.whole != nullptr &&
                         stored.fingerprints != loaded_.whole->fingerprints;
-  is_stale ? load_then_show(stored, {}) : show(stored);
+  is_stale ? reload_then_show(stored) : show(stored);
 }
 
 void Workbench::open_demo(Demo demo) { show(scene_for({.demo = demo})); }
@@ -115,20 +116,38 @@ void Workbench::switch_to(SceneKind kind) {
 }
 
 void Workbench::show(const Scene& next) {
-  if (!notices.attempt([&] { validate(next); })) return;
-  opening_.drop();
-  if (next.is_cloud() && !loaded_.serves(next)) return load_then_show(next, loaded_);
-  end_loading();
-  arrive(next);
+  retracing_ = false;
+  switch_when_ready(next);
 }
 
-void Workbench::load_then_show(const Scene& next, const Loaded& previous) {
+void Workbench::retrace(const Scene& entry) {
+  retracing_ = true;
+  switch_when_ready(entry);
+}
+
+void Workbench::switch_when_ready(const Scene& next) {
+  if (!notices.attempt([&] { validate(next); })) return;
+  opening_.drop();
   end_loading();
-  start_loading(next, previous);
+  if (!next.is_cloud() || loaded_.serves(next)) return arrive(next);
+  start_loading(next, loaded_);
+  arriving_ = next;
+}
+
+void Workbench::reload_then_show(const Scene& next) {
+  retracing_ = false;
+  end_loading();
+  start_loading(next, {});
   arriving_ = next;
 }
 
 void Workbench::arrive(const Scene& next) {
+  if (!retracing_ && has_unsaved_marks(scene)) {
+    history_.commit(scene);  // they may have been made during the load
+    std::erase_if(replaced_, [&](const Scene& earlier) { return marks_of(earlier) == marks_of(scene); });
+    replaced_.push_back(scene);
+    if (loaded_.whole != nullptr) replaced_.back().fingerprints = loaded_.whole->fingerprints;
+  }
   scene = next;
   frozen = scene.is_cloud() && scene.lab.run.given;
 }
@@ -154,9 +173,26 @@ Workbench::Marks Workbench::marks_of(const Scene& scene) {
   return {{scene.look.clip_min, scene.look.clip_max, shown.measure_from, shown.measure_to}, scene.viewpoints};
 }
 
-bool Workbench::has_unsaved_marks() const {
-  const Marks marks = marks_of(scene);
-  return marks != Marks() && marks != stored_marks_;
+bool Workbench::has_unsaved_marks(const Scene& marked) const {
+  return std::ranges::count(stored_marks_, marks_of(marked)) == 0;
+}
+
+std::vector<Scene> Workbench::replaced_unsaved() const {
+  std::vector<Scene> scenes = replaced_;
+  std::erase_if(scenes, [&](const Scene& earlier) {
+    return !has_unsaved_marks(earlier) || marks_of(earlier) == marks_of(scene);
+  });
+  return scenes;
+}
+
+Scene Workbench::as_loaded(Scene wanted) const {
+  const PaintRequest request = model() ? model()->request : PaintRequest();
+  wanted.source = loaded_.source;
+  if (PaintRequest(wanted) != request) {
+    wanted.colouring = request.colouring;
+    wanted.camera.up_axis = request.up_axis;
+  }
+  return wanted;
 }
 
 void Workbench::start_loading(const Scene& wanted, const Loaded& previous) {
@@ -178,8 +214,8 @@ void Workbench::finish_loading() {
       for (const std::string& warning : result.whole->warnings) notices.warn(warning);
       if (!result.model->paint.note.empty()) notices.info(result.model->paint.note);
     }
-    loaded_ = std::move(result);
     if (arriving_) arrive(*arriving_);
+    loaded_ = std::move(result);
     for (const std::string& file : arriving_files_) preferences.remember(file);
   } catch (const std::exception& error) {
     const bool cancelled = dynamic_cast<const Cancelled*>(&error) != nullptr;
@@ -188,10 +224,7 @@ void Workbench::finish_loading() {
     // Back to what is loaded, or update() would only try again.
     if (!arriving_) {
       const bool was_default = scene.source == Source() && PaintRequest(scene) == PaintRequest();
-      const PaintRequest request = model() ? model()->request : PaintRequest();
-      scene.source = loaded_.source;
-      scene.colouring = request.colouring;
-      scene.camera.up_axis = request.up_axis;
+      scene = as_loaded(scene);
       if (!model()) scene.camera = {};
       if (!model() && was_default) scene.kind = SceneKind::kRipple;
     }
@@ -216,7 +249,12 @@ bool Workbench::return_to_drawn() {
   if (!drawn_scene_ || (scene == drawn_scene_ && model() == drawn_loaded_.model)) return false;
   opening_.drop();
   end_loading();
-  scene = *drawn_scene_;
+  Scene drawn = *drawn_scene_;
+  if (drawn.source == scene.source) {  // these are not what made the frame fail
+    drawn.presentation = scene.presentation;
+    drawn.viewpoints = scene.viewpoints;
+  }
+  scene = drawn;
   loaded_ = drawn_loaded_;
   return true;
 }
@@ -225,14 +263,21 @@ void Workbench::commit() {
   if (!job_.is_running()) history_.commit(scene);
 }
 
+void Workbench::forget_size() {
+  Scene fitted = scene;
+  fitted.size = {};
+  history_.amend(scene, fitted);
+  scene = fitted;
+}
+
 void Workbench::undo() {
-  commit();
-  if (can_undo()) show(history_.undo());
+  if (!arriving_) history_.commit(scene);
+  if (can_undo()) retrace(history_.undo());
 }
 
 void Workbench::redo() {
-  commit();
-  if (can_redo()) show(history_.redo());
+  if (!arriving_) history_.commit(scene);
+  if (can_redo()) retrace(history_.redo());
 }
 
 void Workbench::start_lesson(Lesson lesson, size_t step) {

@@ -28,6 +28,9 @@ class Workbench {
   const ModelPtr& model() const { return loaded_.model; }
   const Loaded& loaded() const { return loaded_; }
 
+  /// `wanted`, with the source and the colours that the model has.
+  Scene as_loaded(Scene wanted) const;
+
   /// Shows the scene of the command line, which named `files`.
   void start(const Scene& first, const std::vector<std::string>& files,
              const std::optional<Doubt>& doubt = {});
@@ -62,12 +65,16 @@ class Workbench {
   bool return_to_drawn();
 
   /// The clip box, measurement and viewpoints of `stored` are in a file.
-  void mark_stored(const Scene& stored) { stored_marks_ = marks_of(stored); }
+  void mark_stored(const Scene& stored) { stored_marks_.push_back(marks_of(stored)); }
   /// Some would be lost with the window.
-  bool has_unsaved_marks() const;
+  bool has_unsaved_marks(const Scene& marked) const;
+  /// The earlier scenes of which that is true, oldest first.
+  std::vector<Scene> replaced_unsaved() const;
 
   /// Ends a gesture, for undo.
   void commit();
+  /// Lets the scene follow the window, with no step for undo to take back.
+  void forget_size();
   bool can_undo() const { return history_.can_undo() && !arriving_; }
   bool can_redo() const { return history_.can_redo() && !arriving_; }
   void undo();
@@ -98,8 +105,10 @@ class Workbench {
   void finish_opening();
   void take_in(Opened opened);
   void show_stored(const Scene& stored, const std::optional<Doubt>& doubt);
+  void retrace(const Scene& entry);
+  void switch_when_ready(const Scene& next);
   void arrive(const Scene& next);
-  void load_then_show(const Scene& next, const Loaded& previous);
+  void reload_then_show(const Scene& next);
   Scene scene_for(const Source& source) const;
   void start_loading(const Scene& wanted, const Loaded& previous);
   /// Cancels the job if it still runs, and forgets what waited for it.
@@ -118,12 +127,16 @@ class Workbench {
   /// What locate() works on.
   Scene doubted_scene_;
   size_t doubted_file_ = 0;
-  Marks stored_marks_;
+  std::vector<Marks> stored_marks_{Marks()};
+  /// Scenes that had unsaved marks when another took their place.
+  std::vector<Scene> replaced_;
   std::optional<Scene> drawn_scene_;
   Loaded drawn_loaded_;
   History history_;
   std::optional<Lesson> lesson_;
   size_t step_ = 0;
+  /// The scene that is arriving comes from undo or redo.
+  bool retracing_ = false;
   bool starting_ = false, start_failed_ = false;
 };
 

@@ -77,7 +77,7 @@ SettingList describe_lab(Scene& scene) {
   Lab& l = scene.lab;
   return {
       {"depth-test", "Depth test", choice(scene.depth_test, kDepthTestNames),
-       "How threads settle which point is nearest. The first four race."},
+       "How threads settle which point is nearest. Some of them race."},
       {"show", "Show", choice(l.view, kLabViewNames),
        "The image; a wipe between two tests; wrong pixels by kind; pixels that flicker; or points per pixel."},
       {"wipe-with", "Wipe with", choice(l.wipe_with, kDepthTestNames), "The depth test to the right of the wipe."},

@@ -43,7 +43,12 @@ using Hits = Raster<std::vector<Hit>>;
 Hits expected_hits(const Shot& shot, const PointCloud& cloud);
 Image expected_image(const Shot& shot, const PointCloud& cloud);
 
-inline constexpr std::array kExactTests{test_named("lock"), test_named("cas"), test_named("two-pass"),
-                                        test_named("atomic-plain"), kAtomicTest};
+inline const std::vector<DepthTest> kExactTests = [] {
+  std::vector<DepthTest> tests;
+  for (const char* name : kDepthTestNames) {
+    if (!is_racy(test_named(name))) tests.push_back(test_named(name));
+  }
+  return tests;
+}();
 
 }  // namespace pixelrace

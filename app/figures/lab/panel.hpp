@@ -35,7 +35,9 @@ void draw_inspector_panel(const LabContext& lab);
 void draw_stepper_panel(const LabContext& lab);
 void draw_histogram_panel(const LabContext& lab);
 
-/// A new panel is a file in this folder, a row here, and a name in LabPanel for scenes to store.
+/// A new panel is a file in this folder, a row here, and a name in LabPanel and kLabPanelNames
+/// (render/scene/scene.hpp) for scenes to store. What it needs measured goes in LabResults, which both
+/// Stage::draw and shoot must fill.
 inline constexpr std::array<LabPanelFacts, kLabPanelNames.size() - 1> kLabPanels{{
     {LabPanel::kSource, "Source", draw_source_panel},
     {LabPanel::kTable, "Table", draw_table_panel, false, 350},

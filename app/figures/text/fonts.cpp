@@ -94,7 +94,7 @@ ImWchar Fonts::code_for(const std::u32string& letters) {
 std::string Fonts::set(std::string_view text, float wrap_width) {
   const auto codes_of = [this](std::span<const Piece> pieces) {
     std::u32string codes;
-    for (const Piece& piece : pieces) codes += code_for(piece.letters);
+    for (const Piece& piece : pieces) codes += static_cast<char32_t>(code_for(piece.letters));
     return codes;
   };
   const std::u32string letters = letters_of(text);

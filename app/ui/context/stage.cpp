@@ -79,7 +79,6 @@ void Stage::start(FramePlan plan) {
   running_ = std::move(plan);
   started_ = Clock::now();
   abandoned_ = count_requested_ = lab.run_again = false;
-  if (running_.model != shown_model_ || running_.scene.depth_test != shown_scene_.depth_test) tally_.reset();
   const bool has_begun = bench_.notices.attempt([&] {
     if (running_.changes_demand) engine_.try_gpu_again();
     screen_.begin(running_.size);
@@ -122,7 +121,7 @@ bool Stage::finish() {
       last_.reset();
     }
   } catch (const Cancelled&) {
-    if (!abandoned_) give_up(true);
+    if (!abandoned_) take_back();
   } catch (const DeviceError& error) {
     bench_.notices.fail(error);
     give_up(dynamic_cast<const DeviceMemoryError*>(&error) != nullptr);
@@ -141,6 +140,7 @@ void Stage::accept(Drawn drawn) {
   frame_ = drawn.frame;
   resident_ = drawn.resident;
   running_.options.run = frame_.run;
+  if (!shows_same_contest(running_.model, running_.scene)) tally_.reset();
   last_ = {running_, false, frame_.checked};
   shown_ = running_;
   shown_scene_ = running_.scene;
@@ -156,14 +156,23 @@ void Stage::accept(Drawn drawn) {
 }
 
 void Stage::give_up(bool scene_is_to_blame) {
-  const bool is_still_wished = pixelrace::is_current(running_, wish());
   last_ = {running_, true};
-  if (!scene_is_to_blame || !is_still_wished) return;
+  if (!scene_is_to_blame || !pixelrace::is_current(running_, wish())) return;
   if (running_.compares_methods) {
     bench_.scene.lab.panel = LabPanel::kNone;
   } else {
     bench_.return_to_drawn();
   }
+}
+
+void Stage::take_back() {
+  if (running_.repeats && !running_.compares_methods && running_.options.run != frame_.run) {
+    bench_.frozen = true;  // it was one more run of the race on show
+    return;
+  }
+  give_up(!bench_.is_switching());
+  if (!running_.repeats && pixelrace::is_current(running_, wish()))
+    bench_.notices.warn("Stopped drawing. Any change to the scene starts it again");
 }
 
 }  // namespace pixelrace

@@ -39,7 +39,11 @@ class Stage {
   const Abilities& abilities() const { return abilities_; }
   const Screen& screen() const { return screen_; }
   /// The last count for this cloud and depth test, which may be of an earlier view.
-  const std::optional<Tally>& tally() const { return tally_; }
+  std::optional<Tally> tally() const {
+    return shows_same_contest(bench_.model(), bench_.scene) ? tally_ : std::nullopt;
+  }
+  /// Nothing more is drawn until something changes.
+  bool has_given_up() const { return !job_ && last_ && last_->failed; }
   ExportDevice export_device() const { return {backend_choice_, resident_.lock()}; }
 
   LabResults lab;
@@ -60,6 +64,11 @@ class Stage {
   /// Returns whether the frame is on show.
   bool finish();
   void accept(Drawn drawn);
+  bool shows_same_contest(const ModelPtr& model, const Scene& scene) const {
+    return model == shown_model_ && scene.depth_test == shown_scene_.depth_test;
+  }
+  /// The user cancelled the frame.
+  void take_back();
   void give_up(bool scene_is_to_blame);
 
   Workbench& bench_;

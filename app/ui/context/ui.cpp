@@ -18,12 +18,16 @@ Scene Ui::pinned_scene() const {
   return saved;
 }
 
+Scene Ui::scene_for_a_picture() const {
+  return scene.is_cloud() ? bench.as_loaded(pinned_scene()) : pinned_scene();
+}
+
 void save_picture(Ui& ui) {
   ui.bench.notices.attempt([&] {
-    Scene scene = ui.pinned_scene();
+    Scene scene = ui.scene_for_a_picture();
     scene.lab.panel = LabPanel::kNone;
     scene.presentation.supersample = 1;
-    const Destination to(std::filesystem::absolute("pixelrace.png"), IfTaken::kNextNumber);
+    const Destination to(std::filesystem::absolute(kNumberedPicture), IfTaken::kNextNumber);
     if (ui.stage.is_current()) {
       // The texture itself, since drawing a real race again would give another picture.
       ui.saves.save(Shot{scene, ui.stage.model(), ui.stage.screen().presenter().picture(), ui.stage.frame()},

@@ -10,6 +10,9 @@ namespace pixelrace {
 enum class Tab : uint8_t { kCamera, kLook, kTools, kRace, kCloud };
 enum class Dialog : uint8_t { kNone, kOpen, kLocate, kSaveScene, kExport, kKeys };
 
+/// A picture that is given no name gets this one, with a number.
+constexpr const char* kNumberedPicture = "pixelrace.png";
+
 struct Ui {
   Ui(Workbench& workbench, Stage& drawn) : bench(workbench), scene(workbench.scene), stage(drawn) {}
 
@@ -36,8 +39,10 @@ struct Ui {
   bool can_draw() const { return !scene.is_cloud() || bench.model() != nullptr; }
   /// The scene's camera, which the picture may not have caught up with.
   Camera camera() const;
-  /// The scene as it brings back this very picture.
+  /// The scene with its size, camera and run fixed.
   Scene pinned_scene() const;
+  /// The same for the model at hand, while other colours or points are still being prepared.
+  Scene scene_for_a_picture() const;
 };
 
 // What keys, menus and buttons all do.

@@ -16,7 +16,7 @@ constexpr std::array kDepthFormats{"none", "png", "pfm", "npy"};
 void ExportDialog::start(Size shown) {
   if (size_ == shown_) size_ = shown;
   shown_ = shown;
-  name_ = next_free_name("pixelrace.png").string();
+  name_ = suggested_name_ = next_free_name(kNumberedPicture).string();
   problem_.clear();
   looked_up_ = {};
   wants_focus_ = true;
@@ -47,7 +47,10 @@ void ExportDialog::draw_image_rows(Ui& ui) {
       frames_ = 1;
   }
   if (!ui.scene.is_cloud()) return;
+  // An export leaves the panel out, so that is no reason for the row to call itself ignored.
+  const LabPanel panel = std::exchange(ui.scene.lab.panel, LabPanel::kNone);
   ui.rows.row("supersample");
+  ui.scene.lab.panel = panel;
   ui.rows.row("legend");
   const float width =
       row_label("Depth", "Metric depth in a file beside the picture. A PNG holds 16-bit millimetres.") -
@@ -86,7 +89,7 @@ bool ExportDialog::replaces_a_file(ExportRequest request) {
 
 void ExportDialog::confirm(Ui& ui, bool replaces) {
   try {
-    Scene scene = resized(ui.pinned_scene(), with_panels_ ? shown_ : size_);
+    Scene scene = resized(ui.scene_for_a_picture(), with_panels_ ? shown_ : size_);
     if (transparent_) scene.look.background = kTransparent;
     scene.lab.panel = LabPanel::kNone;
     ExportRequest wanted = request(scene);
@@ -95,7 +98,13 @@ void ExportDialog::confirm(Ui& ui, bool replaces) {
     ExportRequest first = wanted;
     first.frames = std::min(first.frames, 1);
     check_request(first, scene, scene.size_or({}));
+    if (name_ == suggested_name_ && !replaces && wanted.frames == 0 && wanted.depth.empty()) {
+      // F12 or another export may take the suggested number first.
+      wanted.picture.replace_filename(kNumberedPicture);
+      wanted.if_taken = IfTaken::kNextNumber;
+    }
     if (with_panels_) {
+      window_request_ = wanted;
       frames_to_wait_ = 3;
     } else {
       ui.saves.render(ui.stage.export_device(), scene, ui.bench.model(), wanted);
@@ -133,8 +142,8 @@ void ExportDialog::draw(Ui& ui) {
 void ExportDialog::take_window(Ui& ui, const Window& window) {
   if (frames_to_wait_ == 0 || --frames_to_wait_ > 0) return;
   ui.bench.notices.attempt([&] {
-    const Destination to(request(ui.scene).picture, replaces_ ? IfTaken::kReplace : IfTaken::kFail);
-    ui.saves.save(window.capture(), embed_scene_ ? std::optional(ui.pinned_scene()) : std::nullopt, to);
+    const Destination to(window_request_.picture, window_request_.if_taken);
+    ui.saves.save(window.capture(), ui.scene_for_a_picture(), embed_scene_, to);
   });
 }
 

@@ -23,12 +23,13 @@ class ExportDialog {
   void confirm(Ui& ui, bool replaces);
 
   bool wants_focus_ = false;
-  std::string name_, problem_;
+  std::string name_, suggested_name_, problem_;
   Size shown_, size_;
   bool with_panels_ = false, transparent_ = false, embed_scene_ = true;
   size_t depth_format_ = 0;
   double frames_ = 1;
   int frames_to_wait_ = 0;
+  ExportRequest window_request_;
   /// The request that was last looked up on the disk, and the answer.
   ExportRequest looked_up_;
   bool replaces_ = false;

@@ -23,14 +23,17 @@ void draw_scene_chooser(Ui& ui) {
 }
 
 void draw_wrong_count(Ui& ui) {
-  const std::optional<Tally>& tally = ui.stage.tally();
+  const std::optional<Tally> tally = ui.stage.tally();
   const Frame& frame = ui.stage.frame();
   const float top = ImGui::GetCursorPosY();
   if (!ui.has_cloud()) {
-    paragraph(ui.stage.is_drawing() ? "Drawing…" : "No cloud yet.");
+    paragraph(ui.stage.is_drawing()     ? "Drawing…"
+              : ui.stage.has_given_up() ? "Nothing is drawn."
+                                        : "No cloud yet.");
   } else if (frame.request.blend) {
     paragraph("High quality averages points, so there is no wrong pixel to count.");
-  } else if (!frame.checked && !counts_by_itself(ui.model(), ui.stage.abilities())) {
+  } else if (!frame.checked &&
+             (!counts_by_itself(ui.model(), ui.stage.abilities()) || ui.stage.has_given_up())) {
     if (button("Count wrong pixels",
                "Compares this frame with the plain kernel's. A cloud this large is counted only when asked.",
                -FLT_MIN)) {

@@ -69,7 +69,7 @@ std::span<const Action> all_actions() {
   // clang-format off
   static const std::vector<Action> kActions{
       {"File", "Open…", "Ctrl+O", {GLFW_KEY_O, kCtrl}, [](Ui& ui) { ui.dialog = Dialog::kOpen; }},
-      {"File", "Save scene…", "Ctrl+S", {GLFW_KEY_S, kCtrl}, [](Ui& ui) { ui.dialog = Dialog::kSaveScene; }},
+      {"File", "Save scene…", "Ctrl+S", {GLFW_KEY_S, kCtrl}, [](Ui& ui) { ui.dialog = Dialog::kSaveScene; }, can_draw},
       {"File", "Save PNG", "F12", {GLFW_KEY_F12}, save_picture, can_draw},
       {"File", "Export…", "Ctrl+E", {GLFW_KEY_E, kCtrl}, [](Ui& ui) { ui.dialog = Dialog::kExport; }, can_draw},
       {"File", "Quit", "Ctrl+Q", {GLFW_KEY_Q, kCtrl}, quit},

@@ -21,18 +21,18 @@ double smoothed(double mean_seconds, double seconds) {
 
 }  // namespace
 
-Viewer::Viewer(const ViewerOptions& options) : stage_(bench_, options.backend, options.display) {
-  for (const std::string& warning : options.warnings) bench_.notices.warn(warning);
+Viewer::Viewer(const Launch& launch) : stage_(bench_, launch.backend, launch.display) {
+  for (const std::string& warning : launch.warnings) bench_.notices.warn(warning);
   const std::vector<std::string>& recent = bench_.preferences.recent;
-  if (options.files.empty() && !options.lesson && !recent.empty() &&
+  if (launch.inputs.empty() && !launch.lesson && !recent.empty() &&
       fs::path(recent[0]).parent_path() == preferences_.unsaved_folder()) {
     bench_.notices.post(Notice::Kind::kInfo, "The scene that was left unsaved last time was kept.",
                         Notice::Offer::kReopen, recent[0]);
   }
-  if (options.lesson) bench_.start_lesson(*options.lesson, options.step);
-  bench_.start(options.scene, options.files, options.doubt);
-  ui_.presenting = options.presenter;
-  if (options.lesson || options.scene.lab != Lab()) ui_.tab = Tab::kRace;
+  if (launch.lesson) bench_.start_lesson(*launch.lesson, launch.step);
+  bench_.start(launch.scene, launch.inputs, launch.doubt);
+  ui_.presenting = launch.presenter;
+  if (launch.lesson || launch.scene.lab != Lab()) ui_.tab = Tab::kRace;
 }
 
 Viewer::Layout Viewer::lay_out() const {
@@ -156,7 +156,7 @@ bool Viewer::answer_and_draw() {
     return std::max(static_cast<int>(length * window_.density()), 1);
   };
   const Size room{to_pixels(layout.image.size().x), to_pixels(layout.image.size().y)};
-  if (bench_.scene.size_or({}) == room) bench_.scene.size = {};
+  if (bench_.scene.size_or({}) == room) bench_.forget_size();
   const bool settled = !ImGui::IsAnyMouseDown() && !image_.is_busy() && ImGui::GetIO().MouseWheel == 0;
   bench_.vet();
   if (!stage_.is_drawing()) drawing_since_ = start;
@@ -219,12 +219,15 @@ bool Viewer::may_close() {
 
 void Viewer::keep_unsaved_work() {
   const fs::path& folder = preferences_.unsaved_folder();
-  if (!bench_.has_unsaved_marks()) return;
-  if (folder.empty()) throw Error("there is no home folder to keep the unsaved scene in");
-  fs::create_directories(folder);
-  const fs::path file = save_scene(ui_.pinned_scene(), {folder / "scene.json", IfTaken::kNextNumber});
-  bench_.preferences.remember(file);
-  print_message("The unsaved scene is kept as " + file.string());
+  std::vector<Scene> scenes = bench_.replaced_unsaved();
+  if (bench_.has_unsaved_marks(bench_.scene)) scenes.push_back(ui_.pinned_scene());
+  for (const Scene& scene : scenes) {
+    if (folder.empty()) throw Error("there is no home folder to keep the unsaved scene in");
+    fs::create_directories(folder);
+    const fs::path file = save_scene(scene, {folder / "scene.json", IfTaken::kNextNumber});
+    bench_.preferences.remember(file);
+    print_message("An unsaved scene is kept as " + file.string());
+  }
 }
 
 bool Viewer::stop_work() {

@@ -2,27 +2,15 @@
 
 #include "app/ui/dialogs/export_dialog.hpp"
 #include "app/ui/dialogs/file_dialog.hpp"
+#include "app/ui/shell/launch.hpp"
 #include "app/ui/viewport/image_view.hpp"
 
 namespace pixelrace {
 
-struct ViewerOptions {
-  Scene scene;
-  /// As the command line named them.
-  std::vector<std::string> files;
-  std::optional<Doubt> doubt;
-  std::vector<std::string> warnings;
-  std::optional<Lesson> lesson;
-  size_t step = 0;
-  BackendChoice backend = BackendChoice::kAuto;
-  DisplayChoice display = DisplayChoice::kAuto;
-  bool presenter = false;
-};
-
 /// The window: its layout and its loop.
 class Viewer {
  public:
-  explicit Viewer(const ViewerOptions& options);
+  explicit Viewer(const Launch& launch);
 
   /// Until the user quits. Returns what went wrong, if the command line's files never opened, or something
   /// could not be saved on the way out.

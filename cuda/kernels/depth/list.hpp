@@ -46,6 +46,13 @@ constexpr DepthTest test_named(std::string_view name) {
   throw std::logic_error("there is no such depth test");
 }
 
+constexpr bool can_be_acted_out(const DepthTestFacts& test) {
+  return test.race.empty() || test.arrays == (kDepthArray | kRgbArray);
+}
+static_assert(std::apply([](const auto&... entry) { return (can_be_acted_out(entry.facts) && ...); },
+                         kDepthTests),
+              "the steps of a race work on the depths and the colours alone");
+
 /// The two sides of the toggle.
 constexpr DepthTest kNaiveTest = test_named("naive"), kAtomicTest = test_named("atomic");
 

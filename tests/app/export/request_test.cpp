@@ -41,8 +41,9 @@ TEST_F(Request, OutputsAreCheckedAgainstEachOtherBeforeLoading) {
 TEST_F(Request, ASceneOrATableDoesNotReplaceAScanThatWasNoInput) {
   write("other.laz", "LASF");
   write("other.csv", "x,y,z\n1,2,3\n");
+  fs::copy_file(PIXELRACE_FIXTURES "/lesson-v1.json", "lesson.json");
   for (const std::string flag : {"--scene-out", "--table-out"}) {
-    for (const char* name : {" other.laz", " other.csv"})
+    for (const char* name : {" other.laz", " other.csv", " lesson.json"})
       expect_refusal("render three.ply -o a.png " + flag + name, 2, "the name of a point cloud");
   }
   for (int again = 0; again < 2; ++again)

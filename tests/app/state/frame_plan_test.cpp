@@ -72,6 +72,9 @@ TEST_F(Planning, ARaceRunsOnUntilItIsFrozenAndThenKeepsItsRunAndSize) {
   const FramePlan again = draw();
   EXPECT_FALSE(again.options.frozen);
   EXPECT_EQ(again.options.run, 3U);
+  wish_.run_again = false;
+  scene_.look.background = kTransparent;
+  EXPECT_TRUE(draw().options.frozen);
 }
 
 TEST_F(Planning, FlickerCountsFromRunZeroLiveOrStored) {

@@ -136,11 +136,11 @@ TEST_F(Bench, ASceneOfANewerFileIsNotShownWithTheOldPoints) {
 
 TEST_F(Bench, KnowsWhetherAMeasurementIsSaved) {
   open("three.ply");
-  EXPECT_FALSE(bench_.has_unsaved_marks());
+  EXPECT_FALSE(bench_.has_unsaved_marks(bench_.scene));
   bench_.scene.presentation.measure_from = to_setting({1, 2, 3});
-  EXPECT_TRUE(bench_.has_unsaved_marks());
+  EXPECT_TRUE(bench_.has_unsaved_marks(bench_.scene));
   bench_.mark_stored(bench_.scene);
-  EXPECT_FALSE(bench_.has_unsaved_marks());
+  EXPECT_FALSE(bench_.has_unsaved_marks(bench_.scene));
 }
 
 TEST(LatestJob, DoesNotWaitForTheJobThatItReplaces) {
@@ -151,6 +151,22 @@ TEST(LatestJob, DoesNotWaitForTheJobThatItReplaces) {
   EXPECT_EQ(job.poll(std::chrono::minutes(1)), 2);
   EXPECT_FALSE(job.is_quiet());
   release.set_value();
+}
+
+TEST_F(Bench, RemembersUnsavedMarksOfASceneThatWasReplacedButNotOnesThatWereUndone) {
+  open("three.ply");
+  bench_.scene.look.clip_min = to_setting({0, 0, 0});
+  bench_.undo();
+  EXPECT_TRUE(bench_.replaced_unsaved().empty());
+  bench_.scene.presentation.measure_from = to_setting({1, 2, 3});
+  write("other.xyz", "0 0 0\n");
+  open("other.xyz");
+  ASSERT_EQ(bench_.replaced_unsaved().size(), 1U);
+  EXPECT_EQ(bench_.replaced_unsaved()[0].source.inputs, std::vector<std::string>{"three.ply"});
+  bench_.undo();
+  settle();
+  EXPECT_TRUE(bench_.scene.presentation.measure_from.given);
+  EXPECT_TRUE(bench_.replaced_unsaved().empty()) << "it is the present scene again";
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ class InWindow : public InScratchFolder {
   void SetUp() override {
     InScratchFolder::SetUp();
     Scene scene{.source = {.points = Auto<1>::of({30'000})}, .depth_test = kNaiveTest};
-    viewer_ = std::make_unique<Viewer>(ViewerOptions{.scene = scene});
+    viewer_ = std::make_unique<Viewer>(Launch{.scene = scene});
     until([&] { return ui().stage.is_current(); });
   }
 
@@ -101,6 +101,18 @@ TEST_F(InWindow, CancellingASlowFrameTakesItsSettingBack) {
   ui().stage.slow_frame()->cancel();
   settle();
   EXPECT_EQ(ui().scene, before);
+}
+
+TEST_F(InWindow, OnlyAFileThatCarriesTheSceneSavesItsMarks) {
+  ui().scene.presentation.measure_from = to_setting({1, 2, 3});
+  ui().bench.switch_to(SceneKind::kLine);
+  settle();
+  ui().saves.render(ui().stage.export_device(), ui().pinned_scene(), nullptr, {.picture = "line.pbm"});
+  until([&] { return ui().saves.progress() == nullptr; });
+  EXPECT_TRUE(std::filesystem::exists("line.pbm"));
+  EXPECT_TRUE(ui().bench.has_unsaved_marks(ui().scene));
+  save();
+  EXPECT_FALSE(ui().bench.has_unsaved_marks(ui().scene));
 }
 
 TEST(Presenting, TakesTheWindowsScreenOrElseTheProjector) {

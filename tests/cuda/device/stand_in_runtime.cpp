@@ -52,6 +52,7 @@ std::vector<char>& pixel_buffer() {
 
 // The linker sends the program's calls here. The toolkit's headers give some names a version, hence two
 // steps.
+// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses)
 #define WRAPPED(call) __wrap_##call
 #define STAND_IN(call, parameters, effect)          \
   extern "C" cudaError_t WRAPPED(call) parameters { \
@@ -61,7 +62,6 @@ std::vector<char>& pixel_buffer() {
   }
 
 // clang-format off
-// NOLINTBEGIN(bugprone-reserved-identifier)
 STAND_IN(cudaDriverGetVersion, (int* version), *version = 12040)
 STAND_IN(cudaGetDeviceCount, (int* count), *count = 2)
 STAND_IN(cudaGetDeviceProperties, (cudaDeviceProp* card, int device),
@@ -90,5 +90,5 @@ STAND_IN(cudaGraphicsUnregisterResource, (cudaGraphicsResource_t), 0)
 STAND_IN(cudaGraphicsMapResources, (int, cudaGraphicsResource_t*, cudaStream_t), 0)
 STAND_IN(cudaGraphicsUnmapResources, (int, cudaGraphicsResource_t*, cudaStream_t), 0)
 STAND_IN(cudaGraphicsResourceGetMappedPointer, (void** pixels, size_t*, cudaGraphicsResource_t), *pixels = pixel_buffer().data())
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 // clang-format on

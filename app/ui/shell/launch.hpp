@@ -1,0 +1,23 @@
+#pragma once
+
+#include "app/scene/lesson.hpp"
+#include "render/gl/screen.hpp"
+
+namespace pixelrace {
+
+/// What the program starts with.
+struct Launch {
+  Scene scene;
+  /// As the command line named them.
+  std::vector<std::string> inputs;
+  std::optional<Doubt> doubt;
+  /// What the command line asks for in vain, and the like.
+  std::vector<std::string> warnings;
+  std::optional<Lesson> lesson;
+  size_t step = 0;
+  BackendChoice backend = BackendChoice::kAuto;
+  DisplayChoice display = DisplayChoice::kAuto;
+  bool presenter = false;
+};
+
+}  // namespace pixelrace
