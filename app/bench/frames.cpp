@@ -56,6 +56,11 @@ double time_baseline(Renderer& renderer, Buffer<Cell>& cells, Buffer<Rgba>& pixe
   });
 }
 
+bool are_exact(const Renderer& renderer, const Buffer<Cell>& baseline) {
+  const Raster<Cell> exact = renderer.exact_cells();
+  return renderer.cells() == exact && renderer.download(baseline.data()) == exact;
+}
+
 }  // namespace
 
 void benchmark_pixel_kernels(Renderer& renderer, const RowSink& sink) {
@@ -103,11 +108,9 @@ void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::strin
       renderer.draw(scene, model, size, {.check = true});
       const Frame drawn = renderer.frame();
       times.push_back(drawn.ms);
-      const Raster<Cell> exact = renderer.exact_cells();
-      // Checked in a run of its own: a download just before the next frame would leave the GPU idle, and slow
-      // it.
+      // Checking leaves the GPU idle, which would slow the next frame if it came last.
       time_baseline(renderer, cells, pixels);
-      row.exact = row.exact && renderer.cells() == exact && renderer.download(cells.data()) == exact;
+      row.exact = row.exact && are_exact(renderer, cells);
       if (frame == 0) row.jump_ms = drawn.ms, row.covered_pixels = drawn.tally.covered;
 
       Scene shaded = scene;
