@@ -36,7 +36,8 @@ dependencies:
   - freetype
   - harfbuzz
   - fribidi
-  - expat
+  - expat  # this and glib are named by the pkg-config files of fontconfig and harfbuzz
+  - glib
   - font-ttf-ubuntu
   - font-ttf-source-code-pro
   - gtest

@@ -25,6 +25,32 @@ void blend(Rgba& pixel, const glm::vec4& over) {
   pixel = bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24;
 }
 
+#if IMGUI_VERSION_NUM < 19200
+
+void prepare_atlas(ImGuiIO& io) {
+  if (!io.Fonts->IsBuilt()) io.Fonts->Build();
+}
+
+Raster<uint8_t> copy_of_atlas(ImGuiIO& io) {
+  Raster<uint8_t> atlas(io.Fonts->TexWidth, io.Fonts->TexHeight);
+  std::copy_n(io.Fonts->TexPixelsAlpha8, atlas.pixels.size(), atlas.pixels.begin());
+  return atlas;
+}
+
+#else  // Later versions add glyphs as they meet them, but only for a renderer that says it can follow.
+
+void prepare_atlas(ImGuiIO& io) { io.BackendFlags |= ImGuiBackendFlags_RendererHasTextures; }
+
+Raster<uint8_t> copy_of_atlas(ImGuiIO& io) {
+  const ImTextureData& texture = *io.Fonts->TexData;
+  Raster<uint8_t> atlas(texture.Width, texture.Height);
+  for (size_t i = 0; i < atlas.pixels.size(); ++i)
+    atlas.pixels[i] = texture.Pixels[(i + 1) * texture.BytesPerPixel - 1];
+  return atlas;
+}
+
+#endif
+
 }  // namespace
 
 Drawing Drawing::record(Size size, float scale, const std::function<void()>& draw) {
@@ -33,18 +59,15 @@ Drawing Drawing::record(Size size, float scale, const std::function<void()>& dra
   io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
   io.BackendFlags |= ImGuiBackendFlags_RendererHasVtxOffset;
   Drawing drawing;
-  unsigned char* atlas = nullptr;
   // Tables and windows take a few frames to find their sizes, once all their letters are known.
   for (int frame = 0; frame < 4; ++frame) {
     if (context.fonts().add_missing_letters()) frame = 0;
-    io.Fonts->GetTexDataAsAlpha8(&atlas, &drawing.glyphs_.width, &drawing.glyphs_.height);
+    prepare_atlas(io);
     ImGui::NewFrame();
     draw();
     ImGui::Render();
   }
-  io.Fonts->GetTexDataAsAlpha8(&atlas, &drawing.glyphs_.width, &drawing.glyphs_.height);
-  drawing.glyphs_.pixels.assign(atlas,
-                                atlas + static_cast<size_t>(drawing.glyphs_.width) * drawing.glyphs_.height);
+  drawing.glyphs_ = copy_of_atlas(io);
 
   const ImDrawData& data = *ImGui::GetDrawData();
   for (int index = 0; index < data.CmdListsCount; ++index) {

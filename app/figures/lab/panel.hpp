@@ -46,7 +46,7 @@ inline constexpr std::array<LabPanelFacts, kLabPanelNames.size() - 1> kLabPanels
     {LabPanel::kStepper, "Step", draw_stepper_panel, false, 350},
     {LabPanel::kHistogram, "Outcomes", draw_histogram_panel},
 }};
-static_assert(kLabPanels.back().draw != nullptr, "every LabPanel needs a row");
+static_assert(kLabPanels.back().panel != LabPanel::kNone, "every LabPanel needs a row");
 
 /// Any but kNone.
 const LabPanelFacts& facts_of(LabPanel panel);
