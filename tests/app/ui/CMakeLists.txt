@@ -7,7 +7,9 @@ target_compile_definitions(window_tests PRIVATE PIXELRACE_PROGRAM="$<TARGET_FILE
 
 function(add_window_test name)
   add_test(NAME Window.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-display ${ARGN})
-  set_tests_properties(Window.${name} PROPERTIES LABELS window SKIP_RETURN_CODE 77 TIMEOUT 600)
+  # The OpenGL driver leaks, and is unloaded before its name could be suppressed. soak watches for our leaks.
+  set_tests_properties(Window.${name} PROPERTIES LABELS window SKIP_RETURN_CODE 77 TIMEOUT 600
+                                                 ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 endfunction()
 
 add_window_test(FromInside $<TARGET_FILE:window_tests>)
