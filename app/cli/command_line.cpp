@@ -24,12 +24,6 @@ constexpr const char* kAbout =
 
 constexpr std::array kCommandNames{"", "render", "info", "bench", "doctor"};
 
-std::vector<std::string> files_of(Source source) {
-  std::vector<std::string> names;
-  for (const std::string* file : source.files()) names.push_back(*file);
-  return names;
-}
-
 class Parser {
  public:
   explicit Parser(Command command) : app_(command == Command::kView ? kAbout : "", "pixelrace") {
@@ -197,8 +191,8 @@ class Parser {
       invocation_.step = step_ - 1;
       invocation_.scene = invocation_.lesson->steps[invocation_.step].scene;
       invocation_.doubt = invocation_.lesson->steps[invocation_.step].doubt;
-      for (LessonStep& step : invocation_.lesson->steps) {
-        for (const std::string* file : step.scene.source.files()) read.emplace_back(*file);
+      for (const LessonStep& step : invocation_.lesson->steps) {
+        for (const std::string& file : step.scene.source.files()) read.emplace_back(file);
       }
     } else if (step_ != 1) {
       throw UsageError("--step needs --lesson, or a lesson as INPUT");
@@ -207,9 +201,9 @@ class Parser {
       invocation_.scene = *document.scene;
       invocation_.doubt = document.doubt;
     }
-    const std::vector<std::string> stored_files = files_of(invocation_.scene.source);
+    const std::vector<std::string> stored_files = invocation_.scene.source.files();
     const FlagEffects effects = apply_flags(flags_, document.clouds, invocation_.scene);
-    if (files_of(invocation_.scene.source) != stored_files) {
+    if (invocation_.scene.source.files() != stored_files) {
       invocation_.scene.fingerprints.clear();
       invocation_.doubt.reset();
     }

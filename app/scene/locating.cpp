@@ -41,7 +41,7 @@ std::optional<Doubt> locate_file(std::string& path, const std::string& fingerpri
 }  // namespace
 
 std::optional<Doubt> locate_files(Scene& scene, const std::filesystem::path& folder, Progress& progress) {
-  const std::vector<std::string*> files = scene.source.files();
+  const std::vector<std::string*> files = scene.source.file_slots();
   std::optional<Doubt> first;
   size_t count = 0;
   progress.begin("Finding files", files.size());

@@ -167,7 +167,7 @@ Scene scene_from_json(const Json& json, const fs::path& file, const std::string&
   read_settings(describe(scene), json, {"format", "version", "inputs", "fingerprints", "viewpoints"}, place);
   const fs::path folder = folder_of(file);
   scene.source.inputs = strings_at(json, "inputs", "a file name", place);
-  for (std::string* path : scene.source.files()) *path = (folder / *path).lexically_normal().string();
+  for (std::string* path : scene.source.file_slots()) *path = (folder / *path).lexically_normal().string();
   scene.fingerprints = strings_at(json, "fingerprints", "a string", place);
   // A list that no longer matches was left behind when the inputs were edited by hand.
   if (scene.fingerprints.size() != scene.source.files().size()) scene.fingerprints.clear();

@@ -47,11 +47,11 @@ void Workbench::open(const std::vector<std::string>& inputs, const Source& optio
   });
 }
 
-std::string Workbench::doubted_file() { return *doubted_scene_.source.files().at(doubted_file_); }
+std::string Workbench::doubted_file() const { return doubted_scene_.source.files().at(doubted_file_); }
 
 void Workbench::locate(const std::string& file) {
   Scene next = doubted_scene_;
-  *next.source.files().at(doubted_file_) = file;
+  *next.source.file_slots().at(doubted_file_) = file;
   start_failed_ = false;
   opening_.start([=](Progress& progress) mutable {
     const std::optional<Doubt> doubt =
@@ -84,7 +84,7 @@ void Workbench::take_in(Opened opened) {
     next.source.inputs = document.clouds;
     validate(next);
     // Opening a file again reads it again: it may have changed.
-    reload_then_show(next);
+    switch_when_ready(next, Arrival::kReread);
   }
   if (!document.doubt || !document.doubt->is_missing) remember_on_arrival(opened.names);
 }
@@ -101,7 +101,7 @@ void Workbench::show_stored(const Scene& stored, const std::optional<Doubt>& dou
   mark_stored(stored);
   const bool is_stale = stored.is_cloud() && !stored.fingerprints.empty() && loaded_.whole != nullptr &&
                         stored.fingerprints != loaded_.whole->fingerprints;
-  is_stale ? reload_then_show(stored) : show(stored);
+  switch_when_ready(stored, is_stale ? Arrival::kReread : Arrival::kNew);
 }
 
 void Workbench::open_demo(Demo demo) { show(scene_for({.demo = demo})); }
@@ -115,41 +115,29 @@ void Workbench::switch_to(SceneKind kind) {
   frozen = false;
 }
 
-void Workbench::show(const Scene& next) {
-  retracing_ = false;
-  switch_when_ready(next);
-}
-
-void Workbench::retrace(const Scene& entry) {
-  retracing_ = true;
-  switch_when_ready(entry);
-}
-
-void Workbench::switch_when_ready(const Scene& next) {
+void Workbench::switch_when_ready(const Scene& next, Arrival arrival) {
   if (!notices.attempt([&] { validate(next); })) return;
   opening_.drop();
   end_loading();
-  if (!next.is_cloud() || loaded_.serves(next)) return arrive(next);
-  start_loading(next, loaded_);
-  arriving_ = next;
-}
-
-void Workbench::reload_then_show(const Scene& next) {
-  retracing_ = false;
-  end_loading();
-  start_loading(next, {});
+  arrival_ = arrival;
+  const Loaded reusable = arrival == Arrival::kReread ? Loaded() : loaded_;
+  if (!next.is_cloud() || reusable.serves(next)) return arrive(next);
+  start_loading(next, reusable);
   arriving_ = next;
 }
 
 void Workbench::arrive(const Scene& next) {
-  if (!retracing_ && has_unsaved_marks(scene)) {
+  const bool retraces = arrival_ == Arrival::kRetraced;
+  if (!retraces && has_unsaved_marks(scene)) {
     history_.commit(scene);  // they may have been made during the load
     std::erase_if(replaced_, [&](const Scene& earlier) { return marks_of(earlier) == marks_of(scene); });
     replaced_.push_back(scene);
     if (loaded_.whole != nullptr) replaced_.back().fingerprints = loaded_.whole->fingerprints;
   }
+  // A freeze by hand is no step of the history, so undo leaves it alone.
+  const bool stays_frozen = retraces && frozen && !scene.lab.run.given;
   scene = next;
-  frozen = scene.is_cloud() && scene.lab.run.given;
+  frozen = scene.is_cloud() && (stays_frozen || scene.lab.run.given);
 }
 
 void Workbench::vet() {
@@ -272,12 +260,12 @@ void Workbench::forget_size() {
 
 void Workbench::undo() {
   if (!arriving_) history_.commit(scene);
-  if (can_undo()) retrace(history_.undo());
+  if (can_undo()) switch_when_ready(history_.undo(), Arrival::kRetraced);
 }
 
 void Workbench::redo() {
   if (!arriving_) history_.commit(scene);
-  if (can_redo()) retrace(history_.redo());
+  if (can_redo()) switch_when_ready(history_.redo(), Arrival::kRetraced);
 }
 
 void Workbench::start_lesson(Lesson lesson, size_t step) {

@@ -39,13 +39,13 @@ class Workbench {
   /// Clouds, a scene, a picture with a scene, or a lesson. `options` holds the columns or the RGB-D pair.
   void open(const std::vector<std::string>& inputs, const Source& options = {});
   /// The name of the file that the last notice offered to locate.
-  std::string doubted_file();
+  std::string doubted_file() const;
   /// Opens that scene again with `file` in its place. Its other files are looked for beside that one.
   void locate(const std::string& file);
   void open_demo(Demo demo);
   void switch_to(SceneKind kind);
   /// Switches to `next` as soon as its cloud is ready.
-  void show(const Scene& next);
+  void show(const Scene& next) { switch_when_ready(next, Arrival::kNew); }
 
   /// Takes in a finished load, and starts one if the scene needs it.
   void update();
@@ -87,6 +87,14 @@ class Workbench {
   size_t step() const { return step_; }
 
  private:
+  enum class Arrival : uint8_t {
+    kNew,
+    /// New, and its files are read again even if they are loaded.
+    kReread,
+    /// From undo or redo.
+    kRetraced
+  };
+
   struct Opened {
     Document document;
     Source options;
@@ -105,10 +113,8 @@ class Workbench {
   void finish_opening();
   void take_in(Opened opened);
   void show_stored(const Scene& stored, const std::optional<Doubt>& doubt);
-  void retrace(const Scene& entry);
-  void switch_when_ready(const Scene& next);
+  void switch_when_ready(const Scene& next, Arrival arrival);
   void arrive(const Scene& next);
-  void reload_then_show(const Scene& next);
   Scene scene_for(const Source& source) const;
   void start_loading(const Scene& wanted, const Loaded& previous);
   /// Cancels the job if it still runs, and forgets what waited for it.
@@ -135,8 +141,7 @@ class Workbench {
   History history_;
   std::optional<Lesson> lesson_;
   size_t step_ = 0;
-  /// The scene that is arriving comes from undo or redo.
-  bool retracing_ = false;
+  Arrival arrival_ = Arrival::kNew;
   bool starting_ = false, start_failed_ = false;
 };
 

@@ -45,7 +45,13 @@ struct Source {
   Demo demo = Demo::kKnot;
   Auto<1> points;
   /// The inputs, and then any depth image.
-  std::vector<std::string*> files() {
+  std::vector<std::string> files() const {
+    std::vector<std::string> all = inputs;
+    if (!depth.empty()) all.push_back(depth);
+    return all;
+  }
+  /// The same, to be renamed.
+  std::vector<std::string*> file_slots() {
     std::vector<std::string*> all;
     all.reserve(inputs.size() + 1);
     for (std::string& input : inputs) all.push_back(&input);

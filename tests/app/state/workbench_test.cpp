@@ -54,6 +54,33 @@ TEST_F(Bench, ALoadGivenUpAfterAFailedFrameIsNotRemembered) {
   EXPECT_EQ(bench_.preferences.recent, std::vector{std::filesystem::absolute("three.ply").string()});
 }
 
+TEST_F(Bench, UndoLeavesAFreezeAloneButAnotherSceneEndsIt) {
+  open("three.ply");
+  bench_.frozen = true;
+  bench_.scene.lab.view = LabView::kFaults;
+  settle();
+  bench_.undo();
+  EXPECT_EQ(bench_.scene.lab.view, LabView::kImage);
+  EXPECT_TRUE(bench_.frozen);
+  bench_.redo();
+  EXPECT_TRUE(bench_.frozen);
+  open("three.ply");
+  EXPECT_FALSE(bench_.frozen);
+}
+
+TEST_F(Bench, UndoAndRedoTakeAStoredRunWithItsFreeze) {
+  open("three.ply");
+  Scene stored = bench_.scene;
+  stored.lab.run = Auto<1>::of({12});
+  bench_.show(stored);
+  settle();
+  EXPECT_TRUE(bench_.frozen);
+  bench_.undo();
+  EXPECT_FALSE(bench_.frozen);
+  bench_.redo();
+  EXPECT_TRUE(bench_.frozen);
+}
+
 TEST_F(Bench, UndoAndRedoBringBackSettingsAndColours) {
   open("three.ply");
   bench_.scene.colouring.by = "height";
