@@ -52,9 +52,10 @@ fs::path ExportRequest::frame_name(const fs::path& file, int index) const {
          fmt::format("{}-{:04}{}", file.stem().string(), index, file.extension().string());
 }
 
-std::vector<fs::path> ExportRequest::outputs() const {
+std::vector<fs::path> ExportRequest::outputs(const Progress& progress) const {
   std::vector<fs::path> all;
   for (int index = 0; index < std::max(frames, 1); ++index) {
+    progress.check();
     for (const fs::path* file : {&picture, &depth}) {
       if (!file->empty()) all.push_back(frame_name(*file, index));
     }
@@ -76,7 +77,7 @@ void check_picture_size(const Scene& scene, Size size) {
   }
 }
 
-void check_request(const ExportRequest& request, const Scene& scene, Size size) {
+void check_request(const ExportRequest& request, const Scene& scene, Size size, const Progress& progress) {
   if (!request.picture.empty()) {
     const std::string ending = lower_extension(request.picture);
     if (ending != ".png" && !(ending == ".pbm" && scene.kind == SceneKind::kLine)) {
@@ -94,9 +95,8 @@ void check_request(const ExportRequest& request, const Scene& scene, Size size) 
   if (!request.table.empty() && !scene.is_cloud()) throw UsageError("--table-out needs a cloud");
 
   std::vector<fs::path> inputs = request.other_inputs;
-  inputs.insert(inputs.end(), scene.source.inputs.begin(), scene.source.inputs.end());
-  inputs.emplace_back(scene.source.depth);
-  check_outputs(request.outputs(), inputs);
+  for (const std::string& file : scene.source.files()) inputs.emplace_back(file);
+  check_outputs(request.outputs(progress), inputs, progress);
   refuse_foreign_name(request.scene, "scene", kSceneFormat);
   refuse_foreign_name(request.table, "table", "depth_test,");
 }

@@ -23,11 +23,12 @@ struct ExportRequest {
 
   /// With frames, "name.png" becomes "name-0007.png".
   std::filesystem::path frame_name(const std::filesystem::path& file, int index) const;
-  std::vector<std::filesystem::path> outputs() const;
+  std::vector<std::filesystem::path> outputs(const Progress& progress = Progress()) const;
 };
 
 /// Throws for a request that cannot work or would destroy something, before any time is spent on it.
-void check_request(const ExportRequest& request, const Scene& scene, Size size);
+void check_request(const ExportRequest& request, const Scene& scene, Size size,
+                   const Progress& progress = Progress());
 
 /// Throws UsageError if an image on the way to the picture would pass the limits.
 void check_picture_size(const Scene& scene, Size size);

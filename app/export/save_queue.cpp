@@ -54,7 +54,7 @@ void SaveQueue::render(const ExportDevice& device, const Scene& scene, const Mod
                        const ExportRequest& request) {
   jobs_.emplace_back([=, this](Progress& progress) {
     const Size size = scene.size_or({});
-    if (request.if_taken != IfTaken::kNextNumber) check_request(request, scene, size);
+    if (request.if_taken != IfTaken::kNextNumber) check_request(request, scene, size, progress);
     Engine engine(device.backend);
     engine.renderer().rasteriser().offer(device.cloud);
     const Exported done = export_scene(engine, scene, model, size, request, ui_thread(), progress);

@@ -125,7 +125,8 @@ void write_named(const Destination& to, const std::function<void(std::ostream&)>
 
 }  // namespace
 
-void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs,
+                   const Progress& progress) {
   std::set<Identity> read;
   for (const fs::path& input : inputs) {
     if (struct stat status{}; stat(input.c_str(), &status) == 0)
@@ -134,6 +135,7 @@ void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::p
   std::map<Identity, const fs::path*> written;
   std::set<fs::path> tried_folders;
   for (const fs::path& output : outputs) {
+    progress.check();
     try {
       if (const auto status = status_of(output);
           status && read.contains({status->st_dev, status->st_ino, ""}))

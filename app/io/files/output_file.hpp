@@ -32,7 +32,7 @@ struct Destination {
 /// Call it before any work. Throws UsageError if an output is an input or another output, under any name,
 /// and Error if one cannot be written.
 void check_outputs(const std::vector<std::filesystem::path>& outputs,
-                   const std::vector<std::filesystem::path>& inputs);
+                   const std::vector<std::filesystem::path>& inputs, const Progress& progress = Progress());
 
 /// The file takes its name in one step, once it is whole. A failure, a cancellation or a signal leaves any
 /// earlier file as it was, and nothing else. Returns the name.

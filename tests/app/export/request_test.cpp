@@ -1,3 +1,5 @@
+#include "app/export/request.hpp"
+
 #include "app/io/images/png.hpp"
 #include "tests/app/support.hpp"
 
@@ -36,6 +38,14 @@ TEST_F(Request, OutputsAreCheckedAgainstEachOtherBeforeLoading) {
   write("a.png", "earlier");
   fs::permissions("a.png", fs::perms::owner_read);
   expect_refusal("render bad.ply -o a.png", 1, "read-only");
+}
+
+TEST_F(Request, TheCheckOfALongSequenceCanBeCancelled) {
+  Progress progress;
+  progress.cancel();
+  const ExportRequest sequence{.picture = "a.png", .frames = 1000000};
+  EXPECT_THROW(check_request(sequence, Scene(), {8, 8}, progress), Cancelled);
+  EXPECT_THROW(check_outputs({"a.png"}, {}, progress), Cancelled);
 }
 
 TEST_F(Request, ASceneOrATableDoesNotReplaceAScanThatWasNoInput) {
