@@ -4,7 +4,7 @@
 #include <atomic>
 #include <numbers>
 
-#include "render/core/parallel.hpp"
+#include "cuda/base/parallel.hpp"
 
 namespace pixelrace {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "render/core/parallel.hpp"
+#include "cuda/base/parallel.hpp"
 
 namespace pixelrace {
 

@@ -2,9 +2,9 @@
 
 #include <mutex>
 
+#include "cuda/base/parallel.hpp"
+#include "cuda/base/vector_dispatch.hpp"
 #include "cuda/kernels/clusters/cull.hpp"
-#include "render/core/parallel.hpp"
-#include "render/core/vector_dispatch.hpp"
 
 namespace pixelrace {
 

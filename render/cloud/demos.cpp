@@ -3,10 +3,10 @@
 #include <glm/glm.hpp>
 #include <numbers>
 
+#include "cuda/base/parallel.hpp"
+#include "cuda/base/random.hpp"
 #include "render/cloud/model.hpp"
 #include "render/core/colour_maps.hpp"
-#include "render/core/parallel.hpp"
-#include "render/core/random.hpp"
 
 namespace pixelrace {
 namespace {

@@ -3,8 +3,8 @@
 #include <glm/common.hpp>
 #include <mutex>
 
+#include "cuda/base/parallel.hpp"
 #include "render/cloud/spatial_order.hpp"
-#include "render/core/parallel.hpp"
 
 namespace pixelrace {
 namespace {

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <limits>
 
-#include "render/core/parallel.hpp"
-#include "render/core/vector_dispatch.hpp"
+#include "cuda/base/parallel.hpp"
+#include "cuda/base/vector_dispatch.hpp"
 
 namespace pixelrace {
 namespace {

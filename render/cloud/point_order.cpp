@@ -2,8 +2,8 @@
 
 #include <tbb/parallel_sort.h>
 
-#include "render/core/parallel.hpp"
-#include "render/core/random.hpp"
+#include "cuda/base/parallel.hpp"
+#include "cuda/base/random.hpp"
 
 namespace pixelrace {
 

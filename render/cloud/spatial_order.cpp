@@ -13,9 +13,9 @@
 
 #include <utility>
 #include "cuda/base/error.hpp"
+#include "cuda/base/parallel.hpp"
+#include "cuda/base/random.hpp"
 #include "cuda/kernels/clusters/layout.hpp"
-#include "render/core/parallel.hpp"
-#include "render/core/random.hpp"
 
 namespace pixelrace {
 namespace {

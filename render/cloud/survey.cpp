@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <glm/glm.hpp>
 
+#include "cuda/base/random.hpp"
 #include "cuda/kernels/clusters/layout.hpp"
-#include "render/core/random.hpp"
 #include "render/core/statistics.hpp"
 
 namespace pixelrace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "render/core/parallel.hpp"
-#include "render/core/vector_dispatch.hpp"
+#include "cuda/base/parallel.hpp"
+#include "cuda/base/vector_dispatch.hpp"
 
 namespace pixelrace {
 namespace {

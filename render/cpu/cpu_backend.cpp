@@ -6,9 +6,9 @@
 #include <chrono>
 
 #include <utility>
+#include "cuda/base/parallel.hpp"
+#include "cuda/base/vector_dispatch.hpp"
 #include "render/core/big_array.hpp"
-#include "render/core/parallel.hpp"
-#include "render/core/vector_dispatch.hpp"
 #include "render/cpu/cluster_bands.hpp"
 #include "render/cpu/warp_simulation.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "render/core/random.hpp"
-#include "render/core/vector_dispatch.hpp"
+#include "cuda/base/random.hpp"
+#include "cuda/base/vector_dispatch.hpp"
 
 namespace pixelrace {
 namespace {

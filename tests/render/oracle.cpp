@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "render/core/random.hpp"
+#include "cuda/base/random.hpp"
 
 namespace pixelrace {
 namespace {

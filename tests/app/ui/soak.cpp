@@ -7,8 +7,8 @@
 
 #include "app/ui/shell/viewer.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/base/random.hpp"
 #include "cuda/device/gpu.hpp"
-#include "render/core/random.hpp"
 
 namespace pixelrace {
 namespace {

@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "cuda/base/error.hpp"
+#include "cuda/base/random.hpp"
 #include "render/camera/navigation.hpp"
 #include "render/camera/picking.hpp"
 #include "render/cloud/demos.hpp"
-#include "render/core/random.hpp"
 #include "tests/render/oracle.hpp"
 
 namespace pixelrace {

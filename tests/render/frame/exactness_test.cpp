@@ -2,9 +2,9 @@
 // end.
 #include <set>
 
+#include "cuda/base/random.hpp"
+#include "cuda/base/vector_dispatch.hpp"
 #include "cuda/device/gpu.hpp"
-#include "render/core/random.hpp"
-#include "render/core/vector_dispatch.hpp"
 #include "tests/render/oracle.hpp"
 
 namespace pixelrace {

@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "cuda/base/error.hpp"
+#include "cuda/base/random.hpp"
 #include "cuda/device/gpu.hpp"
-#include "render/core/random.hpp"
 #include "tests/render/support.hpp"
 
 namespace pixelrace {

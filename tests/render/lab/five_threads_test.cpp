@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cuda/base/error.hpp"
-#include "render/core/random.hpp"
+#include "cuda/base/random.hpp"
 #include "tests/render/support.hpp"
 
 namespace pixelrace {
