@@ -23,6 +23,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/ccache.cmake)
 include(cmake/sources.cmake)
 include(third_party/cuda.cmake)
+include(third_party/nvrtc.cmake)
 include(third_party/dependencies.cmake)
 
 # Contraction is off everywhere: both back ends must round alike, so each fma is spelled out.

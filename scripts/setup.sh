@@ -43,6 +43,18 @@ install_laz() {
   say "building without LAZ: for that, put micromamba, mamba or conda on the PATH and run this again"
 }
 
+# From NVIDIA's own package, unless a toolkit has it. Without it only new kernel text fails to compile.
+install_nvrtc() {
+  local prefix=$root/.deps/nvrtc nvcc
+  nvcc=$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)
+  if compgen -G "$(dirname "$(realpath -m "$nvcc")")/../lib64/libnvrtc.so.1[23]" >/dev/null ||
+    PATH=$PATH:/sbin ldconfig -p | grep 'libnvrtc\.so\.1[23] ' >/dev/null || [ -e "$prefix/nvidia" ]; then return; fi
+  python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip
+  say "installing NVRTC, which compiles your kernels, into $prefix"
+  python3 -m pip install -q --no-deps --only-binary :all: --target "$prefix" nvidia-cuda-nvrtc==13.0.88 >&2 ||
+    say "building without NVRTC, so only the built-in kernels will run; this script will try again next time"
+}
+
 # build PRESET TARGET
 build() (
   cd "$root"

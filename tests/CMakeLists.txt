@@ -1,6 +1,11 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Tests compile kernels in a second copy of their own program, so they need a main that can be one.
+add_library(test_main STATIC main.cpp)
+target_link_libraries(test_main PUBLIC pixelrace_cuda GTest::gtest)
+
+add_subdirectory(cuda/ptx)
 add_subdirectory(app/io)
 add_subdirectory(render)
 if(PIXELRACE_APP)

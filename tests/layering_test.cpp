@@ -47,7 +47,8 @@ bool breaks(const std::string& line, const Taboo& taboo) {
 /// Each folder may include itself and those in earlier braces. One that is not listed counts as its parent.
 // clang-format off
 const std::vector<Words> kLayers{
-    {"cuda/base"}, {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
+    {"cuda/base"}, {"cuda/helper"}, {"cuda/ptx/program"}, {"cuda/ptx/compiler", "cuda/ptx/machine"}, {"cuda/ptx/threads"},
+    {"cuda/ptx/check"}, {"cuda/ptx/tasks"}, {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
     {"render/core"}, {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},
     {"app/embedded", "app/io/files"}, {"app/io/records", "app/io/images"}, {"app/io/text"},
     {"app/io/*"},  // the formats, which may not include one another
@@ -117,7 +118,9 @@ class Layering : public testing::Test {
 };
 
 TEST_F(Layering, KernelsSeeNothingAboveThem) {
-  expect_clear_of({"cuda"}, {{{"render/", "app/", "tests/"}}, kFiles, kWindow});
+  expect_clear_of({"cuda"}, {{{"render/", "app/", "tests/"}}, kWindow});
+  // The helper alone needs the system's calls, for its process and its socket.
+  expect_clear_of({"cuda/base", "cuda/ptx", "cuda/kernels", "cuda/tuned", "cuda/device"}, {kFiles});
 }
 
 TEST_F(Layering, TheRendererSeesNoFilesWindowsOrToolkit) {
@@ -152,8 +155,9 @@ TEST_F(Layering, AFolderCanBeTakenInAtAGlance) {
 TEST_F(Layering, TheTestsMirrorTheSource) {
   for (const fs::path& file : sources_in({"tests"})) {
     const fs::path folder = file.parent_path().lexically_relative("tests");
-    // These two are projects of their own.
-    const bool stands_apart = folder.filename() == "fuzz" || folder.filename() == "own_kernel";
+    // Two are projects of their own, and the corpus is data.
+    const bool stands_apart =
+        folder.filename() == "fuzz" || folder.filename() == "own_kernel" || *folder.begin() == "corpus";
     EXPECT_TRUE(stands_apart || fs::is_directory(root_ / folder)) << file;
   }
 }

@@ -9,29 +9,35 @@ namespace pixelrace {
 inline std::atomic<bool> allow_vector_instructions{true};
 
 #ifdef __x86_64__
+#define PR_WITH_AVX2 [[gnu::target("avx2,fma,bmi,bmi2"), gnu::flatten]]
+inline bool has_avx2() {
+  return allow_vector_instructions.load(std::memory_order_relaxed) && __builtin_cpu_supports("avx2") &&
+         __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+}
+#else
+#define PR_WITH_AVX2
+inline bool has_avx2() { return false; }
+#endif
+
+// Before a loop in which no turn reads what another writes.
+#ifdef __clang__
+#define PR_LANES_ARE_INDEPENDENT
+#else
+#define PR_LANES_ARE_INDEPENDENT _Pragma("GCC ivdep")
+#endif
 
 template <class Work>
-[[gnu::target("avx2,fma,bmi,bmi2"), gnu::flatten]] void run_with_avx2(const Work& work) {
+PR_WITH_AVX2 void run_with_avx2(const Work& work) {
   work();
 }
 
 template <class Work>
 void vectorised(const Work& work) {
-  if (allow_vector_instructions.load(std::memory_order_relaxed) && __builtin_cpu_supports("avx2") &&
-      __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+  if (has_avx2()) {
     run_with_avx2(work);
   } else {
     work();
   }
 }
-
-#else
-
-template <class Work>
-void vectorised(const Work& work) {
-  work();
-}
-
-#endif
 
 }  // namespace pixelrace

@@ -1,6 +1,6 @@
 list_sources(sources)
 add_executable(render_tests ${sources} ../layering_test.cpp)
-target_link_libraries(render_tests PRIVATE pixelrace_render GTest::gtest_main)
+target_link_libraries(render_tests PRIVATE pixelrace_render test_main)
 set_source_files_properties(../layering_test.cpp PROPERTIES
   COMPILE_DEFINITIONS PIXELRACE_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/../..")
 if(PIXELRACE_HAS_CUDA)

@@ -2,7 +2,7 @@ set(fixtures ${PROJECT_SOURCE_DIR}/tests/app/fixtures)
 add_executable(soak soak.cpp)
 target_link_libraries(soak PRIVATE pixelrace_app)
 add_executable(window_tests viewer_test.cpp ../support.cpp)
-target_link_libraries(window_tests PRIVATE pixelrace_app GTest::gtest_main)
+target_link_libraries(window_tests PRIVATE pixelrace_app test_main)
 target_compile_definitions(window_tests PRIVATE PIXELRACE_PROGRAM="$<TARGET_FILE:pixelrace>" PIXELRACE_FIXTURES="${fixtures}")
 
 function(add_window_test name)

@@ -1,0 +1,16 @@
+#include "cuda/device/helper_jobs.hpp"
+
+#include <string_view>
+
+#include "cuda/ptx/compiler/nvrtc.hpp"
+
+namespace pixelrace {
+
+bool serve_as_helper(int argc, const char* const* argv) {
+  if (argc != 3 || argv[1] != std::string_view(Helper::kHelperFlag)) return false;
+  HelperLine line;
+  if (argv[2] == std::string_view(ptx::kCompilerJob)) ptx::serve_compiler(line);
+  return true;
+}
+
+}  // namespace pixelrace

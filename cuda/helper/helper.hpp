@@ -1,0 +1,65 @@
+// Work that may crash or never end runs in a second copy of this program, which can be killed.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cuda/base/progress.hpp"
+
+namespace pixelrace {
+
+/// Some strings of bytes.
+using Message = std::vector<std::string>;
+
+class Helper {
+ public:
+  /// Runs this program with kHelperFlag and `job`. Throws Error if it cannot.
+  explicit Helper(const char* job);
+  Helper(const Helper&) = delete;
+  Helper& operator=(const Helper&) = delete;
+  /// Kills it.
+  ~Helper();
+
+  enum class Silence : uint8_t { kDied, kOutOfTime };
+  struct Answer {
+    Message message;
+    /// If it is set, the helper is of no more use.
+    std::optional<Silence> silence;
+  };
+  Answer ask(const Message& question, std::chrono::milliseconds patience, const Progress& progress);
+
+  static constexpr const char* kHelperFlag = "--helper";
+
+ private:
+  int process_ = 0, socket_ = -1;
+};
+
+/// The helper's side. It has no files open but its line to the program, and ends when that closes.
+class HelperLine {
+ public:
+  HelperLine();
+  /// Nothing once the program has gone.
+  std::optional<Message> receive();
+  void send(const Message& answer);
+  /// What has been written to standard output since the last call.
+  std::string take_output(size_t most);
+};
+
+/// From here on this process can open no file, and take no more memory than that.
+void confine_helper(size_t bytes);
+
+template <class T>
+std::string bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+template <class T>
+T from_bytes(const std::string& bytes) {
+  T value{};
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
+  return value;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+namespace pixelrace::ptx {
+
+struct Header {
+  const char* name;
+  const char* text;
+};
+
+/// All that a kernel can include. The first comes before every kernel, and holds what the others would bring.
+std::span<const Header> headers();
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "cuda/base/basics.hpp"
+#include "cuda/base/error.hpp"
+
+namespace pixelrace::ptx {
+
+enum class Verdict : uint8_t { kRight, kWrong, kRace, kHang, kFault, kError };
+inline constexpr std::array kVerdictNames{"right", "wrong", "race", "hang", "fault", "error"};
+constexpr const char* name_of(Verdict verdict) { return kVerdictNames[static_cast<size_t>(verdict)]; }
+
+/// Words about one line of a kernel, or about all of it if the line is 0.
+struct Remark {
+  enum class Kind : uint8_t { kError, kWarning, kHint };
+  Kind kind;
+  int line;
+  std::string text;
+};
+
+/// A kernel does not compile, hangs or faults. Nothing else is harmed.
+struct KernelError : Error {
+  KernelError(Verdict kind, int line, const std::string& text)
+      : KernelError(kind, {{Remark::Kind::kError, line, text}}) {}
+  /// The first remark is the error.
+  KernelError(Verdict kind, std::vector<Remark> all)
+      : Error(summary(all)), verdict(kind), remarks(std::move(all)) {}
+
+  Verdict verdict;
+  std::vector<Remark> remarks;
+
+ private:
+  static std::string summary(const std::vector<Remark>& all) {
+    const Remark& first = all.at(0);
+    std::string text = (first.line > 0 ? "line " + std::to_string(first.line) + ": " : "") + first.text;
+    if (all.size() > 1 && all[1].kind == Remark::Kind::kHint) text += ". " + all[1].text;
+    return text;
+  }
+};
+
+[[noreturn]] inline void refuse(int line, const std::string& why) {
+  throw KernelError(Verdict::kError, line, why);
+}
+
+}  // namespace pixelrace::ptx

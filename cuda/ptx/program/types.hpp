@@ -1,0 +1,85 @@
+// PTX's scalar types, and how their values sit in a register.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "cuda/base/basics.hpp"
+
+namespace pixelrace::ptx {
+
+/// Only as many low bits count as the reader's type has. Of a predicate, that is one.
+using Word = uint64_t;
+
+constexpr int kLanes = 32;
+/// A bit for each lane of a warp.
+using Lanes = uint32_t;
+
+template <class Visit>
+void for_each_lane(Lanes lanes, const Visit& visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
+}
+
+struct Type {
+  enum class Kind : uint8_t { kBits, kUnsigned, kSigned, kFloat, kPredicate };
+  Kind kind = Kind::kBits;
+  uint8_t bytes = 8;
+
+  bool is_float() const { return kind == Kind::kFloat; }
+  bool is_signed() const { return kind == Kind::kSigned; }
+  int bits() const { return 8 * bytes; }
+  bool operator==(const Type&) const = default;
+};
+
+constexpr Type kU8{Type::Kind::kUnsigned, 1}, kU32{Type::Kind::kUnsigned, 4}, kU64{Type::Kind::kUnsigned, 8},
+    kS32{Type::Kind::kSigned, 4}, kS64{Type::Kind::kSigned, 8}, kF32{Type::Kind::kFloat, 4},
+    kF64{Type::Kind::kFloat, 8}, kPredicate{Type::Kind::kPredicate, 4};
+
+/// Such as "s32". Nothing for other words, and for types that the machine lacks.
+inline std::optional<Type> type_named(std::string_view name) {
+  if (name == "pred") return kPredicate;
+  const size_t kind = name.empty() ? name.npos : std::string_view("busf").find(name[0]);
+  if (kind == name.npos) return std::nullopt;
+  const std::string_view bits = name.substr(1);
+  const uint8_t bytes = bits == "8" ? 1 : bits == "16" ? 2 : bits == "32" ? 4 : bits == "64" ? 8 : 0;
+  const Type type{static_cast<Type::Kind>(kind), bytes};
+  return bytes >= (type.is_float() ? 4 : 1) ? std::optional(type) : std::nullopt;
+}
+
+template <class T>
+T as(Word word) {
+  if constexpr (std::is_same_v<T, float>) {
+    return std::bit_cast<float>(static_cast<uint32_t>(word));
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::bit_cast<double>(word);
+  } else {
+    return static_cast<T>(word);
+  }
+}
+
+/// Signed values are extended.
+template <class T>
+Word word_of(T value) {
+  if constexpr (std::is_same_v<T, float>) {
+    return std::bit_cast<uint32_t>(value);
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::bit_cast<Word>(value);
+  } else {
+    return static_cast<Word>(value);  // NOLINT(bugprone-signed-char-misuse)
+  }
+}
+
+/// The value of `type` in `word`, extended to all 64 bits.
+inline Word extended(Word word, Type type) {
+  const int spare = 64 - type.bits();
+  return type.is_signed() ? static_cast<Word>(static_cast<int64_t>(word << spare) >> spare)
+                          : word << spare >> spare;
+}
+
+constexpr size_t rounded_up(size_t size, size_t multiple) { return blocks_for(size, multiple) * multiple; }
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,154 @@
+#include "cuda/ptx/tasks/free_launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+#include "cuda/ptx/program/limits.hpp"
+#include "cuda/ptx/tasks/signature.hpp"
+
+namespace pixelrace::ptx {
+namespace {
+
+template <class Number>
+std::optional<Number> whole_of(std::string_view text, auto... how) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, how...);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<Word> value_of(std::string_view text, Type type) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  if (type.is_float()) {
+    if (text.ends_with('f') && !text.ends_with("inf")) text.remove_suffix(1);
+    const std::optional<double> number = whole_of<double>(text);
+    if (!number) return std::nullopt;
+    return type == kF32 ? word_of(static_cast<float>(*number)) : word_of(*number);
+  }
+  // PTX does not say whether an integer parameter has a sign.
+  if (const auto negative = whole_of<int64_t>(text); negative && *negative < 0) {
+    const Word word = word_of(*negative);
+    return extended(word, {Type::Kind::kSigned, type.bytes}) == word ? std::optional(word) : std::nullopt;
+  }
+  const std::optional<Word> word =
+      text.starts_with("0x") ? whole_of<Word>(text.substr(2), 16) : whole_of<Word>(text);
+  return word && extended(*word, {Type::Kind::kUnsigned, type.bytes}) == *word ? word : std::nullopt;
+}
+
+const Program& entry_of(const Module& module, const std::string& name) {
+  if (name.empty() && module.programs.size() == 1) return module.programs[0];
+  if (const Program* program = module.find(name)) return *program;
+  if (module.programs.empty()) refuse(0, "there is no __global__ function to launch");
+  std::vector<std::string> names;
+  for (const Program& program : module.programs) names.push_back(program.name);
+  refuse(0, fmt::format("{}; --entry can name {}",
+                        name.empty() ? "there are several kernels" : "no kernel is called " + name,
+                        fmt::join(names, " or ")));
+}
+
+Word argument_for(const Parameter& parameter, const Declared& declared, const Argument& given,
+                  Problem& problem) {
+  if (parameter.is_struct)
+    refuse(0, fmt::format("{} is a struct, and only numbers and buffers can be passed", declared.name));
+  if (const Array* buffer = std::get_if<Array>(&given)) {
+    if (parameter.type.is_float() || parameter.bytes != sizeof(Word))
+      refuse(0, fmt::format("{} is a number, but is given a buffer", declared.name));
+    return problem.add(
+        {declared.name, buffer->bytes, declared.element.is_known() ? declared.element : buffer->element});
+  }
+  const auto& text = std::get<std::string>(given);
+  const std::optional<Word> value = value_of(text, parameter.type);
+  if (declared.is_pointer && value != 0)
+    refuse(0, fmt::format("{} is a pointer, so it needs zeros:BYTES or a .npy file, and not {}",
+                          declared.name, text));
+  if (!value) {
+    refuse(0, fmt::format("{} needs {} of {} bits, and {} is none", declared.name,
+                          parameter.type.is_float() ? "a number" : "a whole number", parameter.type.bits(),
+                          text));
+  }
+  return *value;
+}
+
+}  // namespace
+
+Dimensions parse_dimensions(std::string_view text) {
+  Dimensions dimensions;
+  std::string_view rest = text;
+  for (uint32_t& side : dimensions.sides) {
+    const size_t end = rest.find_first_of("xX");
+    side = whole_of<uint32_t>(rest.substr(0, end)).value_or(0);
+    if (side == 0) break;
+    if (end == rest.npos) return dimensions;
+    rest.remove_prefix(end + 1);
+  }
+  throw UsageError(fmt::format("expected N, NxM or NxMxK, each from 1, found \"{}\"", text));
+}
+
+std::vector<std::string> split_arguments(std::string_view list) {
+  std::vector<std::string> items;
+  if (list.find_first_not_of(' ') == list.npos) return items;
+  for (size_t start = 0, end = 0; end != list.npos; start = end + 1) {
+    end = list.find(',', start);
+    std::string_view item = list.substr(start, end - start);
+    item.remove_prefix(std::min(item.find_first_not_of(' '), item.size()));
+    items.emplace_back(item.substr(0, item.find_last_not_of(' ') + 1));
+  }
+  return items;
+}
+
+std::vector<Argument> parse_arguments(std::string_view list,
+                                      const std::function<Array(const std::string&)>& read) {
+  constexpr std::string_view kZeros = "zeros:";
+  std::vector<Argument> arguments;
+  size_t room = kMaxCheckedBytes;
+  const auto take = [&](size_t bytes) {
+    if (bytes > room)
+      throw UsageError(
+          fmt::format("the buffers are past the limit of {} MiB in all", kMaxCheckedBytes >> 20));
+    room -= bytes;
+  };
+  for (const std::string& item : split_arguments(list)) {
+    if (const auto bytes =
+            item.starts_with(kZeros) ? whole_of<size_t>(item.substr(kZeros.size())) : std::nullopt) {
+      take(*bytes);
+      arguments.emplace_back(Array{.bytes = std::vector<uint8_t>(*bytes)});
+    } else if (item.ends_with(".npy")) {
+      take(std::get<Array>(arguments.emplace_back(read(item))).bytes.size());
+    } else if (value_of(item, kF64) || value_of(item, kU64)) {
+      arguments.emplace_back(item);
+    } else {
+      throw UsageError(fmt::format("expected a number, zeros:BYTES or a .npy file, found \"{}\"", item));
+    }
+  }
+  return arguments;
+}
+
+Problem problem_of(const ModulePtr& module, std::string_view source, const FreeLaunch& wanted) {
+  const Program& program = entry_of(*module, wanted.entry);
+  const size_t count = program.parameters.size();
+  if (wanted.arguments.size() != count)
+    refuse(0, fmt::format("{} has {} parameter{}, but the arguments are for {}", program.name, count,
+                          count == 1 ? "" : "s", wanted.arguments.size()));
+  double threads = 1;
+  for (int axis = 0; axis < 3; ++axis)
+    threads *= static_cast<double>(wanted.grid.sides.at(axis)) * wanted.block.sides.at(axis);
+  if (threads > kMaxCheckedThreads)
+    refuse(0, fmt::format("a launch of {} threads is past the limit of {}", threads, kMaxCheckedThreads));
+
+  Problem problem{.module = module};
+  Launch launch{&program, wanted.grid, wanted.block, wanted.dynamic_shared_bytes,
+                std::vector<uint8_t>(program.parameter_bytes)};
+  launch.check();
+  const std::vector<Declared> declared = parameters_in(source, program.name, count);
+  for (size_t i = 0; i < count; ++i) {
+    const Parameter& parameter = program.parameters[i];
+    const Word value = argument_for(parameter, declared[i], wanted.arguments[i], problem);
+    std::memcpy(&launch.arguments[parameter.offset], &value, parameter.bytes);
+  }
+  problem.launches.push_back(std::move(launch));
+  return problem;
+}
+
+}  // namespace pixelrace::ptx

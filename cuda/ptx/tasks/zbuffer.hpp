@@ -1,0 +1,62 @@
+// The `zbuffer` task: what it declares, how its kernels are launched, and what counts as right.
+#pragma once
+
+#include "cuda/ptx/threads/problem.hpp"
+
+namespace pixelrace::ptx::zbuffer {
+
+constexpr const char* kName = "zbuffer";
+/// What a kernel of the task may use without declaring it.
+extern const char* const kDeclarations;
+
+/// The kernel's `Frame`, with addresses for its pointers.
+struct Frame {
+  int32_t n, padding;
+  Word pixel, z, colour;
+  int32_t pixels, more_padding;
+  Word depth, image, cell, lock;
+};
+
+using Colour = std::array<uint8_t, 3>;
+
+/// A Frame's buffers, in its order.
+struct Buffer {
+  const char* name;
+  Word Frame::*address;
+  Element element;
+  bool is_input;
+  /// What each element of a result starts as.
+  Word start;
+
+  size_t bytes(const Frame& frame) const { return element.bytes() * (is_input ? frame.n : frame.pixels); }
+};
+inline constexpr std::array<Buffer, 7> kBuffers{{{"pixel", &Frame::pixel, {kS32}, true, 0},
+                                                 {"z", &Frame::z, {kF32}, true, 0},
+                                                 {"colour", &Frame::colour, {kU8, 3}, true, 0},
+                                                 {"depth", &Frame::depth, {kF32}, false, 0x7F800000},
+                                                 {"image", &Frame::image, {kU8, 3}, false, 0},
+                                                 {"cell", &Frame::cell, {kU64}, false, ~Word{0}},
+                                                 {"lock", &Frame::lock, {kS32}, false, 0}}};
+
+/// Throws KernelError unless the module defines `draw`, and each of its entry points takes one Frame.
+void check_entry_points(const Module& module);
+/// `draw`, and those of `draw2` and `finish` that the module defines.
+std::vector<Launch> launches_of(const Module& module, const Frame& frame, uint32_t block_threads);
+
+struct Fragment {
+  int32_t pixel;
+  float z;
+  Colour colour;
+  bool operator==(const Fragment&) const = default;
+};
+
+struct Input {
+  std::vector<Fragment> fragments;
+  int32_t pixels = 1;
+  uint32_t block_threads = 32;
+  bool operator==(const Input&) const = default;
+};
+
+Problem problem_of(const ModulePtr& module, const Input& input);
+
+}  // namespace pixelrace::ptx::zbuffer

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cuda/ptx/check/report.hpp"
+#include "cuda/ptx/tasks/zbuffer.hpp"
+
+namespace pixelrace::ptx::zbuffer {
+
+struct Checked {
+  Report report;
+  /// On which it went wrong.
+  std::optional<Input> input;
+};
+
+/// Tries inputs from the smallest up, and stops at the first that some schedule breaks.
+Checked check(const ModulePtr& module, Progress& progress);
+
+}  // namespace pixelrace::ptx::zbuffer

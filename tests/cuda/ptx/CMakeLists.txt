@@ -1,0 +1,6 @@
+list_sources(sources EXCEPT "^fuzz/")
+add_executable(ptx_tests ${sources})
+target_link_libraries(ptx_tests PRIVATE test_main)
+target_compile_definitions(ptx_tests PRIVATE PIXELRACE_CORPUS="${PROJECT_SOURCE_DIR}/tests/corpus")
+target_compile_options(ptx_tests PRIVATE $<$<CONFIG:Release>:-O0>)
+gtest_discover_tests(ptx_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ptx)

@@ -1,0 +1,39 @@
+#include "tests/cuda/ptx/support.hpp"
+
+namespace pixelrace::ptx {
+namespace {
+
+using Corpus = OnTheCorpus;
+ON_THE_CORPUS(Corpus);
+
+TEST_P(Corpus, GetsItsVerdictAndAWitnessThatReplays) {
+  Report report;
+  std::optional<Problem> broken;
+  try {
+    const ModulePtr module = module_of(sample().text);
+    if (sample().has_task()) {
+      const zbuffer::Checked checked = zbuffer::check(module, progress_);
+      report = checked.report;
+      if (checked.input) broken = zbuffer::problem_of(module, *checked.input);
+    } else {
+      broken = problem_of(module, sample().text, sample().launch());
+      report = check(*broken, {}, progress_);
+    }
+  } catch (const KernelError& error) {
+    report = report_of(error);
+  }
+  if (std::getenv("SAY")) printf("SAY %s\n", report.message().c_str());
+  ASSERT_EQ(name_of(report.verdict), sample().verdict) << report.message();
+  if (report.verdict == Verdict::kRight || report.verdict == Verdict::kError) return;
+
+  ASSERT_TRUE(report.witness.has_value()) << report.message();
+  const Witness& witness = report.witness.value().witness;
+  Stepper stepper(broken.value(), witness.threads, progress_);
+  for (const Move& move : parse_moves(to_text(witness.moves))) stepper.apply(move);
+  if (report.verdict == Verdict::kHang) stepper.finish();
+  ASSERT_TRUE(stepper.failure().has_value()) << to_text(witness.moves);
+  EXPECT_EQ(stepper.failure().value().verdict, report.verdict);
+}
+
+}  // namespace
+}  // namespace pixelrace::ptx
