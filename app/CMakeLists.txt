@@ -1,5 +1,5 @@
 file(GLOB embedded_paths CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/cuda/kernels/depth/*.hpp ${PROJECT_SOURCE_DIR}/assets/lesson.json)
+  ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/lesson.json)
 set(embedded body-font=${PIXELRACE_BODY_FONT} strong-font=${PIXELRACE_STRONG_FONT} code-font=${PIXELRACE_CODE_FONT})
 foreach(path IN LISTS embedded_paths)
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${path})
@@ -7,11 +7,11 @@ foreach(path IN LISTS embedded_paths)
 endforeach()
 add_custom_command(OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded.cpp "-DFILES=${embedded}" -P ${CMAKE_CURRENT_SOURCE_DIR}/embedded/embed.cmake
-  DEPENDS embedded/embed.cmake ${embedded_paths} COMMENT "Embedding shaders, fonts, kernel sources and the lesson" VERBATIM)
+  DEPENDS embedded/embed.cmake ${embedded_paths} COMMENT "Embedding shaders, fonts and the lesson" VERBATIM)
 
 list_sources(sources EXCEPT "^io/|^library/|main\\.cpp$")
 add_library(pixelrace_app STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
-target_link_libraries(pixelrace_app PUBLIC pixelrace_io pixelrace_gl pixelrace_imgui PRIVATE CLI11::CLI11 PkgConfig::lettering)
+target_link_libraries(pixelrace_app PUBLIC pixelrace_io pixelrace_gl pixelrace_imgui PRIVATE CLI11::CLI11 yaml-cpp::yaml-cpp PkgConfig::lettering)
 target_compile_definitions(pixelrace_app PRIVATE PIXELRACE_VERSION="${PROJECT_VERSION}")
 # Nothing here is a hot loop, and the first build is what a new user waits for.
 target_compile_options(pixelrace_app PRIVATE $<$<CONFIG:Release>:-O1>)

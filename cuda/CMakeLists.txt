@@ -1,16 +1,7 @@
-file(GLOB depth_tests CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} kernels/depth/*.hpp)
-list(FILTER depth_tests EXCLUDE REGEX /list.hpp)
-list(TRANSFORM depth_tests REPLACE "(.+)" "#include \"\\1\"\n")
-string(JOIN "" includes ${depth_tests})
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/generated/depth_test_files.hpp CONTENT "${includes}")
+include(kernels/depth/embed.cmake)
 target_include_directories(pixelrace_options INTERFACE ${PROJECT_BINARY_DIR}/include)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ptx/tasks/zbuffer_frame.cuh)
-file(READ ptx/tasks/zbuffer_frame.cuh frame)
-string(REGEX MATCH "struct Frame.*" frame "${frame}")
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/generated/zbuffer_frame.inc CONTENT "R\"cuda(@frame@)cuda\"\n" @ONLY)
-
-list_sources(sources EXCEPT "^device/|^kernels/")
+list_sources(sources EXCEPT "^device/|\\.cu$")
 add_library(pixelrace_ptx STATIC ${sources})
 target_link_libraries(pixelrace_ptx PUBLIC pixelrace_core PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(ptx/compiler/nvrtc.cpp PROPERTIES

@@ -52,7 +52,7 @@ const std::vector<Words> kLayers{
     {"render/core"}, {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},
     {"app/embedded", "app/io/files"}, {"app/io/records", "app/io/images"}, {"app/io/text"},
     {"app/io/*"},  // the formats, which may not include one another
-    {"app/io"}, {"app/library"}, {"app/scene"}, {"app/state"},
+    {"app/io"}, {"app/library"}, {"app/scene"}, {"app/kernel"}, {"app/state"},
     {"app/figures/text"}, {"app/figures/style"}, {"app/figures"}, {"app/figures/lab"},
     {"app/export", "app/bench"},
     {"app/ui/desktop", "app/ui/widgets"}, {"app/ui/context"}, {"app/ui/viewport", "app/ui/dialogs", "app/ui/panels"}, {"app/ui/shell"},
@@ -130,7 +130,7 @@ TEST_F(Layering, TheRendererSeesNoFilesWindowsOrToolkit) {
 TEST_F(Layering, TheAppNeverCallsTheToolkit) { expect_clear_of({"app"}, {{{"tests/"}}, kCudaCalls}); }
 
 TEST_F(Layering, WhatLiesBelowTheFiguresNeedsNoWindow) {
-  expect_clear_of({"app/io", "app/library", "app/scene", "app/state", "app/bench"}, {kWindow});
+  expect_clear_of({"app/io", "app/library", "app/scene", "app/kernel", "app/state", "app/bench"}, {kWindow});
   expect_clear_of({"app/figures", "app/export"}, {{{"GLFW/", "glad/", "render/gl/"}}});
 }
 

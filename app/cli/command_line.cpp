@@ -6,8 +6,11 @@
 
 #include "app/cli/scene_flags.hpp"
 #include "app/scene/document.hpp"
+#include "app/scene/kernel_file.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/ptx/tasks/zbuffer.hpp"
+#include "render/scene/edits.hpp"
 #include "render/scene/settings.hpp"
 
 namespace pixelrace {
@@ -17,12 +20,14 @@ constexpr const char* kAbout =
     "Pixelrace: an exact point-cloud viewer, and a lesson on GPU races.\n\n"
     "  pixelrace [INPUT...] [options]                  the window\n"
     "  pixelrace render [INPUT...] -o FILE [options]   a picture, with no window\n"
+    "  pixelrace check FILE... [options]               whether a CUDA kernel races, and how\n"
     "  pixelrace info INPUT [--json]                   what a file holds\n"
     "  pixelrace bench [--json]                        the benchmark\n"
     "  pixelrace doctor                                the GPU, OpenGL and the route to the screen\n\n"
-    "Each command has its own --help. Exit status: 0 done, 1 a file or device failed, 2 wrong usage.\n";
+    "Each command has its own --help. Exit status: 0 done, 1 a file or device failed, 2 wrong usage,\n"
+    "3 a checked kernel is not right.\n";
 
-constexpr std::array kCommandNames{"", "render", "info", "bench", "doctor"};
+constexpr std::array kCommandNames{"", "render", "check", "info", "bench", "doctor"};
 
 class Parser {
  public:
@@ -36,20 +41,26 @@ class Parser {
     app_.set_version_flag("--version", "pixelrace " PIXELRACE_VERSION);
     if (command != Command::kDoctor) {
       app_.add_option("INPUT", invocation_.inputs,
-                      "Point clouds; or a scene, a picture saved by Pixelrace, or a lesson")
+                      command == Command::kCheck
+                          ? "CUDA files"
+                          : "Point clouds; or a scene, a picture saved by Pixelrace, or a lesson")
           ->take_all()
           ->type_name("FILE");
     }
-    if (command != Command::kInfo)
+    if (command != Command::kInfo && command != Command::kCheck)
       add_choice("backend", invocation_.backend, kBackendNames, "Where the kernels run.");
     if (command == Command::kView || command == Command::kDoctor) {
       add_choice("display", invocation_.display, kDisplayNames, "How CUDA's pixels reach the window.");
     }
     if (command == Command::kView)
       app_.add_flag("--presenter", invocation_.presenter, "Full screen, with large text.");
-    if (command == Command::kView || command == Command::kRender) add_lesson_options();
+    if (command == Command::kView || command == Command::kRender) {
+      add_lesson_options();
+      add_kernel_options();
+    }
+    if (command == Command::kCheck) add_check_options();
     if (command == Command::kRender) add_output_options();
-    if (command == Command::kInfo || command == Command::kBench)
+    if (command == Command::kInfo || command == Command::kBench || command == Command::kCheck)
       app_.add_flag("--json", invocation_.json, "Print JSON.");
     if (command == Command::kBench) add_bench_options();
     if (command != Command::kDoctor) add_settings(command);
@@ -66,7 +77,7 @@ class Parser {
     refuse_extras();
     if (invocation_.command == Command::kRender && invocation_.request.picture.empty())
       throw UsageError("render needs -o FILE");
-    layer_scene();
+    invocation_.command == Command::kCheck ? settle_check() : layer_scene();
     return invocation_;
   }
 
@@ -82,6 +93,59 @@ class Parser {
   void add_lesson_options() {
     app_.add_flag("--lesson", wants_lesson_, "Start the built-in lesson on races.");
     app_.add_option("--step", step_, "The lesson's step to show, from 1.")->type_name("N");
+  }
+
+  void add_kernel_options() {
+    app_.add_option("--kernel", kernel_file_,
+                    "Draw with this CUDA file of the zbuffer task. The window follows it as it is saved.")
+        ->type_name("FILE");
+    app_.add_flag("--trust-kernel", trusts_kernel_,
+                  "Let a kernel that came inside a scene, picture or lesson run on the GPU.");
+  }
+
+  void add_check_options() {
+    app_.add_option("--task", invocation_.check.task,
+                    "Check the result too: zbuffer. Without a task, give --grid, --block and --args.")
+        ->type_name("NAME");
+    app_.add_option_function<std::string>(
+            "--scene-out", [this](const std::string& text) { invocation_.request.scene = text; },
+            "Save the schedule that breaks it, as a scene that opens in the stepper.")
+        ->type_name("FILE");
+    app_.add_flag("--ptx", invocation_.check.prints_ptx,
+                  "Print what the kernel compiles to, and check nothing.");
+  }
+
+  void settle_check() {
+    const std::string& task = invocation_.check.task;
+    if (invocation_.inputs.empty()) throw UsageError("check needs a FILE");
+    if (!task.empty() && task != ptx::zbuffer::kName)
+      throw UsageError(fmt::format("--task: expected {}, found \"{}\"", ptx::zbuffer::kName, task));
+    if (!task.empty() && !flags_.empty())
+      throw UsageError(fmt::format("--task and --{} contradict each other; a task has its own launches",
+                                   flags_.begin()->first));
+    if (task.empty() && !invocation_.check.prints_ptx && (flags_["grid"].empty() || flags_["block"].empty()))
+      throw UsageError("check needs --task NAME, or --grid G --block B --args LIST");
+    if (!invocation_.request.scene.empty() && invocation_.inputs.size() > 1)
+      throw UsageError("--scene-out needs a single FILE");
+    apply_flags(flags_, {}, invocation_.scene);
+  }
+
+  void take_kernel(std::optional<OwnKernel> kernel) {
+    if (!kernel_file_.empty() && (kernel || flags_.contains("kernel-text")))
+      throw UsageError("--kernel and another kernel contradict each other; give one of them");
+    if (!kernel_file_.empty()) kernel = read_kernel(kernel_file_);
+    Scene& scene = invocation_.scene;
+    if (kernel) {
+      invocation_.request.other_inputs.emplace_back(kernel->file);
+      const LabPanel panel = scene.lab.panel;
+      open_kernel(scene, *kernel);
+      if (invocation_.command != Command::kView) scene.lab.panel = panel;
+      if (flags_.contains("grid")) scene.depth_test = kAtomicTest;
+    }
+    if (!trusts_kernel_) return;
+    scene.kernel.is_trusted = true;
+    if (!invocation_.lesson) return;
+    for (LessonStep& step : invocation_.lesson->steps) step.scene.kernel.is_trusted = true;
   }
 
   void add_output_options() {
@@ -126,6 +190,9 @@ class Parser {
       const std::string key = setting.key;
       const bool reads_files = setting.group == std::string_view("cloud") || key == "intrinsics";
       if (command == Command::kInfo && !reads_files) continue;
+      if (command == Command::kCheck &&
+          (setting.group != std::string_view("kernel") || key.starts_with("kernel")))
+        continue;
       if (command == Command::kBench && key != "size" && key != "demo" && key != "columns") continue;
       CLI::Option* option = nullptr;
       if (std::holds_alternative<bool*>(setting.field)) {
@@ -170,8 +237,8 @@ class Parser {
     const std::vector<std::string>& inputs = invocation_.inputs;
     if (invocation_.command == Command::kView && !inputs.empty() &&
         inputs[0].find_first_of("./") == std::string::npos && !std::filesystem::exists(inputs[0])) {
-      throw UsageError(
-          fmt::format("\"{}\" is neither a file nor a command: render, info, bench or doctor", inputs[0]));
+      throw UsageError(fmt::format(
+          "\"{}\" is neither a file nor a command: render, check, info, bench or doctor", inputs[0]));
     }
     if (invocation_.command == Command::kInfo && inputs.empty() && !flags_.contains("demo"))
       throw UsageError("info needs an INPUT");
@@ -201,6 +268,7 @@ class Parser {
       invocation_.scene = *document.scene;
       invocation_.doubt = document.doubt;
     }
+    take_kernel(document.kernel);
     const std::vector<std::string> stored_files = invocation_.scene.source.files();
     const FlagEffects effects = apply_flags(flags_, document.clouds, invocation_.scene);
     if (invocation_.scene.source.files() != stored_files) {
@@ -218,7 +286,8 @@ class Parser {
   CLI::App app_;
   Invocation invocation_;
   SceneFlags flags_;
-  bool wants_lesson_ = false;
+  std::string kernel_file_;
+  bool wants_lesson_ = false, trusts_kernel_ = false;
   int step_ = 1;
 };
 

@@ -7,7 +7,7 @@
 
 namespace pixelrace {
 
-enum class Command { kView, kRender, kInfo, kBench, kDoctor };
+enum class Command { kView, kRender, kCheck, kInfo, kBench, kDoctor };
 
 struct BenchOptions {
   /// Sizes of the built-in clouds; empty for the standard ones.
@@ -16,12 +16,19 @@ struct BenchOptions {
   bool loading = false;
 };
 
+struct CheckOptions {
+  std::string task;
+  /// Print the PTX, and check nothing.
+  bool prints_ptx = false;
+};
+
 /// A command line, with its scene already layered: the defaults, then a scene file, then the flags.
 struct Invocation : Launch {
   Command command = Command::kView;
   ExportRequest request;
   bool json = false;
   BenchOptions bench;
+  CheckOptions check;
 };
 
 /// Returns nothing if it answered --help or --version. Throws UsageError, or Error for a bad scene file.

@@ -7,6 +7,7 @@
 #include "app/ui/desktop/window.hpp"
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"
+#include "cuda/ptx/compiler/compiler.hpp"
 #include "render/gl/screen.hpp"
 
 namespace pixelrace {
@@ -51,6 +52,8 @@ void run_doctor(const Invocation& invocation) {
   const GpuInfo gpu = query_gpu();
   print_line("Version", "pixelrace " PIXELRACE_VERSION);
   print_line("LAZ", laz_is_enabled() ? "yes" : "no: built without laz-perf");
+  print_line("NVRTC", ptx::describe_compiler().value_or(
+                          "none, so only the built-in kernels run; scripts/run fetches it"));
   print_line("GPU", gpu.problem.empty()
                         ? fmt::format("{}, compute capability {}, {:.1f} of {:.1f} GB free", gpu.name,
                                       gpu.capability, static_cast<double>(gpu.free_bytes) / 1e9,

@@ -3,28 +3,26 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/device/helper_jobs.hpp"
 
 namespace pixelrace {
 namespace {
 
-void run(const Invocation& invocation) {
+/// Returns the exit status.
+int run(const Invocation& invocation) {
   if (invocation.command != Command::kView) {
     for (const std::string& warning : invocation.warnings) print_message(warning);
     if (invocation.doubt)
       print_message(invocation.doubt->message + "; the right files can follow the scene as INPUT");
   }
-  switch (invocation.command) {
-    case Command::kRender:
-      return run_render(invocation);
-    case Command::kInfo:
-      return run_info(invocation);
-    case Command::kBench:
-      return run_bench(invocation);
-    case Command::kDoctor:
-      return run_doctor(invocation);
-    case Command::kView:
-      return run_view(invocation);
-  }
+  const Command command = invocation.command;
+  if (command == Command::kCheck) return run_check(invocation) ? 0 : 3;
+  if (command == Command::kRender) run_render(invocation);
+  if (command == Command::kInfo) run_info(invocation);
+  if (command == Command::kBench) run_bench(invocation);
+  if (command == Command::kDoctor) run_doctor(invocation);
+  if (command == Command::kView) run_view(invocation);
+  return 0;
 }
 
 }  // namespace
@@ -33,9 +31,11 @@ void run(const Invocation& invocation) {
 int main(int argc, char** argv) {
   using namespace pixelrace;
   try {
-    if (const auto invocation = parse_command_line(argc, argv)) run(*invocation);
+    if (serve_as_helper(argc, argv)) return 0;
+    const std::optional<Invocation> invocation = parse_command_line(argc, argv);
+    const int status = invocation ? run(*invocation) : 0;
     if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
-    return 0;
+    return status;
   } catch (const UsageError& error) {
     print_message(error.what());
     return 2;

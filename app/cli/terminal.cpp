@@ -3,10 +3,19 @@
 #include <fmt/format.h>
 #include <unistd.h>  // the standard library cannot tell a terminal from a pipe
 
+#include "app/io/files/strings.hpp"
+
 namespace pixelrace {
 
 void print_json(const Json& json) {
   fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+std::string for_a_terminal(std::string_view text) {
+  std::string shown = valid_utf8(text);
+  std::ranges::replace_if(
+      shown, [](unsigned char byte) { return std::iscntrl(byte) != 0 && byte != '\n' && byte != '\t'; }, '?');
+  return shown;
 }
 
 ProgressLine::~ProgressLine() {

@@ -10,6 +10,9 @@ namespace pixelrace {
 
 void print_json(const Json& json);
 
+/// With no control characters but line breaks, so that a stranger's kernel cannot steer the terminal.
+std::string for_a_terminal(std::string_view text);
+
 /// A line of progress on standard error, if that is a terminal. It is erased at the end.
 class ProgressLine {
  public:

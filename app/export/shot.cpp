@@ -1,7 +1,9 @@
 #include "app/export/shot.hpp"
 
 #include "app/figures/resampling.hpp"
+#include "app/kernel/study.hpp"
 #include "render/camera/navigation.hpp"
+#include "render/lab/stepping.hpp"
 
 namespace pixelrace {
 namespace {
@@ -21,6 +23,9 @@ Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size s
   if (lab.panel == LabPanel::kTable) shot.lab.table = compare_methods(renderer, shot.scene, model, size);
   if (lab.panel == LabPanel::kHistogram)
     shot.lab.contests = run_contests(renderer.backend(), to_depths(lab.depths), lab.seed);
+  if (lab.panel == LabPanel::kStepper)
+    shot.lab.steps = {TextBuffer(text_of(scene, scene.studied_test())),
+                      step_through(scene, renderer.backend().progress())};
 
   FrameOptions options{.count = true,
                        .check = check || lab.panel == LabPanel::kPlot || lab.panel == LabPanel::kInspector,
@@ -40,6 +45,7 @@ Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size s
   }
   shot.image = shrunk(renderer.render(drawn, model, drawn_size, options), options.supersample);
   shot.lab.record(renderer.frame());
+  if (scene.draws_with(kOwnTest)) shot.lab.printed = renderer.printed();
   if (lab.panel == LabPanel::kInspector) shot.lab.inspection = inspect(renderer, lab.inspect);
   shot.frame = renderer.frame();
   shot.frame.size = size;

@@ -8,6 +8,7 @@
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/images/png.hpp"
+#include "app/scene/kernel_file.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
 #include "render/scene/settings.hpp"
@@ -33,6 +34,11 @@ Document open_inputs(const std::vector<std::string>& inputs, bool rgbd, Progress
   std::filesystem::path folder;
   for (const std::string& input : inputs) {
     const std::string ending = lower_extension(input);
+    if (ending == ".cu") {
+      if (document.kernel) throw UsageError(input + ": expected one kernel at a time, found a second");
+      document.kernel = read_kernel(input);
+      continue;
+    }
     const std::optional<std::string> text = ending == ".json" ? InputFile(input).read_text(kMaxSceneBytes)
                                             : ending == ".png" && !rgbd ? read_png_scene(input)
                                                                         : std::nullopt;
@@ -80,6 +86,9 @@ std::string command_line_for(const Scene& scene) {
   for (const std::string& input : copy.source.inputs)
     command += " " + shell_word(std::filesystem::absolute(input).string());
   if (!copy.source.depth.empty()) copy.source.depth = std::filesystem::absolute(copy.source.depth).string();
+  copy.kernel.arguments = with_files_renamed(copy.kernel.arguments, [](const std::string& path) {
+    return std::filesystem::absolute(path).string();
+  });
   const SettingList settings = describe(copy), default_settings = describe(defaults);
   for (size_t i = 0; i < settings.size(); ++i) {
     if (same_value(settings[i], default_settings[i])) continue;
@@ -87,6 +96,7 @@ std::string command_line_for(const Scene& scene) {
     if (!std::holds_alternative<bool*>(settings[i].field))
       command += " " + shell_word(format_setting(settings[i]));
   }
+  if (scene.kernel.is_trusted && scene.draws_with(kOwnTest)) command += " --trust-kernel";
   return command + " -o picture.png";
 }
 

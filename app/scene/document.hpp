@@ -12,6 +12,8 @@ struct Document {
   /// From a scene file or a picture that carries one.
   std::optional<Scene> scene;
   std::optional<Lesson> lesson;
+  /// From a .cu file.
+  std::optional<OwnKernel> kernel;
   /// The other files. Beside a scene they replace its own.
   std::vector<std::string> clouds;
   /// About the scene.

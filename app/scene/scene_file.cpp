@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "app/io/files/input_file.hpp"
+#include "app/scene/kernel_file.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
 #include "render/scene/settings.hpp"
@@ -135,6 +136,8 @@ std::string scene_to_text(const Scene& scene, const fs::path& file) {
   const fs::path folder = folder_of(file);
   for (std::string& input : copy.source.inputs) input = escape_bytes(relative_to(input, folder));
   if (!copy.source.depth.empty()) copy.source.depth = relative_to(copy.source.depth, folder);
+  copy.kernel.arguments = with_files_renamed(
+      copy.kernel.arguments, [&](const std::string& path) { return relative_to(path, folder); });
   Json json{{"format", kSceneFormat},
             {"version", kSceneVersion},
             {"inputs", copy.source.inputs},
@@ -168,6 +171,9 @@ Scene scene_from_json(const Json& json, const fs::path& file, const std::string&
   const fs::path folder = folder_of(file);
   scene.source.inputs = strings_at(json, "inputs", "a file name", place);
   for (std::string* path : scene.source.file_slots()) *path = (folder / *path).lexically_normal().string();
+  scene.kernel.arguments = with_files_renamed(scene.kernel.arguments, [&](const std::string& path) {
+    return (folder / path).lexically_normal().string();
+  });
   scene.fingerprints = strings_at(json, "fingerprints", "a string", place);
   // A list that no longer matches was left behind when the inputs were edited by hand.
   if (scene.fingerprints.size() != scene.source.files().size()) scene.fingerprints.clear();

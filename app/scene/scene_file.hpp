@@ -11,8 +11,9 @@
 namespace pixelrace {
 
 constexpr const char* kSceneFormat = "pixelrace-scene";
-/// Version 2 adds "fingerprints" and "run". Both may be left out, so version 1 needs no migration.
-constexpr int kSceneVersion = 2;
+/// Version 2 adds "fingerprints" and "run", and version 3 the kernel and the stepper's keys. All may be left
+/// out, so no version needs a migration.
+constexpr int kSceneVersion = 3;
 
 /// Every setting is written, so that a later change of a default cannot alter a saved scene. Paths are
 /// relative to the folder of `file`. Throws Error rather than give a text that would not open again.

@@ -11,6 +11,7 @@ Scene drawn_part(Scene scene) {
   scene.viewpoints.clear();
   scene.fingerprints.clear();
   scene.lab.schedule.clear();
+  scene.lab.stepping = {};
   scene.lab.depths = Lab().depths;
   return scene;
 }
@@ -18,7 +19,8 @@ Scene drawn_part(Scene scene) {
 bool moves_points(const FramePlan& before, const FramePlan& now) {
   const Scene &a = before.scene, &b = now.scene;
   return before.model != now.model || before.size != now.size || a.camera != b.camera || a.look != b.look ||
-         a.lab.block_size != b.lab.block_size || a.lab.order != b.lab.order || a.lab.seed != b.lab.seed;
+         a.lab.block_size != b.lab.block_size || a.lab.order != b.lab.order || a.lab.seed != b.lab.seed ||
+         a.kernel.text != b.kernel.text;
 }
 
 /// What decides how much memory a frame takes, but for the window's size, which changes with every drag.

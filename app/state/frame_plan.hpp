@@ -40,7 +40,7 @@ struct FramePlan {
   Depths depths{};
   /// The same picture is on show already: this only runs its race again, or measures it.
   bool repeats = false;
-  /// The points land on other pixels, or in another order, than in the last frame.
+  /// The points land on other pixels, in another order or through another kernel than in the last frame.
   bool moves = false;
   /// It needs other memory than the last frame did, so a GPU that was full is worth another try.
   bool changes_demand = false;

@@ -1,10 +1,30 @@
 #pragma once
 
+#include "app/kernel/text_buffer.hpp"
+#include "cuda/ptx/check/story.hpp"
 #include "render/lab/five_threads.hpp"
 #include "render/lab/inspection.hpp"
 #include "render/lab/method_table.hpp"
 
 namespace pixelrace {
+
+struct Steps {
+  TextBuffer code;
+  ptx::Story story;
+  /// Why there is no story.
+  std::string problem;
+};
+
+/// Why a kernel could not draw.
+struct KernelFailure {
+  OwnKernel kernel;
+  ptx::KernelError error;
+
+  bool is_of(const Scene& scene) const {
+    return scene.draws_with(kOwnTest) && scene.kernel.text == kernel.text &&
+           scene.kernel.is_trusted == kernel.is_trusted;
+  }
+};
 
 /// What the race lab's panels show, gathered from the renderer.
 struct LabResults {
@@ -19,6 +39,14 @@ struct LabResults {
   bool run_again = false;
   /// Wrong pixels in each of the last frames, oldest first.
   std::vector<float> wrong_counts;
+
+  std::optional<Steps> steps;
+  /// The stepper's moves before any were taken back.
+  ptx::Moves planned_moves;
+  /// These are of the scene's own kernel. Emptying the failure asks for another try.
+  std::optional<KernelFailure> kernel_failure;
+  std::vector<ptx::Remark> kernel_warnings;
+  std::string printed;
 
   void record(const Frame& frame) {
     if (!frame.checked) return;

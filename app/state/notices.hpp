@@ -16,7 +16,7 @@ inline void print_message(const std::string& text) { std::fprintf(stderr, "pixel
 struct Notice {
   enum class Kind { kInfo, kWarning, kError };
   /// A button that comes with it.
-  enum class Offer { kNone, kLocate, kReopen };
+  enum class Offer { kNone, kLocate, kReopen, kTrust };
   Kind kind;
   std::string text;
   std::chrono::steady_clock::time_point posted;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "render/scene/edits.hpp"
 #include "render/scene/validation.hpp"
 
 namespace pixelrace {
@@ -74,13 +75,21 @@ void Workbench::finish_opening() {
 
 void Workbench::take_in(Opened opened) {
   Document& document = opened.document;
+  const auto with_kernel = [&](Scene next) {
+    if (!document.kernel) return next;
+    mark_stored_kernel(document.kernel->text);
+    open_kernel(next, *document.kernel);
+    return next;
+  };
   if (document.lesson) {
     start_lesson(std::move(*document.lesson));
   } else if (document.scene) {
-    show_stored(*document.scene, document.doubt);
+    show_stored(with_kernel(*document.scene), document.doubt);
     playing = false;
+  } else if (document.kernel && document.clouds.empty()) {
+    show(with_kernel(scene));
   } else {
-    Scene next = scene_for(opened.options);
+    Scene next = with_kernel(scene_for(opened.options));
     next.source.inputs = document.clouds;
     validate(next);
     // Opening a file again reads it again: it may have changed.

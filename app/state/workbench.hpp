@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "app/scene/document.hpp"
 #include "app/state/history.hpp"
@@ -36,7 +37,8 @@ class Workbench {
              const std::optional<Doubt>& doubt = {});
   bool start_failed() const { return start_failed_; }
 
-  /// Clouds, a scene, a picture with a scene, or a lesson. `options` holds the columns or the RGB-D pair.
+  /// Clouds, a kernel, a scene, a picture with a scene, or a lesson. `options` holds the columns or the RGB-D
+  /// pair.
   void open(const std::vector<std::string>& inputs, const Source& options = {});
   /// The name of the file that the last notice offered to locate.
   std::string doubted_file() const;
@@ -64,8 +66,13 @@ class Workbench {
   /// Returns false if there is nothing else to return to.
   bool return_to_drawn();
 
-  /// The clip box, measurement and viewpoints of `stored` are in a file.
-  void mark_stored(const Scene& stored) { stored_marks_.push_back(marks_of(stored)); }
+  /// The clip box, measurement, viewpoints and kernel of `stored` are in a file.
+  void mark_stored(const Scene& stored) {
+    stored_marks_.push_back(marks_of(stored));
+    mark_stored_kernel(stored.kernel.text);
+  }
+  void mark_stored_kernel(const std::string& text) { stored_kernels_.insert(text); }
+  bool has_stored_kernel(const std::string& text) const { return stored_kernels_.contains(text); }
   /// Some would be lost with the window.
   bool has_unsaved_marks(const Scene& marked) const;
   /// The earlier scenes of which that is true, oldest first.
@@ -134,6 +141,7 @@ class Workbench {
   Scene doubted_scene_;
   size_t doubted_file_ = 0;
   std::vector<Marks> stored_marks_{Marks()};
+  std::set<std::string> stored_kernels_;
   /// Scenes that had unsaved marks when another took their place.
   std::vector<Scene> replaced_;
   std::optional<Scene> drawn_scene_;

@@ -10,18 +10,22 @@
 
 #include "cuda/base/progress.hpp"
 #include "cuda/kernels/clusters/blend.hpp"
+#include "cuda/kernels/depth/fragments.hpp"
 #include "cuda/kernels/depth/list.hpp"
 #include "cuda/kernels/faults.hpp"
 #include "cuda/kernels/pixel/list.hpp"
 #include "cuda/kernels/resolve.hpp"
 
 namespace pixelrace {
+namespace ptx {
+struct Module;
+}
 
 /// Called with (x, y) for each pixel of its `rect`.
-using PixelPass = std::variant<PackCells, SpreadCentres, Resolve, Shade, TallyPixels, TrackFlicker,
-                               PaintFaults, PaintCounts, AverageFrontPoints>;
+using PixelPass = std::variant<ClearResults, PackCells, SpreadCentres, Resolve, Shade, TallyPixels,
+                               TrackFlicker, PaintFaults, PaintCounts, AverageFrontPoints>;
 /// Called with each index below its `count`.
-using IndexPass = std::variant<SurveyPoints, SumFrontPoints>;
+using IndexPass = std::variant<CountFragments, WriteFragments, NearestPoints, SurveyPoints, SumFrontPoints>;
 
 /// The most memory operations that one call of a pass may make, give or take a small factor. Back ends
 /// cut long work into pieces by it.
@@ -39,18 +43,17 @@ struct PassTime {
   double ms;
 };
 
-/// A few threads race for one pixel, many times over, each time on a pixel of its own.
-struct Contest {
-  static constexpr int kThreads = 5;
-  /// kThreads depths for each round, in the back end's memory.
-  const uint32_t* depths;
-  uint32_t rounds;
-  /// Each thread in a block of its own, rather than all in one warp.
-  bool across_blocks;
-  bool atomic;
+/// The launches of a depth test, on a frame whose results are clear.
+struct DrawFragments {
+  DepthTest test;
+  /// Of kOwnTest alone.
+  const ptx::Module* module;
+  DepthFrame frame;
+  /// For kOwnTest: the one allocation that holds all of the frame, and nothing else.
+  void* allocation;
+  int block_size;
+  /// Picks the interleaving on the machine.
   uint64_t seed;
-  /// One pixel for each round.
-  Target target;
 };
 
 struct Abilities {
@@ -59,7 +62,7 @@ struct Abilities {
   std::string device;
   /// Back ends with the same number can read each other's buffers.
   int memory;
-  /// A racy depth test is acted out from a seed, and does not really race.
+  /// Depth tests run on the PTX machine, whose races come from a seed.
   bool simulates_races;
   /// One more frame costs next to nothing, so frames are worth repeating, checking and warming up with.
   bool frames_are_cheap;
@@ -94,14 +97,13 @@ class Backend {
   virtual void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) = 0;
   virtual void run(const PixelPass& pass) = 0;
   virtual void run(const IndexPass& pass) = 0;
-  /// Any test that has a thread for each point.
-  virtual void draw_points(DepthTest test, const DrawPoints& draw) = 0;
+  /// Returns what the kernel printed. Throws ptx::KernelError, which leaves the back end whole.
+  virtual std::string draw_fragments(const DrawFragments& draw) = 0;
   /// Clears `cells`, which cover the projection's rect, and leaves each pixel's nearest point in them.
   virtual void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) = 0;
   /// What the benchmark measures draw_clusters against. Point size 1 only; `cells` must be clear.
   virtual void draw_baseline(const Point* points, size_t count, const Projection& projection,
                              Cell* cells) = 0;
-  virtual void run_contest(const Contest& contest) = 0;
 
   virtual void start_timing() = 0;
   /// Names the work since the last mark. `name` must be a literal.

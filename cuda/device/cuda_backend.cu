@@ -1,21 +1,15 @@
 #include <array>
 #include <cstdio>
 
+#include "cuda/device/built_in_tests.hpp"
 #include "cuda/device/cluster_drawer.hpp"
 #include "cuda/device/gpu.hpp"
+#include "cuda/device/guest_runner.hpp"
 #include "cuda/device/launch.cuh"
 #include "cuda/tuned/baseline.cuh"
 
 namespace pixelrace {
 namespace {
-
-/// Runs the very depth tests that draw the cloud. The colour is the thread's number.
-template <void (*kTest)(Target, Fragment)>
-__global__ void contest_kernel(Contest contest) {
-  const uint32_t round = contest.across_blocks ? blockIdx.x / Contest::kThreads : blockIdx.x;
-  const uint32_t thread = contest.across_blocks ? blockIdx.x % Contest::kThreads : threadIdx.x;
-  kTest(contest.target, Fragment{round, contest.depths[round * Contest::kThreads + thread], thread});
-}
 
 __global__ void probe_kernel() {}
 
@@ -63,7 +57,10 @@ class CudaBackend final : public Backend {
     return memory;
   }
 
-  void release(void* memory, size_t /*bytes*/) noexcept override { cudaFree(memory); }
+  void release(void* memory, size_t /*bytes*/) noexcept override {
+    guests_.let_go_of(memory);
+    cudaFree(memory);
+  }
 
   void fill(void* memory, uint8_t value, size_t bytes) override {
     check(cudaMemsetAsync(memory, value, bytes, stream_.use()), "clearing a buffer");
@@ -92,9 +89,14 @@ class CudaBackend final : public Backend {
     std::visit([this](const auto& body) { launch_indices(stream_, progress(), body, 256); }, pass);
   }
 
-  void draw_points(DepthTest test, const DrawPoints& draw) override {
-    launch_depth_test(test, draw,
-                      [&](const auto& pass) { launch_indices(stream_, progress(), pass, draw.block_size); });
+  std::string draw_fragments(const DrawFragments& draw) override {
+    if (draw.test != kOwnTest) {
+      launch_built_in_test(stream_, draw);
+      return {};
+    }
+    GuestRunner::Outcome outcome = guests_.run(draw, progress());
+    if (marks_ < kMaxMarks) idle_ms_[marks_] += outcome.idle_ms;
+    return std::move(outcome.printed);
   }
 
   void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
@@ -106,16 +108,9 @@ class CudaBackend final : public Backend {
     check(cudaGetLastError(), "launching the baseline");
   }
 
-  void run_contest(const Contest& contest) override {
-    const unsigned blocks = contest.rounds * (contest.across_blocks ? Contest::kThreads : 1);
-    const unsigned threads = contest.across_blocks ? 1 : Contest::kThreads;
-    const auto kernel = contest.atomic ? contest_kernel<depth_pass> : contest_kernel<naive_test>;
-    kernel<<<blocks, threads, 0, stream_.use()>>>(contest);
-    check(cudaGetLastError(), "launching the five threads");
-  }
-
   void start_timing() override {
     marks_ = 0;
+    idle_ms_ = {};
     check(cudaEventRecord(events_[0], stream_.use()), "starting a timer");
   }
   void mark(const char* name) override {
@@ -128,7 +123,7 @@ class CudaBackend final : public Backend {
     for (size_t i = 0; i < marks_; ++i) {
       float ms = 0;
       check(cudaEventElapsedTime(&ms, events_[i], events_[i + 1]), "reading a timer");
-      times_[i].ms = ms;
+      times_[i].ms = greater(ms - idle_ms_[i], 0.0);
     }
     return {times_.data(), marks_};
   }
@@ -140,9 +135,11 @@ class CudaBackend final : public Backend {
   }
 
   Stream stream_;
+  GuestRunner guests_{stream_};
   ClusterDrawer clusters_;
   std::array<cudaEvent_t, kMaxMarks + 1> events_{};
   std::array<PassTime, kMaxMarks> times_{};
+  std::array<double, kMaxMarks> idle_ms_{};
   size_t marks_ = 0;
 };
 

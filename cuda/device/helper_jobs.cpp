@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "cuda/device/guest_server.hpp"
 #include "cuda/ptx/compiler/nvrtc.hpp"
 
 namespace pixelrace {
@@ -10,6 +11,7 @@ bool serve_as_helper(int argc, const char* const* argv) {
   if (argc != 3 || argv[1] != std::string_view(Helper::kHelperFlag)) return false;
   HelperLine line;
   if (argv[2] == std::string_view(ptx::kCompilerJob)) ptx::serve_compiler(line);
+  if (argv[2] == std::string_view(kGuestJob)) serve_guests(line);
   return true;
 }
 

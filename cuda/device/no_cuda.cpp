@@ -1,6 +1,7 @@
 // Stands in for the CUDA sources where the toolkit is missing.
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"
+#include "cuda/device/guest_server.hpp"
 
 namespace pixelrace {
 namespace {
@@ -10,6 +11,7 @@ constexpr const char* kProblem = "this build has no CUDA back end: install the C
 }  // namespace
 
 GpuInfo query_gpu() { return {.problem = kProblem}; }
+void serve_guests(HelperLine& /*line*/) {}
 void prefer_gpu_of_screen() {}
 std::unique_ptr<Backend> make_cuda_backend() { throw NoDeviceError(kProblem); }
 std::shared_ptr<void> allocate_pinned(size_t /*bytes*/) { throw NoDeviceError(kProblem); }

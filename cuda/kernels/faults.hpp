@@ -18,12 +18,18 @@ PR_HD constexpr Rgb colour_of(Fault fault) {
   return fault == Fault::kLostUpdate ? 0xF08C00 : fault == Fault::kMismatch ? 0x3D9BFF : 0xFFFFFF;
 }
 
-/// A pixel is wrong when its depth or its colour is not the nearest point's.
-/// `colour_exists`: some point that landed on the pixel has the colour that it shows.
-PR_HD Fault classify(Cell drawn, Cell exact, bool colour_exists) {
-  if (drawn == exact) return Fault::kNone;
-  if (!colour_exists) return Fault::kTorn;
-  return depth_of(drawn) == depth_of(exact) ? Fault::kMismatch : Fault::kLostUpdate;
+/// Whether some point that landed on a pixel has the colour that it shows, and whether one has its depth too.
+struct Sighting {
+  uint8_t colour, whole;
+};
+
+/// A pixel is wrong unless it has the depth and the colour of a nearest point. Any of several that tie will
+/// do.
+PR_HD Fault classify(Cell drawn, Cell exact, Sighting seen) {
+  const bool is_nearest = depth_of(drawn) == depth_of(exact);
+  if (drawn == exact || (is_nearest && seen.whole != 0)) return Fault::kNone;
+  if (seen.colour == 0 && drawn != kEmptyCell) return Fault::kTorn;
+  return is_nearest ? Fault::kMismatch : Fault::kLostUpdate;
 }
 
 /// Revisits every point to learn which drawn colours really exist, and how many points each pixel got.
@@ -32,14 +38,17 @@ struct SurveyPoints {
   size_t count;
   View view;
   const Cell* drawn;
-  uint8_t* colour_exists;
+  Sighting* sightings;
   uint32_t* crowd;  // may be null
 
   size_t cost() const { return view.splat.area(); }
 
   PR_HD void operator()(size_t thread) const {
     view.for_each_fragment(points[thread], [&](Fragment f) {
-      if (f.colour == colour_of(drawn[f.pixel])) atomic_store(&colour_exists[f.pixel], uint8_t{1});
+      if (f.colour == colour_of(drawn[f.pixel])) {
+        atomic_store(&sightings[f.pixel].colour, uint8_t{1});
+        if (f.depth == depth_of(drawn[f.pixel])) atomic_store(&sightings[f.pixel].whole, uint8_t{1});
+      }
       if (crowd != nullptr) atomic_add(&crowd[f.pixel], 1U);
     });
   }
@@ -66,7 +75,7 @@ struct TallyPixels {
   int width;
   const Cell* drawn;
   const Cell* exact;
-  const uint8_t* colour_exists;
+  const Sighting* sightings;
   const uint32_t* changes;
   const uint32_t* crowd;
   Tally* tallies;
@@ -75,9 +84,9 @@ struct TallyPixels {
     Tally tally{};
     const size_t row = static_cast<size_t>(y) * width;
     for (size_t i = row + width * strip / kStrips; i < row + width * (strip + 1) / kStrips; ++i) {
-      tally.covered += drawn[i] != kEmptyCell;
+      tally.covered += drawn[i] != kEmptyCell || (exact != nullptr && exact[i] != kEmptyCell);
       if (exact != nullptr) {
-        const Fault fault = classify(drawn[i], exact[i], colour_exists[i] != 0);
+        const Fault fault = classify(drawn[i], exact[i], sightings[i]);
         tally.lost_updates += fault == Fault::kLostUpdate;
         tally.mismatches += fault == Fault::kMismatch;
         tally.torn += fault == Fault::kTorn;
@@ -110,13 +119,13 @@ struct PaintFaults {
   PixelRect rect;
   const Cell* drawn;
   const Cell* exact;
-  const uint8_t* colour_exists;
+  const Sighting* sightings;
   Rgba* pixels;
 
   PR_HD void operator()(int x, int y) const {
     const uint32_t i = rect.index(x, y);
-    if (exact[i] == kEmptyCell) return;
-    const Fault fault = classify(drawn[i], exact[i], colour_exists[i] != 0);
+    if (exact[i] == kEmptyCell && drawn[i] == kEmptyCell) return;
+    const Fault fault = classify(drawn[i], exact[i], sightings[i]);
     pixels[i] = fault == Fault::kNone ? dimmed(colour_of(exact[i])) : opaque(colour_of(fault));
   }
 };

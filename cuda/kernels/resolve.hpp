@@ -7,20 +7,6 @@
 
 namespace pixelrace {
 
-/// Joins the separate depth and colour of a racy test into cells.
-struct PackCells {
-  PixelRect rect;
-  const uint32_t* depth;
-  const uint8_t* rgb;
-  Cell* cells;
-
-  PR_HD void operator()(int x, int y) const {
-    const size_t i = rect.index(x, y);
-    const Rgb colour = make_rgb(rgb[3 * i], rgb[3 * i + 1], rgb[3 * i + 2]);
-    cells[i] = depth[i] == kEmptyDepth ? kEmptyCell : make_cell(depth[i], colour);
-  }
-};
-
 /// Spreads each centre's nearest point over its splat: the same cells as if every point had been spread.
 struct SpreadCentres {
   PixelRect rect;

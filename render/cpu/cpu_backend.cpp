@@ -10,7 +10,7 @@
 #include "cuda/base/vector_dispatch.hpp"
 #include "render/core/big_array.hpp"
 #include "render/cpu/cluster_bands.hpp"
-#include "render/cpu/warp_simulation.hpp"
+#include "render/cpu/machine_drawer.hpp"
 
 namespace pixelrace {
 namespace {
@@ -83,10 +83,7 @@ class CpuBackend final : public Backend {
     std::visit([this](const auto& body) { for_each_index(body, progress()); }, pass);
   }
 
-  void draw_points(DepthTest test, const DrawPoints& draw) override {
-    if (is_racy(test)) return simulation_.draw(facts_of(test), draw, progress());
-    launch_depth_test(test, draw, [this](const auto& pass) { for_each_index(pass, progress()); });
-  }
+  std::string draw_fragments(const DrawFragments& draw) override { return machine_.draw(*this, draw); }
 
   void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
     bands_.draw(clusters, projection, cells, progress());
@@ -105,8 +102,6 @@ class CpuBackend final : public Backend {
     });
   }
 
-  void run_contest(const Contest& contest) override { simulation_.run_contest(contest, progress()); }
-
   void start_timing() override {
     marks_ = 0;
     last_mark_ = Clock::now();
@@ -122,7 +117,7 @@ class CpuBackend final : public Backend {
  private:
   using Clock = std::chrono::steady_clock;
 
-  WarpSimulation simulation_;
+  MachineDrawer machine_;
   ClusterBands bands_;
   Clock::time_point last_mark_;
   std::array<PassTime, kMaxMarks> times_{};

@@ -10,13 +10,10 @@ Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measur
       .rect = strips, .width = image_.right, .drawn = drawn, .tallies = tallies_.reserve(strips.area())};
 
   if (wanted.faults) {
-    // The tuned kernel is checked against the plain one, and every other against the tuned.
-    RasterRequest reference = request;
-    reference.test = facts_of(request.test).draws_clusters ? test_named("atomic-plain") : kAtomicTest;
-    reference.blend = false;
+    const std::pair reference(request.view, facts_of(request.test).draws_clusters);
     if (exact_for_ != reference) {
       exact_for_ = std::nullopt;
-      rasteriser_.draw(reference, 0, exact_.reserve(pixels));
+      rasteriser_.draw_reference(request, exact_.reserve(pixels));
       exact_for_ = reference;
     }
     tally.exact = exact_.data();
@@ -24,9 +21,9 @@ Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measur
   if (wanted.faults || wanted.crowd) {
     const std::span<const Point> points = rasteriser_.stage_points(request);
     uint32_t* crowd = wanted.crowd ? crowd_.filled(pixels, 0) : nullptr;
-    backend_.run(SurveyPoints{points.data(), points.size(), request.view, drawn,
-                              colour_exists_.filled(pixels, 0), crowd});
-    tally.colour_exists = colour_exists_.data();
+    backend_.run(
+        SurveyPoints{points.data(), points.size(), request.view, drawn, sightings_.filled(pixels, 0), crowd});
+    tally.sightings = sightings_.data();
     tally.crowd = crowd;
   }
   if (wanted.flicker) {
@@ -52,7 +49,7 @@ Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measur
 
 void RaceMeter::paint(LabView view, const Cell* drawn, const Tally& tally, const Rgb* map, Rgba* pixels) {
   if (view == LabView::kFaults)
-    backend_.run(PaintFaults{image_, drawn, exact_.data(), colour_exists_.data(), pixels});
+    backend_.run(PaintFaults{image_, drawn, exact_.data(), sightings_.data(), pixels});
   if (view == LabView::kFlicker)
     backend_.run(PaintCounts{image_, drawn, changes_.data(), flicker_frames_ - 1, map, pixels});
   if (view == LabView::kHeat)

@@ -18,7 +18,7 @@ class RaceMeter {
   RaceMeter(Backend& backend, Rasteriser& rasteriser) : backend_(backend), rasteriser_(rasteriser) {}
 
   /// Call it when the model changes.
-  void reset() { exact_for_ = flicker_for_ = std::nullopt; }
+  void reset() { exact_for_.reset(), flicker_for_.reset(); }
 
   void restart_flicker() { flicker_for_ = std::nullopt; }
 
@@ -36,10 +36,12 @@ class RaceMeter {
   Backend& backend_;
   Rasteriser& rasteriser_;
   PixelRect image_{};
-  std::optional<RasterRequest> exact_for_, flicker_for_;
+  /// The view, and whether the cells are the reference for the tuned kernel.
+  std::optional<std::pair<View, bool>> exact_for_;
+  std::optional<RasterRequest> flicker_for_;
   uint32_t flicker_frames_ = 0;
   Buffer<Cell> exact_{backend_};
-  Buffer<uint8_t> colour_exists_{backend_};
+  Buffer<Sighting> sightings_{backend_};
   Buffer<uint32_t> crowd_{backend_}, changes_{backend_};
   Buffer<Cell> previous_{backend_};
   Buffer<Tally> tallies_{backend_};

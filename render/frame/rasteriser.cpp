@@ -20,6 +20,7 @@ void Rasteriser::set_model(const ModelPtr& model) {
   staged_ = nullptr;
   ordered_.clear();
   points_.release();
+  fragments_.release();
   if (model == nullptr) return;
   const ResidentCloudPtr offered = std::exchange(offered_, nullptr);
   cloud_ = offered != nullptr && offered->serves(backend_, model)
@@ -37,26 +38,22 @@ std::span<const Point> Rasteriser::stage_points(const RasterRequest& request) {
                       backend_.progress()) ||
       staged_ == nullptr) {
     staged_ = nullptr;  // in case the upload is cancelled
+    fragments_.forget();
     staged_ = points_.mirror(ordered_.points());
   }
   return {staged_, count};
 }
 
 void Rasteriser::draw(const RasterRequest& request, uint64_t run, Cell* cells) {
-  const DepthTestFacts& test = facts_of(request.test);
-  if (test.draws_clusters) return draw_clusters(request, cells);
+  if (facts_of(request.test).draws_clusters) return draw_clusters(request, cells);
+  fragments_.draw(stage_points(request), request, run, cells);
+}
 
+void Rasteriser::draw_reference(const RasterRequest& request, Cell* cells) {
+  if (!facts_of(request.test).draws_clusters) return draw_clusters({.view = request.view}, cells);
   const std::span<const Point> points = stage_points(request);
-  const size_t pixels = request.view.image.area();
-  const auto uses = [&](TargetArray array) { return (test.arrays & array) != 0; };
-  Target target{.cells = cells};
-  if (uses(kDepthArray)) target.depth = depths_.filled(pixels, 0xFF);
-  if (uses(kLockArray)) target.locks = locks_.filled(pixels, 0xFF);
-  if (uses(kRgbArray)) target.rgb = rgb_.filled(3 * pixels, 0xFF);
-  if (uses(kCellArray)) backend_.fill(cells, 0xFF, pixels * sizeof(Cell));
-  backend_.draw_points(request.test, {points.data(), points.size(), request.view, target, request.block_size,
-                                      request.seed + (run << 32)});
-  if (!uses(kCellArray)) backend_.run(PackCells{request.view.image, target.depth, target.rgb, cells});
+  backend_.fill(cells, 0xFF, request.view.image.area() * sizeof(Cell));
+  backend_.run(NearestPoints{points.data(), points.size(), request.view, cells});
 }
 
 void Rasteriser::draw_clusters(const RasterRequest& request, Cell* cells) {

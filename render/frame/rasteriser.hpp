@@ -1,21 +1,9 @@
 #pragma once
 
-#include "cuda/device/buffer.hpp"
 #include "render/cloud/point_order.hpp"
+#include "render/frame/fragment_drawer.hpp"
 
 namespace pixelrace {
-
-/// One way of finding each pixel's nearest point.
-struct RasterRequest {
-  View view;
-  DepthTest test = kAtomicTest;
-  /// Averages the front points; only the test that draws clusters does.
-  bool blend = false;
-  int block_size = 256;
-  PointOrder order = PointOrder::kFile;
-  uint64_t seed = 1;
-  bool operator==(const RasterRequest&) const = default;
-};
 
 /// A packed cloud in a back end's memory. It never changes, so back ends on one GPU can share it.
 class ResidentCloud {
@@ -51,7 +39,7 @@ class Rasteriser {
   /// Spares the next set_model() its upload, if `cloud` is of that model and within this back end's reach.
   void offer(ResidentCloudPtr cloud) { offered_ = std::move(cloud); }
 
-  /// The points for the one-thread-a-point kernels, in the back end's memory. Call it before timing a
+  /// The points for all but the tuned kernels, in the back end's memory. Call it before timing a
   /// draw, to keep the sorting and the upload out of the figure.
   std::span<const Point> stage_points(const RasterRequest& request);
   /// The same points on the host, as last staged.
@@ -59,6 +47,11 @@ class Rasteriser {
 
   /// Fills `cells`, one for each pixel of the image. `run` varies the interleaving of a simulated race.
   void draw(const RasterRequest& request, uint64_t run, Cell* cells);
+  /// The exact cells by another way than the request's: the tuned kernel is checked against the plainest one,
+  /// and every other against the tuned.
+  void draw_reference(const RasterRequest& request, Cell* cells);
+
+  FragmentDrawer& fragments() { return fragments_; }
 
  private:
   void draw_clusters(const RasterRequest& request, Cell* cells);
@@ -73,8 +66,7 @@ class Rasteriser {
 
   Buffer<Cell> centres_{backend_};
   Buffer<ColourSum> sums_{backend_};
-  Buffer<uint32_t> depths_{backend_}, locks_{backend_};
-  Buffer<uint8_t> rgb_{backend_};
+  FragmentDrawer fragments_{backend_};
 };
 
 }  // namespace pixelrace

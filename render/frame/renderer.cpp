@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda/kernels/depth/sources.hpp"
 #include "render/scene/validation.hpp"
 
 namespace pixelrace {
@@ -87,6 +88,24 @@ void Renderer::release_model() {
   rasteriser_.set_model(nullptr);
 }
 
+RasterRequest Renderer::request_for(const Scene& scene, const View& view, DepthTest test) {
+  const Lab& lab = scene.lab;
+  RasterRequest request{view,
+                        test,
+                        scene.blends(test),
+                        static_cast<int>(lab.block_size),
+                        lab.order,
+                        static_cast<uint64_t>(lab.seed)};
+  if (test != kOwnTest) return request;
+  if (own_kernel_.module == nullptr || own_text_ != scene.kernel.text) {
+    own_kernel_ = compile_depth_test(scene.kernel.text, backend_->progress());
+    own_text_ = scene.kernel.text;
+  }
+  request.module = own_kernel_.module;
+  request.shuns_gpu = !scene.kernel.is_trusted && !backend_->abilities().simulates_races;
+  return request;
+}
+
 void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels,
                           const FrameOptions& options) {
   if (model != model_) {
@@ -97,17 +116,11 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   const Lab& lab = scene.lab;
   frame_.camera = resolve_camera(scene.camera, *model, frame_.size);
   const View view = make_view(frame_.camera, scene.look, *model, frame_.size, options.supersample);
-  const auto request_for = [&](DepthTest test) {
-    return RasterRequest{view,
-                         test,
-                         scene.blends(test),
-                         static_cast<int>(lab.block_size),
-                         lab.order,
-                         static_cast<uint64_t>(lab.seed)};
-  };
-  const RasterRequest request = frame_.request = request_for(scene.depth_test);
+  const RasterRequest request = frame_.request = request_for(scene, view, scene.depth_test);
   const bool wipes = lab.view == LabView::kWipe;
-  frame_.simulated = backend_->abilities().simulates_races && scene.races();
+  const RasterRequest beyond = wipes ? request_for(scene, view, lab.wipe_with) : RasterRequest();
+  frame_.simulated =
+      (backend_->abilities().simulates_races && scene.races()) || request.shuns_gpu || beyond.shuns_gpu;
   if (scene.colouring.by == "depth") frame_.depth_range = depth_range(scene);
   if (!facts_of(request.test).draws_clusters || (wipes && !facts_of(lab.wipe_with).draws_clusters))
     rasteriser_.stage_points(request);
@@ -119,7 +132,7 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   if (frame_.run == 0 && !options.frozen) meter_.restart_flicker();
   backend_->start_timing();
   draw_layer(0, {request, frame_.run}, options.frozen);
-  if (wipes) draw_layer(1, {request_for(lab.wipe_with), frame_.run}, options.frozen);
+  if (wipes) draw_layer(1, {beyond, frame_.run}, options.frozen);
   backend_->mark("draw");
   const int split = wipes ? static_cast<int>(std::lround(lab.wipe * view.image.right)) : view.image.right;
   resolve(scene, cells, {0, 0, split, view.image.bottom}, pixels, options.supersample);
@@ -146,6 +159,7 @@ void Renderer::draw_layer(size_t layer, const Run& run, bool frozen) {
   layer_runs_[layer] = std::nullopt;
   rasteriser_.draw(run.request, run.number, layers_[layer].reserve(run.request.view.image.area()));
   layer_runs_[layer] = run;
+  if (run.request.test == kOwnTest) printed_ = rasteriser_.fragments().printed();
 }
 
 void Renderer::resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,

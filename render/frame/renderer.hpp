@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/ptx/compiler/compiler.hpp"
 #include "render/camera/camera.hpp"
 #include "render/core/image.hpp"
 #include "render/frame/race_meter.hpp"
@@ -45,7 +46,8 @@ class Renderer {
  public:
   explicit Renderer(std::unique_ptr<Backend> backend);
 
-  /// `pixels` is in the back end's memory. `model` may be null unless the scene is a cloud.
+  /// `pixels` is in the back end's memory. `model` may be null unless the scene is a cloud. Throws
+  /// ptx::KernelError if the scene's own kernel does not compile, faults or hangs.
   const Frame& draw(const Scene& scene, const ModelPtr& model, Size size, Rgba* pixels,
                     const FrameOptions& options = {});
   /// The same into the renderer's own buffer, which is returned.
@@ -65,6 +67,10 @@ class Renderer {
   /// Any cells of that frame's size in the back end's memory.
   Raster<Cell> download(const Cell* cells) const;
 
+  /// What the compiler said of the scene's own kernel, and what that printed in the last frame.
+  const std::vector<ptx::Remark>& kernel_warnings() const { return own_kernel_.warnings; }
+  const std::string& printed() const { return printed_; }
+
   Backend& backend() const { return *backend_; }
   Rasteriser& rasteriser() { return rasteriser_; }
 
@@ -77,6 +83,7 @@ class Renderer {
   };
 
   void draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels, const FrameOptions& options);
+  RasterRequest request_for(const Scene& scene, const View& view, DepthTest test);
   /// With `frozen`, cells that are already of this run stay.
   void draw_layer(size_t layer, const Run& run, bool frozen);
   void resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,
@@ -95,6 +102,8 @@ class Renderer {
   std::array<Buffer<Cell>, 2> layers_{Buffer<Cell>(*backend_), Buffer<Cell>(*backend_)};
   std::array<std::optional<Run>, 2> layer_runs_;
   std::vector<double> sample_depths_;
+  std::string own_text_, printed_;
+  ptx::Compiled own_kernel_;
 };
 
 bool uses_eye_dome(const Scene& scene, const Model& model);

@@ -5,6 +5,7 @@
 
 #include "cuda/base/parallel.hpp"
 #include "cuda/base/vector_dispatch.hpp"
+#include "render/lab/pixel_schedule.hpp"
 
 namespace pixelrace {
 namespace {
@@ -30,6 +31,47 @@ std::pair<int, int> interesting_pixel(const Renderer& renderer) {
   return {std::get<2>(best), std::get<3>(best)};
 }
 
+/// Nearest first.
+std::vector<Landing> landings_on(Renderer& renderer, int x, int y) {
+  const RasterRequest& request = renderer.frame().request;
+  Rasteriser& rasteriser = renderer.rasteriser();
+  const std::span<const Point> staged = rasteriser.stage_points(request), points = rasteriser.host_points();
+  View window = request.view;
+  window.image = {x, y, x + 1, y + 1};
+  window.projection.rect = window.image.grown(window.splat.reach());
+  std::vector<size_t> chunks;
+  std::mutex mutex;
+  parallel_ranges(blocks_for(points.size(), kChunkPoints), 1 << 9, [&](size_t begin, size_t end) {
+    renderer.backend().progress().check();
+    vectorised([&] {
+      for (size_t chunk = begin; chunk < end; ++chunk) {
+        bool lands = false;
+        Chunks{points.data(), points.size(), window}.for_each_fragment(
+            chunk, [&](Fragment /*unused*/) { lands = true; });
+        if (!lands) continue;
+        const std::lock_guard lock(mutex);
+        chunks.push_back(chunk);
+      }
+    });
+  });
+
+  std::vector<Landing> landings;
+  for (const size_t chunk : chunks) {
+    FragmentDrawer::Place place = rasteriser.fragments().place_of(staged, request.view, chunk);
+    Chunks{points.data(), points.size(), request.view}.for_each_fragment(chunk, [&](Fragment f) {
+      const size_t thread = place.thread++;
+      if (f.pixel != request.view.image.index(x, y)) return;
+      const auto in_block = static_cast<int>(thread % request.block_size);
+      landings.push_back({make_cell(f.depth, f.colour), place.batch, thread, thread / request.block_size,
+                          in_block / 32, in_block % 32});
+    });
+  }
+  std::ranges::sort(landings, {}, [](const Landing& landing) {
+    return std::tuple(landing.cell, landing.batch, landing.thread);
+  });
+  return landings;
+}
+
 }  // namespace
 
 Inspection inspect(Renderer& renderer, const Auto<2>& pixel) {
@@ -43,39 +85,20 @@ Inspection inspect(Renderer& renderer, const Auto<2>& pixel) {
   const PixelRect& image = request.view.image;
   if (result.x < 0 || result.y < 0 || result.x >= image.right || result.y >= image.bottom) return result;
 
-  View window = request.view;
-  window.image = {result.x, result.y, result.x + 1, result.y + 1};
-  window.projection.rect = window.image.grown(window.splat.reach());
-  renderer.rasteriser().stage_points(request);
-  const std::span<const Point> points = renderer.rasteriser().host_points();
-  std::mutex mutex;
-  parallel_ranges(points.size(), 1 << 14, [&](size_t begin, size_t end) {
-    renderer.backend().progress().check();
-    vectorised([&] {
-      for (size_t thread = begin; thread < end; ++thread) {
-        window.for_each_fragment(points[thread], [&](Fragment f) {
-          const auto in_block = static_cast<int>(thread % request.block_size);
-          const std::lock_guard lock(mutex);
-          result.landings.push_back({make_cell(f.depth, f.colour), thread, thread / request.block_size,
-                                     in_block / 32, in_block % 32});
-        });
-      }
-    });
-  });
-  std::vector<Landing>& landings = result.landings;
-  std::sort(landings.begin(), landings.end(), [](const Landing& a, const Landing& b) {
-    return std::tie(a.cell, a.thread) < std::tie(b.cell, b.thread);
-  });
+  const std::vector<Landing>& landings = result.landings = landings_on(renderer, result.x, result.y);
+  result.drawn = renderer.cell_at(result.x, result.y);
   if (landings.empty()) return result;
 
-  result.drawn = renderer.cell_at(result.x, result.y);
   // Several points can share a colour. The one whose depth stayed too is the likeliest.
   for (size_t i = 0; i < landings.size(); ++i) {
     if (colour_of(landings[i].cell) != colour_of(result.drawn)) continue;
     if (!result.winner || (landings[i].cell == result.drawn && landings[*result.winner].cell != result.drawn))
       result.winner = i;
   }
-  if (!request.blend) result.fault = classify(result.drawn, landings[0].cell, result.winner.has_value());
+  const Sighting seen{result.winner.has_value(),
+                      result.winner && landings[*result.winner].cell == result.drawn};
+  if (!request.blend) result.fault = classify(result.drawn, landings[0].cell, seen);
+  if (result.fault != Fault::kNone) result.schedule = schedule_of(renderer, result);
   return result;
 }
 

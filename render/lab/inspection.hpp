@@ -7,9 +7,16 @@ namespace pixelrace {
 /// A point that landed on the inspected pixel, and the thread that drew it.
 struct Landing {
   Cell cell;
-  size_t thread, block;
+  /// The thread is numbered within its batch of fragments.
+  size_t batch, thread, block;
   /// Within the block.
   int warp, lane;
+};
+
+struct PixelSchedule {
+  Stepping stepping;
+  /// It is what really happened, and not only a way for the same fragments to go wrong.
+  bool made_the_pixel;
 };
 
 struct Inspection {
@@ -20,6 +27,8 @@ struct Inspection {
   Fault fault = Fault::kNone;
   /// The landing whose colour the pixel shows; none if it is torn.
   std::optional<size_t> winner;
+  /// Of a wrong pixel.
+  std::optional<PixelSchedule> schedule;
 };
 
 /// Looks into the renderer's last frame, which must be of a cloud. Without a pixel it takes a wrong one

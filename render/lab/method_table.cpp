@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "render/core/statistics.hpp"
+#include "render/scene/edits.hpp"
 
 namespace pixelrace {
 
@@ -23,10 +24,16 @@ MethodTable compare_methods(Renderer& renderer, Scene scene, const ModelPtr& mod
   scene.look.quality = Quality::kExact;
   MethodTable table{.device = renderer.backend().abilities().device};
   std::vector<double> times(renderer.backend().abilities().frames_are_cheap ? 7 : 1);
-  for (size_t index = 0; index < kDepthTestNames.size(); ++index) {
+  const bool has_own = racing_side(scene) == kOwnTest;
+  for (size_t index = 0; index < kBuiltInTests + (has_own ? 1 : 0); ++index) {
     scene.depth_test = static_cast<DepthTest>(index);
     // The checked frame also warms up the kernel and its buffers.
-    renderer.draw(scene, model, size, {.check = true});
+    try {
+      renderer.draw(scene, model, size, {.check = true});
+    } catch (const ptx::KernelError& error) {
+      table.failures.push_back(fmt::format("{}: {}", name_of(scene.depth_test), error.what()));
+      continue;
+    }
     const Frame checked = renderer.frame();
     for (double& ms : times) {
       renderer.draw(scene, model, size);

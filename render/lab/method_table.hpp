@@ -15,6 +15,8 @@ struct MethodResult {
 struct MethodTable {
   std::string device;
   std::vector<MethodResult> rows;
+  /// Of the tests that have no row.
+  std::vector<std::string> failures;
 
   std::string to_csv() const;
 };

@@ -10,6 +10,7 @@
 
 #include "cuda/kernels/depth/list.hpp"
 #include "cuda/kernels/pixel/list.hpp"
+#include "cuda/kernels/projection.hpp"
 
 namespace pixelrace {
 
@@ -129,6 +130,30 @@ enum class LabPanel : uint8_t { kNone, kSource, kTable, kPlot, kInspector, kStep
 inline constexpr std::array kLabPanelNames{"none",      "source",  "table",    "plot",
                                            "inspector", "stepper", "histogram"};
 
+/// The user's kernel, which the depth test `yours` draws with.
+struct OwnKernel {
+  std::string text, name;
+  /// With a grid it has no task: it is launched like this, and checked for races.
+  std::string grid, block, arguments, entry;
+  int64_t shared_bytes = 0;
+
+  // These two are never stored, so that a scene can neither vouch for itself nor name a file to follow.
+  /// It may run on a GPU.
+  bool is_trusted = false;
+  std::string file;
+
+  bool has_task() const { return grid.empty(); }
+  bool operator==(const OwnKernel&) const = default;
+};
+
+/// What the stepper runs. Without fragments, it is five threads with the lab's `depths` on one pixel.
+struct Stepping {
+  std::string fragments;
+  int64_t pixels = 1, block_size = 32;
+  std::string threads, moves;
+  bool operator==(const Stepping&) const = default;
+};
+
 struct Lab {
   LabView view = LabView::kImage;
   DepthTest wipe_with = kAtomicTest;
@@ -141,7 +166,9 @@ struct Lab {
   LabPanel panel = LabPanel::kNone;
   Auto<2> inspect;
   std::array<double, 5> depths{1, 7, 3, 40, 5};
+  /// A short form of moves for the five threads. They come before those of `stepping`.
   std::string schedule;
+  Stepping stepping;
   bool operator==(const Lab&) const = default;
 };
 
@@ -171,6 +198,7 @@ struct Scene {
   Look look;
   Lab lab;
   Presentation presentation;
+  OwnKernel kernel;
 
   bool is_cloud() const { return kind == SceneKind::kCloud; }
   /// The camera's intrinsics, if it has any, are those of its RGB-D frame and so hold for that frame's size.
@@ -178,6 +206,11 @@ struct Scene {
     return !source.depth.empty() &&
            (!source.depth_intrinsics.given || source.depth_intrinsics == camera.intrinsics);
   }
+  bool draws_with(DepthTest test) const {
+    return depth_test == test || (lab.view == LabView::kWipe && lab.wipe_with == test);
+  }
+  /// Whose text is on show, is checked and is stepped through.
+  DepthTest studied_test() const { return kernel.has_task() ? depth_test : kOwnTest; }
   bool races() const { return is_racy(depth_test) || (lab.view == LabView::kWipe && is_racy(lab.wipe_with)); }
   /// Points near the front are averaged, so there is no nearest point to check a pixel against.
   bool blends(DepthTest test) const {

@@ -1,5 +1,6 @@
 #include "render/scene/settings.hpp"
 
+#include "cuda/ptx/program/limits.hpp"
 #include "render/core/big_array.hpp"
 #include "render/core/image.hpp"
 
@@ -77,7 +78,7 @@ SettingList describe_lab(Scene& scene) {
   Lab& l = scene.lab;
   return {
       {"depth-test", "Depth test", choice(scene.depth_test, kDepthTestNames),
-       "How threads settle which point is nearest. Some of them race."},
+       "How threads settle which point is nearest. Some of them race, and yours is the scene's own kernel."},
       {"show", "Show", choice(l.view, kLabViewNames),
        "The image; a wipe between two tests; wrong pixels by kind; pixels that flicker; or points per pixel."},
       {"wipe-with", "Wipe with", choice(l.wipe_with, kDepthTestNames), "The depth test to the right of the wipe."},
@@ -92,8 +93,33 @@ SettingList describe_lab(Scene& scene) {
        kImageCoordinate, {}, "X,Y", true},
       {"depths", "Depths", Setting::Numbers{l.depths.data(), l.depths.size(), nullptr},
        "The depths of the stepper's five threads.", {1, 998}, {1, 50}, "A,B,C,D,E", true},
-      {"schedule", "Schedule", &l.schedule, "The stepper's moves: 0 to 4 steps that thread, and w the whole warp.",
+      {"schedule", "Schedule", &l.schedule,
+       "The five threads' moves in short: 0 to 4 has that thread read, compare or write, and w the whole warp.",
        {}, {}, "MOVES"}};
+}
+
+SettingList describe_kernel(OwnKernel& k) {
+  return {
+      {"kernel-text", "Text", &k.text, "The CUDA text of the depth test called yours. --kernel reads it from a file.",
+       {}, {}, "TEXT"},
+      {"kernel-name", "Name", &k.name, "What the editor calls it.", {}, {}, "NAME"},
+      {"grid", "Grid", &k.grid, "The blocks of a kernel that has no task.", {}, {}, "N|NxM|NxMxK"},
+      {"block", "Block", &k.block, "The threads in each of them.", {}, {}, "N|NxM|NxMxK"},
+      {"args", "Arguments", &k.arguments, "For each of its parameters: a number, zeros:BYTES or a .npy file.",
+       {}, {}, "LIST"},
+      {"entry", "Entry", &k.entry, "Which __global__ function to launch, if there are several.", {}, {}, "NAME"},
+      {"shared", "Shared", &k.shared_bytes, "Its dynamic shared memory.", {0, ptx::kMaxSharedBytes}, {}, "BYTES"}};
+}
+
+SettingList describe_stepping(Stepping& s) {
+  return {
+      {"step-fragments", "Fragments", &s.fragments, "The stepper's input, in place of the five threads.",
+       {}, {}, "PIXEL:Z:RRGGBB,..."},
+      {"step-pixels", "Pixels", &s.pixels, "The pixels of that input.", {1, 65536}},
+      {"step-block", "Block size", &s.block_size, "The threads in each of its blocks.", {1, ptx::kMaxBlockThreads}},
+      {"step-threads", "Threads", &s.threads, "The threads that are moved by hand. Automatic: the first few.",
+       {}, {}, "N,..."},
+      {"step-moves", "Moves", &s.moves, "The stepper's moves, such as 1x3,0h,0d1.", {}, {}, "MOVES"}};
 }
 
 }  // namespace
@@ -140,6 +166,8 @@ SettingList describe(Scene& scene) {
   add("camera", describe(scene.camera));
   add("look", describe_look(scene));
   add("race lab", describe_lab(scene));
+  add("kernel", describe_kernel(scene.kernel));
+  add("stepper", describe_stepping(scene.lab.stepping));
   return all;
 }
 

@@ -5,6 +5,10 @@
 #include <algorithm>
 
 #include "cuda/base/error.hpp"
+#include "cuda/ptx/program/limits.hpp"
+#include "cuda/ptx/tasks/free_launch.hpp"
+#include "cuda/ptx/tasks/zbuffer_text.hpp"
+#include "cuda/ptx/threads/moves.hpp"
 #include "render/core/image.hpp"
 #include "render/scene/settings.hpp"
 
@@ -48,6 +52,41 @@ void check_extrinsic(const std::array<double, 16>& m) {
                      std::fabs(glm::dot(right, down)) < 0.01;
   if (!rigid)
     throw UsageError("extrinsic: expected a rotation in the top left 3x3, found a scale, shear or mirror");
+}
+
+template <class Parse>
+void check_text(const char* key, const Parse& parse) {
+  try {
+    parse();
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{}: {}", key, error.what()));
+  }
+}
+
+void check_kernel(const Scene& scene) {
+  const OwnKernel& kernel = scene.kernel;
+  if (kernel.text.size() > ptx::kMaxKernelBytes)
+    throw UsageError(fmt::format("kernel-text: it is past the limit of {} KiB", ptx::kMaxKernelBytes >> 10));
+  if (kernel.text.empty() && scene.draws_with(kOwnTest))
+    throw UsageError("the depth test yours needs a kernel, such as that of --kernel FILE");
+  if (!kernel.has_task()) {
+    check_text("grid", [&] { ptx::parse_dimensions(kernel.grid); });
+    check_text("block", [&] { ptx::parse_dimensions(kernel.block); });
+  }
+  const Stepping& steps = scene.lab.stepping;
+  check_text("step-fragments", [&] { ptx::zbuffer::parse_fragments(steps.fragments, steps.pixels); });
+  check_text("step-threads", [&] { ptx::parse_threads(steps.threads); });
+  check_text("step-moves", [&] { ptx::parse_moves(steps.moves); });
+}
+
+void check_schedule(std::string_view schedule, size_t threads) {
+  const auto is_move = [threads](char move) {
+    return move == 'w' || static_cast<size_t>(move - '0') < threads;
+  };
+  if (!std::all_of(schedule.begin(), schedule.end(), is_move)) {
+    throw UsageError(
+        fmt::format("schedule: expected only the moves 0 to {} and w, found \"{}\"", threads - 1, schedule));
+  }
 }
 
 struct Condition {
@@ -125,16 +164,6 @@ void check_camera(const CameraSettings& camera) {
   }
 }
 
-void check_schedule(std::string_view schedule, size_t threads) {
-  const auto is_move = [threads](char move) {
-    return move == 'w' || static_cast<size_t>(move - '0') < threads;
-  };
-  if (!std::all_of(schedule.begin(), schedule.end(), is_move)) {
-    throw UsageError(
-        fmt::format("schedule: expected only the moves 0 to {} and w, found \"{}\"", threads - 1, schedule));
-  }
-}
-
 void validate(const Scene& scene) {
   Scene copy = scene;  // a description can write to its scene
   check_values(describe(copy));
@@ -142,6 +171,7 @@ void validate(const Scene& scene) {
   check_camera(scene.camera);
   check_lens("depth-intrinsics", scene.source.depth_intrinsics);
   check_schedule(scene.lab.schedule, scene.lab.depths.size());
+  check_kernel(scene);
   const Look& look = scene.look;
   for (size_t axis = 0; axis < 3 && look.clip_min.given && look.clip_max.given; ++axis) {
     if (look.clip_min[axis] > look.clip_max[axis])
@@ -165,6 +195,7 @@ const char* why_ignored(const Scene& scene, const Setting& setting) {
   } else if (group != "picture" && !scene.is_cloud()) {
     return kNeedsCloud;
   }
+  if (group == "stepper" && scene.lab.panel != LabPanel::kStepper) return "the stepper is not on show";
   for (const Condition& condition : kConditions) {
     if (condition.key == setting.key && !condition.holds(scene)) return condition.otherwise;
   }

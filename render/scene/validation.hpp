@@ -22,6 +22,5 @@ void check_size(Size size);
 void check_camera(const CameraSettings& camera);
 /// `sight` runs from the eye to the target.
 void check_sight(const glm::dvec3& sight, const Auto<3>& up);
-void check_schedule(std::string_view schedule, size_t threads);
 
 }  // namespace pixelrace

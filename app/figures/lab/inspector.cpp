@@ -77,6 +77,16 @@ void draw_inspector_panel(const LabContext& lab) {
   }
   if (pixel.landings.empty()) return paragraph("No point landed here.");
   draw_verdict(pixel);
+  if (lab.interactive && pixel.schedule) {
+    const bool made_it = pixel.schedule->made_the_pixel;
+    if (coloured_button(
+            made_it ? "Step through the schedule that made it" : "Step through a schedule that breaks it",
+            palette::kAccent, palette::kInk, {-FLT_MIN, 0}))
+      show_witness(lab.scene, pixel.schedule->stepping);
+    tooltip(made_it ? "Only the threads that mattered, numbered from 0."
+                    : "What really happened is not known, so this is one that the checker finds for the same "
+                      "fragments.");
+  }
   heading(
       Label("{} point{} landed here", grouped(pixel.landings.size()), pixel.landings.size() == 1 ? "" : "s"));
   if (facts_of(lab.frame.request.test).draws_clusters)

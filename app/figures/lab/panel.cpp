@@ -38,27 +38,6 @@ std::optional<LabPanel> choose_panel(decltype(tabs)& row, LabPanel current, floa
   return chosen ? std::optional(kLabPanels[*chosen].panel) : std::nullopt;
 }
 
-void code_line(std::string_view code, ImU32 mark) {
-  const UsingFont in(Font::kCode);
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  const ImVec2 at = ImGui::GetCursorScreenPos(),
-               size(ImGui::GetContentRegionAvail().x, ImGui::GetFontSize() + px(3));
-  list.AddRectFilled(at, at + size, palette::kBackdrop);
-  if (mark != 0) {
-    list.AddRectFilled(at, at + size, mark & 0x38FFFFFFU);
-    list.AddRectFilled(at, at + ImVec2(px(3), size.y), mark);
-  }
-  const char* begin = code.data();
-  const char* comment = begin + std::min(code.find("//"), code.size());
-  const ImVec2 start = at + ImVec2(px(8), px(1));
-  list.AddText(start, palette::kText, begin, comment);
-  list.AddText(start + ImVec2(ImGui::CalcTextSize(begin, comment).x, 0), mark != 0 ? mark : palette::kDim,
-               comment, begin + code.size());
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
-  ImGui::Dummy(size);
-  ImGui::PopStyleVar();
-}
-
 void edit_depths(Lab& lab) {
   ImGui::AlignTextToFramePadding();
   text("Depths", palette::kDim);
@@ -68,7 +47,7 @@ void edit_depths(Lab& lab) {
     const auto typed = typed_box(Label("{}", depth), px(46));
     tooltip("A whole number from 1 to 998.");
     if (const auto numbers = typed ? parse_numbers(*typed) : std::nullopt; numbers && numbers->size() == 1) {
-      depth = std::clamp(std::round(numbers->front()), 1.0, kStartingDepth - 1.0);
+      depth = std::clamp(std::round(numbers->front()), 1.0, 998.0);
     }
     ImGui::PopID();
   }

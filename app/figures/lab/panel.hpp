@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/figures/style/widgets.hpp"
-#include "app/state/lab_results.hpp"
+#include "app/state/kernel_desk.hpp"
 
 namespace pixelrace {
 
@@ -12,6 +12,8 @@ struct LabContext {
   const Frame& frame;
   /// A picture leaves out the buttons.
   bool interactive;
+  /// Null in a picture.
+  KernelDesk* desk = nullptr;
 };
 
 struct LabPanelFacts {
@@ -39,11 +41,11 @@ void draw_histogram_panel(const LabContext& lab);
 /// (render/scene/scene.hpp) for scenes to store. What it needs measured goes in LabResults, which both
 /// Stage::draw and shoot must fill.
 inline constexpr std::array<LabPanelFacts, kLabPanelNames.size() - 1> kLabPanels{{
-    {LabPanel::kSource, "Source", draw_source_panel},
+    {LabPanel::kSource, "Kernel", draw_source_panel, false, 660},
     {LabPanel::kTable, "Table", draw_table_panel, false, 350},
     {LabPanel::kPlot, "Plot", draw_plot_panel, true},
     {LabPanel::kInspector, "Inspect", draw_inspector_panel, true},
-    {LabPanel::kStepper, "Step", draw_stepper_panel, false, 350},
+    {LabPanel::kStepper, "Step", draw_stepper_panel},
     {LabPanel::kHistogram, "Outcomes", draw_histogram_panel},
 }};
 static_assert(kLabPanels.back().panel != LabPanel::kNone, "every LabPanel needs a row");
@@ -55,8 +57,6 @@ Size size_with_panel(LabPanel panel, Size image);
 /// A row of buttons, drawn by `tabs` or `segments`. Returns the panel that was clicked.
 std::optional<LabPanel> choose_panel(decltype(tabs)& row, LabPanel current, float width = 0);
 
-/// A line of code, on a band of `mark` unless that is 0.
-void code_line(std::string_view code, ImU32 mark);
 /// Boxes for the five threads' depths.
 void edit_depths(Lab& lab);
 /// Begins a table with a row of headings. Those from `first_number` on are aligned to the right.

@@ -1,94 +1,186 @@
 #include <algorithm>
 
 #include "app/figures/lab/panel.hpp"
+#include "app/figures/lab/timeline.hpp"
+#include "app/figures/lab/verdict.hpp"
 #include "app/figures/overlays.hpp"
-#include "render/scene/edits.hpp"
+#include "render/lab/stepping.hpp"
 
 namespace pixelrace {
 namespace {
 
-void draw_program(const Stepper& stepper, ImU32 mark) {
-  for (size_t line = 0; line < stepper.program().size(); ++line) {
-    fmt::memory_buffer waiting;
-    for (size_t i = 0; i < stepper.threads().size(); ++i) {
-      if (stepper.threads()[i].line == line)
-        fmt::format_to(fmt::appender(waiting), "{} {}", waiting.size() == 0 ? "// next:" : "", i);
-    }
-    code_line(Label("{}  {:<33}{}", line + 1, stepper.program()[line],
-                    std::string_view(waiting.data(), waiting.size()))
-                  .c_str(),
-              waiting.size() > 0 ? mark : 0);
-  }
-  ImGui::Spacing();
+using ptx::Move;
+using ptx::Story;
+
+void add_move(Lab& lab, const Move& move) {
+  std::string& moves = lab.stepping.moves;
+  moves += (moves.empty() ? "" : ",") + ptx::to_text({move});
 }
 
-/// Returns the thread that the student chose to step.
-std::optional<char> draw_threads(const Stepper& stepper, bool interactive) {
-  std::optional<char> move;
-  if (!begin_table(std::array{"thread", "depth", "seen", "next line", ""}, 1)) return move;
-  for (size_t i = 0; i < stepper.threads().size(); ++i) {
-    const Stepper::Thread& thread = stepper.threads()[i];
-    const bool done = stepper.is_done(thread),
-               stale = !done && thread.seen && *thread.seen != stepper.pixel();
-    ImGui::TableNextColumn();
+void draw_search(const LabContext& lab, KernelDesk& desk) {
+  const bool has_own_input = lab.scene.kernel.has_task() && !lab.scene.lab.stepping.fragments.empty();
+  const float rest = has_own_input ? px(110) + ImGui::GetStyle().ItemSpacing.x : 0;
+  if (button(desk.checking() != nullptr ? "Searching…" : "Show me a schedule that breaks it",
+             "Checks the kernel, and opens what it finds here.", ImGui::GetContentRegionAvail().x - rest,
+             desk.checking() == nullptr))
+    desk.request = KernelDesk::Request::kBreak;
+  if (has_own_input) {
+    ImGui::SameLine();
+    if (button("Five threads", "Back to five threads on one pixel.", px(110))) lab.scene.lab.stepping = {};
+  } else if (lab.scene.kernel.has_task()) {
+    edit_depths(lab.scene.lab);
+  }
+  const std::optional<Checked>& checked = desk.sheet().checked;
+  if (checked && !checked->witness)
+    paragraph(Label("{}. {}", title_of(checked->report.verdict), checked->report.summary),
+              colour_of(checked->report.verdict));
+}
+
+void draw_controls(const LabContext& lab, const Story& story) {
+  Lab& settings = lab.scene.lab;
+  ptx::Moves& planned = lab.results.planned_moves;
+  const uint64_t position = ptx::count_moves(story.witness.moves);
+  if (ptx::first_moves(planned, position) != story.witness.moves) planned = story.witness.moves;
+  const auto go_to = [&](uint64_t count) { set_moves(settings, ptx::first_moves(planned, count)); };
+  const float width = share_of_line(5);
+  if (button("Restart", "Back to the start. Redo then plays the same moves again.", width, position > 0))
+    go_to(0);
+  ImGui::SameLine();
+  if (button("Undo", "Take back the last move.", width, position > 0)) go_to(position - 1);
+  ImGui::SameLine();
+  if (button("Redo", "Make the next move again.", width, position < ptx::count_moves(planned)))
+    go_to(position + 1);
+  ImGui::SameLine();
+  const auto ready = std::ranges::find_if(story.actors, &Story::Actor::can_step);
+  if (button("Step warp", "The lanes that are furthest behind take one line together.", width,
+             ready != story.actors.end()))
+    add_move(settings, {ready->thread, Move::Kind::kWarpStep});
+  ImGui::SameLine();
+  if (button("To the end", "Each thread in turn runs as far as it can.", width, !story.is_over))
+    lab.desk->step_to_the_end();
+}
+
+void draw_program(const LabContext& lab, Steps& steps, ImVec2 size) {
+  const Story& story = steps.story;
+  std::vector<LineMark> marks;
+  if (story.failure && story.failure->line > 0)
+    marks.push_back({story.failure->line, colour_of(story.failure->verdict)});
+  constexpr size_t kMostTags = 8;
+  for (const Story::Actor& actor : std::span(story.actors).first(std::min(story.actors.size(), kMostTags))) {
+    if (actor.line > 0)
+      marks.push_back({actor.line, colour_of_thread(story, actor.thread), std::to_string(actor.thread)});
+  }
+  int line = story.beats.empty() ? 0 : story.beats.back().line;
+  for (const Story::Actor& actor : story.actors) {
+    const bool moved_last = story.witness.moves.empty() || story.witness.moves.back().thread == actor.thread;
+    if (moved_last && actor.line > 0) line = actor.line;
+  }
+  draw_code(name_of(lab.scene.studied_test()),
+            {.buffer = steps.code, .marks = marks, .line_of_interest = line}, size);
+}
+
+void draw_moves_of(Lab& lab, const Story::Actor& actor) {
+  ImGui::PushID(static_cast<int>(actor.thread));
+  if (actor.most_lag > 0) {
+    if (button("Read stale", "Its read misses the last write, as a plain load may.", px(84)))
+      add_move(lab, {.thread = actor.thread, .lag = 1});
+  } else if (actor.stores_next) {
+    if (button("Store late", "Its store stays on its way until you land it, as it may without a fence.",
+               px(84)))
+      add_move(lab, {.thread = actor.thread, .holds = true});
+  } else {
+    ImGui::Dummy({px(84), 0});
+  }
+  ImGui::SameLine();
+  if (button("Step", "Run this thread's next line.", px(52), actor.can_step)) add_move(lab, {actor.thread});
+  ImGui::PopID();
+}
+
+void draw_threads(const LabContext& lab, const Story& story) {
+  constexpr size_t kRowsOnShow = 5;
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(4), px(2)});
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(4), px(2)});
+  ImGui::BeginChild("threads",
+                    {0, ImGui::GetFrameHeightWithSpacing() *
+                            static_cast<float>(std::clamp<size_t>(story.actors.size(), 1, kRowsOnShow))});
+  const float buttons = ImGui::GetContentRegionAvail().x - px(140);
+  for (const Story::Actor& actor : story.actors) {
     ImGui::AlignTextToFramePadding();
-    text(Label("{}", i));
-    number_cell(Label("{}", thread.depth));
-    number_cell(thread.seen ? Label("{}{}", stale ? "stale  " : "", *thread.seen) : Label("–"),
-                stale ? palette::kRacy : palette::kText);
-    number_cell(done ? Label("done") : Label("{}", thread.line + 1), done ? palette::kDim : palette::kText);
-    ImGui::TableNextColumn();
-    if (interactive && button(Label("Step##{}", i), "Run this thread's next line.", -FLT_MIN, !done))
-      move = static_cast<char>('0' + i);
+    text(Label("Thread {}", actor.thread), colour_of_thread(story, actor.thread), Font::kStrong);
+    ImGui::SameLine(0, px(10));
+    const Label state =
+        actor.waits_for.empty() ? Label("at line {}", actor.line) : Label("{}", actor.waits_for);
+    text(Label("{}{}{}", actor.role, actor.role.empty() ? "" : ", ", state.c_str()), palette::kDim);
+    if (!lab.interactive || story.is_over) continue;
+    ImGui::SameLine(buttons);
+    draw_moves_of(lab.scene.lab, actor);
   }
-  ImGui::EndTable();
-  return move;
+  ImGui::EndChild();
+  ImGui::PopStyleVar(2);
 }
 
-void draw_memory(const Stepper& stepper) {
-  const bool done = stepper.all_done(), right = stepper.pixel() == stepper.right_answer();
-  const Label verdict = !done   ? Label("")
-                        : right ? Label(": right")
-                                : Label(": wrong, it should be {}", stepper.right_answer());
-  text(Label("pixel = {}{}", stepper.pixel(), verdict.c_str()),
-       !done   ? palette::kText
-       : right ? palette::kAccent
-               : palette::kRacy,
-       Font::kLarge);
+void draw_memory(const LabContext& lab, const Story& story) {
+  std::string cells;
+  for (const auto& [name, value] : story.memory)
+    cells += fmt::format("{}{}\u00A0=\u00A0{}", cells.empty() ? "" : "   ", name, value);
+  if (!cells.empty()) {
+    const UsingFont in(Font::kCode);
+    paragraph(cells.c_str(), palette::kText);
+  }
+  constexpr size_t kMostHeldShown = 4;
+  for (const Story::HeldStore& store :
+       std::span(story.held).first(std::min(story.held.size(), kMostHeldShown))) {
+    if (lab.interactive) {
+      if (ImGui::SmallButton(Label("Land##{} {}", store.thread, store.number)))
+        add_move(lab.scene.lab, {store.thread, Move::Kind::kLand, store.number});
+      ImGui::SameLine();
+    }
+    text(Label("Thread {}'s {} is on its way to {}", store.thread, store.cell.value, store.cell.name),
+         colour_of_thread(story, store.thread));
+  }
+  if (story.held.size() > kMostHeldShown)
+    text(Label("and {} more stores", story.held.size() - kMostHeldShown), palette::kDim);
+}
+
+void draw_ending(const LabContext& lab, const Story& story) {
+  if (story.failure) {
+    paragraph(Label("{}. {}", title_of(story.failure->verdict), story.failure->text),
+              colour_of(story.failure->verdict));
+  } else if (story.is_over) {
+    paragraph(lab.scene.kernel.has_task() ? "This schedule leaves every pixel right."
+                                          : "This schedule ended with no race.",
+              palette::kAccent);
+  }
 }
 
 }  // namespace
 
 void draw_stepper_panel(const LabContext& lab) {
-  Scene& scene = lab.scene;
-  std::string& schedule = scene.lab.schedule;
-  const bool atomic = !is_racy(scene.depth_test);
-  if (lab.interactive) {
-    if (const auto chosen = segments("kernel", std::array{"naive", "atomic"}, atomic ? 1 : 0))
-      choose_depth_test(scene, *chosen == 0 ? kNaiveTest : kAtomicTest);
-    edit_depths(scene.lab);
+  if (lab.desk != nullptr) {
+    draw_search(lab, *lab.desk);
   } else {
-    text(Label("Five threads, one pixel: {}", atomic ? "atomic" : "naive"), palette::kText, Font::kLarge);
+    text(Label("Stepping through {}", name_of(lab.scene.studied_test())), palette::kText, Font::kLarge);
   }
-  const Stepper stepper(to_depths(scene.lab.depths), atomic, schedule);
-  ImGui::Spacing();
-  draw_program(stepper, colour_of(scene.depth_test));
-  if (const auto move = draw_threads(stepper, lab.interactive)) schedule += *move;
-  draw_memory(stepper);
-  if (lab.interactive) {
-    const float width = share_of_line(4);
-    if (button("Step warp", "The threads that are furthest behind take one line together.", width,
-               !stepper.all_done()))
-      schedule += 'w';
-    ImGui::SameLine();
-    if (button("Undo", "Take back the last move.", width, !schedule.empty())) schedule.pop_back();
-    ImGui::SameLine();
-    if (button("Restart", nullptr, width, !schedule.empty())) schedule.clear();
-    ImGui::SameLine();
-    if (button("Run for real", "Thousands of times, in all 120 orders.", width))
-      scene.lab.panel = LabPanel::kHistogram;
-  }
-  if (!schedule.empty()) paragraph(Label("Moves: {}", schedule));
+  if (!lab.results.steps) return paragraph("Compiling…");
+  Steps& steps = *lab.results.steps;
+  if (!steps.problem.empty()) return paragraph(ptx::sentence(steps.problem).c_str(), palette::kError);
+  const Story& story = steps.story;
+  if (lab.desk != nullptr) draw_controls(lab, story);
+
+  const ImVec2 room = ImGui::GetContentRegionAvail();
+  const bool is_wide = room.x > 1.4F * room.y && !lab.interactive;
+  const float whole = code_line_height() * static_cast<float>(steps.code.lines()) + px(10);
+  draw_program(
+      lab, steps,
+      is_wide ? ImVec2(room.x / 2, 0) : ImVec2(0, std::max(std::min(whole, 0.42F * room.y), px(60))));
+  if (is_wide) ImGui::SameLine(0, px(14));
+  ImGui::BeginChild("state");
+  draw_threads(lab, story);
+  draw_memory(lab, story);
+  draw_ending(lab, story);
+  if (const std::optional<uint64_t> position = draw_timeline(story, lab.interactive))
+    set_moves(lab.scene.lab, ptx::first_moves(story.witness.moves, *position));
+  ImGui::EndChild();
 }
 
 }  // namespace pixelrace

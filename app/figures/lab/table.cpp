@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "app/figures/lab/panel.hpp"
 #include "app/figures/overlays.hpp"
 #include "render/scene/edits.hpp"
@@ -8,7 +10,7 @@ void draw_table_panel(const LabContext& lab) {
   text("Every depth test on this view", palette::kText, Font::kLarge);
   if (!lab.results.table) return paragraph("Running…");
   const MethodTable& table = *lab.results.table;
-  paragraph(Label("{}, {} covered pixels", table.device, grouped(table.rows.back().tally.covered)));
+  paragraph(Label("{}, {} covered pixels", table.device, grouped(table.rows.front().tally.covered)));
   if (begin_table(std::array{"method", "wrong", "lost", "mismatch", "torn", "ms"}, 1)) {
     for (const auto& [test, simulated, tally, ms] : table.rows) {
       ImGui::TableNextColumn();
@@ -26,8 +28,12 @@ void draw_table_panel(const LabContext& lab) {
     }
     ImGui::EndTable();
   }
-  if (table.rows.front().simulated)
-    paragraph("* Simulated: the time is that of the simulation, and says nothing about a GPU.");
+  for (const std::string& failure : table.failures) paragraph(failure.c_str(), palette::kError);
+  if (std::ranges::any_of(table.rows, &MethodResult::simulated))
+    paragraph(
+        table.rows.front().simulated
+            ? "* Simulated. All times but that of atomic are the PTX machine's, and say nothing about a GPU."
+            : "* Simulated, until you agree to run it on the GPU.");
   if (!lab.interactive) return;
   ImGui::Spacing();
   if (lab.results.table_is_stale) paragraph("The view has changed since this ran.", palette::kRacy);

@@ -20,6 +20,14 @@ std::string excerpt(std::string_view text) {
 
 std::string valid_utf8(std::string_view text) { return Json::parse(as_json_string(text)).get<std::string>(); }
 
+std::string with_plain_line_ends(std::string_view text) {
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text.substr(i, 2) != "\r\n") plain += text[i] == '\r' ? '\n' : text[i];
+  }
+  return plain;
+}
+
 std::optional<std::vector<double>> parse_numbers(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n", kSeparators = ", \t\r\n";
   text = trimmed(text, " \t\r\n[]()");

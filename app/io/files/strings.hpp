@@ -42,6 +42,9 @@ std::string excerpt(std::string_view text);
 /// `text` with whatever is not UTF-8 replaced.
 std::string valid_utf8(std::string_view text);
 
+/// With LF in place of each CRLF or CR.
+std::string with_plain_line_ends(std::string_view text);
+
 /// Finite numbers between commas or white space, in brackets or not; nothing if the text holds anything else.
 std::optional<std::vector<double>> parse_numbers(std::string_view text);
 

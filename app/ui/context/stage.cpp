@@ -1,6 +1,7 @@
 #include "app/ui/context/stage.hpp"
 
 #include <GLFW/glfw3.h>
+#include <fmt/format.h>
 
 #include "app/ui/desktop/window.hpp"
 
@@ -26,8 +27,18 @@ Stage::Stage(Workbench& bench, BackendChoice backend, DisplayChoice display)
   abilities_ = engine_.abilities();
 }
 
+Scene Stage::as_drawn(Scene scene) const {
+  if (!lab.kernel_failure || !lab.kernel_failure->is_of(scene)) return scene;
+  scene.kernel = good_kernel_;
+  if (scene.depth_test == kOwnTest) scene.depth_test = good_test_;
+  if (scene.lab.wipe_with == kOwnTest) scene.lab.wipe_with = good_test_;
+  return scene;
+}
+
 FrameWish Stage::wish() const {
-  return {.scene = bench_.scene,
+  const bool stands_in = lab.kernel_failure && lab.kernel_failure->is_of(bench_.scene);
+  if (stands_in) stand_in_ = as_drawn(bench_.scene);
+  return {.scene = stands_in ? stand_in_ : bench_.scene,
           .model = bench_.scene.is_cloud() ? bench_.model() : nullptr,
           .room = room_,
           .abilities = abilities_,
@@ -60,6 +71,7 @@ bool Stage::update(Size room, bool settled, bool hurried) {
       is_new = finish() || is_new;
   }
   if (is_current()) bench_.mark_drawn();
+  ask_for_trust();
   shown_scene_.presentation = bench_.scene.presentation;
   return is_new;
 }
@@ -105,6 +117,8 @@ Stage::Drawn Stage::draw(Renderer& renderer, uint64_t contest_seed) {
   drawn.frame = screen_.draw(renderer, scene, plan.model, plan.options);
   if (scene.is_cloud() && scene.lab.panel == LabPanel::kInspector)
     drawn.lab.inspection = inspect(renderer, scene.lab.inspect);
+  if (scene.is_cloud() && scene.draws_with(kOwnTest))
+    drawn.lab.kernel_warnings = renderer.kernel_warnings(), drawn.lab.printed = renderer.printed();
   drawn.resident = renderer.rasteriser().cloud();
   return drawn;
 }
@@ -122,6 +136,10 @@ bool Stage::finish() {
     }
   } catch (const Cancelled&) {
     if (!abandoned_) take_back();
+  } catch (const ptx::KernelError& error) {
+    set_kernel_aside(error);
+  } catch (const ptx::NoCompiler& error) {
+    set_kernel_aside({ptx::Verdict::kError, 0, error.what()});
   } catch (const DeviceError& error) {
     bench_.notices.fail(error);
     give_up(dynamic_cast<const DeviceMemoryError*>(&error) != nullptr);
@@ -150,6 +168,8 @@ void Stage::accept(Drawn drawn) {
   lab.table_is_stale = !drawn.lab.table && (lab.table_is_stale || running_.moves);
   if (drawn.lab.table) lab.table = std::move(drawn.lab.table);
   if (drawn.lab.contests) lab.contests = std::move(drawn.lab.contests);
+  if (running_.scene.is_cloud()) good_test_ = running_.scene.depth_test, good_kernel_ = running_.scene.kernel;
+  lab.kernel_warnings = std::move(drawn.lab.kernel_warnings), lab.printed = std::move(drawn.lab.printed);
   lab.inspection = std::move(drawn.lab.inspection);
   if (running_.scene.lab.panel != LabPanel::kPlot) lab.wrong_counts.clear();
   if (!running_.options.frozen) lab.record(frame_);
@@ -162,6 +182,37 @@ void Stage::give_up(bool scene_is_to_blame) {
     bench_.scene.lab.panel = LabPanel::kNone;
   } else {
     bench_.return_to_drawn();
+  }
+}
+
+void Stage::set_kernel_aside(const ptx::KernelError& error) {
+  const Scene& scene = running_.scene;
+  last_ = {running_, true};
+  if (!scene.draws_with(kOwnTest)) {
+    bench_.notices.fail(error);
+    return give_up(true);
+  }
+  const KernelFailure failure{scene.kernel, error};
+  if (failure.is_of({.depth_test = good_test_, .kernel = good_kernel_})) good_test_ = kAtomicTest;
+  if (!failure.is_of(bench_.scene)) return;
+  lab.kernel_failure = failure;
+  const std::string message =
+      fmt::format("{}: {}", scene.kernel.name.empty() ? "your kernel" : scene.kernel.name, error.what());
+  if (bench_.scene.lab.panel == LabPanel::kSource) return print_message(message);
+  bench_.notices.post(Notice::Kind::kError, message);
+}
+
+void Stage::ask_for_trust() {
+  const Scene& scene = bench_.scene;
+  if (!scene.is_cloud() || !scene.draws_with(kOwnTest) || scene.kernel.is_trusted ||
+      abilities_.simulates_races) {
+    bench_.notices.withdraw(Notice::Offer::kTrust);
+  } else if (doubted_text_ != scene.kernel.text && scene.lab.panel != LabPanel::kSource) {
+    doubted_text_ = scene.kernel.text;
+    bench_.notices.post(
+        Notice::Kind::kWarning,
+        "This scene brings a kernel of its own, which is simulated until you agree to run it.",
+        Notice::Offer::kTrust);
   }
 }
 

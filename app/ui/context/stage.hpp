@@ -32,6 +32,9 @@ class Stage {
   /// The size that the workbench's scene is drawn at.
   Size size() const { return wished_size(shown_ ? &*shown_ : nullptr, wish()); }
 
+  /// `scene`, with the last kernel that worked in place of one that has failed.
+  Scene as_drawn(Scene scene) const;
+
   /// These describe the picture on show.
   const Frame& frame() const { return frame_; }
   const Scene& scene() const { return shown_scene_; }
@@ -65,11 +68,14 @@ class Stage {
   bool finish();
   void accept(Drawn drawn);
   bool shows_same_contest(const ModelPtr& model, const Scene& scene) const {
-    return model == shown_model_ && scene.depth_test == shown_scene_.depth_test;
+    return model == shown_model_ && scene.depth_test == shown_scene_.depth_test &&
+           (scene.depth_test != kOwnTest || scene.kernel.text == shown_scene_.kernel.text);
   }
   /// The user cancelled the frame.
   void take_back();
   void give_up(bool scene_is_to_blame);
+  void set_kernel_aside(const ptx::KernelError& error);
+  void ask_for_trust();
 
   Workbench& bench_;
   BackendChoice backend_choice_;
@@ -84,6 +90,12 @@ class Stage {
   Frame frame_;
   Abilities abilities_;
   std::optional<Tally> tally_;
+  /// What stands in for a kernel that has failed, and the scene that it makes.
+  DepthTest good_test_ = kAtomicTest;
+  OwnKernel good_kernel_;
+  mutable Scene stand_in_;
+  /// The text that the user was last asked to trust.
+  std::string doubted_text_;
   std::weak_ptr<const ResidentCloud> resident_;
 
   // While there is a job, only its thread may use the engine or draw on the screen, and the plan stays fixed.

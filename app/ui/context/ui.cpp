@@ -19,7 +19,7 @@ Scene Ui::pinned_scene() const {
 }
 
 Scene Ui::scene_for_a_picture() const {
-  return scene.is_cloud() ? bench.as_loaded(pinned_scene()) : pinned_scene();
+  return scene.is_cloud() ? bench.as_loaded(stage.as_drawn(pinned_scene())) : pinned_scene();
 }
 
 void save_picture(Ui& ui) {
@@ -47,6 +47,25 @@ void frame_the_cloud(Ui& ui) {
 void toggle_measuring(Ui& ui) {
   ui.measuring = !ui.measuring;
   ui.scene.presentation.measure_from = ui.scene.presentation.measure_to = {};
+}
+
+void show_editor(Ui& ui) {
+  ui.scene.lab.panel = LabPanel::kSource;
+  ui.tab = Tab::kRace;
+}
+
+void answer_request(Ui& ui, KernelDesk::Request request) {
+  using Request = KernelDesk::Request;
+  KernelDesk& desk = ui.desk;
+  if (request == Request::kRun && ui.scene.kernel.has_task()) return desk.run();
+  if (request == Request::kRun || request == Request::kCheck) return desk.check();
+  if (request == Request::kBreak) return desk.check(true);
+  if (request == Request::kTask || request == Request::kNoTask)
+    return desk.set_task(request == Request::kTask);
+  if (request == Request::kOpen) ui.dialog = Dialog::kOpen;
+  if (request != Request::kSave) return;
+  if (!desk.own_file().empty()) return desk.save(desk.own_file());
+  ui.dialog = Dialog::kSaveKernel;
 }
 
 void start_built_in_lesson(Ui& ui) {

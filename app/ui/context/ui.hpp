@@ -1,6 +1,7 @@
 // What the window's parts share. They edit the scene and never draw it.
 #pragma once
 
+#include "app/state/kernel_desk.hpp"
 #include "app/ui/context/stage.hpp"
 #include "app/ui/widgets/setting_rows.hpp"
 #include "render/camera/navigation.hpp"
@@ -8,17 +9,19 @@
 namespace pixelrace {
 
 enum class Tab : uint8_t { kCamera, kLook, kTools, kRace, kCloud };
-enum class Dialog : uint8_t { kNone, kOpen, kLocate, kSaveScene, kExport, kKeys };
+enum class Dialog : uint8_t { kNone, kOpen, kLocate, kSaveScene, kSaveKernel, kExport, kKeys };
 
 /// A picture that is given no name gets this one, with a number.
 constexpr const char* kNumberedPicture = "pixelrace.png";
 
 struct Ui {
-  Ui(Workbench& workbench, Stage& drawn) : bench(workbench), scene(workbench.scene), stage(drawn) {}
+  Ui(Workbench& workbench, Stage& drawn, KernelDesk& editor)
+      : bench(workbench), scene(workbench.scene), stage(drawn), desk(editor) {}
 
   Workbench& bench;
   Scene& scene;
   Stage& stage;
+  KernelDesk& desk;
   SaveQueue saves{bench};
   SettingRows rows{scene, bench.notices};
 
@@ -51,6 +54,8 @@ void save_picture(Ui& ui);
 void frame_the_cloud(Ui& ui);
 void toggle_measuring(Ui& ui);
 void start_built_in_lesson(Ui& ui);
+void show_editor(Ui& ui);
+void answer_request(Ui& ui, KernelDesk::Request request);
 
 /// Changes the scene's camera, and stores its pose.
 template <class Change>

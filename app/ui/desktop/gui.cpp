@@ -1,6 +1,7 @@
 #include "app/ui/desktop/gui.hpp"
 
 #include <GLFW/glfw3.h>
+#include <fribidi.h>
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 
@@ -116,6 +117,12 @@ void Gui::take(const Event& event) {
   if (event.kind == Event::Kind::kButton) buttons_[event.code] = down;
   if (event.second_click) input_.double_click = true;
   if (event.kind == Event::Kind::kSymbol) input_.presses.push_back({event.code, GLFW_MOD_CONTROL});
+  if (event.kind == Event::Kind::kLetter) {
+    const auto letter = static_cast<FriBidiChar>(event.code);
+    std::array<char, 8> bytes{};
+    input_.typed.append(bytes.data(),
+                        fribidi_unicode_to_charset(FRIBIDI_CHAR_SET_UTF8, &letter, 1, bytes.data()));
+  }
   if (event.kind != Event::Kind::kKey) return;
   down_[event.code] = down;
   if (!down || event.code == GLFW_KEY_EQUAL || event.code == GLFW_KEY_MINUS) return;
@@ -127,6 +134,7 @@ void Gui::take(const Event& event) {
 
 void Gui::take_events() {
   input_.presses.clear();
+  input_.typed.clear();
   input_.dropped = std::exchange(dropped_, {});
   input_.double_click = false;
   input_.held = down_;

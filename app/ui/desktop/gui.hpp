@@ -17,6 +17,8 @@ struct KeyPress {
 /// What happened since the last frame, beyond what Dear ImGui is told.
 struct Input {
   std::vector<KeyPress> presses;
+  /// The letters of this frame, as UTF-8.
+  std::string typed;
   std::vector<std::string> dropped;
   bool double_click = false;
   /// By position on the keyboard. A tap within one frame counts.

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 namespace {
 
 bool is_worth_listing(const fs::path& file) {
-  constexpr std::array kEndings{".json", ".png", ".jpg", ".jpeg", ".yaml", ".yml"};
+  constexpr std::array kEndings{".cu", ".json", ".png", ".jpg", ".jpeg", ".yaml", ".yml"};
   return is_cloud_file(file) ||
          std::find(kEndings.begin(), kEndings.end(), lower_extension(file)) != kEndings.end();
 }
@@ -37,7 +37,7 @@ void FileDialog::start(Ui& ui) {
   std::error_code ignored;
   if (folder_.empty()) folder_ = fs::current_path(ignored);
   enter(folder_);
-  name_ = purpose_ == Dialog::kSaveScene ? "scene.json" : "";
+  name_ = purpose_ == Dialog::kSaveScene ? "scene.json" : purpose_ == Dialog::kSaveKernel ? "kernel.cu" : "";
   lost_file_ = purpose_ == Dialog::kLocate ? ui.bench.doubted_file() : "";
 }
 
@@ -157,9 +157,10 @@ std::vector<std::string> FileDialog::chosen() const {
   return files;
 }
 
-fs::path FileDialog::scene_file() const {
+fs::path FileDialog::saved_file() const {
   fs::path file = typed_path(name_, folder_);
-  return lower_extension(file) == ".json" ? file : file += ".json";
+  const char* ending = purpose_ == Dialog::kSaveKernel ? ".cu" : ".json";
+  return lower_extension(file) == ending ? file : file += ending;
 }
 
 void FileDialog::open_pair(Ui& ui, const std::vector<std::string>& files) const {
@@ -181,8 +182,8 @@ void FileDialog::save_scene(Ui& ui, bool replaces) const {
   Scene scene = ui.pinned_scene();
   // A race that is running has no one picture, and should run again when it is opened.
   if (!ui.bench.frozen && scene.lab.panel != LabPanel::kInspector) scene.lab.run = {};
-  check_request({.scene = scene_file()}, scene, {});
-  ui.saves.save(scene, {scene_file(), replaces ? IfTaken::kReplace : IfTaken::kFail});
+  check_request({.scene = saved_file()}, scene, {});
+  ui.saves.save(scene, {saved_file(), replaces ? IfTaken::kReplace : IfTaken::kFail});
 }
 
 void FileDialog::confirm(Ui& ui, bool replaces) {
@@ -196,6 +197,8 @@ void FileDialog::confirm(Ui& ui, bool replaces) {
   try {
     if (purpose_ == Dialog::kSaveScene) {
       save_scene(ui, replaces);
+    } else if (purpose_ == Dialog::kSaveKernel) {
+      ui.desk.save({saved_file(), replaces ? IfTaken::kReplace : IfTaken::kFail});
     } else if (purpose_ == Dialog::kLocate) {
       ui.bench.locate(files[0]);
     } else if (is_rgbd_) {
@@ -210,10 +213,11 @@ void FileDialog::confirm(Ui& ui, bool replaces) {
 }
 
 void FileDialog::draw(Ui& ui) {
-  const bool saving = purpose_ == Dialog::kSaveScene;
+  const bool saving = purpose_ == Dialog::kSaveScene || purpose_ == Dialog::kSaveKernel;
   const bool opening = purpose_ == Dialog::kOpen;
   take_listing();
-  if (!begin_dialog(saving ? "Save the scene" : opening ? "Open" : "Locate", ui.dialog == purpose_, px(660)))
+  const char* saving_title = purpose_ == Dialog::kSaveKernel ? "Save the kernel" : "Save the scene";
+  if (!begin_dialog(saving ? saving_title : opening ? "Open" : "Locate", ui.dialog == purpose_, px(660)))
     return;
   if (!lost_file_.empty()) paragraph(Label("Choose the file to take in place of {}", lost_file_));
   if (button("Up", "To the folder that holds this one.", px(86), folder_.has_relative_path()))
@@ -228,7 +232,7 @@ void FileDialog::draw(Ui& ui) {
   if (opening) draw_open_options();
 
   std::error_code ignored;
-  const bool replaces = saving && fs::exists(scene_file(), ignored);
+  const bool replaces = saving && fs::exists(saved_file(), ignored);
   if (replaces) paragraph("A file of this name exists.", palette::kRacy);
   if (!problem_.empty()) paragraph(problem_.c_str(), palette::kError);
   ImGui::Spacing();

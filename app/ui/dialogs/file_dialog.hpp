@@ -7,7 +7,7 @@
 
 namespace pixelrace {
 
-/// Chooses files to open, one that a scene has lost, or a name to save the scene under.
+/// Chooses files to open, one that a scene has lost, or a name to save the scene or the kernel under.
 class FileDialog {
  public:
   void start(Ui& ui);
@@ -37,7 +37,7 @@ class FileDialog {
   void select(size_t index);
   void draw_open_options();
   std::vector<std::string> chosen() const;
-  std::filesystem::path scene_file() const;
+  std::filesystem::path saved_file() const;
   void confirm(Ui& ui, bool replaces);
 
   Dialog purpose_ = Dialog::kOpen;

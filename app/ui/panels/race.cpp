@@ -2,6 +2,7 @@
 
 #include "app/figures/lab/panel.hpp"
 #include "app/ui/panels/panels.hpp"
+#include "cuda/kernels/depth/sources.hpp"
 #include "render/cloud/demos.hpp"
 #include "render/scene/edits.hpp"
 
@@ -23,8 +24,14 @@ void draw_point_count(Ui& ui) {
 void draw_race_panel(Ui& ui) {
   Lab& lab = ui.scene.lab;
   ImGui::Spacing();
-  if (const DepthTest before = ui.scene.depth_test; ui.rows.row("depth-test"))
-    choose_depth_test(ui.scene, std::exchange(ui.scene.depth_test, before));
+  if (const DepthTest before = ui.scene.depth_test; ui.rows.row("depth-test")) {
+    const DepthTest chosen = std::exchange(ui.scene.depth_test, before);
+    if (chosen == kOwnTest && ui.scene.kernel.text.empty()) {
+      ui.scene.kernel = {.text = std::string(source_of(before)), .is_trusted = true};
+      show_editor(ui);
+    }
+    choose_depth_test(ui.scene, chosen);
+  }
   paragraph(facts_of(ui.scene.depth_test).idea);
 
   heading("See it");
@@ -40,8 +47,8 @@ void draw_race_panel(Ui& ui) {
   if (const auto panel = choose_panel(segments, lab.panel))
     lab.panel = panel == lab.panel ? LabPanel::kNone : *panel;
   tooltip(
-      "Opens a panel beside the image: the kernel's source, every method timed, the count over time, one "
-      "pixel, or five threads.");
+      "Opens a panel beside the image: the kernel to edit, every method timed, the count over time, one "
+      "pixel, or a few threads to step by hand.");
   ImGui::Checkbox("Freeze the frame", &ui.bench.frozen);
   tooltip("Keeps one run of the race on show; the wheel then magnifies. Space");
   ui.rows.row("magnify");

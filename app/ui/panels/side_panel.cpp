@@ -58,7 +58,7 @@ void draw_wrong_count(Ui& ui) {
 void draw_depth_toggle(Ui& ui) {
   const DepthTest test = ui.scene.depth_test;
   const ImVec2 size(share_of_line(2), px(38));
-  for (const DepthTest side : {kNaiveTest, kAtomicTest}) {
+  for (const DepthTest side : {racing_side(ui.scene), kAtomicTest}) {
     const bool chosen = is_racy(test) == is_racy(side);
     if (side == kAtomicTest) ImGui::SameLine();
     {

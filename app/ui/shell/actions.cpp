@@ -21,7 +21,18 @@ void scale_text(Ui& ui, double change) {
   scale = std::clamp(scale + change, 0.75, 2.5);
 }
 
-void toggle_depth_test(Ui& ui) { choose_depth_test(ui.scene, opposite_of(ui.scene.depth_test)); }
+void toggle_depth_test(Ui& ui) { choose_depth_test(ui.scene, opposite_test(ui.scene)); }
+
+void edit_kernel(Ui& ui) {
+  show_editor(ui);
+  ui.desk.has_focus = true;
+}
+
+template <KernelDesk::Request kRequest>
+void ask_of_editor(Ui& ui) {
+  show_editor(ui);
+  answer_request(ui, kRequest);
+}
 
 void copy_command_line(Ui& ui) {
   ImGui::SetClipboardText(command_line_for(ui.pinned_scene()).c_str());
@@ -57,6 +68,7 @@ void step_back(Ui& ui) {
 KeyPress usual_form(KeyPress press) {
   if (press.key == GLFW_KEY_PAGE_DOWN) press.key = GLFW_KEY_RIGHT;
   if (press.key == GLFW_KEY_PAGE_UP) press.key = GLFW_KEY_LEFT;
+  if (press.key == GLFW_KEY_KP_ENTER) press.key = GLFW_KEY_ENTER;
   if (press.key == GLFW_KEY_F5) press.key = GLFW_KEY_F11;  // what a clicker's start button sends
   if (press.key == GLFW_KEY_Z && press.mods == (kCtrl | GLFW_MOD_SHIFT)) press.key = GLFW_KEY_Y;
   press.mods &= ~GLFW_MOD_SHIFT;
@@ -87,6 +99,10 @@ std::span<const Action> all_actions() {
       {"View", "Hide or show the side panel", "H", {GLFW_KEY_H}, [](Ui& ui) { ui.shows_panel = !ui.shows_panel; }},
       {"View", "Larger text", "Ctrl+=", {GLFW_KEY_EQUAL, kCtrl}, [](Ui& ui) { scale_text(ui, 0.125); }},
       {"View", "Smaller text", "Ctrl+-", {GLFW_KEY_MINUS, kCtrl}, [](Ui& ui) { scale_text(ui, -0.125); }},
+      {"Kernel", "Edit the kernel", "K", {GLFW_KEY_K}, edit_kernel, is_cloud},
+      {"Kernel", "Run the kernel", "Ctrl+Enter", {GLFW_KEY_ENTER, kCtrl}, ask_of_editor<KernelDesk::Request::kRun>, is_cloud},
+      {"Kernel", "Check the kernel", "Ctrl+K", {GLFW_KEY_K, kCtrl}, ask_of_editor<KernelDesk::Request::kCheck>, is_cloud},
+      {"Kernel", "Save the kernel as…", "F2", {GLFW_KEY_F2}, [](Ui& ui) { ui.dialog = Dialog::kSaveKernel; }, is_cloud},
       {"Teach", "Naive or atomic", "T", {GLFW_KEY_T}, toggle_depth_test, is_cloud},
       {"Teach", "Start the lesson", "L", {GLFW_KEY_L}, start_built_in_lesson},
       {"Teach", "Next step", "Right, Page Down", {GLFW_KEY_RIGHT}, [](Ui& ui) { ui.bench.go_to_step(ui.bench.step() + 1); }, has_lesson},

@@ -32,7 +32,7 @@ void key_row(const char* keys, const char* meaning) {
 void draw_menu_bar(Ui& ui) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(14), px(8)});
   if (ImGui::BeginMainMenuBar()) {
-    for (const std::string_view menu : {"File", "Edit", "View", "Teach", "Help"}) {
+    for (const std::string_view menu : {"File", "Edit", "View", "Kernel", "Teach", "Help"}) {
       if (!ImGui::BeginMenu(menu.data())) continue;
       for (const Action& action : all_actions()) {
         if (action.menu == nullptr || action.menu != menu) continue;
@@ -50,7 +50,12 @@ void draw_key_list(Ui& ui) {
   if (!begin_dialog("Keys and mouse", ui.dialog == Dialog::kKeys, px(760))) return;
   const float middle = ImGui::GetContentRegionAvail().x / 2;
   ImGui::BeginGroup();
-  for (const Action& action : all_actions()) key_row(action.shortcut, action.name);
+  const auto is_of_the_kernel = [](const Action& action) {
+    return action.menu != nullptr && action.menu == std::string_view("Kernel");
+  };
+  for (const Action& action : all_actions()) {
+    if (!is_of_the_kernel(action)) key_row(action.shortcut, action.name);
+  }
   ImGui::EndGroup();
   ImGui::SameLine(middle + px(20));
   ImGui::BeginGroup();
@@ -63,7 +68,12 @@ void draw_key_list(Ui& ui) {
   key_row("Click", "Inspect a pixel of a race");
   key_row("W, A, S, D", "Fly; Shift is faster");
   key_row("Q, E", "Fly down and up");
-  key_row("Drop files", "Open clouds, scenes or PNGs");
+  key_row("Drop files", "Open clouds, kernels or scenes");
+  ImGui::Dummy({0, px(8)});
+  for (const Action& action : all_actions()) {
+    if (is_of_the_kernel(action)) key_row(action.shortcut, action.name);
+  }
+  key_row("Esc", "Give the keys back to the view");
   ImGui::Dummy({0, px(8)});
   if (button("Close", nullptr, px(100))) ui.dialog = Dialog::kNone;
   ImGui::EndGroup();

@@ -23,12 +23,16 @@ void draw_notices(Ui& ui, const Area& area) {
                          button("Locate…", "Choose the right file, and keep the view.");
     const bool reopens =
         notice.offer == Notice::Offer::kReopen && button("Reopen", "It is among the recent files too.");
+    const bool trusts =
+        notice.offer == Notice::Offer::kTrust &&
+        button("Run it on the GPU", "It runs in a process of its own, which is stopped if it hangs.");
     ImGui::EndGroup();
     ImGui::SameLine();
     const bool dismissed = icon_button(Icon::kClose, "Dismiss. Esc");
     corner.y += ImGui::GetWindowHeight() + px(6);
     ImGui::End();
     if (locates) ui.dialog = Dialog::kLocate;
+    if (trusts) ui.scene.kernel.is_trusted = true;
     if (reopens) ui.bench.open({notice.file});
     if (dismissed || reopens) notices.dismiss(i);
   }

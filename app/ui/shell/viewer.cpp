@@ -8,6 +8,7 @@
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/shell/actions.hpp"
 #include "app/ui/shell/bars.hpp"
+#include "app/ui/shell/editor_keys.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
@@ -21,12 +22,17 @@ double smoothed(double mean_seconds, double seconds) {
 
 }  // namespace
 
-Viewer::Viewer(const Launch& launch) : stage_(bench_, launch.backend, launch.display) {
+Viewer::Viewer(const Launch& launch)
+    : stage_(bench_, launch.backend, launch.display),
+      desk_(bench_, stage_.lab, preferences_.unsaved_folder(), glfwPostEmptyEvent) {
   for (const std::string& warning : launch.warnings) bench_.notices.warn(warning);
   const std::vector<std::string>& recent = bench_.preferences.recent;
-  if (launch.inputs.empty() && !launch.lesson && !recent.empty() &&
+  if (launch.inputs.empty() && !launch.lesson && launch.scene.kernel.text.empty() && !recent.empty() &&
       fs::path(recent[0]).parent_path() == preferences_.unsaved_folder()) {
-    bench_.notices.post(Notice::Kind::kInfo, "The scene that was left unsaved last time was kept.",
+    bench_.notices.post(Notice::Kind::kInfo,
+                        Label("The {} that was left unsaved last time was kept.",
+                              recent[0].ends_with(".cu") ? "kernel" : "scene")
+                            .c_str(),
                         Notice::Offer::kReopen, recent[0]);
   }
   if (launch.lesson) bench_.start_lesson(*launch.lesson, launch.step);
@@ -40,7 +46,7 @@ Viewer::Layout Viewer::lay_out() const {
   const float top = ui_.presenting ? 0 : ImGui::GetFrameHeight(), bottom = screen.y - px(26);
   const float left = ui_.shows_panel ? std::min(px(350), std::round(screen.x * 0.55F)) : 0;
   const bool has_lab = bench_.scene.is_cloud() && bench_.scene.lab.panel != LabPanel::kNone;
-  const float right = screen.x - (has_lab ? std::min(px(470), std::round((screen.x - left) * 0.7F)) : 0);
+  const float right = screen.x - (has_lab ? std::min(px(520), std::round((screen.x - left) * 0.7F)) : 0);
   const float floor = bottom - std::round(lesson_bar_height(ui_, screen.x - left));
   return {.side = {{0, top}, {left, bottom}},
           .image = {{left, top}, {right, floor}},
@@ -52,9 +58,16 @@ Viewer::Layout Viewer::lay_out() const {
 void Viewer::answer(const Input& input) {
   if (!input.dropped.empty()) bench_.open(input.dropped);
   const bool in_dialog = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+  const bool edits = desk_.has_focus && !in_dialog && !ImGui::GetIO().WantTextInput;
+  if (edits) {
+    ImGui::GetIO().WantTextInput = true;
+    if (!input.typed.empty()) bench_.notices.attempt([&] { desk_.sheet().buffer.type(input.typed); });
+  }
   for (const KeyPress& press : input.presses) {
     if (press.key == GLFW_KEY_Q && press.mods == GLFW_MOD_CONTROL) {
       answer_key(ui_, press);
+    } else if (edits) {
+      bench_.notices.attempt([&] { answer_in_editor(press); });
     } else if (!in_dialog) {
       if (!ImGui::GetIO().WantTextInput || (press.key >= GLFW_KEY_F1 && press.key <= GLFW_KEY_F12))
         answer_key(ui_, press);
@@ -68,6 +81,16 @@ void Viewer::answer(const Input& input) {
   if (std::exchange(was_presenting_, ui_.presenting) == ui_.presenting) return;
   window_.set_full_screen(ui_.presenting);
   ui_.shows_panel = !ui_.presenting && showed_panel_;
+}
+
+void Viewer::answer_in_editor(const KeyPress& press) {
+  if (press.key == GLFW_KEY_ESCAPE) {
+    desk_.has_focus = false;
+  } else if (press.key == GLFW_KEY_S && press.mods == GLFW_MOD_CONTROL) {
+    answer_request(ui_, KernelDesk::Request::kSave);
+  } else if (!edit_by_key(desk_.sheet().buffer, press)) {
+    answer_key(ui_, press);
+  }
 }
 
 void Viewer::advance_time() {
@@ -90,7 +113,8 @@ void Viewer::draw_panels(const Layout& layout) {
   if (ui_.shows_panel) draw_side_panel(ui_, layout.side);
   if (layout.lab.size().x > 0) {
     const bool was_inspecting = bench_.scene.lab.panel == LabPanel::kInspector;
-    draw_lab_panel({bench_.scene, stage_.lab, stage_.frame(), true}, layout.lab);
+    draw_lab_panel({bench_.scene, stage_.lab, stage_.frame(), true, &desk_}, layout.lab);
+    bench_.notices.attempt([&] { answer_request(ui_, std::exchange(desk_.request, {})); });
     if (was_inspecting && bench_.scene.lab.panel != LabPanel::kInspector) bench_.frozen = false;
   }
   draw_lesson_bar(ui_, layout.lesson);
@@ -101,7 +125,8 @@ void Viewer::draw_dialogs() {
   if (ui_.quits) ui_.dialog = Dialog::kNone;
   if (std::exchange(open_dialog_, ui_.dialog) != ui_.dialog) {
     if (ui_.dialog == Dialog::kExport) export_dialog_.start(stage_.size());
-    if (ui_.dialog == Dialog::kOpen || ui_.dialog == Dialog::kLocate || ui_.dialog == Dialog::kSaveScene)
+    if (ui_.dialog == Dialog::kOpen || ui_.dialog == Dialog::kLocate || ui_.dialog == Dialog::kSaveScene ||
+        ui_.dialog == Dialog::kSaveKernel)
       file_dialog_.start(ui_);
   }
   file_dialog_.draw(ui_);
@@ -146,6 +171,7 @@ bool Viewer::answer_and_draw() {
   if (!ui_.presenting) showed_panel_ = ui_.shows_panel;
   answer(input);
   bench_.vet();
+  desk_.update();
   draw_panels(lay_out());
 
   // Laid out again, since a panel may just have opened another.
@@ -197,7 +223,7 @@ bool Viewer::is_busy() {
 
 bool Viewer::has_jobs() {
   return bench_.loading() != nullptr || ui_.saves.progress() != nullptr || stage_.is_drawing() ||
-         file_dialog_.is_listing() || closing_failure_;
+         file_dialog_.is_listing() || desk_.has_jobs() || closing_failure_;
 }
 
 bool Viewer::may_close() {
@@ -219,6 +245,10 @@ bool Viewer::may_close() {
 
 void Viewer::keep_unsaved_work() {
   const fs::path& folder = preferences_.unsaved_folder();
+  for (const fs::path& file : desk_.keep_all()) {
+    bench_.preferences.remember(file);
+    print_message("An unsaved kernel is kept as " + file.string());
+  }
   std::vector<Scene> scenes = bench_.replaced_unsaved();
   if (bench_.has_unsaved_marks(bench_.scene)) scenes.push_back(ui_.pinned_scene());
   for (const Scene& scene : scenes) {
@@ -233,7 +263,7 @@ void Viewer::keep_unsaved_work() {
 bool Viewer::stop_work() {
   const double deadline = glfwGetTime() + 0.05;
   while (true) {
-    const std::array ended{stage_.stop_work(), bench_.stop_work(), ui_.saves.stop_work()};
+    const std::array ended{stage_.stop_work(), bench_.stop_work(), desk_.stop_work(), ui_.saves.stop_work()};
     if (std::ranges::count(ended, false) == 0) return true;
     if (glfwGetTime() > deadline) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

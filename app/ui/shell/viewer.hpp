@@ -35,6 +35,7 @@ class Viewer {
   void recover(const std::exception& error);
   Layout lay_out() const;
   void answer(const Input& input);
+  void answer_in_editor(const KeyPress& press);
   void draw_panels(const Layout& layout);
   void draw_dialogs();
   void advance_time();
@@ -49,7 +50,8 @@ class Viewer {
   Window window_{bench_.preferences.window, true};
   Gui gui_{window_};
   Stage stage_;
-  Ui ui_{bench_, stage_};
+  KernelDesk desk_;
+  Ui ui_{bench_, stage_, desk_};
   ImageView image_;
   FileDialog file_dialog_;
   ExportDialog export_dialog_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cuda/ptx/check/shrink.hpp"
 
 namespace pixelrace::ptx {
@@ -33,8 +35,11 @@ void explain(Report& report, const Problem& problem, const Findings& found, Fail
              Progress& progress) {
   const auto is_the_same = [&](Stepper& stepper) {
     const std::optional<Failure> again = stepper.failure();
-    return again && again->verdict == failure.verdict &&
-           (failure.race.has_value() || again->line == failure.line);
+    if (!again || again->verdict != failure.verdict) return false;
+    // The thread that faults or hangs must be one that the student sees.
+    const bool is_shown =
+        again->threads.empty() || std::ranges::count(stepper.shown(), again->threads[0]) > 0;
+    return failure.race.has_value() || (again->line == failure.line && is_shown);
   };
   const std::optional<Witness> witness =
       found.ran_away && !failure.threads.empty() ? opening_of(failure)

@@ -9,6 +9,7 @@ using Thread = Execution::Thread;
 using State = Thread::State;
 
 constexpr uint32_t kStepsInATurn = 200;
+constexpr size_t kMostEvents = 200'000;
 
 uint64_t length_of(const Move& move) { return move.kind == Move::Kind::kLand ? 1 : move.count; }
 
@@ -66,6 +67,12 @@ void Stepper::apply(const Move& move) {
 bool Stepper::step(uint32_t id, const Execution::Manner& manner) {
   Thread* thread = movable(id);
   if (thread == nullptr) return false;
+  if (events_.size() > kMostEvents) {
+    execution_.culprits = {id};
+    throw KernelError(
+        Verdict::kHang, execution_.next_line(*thread),
+        execution_.launch().name_of_thread(id) + " was still running here when the stepper's budget ran out");
+  }
   const uint32_t block = thread->past.now.block;
   ++position_;
   execution_.log = &moves_;

@@ -90,7 +90,7 @@ std::vector<Story::Beat> beats_of(const Stepper& stepper) {
     const Event& event = events[at];
     count = vector_length(events.subspan(at));
     beats.push_back({event.thread, event.line, phrase(events.subspan(at, count)), event.kind, event.is_input,
-                     stepper.positions()[at + count - 1]});
+                     stepper.positions()[at + count - 1], event.element_name});
   }
   return beats;
 }
@@ -112,6 +112,7 @@ Story::Actor actor_of(Stepper& stepper, uint32_t id) {
   actor.can_step = stepper.movable(id) != nullptr;
   if (state != State::kDone) actor.line = execution.next_line(*thread);
   if (actor.can_step) actor.most_lag = execution.most_lag(*thread);
+  actor.stores_next = actor.can_step && execution.stores_next(*thread);
   return actor;
 }
 
@@ -176,10 +177,13 @@ std::string Story::told() const {
   for (const Actor& actor : std::span(actors).first(std::min(actors.size(), kMostRolesTold))) {
     if (!actor.role.empty()) sentences.push_back(fmt::format("Thread {} has {}.", actor.thread, actor.role));
   }
+  const Race* race = failure && failure->race ? &*failure->race : nullptr;
   // A spin says the same thing many times.
   std::vector<const Beat*> kept;
   std::set<std::tuple<uint32_t, int, std::string>> said;
   for (const Beat& beat : beats) {
+    // What else two racing threads did is beside the point.
+    if (race != nullptr && !beat.place.empty() && !race->place.starts_with(beat.place)) continue;
     if (!beat.is_input && said.emplace(beat.thread, beat.line, beat.text).second) kept.push_back(&beat);
   }
   if (kept.size() > kMostBeatsTold) {

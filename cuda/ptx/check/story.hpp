@@ -16,6 +16,8 @@ struct Story {
     bool is_input;
     /// How many single moves it took to get there.
     uint64_t position;
+    /// Of an access, such as "depth[0]".
+    std::string place;
   };
   struct Actor {
     uint32_t thread;
@@ -27,6 +29,7 @@ struct Story {
     bool can_step;
     /// How many writes its next read could miss.
     int most_lag;
+    bool stores_next;
   };
   struct Cell {
     std::string name, value;

@@ -60,7 +60,10 @@ void Reach::fault(const Instruction& access, Word address, uint64_t thread) cons
     what = "past the end of its stack: a local array is overrun, or a recursion goes too deep";
   } else if (offset >= found.bytes || access.type.bytes > found.bytes - offset) {
     const size_t count = found.bytes / element_at(address, access.type).bytes();
-    what = fmt::format("{}, which is outside that array of {} element{}", name_of(address, access.type, true),
+    what = fmt::format("{}, {} that array of {} element{}", name_of(address, access.type, true),
+                       offset >= found.bytes
+                           ? std::string("which is outside")
+                           : fmt::format("with {} bytes, which run past the end of", access.type.bytes),
                        count, count == 1 ? "" : "s");
     if (found.space == Space::kShared && found.bytes == 0)
       what += ": the launch has no dynamic shared memory";

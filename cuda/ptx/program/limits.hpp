@@ -9,6 +9,8 @@ namespace pixelrace::ptx {
 
 constexpr size_t kMaxKernelBytes = 256 << 10;
 constexpr std::chrono::seconds kMaxCompileTime(10);
+/// Of the launches for one batch of fragments.
+constexpr std::chrono::seconds kMaxGpuTime(2);
 constexpr size_t kMaxCompilerMemory = size_t{4} << 30;
 constexpr size_t kMaxPtxBytes = 8 << 20;
 constexpr size_t kMaxInstructions = 200'000;

@@ -3,21 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 
 #include "cuda/ptx/program/limits.hpp"
 #include "cuda/ptx/tasks/signature.hpp"
+#include "cuda/ptx/tasks/words.hpp"
 
 namespace pixelrace::ptx {
 namespace {
-
-template <class Number>
-std::optional<Number> whole_of(std::string_view text, auto... how) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, how...);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
 
 std::optional<Word> value_of(std::string_view text, Type type) {
   if (text.starts_with('+')) text.remove_prefix(1);
@@ -86,18 +79,6 @@ Dimensions parse_dimensions(std::string_view text) {
   throw UsageError(fmt::format("expected N, NxM or NxMxK, each from 1, found \"{}\"", text));
 }
 
-std::vector<std::string> split_arguments(std::string_view list) {
-  std::vector<std::string> items;
-  if (list.find_first_not_of(' ') == list.npos) return items;
-  for (size_t start = 0, end = 0; end != list.npos; start = end + 1) {
-    end = list.find(',', start);
-    std::string_view item = list.substr(start, end - start);
-    item.remove_prefix(std::min(item.find_first_not_of(' '), item.size()));
-    items.emplace_back(item.substr(0, item.find_last_not_of(' ') + 1));
-  }
-  return items;
-}
-
 std::vector<Argument> parse_arguments(std::string_view list,
                                       const std::function<Array(const std::string&)>& read) {
   constexpr std::string_view kZeros = "zeros:";
@@ -109,7 +90,7 @@ std::vector<Argument> parse_arguments(std::string_view list,
           fmt::format("the buffers are past the limit of {} MiB in all", kMaxCheckedBytes >> 20));
     room -= bytes;
   };
-  for (const std::string& item : split_arguments(list)) {
+  for (const std::string& item : split(list, ',')) {
     if (const auto bytes =
             item.starts_with(kZeros) ? whole_of<size_t>(item.substr(kZeros.size())) : std::nullopt) {
       take(*bytes);

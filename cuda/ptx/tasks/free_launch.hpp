@@ -21,8 +21,6 @@ struct FreeLaunch {
 /// "N", "NxM" or "NxMxK". Throws UsageError.
 Dimensions parse_dimensions(std::string_view text);
 
-/// The items between the commas of `list`, without the spaces around them.
-std::vector<std::string> split_arguments(std::string_view list);
 /// Each item is a number, "zeros:BYTES", or a .npy file for `read`. Throws UsageError.
 std::vector<Argument> parse_arguments(std::string_view list,
                                       const std::function<Array(const std::string&)>& read);

@@ -92,21 +92,30 @@ void check_entry_points(const Module& module) {
   }
 }
 
-std::vector<Launch> launches_of(const Module& module, const Frame& frame, uint32_t block_threads) {
+void list_launches(const Module& module, const Frame& frame, uint32_t block_threads,
+                   std::vector<Launch>& launches) {
   check_entry_points(module);
-  std::vector<Launch> launches;
   const auto* bytes = reinterpret_cast<const uint8_t*>(&frame);
+  size_t count = 0;
   for (const char* name : kEntryPoints) {
     const Program* program = module.find(name);
     const size_t threads = name == kEntryPoints.back() ? frame.pixels : frame.n;
     if (program == nullptr || threads == 0) continue;
-    launches.push_back({program,
-                        static_cast<uint32_t>(blocks_for(threads, size_t{block_threads})),
-                        block_threads,
-                        0,
-                        {bytes, bytes + sizeof frame}});
+    Launch& launch = count++ < launches.size() ? launches[count - 1] : launches.emplace_back();
+    launch.program = program;
+    launch.grid = static_cast<uint32_t>(blocks_for(threads, size_t{block_threads}));
+    launch.block = block_threads;
+    launch.arguments.assign(bytes, bytes + sizeof frame);
   }
-  return launches;
+  launches.resize(count);
+}
+
+bool takes_fragments(const Launch& launch) { return launch.program->name != kEntryPoints.back(); }
+
+std::pair<float, Colour> result_at(std::span<const Region> arrays, size_t pixel) {
+  Colour colour{};
+  std::memcpy(colour.data(), arrays[kImageBuffer].data + pixel * sizeof colour, sizeof colour);
+  return {as<float>(read_bytes(arrays[kDepthBuffer].data + pixel * sizeof(float), sizeof(float))), colour};
 }
 
 Problem problem_of(const ModulePtr& module, const Input& input) {
@@ -115,17 +124,14 @@ Problem problem_of(const ModulePtr& module, const Input& input) {
   for (const Buffer& buffer : kBuffers)
     frame.*buffer.address =
         problem.add({buffer.name, first_bytes(buffer, frame, input), buffer.element, buffer.is_input});
-  problem.launches = launches_of(*module, frame, input.block_threads);
+  list_launches(*module, frame, input.block_threads, problem.launches);
 
   const int32_t first = input.fragments.at(0).pixel;
   problem.watched = {frame.depth + first * sizeof(float), frame.image + first * sizeof(Colour)};
   problem.judge = [input,
                    rivals = rivals_of(input)](std::span<const Region> arrays) -> std::optional<Mistake> {
     for (size_t pixel = 0; pixel < rivals.size(); ++pixel) {
-      const auto depth =
-          as<float>(read_bytes(arrays[kDepthBuffer].data + pixel * sizeof(float), sizeof(float)));
-      Colour colour{};
-      std::memcpy(colour.data(), arrays[kImageBuffer].data + pixel * sizeof colour, sizeof colour);
+      const auto [depth, colour] = result_at(arrays, pixel);
       if (auto mistake = judge_pixel(input, pixel, rivals[pixel], depth, colour)) return mistake;
     }
     return std::nullopt;

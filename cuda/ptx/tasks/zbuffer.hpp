@@ -19,6 +19,10 @@ struct Frame {
 
 using Colour = std::array<uint8_t, 3>;
 
+inline Colour colour_from(Rgb rgb) {
+  return {static_cast<uint8_t>(red(rgb)), static_cast<uint8_t>(green(rgb)), static_cast<uint8_t>(blue(rgb))};
+}
+
 /// A Frame's buffers, in its order.
 struct Buffer {
   const char* name;
@@ -40,8 +44,11 @@ inline constexpr std::array<Buffer, 7> kBuffers{{{"pixel", &Frame::pixel, {kS32}
 
 /// Throws KernelError unless the module defines `draw`, and each of its entry points takes one Frame.
 void check_entry_points(const Module& module);
-/// `draw`, and those of `draw2` and `finish` that the module defines.
-std::vector<Launch> launches_of(const Module& module, const Frame& frame, uint32_t block_threads);
+/// `draw`, and those of `draw2` and `finish` that the module defines. It reuses the list's memory.
+void list_launches(const Module& module, const Frame& frame, uint32_t block_threads,
+                   std::vector<Launch>& launches);
+/// It has a thread for each fragment, and not for each pixel.
+bool takes_fragments(const Launch& launch);
 
 struct Fragment {
   int32_t pixel;
@@ -58,5 +65,7 @@ struct Input {
 };
 
 Problem problem_of(const ModulePtr& module, const Input& input);
+/// A pixel's depth and colour in the arrays of such a problem.
+std::pair<float, Colour> result_at(std::span<const Region> arrays, size_t pixel);
 
 }  // namespace pixelrace::ptx::zbuffer

@@ -16,10 +16,7 @@ constexpr Effort kForCrowds{.for_all_schedules = 200'000, .for_random_ones = 600
 /// They differ in every channel, so that a colour made of two of them is neither.
 constexpr std::array<Colour, 3> kRivalColours{{{230, 60, 50}, {40, 200, 90}, {70, 110, 250}}};
 
-Colour any_colour(Random& random) {
-  const uint64_t bits = random.bits();
-  return {static_cast<uint8_t>(bits), static_cast<uint8_t>(bits >> 8), static_cast<uint8_t>(bits >> 16)};
-}
+Colour any_colour(Random& random) { return colour_from(static_cast<Rgb>(random.bits())); }
 
 /// The rivals are on pixel 0, `apart` threads from each other. Each thread between has a pixel to itself.
 Input contest(const std::vector<float>& depths, uint32_t apart, uint32_t block_threads) {

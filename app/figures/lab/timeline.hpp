@@ -1,0 +1,13 @@
+#pragma once
+
+#include "app/figures/style/widgets.hpp"
+#include "cuda/ptx/check/story.hpp"
+
+namespace pixelrace {
+
+ImU32 colour_of_thread(const ptx::Story& story, uint32_t thread);
+
+/// Who did what, in order, in the rest of the window. Returns the position of the step that was clicked.
+std::optional<uint64_t> draw_timeline(const ptx::Story& story, bool interactive);
+
+}  // namespace pixelrace

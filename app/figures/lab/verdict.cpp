@@ -1,0 +1,35 @@
+#include "app/figures/lab/verdict.hpp"
+
+namespace pixelrace {
+
+ImU32 colour_of(ptx::Verdict verdict) {
+  return verdict == ptx::Verdict::kRight  ? palette::kAccent
+         : verdict <= ptx::Verdict::kRace ? palette::kRacy
+                                          : palette::kError;
+}
+
+const char* title_of(ptx::Verdict verdict) {
+  constexpr std::array kTitles{"Right", "Wrong", "It races", "It hangs", "It faults", "It cannot run"};
+  return kTitles.at(static_cast<size_t>(verdict));
+}
+
+void add_marks(std::vector<LineMark>& marks, const std::vector<ptx::Remark>& remarks) {
+  constexpr size_t kMostMarks = 24;
+  constexpr std::array kColours{palette::kError, palette::kRacy, palette::kAccent};
+  for (const auto& [kind, line, words] : remarks) {
+    if (line > 0 && marks.size() < kMostMarks)
+      marks.push_back({line, kColours.at(static_cast<size_t>(kind)), "", words});
+  }
+}
+
+void add_marks(std::vector<LineMark>& marks, const ptx::Report& report) {
+  add_marks(marks, report.remarks);
+  if (report.races.empty() ||
+      (report.verdict != ptx::Verdict::kWrong && report.verdict != ptx::Verdict::kRace))
+    return;
+  const auto [first, second] = report.races[0].lines();
+  marks.push_back({first, palette::kRacy, "race"});
+  if (second != first) marks.push_back({second, palette::kRacy, "race"});
+}
+
+}  // namespace pixelrace

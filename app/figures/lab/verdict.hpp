@@ -1,0 +1,16 @@
+// What a check or a run of a kernel came to, as the editor and the stepper show it.
+#pragma once
+
+#include "app/figures/lab/code_view.hpp"
+#include "cuda/ptx/check/report.hpp"
+
+namespace pixelrace {
+
+ImU32 colour_of(ptx::Verdict verdict);
+const char* title_of(ptx::Verdict verdict);
+
+void add_marks(std::vector<LineMark>& marks, const std::vector<ptx::Remark>& remarks);
+/// Its remarks, and the lines of its first race if that did harm.
+void add_marks(std::vector<LineMark>& marks, const ptx::Report& report);
+
+}  // namespace pixelrace

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/io/files/input_file.hpp"
+#include "cuda/ptx/threads/problem.hpp"
+
+namespace pixelrace {
+
+/// A NumPy array of numbers, as a kernel's buffer: in C order, and little-endian.
+ptx::Array read_npy(const InputFile& file);
+
+}  // namespace pixelrace

@@ -1,0 +1,24 @@
+// Checking and stepping through the kernel that a scene studies, with its task or without one.
+#pragma once
+
+#include "cuda/ptx/check/report.hpp"
+#include "render/scene/scene.hpp"
+
+namespace pixelrace {
+
+struct Checked {
+  ptx::Report report;
+  /// The stepper's settings for its witness.
+  std::optional<Stepping> witness;
+};
+
+/// What is wrong with the kernel is a verdict. Throws UsageError for bad arguments, and ptx::NoCompiler.
+Checked check_kernel(const Scene& scene, Progress& progress);
+
+/// Makes the scene's moves and, with `to_the_end`, all the rest. Throws if the kernel cannot be launched.
+ptx::Story step_through(const Scene& scene, Progress& progress, bool to_the_end = false);
+
+/// Opens the witness in the scene's stepper.
+void show_witness(Scene& scene, const Stepping& witness);
+
+}  // namespace pixelrace

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "render/scene/scene.hpp"
+
+namespace pixelrace {
+
+/// A file that the user named, and so trusts. Its lines end in LF alone.
+OwnKernel read_kernel(const std::filesystem::path& file);
+
+/// The same list of arguments, with each .npy file under the name that `rename` gives it.
+std::string with_files_renamed(const std::string& arguments,
+                               const std::function<std::string(const std::string&)>& rename);
+
+}  // namespace pixelrace

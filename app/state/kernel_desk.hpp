@@ -1,0 +1,106 @@
+#pragma once
+
+#include "app/kernel/study.hpp"
+#include "app/state/file_watch.hpp"
+#include "app/state/lab_results.hpp"
+#include "app/state/workbench.hpp"
+
+namespace pixelrace {
+
+/// The editor without its window: the texts being edited, their checks, and the stepper's work. Text that is
+/// in no file or saved scene is written to a folder soon after it is typed, so that none is ever lost.
+class KernelDesk {
+ public:
+  /// Each depth test has one, so that looking at another leaves an edit where it was.
+  struct Sheet {
+    TextBuffer buffer;
+    std::optional<Checked> checked;
+    std::string checked_text;
+    /// The file in the folder that holds it, and what that holds.
+    std::filesystem::path kept_as;
+    std::string kept_text;
+  };
+
+  /// `wake` is called on any thread when update() has something to do.
+  KernelDesk(Workbench& bench, LabResults& lab, std::filesystem::path unsaved_folder,
+             std::function<void()> wake);
+
+  /// Of the test that the scene studies.
+  Sheet& sheet() { return sheets_.at(static_cast<size_t>(bench_.scene.studied_test())); }
+  /// It differs from the text that the scene has.
+  bool is_edited();
+  /// Its text is in no file of the user's, and in no saved scene.
+  bool is_unsaved() { return !is_safe(sheet().buffer.text()); }
+
+  /// The sheet's text becomes the scene's kernel, unless it is a built-in one as it came.
+  void run();
+  /// Runs it, and checks it. With `shows_witness`, the stepper then opens on a schedule that breaks it.
+  void check(bool shows_witness = false);
+  /// Null unless a check is under way.
+  Progress* checking() { return check_.progress(); }
+  void set_task(bool has_task);
+  void step_to_the_end();
+
+  /// Where save() goes if the user names no file; empty if they must.
+  std::filesystem::path own_file() const;
+  void save(const Destination& to);
+
+  /// Follows the scene and the watched file, takes in finished work, and keeps edits safe.
+  void update();
+  /// update() should be called again soon.
+  bool has_jobs() const { return check_.is_running() || steps_.is_running() || keep_at_.has_value(); }
+  /// Cancels all work. Returns whether it has ended.
+  bool stop_work();
+  /// For when the window closes. Returns the files that hold unsaved text.
+  std::vector<std::filesystem::path> keep_all();
+
+  /// Keys go to the editor.
+  bool has_focus = false;
+  bool shows_task = false;
+  /// What a button or a key asks for. The window answers it outside any panel, since it may fail.
+  enum class Request : uint8_t { kNone, kRun, kCheck, kBreak, kTask, kNoTask, kOpen, kSave };
+  Request request = Request::kNone;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Stepped {
+    ptx::Story story;
+    bool went_to_the_end;
+  };
+
+  Sheet& own_sheet() { return sheets_.back(); }
+  bool is_safe(const std::string& text) const;
+  void keep(Sheet& sheet);
+  /// Its text is about to be replaced, so its file in the folder is left alone from now on.
+  void retire(Sheet& sheet);
+  void adopt(OwnKernel kernel);
+  OwnKernel kernel_of_sheet();
+
+  void follow_scene();
+  void follow_file();
+  void keep_when_idle();
+  void finish_check();
+  void start_steps(bool to_the_end);
+  void update_steps();
+
+  Workbench& bench_;
+  LabResults& lab_;
+  std::filesystem::path folder_;
+  std::function<void()> wake_;
+  std::array<Sheet, kDepthTestFacts.size()> sheets_;
+  /// The scene's own text, as last seen.
+  std::string known_text_;
+  std::optional<FileWatch> watch_;
+  std::string watched_text_;
+  uint64_t revisions_ = 0;
+  std::optional<Clock::time_point> keep_at_;
+
+  LatestJob<Checked> check_;
+  Scene checked_scene_;
+  bool shows_witness_ = false;
+  LatestJob<Stepped> steps_;
+  std::optional<Scene> stepped_scene_;
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/kernel/text_buffer.hpp"
+#include "app/ui/desktop/gui.hpp"
+
+namespace pixelrace {
+
+/// Returns false if it is no key of the editor's.
+bool edit_by_key(TextBuffer& buffer, const KeyPress& press);
+
+}  // namespace pixelrace

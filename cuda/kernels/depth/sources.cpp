@@ -1,0 +1,45 @@
+#include "cuda/kernels/depth/sources.hpp"
+
+#include <algorithm>
+
+#include "cuda/ptx/tasks/zbuffer.hpp"
+
+namespace pixelrace {
+namespace {
+
+struct BuiltIn {
+  std::string_view file, text, ptx;
+};
+
+constexpr auto kBuiltIns = std::to_array<BuiltIn>({
+#include "generated/depth_sources.inc"
+});
+
+const ptx::ModulePtr& module_of(size_t index) {
+  static const auto kModules = [] {
+    std::array<ptx::ModulePtr, kBuiltIns.size()> modules;
+    std::ranges::transform(kBuiltIns, modules.begin(), [](const BuiltIn& one) {
+      return one.ptx.empty() ? nullptr
+                             : std::make_shared<ptx::Module>(ptx::load_module(std::string(one.ptx)));
+    });
+    return modules;
+  }();
+  return kModules.at(index);
+}
+
+}  // namespace
+
+std::string_view source_of(DepthTest test) {
+  return kBuiltIns.at(std::ranges::find(kBuiltIns, facts_of(test).file, &BuiltIn::file) - kBuiltIns.begin())
+      .text;
+}
+
+ptx::Compiled compile_depth_test(std::string_view text, const Progress& progress) {
+  const size_t index = std::ranges::find(kBuiltIns, text, &BuiltIn::text) - kBuiltIns.begin();
+  if (index < kBuiltIns.size() && module_of(index) != nullptr) return {module_of(index)};
+  ptx::Compiled compiled = ptx::compile(std::string(text), ptx::zbuffer::kDeclarations, progress);
+  ptx::zbuffer::check_entry_points(*compiled.module);
+  return compiled;
+}
+
+}  // namespace pixelrace

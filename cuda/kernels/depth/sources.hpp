@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cuda/kernels/depth/list.hpp"
+#include "cuda/ptx/compiler/compiler.hpp"
+
+namespace pixelrace {
+
+/// Of any test but kOwnTest.
+std::string_view source_of(DepthTest test);
+
+/// A text of the zbuffer task, ready for the machine. A built-in test's text needs no compiler, as long as
+/// scripts/compile-depth-tests has seen it. Throws as ptx::compile does.
+ptx::Compiled compile_depth_test(std::string_view text, const Progress& progress);
+
+}  // namespace pixelrace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "cuda/device/backend.hpp"
+#include "render/scene/scene.hpp"
+
+namespace pixelrace {
+
+/// One way of finding each pixel's nearest point.
+struct RasterRequest {
+  View view;
+  DepthTest test = kAtomicTest;
+  /// Averages the front points; only the test that draws clusters does.
+  bool blend = false;
+  int block_size = 256;
+  PointOrder order = PointOrder::kFile;
+  uint64_t seed = 1;
+  /// Of kOwnTest alone.
+  std::shared_ptr<const ptx::Module> module;
+  /// It runs on the machine even where there is a GPU.
+  bool shuns_gpu = false;
+  bool operator==(const RasterRequest&) const = default;
+};
+
+}  // namespace pixelrace

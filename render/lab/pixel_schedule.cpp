@@ -1,0 +1,122 @@
+#include "render/lab/pixel_schedule.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "cuda/kernels/depth/sources.hpp"
+#include "cuda/ptx/check/replay.hpp"
+#include "cuda/ptx/check/report.hpp"
+#include "cuda/ptx/check/shrink.hpp"
+#include "render/lab/stepping.hpp"
+
+namespace pixelrace {
+namespace {
+
+using Rivals = std::vector<Landing>;
+
+constexpr size_t kMostRivals = 64;
+
+/// In the order of their threads. Of very many, those that left a trace on the pixel and the nearest ones.
+Rivals rivals_on(const Inspection& pixel, size_t most) {
+  Rivals rivals = pixel.landings;
+  const auto bytes_left = [&](const Landing& landing) {
+    const Cell same = ~(landing.cell ^ pixel.drawn);
+    return (depth_of(same) == ~0U ? 3 : 0) + (red(same) == 255) + (green(same) == 255) + (blue(same) == 255);
+  };
+  std::stable_sort(rivals.begin() + 1, rivals.end(),
+                   [&](const Landing& a, const Landing& b) { return bytes_left(a) > bytes_left(b); });
+  std::erase_if(rivals, [&](const Landing& landing) { return landing.batch != pixel.landings[0].batch; });
+  rivals.resize(std::min(rivals.size(), most));
+  std::ranges::sort(rivals, {}, &Landing::thread);
+  return rivals;
+}
+
+ptx::zbuffer::Input input_of(const Rivals& rivals) {
+  ptx::zbuffer::Input input;
+  for (const Landing& landing : rivals)
+    input.fragments.push_back(
+        {0, float_of(depth_of(landing.cell)), ptx::zbuffer::colour_from(colour_of(landing.cell))});
+  return input;
+}
+
+class Reconstruction {
+ public:
+  Reconstruction(ptx::ModulePtr module, MachineDrawer::Deeds deeds, Cell drawn, Progress& progress)
+      : module_(std::move(module)), deeds_(std::move(deeds)), drawn_(drawn), progress_(progress) {}
+
+  std::optional<Stepping> shortest(Rivals rivals) {
+    if (!repeat(rivals)) return std::nullopt;
+    const Cell nearest = std::ranges::min(rivals, {}, &Landing::cell).cell;
+    for (size_t i = rivals.size(); i-- > 0;) {
+      Rivals fewer = rivals;
+      fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
+      if (rivals[i].cell != nearest && repeat(fewer)) rivals = std::move(fewer);
+    }
+    const ptx::zbuffer::Input input = input_of(rivals);
+    const auto is_the_same = [this](ptx::Stepper& stepper) { return ends_as_drawn(stepper); };
+    const ptx::Failure failure{.verdict = ptx::Verdict::kWrong, .threads = run_.threads};
+    return stepping_of(
+        ptx::shrink(problem_of(module_, input), failure, run_, is_the_same, progress_).value_or(run_), input);
+  }
+
+ private:
+  bool ends_as_drawn(ptx::Stepper& stepper) const {
+    const auto [depth, colour] = ptx::zbuffer::result_at(stepper.execution().arrays(), 0);
+    return stepper.failure() &&
+           cell_from_results(bits_of(depth), make_rgb(colour[0], colour[1], colour[2])) == drawn_;
+  }
+
+  /// Keeps the run if these threads alone leave the same pixel.
+  bool repeat(const Rivals& rivals) {
+    MachineDrawer::Deeds own(deeds_.size());
+    for (size_t launch = 0; launch < own.size(); ++launch) {
+      for (const ptx::Deed& deed : deeds_[launch]) {
+        const auto found = std::ranges::find(rivals, deed.thread, &Landing::thread);
+        if (found != rivals.end())
+          own[launch].push_back({static_cast<uint64_t>(found - rivals.begin()), deed.store});
+      }
+    }
+    std::vector<uint32_t> threads(rivals.size());
+    std::iota(threads.begin(), threads.end(), 0);
+    const ptx::Problem problem = problem_of(module_, input_of(rivals));
+    ptx::Stepper stepper(problem, threads, progress_);
+    ptx::replay(stepper, own);
+    if (!ends_as_drawn(stepper)) return false;
+    run_ = {threads, stepper.moves()};
+    return true;
+  }
+
+  ptx::ModulePtr module_;
+  MachineDrawer::Deeds deeds_;
+  Cell drawn_;
+  Progress& progress_;
+  ptx::Witness run_;
+};
+
+}  // namespace
+
+std::optional<PixelSchedule> schedule_of(Renderer& renderer, const Inspection& pixel) {
+  const Frame& frame = renderer.frame();
+  const RasterRequest& request = frame.request;
+  Progress& progress = renderer.backend().progress();
+  const ptx::ModulePtr module = request.test == kOwnTest
+                                    ? request.module
+                                    : compile_depth_test(source_of(request.test), progress).module;
+  if (request.shuns_gpu || renderer.backend().abilities().simulates_races) {
+    const Rivals rivals = rivals_on(pixel, kMostRivals);
+    std::vector<uint64_t> threads(rivals.size());
+    std::ranges::transform(rivals, threads.begin(), &Landing::thread);
+    Rasteriser& rasteriser = renderer.rasteriser();
+    MachineDrawer::Deeds deeds = rasteriser.fragments().follow(rasteriser.stage_points(request), request,
+                                                               frame.run, rivals[0].batch, threads);
+    if (auto steps = Reconstruction(module, std::move(deeds), pixel.drawn, progress).shortest(rivals))
+      return PixelSchedule{*steps, true};
+  }
+  const ptx::zbuffer::Input input = input_of(rivals_on(pixel, 3));
+  constexpr ptx::Effort kBrief{1'000'000, 200'000, 40};
+  const ptx::Report report = ptx::check(problem_of(module, input), kBrief, progress);
+  if (!report.witness) return std::nullopt;
+  return PixelSchedule{stepping_of(report.witness->witness, input), false};
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,101 @@
+#include "render/lab/stepping.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cuda/kernels/depth/sources.hpp"
+#include "cuda/ptx/tasks/zbuffer_text.hpp"
+
+namespace pixelrace {
+namespace {
+
+constexpr std::array<Rgb, 5> kColours{0xE63C32, 0x28C85A, 0x466EFA, 0xF0B41E, 0xAA50D2};
+
+class ShortMoves {
+ public:
+  ShortMoves(ptx::Stepper& stepper, bool races) : stepper_(stepper), races_(races) {
+    next_.fill(races ? kRead : kWrite);
+  }
+
+  void move(uint32_t thread) {
+    const size_t seen = stepper_.events().size();
+    const auto has_read = [&] {
+      return std::ranges::any_of(std::span(stepper_.events()).subspan(seen),
+                                 [](const ptx::Event& event) { return !event.is_input; });
+    };
+    Phase& phase = next_.at(thread);
+    constexpr int kMostSteps = 200;
+    for (int steps = 0; steps < kMostSteps && phase != kDone && is_drawing(thread); ++steps) {
+      if (phase != kWrite && stepper_.execution().stores_next(*stepper_.movable(thread))) break;
+      if (phase == kRead && has_read()) break;
+      stepper_.apply({thread});
+    }
+    phase = phase == kRead ? kCompare : phase == kCompare && is_drawing(thread) ? kWrite : kDone;
+  }
+
+  /// The threads that are furthest behind. Of plain stores the first lane's stays, and atomics queue up in
+  /// order.
+  void move_warp() {
+    const Phase phase = std::ranges::min(next_);
+    for (uint32_t i = 0; i < next_.size(); ++i) {
+      const uint32_t thread = races_ && phase == kWrite ? next_.size() - 1 - i : i;
+      if (next_[thread] == phase) move(thread);
+    }
+  }
+
+  bool has_ended() const { return std::ranges::min(next_) == kDone; }
+
+ private:
+  enum Phase : uint8_t { kRead, kCompare, kWrite, kDone };
+
+  bool is_drawing(uint32_t thread) {
+    return stepper_.execution().launch_index() == 0 && stepper_.movable(thread) != nullptr;
+  }
+
+  ptx::Stepper& stepper_;
+  bool races_;
+  std::array<Phase, kColours.size()> next_{};
+};
+
+}  // namespace
+
+std::string_view text_of(const Scene& scene, DepthTest test) {
+  return test == kOwnTest ? scene.kernel.text : source_of(test);
+}
+
+ptx::zbuffer::Input input_of(const Lab& lab) {
+  const Stepping& steps = lab.stepping;
+  ptx::zbuffer::Input input{ptx::zbuffer::parse_fragments(steps.fragments, steps.pixels),
+                            static_cast<int32_t>(steps.pixels), static_cast<uint32_t>(steps.block_size)};
+  if (!input.fragments.empty()) return input;
+  for (size_t i = 0; i < kColours.size(); ++i)
+    input.fragments.push_back(
+        {0, static_cast<float>(lab.depths.at(i)), ptx::zbuffer::colour_from(kColours[i])});
+  return input;
+}
+
+Stepping stepping_of(const ptx::Witness& witness) {
+  return {.threads = fmt::format("{}", fmt::join(witness.threads, ",")),
+          .moves = ptx::to_text(witness.moves)};
+}
+
+Stepping stepping_of(const ptx::Witness& witness, const ptx::zbuffer::Input& input) {
+  Stepping steps = stepping_of(witness);
+  steps.fragments = ptx::zbuffer::to_text(input.fragments);
+  steps.pixels = input.pixels, steps.block_size = input.block_threads;
+  return steps;
+}
+
+void set_moves(Lab& lab, const ptx::Moves& moves) {
+  lab.schedule.clear();
+  lab.stepping.moves = ptx::to_text(moves);
+}
+
+void follow_schedule(ptx::Stepper& stepper, std::string_view schedule, bool races) {
+  ShortMoves moves(stepper, races);
+  for (const char move : schedule) move == 'w' ? moves.move_warp() : moves.move(move - '0');
+  if (moves.has_ended()) stepper.finish();
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,24 @@
+// Between the scene's stepper settings and the machine's problems and moves.
+#pragma once
+
+#include "cuda/ptx/check/stepper.hpp"
+#include "cuda/ptx/tasks/zbuffer.hpp"
+#include "render/scene/scene.hpp"
+
+namespace pixelrace {
+
+/// Of the scene's own kernel if that is the test, and else of the built-in one.
+std::string_view text_of(const Scene& scene, DepthTest test);
+
+/// The lab's fragments, or else its five threads on one pixel.
+ptx::zbuffer::Input input_of(const Lab& lab);
+Stepping stepping_of(const ptx::Witness& witness);
+Stepping stepping_of(const ptx::Witness& witness, const ptx::zbuffer::Input& input);
+
+void set_moves(Lab& lab, const ptx::Moves& moves);
+
+/// Makes the moves of Lab::schedule. Where the test races, a thread reads in its first move, compares in its
+/// second and writes in its third. Otherwise it has one move.
+void follow_schedule(ptx::Stepper& stepper, std::string_view schedule, bool races);
+
+}  // namespace pixelrace
