@@ -12,6 +12,7 @@ dependencies:
   - cxx-compiler
   - cuda-version=12.*
   - cuda-nvcc
+  - cuda-nvrtc
   - cuda-cudart-dev
   - cuda-cudart-static
   - cuda-cccl

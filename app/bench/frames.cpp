@@ -1,9 +1,12 @@
 #include "app/bench/frames.hpp"
 
+#include <tbb/info.h>
+
 #include <algorithm>
 
 #include "app/bench/reference.hpp"
 #include "render/camera/navigation.hpp"
+#include "render/cloud/demos.hpp"
 #include "render/core/statistics.hpp"
 #include "render/cpu/cpu_backend.hpp"
 
@@ -126,6 +129,27 @@ void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::strin
     row.ms = median(times), row.baseline_ms = median(baseline), row.eye_dome_ms = median(eye_dome);
     sink(row);
   }
+}
+
+MachineTiming benchmark_machine() {
+  constexpr Size kSize{1280, 720};
+  Progress progress;
+  const ModelPtr model =
+      prepare(std::make_shared<PointCloud>(generate(Demo::kKnot, default_point_count(Demo::kKnot), progress)),
+              {}, progress);
+  Renderer renderer(make_cpu_backend());
+  renderer.draw({.depth_test = kNaiveTest}, model, kSize);
+  RasterRequest request = renderer.frame().request;
+  request.shuns_gpu = true;
+  FragmentDrawer drawer(renderer.backend());
+  Buffer<Cell> cells(renderer.backend());
+  const std::span<const Point> points = renderer.rasteriser().stage_points(request);
+  std::vector<double> times(7);
+  for (double& ms : times)
+    ms = time_ms(renderer.backend(),
+                 [&] { drawer.draw(points, request, 0, cells.reserve(request.view.image.area())); });
+  return {points.size(), drawer.machine().thread_instructions(), median(times),
+          tbb::info::default_concurrency()};
 }
 
 double measure_bandwidth(Backend& backend) {

@@ -29,6 +29,16 @@ void benchmark_pixel_kernels(Renderer& renderer, const RowSink& sink);
 void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::string& name, double side,
                      Size size, int frames, const RowSink& sink);
 
+struct MachineTiming {
+  uint64_t points, thread_instructions;
+  /// From fragments to cells, on all cores.
+  double ms;
+  int threads;
+};
+
+/// The naive depth test on the PTX machine, for the default cloud and view.
+MachineTiming benchmark_machine();
+
 /// Gigabytes a second of a large memset.
 double measure_bandwidth(Backend& backend);
 

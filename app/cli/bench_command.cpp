@@ -121,6 +121,20 @@ class Bench {
     }
     for (const auto& [demo, points] : clouds)
       time_cloud({.demo = demo, .points = Auto<1>::of({points})}, kDemoNames[static_cast<size_t>(demo)]);
+    if (options.points.empty() && !options.demo) time_machine();
+  }
+
+  void time_machine() {
+    const auto [points, instructions, ms, threads] = benchmark_machine();
+    const double rate = static_cast<double>(instructions) / ms / 1e3 / threads;
+    add_row("machine", "naive", points, ms)
+        .update({{"backend", "cpu"},
+                 {"device", fmt::format("CPU, {} threads", threads)},
+                 {"threads", threads},
+                 {"thread_instructions", instructions},
+                 {"million_instructions_per_s_per_core", rate}});
+    print("{:<9}{:<10}{:>12}{:>12}{:>9.3f}   {:.0f}M thread-instructions/s on each of {} CPU threads\n",
+          "machine", "naive", "1280x720", points, ms, rate, threads);
   }
 
   /// From a LAS file in the page cache to a finished frame.

@@ -1,6 +1,7 @@
 #include "app/scene/kernel_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"

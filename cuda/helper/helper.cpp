@@ -67,6 +67,7 @@ void limit(int resource, rlim_t most) {
 }  // namespace
 
 Helper::Helper(const char* job) {
+  if (!is_served) throw Error("only the pixelrace program can compile and run new kernels");
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw Error(std::string("cannot talk to a helper process: ") + std::strerror(errno));

@@ -31,6 +31,8 @@ class Helper {
   Answer ask(const Message& question, std::chrono::milliseconds patience, const Progress& progress);
 
   static constexpr const char* kHelperFlag = "--helper";
+  /// Set by a `main` that answers that flag. Any other program is never started again.
+  static inline bool is_served = false;
 
  private:
   int process_ = 0, socket_ = -1;

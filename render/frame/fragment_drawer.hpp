@@ -24,6 +24,8 @@ class FragmentDrawer {
   void draw(std::span<const Point> points, const RasterRequest& request, uint64_t run, Cell* cells);
   /// By the last draw.
   const std::string& printed() const { return printed_; }
+  /// It draws for a request that shuns the GPU.
+  const MachineDrawer& machine() const { return machine_; }
 
   struct Place {
     size_t batch;

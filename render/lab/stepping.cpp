@@ -1,6 +1,7 @@
 #include "render/lab/stepping.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

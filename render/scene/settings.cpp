@@ -107,7 +107,7 @@ SettingList describe_kernel(OwnKernel& k) {
       {"block", "Block", &k.block, "The threads in each of them.", {}, {}, "N|NxM|NxMxK"},
       {"args", "Arguments", &k.arguments, "For each of its parameters: a number, zeros:BYTES or a .npy file.",
        {}, {}, "LIST"},
-      {"entry", "Entry", &k.entry, "Which __global__ function to launch, if there are several.", {}, {}, "NAME"},
+      {"entry", "Entry", &k.entry, "Which kernel to launch, if the text has several.", {}, {}, "NAME"},
       {"shared", "Shared", &k.shared_bytes, "Its dynamic shared memory.", {0, ptx::kMaxSharedBytes}, {}, "BYTES"}};
 }
 

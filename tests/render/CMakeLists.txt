@@ -1,7 +1,7 @@
 list_sources(sources)
 add_executable(render_tests ${sources} ../layering_test.cpp)
 target_link_libraries(render_tests PRIVATE pixelrace_render test_main)
-set_source_files_properties(../layering_test.cpp PROPERTIES
+set_source_files_properties(../layering_test.cpp frame/own_kernel_test.cpp PROPERTIES
   COMPILE_DEFINITIONS PIXELRACE_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/../..")
 if(PIXELRACE_HAS_CUDA)
   target_sources(render_tests PRIVATE ../cuda/base/rounding_test.cu)

@@ -25,14 +25,13 @@ class ForwardingBackend : public Backend {
   }
   void run(const PixelPass& pass) override { inner_->run(pass); }
   void run(const IndexPass& pass) override { inner_->run(pass); }
-  void draw_points(DepthTest test, const DrawPoints& draw) override { inner_->draw_points(test, draw); }
+  std::string draw_fragments(const DrawFragments& draw) override { return inner_->draw_fragments(draw); }
   void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
     inner_->draw_clusters(clusters, projection, cells);
   }
   void draw_baseline(const Point* points, size_t count, const Projection& projection, Cell* cells) override {
     inner_->draw_baseline(points, count, projection, cells);
   }
-  void run_contest(const Contest& contest) override { inner_->run_contest(contest); }
   void start_timing() override { inner_->start_timing(); }
   void mark(const char* name) override { inner_->mark(name); }
   std::span<const PassTime> finish() override { return inner_->finish(); }

@@ -68,7 +68,7 @@ void draw_launch(OwnKernel& kernel) {
           field("Shared", Label("{}", kernel.shared_bytes), px(56), "Bytes of dynamic shared memory."))
     kernel.shared_bytes = static_cast<int64_t>(parse_count(*typed).value_or(-1));
   ImGui::SameLine();
-  edit("Entry", kernel.entry, -FLT_MIN, "Which __global__ function, if there are several.");
+  edit("Entry", kernel.entry, -FLT_MIN, "Which kernel, if the text has several.");
   edit("Arguments", kernel.arguments, -FLT_MIN,
        "For each parameter a number, zeros:BYTES or a .npy file, with commas between.");
 }
@@ -132,7 +132,7 @@ void draw_card(const LabContext& lab, KernelDesk& desk) {
     if (button("Run it on the GPU", "It runs in a process of its own, which is stopped if it hangs."))
       lab.scene.kernel.is_trusted = true;
     ImGui::SameLine();
-    text("It came in a file, so it is simulated until you agree.", palette::kRacy);
+    paragraph("It came inside a scene, so it is simulated until you agree.", palette::kRacy);
   }
   if (Progress* progress = desk.checking()) {
     text("Checking…", palette::kDim, Font::kLarge);
@@ -143,7 +143,7 @@ void draw_card(const LabContext& lab, KernelDesk& desk) {
   } else if (const ptx::KernelError* error = failure_of(lab)) {
     text(title_of(error->verdict), colour_of(error->verdict), Font::kLarge);
     paragraph(ptx::sentence(error->what()).c_str(), palette::kText);
-    paragraph("The picture is still that of the last kernel that worked.");
+    paragraph("The picture is that of the last kernel that worked.");
   } else if (!lab.scene.kernel.has_task()) {
     paragraph("Say how it is launched, and Check looks for races in it.");
   } else if (desk.is_edited()) {

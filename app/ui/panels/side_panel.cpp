@@ -30,6 +30,8 @@ void draw_wrong_count(Ui& ui) {
     paragraph(ui.stage.is_drawing()     ? "Drawing…"
               : ui.stage.has_given_up() ? "Nothing is drawn."
                                         : "No cloud yet.");
+  } else if (const auto& failure = ui.stage.lab.kernel_failure; failure && failure->is_of(ui.scene)) {
+    paragraph("Your kernel does not run, so the picture is not its own.", palette::kError);
   } else if (frame.request.blend) {
     paragraph("High quality averages points, so there is no wrong pixel to count.");
   } else if (!frame.checked &&

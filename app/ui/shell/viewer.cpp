@@ -46,7 +46,7 @@ Viewer::Layout Viewer::lay_out() const {
   const float top = ui_.presenting ? 0 : ImGui::GetFrameHeight(), bottom = screen.y - px(26);
   const float left = ui_.shows_panel ? std::min(px(350), std::round(screen.x * 0.55F)) : 0;
   const bool has_lab = bench_.scene.is_cloud() && bench_.scene.lab.panel != LabPanel::kNone;
-  const float right = screen.x - (has_lab ? std::min(px(520), std::round((screen.x - left) * 0.7F)) : 0);
+  const float right = screen.x - (has_lab ? std::min(px(470), std::round((screen.x - left) * 0.7F)) : 0);
   const float floor = bottom - std::round(lesson_bar_height(ui_, screen.x - left));
   return {.side = {{0, top}, {left, bottom}},
           .image = {{left, top}, {right, floor}},

@@ -22,7 +22,10 @@ class Shrinker {
 
   std::optional<Witness> shrink(const Witness& run) {
     const std::vector<uint32_t> needed = united(failure_.threads, {});
-    if (!accept({needed, run.moves}) && !accept({united(needed, run.threads), run.moves}))
+    std::vector<uint32_t> movers(run.moves.size());
+    std::ranges::transform(run.moves, movers.begin(), &Move::thread);
+    if (!accept({needed, run.moves}) && !accept({united(needed, run.threads), run.moves}) &&
+        !accept({united(needed, movers), run.moves}))
       return std::nullopt;
     drop_pieces(best_.threads, [&](std::vector<uint32_t> threads) {
       threads = united(std::move(threads), needed);

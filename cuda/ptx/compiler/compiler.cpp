@@ -65,6 +65,8 @@ Compiled compile(const std::string& text, const std::string& declarations, const
   if (answer[kPtx].empty()) {
     if (remarks.empty() || remarks[0].kind != Remark::Kind::kError)
       refuse(0, "the compiler failed: " + answer[kLog].substr(0, 300));
+    // Most warnings beside an error are only its echo.
+    std::erase_if(remarks, [](const Remark& remark) { return remark.kind == Remark::Kind::kWarning; });
     throw KernelError(Verdict::kError, std::move(remarks));
   }
   Compiled compiled{std::make_shared<Module>(load_module(std::move(answer[kPtx]))), std::move(remarks)};

@@ -70,8 +70,10 @@ void Multiprocessor::run(Warp& warp) {
   });
 }
 
+// These four are inline so that they get the vector instructions of their caller.
+
 /// Until it waits, splits, or reaches `horizon`, where other lanes are.
-void Multiprocessor::run_group(Warp& warp, Group group, uint32_t horizon) {
+inline void Multiprocessor::run_group(Warp& warp, Group group, uint32_t horizon) {
   const Instruction* code = plan_->launch->program->code.data();
   const Lanes lanes = group.lanes;
   uint64_t count = 0;
@@ -101,7 +103,7 @@ void Multiprocessor::run_group(Warp& warp, Group group, uint32_t horizon) {
   if (group.lanes != 0) warp.groups[warp.group_count++] = group;
 }
 
-void Multiprocessor::compute(const Warp& warp, const Instruction& in, Lanes lanes) const {
+inline void Multiprocessor::compute(const Warp& warp, const Instruction& in, Lanes lanes) const {
   Word* result = warp.registers[in.d].data();
   const Word *a = source(warp, in.a), *b = source(warp, in.b), *c = source(warp, in.c);
   if (in.operation.row == nullptr || in.rounding || std::popcount(lanes) <= kFewLanes)
@@ -112,8 +114,8 @@ void Multiprocessor::compute(const Warp& warp, const Instruction& in, Lanes lane
   blend(result, values.data(), lanes);
 }
 
-Lanes Multiprocessor::locate(const Warp& warp, const Instruction& in, Lanes lanes, Extent& extent,
-                             Offsets& offsets) const {
+inline Lanes Multiprocessor::locate(const Warp& warp, const Instruction& in, Lanes lanes, Extent& extent,
+                                    Offsets& offsets) const {
   const Word* bases = source(warp, in.a);
   const int first = std::countr_zero(lanes);
   const Word address = in.address(bases[first]);
@@ -140,7 +142,7 @@ Lanes Multiprocessor::locate(const Warp& warp, const Instruction& in, Lanes lane
   return lanes;
 }
 
-void Multiprocessor::access(Warp& warp, const Instruction& in, Group& group) {
+inline void Multiprocessor::access(Warp& warp, const Instruction& in, Group& group) {
   Extent extent;
   Offsets offsets;
   const Lanes lanes = locate(warp, in, group.lanes, extent, offsets);

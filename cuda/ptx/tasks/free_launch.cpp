@@ -1,6 +1,7 @@
 #include "cuda/ptx/tasks/free_launch.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,7 @@
 #include "cuda/ptx/tasks/zbuffer_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -99,6 +99,17 @@ TEST_F(SceneFile, VersionTwoOpensWhole) {
   EXPECT_EQ(scene.colouring.by, "h\xF6he");
 }
 
+TEST_F(SceneFile, VersionThreeOpensWhole) {
+  const Scene scene = open_scene(PIXELRACE_FIXTURES "/scene-v3.json");
+  EXPECT_EQ(scene.depth_test, kOwnTest);
+  EXPECT_EQ(scene.kernel.name, "mine.cu");
+  EXPECT_TRUE(scene.kernel.text.starts_with("// caf\xE9\n__global__ void draw(Frame f) {\n"));
+  EXPECT_FALSE(scene.kernel.is_trusted);
+  EXPECT_EQ(scene.lab.stepping.fragments, "0:40:e63c32,0:10:28c85a");
+  EXPECT_EQ(scene.lab.stepping.threads, "0,1");
+  EXPECT_FALSE(scene.lab.stepping.moves.empty());
+}
+
 TEST_F(SceneFile, IsValidatedInAFileAPictureAndEveryStepOfALesson) {
   for (const std::string keys :
        {R"("panel": "stepper", "schedule": "0 1")", R"("intrinsics": [0, 0, 0, 0])"}) {

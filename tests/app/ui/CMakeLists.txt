@@ -14,6 +14,7 @@ endfunction()
 
 add_window_test(FromInside $<TARGET_FILE:window_tests>)
 add_window_test(FollowsTheMouseAndKeys ${CMAKE_CURRENT_SOURCE_DIR}/drive $<TARGET_FILE:pixelrace>)
+add_window_test(EditsAndChecksAKernel ${CMAKE_CURRENT_SOURCE_DIR}/editing $<TARGET_FILE:pixelrace>)
 add_window_test(QuitsAtOnceAndLosesNothing ${CMAKE_CURRENT_SOURCE_DIR}/quitting $<TARGET_FILE:pixelrace>)
 add_window_test(SurvivesRandomUse $<TARGET_FILE:soak> 300 ${fixtures}/three.ply)
 if(TARGET pixelrace_stand_in)

@@ -9,6 +9,8 @@
 #include "cuda/base/error.hpp"
 #include "cuda/base/random.hpp"
 #include "cuda/device/gpu.hpp"
+#include "cuda/device/helper_jobs.hpp"
+#include "cuda/kernels/depth/sources.hpp"
 
 namespace pixelrace {
 namespace {
@@ -78,6 +80,7 @@ class Soak {
         return;
       default:
         scene.depth_test = static_cast<DepthTest>(any(kDepthTestNames));
+        scene.kernel = {.text = std::string(source_of(kNaiveTest)), .is_trusted = true};
         scene.lab.order = static_cast<PointOrder>(any(kPointOrderNames));
         scene.lab.block_size = 1 + random.below(1024);
     }
@@ -111,6 +114,7 @@ class Soak {
 int main(int argc, char** argv) {
   using namespace pixelrace;
   try {
+    if (serve_as_helper(argc, argv)) return 0;
     if (argc < 2) throw UsageError("usage: soak FRAMES [FILE...]");
     constexpr int kRounds = 5;
     Soak soak({.scene = {.kind = SceneKind::kLine}}, {argv + 2, argv + argc});

@@ -4,6 +4,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "cuda/ptx/machine/warp_machine.hpp"
+
 namespace pixelrace::ptx {
 namespace {
 
@@ -26,6 +28,40 @@ Sample read_sample(const std::filesystem::path& file) {
 }
 
 }  // namespace
+
+Arrays run_in_warps(const Problem& problem, uint64_t seed, std::string* printed) {
+  Arrays arrays;
+  GlobalMemory memory;
+  memory.reset(*problem.module);
+  for (const Array& array : problem.arrays)
+    memory.add({array.name, arrays.emplace_back(array.bytes).data(), array.bytes.size(), array.element,
+                array.is_read_only});
+  WarpMachine machine;
+  Progress progress;
+  for (const Launch& launch : problem.launches) machine.run(launch, memory, seed, progress);
+  if (printed != nullptr) *printed = machine.printed;
+  return arrays;
+}
+
+Arrays run_by_threads(const Problem& problem) {
+  Progress progress;
+  Stepper stepper(problem, {}, progress);
+  Arrays arrays;
+  for (const Region& region : stepper.execution().arrays())
+    arrays.emplace_back(region.data, region.data + region.bytes);
+  return arrays;
+}
+
+void expect_failure(const std::function<void()>& work, Verdict verdict, int line, const std::string& words) {
+  try {
+    work();
+    ADD_FAILURE() << "nothing failed, where this was expected: " << words;
+  } catch (const KernelError& error) {
+    EXPECT_STREQ(name_of(error.verdict), name_of(verdict)) << error.what();
+    EXPECT_EQ(error.remarks[0].line, line) << error.what();
+    EXPECT_NE(std::string(error.what()).find(words), std::string::npos) << error.what();
+  }
+}
 
 FreeLaunch Sample::launch() const {
   const auto flag = [&](const char* name, const char* standard) {

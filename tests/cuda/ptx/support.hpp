@@ -28,6 +28,15 @@ class NeedsCompiler : public testing::Test {
   Progress progress_;
 };
 
+using Arrays = std::vector<std::vector<uint8_t>>;
+
+/// The problem's arrays after it has run on the warp machine, or one thread at a time.
+Arrays run_in_warps(const Problem& problem, uint64_t seed = 1, std::string* printed = nullptr);
+Arrays run_by_threads(const Problem& problem);
+
+/// Expects a KernelError of this verdict and line, whose message holds `words`.
+void expect_failure(const std::function<void()>& work, Verdict verdict, int line, const std::string& words);
+
 /// A kernel of tests/corpus, and what its first lines say of it.
 struct Sample {
   std::string name, text, verdict, bytes;
@@ -44,8 +53,19 @@ class OnTheCorpus : public NeedsCompiler, public testing::WithParamInterface<siz
   static const Sample& sample() { return corpus()[GetParam()]; }
 };
 
-#define ON_THE_CORPUS(Suite)                                                    \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Range<size_t>(0, corpus().size()), \
+template <class Condition>
+std::vector<size_t> samples_where(const Condition& holds) {
+  std::vector<size_t> chosen;
+  for (size_t i = 0; i < corpus().size(); ++i) {
+    if (holds(corpus()[i])) chosen.push_back(i);
+  }
+  return chosen;
+}
+
+/// `condition` speaks of `sample`.
+#define ON_THE_CORPUS(Suite, condition)                                                                      \
+  INSTANTIATE_TEST_SUITE_P(, Suite,                                                                          \
+                           testing::ValuesIn(samples_where([](const Sample& sample) { return condition; })), \
                            [](const auto& test) { return corpus()[test.param].name; })
 
 }  // namespace pixelrace::ptx

@@ -74,7 +74,7 @@ std::vector<Scene> every_kind_of_frame() {
       {.kind = SceneKind::kLine},
       {.kind = SceneKind::kRipple},
       {.colouring = {"depth"}, .look = {.shading = Shading::kEyeDome, .quality = Quality::kHigh}}};
-  for (size_t test = 0; test < kDepthTestNames.size(); ++test)
+  for (size_t test = 0; test < kBuiltInTests; ++test)
     scenes.push_back({.depth_test = static_cast<DepthTest>(test)});
   for (size_t view = 0; view < kLabViewNames.size(); ++view) {
     scenes.push_back({.depth_test = kNaiveTest,

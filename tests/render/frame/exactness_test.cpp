@@ -253,7 +253,7 @@ TEST_P(ExactnessTest, NoMethodHangsWithEveryPointOnOnePixel) {
     points[i] = {0, 0, static_cast<float>(points.size() - i), static_cast<Rgb>(i)};
   const ModelPtr model = model_of(cloud_of(points));
   for (const int block_size : {1, 32, 1024}) {
-    for (size_t index = 0; index < kDepthTestNames.size(); ++index) {
+    for (size_t index = 0; index < kBuiltInTests; ++index) {
       const auto test = static_cast<DepthTest>(index);
       shot.scene.lab.block_size = block_size;
       const Raster<Cell> cells = cells_with(test, shot.scene, model, shot.size);

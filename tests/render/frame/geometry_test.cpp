@@ -33,7 +33,7 @@ class GeometryTest : public BackendTest {
     const PointCloud cloud = cloud_of({point});
     const ModelPtr model = model_of(cloud);
     Scene scene = shot.scene;
-    for (size_t test = 0; test < kDepthTestNames.size(); ++test) {
+    for (size_t test = 0; test < kBuiltInTests; ++test) {
       scene.depth_test = static_cast<DepthTest>(test);
       EXPECT_TRUE(same(renderer().render(scene, model, shot.size), expected_image(shot, cloud)))
           << kDepthTestNames[test];
@@ -118,9 +118,9 @@ TEST_P(GeometryTest, KernelsSkipPointsThatAreNotFinite) {
   Buffer<Point> point_buffer(backend);
   Buffer<Cell> cells(backend);
   Raster<Cell> found(kSize.width, kSize.height);
-  backend.draw_points(test_named("atomic-plain"),
-                      {point_buffer.mirror(points), points.size(), renderer().frame().request.view,
-                       Target{.cells = cells.filled(found.pixels.size(), 0xFF)}, 32, 0});
+  FragmentDrawer(backend).draw({point_buffer.mirror(points), points.size()},
+                               {.view = renderer().frame().request.view, .test = test_named("atomic-plain")},
+                               0, cells.reserve(found.pixels.size()));
   backend.download(found.pixels.data(), cells.data(), found.pixels.size() * sizeof(Cell));
   EXPECT_TRUE(same(found, expected));
 }

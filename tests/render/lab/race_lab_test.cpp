@@ -50,7 +50,21 @@ TEST_P(RaceTest, NaiveIsWrongOnTheDefaultDemoAndAtomicIsNot) {
   const Frame& frame = renderer().frame();
   EXPECT_EQ(frame.simulated, on_cpu());
   EXPECT_GT(frame.tally.wrong(), frame.tally.covered / 100);
-  EXPECT_EQ(frame.tally.wrong(), count_differing(renderer().cells(), exact));
+  const uint32_t differing = count_differing(renderer().cells(), exact);
+  EXPECT_LE(frame.tally.wrong(), differing);
+  EXPECT_GT(frame.tally.wrong() + 100, differing) << "only a tie may differ and be right";
+}
+
+TEST_P(RaceTest, AnyOfSeveralTiedPointsIsRight) {
+  Shot shot = head_on({9, 9});
+  shot.scene.depth_test = test_named("none");
+  const ModelPtr model =
+      model_of(cloud_of({shot.point_at(4, 4, 2, 0x303030), shot.point_at(4, 4, 2, 0x101010)}));
+  renderer().draw(shot.scene, model, shot.size, {.check = true});
+  EXPECT_EQ(renderer().frame().tally.wrong(), 0U);
+  if (on_cpu()) {
+    EXPECT_EQ(colour_of(renderer().cell_at(4, 4)), 0x303030U);
+  }
 }
 
 TEST_P(RaceTest, ACloudOfOneColourIsWrongWhereItsDepthIs) {
@@ -273,6 +287,12 @@ TEST_P(RaceTest, InspectionListsEveryPointWithItsThread) {
   shot.scene.lab.block_size = 77;
   const ModelPtr model = model_of(scatter(shot, 2000, {2, 9}));
   const Hits hits = expected_hits(shot, *model->cloud);
+  // Fragments are numbered by their point, and within its splat row by row.
+  std::vector<std::pair<size_t, size_t>> fragments;
+  for (size_t pixel = 0; pixel < hits.pixels.size(); ++pixel) {
+    for (const Hit& hit : hits.pixels[pixel]) fragments.emplace_back(hit.point, pixel);
+  }
+  std::ranges::sort(fragments);
   renderer().draw(shot.scene, model, shot.size);
   for (const auto& [x, y] : {std::pair{0, 0}, {12, 6}, {5, 3}}) {
     const Inspection found = inspect(renderer(), pixel_at(x, y));
@@ -280,10 +300,10 @@ TEST_P(RaceTest, InspectionListsEveryPointWithItsThread) {
     for (size_t i = 0; i < found.landings.size(); ++i) {
       const Landing& landing = found.landings[i];
       const Hit& hit = hits.at(x, y)[i];
-      EXPECT_EQ(landing.thread, hit.point);
+      EXPECT_EQ(fragments.at(landing.thread), (std::pair<size_t, size_t>(hit.point, y * hits.width + x)));
       EXPECT_EQ(colour_of(landing.cell), hit.colour);
       EXPECT_NEAR(float_of(depth_of(landing.cell)), hit.depth, 1e-5);
-      EXPECT_EQ(landing.block * 77 + landing.warp * 32 + landing.lane, hit.point);
+      EXPECT_EQ(landing.block * 77 + landing.warp * 32 + landing.lane, landing.thread);
       EXPECT_TRUE(landing.lane < 32 && landing.warp * 32 + landing.lane < 77);
     }
     EXPECT_EQ(found.winner, 0U);
@@ -321,7 +341,7 @@ TEST_P(RaceTest, TheTableRunsEveryMethod) {
   scene.look.quality = Quality::kHigh;
   const MethodTable table = compare_methods(renderer(), scene, small_knot(), kSize);
   EXPECT_EQ(table.device, renderer().backend().abilities().device);
-  ASSERT_EQ(table.rows.size(), kDepthTestNames.size());
+  ASSERT_EQ(table.rows.size(), kBuiltInTests);
   for (size_t i = 0; i < table.rows.size(); ++i) {
     const MethodResult& row = table.rows[i];
     SCOPED_TRACE(kDepthTestNames[i]);

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "render/cloud/demos.hpp"
 #include "render/frame/engine.hpp"
 #include "render/frame/renderer.hpp"
-#include "render/lab/method_table.hpp"
 #include "render/scene/settings.hpp"
 
 namespace pixelrace {
@@ -27,16 +25,6 @@ TEST(OwnKernel, TheManualsExampleGetsASceneASettingAndPixels) {
   EXPECT_EQ(image.at(2, 2), grey(255));
   EXPECT_EQ(image.at(3, 2), grey(40));
   EXPECT_EQ(image.at(5, 4), grey(255));
-}
-
-TEST(OwnKernel, TheManualsDepthTestJoinsTheTableAndIsExact) {
-  Progress progress;
-  const ModelPtr model =
-      prepare(std::make_shared<PointCloud>(generate(Demo::kKnot, 2000, progress)), {}, progress);
-  const MethodTable table = compare_methods(Engine(BackendChoice::kAuto).renderer(), {}, model, {32, 18});
-  const MethodResult& row = table.rows.at(static_cast<size_t>(test_named("early-read")));
-  EXPECT_GT(row.tally.covered, 0U);
-  EXPECT_EQ(row.tally.wrong(), 0U);
 }
 
 }  // namespace pixelrace

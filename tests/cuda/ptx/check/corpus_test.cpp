@@ -4,7 +4,7 @@ namespace pixelrace::ptx {
 namespace {
 
 using Corpus = OnTheCorpus;
-ON_THE_CORPUS(Corpus);
+ON_THE_CORPUS(Corpus, !sample.verdict.empty());
 
 TEST_P(Corpus, GetsItsVerdictAndAWitnessThatReplays) {
   Report report;
@@ -22,7 +22,6 @@ TEST_P(Corpus, GetsItsVerdictAndAWitnessThatReplays) {
   } catch (const KernelError& error) {
     report = report_of(error);
   }
-  if (std::getenv("SAY")) printf("SAY %s\n", report.message().c_str());
   ASSERT_EQ(name_of(report.verdict), sample().verdict) << report.message();
   if (report.verdict == Verdict::kRight || report.verdict == Verdict::kError) return;
 
