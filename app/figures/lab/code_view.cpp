@@ -1,6 +1,7 @@
 #include "app/figures/lab/code_view.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace pixelrace {
 namespace {

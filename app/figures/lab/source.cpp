@@ -125,6 +125,12 @@ const ptx::KernelError* failure_of(const LabContext& lab) {
                                                                                       : nullptr;
 }
 
+/// A kernel that passes the check may still fail on the picture's far larger input, and that comes first.
+const Checked* check_on_show(const LabContext& lab, const KernelDesk::Sheet& sheet) {
+  const bool is_outranked = sheet.checked && sheet.checked->report.verdict == ptx::Verdict::kRight && failure_of(lab) != nullptr;
+  return sheet.checked && !is_outranked ? &*sheet.checked : nullptr;
+}
+
 void draw_card(const LabContext& lab, KernelDesk& desk) {
   const DepthTest test = lab.scene.studied_test();
   const KernelDesk::Sheet& sheet = desk.sheet();
@@ -138,8 +144,8 @@ void draw_card(const LabContext& lab, KernelDesk& desk) {
     text("Checking…", palette::kDim, Font::kLarge);
     ImGui::SameLine();
     if (button("Stop", nullptr)) progress->cancel();
-  } else if (sheet.checked) {
-    draw_report(lab, *sheet.checked, sheet.checked_text != sheet.buffer.text());
+  } else if (const Checked* checked = check_on_show(lab, sheet)) {
+    draw_report(lab, *checked, sheet.checked_text != sheet.buffer.text());
   } else if (const ptx::KernelError* error = failure_of(lab)) {
     text(title_of(error->verdict), colour_of(error->verdict), Font::kLarge);
     paragraph(ptx::sentence(error->what()).c_str(), palette::kText);
@@ -165,9 +171,9 @@ void draw_editor(const LabContext& lab, KernelDesk& desk) {
   const DepthTest test = lab.scene.studied_test();
   KernelDesk::Sheet& sheet = desk.sheet();
   std::vector<LineMark> marks;
-  if (sheet.checked) {
-    if (sheet.checked_text == sheet.buffer.text() || sheet.checked->report.verdict == ptx::Verdict::kError)
-      add_marks(marks, sheet.checked->report);
+  if (const Checked* checked = check_on_show(lab, sheet)) {
+    if (sheet.checked_text == sheet.buffer.text() || checked->report.verdict == ptx::Verdict::kError)
+      add_marks(marks, checked->report);
   } else if (const ptx::KernelError* error = failure_of(lab)) {
     add_marks(marks, error->remarks);
   } else if (test == kOwnTest && lab.scene.kernel.has_task() && !desk.is_edited()) {

@@ -1,6 +1,7 @@
 #include "app/figures/lab/timeline.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace pixelrace {
 namespace {

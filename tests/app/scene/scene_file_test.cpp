@@ -87,7 +87,8 @@ TEST(BuiltInLesson, RunsFromTheSymptomToTheCure) {
   const Lesson lesson = built_in_lesson();
   ASSERT_GE(lesson.steps.size(), 8U);
   EXPECT_EQ(lesson.steps.front().scene.depth_test, kNaiveTest);
-  EXPECT_EQ(lesson.steps.back().scene.depth_test, kAtomicTest);
+  EXPECT_EQ(lesson.steps.end()[-2].scene.depth_test, kAtomicTest);
+  EXPECT_EQ(lesson.steps.back().scene.lab.panel, LabPanel::kSource);
 }
 
 TEST_F(SceneFile, VersionTwoOpensWhole) {
