@@ -45,7 +45,11 @@ void InputFile::read(std::uint64_t offset, char* into, std::size_t count) const 
 }
 
 std::string InputFile::read_text(std::size_t most_bytes) const {
-  if (size_ > most_bytes) fail("expected at most {} MiB, found {} bytes", most_bytes >> 20, size_);
+  if (size_ > most_bytes) {
+    const bool is_small = most_bytes < 1 << 20;
+    fail("expected at most {} {}, found {} bytes", most_bytes >> (is_small ? 10 : 20),
+         is_small ? "KiB" : "MiB", size_);
+  }
   std::string text = read_up_to(0, most_bytes);
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   return text;

@@ -36,10 +36,10 @@ void explain(Report& report, const Problem& problem, const Findings& found, Fail
   const auto is_the_same = [&](Stepper& stepper) {
     const std::optional<Failure> again = stepper.failure();
     if (!again || again->verdict != failure.verdict) return false;
-    // The thread that faults or hangs must be one that the student sees.
-    const bool is_shown =
-        again->threads.empty() || std::ranges::count(stepper.shown(), again->threads[0]) > 0;
-    return failure.race.has_value() || (again->line == failure.line && is_shown);
+    // The threads that race, or the one that faults or hangs, must be among those that the student sees.
+    if (again->race) return again->race->is_among(stepper.shown());
+    return again->line == failure.line &&
+           (again->threads.empty() || std::ranges::count(stepper.shown(), again->threads[0]) > 0);
   };
   const std::optional<Witness> witness =
       found.ran_away && !failure.threads.empty() ? opening_of(failure)
@@ -84,6 +84,7 @@ Report check(const Problem& problem, const Effort& effort, Progress& progress) {
         {Remark::Kind::kWarning, found.reads_unwritten_at, fmt::format("this {}", kWhat)});
     report.summary += fmt::format(" Line {} {}.", found.reads_unwritten_at, kWhat);
   }
+  for (const std::string& doubt : problem.doubts) report.summary += " " + doubt;
   return report;
 }
 

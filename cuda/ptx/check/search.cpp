@@ -11,11 +11,13 @@ namespace {
 using Thread = Execution::Thread;
 
 /// More blocks start as others end, or when those that run can get no further.
-constexpr uint64_t kResidentThreads = 4096, kMovesBeforeAnotherBlock = 1 << 14;
+constexpr uint64_t kResidentThreads = 2048, kMovesBeforeAnotherBlock = 1 << 14;
 constexpr size_t kMostHeld = 48;
 /// Past these there is no hope of trying every schedule.
 constexpr size_t kWidestChoice = 16, kLongestPath = 400;
 constexpr uint64_t kFewestRandomRuns = 3;
+/// After these a thread mostly keeps its turn, or each of a crowd would retry its compare-and-swap for ages.
+constexpr uint64_t kUnhurriedMoves = 20'000;
 
 struct Choice {
   uint32_t taken, count;
@@ -60,7 +62,7 @@ class Run {
         start_block();
       } else if (options > 0) {
         if (started_blocks_ < blocks) give_up_exploring();
-        make_move(choose_move(options));
+        make_move(choose_move(options, moves > kUnhurriedMoves));
       } else if (execution_.has_launch_ended()) {
         return;
       } else {
@@ -90,8 +92,10 @@ class Run {
   }
 
   void run(Thread& thread, const Execution::Manner& manner) {
+    last_joined_ = nullptr;
     if (execution_.run(thread, manner) != Execution::Halt::kPaused) return;
-    (thread.loop.is_quiet && thread.loop.polling_laps > 0 ? spinning_ : eager_).push_back(&thread);
+    last_joined_ = thread.loop.is_quiet && thread.loop.polling_laps > 0 ? &spinning_ : &eager_;
+    last_joined_->push_back(&thread);
   }
 
   void give_up_exploring() {
@@ -113,13 +117,15 @@ class Run {
   }
 
   /// Threads that spin come last, or a thousand of them would crowd out the one that holds their lock.
-  size_t choose_move(size_t options) {
+  size_t choose_move(size_t options, bool is_hurried) {
     if (const std::optional<uint32_t> taken = follow_path(options, true)) return *taken;
     const size_t threads = eager_.size() + spinning_.size(), held = options - threads;
     const uint32_t landing_odds = 2U << schedule_.seed / 2 % 3 * 2,
                    staying_odds = 1U << schedule_.seed / 6 % 4;
     if (held > kMostHeld) return threads;
     if (held > 0 && (threads == 0 || random_.below(landing_odds) == 0)) return threads + random_.below(held);
+    if (is_hurried && last_joined_ != nullptr && random_.below(4) > 0)
+      return (last_joined_ == &eager_ ? eager_.size() : threads) - 1;
     if (eager_.empty() || (!spinning_.empty() && random_.below(8) == 0))
       return eager_.size() + random_.below(spinning_.size());
     return random_.below(staying_odds) > 0 ? eager_.size() - 1 : random_.below(eager_.size());
@@ -152,6 +158,8 @@ class Run {
   bool was_too_large_ = false;
   uint64_t first_block_ = 0, started_blocks_ = 0;
   std::vector<Thread*> eager_, spinning_, batch_;
+  /// The list that ends with the thread that ran last, if that has paused.
+  std::vector<Thread*>* last_joined_ = nullptr;
 };
 
 class Search {

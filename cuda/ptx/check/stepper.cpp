@@ -18,6 +18,7 @@ uint64_t length_of(const Move& move) { return move.kind == Move::Kind::kLand ? 1
 Stepper::Stepper(const Problem& problem, std::vector<uint32_t> shown, Progress& progress)
     : problem_(problem), shown_(std::move(shown)), execution_(problem, nullptr, progress) {
   execution_.events = &events_;
+  execution_.favoured = shown_;
   attempt([&] {
     begin_launch();
     catch_up();
@@ -80,11 +81,7 @@ bool Stepper::step(uint32_t id, const Execution::Manner& manner) {
   execution_.log = nullptr;
   mark_events();
   for (const Race& race : awaited_ ? std::span(execution_.races) : std::span<Race>()) {
-    const auto is_shown = [&](const Race::Side& side) {
-      return std::ranges::binary_search(shown_, side.thread);
-    };
-    if (race.is_like(*awaited_) && is_shown(race.first) && is_shown(race.second))
-      failure_ = failure_from(race), is_over_ = true;
+    if (race.is_like(*awaited_) && race.is_among(shown_)) failure_ = failure_from(race), is_over_ = true;
   }
   if (halt == Execution::Halt::kWaiting && thread->state != State::kAsleep) admit(block);
   if (!is_over_) catch_up();

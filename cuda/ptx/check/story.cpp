@@ -13,6 +13,7 @@ using Kind = Event::Kind;
 using State = Execution::Thread::State;
 
 constexpr size_t kMostCells = 12, kMostActors = 64, kMostBeatsTold = 14, kMostRolesTold = 4;
+constexpr int kBeatsBeforeARace = 2;
 
 std::string number(Word bits, Type type) {
   if (type.is_float())
@@ -147,6 +148,35 @@ std::vector<Story::Cell> cells_of(Stepper& stepper) {
   return cells;
 }
 
+bool is_of(const Race::Side& side, const Story::Beat& beat) {
+  const bool reads = beat.kind == Kind::kRead || beat.kind == Kind::kStaleRead;
+  return beat.thread == side.thread && beat.line == side.line && !beat.place.empty() &&
+         beat.kind != Kind::kLanding && reads == (side.op == Op::kLoad);
+}
+
+/// From just before the first of its two accesses. What else the threads did is beside the point.
+std::vector<Story::Beat> beats_of(const Race& race, const std::vector<Story::Beat>& all) {
+  const auto is_there = [&](const Story::Beat& beat) { return beat.place == race.place; };
+  std::vector<Story::Beat> beats;
+  std::ranges::copy_if(all, std::back_inserter(beats), [&](const Story::Beat& beat) {
+    // A wider access has the name of its first element.
+    const auto stands_in_for = [&](const Race::Side& side) {
+      return is_of(side, beat) && std::ranges::none_of(all, [&](const Story::Beat& other) {
+               return is_of(side, other) && is_there(other);
+             });
+    };
+    return beat.place.empty() || is_there(beat) || stands_in_for(race.first) || stands_in_for(race.second);
+  });
+  auto first = std::find_if(beats.rbegin(), beats.rend(),
+                            [&](const Story::Beat& beat) { return is_of(race.first, beat); });
+  for (int more = 0; more <= kBeatsBeforeARace && first != beats.rend() && !first->place.empty(); ++more)
+    ++first;
+  beats.erase(beats.begin(), first.base());
+  // No barrier that is left held both threads, and to name it would suggest that it did.
+  std::erase_if(beats, [](const Story::Beat& beat) { return beat.kind == Kind::kBarrier; });
+  return beats;
+}
+
 }  // namespace
 
 Story tell(Stepper& stepper) {
@@ -177,13 +207,11 @@ std::string Story::told() const {
   for (const Actor& actor : std::span(actors).first(std::min(actors.size(), kMostRolesTold))) {
     if (!actor.role.empty()) sentences.push_back(fmt::format("Thread {} has {}.", actor.thread, actor.role));
   }
-  const Race* race = failure && failure->race ? &*failure->race : nullptr;
+  const std::vector<Beat> telling = failure && failure->race ? beats_of(*failure->race, beats) : beats;
   // A spin says the same thing many times.
   std::vector<const Beat*> kept;
   std::set<std::tuple<uint32_t, int, std::string>> said;
-  for (const Beat& beat : beats) {
-    // What else two racing threads did is beside the point.
-    if (race != nullptr && !beat.place.empty() && !race->place.starts_with(beat.place)) continue;
+  for (const Beat& beat : telling) {
     if (!beat.is_input && said.emplace(beat.thread, beat.line, beat.text).second) kept.push_back(&beat);
   }
   if (kept.size() > kMostBeatsTold) {

@@ -43,6 +43,12 @@ Message ask_compiler(const Message& question, const Progress& progress) {
   return std::move(answer.message);
 }
 
+/// Code that is pasted from a page is often indented with no-break spaces, which look like any other.
+std::string with_plain_spaces(std::string text) {
+  for (size_t at = 0; (at = text.find("\u00a0", at)) != text.npos;) text[at] = text[at + 1] = ' ';
+  return text;
+}
+
 }  // namespace
 
 Compiled compile(const std::string& text, const std::string& declarations, const Progress& progress) {
@@ -52,7 +58,7 @@ Compiled compile(const std::string& text, const std::string& declarations, const
     refuse(static_cast<int>(1 + std::count(text.data(), text.data() + zero, '\n')),
            "expected text, found a zero byte; save the file as UTF-8");
   static Memo memo;
-  const Message question{text, declarations};
+  const Message question{with_plain_spaces(text), declarations};
   if (std::optional<Compiled> known = memo.find(question)) return std::move(*known);
 
   Message answer = ask_compiler(question, progress);

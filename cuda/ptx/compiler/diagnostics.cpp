@@ -16,7 +16,7 @@ struct Hint {
 };
 
 // clang-format off
-constexpr std::array<Hint, 12> kHints{{
+constexpr auto kHints = std::to_array<Hint>({
     {"open source file", "A kernel reads no file. The usual headers of C and CUDA are accepted, and all else must be in this one"},
     {"function \"atomicMin\"", "atomicMin takes int, unsigned or unsigned long long, and no float. Positive floats order as their bits do, which __float_as_uint gives"},
     {"function \"atomicMax\"", "atomicMax takes int, unsigned or unsigned long long, and no float"},
@@ -27,8 +27,16 @@ constexpr std::array<Hint, 12> kHints{{
     {"\"Frame\" has already been defined", "The task declares Frame for you"},
     {"redeclaration of type name \"Frame\"", "The task declares Frame for you"},
     {"identifier \"Frame\" is undefined", "Frame belongs to the zbuffer task: choose that task"},
-    {"expected a \";\"", "The semicolon may be missing at the end of the line before"},
-    {"shift count is too large", "Widen the value before shifting it: (unsigned long long)bits << 32"}}};
+    {"shift count is too large", "Widen the value before shifting it: (unsigned long long)bits << 32"},
+    {"unrecognized token", "Quotes and dashes that are pasted from a page are often not the plain ones. Type it again"},
+    {"identifier \"__shfl", "Since Volta it ends in _sync, and takes the mask of its lanes first: __shfl_down_sync(0xffffffff, value, 1)"},
+    {"identifier \"__ballot", "Since Volta it is __ballot_sync, and takes the mask of its lanes first"},
+    {"cooperative_groups", "The machine lacks cooperative groups. Use __syncthreads(), __syncwarp() and the _sync functions"},
+    {"cuda::", "The machine lacks the cuda:: library. Use atomicAdd and its kin, with __threadfence()"},
+    {"identifier \"curand", "The machine lacks cuRAND. Pass random numbers in a .npy file, or hash the thread's index"},
+    {"\"half\" is undefined", "The machine lacks half precision"},
+    {"__half", "The machine lacks half precision"},
+    {"expected a \";\"", "The semicolon may be missing at the end of the line before"}});
 // clang-format on
 
 /// As in "kernel.cu(4): warning #177-D: variable ...".
@@ -60,6 +68,10 @@ std::vector<Remark> read_log(std::string_view log) {
         kHints, [&](const Hint& each) { return message.find(each.symptom) != message.npos; });
     // The reason that it gives for a file is only the means by which files are kept from it.
     if (hint == kHints.begin()) remark->text.resize(remark->text.rfind('"') + 1);
+    // No one here can give the compiler a flag.
+    remark->text = remark->text.substr(0, remark->text.find(". Consider using -"));
+    // A template repeats itself for each instance.
+    if (std::ranges::count(list, *remark) > 0) continue;
     list.push_back(*remark);
     if (hint != kHints.end()) list.push_back({Remark::Kind::kHint, remark->line, hint->advice});
   }

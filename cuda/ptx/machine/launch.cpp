@@ -30,7 +30,7 @@ void Launch::check() const {
   if (shared_bytes() > kMaxSharedBytes)
     refuse(0, fmt::format("a block's shared memory is past the limit of {} KiB", kMaxSharedBytes >> 10));
   if (arguments.size() != program->parameter_bytes)
-    refuse(0, fmt::format("{} takes other parameters than it is given", program->name));
+    refuse(0, fmt::format("the kernel {} takes other parameters than it is given", program->name));
 }
 
 void Launch::fill_constants(std::vector<Word>& constants) const {

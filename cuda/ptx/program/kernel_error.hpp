@@ -19,6 +19,8 @@ struct Remark {
   Kind kind;
   int line;
   std::string text;
+
+  bool operator==(const Remark&) const = default;
 };
 
 /// A kernel does not compile, hangs or faults. Nothing else is harmed.

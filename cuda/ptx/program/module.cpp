@@ -134,7 +134,8 @@ class Linker {
   /// Each function has one set of registers, so a call that may come back to it keeps them in its frame.
   void call_function(const Call& call, const Function& callee) {
     if (call.results.size() != callee.results.size() || call.arguments.size() != callee.parameters.size())
-      refuse(0, fmt::format("{} is called with other parameters than it has", plain_name(callee.name)));
+      refuse(0, fmt::format("the function {} is called with other parameters than it has",
+                            plain_name(callee.name)));
     if (std::ranges::count(queue_, &callee) == 0) queue_.push_back(&callee);
     if (!saved_ && !function_->is_entry && reaches(callee, *function_)) {
       recurses_ = true;

@@ -34,7 +34,13 @@ std::optional<Word> value_of(std::string_view text, Type type) {
 const Program& entry_of(const Module& module, const std::string& name) {
   if (name.empty() && module.programs.size() == 1) return module.programs[0];
   if (const Program* program = module.find(name)) return *program;
-  if (module.programs.empty()) refuse(0, "there is no __global__ function to launch");
+  const auto is_instance = [&](const Program& program) { return program.name.starts_with(name + '<'); };
+  if (std::ranges::count_if(module.programs, is_instance) == 1)
+    return *std::ranges::find_if(module.programs, is_instance);
+  if (module.programs.empty())
+    refuse(0,
+           "there is no __global__ function to launch. A template needs an instance, as in `template "
+           "__global__ void k<4>(int*);`");
   std::vector<std::string> names;
   for (const Program& program : module.programs) names.push_back(program.name);
   refuse(0, fmt::format("{}; --entry can name {}",
@@ -42,23 +48,36 @@ const Program& entry_of(const Module& module, const std::string& name) {
                         fmt::join(names, " or ")));
 }
 
+bool reads_alike(Type a, Type b) { return a.bytes == b.bytes && a.is_float() == b.is_float(); }
+
+std::string numpy_name(Type type) {
+  return fmt::format("{}{}", type.is_float() ? "float" : type.is_signed() ? "int" : "uint", type.bits());
+}
+
 Word argument_for(const Parameter& parameter, const Declared& declared, const Argument& given,
                   Problem& problem) {
   if (parameter.is_struct)
-    refuse(0, fmt::format("{} is a struct, and only numbers and buffers can be passed", declared.name));
+    refuse(0, fmt::format("the parameter {} is a struct, and only numbers and buffers can be passed",
+                          declared.name));
   if (const Array* buffer = std::get_if<Array>(&given)) {
     if (parameter.type.is_float() || parameter.bytes != sizeof(Word))
-      refuse(0, fmt::format("{} is a number, but is given a buffer", declared.name));
+      refuse(0, fmt::format("the parameter {} is a number, but is given a buffer", declared.name));
+    if (const Type wanted = declared.element.type, held = buffer->element.type;
+        declared.element.is_known() && buffer->element.is_known() && !reads_alike(wanted, held)) {
+      problem.doubts.push_back(fmt::format(
+          "The parameter {} points to {}, but its file holds {}, whose bytes are passed as they are.",
+          declared.name, numpy_name(wanted), numpy_name(held)));
+    }
     return problem.add(
         {declared.name, buffer->bytes, declared.element.is_known() ? declared.element : buffer->element});
   }
   const auto& text = std::get<std::string>(given);
   const std::optional<Word> value = value_of(text, parameter.type);
   if (declared.is_pointer && value != 0)
-    refuse(0, fmt::format("{} is a pointer, so it needs zeros:BYTES or a .npy file, and not {}",
+    refuse(0, fmt::format("the parameter {} is a pointer, so it needs zeros:BYTES or a .npy file, and not {}",
                           declared.name, text));
   if (!value) {
-    refuse(0, fmt::format("{} needs {} of {} bits, and {} is none", declared.name,
+    refuse(0, fmt::format("the parameter {} needs {} of {} bits, and {} is none", declared.name,
                           parameter.type.is_float() ? "a number" : "a whole number", parameter.type.bits(),
                           text));
   }
@@ -111,8 +130,8 @@ Problem problem_of(const ModulePtr& module, std::string_view source, const FreeL
   const Program& program = entry_of(*module, wanted.entry);
   const size_t count = program.parameters.size();
   if (wanted.arguments.size() != count)
-    refuse(0, fmt::format("{} has {} parameter{}, but the arguments are for {}", program.name, count,
-                          count == 1 ? "" : "s", wanted.arguments.size()));
+    refuse(0, fmt::format("the kernel {} has {} parameter{}, but the arguments are for {}", program.name,
+                          count, count == 1 ? "" : "s", wanted.arguments.size()));
   double threads = 1;
   for (int axis = 0; axis < 3; ++axis)
     threads *= static_cast<double>(wanted.grid.sides.at(axis)) * wanted.block.sides.at(axis);

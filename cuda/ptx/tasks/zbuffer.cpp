@@ -126,6 +126,12 @@ Problem problem_of(const ModulePtr& module, const Input& input) {
         problem.add({buffer.name, first_bytes(buffer, frame, input), buffer.element, buffer.is_input});
   list_launches(*module, frame, input.block_threads, problem.launches);
 
+  for (const Program& program : module->programs) {
+    if (std::ranges::count(kEntryPoints, program.name) == 0)
+      problem.doubts.push_back(
+          fmt::format("The kernel {} is never launched: only draw, draw2 and finish are.", program.name));
+  }
+
   const int32_t first = input.fragments.at(0).pixel;
   problem.watched = {frame.depth + first * sizeof(float), frame.image + first * sizeof(Colour)};
   problem.judge = [input,

@@ -146,11 +146,17 @@ void Execution::detect_races(Thread& thread, const Access& access, const Extent&
     Race race{{conflict.thread, other.line, other.op, other.order},
               {thread.id(), in.line, in.op, in.order},
               extent.space};
-    if (std::ranges::any_of(races, [&](const Race& known) { return known.is_like(race); })) continue;
+    const auto is_favoured = [&](const Race& some) { return some.is_among(favoured); };
+    if (const auto like = std::ranges::find_if(races, [&](const Race& known) { return known.is_like(race); });
+        like != races.end()) {
+      if (!is_favoured(race) || is_favoured(*like)) continue;
+      races.erase(like);
+    }
     race.place = thread.reach.name_of(access.address, in.type, true);
     race.is_out_of_scope = (in.within_block || other.within_block) &&
                            conflict.thread / launch().block_threads() != thread.past.now.block;
-    races.push_back(std::move(race));
+    const auto place = is_favoured(race) ? std::ranges::find_if_not(races, is_favoured) : races.end();
+    races.insert(place, std::move(race));
   }
   if (is_shared && detector_.read_unwritten() && reads_unwritten_at == 0) reads_unwritten_at = in.line;
 }
@@ -173,6 +179,9 @@ void Execution::fence(Thread& thread, bool within_block) {
   thread.past.fence(within_block);
   thread.loop.polls = true;
   charge(thread, 4 * kWorkOfAnAccess);
+  // Joining long clocks takes the checker's time, but is no step of this thread's.
+  const uint64_t joining = thread.past.known.size() / 2;
+  work += joining, given_back_ += joining;
 }
 
 void Execution::note(const Reach& reach, uint32_t thread, Event::Kind kind, const Access& access, Word value,

@@ -31,7 +31,8 @@ Clock::Tree Clock::joined(const Tree& a, const Tree& b) {
   if (a == nullptr || a == b) return b;
   if (a->bit < b->bit) return joined(b, a);
   const auto fork = [](uint64_t key, uint64_t bit, const Tree& low, const Tree& high) {
-    return std::make_shared<Node>(Node{above(key, bit), bit, low->hash + high->hash, 0, low, high});
+    return std::make_shared<Node>(
+        Node{above(key, bit), bit, low->hash + high->hash, low->leaves() + high->leaves(), low, high});
   };
   if (a->bit == 0 && a->key == b->key) return a->count > b->count ? a : b;
   if (a->bit == 0 || above(b->key, a->bit) != a->key) {

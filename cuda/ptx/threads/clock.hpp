@@ -32,6 +32,7 @@ class Clock {
     if (other.root_ != nullptr && other.root_ != root_) root_ = joined(root_, other.root_);
   }
   bool empty() const { return root_ == nullptr; }
+  uint32_t size() const { return root_ == nullptr ? 0 : root_->leaves(); }
   /// Without the places, whose counts would tell apart orders of atomics that end alike.
   uint64_t hash() const { return root_ == nullptr ? 0 : root_->hash; }
 
@@ -41,8 +42,11 @@ class Clock {
   struct Node {
     /// A leaf has no `bit`. A fork's key is the part above its bit, which all its leaves share.
     uint64_t key, bit, hash;
+    /// A fork's is the number of its leaves.
     uint32_t count;
     Tree low, high;
+
+    uint32_t leaves() const { return bit == 0 ? 1 : count; }
   };
 
   static Tree joined(const Tree& a, const Tree& b);

@@ -44,6 +44,7 @@ void Execution::restart() {
   detector_.reset();
   launch_ = 0;
   budget_ = kWorkOfARun + kWorkForEachThread * problem_.most_threads();
+  given_back_ = 0;
   begin_launch();
 }
 
@@ -134,10 +135,14 @@ void Execution::charge(Thread& thread, uint64_t amount) {
   constexpr int kChecksApart = 20;
   if (work >> kChecksApart != (work + amount) >> kChecksApart) progress_.check();
   work += amount, thread.work += amount;
-  if (work <= budget_ && thread.work <= kWorkOfAThread) return;
+  if (work <= budget_ + lesser(given_back_, kWorkToGiveBack) && thread.work <= kWorkOfAThread) return;
+  const bool was_getting_on = thread.work <= kWorkOfAThread && blocks_left_ < launch().grid.count();
   throw KernelError(
       Verdict::kHang, next_of(thread).line,
-      launch().name_of_thread(thread.id()) + " was still running here when the budget of steps ran out");
+      launch().name_of_thread(thread.id()) + " was still running here when the budget of steps ran out" +
+          (was_getting_on
+               ? ". Other blocks had ended, so the launch may only be too long to check: try a smaller one"
+               : ""));
 }
 
 bool Execution::admits(Thread& thread, Manner& manner, const Instruction& in, Weight weight,

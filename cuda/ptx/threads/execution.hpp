@@ -2,6 +2,8 @@
 // it.
 #pragma once
 
+#include <algorithm>
+
 #include "cuda/base/progress.hpp"
 #include "cuda/ptx/machine/primitives.hpp"
 #include "cuda/ptx/threads/moves.hpp"
@@ -25,6 +27,10 @@ struct Race {
 
   std::pair<int, int> lines() const { return std::minmax(first.line, second.line); }
   bool is_like(const Race& other) const { return lines() == other.lines() && space == other.space; }
+  bool is_among(std::span<const uint32_t> sorted_threads) const {
+    return std::ranges::binary_search(sorted_threads, first.thread) &&
+           std::ranges::binary_search(sorted_threads, second.thread);
+  }
 };
 
 /// Something that a shown thread did.
@@ -59,7 +65,9 @@ struct Event {
 class Execution final : WeakMemory::Observer {
  public:
   /// A run hangs past this much work, which is about one for each instruction; or if one thread does.
-  static constexpr uint64_t kWorkOfARun = 150'000'000, kWorkForEachThread = 3000, kWorkOfAThread = 30'000'000;
+  static constexpr uint64_t kWorkOfARun = 150'000'000, kWorkForEachThread = 300, kWorkOfAThread = 30'000'000;
+  /// A thread that ends gives its work back, up to its share of this, so that a long launch is no hang.
+  static constexpr uint64_t kWorkToGiveBack = 2'000'000'000;
 
   struct Block;
   struct Thread {
@@ -150,8 +158,9 @@ class Execution final : WeakMemory::Observer {
   uint64_t hash();
   bool is_thorough() const { return is_thorough_ && detector_.is_thorough(); }
 
-  /// One of each pair of lines.
+  /// One of each pair of lines. Those among the `favoured` threads, which are sorted, come first.
   std::vector<Race> races;
+  std::vector<uint32_t> favoured;
   std::string printed;
   /// The first line that read shared memory before anyone wrote it, or 0.
   int reads_unwritten_at = 0;
@@ -223,7 +232,7 @@ class Execution final : WeakMemory::Observer {
   std::map<uint64_t, std::unique_ptr<Block>> blocks_;
   std::vector<std::unique_ptr<Block>> spare_blocks_;
   std::vector<bool> has_block_started_;
-  uint64_t blocks_left_ = 0, live_threads_ = 0, budget_ = 0;
+  uint64_t blocks_left_ = 0, live_threads_ = 0, budget_ = 0, given_back_ = 0;
 
   std::vector<Thread*> sleepers_;
   uint64_t changes_ = 0;

@@ -128,6 +128,7 @@ void Execution::retire(Thread& thread) {
   const uint32_t place = place_in_block(thread), warp = place / kLanes;
   thread.state = State::kDone;
   --live_threads_, --block.alive;
+  given_back_ += lesser(thread.work, kWorkToGiveBack / problem_.most_threads());
   block.alive_lanes[warp] &= ~(1U << place % kLanes);
   for_each_lane(block.exchanging_lanes[warp], [&](int lane) {
     if (block.threads[warp * kLanes + lane].state == State::kAtExchange)

@@ -33,6 +33,8 @@ struct Problem {
 
   /// Addresses that the stepper shows before anyone has touched them.
   std::vector<Word> watched;
+  /// Sentences on what looks like a slip in the setting up. They change no verdict.
+  std::vector<std::string> doubts;
 
   /// Returns its address.
   Word add(Array array) {

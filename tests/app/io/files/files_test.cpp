@@ -25,6 +25,7 @@ TEST(Files, AFailedWriteLeavesTheEarlierFileAndNothingElse) {
   EXPECT_TRUE(fails_with([] { write_file(scratch("absent/a.pbm"), [](std::ostream&) {}); }, "No such file"));
   EXPECT_TRUE(fails_with([] { InputFile(save("big.json", std::string(kMaxTextBytes + 1, ' '))).read_text(); },
                          "1 MiB"));
+  EXPECT_TRUE(fails_with([] { InputFile(save("big.cu", std::string(3000, ' '))).read_text(2048); }, "2 KiB"));
 }
 
 TEST(Json, NamesThePlaceAndLimitsDepth) {

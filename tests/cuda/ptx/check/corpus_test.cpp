@@ -31,7 +31,13 @@ TEST_P(Corpus, GetsItsVerdictAndAWitnessThatReplays) {
   for (const Move& move : parse_moves(to_text(witness.moves))) stepper.apply(move);
   if (report.verdict == Verdict::kHang) stepper.finish();
   ASSERT_TRUE(stepper.failure().has_value()) << to_text(witness.moves);
-  EXPECT_EQ(stepper.failure().value().verdict, report.verdict);
+  const Failure failure = stepper.failure().value();
+  EXPECT_EQ(failure.verdict, report.verdict);
+  if (!failure.race) return;
+  EXPECT_TRUE(failure.race->is_among(witness.threads)) << report.message();
+  for (const int line : {failure.race->first.line, failure.race->second.line})
+    EXPECT_NE(report.account.find("(line " + std::to_string(line) + ")"), std::string::npos)
+        << report.message();
 }
 
 }  // namespace

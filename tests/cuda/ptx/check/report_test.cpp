@@ -30,6 +30,59 @@ TEST_F(Checking, ShrinksARaceAmongManyThreadsToTwo) {
   EXPECT_NE(report.account.find("writes 900 to a[17] (line 3)"), std::string::npos) << report.account;
 }
 
+TEST_F(Checking, TellsARaceInALoopFromTheLapWhereItHappens) {
+  const Report report = check(problem(R"(__global__ void k(int* a, int laps) {
+    __shared__ int tile[64];
+    for (int lap = 0; lap < laps; ++lap) {
+      tile[threadIdx.x] = a[threadIdx.x];
+      __syncthreads();
+      a[threadIdx.x] += tile[63 - threadIdx.x];
+    }
+  })",
+                                      1, 64, "zeros:256,2"),
+                              {}, progress_);
+  ASSERT_STREQ(name_of(report.verdict), "race");
+  EXPECT_NE(report.account.find("(line 4)"), std::string::npos) << report.account;
+  EXPECT_NE(report.account.find("(line 6)"), std::string::npos) << report.account;
+  EXPECT_EQ(report.account.find("barrier"), std::string::npos) << report.account;
+}
+
+TEST_F(Checking, TellsALongLaunchFromOneThatNeverEnds) {
+  const char* text = R"(__global__ void k(int* a, int laps) {
+    unsigned x = threadIdx.x;
+#pragma unroll 1
+    for (int i = 0; i < laps; ++i) x = x * x + i;
+    a[blockIdx.x * 32 + threadIdx.x] = x;
+  })";
+  const Problem longer = problem(text, 16, 32, "zeros:2048,100000");
+  Execution execution(longer, nullptr, progress_);
+  for (uint32_t thread = 0; thread < 512; ++thread) execution.run(*execution.thread(thread), {});
+  EXPECT_TRUE(execution.has_launch_ended());
+  EXPECT_GT(execution.work, Execution::kWorkOfARun + 512 * Execution::kWorkForEachThread);
+
+  const Report endless = check(problem(text, 1024, 32, "zeros:131072,500000"), {}, progress_);
+  EXPECT_STREQ(name_of(endless.verdict), "hang");
+  EXPECT_NE(endless.summary.find("try a smaller one"), std::string::npos) << endless.summary;
+}
+
+TEST_F(Checking, NamesWhatLooksLikeASlip) {
+  const std::string text =
+      "template <int N> __global__ void k(float* a) { *a = N; }\n"
+      "template __global__ void k<4>(float*);\n__global__ void other(float* a) {}";
+  FreeLaunch launch{"k", 1, 1, 0, {Array{.bytes = std::vector<uint8_t>(8), .element = {kF64}}}};
+  EXPECT_EQ(problem_of(module_of(text), text, launch).launches[0].program->name, "k<4>");
+  launch.entry = "other";
+  const Report report = check(problem_of(module_of(text), text, launch), {}, progress_);
+  EXPECT_NE(report.summary.find("points to float32, but its file holds float64"), std::string::npos)
+      << report.summary;
+
+  const Report unfinished =
+      zbuffer::check(module_of("__global__ void draw(Frame f) {}\n__global__ void Finish(Frame f) {}"),
+                     progress_)
+          .report;
+  EXPECT_NE(unfinished.summary.find("Finish is never launched"), std::string::npos) << unfinished.summary;
+}
+
 TEST_F(Checking, RefusesALaunchThatDoesNotFit) {
   const auto expect = [&](Dimensions grid, Dimensions block, const char* arguments, const char* words) {
     expect_failure([&] { problem("__global__ void k(int* out, short n) {}", grid, block, arguments); },

@@ -1,3 +1,9 @@
+#include <cfloat>
+#include <cmath>
+#include <cstring>
+#include <regex>
+
+#include "cuda/ptx/compiler/headers.hpp"
 #include "cuda/ptx/program/limits.hpp"
 #include "tests/cuda/ptx/support.hpp"
 
@@ -25,6 +31,42 @@ TEST_F(Compiler, TakesTheUsualHeadersAndReadsNoFile) {
           ->programs.size(),
       1U);
   expect_refusal("#include \"" PIXELRACE_CORPUS "/race_free/ripple_image.cu\"\n", 1, "");
+}
+
+TEST_F(Compiler, KnowsEveryConstantThatItsHeadersDefine) {
+  std::string text = "__global__ void k(double* a) {\n";
+  const std::string common = headers()[0].text;
+  const std::regex constant(R"(#define (\w+) )");
+  for (std::sregex_iterator found(common.begin(), common.end(), constant), end; found != end; ++found)
+    text.append("*a++ = ").append((*found)[1]).append(";\n");
+  ASSERT_NE(text.find("CUDART_INF_F"), text.npos);
+  EXPECT_EQ(module_of(text + "}")->programs.size(), 1U);
+}
+
+TEST_F(Compiler, GivesTheValuesOfTheCLibrary) {
+  const Arrays left = run_by_threads(problem(R"(
+      __global__ void k(double* a, int n) {
+        a[0] = INFINITY, a[1] = std::numeric_limits<double>::infinity(), a[2] = isnan(NAN), a[3] = sqrt(n);
+        a[4] = std::fmin(2.f, 0.1), a[5] = std::numeric_limits<float>::lowest();
+        std::swap(a[2], a[3]);
+      })",
+                                             1, 1, "zeros:48,9"));
+  std::array<double, 6> values{};
+  std::memcpy(values.data(), left[0].data(), sizeof values);
+  EXPECT_EQ(values, (std::array<double, 6>{HUGE_VAL, HUGE_VAL, 3, 1, 0.1, -FLT_MAX}));
+}
+
+TEST_F(Compiler, TakesTheNoBreakSpacesOfPastedCode) {
+  EXPECT_EQ(module_of("__global__\u00a0void k(int* a) {\n\u00a0\u00a0*a = 1;\n}")->programs.size(), 1U);
+}
+
+TEST_F(Compiler, HintsAtWhatToWriteInstead) {
+  expect_refusal("__global__ void k(int* a) { *a = __shfl_down(*a, 1); }", 1, "__shfl_down_sync");
+  expect_refusal("__global__ void k(int* a) { *a = \u22121; }", 1, "pasted");
+  expect_refusal("#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;", 2,
+                 "lacks cooperative");
+  expect_refusal("#include <cuda_fp16.h>\n__global__ void k(__half* a) {}", 2, "lacks half");
+  expect_refusal("int main() {}", 1, "JIT mode. Only device code runs here");
 }
 
 TEST_F(Compiler, RefusesTextThatIsTooLongOrIsNoText) {
