@@ -127,7 +127,8 @@ const ptx::KernelError* failure_of(const LabContext& lab) {
 
 /// A kernel that passes the check may still fail on the picture's far larger input, and that comes first.
 const Checked* check_on_show(const LabContext& lab, const KernelDesk::Sheet& sheet) {
-  const bool is_outranked = sheet.checked && sheet.checked->report.verdict == ptx::Verdict::kRight && failure_of(lab) != nullptr;
+  const bool is_outranked =
+      sheet.checked && sheet.checked->report.verdict == ptx::Verdict::kRight && failure_of(lab) != nullptr;
   return sheet.checked && !is_outranked ? &*sheet.checked : nullptr;
 }
 
