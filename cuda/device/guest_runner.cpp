@@ -4,20 +4,34 @@
 
 #include "cuda/device/guest_server.hpp"
 #include "cuda/kernels/depth/addresses.hpp"
+#include "cuda/ptx/program/guards.hpp"
 #include "cuda/ptx/program/limits.hpp"
 
 namespace pixelrace {
+namespace {
+
+[[noreturn]] void report(ptx::Stop stop) {
+  if (stop == ptx::Stop::kTime)
+    throw ptx::KernelError(
+        ptx::Verdict::kHang, 0,
+        fmt::format("the kernel was stopped after {} seconds on the GPU", ptx::kMaxGpuTime.count()));
+  throw ptx::KernelError(ptx::Verdict::kFault, 0,
+                         stop == ptx::Stop::kAccess
+                             ? "on the GPU, a thread made an access that is misaligned or outside its buffer"
+                         : stop == ptx::Stop::kTrap
+                             ? "on the GPU, a thread failed an assert or trapped"
+                             : "on the GPU, a thread was not in the mask of its own warp primitive");
+}
+
+}  // namespace
 
 Message GuestRunner::ask(const Message& question, const Progress& progress) {
   using ptx::Verdict;
   const bool runs = question[0] == guest::kRun;
-  const std::chrono::seconds patience = runs ? ptx::kMaxGpuTime : 3 * ptx::kMaxCompileTime;
+  const std::chrono::seconds patience = runs ? 2 * ptx::kMaxGpuTime : 3 * ptx::kMaxCompileTime;
   try {
     Helper::Answer answer = helper_.value().ask(question, patience, progress);
-    if (runs && answer.silence == Helper::Silence::kOutOfTime)
-      throw ptx::KernelError(
-          Verdict::kHang, 0,
-          fmt::format("the kernel was stopped after {} seconds on the GPU", patience.count()));
+    if (runs && answer.silence == Helper::Silence::kOutOfTime) report(ptx::Stop::kTime);
     const std::string failure =
         answer.silence ? "its driver crashed or did not answer" : answer.message.at(guest::kFailure);
     if (failure.empty()) return std::move(answer.message);
@@ -69,6 +83,7 @@ GuestRunner::Outcome GuestRunner::run(const DrawFragments& draw, const Progress&
     question.push_back(bytes_of(guest::Shape{launch.grid.sides[0], launch.block_threads()}));
   }
   Message answer = ask(question, progress);
+  if (const auto stop = from_bytes<ptx::Stop>(answer[guest::kStop]); stop != ptx::Stop::kNone) report(stop);
   const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
   return {std::move(answer[guest::kPrinted]),
           taken.count() - from_bytes<float>(answer[guest::kMilliseconds])};

@@ -4,6 +4,10 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <thread>
+
+#include "cuda/ptx/program/guards.hpp"
 #include "cuda/ptx/program/limits.hpp"
 #include "cuda/ptx/tasks/zbuffer.hpp"
 
@@ -13,6 +17,8 @@
 
 namespace pixelrace {
 namespace {
+
+using ptx::zbuffer::Buffer, ptx::zbuffer::kBuffers;
 
 template <class Function>
 Function* symbol(const char* name) {
@@ -41,7 +47,7 @@ class Server {
     if (verb == guest::kStart) start(from_bytes<int>(first));
     if (verb == guest::kLoad) load(first);
     if (verb == guest::kShare) share(first);
-    if (verb == guest::kRun) answer[guest::kMilliseconds] = bytes_of(run(question));
+    if (verb == guest::kRun) run(question, answer);
   }
 
  private:
@@ -52,6 +58,8 @@ class Server {
     PR_DRIVER(cuDevicePrimaryCtxRetain, &context, device_);
     PR_DRIVER(cuCtxSetCurrent, context);
     for (CUevent& event : events_) PR_DRIVER(cuEventCreate, &event, 0);
+    PR_DRIVER(cuMemAlloc, &stop_, sizeof(uint32_t));
+    PR_DRIVER(cuStreamCreate, &beside_, CU_STREAM_NON_BLOCKING);
   }
 
   /// A driver refuses PTX that is marked as newer than itself or the card, even if it uses nothing new.
@@ -61,13 +69,16 @@ class Server {
     PR_DRIVER(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_);
     replace_directive(ptx, ".version", fmt::format("{}.0", version / 1000 - 4));
     if (major < 8) replace_directive(ptx, ".target", "sm_75");
-    ptx_ = std::move(ptx);
+    ptx_ = ptx::with_guards(ptx, std::ranges::count(kBuffers, true, &Buffer::is_input), kBuffers.size());
     reload();
   }
 
   void reload() {
     if (module_ != nullptr) PR_DRIVER(cuModuleUnload, std::exchange(module_, nullptr));
-    PR_DRIVER(cuModuleLoadData, &module_, ptx_.c_str());
+    // With more registers than this, the largest block would not launch.
+    CUjit_option option = CU_JIT_MAX_REGISTERS;
+    auto* registers = reinterpret_cast<void*>(64);  // NOLINT(performance-no-int-to-ptr)
+    PR_DRIVER(cuModuleLoadDataEx, &module_, ptx_.c_str(), 1, &option, &registers);
     is_fresh_ = true;
   }
 
@@ -78,12 +89,39 @@ class Server {
                 CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
   }
 
-  float run(const Message& question) {
+  void set_guards(const ptx::zbuffer::Frame& frame) {
+    std::vector<ptx::Word> words{stop_};
+    for (const Buffer& buffer : kBuffers)
+      words.insert(words.end(), {frame.*buffer.address, frame.*buffer.address + buffer.bytes(frame)});
+    CUdeviceptr table = 0;
+    PR_DRIVER(cuModuleGetGlobal, &table, nullptr, module_, ptx::kGuardTable);
+    PR_DRIVER(cuMemcpyHtoD, table, words.data(), words.size() * sizeof(ptx::Word));
+    PR_DRIVER(cuMemsetD32, stop_, 0, 1);
+  }
+
+  ptx::Stop wait_for_the_end() {
+    const auto deadline = std::chrono::steady_clock::now() + ptx::kMaxGpuTime;
+    const auto query = symbol<decltype(cuEventQuery)>("cuEventQuery");
+    bool is_late = false;
+    while (!is_late && query(events_[1]) == CUDA_ERROR_NOT_READY) {
+      std::this_thread::yield();
+      is_late = std::chrono::steady_clock::now() > deadline;
+    }
+    auto word = static_cast<uint32_t>(ptx::Stop::kTime);
+    // A copy needs no multiprocessor, and they may all be taken.
+    if (is_late) PR_DRIVER(cuMemcpyHtoDAsync, stop_, &word, sizeof word, beside_);
+    PR_DRIVER(cuCtxSynchronize);
+    if (!is_late) PR_DRIVER(cuMemcpyDtoH, &word, stop_, sizeof word);
+    return static_cast<ptx::Stop>(word);
+  }
+
+  void run(const Message& question, Message& answer) {
     // `__device__` variables start afresh in each frame, as they do on the machine.
     if (!is_fresh_ && ptx_.find("\n.global ") != std::string::npos) reload();
     is_fresh_ = false;
     auto frame = from_bytes<ptx::zbuffer::Frame>(question[1]);
-    for (const ptx::zbuffer::Buffer& buffer : ptx::zbuffer::kBuffers) frame.*buffer.address += base_;
+    for (const Buffer& buffer : kBuffers) frame.*buffer.address += base_;
+    set_guards(frame);
     std::array<void*, 1> arguments{&frame};
     std::vector<std::pair<CUfunction, guest::Shape>> launches;
     for (size_t part = 2; part + 1 < question.size(); part += 2) {
@@ -95,17 +133,18 @@ class Server {
       PR_DRIVER(cuLaunchKernel, kernel, shape.blocks, 1, 1, shape.block_threads, 1, 1, 0, nullptr,
                 arguments.data(), nullptr);
     PR_DRIVER(cuEventRecord, events_[1], nullptr);
-    PR_DRIVER(cuStreamSynchronize, nullptr);
+    answer[guest::kStop] = bytes_of(wait_for_the_end());
     float ms = 0;
     PR_DRIVER(cuEventElapsedTime, &ms, events_[0], events_[1]);
-    return ms;
+    answer[guest::kMilliseconds] = bytes_of(ms);
   }
 
   CUdevice device_ = 0;
   std::string ptx_;
   CUmodule module_ = nullptr;
   bool is_fresh_ = false;
-  CUdeviceptr base_ = 0;
+  CUdeviceptr base_ = 0, stop_ = 0;
+  CUstream beside_ = nullptr;
   std::array<CUevent, 2> events_{};
 };
 

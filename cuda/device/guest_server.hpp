@@ -1,6 +1,6 @@
 // The helper process that runs users' kernels on the GPU. It has a CUDA context of its own, and sees one
-// allocation of the program's. So a kernel that faults spoils only that context, and one that never ends dies
-// with the process.
+// allocation of the program's. Guards stop a kernel before it faults or hangs. What gets past them spoils
+// only that context, or dies with the process.
 #pragma once
 
 #include "cuda/helper/helper.hpp"
@@ -24,8 +24,8 @@ struct Shape {
   uint32_t blocks, block_threads;
 };
 
-/// The failure is empty if all went well. The rest is of kRun.
-enum Answer : uint8_t { kFailure, kPrinted, kMilliseconds, kAnswerParts };
+/// The failure is empty if all went well. The rest is of kRun, and the last a ptx::Stop.
+enum Answer : uint8_t { kFailure, kPrinted, kMilliseconds, kStop, kAnswerParts };
 }  // namespace guest
 
 /// Answers questions until the program has gone.

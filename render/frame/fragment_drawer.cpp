@@ -73,8 +73,6 @@ void FragmentDrawer::draw(std::span<const Point> points, const RasterRequest& re
       request.test == kOwnTest && !request.shuns_gpu && !backend_.abilities().works_in_host_memory();
   for (size_t batch = 0; batch < batches_.size(); ++batch) {
     const DrawFragments draw = prepare(points, request, run, batch);
-    // On a GPU nothing stops a kernel from writing over its inputs.
-    if (is_a_guest) written_batch_.reset();
     try {
       const std::string more =
           request.shuns_gpu ? machine_.draw(backend_, draw) : backend_.draw_fragments(draw);

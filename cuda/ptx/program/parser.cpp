@@ -29,7 +29,7 @@ bool read_all(std::string_view digits, Number& number, Base... base) {
 
 class Parser {
  public:
-  explicit Parser(std::string_view ptx) : in_(ptx) {}
+  explicit Parser(std::string_view ptx) : in_(ptx), start_(ptx.data()) {}
 
   Syntax parse_file() {
     while (!in_.peek().empty()) {
@@ -203,6 +203,7 @@ class Parser {
     function.parameters = parameter_list(scope);
     while (in_.peek().starts_with('.') || in_.peek() == "," || in_.at_number()) in_.take();  // tuning hints
     if (in_.take(";")) return;
+    function.body_offset = offset() + 1;
     in_.expect("{");
     body(function, scope, 0);
     syntax_.functions.push_back(std::move(function));
@@ -233,7 +234,7 @@ class Parser {
   }
 
   void statement(Function& function, size_t scope) {
-    Statement statement{.line = in_.line, .scope = scope};
+    Statement statement{.line = in_.line, .scope = scope, .offset = offset()};
     if (in_.take("@")) statement.guard = term();
     statement.opcode = in_.take_name();
     if (in_.take(":")) {
@@ -275,7 +276,10 @@ class Parser {
     }
   }
 
+  size_t offset() const { return in_.peek().data() - start_; }
+
   Tokens in_;
+  const char* start_;
   Syntax syntax_;
   size_t statements_ = 0;
 };

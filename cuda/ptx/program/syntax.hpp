@@ -32,6 +32,8 @@ struct Statement {
   /// In the kernel's own text; 0 if that is not known.
   int line = 0;
   size_t scope = 0;
+  /// Where it starts in the PTX.
+  size_t offset = 0;
 };
 
 struct Variable {
@@ -67,6 +69,8 @@ struct Function {
   /// In Syntax::variables.
   std::vector<size_t> results, parameters;
   std::vector<Statement> statements;
+  /// In the PTX, just past its opening brace.
+  size_t body_offset = 0;
 };
 
 struct Syntax {

@@ -76,16 +76,31 @@ TEST_P(OwnKernelTest, OneThatIsNotTrustedRunsOnTheMachine) {
 TEST_P(OwnKernelTest, OneThatHangsOrWritesWildTakesNothingWithIt) {
   expect_failure("while (i == 777 && *(volatile int*)f.lock == 0) {}", ptx::Verdict::kHang);
   expect_failure("if (i == 777) f.cell[1LL << 33] = 1;", ptx::Verdict::kFault);
+  expect_failure("if (i == 777) f.depth[f.pixels] = 1;", ptx::Verdict::kFault);
+  expect_failure("__shared__ volatile int s[8]; s[i == 777 ? f.n : 0] = 1;", ptx::Verdict::kFault);
   expect_failure("assert(i != 777);", ptx::Verdict::kFault);
   expect_failure("nonsense;", ptx::Verdict::kError);
 }
 
+TEST_P(OwnKernelTest, OneMayUseEveryKindOfMemory) {
+  draw(scene_with(R"(
+    __device__ int table[2] = {1, 2};
+    __constant__ int fixed[2] = {10, 20};
+    __device__ __noinline__ int get(const int* from, int i) { return from[i]; }
+    __global__ void draw(Frame f) {
+      __shared__ int tile[2];
+      if (blockIdx.x + threadIdx.x > 0) return;
+      const int one = f.lock[f.pixels - 1] + 1;
+      int own[2] = {};
+      own[one] = 100, tile[one] = 1000;
+      printf("%d %d %.2f", table[one] + fixed[one] + own[one] + tile[one],
+             get(table, one) + get(fixed, one) + get(own, one) + get(tile, one), sin(1e22 * one));
+    })"));
+  EXPECT_EQ(renderer().printed(), "1122 1122 -0.85");
+}
+
 TEST_P(OwnKernelTest, OneThatSpoilsItsInputsSpoilsNoLaterFrame) {
-  try {
-    draw(scene_with("__global__ void draw(Frame f) { ((int*)f.pixel)[threadIdx.x] = 1 << 30; }"));
-  } catch (const ptx::KernelError&) {
-    EXPECT_TRUE(on_cpu());
-  }
+  expect_failure("((int*)f.pixel)[i % 32] = 1 << 30;", ptx::Verdict::kFault);
   EXPECT_EQ(draw({.depth_test = test_named("atomic-plain")}).tally.wrong(), 0U);
 }
 

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "cuda/ptx/machine/multiprocessor.hpp"
+#include "cuda/ptx/program/guards.hpp"
 
 namespace pixelrace::ptx {
 namespace {
@@ -45,6 +46,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t count) {
   using namespace pixelrace::ptx;
   try {
     const Module module = load_module({bytes, bytes + count});
+    with_guards(module.ptx, 1, 2);
     for (const Program& program : module.programs) run_briefly(module, program);
   } catch (const KernelError&) {
     return 0;
