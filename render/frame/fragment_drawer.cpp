@@ -10,7 +10,8 @@ size_t lay_out(DepthFrame& frame, uint8_t* arena, size_t fragments) {
   size_t bytes = 0;
   const auto place = [&]<class T>(T*& array, size_t count) {
     if (arena != nullptr) array = reinterpret_cast<T*>(arena + bytes);
-    bytes += ptx::rounded_up(count * sizeof(T), 256);
+    // With a gap, so that on a GPU the element past the end is in no buffer.
+    bytes += ptx::rounded_up(count * sizeof(T), 256) + 256;
   };
   const size_t pixels = frame.pixels;
   place(frame.pixel, fragments), place(frame.z, fragments), place(frame.colour, 3 * fragments);

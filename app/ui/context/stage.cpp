@@ -205,9 +205,9 @@ void Stage::set_kernel_aside(const ptx::KernelError& error) {
 void Stage::ask_for_trust() {
   const Scene& scene = bench_.scene;
   if (!scene.is_cloud() || !scene.draws_with(kOwnTest) || scene.kernel.is_trusted ||
-      abilities_.simulates_races) {
+      abilities_.simulates_races || scene.lab.panel == LabPanel::kSource) {  // which asks by itself
     bench_.notices.withdraw(Notice::Offer::kTrust);
-  } else if (doubted_text_ != scene.kernel.text && scene.lab.panel != LabPanel::kSource) {
+  } else if (doubted_text_ != scene.kernel.text) {
     doubted_text_ = scene.kernel.text;
     bench_.notices.post(
         Notice::Kind::kWarning,
