@@ -14,7 +14,7 @@ add_library(pixelrace_app STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sour
 target_link_libraries(pixelrace_app PUBLIC pixelrace_io pixelrace_gl pixelrace_imgui PRIVATE CLI11::CLI11 yaml-cpp::yaml-cpp PkgConfig::lettering)
 target_compile_definitions(pixelrace_app PRIVATE PIXELRACE_VERSION="${PROJECT_VERSION}")
 # Nothing here is a hot loop, and the first build is what a new user waits for.
-target_compile_options(pixelrace_app PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(pixelrace_app PRIVATE $<$<CONFIG:Release>:-O$<NOT:$<BOOL:${PIXELRACE_SANITIZE}>>>)
 target_precompile_headers(pixelrace_app PRIVATE
   <algorithm> <filesystem> <future> <list> <map> <variant> <fmt/format.h> <glm/glm.hpp> <nlohmann/json.hpp>)
 

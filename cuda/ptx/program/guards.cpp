@@ -13,8 +13,8 @@ constexpr uint32_t kLapsBetweenLooks = 64;
 
 const char* name_of(Space space) { return kSpaceNames[static_cast<size_t>(space)]; }
 
-struct Access {
-  explicit Access(Opcode& op)
+struct MemoryAccess {
+  explicit MemoryAccess(Opcode& op)
       : writes(!op.is({"ld", "ldu"})),
         is_atomic(op.is({"atom", "red"})),
         address(op[op.is({"st", "red"}) ? 0 : 1]) {
@@ -84,7 +84,7 @@ class Guards {
     Opcode op(statement);
     const auto is_assert = [](const Operand& operand) { return operand.name == "__assertfail"; };
     if (op.is({"ld", "ldu", "st", "atom", "red"})) {
-      if (const Access access(op); access.space != Space::kParameter)
+      if (const MemoryAccess access(op); access.space != Space::kParameter)
         guard_access(function, statement, access);
     } else if (op.is({"trap", "brkpt"}) ||
                (op.is({"call"}) && std::ranges::any_of(statement.operands, is_assert))) {
@@ -111,7 +111,7 @@ class Guards {
         kLapsBetweenLooks - 1, kGuardTable);
   }
 
-  void guard_access(const Function& function, const Statement& statement, const Access& access) {
+  void guard_access(const Function& function, const Statement& statement, const MemoryAccess& access) {
     const std::map<std::string_view, Symbol> symbols = symbols_at(statement);
     const auto named = symbols.find(access.address.name);
     const bool is_narrow = access.space == Space::kShared || access.space == Space::kLocal;
@@ -151,7 +151,7 @@ class Guards {
     stop_unless_ok(statement, Stop::kAccess);
   }
 
-  void take_address(std::string_view into, const Variable& variable, const Access& access) {
+  void take_address(std::string_view into, const Variable& variable, const MemoryAccess& access) {
     add("mov.u64 {}, {};", into, variable.name);
     if (!access.space) add("cvta.{0}.u64 {1}, {1};", name_of(variable.space), into);
   }

@@ -1,6 +1,7 @@
 #include "cuda/ptx/program/operations.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "cuda/base/vector_dispatch.hpp"
@@ -183,7 +184,7 @@ double settled(double value) { return value; }
 template <class T, class F>
 T truncated(F value) {
   using Limits = std::numeric_limits<T>;
-  if (value != value) return sizeof(T) == 8 || sizeof(F) == 8 ? T{1} << (8 * sizeof(T) - 1) : 0;
+  if (std::isnan(value)) return sizeof(T) == 8 || sizeof(F) == 8 ? T{1} << (8 * sizeof(T) - 1) : 0;
   return value >= static_cast<F>(Limits::max())   ? Limits::max()
          : value <= static_cast<F>(Limits::min()) ? Limits::min()
                                                   : static_cast<T>(value);
@@ -192,7 +193,7 @@ T truncated(F value) {
 /// A NaN gives way, and -0 is below +0.
 template <class F>
 F least(F a, F b) {
-  return a != a ? b : b != b ? a : a == b ? as<F>(word_of(a) | word_of(b)) : lesser(a, b);
+  return std::isnan(a) ? b : std::isnan(b) ? a : a == b ? as<F>(word_of(a) | word_of(b)) : lesser(a, b);
 }
 
 template <class F>

@@ -78,7 +78,8 @@ std::vector<Declared> parameters_in(std::string_view source, std::string_view ke
   const Words words = words_of(source), opening{kernel, "("};
   std::vector<Declared> all;
   Words one;
-  for (auto word = std::ranges::search(words, opening).end(); word != words.end(); ++word) {
+  auto word = std::search(words.begin(), words.end(), opening.begin(), opening.end());
+  for (std::ranges::advance(word, std::ssize(opening), words.end()); word != words.end(); ++word) {
     if (*word != "," && *word != ")") {
       one.push_back(*word);
       continue;
