@@ -13,7 +13,9 @@ if(PIXELRACE_APP)
     add_subdirectory(cuda/device)
   endif()
   add_subdirectory(app)
-  add_subdirectory(cuda/kernels/own_kernel)
+  if(NOT PIXELRACE_SANITIZE)  # it builds the renderer a second time, only to test the manual
+    add_subdirectory(cuda/kernels/own_kernel)
+  endif()
   add_subdirectory(app/ui)
   add_test(NAME Package.InstallsAndRunsWithoutTheCheckout
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})

@@ -8,7 +8,7 @@ target_compile_definitions(window_tests PRIVATE PIXELRACE_PROGRAM="$<TARGET_FILE
 function(add_window_test name)
   add_test(NAME Window.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-display ${ARGN})
   # The OpenGL driver leaks, and is unloaded before its name could be suppressed. soak watches for our leaks.
-  set_tests_properties(Window.${name} PROPERTIES LABELS window SKIP_RETURN_CODE 77 TIMEOUT 600
+  set_tests_properties(Window.${name} PROPERTIES LABELS window SKIP_RETURN_CODE 77 TIMEOUT 600 RUN_SERIAL ON
                                                  ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 endfunction()
 
