@@ -1,5 +1,7 @@
 file(GLOB embedded_paths CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/lesson.json)
+  ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/*.json ${PROJECT_SOURCE_DIR}/assets/*.csv
+  ${PROJECT_SOURCE_DIR}/assets/tasks/*/*
+  ${PROJECT_SOURCE_DIR}/cuda/kernels/depth/atomic_plain.cu)
 set(embedded body-font=${PIXELRACE_BODY_FONT} strong-font=${PIXELRACE_STRONG_FONT} code-font=${PIXELRACE_CODE_FONT})
 foreach(path IN LISTS embedded_paths)
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${path})
@@ -7,7 +9,7 @@ foreach(path IN LISTS embedded_paths)
 endforeach()
 add_custom_command(OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded.cpp "-DFILES=${embedded}" -P ${CMAKE_CURRENT_SOURCE_DIR}/embedded/embed.cmake
-  DEPENDS embedded/embed.cmake ${embedded_paths} COMMENT "Embedding shaders, fonts and the lesson" VERBATIM)
+  DEPENDS embedded/embed.cmake ${embedded_paths} COMMENT "Embedding shaders, fonts, the lesson and the course" VERBATIM)
 
 list_sources(sources EXCEPT "^io/|^library/|main\\.cpp$")
 add_library(pixelrace_app STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})

@@ -16,8 +16,9 @@ if(PIXELRACE_APP)
   install(FILES assets/pixelrace.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
   install(FILES assets/pixelrace.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
   install(FILES assets/pixelrace.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
-  install(FILES assets/lesson.json DESTINATION ${CMAKE_INSTALL_DATADIR}/pixelrace)
-  install(DIRECTORY assets/scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/pixelrace)
+  install(FILES assets/lesson.json assets/course.json DESTINATION ${CMAKE_INSTALL_DATADIR}/pixelrace)
+  install(DIRECTORY assets/scenes assets/tasks DESTINATION ${CMAKE_INSTALL_DATADIR}/pixelrace
+    PATTERN .clang-format EXCLUDE)
 
   # A laz-perf that was fetched into the checkout goes along, since the checkout may not stay.
   cmake_path(IS_PREFIX PROJECT_SOURCE_DIR "${PIXELRACE_LAZ_LIBRARY}" laz_is_in_checkout)

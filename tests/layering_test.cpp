@@ -48,7 +48,7 @@ bool breaks(const std::string& line, const Taboo& taboo) {
 // clang-format off
 const std::vector<Words> kLayers{
     {"cuda/base"}, {"cuda/helper"}, {"cuda/ptx/program"}, {"cuda/ptx/compiler", "cuda/ptx/machine"}, {"cuda/ptx/threads"},
-    {"cuda/ptx/check"}, {"cuda/ptx/tasks"}, {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
+    {"cuda/ptx/check"}, {"cuda/ptx/tasks"}, {"cuda/ptx/course"}, {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
     {"render/core"}, {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},
     {"app/embedded", "app/io/files"}, {"app/io/records", "app/io/images"}, {"app/io/text"},
     {"app/io/*"},  // the formats, which may not include one another

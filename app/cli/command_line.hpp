@@ -7,7 +7,7 @@
 
 namespace pixelrace {
 
-enum class Command { kView, kRender, kCheck, kInfo, kBench, kDoctor };
+enum class Command { kView, kRender, kSlides, kCheck, kInfo, kBench, kDoctor };
 
 struct BenchOptions {
   /// Sizes of the built-in clouds; empty for the standard ones.
@@ -17,7 +17,9 @@ struct BenchOptions {
 };
 
 struct CheckOptions {
-  std::string task;
+  /// Nothing for a kernel with a launch of its own.
+  std::optional<Assignment> assignment;
+  std::filesystem::path marks, witnesses;
   /// Print the PTX, and check nothing.
   bool prints_ptx = false;
 };
@@ -27,6 +29,10 @@ struct Invocation : Launch {
   Command command = Command::kView;
   ExportRequest request;
   bool json = false;
+  /// Of a lesson's slides: their size, unless the step's picture is wanted bare, and whether they give
+  /// answers.
+  std::optional<Size> slide_size;
+  bool gives_answers = false;
   BenchOptions bench;
   CheckOptions check;
 };

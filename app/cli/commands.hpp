@@ -7,6 +7,7 @@ namespace pixelrace {
 /// Each throws Error or UsageError on failure.
 void run_view(const Invocation& invocation);
 void run_render(const Invocation& invocation);
+void run_slides(const Invocation& invocation);
 /// Returns whether every kernel is right.
 bool run_check(const Invocation& invocation);
 void run_info(const Invocation& invocation);

@@ -18,6 +18,7 @@ int run(const Invocation& invocation) {
   const Command command = invocation.command;
   if (command == Command::kCheck) return run_check(invocation) ? 0 : 3;
   if (command == Command::kRender) run_render(invocation);
+  if (command == Command::kSlides) run_slides(invocation);
   if (command == Command::kInfo) run_info(invocation);
   if (command == Command::kBench) run_bench(invocation);
   if (command == Command::kDoctor) run_doctor(invocation);

@@ -12,6 +12,16 @@
 namespace pixelrace {
 namespace {
 
+Json schedule_of(const Shot& shot) {
+  if (!shot.lab.steps) return nullptr;
+  const ptx::Story& story = shot.lab.steps->story;
+  const bool has_ended = story.is_over || story.failure;
+  return {{"finished", has_ended},
+          {"verdict",
+           has_ended ? Json(name_of(story.failure ? story.failure->verdict : ptx::Verdict::kRight)) : Json()},
+          {"message", story.failure ? Json(story.failure->text) : Json()}};
+}
+
 Json report_of(const Shot& shot, const Abilities& backend) {
   const Frame& frame = shot.frame;
   const bool is_cloud = shot.scene.is_cloud();
@@ -28,6 +38,9 @@ Json report_of(const Shot& shot, const Abilities& backend) {
       {"lost_updates", if_checked(frame.tally.lost_updates)},
       {"mismatches", if_checked(frame.tally.mismatches)},
       {"torn_colours", if_checked(frame.tally.torn)},
+      {"results", frame.task_tally ? Json(frame.task_tally->results) : Json()},
+      {"wrong_results", frame.task_tally ? Json(frame.task_tally->wrong) : Json()},
+      {"schedule", schedule_of(shot)},
       {"frame_ms", frame.ms}};
 }
 
@@ -35,7 +48,11 @@ Json report_of(const Shot& shot, const Abilities& backend) {
 
 void run_render(const Invocation& invocation) {
   const Scene& scene = invocation.scene;
-  check_request(invocation.request, scene, natural_size(scene, nullptr));
+  ExportRequest request = invocation.request;
+  if (invocation.lesson && invocation.slide_size)
+    request.slide = Slide{&*invocation.lesson, invocation.step, invocation.gives_answers},
+    request.slide_size = *invocation.slide_size;
+  check_request(request, scene, request.picture_size(scene, nullptr));
 
   // CUDA takes a while to start, so it does that while the file is read.
   auto starting = std::async(std::launch::async, [&] { return Engine(invocation.backend); });
@@ -47,12 +64,11 @@ void run_render(const Invocation& invocation) {
   }
   Engine engine = starting.get();
   const Exported exported = with_progress([&](Progress& progress) {
-    const auto right_here = [](const std::function<void()>& task) { task(); };
-    return export_scene(engine, scene, model, natural_size(scene, model), invocation.request, right_here,
+    return export_scene(engine, scene, model, request.picture_size(scene, model), request, run_right_here,
                         progress);
   });
   for (const std::string& warning : exported.warnings) print_message(warning);
-  if (scene.draws_with(kOwnTest) && !scene.kernel.is_trusted && !exported.drawn_on.simulates_races)
+  if (scene.draws_own_kernel() && !scene.kernel.is_trusted && !exported.drawn_on.simulates_races)
     print_message("the scene's own kernel was simulated; --trust-kernel runs it on the GPU");
   fmt::print(stderr, "{}", for_a_terminal(exported.shot.lab.printed));
   if (invocation.request.check) print_json(report_of(exported.shot, exported.drawn_on));

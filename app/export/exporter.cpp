@@ -4,10 +4,6 @@
 
 #include <algorithm>
 
-#include "app/export/drawing.hpp"
-#include "app/figures/lab/panel.hpp"
-#include "app/figures/overlays.hpp"
-#include "app/figures/resampling.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/images/depth_file.hpp"
 #include "app/io/images/pbm.hpp"
@@ -19,61 +15,12 @@ namespace pixelrace {
 namespace fs = std::filesystem;
 namespace {
 
-Image with_overlays(const Shot& shot, const OnUiThread& on_ui_thread, const Progress& progress) {
-  const Size size = shot.frame.size;
-  const Region region = magnified_region(shot.scene.presentation, size);
-  Image image = shot.scene.presentation.magnify > 1 ? magnified(shot.image, region) : shot.image;
-  if (!has_overlays(shot.scene)) return image;
-  const Placement placement{{{0, 0}, {static_cast<float>(size.width), static_cast<float>(size.height)}},
-                            region};
-  const float scale = std::clamp(
-      std::min(static_cast<float>(size.height) / 600, static_cast<float>(size.width) / 640), 0.7F, 12.0F);
-  Drawing drawing;
-  on_ui_thread([&] {
-    drawing = Drawing::record(size, scale, [&] {
-      draw_overlays(*ImGui::GetBackgroundDrawList(),
-                    {shot.scene, *shot.model, shot.frame, shot.lab, placement});
-    });
-  });
-  drawing.paint(image, progress);
-  return image;
-}
-
-Image with_panel(const Image& picture, const Shot& shot, const OnUiThread& on_ui_thread,
-                 const Progress& progress) {
-  const LabPanelFacts& panel = facts_of(shot.scene.lab.panel);
-  Image image(size_with_panel(shot.scene.lab.panel, shot.frame.size).width, picture.height);
-  const int left = panel.stands_beside ? picture.width : 0, width = image.width - left;
-  for (int y = 0; y < picture.height; ++y) std::copy_n(&picture.at(0, y), left, &image.at(0, y));
-  const float scale =
-      std::clamp(std::min(static_cast<float>(picture.height) / panel.height, static_cast<float>(width) / 450),
-                 0.5F, 12.0F);
-  Drawing drawing;
-  on_ui_thread([&] {
-    Scene scene = shot.scene;
-    LabResults results = shot.lab;
-    drawing = Drawing::record({image.width, image.height}, scale, [&] {
-      draw_lab_panel({scene, results, shot.frame, false},
-                     {{static_cast<float>(left), 0}, ImGui::GetIO().DisplaySize});
-    });
-  });
-  drawing.paint(image, progress);
-  return image;
-}
-
 /// Automatic points close the gaps in a picture. In a depth file that is depth where nothing was measured.
 bool spreads_unasked(const Scene& scene, const Frame& frame) {
   return frame.request.view.splat.pixels > 1 && !scene.look.point_size.given && !scene.look.world_size.given;
 }
 
 }  // namespace
-
-Image composed(const Shot& shot, const OnUiThread& on_ui_thread, const Progress& progress) {
-  Image image = with_overlays(shot, on_ui_thread, progress);
-  if (shot.scene.is_cloud() && shot.scene.lab.panel != LabPanel::kNone)
-    image = with_panel(image, shot, on_ui_thread, progress);
-  return image;
-}
 
 SavedFile save_picture(const Image& image, const Scene* scene, const Destination& to) {
   std::string text;
@@ -103,7 +50,8 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
       result.drawn_on = renderer.backend().abilities();
       // The first frame on a GPU also loads the kernels, which is not what a report's time is about.
       if (request.check && index == 0 && result.drawn_on.frames_are_cheap) renderer.draw(frame, model, size);
-      result.shot = shoot(renderer, frame, model, size, request.check);
+      result.shot = shoot(renderer, frame, model, size,
+                          request.check || (request.slide && !frame.blends(frame.depth_test)));
       if (request.depth.empty()) return DepthImage();
       // Depths cannot be averaged, so a supersampled picture gets its depth from a frame of its own size.
       if (renderer.frame().size != size) renderer.draw(frame, model, size, {.run = renderer.frame().run});
@@ -115,7 +63,9 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
     if (lower_extension(saved.file) == ".pbm") {
       write_pbm(to(saved.file), result.shot.image);
     } else {
-      saved = save_picture(composed(result.shot, on_ui_thread, progress),
+      saved = save_picture(request.slide ? composed_slide(result.shot, *request.slide, request.slide_size,
+                                                          on_ui_thread, progress)
+                                         : composed(result.shot, on_ui_thread, progress),
                            request.embed_scene ? &result.shot.scene : nullptr, to(saved.file));
     }
     if (index == 0) static_cast<SavedFile&>(result) = saved;

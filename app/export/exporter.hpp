@@ -1,16 +1,11 @@
 // From a scene to files. `render` and the window share all of it, so they write the same pixels.
 #pragma once
 
-#include <functional>
-
+#include "app/export/composing.hpp"
 #include "app/export/request.hpp"
-#include "app/export/shot.hpp"
 #include "render/frame/engine.hpp"
 
 namespace pixelrace {
-
-/// Runs a task on the thread that may use Dear ImGui, and waits for it.
-using OnUiThread = std::function<void(const std::function<void()>&)>;
 
 struct SavedFile {
   std::filesystem::path file;
@@ -28,9 +23,6 @@ struct Exported : SavedFile {
 /// Writes a PNG with `scene` inside, unless that is null. A scene that would not open again is left out, with
 /// a warning.
 SavedFile save_picture(const Image& image, const Scene* scene, const Destination& to);
-
-/// The shot magnified, with its legend and its panel.
-Image composed(const Shot& shot, const OnUiThread& on_ui_thread, const Progress& progress);
 
 /// The request must have passed check_request().
 Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model, Size size,

@@ -1,11 +1,13 @@
 #include "app/export/request.hpp"
 
 #include "app/figures/lab/panel.hpp"
+#include "app/figures/slide.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/formats.hpp"
 #include "app/io/images/depth_file.hpp"
 #include "app/io/load_cloud.hpp"
-#include "app/scene/lesson.hpp"
+#include "app/scene/course.hpp"
+#include "app/scene/pinning.hpp"
 #include "render/scene/validation.hpp"
 
 namespace pixelrace {
@@ -23,8 +25,8 @@ bool holds_points(const InputFile& file) {
   }
 }
 
-/// A scene or a table may have any name, so a slip such as a forgotten argument could put it over a scan.
-/// `mark` is in every file of its own kind.
+}  // namespace
+
 void refuse_foreign_name(const fs::path& name, const char* what, std::string_view mark) {
   const std::string ending = lower_extension(name);
   const bool may_be_its_own = ending == ".csv" || ending == ".tsv" || ending == ".txt" || ending == ".json";
@@ -34,17 +36,29 @@ void refuse_foreign_name(const fs::path& name, const char* what, std::string_vie
     const InputFile file(name);
     const std::string start = file.read_up_to(0, kMaxTextBytes);
     const auto has = [&](std::string_view words) { return start.find(words) != std::string::npos; };
-    is_foreign = ending == ".json" ? (has(kLessonFormat) && has("\"steps\"")) || has("\"intrinsic_matrix\"")
-                                   : !has(mark) && holds_points(file);
+    is_foreign = ending == ".json"
+                     ? (has(kLessonFormat) && has("\"steps\"")) || has(kCourseFormat) ||
+                           (has(kTaskFormat) && has("\"starter\"")) || has("\"intrinsic_matrix\"")
+                     : !has(mark) && holds_points(file);
   }
   if (is_foreign) {
-    throw UsageError(fmt::format(
-        "{}: this is the name of a point cloud, picture, lesson or calibration; choose another for the {}",
-        name.string(), what));
+    throw UsageError(
+        fmt::format("{}: this is the name of a point cloud, picture, lesson, task or calibration; choose "
+                    "another for the {}",
+                    name.string(), what));
   }
 }
 
-}  // namespace
+bool ExportRequest::suits_a_slide() const {
+  return depth.empty() && frames == 0 && lower_extension(picture) != ".pbm";
+}
+
+Size ExportRequest::picture_size(const Scene& shown, const ModelPtr& model) const {
+  const bool has_own = shown.size.given || shown.camera.intrinsics.given;
+  if (!slide || has_own) return natural_size(shown, model);
+  const ImVec2 room = lay_out_slide(area_of(slide_size), shown, true).image.size();
+  return {static_cast<int>(room.x), static_cast<int>(room.y)};
+}
 
 fs::path ExportRequest::frame_name(const fs::path& file, int index) const {
   if (frames == 0) return file;
@@ -69,9 +83,9 @@ std::vector<fs::path> ExportRequest::outputs(const Progress& progress) const {
 void check_picture_size(const Scene& scene, Size size) {
   check_size(size);
   check_size({size.width * scene.supersample(), size.height * scene.supersample()});
-  if (!scene.is_cloud()) return;
+  if (scene.panel() == LabPanel::kNone || !facts_of(scene.panel()).stands_beside) return;
   try {
-    check_size(size_with_panel(scene.lab.panel, size));
+    check_size(size_beside_a_panel(size));
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("with the panel beside it, {}", error.what()));
   }

@@ -3,7 +3,8 @@
 #include <filesystem>
 
 #include "app/io/files/output_file.hpp"
-#include "render/scene/scene.hpp"
+#include "app/scene/lesson.hpp"
+#include "render/cloud/model.hpp"
 
 namespace pixelrace {
 
@@ -20,7 +21,14 @@ struct ExportRequest {
   bool check = false;
   /// What was read besides the scene's own files, such as a lesson or a calibration.
   std::vector<std::filesystem::path> other_inputs;
+  /// The picture goes on a slide of that size.
+  std::optional<Slide> slide;
+  Size slide_size;
 
+  /// Depth, frames and a bitmap are data, whose pixels must be those of the scene.
+  bool suits_a_slide() const;
+  /// The size to draw the scene at. `model` may be null.
+  Size picture_size(const Scene& shown, const ModelPtr& model) const;
   /// With frames, "name.png" becomes "name-0007.png".
   std::filesystem::path frame_name(const std::filesystem::path& file, int index) const;
   std::vector<std::filesystem::path> outputs(const Progress& progress = Progress()) const;
@@ -29,6 +37,10 @@ struct ExportRequest {
 /// Throws for a request that cannot work or would destroy something, before any time is spent on it.
 void check_request(const ExportRequest& request, const Scene& scene, Size size,
                    const Progress& progress = Progress());
+
+/// A scene or a table may have any name, so a slip such as a forgotten argument could put it over a scan.
+/// `mark` is in every file of its own kind. Throws UsageError.
+void refuse_foreign_name(const std::filesystem::path& name, const char* what, std::string_view mark);
 
 /// Throws UsageError if an image on the way to the picture would pass the limits.
 void check_picture_size(const Scene& scene, Size size);

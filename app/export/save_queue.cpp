@@ -36,7 +36,7 @@ void SaveQueue::start(const Scene& scene, const Destination& to, Work work) {
 void SaveQueue::save(Shot shot, const Destination& to) {
   const Scene scene = shot.scene;
   start(scene, to, [this, shot = std::move(shot)](const Destination& file) {
-    return save_picture(composed(shot, ui_thread(), *file.progress), &shot.scene, file);
+    return save_picture(composed(shot, ui_thread(), *file.progress, true), &shot.scene, file);
   });
 }
 

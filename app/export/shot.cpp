@@ -14,22 +14,28 @@ constexpr uint64_t kFlickerRuns = 16, kPlotRuns = 40;
 
 Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size, bool check) {
   Shot shot{pinned(scene, model, size), model};
+  if (scene.panel() == LabPanel::kStepper)
+    shot.lab.steps = {TextBuffer(text_of(scene, scene.studied_test())),
+                      step_through(scene, renderer.backend().progress())};
   if (!scene.is_cloud()) {
-    shot.image = renderer.render(shot.scene, model, size);
+    shot.image = renderer.render(shot.scene, model, size, {.check = check});
     shot.frame = renderer.frame();
+    if (scene.draws_task()) shot.lab.printed = renderer.printed();
     return shot;
   }
   const Lab& lab = scene.lab;
   if (lab.panel == LabPanel::kTable) shot.lab.table = compare_methods(renderer, shot.scene, model, size);
   if (lab.panel == LabPanel::kHistogram)
     shot.lab.contests = run_contests(renderer.backend(), to_depths(lab.depths), lab.seed);
-  if (lab.panel == LabPanel::kStepper)
-    shot.lab.steps = {TextBuffer(text_of(scene, scene.studied_test())),
-                      step_through(scene, renderer.backend().progress())};
 
-  FrameOptions options{.count = true,
-                       .check = check || lab.panel == LabPanel::kPlot || lab.panel == LabPanel::kInspector,
-                       .supersample = scene.supersample()};
+  // A picture says that it is simulated only if that has made a difference.
+  const bool may_be_simulated =
+      is_racy(scene.depth_test) && (renderer.backend().abilities().simulates_races ||
+                                    (scene.depth_test == kOwnTest && !scene.kernel.is_trusted));
+  FrameOptions options{
+      .count = true,
+      .check = check || may_be_simulated || lab.panel == LabPanel::kPlot || lab.panel == LabPanel::kInspector,
+      .supersample = scene.supersample()};
   Scene drawn = shot.scene;
   if (!drawn.camera.intrinsics_size.given && !drawn.views_through_sensor())
     drawn.camera.intrinsics_size = drawn.size;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/figures/style/widgets.hpp"
+#include "app/figures/thread_overlay.hpp"
 
 namespace pixelrace {
 namespace {
@@ -26,7 +27,7 @@ void draw_wipe(ImDrawList& list, const Overlay& overlay) {
                              grip + ImVec2(side, side * 1.5F), palette::kInk);
     }
   }
-  if (scene.presentation.legend == Switch::kOff) return;
+  if (scene.presentation.legend == Switch::kOff || !overlay.caption.empty()) return;
   const auto tag = [&](DepthTest test, float side) {
     const bool simulated = overlay.frame.simulated && is_racy(test);
     draw_tag(list, {x + side * px(10), box.min.y + px(12)}, {side < 0 ? 1.0F : 0.0F, 0},
@@ -51,7 +52,7 @@ void draw_measurement(ImDrawList& list, const Overlay& overlay) {
     }
   }
   if (const auto middle = complete ? screen_place(overlay, (from + to) / 2.0) : std::nullopt) {
-    const double distance = glm::length(measured_offset(ends, overlay.model));
+    const double distance = glm::length(measured_offset(ends, *overlay.model));
     draw_tag(list, *middle - ImVec2(0, px(8)), {0.5F, 1}, rounded_number(distance, distance / 10));
   }
 }
@@ -81,6 +82,17 @@ void mark_pixel(ImDrawList& list, const Placement& placement, int x, int y) {
   list.AddRect(centre - ImVec2(half, half), centre + ImVec2(half, half), palette::kText, 0, 0, px(2));
 }
 
+/// A picture of a race that no GPU drew says so, unless another label does, or this one would fill it.
+bool needs_simulated_tag(const Scene& scene, const Frame& frame) {
+  return frame.simulated && has_faults(frame) && scene.presentation.legend != Switch::kOff &&
+         frame.size.width >= 320 && frame.size.height >= 180 &&
+         (!scene.is_cloud() || scene.lab.view == LabView::kImage);
+}
+
+bool shows_blocks(const Scene& scene) {
+  return scene.presentation.overlay != ThreadOverlay::kNone && has_pixel_threads(scene);
+}
+
 }  // namespace
 
 void draw_segment(ImDrawList& list, const Overlay& overlay, glm::dvec3 from, glm::dvec3 to, ImU32 colour,
@@ -98,8 +110,9 @@ glm::dvec3 measured_offset(const Presentation& presentation, const Model& model)
   return (to_vector(presentation.measure_to) - to_vector(presentation.measure_from)) * model.survey.stretch;
 }
 
-bool has_overlays(const Scene& scene) {
+bool has_overlays(const Scene& scene, const Frame& frame) {
   const Presentation& shown = scene.presentation;
+  if (needs_simulated_tag(scene, frame) || shows_blocks(scene)) return true;
   return scene.is_cloud() &&
          (has_legend(scene) || shown.axes || shown.measure_from.given || shown.measure_to.given ||
           scene.lab.view == LabView::kWipe || scene.lab.panel == LabPanel::kInspector);
@@ -107,15 +120,27 @@ bool has_overlays(const Scene& scene) {
 
 void draw_overlays(ImDrawList& list, const Overlay& overlay) {
   const Scene& scene = overlay.scene;
-  list.PushClipRect(overlay.placement.box.min, overlay.placement.box.max, true);
-  if (scene.lab.view == LabView::kWipe) draw_wipe(list, overlay);
-  draw_measurement(list, overlay);
-  if (scene.lab.panel == LabPanel::kInspector && overlay.lab.inspection) {
-    mark_pixel(list, overlay.placement, overlay.lab.inspection->x, overlay.lab.inspection->y);
+  const Area& box = overlay.placement.box;
+  const bool has_caption = !overlay.caption.empty(), is_explored = overlay.in_window && !has_caption;
+  if (has_caption) draw_legend(list, overlay);
+  const ImVec2 overhang =
+      is_explored && !scene.is_cloud() && scene.presentation.magnify == 1 ? box.size() : ImVec2();
+  list.PushClipRect(box.min, box.max + overhang, true);
+  if (shows_blocks(scene)) draw_blocks(list, overlay);
+  if (!overlay.in_window && !has_caption && needs_simulated_tag(scene, overlay.frame)) {
+    const Zoomed zoomed(box.size().x / px(320));
+    draw_tag(list, {box.max.x - px(8), box.min.y + px(8)}, {1, 0}, "simulated", palette::kRacy);
   }
-  if (scene.presentation.axes || overlay.in_window) draw_axes(list, overlay);
-  if (has_legend(scene) || (overlay.in_window && scene.presentation.legend == Switch::kAuto))
-    draw_legend(list, overlay);
+  if (scene.is_cloud()) {
+    if (scene.lab.view == LabView::kWipe) draw_wipe(list, overlay);
+    draw_measurement(list, overlay);
+    if (scene.lab.panel == LabPanel::kInspector && overlay.lab.inspection)
+      mark_pixel(list, overlay.placement, overlay.lab.inspection->x, overlay.lab.inspection->y);
+    if (scene.presentation.axes || (is_explored && scene.kernel.level.empty() && box.size().y > px(200)))
+      draw_axes(list, overlay);
+    if (!has_caption && (has_legend(scene) || (is_explored && scene.presentation.legend == Switch::kAuto)))
+      draw_legend(list, overlay);
+  }
   list.PopClipRect();
 }
 

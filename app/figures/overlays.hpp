@@ -1,7 +1,8 @@
-// What is laid over a cloud's image, in the window and in saved pictures alike.
+// What is laid over an image, in the window and in saved pictures alike.
 #pragma once
 
 #include "app/figures/resampling.hpp"
+#include "app/figures/style/label.hpp"
 #include "app/figures/style/theme.hpp"
 #include "app/state/lab_results.hpp"
 
@@ -29,19 +30,24 @@ struct Placement {
 
 struct Overlay {
   const Scene& scene;
-  const Model& model;
+  /// Null unless the scene is a cloud.
+  const Model* model;
   const Frame& frame;
   const LabResults& lab;
   Placement placement;
   /// The window shows the axes, and the legend of an automatic colouring, which a picture leaves out.
   bool in_window = false;
+  /// On a slide the legend stands here, and covers nothing.
+  Area caption;
 };
 
-bool has_overlays(const Scene& scene);
+bool has_overlays(const Scene& scene, const Frame& frame);
 void draw_overlays(ImDrawList& list, const Overlay& overlay);
 
 bool has_legend(const Scene& scene);
 void draw_legend(ImDrawList& list, const Overlay& overlay);
+/// Such as "naive (simulated): 12 wrong pixels".
+Label headline_of(const Scene& scene, const Frame& frame);
 
 /// Draws the part of a line between two places of the cloud that lies in front of the camera.
 void draw_segment(ImDrawList& list, const Overlay& overlay, glm::dvec3 from, glm::dvec3 to, ImU32 colour,
@@ -49,6 +55,10 @@ void draw_segment(ImDrawList& list, const Overlay& overlay, glm::dvec3 from, glm
 
 /// From one end of the scene's measurement to the other, with all axes in one unit.
 glm::dvec3 measured_offset(const Presentation& presentation, const Model& model);
+
+inline bool has_faults(const Frame& frame) {
+  return frame.task_tally ? frame.task_tally->wrong > 0 : frame.checked && frame.tally.wrong() > 0;
+}
 
 inline ImU32 colour_of(DepthTest test) { return is_racy(test) ? palette::kRacy : palette::kAccent; }
 

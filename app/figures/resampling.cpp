@@ -35,6 +35,20 @@ Image magnified(const Image& image, const Region& region) {
   return result;
 }
 
+Image stretched(const Image& image, Size to) {
+  const int factor = std::clamp(image.width / to.width + (image.width > to.width ? 1 : 0), 1, 4);
+  Image fine(to.width * factor, to.height * factor);
+  parallel_each(fine.height, 16, [&](size_t row) {
+    const auto source = [](size_t at, int from, int size) {
+      return static_cast<int>((2 * at + 1) * from / (size_t{2} * size));
+    };
+    for (int x = 0; x < fine.width; ++x)
+      fine.at(x, static_cast<int>(row)) =
+          image.at(source(x, image.width, fine.width), source(row, image.height, fine.height));
+  });
+  return shrunk(std::move(fine), factor);
+}
+
 Image shrunk(Image image, int factor) {
   if (factor == 1) return image;
   Image result(image.width / factor, image.height / factor);

@@ -18,6 +18,9 @@ constexpr double kGridZoom = 6;
 /// The same size, showing only `region`.
 Image magnified(const Image& image, const Region& region);
 
+/// At any size. Each pixel is the mean of those that it covers, so enlarged pixels stay sharp.
+Image stretched(const Image& image, Size to);
+
 /// Averages squares of `factor` pixels, weighted by alpha so that a transparent background leaves no fringe.
 Image shrunk(Image image, int factor);
 

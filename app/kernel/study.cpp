@@ -2,11 +2,14 @@
 
 #include <numeric>
 
+#include "app/kernel/costing.hpp"
 #include "app/kernel/npy.hpp"
-#include "cuda/kernels/depth/sources.hpp"
+#include "cuda/ptx/course/instance.hpp"
+#include "cuda/ptx/course/task_check.hpp"
 #include "cuda/ptx/tasks/free_launch.hpp"
 #include "cuda/ptx/tasks/zbuffer_check.hpp"
 #include "render/lab/stepping.hpp"
+#include "render/scene/task_setup.hpp"
 
 namespace pixelrace {
 namespace {
@@ -14,8 +17,9 @@ namespace {
 constexpr uint64_t kThreadsShownAtFirst = 5;
 
 ptx::Compiled compile(const Scene& scene, Progress& progress) {
-  return scene.kernel.has_task() ? compile_depth_test(text_of(scene, scene.depth_test), progress)
-                                 : ptx::compile(scene.kernel.text, "", progress);
+  const std::string text(text_of(scene, scene.studied_test()));
+  return scene.kernel.has_task() ? compile_for(studied_task(scene), text, progress)
+                                 : ptx::compile(text, "", progress);
 }
 
 ptx::FreeLaunch launch_of(const OwnKernel& kernel) {
@@ -34,7 +38,11 @@ Checked check_kernel(const Scene& scene, Progress& progress) {
     const ptx::Compiled compiled = compile(scene, progress);
     Checked checked;
     std::optional<ptx::zbuffer::Input> input;
-    if (kernel.has_task()) {
+    std::string setup;
+    if (scene.draws_task()) {
+      ptx::TaskChecked found = ptx::check(kernel.task, compiled.module, progress);
+      checked.report = std::move(found.report), setup = std::move(found.setup);
+    } else if (kernel.has_task()) {
       ptx::zbuffer::Checked found = ptx::zbuffer::check(compiled.module, progress);
       checked.report = std::move(found.report), input = std::move(found.input);
     } else {
@@ -42,9 +50,13 @@ Checked check_kernel(const Scene& scene, Progress& progress) {
     }
     ptx::Report& report = checked.report;
     report.remarks.insert(report.remarks.end(), compiled.warnings.begin(), compiled.warnings.end());
-    if (report.witness)
+    if (report.witness) {
       checked.witness =
           input ? stepping_of(report.witness->witness, *input) : stepping_of(report.witness->witness);
+      checked.witness->setup = setup;
+    }
+    if (kernel.has_task() && report.verdict == ptx::Verdict::kRight)
+      checked.cost = cost_of(studied_task(scene), compiled.module, progress);
     return checked;
   } catch (const ptx::KernelError& error) {
     return {ptx::report_of(error)};
@@ -53,17 +65,21 @@ Checked check_kernel(const Scene& scene, Progress& progress) {
 
 ptx::Story step_through(const Scene& scene, Progress& progress, bool to_the_end) {
   const Lab& lab = scene.lab;
-  const bool has_task = scene.kernel.has_task();
+  const bool has_fragments = scene.kernel.has_task() && !scene.draws_task();
   const ptx::ModulePtr module = compile(scene, progress).module;
   const ptx::zbuffer::Input input = input_of(lab);
-  const ptx::Problem problem = has_task ? ptx::zbuffer::problem_of(module, input)
-                                        : ptx::problem_of(module, scene.kernel.text, launch_of(scene.kernel));
+  std::optional<ptx::Instance> instance;
+  if (scene.draws_task()) instance.emplace(scene.kernel.task, stepped_setup_of(scene), progress);
+  const ptx::Problem problem = instance ? instance->problem_of(module, progress)
+                               : has_fragments
+                                   ? ptx::zbuffer::problem_of(module, input)
+                                   : ptx::problem_of(module, scene.kernel.text, launch_of(scene.kernel));
 
   std::vector<uint32_t> threads = ptx::parse_threads(lab.stepping.threads);
   std::erase_if(threads, [&](uint32_t thread) { return thread >= problem.most_threads(); });
   if (threads.empty()) {
     threads.resize(
-        std::min(kThreadsShownAtFirst, has_task ? input.fragments.size() : problem.most_threads()));
+        std::min(kThreadsShownAtFirst, has_fragments ? input.fragments.size() : problem.most_threads()));
     std::iota(threads.begin(), threads.end(), 0);
   }
   ptx::Stepper stepper(problem, threads, progress);

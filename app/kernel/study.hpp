@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/ptx/check/report.hpp"
+#include "cuda/ptx/machine/cost.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
@@ -10,9 +11,17 @@ struct Checked {
   ptx::Report report;
   /// The stepper's settings for its witness.
   std::optional<Stepping> witness;
+  /// Of a task's kernel that is right.
+  std::optional<ptx::Cost> cost;
 };
 
-/// What is wrong with the kernel is a verdict. Throws UsageError for bad arguments, and ptx::NoCompiler.
+/// Null for zbuffer, and where there is no task.
+inline ptx::TaskPtr studied_task(const Scene& scene) {
+  return scene.draws_task() ? scene.kernel.task : ptx::TaskPtr();
+}
+
+/// What is wrong with the kernel is a verdict. Throws UsageError for bad arguments, ptx::BrokenTask and
+/// ptx::NoCompiler.
 Checked check_kernel(const Scene& scene, Progress& progress);
 
 /// Makes the scene's moves and, with `to_the_end`, all the rest. Throws if the kernel cannot be launched.

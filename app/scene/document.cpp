@@ -51,12 +51,17 @@ Document open_inputs(const std::vector<std::string>& inputs, bool rgbd, Progress
       document.clouds.push_back(input);
       continue;
     }
-    if (document.scene || document.lesson)
-      throw UsageError(input + ": expected one scene or lesson at a time, found a second");
+    if (document.scene || document.lesson || document.course)
+      throw UsageError(input +
+                       ": expected one scene or lesson at a time, or one course or task, found a second");
     folder = folder_of(input);
     const Json json = parse_json(*text, input);
-    if (json.is_object() && json.value("format", Json()) == kLessonFormat) {
+    if (has_format(json, kLessonFormat)) {
       document.lesson = lesson_from_json(json, input);
+    } else if (has_format(json, kCourseFormat)) {
+      document.course = course_from_json(json, input);
+    } else if (has_format(json, kTaskFormat)) {
+      document.course = course_of(assignment_from_json(json, input));
     } else {
       check_format(json, kSceneFormat, kSceneVersion, input);
       document.scene = scene_from_json(json, input, input);
@@ -89,14 +94,22 @@ std::string command_line_for(const Scene& scene) {
   copy.kernel.arguments = with_files_renamed(copy.kernel.arguments, [](const std::string& path) {
     return std::filesystem::absolute(path).string();
   });
+  if (const ptx::TaskPtr& task = scene.kernel.task) {
+    if (!task->is_built_in)
+      throw Error("a command line cannot hold a task of your own; save the scene instead");
+    command += " --task " + task->name;
+    if (scene.is_cloud()) command += " --scene cloud";
+    if (!scene.size.given) command += " --size auto";
+  }
   const SettingList settings = describe(copy), default_settings = describe(defaults);
   for (size_t i = 0; i < settings.size(); ++i) {
     if (same_value(settings[i], default_settings[i])) continue;
-    command += fmt::format(" --{}", settings[i].key);
-    if (!std::holds_alternative<bool*>(settings[i].field))
-      command += " " + shell_word(format_setting(settings[i]));
+    const auto* flag = std::get_if<bool*>(&settings[i].field);
+    command += flag != nullptr
+                   ? fmt::format(" --{}{}", **flag ? "" : "no-", settings[i].key)
+                   : fmt::format(" --{} {}", settings[i].key, shell_word(format_setting(settings[i])));
   }
-  if (scene.kernel.is_trusted && scene.draws_with(kOwnTest)) command += " --trust-kernel";
+  if (scene.kernel.is_trusted && scene.draws_own_kernel()) command += " --trust-kernel";
   return command + " -o picture.png";
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "app/scene/course.hpp"
 #include "app/scene/lesson.hpp"
 #include "app/scene/locating.hpp"
 
@@ -12,6 +13,8 @@ struct Document {
   /// From a scene file or a picture that carries one.
   std::optional<Scene> scene;
   std::optional<Lesson> lesson;
+  /// From a course's file, or a task's.
+  std::optional<Course> course;
   /// From a .cu file.
   std::optional<OwnKernel> kernel;
   /// The other files. Beside a scene they replace its own.

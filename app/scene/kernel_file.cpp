@@ -5,6 +5,7 @@
 
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
+#include "app/scene/task_file.hpp"
 #include "cuda/ptx/program/limits.hpp"
 #include "cuda/ptx/tasks/words.hpp"
 
@@ -18,6 +19,23 @@ OwnKernel read_kernel(const std::filesystem::path& file) {
           .name = file.filename().string(),
           .is_trusted = true,
           .file = std::filesystem::absolute(file).string()};
+}
+
+ptx::TaskPtr task_of(const std::string& text, const Scene& scene) {
+  std::string packed = text;
+  std::erase_if(packed, [](unsigned char letter) { return std::isspace(letter) != 0; });
+  const auto fits = [&](const ptx::TaskPtr& task) {
+    return std::ranges::any_of(std::array{"", "const"}, [&](const char* qualifier) {
+      return packed.find(fmt::format("void{}({}{}", task ? task->entries[0].name : "draw", qualifier,
+                                     task ? task->struct_name : "Frame")) != std::string::npos;
+    });
+  };
+  ptx::TaskPtr shown = scene.draws_task() ? scene.kernel.task : ptx::TaskPtr();
+  if (fits(shown)) return shown;
+  for (const char* name : kTaskNames) {
+    if (const ptx::TaskPtr& task = built_in_assignment(name)->task; fits(task)) return task;
+  }
+  return shown;
 }
 
 std::string with_files_renamed(const std::string& arguments,

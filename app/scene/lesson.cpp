@@ -6,16 +6,6 @@
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
-namespace {
-
-std::string text_at(const Json& json, const char* key, const std::string& place) {
-  const Json value = json.value(key, Json(""));
-  if (!value.is_string())
-    throw Error(fmt::format("{}: \"{}\": expected a string, found {}", place, key, value.dump()));
-  return value.get<std::string>();
-}
-
-}  // namespace
 
 Lesson lesson_from_json(const Json& json, const std::filesystem::path& file) {
   const std::string name = file.string();
@@ -27,8 +17,9 @@ Lesson lesson_from_json(const Json& json, const std::filesystem::path& file) {
   Lesson lesson{.title = text_at(json, "title", name)};
   for (const Json& step : steps) {
     const std::string place = fmt::format("{}: step {}", name, lesson.steps.size() + 1);
-    check_keys(step, {"title", "text", "scene"}, place);
+    check_keys(step, {"title", "text", "question", "answer", "scene"}, place);
     lesson.steps.push_back({text_at(step, "title", place), text_at(step, "text", place),
+                            text_at(step, "question", place), text_at(step, "answer", place),
                             scene_from_json(step.value("scene", Json::object()), file, place)});
   }
   return lesson;

@@ -6,10 +6,11 @@
 namespace pixelrace {
 
 constexpr const char* kLessonFormat = "pixelrace-lesson";
-constexpr int kLessonVersion = 1;
+/// Version 2 adds "question" and "answer", which may be left out.
+constexpr int kLessonVersion = 2;
 
 struct LessonStep {
-  std::string title, text;
+  std::string title, text, question, answer;
   Scene scene;
   std::optional<Doubt> doubt;
 };
@@ -18,6 +19,15 @@ struct Lesson {
   std::string title;
   /// Never empty.
   std::vector<LessonStep> steps;
+};
+
+/// A step as it is put before a class.
+struct Slide {
+  const Lesson* lesson;
+  size_t index;
+  bool is_answered = false;
+
+  const LessonStep& step() const { return lesson->steps.at(index); }
 };
 
 Lesson lesson_from_json(const Json& json, const std::filesystem::path& file);

@@ -8,7 +8,8 @@
 #include "app/io/files/input_file.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/setting_text.hpp"
-#include "cuda/base/error.hpp"
+#include "app/scene/task_file.hpp"
+#include "render/scene/edits.hpp"
 #include "render/scene/settings.hpp"
 #include "render/scene/validation.hpp"
 
@@ -67,24 +68,6 @@ void read_settings(const SettingList& settings, const Json& json, std::vector<st
   }
 }
 
-Json list_at(const Json& json, const char* key, const std::string& place) {
-  Json list = json.value(key, Json::array());
-  if (!list.is_array())
-    throw Error(fmt::format("{}: \"{}\": expected a list, found {}", place, key, list.dump()));
-  return list;
-}
-
-std::vector<std::string> strings_at(const Json& json, const char* key, const char* what,
-                                    const std::string& place) {
-  std::vector<std::string> strings;
-  for (const Json& item : list_at(json, key, place)) {
-    if (!item.is_string())
-      throw Error(fmt::format("{}: \"{}\": expected {}, found {}", place, key, what, item.dump()));
-    strings.push_back(unescape_bytes(item.get<std::string>()));
-  }
-  return strings;
-}
-
 void validate_stored(const Scene& scene, const std::string& place) {
   try {
     validate(scene);
@@ -105,30 +88,6 @@ std::string relative_to(const std::string& path, const fs::path& folder) {
 
 fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absolute(file)).parent_path(); }
 
-void check_keys(const Json& json, const std::vector<std::string>& valid, const std::string& place) {
-  if (!json.is_object())
-    throw Error(fmt::format("{}: expected a JSON object, found {}", place, json.type_name()));
-  for (const auto& item : json.items()) {
-    if (std::find(valid.begin(), valid.end(), item.key()) != valid.end()) continue;
-    throw Error(fmt::format("{}: unknown key \"{}\"; the nearest valid one is \"{}\"", place, item.key(),
-                            nearest_name(item.key(), valid)));
-  }
-}
-
-void check_format(const Json& json, const char* format, int newest_version, const std::string& place) {
-  if (!json.is_object() || !json.contains("format") || json["format"] != format) {
-    throw Error(fmt::format("{}: expected a JSON object with \"format\": \"{}\"", place, format));
-  }
-  const Json version = json.value("version", Json());
-  if (!version.is_number_integer() || version < 1) {
-    throw Error(fmt::format("{}: expected a \"version\" of 1 or more, found {}", place, version.dump()));
-  }
-  if (version > newest_version) {
-    throw NewerFormat(fmt::format("{}: version {} needs a newer Pixelrace; this one reads up to version {}",
-                                  place, version.dump(), newest_version));
-  }
-}
-
 std::string scene_to_text(const Scene& scene, const fs::path& file) {
   const std::string refusal = file.string() + ": this scene would not open again";
   validate_stored(scene, refusal);
@@ -141,7 +100,8 @@ std::string scene_to_text(const Scene& scene, const fs::path& file) {
   Json json{{"format", kSceneFormat},
             {"version", kSceneVersion},
             {"inputs", copy.source.inputs},
-            {"fingerprints", copy.fingerprints}};
+            {"fingerprints", copy.fingerprints},
+            {"task", task_to_json(copy.kernel.task)}};
   write_settings(describe(copy), json);
   json["viewpoints"] = Json::array();
   for (Viewpoint& viewpoint : copy.viewpoints) {
@@ -165,9 +125,13 @@ fs::path save_scene(const Scene& scene, const Destination& to) {
   return write_text(to, scene_to_text(scene, to.path));
 }
 
-Scene scene_from_json(const Json& json, const fs::path& file, const std::string& place) {
-  Scene scene;
-  read_settings(describe(scene), json, {"format", "version", "inputs", "fingerprints", "viewpoints"}, place);
+Scene scene_from_json(const Json& json, const fs::path& file, const std::string& place, Scene scene) {
+  read_settings(describe(scene), json, {"format", "version", "inputs", "fingerprints", "task", "viewpoints"},
+                place);
+  if (json.contains("task")) {
+    scene.kernel.task = task_from_json(json["task"], place);
+    if (!json.contains("scene")) scene.kind = kind_of(scene.kernel.task);
+  }
   const fs::path folder = folder_of(file);
   scene.source.inputs = strings_at(json, "inputs", "a file name", place);
   for (std::string* path : scene.source.file_slots()) *path = (folder / *path).lexically_normal().string();

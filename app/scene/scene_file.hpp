@@ -3,17 +3,16 @@
 
 #include <filesystem>
 
-#include "app/io/files/json.hpp"
 #include "app/io/files/output_file.hpp"
-#include "cuda/base/error.hpp"
+#include "app/scene/stored.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
 
 constexpr const char* kSceneFormat = "pixelrace-scene";
-/// Version 2 adds "fingerprints" and "run", and version 3 the kernel and the stepper's keys. All may be left
-/// out, so no version needs a migration.
-constexpr int kSceneVersion = 3;
+/// Version 2 adds "fingerprints" and "run", version 3 the kernel and the stepper's keys, and version 4 those
+/// of tasks. All may be left out, so no version needs a migration.
+constexpr int kSceneVersion = 4;
 
 /// Every setting is written, so that a later change of a default cannot alter a saved scene. Paths are
 /// relative to the folder of `file`. Throws Error rather than give a text that would not open again.
@@ -23,18 +22,9 @@ std::filesystem::path save_scene(const Scene& scene, const Destination& to);
 /// Where the paths in a stored scene start from.
 std::filesystem::path folder_of(const std::filesystem::path& file);
 
-/// Keys that are left out keep their defaults. The scene is valid, though its files may be missing. Errors
+/// Keys that are left out stay as in `scene`. The result is valid, though its files may be missing. Errors
 /// begin with `place`.
-Scene scene_from_json(const Json& json, const std::filesystem::path& file, const std::string& place);
-
-/// Nothing is wrong with the file, but a later release wrote it.
-struct NewerFormat : Error {
-  using Error::Error;
-};
-
-/// Throws Error unless `json` is an object of this format, in a version that this release reads.
-void check_format(const Json& json, const char* format, int newest_version, const std::string& place);
-/// Throws Error, with the nearest valid key, if `json` has any other.
-void check_keys(const Json& json, const std::vector<std::string>& valid, const std::string& place);
+Scene scene_from_json(const Json& json, const std::filesystem::path& file, const std::string& place,
+                      Scene scene = {});
 
 }  // namespace pixelrace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "app/embedded/embedded.hpp"
+#include "app/kernel/passing.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "cuda/kernels/depth/sources.hpp"
 #include "render/lab/stepping.hpp"
@@ -11,12 +13,18 @@ namespace pixelrace {
 namespace fs = std::filesystem;
 namespace {
 
-auto launch_of(const OwnKernel& k) { return std::tie(k.grid, k.block, k.arguments, k.entry, k.shared_bytes); }
+/// A task's checks have blocks of their own.
+bool launches_the_same(const OwnKernel& a, const OwnKernel& b) {
+  const auto launch = [](const OwnKernel& k) {
+    return std::tie(k.grid, k.block, k.arguments, k.entry, k.shared_bytes);
+  };
+  return a.task == b.task && a.level == b.level && (a.task || launch(a) == launch(b));
+}
 
 bool studies_the_same(const Scene& a, const Scene& b) {
   const DepthTest test = a.studied_test();
   return test == b.studied_test() && text_of(a, test) == text_of(b, test) &&
-         launch_of(a.kernel) == launch_of(b.kernel);
+         launches_the_same(a.kernel, b.kernel);
 }
 
 bool steps_the_same(const Scene& a, const Scene& b) {
@@ -43,7 +51,23 @@ bool KernelDesk::is_safe(const std::string& text) const {
   return text.empty() || bench_.has_stored_kernel(text);
 }
 
+bool KernelDesk::keep_in_logbook(const Sheet& sheet) {
+  if (sheet.level.empty()) return false;
+  const std::vector<Level>& levels = bench_.course().levels;
+  const auto level = std::ranges::find(levels, sheet.level, &Level::key);
+  const bool is_starter = level != levels.end() && level->starter == sheet.buffer.text();
+  bench_.notices.attempt([&] {
+    bench_.logbook.change(sheet.level,
+                          [&](Logbook::Entry& entry) { entry.text = is_starter ? "" : sheet.buffer.text(); });
+  });
+  return bench_.logbook.is_kept();
+}
+
 void KernelDesk::keep(Sheet& sheet) {
+  if (!keep_in_logbook(sheet)) keep_in_folder(sheet);
+}
+
+void KernelDesk::keep_in_folder(Sheet& sheet) {
   const std::string& text = sheet.buffer.text();
   if (is_safe(text) || text == sheet.kept_text) return;
   if (folder_.empty()) throw Error("there is no home folder to keep the unsaved kernel in");
@@ -54,7 +78,7 @@ void KernelDesk::keep(Sheet& sheet) {
 }
 
 void KernelDesk::retire(Sheet& sheet) {
-  if (!is_safe(sheet.buffer.text()) && bench_.notices.attempt([&] { keep(sheet); })) {
+  if (!is_safe(sheet.buffer.text()) && bench_.notices.attempt([&] { keep_in_folder(sheet); })) {
     bench_.mark_stored_kernel(sheet.kept_text);
     bench_.preferences.remember(sheet.kept_as);
     bench_.notices.info("The kernel that was in the editor is kept as " + sheet.kept_as.string());
@@ -67,7 +91,7 @@ std::vector<fs::path> KernelDesk::keep_all() {
   std::vector<fs::path> files;
   for (Sheet& each : sheets_) {
     keep(each);
-    if (!is_safe(each.buffer.text())) files.push_back(each.kept_as);
+    if (!is_safe(each.buffer.text()) && !each.kept_as.empty()) files.push_back(each.kept_as);
   }
   return files;
 }
@@ -81,7 +105,7 @@ OwnKernel KernelDesk::kernel_of_sheet() {
 
 void KernelDesk::adopt(OwnKernel kernel) {
   if (Sheet& edited = sheet(); &edited != &own_sheet()) {
-    retire(own_sheet());
+    if (!keep_in_logbook(own_sheet())) retire(own_sheet());
     own_sheet() = std::exchange(edited, {TextBuffer(source_of(bench_.scene.depth_test))});
   }
   if (own_sheet().checked_text != kernel.text) own_sheet().checked.reset();
@@ -101,33 +125,79 @@ void KernelDesk::set_task(bool has_task) {
   if (has_task == bench_.scene.kernel.has_task()) return;
   OwnKernel kernel = kernel_of_sheet();
   kernel.grid = has_task ? "" : "1";
+  kernel.task = {};
   if (kernel.block.empty()) kernel.block = "32";
   adopt(kernel);
   own_sheet().checked.reset();
 }
 
+void KernelDesk::replace_text(const std::string& text) {
+  sheet().buffer.replace_all(text);
+  run();
+}
+
+void KernelDesk::open_pixel_kernel() {
+  Scene& scene = bench_.scene;
+  const Assignment& assignment = *built_in_assignment(scene.name());
+  const bool has_gaps =
+      scene.kind == SceneKind::kLine && scene.settings<Line>().method == Line::Method::kSlope;
+  const std::string text =
+      has_gaps ? std::string(embedded_file("assets/tasks/line/slope.cu")) : assignment.solution;
+  bench_.mark_stored_kernel(text);
+  open_kernel(scene,
+              {.text = text, .name = assignment.name + ".cu", .task = assignment.task, .is_trusted = true});
+  scene.lab.view = LabView::kImage, scene.lab.panel = LabPanel::kSource;
+}
+
 void KernelDesk::check(bool shows_witness) {
-  if (bench_.scene.lab.panel == LabPanel::kSource) run();
+  if (bench_.scene.panel() == LabPanel::kSource) run();
   sheet().checked.reset();
   checked_scene_ = bench_.scene, shows_witness_ = shows_witness;
-  check_.start([scene = bench_.scene](Progress& progress) { return check_kernel(scene, progress); });
+  timing_.drop();
+  const Level* level = bench_.level();
+  check_.start([scene = bench_.scene, level = level != nullptr ? std::optional(*level) : std::nullopt](
+                   Progress& progress) { return examine(scene, level ? &*level : nullptr, progress); });
 }
 
 void KernelDesk::finish_check() {
   Scene& scene = bench_.scene;
   if (!studies_the_same(scene, checked_scene_)) {
-    check_.drop();
-    if (launch_of(scene.kernel) != launch_of(checked_scene_.kernel)) own_sheet().checked.reset();
+    check_.drop(), timing_.drop();
+    if (!launches_the_same(scene.kernel, checked_scene_.kernel)) own_sheet().checked.reset();
   }
   try {
-    std::optional<Checked> checked = check_.poll();
+    std::optional<Examined> checked = check_.poll();
     if (!checked) return;
     if (shows_witness_ && checked->witness) show_witness(scene, *checked->witness);
-    sheet().checked = std::move(checked);
+    sheet().checked = checked;
     sheet().checked_text = text_of(scene, scene.studied_test());
+    const Level* level = bench_.level();
+    if (checked->cost && has_gpu && (scene.studied_test() != kOwnTest || scene.kernel.is_trusted)) {
+      timing_.start([scene, solution = checked->solution_cost ? solution_for(scene, level) : ""](
+                        Progress& progress) { return time_on_the_gpu(scene, solution, progress); });
+    }
+    if (level != nullptr && level->kind != Level::Kind::kBreak && scene.studied_test() == kOwnTest &&
+        checked->passes())
+      bench_.logbook.change(level->key(), [](Logbook::Entry& entry) { entry.is_passed = true; });
   } catch (const Cancelled&) {
     return;
   }
+}
+
+void KernelDesk::finish_timing() {
+  const auto times = timing_.poll();
+  if (std::optional<Examined>& checked = sheet().checked; times && checked) checked->times = *times;
+}
+
+void KernelDesk::judge_schedule(const ptx::Story& story) {
+  const Level* level = bench_.level();
+  const Scene& scene = bench_.scene;
+  if (level == nullptr || level->kind != Level::Kind::kBreak || !studies_the_same(scene, level->scene))
+    return;
+  bench_.logbook.change(level->key(), [&](Logbook::Entry& entry) {
+    entry.moves = scene.lab.stepping.moves;
+    entry.is_passed = entry.is_passed || meets_target(*level, story);
+  });
 }
 
 fs::path KernelDesk::own_file() const {
@@ -150,7 +220,14 @@ void KernelDesk::save(const Destination& to) {
 }
 
 void KernelDesk::follow_scene() {
-  const std::string& text = bench_.scene.kernel.text;
+  const std::string &text = bench_.scene.kernel.text, &level = bench_.scene.kernel.level;
+  if (level != own_sheet().level) {
+    if (!keep_in_logbook(own_sheet())) retire(own_sheet());
+    // Undo may bring a level back with an older text than the one that it was left with. A file comes first.
+    const std::string& left = bench_.logbook.of(level).text;
+    own_sheet() = {.buffer = TextBuffer(left.empty() ? text : left), .level = level};
+    known_text_ = bench_.scene.kernel.file.empty() ? text : own_sheet().buffer.text();
+  }
   if (text == known_text_) return;
   known_text_ = text;
   TextBuffer& buffer = own_sheet().buffer;
@@ -202,7 +279,7 @@ void KernelDesk::step_to_the_end() { start_steps(true); }
 
 void KernelDesk::update_steps() {
   Scene& scene = bench_.scene;
-  if (!scene.is_cloud() || scene.lab.panel != LabPanel::kStepper) {
+  if (scene.panel() != LabPanel::kStepper) {
     steps_.drop();
     stepped_scene_.reset();
     return lab_.steps.reset();
@@ -215,6 +292,7 @@ void KernelDesk::update_steps() {
     std::optional<Stepped> stepped = steps_.poll(std::chrono::milliseconds(starts ? 30 : 0));
     if (!stepped) return;
     if (stepped->went_to_the_end) set_moves(scene.lab, stepped->story.witness.moves);
+    bench_.notices.attempt([&] { judge_schedule(stepped->story); });
     lab_.steps = {TextBuffer(text), std::move(stepped->story)};
   } catch (const Error& error) {
     lab_.steps = {TextBuffer(text), {}, error.what()};
@@ -224,15 +302,17 @@ void KernelDesk::update_steps() {
 
 void KernelDesk::update() {
   const Scene& scene = bench_.scene;
-  has_focus = has_focus && scene.is_cloud() && scene.lab.panel == LabPanel::kSource;
+  has_focus = has_focus && scene.panel() == LabPanel::kSource;
+  has_been_opened = std::exchange(step_, bench_.step()) == bench_.step() && (has_been_opened || has_focus);
   for (const auto part : {&KernelDesk::follow_scene, &KernelDesk::follow_file, &KernelDesk::follow_scene,
-                          &KernelDesk::keep_when_idle, &KernelDesk::finish_check, &KernelDesk::update_steps})
+                          &KernelDesk::keep_when_idle, &KernelDesk::finish_check, &KernelDesk::finish_timing,
+                          &KernelDesk::update_steps})
     bench_.notices.attempt([&] { (this->*part)(); });
 }
 
 bool KernelDesk::stop_work() {
-  check_.drop(), steps_.drop();
-  return check_.is_quiet() && steps_.is_quiet();
+  check_.drop(), timing_.drop(), steps_.drop();
+  return check_.is_quiet() && timing_.is_quiet() && steps_.is_quiet();
 }
 
 }  // namespace pixelrace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/kernel/study.hpp"
+#include "app/state/examiner.hpp"
 #include "app/state/file_watch.hpp"
 #include "app/state/lab_results.hpp"
 #include "app/state/workbench.hpp"
@@ -8,17 +8,20 @@
 namespace pixelrace {
 
 /// The editor without its window: the texts being edited, their checks, and the stepper's work. Text that is
-/// in no file or saved scene is written to a folder soon after it is typed, so that none is ever lost.
+/// in no file or saved scene is written to a folder, or a level's to the logbook, soon after it is typed, so
+/// that none is ever lost.
 class KernelDesk {
  public:
   /// Each depth test has one, so that looking at another leaves an edit where it was.
   struct Sheet {
     TextBuffer buffer;
-    std::optional<Checked> checked;
+    std::optional<Examined> checked;
     std::string checked_text;
     /// The file in the folder that holds it, and what that holds.
     std::filesystem::path kept_as;
     std::string kept_text;
+    /// The key of the level that it belongs to, if any.
+    std::string level;
   };
 
   /// `wake` is called on any thread when update() has something to do.
@@ -30,7 +33,7 @@ class KernelDesk {
   /// It differs from the text that the scene has.
   bool is_edited();
   /// Its text is in no file of the user's, and in no saved scene.
-  bool is_unsaved() { return !is_safe(sheet().buffer.text()); }
+  bool is_unsaved() { return sheet().level.empty() && !is_safe(sheet().buffer.text()); }
 
   /// The sheet's text becomes the scene's kernel, unless it is a built-in one as it came.
   void run();
@@ -40,6 +43,11 @@ class KernelDesk {
   Progress* checking() { return check_.progress(); }
   void set_task(bool has_task);
   void step_to_the_end();
+  /// Takes the place of the sheet's text, as one step for the editor's undo, and runs.
+  void replace_text(const std::string& text);
+  /// The line or the ripple is drawn by a kernel of its task from now on, which does as the built-in one
+  /// does.
+  void open_pixel_kernel();
 
   /// Where save() goes if the user names no file; empty if they must.
   std::filesystem::path own_file() const;
@@ -48,7 +56,9 @@ class KernelDesk {
   /// Follows the scene and the watched file, takes in finished work, and keeps edits safe.
   void update();
   /// update() should be called again soon.
-  bool has_jobs() const { return check_.is_running() || steps_.is_running() || keep_at_.has_value(); }
+  bool has_jobs() const {
+    return check_.is_running() || timing_.is_running() || steps_.is_running() || keep_at_.has_value();
+  }
   /// Cancels all work. Returns whether it has ended.
   bool stop_work();
   /// For when the window closes. Returns the files that hold unsaved text.
@@ -57,6 +67,10 @@ class KernelDesk {
   /// Keys go to the editor.
   bool has_focus = false;
   bool shows_task = false;
+  /// The user has asked for the editor, where the scene would show a listing.
+  bool has_been_opened = false;
+  /// A right kernel is timed too.
+  bool has_gpu = false;
   /// What a button or a key asks for. The window answers it outside any panel, since it may fail.
   enum class Request : uint8_t { kNone, kRun, kCheck, kBreak, kTask, kNoTask, kOpen, kSave };
   Request request = Request::kNone;
@@ -72,6 +86,9 @@ class KernelDesk {
   Sheet& own_sheet() { return sheets_.back(); }
   bool is_safe(const std::string& text) const;
   void keep(Sheet& sheet);
+  void keep_in_folder(Sheet& sheet);
+  /// Returns false unless the sheet is a level's, and the logbook is kept in a file.
+  bool keep_in_logbook(const Sheet& sheet);
   /// Its text is about to be replaced, so its file in the folder is left alone from now on.
   void retire(Sheet& sheet);
   void adopt(OwnKernel kernel);
@@ -81,6 +98,8 @@ class KernelDesk {
   void follow_file();
   void keep_when_idle();
   void finish_check();
+  void finish_timing();
+  void judge_schedule(const ptx::Story& story);
   void start_steps(bool to_the_end);
   void update_steps();
 
@@ -94,9 +113,11 @@ class KernelDesk {
   std::optional<FileWatch> watch_;
   std::string watched_text_;
   uint64_t revisions_ = 0;
+  size_t step_ = 0;
   std::optional<Clock::time_point> keep_at_;
 
-  LatestJob<Checked> check_;
+  LatestJob<Examined> check_;
+  LatestJob<std::optional<Examined::Times>> timing_;
   Scene checked_scene_;
   bool shows_witness_ = false;
   LatestJob<Stepped> steps_;

@@ -17,12 +17,18 @@ struct Steps {
 
 /// Why a kernel could not draw.
 struct KernelFailure {
-  OwnKernel kernel;
+  Scene scene;
   ptx::KernelError error;
 
-  bool is_of(const Scene& scene) const {
-    return scene.draws_with(kOwnTest) && scene.kernel.text == kernel.text &&
-           scene.kernel.is_trusted == kernel.is_trusted;
+  bool is_of(const Scene& other) const {
+    const OwnKernel &a = scene.kernel, &b = other.kernel;
+    if (!other.draws_own_kernel() ||
+        std::tie(a.text, a.task, a.is_trusted) != std::tie(b.text, b.task, b.is_trusted))
+      return false;
+    // Another input may not hang or fault.
+    return !a.task || error.verdict == ptx::Verdict::kError ||
+           std::tie(a.values, a.block, scene.size, scene.pixel_settings) ==
+               std::tie(b.values, b.block, other.size, other.pixel_settings);
   }
 };
 

@@ -69,26 +69,33 @@ void save_preferences(const Preferences& preferences, const fs::path& file) {
   write_text(file, json.dump(2) + '\n');
 }
 
-PreferenceStore::PreferenceStore(fs::path file, Preferences& preferences, Notices& notices)
-    : unsaved_folder_(file.empty() ? "" : file.parent_path() / "unsaved"), preferences_(preferences) {
-  const bool usable = notices.attempt([&] {
+bool load_or_set_aside(const fs::path& file, Notices& notices, const std::function<void()>& load,
+                       const std::function<void()>& start_afresh) {
+  return notices.attempt([&] {
     try {
-      preferences = stored_ = load_preferences(file);
+      load();
     } catch (const NewerFormat&) {
       throw;
     } catch (const Error& damage) {
       const InputFile damaged(file);
       std::string outcome = "The defaults are in use";
       if (damaged.size() > 0) {
-        const Destination aside(file.parent_path() / "damaged-preferences.json", IfTaken::kNextNumber);
+        const Destination aside(file.parent_path() / fmt::format("damaged-{}", file.filename().string()),
+                                IfTaken::kNextNumber);
         outcome +=
             ", and the file is kept as " + write_text(aside, damaged.read_up_to(0, damaged.size())).string();
       }
-      save_preferences(stored_, file);
+      start_afresh();
       notices.warn(fmt::format("{}. {}", damage.what(), outcome));
     }
   });
-  if (usable) file_ = std::move(file);
+}
+
+PreferenceStore::PreferenceStore(fs::path file, Preferences& preferences, Notices& notices)
+    : unsaved_folder_(file.empty() ? "" : file.parent_path() / "unsaved"), preferences_(preferences) {
+  const auto load = [&] { preferences = stored_ = load_preferences(file); };
+  if (load_or_set_aside(file, notices, load, [&] { save_preferences(stored_, file); }))
+    file_ = std::move(file);
 }
 
 void PreferenceStore::save() {

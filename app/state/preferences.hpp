@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -27,11 +28,14 @@ std::filesystem::path preferences_file();
 Preferences load_preferences(const std::filesystem::path& file);
 void save_preferences(const Preferences& preferences, const std::filesystem::path& file);
 
+/// Calls `load`. A damaged file is set aside, and `start_afresh` then writes a new one. Returns false for a
+/// file of a later release or one that cannot be read, which must never be written.
+bool load_or_set_aside(const std::filesystem::path& file, Notices& notices, const std::function<void()>& load,
+                       const std::function<void()>& start_afresh);
+
 /// The preferences of one run of the window.
 class PreferenceStore {
  public:
-  /// A damaged file is set aside, so that a new one can be kept. One of a later release, or one that cannot
-  /// be read, is never written.
   PreferenceStore(std::filesystem::path file, Preferences& preferences, Notices& notices);
 
   /// If anything has changed.

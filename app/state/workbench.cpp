@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/scene/kernel_file.hpp"
 #include "render/scene/edits.hpp"
 #include "render/scene/validation.hpp"
 
@@ -9,7 +10,7 @@ namespace pixelrace {
 
 /// What belongs to the old cloud goes; the rest of the look stays.
 Scene Workbench::scene_for(const Source& source) const {
-  Scene next = scene;
+  Scene next = level() != nullptr ? before_course_ : scene;
   next.kind = SceneKind::kCloud;
   next.source = source;
   next.fingerprints.clear();
@@ -27,7 +28,7 @@ Scene Workbench::scene_for(const Source& source) const {
 
 void Workbench::start(const Scene& first, const std::vector<std::string>& files,
                       const std::optional<Doubt>& doubt) {
-  show_stored(first, doubt);
+  show_stored(resumed(first), doubt);
   playing = files.empty();
   starting_ = arriving_.has_value();
   start_failed_ = doubt && doubt->is_missing;
@@ -78,11 +79,14 @@ void Workbench::take_in(Opened opened) {
   const auto with_kernel = [&](Scene next) {
     if (!document.kernel) return next;
     mark_stored_kernel(document.kernel->text);
+    document.kernel->task = task_of(document.kernel->text, next);
     open_kernel(next, *document.kernel);
     return next;
   };
   if (document.lesson) {
     start_lesson(std::move(*document.lesson));
+  } else if (document.course) {
+    start_course(std::move(*document.course));
   } else if (document.scene) {
     show_stored(with_kernel(*document.scene), document.doubt);
     playing = false;
@@ -117,11 +121,15 @@ void Workbench::open_demo(Demo demo) { show(scene_for({.demo = demo})); }
 
 /// A small canvas or a magnifier that suited one scene would only puzzle in the next.
 void Workbench::switch_to(SceneKind kind) {
-  if (kind == scene.kind) return;
-  scene.kind = kind;
-  scene.size = scene.presentation.magnify_at = {};
-  scene.presentation.magnify = 1;
-  frozen = false;
+  Scene next = level() != nullptr ? before_course_ : scene;
+  if (kind != next.kind) {
+    next.kind = kind;
+    next.size = next.presentation.magnify_at = {};
+    next.presentation.magnify = 1;
+    frozen = false;
+  }
+  if (level() != nullptr) return show(next);
+  scene = next;
 }
 
 void Workbench::switch_when_ready(const Scene& next, Arrival arrival) {
@@ -275,17 +283,6 @@ void Workbench::undo() {
 void Workbench::redo() {
   if (!arriving_) history_.commit(scene);
   if (can_redo()) switch_when_ready(history_.redo(), Arrival::kRetraced);
-}
-
-void Workbench::start_lesson(Lesson lesson, size_t step) {
-  lesson_ = std::move(lesson);
-  go_to_step(step);
-}
-
-void Workbench::go_to_step(size_t step) {
-  if (!lesson_ || step >= lesson_->steps.size()) return;
-  step_ = step;
-  show_stored(lesson_->steps[step].scene, lesson_->steps[step].doubt);
 }
 
 }  // namespace pixelrace

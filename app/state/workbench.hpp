@@ -6,6 +6,7 @@
 #include "app/scene/document.hpp"
 #include "app/state/history.hpp"
 #include "app/state/job.hpp"
+#include "app/state/logbook.hpp"
 #include "app/state/model_source.hpp"
 #include "app/state/notices.hpp"
 #include "app/state/preferences.hpp"
@@ -20,6 +21,7 @@ class Workbench {
   Scene scene;
   Notices notices;
   Preferences preferences;
+  Logbook logbook;
   /// Time passes in an animated scene.
   bool playing = true;
   /// One run of a race stays on show.
@@ -37,8 +39,8 @@ class Workbench {
              const std::optional<Doubt>& doubt = {});
   bool start_failed() const { return start_failed_; }
 
-  /// Clouds, a kernel, a scene, a picture with a scene, or a lesson. `options` holds the columns or the RGB-D
-  /// pair.
+  /// Clouds, a kernel, a scene, a picture with a scene, a lesson or a course. `options` holds the columns or
+  /// the RGB-D pair.
   void open(const std::vector<std::string>& inputs, const Source& options = {});
   /// The name of the file that the last notice offered to locate.
   std::string doubted_file() const;
@@ -87,11 +89,26 @@ class Workbench {
   void undo();
   void redo();
 
+  // These are in teaching.cpp.
+
   void start_lesson(Lesson lesson, size_t step = 0);
+  /// The last one, where it was left; or else the built-in one.
+  void resume_lesson();
   void go_to_step(size_t step);
-  void end_lesson() { lesson_.reset(); }
-  const std::optional<Lesson>& lesson() const { return lesson_; }
+  void end_lesson() { is_in_lesson_ = false; }
+  /// Null unless one is under way.
+  const Lesson* lesson() const { return is_in_lesson_ ? &lesson_ : nullptr; }
   size_t step() const { return step_; }
+  bool shows_answer = false;
+
+  /// Without a level, at the first that is not passed.
+  void start_course(Course course, std::optional<size_t> level = {});
+  /// The last one, or else the built-in one.
+  void resume_course();
+  void go_to_level(size_t index);
+  const Course& course() const { return course_; }
+  /// Null unless the scene is that of one.
+  const Level* level() const;
 
  private:
   enum class Arrival : uint8_t {
@@ -117,6 +134,8 @@ class Workbench {
   };
 
   static Marks marks_of(const Scene& scene);
+  /// A level's scene, with the text or the moves that the student left it with.
+  Scene resumed(Scene level) const;
   void finish_opening();
   void take_in(Opened opened);
   void show_stored(const Scene& stored, const std::optional<Doubt>& doubt);
@@ -147,8 +166,13 @@ class Workbench {
   std::optional<Scene> drawn_scene_;
   Loaded drawn_loaded_;
   History history_;
-  std::optional<Lesson> lesson_;
+  Lesson lesson_;
   size_t step_ = 0;
+  bool is_in_lesson_ = false;
+  Course course_;
+  std::optional<size_t> last_level_;
+  /// What leaving the course goes back to.
+  Scene before_course_;
   Arrival arrival_ = Arrival::kNew;
   bool starting_ = false, start_failed_ = false;
 };

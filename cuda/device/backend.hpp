@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <variant>
@@ -19,7 +20,8 @@
 namespace pixelrace {
 namespace ptx {
 struct Module;
-}
+struct Launch;
+}  // namespace ptx
 
 /// Called with (x, y) for each pixel of its `rect`.
 using PixelPass = std::variant<ClearResults, PackCells, SpreadCentres, Resolve, Shade, TallyPixels,
@@ -55,6 +57,33 @@ struct DrawFragments {
   /// Picks the interleaving on the machine.
   uint64_t seed;
 };
+
+/// The launches of a user's kernel on a GPU.
+struct GuestCall {
+  struct Buffer {
+    /// Within the allocation, and then where in a launch's arguments its address goes.
+    size_t offset, bytes, pointer;
+    bool is_read_only;
+  };
+
+  const ptx::Module* module;
+  /// It holds all of the buffers, and nothing else.
+  void* allocation;
+  std::vector<Buffer> buffers;
+  const ptx::Launch* launches;
+  size_t launch_count;
+};
+
+struct GuestOutcome {
+  std::string printed;
+  /// From the start of the first launch to the end of the last.
+  double ms;
+};
+
+/// What a buffer takes of such an allocation. With the gap, the element past its end is in no buffer.
+constexpr size_t room_for_a_guest_buffer(size_t bytes) { return blocks_for(bytes, size_t{256}) * 256 + 256; }
+/// CUDA shares memory in pages of this size, and nothing else may lie in an allocation's last one.
+constexpr size_t kGuestPageBytes = 2 << 20;
 
 struct Abilities {
   /// As --backend spells it.
@@ -99,6 +128,10 @@ class Backend {
   virtual void run(const IndexPass& pass) = 0;
   /// Returns what the kernel printed. Throws ptx::KernelError, which leaves the back end whole.
   virtual std::string draw_fragments(const DrawFragments& draw) = 0;
+  /// The same, and waits for it. A back end that simulates races has no need of it.
+  virtual GuestOutcome run_guest(const GuestCall& /*call*/) {
+    throw std::logic_error("this back end runs users' kernels on the machine");
+  }
   /// Clears `cells`, which cover the projection's rect, and leaves each pixel's nearest point in them.
   virtual void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) = 0;
   /// What the benchmark measures draw_clusters against. Point size 1 only; `cells` must be clear.

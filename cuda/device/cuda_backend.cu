@@ -94,9 +94,10 @@ class CudaBackend final : public Backend {
       launch_built_in_test(stream_, draw);
       return {};
     }
-    GuestRunner::Outcome outcome = guests_.run(draw, progress());
-    if (marks_ < kMaxMarks) idle_ms_[marks_] += outcome.idle_ms;
-    return std::move(outcome.printed);
+    return without_idle_time(guests_.run(draw, progress())).printed;
+  }
+  GuestOutcome run_guest(const GuestCall& call) override {
+    return without_idle_time(guests_.run(call, progress()));
   }
 
   void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
@@ -129,6 +130,11 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  GuestOutcome without_idle_time(GuestRunner::Outcome outcome) {
+    if (marks_ < kMaxMarks) idle_ms_[marks_] += outcome.idle_ms;
+    return outcome;
+  }
+
   void copy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, const char* doing) {
     check(cudaMemcpyAsync(to, from, bytes, kind, stream_.use()), doing);
     stream_.wait(doing);

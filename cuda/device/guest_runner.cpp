@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cuda/device/guest_server.hpp"
 #include "cuda/kernels/depth/addresses.hpp"
 #include "cuda/ptx/program/guards.hpp"
@@ -39,54 +41,70 @@ Message GuestRunner::ask(const Message& question, const Progress& progress) {
     ptx::refuse(0, "the GPU cannot take the kernel: " + failure + "; --backend cpu runs it on the CPU");
   } catch (...) {
     helper_.reset();
-    ptx_.clear(), allocation_ = nullptr;
+    loaded_.clear(), allocation_ = nullptr;
     throw;
   }
 }
 
-void GuestRunner::prepare(const DrawFragments& draw, const Progress& progress) {
+void GuestRunner::prepare(const GuestCall& call, const Progress& progress) {
   if (!helper_) {
     helper_.emplace(kGuestJob);
     ask({guest::kStart, bytes_of(stream_.device())}, progress);
   }
-  if (ptx_ != draw.module->ptx) {
-    ask({guest::kLoad, draw.module->ptx}, progress);
-    ptx_ = draw.module->ptx;
+  const size_t read_only = std::ranges::count(call.buffers, true, &GuestCall::Buffer::is_read_only);
+  if (Message load{guest::kLoad, call.module->ptx, bytes_of(read_only), bytes_of(call.buffers.size())};
+      loaded_ != load) {
+    ask(load, progress);
+    loaded_ = std::move(load);
   }
-  if (allocation_ != draw.allocation) {
+  if (allocation_ != call.allocation) {
     cudaIpcMemHandle_t handle{};
-    if (const cudaError_t status = cudaIpcGetMemHandle(&handle, draw.allocation); status != cudaSuccess) {
+    if (const cudaError_t status = cudaIpcGetMemHandle(&handle, call.allocation); status != cudaSuccess) {
       cudaGetLastError();
       ptx::refuse(0, fmt::format("this GPU cannot share memory with the process that runs your kernel ({}); "
                                  "--backend cpu runs it on the CPU",
                                  cudaGetErrorString(status)));
     }
     ask({guest::kShare, bytes_of(handle)}, progress);
-    allocation_ = draw.allocation;
+    allocation_ = call.allocation;
   }
 }
 
-GuestRunner::Outcome GuestRunner::run(const DrawFragments& draw, const Progress& progress) {
-  stream_.wait("preparing the fragments");
+GuestRunner::Outcome GuestRunner::run(const GuestCall& call, const Progress& progress) {
+  stream_.wait("preparing the kernel's buffers");
   const auto start = std::chrono::steady_clock::now();
-  prepare(draw, progress);
-  const ptx::zbuffer::Frame frame = frame_with_addresses(
-      draw.frame, [&](const ptx::zbuffer::Buffer& /*buffer*/, const uint8_t* data, size_t /*bytes*/) {
-        return static_cast<ptx::Word>(data - static_cast<const uint8_t*>(draw.allocation));
-      });
-  Message question{guest::kRun, bytes_of(frame)};
-  std::vector<ptx::Launch> launches;
-  ptx::zbuffer::list_launches(*draw.module, frame, draw.block_size, launches);
-  for (const ptx::Launch& launch : launches) {
+  prepare(call, progress);
+  Message question{guest::kRun};
+  for (const bool is_read_only : {true, false}) {
+    for (const GuestCall::Buffer& buffer : call.buffers) {
+      if (buffer.is_read_only == is_read_only)
+        question.push_back(bytes_of(guest::Buffer{buffer.offset, buffer.bytes, buffer.pointer}));
+    }
+  }
+  for (const ptx::Launch& launch : std::span(call.launches, call.launch_count)) {
     launch.check();
     question.push_back(launch.program->mangled_name);
-    question.push_back(bytes_of(guest::Shape{launch.grid.sides[0], launch.block_threads()}));
+    question.push_back(bytes_of(guest::Shape{launch.grid.sides, launch.block.sides}));
+    question.emplace_back(launch.arguments.begin(), launch.arguments.end());
   }
   Message answer = ask(question, progress);
   if (const auto stop = from_bytes<ptx::Stop>(answer[guest::kStop]); stop != ptx::Stop::kNone) report(stop);
   const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
-  return {std::move(answer[guest::kPrinted]),
-          taken.count() - from_bytes<float>(answer[guest::kMilliseconds])};
+  const double ms = from_bytes<float>(answer[guest::kMilliseconds]);
+  return {{std::move(answer[guest::kPrinted]), ms}, taken.count() - ms};
+}
+
+GuestRunner::Outcome GuestRunner::run(const DrawFragments& draw, const Progress& progress) {
+  std::vector<GuestCall::Buffer> buffers;
+  const ptx::zbuffer::Frame frame = frame_with_addresses(
+      draw.frame, [&](const ptx::zbuffer::Buffer& buffer, const uint8_t* data, size_t bytes) {
+        const size_t offset = data - static_cast<const uint8_t*>(draw.allocation);
+        buffers.push_back({offset, bytes, buffer.pointer(), buffer.is_input});
+        return ptx::Word{0};
+      });
+  std::vector<ptx::Launch> launches;
+  ptx::zbuffer::list_launches(*draw.module, frame, draw.block_size, launches);
+  return run({draw.module, draw.allocation, buffers, launches.data(), launches.size()}, progress);
 }
 
 void GuestRunner::let_go_of(const void* allocation) noexcept {

@@ -11,24 +11,24 @@ class GuestRunner {
  public:
   explicit GuestRunner(const Stream& stream) : stream_(stream) {}
 
-  struct Outcome {
-    std::string printed;
+  struct Outcome : GuestOutcome {
     /// How long the GPU waited for the two processes to talk.
     double idle_ms;
   };
   /// Waits for it. Throws ptx::KernelError if it faults or takes too long.
+  Outcome run(const GuestCall& call, const Progress& progress);
   Outcome run(const DrawFragments& draw, const Progress& progress);
   /// Call it before any memory is freed.
   void let_go_of(const void* allocation) noexcept;
 
  private:
-  void prepare(const DrawFragments& draw, const Progress& progress);
+  void prepare(const GuestCall& call, const Progress& progress);
   Message ask(const Message& question, const Progress& progress);
 
   const Stream& stream_;
   std::optional<Helper> helper_;
   /// What the helper has.
-  std::string ptx_;
+  Message loaded_;
   const void* allocation_ = nullptr;
 };
 

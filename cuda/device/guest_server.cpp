@@ -4,12 +4,11 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <thread>
 
+#include "cuda/base/error.hpp"
 #include "cuda/ptx/program/guards.hpp"
 #include "cuda/ptx/program/limits.hpp"
-#include "cuda/ptx/tasks/zbuffer.hpp"
 
 // The driver is opened at run time, so that the program starts without one. Its header renames some calls.
 #define PR_NAME_OF(call) #call
@@ -17,8 +16,6 @@
 
 namespace pixelrace {
 namespace {
-
-using ptx::zbuffer::Buffer, ptx::zbuffer::kBuffers;
 
 template <class Function>
 Function* symbol(const char* name) {
@@ -45,12 +42,20 @@ class Server {
   void answer(const Message& question, Message& answer) {
     const std::string &verb = question.at(0), &first = question.at(1);
     if (verb == guest::kStart) start(from_bytes<int>(first));
-    if (verb == guest::kLoad) load(first);
+    if (verb == guest::kLoad)
+      load(first, from_bytes<size_t>(question.at(2)), from_bytes<size_t>(question.at(3)));
     if (verb == guest::kShare) share(first);
     if (verb == guest::kRun) run(question, answer);
   }
 
  private:
+  struct Launch {
+    CUfunction kernel;
+    guest::Shape shape;
+    /// One struct.
+    std::string arguments;
+  };
+
   void start(int number) {
     CUcontext context = nullptr;
     PR_DRIVER(cuInit, 0);
@@ -63,13 +68,14 @@ class Server {
   }
 
   /// A driver refuses PTX that is marked as newer than itself or the card, even if it uses nothing new.
-  void load(std::string ptx) {
+  void load(std::string ptx, size_t read_only_buffers, size_t buffers) {
     int version = 0, major = 0;
     PR_DRIVER(cuDriverGetVersion, &version);
     PR_DRIVER(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_);
     replace_directive(ptx, ".version", fmt::format("{}.0", version / 1000 - 4));
     if (major < 8) replace_directive(ptx, ".target", "sm_75");
-    ptx_ = ptx::with_guards(ptx, std::ranges::count(kBuffers, true, &Buffer::is_input), kBuffers.size());
+    ptx_ = ptx::with_guards(ptx, read_only_buffers, buffers);
+    buffers_ = buffers;
     reload();
   }
 
@@ -89,10 +95,10 @@ class Server {
                 CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
   }
 
-  void set_guards(const ptx::zbuffer::Frame& frame) {
+  void set_guards(const std::vector<guest::Buffer>& buffers) {
     std::vector<ptx::Word> words{stop_};
-    for (const Buffer& buffer : kBuffers)
-      words.insert(words.end(), {frame.*buffer.address, frame.*buffer.address + buffer.bytes(frame)});
+    for (const guest::Buffer& buffer : buffers)
+      words.insert(words.end(), {base_ + buffer.offset, base_ + buffer.offset + buffer.bytes});
     CUdeviceptr table = 0;
     PR_DRIVER(cuModuleGetGlobal, &table, nullptr, module_, ptx::kGuardTable);
     PR_DRIVER(cuMemcpyHtoD, table, words.data(), words.size() * sizeof(ptx::Word));
@@ -119,19 +125,23 @@ class Server {
     // `__device__` variables start afresh in each frame, as they do on the machine.
     if (!is_fresh_ && ptx_.find("\n.global ") != std::string::npos) reload();
     is_fresh_ = false;
-    auto frame = from_bytes<ptx::zbuffer::Frame>(question[1]);
-    for (const Buffer& buffer : kBuffers) frame.*buffer.address += base_;
-    set_guards(frame);
-    std::array<void*, 1> arguments{&frame};
-    std::vector<std::pair<CUfunction, guest::Shape>> launches;
-    for (size_t part = 2; part + 1 < question.size(); part += 2) {
-      launches.emplace_back(nullptr, from_bytes<guest::Shape>(question[part + 1]));
-      PR_DRIVER(cuModuleGetFunction, &launches.back().first, module_, question[part].c_str());
+    std::vector<guest::Buffer> buffers(buffers_);
+    for (size_t i = 0; i < buffers_; ++i) buffers[i] = from_bytes<guest::Buffer>(question.at(1 + i));
+    set_guards(buffers);
+    std::vector<Launch> launches;
+    for (size_t part = 1 + buffers_; part + 2 < question.size(); part += 3) {
+      launches.push_back({nullptr, from_bytes<guest::Shape>(question[part + 1]), question[part + 2]});
+      PR_DRIVER(cuModuleGetFunction, &launches.back().kernel, module_, question[part].c_str());
+      for (const guest::Buffer& buffer : buffers)
+        launches.back().arguments.replace(buffer.pointer, sizeof base_, bytes_of(base_ + buffer.offset));
     }
     PR_DRIVER(cuEventRecord, events_[0], nullptr);
-    for (const auto& [kernel, shape] : launches)
-      PR_DRIVER(cuLaunchKernel, kernel, shape.blocks, 1, 1, shape.block_threads, 1, 1, 0, nullptr,
-                arguments.data(), nullptr);
+    for (Launch& launch : launches) {
+      const auto& [grid, block] = launch.shape;
+      void* argument = launch.arguments.data();
+      PR_DRIVER(cuLaunchKernel, launch.kernel, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0,
+                nullptr, &argument, nullptr);
+    }
     PR_DRIVER(cuEventRecord, events_[1], nullptr);
     answer[guest::kStop] = bytes_of(wait_for_the_end());
     float ms = 0;
@@ -141,6 +151,7 @@ class Server {
 
   CUdevice device_ = 0;
   std::string ptx_;
+  size_t buffers_ = 0;
   CUmodule module_ = nullptr;
   bool is_fresh_ = false;
   CUdeviceptr base_ = 0, stop_ = 0;

@@ -3,6 +3,8 @@
 // only that context, or dies with the process.
 #pragma once
 
+#include <array>
+
 #include "cuda/helper/helper.hpp"
 
 namespace pixelrace {
@@ -13,15 +15,19 @@ constexpr const char* kGuestJob = "gpu";
 namespace guest {
 /// The GPU's number.
 constexpr const char* kStart = "start";
-/// PTX, which replaces the last.
+/// PTX, which replaces the last; how many of its buffers are read-only; and how many there are.
 constexpr const char* kLoad = "load";
 /// The handle of an allocation, which replaces the last; or an empty part, to let go of that.
 constexpr const char* kShare = "share";
-/// A ptx::zbuffer::Frame with offsets into that allocation; then a kernel's name and a Shape for each launch.
+/// Each Buffer, the read-only ones first; then a kernel's name, a Shape and the arguments of each launch.
 constexpr const char* kRun = "run";
 
+struct Buffer {
+  size_t offset, bytes, pointer;
+};
+
 struct Shape {
-  uint32_t blocks, block_threads;
+  std::array<uint32_t, 3> grid, block;
 };
 
 /// The failure is empty if all went well. The rest is of kRun, and the last a ptx::Stop.

@@ -10,15 +10,13 @@ size_t lay_out(DepthFrame& frame, uint8_t* arena, size_t fragments) {
   size_t bytes = 0;
   const auto place = [&]<class T>(T*& array, size_t count) {
     if (arena != nullptr) array = reinterpret_cast<T*>(arena + bytes);
-    // With a gap, so that on a GPU the element past the end is in no buffer.
-    bytes += ptx::rounded_up(count * sizeof(T), 256) + 256;
+    bytes += room_for_a_guest_buffer(count * sizeof(T));
   };
   const size_t pixels = frame.pixels;
   place(frame.pixel, fragments), place(frame.z, fragments), place(frame.colour, 3 * fragments);
   place(frame.depth, pixels), place(frame.image, 3 * pixels), place(frame.cell, pixels),
       place(frame.lock, pixels);
-  // CUDA shares memory in pages of this size, and nothing else may lie in the last one.
-  return ptx::rounded_up(bytes, 2 << 20);
+  return ptx::rounded_up(bytes, kGuestPageBytes);
 }
 
 }  // namespace

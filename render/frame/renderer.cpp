@@ -54,6 +54,8 @@ const Frame& Renderer::draw(const Scene& scene, const ModelPtr& model, Size size
   frame_ = {.size = size};
   if (scene.is_cloud()) {
     draw_cloud(scene, model, pixels, options);
+  } else if (scene.draws_task()) {
+    draw_task(scene, pixels, options);
   } else {
     const PixelKernel kernel = make_pixel_kernel(scene, {size.width, size.height, scene.time, maps_});
     backend_->start_timing();
@@ -88,6 +90,26 @@ void Renderer::release_model() {
   rasteriser_.set_model(nullptr);
 }
 
+void Renderer::compile_own(const OwnKernel& kernel) {
+  if (own_kernel_.module != nullptr && own_text_ == kernel.text && own_task_ == kernel.task) return;
+  const Progress& progress = backend_->progress();
+  own_kernel_ = kernel.task ? ptx::compile(kernel.text, kernel.task->declarations(), progress)
+                            : compile_depth_test(kernel.text, progress);
+  own_text_ = kernel.text, own_task_ = kernel.task;
+}
+
+void Renderer::draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& options) {
+  if (scene.kernel.text.empty()) {
+    own_kernel_ = {};
+  } else {
+    compile_own(scene.kernel);
+  }
+  TaskDrawer::Drawn drawn = tasks_.draw(scene, own_kernel_.module, frame_.size, options.check, pixels);
+  frame_.simulated = drawn.simulated, frame_.task_tally = drawn.tally;
+  frame_.request.shuns_gpu = drawn.simulated && !backend_->abilities().simulates_races;
+  printed_ = std::move(drawn.printed);
+}
+
 RasterRequest Renderer::request_for(const Scene& scene, const View& view, DepthTest test) {
   const Lab& lab = scene.lab;
   RasterRequest request{view,
@@ -97,10 +119,7 @@ RasterRequest Renderer::request_for(const Scene& scene, const View& view, DepthT
                         lab.order,
                         static_cast<uint64_t>(lab.seed)};
   if (test != kOwnTest) return request;
-  if (own_kernel_.module == nullptr || own_text_ != scene.kernel.text) {
-    own_kernel_ = compile_depth_test(scene.kernel.text, backend_->progress());
-    own_text_ = scene.kernel.text;
-  }
+  compile_own(scene.kernel);
   request.module = own_kernel_.module;
   request.shuns_gpu = !scene.kernel.is_trusted && !backend_->abilities().simulates_races;
   return request;

@@ -4,6 +4,7 @@
 #include "render/camera/camera.hpp"
 #include "render/core/image.hpp"
 #include "render/frame/race_meter.hpp"
+#include "render/frame/task_drawer.hpp"
 
 namespace pixelrace {
 
@@ -30,6 +31,7 @@ struct Frame {
   /// Whether `tally` holds covered pixels, and wrong ones.
   bool counted = false, checked = false;
   Tally tally{};
+  std::optional<TaskTally> task_tally;
   uint32_t flicker_frames = 0;
   /// The ends of the colour map when colouring by depth.
   Range depth_range;
@@ -83,6 +85,8 @@ class Renderer {
   };
 
   void draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels, const FrameOptions& options);
+  void draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& options);
+  void compile_own(const OwnKernel& kernel);
   RasterRequest request_for(const Scene& scene, const View& view, DepthTest test);
   /// With `frozen`, cells that are already of this run stay.
   void draw_layer(size_t layer, const Run& run, bool frozen);
@@ -93,6 +97,7 @@ class Renderer {
   std::shared_ptr<Backend> backend_;
   Rasteriser rasteriser_{backend_};
   RaceMeter meter_{*backend_, rasteriser_};
+  TaskDrawer tasks_{*backend_};
   ModelPtr model_;
   Frame frame_;
   Buffer<Rgb> map_buffer_{*backend_};
@@ -103,6 +108,7 @@ class Renderer {
   std::array<std::optional<Run>, 2> layer_runs_;
   std::vector<double> sample_depths_;
   std::string own_text_, printed_;
+  ptx::TaskPtr own_task_;
   ptx::Compiled own_kernel_;
 };
 

@@ -89,6 +89,14 @@ Inspection inspect(Renderer& renderer, const Auto<2>& pixel) {
   result.drawn = renderer.cell_at(result.x, result.y);
   if (landings.empty()) return result;
 
+  for (size_t i = 0; i < landings.size(); ++i) {
+    if (depth_of(landings[i].cell) == depth_of(result.drawn)) result.depth_writers.push_back(i);
+    const Rgb differing = colour_of(landings[i].cell) ^ colour_of(result.drawn);
+    const std::array bytes{red(differing), green(differing), blue(differing)};
+    for (size_t byte = 0; byte < bytes.size(); ++byte) {
+      if (bytes[byte] == 0) result.byte_writers[byte].push_back(i);
+    }
+  }
   // Several points can share a colour. The one whose depth stayed too is the likeliest.
   for (size_t i = 0; i < landings.size(); ++i) {
     if (colour_of(landings[i].cell) != colour_of(result.drawn)) continue;

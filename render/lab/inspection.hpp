@@ -27,6 +27,10 @@ struct Inspection {
   Fault fault = Fault::kNone;
   /// The landing whose colour the pixel shows; none if it is torn.
   std::optional<size_t> winner;
+  /// The landings that could have written the depth, and each byte of the colour. A pixel keeps only values,
+  /// so where several have the same, the writer is unknown.
+  std::vector<size_t> depth_writers;
+  std::array<std::vector<size_t>, 3> byte_writers;
   /// Of a wrong pixel.
   std::optional<PixelSchedule> schedule;
 };

@@ -88,6 +88,11 @@ Stepping stepping_of(const ptx::Witness& witness, const ptx::zbuffer::Input& inp
   return steps;
 }
 
+void add_move(Lab& lab, const ptx::Move& move) {
+  std::string& moves = lab.stepping.moves;
+  moves.append(moves.empty() ? "" : ",").append(ptx::to_text({move}));
+}
+
 void set_moves(Lab& lab, const ptx::Moves& moves) {
   lab.schedule.clear();
   lab.stepping.moves = ptx::to_text(moves);

@@ -16,6 +16,7 @@ Stepping stepping_of(const ptx::Witness& witness);
 Stepping stepping_of(const ptx::Witness& witness, const ptx::zbuffer::Input& input);
 
 void set_moves(Lab& lab, const ptx::Moves& moves);
+void add_move(Lab& lab, const ptx::Move& move);
 
 /// Makes the moves of Lab::schedule. Where the test races, a thread reads in its first move, compares in its
 /// second and writes in its third. Otherwise it has one move.

@@ -1,6 +1,7 @@
 // Changes to a scene that several flags, keys or controls share.
 #pragma once
 
+#include "cuda/ptx/tasks/free_launch.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
@@ -13,7 +14,7 @@ inline void forget_pose(CameraSettings& camera) {
 
 /// What the toggle sets against `atomic`.
 inline DepthTest racing_side(const Scene& scene) {
-  return scene.kernel.text.empty() || !scene.kernel.has_task() ? kNaiveTest : kOwnTest;
+  return scene.kernel.text.empty() || !scene.kernel.is_depth_test() ? kNaiveTest : kOwnTest;
 }
 
 inline DepthTest opposite_test(const Scene& scene) {
@@ -47,21 +48,53 @@ inline void choose_depth_test(Scene& scene, DepthTest test) {
 /// The scene draws with `kernel`, if that has the task.
 inline void use_kernel(Scene& scene, const OwnKernel& kernel) {
   if (kernel.text != scene.kernel.text) restart_stepper(scene.lab);
-  if (kernel.grid != scene.kernel.grid || kernel.block != scene.kernel.block) scene.lab.stepping = {};
+  const OwnKernel& before = scene.kernel;
+  if (kernel.task != before.task ||
+      (!kernel.task && (kernel.grid != before.grid || kernel.block != before.block)))
+    scene.lab.stepping = {};
   scene.kernel = kernel;
-  if (kernel.has_task()) return choose_depth_test(scene, kOwnTest);
+  if (kernel.is_depth_test()) return choose_depth_test(scene, kOwnTest);
   if (scene.depth_test == kOwnTest) scene.depth_test = kAtomicTest;
   if (scene.lab.wipe_with == kOwnTest) scene.lab.wipe_with = kNaiveTest;
 }
 
-/// A file's kernel takes the place of the scene's own, in the editor, and is launched as that was.
+/// The scene in which a kernel of this task draws. Null is the zbuffer task.
+inline SceneKind kind_of(const ptx::TaskPtr& task) {
+  if (!task) return SceneKind::kCloud;
+  if (task->is_built_in && task->name == Line::kName) return SceneKind::kLine;
+  return task->is_built_in && task->name == Ripple::kName ? SceneKind::kRipple : SceneKind::kTask;
+}
+
+inline Size size_of(const ptx::Task& task) {
+  const std::array<uint32_t, 3> sides = ptx::parse_dimensions(task.size).sides;
+  return {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
+}
+
+/// A file's kernel takes the place of the scene's own, in the editor. If it is of the same task, it is
+/// launched as that was.
 inline void open_kernel(Scene& scene, const OwnKernel& read) {
-  OwnKernel kernel = scene.kernel;
+  const bool stays = read.task == scene.kernel.task && (read.task ? scene.draws_task() : scene.is_cloud());
+  OwnKernel kernel = read.task == scene.kernel.task ? scene.kernel : read;
   kernel.text = read.text, kernel.name = read.name, kernel.file = read.file,
   kernel.is_trusted = read.is_trusted;
   use_kernel(scene, kernel);
-  scene.kind = SceneKind::kCloud;
-  if (scene.lab.panel == LabPanel::kNone) scene.lab.panel = LabPanel::kSource;
+  if (const SceneKind kind = kind_of(read.task); !stays && (kind != scene.kind || kind == SceneKind::kTask)) {
+    if (read.task || scene.kind == SceneKind::kTask) scene.size = {};
+    if (kind == SceneKind::kTask) scene.set_size(size_of(*read.task));
+    scene.kind = kind;
+  }
+  if (scene.panel() == LabPanel::kNone) scene.lab.panel = LabPanel::kSource;
+}
+
+/// The line or the ripple goes back to its built-in kernel, and a cloud to a built-in depth test.
+inline void drop_kernel(Scene& scene) {
+  if (scene.depth_test == kOwnTest) scene.depth_test = kAtomicTest;
+  if (scene.lab.wipe_with == kOwnTest) scene.lab.wipe_with = kNaiveTest;
+  scene.kernel = {};
+  scene.lab.stepping = {};
+  scene.lab.panel = LabPanel::kNone;
+  scene.lab.view = LabView::kImage;
+  scene.presentation.overlay = ThreadOverlay::kNone;
 }
 
 }  // namespace pixelrace

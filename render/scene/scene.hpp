@@ -11,6 +11,7 @@
 #include "cuda/kernels/depth/list.hpp"
 #include "cuda/kernels/pixel/list.hpp"
 #include "cuda/kernels/projection.hpp"
+#include "cuda/ptx/course/task.hpp"
 
 namespace pixelrace {
 
@@ -24,13 +25,13 @@ struct PixelKernelTraits;
 template <class... Kernels>
 struct PixelKernelTraits<std::variant<Kernels...>> {
   using Settings = std::tuple<typename Kernels::Settings...>;
-  static constexpr std::array kSceneNames{Kernels::kName..., "cloud"};
-  static constexpr std::array kAnimated{Kernels::kAnimated..., false};
+  static constexpr std::array kSceneNames{Kernels::kName..., "cloud", "task"};
+  static constexpr std::array kAnimated{Kernels::kAnimated..., false, false};
 };
 using PixelKernels = PixelKernelTraits<PixelKernel>;
 
 /// An index into PixelKernels::kSceneNames.
-enum class SceneKind : uint8_t { kLine, kRipple, kCloud = std::variant_size_v<PixelKernel> };
+enum class SceneKind : uint8_t { kLine, kRipple, kCloud = std::variant_size_v<PixelKernel>, kTask };
 
 enum class Demo : uint8_t { kKnot, kTerrain, kForest };
 inline constexpr std::array kDemoNames{"knot", "terrain", "forest"};
@@ -130,19 +131,26 @@ enum class LabPanel : uint8_t { kNone, kSource, kTable, kPlot, kInspector, kStep
 inline constexpr std::array kLabPanelNames{"none",      "source",  "table",    "plot",
                                            "inspector", "stepper", "histogram"};
 
-/// The user's kernel, which the depth test `yours` draws with.
+/// The user's kernel. With neither a task nor a grid it is of the zbuffer task, and the depth test `yours`
+/// draws with it.
 struct OwnKernel {
   std::string text, name;
   /// With a grid it has no task: it is launched like this, and checked for races.
   std::string grid, block, arguments, entry;
   int64_t shared_bytes = 0;
 
-  // These two are never stored, so that a scene can neither vouch for itself nor name a file to follow.
+  ptx::TaskPtr task;
+  /// For the task's parameters, as ptx::parse_setup reads them. `block` may give it a shape too.
+  std::string values;
+
+  // These are never stored, so that a scene can neither vouch for itself, nor name a file to follow or a
+  // level to pass.
   /// It may run on a GPU.
   bool is_trusted = false;
-  std::string file;
+  std::string file, level;
 
   bool has_task() const { return grid.empty(); }
+  bool is_depth_test() const { return has_task() && !task; }
   bool operator==(const OwnKernel&) const = default;
 };
 
@@ -150,6 +158,8 @@ struct OwnKernel {
 struct Stepping {
   std::string fragments;
   int64_t pixels = 1, block_size = 32;
+  /// The input of any other task.
+  std::string setup;
   std::string threads, moves;
   bool operator==(const Stepping&) const = default;
 };
@@ -172,6 +182,9 @@ struct Lab {
   bool operator==(const Lab&) const = default;
 };
 
+enum class ThreadOverlay : uint8_t { kNone, kBlocks, kWarps };
+inline constexpr std::array kThreadOverlayNames{"none", "blocks", "warps"};
+
 /// What is laid over the picture, or done to it, after the kernels have run.
 struct Presentation {
   double magnify = 1;
@@ -180,6 +193,10 @@ struct Presentation {
   bool axes = false;
   Auto<3> measure_from, measure_to;
   int64_t supersample = 1;
+  ThreadOverlay overlay = ThreadOverlay::kNone;
+  /// Of a listing on a slide.
+  Auto<2> lines;
+  bool comments = true;
   bool operator==(const Presentation&) const = default;
 };
 
@@ -209,8 +226,18 @@ struct Scene {
   bool draws_with(DepthTest test) const {
     return depth_test == test || (lab.view == LabView::kWipe && lab.wipe_with == test);
   }
+  /// The picture is that of the kernel's task. The line and the ripple are drawn so by a kernel of theirs.
+  bool draws_task() const {
+    return kernel.task && (kind == SceneKind::kTask || (!is_cloud() && kernel.task->name == name()));
+  }
+  bool draws_own_kernel() const { return is_cloud() ? draws_with(kOwnTest) : draws_task(); }
   /// Whose text is on show, is checked and is stepped through.
-  DepthTest studied_test() const { return kernel.has_task() ? depth_test : kOwnTest; }
+  DepthTest studied_test() const { return kernel.has_task() && !draws_task() ? depth_test : kOwnTest; }
+  /// The lab's panel, if this kind of scene has it.
+  LabPanel panel() const {
+    const bool is_of_a_kernel = lab.panel == LabPanel::kSource || lab.panel == LabPanel::kStepper;
+    return is_cloud() || (draws_task() && is_of_a_kernel) ? lab.panel : LabPanel::kNone;
+  }
   bool races() const { return is_racy(depth_test) || (lab.view == LabView::kWipe && is_racy(lab.wipe_with)); }
   /// Points near the front are averaged, so there is no nearest point to check a pixel against.
   bool blends(DepthTest test) const {
@@ -221,7 +248,10 @@ struct Scene {
     const bool is_plain = is_cloud() && lab.view == LabView::kImage && lab.panel == LabPanel::kNone;
     return is_plain ? static_cast<int>(presentation.supersample) : 1;
   }
-  bool is_animated() const { return PixelKernels::kAnimated[static_cast<size_t>(kind)]; }
+  bool is_animated() const {
+    return PixelKernels::kAnimated[static_cast<size_t>(kind)] ||
+           (draws_task() && kernel.task->field("time") != nullptr);
+  }
   const char* name() const { return PixelKernels::kSceneNames[static_cast<size_t>(kind)]; }
   Size size_or(Size fallback) const {
     return size.given ? Size{static_cast<int>(size[0]), static_cast<int>(size[1])} : fallback;

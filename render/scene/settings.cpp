@@ -27,7 +27,12 @@ SettingList describe_picture(Scene& scene) {
        "Automatic: in the race lab's views, and where a colour field was chosen."},
       {"axes", "Axes in pictures", &p.axes, "Draws the axis gizmo in saved pictures too."},
       {"supersample", "Supersample", &p.supersample, "Saves a cloud from an image this many times wider and higher.",
-       {1, 4}}};
+       {1, 4}},
+      {"overlay", "Overlay", choice(p.overlay, kThreadOverlayNames),
+       "Outlines the blocks of a task that has a thread for each pixel, or tints their warps too."},
+      {"lines", "Lines", numbers(p.lines), "The part of the kernel that a picture or the presenter shows.",
+       {1, 1e6}, {}, "FIRST,LAST", true},
+      {"comments", "Comments", &p.comments, "Shows the kernel's comments there. They may give an answer away."}};
 }
 
 SettingList describe_source(Source& s) {
@@ -100,15 +105,16 @@ SettingList describe_lab(Scene& scene) {
 
 SettingList describe_kernel(OwnKernel& k) {
   return {
-      {"kernel-text", "Text", &k.text, "The CUDA text of the depth test called yours. --kernel reads it from a file.",
+      {"kernel-text", "Text", &k.text, "The CUDA text for the task, or for the depth test called yours. --kernel reads it from a file.",
        {}, {}, "TEXT"},
       {"kernel-name", "Name", &k.name, "What the editor calls it.", {}, {}, "NAME"},
       {"grid", "Grid", &k.grid, "The blocks of a kernel that has no task.", {}, {}, "N|NxM|NxMxK"},
-      {"block", "Block", &k.block, "The threads in each of them.", {}, {}, "N|NxM|NxMxK"},
+      {"block", "Block", &k.block, "The threads in each of them, or in each of a task's blocks.", {}, {}, "N|NxM|NxMxK"},
       {"args", "Arguments", &k.arguments, "For each of its parameters: a number, zeros:BYTES or a .npy file.",
        {}, {}, "LIST"},
       {"entry", "Entry", &k.entry, "Which kernel to launch, if the text has several.", {}, {}, "NAME"},
-      {"shared", "Shared", &k.shared_bytes, "Its dynamic shared memory.", {0, ptx::kMaxSharedBytes}, {}, "BYTES"}};
+      {"shared", "Shared", &k.shared_bytes, "Its dynamic shared memory.", {0, ptx::kMaxSharedBytes}, {}, "BYTES"},
+      {"values", "Values", &k.values, "For the task's parameters.", {}, {}, "NAME=VALUE,..."}};
 }
 
 SettingList describe_stepping(Stepping& s) {
@@ -117,6 +123,8 @@ SettingList describe_stepping(Stepping& s) {
        {}, {}, "PIXEL:Z:RRGGBB,..."},
       {"step-pixels", "Pixels", &s.pixels, "The pixels of that input.", {1, 65536}},
       {"step-block", "Block size", &s.block_size, "The threads in each of its blocks.", {1, ptx::kMaxBlockThreads}},
+      {"step-setup", "Setup", &s.setup, "The stepper's input in any other task. Automatic: its first check.",
+       {}, {}, "NAME=VALUE,..."},
       {"step-threads", "Threads", &s.threads, "The threads that are moved by hand. Automatic: the first few.",
        {}, {}, "N,..."},
       {"step-moves", "Moves", &s.moves, "The stepper's moves, such as 1x3,0h,0d1.", {}, {}, "MOVES"}};

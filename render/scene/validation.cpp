@@ -11,6 +11,7 @@
 #include "cuda/ptx/threads/moves.hpp"
 #include "render/core/image.hpp"
 #include "render/scene/settings.hpp"
+#include "render/scene/task_setup.hpp"
 
 namespace pixelrace {
 namespace {
@@ -67,8 +68,19 @@ void check_kernel(const Scene& scene) {
   const OwnKernel& kernel = scene.kernel;
   if (kernel.text.size() > ptx::kMaxKernelBytes)
     throw UsageError(fmt::format("kernel-text: it is past the limit of {} KiB", ptx::kMaxKernelBytes >> 10));
-  if (kernel.text.empty() && scene.draws_with(kOwnTest))
-    throw UsageError("the depth test yours needs a kernel, such as that of --kernel FILE");
+  if ((kernel.text.empty() || kernel.task) && scene.draws_with(kOwnTest))
+    throw UsageError(
+        "the depth test yours needs a kernel of the zbuffer task, such as that of --kernel FILE");
+  if (scene.kind == SceneKind::kTask && !kernel.task)
+    throw UsageError("the scene called task needs a task, such as that of --task NAME");
+  if (kernel.task) {
+    if (!kernel.has_task())
+      throw UsageError("a task and a grid contradict each other; a task has its own launches");
+    check_text("values", [&] { ptx::parse_setup(*kernel.task, kernel.values); });
+    check_text("block", [&] { setup_of(scene, {1, 1}); });
+    check_text("step-setup",
+               [&] { ptx::check_size(*kernel.task, stepped_setup_of(scene), ptx::kMaxCheckedThreads); });
+  }
   if (!kernel.has_task()) {
     check_text("grid", [&] { ptx::parse_dimensions(kernel.grid); });
     check_text("block", [&] { ptx::parse_dimensions(kernel.block); });
@@ -97,13 +109,17 @@ struct Condition {
 
 constexpr const char* kNeedsCloud = "it applies to a cloud only";
 constexpr bool is_cloud(const Scene& scene) { return scene.kind == SceneKind::kCloud; }
+constexpr const char* kNeedsListing = "no kernel is on show";
+bool shows_a_listing(const Scene& scene) {
+  return scene.panel() == LabPanel::kSource || scene.panel() == LabPanel::kStepper;
+}
 bool wipes(const Scene& scene) { return scene.lab.view == LabView::kWipe; }
 bool has_five_threads(const Scene& scene) {
   return scene.lab.panel == LabPanel::kStepper || scene.lab.panel == LabPanel::kHistogram;
 }
 
 // clang-format off
-constexpr std::array<Condition, 16> kConditions{{
+constexpr auto kConditions = std::to_array<Condition>({
     {"time", [](const Scene& s) { return s.is_animated(); }, "this scene does not move"},
     {"magnify-at", [](const Scene& s) { return s.presentation.magnify > 1; }, "nothing is magnified"},
     {"legend", is_cloud, kNeedsCloud},
@@ -122,7 +138,12 @@ constexpr std::array<Condition, 16> kConditions{{
     {"wipe-with", wipes, "no wipe is on show"},
     {"inspect", [](const Scene& s) { return s.lab.panel == LabPanel::kInspector; }, "the inspector is not on show"},
     {"depths", has_five_threads, "neither the stepper nor the histogram is on show"},
-    {"schedule", [](const Scene& s) { return s.lab.panel == LabPanel::kStepper; }, "the stepper is not on show"}}};
+    {"schedule", [](const Scene& s) { return s.lab.panel == LabPanel::kStepper; }, "the stepper is not on show"},
+    {"overlay", [](const Scene& s) { return s.draws_task() && s.kernel.task->covers_the_picture(); },
+     "it needs a task with a thread for each pixel"},
+    {"lines", shows_a_listing, kNeedsListing},
+    {"comments", shows_a_listing, kNeedsListing},
+    {"values", [](const Scene& s) { return s.kind == SceneKind::kTask; }, "only the scene called task takes them"}});
 // clang-format on
 
 }  // namespace
@@ -193,7 +214,11 @@ const char* why_ignored(const Scene& scene, const Setting& setting) {
   if (std::find(kernels.begin(), kernels.end(), group) != kernels.end()) {
     if (group != scene.name()) return "it belongs to another scene";
   } else if (group != "picture" && !scene.is_cloud()) {
-    return kNeedsCloud;
+    const std::string_view key = setting.key;
+    const bool suits_a_task = group == "kernel" || group == "stepper" || key == "seed" ||
+                              (key == "panel" && shows_a_listing(scene)) ||
+                              (key == "show" && scene.lab.view == LabView::kFaults);
+    if (!scene.draws_task() || !suits_a_task) return kNeedsCloud;
   }
   if (group == "stepper" && scene.lab.panel != LabPanel::kStepper) return "the stepper is not on show";
   for (const Condition& condition : kConditions) {

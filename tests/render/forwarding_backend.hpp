@@ -26,6 +26,7 @@ class ForwardingBackend : public Backend {
   void run(const PixelPass& pass) override { inner_->run(pass); }
   void run(const IndexPass& pass) override { inner_->run(pass); }
   std::string draw_fragments(const DrawFragments& draw) override { return inner_->draw_fragments(draw); }
+  GuestOutcome run_guest(const GuestCall& call) override { return inner_->run_guest(call); }
   void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
     inner_->draw_clusters(clusters, projection, cells);
   }

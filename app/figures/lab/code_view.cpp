@@ -11,14 +11,19 @@ constexpr std::array kInkColours{palette::kText,   opaque(0x7F8A9E), opaque(0xC9
 
 ImU32 faint(ImU32 colour) { return colour & 0x2CFFFFFFU; }
 
+float code_advance() {
+  const UsingFont in(Font::kCode);
+  return ImGui::CalcTextSize("0000000000000000").x / 16;
+}
+
+float gutter_for(size_t lines) {
+  return std::round(code_advance() * (lines > 999 ? 6.0F : lines > 99 ? 5.0F : 4.0F));
+}
+
 /// Where each line and column lies, inside the scrolling window.
 class Page {
  public:
-  explicit Page(const CodeView& view) : view_(view), buffer_(view.buffer) {
-    const UsingFont in(Font::kCode);
-    advance_ = ImGui::CalcTextSize("0000000000000000").x / 16;
-    gutter_ = std::round(advance_ * (buffer_.lines() > 999 ? 6 : buffer_.lines() > 99 ? 5 : 4));
-  }
+  explicit Page(const CodeView& view) : view_(view), buffer_(view.buffer) {}
 
   ImVec2 size() const {
     return {std::max(gutter_ + advance_ * static_cast<float>(buffer_.widest_line() + 1), width_),
@@ -51,7 +56,7 @@ class Page {
       const ImU32 arrow = words.find("// <-") != words.npos ? view_.arrow_colour : 0;
       const ImU32 marked = draw_marks(line, y);
       const UsingFont in(Font::kCode);
-      const Label number("{}", line + 1);
+      const Label number("{}", view_.numbers.empty() ? line + 1 : view_.numbers[line]);
       list_.AddText({left_ + gutter_ - advance_ - ImGui::CalcTextSize(number).x, y + px(1)},
                     marked != 0 ? marked : opaque(0x5A6477), number);
       list_.PushClipRect({left_ + gutter_ - px(2), y}, {left_ + width_, y + height_}, true);
@@ -155,7 +160,8 @@ class Page {
   ImVec2 corner_ = ImGui::GetCursorScreenPos();
   float left_ = ImGui::GetWindowPos().x, width_ = ImGui::GetContentRegionAvail().x,
         height_ = code_line_height();
-  float advance_, gutter_;
+  float advance_ = code_advance(),
+        gutter_ = gutter_for(view_.numbers.empty() ? buffer_.lines() : view_.numbers.back());
 };
 
 void follow_mouse(const CodeView& view, const Page& page) {
@@ -182,6 +188,11 @@ bool has_changed(const char* name, int value) {
 float code_line_height() {
   const UsingFont in(Font::kCode);
   return ImGui::GetFontSize() + px(2);
+}
+
+ImVec2 code_size(const TextBuffer& buffer) {
+  return {gutter_for(buffer.lines()) + code_advance() * static_cast<float>(buffer.widest_line() + 2),
+          code_line_height() * static_cast<float>(buffer.lines()) + px(10)};
 }
 
 void draw_code(const char* id, const CodeView& view, ImVec2 size) {

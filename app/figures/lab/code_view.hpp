@@ -25,9 +25,13 @@ struct CodeView {
   bool* has_focus = nullptr;
   /// Scrolls into view when it changes. From 1.
   int line_of_interest = 0;
+  /// For the margin, where they are not 1, 2, 3.
+  std::span<const int> numbers;
 };
 
 float code_line_height();
+/// What it takes to show all of it.
+ImVec2 code_size(const TextBuffer& buffer);
 void draw_code(const char* id, const CodeView& view, ImVec2 size);
 
 }  // namespace pixelrace

@@ -1,9 +1,18 @@
+#include <numeric>
+
 #include "app/figures/lab/panel.hpp"
 
 namespace pixelrace {
 namespace {
 
 Label depth_text(Cell cell) { return Label("{:.6g}", float_of(depth_of(cell))); }
+
+/// A pixel keeps values and not names, so of threads with the same value any may have written it.
+Label writer(const Inspection& pixel, const std::vector<size_t>& writers) {
+  return writers.size() == 1 ? Label("thread {}", pixel.landings[writers[0]].thread)
+         : writers.empty()   ? Label("an unknown thread")
+                             : Label("an unknown one of {} threads", writers.size());
+}
 
 void draw_verdict(const Inspection& pixel) {
   constexpr std::array kMeanings{
@@ -20,25 +29,49 @@ void draw_verdict(const Inspection& pixel) {
   text(Label("Should have won: thread {}, depth {}", nearest.thread, depth_text(nearest.cell).c_str()));
   swatch(colour_of(pixel.drawn));
   if (pixel.winner) {
-    text(Label("Won: thread {}, with depth {} stored", pixel.landings[*pixel.winner].thread,
-               depth_text(pixel.drawn).c_str()));
+    text(Label("The colour is from thread {}", pixel.landings[*pixel.winner].thread));
   } else {
-    text(Label("Shown: {:06x}, with depth {} stored", colour_of(pixel.drawn),
-               depth_text(pixel.drawn).c_str()));
+    const auto& [red, green, blue] = pixel.byte_writers;
+    paragraph(Label("Red is from {}, green from {}, and blue from {}", writer(pixel, red).c_str(),
+                    writer(pixel, green).c_str(), writer(pixel, blue).c_str()),
+              palette::kText);
   }
+  paragraph(Label("The depth, {}, is from {}", depth_text(pixel.drawn).c_str(),
+                  writer(pixel, pixel.depth_writers).c_str()),
+            palette::kText);
+}
+
+bool is_only(const std::vector<size_t>& writers, size_t row) {
+  return writers.size() == 1 && writers[0] == row;
+}
+
+/// What the pixel is known to have from this landing.
+const char* share_of(const Inspection& pixel, size_t row) {
+  const bool has_depth = is_only(pixel.depth_writers, row);
+  if (pixel.winner == row) return has_depth ? "won" : "colour";
+  if (has_depth) return "depth";
+  const bool has_a_byte = !pixel.winner && std::ranges::any_of(pixel.byte_writers, [&](const auto& some) {
+    return is_only(some, row);
+  });
+  return has_a_byte ? "a byte" : "";
 }
 
 void draw_landings(const Inspection& pixel) {
   if (!begin_table(std::array{"colour", "depth", "thread", "warp", "block", ""}, 1, ImGuiTableFlags_ScrollY))
     return;
+  // The nearest and the writers come first, so that they are never below the fold.
+  std::vector<size_t> rows(pixel.landings.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::stable_partition(rows.begin(), rows.end(),
+                        [&](size_t row) { return row == 0 || *share_of(pixel, row) != '\0'; });
   ImGuiListClipper clipper;
-  clipper.Begin(static_cast<int>(pixel.landings.size()));
+  clipper.Begin(static_cast<int>(rows.size()));
   while (clipper.Step()) {
-    for (auto row = static_cast<size_t>(clipper.DisplayStart); row < static_cast<size_t>(clipper.DisplayEnd);
-         ++row) {
+    for (int place = clipper.DisplayStart; place < clipper.DisplayEnd; ++place) {
+      const size_t row = rows[place];
       const Landing& landing = pixel.landings[row];
-      const bool won = pixel.winner == row;
-      const ImU32 colour = row == 0 ? palette::kAccent : won ? palette::kRacy : palette::kText;
+      const char* share = share_of(pixel, row);
+      const ImU32 colour = row == 0 ? palette::kAccent : *share != '\0' ? palette::kRacy : palette::kText;
       ImGui::TableNextColumn();
       swatch(colour_of(landing.cell));
       text(Label("{:06x}", colour_of(landing.cell)), colour, Font::kCode);
@@ -46,7 +79,7 @@ void draw_landings(const Inspection& pixel) {
       number_cell(Label("{}", landing.thread), colour);
       number_cell(Label("{}", landing.warp), colour);
       number_cell(Label("{}", landing.block), colour);
-      number_cell(won ? "won" : row == 0 ? "nearest" : "", colour);
+      number_cell(*share == '\0' && row == 0 ? "nearest" : share, colour);
     }
   }
   ImGui::EndTable();
@@ -77,7 +110,7 @@ void draw_inspector_panel(const LabContext& lab) {
   }
   if (pixel.landings.empty()) return paragraph("No point landed here.");
   draw_verdict(pixel);
-  if (lab.interactive && pixel.schedule) {
+  if (!lab.must_fit() && pixel.schedule) {
     const bool made_it = pixel.schedule->made_the_pixel;
     if (coloured_button(
             made_it ? "Step through the schedule that made it" : "Step through a schedule that breaks it",

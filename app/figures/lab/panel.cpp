@@ -5,28 +5,52 @@
 #include "app/io/files/strings.hpp"
 
 namespace pixelrace {
+namespace {
 
-void draw_lab_panel(const LabContext& lab, const Area& box) {
-  const Pane pane("lab", box, palette::kPanel, {px(14), px(12)},
-                  lab.interactive ? 0 : ImGuiWindowFlags_NoScrollbar);
+void draw_tabs(const LabContext& lab) {
+  if (lab.is_level_to_break()) return;
   LabPanel& panel = lab.scene.lab.panel;
-  if (lab.interactive) {
-    const float width = ImGui::GetContentRegionAvail().x - px(24);
+  const float width = ImGui::GetContentRegionAvail().x - (lab.level == nullptr ? px(24) : 0);
+  if (lab.scene.is_cloud() && lab.level == nullptr) {
     panel = choose_panel(tabs, panel, width).value_or(panel);
+  } else if (const auto chosen =
+                 tabs("panels", std::array{"Kernel", "Step"}, panel == LabPanel::kSource ? 0 : 1, width)) {
+    panel = *chosen == 0 ? LabPanel::kSource : LabPanel::kStepper;
+  }
+  if (lab.level == nullptr) {
     ImGui::SameLine();
     if (icon_button(Icon::kClose, "Close this panel")) panel = LabPanel::kNone;
-    ImGui::Dummy({0, px(2)});
   }
-  if (panel != LabPanel::kNone) facts_of(panel).draw(lab);
+  ImGui::Dummy({0, px(2)});
+}
+
+}  // namespace
+
+void draw_lab_panel(const LabContext& lab, const Area& box) {
+  LabPanel& panel = lab.scene.lab.panel;
+  const auto padding = [] { return ImVec2(px(14), px(12)); };
+  const auto fits = [&](float factor) {
+    const Zoomed zoomed(factor);
+    const ImVec2 room = box.size() - padding() * 2, needed = facts_of(panel).needs(lab, room);
+    return needed.x <= room.x && needed.y <= room.y;
+  };
+  // In the window, scrolling is better than text that no one can read.
+  const float least = lab.interactive ? 0.5F : 0.1F;
+  float factor = 1;
+  while (lab.must_fit() && factor > least && !fits(factor)) factor *= 0.96F;
+  const Zoomed zoomed(factor);
+  ImGui::PushStyleVar(ImGuiStyleVar_ScrollbarSize, lab.interactive ? ImGui::GetStyle().ScrollbarSize : 0.01F);
+  {
+    const Pane pane("lab", box, palette::kPanel, padding(),
+                    lab.interactive ? 0 : ImGuiWindowFlags_NoScrollbar);
+    if (!lab.must_fit()) draw_tabs(lab);
+    if (panel != LabPanel::kNone) facts_of(panel).draw(lab);
+  }
+  ImGui::PopStyleVar();
 }
 
 const LabPanelFacts& facts_of(LabPanel panel) {
   return *std::ranges::find(kLabPanels, panel, &LabPanelFacts::panel);
-}
-
-Size size_with_panel(LabPanel panel, Size image) {
-  if (panel != LabPanel::kNone && facts_of(panel).stands_beside) image.width += image.height * 5 / 6 + 1;
-  return image;
 }
 
 std::optional<LabPanel> choose_panel(decltype(tabs)& row, LabPanel current, float width) {

@@ -14,6 +14,13 @@ struct LabContext {
   bool interactive;
   /// Null in a picture.
   KernelDesk* desk = nullptr;
+  /// Null outside a course.
+  const Level* level = nullptr;
+  bool is_presented = false;
+
+  /// It is read from afar, and not scrolled through.
+  bool must_fit() const { return !interactive || is_presented; }
+  bool is_level_to_break() const { return level != nullptr && level->kind == Level::Kind::kBreak; }
 };
 
 struct LabPanelFacts {
@@ -21,10 +28,10 @@ struct LabPanelFacts {
   /// In the window.
   const char* title;
   void (*draw)(const LabContext&);
-  /// In a picture: whether it stands beside the image or takes its place, and the height that it is laid out
-  /// for.
+  /// What it needs inside `room`, to show all of itself.
+  ImVec2 (*needs)(const LabContext&, ImVec2 room);
+  /// In a picture: whether it stands beside the image or takes its place.
   bool stands_beside = false;
-  float height = 540;
 };
 
 /// The one that the scene names.
@@ -37,23 +44,30 @@ void draw_inspector_panel(const LabContext& lab);
 void draw_stepper_panel(const LabContext& lab);
 void draw_histogram_panel(const LabContext& lab);
 
+ImVec2 source_needs(const LabContext& lab, ImVec2 room);
+ImVec2 stepper_needs(const LabContext& lab, ImVec2 room);
+template <int kWidth, int kHeight, int kForButtons>
+ImVec2 fixed_needs(const LabContext& lab, ImVec2 /*room*/) {
+  return {px(kWidth), px(kHeight + (lab.interactive ? kForButtons : 0))};
+}
+
 /// A new panel is a file in this folder, a row here, and a name in LabPanel and kLabPanelNames
 /// (render/scene/scene.hpp) for scenes to store. What it needs measured goes in LabResults, which both
 /// Stage::draw and shoot must fill.
 inline constexpr std::array<LabPanelFacts, kLabPanelNames.size() - 1> kLabPanels{{
-    {LabPanel::kSource, "Kernel", draw_source_panel, false, 660},
-    {LabPanel::kTable, "Table", draw_table_panel, false, 350},
-    {LabPanel::kPlot, "Plot", draw_plot_panel, true},
-    {LabPanel::kInspector, "Inspect", draw_inspector_panel, true},
-    {LabPanel::kStepper, "Step", draw_stepper_panel},
-    {LabPanel::kHistogram, "Outcomes", draw_histogram_panel},
+    {LabPanel::kSource, "Kernel", draw_source_panel, source_needs},
+    {LabPanel::kTable, "Table", draw_table_panel, fixed_needs<420, 315, 0>},
+    {LabPanel::kPlot, "Plot", draw_plot_panel, fixed_needs<370, 260, 25>, true},
+    {LabPanel::kInspector, "Inspect", draw_inspector_panel, fixed_needs<400, 290, 45>, true},
+    {LabPanel::kStepper, "Step", draw_stepper_panel, stepper_needs},
+    {LabPanel::kHistogram, "Outcomes", draw_histogram_panel, fixed_needs<400, 305, 55>},
 }};
 static_assert(kLabPanels.back().panel != LabPanel::kNone, "every LabPanel needs a row");
 
 /// Any but kNone.
 const LabPanelFacts& facts_of(LabPanel panel);
-/// Of a picture of an image with this panel.
-Size size_with_panel(LabPanel panel, Size image);
+/// Of a picture of an image with a panel beside it.
+inline Size size_beside_a_panel(Size image) { return {image.width + image.height * 5 / 6 + 1, image.height}; }
 /// A row of buttons, drawn by `tabs` or `segments`. Returns the panel that was clicked.
 std::optional<LabPanel> choose_panel(decltype(tabs)& row, LabPanel current, float width = 0);
 

@@ -19,17 +19,16 @@ void draw_plot_panel(const LabContext& lab) {
                   counts.size()),
             palette::kText);
 
-  // The axis hugs the data, since the point is that the count moves at all.
-  const float margin = std::max(std::ceil((*most - *least) / 4), 2.0F), low = std::max(*least - margin, 0.0F),
-              high = *most + margin;
+  const float round = 2 * std::pow(10.0F, std::floor(std::log10(std::max(*most / 5, 1.0F)))),
+              high = round * (std::floor(*most / round) + 1);
   const ImVec2 size(ImGui::GetContentRegionAvail().x,
                     std::clamp(ImGui::GetContentRegionAvail().y - px(70), px(80), px(320)));
   const Area box{ImGui::GetCursorScreenPos() + ImVec2(px(62), px(12)),
                  ImGui::GetCursorScreenPos() + size - ImVec2(0, px(12))};
   ImGui::Dummy(size);
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  const auto height_of = [&](float count) { return box.max.y - box.size().y * (count - low) / (high - low); };
-  for (const float tick : {low, std::round((low + high) / 2), high}) {
+  const auto height_of = [&](float count) { return box.max.y - box.size().y * count / high; };
+  for (const float tick : {0.0F, std::round(high / 2), high}) {
     const Label name("{}", whole(tick));
     const ImVec2 at(box.min.x, std::round(height_of(tick))), extent = ImGui::CalcTextSize(name);
     list.AddLine(at, {box.max.x, at.y}, palette::kLine);

@@ -1,10 +1,11 @@
 #include <algorithm>
 
-#include "app/figures/lab/panel.hpp"
+#include "app/figures/lab/card.hpp"
+#include "app/figures/lab/task_sheet.hpp"
 #include "app/figures/lab/verdict.hpp"
 #include "app/figures/overlays.hpp"
 #include "app/io/files/strings.hpp"
-#include "cuda/ptx/tasks/zbuffer.hpp"
+#include "app/kernel/listing.hpp"
 #include "render/lab/stepping.hpp"
 
 namespace pixelrace {
@@ -19,8 +20,9 @@ void draw_name(const Scene& scene, bool is_unsaved) {
 }
 
 void draw_toolbar(const LabContext& lab, KernelDesk& desk) {
-  const float width = px(62), start = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - 4 * width -
-                                      3 * ImGui::GetStyle().ItemSpacing.x;
+  const float width = px(62), gap = ImGui::GetStyle().ItemSpacing.x, buttons = lab.level != nullptr ? 3 : 4,
+              start =
+                  ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - buttons * (width + gap) + gap;
   ImGui::PushClipRect(ImGui::GetWindowPos(),
                       ImGui::GetWindowPos() + ImVec2(start - px(6), ImGui::GetWindowHeight()), true);
   draw_name(lab.scene, desk.is_unsaved());
@@ -38,6 +40,12 @@ void draw_toolbar(const LabContext& lab, KernelDesk& desk) {
     return pressed;
   };
   const bool draws = lab.scene.kernel.has_task(), is_edited = desk.is_edited();
+  if (lab.level != nullptr) {
+    if (main_button("Check", "Draw the picture with this text, and judge it. Ctrl+Enter",
+                    is_edited || !desk.sheet().checked))
+      desk.request = KernelDesk::Request::kCheck;
+    return;
+  }
   if (main_button("Run", "Draw the picture with this text. Ctrl+Enter", draws && is_edited))
     desk.request = KernelDesk::Request::kRun;
   ImGui::SameLine();
@@ -75,104 +83,36 @@ void draw_launch(OwnKernel& kernel) {
 
 void draw_task(const LabContext& lab, KernelDesk& desk) {
   const bool has_task = lab.scene.kernel.has_task();
-  if (const auto chosen = segments("task", std::array{"zbuffer task", "No task"}, has_task ? 0 : 1, px(190)))
-    desk.request = *chosen == 0 ? KernelDesk::Request::kTask : KernelDesk::Request::kNoTask;
-  tooltip(
-      "The zbuffer task draws the picture, and its result is checked. With no task, any kernel is checked "
-      "for races.");
-  if (!has_task) return draw_launch(lab.scene.kernel);
-  ImGui::SameLine();
-  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - px(130));
-  if (coloured_button("What is Frame?", desk.shows_task ? palette::kSelected : palette::kControl,
-                      palette::kText, {px(130), 0}))
-    desk.shows_task = !desk.shows_task;
-  if (!desk.shows_task) return;
-  static TextBuffer declarations(trimmed(ptx::zbuffer::kDeclarations, "\n"));
-  draw_code("task", {declarations},
-            {0, code_line_height() * static_cast<float>(declarations.lines()) + px(10)});
-  paragraph(
-      "draw gets a thread for each fragment. So does draw2, if there is one, and then finish gets one for "
-      "each pixel. "
-      "Each pixel must end with its nearest depth, and the colour of a fragment at that depth.");
-}
-
-void draw_report(const LabContext& lab, const Checked& checked, bool is_stale) {
-  const ptx::Report& report = checked.report;
-  text(title_of(report.verdict), is_stale ? palette::kDim : colour_of(report.verdict), Font::kLarge);
-  if (is_stale || checked.witness) ImGui::SameLine();
-  if (is_stale) {
-    text("before your last edit", palette::kDim);
-  } else if (checked.witness) {
-    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - px(130));
-    if (coloured_button("Step through it", palette::kAccent, palette::kInk, {px(130), 0}))
-      show_witness(lab.scene, *checked.witness);
-  }
-  paragraph(report.summary.c_str(), is_stale ? palette::kDim : palette::kText);
-  if (!report.account.empty() && !is_stale) paragraph(report.account.c_str());
-}
-
-void draw_printed(const std::string& printed) {
-  if (printed.empty()) return;
-  constexpr size_t kMostShown = 2000;
-  heading("It printed");
-  const UsingFont in(Font::kCode);
-  paragraph(valid_utf8(printed.substr(0, kMostShown)).c_str());
-}
-
-const ptx::KernelError* failure_of(const LabContext& lab) {
-  const std::optional<KernelFailure>& failure = lab.results.kernel_failure;
-  return failure && lab.scene.studied_test() == kOwnTest && failure->is_of(lab.scene) ? &failure->error
-                                                                                      : nullptr;
-}
-
-/// A kernel that passes the check may still fail on the picture's far larger input, and that comes first.
-const Checked* check_on_show(const LabContext& lab, const KernelDesk::Sheet& sheet) {
-  const bool is_outranked =
-      sheet.checked && sheet.checked->report.verdict == ptx::Verdict::kRight && failure_of(lab) != nullptr;
-  return sheet.checked && !is_outranked ? &*sheet.checked : nullptr;
-}
-
-void draw_card(const LabContext& lab, KernelDesk& desk) {
-  const DepthTest test = lab.scene.studied_test();
-  const KernelDesk::Sheet& sheet = desk.sheet();
-  if (lab.frame.request.shuns_gpu && test == kOwnTest) {
-    if (button("Run it on the GPU", "It runs in a process of its own, which is stopped if it hangs."))
-      lab.scene.kernel.is_trusted = true;
-    ImGui::SameLine();
-    paragraph("It came inside a scene, so it is simulated until you agree.", palette::kRacy);
-  }
-  if (Progress* progress = desk.checking()) {
-    text("Checking…", palette::kDim, Font::kLarge);
-    ImGui::SameLine();
-    if (button("Stop", nullptr)) progress->cancel();
-  } else if (const Checked* checked = check_on_show(lab, sheet)) {
-    draw_report(lab, *checked, sheet.checked_text != sheet.buffer.text());
-  } else if (const ptx::KernelError* error = failure_of(lab)) {
-    text(title_of(error->verdict), colour_of(error->verdict), Font::kLarge);
-    paragraph(ptx::sentence(error->what()).c_str(), palette::kText);
-    paragraph("The picture is that of the last kernel that worked.");
-  } else if (!lab.scene.kernel.has_task()) {
-    paragraph("Say how it is launched, and Check looks for races in it.");
-  } else if (desk.is_edited()) {
-    paragraph("Ctrl+Enter draws the picture with this text, and Check looks for a schedule that breaks it.");
+  const ptx::TaskPtr task = studied_task(lab.scene);
+  if (task) {
+    ImGui::AlignTextToFramePadding();
+    text(Label("{} task", task->name), palette::kDim);
   } else {
-    paragraph(facts_of(test).idea, palette::kText);
-    if (facts_of(test).draws_clusters)
-      paragraph("This text is atomic-plain, which draws the same bytes as the tuned kernel.");
-    if (test != kOwnTest) paragraph("Click in the text to make it yours.");
+    if (const auto chosen =
+            segments("task", std::array{"zbuffer task", "No task"}, has_task ? 0 : 1, px(190)))
+      desk.request = *chosen == 0 ? KernelDesk::Request::kTask : KernelDesk::Request::kNoTask;
+    tooltip(
+        "The zbuffer task draws the picture, and its result is checked. With no task, any kernel is checked "
+        "for races.");
   }
-  if (test == kOwnTest)
-    draw_printed(sheet.checked && !sheet.checked->report.printed.empty() ? sheet.checked->report.printed
-                                                                         : lab.results.printed);
+  if (!has_task) return draw_launch(lab.scene.kernel);
+  const Label question("What is {}?", task ? task->struct_name.c_str() : "Frame");
+  const float width = std::max(px(130), ImGui::CalcTextSize(question).x + px(16));
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - width);
+  if (coloured_button(question, desk.shows_task ? palette::kSelected : palette::kControl, palette::kText,
+                      {width, 0}))
+    desk.shows_task = !desk.shows_task;
+  if (desk.shows_task) draw_task_sheet(task);
 }
 
 void draw_editor(const LabContext& lab, KernelDesk& desk) {
   draw_toolbar(lab, desk);
-  draw_task(lab, desk);
+  if (lab.level == nullptr) draw_task(lab, desk);
   const DepthTest test = lab.scene.studied_test();
   KernelDesk::Sheet& sheet = desk.sheet();
   std::vector<LineMark> marks;
-  if (const Checked* checked = check_on_show(lab, sheet)) {
+  if (const Examined* checked = check_on_show(lab, sheet)) {
     if (sheet.checked_text == sheet.buffer.text() || checked->report.verdict == ptx::Verdict::kError)
       add_marks(marks, checked->report);
   } else if (const ptx::KernelError* error = failure_of(lab)) {
@@ -195,15 +135,50 @@ void draw_editor(const LabContext& lab, KernelDesk& desk) {
   ImGui::GetStateStorage()->SetFloat(ImGui::GetID("card height"), needed);
 }
 
+/// The editor gives way to a listing while a class only reads a built-in kernel.
+bool shows_editor(const LabContext& lab) {
+  if (lab.desk == nullptr) return false;
+  KernelDesk& desk = *lab.desk;
+  const Presentation& shown = lab.scene.presentation;
+  const bool is_for_reading = lab.is_presented || shown.lines.given || !shown.comments;
+  return !is_for_reading || lab.level != nullptr || desk.has_focus || desk.has_been_opened ||
+         desk.is_edited() || desk.checking() != nullptr;
+}
+
+Listing listing_of(const Scene& scene) {
+  return {TextBuffer(text_of(scene, scene.studied_test())), scene.presentation};
+}
+
+/// It would give away as much as the comments do.
+const char* idea_of(const Scene& scene) {
+  const DepthTest test = scene.studied_test();
+  return test != kOwnTest && scene.presentation.comments && !scene.presentation.lines.given
+             ? facts_of(test).idea
+             : "";
+}
+
 }  // namespace
 
+ImVec2 source_needs(const LabContext& lab, ImVec2 room) {
+  if (shows_editor(lab)) return {px(442), px(330)};
+  return code_size(listing_of(lab.scene).buffer) +
+         ImVec2(0, px(30) + paragraph_height(idea_of(lab.scene), room.x));
+}
+
 void draw_source_panel(const LabContext& lab) {
-  if (lab.desk != nullptr) return draw_editor(lab, *lab.desk);
-  const DepthTest test = lab.scene.studied_test();
+  if (shows_editor(lab)) return draw_editor(lab, *lab.desk);
   draw_name(lab.scene, false);
-  if (test != kOwnTest) paragraph(facts_of(test).idea, palette::kText);
-  TextBuffer buffer(text_of(lab.scene, test));
-  draw_code("code", {buffer, {}, colour_of(test)}, {});
+  if (lab.desk != nullptr) {
+    ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - px(62));
+    if (button("Edit", "The whole text, in the editor. K", px(62))) lab.desk->has_been_opened = true;
+  }
+  if (const char* idea = idea_of(lab.scene); *idea != '\0') paragraph(idea, palette::kText);
+  Listing listing = listing_of(lab.scene);
+  draw_code("code",
+            {.buffer = listing.buffer,
+             .arrow_colour = colour_of(lab.scene.studied_test()),
+             .numbers = listing.numbers},
+            {});
 }
 
 }  // namespace pixelrace

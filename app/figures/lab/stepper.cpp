@@ -4,6 +4,8 @@
 #include "app/figures/lab/timeline.hpp"
 #include "app/figures/lab/verdict.hpp"
 #include "app/figures/overlays.hpp"
+#include "app/kernel/listing.hpp"
+#include "app/kernel/passing.hpp"
 #include "render/lab/stepping.hpp"
 
 namespace pixelrace {
@@ -12,13 +14,9 @@ namespace {
 using ptx::Move;
 using ptx::Story;
 
-void add_move(Lab& lab, const Move& move) {
-  std::string& moves = lab.stepping.moves;
-  moves += (moves.empty() ? "" : ",") + ptx::to_text({move});
-}
-
 void draw_search(const LabContext& lab, KernelDesk& desk) {
-  const bool has_own_input = lab.scene.kernel.has_task() && !lab.scene.lab.stepping.fragments.empty();
+  const bool has_fragments = lab.scene.kernel.has_task() && !lab.scene.draws_task();
+  const bool has_own_input = has_fragments && !lab.scene.lab.stepping.fragments.empty();
   const float rest = has_own_input ? px(110) + ImGui::GetStyle().ItemSpacing.x : 0;
   if (button(desk.checking() != nullptr ? "Searching…" : "Show me a schedule that breaks it",
              "Checks the kernel, and opens what it finds here.", ImGui::GetContentRegionAvail().x - rest,
@@ -27,10 +25,10 @@ void draw_search(const LabContext& lab, KernelDesk& desk) {
   if (has_own_input) {
     ImGui::SameLine();
     if (button("Five threads", "Back to five threads on one pixel.", px(110))) lab.scene.lab.stepping = {};
-  } else if (lab.scene.kernel.has_task()) {
+  } else if (has_fragments && !lab.is_presented) {
     edit_depths(lab.scene.lab);
   }
-  const std::optional<Checked>& checked = desk.sheet().checked;
+  const std::optional<Examined>& checked = desk.sheet().checked;
   if (checked && !checked->witness)
     paragraph(Label("{}. {}", title_of(checked->report.verdict), checked->report.summary),
               colour_of(checked->report.verdict));
@@ -60,15 +58,15 @@ void draw_controls(const LabContext& lab, const Story& story) {
     lab.desk->step_to_the_end();
 }
 
-void draw_program(const LabContext& lab, Steps& steps, ImVec2 size) {
-  const Story& story = steps.story;
+void draw_program(const LabContext& lab, const Story& story, Listing& listing, ImVec2 size) {
   std::vector<LineMark> marks;
   if (story.failure && story.failure->line > 0)
-    marks.push_back({story.failure->line, colour_of(story.failure->verdict)});
+    marks.push_back({listing.line_for(story.failure->line), colour_of(story.failure->verdict)});
   constexpr size_t kMostTags = 8;
   for (const Story::Actor& actor : std::span(story.actors).first(std::min(story.actors.size(), kMostTags))) {
     if (actor.line > 0)
-      marks.push_back({actor.line, colour_of_thread(story, actor.thread), std::to_string(actor.thread)});
+      marks.push_back({listing.line_for(actor.line), colour_of_thread(story, actor.thread),
+                       std::to_string(actor.thread)});
   }
   int line = story.beats.empty() ? 0 : story.beats.back().line;
   for (const Story::Actor& actor : story.actors) {
@@ -76,7 +74,11 @@ void draw_program(const LabContext& lab, Steps& steps, ImVec2 size) {
     if (moved_last && actor.line > 0) line = actor.line;
   }
   draw_code(name_of(lab.scene.studied_test()),
-            {.buffer = steps.code, .marks = marks, .line_of_interest = line}, size);
+            {.buffer = listing.buffer,
+             .marks = marks,
+             .line_of_interest = listing.line_for(line),
+             .numbers = listing.numbers},
+            size);
 }
 
 void draw_moves_of(Lab& lab, const Story::Actor& actor) {
@@ -92,7 +94,9 @@ void draw_moves_of(Lab& lab, const Story::Actor& actor) {
     ImGui::Dummy({px(84), 0});
   }
   ImGui::SameLine();
-  if (button("Step", "Run this thread's next line.", px(52), actor.can_step)) add_move(lab, {actor.thread});
+  if (button("Step", "Run this thread's next line. The keys 0 to 9 step the rows in their order.", px(52),
+             actor.can_step))
+    add_move(lab, {actor.thread});
   ImGui::PopID();
 }
 
@@ -147,34 +151,66 @@ void draw_ending(const LabContext& lab, const Story& story) {
     paragraph(Label("{}. {}", title_of(story.failure->verdict), story.failure->text),
               colour_of(story.failure->verdict));
   } else if (story.is_over) {
-    paragraph(lab.scene.kernel.has_task() ? "This schedule leaves every pixel right."
-                                          : "This schedule ended with no race.",
+    paragraph(lab.scene.draws_task()        ? "This schedule leaves every result right."
+              : lab.scene.kernel.has_task() ? "This schedule leaves every pixel right."
+                                            : "This schedule ended with no race.",
               palette::kAccent);
+  }
+  if (!lab.is_level_to_break() || (!story.failure && !story.is_over)) return;
+  if (meets_target(*lab.level, story)) return text("You broke it.", palette::kAccent, Font::kStrong);
+  paragraph(story.failure ? "That is not the result that the level asks for. Restart, and try another order."
+                          : "Restart, and try another order.",
+            palette::kText);
+}
+
+bool is_wide(const LabContext& lab, ImVec2 room) { return lab.must_fit() && room.x > 1.4F * room.y; }
+
+void draw_heading(const LabContext& lab) {
+  if (lab.desk == nullptr) {
+    const bool has_name = lab.scene.studied_test() == kOwnTest && !lab.scene.kernel.name.empty();
+    text(Label("Stepping through {}",
+               has_name ? lab.scene.kernel.name.c_str() : name_of(lab.scene.studied_test())),
+         palette::kText, Font::kLarge);
+  } else if (!lab.is_level_to_break()) {
+    draw_search(lab, *lab.desk);
   }
 }
 
 }  // namespace
 
-void draw_stepper_panel(const LabContext& lab) {
-  if (lab.desk != nullptr) {
-    draw_search(lab, *lab.desk);
-  } else {
-    text(Label("Stepping through {}", name_of(lab.scene.studied_test())), palette::kText, Font::kLarge);
-  }
-  if (!lab.results.steps) return paragraph("Compiling…");
-  Steps& steps = *lab.results.steps;
-  if (!steps.problem.empty()) return paragraph(ptx::sentence(steps.problem).c_str(), palette::kError);
-  const Story& story = steps.story;
-  if (lab.desk != nullptr) draw_controls(lab, story);
+ImVec2 stepper_needs(const LabContext& lab, ImVec2 room) {
+  if (!lab.results.steps) return {};
+  const Story& story = lab.results.steps->story;
+  const ImVec2 code = code_size(Listing(lab.results.steps->code, lab.scene.presentation).buffer),
+               state(px(lab.interactive ? 410.0F : 340.0F), px(lab.interactive ? 300.0F
+                                                               : story.failure ? 330.0F
+                                                                               : 260.0F));
+  return is_wide(lab, room) ? ImVec2(code.x + px(14) + state.x, std::max(code.y, state.y))
+                            : ImVec2(std::max(code.x, state.x), code.y + state.y);
+}
 
-  const ImVec2 room = ImGui::GetContentRegionAvail();
-  const bool is_wide = room.x > 1.4F * room.y && !lab.interactive;
-  const float whole = code_line_height() * static_cast<float>(steps.code.lines()) + px(10);
-  draw_program(
-      lab, steps,
-      is_wide ? ImVec2(room.x / 2, 0) : ImVec2(0, std::max(std::min(whole, 0.42F * room.y), px(60))));
-  if (is_wide) ImGui::SameLine(0, px(14));
+void draw_stepper_panel(const LabContext& lab) {
+  if (!lab.results.steps || !lab.results.steps->problem.empty()) {
+    draw_heading(lab);
+    return lab.results.steps ? paragraph(ptx::sentence(lab.results.steps->problem).c_str(), palette::kError)
+                             : paragraph("Compiling…");
+  }
+  const Story& story = lab.results.steps->story;
+  Listing listing(lab.results.steps->code, lab.scene.presentation);
+  const ImVec2 whole = code_size(listing.buffer);
+  const bool stands_beside = is_wide(lab, ImGui::GetContentRegionAvail());
+  if (stands_beside) {
+    draw_program(lab, story, listing, {std::min(whole.x, 0.6F * ImGui::GetContentRegionAvail().x), 0});
+    ImGui::SameLine(0, px(14));
+  }
   ImGui::BeginChild("state");
+  draw_heading(lab);
+  if (lab.desk != nullptr) draw_controls(lab, story);
+  if (!stands_beside) {
+    const float room = ImGui::GetContentRegionAvail().y,
+                most = lab.interactive ? std::max(0.42F * room, room - px(300)) : room;
+    draw_program(lab, story, listing, {0, std::max(std::min(whole.y, most), px(60))});
+  }
   draw_threads(lab, story);
   draw_memory(lab, story);
   draw_ending(lab, story);

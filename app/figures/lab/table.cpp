@@ -1,17 +1,46 @@
 #include <algorithm>
+#include <map>
 
+#include "app/embedded/embedded.hpp"
 #include "app/figures/lab/panel.hpp"
 #include "app/figures/overlays.hpp"
+#include "app/io/files/strings.hpp"
+#include "cuda/ptx/tasks/words.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
+namespace {
+
+/// What `render --table-out` wrote on a GPU, since the times of a simulation say nothing about one.
+struct Recorded {
+  std::string device;
+  std::map<std::string, std::string, std::less<>> ms;
+};
+
+const Recorded& recorded() {
+  static const Recorded kRecorded = [] {
+    Recorded read;
+    for (const std::string& line :
+         ptx::split(trimmed(embedded_file("assets/recorded-table.csv"), "\n"), '\n')) {
+      const std::vector<std::string> cells = ptx::split(line, ',');
+      read.ms[cells.front()] = cells.at(cells.size() - 2);
+      read.device = trimmed(cells.back(), "\"");
+    }
+    return read;
+  }();
+  return kRecorded;
+}
+
+}  // namespace
 
 void draw_table_panel(const LabContext& lab) {
   text("Every depth test on this view", palette::kText, Font::kLarge);
   if (!lab.results.table) return paragraph("Running…");
   const MethodTable& table = *lab.results.table;
   paragraph(Label("{}, {} covered pixels", table.device, grouped(table.rows.front().tally.covered)));
-  if (begin_table(std::array{"method", "wrong", "lost", "mismatch", "torn", "ms"}, 1)) {
+  const bool has_no_gpu = table.rows.front().simulated;
+  if (begin_table(std::array{"method", "wrong", "lost", "mismatch", "torn", has_no_gpu ? "GPU ms" : "ms"},
+                  1)) {
     for (const auto& [test, simulated, tally, ms] : table.rows) {
       ImGui::TableNextColumn();
       ImGui::PushStyleColor(ImGuiCol_Text, colour_of(test));
@@ -24,17 +53,23 @@ void draw_table_panel(const LabContext& lab) {
       number_cell(Label("{}", grouped(tally.wrong())));
       for (const uint32_t count : {tally.lost_updates, tally.mismatches, tally.torn})
         number_cell(Label("{}", grouped(count)), palette::kDim);
-      number_cell(Label("{:.{}f}", ms, ms < 10 ? 3 : 1));
+      if (has_no_gpu) {
+        const auto found = recorded().ms.find(name_of(test));
+        number_cell(found == recorded().ms.end() ? "" : found->second.c_str());
+      } else {
+        number_cell(Label("{:.{}f}", ms, ms < 10 ? 3 : 1));
+      }
     }
     ImGui::EndTable();
   }
   for (const std::string& failure : table.failures) paragraph(failure.c_str(), palette::kError);
-  if (std::ranges::any_of(table.rows, &MethodResult::simulated))
-    paragraph(
-        table.rows.front().simulated
-            ? "* Simulated. All times but that of atomic are the PTX machine's, and say nothing about a GPU."
-            : "* Simulated, until you agree to run it on the GPU.");
-  if (!lab.interactive) return;
+  if (has_no_gpu) {
+    paragraph(Label("* Simulated. The times were recorded on an {}, for the built-in knot at 1280x720.",
+                    recorded().device));
+  } else if (std::ranges::any_of(table.rows, &MethodResult::simulated)) {
+    paragraph("* Simulated, until you agree to run it on the GPU.");
+  }
+  if (lab.must_fit()) return;
   ImGui::Spacing();
   if (lab.results.table_is_stale) paragraph("The view has changed since this ran.", palette::kRacy);
   if (button("Copy as CSV", "To the clipboard.")) ImGui::SetClipboardText(table.to_csv().c_str());

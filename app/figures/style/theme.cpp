@@ -27,6 +27,14 @@ void apply_colours(ImGuiStyle& style) {
   set(0x99000000U, {ImGuiCol_ModalWindowDimBg});
 }
 
+float& font_scale() {
+#if IMGUI_VERSION_NUM < 19200
+  return ImGui::GetIO().FontGlobalScale;
+#else
+  return ImGui::GetStyle().FontScaleMain;
+#endif
+}
+
 }  // namespace
 
 UiContext::UiContext(float scale, [[maybe_unused]] float density)
@@ -35,12 +43,12 @@ UiContext::UiContext(float scale, [[maybe_unused]] float density)
   ImGuiIO& io = ImGui::GetIO();
   io.IniFilename = nullptr;
   io.UserData = this;
-  float font_scale = scale;
+  float font_pixels = scale;
 #if IMGUI_VERSION_NUM < 19200  // later versions follow the density by themselves
-  font_scale *= density;
+  font_pixels *= density;
   io.FontGlobalScale = 1 / density;
 #endif
-  fonts_ = std::make_unique<Fonts>(font_scale);
+  fonts_ = std::make_unique<Fonts>(font_pixels);
 
   ImGuiStyle& style = ImGui::GetStyle();
   style.WindowPadding = {14, 12};
@@ -62,6 +70,23 @@ UiContext::~UiContext() {
 }
 
 UiContext& UiContext::current() { return *static_cast<UiContext*>(ImGui::GetIO().UserData); }
+
+Zoomed::Zoomed(float factor)
+    : style_(ImGui::GetStyle()), scale_(UiContext::current().scale_), font_scale_(font_scale()) {
+  if (factor >= 1) return;
+  UiContext::current().scale_ *= factor;
+  ImGui::GetStyle().ScaleAllSizes(factor);
+  ImGui::GetStyle().WindowMinSize = style_.WindowMinSize;
+  font_scale() *= factor;
+  font_.emplace(Font::kBody);
+}
+
+Zoomed::~Zoomed() {
+  if (!font_) return;
+  UiContext::current().scale_ = scale_;
+  ImGui::GetStyle() = style_;
+  font_scale() = font_scale_;
+}
 
 float px(float length) { return std::round(length * UiContext::current().scale()); }
 

@@ -13,6 +13,7 @@ constexpr ImU32 kControl = opaque(0x262C38), kHovered = opaque(0x323A4A), kLine 
 constexpr ImU32 kText = opaque(0xE8EBF1), kDim = opaque(0x939CAD), kInk = opaque(0x0C1116);
 constexpr ImU32 kAccent = opaque(0x52C7B8), kSelected = opaque(0x2A5558);
 constexpr ImU32 kRacy = opaque(0xF5A030), kError = opaque(0xFF7B72);
+constexpr ImU32 kLesson = opaque(0x1B2A30);
 constexpr ImU32 kCard = opaque(0x12151B) & 0xE6FFFFFFU;
 }  // namespace palette
 
@@ -30,6 +31,8 @@ class UiContext {
   Fonts& fonts() { return *fonts_; }
 
  private:
+  friend class Zoomed;
+
   float scale_;
   ImGuiContext* previous_;
   ImGuiContext* context_;
@@ -60,6 +63,20 @@ class UsingFont {
   ~UsingFont() { ImGui::PopFont(); }
 };
 
+/// Text and lengths shrink by `factor` for as long as it lives.
+class Zoomed {
+ public:
+  explicit Zoomed(float factor);
+  Zoomed(const Zoomed&) = delete;
+  Zoomed& operator=(const Zoomed&) = delete;
+  ~Zoomed();
+
+ private:
+  ImGuiStyle style_;
+  float scale_, font_scale_;
+  std::optional<UsingFont> font_;
+};
+
 inline ImVec2 operator+(const ImVec2& a, const ImVec2& b) { return {a.x + b.x, a.y + b.y}; }
 inline ImVec2 operator-(const ImVec2& a, const ImVec2& b) { return {a.x - b.x, a.y - b.y}; }
 inline ImVec2 operator*(const ImVec2& a, float factor) { return {a.x * factor, a.y * factor}; }
@@ -69,6 +86,7 @@ struct Area {
   ImVec2 min, max;
   ImVec2 size() const { return max - min; }
   bool contains(const ImVec2& p) const { return p.x >= min.x && p.y >= min.y && p.x < max.x && p.y < max.y; }
+  bool empty() const { return max.x <= min.x || max.y <= min.y; }
 };
 
 }  // namespace pixelrace

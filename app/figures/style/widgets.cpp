@@ -73,6 +73,12 @@ void paragraph(const char* words, ImU32 colour, float width) {
   ImGui::PopTextWrapPos();
 }
 
+float paragraph_height(const char* words, float width) {
+  if (*words == '\0') return 0;
+  return ImGui::CalcTextSize(Typeset(words, width), nullptr, false, width).y +
+         ImGui::GetStyle().ItemSpacing.y;
+}
+
 void right_aligned(const char* words, ImU32 colour) {
   ImGui::SetCursorPosX(
       ImGui::GetCursorPosX() +

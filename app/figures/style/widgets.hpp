@@ -22,6 +22,7 @@ class Pane {
 void text(const char* words, ImU32 colour = palette::kText, Font font = Font::kBody);
 /// Without a width it fills the line.
 void paragraph(const char* words, ImU32 colour = palette::kDim, float width = 0);
+float paragraph_height(const char* words, float width);
 void right_aligned(const char* words, ImU32 colour = palette::kText);
 void heading(const char* words);
 void swatch(Rgb colour);

@@ -29,6 +29,13 @@ Stage::Stage(Workbench& bench, BackendChoice backend, DisplayChoice display)
 
 Scene Stage::as_drawn(Scene scene) const {
   if (!lab.kernel_failure || !lab.kernel_failure->is_of(scene)) return scene;
+  if (scene.draws_task()) {
+    const bool is_same_work =
+        good_task_kernel_.task == scene.kernel.task && good_task_kernel_.level == scene.kernel.level;
+    scene.kernel.text = is_same_work ? good_task_kernel_.text : "";
+    scene.kernel.is_trusted = good_task_kernel_.is_trusted;
+    return scene;
+  }
   scene.kernel = good_kernel_;
   if (scene.depth_test == kOwnTest) scene.depth_test = good_test_;
   if (scene.lab.wipe_with == kOwnTest) scene.lab.wipe_with = good_test_;
@@ -117,7 +124,7 @@ Stage::Drawn Stage::draw(Renderer& renderer, uint64_t contest_seed) {
   drawn.frame = screen_.draw(renderer, scene, plan.model, plan.options);
   if (scene.is_cloud() && scene.lab.panel == LabPanel::kInspector)
     drawn.lab.inspection = inspect(renderer, scene.lab.inspect);
-  if (scene.is_cloud() && scene.draws_with(kOwnTest))
+  if (scene.draws_own_kernel())
     drawn.lab.kernel_warnings = renderer.kernel_warnings(), drawn.lab.printed = renderer.printed();
   drawn.resident = renderer.rasteriser().cloud();
   return drawn;
@@ -169,6 +176,7 @@ void Stage::accept(Drawn drawn) {
   if (drawn.lab.table) lab.table = std::move(drawn.lab.table);
   if (drawn.lab.contests) lab.contests = std::move(drawn.lab.contests);
   if (running_.scene.is_cloud()) good_test_ = running_.scene.depth_test, good_kernel_ = running_.scene.kernel;
+  if (running_.scene.draws_task()) good_task_kernel_ = running_.scene.kernel;
   lab.kernel_warnings = std::move(drawn.lab.kernel_warnings), lab.printed = std::move(drawn.lab.printed);
   lab.inspection = std::move(drawn.lab.inspection);
   if (running_.scene.lab.panel != LabPanel::kPlot) lab.wrong_counts.clear();
@@ -188,24 +196,25 @@ void Stage::give_up(bool scene_is_to_blame) {
 void Stage::set_kernel_aside(const ptx::KernelError& error) {
   const Scene& scene = running_.scene;
   last_ = {running_, true};
-  if (!scene.draws_with(kOwnTest)) {
+  if (!scene.draws_own_kernel()) {
     bench_.notices.fail(error);
     return give_up(true);
   }
-  const KernelFailure failure{scene.kernel, error};
+  const KernelFailure failure{scene, error};
+  if (scene.draws_task() && scene.kernel.text == good_task_kernel_.text) good_task_kernel_ = {};
   if (failure.is_of({.depth_test = good_test_, .kernel = good_kernel_})) good_test_ = kAtomicTest;
   if (!failure.is_of(bench_.scene)) return;
   lab.kernel_failure = failure;
   const std::string message =
       fmt::format("{}: {}", scene.kernel.name.empty() ? "your kernel" : scene.kernel.name, error.what());
-  if (bench_.scene.lab.panel == LabPanel::kSource) return print_message(message);
+  if (bench_.scene.panel() == LabPanel::kSource || bench_.level() != nullptr) return print_message(message);
   bench_.notices.post(Notice::Kind::kError, message);
 }
 
 void Stage::ask_for_trust() {
   const Scene& scene = bench_.scene;
-  if (!scene.is_cloud() || !scene.draws_with(kOwnTest) || scene.kernel.is_trusted ||
-      abilities_.simulates_races || scene.lab.panel == LabPanel::kSource) {  // which asks by itself
+  if (!scene.draws_own_kernel() || scene.kernel.is_trusted || abilities_.simulates_races ||
+      scene.lab.panel == LabPanel::kSource) {  // which asks by itself
     bench_.notices.withdraw(Notice::Offer::kTrust);
   } else if (doubted_text_ != scene.kernel.text) {
     doubted_text_ = scene.kernel.text;

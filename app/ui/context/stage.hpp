@@ -32,6 +32,9 @@ class Stage {
   /// The size that the workbench's scene is drawn at.
   Size size() const { return wished_size(shown_ ? &*shown_ : nullptr, wish()); }
 
+  /// The same if it names none.
+  Size room() const { return room_; }
+
   /// `scene`, with the last kernel that worked in place of one that has failed.
   Scene as_drawn(Scene scene) const;
 
@@ -92,7 +95,7 @@ class Stage {
   std::optional<Tally> tally_;
   /// What stands in for a kernel that has failed, and the scene that it makes.
   DepthTest good_test_ = kAtomicTest;
-  OwnKernel good_kernel_;
+  OwnKernel good_kernel_, good_task_kernel_;
   mutable Scene stand_in_;
   /// The text that the user was last asked to trust.
   std::string doubted_text_;

@@ -14,24 +14,27 @@ Scene Ui::pinned_scene() const {
   Scene saved = pinned(scene, bench.model(), stage.size());
   if (!stage.is_current()) return saved;
   saved.time = stage.scene().time;
-  if (stage.frame().simulated) saved.lab.run = Auto<1>::of({static_cast<double>(stage.frame().run)});
+  if (scene.is_cloud() && stage.frame().simulated)
+    saved.lab.run = Auto<1>::of({static_cast<double>(stage.frame().run)});
   return saved;
 }
 
 Scene Ui::scene_for_a_picture() const {
-  return scene.is_cloud() ? bench.as_loaded(stage.as_drawn(pinned_scene())) : pinned_scene();
+  return scene.is_cloud() ? bench.as_loaded(stage.as_drawn(pinned_scene())) : stage.as_drawn(pinned_scene());
 }
 
 void save_picture(Ui& ui) {
   ui.bench.notices.attempt([&] {
     Scene scene = ui.scene_for_a_picture();
-    scene.lab.panel = LabPanel::kNone;
+    const bool steps = ui.stage.is_current() && scene.panel() == LabPanel::kStepper && ui.stage.lab.steps;
+    if (!steps) scene.lab.panel = LabPanel::kNone;
     scene.presentation.supersample = 1;
     const Destination to(std::filesystem::absolute(kNumberedPicture), IfTaken::kNextNumber);
     if (ui.stage.is_current()) {
       // The texture itself, since drawing a real race again would give another picture.
-      ui.saves.save(Shot{scene, ui.stage.model(), ui.stage.screen().presenter().picture(), ui.stage.frame()},
-                    to);
+      Shot shot{scene, ui.stage.model(), ui.stage.screen().presenter().picture(), ui.stage.frame()};
+      if (steps) shot.lab.steps = ui.stage.lab.steps;
+      ui.saves.save(std::move(shot), to);
     } else {
       ui.saves.render(ui.stage.export_device(), scene, ui.bench.model(),
                       {.picture = to.path, .if_taken = to.if_taken});
@@ -50,14 +53,17 @@ void toggle_measuring(Ui& ui) {
 }
 
 void show_editor(Ui& ui) {
+  if (!ui.scene.is_cloud() && !ui.scene.draws_task()) ui.desk.open_pixel_kernel();
   ui.scene.lab.panel = LabPanel::kSource;
+  ui.desk.has_been_opened = true;
   ui.tab = Tab::kRace;
 }
 
 void answer_request(Ui& ui, KernelDesk::Request request) {
   using Request = KernelDesk::Request;
   KernelDesk& desk = ui.desk;
-  if (request == Request::kRun && ui.scene.kernel.has_task()) return desk.run();
+  if (request == Request::kRun && ui.scene.kernel.has_task() && ui.bench.level() == nullptr)
+    return desk.run();
   if (request == Request::kRun || request == Request::kCheck) return desk.check();
   if (request == Request::kBreak) return desk.check(true);
   if (request == Request::kTask || request == Request::kNoTask)
@@ -68,8 +74,8 @@ void answer_request(Ui& ui, KernelDesk::Request request) {
   ui.dialog = Dialog::kSaveKernel;
 }
 
-void start_built_in_lesson(Ui& ui) {
-  ui.bench.start_lesson(built_in_lesson());
+void resume_lesson(Ui& ui) {
+  ui.bench.resume_lesson();
   ui.tab = Tab::kRace;
 }
 

@@ -9,7 +9,7 @@
 namespace pixelrace {
 
 enum class Tab : uint8_t { kCamera, kLook, kTools, kRace, kCloud };
-enum class Dialog : uint8_t { kNone, kOpen, kLocate, kSaveScene, kSaveKernel, kExport, kKeys };
+enum class Dialog : uint8_t { kNone, kOpen, kLocate, kSaveScene, kSaveKernel, kExport, kKeys, kSolution };
 
 /// A picture that is given no name gets this one, with a number.
 constexpr const char* kNumberedPicture = "pixelrace.png";
@@ -34,6 +34,10 @@ struct Ui {
   /// The window closes once the saves have ended.
   bool quits = false;
   std::string viewpoint_name;
+  /// The first launch offers the lesson and the course.
+  bool invites = false;
+  /// The last use of the toggle went from the first to the second.
+  std::optional<std::pair<DepthTest, DepthTest>> toggled;
 
   /// The scene's own model. The stage may still be showing an earlier one.
   const Model& model() const { return *bench.model(); }
@@ -53,7 +57,7 @@ struct Ui {
 void save_picture(Ui& ui);
 void frame_the_cloud(Ui& ui);
 void toggle_measuring(Ui& ui);
-void start_built_in_lesson(Ui& ui);
+void resume_lesson(Ui& ui);
 void show_editor(Ui& ui);
 void answer_request(Ui& ui, KernelDesk::Request request);
 

@@ -1,5 +1,7 @@
 #include <algorithm>
+
 #include "app/ui/panels/panels.hpp"
+#include "render/scene/edits.hpp"
 
 namespace pixelrace {
 namespace {
@@ -15,10 +17,18 @@ void choose_canvas(Ui& ui) {
       segments("canvas", std::array{"window", "320x160", "100x50", "32x16"}, current - kSizes.begin());
   tooltip("A small canvas is enlarged to fill the window, with a grid.");
   if (!chosen) return;
+  const Size from = ui.stage.size(), to = *chosen > 0 ? kSizes[*chosen] : ui.stage.room();
   ui.scene.size = {};
-  if (*chosen > 0) ui.scene.set_size(kSizes[*chosen]);
-  // What was placed on the old canvas would be far off the new one.
-  ui.scene.settings<Line>().from = ui.scene.settings<Line>().to = ui.scene.settings<Ripple>().centre = {};
+  if (*chosen > 0) ui.scene.set_size(to);
+  Line::Settings& line = ui.scene.settings<Line>();
+  for (Auto<2>* place : {&line.from, &line.to, &ui.scene.settings<Ripple>().centre}) {
+    if (!place->given) continue;
+    const auto moved = [](double at, int before, int after) {
+      return std::round(at * (after - 1) / std::max(before - 1, 1));
+    };
+    *place =
+        Auto<2>::of({moved((*place)[0], from.width, to.width), moved((*place)[1], from.height, to.height)});
+  }
 }
 
 void draw_line_rows(Ui& ui, Size size) {
@@ -28,6 +38,7 @@ void draw_line_rows(Ui& ui, Size size) {
   std::copy(whole.begin(), whole.end(), ends.begin());
   ui.rows.row("from", {std::span(ends).first(2), canvas_ranges(size)});
   ui.rows.row("to", {std::span(ends).last(2), canvas_ranges(size)});
+  if (ui.scene.draws_task()) return;
   ui.rows.row("line-method");
   if (line.method == Line::Method::kSmooth) ui.rows.row("line-width");
   constexpr std::array kNotes{
@@ -41,7 +52,7 @@ void draw_line_rows(Ui& ui, Size size) {
 }
 
 void draw_time_rows(Ui& ui) {
-  heading("Time");
+  if (ui.bench.level() == nullptr) heading("Time");
   const double minute = 60 * std::max(std::ceil(ui.scene.time / 60) - 1, 0.0);
   const std::array scrubber{Range{ui.scene.time < 0 ? ui.scene.time : 0, minute + 60}};
   ui.rows.row("time", {.sliders = scrubber});
@@ -60,9 +71,8 @@ void draw_canvas_rows(Ui& ui) {
     ui.rows.row("magnify-at", {std::array{(extent[0] - 1) / 2, (extent[1] - 1) / 2}, canvas_ranges(size)});
 }
 
-void draw_kernel_panel(Ui& ui) {
+void draw_parameter_rows(Ui& ui) {
   const Size size = ui.stage.size();
-  heading("Kernel");
   if (ui.scene.kind == SceneKind::kLine) {
     draw_line_rows(ui, size);
   } else {
@@ -74,10 +84,27 @@ void draw_kernel_panel(Ui& ui) {
                   std::string_view(setting.key) == "centre" ? RowHints{middle, ranges} : RowHints{});
     }
   }
+  if (ui.scene.draws_task()) draw_task_rows(ui);
   if (ui.scene.is_animated()) draw_time_rows(ui);
+}
+
+void draw_kernel_panel(Ui& ui) {
+  const bool is_task = ui.scene.kind == SceneKind::kTask;
+  heading("Kernel");
+  if (ui.scene.draws_task()) draw_task_tally(ui);
+  draw_parameter_rows(ui);
   heading("Canvas");
-  choose_canvas(ui);
+  if (!is_task) choose_canvas(ui);
   draw_canvas_rows(ui);
+  ImGui::Dummy({0, px(6)});
+  if (ui.scene.panel() == LabPanel::kNone && (is_task || built_in_assignment(ui.scene.name()) != nullptr)) {
+    if (button("Open the kernel in the editor",
+               "Its sliders stay live, and the picture shows its blocks and warps. K", -FLT_MIN))
+      ui.bench.notices.attempt([&] { show_editor(ui); });
+  }
+  if (ui.scene.draws_task() && !is_task &&
+      button("Back to the built-in kernel", "An edited text is kept among the recent files.", -FLT_MIN))
+    drop_kernel(ui.scene);
 }
 
 }  // namespace pixelrace

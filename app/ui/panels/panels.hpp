@@ -7,8 +7,16 @@ namespace pixelrace {
 
 void draw_side_panel(Ui& ui, const Area& area);
 
-/// For the line, the ripple and any other per-pixel kernel.
+/// For the line, the ripple and any task.
 void draw_kernel_panel(Ui& ui);
+/// The part of it that a level has too.
+void draw_parameter_rows(Ui& ui);
+/// Of a scene that draws a task: how many results are wrong, and the rows for its parameters and blocks.
+void draw_task_tally(Ui& ui);
+void draw_task_rows(Ui& ui);
+void draw_level_panel(Ui& ui, const Level& level);
+/// The dialog.
+void draw_solution(Ui& ui);
 /// The rows for the image's size and its magnifier.
 void draw_canvas_rows(Ui& ui);
 

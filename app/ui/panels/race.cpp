@@ -26,7 +26,7 @@ void draw_race_panel(Ui& ui) {
   ImGui::Spacing();
   if (const DepthTest before = ui.scene.depth_test; ui.rows.row("depth-test")) {
     const DepthTest chosen = std::exchange(ui.scene.depth_test, before);
-    if (chosen == kOwnTest && ui.scene.kernel.text.empty()) {
+    if (chosen == kOwnTest && (ui.scene.kernel.text.empty() || ui.scene.kernel.task)) {
       ui.scene.kernel = {.text = std::string(source_of(before)), .is_trusted = true};
       show_editor(ui);
     }
@@ -43,7 +43,11 @@ void draw_race_panel(Ui& ui) {
   tooltip(
       "The image; a wipe between two tests; wrong pixels by kind; pixels that change while nothing moves; or "
       "points on each pixel.");
-  if (lab.view == LabView::kWipe) ui.rows.row("wipe-with");
+  if (const DepthTest before = lab.wipe_with;
+      lab.view == LabView::kWipe && ui.rows.row("wipe-with") && lab.wipe_with == ui.scene.depth_test) {
+    lab.wipe_with = before;
+    choose_depth_test(ui.scene, before);  // the two change sides
+  }
   if (const auto panel = choose_panel(segments, lab.panel))
     lab.panel = panel == lab.panel ? LabPanel::kNone : *panel;
   tooltip(
@@ -58,9 +62,9 @@ void draw_race_panel(Ui& ui) {
   ui.rows.row("order");
   draw_point_count(ui);
   ui.rows.row("seed");
-  if (!ui.bench.lesson() &&
-      button("Start the lesson", "Fifteen minutes from the symptom to the fix. L", -FLT_MIN))
-    start_built_in_lesson(ui);
+  if (ui.bench.lesson() == nullptr &&
+      button("Start the lesson", "Twenty minutes from the symptom to the fix. L", -FLT_MIN))
+    resume_lesson(ui);
 }
 
 }  // namespace pixelrace

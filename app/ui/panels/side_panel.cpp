@@ -8,18 +8,23 @@ namespace pixelrace {
 namespace {
 
 void draw_scene_chooser(Ui& ui) {
+  constexpr auto kCloud = static_cast<size_t>(SceneKind::kCloud),
+                 kCourse = static_cast<size_t>(SceneKind::kTask);
   static const auto kTitles = [] {
     std::array<std::string, PixelKernels::kSceneNames.size()> titles;
     for (size_t i = 0; i < titles.size(); ++i) {
-      titles[i] = i + 1 == titles.size() ? "point cloud" : PixelKernels::kSceneNames[i];
+      titles[i] = i == kCloud ? "point cloud" : i == kCourse ? "course" : PixelKernels::kSceneNames[i];
       titles[i][0] = static_cast<char>(std::toupper(titles[i][0]));
     }
     return titles;
   }();
   std::array<const char*, kTitles.size()> names{};
   for (size_t i = 0; i < names.size(); ++i) names[i] = kTitles[i].c_str();
-  if (const auto chosen = segments("scene", names, static_cast<size_t>(ui.scene.kind)))
-    ui.bench.switch_to(static_cast<SceneKind>(*chosen));
+  const size_t current = ui.bench.level() != nullptr         ? kCourse
+                         : ui.scene.kind == SceneKind::kTask ? names.size()
+                                                             : static_cast<size_t>(ui.scene.kind);
+  if (const auto chosen = segments("scene", names, current))
+    *chosen == kCourse ? ui.bench.resume_course() : ui.bench.switch_to(static_cast<SceneKind>(*chosen));
 }
 
 void draw_wrong_count(Ui& ui) {
@@ -81,6 +86,11 @@ void draw_side_panel(Ui& ui, const Area& area) {
   const Pane pane("side", area, palette::kPanel, {px(14), px(12)},
                   ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
   draw_scene_chooser(ui);
+  if (const Level* level = ui.bench.level()) {
+    ImGui::BeginChild(level->key().c_str());
+    draw_level_panel(ui, *level);
+    return ImGui::EndChild();
+  }
   const auto* tab = std::ranges::find(kTabs, ui.tab, &TabFacts::tab);
   if (ui.scene.is_cloud()) {
     ImGui::Dummy({0, px(2)});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "render/lab/stepping.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
@@ -12,16 +13,42 @@ namespace {
 constexpr int kCtrl = GLFW_MOD_CONTROL;
 
 bool can_draw(const Ui& ui) { return ui.can_draw(); }
-bool is_cloud(const Ui& ui) { return ui.scene.is_cloud(); }
+bool may_toggle(const Ui& ui) { return ui.scene.is_cloud() && ui.bench.level() == nullptr; }
+bool has_kernel(const Ui& ui) { return ui.scene.is_cloud() || ui.scene.draws_task(); }
+bool may_edit(const Ui& ui) {
+  const Level* level = ui.bench.level();
+  return level != nullptr ? level->kind != Level::Kind::kBreak
+                          : has_kernel(ui) || built_in_assignment(ui.scene.name()) != nullptr;
+}
 bool has_cloud(const Ui& ui) { return ui.has_cloud(); }
-bool has_lesson(const Ui& ui) { return ui.bench.lesson().has_value(); }
+bool has_lesson(const Ui& ui) { return ui.bench.lesson() != nullptr; }
 
 void scale_text(Ui& ui, double change) {
   double& scale = ui.bench.preferences.text_scale;
   scale = std::clamp(scale + change, 0.75, 2.5);
 }
 
-void toggle_depth_test(Ui& ui) { choose_depth_test(ui.scene, opposite_test(ui.scene)); }
+/// A second use goes back to the test that the first one left.
+void toggle_depth_test(Ui& ui) {
+  const DepthTest from = ui.scene.depth_test;
+  const bool goes_back = ui.toggled && ui.toggled->second == from &&
+                         (ui.toggled->first != kOwnTest || racing_side(ui.scene) == kOwnTest);
+  const DepthTest to = goes_back ? ui.toggled->first : opposite_test(ui.scene);
+  choose_depth_test(ui.scene, to);
+  ui.toggled = {from, to};
+}
+
+/// While the stepper is on show, a digit steps the thread in that row.
+bool steps_a_thread(Ui& ui, const KeyPress& press) {
+  if (ui.scene.panel() != LabPanel::kStepper || press.mods != 0 || press.key < GLFW_KEY_0 ||
+      press.key > GLFW_KEY_9)
+    return false;
+  const std::optional<Steps>& steps = ui.stage.lab.steps;
+  const auto row = static_cast<size_t>(press.key - GLFW_KEY_0);
+  if (steps && row < steps->story.actors.size() && steps->story.actors[row].can_step)
+    add_move(ui.scene.lab, {steps->story.actors[row].thread});
+  return true;
+}
 
 void edit_kernel(Ui& ui) {
   show_editor(ui);
@@ -93,18 +120,22 @@ std::span<const Action> all_actions() {
       {"View", "Line", "1", {GLFW_KEY_1}, [](Ui& ui) { ui.bench.switch_to(SceneKind::kLine); }},
       {"View", "Ripple", "2", {GLFW_KEY_2}, [](Ui& ui) { ui.bench.switch_to(SceneKind::kRipple); }},
       {"View", "Point cloud", "3", {GLFW_KEY_3}, [](Ui& ui) { ui.bench.switch_to(SceneKind::kCloud); }},
+      {"View", "Course", "4", {GLFW_KEY_4}, [](Ui& ui) { ui.bench.resume_course(); }},
       {"View", "Frame the cloud", "F", {GLFW_KEY_F}, frame_the_cloud, has_cloud},
       {"View", "Measure", "M", {GLFW_KEY_M}, toggle_measuring, has_cloud},
       {"View", "Freeze or pause", "Space", {GLFW_KEY_SPACE}, pause_or_freeze},
       {"View", "Hide or show the side panel", "H", {GLFW_KEY_H}, [](Ui& ui) { ui.shows_panel = !ui.shows_panel; }},
       {"View", "Larger text", "Ctrl+=", {GLFW_KEY_EQUAL, kCtrl}, [](Ui& ui) { scale_text(ui, 0.125); }},
       {"View", "Smaller text", "Ctrl+-", {GLFW_KEY_MINUS, kCtrl}, [](Ui& ui) { scale_text(ui, -0.125); }},
-      {"Kernel", "Edit the kernel", "K", {GLFW_KEY_K}, edit_kernel, is_cloud},
-      {"Kernel", "Run the kernel", "Ctrl+Enter", {GLFW_KEY_ENTER, kCtrl}, ask_of_editor<KernelDesk::Request::kRun>, is_cloud},
-      {"Kernel", "Check the kernel", "Ctrl+K", {GLFW_KEY_K, kCtrl}, ask_of_editor<KernelDesk::Request::kCheck>, is_cloud},
-      {"Kernel", "Save the kernel as…", "F2", {GLFW_KEY_F2}, [](Ui& ui) { ui.dialog = Dialog::kSaveKernel; }, is_cloud},
-      {"Teach", "Naive or atomic", "T", {GLFW_KEY_T}, toggle_depth_test, is_cloud},
-      {"Teach", "Start the lesson", "L", {GLFW_KEY_L}, start_built_in_lesson},
+      {"Kernel", "Edit the kernel", "K", {GLFW_KEY_K}, edit_kernel, may_edit},
+      {"Kernel", "Run the kernel", "Ctrl+Enter", {GLFW_KEY_ENTER, kCtrl}, ask_of_editor<KernelDesk::Request::kRun>, may_edit},
+      {"Kernel", "Check the kernel", "Ctrl+K", {GLFW_KEY_K, kCtrl}, ask_of_editor<KernelDesk::Request::kCheck>, may_edit},
+      {"Kernel", "Save the kernel as…", "F2", {GLFW_KEY_F2}, [](Ui& ui) { ui.dialog = Dialog::kSaveKernel; }, has_kernel},
+      {"Teach", "Naive or atomic", "T", {GLFW_KEY_T}, toggle_depth_test, may_toggle},
+      {"Teach", "Start or resume the lesson", "L", {GLFW_KEY_L}, resume_lesson},
+      {"Teach", "The built-in lesson, from its start", nullptr, {}, [](Ui& ui) { ui.bench.start_lesson(built_in_lesson()); }},
+      {"Teach", "The built-in course", nullptr, {}, [](Ui& ui) { ui.bench.start_course(built_in_course()); }},
+      {"Teach", "Show or hide the answer", "Enter", {GLFW_KEY_ENTER}, [](Ui& ui) { ui.bench.shows_answer = !ui.bench.shows_answer; }, has_lesson},
       {"Teach", "Next step", "Right, Page Down", {GLFW_KEY_RIGHT}, [](Ui& ui) { ui.bench.go_to_step(ui.bench.step() + 1); }, has_lesson},
       {"Teach", "Previous step", "Left, Page Up", {GLFW_KEY_LEFT}, [](Ui& ui) { ui.bench.go_to_step(ui.bench.step() - 1); }, has_lesson},
       {"Teach", "Presenter mode", "F11", {GLFW_KEY_F11}, [](Ui& ui) { ui.presenting = !ui.presenting; }},
@@ -121,10 +152,11 @@ void perform(Ui& ui, const Action& action) {
 }
 
 void answer_key(Ui& ui, KeyPress press) {
+  if (steps_a_thread(ui, press)) return;
   press = usual_form(press);
   for (const Action& action : all_actions()) {
-    const bool matches = action.press.key == press.key && action.press.mods == press.mods &&
-                         (action.press.repeat || !press.repeat);
+    const bool matches = action.shortcut != nullptr && action.press.key == press.key &&
+                         action.press.mods == press.mods && (action.press.repeat || !press.repeat);
     if (matches) perform(ui, action);
   }
 }

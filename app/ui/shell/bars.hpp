@@ -12,6 +12,8 @@ float lesson_bar_height(const Ui& ui, float width);
 void draw_lesson_bar(Ui& ui, const Area& area);
 
 void draw_status_bar(Ui& ui, const Area& area, double frames_per_second);
+/// At the foot of `area`, while it is on offer.
+void draw_invitation(Ui& ui, const Area& area);
 /// Over the top right of `area`.
 void draw_notices(Ui& ui, const Area& area);
 /// While the window waits to close: for the saves or, with `failure`, for that to be read.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/scene/course.hpp"
 #include "app/scene/lesson.hpp"
 #include "render/gl/screen.hpp"
 
@@ -15,6 +16,9 @@ struct Launch {
   std::vector<std::string> warnings;
   std::optional<Lesson> lesson;
   size_t step = 0;
+  std::optional<Course> course;
+  /// Without one, the window picks it, and `scene` is not used.
+  std::optional<size_t> level;
   BackendChoice backend = BackendChoice::kAuto;
   DisplayChoice display = DisplayChoice::kAuto;
   bool presenter = false;

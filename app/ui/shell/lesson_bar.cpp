@@ -1,43 +1,61 @@
+#include "app/figures/slide.hpp"
 #include "app/ui/shell/bars.hpp"
 
 namespace pixelrace {
 namespace {
 
 ImVec2 padding() { return {px(18), px(12)}; }
+float buttons_width() { return px(3 * 70 + 18) + 3 * ImGui::GetStyle().ItemSpacing.x; }
+
+void draw_buttons(Workbench& bench, const Slide& slide) {
+  if (slide.step().answer.empty()) {
+    ImGui::Dummy({px(70), 0});
+  } else if (button(slide.is_answered ? "Question###answer" : "Answer###answer", "Enter", px(70))) {
+    bench.shows_answer = !bench.shows_answer;
+  }
+  ImGui::SameLine();
+  if (button("Back", "Left, or Page Up", px(70), slide.index > 0)) bench.go_to_step(slide.index - 1);
+  ImGui::SameLine();
+  if (button("Next", "Right, or Page Down", px(70), slide.index + 1 < slide.lesson->steps.size()))
+    bench.go_to_step(slide.index + 1);
+  ImGui::SameLine();
+  if (icon_button(Icon::kClose, "End the lesson")) bench.end_lesson();
+}
 
 }  // namespace
 
 /// That of the longest step, so that the image keeps its size from step to step.
 float lesson_bar_height(const Ui& ui, float width) {
-  const std::optional<Lesson>& lesson = ui.bench.lesson();
-  if (!lesson) return 0;
+  const Lesson* lesson = ui.bench.lesson();
+  if (lesson == nullptr) return 0;
   float tallest = 0;
-  for (const LessonStep& step : lesson->steps) {
-    const float room = width - 2 * padding().x;
-    tallest =
-        std::max(tallest, ImGui::CalcTextSize(Typeset(step.text.c_str(), room), nullptr, false, room).y);
+  for (size_t index = 0; index < lesson->steps.size(); ++index) {
+    for (const bool is_answered : {false, true})
+      tallest = std::max(tallest, step_text_height({lesson, index, is_answered}, width - 2 * padding().x));
   }
-  return std::min(tallest + px(32) + 2 * padding().y, ImGui::GetIO().DisplaySize.y * 0.4F);
+  return std::min(tallest + px(27) + 2 * padding().y, ImGui::GetIO().DisplaySize.y * 0.4F);
 }
 
 void draw_lesson_bar(Ui& ui, const Area& area) {
-  const std::optional<Lesson>& lesson = ui.bench.lesson();
-  if (!lesson) return;
-  const Pane pane("lesson", area, opaque(0x1B2A30), padding());
-  const size_t index = ui.bench.step(), count = lesson->steps.size();
-  text(Label("{} of {}", index + 1, count), palette::kAccent, Font::kLarge);
-  tooltip(lesson->title.c_str());
+  if (ui.bench.lesson() == nullptr || area.empty()) return;
+  const Slide slide{ui.bench.lesson(), ui.bench.step(), ui.bench.shows_answer};
+  if (ui.presenting) {
+    constexpr float kSmall = 0.5F;  // they are for the teacher
+    draw_slide_words(slide, area, buttons_width() * kSmall);
+    const Zoomed zoomed(kSmall);
+    ImGui::Begin("lesson");
+    ImGui::SetCursorPos({area.size().x - padding().x - buttons_width(), padding().y});
+    draw_buttons(ui.bench, slide);
+    return ImGui::End();
+  }
+  const Pane pane("lesson", area, palette::kLesson, padding());
+  text(Label("{} of {}", slide.index + 1, slide.lesson->steps.size()), palette::kAccent, Font::kLarge);
+  tooltip(slide.lesson->title.c_str());
   ImGui::SameLine(0, px(12));
-  text(lesson->steps[index].title.c_str(), palette::kText, Font::kLarge);
-  ImGui::SameLine(ImGui::GetWindowWidth() - padding().x - px(2 * 70 + 18) -
-                  2 * ImGui::GetStyle().ItemSpacing.x);
-  if (button("Back", "Left, or Page Up", px(70), index > 0)) ui.bench.go_to_step(index - 1);
-  ImGui::SameLine();
-  if (button("Next", "Right, or Page Down", px(70), index + 1 < count)) ui.bench.go_to_step(index + 1);
-  ImGui::SameLine();
-  const bool ends = icon_button(Icon::kClose, "End the lesson");
-  paragraph(lesson->steps[index].text.c_str(), palette::kText);
-  if (ends) ui.bench.end_lesson();
+  text(slide.step().title.c_str(), palette::kText, Font::kLarge);
+  ImGui::SameLine(ImGui::GetWindowWidth() - padding().x - buttons_width());
+  draw_buttons(ui.bench, slide);
+  draw_step_text(slide);
 }
 
 }  // namespace pixelrace

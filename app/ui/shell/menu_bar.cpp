@@ -54,7 +54,7 @@ void draw_key_list(Ui& ui) {
     return action.menu != nullptr && action.menu == std::string_view("Kernel");
   };
   for (const Action& action : all_actions()) {
-    if (!is_of_the_kernel(action)) key_row(action.shortcut, action.name);
+    if (!is_of_the_kernel(action) && action.shortcut != nullptr) key_row(action.shortcut, action.name);
   }
   ImGui::EndGroup();
   ImGui::SameLine(middle + px(20));
@@ -73,6 +73,7 @@ void draw_key_list(Ui& ui) {
   for (const Action& action : all_actions()) {
     if (is_of_the_kernel(action)) key_row(action.shortcut, action.name);
   }
+  key_row("0 to 9", "In the stepper, step that row");
   key_row("Esc", "Give the keys back to the view");
   ImGui::Dummy({0, px(8)});
   if (button("Close", nullptr, px(100))) ui.dialog = Dialog::kNone;

@@ -5,6 +5,8 @@
 
 #include <utility>
 #include "app/figures/lab/panel.hpp"
+#include "app/figures/lab/task_sheet.hpp"
+#include "app/figures/slide.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/shell/actions.hpp"
 #include "app/ui/shell/bars.hpp"
@@ -25,6 +27,7 @@ double smoothed(double mean_seconds, double seconds) {
 Viewer::Viewer(const Launch& launch)
     : stage_(bench_, launch.backend, launch.display),
       desk_(bench_, stage_.lab, preferences_.unsaved_folder(), glfwPostEmptyEvent) {
+  bench_.logbook.keep_in(progress_file(), bench_.notices);
   for (const std::string& warning : launch.warnings) bench_.notices.warn(warning);
   const std::vector<std::string>& recent = bench_.preferences.recent;
   if (launch.inputs.empty() && !launch.lesson && launch.scene.kernel.text.empty() && !recent.empty() &&
@@ -36,20 +39,37 @@ Viewer::Viewer(const Launch& launch)
                         Notice::Offer::kReopen, recent[0]);
   }
   if (launch.lesson) bench_.start_lesson(*launch.lesson, launch.step);
-  bench_.start(launch.scene, launch.inputs, launch.doubt);
+  if (launch.course) bench_.start_course(*launch.course, launch.level);
+  if (!launch.course || launch.level) bench_.start(launch.scene, launch.inputs, launch.doubt);
+  bench_.playing = bench_.playing || launch.course;
+  ui_.invites = launch.inputs.empty() && launch.scene == Scene() && bench_.logbook.is_blank();
   ui_.presenting = launch.presenter;
   if (launch.lesson || launch.scene.lab != Lab()) ui_.tab = Tab::kRace;
 }
 
 Viewer::Layout Viewer::lay_out() const {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  const float top = ui_.presenting ? 0 : ImGui::GetFrameHeight(), bottom = screen.y - px(26);
-  const float left = ui_.shows_panel ? std::min(px(350), std::round(screen.x * 0.55F)) : 0;
-  const bool has_lab = bench_.scene.is_cloud() && bench_.scene.lab.panel != LabPanel::kNone;
+  const float left = ui_.shows_panel ? std::min(px(350 * tool_zoom()), std::round(screen.x * 0.55F)) : 0;
+  if (ui_.presenting) {
+    const SlideLayout slide = lay_out_slide({{left, 0}, screen}, bench_.scene, bench_.lesson() != nullptr);
+    return {.side = {{0, 0}, {left, screen.y}},
+            .image = slide.image,
+            .caption = slide.caption,
+            .lab = slide.panel,
+            .lesson = slide.words};
+  }
+  const float top = ImGui::GetFrameHeight(), bottom = screen.y - px(26);
+  const bool has_lab = bench_.scene.panel() != LabPanel::kNone;
   const float right = screen.x - (has_lab ? std::min(px(470), std::round((screen.x - left) * 0.7F)) : 0);
   const float floor = bottom - std::round(lesson_bar_height(ui_, screen.x - left));
+  const float sheet =
+      bench_.level() == nullptr
+          ? 0
+          : std::min(task_sheet_height(studied_task(bench_.scene), right - left - px(20)) + px(21),
+                     (floor - top) / 2);
   return {.side = {{0, top}, {left, bottom}},
-          .image = {{left, top}, {right, floor}},
+          .image = {{left, top}, {right, floor - std::round(sheet)}},
+          .task = {{left, floor - std::round(sheet)}, {right, floor}},
           .lab = {{right, top}, {screen.x, floor}},
           .lesson = {{left, floor}, {screen.x, bottom}},
           .status = {{0, bottom}, screen}};
@@ -110,10 +130,15 @@ void Viewer::update_title() {
 
 void Viewer::draw_panels(const Layout& layout) {
   if (!ui_.presenting) draw_menu_bar(ui_);
-  if (ui_.shows_panel) draw_side_panel(ui_, layout.side);
-  if (layout.lab.size().x > 0) {
+  if (const Zoomed zoomed(tool_zoom()); ui_.shows_panel) draw_side_panel(ui_, layout.side);
+  if (!layout.task.empty()) {
+    const Pane pane("task", layout.task, palette::kBar, {px(10), px(10)});
+    draw_task_sheet(studied_task(bench_.scene));
+  }
+  if (!layout.lab.empty() && bench_.scene.panel() != LabPanel::kNone) {
     const bool was_inspecting = bench_.scene.lab.panel == LabPanel::kInspector;
-    draw_lab_panel({bench_.scene, stage_.lab, stage_.frame(), true, &desk_}, layout.lab);
+    draw_lab_panel({bench_.scene, stage_.lab, stage_.frame(), true, &desk_, bench_.level(), ui_.presenting},
+                   layout.lab);
     bench_.notices.attempt([&] { answer_request(ui_, std::exchange(desk_.request, {})); });
     if (was_inspecting && bench_.scene.lab.panel != LabPanel::kInspector) bench_.frozen = false;
   }
@@ -122,6 +147,7 @@ void Viewer::draw_panels(const Layout& layout) {
 }
 
 void Viewer::draw_dialogs() {
+  const Zoomed zoomed(tool_zoom());
   if (ui_.quits) ui_.dialog = Dialog::kNone;
   if (std::exchange(open_dialog_, ui_.dialog) != ui_.dialog) {
     if (ui_.dialog == Dialog::kExport) export_dialog_.start(stage_.size());
@@ -132,6 +158,7 @@ void Viewer::draw_dialogs() {
   file_dialog_.draw(ui_);
   export_dialog_.draw(ui_);
   draw_key_list(ui_);
+  draw_solution(ui_);
   draw_closing(ui_, closing_failure_);
   open_dialog_ = ui_.dialog;
 }
@@ -161,16 +188,16 @@ bool Viewer::answer_and_draw() {
   ui_.saves.update();
   if (window_.is_hidden()) return false;
   const Size pixels = window_.framebuffer();
-  // A presenter's text is sized by the screen, so that a lesson looks the same on any projector.
   const float presenter_scale = std::max(
-      std::round(static_cast<float>(pixels.height) / window_.density() / window_.desktop_scale() / 75) / 8,
-      1.0F);
+      std::round(8 * slide_scale(area_of(pixels).size()) / window_.density() / window_.desktop_scale()) / 8,
+      0.75F);
   const Input& input = gui_.begin_frame(static_cast<float>(bench_.preferences.text_scale) *
                                         (ui_.presenting ? presenter_scale : 1));
   pointer_rests();
   if (!ui_.presenting) showed_panel_ = ui_.shows_panel;
   answer(input);
   bench_.vet();
+  desk_.has_gpu = !stage_.abilities().simulates_races;
   desk_.update();
   draw_panels(lay_out());
 
@@ -182,7 +209,7 @@ bool Viewer::answer_and_draw() {
     return std::max(static_cast<int>(length * window_.density()), 1);
   };
   const Size room{to_pixels(layout.image.size().x), to_pixels(layout.image.size().y)};
-  if (bench_.scene.size_or({}) == room) bench_.forget_size();
+  if (bench_.scene.size_or({}) == room && bench_.scene.kind != SceneKind::kTask) bench_.forget_size();
   const bool settled = !ImGui::IsAnyMouseDown() && !image_.is_busy() && ImGui::GetIO().MouseWheel == 0;
   bench_.vet();
   if (!stage_.is_drawing()) drawing_since_ = start;
@@ -190,9 +217,14 @@ bool Viewer::answer_and_draw() {
   const bool hurried = gui_.is_behind() && stage_.shows(bench_.scene) && !export_dialog_.awaits_window();
   const bool drew = stage_.update(room, settled, hurried);
   if (settled) bench_.commit();
-  image_.decorate(ui_, layout.image);
-  draw_status_bar(ui_, layout.status, frame_seconds_ > 0 ? 1 / frame_seconds_ : 0);
-  draw_notices(ui_, layout.image);
+  image_.decorate(ui_, layout.image, layout.caption);
+  if (!layout.status.empty())
+    draw_status_bar(ui_, layout.status, frame_seconds_ > 0 ? 1 / frame_seconds_ : 0);
+  {
+    const Zoomed zoomed(tool_zoom());
+    draw_invitation(ui_, layout.image);
+    draw_notices(ui_, layout.image);
+  }
   update_title();
 
   if (hurried && start - presented_at_ < 0.1) {

@@ -27,13 +27,15 @@ class Viewer {
 
  private:
   struct Layout {
-    Area side, image, lab, lesson, status;
+    Area side, image, caption, task, lab, lesson, status;
   };
 
   bool answer_and_draw();
   void present();
   void recover(const std::exception& error);
   Layout lay_out() const;
+  /// Of all that is not for a class to read.
+  float tool_zoom() const { return ui_.presenting ? 0.6F : 1; }
   void answer(const Input& input);
   void answer_in_editor(const KeyPress& press);
   void draw_panels(const Layout& layout);

@@ -1,5 +1,8 @@
 #include "app/ui/viewport/image_view.hpp"
+
 #include <utility>
+
+#include "app/figures/thread_overlay.hpp"
 
 namespace pixelrace {
 namespace {
@@ -11,7 +14,7 @@ float density() { return std::max(ImGui::GetIO().DisplayFramebufferScale.x, 1.0F
 
 void draw_clip_box(ImDrawList& list, const Overlay& overlay, const Look& look) {
   if (!look.clip_min.given && !look.clip_max.given) return;
-  const PointCloud& cloud = *overlay.model.cloud;
+  const PointCloud& cloud = *overlay.model->cloud;
   const glm::dvec3 low = look.clip_min.given ? to_vector(look.clip_min) : cloud.min,
                    high = look.clip_max.given ? to_vector(look.clip_max) : cloud.max;
   const auto corner = [&](int bits) {
@@ -151,11 +154,9 @@ void ImageView::draw_hints(Ui& ui, const Area& area) const {
     draw_tag(list, at, {0, 0}, words, colour);
     at.y += px(28);
   };
-  if (scene.is_cloud() && !ui.shows_panel && frame.checked && scene.lab.view == LabView::kImage) {
-    hint(Label("{}{}: {} wrong pixels", name_of(scene.depth_test), simulated_mark(frame.simulated),
-               grouped(frame.tally.wrong())),
-         colour_of(scene.depth_test));
-  }
+  if (scene.is_cloud() && !ui.shows_panel && !ui.presenting && frame.checked &&
+      scene.lab.view == LabView::kImage)
+    hint(headline_of(scene, frame), colour_of(scene.depth_test));
   if (scene.is_cloud() && ui.bench.frozen) hint("Frozen. Space resumes");
   if (scene.is_cloud() && ui.measuring)
     hint(scene.presentation.measure_from.given ? "Click the second point" : "Click the first point",
@@ -166,7 +167,7 @@ void ImageView::draw_hints(Ui& ui, const Area& area) const {
              Label("The picture is empty: {}", why_empty(scene, *ui.stage.model(), frame.camera)),
              palette::kRacy);
   }
-  if (!scene.is_cloud() || !ui.scene.size.given) return;
+  if (!scene.is_cloud() || !ui.scene.size.given || ui.presenting) return;
   ImGui::SetNextWindowPos(at);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
   ImGui::Begin("fit", nullptr,
@@ -179,7 +180,7 @@ void ImageView::draw_hints(Ui& ui, const Area& area) const {
   ImGui::End();
 }
 
-void ImageView::decorate(Ui& ui, const Area& area) {
+void ImageView::decorate(Ui& ui, const Area& area, const Area& caption) {
   const Pane pane("image", area, 0, {0, 0}, kPaneFlags);
   ImDrawList& list = *ImGui::GetWindowDrawList();
   if (Progress* loading = ui.bench.loading();
@@ -189,13 +190,21 @@ void ImageView::decorate(Ui& ui, const Area& area) {
   }
   if (!ui.stage.shows(ui.scene)) return;
   place(ui, area);
-  if (ui.scene.is_cloud()) {
-    const Overlay overlay{ui.stage.scene(), *ui.stage.model(), ui.stage.frame(),
-                          ui.stage.lab,     placement_,        true};
-    if (ui.shows_panel && ui.tab == Tab::kTools) draw_clip_box(list, overlay, ui.scene.look);
-    draw_overlays(list, overlay);
-    if (hovered_ && grip_ == Grip::kNone && !ui.presenting) navigator_.hover(ui, placement_);
+  const Scene& shown = ui.stage.scene();
+  const Overlay overlay{shown,  ui.stage.model().get(), ui.stage.frame(), ui.stage.lab, placement_, true,
+                        caption};
+  if (shown.is_cloud() && ui.shows_panel && ui.tab == Tab::kTools)
+    draw_clip_box(list, overlay, ui.scene.look);
+  list.PushClipRect(area.min, {area.max.x, std::max(area.max.y, caption.max.y)});
+  draw_overlays(list, overlay);
+  list.PopClipRect();
+  const bool points = hovered_ && grip_ == Grip::kNone;
+  if (points && shown.is_cloud() && !ui.presenting) navigator_.hover(ui, placement_);
+  if (points && has_pixel_threads(shown)) {
+    const glm::ivec2 pixel(glm::max(placement_.to_image(ImGui::GetMousePos()) + 0.5, 0.0));
+    describe_thread(list, overlay, pixel.x, pixel.y);
   }
+  const Zoomed zoomed(ui.presenting ? 0.7F : 1);
   for (const Grip grip : {Grip::kFrom, Grip::kTo, Grip::kCentre}) {
     if (const auto place = place_of(ui, grip)) {
       list.AddCircle(*place, px(11), palette::kInk, 0, px(5));

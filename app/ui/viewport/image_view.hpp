@@ -9,8 +9,8 @@ class ImageView {
  public:
   /// Before the stage draws: lets the user change the scene.
   void interact(Ui& ui, const Area& area, const Input& input);
-  /// After it: handles, legends and hints.
-  void decorate(Ui& ui, const Area& area);
+  /// After it: handles, legends and hints. The legend goes in `caption`, unless that is empty.
+  void decorate(Ui& ui, const Area& area, const Area& caption);
   /// Draws the texture, under everything of Dear ImGui's.
   void present(const Ui& ui) const;
 

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "cuda/ptx/compiler/diagnostics.hpp"
+#include "cuda/ptx/compiler/host_code.hpp"
 #include "cuda/ptx/compiler/nvrtc.hpp"
 #include "cuda/ptx/program/limits.hpp"
 
@@ -18,7 +19,9 @@ class Memo {
   std::optional<Compiled> find(const Message& question) {
     const std::lock_guard lock(mutex_);
     const auto found = std::ranges::find(entries_, question, &Entry::first);
-    return found == entries_.end() ? std::nullopt : std::optional(found->second);
+    if (found == entries_.end()) return std::nullopt;
+    std::rotate(entries_.begin(), found, found + 1);
+    return entries_.front().second;
   }
   void add(const Message& question, const Compiled& compiled) {
     const std::lock_guard lock(mutex_);
@@ -62,6 +65,10 @@ Compiled compile(const std::string& text, const std::string& declarations, const
   if (std::optional<Compiled> known = memo.find(question)) return std::move(*known);
 
   Message answer = ask_compiler(question, progress);
+  if (answer[kPtx].empty() && !answer[kVersion].empty()) {
+    const std::string device_code = without_host_code(question[kKernelText], declarations);
+    if (device_code != question[kKernelText]) answer = ask_compiler({device_code, declarations}, progress);
+  }
   if (answer[kVersion].empty()) {
     throw NoCompiler(
         "compiling a kernel needs NVRTC, which was not found. scripts/run fetches it, and PIXELRACE_NVRTC "

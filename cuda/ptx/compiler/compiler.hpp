@@ -12,8 +12,8 @@ struct Compiled {
   std::vector<Remark> warnings;
 };
 
-/// `declarations` come before the text. The last few results are remembered. Throws KernelError, or
-/// NoCompiler. The program's `main` must call serve_as_helper.
+/// `declarations` come before the text, whose host code is left out. The last few results are remembered.
+/// Throws KernelError, or NoCompiler. The program's `main` must call serve_as_helper.
 Compiled compile(const std::string& text, const std::string& declarations, const Progress& progress);
 
 struct NoCompiler : Error {

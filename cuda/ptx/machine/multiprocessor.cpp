@@ -38,6 +38,7 @@ void Multiprocessor::prepare(const LaunchPlan& plan, uint64_t seed, bool is_used
   plan_ = &plan;
   random_ = Random(seed);
   steps = instructions = exits = busy_blocks_ = fresh_.count = late_.count = 0;
+  cost = {};
   failure_ = nullptr;
   reads_.clear(), printed_.clear();
   fresh_.postings.resize(kPostingsInARound), late_.postings.resize(kPostingsInARound);

@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "cuda/base/random.hpp"
+#include "cuda/ptx/machine/cost.hpp"
 #include "cuda/ptx/machine/primitives.hpp"
 
 namespace pixelrace::ptx {
@@ -27,6 +28,7 @@ struct LaunchPlan {
   uint32_t warps_in_block = 1, resident_blocks = 1;
   /// Sorted.
   std::span<const uint64_t> followed;
+  bool counts_cost = false;
 };
 
 class Multiprocessor {
@@ -51,6 +53,7 @@ class Multiprocessor {
 
   /// Since prepare(). Steps are counted for each warp, and instructions for each thread.
   uint64_t steps = 0, instructions = 0, exits = 0;
+  Cost cost;
 
  private:
   enum class Wait : uint8_t { kNone, kNextRound, kBarrier, kExchange };
@@ -113,6 +116,9 @@ class Multiprocessor {
   void land(Posting& posting, std::vector<Deed>& deeds);
   uint64_t thread_of(const Warp& warp, int lane) const;
   void follow(Warp& warp, Lanes lanes, bool stores, std::vector<Deed>& deeds) const;
+
+  // cost.cpp
+  void count_access(const Instruction& in, Space space, Lanes lanes, const Offsets& offsets);
 
   // warp.cpp
   void run(Warp& warp);

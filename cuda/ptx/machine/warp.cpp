@@ -85,8 +85,10 @@ inline void Multiprocessor::run_group(Warp& warp, Group group, uint32_t horizon)
     } else if (in.op == Op::kBranch) {
       const Lanes holding = true_lanes(source(warp, in.a)), taken = lanes & (in.when ? holding : ~holding);
       const bool gives_way = in.target <= group.pc && (warp.polls || steps + count > slice_end_);
-      if (taken != 0 && taken != lanes)
+      if (taken != 0 && taken != lanes) {
         warp.groups[warp.group_count++] = {group.pc + 1, lanes & ~taken, Wait::kNone};
+        ++cost.divergent_branches;
+      }
       group = taken == 0 ? Group{group.pc + 1, lanes, Wait::kNone}
                          : Group{in.target, taken, gives_way ? Wait::kNextRound : Wait::kNone};
     } else if (in.op == Op::kLoad || in.op == Op::kStore || in.op == Op::kAtomic) {
@@ -157,6 +159,7 @@ inline void Multiprocessor::access(Warp& warp, const Instruction& in, Group& gro
   }
   if (lanes != group.lanes) warp.groups[warp.group_count++] = {group.pc, group.lanes & ~lanes, Wait::kNone};
   group = {group.pc + 1, lanes, Wait::kNone};
+  if (plan_->counts_cost) count_access(in, extent.space, lanes, offsets);
   warp.polls = warp.polls || (in.order != Order::kPlain && in.op != Op::kStore);
   if (in.op == Op::kLoad) {
     Word* row = warp.registers[in.d].data();

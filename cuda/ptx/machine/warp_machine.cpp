@@ -26,6 +26,7 @@ size_t WarpMachine::plan(const Launch& launch, const GlobalMemory& memory, std::
   plan_.constants.resize(constants_.size());
   for (size_t i = 0; i < constants_.size(); ++i) plan_.constants[i].fill(constants_[i]);
   plan_.launch = &launch, plan_.global = memory.regions(), plan_.followed = followed;
+  plan_.counts_cost = cost.has_value();
   const bool knows_its_lane = std::ranges::any_of(program.specials, [](const Special& special) {
     return special.kind >= Special::Kind::kLane && special.kind < Special::Kind::kZero;
   });
@@ -79,6 +80,8 @@ void WarpMachine::run(const Launch& launch, const GlobalMemory& memory, uint64_t
     progress.advance_part(next - dealt);
   }
   thread_instructions += total(&Multiprocessor::instructions);
+  if (!cost) return;
+  for (const Multiprocessor* each : used) *cost += each->cost;
 }
 
 void WarpMachine::report_hang(std::span<Multiprocessor* const> used) const {

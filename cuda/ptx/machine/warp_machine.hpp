@@ -26,6 +26,8 @@ class WarpMachine {
   std::string printed;
   std::vector<Deed> deeds;
   uint64_t thread_instructions = 0;
+  /// Counting slows the machine down, so it waits until this is set.
+  std::optional<Cost> cost;
 
  private:
   static constexpr size_t kMultiprocessors = 32;

@@ -109,6 +109,7 @@ class Access {
     Instruction& made = out_.emit(pattern_.op);
     const int line = made.line;
     made = pattern_;
+    made.continues = element > 0;
     made.line = line;
     made.offset += element * element_bytes_;
     if (together_ > 1) made.type = {Type::Kind::kBits, static_cast<uint8_t>(together_ * element_bytes_)};

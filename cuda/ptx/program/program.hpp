@@ -71,6 +71,8 @@ struct Instruction {
   bool is_fresh = false;
   /// An atomic whose old value no one looks at.
   bool ignores_result = false;
+  /// It is a later part of a vector, which a GPU moves together with the first.
+  bool continues = false;
   bool when = false;
   Exchange exchange = Exchange::kSync;
   /// A rounding mode of <cfenv>, if it is not to nearest.

@@ -1,32 +1,13 @@
 #include "cuda/ptx/tasks/signature.hpp"
 
 #include <algorithm>
-#include <cctype>
+
+#include "cuda/ptx/compiler/source_words.hpp"
 
 namespace pixelrace::ptx {
 namespace {
 
-using Words = std::vector<std::string_view>;
-
-bool is_of_a_name(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
-
-/// Names, and single signs, without comments.
-Words words_of(std::string_view text) {
-  Words words;
-  while (!text.empty()) {
-    size_t length = std::ranges::find_if_not(text, is_of_a_name) - text.begin();
-    if (text.starts_with("//") || text.starts_with("/*")) {
-      const std::string_view end = text[1] == '/' ? "\n" : "*/";
-      length = std::min(text.find(end, 2), text.size()) + end.size();
-    } else if (std::isspace(static_cast<unsigned char>(text[0])) == 0) {
-      words.push_back(text.substr(0, std::max<size_t>(length, 1)));
-    }
-    text.remove_prefix(std::clamp<size_t>(length, 1, text.size()));
-  }
-  return words;
-}
+using Words = SourceWords;
 
 Element element_in(const Words& words) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 19> kTypes{{{"double", "f64"},
@@ -66,7 +47,7 @@ Declared declared_by(Words words) {
   const auto bracket = std::ranges::find(words, "[");
   const bool is_pointer = bracket != words.end() || std::ranges::count(words, "*") > 0;
   words.erase(bracket, words.end());
-  if (words.size() < 2 || !is_of_a_name(words.back()[0])) return {"", is_pointer};
+  if (words.size() < 2 || !is_a_name(words.back())) return {"", is_pointer};
   std::string name(words.back());
   words.pop_back();
   return {std::move(name), is_pointer, element_in(words)};
@@ -75,7 +56,7 @@ Declared declared_by(Words words) {
 }  // namespace
 
 std::vector<Declared> parameters_in(std::string_view source, std::string_view kernel, size_t count) {
-  const Words words = words_of(source), opening{kernel, "("};
+  const Words words = source_words(source), opening{kernel, "("};
   std::vector<Declared> all;
   Words one;
   auto word = std::search(words.begin(), words.end(), opening.begin(), opening.end());

@@ -121,9 +121,11 @@ std::pair<float, Colour> result_at(std::span<const Region> arrays, size_t pixel)
 Problem problem_of(const ModulePtr& module, const Input& input) {
   Problem problem{.module = module};
   Frame frame{.n = static_cast<int32_t>(input.fragments.size()), .pixels = input.pixels};
-  for (const Buffer& buffer : kBuffers)
+  for (const Buffer& buffer : kBuffers) {
     frame.*buffer.address =
         problem.add({buffer.name, first_bytes(buffer, frame, input), buffer.element, buffer.is_input});
+    problem.pointers.push_back(buffer.pointer());
+  }
   list_launches(*module, frame, input.block_threads, problem.launches);
 
   for (const Program& program : module->programs) {

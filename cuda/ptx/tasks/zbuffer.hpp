@@ -8,6 +8,9 @@ namespace pixelrace::ptx::zbuffer {
 constexpr const char* kName = "zbuffer";
 /// What a kernel of the task may use without declaring it.
 extern const char* const kDeclarations;
+constexpr const char* kLaunchesInWords =
+    "draw gets a thread for each fragment. So does draw2, if there is one, and then finish gets one for each "
+    "pixel. Each pixel must end with its nearest depth, and the colour of a fragment at that depth.";
 
 /// The kernel's `Frame`, with addresses for its pointers.
 struct Frame {
@@ -33,6 +36,11 @@ struct Buffer {
   Word start;
 
   size_t bytes(const Frame& frame) const { return element.bytes() * (is_input ? frame.n : frame.pixels); }
+  /// Where in the Frame its address stands.
+  size_t pointer() const {
+    const Frame frame{};
+    return reinterpret_cast<const char*>(&(frame.*address)) - reinterpret_cast<const char*>(&frame);
+  }
 };
 inline constexpr std::array<Buffer, 7> kBuffers{{{"pixel", &Frame::pixel, {kS32}, true, 0},
                                                  {"z", &Frame::z, {kF32}, true, 0},

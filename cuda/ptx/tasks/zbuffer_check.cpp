@@ -1,10 +1,9 @@
 #include "cuda/ptx/tasks/zbuffer_check.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "cuda/base/random.hpp"
+#include "cuda/ptx/tasks/trials.hpp"
 
 namespace pixelrace::ptx::zbuffer {
 namespace {
@@ -29,23 +28,6 @@ Input contest(const std::vector<float>& depths, uint32_t apart, uint32_t block_t
       input.fragments.push_back(
           {input.pixels++, static_cast<float>(1 + random.below(90)), any_colour(random)});
     }
-  }
-  return input;
-}
-
-/// With ties, depths from tiny to huge, black and white, and pixels that nothing covers.
-Input crowd(uint32_t fragments, int32_t pixels, uint32_t block_threads) {
-  Input input{.pixels = pixels, .block_threads = block_threads};
-  Random random(fragments);
-  for (uint32_t i = 0; i < fragments; ++i) {
-    Fragment fragment{static_cast<int32_t>(random.below(pixels)),
-                      static_cast<float>(std::pow(10.0, random.between(-3, 6))), any_colour(random)};
-    if (fragment.pixel == 1) fragment.pixel = pixels - 1;
-    const uint32_t oddity = random.below(8);
-    if (oddity == 0) fragment.colour.fill(random.below(2) * 255);
-    if (oddity <= 2 && i > 0) fragment.pixel = input.fragments.back().pixel;
-    if (oddity == 1 && i > 0) fragment.z = input.fragments.back().z;
-    input.fragments.push_back(fragment);
   }
   return input;
 }
@@ -76,54 +58,33 @@ std::vector<Trial> trials() {
   return all;
 }
 
-struct Tally {
-  uint64_t schedules = 0, inputs = 0, threads = 0;
-
-  void add(const Report& report, const Input& input) {
-    schedules += report.schedules, ++inputs;
-    threads = greater<uint64_t>(threads, input.fragments.size());
-  }
-  std::string text() const {
-    return fmt::format("{} of {} with up to {}", counted(schedules, "schedule"), counted(inputs, "input"),
-                       counted(threads, "thread"));
-  }
-};
-
-std::string what_was_tried(const Tally& covered, const Tally& sampled, const std::vector<Race>& races) {
-  std::string text = "Every pixel was right.";
-  if (covered.inputs > 0)
-    text += fmt::format(" {} were tried, which is all that can differ for those inputs.", covered.text());
-  if (sampled.inputs > 0)
-    text += fmt::format(" {}{} were tried as a sample, which is not all of them and so is no proof.",
-                        covered.inputs > 0 ? "Another " : "", sampled.text());
-  for (const Race& race : races)
-    text += fmt::format(" Lines {} and {} race, but that did no harm.", race.first.line, race.second.line);
-  return text;
-}
-
 }  // namespace
+
+Input crowd(uint32_t fragments, int32_t pixels, uint32_t block_threads) {
+  Input input{.pixels = pixels, .block_threads = block_threads};
+  Random random(fragments);
+  for (uint32_t i = 0; i < fragments; ++i) {
+    Fragment fragment{static_cast<int32_t>(random.below(pixels)),
+                      static_cast<float>(std::pow(10.0, random.between(-3, 6))), any_colour(random)};
+    if (fragment.pixel == 1) fragment.pixel = pixels - 1;
+    const uint32_t oddity = random.below(8);
+    if (oddity == 0) fragment.colour.fill(random.below(2) * 255);
+    if (oddity <= 2 && i > 0) fragment.pixel = input.fragments.back().pixel;
+    if (oddity == 1 && i > 0) fragment.z = input.fragments.back().z;
+    input.fragments.push_back(fragment);
+  }
+  return input;
+}
 
 Checked check(const ModulePtr& module, Progress& progress) {
   const std::vector<Trial> all = trials();
   progress.begin("Checking", all.size());
-  Report whole;
-  Tally covered, sampled;
-  for (const Trial& trial : all) {
-    Report report = ptx::check(problem_of(module, trial.input), trial.effort, progress);
-    (report.is_exhaustive ? covered : sampled).add(report, trial.input);
-    merge_races(whole.races, report.races);
-    whole.schedules += report.schedules;
-    if (report.verdict != Verdict::kRight) {
-      report.races = whole.races, report.schedules = whole.schedules;
-      return {std::move(report), trial.input};
-    }
-    if (whole.printed.empty()) whole.printed = report.printed;
-    if (whole.remarks.empty()) whole.remarks = report.remarks;
-    progress.advance(1);
+  Trials tried;
+  for (const auto& [input, effort] : all) {
+    if (auto report = tried.run(problem_of(module, input), input.fragments.size(), effort, progress))
+      return {std::move(*report), input};
   }
-  whole.is_exhaustive = sampled.inputs == 0;
-  whole.summary = what_was_tried(covered, sampled, whole.races);
-  return {std::move(whole), std::nullopt};
+  return {tried.passed("pixel"), std::nullopt};
 }
 
 }  // namespace pixelrace::ptx::zbuffer

@@ -14,6 +14,10 @@ struct Array {
   bool is_read_only = false;
 };
 
+inline Region region_of(Array& array) {
+  return {array.name, array.bytes.data(), array.bytes.size(), array.element, array.is_read_only};
+}
+
 /// What is wrong with a result.
 struct Mistake {
   std::string text;
@@ -26,6 +30,8 @@ struct Problem {
   ModulePtr module;
   std::vector<Array> arrays;
   std::vector<Launch> launches;
+  /// A task's: where in a launch's arguments the address of each array stands.
+  std::vector<size_t> pointers;
   /// A task's: judges the arrays as they end. Without one, any race is a failure.
   std::function<std::optional<Mistake>(std::span<const Region>)> judge;
   /// A task's: what a thread of a launch works on, in a few words.

@@ -61,7 +61,8 @@ class Soak {
       case 2:
         return bench_.switch_to(random.below(2) == 0
                                     ? SceneKind::kCloud
-                                    : static_cast<SceneKind>(any(PixelKernels::kSceneNames)));
+                                    : static_cast<SceneKind>(any(PixelKernels::kSceneNames) %
+                                                             static_cast<size_t>(SceneKind::kTask)));
       case 3:
         if (!files_.empty()) return bench_.open({files_[any(files_)]});
         return;

@@ -1,0 +1,24 @@
+// From a shot to a finished picture.
+#pragma once
+
+#include <functional>
+
+#include "app/export/shot.hpp"
+#include "app/scene/lesson.hpp"
+
+namespace pixelrace {
+
+/// Runs a task on the thread that may use Dear ImGui, and waits for it.
+using OnUiThread = std::function<void(const std::function<void()>&)>;
+
+inline void run_right_here(const std::function<void()>& task) { task(); }
+
+/// Magnified, with its legend and its panel. With `keeps_image`, no panel takes the image's place.
+Image composed(const Shot& shot, const OnUiThread& on_ui_thread, const Progress& progress,
+               bool keeps_image = false);
+
+/// The same under a step's words, at exactly `size`.
+Image composed_slide(const Shot& shot, const Slide& slide, Size size, const OnUiThread& on_ui_thread,
+                     const Progress& progress);
+
+}  // namespace pixelrace

@@ -1,0 +1,121 @@
+#include "app/figures/lab/card.hpp"
+
+#include "app/figures/lab/verdict.hpp"
+#include "app/io/files/strings.hpp"
+
+namespace pixelrace {
+namespace {
+
+void draw_costs(const Examined& checked, const ptx::Cost& cost, bool has_gpu) {
+  const std::optional<ptx::Cost>& aim = checked.solution_cost;
+  ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(5), px(1)});
+  if (begin_table(std::array{"What it costs", "yours", aim ? "solution" : ""}, 1)) {
+    const auto colour = [](double yours, double theirs) {
+      return yours > 1.5 * theirs ? palette::kRacy : palette::kText;
+    };
+    for (const ptx::CostFacts& facts : ptx::kCostFacts) {
+      const uint64_t yours = cost.*facts.count, theirs = aim.value_or(cost).*facts.count;
+      if (yours + theirs == 0) continue;
+      ImGui::TableNextColumn();
+      text(facts.label);
+      tooltip(facts.help);
+      number_cell(Label("{}", grouped(yours)),
+                  colour(static_cast<double>(yours), static_cast<double>(theirs)));
+      number_cell(aim ? Label("{}", grouped(theirs)) : Label(""), palette::kDim);
+    }
+    if (const auto& times = checked.times) {
+      ImGui::TableNextColumn();
+      text("ms on the GPU");
+      tooltip(
+          Label("{}: the median of seven runs, on a larger input than the counts are of.", times->device));
+      number_cell(Label("{:.3f}", times->ms), colour(times->ms, aim ? times->solution_ms : times->ms));
+      number_cell(aim ? Label("{:.3f}", times->solution_ms) : Label(""), palette::kDim);
+    }
+    ImGui::EndTable();
+  }
+  ImGui::PopStyleVar();
+  if (!has_gpu) paragraph("With a GPU, its time would stand here too.");
+}
+
+void draw_report(const LabContext& lab, const Examined& checked, bool is_stale) {
+  const ptx::Report& report = checked.report;
+  const bool falls_short = !checked.missed_goal.empty();
+  text(falls_short ? "Not yet" : title_of(report.verdict),
+       is_stale      ? palette::kDim
+       : falls_short ? palette::kRacy
+                     : colour_of(report.verdict),
+       Font::kLarge);
+  if (is_stale || checked.witness) ImGui::SameLine();
+  if (is_stale) {
+    text("before your last edit", palette::kDim);
+  } else if (checked.witness) {
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - px(130));
+    if (coloured_button("Step through it", palette::kAccent, palette::kInk, {px(130), 0}))
+      show_witness(lab.scene, *checked.witness);
+  }
+  if (falls_short) paragraph(checked.missed_goal.c_str(), is_stale ? palette::kDim : palette::kText);
+  if (checked.cost && !is_stale) draw_costs(checked, *checked.cost, lab.desk->has_gpu);
+  if (!falls_short)
+    paragraph(report.summary.c_str(), is_stale || checked.cost ? palette::kDim : palette::kText);
+  if (!report.account.empty() && !is_stale) paragraph(report.account.c_str());
+}
+
+void draw_printed(const std::string& printed) {
+  if (printed.empty()) return;
+  constexpr size_t kMostShown = 2000;
+  heading("It printed");
+  const UsingFont in(Font::kCode);
+  paragraph(valid_utf8(printed.substr(0, kMostShown)).c_str());
+}
+
+}  // namespace
+
+const ptx::KernelError* failure_of(const LabContext& lab) {
+  const std::optional<KernelFailure>& failure = lab.results.kernel_failure;
+  return failure && lab.scene.studied_test() == kOwnTest && failure->is_of(lab.scene) ? &failure->error
+                                                                                      : nullptr;
+}
+
+const Examined* check_on_show(const LabContext& lab, const KernelDesk::Sheet& sheet) {
+  const bool is_outranked =
+      sheet.checked && sheet.checked->report.verdict == ptx::Verdict::kRight && failure_of(lab) != nullptr;
+  return sheet.checked && !is_outranked ? &*sheet.checked : nullptr;
+}
+
+void draw_card(const LabContext& lab, KernelDesk& desk) {
+  const DepthTest test = lab.scene.studied_test();
+  const KernelDesk::Sheet& sheet = desk.sheet();
+  if (lab.frame.request.shuns_gpu && test == kOwnTest) {
+    if (button("Run it on the GPU", "It runs in a process of its own, which is stopped if it hangs."))
+      lab.scene.kernel.is_trusted = true;
+    ImGui::SameLine();
+    paragraph("It is not of your own writing, so it is simulated until you agree.", palette::kRacy);
+  }
+  if (Progress* progress = desk.checking()) {
+    text("Checking…", palette::kDim, Font::kLarge);
+    ImGui::SameLine();
+    if (button("Stop", nullptr)) progress->cancel();
+  } else if (const Examined* checked = check_on_show(lab, sheet)) {
+    draw_report(lab, *checked, sheet.checked_text != sheet.buffer.text());
+  } else if (const ptx::KernelError* error = failure_of(lab)) {
+    text(title_of(error->verdict), colour_of(error->verdict), Font::kLarge);
+    paragraph(ptx::sentence(error->what()).c_str(), palette::kText);
+    paragraph("The picture is that of the last kernel that worked.");
+  } else if (!lab.scene.kernel.has_task()) {
+    paragraph("Say how it is launched, and Check looks for races in it.");
+  } else if (lab.level != nullptr) {
+    paragraph("Click in the text to edit it. Check, or Ctrl+Enter, draws the picture with it and judges it.");
+  } else if (desk.is_edited() || lab.scene.draws_task()) {
+    paragraph("Ctrl+Enter draws the picture with this text, and Check looks for a schedule that breaks it.");
+  } else {
+    paragraph(facts_of(test).idea, palette::kText);
+    if (facts_of(test).draws_clusters)
+      paragraph("This text is atomic-plain, which draws the same bytes as the tuned kernel.");
+    if (test != kOwnTest) paragraph("Click in the text to make it yours.");
+  }
+  if (test == kOwnTest)
+    draw_printed(sheet.checked && !sheet.checked->report.printed.empty() ? sheet.checked->report.printed
+                                                                         : lab.results.printed);
+}
+
+}  // namespace pixelrace

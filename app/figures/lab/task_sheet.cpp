@@ -1,0 +1,38 @@
+#include "app/figures/lab/task_sheet.hpp"
+
+#include "app/figures/lab/code_view.hpp"
+#include "app/io/files/strings.hpp"
+#include "cuda/ptx/tasks/zbuffer.hpp"
+
+namespace pixelrace {
+namespace {
+
+struct Sheet {
+  ptx::TaskPtr task;
+  TextBuffer declarations;
+  std::string launches;
+};
+
+Sheet& sheet_of(const ptx::TaskPtr& task) {
+  static Sheet last;
+  if (last.launches.empty() || last.task.get() != task.get()) {
+    last = {task, TextBuffer(trimmed(task ? task->declarations() : ptx::zbuffer::kDeclarations, "\n")),
+            task ? task->launches_in_words() : ptx::zbuffer::kLaunchesInWords};
+  }
+  return last;
+}
+
+}  // namespace
+
+void draw_task_sheet(const ptx::TaskPtr& task) {
+  Sheet& sheet = sheet_of(task);
+  draw_code("task", {sheet.declarations}, {0, code_size(sheet.declarations).y});
+  paragraph(sheet.launches.c_str());
+}
+
+float task_sheet_height(const ptx::TaskPtr& task, float width) {
+  const Sheet& sheet = sheet_of(task);
+  return code_size(sheet.declarations).y + paragraph_height(sheet.launches.c_str(), width);
+}
+
+}  // namespace pixelrace

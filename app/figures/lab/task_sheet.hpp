@@ -1,0 +1,11 @@
+// What a kernel of a task is given, and how it is launched. A null task is zbuffer.
+#pragma once
+
+#include "cuda/ptx/course/task.hpp"
+
+namespace pixelrace {
+
+void draw_task_sheet(const ptx::TaskPtr& task);
+float task_sheet_height(const ptx::TaskPtr& task, float width);
+
+}  // namespace pixelrace

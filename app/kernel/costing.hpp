@@ -1,0 +1,20 @@
+// What a right kernel costs. A null task is zbuffer.
+#pragma once
+
+#include "cuda/device/backend.hpp"
+#include "cuda/ptx/compiler/compiler.hpp"
+#include "cuda/ptx/course/task.hpp"
+#include "cuda/ptx/machine/cost.hpp"
+
+namespace pixelrace {
+
+ptx::Compiled compile_for(const ptx::TaskPtr& task, const std::string& text, const Progress& progress);
+
+/// On the task's own values, which are larger than those of its checks. Throws ptx::KernelError if the
+/// kernel goes wrong there.
+ptx::Cost cost_of(const ptx::TaskPtr& task, const ptx::ModulePtr& module, Progress& progress);
+
+/// The median of a few runs on the task's timed input. Throws ptx::KernelError.
+double milliseconds_of(const ptx::TaskPtr& task, const ptx::ModulePtr& module, Backend& gpu);
+
+}  // namespace pixelrace

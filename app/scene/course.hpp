@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+
+#include "app/scene/task_file.hpp"
+#include "cuda/ptx/machine/cost.hpp"
+#include "render/scene/scene.hpp"
+
+namespace pixelrace {
+
+constexpr const char* kCourseFormat = "pixelrace-course";
+constexpr int kCourseVersion = 1;
+
+struct Level : Assignment {
+  enum class Kind : uint8_t { kWrite, kMend, kBreak };
+  static constexpr std::array kKindNames{"write", "mend", "break"};
+
+  /// A cost that may be at most `factor` times the solution's.
+  struct Goal {
+    const ptx::CostFacts* cost;
+    double factor;
+  };
+
+  Kind kind = Kind::kWrite;
+  /// Shown once it is passed.
+  std::string moral;
+  std::vector<Goal> goals;
+  /// Of a level to break: what memory must end as, in the stepper's words. If empty, any wrong result will
+  /// do.
+  std::map<std::string, std::string> target;
+  /// With the starter for its kernel.
+  Scene scene;
+
+  /// What its progress is kept under.
+  const std::string& key() const { return scene.kernel.level; }
+};
+
+struct Course {
+  std::string name, title;
+  /// Never empty.
+  std::vector<Level> levels;
+  /// What was read for it.
+  std::vector<std::filesystem::path> files;
+};
+
+Course course_from_json(const Json& json, const std::filesystem::path& file);
+const Course& built_in_course();
+/// Of one level.
+Course course_of(const Assignment& assignment);
+
+}  // namespace pixelrace

@@ -1,0 +1,66 @@
+// The workbench's way through a lesson and through a course.
+#include "app/state/workbench.hpp"
+
+namespace pixelrace {
+
+void Workbench::start_lesson(Lesson lesson, size_t step) {
+  lesson_ = std::move(lesson), step_ = step;
+  is_in_lesson_ = true;
+  go_to_step(step);
+}
+
+void Workbench::resume_lesson() { start_lesson(lesson_.steps.empty() ? built_in_lesson() : lesson_, step_); }
+
+void Workbench::go_to_step(size_t step) {
+  if (!is_in_lesson_ || step >= lesson_.steps.size()) return;
+  Scene& left = lesson_.steps.at(step_).scene;
+  const bool was_stepped = left.lab.panel == LabPanel::kStepper && scene.lab.panel == LabPanel::kStepper;
+  if (step != step_ && was_stepped && !arriving_) {
+    left.depth_test = scene.depth_test, left.kernel = scene.kernel, left.kind = scene.kind;
+    left.lab.depths = scene.lab.depths, left.lab.schedule = scene.lab.schedule,
+    left.lab.stepping = scene.lab.stepping;
+  }
+  step_ = step;
+  shows_answer = false;
+  show_stored(lesson_.steps[step].scene, lesson_.steps[step].doubt);
+}
+
+void Workbench::start_course(Course course, std::optional<size_t> level) {
+  course_ = std::move(course);
+  const auto open = std::ranges::find_if(
+      course_.levels, [&](const Level& each) { return !logbook.of(each.key()).is_passed; });
+  go_to_level(level.value_or((open - course_.levels.begin()) % course_.levels.size()));
+}
+
+void Workbench::resume_course() {
+  start_course(course_.levels.empty() ? built_in_course() : course_, last_level_);
+}
+
+void Workbench::go_to_level(size_t index) {
+  if (index >= course_.levels.size() || level() == &course_.levels[index]) return;
+  if (scene.kernel.level.empty()) before_course_ = scene;
+  const Level& next = course_.levels[index];
+  last_level_ = index;
+  is_in_lesson_ = false, playing = true;
+  mark_stored_kernel(next.starter), mark_stored_kernel(next.solution);
+  show_stored(resumed(next.scene), {});
+}
+
+const Level* Workbench::level() const {
+  const auto found = std::ranges::find(course_.levels, scene.kernel.level, &Level::key);
+  return found == course_.levels.end() ? nullptr : &*found;
+}
+
+Scene Workbench::resumed(Scene level) const {
+  const auto found = std::ranges::find(course_.levels, level.kernel.level, &Level::key);
+  if (found == course_.levels.end() || level.kernel.text != found->starter) return level;
+  const Logbook::Entry& entry = logbook.of(found->key());
+  if (found->kind == Level::Kind::kBreak) {
+    level.lab.stepping.moves = entry.moves;
+  } else if (!entry.text.empty()) {
+    level.kernel.text = entry.text;
+  }
+  return level;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,69 @@
+#include "app/figures/thread_overlay.hpp"
+#include "app/ui/panels/panels.hpp"
+
+namespace pixelrace {
+namespace {
+
+void draw_sliders(Ui& ui, const ptx::Task& task) {
+  ptx::Values values = ptx::parse_setup(task, ui.scene.kernel.values).values;
+  for (const ptx::Field& field : task.fields) {
+    if (field.is_buffer() || field.follows_the_scene()) continue;
+    double& value = values.at(field.name);
+    const Range range{field.low, field.high};
+    const Edit edit = ui.rows.number({field.name.c_str(), field.help.empty() ? nullptr : field.help.c_str(),
+                                      range, range, field.is_whole(), value == field.value},
+                                     value);
+    if (edit == Edit::kReset) value = field.value;
+    if (edit != Edit::kNone) ui.scene.kernel.values = to_text(task, values);
+  }
+}
+
+void draw_block_row(Ui& ui, const ptx::Task& task) {
+  constexpr std::array kRows{"64", "256", "1024"}, kTiles{"8x8", "16x16", "32x4"};
+  std::string& block = ui.scene.kernel.block;
+  const std::string& shown = block.empty() ? task.block : block;
+  const auto& shapes = task.entries[0].threads.size() > 1 ? kTiles : kRows;
+  constexpr const char* kHelp =
+      "The threads in each block of the picture: N, or NxM. Checks choose their own.";
+  const float width = row_label("Block", kHelp) - px(24);
+  ImGui::PushID("block");
+  const auto chosen = segments("shape", shapes, std::ranges::find(shapes, shown) - shapes.begin(),
+                               width - px(66) - ImGui::GetStyle().ItemSpacing.x);
+  ImGui::SameLine();
+  const std::optional<std::string> typed = typed_box(shown.c_str(), px(66));
+  tooltip(kHelp);
+  ImGui::SameLine();
+  if (icon_button(Icon::kReset, "Reset", !block.empty())) block.clear();
+  ImGui::PopID();
+  if (chosen || typed) block = chosen ? shapes.at(*chosen) : *typed;
+}
+
+}  // namespace
+
+void draw_task_tally(Ui& ui) {
+  const Frame& frame = ui.stage.frame();
+  if (const auto& failure = ui.stage.lab.kernel_failure; failure && failure->is_of(ui.scene))
+    return text("The kernel does not run, so this is not its picture.", palette::kError);
+  const bool is_shown = ui.stage.shows(ui.scene) && ui.stage.scene().kernel.task == ui.scene.kernel.task;
+  if (!is_shown) return text("Drawing…", palette::kDim);
+  if (!frame.task_tally && !frame.checked)
+    return text(frame.simulated ? "Simulated on the CPU" : "Drawn by the GPU", palette::kDim);
+  const auto [results, wrong] =
+      frame.task_tally.value_or(TaskTally{frame.tally.covered, frame.tally.wrong()});
+  text(Label("{} of {} {} wrong{}", grouped(wrong), grouped(results),
+             ui.scene.is_cloud() ? "pixels" : "results", simulated_mark(frame.simulated)),
+       wrong > 0 ? palette::kRacy : palette::kAccent);
+  tooltip("In the one run that the picture is of. Check tries many more.");
+}
+
+void draw_task_rows(Ui& ui) {
+  const ptx::Task& task = *ui.scene.kernel.task;
+  if (ui.scene.kind == SceneKind::kTask) draw_sliders(ui, task);
+  draw_block_row(ui, task);
+  if (has_pixel_threads(ui.scene)) ui.rows.row("overlay");
+  if (task.field(task.picture) == nullptr) return;
+  if (bool marks = ui.scene.lab.view == LabView::kFaults; ImGui::Checkbox("Mark wrong pixels", &marks))
+    ui.scene.lab.view = marks ? LabView::kFaults : LabView::kImage;
+}
+
+}  // namespace pixelrace

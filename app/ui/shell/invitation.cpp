@@ -1,0 +1,36 @@
+#include "app/ui/shell/bars.hpp"
+
+namespace pixelrace {
+
+void draw_invitation(Ui& ui, const Area& area) {
+  Workbench& bench = ui.bench;
+  // Whoever has found something to do needs none.
+  ui.invites = ui.invites && bench.lesson() == nullptr && bench.level() == nullptr &&
+               ui.scene.source.inputs.empty() && ui.scene.panel() == LabPanel::kNone && !ui.presenting;
+  if (!ui.invites) return;
+  ImGui::SetNextWindowPos({(area.min.x + area.max.x) / 2, area.max.y - px(14)}, ImGuiCond_Always, {0.5F, 1});
+  ImGui::PushStyleColor(ImGuiCol_WindowBg, palette::kLesson);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(14), px(8)});
+  ImGui::Begin("invitation", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove |
+                   ImGuiWindowFlags_NoFocusOnAppearing);
+  ImGui::PopStyleVar();
+  ImGui::PopStyleColor();
+  ImGui::AlignTextToFramePadding();
+  text("New to CUDA?", palette::kText, Font::kStrong);
+  ImGui::SameLine(0, px(14));
+  const bool takes_course = accent_button("Write your first kernel", 0);
+  tooltip("A course of short levels, each checked at once. It needs no GPU.");
+  ImGui::SameLine();
+  const bool takes_lesson = button("See a race", "A lesson of twenty minutes, from the symptom to the cure.");
+  ImGui::SameLine();
+  const bool declines = icon_button(Icon::kClose, "Do not ask again. Both stay in the Teach menu.");
+  ImGui::End();
+  if (!takes_course && !takes_lesson && !declines) return;
+  ui.invites = false;
+  if (takes_course) bench.resume_course();
+  if (takes_lesson) resume_lesson(ui);
+  if (bench.logbook.is_kept()) bench.notices.attempt([&] { bench.logbook.note_invitation(); });
+}
+
+}  // namespace pixelrace

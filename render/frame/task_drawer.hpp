@@ -1,0 +1,43 @@
+#pragma once
+
+#include "cuda/ptx/compiler/compiler.hpp"
+#include "cuda/ptx/course/instance.hpp"
+#include "cuda/ptx/machine/warp_machine.hpp"
+#include "render/frame/problem_runner.hpp"
+#include "render/scene/scene.hpp"
+
+namespace pixelrace {
+
+/// How a picture's results compare with the task's reference.
+struct TaskTally {
+  uint64_t results, wrong;
+};
+
+/// Runs the scene's kernel on its task, and paints the task's picture of the results.
+class TaskDrawer {
+ public:
+  explicit TaskDrawer(Backend& backend) : backend_(backend), gpu_(backend) {}
+
+  struct Drawn {
+    bool simulated = false;
+    /// A large picture is compared only when asked, since the reference runs on the machine.
+    std::optional<TaskTally> tally;
+    std::string printed;
+  };
+  /// `pixels` is in the back end's memory. Without a module, it paints the buffers as they start. Throws
+  /// ptx::KernelError.
+  Drawn draw(const Scene& scene, const ptx::ModulePtr& module, Size size, bool compares, Rgba* pixels);
+
+ private:
+  /// Returns what the kernel printed.
+  std::string run(ptx::Problem& problem, bool on_the_machine, uint64_t seed);
+
+  Backend& backend_;
+  ProblemRunner gpu_;
+  ptx::WarpMachine machine_;
+  ptx::TaskPtr task_;
+  std::optional<ptx::Instance> instance_;
+  std::vector<Rgba> painted_;
+};
+
+}  // namespace pixelrace
