@@ -9,7 +9,7 @@ write_basic_package_version_file(pixelrace-config-version.cmake COMPATIBILITY An
 install(FILES ${PROJECT_BINARY_DIR}/pixelrace-config-version.cmake DESTINATION ${package_folder})
 install(FILES LICENSE README.md TYPE DOC)
 install(FILES third_party/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/third_party)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN .clang-format EXCLUDE)
 
 if(PIXELRACE_APP)
   install(TARGETS pixelrace)
@@ -18,7 +18,7 @@ if(PIXELRACE_APP)
   install(FILES assets/pixelrace.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
   install(FILES assets/lesson.json assets/course.json DESTINATION ${CMAKE_INSTALL_DATADIR}/pixelrace)
   install(DIRECTORY assets/scenes assets/tasks DESTINATION ${CMAKE_INSTALL_DATADIR}/pixelrace
-    PATTERN .clang-format EXCLUDE)
+    PATTERN .clang-format EXCLUDE PATTERN zbuffer EXCLUDE)
 
   # A laz-perf that was fetched into the checkout goes along, since the checkout may not stay.
   cmake_path(IS_PREFIX PROJECT_SOURCE_DIR "${PIXELRACE_LAZ_LIBRARY}" laz_is_in_checkout)

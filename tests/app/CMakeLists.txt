@@ -2,7 +2,8 @@ list_sources(sources EXCEPT "^io/|^ui/")
 add_executable(app_tests ${sources})
 target_link_libraries(app_tests PRIVATE pixelrace_app test_main)
 target_compile_definitions(app_tests PRIVATE
-  PIXELRACE_PROGRAM="$<TARGET_FILE:pixelrace>" PIXELRACE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+  PIXELRACE_PROGRAM="$<TARGET_FILE:pixelrace>" PIXELRACE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+  PIXELRACE_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(app_tests pixelrace)
 if(TARGET pixelrace_stand_in)
   target_compile_definitions(app_tests PRIVATE PIXELRACE_STAND_IN="$<TARGET_FILE:pixelrace_stand_in>")

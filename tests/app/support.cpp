@@ -5,6 +5,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "cuda/ptx/compiler/compiler.hpp"
+
 namespace pixelrace {
 namespace fs = std::filesystem;
 
@@ -58,6 +60,16 @@ std::string InScratchFolder::read(const fs::path& file) {
   std::ostringstream text;
   text << std::ifstream(file, std::ios::binary).rdbuf();
   return text.str();
+}
+
+void WithACompiler::SetUp() {
+  InScratchFolder::SetUp();
+  static const bool kHasOne = ptx::describe_compiler().has_value();
+  if (!kHasOne) GTEST_SKIP() << "there is no NVRTC";
+}
+
+std::string with_replaced(std::string text, const std::string& old, const std::string& replacement) {
+  return text.replace(text.find(old), old.size(), replacement);
 }
 
 }  // namespace pixelrace

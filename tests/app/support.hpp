@@ -41,6 +41,15 @@ class InScratchFolder : public testing::Test {
   ScratchFolder folder_;
 };
 
+/// For tests that compile kernels.
+class WithACompiler : public InScratchFolder {
+ protected:
+  void SetUp() override;
+};
+
+/// `text` with its first `old` replaced, which must be there.
+std::string with_replaced(std::string text, const std::string& old, const std::string& replacement);
+
 /// Puts the three points of `three.ply` on the pixels (4,4) and (6,4) of a 9x9 image. Red hides blue.
 constexpr const char* kThreePointView =
     " --size 9x9 --intrinsics 4,4,4,4 --eye 0,0,0 --target 0,0,1 --up 0,-1,0 --point-size 1 --shading none ";

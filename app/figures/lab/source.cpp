@@ -117,7 +117,8 @@ void draw_editor(const LabContext& lab, KernelDesk& desk) {
       add_marks(marks, checked->report);
   } else if (const ptx::KernelError* error = failure_of(lab)) {
     add_marks(marks, error->remarks);
-  } else if (test == kOwnTest && lab.scene.kernel.has_task() && !desk.is_edited()) {
+  } else if (test == kOwnTest && lab.scene.kernel.has_task() && !desk.is_edited() &&
+             (lab.level == nullptr || lab.level->starter != sheet.buffer.text())) {
     add_marks(marks, lab.results.kernel_warnings);
   }
   // The card gets the height that it needed in the last frame, within reason.

@@ -22,17 +22,26 @@ Sheet& sheet_of(const ptx::TaskPtr& task) {
   return last;
 }
 
+float zoom_for(const Sheet& sheet, float width) {
+  return std::max(width / code_size(sheet.declarations).x, 0.75F);
+}
+
 }  // namespace
 
 void draw_task_sheet(const ptx::TaskPtr& task) {
   Sheet& sheet = sheet_of(task);
-  draw_code("task", {sheet.declarations}, {0, code_size(sheet.declarations).y});
+  {
+    const Zoomed zoomed(zoom_for(sheet, ImGui::GetContentRegionAvail().x));
+    draw_code("task", {sheet.declarations}, {0, code_size(sheet.declarations).y});
+  }
   paragraph(sheet.launches.c_str());
 }
 
 float task_sheet_height(const ptx::TaskPtr& task, float width) {
   const Sheet& sheet = sheet_of(task);
-  return code_size(sheet.declarations).y + paragraph_height(sheet.launches.c_str(), width);
+  const float below = paragraph_height(sheet.launches.c_str(), width);
+  const Zoomed zoomed(zoom_for(sheet, width));
+  return code_size(sheet.declarations).y + below;
 }
 
 }  // namespace pixelrace

@@ -50,8 +50,10 @@ void draw_task_tally(Ui& ui) {
     return text(frame.simulated ? "Simulated on the CPU" : "Drawn by the GPU", palette::kDim);
   const auto [results, wrong] =
       frame.task_tally.value_or(TaskTally{frame.tally.covered, frame.tally.wrong()});
-  text(Label("{} of {} {} wrong{}", grouped(wrong), grouped(results),
-             ui.scene.is_cloud() ? "pixels" : "results", simulated_mark(frame.simulated)),
+  const char* mark = simulated_mark(frame.simulated);
+  text(results == 1 ? Label("The result is {}{}", wrong > 0 ? "wrong" : "right", mark)
+                    : Label("{} of {} {} wrong{}", grouped(wrong), grouped(results),
+                            ui.scene.is_cloud() ? "pixels" : "results", mark),
        wrong > 0 ? palette::kRacy : palette::kAccent);
   tooltip("In the one run that the picture is of. Check tries many more.");
 }

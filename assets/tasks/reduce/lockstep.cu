@@ -7,7 +7,8 @@ __global__ void sum(Reduce t) {
   // The lanes of a warp move as one... don't they?
   part[me] = v;
   for (int h = 16; h > 0; h /= 2)
-    if (lane < h) part[me] += part[me + h];
+    if (lane < h)
+      part[me] = part[me] + part[me + h];
   v = part[me];
 
   if (lane == 0) atomicAdd(t.total, v);

@@ -34,13 +34,16 @@ Failure failure_from(const KernelError& error, const Execution& execution) {
   return {error.verdict, sentence(error.what()), error.remarks[0].line, execution.culprits};
 }
 
+std::string text_of(const Race& race) {
+  return fmt::format(
+      "Thread {} {} {} on line {}, and thread {} {} it on line {}, in {} memory. Nothing orders the two.",
+      race.first.thread, verb_of(race.first), race.place, race.first.line, race.second.thread,
+      verb_of(race.second), race.second.line, race.space == Space::kShared ? "shared" : "global");
+}
+
 Failure failure_from(const Race& race) {
   return {Verdict::kRace,
-          fmt::format("Thread {} {} {} on line {}, and thread {} {} it on line {}, in {} memory. Nothing "
-                      "orders the two. {}",
-                      race.first.thread, verb_of(race.first), race.place, race.first.line, race.second.thread,
-                      verb_of(race.second), race.second.line,
-                      race.space == Space::kShared ? "shared" : "global", cure_for(race)),
+          fmt::format("{} {}", text_of(race), cure_for(race)),
           race.second.line,
           {race.first.thread, race.second.thread},
           race};

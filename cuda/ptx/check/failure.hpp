@@ -16,6 +16,8 @@ struct Failure {
 };
 
 Failure failure_from(const KernelError& error, const Execution& execution);
+/// With no cure, since one would mislead where the indices are at fault.
+std::string text_of(const Race& race);
 Failure failure_from(const Race& race);
 /// Of a run that has ended: the task's judgement or, without a task, its first race.
 std::optional<Failure> judge(const Problem& problem, const Execution& execution);

@@ -6,13 +6,12 @@
 namespace pixelrace {
 namespace {
 
-class Check : public InScratchFolder {
+class Check : public WithACompiler {
  protected:
   void SetUp() override {
-    InScratchFolder::SetUp();
+    WithACompiler::SetUp();
     write("naive.cu", "// Mine.\n" + std::string(source_of(kNaiveTest)));
     write("packed.cu", "// Mine.\n" + std::string(source_of(kAtomicTest)));
-    if (!ptx::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
   }
 
   static Json check(const std::string& arguments, int status) {

@@ -75,5 +75,61 @@ TEST_F(Desk, OpensTheStepperOnAScheduleThatBreaksIt) {
   EXPECT_TRUE(lab_.steps.value().story.failure.has_value());
 }
 
+TEST_F(Desk, ALevelKeepsItsTextAndIsPassedByARightCheck) {
+  if (!ptx::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
+  bench_.scene.kind = SceneKind::kRipple;
+  const Scene before = bench_.scene;
+  bench_.logbook.keep_in("progress.json", bench_.notices);
+  bench_.resume_course();
+  desk_.update();
+  const Level first = *bench_.level();
+  type("// mine\n");
+  bench_.go_to_level(1);
+  desk_.update();
+  EXPECT_EQ(desk_.sheet().buffer.text(), bench_.level()->starter);
+  bench_.go_to_level(0);
+  desk_.update();
+  EXPECT_EQ(desk_.sheet().buffer.text(), "// mine\n" + first.starter);
+  for (const std::string& text : {first.starter, first.solution}) {
+    desk_.replace_text(text);
+    desk_.check();
+    update_until([&] { return desk_.sheet().checked.has_value(); });
+    EXPECT_EQ(bench_.logbook.of(first.key()).is_passed, text == first.solution);
+  }
+  bench_.switch_to(SceneKind::kRipple);
+  desk_.update();
+  EXPECT_EQ(bench_.scene, before);
+  EXPECT_TRUE(desk_.keep_all().empty() && !std::filesystem::exists("unsaved"));
+
+  Workbench later;
+  later.logbook.keep_in("progress.json", later.notices);
+  later.resume_course();
+  EXPECT_EQ(later.level()->name, "guard");
+  later.go_to_level(0);
+  EXPECT_EQ(later.scene.kernel.text, first.solution);
+}
+
+TEST_F(Desk, ALevelsTextIsKeptEvenWhereProgressCannotBe) {
+  bench_.resume_course();
+  desk_.update();
+  type("// mine\n");
+  bench_.go_to_level(1);
+  desk_.update();
+  EXPECT_TRUE(read("unsaved/kernel-001.cu").starts_with("// mine\n"));
+}
+
+TEST_F(Desk, ALessonKeepsItsMovesAndIsTheOneThatResumes) {
+  bench_.start_lesson(open_document(PIXELRACE_FIXTURES "/lesson-v2.json").lesson.value_or(Lesson()), 1);
+  update_until([&] { return lab_.steps.has_value(); });
+  bench_.scene.lab.stepping.moves = "3x4";
+  bench_.go_to_step(0);
+  EXPECT_EQ(bench_.lesson()->steps[0].answer, "One pixel a column.");
+  bench_.go_to_step(1);
+  bench_.end_lesson();
+  bench_.resume_lesson();
+  EXPECT_EQ(bench_.lesson()->title, "Ask <b> & answer");
+  EXPECT_EQ(bench_.scene.lab.stepping.moves, "3x4");
+}
+
 }  // namespace
 }  // namespace pixelrace

@@ -2,7 +2,9 @@
 #include <GLFW/glfw3.h>
 
 #include "app/io/images/png.hpp"
+#include "app/ui/shell/actions.hpp"
 #include "app/ui/shell/viewer.hpp"
+#include "render/scene/edits.hpp"
 #include "tests/app/support.hpp"
 
 namespace pixelrace {
@@ -113,6 +115,40 @@ TEST_F(InWindow, OnlyAFileThatCarriesTheSceneSavesItsMarks) {
   EXPECT_TRUE(ui().bench.has_unsaved_marks(ui().scene));
   save();
   EXPECT_FALSE(ui().bench.has_unsaved_marks(ui().scene));
+}
+
+TEST_F(InWindow, TheToggleGoesBackAndDigitsStepThreadsThatAreSavedWithThePicture) {
+  choose_depth_test(ui().scene, static_cast<DepthTest>(0));
+  const DepthTest chosen = ui().scene.depth_test;
+  answer_key(ui(), {GLFW_KEY_T});
+  EXPECT_EQ(ui().scene.depth_test, kAtomicTest);
+  answer_key(ui(), {GLFW_KEY_T});
+  EXPECT_EQ(ui().scene.depth_test, chosen);
+
+  ui().scene.lab.panel = LabPanel::kStepper;
+  until([&] { return ui().stage.lab.steps.has_value(); });
+  answer_key(ui(), {GLFW_KEY_1});
+  EXPECT_EQ(ui().scene.lab.stepping.moves, "1");
+  freeze();
+  EXPECT_GT(save().width, on_show().width);
+}
+
+TEST_F(InWindow, TheLinesOwnKernelFollowsItsSlidersAndOutlivesAnError) {
+  if (!ptx::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
+  ui().bench.switch_to(SceneKind::kLine);
+  ui().scene.set_size({40, 20});
+  ui().scene.settings<Line>().from = Auto<2>::of({3, 4});
+  settle();
+  const Image built_in = on_show();
+  answer_key(ui(), {GLFW_KEY_K});
+  settle();
+  EXPECT_TRUE(ui().stage.scene().draws_task());
+  EXPECT_EQ(std::ranges::count(on_show().pixels, grey(255)), std::ranges::count(built_in.pixels, grey(255)));
+  ui().desk.replace_text("oops");
+  until([&] { return ui().stage.lab.kernel_failure.has_value(); });
+  ui().scene.settings<Line>().from = Auto<2>::of({1, 19});
+  settle();
+  EXPECT_EQ(on_show().at(1, 19), grey(255));
 }
 
 TEST(Presenting, TakesTheWindowsScreenOrElseTheProjector) {

@@ -66,7 +66,24 @@ TEST_F(Compiler, HintsAtWhatToWriteInstead) {
   expect_refusal("#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;", 2,
                  "lacks cooperative");
   expect_refusal("#include <cuda_fp16.h>\n__global__ void k(__half* a) {}", 2, "lacks half");
-  expect_refusal("int main() {}", 1, "JIT mode. Only device code runs here");
+}
+
+TEST_F(Compiler, LeavesOutHostCodeAndKeepsTheLineNumbers) {
+  const std::string host = R"(#include <iostream>
+#include <vector>
+#define CHECK(call) do { if (call) exit(1); } while (0)
+const int kSize = 4;
+static void fill(std::vector<int>& values) { for (int& each : values) each = '}'; }
+__global__ void k(int* a) { a[0] = kSize; }
+int main() {
+  int* a;
+  CHECK(cudaMalloc(&a, 4));
+  k<<<1, 1>>>(a);
+  std::cout << "__global__ {" << std::endl;
+}
+)";
+  EXPECT_EQ(module_of(host)->programs.size(), 1U);
+  expect_refusal(host + "__global__ void other(int* a) { *a = missing; }", 13, "missing");
 }
 
 TEST_F(Compiler, RefusesTextThatIsTooLongOrIsNoText) {
