@@ -50,7 +50,10 @@ bool wants_check(const FrameWish& wish, bool watches_time, bool repeats) {
 /// Returns whether the race runs again.
 bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameWish& wish, bool watches_time) {
   const Scene& scene = wish.scene;
-  const bool frozen = wish.frozen || scene.lab.run.given || scene.lab.panel == LabPanel::kInspector;
+  // Simulating it again and again would take every core from a student who is only typing.
+  const bool is_backdrop = !scene.kernel.level.empty() && wish.abilities.simulates_races;
+  const bool frozen =
+      wish.frozen || is_backdrop || scene.lab.run.given || scene.lab.panel == LabPanel::kInspector;
   const bool reruns = wish.run_again || (!frozen && (scene.races() || watches_time));
   const bool is_new = before == nullptr || starts_flicker(before->scene, scene);
   const bool restarts = is_new || plan.moves;

@@ -57,7 +57,7 @@ void draw_report(const LabContext& lab, const Examined& checked, bool is_stale) 
   if (checked.cost && !is_stale) draw_costs(checked, *checked.cost, lab.desk->has_gpu);
   if (!falls_short)
     paragraph(report.summary.c_str(), is_stale || checked.cost ? palette::kDim : palette::kText);
-  if (!report.account.empty() && !is_stale) paragraph(report.account.c_str());
+  if (!report.account.empty() && !is_stale && !lab.is_presented) paragraph(report.account.c_str());
 }
 
 void draw_printed(const std::string& printed) {

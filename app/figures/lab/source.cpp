@@ -108,7 +108,7 @@ void draw_task(const LabContext& lab, KernelDesk& desk) {
 
 void draw_editor(const LabContext& lab, KernelDesk& desk) {
   draw_toolbar(lab, desk);
-  if (lab.level == nullptr) draw_task(lab, desk);
+  if (lab.level == nullptr && !lab.is_presented) draw_task(lab, desk);
   const DepthTest test = lab.scene.studied_test();
   KernelDesk::Sheet& sheet = desk.sheet();
   std::vector<LineMark> marks;
@@ -161,7 +161,7 @@ const char* idea_of(const Scene& scene) {
 }  // namespace
 
 ImVec2 source_needs(const LabContext& lab, ImVec2 room) {
-  if (shows_editor(lab)) return {px(442), px(330)};
+  if (shows_editor(lab)) return {px(442), std::max(code_size(lab.desk->sheet().buffer).y, px(200)) + px(110)};
   return code_size(listing_of(lab.scene).buffer) +
          ImVec2(0, px(30) + paragraph_height(idea_of(lab.scene), room.x));
 }

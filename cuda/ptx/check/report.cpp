@@ -33,6 +33,12 @@ Witness opening_of(const Failure& failure) {
 
 void explain(Report& report, const Problem& problem, const Findings& found, Failure failure,
              Progress& progress) {
+  // A judge sees only the end, so where it cannot name two rivals, the race names them.
+  const bool lacks_rivals = failure.verdict == Verdict::kWrong && failure.threads.size() < 2;
+  const Race* cause = lacks_rivals && !found.races.empty() ? found.races.data() : nullptr;
+  if (cause != nullptr)
+    failure.threads.insert(failure.threads.end(), {cause->first.thread, cause->second.thread});
+  if (lacks_rivals && failure.threads.empty()) failure.threads = {0};
   const auto is_the_same = [&](Stepper& stepper) {
     const std::optional<Failure> again = stepper.failure();
     if (!again || again->verdict != failure.verdict) return false;
@@ -55,7 +61,7 @@ void explain(Report& report, const Problem& problem, const Findings& found, Fail
     report.account = story.told();
   }
   report.verdict = failure.verdict;
-  report.summary = failure.text;
+  report.summary = cause != nullptr ? fmt::format("{} {}", failure.text, text_of(*cause)) : failure.text;
   if (failure.line > 0 && !failure.race)
     report.remarks.push_back({Remark::Kind::kError, failure.line, failure.text});
 }

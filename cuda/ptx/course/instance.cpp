@@ -200,13 +200,14 @@ Mistake Instance::describe(std::span<const Region> ended, const Comparison& foun
     const auto width = static_cast<size_t>(setup_.values.at("width"));
     place = fmt::format("Pixel ({}, {}), which is {},", element % width, element / width, place);
   }
+  const std::optional<uint32_t> thread = thread_at(*task_, setup_, element, tolerances_[buffer].size());
   return {fmt::format("{} is left at {}, but should be {}.{}", place,
                       element_text(ended[buffer].data, right.element, element),
                       element_text(right.bytes.data(), right.element, element),
                       found.wrong_count > 1 ? fmt::format(" {} of the {} are wrong.", found.wrong_count,
                                                           counted(found.results, "result"))
                                             : ""),
-          {thread_at(*task_, setup_, element, tolerances_[buffer].size()).value_or(0)}};
+          thread ? std::vector{*thread} : std::vector<uint32_t>()};
 }
 
 Problem Instance::launches_of(const ModulePtr& module) const {

@@ -14,8 +14,6 @@ TaskChecked check(const TaskPtr& task, const ModulePtr& module, Progress& progre
     const Problem problem = instance.problem_of(module, progress);
     if (std::optional<Report> report = trials.run(problem, problem.most_threads(), kEffort, progress)) {
       const std::string setup = to_text(instance.setup());
-      if (report->verdict == Verdict::kWrong && !report->races.empty())
-        report->summary.append(" ").append(text_of(report->races[0]));
       report->summary.append(" The input was ").append(setup).append(".");
       return {std::move(*report), setup};
     }

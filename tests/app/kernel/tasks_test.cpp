@@ -84,8 +84,16 @@ TEST_F(Tasks, ALevelToBreakTakesTheScheduleOfItsLastHint) {
     EXPECT_FALSE(breaks(name, "")) << name;
 }
 
+TEST_F(Tasks, AWitnessShowsTheThreadsThatRace) {
+  const Level& bins = level("shared-bins");
+  const ptx::Report report =
+      examined(bins, with_replaced(bins.solution, "1);\n  __syncthreads();", "1);")).report;
+  EXPECT_EQ(report.witness.value_or(ptx::Story()).witness.threads, (std::vector<uint32_t>{1, 32}))
+      << report.message();
+}
+
 TEST_F(Tasks, CatchesSlipsInTheLine) {
-  expect_caught("gaps", {{"x >= t.width ||", "x > t.width ||"},
+  expect_caught("gaps", {{"x >= t.width ||", "x > t.width ||", Verdict::kFault},
                          {" || y >= t.height", "", Verdict::kFault},
                          {"y * t.width + x", "x * t.height + y"},
                          {"blockIdx.y * blockDim.y", "blockIdx.y * blockDim.x"},

@@ -39,6 +39,7 @@ value() { sed -n "s/^  \"$1\": \(.*\),\$/\1/p" scene.json; }
 expect() { [ "$(value "$1")" = "$2" ] || fail "$1 is $(value "$1"), not $2"; }
 expect_other() { [ "$(value "$1")" != "$2" ] || fail "$1 is still $2"; }
 shows() { save && [ "$(value "$1")" = "$2" ]; }
+has_text() { save && value kernel-text | grep -qF -- "$1"; }
 
 # launch ARGUMENT...: opens a window and gives it the keyboard.
 launch() {
