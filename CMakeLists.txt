@@ -61,3 +61,7 @@ if(PIXELRACE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+# The other builds still compile each file alone, and so find a missing include.
+if(PIXELRACE_SANITIZE)
+  compile_by_folder(pixelrace_ptx pixelrace_render pixelrace_io pixelrace_app ptx_tests render_tests io_tests app_tests)
+endif()

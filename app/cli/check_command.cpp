@@ -11,6 +11,7 @@
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/ptx/compiler/compiler.hpp"
+#include "cuda/ptx/course/instance.hpp"
 #include "cuda/ptx/tasks/zbuffer.hpp"
 #include "render/scene/edits.hpp"
 
@@ -26,21 +27,25 @@ struct Outcome {
 
 Outcome check_file(const std::string& file, const Invocation& invocation, Progress& progress) {
   Scene scene = invocation.scene;
+  const std::optional<Assignment>& assignment = invocation.check.assignment;
+  bool is_read = false;
   try {
     OwnKernel kernel = read_kernel(file);
-    if (invocation.check.assignment) kernel.task = invocation.check.assignment->task;
+    is_read = true;
+    if (assignment) kernel.task = assignment->task;
     open_kernel(scene, kernel);
     if (kernel.task) scene.set_size(size_of(*kernel.task));
-  } catch (const Error& error) {
-    // One file of many that cannot be read must not cost the others their verdicts.
-    return {{{.verdict = ptx::Verdict::kError, .summary = error.what()}}};
-  }
-  try {
     const Checked checked = check_kernel(scene, progress);
     if (checked.witness) show_witness(scene, *checked.witness);
     return {checked, scene};
-  } catch (const std::bad_alloc&) {
-    return {{{.verdict = ptx::Verdict::kError, .summary = "Checking it took more memory than there is."}}};
+  } catch (const ptx::BrokenTask&) {
+    throw;
+  } catch (const ptx::NoCompiler&) {
+    throw;
+  } catch (const std::exception& error) {
+    if (is_read && !assignment) throw;  // the launch is at fault, and all files have the same
+    // One file of many must not cost the others their verdicts.
+    return {{{.verdict = ptx::Verdict::kError, .summary = message_of(error)}}};
   }
 }
 

@@ -41,13 +41,14 @@ void check_inputs(const SceneOptions& options, const Invocation& invocation) {
   }
 }
 
-/// A slide's --size is its own, and not that of the picture on it.
-Size take_slide_size(SceneFlags& flags) {
+/// A slide's --size is its own, and not that of the picture on it. Nothing if no word would fit.
+std::optional<Size> take_slide_size(SceneFlags& flags) {
   Scene sized;
-  if (const auto size = flags.extract("size")) apply_flags({{"size", size.mapped()}}, {}, sized);
+  if (flags.contains("size")) apply_flags({{"size", flags["size"]}}, {}, sized);
   const Size size = sized.size_or({1280, 720});
-  if (size.width < 320 || size.height < 180)
-    throw UsageError("--size: a slide needs 320x180 or more; --bare gives the picture alone");
+  constexpr int kSmallestSide = 32;
+  if (std::min(size.width, size.height) < kSmallestSide) return std::nullopt;
+  flags.erase("size");
   return size;
 }
 
@@ -73,6 +74,7 @@ void take_lesson(SceneOptions& options, Document& document, Invocation& invocati
   const bool is_slide =
       invocation.command == Command::kRender && !options.is_bare && invocation.request.suits_a_slide();
   if (needs_one || is_slide) invocation.slide_size = take_slide_size(options.flags);
+  if (needs_one && !invocation.slide_size) throw UsageError("--size: that is too small for a slide");
 }
 
 void take_course(const SceneOptions& options, Document& document, Invocation& invocation) {
@@ -93,7 +95,7 @@ void take_course(const SceneOptions& options, Document& document, Invocation& in
   if (invocation.command != Command::kView) invocation.scene.lab.panel = LabPanel::kNone;
 }
 
-void take_kernel(const SceneOptions& options, OwnKernel kernel, Invocation& invocation) {
+void take_kernel(const SceneOptions& options, const OwnKernel& kernel, Invocation& invocation) {
   Scene& scene = invocation.scene;
   if (!kernel.file.empty()) invocation.request.other_inputs.emplace_back(kernel.file);
   const LabPanel panel = scene.lab.panel;

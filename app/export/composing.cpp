@@ -55,7 +55,13 @@ Area fitted(Size size, const Area& room) {
 
 Image composed(const Shot& shot, const OnUiThread& on_ui_thread, const Progress& progress, bool keeps_image) {
   Image picture = magnified(shot);
-  const Area box = area_of(shot.frame.size);
+  constexpr int kLeastForAPanel = 540;
+  if (keeps_image && shot.scene.panel() != LabPanel::kNone && picture.height < kLeastForAPanel) {
+    const int factor =
+        std::min((kLeastForAPanel + picture.height - 1) / picture.height, 1 + 4096 / picture.width);
+    picture = stretched(picture, {picture.width * factor, picture.height * factor});
+  }
+  const Area box = area_of({picture.width, picture.height});
   const ImVec2 size = box.size();
   if (has_overlays(shot.scene, shot.frame)) {
     draw_onto(picture, std::max(std::min(size.y / 600, size.x / 640), 0.7F), on_ui_thread, progress,
@@ -64,7 +70,8 @@ Image composed(const Shot& shot, const OnUiThread& on_ui_thread, const Progress&
   const LabPanel panel = shot.scene.panel();
   if (panel == LabPanel::kNone) return picture;
   const bool stands_beside = keeps_image || facts_of(panel).stands_beside;
-  Image image(stands_beside ? size_beside_a_panel(shot.frame.size).width : picture.width, picture.height);
+  Image image(stands_beside ? size_beside_a_panel({picture.width, picture.height}).width : picture.width,
+              picture.height);
   if (stands_beside) paste(picture, 0, 0, image);
   const Area beside{{stands_beside ? size.x : 0, 0}, area_of({image.width, image.height}).max};
   draw_onto(image, std::min(size.y / (stands_beside ? 540.0F : 400.0F), beside.size().x / 450), on_ui_thread,

@@ -13,7 +13,8 @@ using OnUiThread = std::function<void(const std::function<void()>&)>;
 
 inline void run_right_here(const std::function<void()>& task) { task(); }
 
-/// Magnified, with its legend and its panel. With `keeps_image`, no panel takes the image's place.
+/// Magnified, with its legend and its panel. With `keeps_image`, no panel takes the image's place, and a
+/// small image is enlarged to stand beside one.
 Image composed(const Shot& shot, const OnUiThread& on_ui_thread, const Progress& progress,
                bool keeps_image = false);
 

@@ -132,6 +132,7 @@ void KernelDesk::set_task(bool has_task) {
 }
 
 void KernelDesk::replace_text(const std::string& text) {
+  retire(sheet());
   sheet().buffer.replace_all(text);
   run();
 }

@@ -12,8 +12,8 @@ namespace pixelrace {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* kFormat = "pixelrace-progress";
-constexpr int kVersion = 1;
+constexpr const char* kProgressFormat = "pixelrace-progress";
+constexpr int kProgressVersion = 1;
 constexpr size_t kMaxBytes = 64 << 20;
 
 }  // namespace
@@ -27,7 +27,7 @@ void Logbook::load(const fs::path& file) {
   if (file.empty() || !fs::exists(file)) return;
   const std::string name = file.string();
   const Json json = parse_json(InputFile(file).read_text(kMaxBytes), name);
-  check_format(json, kFormat, kVersion, name);
+  check_format(json, kProgressFormat, kProgressVersion, name);
   check_keys(json, {"format", "version", "invited", "levels"}, name);
   std::map<std::string, Entry> entries;
   try {
@@ -57,7 +57,10 @@ void Logbook::save(const fs::path& file) const {
                       {"moves", entry.moves},
                       {"text", escape_bytes(entry.text)}});
   }
-  const Json json{{"format", kFormat}, {"version", kVersion}, {"invited", was_invited_}, {"levels", levels}};
+  const Json json{{"format", kProgressFormat},
+                  {"version", kProgressVersion},
+                  {"invited", was_invited_},
+                  {"levels", levels}};
   fs::create_directories(fs::absolute(file).parent_path());
   write_text(file, json.dump(2) + '\n');
 }

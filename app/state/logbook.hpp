@@ -30,8 +30,9 @@ class Logbook {
   /// Writes at once, and leaves alone what another window has written for other levels. Throws Error.
   void change(const std::string& level, const std::function<void(Entry&)>& edit);
 
-  /// No course was begun, and the invitation to one was never answered.
-  bool is_blank() const { return !was_invited_ && entries_.empty(); }
+  bool is_blank() const { return entries_.empty(); }
+  /// The invitation to the course was declined.
+  bool was_invited() const { return was_invited_; }
   void note_invitation();
 
  private:

@@ -29,15 +29,18 @@ void Workbench::start_course(Course course, std::optional<size_t> level) {
   course_ = std::move(course);
   const auto open = std::ranges::find_if(
       course_.levels, [&](const Level& each) { return !logbook.of(each.key()).is_passed; });
-  go_to_level(level.value_or((open - course_.levels.begin()) % course_.levels.size()));
+  enter_level(level.value_or((open - course_.levels.begin()) % course_.levels.size()));
 }
 
 void Workbench::resume_course() {
-  start_course(course_.levels.empty() ? built_in_course() : course_, last_level_);
+  if (level() == nullptr) start_course(course_.levels.empty() ? built_in_course() : course_, last_level_);
 }
 
 void Workbench::go_to_level(size_t index) {
-  if (index >= course_.levels.size() || level() == &course_.levels[index]) return;
+  if (index < course_.levels.size() && level() != &course_.levels[index]) enter_level(index);
+}
+
+void Workbench::enter_level(size_t index) {
   if (scene.kernel.level.empty()) before_course_ = scene;
   const Level& next = course_.levels[index];
   last_level_ = index;

@@ -111,7 +111,8 @@ void Workbench::show_stored(const Scene& stored, const std::optional<Doubt>& dou
                  Notice::Offer::kLocate);
     if (doubt->is_missing) return;
   }
-  mark_stored(stored);
+  // The logbook has only the latest text of a level, so that is no safe place for one that is replaced.
+  if (stored.kernel.level.empty() || !stored.kernel.file.empty()) mark_stored(stored);
   const bool is_stale = stored.is_cloud() && !stored.fingerprints.empty() && loaded_.whole != nullptr &&
                         stored.fingerprints != loaded_.whole->fingerprints;
   switch_when_ready(stored, is_stale ? Arrival::kReread : Arrival::kNew);

@@ -136,6 +136,7 @@ class Workbench {
   static Marks marks_of(const Scene& scene);
   /// A level's scene, with the text or the moves that the student left it with.
   Scene resumed(Scene level) const;
+  void enter_level(size_t index);
   void finish_opening();
   void take_in(Opened opened);
   void show_stored(const Scene& stored, const std::optional<Doubt>& doubt);

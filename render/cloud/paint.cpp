@@ -12,11 +12,11 @@
 namespace pixelrace {
 namespace {
 
-constexpr size_t kSampleSize = 1 << 15;
+constexpr size_t kPointsForTheRange = 1 << 15;
 
 std::vector<double> sample_values(const PointCloud& cloud, const Paint& paint) {
   std::vector<double> values;
-  for (const size_t index : sample_indices(cloud.size(), kSampleSize))
+  for (const size_t index : sample_indices(cloud.size(), kPointsForTheRange))
     values.push_back(paint.value(cloud, index));
   return values;
 }

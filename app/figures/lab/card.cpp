@@ -1,6 +1,7 @@
 #include "app/figures/lab/card.hpp"
 
 #include "app/figures/lab/verdict.hpp"
+#include "app/figures/overlays.hpp"
 #include "app/io/files/strings.hpp"
 
 namespace pixelrace {
@@ -53,11 +54,15 @@ void draw_report(const LabContext& lab, const Examined& checked, bool is_stale) 
     if (coloured_button("Step through it", palette::kAccent, palette::kInk, {px(130), 0}))
       show_witness(lab.scene, *checked.witness);
   }
+  const bool looks_right = lab.frame.task_tally && !has_faults(lab.frame) && failure_of(lab) == nullptr;
+  if (looks_right && checked.witness && !is_stale)
+    paragraph("The picture is right, but with another input or order:", palette::kRacy);
   if (falls_short) paragraph(checked.missed_goal.c_str(), is_stale ? palette::kDim : palette::kText);
   if (checked.cost && !is_stale) draw_costs(checked, *checked.cost, lab.desk->has_gpu);
   if (!falls_short)
     paragraph(report.summary.c_str(), is_stale || checked.cost ? palette::kDim : palette::kText);
-  if (!report.account.empty() && !is_stale && !lab.is_presented) paragraph(report.account.c_str());
+  if (!report.account.empty() && !is_stale && !lab.is_presented && lab.level == nullptr)
+    paragraph(report.account.c_str());
 }
 
 void draw_printed(const std::string& printed) {
@@ -100,7 +105,7 @@ void draw_card(const LabContext& lab, KernelDesk& desk) {
   } else if (const ptx::KernelError* error = failure_of(lab)) {
     text(title_of(error->verdict), colour_of(error->verdict), Font::kLarge);
     paragraph(ptx::sentence(error->what()).c_str(), palette::kText);
-    paragraph("The picture is that of the last kernel that worked.");
+    if (!lab.scene.draws_task()) paragraph("The picture is that of the last kernel that worked.");
   } else if (!lab.scene.kernel.has_task()) {
     paragraph("Say how it is launched, and Check looks for races in it.");
   } else if (lab.level != nullptr) {

@@ -48,7 +48,7 @@ ImVec2 source_needs(const LabContext& lab, ImVec2 room);
 ImVec2 stepper_needs(const LabContext& lab, ImVec2 room);
 template <int kWidth, int kHeight, int kForButtons>
 ImVec2 fixed_needs(const LabContext& lab, ImVec2 /*room*/) {
-  return {px(kWidth), px(kHeight + (lab.interactive ? kForButtons : 0))};
+  return {px(kWidth), px(kHeight) + (lab.interactive ? px(kForButtons) : 0)};
 }
 
 /// A new panel is a file in this folder, a row here, and a name in LabPanel and kLabPanelNames

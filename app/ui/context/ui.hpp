@@ -34,7 +34,7 @@ struct Ui {
   /// The window closes once the saves have ended.
   bool quits = false;
   std::string viewpoint_name;
-  /// The first launch offers the lesson and the course.
+  /// A launch with nothing to open offers the lesson and the course.
   bool invites = false;
   /// The last use of the toggle went from the first to the second.
   std::optional<std::pair<DepthTest, DepthTest>> toggled;

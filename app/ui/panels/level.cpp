@@ -44,7 +44,7 @@ void draw_help(Ui& ui, const Level& level, const Logbook::Entry& entry) {
     ImGui::SameLine();
   }
   if (is_to_break) return ImGui::Dummy({});
-  if (button("Start again", "Brings back the first text. Ctrl+Z in the editor returns to yours.", width,
+  if (button("Start again", "Brings back the first text. Yours is kept among the recent files.", width,
              ui.desk.sheet().buffer.text() != level.starter)) {
     ui.bench.notices.attempt([&] { ui.desk.replace_text(level.starter); });
     show_editor(ui);
@@ -103,7 +103,7 @@ void draw_solution(Ui& ui) {
     TextBuffer buffer(level->solution);
     draw_code("solution", {buffer},
               {0, std::min(code_size(buffer).y, ImGui::GetIO().DisplaySize.y - px(130))});
-    if (button("Put it in the editor", "Ctrl+Z there returns to your own text.", px(160))) {
+    if (button("Put it in the editor", "Your own text is kept among the recent files.", px(160))) {
       ui.bench.notices.attempt([&] { ui.desk.replace_text(level->solution); });
       show_editor(ui);
       ui.dialog = Dialog::kNone;

@@ -86,7 +86,10 @@ void draw_side_panel(Ui& ui, const Area& area) {
   const Pane pane("side", area, palette::kPanel, {px(14), px(12)},
                   ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
   draw_scene_chooser(ui);
-  if (const Level* level = ui.bench.level()) {
+  const Level* level = ui.bench.level();
+  if (Scene& defaults = ui.rows.defaults(); defaults.kernel.level != ui.scene.kernel.level)
+    defaults = level != nullptr ? level->scene : Scene();
+  if (level != nullptr) {
     ImGui::BeginChild(level->key().c_str());
     draw_level_panel(ui, *level);
     return ImGui::EndChild();

@@ -6,25 +6,33 @@ namespace {
 
 void draw_sliders(Ui& ui, const ptx::Task& task) {
   ptx::Values values = ptx::parse_setup(task, ui.scene.kernel.values).values;
+  const ptx::Values standard = ptx::parse_setup(task, ui.rows.defaults().kernel.task == ui.scene.kernel.task
+                                                          ? ui.rows.defaults().kernel.values
+                                                          : "")
+                                   .values;
   for (const ptx::Field& field : task.fields) {
     if (field.is_buffer() || field.follows_the_scene()) continue;
     double& value = values.at(field.name);
     const Range range{field.low, field.high};
     const Edit edit = ui.rows.number({field.name.c_str(), field.help.empty() ? nullptr : field.help.c_str(),
-                                      range, range, field.is_whole(), value == field.value},
+                                      range, range, field.is_whole(), value == standard.at(field.name)},
                                      value);
-    if (edit == Edit::kReset) value = field.value;
+    if (edit == Edit::kReset) value = standard.at(field.name);
     if (edit != Edit::kNone) ui.scene.kernel.values = to_text(task, values);
   }
 }
 
 void draw_block_row(Ui& ui, const ptx::Task& task) {
-  constexpr std::array kRows{"64", "256", "1024"}, kTiles{"8x8", "16x16", "32x4"};
+  constexpr size_t kMostOffered = 3;
+  const std::vector<std::string> checked = task.checked_blocks();
+  std::vector<const char*> shapes;
+  for (const std::string& shape : std::span(checked).last(std::min(checked.size(), kMostOffered)))
+    shapes.push_back(shape.c_str());
   std::string& block = ui.scene.kernel.block;
-  const std::string& shown = block.empty() ? task.block : block;
-  const auto& shapes = task.entries[0].threads.size() > 1 ? kTiles : kRows;
+  const std::string &shown = block.empty() ? task.block : block, &standard = ui.rows.defaults().kernel.block;
   constexpr const char* kHelp =
-      "The threads in each block of the picture: N, or NxM. Checks choose their own.";
+      "The threads in each block of the picture: N, or NxM. A kernel may not suit a shape that is never "
+      "checked.";
   const float width = row_label("Block", kHelp) - px(24);
   ImGui::PushID("block");
   const auto chosen = segments("shape", shapes, std::ranges::find(shapes, shown) - shapes.begin(),
@@ -33,7 +41,7 @@ void draw_block_row(Ui& ui, const ptx::Task& task) {
   const std::optional<std::string> typed = typed_box(shown.c_str(), px(66));
   tooltip(kHelp);
   ImGui::SameLine();
-  if (icon_button(Icon::kReset, "Reset", !block.empty())) block.clear();
+  if (icon_button(Icon::kReset, "Reset", block != standard)) block = standard;
   ImGui::PopID();
   if (chosen || typed) block = chosen ? shapes.at(*chosen) : *typed;
 }

@@ -17,9 +17,10 @@ void draw_invitation(Ui& ui, const Area& area) {
   ImGui::PopStyleVar();
   ImGui::PopStyleColor();
   ImGui::AlignTextToFramePadding();
-  text("New to CUDA?", palette::kText, Font::kStrong);
+  const bool is_new = bench.logbook.is_blank();
+  text(is_new ? "New to CUDA?" : "Your course is waiting.", palette::kText, Font::kStrong);
   ImGui::SameLine(0, px(14));
-  const bool takes_course = accent_button("Write your first kernel", 0);
+  const bool takes_course = accent_button(is_new ? "Write your first kernel" : "Go on with it", 0);
   tooltip("A course of short levels, each checked at once. It needs no GPU.");
   ImGui::SameLine();
   const bool takes_lesson = button("See a race", "A lesson of twenty minutes, from the symptom to the cure.");
@@ -28,9 +29,9 @@ void draw_invitation(Ui& ui, const Area& area) {
   ImGui::End();
   if (!takes_course && !takes_lesson && !declines) return;
   ui.invites = false;
-  if (takes_course) bench.resume_course();
-  if (takes_lesson) resume_lesson(ui);
-  if (bench.logbook.is_kept()) bench.notices.attempt([&] { bench.logbook.note_invitation(); });
+  if (takes_course) return bench.resume_course();
+  if (takes_lesson) return resume_lesson(ui);
+  bench.notices.attempt([&] { bench.logbook.note_invitation(); });
 }
 
 }  // namespace pixelrace

@@ -37,6 +37,8 @@ class SettingRows {
   /// Returns whether the setting changed.
   bool row(std::string_view key, const RowHints& hints = {});
   Edit number(const NumberRow& row, double& value);
+  /// What a reset goes back to: in a level, that level's scene.
+  Scene& defaults() { return default_scene_; }
   const SettingList& settings() const { return settings_; }
 
  private:

@@ -83,6 +83,15 @@ Report check(const Problem& problem, const Effort& effort, Progress& progress) {
   } else {
     report.summary = what_was_tried(found, problem.most_threads());
   }
+  if (found.absence && problem.judge) {
+    const auto [thread, line, is_from_barrier] = *found.absence;
+    const std::string what = fmt::format("{} ends without reaching the {} on line {}", thread,
+                                         is_from_barrier ? "barrier" : "warp primitive", line);
+    report.remarks.push_back({Remark::Kind::kWarning, line,
+                              fmt::format("thread {}, and CUDA wants every {} to reach it", what,
+                                          is_from_barrier ? "thread of the block" : "lane of its mask")});
+    if (report.verdict == Verdict::kWrong) report.summary += fmt::format(" Thread {}.", what);
+  }
   if (found.reads_unwritten_at > 0 && report.verdict != Verdict::kRace) {
     constexpr const char* kWhat =
         "reads shared memory that no thread has written, and a GPU does not clear it";

@@ -210,6 +210,7 @@ class Search {
     could_be_weaker_ = could_be_weaker_ || execution_.could_be_weaker;
     merge_races(found_.races, execution_.races);
     if (found_.schedules++ == 0) found_.printed = execution_.printed;
+    if (!found_.absence) found_.absence = execution_.first_absence;
     if (found_.reads_unwritten_at == 0) found_.reads_unwritten_at = execution_.reads_unwritten_at;
     if (found_.failure) record(schedule);
     return !run.was_too_large() && execution_.is_thorough();

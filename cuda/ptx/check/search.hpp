@@ -29,6 +29,7 @@ struct Findings {
   /// These are of the first run.
   std::string printed;
   int reads_unwritten_at = 0;
+  std::optional<Absence> absence;
 };
 
 Findings search(const Problem& problem, const Effort& effort, Progress& progress);

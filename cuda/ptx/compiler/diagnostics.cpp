@@ -34,6 +34,8 @@ constexpr auto kHints = std::to_array<Hint>({
     {"identifier \"curand", "The machine lacks cuRAND. Pass random numbers in a .npy file, or hash the thread's index"},
     {"\"half\" is undefined", "The machine lacks half precision"},
     {"__half", "The machine lacks half precision"},
+    {"const uint3", "blockIdx, blockDim and threadIdx each have a part for each axis: write .x or .y after them"},
+    {"const dim3", "blockDim and gridDim each have a part for each axis: write .x or .y after them"},
     {"expected a \";\"", "The semicolon may be missing at the end of the line before"}});
 // clang-format on
 

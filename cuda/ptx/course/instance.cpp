@@ -125,8 +125,9 @@ std::vector<uint8_t> Instance::struct_with(std::span<const Word> addresses) cons
 }
 
 void Instance::run_own(const std::string& kernel, uint64_t threads,
-                       std::vector<std::span<const Region>> structs, const std::vector<Region>& outputs,
-                       const std::vector<int32_t>& numbers, Progress& progress) {
+                       const std::vector<std::span<const Region>>& structs,
+                       const std::vector<Region>& outputs, const std::vector<int32_t>& numbers,
+                       Progress& progress) {
   const ModulePtr module = compile_own_code(*task_, progress);
   GlobalMemory memory;
   memory.reset(*module);
@@ -224,9 +225,12 @@ Problem Instance::launches_of(const ModulePtr& module) const {
       problem.launches.back().check();
     }
   }
+  std::vector<std::string> entries(task_->entries.size());
+  std::ranges::transform(task_->entries, entries.begin(), &EntryPoint::name);
   for (const Program& program : module->programs) {
-    if (std::ranges::count(task_->entries, program.name, &EntryPoint::name) == 0)
-      problem.doubts.push_back(fmt::format("The task never launches the kernel {}.", program.name));
+    if (std::ranges::count(entries, program.name) == 0)
+      problem.doubts.push_back(fmt::format("The kernel {} is never launched: the task looks for {}.",
+                                           program.name, fmt::join(entries, " and ")));
   }
   for (size_t i = 0; i < buffers_.size(); ++i) {
     const size_t size = arrays_[i].element.bytes(), count = arrays_[i].bytes.size() / size;

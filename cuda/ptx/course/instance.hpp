@@ -42,8 +42,9 @@ class Instance {
   /// The struct, with these addresses for its buffers.
   std::vector<uint8_t> struct_with(std::span<const Word> addresses) const;
   /// Gives one of the task's own kernels a struct for each set of buffers, then `outputs`, then `numbers`.
-  void run_own(const std::string& kernel, uint64_t threads, std::vector<std::span<const Region>> structs,
-               const std::vector<Region>& outputs, const std::vector<int32_t>& numbers, Progress& progress);
+  void run_own(const std::string& kernel, uint64_t threads,
+               const std::vector<std::span<const Region>>& structs, const std::vector<Region>& outputs,
+               const std::vector<int32_t>& numbers, Progress& progress);
   void make_reference(Progress& progress);
   Mistake describe(std::span<const Region> ended, const Comparison& found) const;
 

@@ -109,21 +109,24 @@ std::string Task::launches_in_words() const {
   std::string text;
   for (const EntryPoint& entry : entries) {
     const bool is_one_block = entry.threads == std::vector<std::string>{"block"};
-    text += fmt::format("{}{}{} gets {}. ", text.empty() ? "" : "Then ", entry.name,
-                        entry.is_optional ? ", if there is one," : "",
+    text += fmt::format("{}{}{} gets {}. ", text.empty() ? "The kernel " : "Then a kernel named ", entry.name,
+                        entry.is_optional ? ", if you write one," : "",
                         is_one_block ? "one block"
                                      : fmt::format("{} threads, rounded up to whole blocks",
                                                    fmt::join(entry.threads, " by ")));
   }
-  std::set<std::pair<uint64_t, std::string>> shapes;
+  return fmt::format("{}Check uses blocks of {}.", text, fmt::join(checked_blocks(), ", "));
+}
+
+std::vector<std::string> Task::checked_blocks() const {
+  std::set<std::pair<uint64_t, std::string>> sorted;
   for (const std::string& check : checks) {
     const Dimensions shape = parse_setup(*this, check).block;
-    shapes.emplace(shape.count(), to_text(shape));
+    sorted.emplace(shape.count(), to_text(shape));
   }
-  text += "Check uses blocks of";
-  for (const auto& shape : shapes) text += fmt::format(" {},", shape.second);
-  text.back() = '.';
-  return text;
+  std::vector<std::string> shapes(sorted.size());
+  std::ranges::transform(sorted, shapes.begin(), [](const auto& each) { return each.second; });
+  return shapes;
 }
 
 Dimensions Setup::block_of(const EntryPoint& entry) const {

@@ -62,6 +62,8 @@ struct Task {
   std::string declarations() const;
   /// What is launched, and how it is checked, in a sentence or two.
   std::string launches_in_words() const;
+  /// The shapes that a right kernel is known to suit, the smallest first.
+  std::vector<std::string> checked_blocks() const;
   bool operator==(const Task&) const = default;
 };
 

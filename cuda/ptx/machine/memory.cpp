@@ -7,6 +7,8 @@
 namespace pixelrace::ptx {
 
 void GlobalMemory::reset(const Module& module) {
+  // As inputs, they stay out of a schedule's story.
+  constexpr std::string_view kTablesOfTheMathsLibrary = "__cudart_";
   size_t total = 0;
   for (const Variable& variable : module.variables) total += variable.bytes;
   variables_.assign(total, 0);
@@ -15,7 +17,7 @@ void GlobalMemory::reset(const Module& module) {
   for (const Variable& variable : module.variables) {
     std::ranges::copy(variable.initial, next);
     add({variable.name, next, variable.bytes, variable.is_array ? Element() : Element{variable.type},
-         variable.space == Space::kConstant});
+         variable.space == Space::kConstant || variable.name.starts_with(kTablesOfTheMathsLibrary)});
     next += variable.bytes;
   }
 }

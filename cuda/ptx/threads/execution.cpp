@@ -38,7 +38,7 @@ void Execution::restart() {
     global_.add({array.name, bytes_[i].data(), bytes_[i].size(), array.element, array.is_read_only});
   }
   races.clear(), printed.clear(), culprits.clear();
-  reads_unwritten_at = 0;
+  reads_unwritten_at = 0, first_absence.reset();
   could_be_weaker = false, is_thorough_ = true;
   memory_.reset();
   detector_.reset();

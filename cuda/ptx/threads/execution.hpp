@@ -62,6 +62,13 @@ struct Event {
   bool is_input = false;
 };
 
+/// A barrier or a warp primitive went on without a thread, since that had ended.
+struct Absence {
+  uint32_t thread;
+  int line;
+  bool is_from_barrier;
+};
+
 class Execution final : WeakMemory::Observer {
  public:
   /// A run hangs past this much work, which is about one for each instruction; or if one thread does.
@@ -164,6 +171,7 @@ class Execution final : WeakMemory::Observer {
   std::string printed;
   /// The first line that read shared memory before anyone wrote it, or 0.
   int reads_unwritten_at = 0;
+  std::optional<Absence> first_absence;
   /// A contested store or plain load has run, so weak memory could have made a difference.
   bool could_be_weaker = false;
   /// The threads that a KernelError is about.

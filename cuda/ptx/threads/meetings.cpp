@@ -46,7 +46,10 @@ void Execution::pass_barrier(Block& block) {
   Word ayes = 0;
   for (const Thread& thread : block.threads) {
     thread.past.add_to(meeting);
-    if (thread.state == State::kDone) continue;
+    if (thread.state == State::kDone) {
+      if (!first_absence) first_absence = {thread.id(), barrier.line, true};
+      continue;
+    }
     const Instruction& in = next_of(thread);
     if (in.line != barrier.line || value(thread, in.b) != value(first, barrier.b)) {
       culprits = {first.id(), thread.id()};
@@ -85,6 +88,11 @@ void Execution::pass_exchange(Block& block, uint32_t thread_in_block) {
       partners_of(static_cast<int>(thread_in_block % kLanes), offers, waiting, block.alive_lanes[warp]);
   if (partners == 0) return;
   exchange(offers, partners);
+  if (const Lanes ended = offers[thread_in_block % kLanes].members & ~block.alive_lanes[warp];
+      ended != 0 && !first_absence) {
+    const size_t place = size_t{warp} * kLanes + std::countr_zero(ended);
+    if (place < block.threads.size()) first_absence = {block.threads[place].id(), next_of(asker).line, false};
+  }
   // Only __syncwarp orders memory. A shuffle or a vote does not.
   if (const Offer& own = offers[thread_in_block % kLanes]; own.instruction->exchange == Exchange::kSync) {
     const auto count =

@@ -38,7 +38,10 @@ TEST_F(Slides, DataAndBareStepsKeepTheScenesOwnPixels) {
   EXPECT_EQ(size_of("a.png"), (Size{32, 16}));
   succeed("render " + kLesson + " -o a.pbm");
   EXPECT_NE(read("a.pbm").find("32 16"), std::string::npos);
-  expect_refusal("render " + kLesson + " --size 64x64 -o a.png", 2, "--bare");
+  for (const Size size : {Size{8, 4}, Size{32, 900}, Size{900, 32}}) {
+    succeed(fmt::format("render {} --step 2 --size {}x{} -o a.png", kLesson, size.width, size.height));
+    EXPECT_EQ(size_of("a.png"), size);
+  }
 }
 
 TEST_F(Slides, OneCommandWritesTheLessonWithOrWithoutAnswers) {

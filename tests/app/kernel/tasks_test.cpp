@@ -92,6 +92,27 @@ TEST_F(Tasks, AWitnessShowsTheThreadsThatRace) {
       << report.message();
 }
 
+TEST_F(Tasks, NamesTheCauseOfABeginnersSlip) {
+  const auto report = [&](const char* name, const char* right, const char* wrong) {
+    return examined(level(name), with_replaced(level(name).solution, right, wrong)).report;
+  };
+  for (const auto& [name, right, wrong, words] : std::vector<std::array<const char*, 4>>{
+           {"shared-bins", "int me", "if (i >= t.n) return; int me",
+            "Thread 2 ends without reaching the barrier on line 7"},
+           {"shuffles", "v +=", "if (threadIdx.x % 32 < h) v +=", "ends without reaching the warp primitive"},
+           {"in-place", "void finish", "void copy", "looks for blur and finish"},
+           {"indices", "blockIdx.x", "blockIdx", "write .x or .y"}}) {
+    const std::string summary = report(name, right, wrong).summary;
+    EXPECT_NE(summary.find(words), summary.npos) << summary;
+  }
+  EXPECT_EQ(report("ripple", "cosf(6.2831853f", "cos(6.0").message().find("__cudart"), std::string::npos);
+  // A GPU goes on without the threads that have ended, so this is right, with a warning.
+  const ptx::Report lucky = report("tree", "part[me] += part[me + h];\n    __syncthreads();",
+                                   "{ part[me] += part[me + h]; __syncthreads(); }");
+  EXPECT_EQ(lucky.verdict, Verdict::kRight);
+  EXPECT_EQ(lucky.remarks.at(0).line, 8);
+}
+
 TEST_F(Tasks, CatchesSlipsInTheLine) {
   expect_caught("gaps", {{"x >= t.width ||", "x > t.width ||", Verdict::kFault},
                          {" || y >= t.height", "", Verdict::kFault},

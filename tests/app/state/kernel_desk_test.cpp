@@ -99,7 +99,8 @@ TEST_F(Desk, ALevelKeepsItsTextAndIsPassedByARightCheck) {
   bench_.switch_to(SceneKind::kRipple);
   desk_.update();
   EXPECT_EQ(bench_.scene, before);
-  EXPECT_TRUE(desk_.keep_all().empty() && !std::filesystem::exists("unsaved"));
+  EXPECT_TRUE(desk_.keep_all().empty());
+  EXPECT_EQ(read("unsaved/kernel-001.cu"), "// mine\n" + first.starter) << "starting again loses nothing";
 
   Workbench later;
   later.logbook.keep_in("progress.json", later.notices);

@@ -8,7 +8,7 @@
 namespace pixelrace {
 namespace {
 
-constexpr Size kSize{61, 37};
+constexpr Size kCanvas{61, 37};
 constexpr Rgb kPaper = 0xF0C890;
 
 template <class T, class Value>
@@ -26,8 +26,8 @@ Rgba mapped(ColourMap map, double value, Range range) {
 /// A wall facing the camera, with a nearer square in front of it.
 PointCloud step(const Shot& shot, double wall, double square) {
   std::vector<Point> points;
-  for (int y = 0; y < kSize.height; ++y) {
-    for (int x = 0; x < kSize.width; ++x) {
+  for (int y = 0; y < kCanvas.height; ++y) {
+    for (int x = 0; x < kCanvas.width; ++x) {
       const bool inside = x >= 20 && x < 30 && y >= 10 && y < 20;
       points.push_back(shot.point_at(x, y, inside ? square : wall, kPaper));
     }
@@ -64,7 +64,7 @@ class LookTest : public BackendTest {
 ON_BOTH_BACKENDS(LookTest);
 
 TEST_P(LookTest, ColoursByHeightAlongTheUpAxis) {
-  Shot shot = oblique(kSize);
+  Shot shot = oblique(kCanvas);
   const PointCloud cloud = scatter(shot, 3000, {2, 9});
   shot.scene.colouring = {"height", ColourMap::kEmber, Auto<2>::of({-1, 1.5})};
   shot.scene.camera.up_axis = UpAxis::kZ;
@@ -78,7 +78,7 @@ TEST_P(LookTest, ColoursByHeightAlongTheUpAxis) {
 }
 
 TEST_P(LookTest, ColoursByDepth) {
-  for (Shot shot : {oblique(kSize), orthographic(oblique(kSize), 1)}) {
+  for (Shot shot : {oblique(kCanvas), orthographic(oblique(kCanvas), 1)}) {
     const PointCloud cloud = scatter(shot, 1001, {2, 9});
     shot.scene.colouring = {"depth", ColourMap::kIce, Auto<2>::of({3.1, 7.3})};
     check_winners(shot, cloud, [&](const Hit& hit) {
@@ -92,7 +92,7 @@ TEST_P(LookTest, ColoursByDepth) {
 }
 
 TEST_P(LookTest, ColoursByClass) {
-  Shot shot = oblique(kSize);
+  Shot shot = oblique(kCanvas);
   PointCloud cloud = scatter(shot, 3000, {2, 9});
   const std::vector<int> codes{2, 6, 9, 200};
   add_attribute<uint8_t>(cloud, "classification", [&](size_t i) { return codes[i % 4]; });
@@ -102,7 +102,7 @@ TEST_P(LookTest, ColoursByClass) {
 }
 
 TEST_P(LookTest, ColoursByAnAttributeIgnoringOutliersAndGaps) {
-  Shot shot = oblique(kSize);
+  Shot shot = oblique(kCanvas);
   PointCloud cloud = scatter(shot, 3000, {2, 9});
   const auto value_of = [](size_t i) {
     if (i % 13 == 0) return std::numeric_limits<double>::quiet_NaN();
@@ -117,20 +117,20 @@ TEST_P(LookTest, ColoursByAnAttributeIgnoringOutliersAndGaps) {
 }
 
 TEST_P(LookTest, RepaintingEqualsPreparingAfresh) {
-  Shot shot = head_on(kSize);
+  Shot shot = head_on(kCanvas);
   const PointCloud cloud = scatter(shot, 9000, {3, 3});  // all ties, which the new colours settle differently
   const ModelPtr original = model_of(cloud);
   shot.scene.colouring.by = "height";
   shot.scene.camera.up_axis = UpAxis::kX;
   Progress progress;
   const Image repainted =
-      renderer().render(shot.scene, repaint(*original, PaintRequest(shot.scene), progress), kSize);
+      renderer().render(shot.scene, repaint(*original, PaintRequest(shot.scene), progress), kCanvas);
   EXPECT_TRUE(same(repainted, draw(shot, cloud)));
-  EXPECT_FALSE(same(repainted, renderer().render(shot.scene, original, kSize)));
+  EXPECT_FALSE(same(repainted, renderer().render(shot.scene, original, kCanvas)));
 }
 
 TEST(Painting, ChoosesAFieldForACloudWithoutColour) {
-  PointCloud cloud = scatter(oblique(kSize), 100, {2, 9});
+  PointCloud cloud = scatter(oblique(kCanvas), 100, {2, 9});
   EXPECT_EQ(model_of(cloud)->paint.field, "rgb");
   for (Point& point : cloud.points) point.colour = 0;
   EXPECT_EQ(model_of(cloud)->paint.field, "height");
@@ -143,11 +143,11 @@ TEST(Painting, ChoosesAFieldForACloudWithoutColour) {
 }
 
 TEST_P(LookTest, EyeDomeLightingOutlinesTheFarSideOfAStep) {
-  for (Shot shot : {head_on(kSize), orthographic(head_on(kSize), 1)}) {
+  for (Shot shot : {head_on(kCanvas), orthographic(head_on(kCanvas), 1)}) {
     shot.scene.look.shading = Shading::kEyeDome;
     const Image image = draw(shot, step(shot, 5, 4));
-    for (int y = 0; y < kSize.height; ++y) {
-      for (int x = 0; x < kSize.width; ++x) {
+    for (int y = 0; y < kCanvas.height; ++y) {
+      for (int x = 0; x < kCanvas.width; ++x) {
         const bool outline =
             ((x == 19 || x == 30) && y >= 10 && y < 20) || ((y == 9 || y == 20) && x >= 20 && x < 30);
         ASSERT_EQ(levels_apart(image.at(x, y), opaque(kPaper)) > (outline ? 20 : 0), outline)
@@ -155,12 +155,12 @@ TEST_P(LookTest, EyeDomeLightingOutlinesTheFarSideOfAStep) {
       }
     }
     shot.scene.look.edl_strength = 0;
-    EXPECT_TRUE(same(draw(shot, step(shot, 5, 4)), Image(kSize.width, kSize.height, opaque(kPaper))));
+    EXPECT_TRUE(same(draw(shot, step(shot, 5, 4)), Image(kCanvas.width, kCanvas.height, opaque(kPaper))));
   }
 }
 
 TEST_P(LookTest, EyeDomeLightingIgnoresScaleAndOrthographicDistance) {
-  Shot shot = head_on(kSize);
+  Shot shot = head_on(kCanvas);
   shot.scene.look.shading = Shading::kEyeDome;
   EXPECT_TRUE(same(draw(shot, step(shot, 5 * 1024, 4 * 1024)), draw(shot, step(shot, 5, 4))));
   shot = orthographic(shot, 1);
@@ -168,7 +168,7 @@ TEST_P(LookTest, EyeDomeLightingIgnoresScaleAndOrthographicDistance) {
 }
 
 TEST_P(LookTest, EyeDomeLightingFollowsItsFormula) {
-  for (Shot shot : {oblique(kSize), orthographic(oblique(kSize), 1)}) {
+  for (Shot shot : {oblique(kCanvas), orthographic(oblique(kCanvas), 1)}) {
     shot.scene.look.shading = Shading::kEyeDome;
     shot.scene.look.edl_strength = 1.7;
     check(shot, scatter(shot, 5000, {2, 9}), 2, [&](const Hits& hits, int x, int y) {
@@ -188,7 +188,7 @@ TEST_P(LookTest, EyeDomeLightingFollowsItsFormula) {
 }
 
 TEST_P(LookTest, HighQualityAveragesTheFrontSurface) {
-  for (Shot shot : {oblique(kSize), orthographic(oblique(kSize), 1)}) {
+  for (Shot shot : {oblique(kCanvas), orthographic(oblique(kCanvas), 1)}) {
     shot.scene.look.quality = Quality::kHigh;
     shot.scene.look.clip_max = Auto<3>::of({9, 9, 1.2});
     check(shot, scatter(shot, 20'001, {4, 6}), 0, [&](const Hits& hits, int x, int y) {
@@ -205,7 +205,7 @@ TEST_P(LookTest, HighQualityAveragesTheFrontSurface) {
 }
 
 TEST_P(LookTest, HighQualitySpreadsTheAverageOverALargePoint) {
-  Shot shot = head_on(kSize);
+  Shot shot = head_on(kCanvas);
   shot.scene.look.point_size = Auto<1>::of({5});
   const Image expected = expected_image(shot, cloud_of({shot.point_at(-1, 9, 4, 0x402060)}));
   shot.scene.look.quality = Quality::kHigh;
