@@ -50,6 +50,7 @@ class InWindow : public InScratchFolder {
 };
 
 TEST_F(InWindow, AFrozenRaceIsSavedAsItStandsEachTime) {
+  ui().scene.presentation.legend = Switch::kOff;  // or it would say that it is simulated
   until([&] { return ui().stage.frame().run >= 3; });
   freeze();
   const Image shown = on_show();
