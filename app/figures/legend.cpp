@@ -152,8 +152,8 @@ void draw_legend(ImDrawList& list, const Overlay& overlay) {
                              (!is_caption || (has_legend(scene) && scene.lab.view == LabView::kImage));
   const bool is_one_row = overlay.caption.size().y < px(42);
   const Zoomed zoomed(is_caption ? overlay.caption.size().x / px(is_plain     ? 300.0F
-                                                                 : is_one_row ? 740.0F
-                                                                              : 395.0F)
+                                                                 : is_one_row ? 720.0F
+                                                                              : 450.0F)
                                  : 1);
   if (is_caption && scene.presentation.legend == Switch::kOff) return;
   if (scene.is_cloud() && !is_plain) return draw_race_legend(list, overlay);

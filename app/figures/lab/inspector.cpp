@@ -56,7 +56,9 @@ const char* share_of(const Inspection& pixel, size_t row) {
   return has_a_byte ? "a byte" : "";
 }
 
-void draw_landings(const Inspection& pixel) {
+void draw_landings(const Inspection& pixel, bool scrolls) {
+  const float rows_that_fit =
+      ImGui::GetContentRegionAvail().y / (ImGui::GetFontSize() + 2 * ImGui::GetStyle().CellPadding.y) - 1;
   if (!begin_table(std::array{"colour", "depth", "thread", "warp", "block", ""}, 1, ImGuiTableFlags_ScrollY))
     return;
   // The nearest and the writers come first, so that they are never below the fold.
@@ -64,6 +66,7 @@ void draw_landings(const Inspection& pixel) {
   std::iota(rows.begin(), rows.end(), 0);
   std::stable_partition(rows.begin(), rows.end(),
                         [&](size_t row) { return row == 0 || *share_of(pixel, row) != '\0'; });
+  if (!scrolls) rows.resize(std::min(rows.size(), static_cast<size_t>(std::max(rows_that_fit, 1.0F))));
   ImGuiListClipper clipper;
   clipper.Begin(static_cast<int>(rows.size()));
   while (clipper.Step()) {
@@ -124,7 +127,7 @@ void draw_inspector_panel(const LabContext& lab) {
       Label("{} point{} landed here", grouped(pixel.landings.size()), pixel.landings.size() == 1 ? "" : "s"));
   if (facts_of(lab.frame.request.test).draws_clusters)
     paragraph("The tuned kernel has no thread for each point, so these are the threads of atomic-plain.");
-  draw_landings(pixel);
+  draw_landings(pixel, lab.interactive);
 }
 
 }  // namespace pixelrace
