@@ -6,9 +6,10 @@ namespace pixelrace {
 namespace {
 
 constexpr const char* kStyle = R"(
-body { font: 11pt/1.35 sans-serif; color: #111; max-width: 190mm; margin: auto }
-section { display: grid; grid-template-columns: 1fr 1fr; gap: 6mm; padding: 4mm 0; border-top: 1px solid #bbb; break-inside: avoid }
-img { width: 100% }
+body { font: 10pt/1.3 sans-serif; color: #111; max-width: 190mm; margin: auto }
+section { overflow: hidden; padding: 4mm 0; border-top: 1px solid #bbb; break-inside: avoid }
+img { float: left; width: 52% }
+div { margin-left: 55% }
 h2 { font-size: 12pt; margin: 0 }
 p { margin: 2mm 0; white-space: pre-line }
 .question { font-weight: bold }
