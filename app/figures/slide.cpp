@@ -56,16 +56,13 @@ void draw_slide_words(const Slide& slide, const Area& box, float corner) {
   const ImVec2 padding(px(14), px(6)), room = box.size() - padding * 2;
   const Label number("{}", slide.index + 1);
   const char* title = slide.step().title.c_str();
-  const auto fits = [&](float factor) {
-    const Zoomed zoomed(factor);
+  const auto fits = [&] {
     const float below = step_text_height(slide, room.x);
     const UsingFont in(Font::kLarge);
     return ImGui::GetFontSize() + below <= room.y &&
            ImGui::CalcTextSize(number).x + px(10) + ImGui::CalcTextSize(Typeset(title)).x <= room.x - corner;
   };
-  float factor = 1;
-  while (factor > 0.3F && !fits(factor)) factor *= 0.96F;
-  const Zoomed zoomed(factor);
+  const Zoomed zoomed(zoom_to_fit(0.3F, fits));
   const Pane pane("lesson", box, palette::kLesson, padding, ImGuiWindowFlags_NoScrollbar);
   text(number, palette::kAccent, Font::kLarge);
   ImGui::SameLine(0, px(10));

@@ -1,7 +1,6 @@
 #include "app/figures/thread_overlay.hpp"
 
 #include "app/figures/style/widgets.hpp"
-#include "render/scene/task_setup.hpp"
 
 namespace pixelrace {
 namespace {

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "app/figures/overlays.hpp"
+#include "render/scene/task_setup.hpp"
 
 namespace pixelrace {
-
-inline bool has_pixel_threads(const Scene& scene) {
-  return scene.draws_task() && scene.kernel.task->covers_the_picture();
-}
 
 /// Blocks are drawn whole, so those at the edge show the threads that have no pixel.
 void draw_blocks(ImDrawList& list, const Overlay& overlay);

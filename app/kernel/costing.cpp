@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "cuda/kernels/depth/sources.hpp"
 #include "cuda/ptx/check/fast_run.hpp"
 #include "cuda/ptx/course/instance.hpp"
 #include "cuda/ptx/tasks/zbuffer_check.hpp"
@@ -18,10 +17,6 @@ ptx::Problem crowded_pixels(const ptx::ModulePtr& module, uint32_t fragments) {
 }
 
 }  // namespace
-
-ptx::Compiled compile_for(const ptx::TaskPtr& task, const std::string& text, const Progress& progress) {
-  return task ? ptx::compile(text, task->declarations(), progress) : compile_depth_test(text, progress);
-}
 
 ptx::Cost cost_of(const ptx::TaskPtr& task, const ptx::ModulePtr& module, Progress& progress) {
   constexpr uint32_t kFragments = 4096;

@@ -2,13 +2,10 @@
 #pragma once
 
 #include "cuda/device/backend.hpp"
-#include "cuda/ptx/compiler/compiler.hpp"
 #include "cuda/ptx/course/task.hpp"
 #include "cuda/ptx/machine/cost.hpp"
 
 namespace pixelrace {
-
-ptx::Compiled compile_for(const ptx::TaskPtr& task, const std::string& text, const Progress& progress);
 
 /// On the task's own values, which are larger than those of its checks. Throws ptx::KernelError if the
 /// kernel goes wrong there.

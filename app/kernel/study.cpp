@@ -9,7 +9,6 @@
 #include "cuda/ptx/tasks/free_launch.hpp"
 #include "cuda/ptx/tasks/zbuffer_check.hpp"
 #include "render/lab/stepping.hpp"
-#include "render/scene/task_setup.hpp"
 
 namespace pixelrace {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "cuda/ptx/check/report.hpp"
 #include "cuda/ptx/machine/cost.hpp"
-#include "render/scene/scene.hpp"
+#include "render/scene/task_setup.hpp"
 
 namespace pixelrace {
 
@@ -14,11 +14,6 @@ struct Checked {
   /// Of a task's kernel that is right.
   std::optional<ptx::Cost> cost;
 };
-
-/// Null for zbuffer, and where there is no task.
-inline ptx::TaskPtr studied_task(const Scene& scene) {
-  return scene.draws_task() ? scene.kernel.task : ptx::TaskPtr();
-}
 
 /// What is wrong with the kernel is a verdict. Throws UsageError for bad arguments, ptx::BrokenTask and
 /// ptx::NoCompiler.

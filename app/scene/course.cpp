@@ -90,6 +90,11 @@ Course read_course(const Json& json, const fs::path& file, const ReadText& read,
 
 }  // namespace
 
+const Level* Course::level_with(const std::string& key) const {
+  const auto found = std::ranges::find(levels, key, &Level::key);
+  return found == levels.end() ? nullptr : &*found;
+}
+
 Course course_from_json(const Json& json, const fs::path& file) {
   std::vector<fs::path> files;
   Course course = read_course(json, file, texts_beside(file, files), false);

@@ -41,6 +41,9 @@ struct Course {
   std::vector<Level> levels;
   /// What was read for it.
   std::vector<std::filesystem::path> files;
+
+  /// Null if there is none.
+  const Level* level_with(const std::string& key) const;
 };
 
 Course course_from_json(const Json& json, const std::filesystem::path& file);

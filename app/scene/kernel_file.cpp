@@ -8,6 +8,7 @@
 #include "app/scene/task_file.hpp"
 #include "cuda/ptx/program/limits.hpp"
 #include "cuda/ptx/tasks/words.hpp"
+#include "render/scene/task_setup.hpp"
 
 namespace pixelrace {
 
@@ -30,7 +31,7 @@ ptx::TaskPtr task_of(const std::string& text, const Scene& scene) {
                                      task ? task->struct_name : "Frame")) != std::string::npos;
     });
   };
-  ptx::TaskPtr shown = scene.draws_task() ? scene.kernel.task : ptx::TaskPtr();
+  ptx::TaskPtr shown = studied_task(scene);
   if (fits(shown)) return shown;
   for (const char* name : kTaskNames) {
     if (const ptx::TaskPtr& task = built_in_assignment(name)->task; fits(task)) return task;

@@ -53,9 +53,8 @@ bool KernelDesk::is_safe(const std::string& text) const {
 
 bool KernelDesk::keep_in_logbook(const Sheet& sheet) {
   if (sheet.level.empty()) return false;
-  const std::vector<Level>& levels = bench_.course().levels;
-  const auto level = std::ranges::find(levels, sheet.level, &Level::key);
-  const bool is_starter = level != levels.end() && level->starter == sheet.buffer.text();
+  const Level* level = bench_.course().level_with(sheet.level);
+  const bool is_starter = level != nullptr && level->starter == sheet.buffer.text();
   bench_.notices.attempt([&] {
     bench_.logbook.change(sheet.level,
                           [&](Logbook::Entry& entry) { entry.text = is_starter ? "" : sheet.buffer.text(); });
@@ -125,7 +124,6 @@ void KernelDesk::set_task(bool has_task) {
   if (has_task == bench_.scene.kernel.has_task()) return;
   OwnKernel kernel = kernel_of_sheet();
   kernel.grid = has_task ? "" : "1";
-  kernel.task = {};
   if (kernel.block.empty()) kernel.block = "32";
   adopt(kernel);
   own_sheet().checked.reset();

@@ -77,6 +77,13 @@ const Logbook::Entry& Logbook::of(const std::string& level) const {
   return found == entries_.end() ? kUntouched : found->second;
 }
 
+std::optional<size_t> Logbook::first_open_level(const Course& course) const {
+  for (size_t index = 0; index < course.levels.size(); ++index) {
+    if (!of(course.levels[index].key()).is_passed) return index;
+  }
+  return std::nullopt;
+}
+
 void Logbook::change(const std::string& level, const std::function<void(Entry&)>& edit) {
   Entry changed = of(level);
   edit(changed);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "app/scene/course.hpp"
 #include "app/state/notices.hpp"
 
 namespace pixelrace {
@@ -27,6 +28,8 @@ class Logbook {
   bool is_kept() const { return !file_.empty(); }
 
   const Entry& of(const std::string& level) const;
+  /// Nothing if all are passed.
+  std::optional<size_t> first_open_level(const Course& course) const;
   /// Writes at once, and leaves alone what another window has written for other levels. Throws Error.
   void change(const std::string& level, const std::function<void(Entry&)>& edit);
 

@@ -27,9 +27,7 @@ void Workbench::go_to_step(size_t step) {
 
 void Workbench::start_course(Course course, std::optional<size_t> level) {
   course_ = std::move(course);
-  const auto open = std::ranges::find_if(
-      course_.levels, [&](const Level& each) { return !logbook.of(each.key()).is_passed; });
-  enter_level(level.value_or((open - course_.levels.begin()) % course_.levels.size()));
+  enter_level(level.value_or(logbook.first_open_level(course_).value_or(0)));
 }
 
 void Workbench::resume_course() {
@@ -49,14 +47,11 @@ void Workbench::enter_level(size_t index) {
   show_stored(resumed(next.scene), {});
 }
 
-const Level* Workbench::level() const {
-  const auto found = std::ranges::find(course_.levels, scene.kernel.level, &Level::key);
-  return found == course_.levels.end() ? nullptr : &*found;
-}
+const Level* Workbench::level() const { return course_.level_with(scene.kernel.level); }
 
 Scene Workbench::resumed(Scene level) const {
-  const auto found = std::ranges::find(course_.levels, level.kernel.level, &Level::key);
-  if (found == course_.levels.end() || level.kernel.text != found->starter) return level;
+  const Level* found = course_.level_with(level.kernel.level);
+  if (found == nullptr || level.kernel.text != found->starter) return level;
   const Logbook::Entry& entry = logbook.of(found->key());
   if (found->kind == Level::Kind::kBreak) {
     level.lab.stepping.moves = entry.moves;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cuda/kernels/depth/sources.hpp"
+#include "render/scene/task_setup.hpp"
 #include "render/scene/validation.hpp"
 
 namespace pixelrace {
@@ -92,9 +92,7 @@ void Renderer::release_model() {
 
 void Renderer::compile_own(const OwnKernel& kernel) {
   if (own_kernel_.module != nullptr && own_text_ == kernel.text && own_task_ == kernel.task) return;
-  const Progress& progress = backend_->progress();
-  own_kernel_ = kernel.task ? ptx::compile(kernel.text, kernel.task->declarations(), progress)
-                            : compile_depth_test(kernel.text, progress);
+  own_kernel_ = compile_for(kernel.task, kernel.text, backend_->progress());
   own_text_ = kernel.text, own_task_ = kernel.task;
 }
 

@@ -45,6 +45,12 @@ inline void choose_depth_test(Scene& scene, DepthTest test) {
   restart_stepper(scene.lab);
 }
 
+/// For when the scene's kernel is no depth test.
+inline void use_built_in_tests(Scene& scene) {
+  if (scene.depth_test == kOwnTest) scene.depth_test = kAtomicTest;
+  if (scene.lab.wipe_with == kOwnTest) scene.lab.wipe_with = kNaiveTest;
+}
+
 /// The scene draws with `kernel`, if that has the task.
 inline void use_kernel(Scene& scene, const OwnKernel& kernel) {
   if (kernel.text != scene.kernel.text) restart_stepper(scene.lab);
@@ -54,8 +60,7 @@ inline void use_kernel(Scene& scene, const OwnKernel& kernel) {
     scene.lab.stepping = {};
   scene.kernel = kernel;
   if (kernel.is_depth_test()) return choose_depth_test(scene, kOwnTest);
-  if (scene.depth_test == kOwnTest) scene.depth_test = kAtomicTest;
-  if (scene.lab.wipe_with == kOwnTest) scene.lab.wipe_with = kNaiveTest;
+  use_built_in_tests(scene);
 }
 
 /// The scene in which a kernel of this task draws. Null is the zbuffer task.
@@ -88,8 +93,7 @@ inline void open_kernel(Scene& scene, const OwnKernel& read) {
 
 /// The line or the ripple goes back to its built-in kernel, and a cloud to a built-in depth test.
 inline void drop_kernel(Scene& scene) {
-  if (scene.depth_test == kOwnTest) scene.depth_test = kAtomicTest;
-  if (scene.lab.wipe_with == kOwnTest) scene.lab.wipe_with = kNaiveTest;
+  use_built_in_tests(scene);
   scene.kernel = {};
   scene.lab.stepping = {};
   scene.lab.panel = LabPanel::kNone;

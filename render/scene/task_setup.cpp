@@ -1,6 +1,12 @@
 #include "render/scene/task_setup.hpp"
 
+#include "cuda/kernels/depth/sources.hpp"
+
 namespace pixelrace {
+
+ptx::Compiled compile_for(const ptx::TaskPtr& task, const std::string& text, const Progress& progress) {
+  return task ? ptx::compile(text, task->declarations(), progress) : compile_depth_test(text, progress);
+}
 
 ptx::Setup setup_of(const Scene& scene, Size size) {
   const OwnKernel& kernel = scene.kernel;

@@ -1,8 +1,21 @@
 #pragma once
 
+#include "cuda/ptx/compiler/compiler.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
+
+/// Null for zbuffer, and where there is no task.
+inline ptx::TaskPtr studied_task(const Scene& scene) {
+  return scene.draws_task() ? scene.kernel.task : ptx::TaskPtr();
+}
+
+inline bool has_pixel_threads(const Scene& scene) {
+  return scene.draws_task() && scene.kernel.task->covers_the_picture();
+}
+
+/// A null task is zbuffer. Throws as ptx::compile does.
+ptx::Compiled compile_for(const ptx::TaskPtr& task, const std::string& text, const Progress& progress);
 
 /// What the scene's task is given for a picture of this size. The line and the ripple lend it their own
 /// settings. Throws UsageError.

@@ -139,8 +139,7 @@ constexpr auto kConditions = std::to_array<Condition>({
     {"inspect", [](const Scene& s) { return s.lab.panel == LabPanel::kInspector; }, "the inspector is not on show"},
     {"depths", has_five_threads, "neither the stepper nor the histogram is on show"},
     {"schedule", [](const Scene& s) { return s.lab.panel == LabPanel::kStepper; }, "the stepper is not on show"},
-    {"overlay", [](const Scene& s) { return s.draws_task() && s.kernel.task->covers_the_picture(); },
-     "it needs a task with a thread for each pixel"},
+    {"overlay", has_pixel_threads, "it needs a task with a thread for each pixel"},
     {"lines", shows_a_listing, kNeedsListing},
     {"comments", shows_a_listing, kNeedsListing},
     {"values", [](const Scene& s) { return s.kind == SceneKind::kTask; }, "only the scene called task takes them"}});

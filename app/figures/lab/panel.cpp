@@ -29,16 +29,13 @@ void draw_tabs(const LabContext& lab) {
 void draw_lab_panel(const LabContext& lab, const Area& box) {
   LabPanel& panel = lab.scene.lab.panel;
   const auto padding = [] { return ImVec2(px(14), px(12)); };
-  const auto fits = [&](float factor) {
-    const Zoomed zoomed(factor);
+  const auto fits = [&] {
     const ImVec2 room = box.size() - padding() * 2, needed = facts_of(panel).needs(lab, room);
     return needed.x <= room.x && needed.y <= room.y;
   };
   // In the window, scrolling is better than text that no one can read.
   const float least = lab.interactive ? 0.5F : 0.1F;
-  float factor = 1;
-  while (lab.must_fit() && factor > least && !fits(factor)) factor *= 0.96F;
-  const Zoomed zoomed(factor);
+  const Zoomed zoomed(lab.must_fit() ? zoom_to_fit(least, fits) : 1);
   ImGui::PushStyleVar(ImGuiStyleVar_ScrollbarSize, lab.interactive ? ImGui::GetStyle().ScrollbarSize : 0.01F);
   {
     const Pane pane("lab", box, palette::kPanel, padding(),
@@ -60,6 +57,11 @@ std::optional<LabPanel> choose_panel(decltype(tabs)& row, LabPanel current, floa
       row("panels", titles,
           std::ranges::find(kLabPanels, current, &LabPanelFacts::panel) - kLabPanels.begin(), width);
   return chosen ? std::optional(kLabPanels[*chosen].panel) : std::nullopt;
+}
+
+const char* kernel_name(const Scene& scene) {
+  const DepthTest test = scene.studied_test();
+  return test == kOwnTest && !scene.kernel.name.empty() ? scene.kernel.name.c_str() : name_of(test);
 }
 
 void edit_depths(Lab& lab) {

@@ -71,6 +71,9 @@ inline Size size_beside_a_panel(Size image) { return {image.width + image.height
 /// A row of buttons, drawn by `tabs` or `segments`. Returns the panel that was clicked.
 std::optional<LabPanel> choose_panel(decltype(tabs)& row, LabPanel current, float width = 0);
 
+/// Of the kernel that the scene studies.
+const char* kernel_name(const Scene& scene);
+
 /// Boxes for the five threads' depths.
 void edit_depths(Lab& lab);
 /// Begins a table with a row of headings. Those from `first_number` on are aligned to the right.

@@ -12,10 +12,8 @@ namespace pixelrace {
 namespace {
 
 void draw_name(const Scene& scene, bool is_unsaved) {
-  const DepthTest test = scene.studied_test();
-  const bool has_name = test == kOwnTest && !scene.kernel.name.empty();
-  text(Label("{}{}", has_name ? scene.kernel.name.c_str() : name_of(test), is_unsaved ? " *" : ""),
-       colour_of(test), Font::kLarge);
+  text(Label("{}{}", kernel_name(scene), is_unsaved ? " *" : ""), colour_of(scene.studied_test()),
+       Font::kLarge);
   if (is_unsaved) tooltip("Not saved under a name of yours yet. A copy is kept all the same.");
 }
 

@@ -167,10 +167,7 @@ bool is_wide(const LabContext& lab, ImVec2 room) { return lab.must_fit() && room
 
 void draw_heading(const LabContext& lab) {
   if (lab.desk == nullptr) {
-    const bool has_name = lab.scene.studied_test() == kOwnTest && !lab.scene.kernel.name.empty();
-    text(Label("Stepping through {}",
-               has_name ? lab.scene.kernel.name.c_str() : name_of(lab.scene.studied_test())),
-         palette::kText, Font::kLarge);
+    text(Label("Stepping through {}", kernel_name(lab.scene)), palette::kText, Font::kLarge);
   } else if (!lab.is_level_to_break()) {
     draw_search(lab, *lab.desk);
   }

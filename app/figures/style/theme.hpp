@@ -77,6 +77,17 @@ class Zoomed {
   std::optional<UsingFont> font_;
 };
 
+/// The largest factor under which `fits()` holds, or about `least` if there is none.
+template <class Fits>
+float zoom_to_fit(float least, const Fits& fits) {
+  float factor = 1;
+  while (factor > least) {
+    if (const Zoomed zoomed(factor); fits()) break;
+    factor *= 0.96F;
+  }
+  return factor;
+}
+
 inline ImVec2 operator+(const ImVec2& a, const ImVec2& b) { return {a.x + b.x, a.y + b.y}; }
 inline ImVec2 operator-(const ImVec2& a, const ImVec2& b) { return {a.x - b.x, a.y - b.y}; }
 inline ImVec2 operator*(const ImVec2& a, float factor) { return {a.x * factor, a.y * factor}; }

@@ -20,7 +20,8 @@ Scene Ui::pinned_scene() const {
 }
 
 Scene Ui::scene_for_a_picture() const {
-  return scene.is_cloud() ? bench.as_loaded(stage.as_drawn(pinned_scene())) : stage.as_drawn(pinned_scene());
+  const Scene drawn = stage.as_drawn(pinned_scene());
+  return scene.is_cloud() ? bench.as_loaded(drawn) : drawn;
 }
 
 void save_picture(Ui& ui) {

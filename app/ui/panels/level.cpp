@@ -58,11 +58,8 @@ std::optional<size_t> draw_reward(const Workbench& bench, const Level& level, si
   if (!level.moral.empty()) paragraph(level.moral.c_str(), palette::kAccent);
   if (index + 1 < levels.size())
     return accent_button("Next level", -FLT_MIN) ? std::optional(index + 1) : std::nullopt;
-  const auto open = std::ranges::find_if(
-      levels, [&](const Level& each) { return !bench.logbook.of(each.key()).is_passed; });
-  if (open != levels.end())
-    return accent_button("To the first open level", -FLT_MIN) ? std::optional<size_t>(open - levels.begin())
-                                                              : std::nullopt;
+  if (const std::optional<size_t> open = bench.logbook.first_open_level(bench.course()))
+    return accent_button("To the first open level", -FLT_MIN) ? open : std::nullopt;
   if (levels.size() > 1) paragraph("That was the last one. You have passed them all.", palette::kText);
   return std::nullopt;
 }

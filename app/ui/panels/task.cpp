@@ -1,5 +1,5 @@
-#include "app/figures/thread_overlay.hpp"
 #include "app/ui/panels/panels.hpp"
+#include "render/scene/task_setup.hpp"
 
 namespace pixelrace {
 namespace {

@@ -43,9 +43,7 @@ Viewer::Viewer(const Launch& launch)
   if (!launch.course || launch.level) bench_.start(launch.scene, launch.inputs, launch.doubt);
   bench_.playing = bench_.playing || launch.course;
   ui_.invites = launch.inputs.empty() && launch.scene == Scene() && !bench_.logbook.was_invited() &&
-                !std::ranges::all_of(built_in_course().levels, [&](const Level& level) {
-                  return bench_.logbook.of(level.key()).is_passed;
-                });
+                bench_.logbook.first_open_level(built_in_course()).has_value();
   ui_.presenting = launch.presenter;
   if (launch.lesson || launch.scene.lab != Lab()) ui_.tab = Tab::kRace;
 }
