@@ -122,7 +122,7 @@ bool has_five_threads(const Scene& scene) {
 constexpr auto kConditions = std::to_array<Condition>({
     {"time", [](const Scene& s) { return s.is_animated(); }, "this scene does not move"},
     {"magnify-at", [](const Scene& s) { return s.presentation.magnify > 1; }, "nothing is magnified"},
-    {"legend", is_cloud, kNeedsCloud},
+    {"legend", [](const Scene& s) { return s.is_cloud() || s.draws_task(); }, kNeedsCloud},
     {"axes", is_cloud, kNeedsCloud},
     {"supersample", is_cloud, kNeedsCloud},
     {"supersample", [](const Scene& s) { return s.supersample() == s.presentation.supersample; },

@@ -63,7 +63,7 @@ void draw_race_panel(Ui& ui) {
   draw_point_count(ui);
   ui.rows.row("seed");
   if (ui.bench.lesson() == nullptr &&
-      button("Start the lesson", "Twenty minutes from the symptom to the fix. L", -FLT_MIN))
+      button("Start the lesson", "Step by step from the symptom to the fix. L", -FLT_MIN))
     resume_lesson(ui);
 }
 

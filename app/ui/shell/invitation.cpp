@@ -23,7 +23,7 @@ void draw_invitation(Ui& ui, const Area& area) {
   const bool takes_course = accent_button(is_new ? "Write your first kernel" : "Go on with it", 0);
   tooltip("A course of short levels, each checked at once. It needs no GPU.");
   ImGui::SameLine();
-  const bool takes_lesson = button("See a race", "A lesson of twenty minutes, from the symptom to the cure.");
+  const bool takes_lesson = button("See a race", "A lesson that goes from the symptom to the cure.");
   ImGui::SameLine();
   const bool declines = icon_button(Icon::kClose, "Do not ask again. Both stay in the Teach menu.");
   ImGui::End();

@@ -68,6 +68,14 @@ TEST_F(Slides, ASimulatedRaceSaysSo) {
   EXPECT_FALSE(is_labelled("lock"));
 }
 
+using TaskPicture = WithACompiler;
+
+TEST_F(TaskPicture, LegendOffTakesItsLabelAwayAndIsNotCalledIgnored) {
+  succeed("render --task histogram --backend cpu -o a.png");
+  expect_silence("render --task histogram --backend cpu --legend off -o b.png");
+  EXPECT_FALSE(read_png("a.png") == read_png("b.png"));
+}
+
 TEST(Listing, LeavesOutCommentsAndKeepsTheNumbers) {
   const TextBuffer whole("// one\nint a;  // two\n\nint b = \"//\";\nint c;\n");
   const Listing listing(whole, {.lines = Auto<2>::of({1, 4}), .comments = false});
