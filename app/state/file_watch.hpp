@@ -8,25 +8,35 @@
 #include <thread>
 #include <utility>
 
+#include "app/io/files/input_file.hpp"
+#include "cuda/base/error.hpp"
+
 namespace pixelrace {
 
-/// Notices when a file is saved, in place or by a rename, and on a network disk too.
+/// Notices when a small file is saved, in place or by a rename, and on a network disk too.
 class FileWatch {
  public:
   /// `wake` is called on another thread.
-  FileWatch(std::filesystem::path file, std::function<void()> wake)
-      : file_(std::move(file)), wake_(std::move(wake)) {}
+  FileWatch(std::filesystem::path file, size_t most_bytes, std::function<void()> wake)
+      : file_(std::move(file)), most_bytes_(most_bytes), wake_(std::move(wake)) {}
 
   const std::filesystem::path& file() const { return file_; }
-  /// Whether it has changed since the last call.
+  /// Whether it may have changed since the last call. The first call says yes, since a save may have come
+  /// between the caller's reading and the start of the watch.
   bool take_change() { return has_changed_.exchange(false); }
 
  private:
-  using Stamp = std::pair<std::filesystem::file_time_type, uintmax_t>;
+  /// The text too, since some disks give two saves in a second the same time.
+  using Stamp = std::pair<std::filesystem::file_time_type, std::string>;
 
   Stamp stamp() const {
     std::error_code ignored;
-    return {std::filesystem::last_write_time(file_, ignored), std::filesystem::file_size(file_, ignored)};
+    const auto written_at = std::filesystem::last_write_time(file_, ignored);
+    try {
+      return {written_at, InputFile(file_).read_text(most_bytes_)};
+    } catch (const Error&) {
+      return {written_at, ""};  // the caller's own reading names the cause
+    }
   }
 
   void watch(const std::stop_token& stop) {
@@ -42,9 +52,10 @@ class FileWatch {
   }
 
   std::filesystem::path file_;
+  size_t most_bytes_;
   std::function<void()> wake_;
   Stamp seen_ = stamp();
-  std::atomic<bool> has_changed_ = false;
+  std::atomic<bool> has_changed_ = true;
   std::jthread thread_{[this](const std::stop_token& stop) { watch(stop); }};
 };
 

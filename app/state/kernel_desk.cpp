@@ -6,6 +6,7 @@
 #include "app/kernel/passing.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "cuda/kernels/depth/sources.hpp"
+#include "cuda/ptx/program/limits.hpp"
 #include "render/lab/stepping.hpp"
 #include "render/scene/edits.hpp"
 
@@ -208,7 +209,7 @@ void KernelDesk::save(const Destination& to) {
   OwnKernel kernel = kernel_of_sheet();
   const fs::path file = fs::absolute(write_text(to, kernel.text));
   kernel.file = file.string(), kernel.name = file.filename().string();
-  watched_text_ = kernel.text;
+  file_texts_[kernel.file] = kernel.text;
   bench_.mark_stored_kernel(kernel.text);
   adopt(kernel);
   std::error_code ignored;
@@ -244,15 +245,15 @@ void KernelDesk::follow_file() {
   OwnKernel& kernel = bench_.scene.kernel;
   if (kernel.file.empty()) return watch_.reset();
   if (!watch_ || watch_->file().native() != kernel.file) {
-    watch_.emplace(kernel.file, wake_);
-    watched_text_ = kernel.text;
+    watch_.emplace(kernel.file, ptx::kMaxKernelBytes, wake_);
+    file_texts_.try_emplace(kernel.file, kernel.text);
   }
   // An editor may empty the file, or move it away, on its way to saving it.
   if (std::error_code error; !watch_->take_change() || fs::file_size(kernel.file, error) == 0 || error)
     return;
   OwnKernel saved = kernel;
   saved.text = read_kernel(kernel.file).text;
-  if (std::exchange(watched_text_, saved.text) == saved.text) return;
+  if (std::exchange(file_texts_[kernel.file], saved.text) == saved.text || saved == kernel) return;
   bench_.mark_stored_kernel(saved.text);
   use_kernel(bench_.scene, saved);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "app/state/examiner.hpp"
 #include "app/state/file_watch.hpp"
 #include "app/state/lab_results.hpp"
@@ -111,7 +113,9 @@ class KernelDesk {
   /// The scene's own text, as last seen.
   std::string known_text_;
   std::optional<FileWatch> watch_;
-  std::string watched_text_;
+  /// What each followed file held when it was last read or written. An edit that is not saved yet gives way
+  /// only to a text that differs from this.
+  std::map<std::string, std::string> file_texts_;
   uint64_t revisions_ = 0;
   size_t step_ = 0;
   std::optional<Clock::time_point> keep_at_;

@@ -1,5 +1,6 @@
 #include "app/state/kernel_desk.hpp"
 
+#include "app/scene/kernel_file.hpp"
 #include "cuda/kernels/depth/sources.hpp"
 #include "render/scene/edits.hpp"
 #include "tests/app/support.hpp"
@@ -67,6 +68,46 @@ TEST_F(Desk, SavesAndThenFollowsTheFile) {
   std::filesystem::rename("next.cu", "mine.cu");
   update_until([&] { return bench_.scene.kernel.text == "// saved\n// elsewhere\n"; });
   EXPECT_FALSE(desk_.is_edited());
+}
+
+TEST_F(Desk, FollowsAnEditorThatSavesStraightAfterIt) {
+  desk_.save("mine.cu");
+  write("mine.cu", "// elsewhere\n");
+  update_until([&] { return bench_.scene.kernel.text == "// elsewhere\n"; });
+}
+
+TEST_F(Desk, FollowsASaveThatCameWhileTheSceneWasLoading) {
+  write("mine.cu", "// first\n");
+  const OwnKernel opened = read_kernel("mine.cu");
+  write("mine.cu", "// second\n");
+  open_kernel(bench_.scene, opened);
+  update_until([&] { return bench_.scene.kernel.text == "// second\n"; });
+}
+
+TEST_F(Desk, FollowsASaveOfTheSameSizeOnADiskWithACoarseClock) {
+  write("mine.cu", "// 1\n");
+  open_kernel(bench_.scene, read_kernel("mine.cu"));
+  desk_.update();
+  write("next.cu", "// 2\n");
+  std::filesystem::last_write_time("next.cu", std::filesystem::last_write_time("mine.cu"));
+  std::filesystem::rename("next.cu", "mine.cu");
+  update_until([&] { return bench_.scene.kernel.text == "// 2\n"; });
+}
+
+TEST_F(Desk, BackAtAFileKeepsItsOwnEditUnlessTheFileWasSavedMeanwhile) {
+  desk_.save("mine.cu");
+  type("// not saved\n");
+  desk_.run();
+  const Scene edited = bench_.scene;
+  const auto leave = [&] { drop_kernel(bench_.scene), desk_.update(); };
+  leave();
+  bench_.scene = edited;
+  desk_.update();
+  EXPECT_EQ(bench_.scene.kernel.text, "// not saved\n" + naive_);
+  leave();
+  write("mine.cu", "// elsewhere\n");
+  bench_.scene = edited;
+  update_until([&] { return bench_.scene.kernel.text == "// elsewhere\n"; });
 }
 
 TEST_F(Desk, OpensTheStepperOnAScheduleThatBreaksIt) {

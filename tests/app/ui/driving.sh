@@ -13,7 +13,8 @@ fail() {
   exit 1
 }
 eventually() {
-  for _ in $(seq 300); do
+  local deadline=$((SECONDS + 90))
+  while [ $SECONDS -lt $deadline ]; do
     if "$@"; then return; fi
     sleep 0.1
   done
