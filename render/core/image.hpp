@@ -18,7 +18,8 @@ struct Raster {
   std::vector<Pixel> pixels;
 
   Raster() = default;
-  Raster(int w, int h, Pixel fill = {}) : width(w), height(h), pixels(static_cast<size_t>(w) * h, fill) {}
+  Raster(int w, int h, const Pixel& fill = {})
+      : width(w), height(h), pixels(static_cast<size_t>(w) * h, fill) {}
   Pixel& at(int x, int y) { return pixels[static_cast<size_t>(y) * width + x]; }
   const Pixel& at(int x, int y) const { return pixels[static_cast<size_t>(y) * width + x]; }
   bool operator==(const Raster&) const = default;

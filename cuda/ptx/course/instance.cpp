@@ -28,6 +28,7 @@ size_t append(std::vector<uint8_t>& bytes, T value) {
 /// Where each field starts, and then where the struct ends.
 std::vector<size_t> offsets_in(const Task& task) {
   std::vector<size_t> offsets;
+  offsets.reserve(task.fields.size() + 1);
   std::vector<uint8_t> bytes;
   for (const Field& field : task.fields)
     offsets.push_back(field.is_buffer() ? append(bytes, Word{}) : append(bytes, int32_t{}));

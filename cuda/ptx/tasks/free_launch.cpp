@@ -42,6 +42,7 @@ const Program& entry_of(const Module& module, const std::string& name) {
            "there is no __global__ function to launch. A template needs an instance, as in `template "
            "__global__ void k<4>(int*);`");
   std::vector<std::string> names;
+  names.reserve(module.programs.size());
   for (const Program& program : module.programs) names.push_back(program.name);
   refuse(0, fmt::format("{}; --entry can name {}",
                         name.empty() ? "there are several kernels" : "no kernel is called " + name,
