@@ -5,6 +5,7 @@ project(pixelrace VERSION 1.0.0 LANGUAGES C CXX
 option(PIXELRACE_CUDA "Build the CUDA back end if the toolkit is there" ON)
 option(PIXELRACE_APP "Build the pixelrace program, and not only the library" ON)
 option(PIXELRACE_TESTS "Build the tests" OFF)
+option(PIXELRACE_BY_FOLDER "Compile a folder as one unit, which shortens the first build" ON)
 option(PIXELRACE_WERROR "Treat warnings as errors" OFF)
 option(PIXELRACE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -61,7 +62,10 @@ if(PIXELRACE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-# The other builds still compile each file alone, and so find a missing include.
-if(PIXELRACE_SANITIZE)
-  compile_by_folder(pixelrace_ptx pixelrace_render pixelrace_io pixelrace_app ptx_tests render_tests io_tests app_tests)
+if(PIXELRACE_BY_FOLDER)
+  compile_by_folder(pixelrace_app ptx_tests render_tests io_tests app_tests)
+  # These hold the hot loops, and joining their files would change what is inlined.
+  if(PIXELRACE_SANITIZE)
+    compile_by_folder(pixelrace_ptx pixelrace_render pixelrace_io)
+  endif()
 endif()
