@@ -46,22 +46,78 @@ CameraSettings camera_for(const NamedView& view, const Model& model, double side
           .up = to_setting(compass.up)};
 }
 
-/// A whole frame of the baseline, for the renderer's last view.
-double time_baseline(Renderer& renderer, Buffer<Cell>& cells, Buffer<Rgba>& pixels) {
-  Backend& backend = renderer.backend();
-  const View& view = renderer.frame().request.view;
-  const std::span<const Point> points = renderer.rasteriser().stage_points(renderer.frame().request);
-  const Resolve resolve{view.image, cells.reserve(view.image.area()), 0, pixels.reserve(view.image.area())};
-  return time_ms(backend, [&] {
-    backend.draw_baseline(points.data(), points.size(), view.projection,
-                          cells.filled(view.image.area(), 0xFF));
-    backend.run(resolve);
-  });
+Scene benchmark_scene() {
+  Scene scene;
+  scene.look.point_size = Auto<1>::of({1});
+  scene.look.shading = Shading::kNone;
+  scene.lab.order = PointOrder::kSpatial;
+  return scene;
 }
 
-bool are_exact(const Renderer& renderer, const Buffer<Cell>& baseline) {
-  const Raster<Cell> exact = renderer.exact_cells();
-  return renderer.cells() == exact && renderer.download(baseline.data()) == exact;
+void orbit_a_step(Scene& scene, Camera camera) {
+  orbit(camera, kDegreesPerFrame, 0);
+  store_pose(camera, scene.camera);
+}
+
+/// It has all the points unpacked, in spatial order.
+class Baseline {
+ public:
+  /// The renderer must have drawn the cloud.
+  Baseline(Renderer& renderer, const Cloud& cloud)
+      : renderer_(renderer), cloud_(cloud), ends_(cloud.sites.size()) {
+    Point* next = points_.reserve(cloud.size());
+    for (size_t site = 0; site < ends_.size(); ends_[site++] = next) {
+      for (size_t tile = 0; tile < cloud.tiles.size(); ++tile) {
+        if (cloud.tiles[tile].site != site) continue;
+        backend_.run(UnpackPoints{cloud.tile(tile).size(), renderer.rasteriser().residency().fetch(tile),
+                                  nullptr, next});
+        next += cloud.tile(tile).size();
+      }
+    }
+  }
+
+  /// A whole frame, for the renderer's last view.
+  double time() {
+    const Sight& sight = renderer_.frame().request.sight;
+    std::vector<Projection> projections;
+    for (const Site& site : cloud_.sites) projections.push_back(sight.view_of(site).projection);
+    const Resolve resolve{sight.image, cells_.reserve(sight.image.area()), 0,
+                          pixels_.reserve(sight.image.area())};
+    return time_ms(backend_, [&] {
+      cells_.filled(sight.image.area(), 0xFF);
+      const Point* first = points_.data();
+      for (size_t site = 0; site < ends_.size(); first = ends_[site++])
+        backend_.draw_baseline(first, ends_[site] - first, projections[site], cells_.data());
+      backend_.run(resolve);
+    });
+  }
+
+  /// Of its last frame and the renderer's, which must have been checked.
+  bool are_exact() const {
+    const Raster<Cell> exact = renderer_.exact_cells();
+    return renderer_.cells() == exact && renderer_.download(cells_.data()) == exact;
+  }
+
+ private:
+  Renderer& renderer_;
+  Backend& backend_ = renderer_.backend();
+  const Cloud& cloud_;
+  /// Of each site's points.
+  std::vector<const Point*> ends_;
+  Buffer<Point> points_{backend_};
+  Buffer<Cell> cells_{backend_};
+  Buffer<Rgba> pixels_{backend_};
+};
+
+double time_high_quality(Renderer& renderer, const CameraSettings& camera, const ModelPtr& model, Size size) {
+  Scene scene{.camera = camera, .look = {.shading = Shading::kEyeDome, .quality = Quality::kHigh}};
+  std::vector<double> times(renderer.backend().abilities().frames_are_cheap ? 9 : 3);
+  for (double& ms : times) {
+    renderer.draw(scene, model, size);
+    ms = renderer.frame().ms;
+    orbit_a_step(scene, renderer.frame().camera);
+  }
+  return median(times);
 }
 
 }  // namespace
@@ -92,19 +148,15 @@ void benchmark_pixel_kernels(Renderer& renderer, const RowSink& sink) {
 
 void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::string& name, double side,
                      Size size, int frames, const RowSink& sink) {
-  Scene scene;
-  scene.look.point_size = Auto<1>::of({1});
-  scene.look.shading = Shading::kNone;
-  scene.lab.order = PointOrder::kSpatial;
-  Buffer<Cell> cells(renderer.backend());
-  Buffer<Rgba> pixels(renderer.backend());
+  Scene scene = benchmark_scene();
   renderer.draw(scene, model, size, {.check = true});  // uploads, and allocates every buffer
+  Baseline plain(renderer, *model->cloud);
 
   for (const NamedView& view : kViews) {
     BenchmarkRow row{
         .scene = name, .view = view.name, .size = size, .points = model->cloud->size(), .exact = true};
     row.bytes_per_point =
-        static_cast<double>(model->packed.bytes()) / static_cast<double>(std::max<uint64_t>(row.points, 1));
+        static_cast<double>(drawn_bytes_of(*model)) / static_cast<double>(std::max<uint64_t>(row.points, 1));
     scene.camera = camera_for(view, *model, side);
     std::vector<double> times, baseline, eye_dome;
     for (int frame = 0; frame < frames; ++frame) {
@@ -112,43 +164,72 @@ void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::strin
       const Frame drawn = renderer.frame();
       times.push_back(drawn.ms);
       // Checking leaves the GPU idle, which would slow the next frame if it came last.
-      time_baseline(renderer, cells, pixels);
-      row.exact = row.exact && are_exact(renderer, cells);
+      plain.time();
+      row.exact = row.exact && plain.are_exact();
       if (frame == 0) row.jump_ms = drawn.ms, row.covered_pixels = drawn.tally.covered;
 
       Scene shaded = scene;
       shaded.look.shading = Shading::kEyeDome;
       renderer.draw(shaded, model, size);
       eye_dome.push_back(renderer.frame().passes[1].ms - drawn.passes[1].ms);
-      baseline.push_back(time_baseline(renderer, cells, pixels));
-
-      Camera camera = drawn.camera;
-      orbit(camera, kDegreesPerFrame, 0);
-      store_pose(camera, scene.camera);
+      baseline.push_back(plain.time());
+      orbit_a_step(scene, drawn.camera);
     }
     row.ms = median(times), row.baseline_ms = median(baseline), row.eye_dome_ms = median(eye_dome);
+    row.high_quality_ms = time_high_quality(renderer, camera_for(view, *model, side), model, size);
     sink(row);
   }
+}
+
+std::vector<StreamingTiming> benchmark_streaming(Renderer& renderer, const ModelPtr& model, double side,
+                                                 Size size, size_t free_bytes) {
+  std::vector<StreamingTiming> timings;
+  for (const NamedView& view : kViews) {
+    renderer.release_model();
+    Buffer<uint8_t> ballast(renderer.backend());
+    ballast.reserve(std::max(renderer.backend().free_memory(), free_bytes) - free_bytes);
+    Scene scene = benchmark_scene();
+    renderer.draw(scene, model, size, {.may_thin = true});  // as it is opened, from afar
+    scene.camera = camera_for(view, *model, side);
+    std::vector<double> moving(31), whole(5);
+    const auto time_frame = [&](bool may_thin) {
+      const Stopwatch watch;
+      renderer.draw(scene, model, size, {.may_thin = may_thin});
+      return watch.ms();
+    };
+    for (double& ms : moving) ms = time_frame(true), orbit_a_step(scene, renderer.frame().camera);
+    for (double& ms : whole) orbit_a_step(scene, renderer.frame().camera), ms = time_frame(false);
+    const Raster<Cell> streamed = renderer.cells();
+    ballast.release();
+    renderer.draw(scene, model, size, {.check = true});
+    timings.push_back({view.name, median(moving), std::ranges::max(moving), median(whole),
+                       streamed == renderer.exact_cells()});
+  }
+  return timings;
+}
+
+size_t drawn_bytes_of(const Model& model) {
+  size_t bytes = 0;
+  for (const Cloud::Member& member : model.cloud->tiles) bytes += member.tile->drawn_bytes().size();
+  return bytes;
 }
 
 MachineTiming benchmark_machine() {
   constexpr Size kSize{1280, 720};
   Progress progress;
-  const ModelPtr model =
-      prepare(std::make_shared<PointCloud>(generate(Demo::kKnot, default_point_count(Demo::kKnot), progress)),
-              {}, progress);
+  const ModelPtr model = prepare(
+      build_cloud(generate(Demo::kKnot, default_point_count(Demo::kKnot)), false, progress), {}, progress);
   Renderer renderer(make_cpu_backend());
   renderer.draw({.depth_test = kNaiveTest}, model, kSize);
   RasterRequest request = renderer.frame().request;
   request.shuns_gpu = true;
-  FragmentDrawer drawer(renderer.backend());
+  FragmentDrawer drawer(renderer.backend(), renderer.rasteriser().feed());
   Buffer<Cell> cells(renderer.backend());
-  const std::span<const Point> points = renderer.rasteriser().stage_points(request);
   std::vector<double> times(7);
   for (double& ms : times)
     ms = time_ms(renderer.backend(),
-                 [&] { drawer.draw(points, request, 0, cells.reserve(request.view.image.area())); });
-  return {points.size(), drawer.machine().thread_instructions(), median(times),
+                 [&] { drawer.draw(request, 0, cells.reserve(request.sight.image.area())); });
+  return {model->cloud->size(), drawer.machine().thread_instructions(), median(times),
           tbb::info::default_concurrency()};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 
 #include "render/frame/renderer.hpp"
@@ -17,6 +18,17 @@ struct BenchmarkRow {
   uint32_t covered_pixels = 0;
   /// Clouds only: what eye-dome lighting adds to a frame.
   double eye_dome_ms = 0;
+  /// Clouds only: a frame of high quality, with the default point size and eye-dome lighting.
+  double high_quality_ms = 0;
+};
+
+class Stopwatch {
+ public:
+  double ms() const { return std::chrono::duration<double, std::milli>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
 };
 
 using RowSink = std::function<void(const BenchmarkRow&)>;
@@ -28,6 +40,22 @@ void benchmark_pixel_kernels(Renderer& renderer, const RowSink& sink);
 /// built-in landscape; with 0 the views are fitted to the cloud.
 void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::string& name, double side,
                      Size size, int frames, const RowSink& sink);
+
+/// Wall times of a cloud that does not fit.
+struct StreamingTiming {
+  std::string view;
+  /// The median and the slowest frame of an orbit, and the whole picture after it.
+  double moving_ms, slowest_ms, whole_ms;
+  /// That picture is the one that is drawn with all the memory.
+  bool exact;
+};
+
+/// The same views, while all but `free_bytes` of the back end's memory is taken.
+std::vector<StreamingTiming> benchmark_streaming(Renderer& renderer, const ModelPtr& model, double side,
+                                                 Size size, size_t free_bytes);
+
+/// What the model takes of a back end's memory in its own colours.
+size_t drawn_bytes_of(const Model& model);
 
 struct MachineTiming {
   uint64_t points, thread_instructions;

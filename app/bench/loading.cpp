@@ -7,11 +7,12 @@
 #include <fstream>
 #include <random>
 
+#include "app/bench/memory.hpp"
+#include "app/io/cloud_file.hpp"
 #include "app/io/files/blocks.hpp"
 #include "app/io/files/output_file.hpp"
 #include "app/io/files/scratch_folder.hpp"
 #include "app/io/las/writer.hpp"
-#include "app/io/load_cloud.hpp"
 #include "app/io/records/scalar.hpp"
 #include "render/core/statistics.hpp"
 
@@ -96,16 +97,6 @@ void write_text(const fs::path& path, const PointCloud& cloud) {
                 });
 }
 
-/// A figure from Linux's account of this process, or 0.
-uint64_t process_bytes(std::string_view label) {
-  std::ifstream status("/proc/self/status");
-  uint64_t kibibytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == label) status >> kibibytes;
-  }
-  return kibibytes * 1024;
-}
-
 bool reset_peak_memory() {
   return static_cast<bool>(std::ofstream("/proc/self/clear_refs") << "5" << std::flush);
 }
@@ -127,13 +118,20 @@ LoadTiming time_file(const fs::path& path) {
     const uint64_t before = process_bytes("VmRSS:");
     Progress unwatched;
     const auto start = std::chrono::steady_clock::now();
-    const PointCloud cloud = load_cloud({.inputs = {path}}, unwatched);
+    const PieceSource source = std::make_shared<CloudFile>(path, ReadOptions(), unwatched)->pieces({});
+    Summary cloud;
+    timing.cloud_bytes = 0;
+    for (size_t index = 0; index < source.size(); ++index) {
+      const PointCloud piece = source.read(index, unwatched);
+      add_points(cloud, summary_of(piece));
+      timing.cloud_bytes += bytes_of(piece);
+    }
+    source.describe(cloud, true);
     taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (has_peak)
       timing.peak_bytes = std::max(timing.peak_bytes, std::max(process_bytes("VmHWM:"), before) - before);
     timing.format = cloud.format;
     timing.points = cloud.size();
-    timing.cloud_bytes = bytes_of(cloud);
   }
   timing.seconds = median(seconds);
   return timing;

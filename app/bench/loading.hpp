@@ -18,7 +18,7 @@ struct LoadTiming {
   int threads;
 };
 
-/// Writes a binary PLY, a binary PCD, a LAS and a text file one at a time, times the loading of each from
+/// Writes a binary PLY, a binary PCD, a LAS and a text file one at a time, times the reading of each from
 /// the page cache, and deletes it.
 std::vector<LoadTiming> time_loading(uint64_t points);
 

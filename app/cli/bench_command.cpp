@@ -2,11 +2,10 @@
 
 #include "app/bench/frames.hpp"
 #include "app/bench/loading.hpp"
+#include "app/bench/opening.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "app/io/files/scratch_folder.hpp"
-#include "app/io/las/writer.hpp"
-#include "app/state/model_source.hpp"
 #include "cuda/base/error.hpp"
 #include "render/cloud/demos.hpp"
 #include "render/core/statistics.hpp"
@@ -16,6 +15,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr Size kFullHd{1920, 1080}, kUltraHd{3840, 2160};
+constexpr size_t kLittleMemory = 3'000'000'000;
 
 class Bench {
  public:
@@ -69,9 +69,11 @@ class Bench {
     if (row.points > 0) {
       json.update({{"jump_ms", row.jump_ms},
                    {"edl_ms", row.eye_dome_ms},
+                   {"high_quality_ms", row.high_quality_ms},
                    {"bytes_per_point", row.bytes_per_point},
                    {"covered_pixels", row.covered_pixels}});
-      print("{:>9.3f}{:>8.3f}{:>9.2f}", row.jump_ms, row.eye_dome_ms, row.bytes_per_point);
+      print("{:>9.3f}{:>8.3f}{:>9.3f}{:>9.2f}", row.jump_ms, row.eye_dome_ms, row.high_quality_ms,
+            row.bytes_per_point);
     }
     print("\n");
   }
@@ -84,14 +86,15 @@ class Bench {
       renderer_.backend().require_memory(
           static_cast<size_t>(source.points.value_or(0, 0) * kBytesWithBaseline), "it");
       const ModelPtr model =
-          with_progress([&](Progress& progress) { return load_model(scene, {}, progress).model; });
+          with_progress([&](Progress& progress) { return load_model(scene, {}, means_, progress).model; });
       const bool is_landscape = source.inputs.empty() && source.demo != Demo::kKnot;
       std::vector<Size> sizes{invocation_.scene.size_or(kFullHd)};
       if (engine_.abilities().frames_are_cheap && !invocation_.scene.size.given) sizes.push_back(kUltraHd);
-      for (const Size size : sizes) {
-        benchmark_cloud(renderer_, model, name, is_landscape ? landscape_side(model->cloud->size()) : 0, size,
-                        9, [this](const BenchmarkRow& row) { add(row); });
-      }
+      const double side = is_landscape ? landscape_side(model->cloud->size()) : 0;
+      for (const Size size : sizes)
+        benchmark_cloud(renderer_, model, name, side, size, 9, [this](const BenchmarkRow& row) { add(row); });
+      if (!engine_.abilities().works_in_host_memory() && drawn_bytes_of(*model) > kLittleMemory)
+        time_streaming(model, name, side, sizes[0]);
     } catch (const DeviceMemoryError& error) {
       print_message(
           fmt::format("skipped {} at {} points: {}", name, source.points.value_or(0, 0), error.what()));
@@ -99,12 +102,44 @@ class Bench {
     renderer_.release_model();
   }
 
+  void time_streaming(const ModelPtr& model, const std::string& name, double side, Size size) {
+    for (const StreamingTiming& t : benchmark_streaming(renderer_, model, side, size, kLittleMemory)) {
+      all_exact_ = all_exact_ && t.exact;
+      add_row(name, t.view + " with 3 GB free", model->cloud->size(), t.moving_ms)
+          .update({{"exact", t.exact}, {"slowest_ms", t.slowest_ms}, {"whole_ms", t.whole_ms}});
+      print(
+          "{:<9}{:<10}{:>12}{:>12}{:>9.3f}{:>17}   while moving, {:.0f} at worst; {:.0f} for the whole "
+          "picture\n",
+          name, t.view, "3 GB free", model->cloud->size(), t.moving_ms, t.exact ? "yes" : "NO", t.slowest_ms,
+          t.whole_ms);
+    }
+  }
+
+  void time_opening_of(const Source& source) {
+    const OpeningTiming t = time_opening(renderer_, source, means_, invocation_.scene.size_or(kFullHd));
+    const auto add_time = [&](const char* view, double ms, const std::string& remark = {}) -> Json& {
+      print("{:<9}{:<22}{:>12}{:>9.1f}   {}\n", "open", view, t.points, ms, for_a_terminal(remark));
+      return add_row("open", view, t.points, ms);
+    };
+    add_time("first picture", t.first_picture_ms);
+    add_time("complete picture", t.complete_picture_ms,
+             fmt::format("{:.0f} MB of private memory at most",
+                         static_cast<double>(t.peak_private_bytes) / 1e6))["peak_private_bytes"] =
+        t.peak_private_bytes;
+    add_time("second time", t.second_time_ms);
+    add_time("colour range", t.colour_range_ms);
+    if (!t.field.empty()) add_time("another field", t.field_ms, t.field + ", the slowest")["field"] = t.field;
+  }
+
   void time_frames() {
     bandwidth_ = measure_bandwidth(renderer_.backend());
     print("{}, memset {:.0f} GB/s. Times are medians in ms.\n\n", engine_.abilities().device, bandwidth_);
-    print("{:<9}{:<10}{:>12}{:>12}{:>9}{:>10}{:>7}{:>9}{:>8}{:>9}\n", "scene", "view", "size", "points",
-          "frame", "baseline", "exact", "jump", "edl", "B/point");
-    if (!invocation_.scene.source.inputs.empty()) return time_cloud(invocation_.scene.source, "file");
+    print("{:<9}{:<10}{:>12}{:>12}{:>9}{:>10}{:>7}{:>9}{:>8}{:>9}{:>9}\n", "scene", "view", "size", "points",
+          "frame", "baseline", "exact", "jump", "edl", "high", "B/point");
+    if (const Source& source = invocation_.scene.source; !source.inputs.empty()) {
+      time_cloud(source, "file");
+      return time_opening_of(source);
+    }
 
     const BenchOptions& options = invocation_.bench;
     std::vector<std::pair<Demo, double>> clouds;
@@ -112,8 +147,11 @@ class Bench {
       benchmark_pixel_kernels(renderer_, [this](const BenchmarkRow& row) { add(row); });
       clouds = {{Demo::kTerrain, 0x1p24}};
       if (engine_.abilities().frames_are_cheap)
-        clouds.insert(clouds.end(),
-                      {{Demo::kTerrain, 0x1p28}, {Demo::kTerrain, 0x1p30}, {Demo::kForest, 0x1p28}});
+        clouds.insert(clouds.end(), {{Demo::kTerrain, 0x1p28},
+                                     {Demo::kTerrain, 0x1p30},
+                                     {Demo::kForest, 0x1p28},
+                                     {Demo::kTerrain, 0x1p20},
+                                     {Demo::kTerrain, 0x1p22}});
     } else {
       for (const double points : options.points.empty() ? std::vector{0x1p24} : options.points) {
         clouds.emplace_back(options.demo.value_or(Demo::kTerrain), points);
@@ -121,7 +159,11 @@ class Bench {
     }
     for (const auto& [demo, points] : clouds)
       time_cloud({.demo = demo, .points = Auto<1>::of({points})}, kDemoNames[static_cast<size_t>(demo)]);
-    if (options.points.empty() && !options.demo) time_machine();
+    if (!options.points.empty() || options.demo) return;
+    time_machine();
+    const ScratchFolder scratch;
+    write_terrain(scratch.path() / "terrain.las", engine_.abilities().frames_are_cheap ? 1 << 26 : 1 << 23);
+    time_opening_of({.inputs = {scratch.path() / "terrain.las"}});
   }
 
   void time_machine() {
@@ -142,13 +184,13 @@ class Bench {
     const ScratchFolder scratch;
     const fs::path file = scratch.path() / "terrain.las";
     Progress progress;
-    write_las(file, generate(Demo::kTerrain, points, progress));
+    write_terrain(file, points);
     const Scene scene{.source = {.inputs = {file.string()}}};
     std::vector<double> times(kLoadsTimed);
     for (double& ms : times) {
-      const auto start = std::chrono::steady_clock::now();
-      renderer_.draw(scene, load_model(scene, {}, progress).model, kFullHd);
-      ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+      const Stopwatch watch;
+      renderer_.draw(scene, load_model(scene, {}, {means_.on_gpu}, progress).model, kFullHd);
+      ms = watch.ms();
       renderer_.release_model();
     }
     return median(times);
@@ -182,6 +224,7 @@ class Bench {
   Engine engine_;
   /// Used directly, since a figure must not be the CPU's under a GPU's name.
   Renderer& renderer_ = engine_.renderer();
+  LoadMeans means_ = means_for(invocation_);
   Json rows_ = Json::array();
   double bandwidth_ = 0;
   bool all_exact_ = true;

@@ -7,6 +7,7 @@
 
 #include "app/cli/layering.hpp"
 #include "app/scene/setting_text.hpp"
+#include "app/state/cache_settings.hpp"
 #include "cuda/base/error.hpp"
 #include "render/scene/settings.hpp"
 
@@ -21,11 +22,12 @@ constexpr const char* kAbout =
     "  pixelrace check FILE... [options]               whether a CUDA kernel races, and how\n"
     "  pixelrace info INPUT [--json]                   what a file holds\n"
     "  pixelrace bench [--json]                        the benchmark\n"
-    "  pixelrace doctor                                the GPU, OpenGL and the route to the screen\n\n"
+    "  pixelrace doctor                                the GPU, OpenGL and the route to the screen\n"
+    "  pixelrace cache [--clear] [--off]               the cache of large and compressed clouds\n\n"
     "Each command has its own --help. Exit status: 0 done, 1 a file or device failed, 2 wrong usage,\n"
     "3 a checked kernel is not right.\n";
 
-constexpr std::array kCommandNames{"", "render", "slides", "check", "info", "bench", "doctor"};
+constexpr std::array kCommandNames{"", "render", "slides", "check", "info", "bench", "doctor", "cache"};
 
 class Parser {
  public:
@@ -37,6 +39,10 @@ class Parser {
     app_.allow_extras();
     app_.get_formatter()->column_width(34);
     app_.set_version_flag("--version", "pixelrace " PIXELRACE_VERSION);
+    if (command == Command::kCache) {
+      add_cache_options();
+      return;
+    }
     if (command != Command::kDoctor) {
       app_.add_option(
               "INPUT", invocation_.inputs,
@@ -49,6 +55,11 @@ class Parser {
     }
     if (command != Command::kInfo && command != Command::kCheck)
       add_choice("backend", invocation_.backend, kBackendNames, "Where the kernels run.");
+    if (command != Command::kInfo && command != Command::kCheck && command != Command::kDoctor) {
+      app_.add_flag_callback(
+          "--no-cache", [this] { invocation_.uses_cache = false; },
+          "Neither read nor write the cache of clouds this time.");
+    }
     if (command == Command::kView || command == Command::kDoctor) {
       add_choice("display", invocation_.display, kDisplayNames, "How CUDA's pixels reach the window.");
     }
@@ -166,6 +177,20 @@ class Parser {
         ->check(CLI::Range(0.001, 1e6).description(""));
     app_.add_flag("--report", request.check,
                   "Print one JSON object: the back end, covered and wrong pixels, and the time.");
+  }
+
+  void add_cache_options() {
+    CacheOptions& cache = invocation_.cache;
+    app_.add_flag("--clear", cache.clears, "Remove all that it holds. Clouds that are open stay whole.");
+    app_.add_flag_function(
+        "--on,!--off", [&cache](int64_t count) { cache.is_on = count > 0; },
+        "Use it from now on, or keep clouds in memory.");
+    app_.add_option_function<double>(
+            "--limit", [&cache](double limit) { cache.limit_gb = limit; },
+            fmt::format("The most that it may hold, from now on. [{}]", Cache().limit_gb))
+        ->type_name("GB")
+        ->check(CLI::Range(kLeastCacheGb, kMostCacheGb).description(""));
+    app_.add_flag("--json", invocation_.json, "Print JSON.");
   }
 
   void add_bench_options() {

@@ -7,7 +7,7 @@
 
 namespace pixelrace {
 
-enum class Command { kView, kRender, kSlides, kCheck, kInfo, kBench, kDoctor };
+enum class Command { kView, kRender, kSlides, kCheck, kInfo, kBench, kDoctor, kCache };
 
 struct BenchOptions {
   /// Sizes of the built-in clouds; empty for the standard ones.
@@ -24,6 +24,12 @@ struct CheckOptions {
   bool prints_ptx = false;
 };
 
+struct CacheOptions {
+  bool clears = false;
+  std::optional<bool> is_on;
+  std::optional<double> limit_gb;
+};
+
 /// A command line, with its scene already layered: the defaults, then a scene file, then the flags.
 struct Invocation : Launch {
   Command command = Command::kView;
@@ -35,6 +41,7 @@ struct Invocation : Launch {
   bool gives_answers = false;
   BenchOptions bench;
   CheckOptions check;
+  CacheOptions cache;
 };
 
 /// Returns nothing if it answered --help or --version. Throws UsageError, or Error for a bad scene file.

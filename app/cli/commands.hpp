@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/command_line.hpp"
+#include "app/loading/load_cloud.hpp"
 
 namespace pixelrace {
 
@@ -12,6 +13,10 @@ void run_slides(const Invocation& invocation);
 bool run_check(const Invocation& invocation);
 void run_info(const Invocation& invocation);
 void run_bench(const Invocation& invocation);
+void run_cache(const Invocation& invocation);
 void run_doctor(const Invocation& invocation);
+
+/// What a command may use to load a cloud. It warns if the stored settings are damaged.
+LoadMeans means_for(const Invocation& invocation);
 
 }  // namespace pixelrace

@@ -3,17 +3,14 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
+#include "app/loading/census.hpp"
 #include "app/state/model_source.hpp"
 
 namespace pixelrace {
 namespace {
 
-Json mean_colour(const PointCloud& cloud) {
+Json mean_colour(const Summary& cloud, const std::array<uint64_t, 3>& sums) {
   if (!cloud.has_colour || cloud.size() == 0) return {};
-  std::array<uint64_t, 3> sums{};
-  for (const Point& point : cloud.points) {
-    sums[0] += red(point.colour), sums[1] += green(point.colour), sums[2] += blue(point.colour);
-  }
   Json mean = Json::array();
   for (const uint64_t sum : sums)
     mean.push_back(static_cast<double>(sum) / static_cast<double>(cloud.size()));
@@ -32,14 +29,15 @@ std::string list_text(const Json& list, int digits) {
 }  // namespace
 
 void run_info(const Invocation& invocation) {
-  const PointCloud cloud =
-      with_progress([&](Progress& progress) { return read_source(invocation.scene, progress); });
+  const Census census = with_progress(
+      [&](Progress& progress) { return take_census(load_request_for(invocation.scene), progress); });
+  const Summary& cloud = census.summary;
   for (const std::string& warning : cloud.warnings) print_message(warning);
   const auto corner = [&](const glm::dvec3& p) { return cloud.size() == 0 ? Json() : Json{p.x, p.y, p.z}; };
-  Json info{{"format", cloud.format},      {"points", cloud.size()},    {"skipped", cloud.skipped},
-            {"min", corner(cloud.min)},    {"max", corner(cloud.max)},  {"mean_rgb", mean_colour(cloud)},
-            {"attributes", Json::array()}, {"warnings", cloud.warnings}};
-  for (const Attribute& attribute : cloud.attributes) info["attributes"].push_back(attribute.name);
+  Json info{{"format", cloud.format},     {"points", cloud.size()},
+            {"skipped", cloud.skipped},   {"min", corner(cloud.min)},
+            {"max", corner(cloud.max)},   {"mean_rgb", mean_colour(cloud, census.colour_sums)},
+            {"attributes", cloud.fields}, {"warnings", cloud.warnings}};
   if (invocation.json) return print_json(info);
   fmt::print(
       "format      {}\npoints      {}\nskipped     {}\nmin         {}\nmax         {}\nmean_rgb    "

@@ -22,6 +22,7 @@ int run(const Invocation& invocation) {
   if (command == Command::kInfo) run_info(invocation);
   if (command == Command::kBench) run_bench(invocation);
   if (command == Command::kDoctor) run_doctor(invocation);
+  if (command == Command::kCache) run_cache(invocation);
   if (command == Command::kView) run_view(invocation);
   return 0;
 }

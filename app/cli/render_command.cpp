@@ -58,7 +58,8 @@ void run_render(const Invocation& invocation) {
   auto starting = std::async(std::launch::async, [&] { return Engine(invocation.backend); });
   ModelPtr model;
   if (scene.is_cloud()) {
-    model = with_progress([&](Progress& progress) { return load_model(scene, {}, progress).model; });
+    const LoadMeans means = means_for(invocation);
+    model = with_progress([&](Progress& progress) { return load_model(scene, {}, means, progress).model; });
     for (const std::string& warning : model->cloud->warnings) print_message(warning);
     if (!model->paint.note.empty() && scene.colouring.by == "auto") print_message(model->paint.note);
   }

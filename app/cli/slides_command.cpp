@@ -26,6 +26,7 @@ void run_slides(const Invocation& invocation) {
   check_outputs(outputs, invocation.request.other_inputs);
 
   Engine engine(invocation.backend);
+  const LoadMeans means = means_for(invocation);
   Loaded loaded;
   for (size_t step = 0; step < lesson.steps.size(); ++step) {
     const Scene& scene = lesson.steps[step].scene;
@@ -33,7 +34,7 @@ void run_slides(const Invocation& invocation) {
                                 .slide = Slide{&lesson, step},
                                 .slide_size = invocation.slide_size.value()};
     const Exported exported = with_progress([&](Progress& progress) {
-      if (scene.is_cloud()) loaded = load_model(scene, loaded, progress);
+      if (scene.is_cloud()) loaded = load_model(scene, loaded, means, progress);
       const ModelPtr model = scene.is_cloud() ? loaded.model : nullptr;
       Exported done = export_scene(engine, scene, model, request.picture_size(scene, model), request,
                                    run_right_here, progress);

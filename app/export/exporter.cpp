@@ -17,7 +17,7 @@ namespace {
 
 /// Automatic points close the gaps in a picture. In a depth file that is depth where nothing was measured.
 bool spreads_unasked(const Scene& scene, const Frame& frame) {
-  return frame.request.view.splat.pixels > 1 && !scene.look.point_size.given && !scene.look.world_size.given;
+  return frame.request.sight.splat.pixels > 1 && !scene.look.point_size.given && !scene.look.world_size.given;
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include "app/io/files/output_file.hpp"
 #include "app/scene/lesson.hpp"
-#include "render/cloud/model.hpp"
+#include "render/model/model.hpp"
 
 namespace pixelrace {
 

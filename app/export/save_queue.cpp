@@ -50,13 +50,13 @@ void SaveQueue::save(const Scene& scene, const Destination& to) {
   start(scene, to, [scene](const Destination& file) { return SavedFile{save_scene(scene, file), true}; });
 }
 
-void SaveQueue::render(const ExportDevice& device, const Scene& scene, const ModelPtr& model,
-                       const ExportRequest& request) {
-  jobs_.emplace_back([=, this](Progress& progress) {
+void SaveQueue::render(const ExportDevice& device, const Scene& scene, const ExportRequest& request) {
+  jobs_.emplace_back([=, this, whole_model = bench_.whole_model()](Progress& progress) {
     const Size size = scene.size_or({});
     if (request.if_taken != IfTaken::kNextNumber) check_request(request, scene, size, progress);
+    const ModelPtr model = scene.is_cloud() ? whole_model(progress) : nullptr;
     Engine engine(device.backend);
-    engine.renderer().rasteriser().offer(device.cloud);
+    engine.renderer().rasteriser().residency().offer(device.mirrors);
     const Exported done = export_scene(engine, scene, model, size, request, ui_thread(), progress);
     return Outcome{{done.file, done.carries_scene, done.warnings}, scene, request.frames};
   });

@@ -13,7 +13,7 @@ namespace pixelrace {
 struct ExportDevice {
   BackendChoice backend = BackendChoice::kAuto;
   /// The window's copy of the cloud, which spares a second one; may be null.
-  ResidentCloudPtr cloud;
+  std::shared_ptr<const Mirrors> mirrors;
 };
 
 /// Saves in the background, so that the window never waits for the disk or for a large render.
@@ -29,9 +29,9 @@ class SaveQueue {
   /// A picture of the window.
   void save(Image image, const Scene& scene, bool embed_scene, const Destination& to);
   void save(const Scene& scene, const Destination& to);
-  /// Checks the request, and draws on a back end of its own. The scene must have a size.
-  void render(const ExportDevice& device, const Scene& scene, const ModelPtr& model,
-              const ExportRequest& request);
+  /// Checks the request, and draws on a back end of its own. The scene must have a size. If the workbench's
+  /// cloud is still loading, it waits for all of it.
+  void render(const ExportDevice& device, const Scene& scene, const ExportRequest& request);
 
   /// Call it between ImGui frames. It draws legends for the saves, and posts their results.
   void update();

@@ -5,6 +5,7 @@
 
 #include "cuda/base/error.hpp"
 #include "pixelrace/pixelrace.hpp"
+#include "render/core/sampling.hpp"
 #include "render/core/statistics.hpp"
 #include "render/frame/engine.hpp"
 #include "render/scene/validation.hpp"
@@ -35,6 +36,21 @@ glm::dvec3 middle_of(const std::vector<ColouredPoint>& points) {
   return glm::round(median_of(sample));
 }
 
+PointCloud piece_of(std::span<const ColouredPoint> points, const glm::dvec3& origin) {
+  const auto count = static_cast<size_t>(std::ranges::count_if(points, fits_a_float));
+  PointCloud cloud{
+      {.has_colour = true}, BigArray<Point>(count), origin, glm::dvec3(1), BigArray<Float3>(count)};
+  size_t next = 0;
+  for (const ColouredPoint& point : points) {
+    if (!fits_a_float(point)) continue;
+    cloud.points[next] = {0, 0, 0, make_rgb(point.red, point.green, point.blue)};
+    set_local(cloud, next++, place_of(point) - origin);
+  }
+  if (std::ranges::count(cloud.remainders, Float3{}) == std::ssize(cloud.remainders)) cloud.remainders = {};
+  update_bounds(cloud);
+  return cloud;
+}
+
 }  // namespace
 
 struct Projector::State {
@@ -55,21 +71,16 @@ std::string Projector::backend() const { return state_->engine.abilities().name;
 
 void Projector::set_points(const std::vector<ColouredPoint>& points) {
   if (points.size() > kMaxPoints) throw UsageError("a cloud must have fewer than 2^32 points");
-  auto cloud = std::make_shared<PointCloud>();
-  cloud->origin = middle_of(points);
-  cloud->has_colour = true;
-  cloud->points.resize(std::count_if(points.begin(), points.end(), fits_a_float));
-  auto next = cloud->points.begin();
-  for (const ColouredPoint& point : points) {
-    if (!fits_a_float(point)) continue;
-    const glm::vec3 local(place_of(point) - cloud->origin);
-    *next++ = {local.x, local.y, local.z, make_rgb(point.red, point.green, point.blue)};
-  }
-  update_bounds(*cloud);
+  PieceSource source{.cuts = even_cuts(points.size()), .extra_bytes = 2 * sizeof(Point)};
+  source.read = [&, cuts = source.cuts, origin = middle_of(points)](size_t piece, Progress& /*progress*/) {
+    return piece_of(std::span(points).subspan(cuts[piece], cuts[piece + 1] - cuts[piece]), origin);
+  };
   PaintRequest own_colours;
   own_colours.colouring.by = "rgb";
   Progress progress;
-  state_->model = prepare(std::move(cloud), own_colours, progress);
+  state_->model =
+      prepare(build_cloud(std::move(source), !state_->engine.abilities().works_in_host_memory(), progress),
+              own_colours, progress);
   state_->engine.try_gpu_again();
 }
 

@@ -1,7 +1,7 @@
 // Makes a scene stand for one picture, whatever window it is opened in.
 #pragma once
 
-#include "render/cloud/model.hpp"
+#include "render/model/model.hpp"
 
 namespace pixelrace {
 

@@ -69,7 +69,7 @@ bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameWish& wish, 
 }  // namespace
 
 bool counts_by_itself(const Model& model, const Abilities& abilities) {
-  return model.cloud->size() <= abilities.live_points;
+  return model.cloud->is_complete && model.cloud->size() <= abilities.live_points;
 }
 
 Size wished_size(const FramePlan* shown, const FrameWish& wish) {
@@ -94,12 +94,13 @@ std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const 
   const bool reruns = plan_runs(plan, before, wish, watches_time);
   plan.options.count = true;
   plan.options.check = wants_check(wish, watches_time, plan.repeats);
+  plan.options.may_thin = !plan.repeats;
   // The table takes many frames, so the picture comes first.
   plan.compares_methods = scene.lab.panel == LabPanel::kTable && !wish.has_table && plan.repeats;
   plan.depths = to_depths(scene.lab.depths);
   plan.runs_contests = scene.lab.panel == LabPanel::kHistogram && wish.contested_depths != plan.depths;
   const bool is_needed = !plan.repeats || reruns || plan.compares_methods || plan.runs_contests ||
-                         (plan.options.check && !checked);
+                         (plan.options.check && !checked) || (last && last->is_thinned && wish.rests);
   return is_needed ? std::optional(plan) : std::nullopt;
 }
 
@@ -117,6 +118,11 @@ bool should_abandon(const FramePlan& running, const FrameWish& wish, double seco
   if (!wish.settled) return seconds > kDuringAGesture;
   FramePlan moved = running;
   moved.scene.camera = wish.scene.camera;
+  // So would a cloud that gains points faster than it is drawn.
+  const bool fills_in = running.model != nullptr && !running.model->cloud->is_complete &&
+                        wish.model != nullptr && !wish.model->cloud->is_complete;
+  if (fills_in) moved.model = wish.model;
+  if (fills_in && running.scene.camera == wish.scene.camera && is_current(moved, wish)) return false;
   return !is_current(moved, wish) || seconds > kBetweenCameraMoves;
 }
 

@@ -25,6 +25,8 @@ struct FrameWish {
   /// What the race lab's panels hold already.
   bool has_table = false;
   std::optional<Depths> contested_depths;
+  /// No new frame has been needed for a moment.
+  bool rests = true;
 };
 
 struct FramePlan {
@@ -52,6 +54,7 @@ struct LastFrame {
   /// It failed or the user cancelled it, so it is not tried again.
   bool failed = false;
   bool checked = false;
+  bool is_thinned = false;
 };
 
 /// Nothing if the last frame will do.
@@ -65,7 +68,7 @@ bool should_abandon(const FramePlan& running, const FrameWish& wish, double seco
 
 Size wished_size(const FramePlan* shown, const FrameWish& wish);
 
-/// Counting draws every point twice more, and keeps a second copy of them on a GPU.
+/// Counting draws every point twice more.
 bool counts_by_itself(const Model& model, const Abilities& abilities);
 
 }  // namespace pixelrace

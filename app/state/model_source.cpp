@@ -1,22 +1,48 @@
 #include "app/state/model_source.hpp"
 
-#include <fmt/ranges.h>
-
-#include "app/io/load_cloud.hpp"
-#include "cuda/base/error.hpp"
-#include "render/cloud/demos.hpp"
-
 namespace pixelrace {
 
-PointCloud read_source(const Scene& scene, Progress& progress) {
+ModelPtr LoadPreview::latest() const {
+  const std::lock_guard lock(mutex_);
+  return latest_;
+}
+
+void LoadPreview::want(const PaintRequest& request) {
+  const std::lock_guard lock(mutex_);
+  wanted_ = request;
+}
+
+PaintRequest LoadPreview::wanted() const {
+  const std::lock_guard lock(mutex_);
+  return wanted_;
+}
+
+void LoadPreview::show(const CloudPtr& cloud, Progress& progress) {
+  const ModelPtr before = latest();
+  const PaintRequest request = wanted();
+  if (before != nullptr && before->cloud == cloud && before->request == request) return;
+  ModelPtr model = prepare(cloud, request, progress, before.get());
+  const std::lock_guard lock(mutex_);
+  latest_ = std::move(model);
+}
+
+ModelPtr LoadPreview::await(const Model& partial, Progress& progress) const {
+  progress.begin("Waiting for the cloud", 1);
+  const std::shared_future<ModelPtr> whole = whole_;
+  while (whole.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) progress.check();
+  return prepare(whole.get()->cloud, partial.request, progress, whole.get().get());
+}
+
+LoadRequest load_request_for(const Scene& scene) {
   const Source& source = scene.source;
-  if (source.inputs.empty()) {
-    if (!source.depth.empty()) throw UsageError("--depth needs the colour image as INPUT");
-    const double count = source.points.value_or(0, static_cast<double>(default_point_count(source.demo)));
-    return generate(source.demo, static_cast<size_t>(count), progress);
-  }
-  LoadRequest request{
-      {source.inputs.begin(), source.inputs.end()}, source.columns, source.depth, {}, source.depth_scale};
+  LoadRequest request{{source.inputs.begin(), source.inputs.end()},
+                      source.columns,
+                      source.depth,
+                      {},
+                      source.depth_scale,
+                      source.demo};
+  if (source.points.given) request.points = static_cast<uint64_t>(source.points[0]);
+  request.colour_by = scene.colouring.by;
   const Auto<4>& lens = source.depth_intrinsics.given ? source.depth_intrinsics : scene.camera.intrinsics;
   const Auto<2> calibrated = scene.views_through_sensor() ? scene.camera.intrinsics_size : Auto<2>();
   if (lens.given) {
@@ -27,26 +53,26 @@ PointCloud read_source(const Scene& scene, Progress& progress) {
                           static_cast<int>(calibrated.value_or(0, 0)),
                           static_cast<int>(calibrated.value_or(1, 0))};
   }
-  return load_cloud(request, progress);
+  return request;
 }
 
-Loaded load_model(const Scene& scene, const Loaded& previous, Progress& progress) {
+Loaded load_model(const Scene& scene, const Loaded& previous, const LoadMeans& means, Progress& progress,
+                  LoadPreview* preview) try {
   if (previous.serves(scene)) return previous;
-  const Source& source = scene.source;
-  if (previous.model != nullptr && previous.source == source) {
-    return {source, previous.whole, repaint(*previous.model, PaintRequest(scene), progress)};
-  }
-  Source unthinned = previous.source;
-  unthinned.points = source.points;
-  const bool is_file = !source.inputs.empty();
-  auto whole = is_file && previous.whole != nullptr && unthinned == source
-                   ? previous.whole
-                   : std::make_shared<PointCloud>(read_source(scene, progress));
-  auto cloud = whole;
-  if (source.points.given && source.points[0] < static_cast<double>(whole->size())) {
-    cloud = std::make_shared<PointCloud>(thinned(*whole, static_cast<size_t>(source.points[0])));
-  }
-  return {source, std::move(whole), prepare(std::move(cloud), PaintRequest(scene), progress)};
+  if (previous.is_complete() && previous.source == scene.source)
+    return {scene.source,
+            prepare(previous.model->cloud, PaintRequest(scene), progress, previous.model.get())};
+  if (preview == nullptr)
+    return {scene.source,
+            prepare(load_cloud(load_request_for(scene), means, progress), PaintRequest(scene), progress)};
+  const CloudPtr cloud = load_cloud(load_request_for(scene), means, progress,
+                                    [&](const CloudPtr& part) { preview->show(part, progress); });
+  const ModelPtr model = prepare(cloud, preview->wanted(), progress, preview->latest().get());
+  preview->outcome.set_value(model);
+  return {scene.source, model};
+} catch (...) {
+  if (preview != nullptr) preview->outcome.set_exception(std::current_exception());
+  throw;
 }
 
 }  // namespace pixelrace

@@ -1,25 +1,54 @@
 #pragma once
 
-#include "render/cloud/model.hpp"
+#include <future>
+#include <mutex>
+
+#include "app/loading/load_cloud.hpp"
+#include "render/model/model.hpp"
 
 namespace pixelrace {
 
 /// A model, and the source that it was made from.
 struct Loaded {
   Source source;
-  /// Every point of a file, so that thinning it differently needs no second reading.
-  std::shared_ptr<const PointCloud> whole;
   ModelPtr model;
 
+  bool is_complete() const { return model != nullptr && model->cloud->is_complete; }
   bool serves(const Scene& scene) const {
-    return model != nullptr && source == scene.source && model->request == PaintRequest(scene);
+    return is_complete() && source == scene.source && model->request == PaintRequest(scene);
   }
 };
 
-/// Reads or generates the scene's cloud, whole.
-PointCloud read_source(const Scene& scene, Progress& progress);
+/// Between a load and the window that shows it filling in. Any thread may use it.
+class LoadPreview {
+ public:
+  explicit LoadPreview(const Scene& scene) : source(scene.source), wanted_(scene) {}
+
+  const Source source;
+
+  /// The points so far, or null.
+  ModelPtr latest() const;
+  /// In these colours from now on.
+  void want(const PaintRequest& request);
+  /// Waits for the load, and gives its cloud in the colours of `partial`. Throws what the load threw.
+  ModelPtr await(const Model& partial, Progress& progress) const;
+
+  // These are for the load.
+  PaintRequest wanted() const;
+  void show(const CloudPtr& cloud, Progress& progress);
+  std::promise<ModelPtr> outcome;
+
+ private:
+  mutable std::mutex mutex_;
+  PaintRequest wanted_;
+  ModelPtr latest_;
+  std::shared_future<ModelPtr> whole_ = outcome.get_future();
+};
+
+LoadRequest load_request_for(const Scene& scene);
 
 /// Does only the work that `previous` has not done already.
-Loaded load_model(const Scene& scene, const Loaded& previous, Progress& progress);
+Loaded load_model(const Scene& scene, const Loaded& previous, const LoadMeans& means, Progress& progress,
+                  LoadPreview* preview = nullptr);
 
 }  // namespace pixelrace

@@ -31,10 +31,15 @@ void Preferences::remember(const std::string& file) {
   recent.resize(std::min(recent.size(), kMostRecent));
 }
 
+fs::path users_folder(const char* variable, const char* in_home) {
+  fs::path folder = folder_in(variable);
+  if (folder.empty() && !folder_in("HOME").empty()) folder = folder_in("HOME") / in_home;
+  return folder.empty() ? folder : folder / "pixelrace";
+}
+
 fs::path preferences_file() {
-  fs::path folder = folder_in("XDG_CONFIG_HOME");
-  if (folder.empty() && !folder_in("HOME").empty()) folder = folder_in("HOME") / ".config";
-  return folder.empty() ? folder : folder / "pixelrace" / "preferences.json";
+  const fs::path folder = users_folder("XDG_CONFIG_HOME", ".config");
+  return folder.empty() ? folder : folder / "preferences.json";
 }
 
 Preferences load_preferences(const fs::path& file) {

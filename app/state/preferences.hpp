@@ -21,6 +21,10 @@ struct Preferences {
   bool operator==(const Preferences&) const = default;
 };
 
+/// This program's folder in the one that the variable names, or else in that of the home folder. Empty if
+/// neither is known.
+std::filesystem::path users_folder(const char* variable, const char* in_home);
+
 /// In $XDG_CONFIG_HOME, or ~/.config. Empty if neither is known.
 std::filesystem::path preferences_file();
 

@@ -113,8 +113,8 @@ void Workbench::show_stored(const Scene& stored, const std::optional<Doubt>& dou
   }
   // The logbook has only the latest text of a level, so that is no safe place for one that is replaced.
   if (stored.kernel.level.empty() || !stored.kernel.file.empty()) mark_stored(stored);
-  const bool is_stale = stored.is_cloud() && !stored.fingerprints.empty() && loaded_.whole != nullptr &&
-                        stored.fingerprints != loaded_.whole->fingerprints;
+  const bool is_stale = stored.is_cloud() && !stored.fingerprints.empty() && model() != nullptr &&
+                        stored.fingerprints != model()->cloud->fingerprints;
   switch_when_ready(stored, is_stale ? Arrival::kReread : Arrival::kNew);
 }
 
@@ -136,8 +136,10 @@ void Workbench::switch_to(SceneKind kind) {
 void Workbench::switch_when_ready(const Scene& next, Arrival arrival) {
   if (!notices.attempt([&] { validate(next); })) return;
   opening_.drop();
-  end_loading();
   arrival_ = arrival;
+  const bool is_filling_in = preview_ != nullptr && preview_ == shown_preview_;
+  if (is_filling_in && arrival != Arrival::kReread && next.source == preview_->source) return arrive(next);
+  end_loading();
   const Loaded reusable = arrival == Arrival::kReread ? Loaded() : loaded_;
   if (!next.is_cloud() || reusable.serves(next)) return arrive(next);
   start_loading(next, reusable);
@@ -150,7 +152,7 @@ void Workbench::arrive(const Scene& next) {
     history_.commit(scene);  // they may have been made during the load
     std::erase_if(replaced_, [&](const Scene& earlier) { return marks_of(earlier) == marks_of(scene); });
     replaced_.push_back(scene);
-    if (loaded_.whole != nullptr) replaced_.back().fingerprints = loaded_.whole->fingerprints;
+    if (model() != nullptr) replaced_.back().fingerprints = model()->cloud->fingerprints;
   }
   // A freeze by hand is no step of the history, so undo leaves it alone.
   const bool stays_frozen = retraces && frozen && !scene.lab.run.given;
@@ -202,22 +204,43 @@ Scene Workbench::as_loaded(Scene wanted) const {
 }
 
 void Workbench::start_loading(const Scene& wanted, const Loaded& previous) {
-  job_.start([wanted, previous](Progress& progress) { return load_model(wanted, previous, progress); });
+  preview_ = std::make_shared<LoadPreview>(wanted);
+  job_.start([wanted, previous, means = means, preview = preview_](Progress& progress) {
+    return load_model(wanted, previous, means, progress, preview.get());
+  });
+}
+
+std::function<ModelPtr(Progress&)> Workbench::whole_model() const {
+  return [shown = model(), preview = shown_preview_](Progress& progress) {
+    return shown == nullptr || shown->cloud->is_complete ? shown : preview->await(*shown, progress);
+  };
 }
 
 void Workbench::end_loading() {
   job_.drop();
+  preview_ = nullptr;
   arriving_.reset();
   arriving_files_.clear();
+}
+
+void Workbench::show_preview() {
+  const ModelPtr latest = preview_ != nullptr ? preview_->latest() : nullptr;
+  if (latest == nullptr) return;
+  if (!retreat_) retreat_ = {arriving_ ? std::optional(scene) : std::nullopt, loaded_};
+  if (arriving_) arrive(*arriving_);
+  arriving_.reset();
+  loaded_ = {preview_->source, latest};
+  shown_preview_ = preview_;
+  if (scene.source == preview_->source) preview_->want(PaintRequest(scene));
 }
 
 void Workbench::finish_loading() {
   try {
     std::optional<Loaded> finished = job_.poll();
-    if (!finished) return;
+    if (!finished) return show_preview();
     Loaded& result = *finished;
-    if (result.whole != loaded_.whole) {
-      for (const std::string& warning : result.whole->warnings) notices.warn(warning);
+    if (model() == nullptr || result.model->cloud != model()->cloud) {
+      for (const std::string& warning : result.model->cloud->warnings) notices.warn(warning);
       if (!result.model->paint.note.empty()) notices.info(result.model->paint.note);
     }
     if (arriving_) arrive(*arriving_);
@@ -227,8 +250,11 @@ void Workbench::finish_loading() {
     const bool cancelled = dynamic_cast<const Cancelled*>(&error) != nullptr;
     if (!cancelled) notices.fail(error);
     start_failed_ = start_failed_ || (starting_ && !cancelled);
+    const bool retreats_to_a_scene = retreat_ && retreat_->scene;
+    if (retreats_to_a_scene) arrive(*retreat_->scene);
+    if (retreat_) loaded_ = retreat_->loaded;
     // Back to what is loaded, or update() would only try again.
-    if (!arriving_) {
+    if (!retreats_to_a_scene && (!arriving_ || retreat_)) {
       const bool was_default = scene.source == Source() && PaintRequest(scene) == PaintRequest();
       scene = as_loaded(scene);
       if (!model()) scene.camera = {};
@@ -236,6 +262,7 @@ void Workbench::finish_loading() {
     }
   }
   end_loading();
+  retreat_.reset(), shown_preview_ = nullptr;
   starting_ = false;
 }
 
@@ -248,7 +275,7 @@ void Workbench::update() {
 void Workbench::mark_drawn() {
   if (scene.is_cloud() && !loaded_.serves(scene)) return;
   drawn_scene_ = scene;
-  if (drawn_loaded_.model != loaded_.model) drawn_loaded_ = loaded_;
+  if (drawn_loaded_.model != loaded_.model && !retreat_) drawn_loaded_ = loaded_;
 }
 
 bool Workbench::return_to_drawn() {
@@ -262,6 +289,7 @@ bool Workbench::return_to_drawn() {
   }
   scene = drawn;
   loaded_ = drawn_loaded_;
+  retreat_.reset(), shown_preview_ = nullptr;
   return true;
 }
 

@@ -22,14 +22,17 @@ class Workbench {
   Notices notices;
   Preferences preferences;
   Logbook logbook;
+  LoadMeans means;
   /// Time passes in an animated scene.
   bool playing = true;
   /// One run of a race stays on show.
   bool frozen = false;
 
-  /// Null until the first cloud has loaded.
+  /// Null until the first cloud has begun to arrive.
   const ModelPtr& model() const { return loaded_.model; }
   const Loaded& loaded() const { return loaded_; }
+  /// Gives the model once all its points are there, and waits for that. Any thread may call it.
+  std::function<ModelPtr(Progress&)> whole_model() const;
 
   /// `wanted`, with the source and the colours that the model has.
   Scene as_loaded(Scene wanted) const;
@@ -126,6 +129,13 @@ class Workbench {
     std::vector<std::string> names;
   };
 
+  /// What a load that is on show goes back to if it fails.
+  struct Retreat {
+    /// None if the scene was already that of the load.
+    std::optional<Scene> scene;
+    Loaded loaded;
+  };
+
   struct Marks {
     std::array<Auto<3>, 4> places;
     std::vector<Viewpoint> viewpoints;
@@ -146,12 +156,16 @@ class Workbench {
   void start_loading(const Scene& wanted, const Loaded& previous);
   /// Cancels the job if it still runs, and forgets what waited for it.
   void end_loading();
+  void show_preview();
   void finish_loading();
   void remember_on_arrival(const std::vector<std::string>& files);
 
   Loaded loaded_;
   LatestJob<Opened> opening_;
   LatestJob<Loaded> job_;
+  /// Of the job, and of the load that the model is from if that is not complete.
+  std::shared_ptr<LoadPreview> preview_, shown_preview_;
+  std::optional<Retreat> retreat_;
   /// The scene that takes over when the job ends, if it is not the present one.
   std::optional<Scene> arriving_;
   std::vector<std::string> arriving_files_;

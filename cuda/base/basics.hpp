@@ -37,6 +37,9 @@ struct Float3 {
   bool operator==(const Float3&) const = default;
 };
 
+PR_HD Float3 operator-(Float3 a, Float3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+PR_HD float along(Float3 p, int axis) { return axis == 0 ? p.x : axis == 1 ? p.y : p.z; }
+
 struct alignas(16) Point {
   float x, y, z;
   Rgb colour;

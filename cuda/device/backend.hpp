@@ -27,7 +27,8 @@ struct Launch;
 using PixelPass = std::variant<ClearResults, PackCells, SpreadCentres, Resolve, Shade, TallyPixels,
                                TrackFlicker, PaintFaults, PaintCounts, AverageFrontPoints>;
 /// Called with each index below its `count`.
-using IndexPass = std::variant<CountFragments, WriteFragments, NearestPoints, SurveyPoints, SumFrontPoints>;
+using IndexPass =
+    std::variant<CountFragments, WriteFragments, NearestPoints, SurveyPoints, PaintPoints, UnpackPoints>;
 
 /// The most memory operations that one call of a pass may make, give or take a small factor. Back ends
 /// cut long work into pieces by it.
@@ -39,6 +40,13 @@ size_t cost_of(const Pass& pass) {
     return 1;
   }
 }
+
+/// Tiles to draw, and a projection for each site that they name. All of those have the same rect. Both lists
+/// are on the host. Outside of host memory a tile's colours must be ready made: Painter::Kind::kOwn.
+struct TileBatch {
+  std::span<const PaintedTile> tiles;
+  std::span<const Projection> sites;
+};
 
 struct PassTime {
   const char* name;
@@ -117,6 +125,7 @@ class Backend {
 
   /// Throws DeviceMemoryError, with the figures, unless `bytes` more would fit.
   virtual void require_memory(size_t bytes, const std::string& purpose) = 0;
+  virtual size_t free_memory() = 0;
   virtual void* allocate(size_t bytes) = 0;
   virtual void release(void* memory, size_t bytes) noexcept = 0;
   virtual void fill(void* memory, uint8_t value, size_t bytes) = 0;
@@ -132,8 +141,11 @@ class Backend {
   virtual GuestOutcome run_guest(const GuestCall& /*call*/) {
     throw std::logic_error("this back end runs users' kernels on the machine");
   }
-  /// Clears `cells`, which cover the projection's rect, and leaves each pixel's nearest point in them.
-  virtual void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) = 0;
+  /// Leaves each pixel's nearest point in `cells`, which cover the projections' rect. Unless it `clears` them
+  /// first, what they hold competes too.
+  virtual void draw_clusters(const TileBatch& batch, Cell* cells, bool clears) = 0;
+  /// Adds the colours of the points that lie close behind `centres`.
+  virtual void sum_front_points(const TileBatch& batch, const Cell* centres, ColourSum* sums) = 0;
   /// What the benchmark measures draw_clusters against. Point size 1 only; `cells` must be clear.
   virtual void draw_baseline(const Point* points, size_t count, const Projection& projection,
                              Cell* cells) = 0;

@@ -1,33 +1,108 @@
 #include "cuda/device/cluster_drawer.hpp"
 
-#include "cuda/tuned/draw_groups.cuh"
+#include <bit>
+
+#include "cuda/tuned/front_sums.cuh"
 #include "cuda/tuned/seeds.cuh"
 
 namespace pixelrace {
+namespace {
 
-ClusterDrawer::ClusterDrawer(Backend& backend, const Stream& stream) : stream_(stream), scratch_(backend) {
+/// Up to here, draw_few_groups is the quicker.
+constexpr size_t kFewGroups = 2048;
+
+template <class Launch>
+void with_sites(const TileBatch& batch, Launch launch) {
+  if (batch.sites.size() > 1) return launch(std::integral_constant<Sites, Sites::kSeveral>());
+  if (batch.sites[0].orthographic) return launch(std::integral_constant<Sites, Sites::kOneOrthographic>());
+  launch(std::integral_constant<Sites, Sites::kOnePerspective>());
+}
+
+}  // namespace
+
+ClusterDrawer::ClusterDrawer(Backend& backend, const Stream& stream)
+    : stream_(stream), tiles_(backend), sites_(backend), scratch_(backend) {
   int count = 0;
   check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, stream.device()),
         "counting multiprocessors");
   multiprocessors_ = count;
 }
 
-void ClusterDrawer::draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells) {
-  uint32_t* scratch = scratch_.reserve(kCounters + 2 * size_t{clusters.group_count});
+DeviceTiles ClusterDrawer::send(const TileBatch& batch) {
+  bool is_sent = sent_.size() == batch.tiles.size();
+  uint32_t most_groups = 0;
+  for (size_t i = 0; i < batch.tiles.size(); ++i) {
+    is_sent = is_sent && sent_[i] == batch.tiles[i].clusters;
+    most_groups = greater(most_groups, batch.tiles[i].clusters.group_count);
+  }
+  if (!is_sent) {
+    std::vector<ClusterArrays> list = std::exchange(sent_, {});  // in case the upload fails
+    list.clear();
+    for (const PaintedTile& tile : batch.tiles) list.push_back(tile.clusters);
+    tiles_.reserve(std::bit_ceil(list.size()));
+    tiles_.mirror(list);
+    sent_ = std::move(list);
+  }
+  return {tiles_.data(), static_cast<uint32_t>(sent_.size()),
+          static_cast<uint32_t>(blocks_for(most_groups, kCullingBlock) * kCullingBlock),
+          batch.sites.size() > 1 ? sites_.mirror(batch.sites) : nullptr, batch.sites[0]};
+}
+
+VisibleGroups ClusterDrawer::list_visible(const DeviceTiles& tiles, Cell* cells) {
+  const size_t slots = size_t{tiles.count} * tiles.groups_each;
+  uint32_t* scratch = scratch_.reserve(std::bit_ceil(kCounters + 2 * slots));
   uint32_t* tickets = scratch + kCounters;
   const VisibleGroups visible{scratch, scratch + kDepthBins, scratch + kDepthBins + 1, tickets,
-                              tickets + clusters.group_count};
+                              tickets + slots};
   cudaStream_t stream = stream_.use();
-  const unsigned group_blocks = blocks_for(greater(clusters.group_count, 1U), 256);
-  const unsigned resident = multiprocessors_ * kBlocksPerMultiprocessor;
-
+  const auto blocks = static_cast<unsigned>(slots / kCullingBlock);
   check(cudaMemsetAsync(visible.bin_sizes, 0, kCounters * sizeof(uint32_t), stream), "clearing the counters");
-  cull_groups<<<greater(group_blocks, resident), 256, 0, stream>>>(clusters, projection, visible, cells);
-  list_groups<<<group_blocks, kDepthBins, 0, stream>>>(clusters.group_count, visible);
-  draw_seeds<<<multiprocessors_ * 8, 256, 0, stream>>>(clusters, projection, visible, cells);
-  const auto kernel = projection.orthographic ? draw_groups<true> : draw_groups<false>;
-  kernel<<<resident, 32 * kWarpsPerBlock, 0, stream>>>(clusters, projection, visible, cells);
+  cull_groups<<<greater(blocks, multiprocessors_ * kBlocksPerMultiprocessor), kCullingBlock, 0, stream>>>(
+      tiles, visible, cells);
+  list_groups<<<blocks, kCullingBlock, 0, stream>>>(tiles.groups_each, visible);
+  return visible;
+}
+
+void ClusterDrawer::draw(const TileBatch& batch, Cell* cells, bool clears) {
+  size_t groups = 0, most_groups = 0;
+  for (const PaintedTile& tile : batch.tiles)
+    groups += tile.clusters.group_count,
+        most_groups = greater<size_t>(most_groups, tile.clusters.group_count);
+  // Seeds lower a cell's depth and leave its colour, so they are for cells that hold no colour yet.
+  const bool lists = clears && groups > kFewGroups;
+  cudaStream_t stream = stream_.use();
+  if (clears && !lists)
+    check(cudaMemsetAsync(cells, 0xFF, batch.sites[0].rect.area() * sizeof(Cell), stream),
+          "clearing the cells");
+  if (groups == 0) return;
+  const DeviceTiles tiles = send(batch);
+  constexpr unsigned kThreads = 32 * kWarpsPerBlock;
+  with_sites(batch, [&](auto sites) {
+    constexpr Sites kSites = decltype(sites)::value;
+    if (!lists) {
+      const uint32_t leaves_each = groups > kFewGroups / 2 ? 2 * kLeavesAtOnce : kLeavesAtOnce;
+      const dim3 grid(blocks_for(most_groups * kGroupLeaves / leaves_each, kWarpsPerBlock), tiles.count);
+      return draw_few_groups<kSites><<<grid, kThreads, 0, stream>>>(tiles, leaves_each, cells);
+    }
+    const VisibleGroups visible = list_visible(tiles, cells);
+    draw_seeds<kSites><<<multiprocessors_ * 8, 256, 0, stream>>>(tiles, visible, cells);
+    draw_groups<kSites>
+        <<<multiprocessors_ * kBlocksPerMultiprocessor, kThreads, 0, stream>>>(tiles, visible, cells);
+  });
   check(cudaGetLastError(), "launching the cluster kernels");
+}
+
+void ClusterDrawer::sum_front_points(const TileBatch& batch, const Cell* centres, ColourSum* sums) {
+  if (batch.tiles.empty()) return;
+  const DeviceTiles tiles = send(batch);
+  const VisibleGroups visible = list_visible(tiles, nullptr);
+  // More blocks than fit at once, so that the GPU evens out the work.
+  const unsigned blocks = 8 * multiprocessors_ * kBlocksPerMultiprocessor;
+  with_sites(batch, [&](auto sites) {
+    sum_front_groups<decltype(sites)::value>
+        <<<blocks, 32 * kWarpsPerBlock, 0, stream_.use()>>>(tiles, visible, centres, sums);
+  });
+  check(cudaGetLastError(), "launching the averaging kernel");
 }
 
 }  // namespace pixelrace

@@ -5,14 +5,25 @@
 
 namespace pixelrace {
 
-/// The tuned atomic depth test on the GPU. It keeps nothing from one frame to the next but scratch space.
+struct DeviceTiles;
+struct VisibleGroups;
+
+/// The tuned kernels on the GPU. Nothing that it keeps from one frame to the next depends on the camera.
 class ClusterDrawer {
  public:
   ClusterDrawer(Backend& backend, const Stream& stream);
-  void draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells);
+  void draw(const TileBatch& batch, Cell* cells, bool clears);
+  void sum_front_points(const TileBatch& batch, const Cell* centres, ColourSum* sums);
 
  private:
+  DeviceTiles send(const TileBatch& batch);
+  /// Clears `cells` too, unless they are null.
+  VisibleGroups list_visible(const DeviceTiles& tiles, Cell* cells);
+
   const Stream& stream_;
+  std::vector<ClusterArrays> sent_;
+  Buffer<ClusterArrays> tiles_;
+  Buffer<Projection> sites_;
   Buffer<uint32_t> scratch_;
   unsigned multiprocessors_;
 };

@@ -6,6 +6,7 @@
 #include "cuda/device/gpu.hpp"
 #include "cuda/device/guest_runner.hpp"
 #include "cuda/device/launch.cuh"
+#include "cuda/device/staging.hpp"
 #include "cuda/tuned/baseline.cuh"
 
 namespace pixelrace {
@@ -36,10 +37,9 @@ class CudaBackend final : public Backend {
     for (cudaEvent_t event : events_) cudaEventDestroy(event);
   }
 
+  size_t free_memory() override { return memory_figures().first; }
   void require_memory(size_t bytes, const std::string& purpose) override {
-    stream_.select_device();
-    size_t free = 0, total = 0;
-    check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+    const auto [free, total] = memory_figures();
     if (bytes <= free) return;
     throw DeviceMemoryError(purpose + " needs " + gigabytes(bytes) + " of GPU memory, but " +
                             abilities().device + " has " + gigabytes(free) + " free of " + gigabytes(total));
@@ -66,17 +66,10 @@ class CudaBackend final : public Backend {
     check(cudaMemsetAsync(memory, value, bytes, stream_.use()), "clearing a buffer");
   }
   void upload(void* to, const void* from, size_t bytes) override {
-    constexpr size_t kPiece = size_t{1} << 27;
-    progress().begin_part(bytes);
-    for (size_t at = 0; at < bytes; at += kPiece) {
-      copy(static_cast<char*>(to) + at, static_cast<const char*>(from) + at, lesser(bytes - at, kPiece),
-           cudaMemcpyHostToDevice, "copying to the GPU");
-      progress().advance_part(kPiece);
-    }
+    progress().check();
+    staging_.upload(to, from, bytes);
   }
-  void download(void* to, const void* from, size_t bytes) override {
-    copy(to, from, bytes, cudaMemcpyDeviceToHost, "copying from the GPU");
-  }
+  void download(void* to, const void* from, size_t bytes) override { staging_.download(to, from, bytes); }
 
   void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) override {
     launch_pixel_kernel(kernel,
@@ -100,8 +93,11 @@ class CudaBackend final : public Backend {
     return without_idle_time(guests_.run(call, progress()));
   }
 
-  void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
-    clusters_.draw(clusters, projection, cells);
+  void draw_clusters(const TileBatch& batch, Cell* cells, bool clears) override {
+    clusters_.draw(batch, cells, clears);
+  }
+  void sum_front_points(const TileBatch& batch, const Cell* centres, ColourSum* sums) override {
+    clusters_.sum_front_points(batch, centres, sums);
   }
 
   void draw_baseline(const Point* points, size_t count, const Projection& projection, Cell* cells) override {
@@ -135,12 +131,16 @@ class CudaBackend final : public Backend {
     return outcome;
   }
 
-  void copy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, const char* doing) {
-    check(cudaMemcpyAsync(to, from, bytes, kind, stream_.use()), doing);
-    stream_.wait(doing);
+  /// Free, and in all.
+  std::pair<size_t, size_t> memory_figures() const {
+    stream_.select_device();
+    size_t free = 0, total = 0;
+    check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+    return {free, total};
   }
 
   Stream stream_;
+  Staging staging_{stream_, 8 << 20};
   GuestRunner guests_{stream_};
   ClusterDrawer clusters_;
   std::array<cudaEvent_t, kMaxMarks + 1> events_{};
@@ -158,11 +158,6 @@ void run_probe(const Stream& stream) {
   stream.wait(kDoing);
 }
 
-std::unique_ptr<Backend> make_cuda_backend() {
-  const GpuInfo gpu = query_gpu();
-  if (gpu.name.empty()) throw NoDeviceError(gpu.problem);
-  if (!gpu.problem.empty()) throw DeviceError(gpu.name + ": " + gpu.problem);
-  return std::make_unique<CudaBackend>(gpu);
-}
+std::unique_ptr<Backend> make_cuda_backend() { return std::make_unique<CudaBackend>(usable_gpu()); }
 
 }  // namespace pixelrace

@@ -97,6 +97,13 @@ GpuInfo query_gpu() {
   return preferred;
 }
 
+GpuInfo usable_gpu() {
+  GpuInfo gpu = query_gpu();
+  if (gpu.name.empty()) throw NoDeviceError(gpu.problem);
+  if (!gpu.problem.empty()) throw DeviceError(gpu.name + ": " + gpu.problem);
+  return gpu;
+}
+
 void prefer_gpu_of_screen() { preferred_device = device_of_screen().value_or(0); }
 
 std::shared_ptr<void> allocate_pinned(size_t bytes) {

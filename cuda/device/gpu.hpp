@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cuda/device/backend.hpp"
+#include "cuda/device/packer.hpp"
 
 namespace pixelrace {
 
@@ -25,12 +26,17 @@ struct GpuInfo {
 
 /// The GPU that back ends use: the first to run a kernel, beginning with the preferred one.
 GpuInfo query_gpu();
+/// The same, but throws DeviceError if there is a problem.
+GpuInfo usable_gpu();
 
 /// Prefers the GPU of the current OpenGL context from now on, since only that one has interop.
 void prefer_gpu_of_screen();
 
 /// Throws DeviceError, with the reason, where there is no usable GPU.
 std::unique_ptr<Backend> make_cuda_backend();
+
+/// The same for a packer, which has a stream of its own.
+std::unique_ptr<Packer> make_cuda_packer();
 
 /// Page-locked host memory, which the GPU copies into at full speed.
 std::shared_ptr<void> allocate_pinned(size_t bytes);

@@ -14,6 +14,7 @@ GpuInfo query_gpu() { return {.problem = kProblem}; }
 void serve_guests(HelperLine& /*line*/) {}
 void prefer_gpu_of_screen() {}
 std::unique_ptr<Backend> make_cuda_backend() { throw NoDeviceError(kProblem); }
+std::unique_ptr<Packer> make_cuda_packer() { throw NoDeviceError(kProblem); }
 std::shared_ptr<void> allocate_pinned(size_t /*bytes*/) { throw NoDeviceError(kProblem); }
 std::string interop_problem(int /*device*/) { return kProblem; }
 std::unique_ptr<SharedBuffer> share_gl_buffer(int /*device*/, unsigned /*gl_buffer*/) {

@@ -15,4 +15,12 @@ PR_HD Rgb look_up(const Rgb* map, float fraction) {
   return map[static_cast<int>(clamped(fraction, 0.0F, 1.0F) * (kColourMapSize - 1) + 0.5F)];  // NOLINT
 }
 
+/// In a table of classes, the named ones follow a colour map for all the others.
+constexpr int kNamedClasses = 19;
+
+PR_HD Rgb look_up_class(const Rgb* table, int code) {
+  return table[code >= 0 && code < kNamedClasses ? kColourMapSize + code
+                                                 : static_cast<uint32_t>(code) * 97 % kColourMapSize];
+}
+
 }  // namespace pixelrace

@@ -47,6 +47,9 @@ struct Projected {
 struct Projection {
   /// Camera space, with x and y already multiplied by the focal lengths.
   Row to_x, to_y, to_depth;
+  /// The rows take a point less this, which lies close to what the camera sees. Their rounding then grows
+  /// with a point's distance from the camera, as a pixel does, and not with that from the origin.
+  Float3 anchor;
   /// The principal point plus a half. Kept out of the rows so that a point on the axis lands exactly on it.
   float centre_x, centre_y;
   /// The width of a pixel in the cloud's units: at depth 1, or everywhere if orthographic.
@@ -57,7 +60,8 @@ struct Projection {
   /// Points whose centres land here are drawn.
   PixelRect rect;
 
-  PR_HD Projected operator()(Float3 p) const {
+  PR_HD Projected operator()(Float3 p) const { return of_anchored(p - anchor); }
+  PR_HD Projected of_anchored(Float3 p) const {
     const float depth = to_depth(p);
     const float shrink = orthographic ? 1.0F : reciprocal(depth);
     return {std::fma(to_x(p), shrink, centre_x), std::fma(to_y(p), shrink, centre_y), depth};

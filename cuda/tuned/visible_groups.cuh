@@ -1,7 +1,7 @@
 // Lists the groups in view, roughly from front to back so that near ones can hide far ones.
 #pragma once
 
-#include "cuda/kernels/clusters/cull.hpp"
+#include "cuda/tuned/tiles.cuh"
 #include "cuda/tuned/warp.cuh"
 
 namespace pixelrace {
@@ -23,16 +23,24 @@ struct VisibleGroups {
   uint32_t* list;
 };
 
-/// The first blocks test the groups while the rest clear the cells, which saves a launch.
-__global__ void __launch_bounds__(256)
-    cull_groups(const __grid_constant__ ClusterArrays clusters, const __grid_constant__ Projection projection,
-                VisibleGroups visible, Cell* cells) {
-  const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
-  const auto cell_count = static_cast<uint32_t>(projection.rect.area());
-  for (uint32_t i = thread; i < cell_count; i += gridDim.x * blockDim.x) cells[i] = kEmptyCell;
-  if (thread >= clusters.group_count) return;
+/// A block of the culling kernels takes this many groups of one tile.
+constexpr uint32_t kCullingBlock = kDepthBins;
 
-  const Group group = clusters.groups[thread];
+/// The first blocks test the groups while all clear the cells, if there are any, which saves a launch.
+__global__ void __launch_bounds__(kCullingBlock)
+    cull_groups(const __grid_constant__ DeviceTiles tiles, VisibleGroups visible, Cell* cells) {
+  const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
+  const uint32_t cell_count = cells != nullptr ? static_cast<uint32_t>(tiles.first_site.rect.area()) : 0;
+  for (uint32_t i = thread; i < cell_count; i += gridDim.x * blockDim.x) cells[i] = kEmptyCell;
+  if (thread / tiles.groups_each >= tiles.count) return;
+  const ClusterArrays& tile = tiles.tiles[thread / tiles.groups_each];
+  if (thread % tiles.groups_each >= tile.group_count) {
+    visible.tickets[thread] = kOutOfView;
+    return;
+  }
+
+  const Group group = tile.groups[thread % tiles.groups_each];
+  const Projection& projection = tiles.site_of(tile);
   const Footprint seen = clipped_footprint(projection, group.box, Slack(projection, group));
   if (seen.pixels.empty()) {
     visible.tickets[thread] = kOutOfView;
@@ -49,7 +57,7 @@ __global__ void __launch_bounds__(256)
   visible.tickets[thread] = (seen.pixels.area() <= kLargestSeededArea ? kSeeded : 0) | bin << 23 | place;
 }
 
-__global__ void __launch_bounds__(kDepthBins) list_groups(uint32_t group_count, VisibleGroups visible) {
+__global__ void __launch_bounds__(kCullingBlock) list_groups(uint32_t groups_each, VisibleGroups visible) {
   __shared__ uint32_t bin_starts[kDepthBins];
   __shared__ uint32_t warp_totals[kDepthBins / 32];
   const uint32_t size = visible.bin_sizes[threadIdx.x], lane = threadIdx.x % 32;
@@ -64,12 +72,12 @@ __global__ void __launch_bounds__(kDepthBins) list_groups(uint32_t group_count, 
   bin_starts[threadIdx.x] = end - size;
   __syncthreads();
 
-  const uint32_t group = blockIdx.x * blockDim.x + threadIdx.x;
-  if (group == kDepthBins - 1) *visible.count = end;
-  const uint32_t ticket = group < group_count ? visible.tickets[group] : kOutOfView;
+  const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
+  if (thread == kDepthBins - 1) *visible.count = end;
+  const uint32_t ticket = visible.tickets[thread];
   if (ticket == kOutOfView) return;
   visible.list[bin_starts[ticket >> 23 & (kDepthBins - 1)] + (ticket & 0x7FFFFF)] =
-      (ticket & kSeeded) | group;
+      (ticket & kSeeded) | (thread / groups_each * kTileGroups + thread % groups_each);
 }
 
 }  // namespace pixelrace

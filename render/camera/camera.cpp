@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "cuda/kernels/clusters/cull.hpp"
 #include "render/scene/validation.hpp"
 
 namespace pixelrace {
@@ -104,7 +105,7 @@ void back_away(Camera& camera, const glm::dvec3& pivot, const Survey& survey, co
 }
 
 /// How many pixels across one of an RGB-D frame's own becomes: 1 at the sensor's size.
-double enlargement(const PointCloud& cloud, const Camera& camera, Size size) {
+double enlargement(const Cloud& cloud, const Camera& camera, Size size) {
   const Intrinsics sensor = cloud.sensor.value_or(Intrinsics());
   if (sensor.width < 1 || sensor.height < 1) return 1;
   if (camera.is_second_camera)
@@ -138,6 +139,21 @@ Splat make_splat(const Camera& camera, const Look& look, const Model& model, Siz
 }
 
 float narrow(double value) { return static_cast<float>(std::clamp(value, -3e38, 3e38)); }
+
+/// The middle of the view where the site begins. An orthographic view is as sharp at every depth, so there it
+/// is the pivot's.
+Float3 anchor_for(const Camera& camera, const Site& site) {
+  const glm::dvec3 low = site.place_of(widened(site.low)), high = site.place_of(widened(site.high));
+  const double wanted =
+      camera.orthographic ? std::min(camera.distance, camera.nearest_depth_in(high, low)) : 0;
+  const double depth = std::max({wanted, camera.nearest_depth_in(low, high), 0.0});
+  const glm::dvec3 middle =
+      camera.unproject(camera.lens.width / 2.0, camera.lens.height / 2.0, depth) - site.origin;
+  // Within a few images' widths, the origin itself is as good.
+  if (!(glm::length(middle * camera.stretch) > 4096 * camera.pixel_width_at(depth))) return {};
+  const glm::dvec3 steps = middle / site.scale;
+  return {narrow(steps.x), narrow(steps.y), narrow(steps.z)};
+}
 
 }  // namespace
 
@@ -214,37 +230,53 @@ void frame_cloud(Camera& camera, const Model& model, const CameraSettings& setti
   back_away(camera, model.survey.centre(), model.survey, perspective_lens(settings, model, size), true);
 }
 
-View make_view(const Camera& camera, const Look& look, const Model& model, Size size, int supersample) {
-  const PointCloud& cloud = *model.cloud;
+Sight make_sight(const Camera& camera, const Look& look, const Model& model, Size size, int supersample) {
+  return {camera,
+          look.clip_min,
+          look.clip_max,
+          make_splat(camera, look, model, size, supersample),
+          {0, 0, size.width, size.height}};
+}
+
+View Sight::view_of(const Site& site) const {
+  const Float3 anchor = anchor_for(camera, site);
   // The origin is taken off in double, so large coordinates never reach a float.
+  const glm::dvec3 from_eye = (site.origin - camera.eye) + site.scale * widened(anchor);
   const auto row = [&](const glm::dvec3& direction, double focal) {
     const glm::dvec3 per_unit = direction * camera.stretch * focal;
-    const glm::dvec3 per_step = per_unit * cloud.scale;
+    const glm::dvec3 per_step = per_unit * site.scale;
     return Row{narrow(per_step.x), narrow(per_step.y), narrow(per_step.z),
-               narrow(glm::dot(per_unit, cloud.origin - camera.eye))};
+               narrow(glm::dot(per_unit, from_eye))};
   };
   const auto local = [&](const Auto<3>& corner, double outward) {
     // Widened by the rounding of the coordinates themselves, so that a point on a face stays inside.
-    const glm::dvec3 rounding = 0x1p-51 * (glm::abs(to_vector(corner)) + glm::abs(cloud.origin));
-    const glm::dvec3 p = corner.given ? (to_vector(corner) - cloud.origin + outward * rounding) / cloud.scale
+    const glm::dvec3 rounding = 0x1p-51 * (glm::abs(to_vector(corner)) + glm::abs(site.origin));
+    const glm::dvec3 p = corner.given ? (to_vector(corner) - site.origin + outward * rounding) / site.scale
                                       : glm::dvec3(outward * 1e300);
     return Float3{narrow(p.x), narrow(p.y), narrow(p.z)};
   };
-  const Splat splat = make_splat(camera, look, model, size, supersample);
-  const PixelRect image{0, 0, size.width, size.height};
   return {{.to_x = row(camera.right, camera.lens.fx),
            .to_y = row(camera.down, camera.lens.fy),
            .to_depth = row(camera.forward, 1),
+           .anchor = anchor,
            .centre_x = narrow(camera.lens.cx + 0.5),
            .centre_y = narrow(camera.lens.cy + 0.5),
            .pixel_width = narrow(1 / camera.lens.fy),
            .orthographic = camera.orthographic,
-           .clips = look.clip_min.given || look.clip_max.given,
-           .clip_min = local(look.clip_min, -1),
-           .clip_max = local(look.clip_max, 1),
+           .clips = clip_min.given || clip_max.given,
+           .clip_min = local(clip_min, -1),
+           .clip_max = local(clip_max, 1),
            .rect = image.grown(splat.reach())},
           splat,
           image};
+}
+
+bool may_see(const Projection& projection, const Tile& tile) {
+  const glm::dvec3 low = widened(tile.site.low), high = widened(tile.site.high);
+  const Float3 centre = narrowed((low + high) / 2.0);
+  const Group bounds{
+      {centre, narrowed(glm::max(high - widened(centre), widened(centre) - low) * (1 + 0x1p-22))}};
+  return !clipped_footprint(projection, bounds.box, Slack(projection, bounds)).pixels.empty();
 }
 
 }  // namespace pixelrace

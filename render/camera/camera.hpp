@@ -2,7 +2,7 @@
 
 #include <glm/glm.hpp>
 
-#include "render/cloud/model.hpp"
+#include "render/model/model.hpp"
 
 namespace pixelrace {
 
@@ -31,6 +31,7 @@ struct Camera {
   glm::dvec3 project(const glm::dvec3& place) const;
   glm::dvec3 unproject(double u, double v, double depth) const;
   double pixel_width_at(double depth) const { return (orthographic ? 1 : depth) / lens.fy; }
+  bool operator==(const Camera&) const = default;
 };
 
 constexpr double kDefaultFov = 60;
@@ -47,7 +48,24 @@ void store_pose(const Camera& camera, CameraSettings& settings);
 /// Moves the camera along and across its line of sight until the cloud fills the image.
 void frame_cloud(Camera& camera, const Model& model, const CameraSettings& settings, Size size);
 
-/// The kernels' form of the camera, the clip box and the point size. `supersample` scales sizes in pixels.
-View make_view(const Camera& camera, const Look& look, const Model& model, Size size, int supersample = 1);
+/// The camera, the clip box and the point size.
+struct Sight {
+  Camera camera;
+  Auto<3> clip_min, clip_max;
+  Splat splat;
+  PixelRect image;
+
+  /// The kernels' form of it, for the points of one site.
+  View view_of(const Site& site) const;
+  /// The same, cut down to some of its pixels, so that culling finds what lands on them.
+  Sight within(const PixelRect& pixels) const { return {camera, clip_min, clip_max, splat, pixels}; }
+  bool operator==(const Sight&) const = default;
+};
+
+/// `supersample` scales sizes in pixels.
+Sight make_sight(const Camera& camera, const Look& look, const Model& model, Size size, int supersample = 1);
+
+/// False only if no point of the tile is drawn.
+bool may_see(const Projection& projection, const Tile& tile);
 
 }  // namespace pixelrace

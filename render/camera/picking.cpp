@@ -7,48 +7,57 @@
 #include "cuda/kernels/clusters/cull.hpp"
 
 namespace pixelrace {
+namespace {
 
-std::optional<size_t> pick(const Model& model, const View& view, int x, int y, int tolerance) {
-  const PixelRect near = PixelRect{x, y, x + 1, y + 1}.grown(tolerance);
-  // The same view, cut down to the pixels in question, so that culling does the searching.
-  View window = view;
-  window.image = {greater(near.left, 0), greater(near.top, 0), lesser(near.right, view.image.right),
-                  lesser(near.bottom, view.image.bottom)};
-  if (window.image.empty()) return std::nullopt;
-  window.projection.rect = window.image.grown(view.splat.reach());
-
-  using Candidate = std::tuple<int, Cell, size_t>;  // the distance squared, the cell and the point
-  std::optional<Candidate> best;
-  std::mutex mutex;
-  const auto search_leaf = [&](size_t leaf, std::optional<Candidate>& found) {
-    for (size_t i = leaf * kLeafPoints; i < std::min((leaf + 1) * kLeafPoints, model.order.size()); ++i) {
-      window.for_each_fragment(model.painted_point(model.order[i]), [&](Fragment f) {
-        const int dx = window.image.left + static_cast<int>(f.pixel) % window.image.width() - x;
-        const int dy = window.image.top + static_cast<int>(f.pixel) / window.image.width() - y;
-        const Candidate candidate{dx * dx + dy * dy, make_cell(f.depth, f.colour), model.order[i]};
-        if (!found || candidate < *found) found = candidate;
-      });
+/// Calls `visit(index, fragment)` for all that the tile's points put in the view.
+template <class Visit>
+void for_each_fragment(const PaintedTile& tile, size_t points, const View& view, Visit visit) {
+  for (size_t index = 0; index < tile.clusters.group_count; ++index) {
+    const Group& group = tile.clusters.groups[index];
+    const Slack slack(view.projection, group);
+    const auto misses = [&](const Box& box) {
+      return clipped_footprint(view.projection, box, slack).pixels.empty();
+    };
+    if (misses(group.box)) continue;
+    for (size_t leaf = index * kGroupLeaves; leaf < (index + 1) * kGroupLeaves; ++leaf) {
+      if (misses(tile.clusters.leaves[leaf].box(group.step))) continue;
+      for (size_t i = leaf * kLeafPoints; i < std::min((leaf + 1) * kLeafPoints, points); ++i)
+        view.for_each_fragment(tile.point(i), [&](Fragment f) { visit(i, f); });
     }
-  };
-  parallel_ranges(model.packed.groups.size(), 256, [&](size_t begin, size_t end) {
-    std::optional<Candidate> found;
+  }
+}
+
+}  // namespace
+
+std::optional<PointId> pick(const Model& model, const Sight& sight, int x, int y, int tolerance) {
+  const PixelRect near = PixelRect{x, y, x + 1, y + 1}.grown(tolerance);
+  const PixelRect window{greater(near.left, 0), greater(near.top, 0), lesser(near.right, sight.image.right),
+                         lesser(near.bottom, sight.image.bottom)};
+  if (window.empty()) return std::nullopt;
+
+  const Cloud& cloud = *model.cloud;
+  using Merit = std::tuple<int, Cell, uint64_t>;  // the distance squared, the cell and the point's rank
+  Merit best{INT32_MAX, 0, 0};
+  std::optional<PointId> found;
+  std::mutex mutex;
+  parallel_each(cloud.tiles.size(), 1, [&](size_t tile) {
+    const View view = sight.within(window).view_of(cloud.sites[cloud.tiles[tile].site]);
+    if (!may_see(view.projection, cloud.tile(tile))) return;
+    Merit own_best{INT32_MAX, 0, 0};
+    PointId own;
     vectorised([&] {
-      for (size_t index = begin; index < end; ++index) {
-        const Group& group = model.packed.groups[index];
-        const Slack slack(window.projection, group);
-        const auto misses = [&](const Box& box) {
-          return clipped_footprint(window.projection, box, slack).pixels.empty();
-        };
-        if (misses(group.box)) continue;
-        for (size_t leaf = index * kGroupLeaves; leaf < (index + 1) * kGroupLeaves; ++leaf) {
-          if (!misses(model.packed.leaves[leaf].box(group.step))) search_leaf(leaf, found);
-        }
-      }
+      for_each_fragment(model.tiles[tile], cloud.tile(tile).size(), view, [&](size_t index, Fragment f) {
+        const int dx = window.left + static_cast<int>(f.pixel) % window.width() - x;
+        const int dy = window.top + static_cast<int>(f.pixel) / window.width() - y;
+        const PointId point{static_cast<uint32_t>(tile), static_cast<uint32_t>(index)};
+        const Merit merit{dx * dx + dy * dy, make_cell(f.depth, f.colour), cloud.rank(point)};
+        if (merit < own_best) own_best = merit, own = point;
+      });
     });
     const std::lock_guard lock(mutex);
-    if (found && (!best || *found < *best)) best = found;
+    if (own_best < best) best = own_best, found = own;
   });
-  return best ? std::optional(std::get<2>(*best)) : std::nullopt;
+  return found;
 }
 
 }  // namespace pixelrace

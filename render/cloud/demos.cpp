@@ -5,7 +5,6 @@
 
 #include "cuda/base/parallel.hpp"
 #include "cuda/base/random.hpp"
-#include "render/cloud/model.hpp"
 #include "render/core/colour_maps.hpp"
 
 namespace pixelrace {
@@ -27,15 +26,19 @@ size_t grid_side(size_t count) {
   return static_cast<size_t>(std::ceil(std::sqrt(static_cast<double>(count))));
 }
 
-template <class MakePoint>
-void fill(PointCloud& cloud, Progress& progress, const MakePoint& make) {
-  constexpr size_t kPiece = 1 << 16;
-  parallel_each((cloud.size() + kPiece - 1) / kPiece, 1, [&](size_t piece) {
-    for (size_t i = piece * kPiece; i < std::min(cloud.size(), (piece + 1) * kPiece); ++i)
-      cloud.points[i] = make(i);
-    progress.advance(kPiece);
-  });
-}
+struct Recipe {
+  /// All but the points.
+  PointCloud like;
+  std::function<void(size_t first, std::span<Point>)> fill;
+
+  template <class MakePoint>
+  explicit Recipe(MakePoint make)
+      : fill([make = std::move(make)](size_t first, std::span<Point> points) {
+          for (size_t i = 0; i < points.size(); ++i) points[i] = make(first + i);
+        }) {
+    like.has_colour = true, like.format = "built in", like.up = {0, 0, 1};
+  }
+};
 
 glm::dvec3 spine(double t) {
   const double reach = 2 + 0.95 * std::cos(3 * t);
@@ -62,15 +65,15 @@ std::vector<double> even_steps(size_t count) {
 
 /// A cable tied in a knot: a coloured skin over a pale core that should never show. It is stored ring by
 /// ring, so the threads that draw its front, core and back run at the same moment.
-void make_knot(PointCloud& cloud, Progress& progress) {
+Recipe make_knot(size_t count) {
   std::vector<Rgb> hues(720);
   for (size_t i = 0; i < hues.size(); ++i) hues[i] = from_oklch(0.7, 0.22, static_cast<double>(i) / 2);
   // Skin and core points alternate, and the rings lie close enough to leave no gap outside a bend.
-  const size_t around = std::max<size_t>(grid_side(cloud.size() / 48), 1);
-  const size_t rings = std::max<size_t>(cloud.size() / (2 * around), 1);
+  const size_t around = std::max<size_t>(grid_side(count / 48), 1);
+  const size_t rings = std::max<size_t>(count / (2 * around), 1);
   const std::vector<double> steps = even_steps(rings);
   const glm::dvec3 lamp = glm::normalize(glm::dvec3(-0.45, -0.65, 0.6));
-  fill(cloud, progress, [&](size_t i) {
+  Recipe recipe([=](size_t i) {
     const bool core = i % 2 == 0;
     const size_t ring = i / 2 / around % rings;
     const double along = static_cast<double>(ring) / static_cast<double>(rings);
@@ -84,8 +87,8 @@ void make_knot(PointCloud& cloud, Progress& progress) {
     const double light = 0.62 + 0.40 * glm::dot(normal, lamp) + 0.09 * twist;
     return make_point(centre + (0.5 + 0.018 * twist) * normal, lit(hues[ring * hues.size() / rings], light));
   });
-  cloud.up = {0, 0, 1};
-  cloud.forward = glm::normalize(glm::dvec3(0.12, 1, -0.15));
+  recipe.like.forward = glm::normalize(glm::dvec3(0.12, 1, -0.15));
+  return recipe;
 }
 
 /// The benchmark's height, as a share of the side.
@@ -94,8 +97,8 @@ double relief(double a, double b) {
          0.003 * std::sin(97 * a) * std::sin(113 * b);
 }
 
-void make_terrain(PointCloud& cloud, Progress& progress) {
-  const size_t side = grid_side(cloud.size());
+Recipe make_terrain(size_t count) {
+  const size_t side = grid_side(count);
   // relief() as a sum of products of a row term and a column term: a billion sines would take a minute.
   std::vector<glm::dvec4> columns(side), rows(side);
   for (size_t i = 0; i < side; ++i) {
@@ -106,7 +109,7 @@ void make_terrain(PointCloud& cloud, Progress& progress) {
   }
   const Rgb* map = colour_map(ColourMap::kMeadow);
   const auto side_mm = static_cast<double>(side * kTerrainStepMm);
-  fill(cloud, progress, [&](size_t i) {
+  Recipe recipe([=](size_t i) {
     const uint32_t row = static_cast<uint32_t>(i) / static_cast<uint32_t>(side), column = i - row * side;
     const double height = glm::dot(columns[column], rows[row]);
     const uint64_t noise = Random(i).bits();
@@ -116,8 +119,8 @@ void make_terrain(PointCloud& cloud, Progress& progress) {
     return make_point(mm,
                       lit(look_up(map, static_cast<float>(0.5 + height / 0.13)), 0.82 + jitter(12) * 0.012));
   });
-  cloud.scale = glm::dvec3(0.001);
-  cloud.up = {0, 0, 1};
+  recipe.like.scale = glm::dvec3(0.001);
+  return recipe;
 }
 
 glm::dvec3 in_unit_ball(Random& random) {
@@ -128,7 +131,7 @@ glm::dvec3 in_unit_ball(Random& random) {
 }
 
 /// Every point is drawn on its own, so the order is shuffled.
-void make_forest(PointCloud& cloud, Progress& progress) {
+Recipe make_forest(size_t count) {
   struct Tree {
     glm::dvec3 foot;
     double height;
@@ -140,9 +143,9 @@ void make_forest(PointCloud& cloud, Progress& progress) {
     const double a = planting.unit(), b = planting.unit(), height = planting.between(0.018, 0.05);
     tree = {{a, b, relief(a, b)}, height, from_oklch(0.72, 0.16, planting.between(70, 160))};
   }
-  const double side = landscape_side(cloud.size());
-  const size_t stray_every = std::max<size_t>(cloud.size() / 12, 1000);
-  fill(cloud, progress, [&](size_t i) {
+  const double side = landscape_side(count);
+  const size_t stray_every = std::max<size_t>(count / 12, 1000);
+  Recipe recipe([=](size_t i) {
     Random random(i);
     if (i % stray_every == stray_every - 1) return make_point(40 * side * in_unit_ball(random), 0xFF00FF);
     const double kind = random.unit(), light = random.between(0.75, 1);
@@ -163,7 +166,7 @@ void make_forest(PointCloud& cloud, Progress& progress) {
     return make_point(side * (tree.foot + tree.height * offset),
                       lit(tree.colour, light * (0.7 + 0.3 * leaf.z)));
   });
-  cloud.up = {0, 0, 1};
+  return recipe;
 }
 
 }  // namespace
@@ -172,14 +175,20 @@ size_t default_point_count(Demo demo) { return demo == Demo::kKnot ? 1'000'000 :
 
 double landscape_side(size_t count) { return static_cast<double>(grid_side(count)) * kTerrainStepMm / 1000; }
 
-PointCloud generate(Demo demo, size_t count, Progress& progress) {
-  progress.begin("Generating", count);
-  PointCloud cloud{.points = BigArray<Point>(count), .has_colour = true, .format = "built in"};
-  if (demo == Demo::kKnot) make_knot(cloud, progress);
-  if (demo == Demo::kTerrain) make_terrain(cloud, progress);
-  if (demo == Demo::kForest) make_forest(cloud, progress);
-  update_bounds(cloud);
-  return cloud;
+PieceSource generate(Demo demo, size_t count, uint64_t piece_points) {
+  const auto make = demo == Demo::kKnot ? make_knot : demo == Demo::kTerrain ? make_terrain : make_forest;
+  PieceSource source{.cuts = even_cuts(count, piece_points)};
+  source.read = [recipe = make(count), cuts = source.cuts](size_t piece, Progress& progress) {
+    PointCloud cloud = recipe.like;
+    cloud.points.resize(cuts[piece + 1] - cuts[piece]);
+    parallel_ranges(cloud.size(), 1 << 16, [&](size_t begin, size_t end) {
+      recipe.fill(cuts[piece] + begin, std::span(cloud.points).subspan(begin, end - begin));
+      progress.advance(end - begin);
+    });
+    update_bounds(cloud);
+    return cloud;
+  };
+  return source;
 }
 
 }  // namespace pixelrace

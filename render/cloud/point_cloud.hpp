@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cfloat>
 #include <glm/vec3.hpp>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,8 +15,20 @@
 
 namespace pixelrace {
 
+template <class Xyz>
+glm::dvec3 widened(const Xyz& p) {
+  return {p.x, p.y, p.z};
+}
+
+inline float narrowed(double value) { return static_cast<float>(clamped<double>(value, -FLT_MAX, FLT_MAX)); }
+inline Float3 narrowed(const glm::dvec3& p) { return {narrowed(p.x), narrowed(p.y), narrowed(p.z)}; }
+inline Float3 lost_in_narrowing(const glm::dvec3& local) {
+  return narrowed(local - widened(narrowed(local)));
+}
+
 /// One scalar for each point, in the type that the file used. NaN means that a point has none.
 struct Attribute {
+  /// In the order of ValueType.
   using Values = std::variant<BigArray<int8_t>, BigArray<uint8_t>, BigArray<int16_t>, BigArray<uint16_t>,
                               BigArray<int32_t>, BigArray<uint32_t>, BigArray<float>, BigArray<double>>;
   /// "intensity" and "classification" are spelled so whatever the file calls them.
@@ -33,19 +48,9 @@ struct Intrinsics {
   bool operator==(const Intrinsics&) const = default;
 };
 
-/// Finite points in the order of their file.
-struct PointCloud {
-  /// File coordinates are origin + scale * (point + remainder). Data on a grid is stored in whole steps
-  /// of that grid, which lets it be packed tightly. The origin is near the bulk of the points.
-  BigArray<Point> points;
-  glm::dvec3 origin{0};
-  glm::dvec3 scale{1};
-  /// What narrowing to float lost; empty if it lost nothing. Only read-outs use it.
-  BigArray<Float3> remainders;
-
+/// What is known of some points, apart from the points themselves.
+struct CloudFacts {
   bool has_colour = false;
-  std::vector<Attribute> attributes;
-
   /// Bounds in file coordinates.
   glm::dvec3 min{0};
   glm::dvec3 max{0};
@@ -68,15 +73,27 @@ struct PointCloud {
   bool geographic = false;
   /// The camera of an RGB-D frame.
   std::optional<Intrinsics> sensor;
+};
+
+/// Finite points in the order of their file: all of a small cloud, or one piece of a large one.
+struct PointCloud : CloudFacts {
+  /// File coordinates are origin + scale * (point + remainder). Data on a grid is stored in whole steps
+  /// of that grid, which lets it be packed tightly. The origin is near the bulk of the points.
+  BigArray<Point> points;
+  glm::dvec3 origin{0};
+  glm::dvec3 scale{1};
+  /// What narrowing to float lost; empty if it lost nothing.
+  BigArray<Float3> remainders;
+  std::vector<Attribute> attributes;
+  /// Attributes that the file has for these points, but that were not asked for.
+  std::vector<std::string> unread_fields;
 
   size_t size() const { return points.size(); }
 
-  glm::dvec3 position(size_t index) const {
-    glm::dvec3 local(points[index].x, points[index].y, points[index].z);
-    if (!remainders.empty())
-      local += glm::dvec3(remainders[index].x, remainders[index].y, remainders[index].z);
-    return origin + scale * local;
+  glm::dvec3 local(size_t index) const {
+    return widened(points[index]) + (remainders.empty() ? glm::dvec3(0) : widened(remainders[index]));
   }
+  glm::dvec3 position(size_t index) const { return origin + scale * local(index); }
 
   const Attribute* find_attribute(const std::string& name) const {
     for (const Attribute& attribute : attributes) {
@@ -85,5 +102,39 @@ struct PointCloud {
     return nullptr;
   }
 };
+
+/// Sets a point's position, and its remainder if the cloud has them.
+inline void set_local(PointCloud& cloud, size_t index, const glm::dvec3& local) {
+  Point& point = cloud.points[index];
+  point = {narrowed(local.x), narrowed(local.y), narrowed(local.z), point.colour};
+  if (!cloud.remainders.empty()) cloud.remainders[index] = lost_in_narrowing(local);
+}
+
+/// Sets `min` and `max` from the points.
+void update_bounds(PointCloud& cloud);
+/// Of the red, the green and the blue.
+std::array<uint64_t, 3> colour_sums_of(const PointCloud& cloud);
+/// The points with these indices.
+PointCloud selected(const PointCloud& cloud, std::span<const size_t> indices);
+/// `count` points, evenly spread through the cloud.
+PointCloud thinned(const PointCloud& cloud, size_t count);
+
+/// The facts of a whole file, or of several.
+struct Summary : CloudFacts {
+  uint64_t points = 0;
+  /// The names of the attributes.
+  std::vector<std::string> fields;
+  /// Some point's own colour is not black.
+  bool is_lit = false;
+
+  size_t size() const { return points; }
+  bool has_field(const std::string& name) const { return std::ranges::count(fields, name) > 0; }
+};
+
+Summary summary_of(const PointCloud& piece);
+/// Takes in the count, the bounds and the fields.
+void add_points(Summary& whole, const Summary& part);
+/// Throws Error if they have too many points.
+Summary merge_files(std::span<const Summary* const> files);
 
 }  // namespace pixelrace

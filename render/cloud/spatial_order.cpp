@@ -15,7 +15,7 @@
 #include "cuda/base/error.hpp"
 #include "cuda/base/parallel.hpp"
 #include "cuda/base/random.hpp"
-#include "cuda/kernels/clusters/layout.hpp"
+#include "cuda/kernels/clusters/encode.hpp"
 
 namespace pixelrace {
 namespace {
@@ -30,8 +30,8 @@ struct Item {
   uint32_t index;
 };
 
-Item item_at(const PointCloud& cloud, size_t index) {
-  const Point& point = cloud.points[index];
+Item item_at(std::span<const Point> points, size_t index) {
+  const Point& point = points[index];
   return {{point.x, point.y, point.z}, static_cast<uint32_t>(index)};
 }
 
@@ -41,7 +41,7 @@ void require_finite(const Item& item) {
   throw Error("point " + std::to_string(item.index) + " of the cloud has a coordinate that is not finite");
 }
 
-auto along(int axis) {
+auto by_axis(int axis) {
   return [axis](const Item& a, const Item& b) { return a.at[axis] < b.at[axis]; };
 }
 
@@ -52,13 +52,11 @@ struct Extent {
   std::array<int, 3> longest_first{0, 1, 2};
 };
 
-/// From a sample, which is quicker and seldom holds a stray.
 Extent sampled_extent(std::span<const Item> items, const glm::dvec3& scale) {
   Extent extent;
   const uint32_t samples = items.size() > kGroupPoints ? 64 : 24;
   for (uint32_t i = 0; i < samples; ++i) {
-    const uint32_t golden_fraction = i * 0x9E3779B9U;
-    const Item& item = items[uint64_t{golden_fraction} * items.size() >> 32];
+    const Item& item = items[sampled_place(i, items.size())];
     for (int axis = 0; axis < 3; ++axis) {
       extent.low[axis] = lesser(extent.low[axis], item.at[axis]);
       extent.high[axis] = greater(extent.high[axis], item.at[axis]);
@@ -73,13 +71,13 @@ Extent sampled_extent(std::span<const Item> items, const glm::dvec3& scale) {
 
 class BucketTree {
  public:
-  BucketTree(const PointCloud& cloud, const glm::dvec3& scale)
-      : buckets_(std::min(std::bit_ceil(cloud.size() / kBucketPoints + 1), kMaxBuckets)),
+  BucketTree(std::span<const Point> points, const glm::dvec3& scale)
+      : buckets_(std::min(std::bit_ceil(points.size() / kBucketPoints + 1), kMaxBuckets)),
         nodes_(buckets_),
         cells_(buckets_) {
     std::vector<Item> sample(buckets_ * kSamplesPerBucket);
     parallel_each(sample.size(), 4096,
-                  [&](size_t i) { sample[i] = item_at(cloud, Random(i).below(cloud.size())); });
+                  [&](size_t i) { sample[i] = item_at(points, Random(i).below(points.size())); });
     build(1, sample, {{-kInfinity, -kInfinity, -kInfinity}, {kInfinity, kInfinity, kInfinity}}, scale);
   }
 
@@ -115,7 +113,7 @@ class BucketTree {
     }
     const int axis = sampled_extent(sample, scale).longest_first[0];
     const size_t half = sample.size() / 2;
-    std::nth_element(sample.begin(), sample.begin() + half, sample.end(), along(axis));
+    std::nth_element(sample.begin(), sample.begin() + half, sample.end(), by_axis(axis));
     nodes_[node] = {axis, sample[half].at[axis]};
     Region below = region, above = region;
     below.high[axis] = above.low[axis] = nodes_[node].cut;
@@ -129,25 +127,24 @@ class BucketTree {
 };
 
 /// Fills `order` bucket by bucket, and returns where each bucket starts.
-std::vector<size_t> deal_into_buckets(const PointCloud& cloud, const BucketTree& tree,
-                                      BigArray<uint32_t>& order, Progress& progress) {
-  const size_t pieces = std::min<size_t>(cloud.size() / kBucketPoints + 1, 256);
-  const auto piece_start = [&](size_t piece) { return cloud.size() * piece / pieces; };
-  BigArray<uint16_t> bucket_of(cloud.size());
+std::vector<size_t> deal_into_buckets(std::span<const Point> points, const BucketTree& tree,
+                                      BigArray<uint32_t>& order) {
+  const size_t pieces = std::min<size_t>(points.size() / kBucketPoints + 1, 256);
+  const auto piece_start = [&](size_t piece) { return points.size() * piece / pieces; };
+  BigArray<uint16_t> bucket_of(points.size());
   std::vector<uint32_t> places(pieces * tree.size());
   parallel_each(pieces, 1, [&](size_t piece) {
     uint32_t* counts = &places[piece * tree.size()];
     size_t bucket = 0;
     for (size_t i = piece_start(piece), end = piece_start(piece + 1); i < end; ++i) {
-      const Item item = item_at(cloud, i);
+      const Item item = item_at(points, i);
       require_finite(item);
       bucket = tree.find(item, bucket);
       bucket_of[i] = static_cast<uint16_t>(bucket);
       ++counts[bucket];
     }
-    progress.advance((piece_start(piece + 1) - piece_start(piece)) / 4);
   });
-  std::vector<size_t> starts(tree.size() + 1, cloud.size());
+  std::vector<size_t> starts(tree.size() + 1, points.size());
   uint32_t next = 0;
   for (size_t bucket = 0; bucket < tree.size(); ++bucket) {
     starts[bucket] = next;
@@ -163,21 +160,10 @@ std::vector<size_t> deal_into_buckets(const PointCloud& cloud, const BucketTree&
   return starts;
 }
 
-/// How many slabs across the longest axis leave `cells` cells closest to cubes.
-size_t slab_count(const Extent& extent, size_t cells) {
-  const auto [a, b, c] = extent.longest_first;
-  const double longest = extent.length[a], middle = extent.length[b], shortest = extent.length[c];
-  if (longest == 0) return 2;
-  const auto n = static_cast<double>(cells);
-  const double side =
-      std::max({longest / n, std::sqrt(longest * middle / n), std::cbrt(longest * middle * shortest / n)});
-  return std::clamp<size_t>(std::lround(longest / side), 2, std::min<size_t>(cells, 8));
-}
-
 class BucketCutter {
  public:
   /// Rearranges `order[begin, end)`.
-  void cut(const PointCloud& cloud, const glm::dvec3& scale, BigArray<uint32_t>& order, size_t begin,
+  void cut(std::span<const Point> points, const glm::dvec3& scale, BigArray<uint32_t>& order, size_t begin,
            size_t end) {
     scale_ = scale;
     order_ = order.data();
@@ -185,8 +171,8 @@ class BucketCutter {
     if (items_.size() < 2 * count) items_ = BigArray<Item>(3 * count);
     if (bins_.size() < count) bins_ = BigArray<uint16_t>(2 * count);
     for (size_t i = 0; i < count; ++i) {
-      __builtin_prefetch(&cloud.points[order[std::min(begin + i + 24, end - 1)]]);
-      items_[i] = item_at(cloud, order[begin + i]);
+      __builtin_prefetch(&points[order[std::min(begin + i + 24, end - 1)]]);
+      items_[i] = item_at(points, order[begin + i]);
     }
     cut_range({items_.data(), count}, {items_.data() + count, count}, begin);
   }
@@ -210,7 +196,8 @@ class BucketCutter {
     std::array<uint32_t, kMostBins> bin_ends;
     sort_into_bins(items, spare, extent, std::span(bin_ends).first(bin_count));
 
-    const size_t slabs = slab_count(extent, cells);
+    const auto [a, b, c] = extent.longest_first;
+    const size_t slabs = slab_count(extent.length[a], extent.length[b], extent.length[c], cells);
     size_t begin = 0;
     for (size_t slab = 1; slab <= slabs; ++slab) {
       const size_t end = slab == slabs ? items.size() : (first / unit + cells * slab / slabs) * unit - first;
@@ -218,7 +205,7 @@ class BucketCutter {
         // Only the bin that the boundary falls in needs a closer look.
         const uint32_t* bin = std::upper_bound(bin_ends.data(), bin_ends.data() + bin_count, end);
         const size_t bin_begin = std::max<size_t>(bin == bin_ends.data() ? 0 : bin[-1], begin);
-        std::nth_element(spare.begin() + bin_begin, spare.begin() + end, spare.begin() + *bin, along(axis));
+        std::nth_element(spare.begin() + bin_begin, spare.begin() + end, spare.begin() + *bin, by_axis(axis));
       }
       cut_range(spare.subspan(begin, end - begin), items.subspan(begin, end - begin), first + begin);
       begin = end;
@@ -250,17 +237,14 @@ class BucketCutter {
 
 }  // namespace
 
-BigArray<uint32_t> spatial_order(const PointCloud& cloud, Progress& progress) {
-  progress.begin("Sorting", cloud.size() + cloud.size() / 4);
-  BigArray<uint32_t> order(cloud.size());
+BigArray<uint32_t> spatial_order(std::span<const Point> points, const glm::dvec3& scale) {
+  BigArray<uint32_t> order(points.size());
   if (order.empty()) return order;
-  const glm::dvec3 scale = cloud.scale * (cloud.geographic ? glm::dvec3(1e5, 1e5, 1) : glm::dvec3(1));
-  const BucketTree tree(cloud, scale);
-  const std::vector<size_t> starts = deal_into_buckets(cloud, tree, order, progress);
+  const BucketTree tree(points, scale);
+  const std::vector<size_t> starts = deal_into_buckets(points, tree, order);
   tbb::enumerable_thread_specific<BucketCutter> cutters;
   parallel_each(tree.size(), 1, [&](size_t bucket) {
-    cutters.local().cut(cloud, scale, order, starts[bucket], starts[bucket + 1]);
-    progress.advance(starts[bucket + 1] - starts[bucket]);
+    cutters.local().cut(points, scale, order, starts[bucket], starts[bucket + 1]);
   });
   return order;
 }

@@ -46,25 +46,25 @@ struct Class {
   Rgb colour;
 };
 
-constexpr std::array<Class, 19> kClasses{{{"never classified", 0x8A8F98},
-                                          {"unassigned", 0xB9BEC7},
-                                          {"ground", 0xB08850},
-                                          {"low vegetation", 0xB5DE7A},
-                                          {"medium vegetation", 0x62B85A},
-                                          {"high vegetation", 0x23824A},
-                                          {"building", 0xEE7048},
-                                          {"low noise", 0xE040C8},
-                                          {"key point", 0xF0E060},
-                                          {"water", 0x3F8EF0},
-                                          {"rail", 0x9070C8},
-                                          {"road", 0x5E6470},
-                                          {"overlap", 0xD8C8A0},
-                                          {"wire guard", 0x80E0E0},
-                                          {"wire conductor", 0xFFD020},
-                                          {"tower", 0xC84060},
-                                          {"wire connector", 0xFFA0B0},
-                                          {"bridge deck", 0x40B8B0},
-                                          {"high noise", 0xFF80F0}}};
+constexpr std::array<Class, kNamedClasses> kClasses{{{"never classified", 0x8A8F98},
+                                                     {"unassigned", 0xB9BEC7},
+                                                     {"ground", 0xB08850},
+                                                     {"low vegetation", 0xB5DE7A},
+                                                     {"medium vegetation", 0x62B85A},
+                                                     {"high vegetation", 0x23824A},
+                                                     {"building", 0xEE7048},
+                                                     {"low noise", 0xE040C8},
+                                                     {"key point", 0xF0E060},
+                                                     {"water", 0x3F8EF0},
+                                                     {"rail", 0x9070C8},
+                                                     {"road", 0x5E6470},
+                                                     {"overlap", 0xD8C8A0},
+                                                     {"wire guard", 0x80E0E0},
+                                                     {"wire conductor", 0xFFD020},
+                                                     {"tower", 0xC84060},
+                                                     {"wire connector", 0xFFA0B0},
+                                                     {"bridge deck", 0x40B8B0},
+                                                     {"high noise", 0xFF80F0}}};
 
 bool is_standard(int code) { return code >= 0 && code < static_cast<int>(kClasses.size()); }
 
@@ -96,10 +96,17 @@ std::span<const Rgb> all_colour_maps() {
 
 const Rgb* colour_map(ColourMap map) { return &all_colour_maps()[static_cast<size_t>(map) * kColourMapSize]; }
 
-Rgb class_colour(int code) {
-  if (is_standard(code)) return kClasses[code].colour;
-  return colour_map(ColourMap::kSpectrum)[static_cast<uint32_t>(code) * 97 % kColourMapSize];
+std::span<const Rgb> class_table() {
+  static const std::vector<Rgb> table = [] {
+    const Rgb* spectrum = colour_map(ColourMap::kSpectrum);
+    std::vector<Rgb> colours(spectrum, spectrum + kColourMapSize);
+    for (const Class& named : kClasses) colours.push_back(named.colour);
+    return colours;
+  }();
+  return table;
 }
+
+Rgb class_colour(int code) { return look_up_class(class_table().data(), code); }
 
 const char* class_name(int code) { return is_standard(code) ? kClasses[code].name : nullptr; }
 

@@ -13,6 +13,8 @@ const Rgb* colour_map(ColourMap map);
 /// Lightness 0 to 1, chroma 0 to about 0.3 and hue in degrees, in the perceptual Oklab space.
 Rgb from_oklch(double lightness, double chroma, double hue);
 
+/// For look_up_class.
+std::span<const Rgb> class_table();
 Rgb class_colour(int code);
 /// The ASPRS name of a LAS class, or null.
 const char* class_name(int code);

@@ -49,9 +49,36 @@ void draw_leaf(const uint8_t* planes, const LeafDecoder decode, size_t first, co
   }
 }
 
+using LeafColours = std::array<uint8_t, 3 * kLeafPoints + 1>;
+
+/// Apart from the loops above, which would otherwise be compiled again for every kind of paint.
+[[gnu::noinline]] void paint_leaf(const PaintedTile& tile, size_t leaf, LeafColours& bytes) {
+  vectorised([&] {
+    std::array<Float3, kLeafPoints> positions;
+    if (tile.painter.kind == Painter::Kind::kHeight) {
+      const Group& group = tile.clusters.groups[leaf / kGroupLeaves];
+      const LeafDecoder decode(tile.clusters.leaves[leaf], group.step);
+      with_point_bytes(group.bytes, [&](auto size) {
+        for (size_t i = 0; i < kLeafPoints; ++i)
+          positions[i] = read_position<decltype(size)::kValue>(tile.clusters.planes(group), decode,
+                                                               leaf % kGroupLeaves * kLeafPoints + i);
+      });
+    } else {
+      positions = {};
+    }
+    std::array<Rgb, kLeafPoints> colours;
+    const PaintedTile local = tile;
+    local.with_colours([&](auto colour_of) {
+      for (size_t i = 0; i < kLeafPoints; ++i) colours[i] = colour_of(leaf * kLeafPoints + i, positions[i]);
+    });
+    for (size_t i = 0; i < kLeafPoints; ++i) memcpy(&bytes[3 * i], &colours[i], sizeof(Rgb));
+  });
+}
+
 /// `projection.rect` is the band, and `cells` its first row.
 template <bool kOrthographic>
-void draw_group(const ClusterArrays& clusters, size_t index, Projection projection, Cell* cells) {
+void draw_group(const PaintedTile& tile, size_t index, Projection projection, Cell* cells) {
+  const ClusterArrays clusters = tile.clusters;
   projection.orthographic = kOrthographic;  // known to the compiler from here on
   const Group group = clusters.groups[index];
   const Leaf* leaves = clusters.leaves + index * kGroupLeaves;
@@ -78,7 +105,11 @@ void draw_group(const ClusterArrays& clusters, size_t index, Projection projecti
       if (projection.clips) apply_clip_box(projection, leaves[i].box(group.step), seen);
       if (seen.pixels.empty() || is_hidden(seen.pixels, seen.nearest, projection.rect, cells)) continue;
       const LeafDecoder decode(leaves[i], group.step);
-      const uint8_t* colours = clusters.colours + 3 * (index * kGroupPoints + i * kLeafPoints);
+      LeafColours painted;
+      const bool has_colours = tile.painter.kind == Painter::Kind::kOwn;
+      if (!has_colours) paint_leaf(tile, index * kGroupLeaves + i, painted);
+      const uint8_t* colours =
+          has_colours ? clusters.colours + 3 * (index * kGroupPoints + i * kLeafPoints) : painted.data();
       for (size_t line = 0; line < 4; ++line) {
         __builtin_prefetch(clusters.planes(group) + 4 * (i + kLeavesAhead) * kLeafPoints + 64 * line);
         __builtin_prefetch(colours + 3 * kLeavesAhead * kLeafPoints + 48 * line);
@@ -97,16 +128,21 @@ void draw_group(const ClusterArrays& clusters, size_t index, Projection projecti
 
 }  // namespace
 
-void ClusterBands::draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells,
-                        Progress& progress) {
-  visible_.resize(clusters.group_count);
+void ClusterBands::draw(const TileBatch& batch, Cell* cells, bool clears, Progress& progress) {
+  visible_.clear();
+  for (uint32_t tile = 0; tile < batch.tiles.size(); ++tile) {
+    for (uint32_t group = 0; group < batch.tiles[tile].clusters.group_count; ++group)
+      visible_.push_back({0, tile, group});
+  }
   parallel_ranges(visible_.size(), 512, [&](size_t begin, size_t end) {
     vectorised([&] {
-      for (size_t i = begin; i < end; ++i) {
-        const Group& group = clusters.groups[i];
+      for (Visible& entry : std::span(visible_).subspan(begin, end - begin)) {
+        const ClusterArrays& clusters = batch.tiles[entry.tile].clusters;
+        const Projection& projection = batch.sites[clusters.site];
+        const Group& group = clusters.groups[entry.group];
         const Footprint seen = clipped_footprint(projection, group.box, Slack(projection, group));
-        visible_[i] = {seen.nearest, static_cast<uint32_t>(i), seen.pixels.top,
-                       seen.pixels.empty() ? seen.pixels.top : seen.pixels.bottom};
+        entry.nearest = seen.nearest, entry.top = seen.pixels.top;
+        entry.bottom = seen.pixels.empty() ? seen.pixels.top : seen.pixels.bottom;
       }
     });
   });
@@ -114,19 +150,21 @@ void ClusterBands::draw(const ClusterArrays& clusters, const Projection& project
   // Front to back, so that near leaves hide far ones.
   tbb::parallel_sort(visible_, [](const Visible& a, const Visible& b) { return a.nearest < b.nearest; });
 
-  const PixelRect& rect = projection.rect;
+  const PixelRect& rect = batch.sites[0].rect;
   const auto draw_band = [&](int index) {
-    Projection band = projection;
-    band.rect.top = rect.top + index * kBandRows;
-    band.rect.bottom = std::min(band.rect.top + kBandRows, rect.bottom);
-    Cell* band_cells = cells + rect.index(rect.left, band.rect.top);
-    std::fill_n(band_cells, band.rect.area(), kEmptyCell);
+    const int top = rect.top + index * kBandRows;
+    const PixelRect rows{rect.left, top, rect.right, std::min(top + kBandRows, rect.bottom)};
+    Cell* band_cells = cells + rect.index(rect.left, top);
+    if (clears) std::fill_n(band_cells, rows.area(), kEmptyCell);
     for (const Visible& seen : visible_) {
-      if (seen.bottom <= band.rect.top || seen.top >= band.rect.bottom) continue;
+      if (seen.bottom <= rows.top || seen.top >= rows.bottom) continue;
       progress.check();
+      const PaintedTile& tile = batch.tiles[seen.tile];
+      Projection band = batch.sites[tile.clusters.site];
+      band.rect = rows;
       vectorised([&] {
-        band.orthographic ? draw_group<true>(clusters, seen.group, band, band_cells)
-                          : draw_group<false>(clusters, seen.group, band, band_cells);
+        band.orthographic ? draw_group<true>(tile, seen.group, band, band_cells)
+                          : draw_group<false>(tile, seen.group, band, band_cells);
       });
     }
     progress.advance_part(kBandRows);

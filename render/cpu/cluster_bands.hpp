@@ -4,19 +4,18 @@
 
 #include <vector>
 
-#include "cuda/base/progress.hpp"
-#include "cuda/kernels/clusters/cull.hpp"
+#include "cuda/device/backend.hpp"
 
 namespace pixelrace {
 
 class ClusterBands {
  public:
-  void draw(const ClusterArrays& clusters, const Projection& projection, Cell* cells, Progress& progress);
+  void draw(const TileBatch& batch, Cell* cells, bool clears, Progress& progress);
 
  private:
   struct Visible {
     float nearest;
-    uint32_t group;
+    uint32_t tile, group;
     int top, bottom;
   };
 

@@ -59,6 +59,7 @@ class CpuBackend final : public Backend {
                  .live_points = 4'000'000}) {}
 
   void require_memory(size_t /*bytes*/, const std::string& /*purpose*/) override {}
+  size_t free_memory() override { return SIZE_MAX; }
   void* allocate(size_t bytes) override { return allocate_big(bytes); }
   void release(void* memory, size_t bytes) noexcept override { free_big(memory, bytes); }
   void fill(void* memory, uint8_t value, size_t bytes) override {
@@ -85,8 +86,15 @@ class CpuBackend final : public Backend {
 
   std::string draw_fragments(const DrawFragments& draw) override { return machine_.draw(*this, draw); }
 
-  void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
-    bands_.draw(clusters, projection, cells, progress());
+  void draw_clusters(const TileBatch& batch, Cell* cells, bool clears) override {
+    bands_.draw(batch, cells, clears, progress());
+  }
+  void sum_front_points(const TileBatch& batch, const Cell* centres, ColourSum* sums) override {
+    for (const PaintedTile& tile : batch.tiles) {
+      const size_t leaves = size_t{tile.clusters.group_count} * kGroupLeaves;
+      for_each_index(SumFrontPoints{leaves, tile, batch.sites[tile.clusters.site], centres, sums},
+                     progress());
+    }
   }
 
   void draw_baseline(const Point* points, size_t count, const Projection& projection, Cell* cells) override {

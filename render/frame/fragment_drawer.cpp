@@ -22,56 +22,79 @@ size_t lay_out(DepthFrame& frame, uint8_t* arena, size_t fragments) {
 }  // namespace
 
 void FragmentDrawer::release() {
-  forget();
+  counted_for_.reset();
   arena_.release();
 }
 
-void FragmentDrawer::count(std::span<const Point> points, const View& view) {
-  if (counted_for_ == view) return;
+void FragmentDrawer::count(const RasterRequest& request) {
+  feed_.stage(request);
+  const std::pair wanted(request.sight, feed_.version());
+  if (counted_for_ == wanted) return;
   counted_for_.reset(), written_batch_.reset();
-  starts_.resize(blocks_for(points.size(), kChunkPoints));
+  first_chunks_.assign(1, 0);
+  point_count_ = 0;
+  for (const PointFeed::Run& run : feed_.runs()) point_count_ += run.points;
+  starts_.reserve(point_count_ / kChunkPoints + feed_.runs().size());
+  uint32_t* counts = start_buffer_.reserve(starts_.capacity());
+  for (const PointFeed::Run& run : feed_.runs()) {
+    const View view = feed_.view_of(run, request.sight);
+    const size_t chunks = feed_.may_see(run, view) ? blocks_for(run.points, kChunkPoints) : 0;
+    if (chunks > 0)
+      backend_.run(CountFragments{
+          {feed_.points(run).data(), run.points, view}, chunks, counts + first_chunks_.back()});
+    first_chunks_.push_back(first_chunks_.back() + chunks);
+  }
+  starts_.resize(first_chunks_.back());
   const size_t bytes = starts_.size() * sizeof(uint32_t);
   batches_.assign(1, {});
-  if (!points.empty()) {
-    backend_.run(CountFragments{
-        {points.data(), points.size(), view}, starts_.size(), start_buffer_.reserve(starts_.size())});
-    backend_.download(starts_.data(), start_buffer_.data(), bytes);
+  if (bytes > 0) {
+    backend_.download(starts_.data(), counts, bytes);
     for (size_t chunk = 0; chunk < starts_.size(); ++chunk) {
       if (batches_.back().fragments + starts_[chunk] > kMostInABatch) batches_.push_back({chunk});
       Batch& batch = batches_.back();
       batch.fragments += std::exchange(starts_[chunk], static_cast<uint32_t>(batch.fragments));
       ++batch.chunks;
     }
-    backend_.upload(start_buffer_.data(), starts_.data(), bytes);
+    backend_.upload(counts, starts_.data(), bytes);
   }
-  counted_for_ = view;
+  counted_for_ = wanted;
 }
 
-DrawFragments FragmentDrawer::prepare(std::span<const Point> points, const RasterRequest& request,
-                                      uint64_t run, size_t batch) {
-  const View& view = request.view;
-  const auto& [first_chunk, chunks, fragments] = batches_.at(batch);
+void FragmentDrawer::write(const Sight& sight, const Batch& batch, const DepthFrame& frame) {
+  for (size_t i = 0; i < feed_.runs().size(); ++i) {
+    const size_t first = std::max(first_chunks_[i], batch.first_chunk),
+                 end = std::min(first_chunks_[i + 1], batch.first_chunk + batch.chunks);
+    if (first >= end) continue;
+    const PointFeed::Run& run = feed_.runs()[i];
+    backend_.run(WriteFragments{{feed_.points(run).data(), run.points, feed_.view_of(run, sight)},
+                                first - first_chunks_[i],
+                                end - first,
+                                start_buffer_.data() + first_chunks_[i],
+                                frame});
+  }
+}
+
+DrawFragments FragmentDrawer::prepare(const RasterRequest& request, uint64_t run, size_t batch) {
+  const PixelRect& image = request.sight.image;
+  const Batch& own = batches_.at(batch);
   // Room for the largest splats, so that zooming allocates nothing.
-  const size_t room = lesser(kMostInABatch, points.size() * kMaxPointSize * kMaxPointSize);
-  DepthFrame frame{.n = static_cast<int32_t>(fragments), .pixels = static_cast<int32_t>(view.image.area())};
+  const size_t room = lesser(kMostInABatch, point_count_ * kMaxPointSize * kMaxPointSize);
+  DepthFrame frame{.n = static_cast<int32_t>(own.fragments), .pixels = static_cast<int32_t>(image.area())};
   lay_out(frame, arena_.reserve(lay_out(frame, nullptr, room)), room);
-  if (std::exchange(written_batch_, std::nullopt) != batch)
-    backend_.run(WriteFragments{
-        {points.data(), points.size(), view}, first_chunk, chunks, start_buffer_.data(), frame});
+  if (std::exchange(written_batch_, std::nullopt) != batch) write(request.sight, own, frame);
   written_batch_ = batch;
-  backend_.run(ClearResults{view.image, frame});
+  backend_.run(ClearResults{image, frame});
   return {request.test,  request.module.get(), frame,
           arena_.data(), request.block_size,   request.seed + (run << 32) + (batch << 52)};
 }
 
-void FragmentDrawer::draw(std::span<const Point> points, const RasterRequest& request, uint64_t run,
-                          Cell* cells) {
-  count(points, request.view);
+void FragmentDrawer::draw(const RasterRequest& request, uint64_t run, Cell* cells) {
+  count(request);
   printed_.clear();
   const bool is_a_guest =
       request.test == kOwnTest && !request.shuns_gpu && !backend_.abilities().works_in_host_memory();
   for (size_t batch = 0; batch < batches_.size(); ++batch) {
-    const DrawFragments draw = prepare(points, request, run, batch);
+    const DrawFragments draw = prepare(request, run, batch);
     try {
       const std::string more =
           request.shuns_gpu ? machine_.draw(backend_, draw) : backend_.draw_fragments(draw);
@@ -79,24 +102,24 @@ void FragmentDrawer::draw(std::span<const Point> points, const RasterRequest& re
     } catch (const ptx::KernelError& error) {
       // A GPU does not say which thread or line it was. The machine does, if it meets the same.
       if (is_a_guest && error.verdict != ptx::Verdict::kError)
-        machine_.draw(backend_, prepare(points, request, run, batch));
+        machine_.draw(backend_, prepare(request, run, batch));
       throw;
     }
-    backend_.run(PackCells{request.view.image, draw.frame, cells, batch > 0});
+    backend_.run(PackCells{request.sight.image, draw.frame, cells, batch > 0});
   }
 }
 
-FragmentDrawer::Place FragmentDrawer::place_of(std::span<const Point> points, const View& view,
-                                               size_t chunk) {
-  count(points, view);
+FragmentDrawer::Place FragmentDrawer::place_of(const RasterRequest& request, size_t point_run, size_t chunk) {
+  count(request);
+  chunk += first_chunks_.at(point_run);
   const auto next = std::ranges::upper_bound(batches_, chunk, {}, &Batch::first_chunk);
   return {static_cast<size_t>(next - batches_.begin() - 1), starts_.at(chunk)};
 }
 
-MachineDrawer::Deeds FragmentDrawer::follow(std::span<const Point> points, const RasterRequest& request,
-                                            uint64_t run, size_t batch, std::span<const uint64_t> threads) {
-  count(points, request.view);
-  machine_.draw(backend_, prepare(points, request, run, batch), threads);
+MachineDrawer::Deeds FragmentDrawer::follow(const RasterRequest& request, uint64_t run, size_t batch,
+                                            std::span<const uint64_t> threads) {
+  count(request);
+  machine_.draw(backend_, prepare(request, run, batch), threads);
   return machine_.deeds();
 }
 

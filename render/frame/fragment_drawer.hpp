@@ -4,7 +4,7 @@
 
 #include "cuda/device/buffer.hpp"
 #include "render/cpu/machine_drawer.hpp"
-#include "render/frame/raster_request.hpp"
+#include "render/frame/point_feed.hpp"
 
 namespace pixelrace {
 
@@ -14,14 +14,12 @@ class FragmentDrawer {
   /// More fragments than this are drawn in batches, whose results are merged exactly.
   static constexpr size_t kMostInABatch = 1 << 24;
 
-  explicit FragmentDrawer(Backend& backend) : backend_(backend) {}
+  FragmentDrawer(Backend& backend, PointFeed& feed) : backend_(backend), feed_(feed) {}
 
-  /// Call it when the points have changed.
-  void forget() { counted_for_.reset(); }
   void release();
 
-  /// `points` and `cells` are in the back end's memory. Throws ptx::KernelError.
-  void draw(std::span<const Point> points, const RasterRequest& request, uint64_t run, Cell* cells);
+  /// `cells` are in the back end's memory. Throws ptx::KernelError.
+  void draw(const RasterRequest& request, uint64_t run, Cell* cells);
   /// By the last draw.
   const std::string& printed() const { return printed_; }
   /// It draws for a request that shuns the GPU.
@@ -31,24 +29,30 @@ class FragmentDrawer {
     size_t batch;
     uint64_t thread;
   };
-  /// Of the first fragment of a chunk of points.
-  Place place_of(std::span<const Point> points, const View& view, size_t chunk);
+  /// Of the first fragment of a chunk of one of the feed's runs.
+  Place place_of(const RasterRequest& request, size_t point_run, size_t chunk);
   /// Draws one batch of that run again, on the machine. `threads` must be sorted.
-  MachineDrawer::Deeds follow(std::span<const Point> points, const RasterRequest& request, uint64_t run,
-                              size_t batch, std::span<const uint64_t> threads);
+  MachineDrawer::Deeds follow(const RasterRequest& request, uint64_t run, size_t batch,
+                              std::span<const uint64_t> threads);
 
  private:
   struct Batch {
     size_t first_chunk, chunks, fragments;
   };
 
-  void count(std::span<const Point> points, const View& view);
+  void count(const RasterRequest& request);
+  void write(const Sight& sight, const Batch& batch, const DepthFrame& frame);
   /// Leaves the batch's fragments in the frame, and its results clear.
-  DrawFragments prepare(std::span<const Point> points, const RasterRequest& request, uint64_t run,
-                        size_t batch);
+  DrawFragments prepare(const RasterRequest& request, uint64_t run, size_t batch);
 
   Backend& backend_;
-  std::optional<View> counted_for_;
+  PointFeed& feed_;
+  /// With the feed's version.
+  std::optional<std::pair<Sight, uint64_t>> counted_for_;
+  /// The chunks of all runs are numbered through. This is the first of each run, and then the end. A run that
+  /// is out of view has none.
+  std::vector<size_t> first_chunks_;
+  size_t point_count_ = 0;
   std::vector<Batch> batches_;
   /// For each chunk, where its fragments start in its batch.
   std::vector<uint32_t> starts_;

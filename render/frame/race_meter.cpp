@@ -3,14 +3,14 @@
 namespace pixelrace {
 
 Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measures wanted, bool fresh) {
-  image_ = request.view.image;
+  image_ = request.sight.image;
   const size_t pixels = image_.area();
   const PixelRect strips{0, 0, TallyPixels::kStrips, image_.bottom};
   TallyPixels tally{
       .rect = strips, .width = image_.right, .drawn = drawn, .tallies = tallies_.reserve(strips.area())};
 
   if (wanted.faults) {
-    const std::pair reference(request.view, facts_of(request.test).draws_clusters);
+    const std::pair reference(request.sight, facts_of(request.test).draws_clusters);
     if (exact_for_ != reference) {
       exact_for_ = std::nullopt;
       rasteriser_.draw_reference(request, exact_.reserve(pixels));
@@ -19,10 +19,11 @@ Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measur
     tally.exact = exact_.data();
   }
   if (wanted.faults || wanted.crowd) {
-    const std::span<const Point> points = rasteriser_.stage_points(request);
     uint32_t* crowd = wanted.crowd ? crowd_.filled(pixels, 0) : nullptr;
-    backend_.run(
-        SurveyPoints{points.data(), points.size(), request.view, drawn, sightings_.filled(pixels, 0), crowd});
+    Sighting* sightings = sightings_.filled(pixels, 0);
+    rasteriser_.feed().for_each_run(request, [&](std::span<const Point> points, const View& view) {
+      backend_.run(SurveyPoints{points.data(), points.size(), view, drawn, sightings, crowd});
+    });
     tally.sightings = sightings_.data();
     tally.crowd = crowd;
   }

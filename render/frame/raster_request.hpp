@@ -3,13 +3,13 @@
 #include <memory>
 
 #include "cuda/device/backend.hpp"
-#include "render/scene/scene.hpp"
+#include "render/camera/camera.hpp"
 
 namespace pixelrace {
 
 /// One way of finding each pixel's nearest point.
 struct RasterRequest {
-  View view;
+  Sight sight;
   DepthTest test = kAtomicTest;
   /// Averages the front points; only the test that draws clusters does.
   bool blend = false;
@@ -20,6 +20,11 @@ struct RasterRequest {
   std::shared_ptr<const ptx::Module> module;
   /// It runs on the machine even where there is a GPU.
   bool shuns_gpu = false;
+  /// Tiles that the back end has no room for may be drawn thinly.
+  bool may_thin = false;
+
+  /// For the passes over pixels, to which all sites are alike.
+  View view() const { return sight.view_of({}); }
   bool operator==(const RasterRequest&) const = default;
 };
 

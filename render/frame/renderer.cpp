@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda/base/error.hpp"
 #include "render/scene/task_setup.hpp"
 #include "render/scene/validation.hpp"
 
@@ -53,7 +54,14 @@ const Frame& Renderer::draw(const Scene& scene, const ModelPtr& model, Size size
   check_size(size);
   frame_ = {.size = size};
   if (scene.is_cloud()) {
-    draw_cloud(scene, model, pixels, options);
+    for (bool is_drawn = false; !is_drawn;) {
+      try {
+        draw_cloud(scene, model, pixels, options);
+        is_drawn = true;
+      } catch (const DeviceMemoryError&) {
+        if (!rasteriser_.residency().make_room()) throw;
+      }
+    }
   } else if (scene.draws_task()) {
     draw_task(scene, pixels, options);
   } else {
@@ -83,11 +91,12 @@ Image Renderer::render(const Scene& scene, const ModelPtr& model, Size size, con
   return image;
 }
 
-void Renderer::release_model() {
+void Renderer::use_model(const ModelPtr& model) {
   model_ = nullptr;
   layer_runs_ = {};
   meter_.reset();
-  rasteriser_.set_model(nullptr);
+  rasteriser_.set_model(model);
+  model_ = model;
 }
 
 void Renderer::compile_own(const OwnKernel& kernel) {
@@ -108,9 +117,9 @@ void Renderer::draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& o
   printed_ = std::move(drawn.printed);
 }
 
-RasterRequest Renderer::request_for(const Scene& scene, const View& view, DepthTest test) {
+RasterRequest Renderer::request_for(const Scene& scene, const Sight& sight, DepthTest test) {
   const Lab& lab = scene.lab;
-  RasterRequest request{view,
+  RasterRequest request{sight,
                         test,
                         scene.blends(test),
                         static_cast<int>(lab.block_size),
@@ -125,23 +134,23 @@ RasterRequest Renderer::request_for(const Scene& scene, const View& view, DepthT
 
 void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels,
                           const FrameOptions& options) {
-  if (model != model_) {
-    release_model();
-    rasteriser_.set_model(model);
-    model_ = model;
-  }
+  if (model != model_) use_model(model);
   const Lab& lab = scene.lab;
   frame_.camera = resolve_camera(scene.camera, *model, frame_.size);
-  const View view = make_view(frame_.camera, scene.look, *model, frame_.size, options.supersample);
-  const RasterRequest request = frame_.request = request_for(scene, view, scene.depth_test);
+  const Sight sight = make_sight(frame_.camera, scene.look, *model, frame_.size, options.supersample);
+  frame_.request = request_for(scene, sight, scene.depth_test);
+  // The lab's views and counts compare whole pictures.
+  frame_.request.may_thin =
+      options.may_thin && !options.check && !options.frozen && lab.view == LabView::kImage;
+  const RasterRequest& request = frame_.request;
   const bool wipes = lab.view == LabView::kWipe;
-  const RasterRequest beyond = wipes ? request_for(scene, view, lab.wipe_with) : RasterRequest();
+  const RasterRequest beyond = wipes ? request_for(scene, sight, lab.wipe_with) : RasterRequest();
   frame_.simulated =
       (backend_->abilities().simulates_races && scene.races()) || request.shuns_gpu || beyond.shuns_gpu;
   if (scene.colouring.by == "depth") frame_.depth_range = depth_range(scene);
-  if (!facts_of(request.test).draws_clusters || (wipes && !facts_of(lab.wipe_with).draws_clusters))
-    rasteriser_.stage_points(request);
-  const Cell* cells = layers_[0].reserve(view.image.area());
+  if (wipes) rasteriser_.stage(beyond);
+  rasteriser_.stage(request);
+  const Cell* cells = layers_[0].reserve(sight.image.area());
 
   const std::optional<Run> before = layer_runs_[0];
   frame_.run = options.frozen && before && before->request == request ? before->number : options.run;
@@ -151,10 +160,10 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   draw_layer(0, {request, frame_.run}, options.frozen);
   if (wipes) draw_layer(1, {beyond, frame_.run}, options.frozen);
   backend_->mark("draw");
-  const int split = wipes ? static_cast<int>(std::lround(lab.wipe * view.image.right)) : view.image.right;
-  resolve(scene, cells, {0, 0, split, view.image.bottom}, pixels, options.supersample);
+  const int split = wipes ? static_cast<int>(std::lround(lab.wipe * sight.image.right)) : sight.image.right;
+  resolve(scene, cells, {0, 0, split, sight.image.bottom}, pixels, options.supersample);
   if (wipes)
-    resolve(scene, layers_[1].data(), {split, 0, view.image.right, view.image.bottom}, pixels,
+    resolve(scene, layers_[1].data(), {split, 0, sight.image.right, sight.image.bottom}, pixels,
             options.supersample);
   backend_->mark(uses_eye_dome(scene, *model) ? "shade" : "resolve");
 
@@ -174,14 +183,15 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
 void Renderer::draw_layer(size_t layer, const Run& run, bool frozen) {
   if (frozen && layer_runs_[layer] == run) return;
   layer_runs_[layer] = std::nullopt;
-  rasteriser_.draw(run.request, run.number, layers_[layer].reserve(run.request.view.image.area()));
+  frame_.is_thinned =
+      !rasteriser_.draw(run.request, run.number, layers_[layer].reserve(run.request.sight.image.area()));
   layer_runs_[layer] = run;
   if (run.request.test == kOwnTest) printed_ = rasteriser_.fragments().printed();
 }
 
 void Renderer::resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,
                        int supersample) {
-  const View& view = frame_.request.view;
+  const View view = frame_.request.view();
   const Rgba background = background_of(scene, *model_);
   const bool by_depth = scene.colouring.by == "depth", lit = uses_eye_dome(scene, *model_);
   if (!by_depth && !lit && columns == view.image)
@@ -226,7 +236,7 @@ Raster<Cell> Renderer::exact_cells() const {
 
 Cell Renderer::cell_at(int x, int y) const {
   Cell cell = kEmptyCell;
-  backend_->download(&cell, layers_[0].data() + frame_.request.view.image.index(x, y), sizeof cell);
+  backend_->download(&cell, layers_[0].data() + frame_.request.sight.image.index(x, y), sizeof cell);
   return cell;
 }
 

@@ -19,6 +19,8 @@ struct FrameOptions {
   uint64_t run = 0;
   /// How many times larger this image is than the one that the sizes in pixels were meant for.
   int supersample = 1;
+  /// The camera is moving, so tiles that a GPU has no room for may be drawn thinly.
+  bool may_thin = false;
 };
 
 struct Frame {
@@ -26,6 +28,8 @@ struct Frame {
   Camera camera;
   RasterRequest request;
   bool simulated = false;
+  /// Some tiles were drawn thinly.
+  bool is_thinned = false;
   /// The run that the cells are of, which for a frozen frame is an earlier one.
   uint64_t run = 0;
   /// Whether `tally` holds covered pixels, and wrong ones.
@@ -57,7 +61,7 @@ class Renderer {
   Image render(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options = {});
 
   /// Frees the cloud's memory. The next frame of a cloud uploads it again.
-  void release_model();
+  void release_model() { use_model(nullptr); }
 
   /// These describe the last frame.
   const Frame& frame() const { return frame_; }
@@ -85,9 +89,10 @@ class Renderer {
   };
 
   void draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels, const FrameOptions& options);
+  void use_model(const ModelPtr& model);
   void draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& options);
   void compile_own(const OwnKernel& kernel);
-  RasterRequest request_for(const Scene& scene, const View& view, DepthTest test);
+  RasterRequest request_for(const Scene& scene, const Sight& sight, DepthTest test);
   /// With `frozen`, cells that are already of this run stay.
   void draw_layer(size_t layer, const Run& run, bool frozen);
   void resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,

@@ -31,18 +31,12 @@ std::pair<int, int> interesting_pixel(const Renderer& renderer) {
   return {std::get<2>(best), std::get<3>(best)};
 }
 
-/// Nearest first.
-std::vector<Landing> landings_on(Renderer& renderer, int x, int y) {
-  const RasterRequest& request = renderer.frame().request;
-  Rasteriser& rasteriser = renderer.rasteriser();
-  const std::span<const Point> staged = rasteriser.stage_points(request), points = rasteriser.host_points();
-  View window = request.view;
-  window.image = {x, y, x + 1, y + 1};
-  window.projection.rect = window.image.grown(window.splat.reach());
+std::vector<size_t> chunks_that_land(std::span<const Point> points, const View& window,
+                                     const Progress& progress) {
   std::vector<size_t> chunks;
   std::mutex mutex;
   parallel_ranges(blocks_for(points.size(), kChunkPoints), 1 << 9, [&](size_t begin, size_t end) {
-    renderer.backend().progress().check();
+    progress.check();
     vectorised([&] {
       for (size_t chunk = begin; chunk < end; ++chunk) {
         bool lands = false;
@@ -54,17 +48,32 @@ std::vector<Landing> landings_on(Renderer& renderer, int x, int y) {
       }
     });
   });
+  return chunks;
+}
 
+/// Nearest first.
+std::vector<Landing> landings_on(Renderer& renderer, int x, int y) {
+  const RasterRequest& request = renderer.frame().request;
+  PointFeed& feed = renderer.rasteriser().feed();
+  feed.stage(request);
   std::vector<Landing> landings;
-  for (const size_t chunk : chunks) {
-    FragmentDrawer::Place place = rasteriser.fragments().place_of(staged, request.view, chunk);
-    Chunks{points.data(), points.size(), request.view}.for_each_fragment(chunk, [&](Fragment f) {
-      const size_t thread = place.thread++;
-      if (f.pixel != request.view.image.index(x, y)) return;
-      const auto in_block = static_cast<int>(thread % request.block_size);
-      landings.push_back({make_cell(f.depth, f.colour), place.batch, thread, thread / request.block_size,
-                          in_block / 32, in_block % 32});
-    });
+  for (size_t number = 0; number < feed.runs().size(); ++number) {
+    const PointFeed::Run& run = feed.runs()[number];
+    const View view = feed.view_of(run, request.sight),
+               window = feed.view_of(run, request.sight.within({x, y, x + 1, y + 1}));
+    if (!feed.may_see(run, window)) continue;
+    BigArray<Point> points(run.points);
+    renderer.backend().download(points.data(), feed.points(run).data(), run.points * sizeof(Point));
+    for (const size_t chunk : chunks_that_land(points, window, renderer.backend().progress())) {
+      FragmentDrawer::Place place = renderer.rasteriser().fragments().place_of(request, number, chunk);
+      Chunks{points.data(), points.size(), view}.for_each_fragment(chunk, [&](Fragment f) {
+        const size_t thread = place.thread++;
+        if (f.pixel != view.image.index(x, y)) return;
+        const auto in_block = static_cast<int>(thread % request.block_size);
+        landings.push_back({make_cell(f.depth, f.colour), place.batch, thread, thread / request.block_size,
+                            in_block / 32, in_block % 32});
+      });
+    }
   }
   std::ranges::sort(landings, {}, [](const Landing& landing) {
     return std::tuple(landing.cell, landing.batch, landing.thread);
@@ -82,7 +91,7 @@ Inspection inspect(Renderer& renderer, const Auto<2>& pixel) {
   } else {
     std::tie(result.x, result.y) = interesting_pixel(renderer);
   }
-  const PixelRect& image = request.view.image;
+  const PixelRect& image = request.sight.image;
   if (result.x < 0 || result.y < 0 || result.x >= image.right || result.y >= image.bottom) return result;
 
   const std::vector<Landing>& landings = result.landings = landings_on(renderer, result.x, result.y);

@@ -106,9 +106,8 @@ std::optional<PixelSchedule> schedule_of(Renderer& renderer, const Inspection& p
     const Rivals rivals = rivals_on(pixel, kMostRivals);
     std::vector<uint64_t> threads(rivals.size());
     std::ranges::transform(rivals, threads.begin(), &Landing::thread);
-    Rasteriser& rasteriser = renderer.rasteriser();
-    MachineDrawer::Deeds deeds = rasteriser.fragments().follow(rasteriser.stage_points(request), request,
-                                                               frame.run, rivals[0].batch, threads);
+    MachineDrawer::Deeds deeds =
+        renderer.rasteriser().fragments().follow(request, frame.run, rivals[0].batch, threads);
     if (auto steps = Reconstruction(module, std::move(deeds), pixel.drawn, progress).shortest(rivals))
       return PixelSchedule{*steps, true};
   }

@@ -30,6 +30,8 @@ void InputFile::open() {
     fail("expected a file, found {}", S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
   size_ = status.st_size;
   written_at_ = written_at(status);
+  identity_ = fmt::format("{}-{}-{}-{}.{}", status.st_ino, size_, written_at_, status.st_ctim.tv_sec,
+                          status.st_ctim.tv_nsec);
 }
 
 void InputFile::read(std::uint64_t offset, char* into, std::size_t count) const {

@@ -39,6 +39,8 @@ class InputFile {
 
   /// Enough to know the file again, under any name: its size, and a checksum of its start, middle and end.
   std::string fingerprint() const;
+  /// Differs once the file has been written to or replaced, even if its date was put back.
+  const std::string& identity() const { return identity_; }
   /// Fails if it has been written to since it was opened.
   void check_unchanged() const;
 
@@ -62,6 +64,7 @@ class InputFile {
   Descriptor descriptor_;
   std::uint64_t size_ = 0;
   std::int64_t written_at_ = 0;
+  std::string identity_;
 };
 
 }  // namespace pixelrace

@@ -40,6 +40,7 @@ void read_variable_records(const InputFile& file, uint64_t offset, uint64_t end,
     if (user == "LASF_Spec" && id == 4) header.extra_bytes = body();
     if (user == "laszip encoded" && id == 22204) header.laszip = body();
     if (user == "copc") header.copc = true;
+    if (user == "copc" && id == 1) header.copc_info = body();
     if (user == "LASF_Projection" && !header.geographic) {
       if (id == 34735) header.geographic = geotiff_is_geographic(body());
       if (id == 2112) header.geographic = wkt_is_geographic(body());

@@ -49,6 +49,7 @@ struct LasHeader {
   std::string extra_bytes;
   std::string laszip;
   bool copc = false;
+  std::string copc_info;
   /// Whether the coordinate system is in degrees, if the file names one.
   std::optional<bool> geographic;
 

@@ -4,11 +4,13 @@
 #include <lazperf/lazperf.hpp>
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 #include "app/io/files/blocks.hpp"
+#include "app/io/las/copc.hpp"
 #include "app/io/las/laz.hpp"
 #include "app/io/las/laz_bytes.hpp"
-#include "app/io/records/cloud_builder.hpp"
+#include "render/cloud/pieces.hpp"
 
 namespace pixelrace {
 namespace {
@@ -28,39 +30,63 @@ bool has_room(uint64_t bytes) {
 
 class LazReader {
  public:
-  LazReader(const InputFile& file, const LasHeader& header, Progress& progress)
+  LazReader(const InputFile& file, const LasHeader& header)
       : file_(file),
         header_(header),
         decoded_(without_waveforms(header)),
-        progress_(progress),
         first_chunk_(header.point_offset + sizeof(uint64_t)) {}
 
-  PointCloud read() {
-    std::vector<Chunk> chunks;
+  Reading outline(Progress& progress) {
     if (header_.points > 0) {
       read_settings();
-      chunks = chunks_from_table();
-      if (chunks.empty()) chunks = chunks_from_walking();
+      chunks_ = chunks_from_table();
+      if (chunks_.empty()) chunks_ = chunks_from_walking(progress);
     }
-    uint64_t found = 0;
-    for (Chunk& chunk : chunks) chunk.first_point = std::exchange(found, found + chunk.points);
+    Reading reading{.layout = las_layout(decoded_, sample_of(chunks_, progress)), .is_compressed = true};
+    // A small file is read in one go, and so keeps its order.
+    const std::map<uint64_t, int32_t> levels =
+        header_.points > 2 * kPiecePoints ? copc_levels(file_, header_) : std::map<uint64_t, int32_t>();
+    const auto level_of = [&](const Chunk& chunk) {
+      return levels.contains(chunk.offset) ? levels.at(chunk.offset) : INT32_MAX;
+    };
+    std::ranges::stable_sort(chunks_, {}, level_of);
+    for (size_t i = 0; i < chunks_.size(); ++i) {
+      if (i > 0 && level_of(chunks_[i]) != level_of(chunks_[i - 1]))
+        reading.level_ends.push_back(reading.slots);
+      reading.block_starts.push_back(chunks_[i].first_point = reading.slots);
+      reading.slots += chunks_[i].points;
+    }
+    if (reading.slots < header_.points) reading.warn(file_.cut_short(reading.slots, header_.points));
+    return reading;
+  }
 
-    CloudBuilder builder(file_, las_layout(decoded_, sample_of(chunks)), found);
+  void give(uint64_t first, uint64_t end, const RecordSink& sink, Progress& progress) const {
+    const auto begin = std::ranges::partition_point(
+        chunks_, [&](const Chunk& chunk) { return chunk.first_point + chunk.points <= first; });
+    const std::span chunks(begin, std::partition_point(begin, chunks_.end(), [&](const Chunk& chunk) {
+                             return chunk.first_point < end;
+                           }));
     const auto decode_chunk = [&](size_t index, std::vector<char>& buffer) {
       const Chunk& chunk = chunks[index];
-      decode(chunk, chunk.points, buffer, [&](uint64_t first, size_t count) {
-        builder.add(chunk.first_point + first, buffer.data(), count);
-      });
-      progress_.advance(chunk.bytes);
+      decode(chunk, chunk.points, buffer, progress,
+             [&](uint64_t at, size_t count) { sink(chunk.first_point + at, buffer.data(), count); });
+      progress.advance(chunk.bytes);
     };
-    tbb::task_arena(threads_with_room(chunks)).execute([&] { for_each_block(chunks.size(), decode_chunk); });
-    PointCloud cloud = builder.finish(progress_);
-    if (found < header_.points) cloud.warnings.push_back(file_.cut_short(found, header_.points));
-    if (strays_from_stated_bounds(cloud)) {
+    if (has_room_for_all_threads(chunks)) return for_each_block(chunks.size(), decode_chunk);
+    static std::mutex one_at_a_time;
+    const std::lock_guard lock(one_at_a_time);
+    tbb::task_arena(1).execute([&] { for_each_block(chunks.size(), decode_chunk); });
+  }
+
+  /// LAZ has no checksum, and damage decodes to noise. Some writers leave the bounds empty.
+  void warn_of_strays(Summary& cloud) const {
+    const glm::dvec3 extent = header_.stated_max - header_.stated_min;
+    const glm::dvec3 excess = glm::max(cloud.max - header_.stated_max, header_.stated_min - cloud.min);
+    const double size = std::max({extent.x, extent.y, extent.z});
+    if (cloud.size() > 0 && size > 0 && std::max({excess.x, excess.y, excess.z}) > size) {
       cloud.warnings.push_back(file_.message(
           "some points lie far outside the bounds in the header: the compressed data may be damaged."));
     }
-    return cloud;
   }
 
  private:
@@ -80,20 +106,11 @@ class LazReader {
   }
 
   /// With little room, one thread could take what another has just been promised.
-  int threads_with_room(const std::vector<Chunk>& chunks) const {
+  bool has_room_for_all_threads(std::span<const Chunk> chunks) const {
     constexpr uint64_t kForAThread = 160 << 20;  // its stack, and the heap that glibc reserves for it
     uint64_t most = 0;
     for (const Chunk& chunk : chunks) most = std::max(most, decoder_bytes(chunk));
-    const int threads = tbb::this_task_arena::max_concurrency();
-    return has_room(threads * (most + kForAThread)) ? threads : 1;
-  }
-
-  /// LAZ has no checksum, and damage decodes to noise. Some writers leave the bounds empty.
-  bool strays_from_stated_bounds(const PointCloud& cloud) const {
-    const glm::dvec3 extent = header_.stated_max - header_.stated_min;
-    const glm::dvec3 excess = glm::max(cloud.max - header_.stated_max, header_.stated_min - cloud.min);
-    const double size = std::max({extent.x, extent.y, extent.z});
-    return cloud.size() > 0 && size > 0 && std::max({excess.x, excess.y, excess.z}) > size;
+    return has_room(tbb::this_task_arena::max_concurrency() * (most + kForAThread));
   }
 
   void read_settings() {
@@ -167,13 +184,13 @@ class LazReader {
   }
 
   /// A file cut short has lost its table, which comes last.
-  std::vector<Chunk> chunks_from_walking() const {
+  std::vector<Chunk> chunks_from_walking(Progress& progress) const {
     std::vector<Chunk> chunks;
     uint64_t offset = first_chunk_;
     for (uint64_t left = header_.points; left > 0;) {
       Chunk chunk = header_.has_new_format()
                         ? layered_chunk_at(offset)
-                        : pointwise_chunk_at(offset, std::min<uint64_t>(left, chunk_points_));
+                        : pointwise_chunk_at(offset, std::min<uint64_t>(left, chunk_points_), progress);
       chunk.points = std::min(chunk.points, left);
       if (chunk.points == 0 || !is_plausible(chunk)) break;
       chunks.push_back(chunk);
@@ -189,7 +206,7 @@ class LazReader {
   }
 
   /// Such a chunk's end shows only in decoding it.
-  Chunk pointwise_chunk_at(uint64_t offset, uint64_t most_points) const {
+  Chunk pointwise_chunk_at(uint64_t offset, uint64_t most_points, Progress& progress) const {
     if (chunks_vary())
       file_.fail("byte {}: expected the place of a chunk table, found none that fits", header_.point_offset);
     ByteSource source(file_, {{offset, file_.size()}});
@@ -199,7 +216,7 @@ class LazReader {
     try {
       check_stream_start(file_, offset + header_.point_size);
       for (; chunk.points < most_points; ++chunk.points) {
-        if (chunk.points % 65536 == 0) progress_.advance(0);
+        if (chunk.points % 65536 == 0) progress.check();
         decoder->decompress(record.data());
       }
     } catch (const OutOfBytes&) {
@@ -227,14 +244,15 @@ class LazReader {
 
   /// Calls `use(first, count)` for each batch of records that it puts in `buffer`.
   template <class Use>
-  void decode(const Chunk& chunk, uint64_t points, std::vector<char>& buffer, Use use) const {
+  void decode(const Chunk& chunk, uint64_t points, std::vector<char>& buffer, Progress& progress,
+              Use use) const {
     const size_t per_batch = std::clamp<uint64_t>(kBlockBytes / decoded_.point_size, 1, points);
     buffer.resize(per_batch * decoded_.point_size);
     try {
       ByteSource source = source_for(chunk, points);
       const auto decoder = make_decoder(source, chunk);
       for (uint64_t first = 0; first < points; first += per_batch) {
-        progress_.advance(0);
+        progress.check();
         const size_t count = std::min<uint64_t>(per_batch, points - first);
         for (size_t i = 0; i < count; ++i) decoder->decompress(&buffer[i * decoded_.point_size]);
         use(first, count);
@@ -245,33 +263,37 @@ class LazReader {
     }
   }
 
-  std::string sample_of(const std::vector<Chunk>& chunks) const {
+  std::string sample_of(const std::vector<Chunk>& chunks, Progress& progress) const {
     const size_t count = std::min<size_t>(chunks.size(), 15);
     std::string sample;
     std::vector<char> buffer;
     for (size_t i = 0; i < count; ++i) {
       const Chunk& chunk = chunks[i * chunks.size() / count];
-      decode(chunk, std::min<uint64_t>(chunk.points, 63), buffer,
+      decode(chunk, std::min<uint64_t>(chunk.points, 63), buffer, progress,
              [&](uint64_t, size_t records) { sample.append(buffer.data(), records * decoded_.point_size); });
     }
     return sample;
   }
 
   const InputFile& file_;
-  const LasHeader& header_;
+  const LasHeader header_;
   /// Describes the records that the decoder gives.
   const LasHeader decoded_;
-  Progress& progress_;
   const uint64_t first_chunk_;
   uint32_t chunk_points_ = 0;
+  std::vector<Chunk> chunks_;
 };
 
 }  // namespace
 
 bool laz_is_enabled() { return true; }
 
-PointCloud read_laz_points(const InputFile& file, const LasHeader& header, Progress& progress) {
-  return LazReader(file, header, progress).read();
+Reading read_laz_points(const InputFile& file, const LasHeader& header, Progress& progress) {
+  const auto reader = std::make_shared<LazReader>(file, header);
+  Reading reading = reader->outline(progress);
+  reading.give = std::bind_front(&LazReader::give, reader);
+  reading.describe_with(std::bind_front(&LazReader::warn_of_strays, reader));
+  return reading;
 }
 
 }  // namespace pixelrace

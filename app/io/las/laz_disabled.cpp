@@ -5,7 +5,7 @@ namespace pixelrace {
 
 bool laz_is_enabled() { return false; }
 
-PointCloud read_laz_points(const InputFile& file, const LasHeader& /*header*/, Progress& /*progress*/) {
+Reading read_laz_points(const InputFile& file, const LasHeader& /*header*/, Progress& /*progress*/) {
   file.fail(
       "this build cannot read LAZ. To enable it, put micromamba, mamba or conda on the PATH and run "
       "scripts/run again, or install laz-perf and configure with -DPIXELRACE_LAZ=ON");

@@ -86,7 +86,7 @@ void add_extra_fields(const LasHeader& header, RecordLayout& layout) {
   }
 }
 
-PointCloud read_plain_points(const InputFile& file, const LasHeader& header, Progress& progress) {
+Reading read_plain_points(const InputFile& file, const LasHeader& header) {
   const uint64_t room = (header.end_of_points - header.point_offset) / header.point_size;
   const uint64_t whole = std::min(header.points, room);
   const uint64_t samples = std::min<uint64_t>(whole, 255);
@@ -95,34 +95,37 @@ PointCloud read_plain_points(const InputFile& file, const LasHeader& header, Pro
     sample +=
         file.read_up_to(header.point_offset + i * whole / samples * header.point_size, header.point_size);
   }
-  PointCloud cloud =
-      read_binary_records(file, las_layout(header, sample), header.point_offset, whole, progress);
-  if (whole < header.points) cloud.warnings.push_back(file.cut_short(whole, header.points));
+  Reading reading = read_binary_records(file, las_layout(header, sample), header.point_offset, whole);
+  if (whole < header.points) reading.warn(file.cut_short(whole, header.points));
   if (header.points == 0 && room > 0) {
-    cloud.warnings.push_back(file.message(
+    reading.warn(file.message(
         "the header counts 0 points, though there is room for {}: its writer may not have finished.", room));
   }
-  return cloud;
+  return reading;
 }
 
-bool is_geographic(const LasHeader& header, const PointCloud& cloud) {
-  if (cloud.min.x < -180 || cloud.max.x > 360 || cloud.min.y < -90 || cloud.max.y > 90) return false;
+bool is_geographic(const LasHeader& header, const glm::dvec3& min, const glm::dvec3& max) {
+  if (min.x < -180 || max.x > 360 || min.y < -90 || max.y > 90) return false;
   // With no coordinate system named, degrees show in steps far finer across than up.
-  return header.geographic.value_or(cloud.scale.x <= 1e-6 && cloud.scale.z >= 999 * cloud.scale.x);
+  const glm::dvec3 scale = glm::abs(header.grid.scale);
+  return header.geographic.value_or(scale.x <= 1e-6 && scale.z >= 999 * scale.x);
 }
 
-PointCloud read_las(const InputFile& file, const ReadOptions& /*options*/, Progress& progress) {
+Reading read_las(const InputFile& file, const ReadOptions& /*options*/, Progress& progress) {
   const LasHeader header = read_las_header(file);
-  PointCloud cloud =
-      header.compressed ? read_laz_points(file, header, progress) : read_plain_points(file, header, progress);
-  cloud.format = fmt::format("{} 1.{}, point format {}",
-                             !header.compressed ? "LAS"
-                             : header.copc      ? "COPC LAZ"
-                                                : "LAZ",
-                             header.minor_version, header.point_format);
-  cloud.up = kZUp;
-  cloud.geographic = is_geographic(header, cloud);
-  return cloud;
+  Reading reading =
+      header.compressed ? read_laz_points(file, header, progress) : read_plain_points(file, header);
+  reading.layout.geographic = is_geographic(header, header.stated_min, header.stated_max);
+  reading.describe_with([header](Summary& cloud) {
+    cloud.format = fmt::format("{} 1.{}, point format {}",
+                               !header.compressed ? "LAS"
+                               : header.copc      ? "COPC LAZ"
+                                                  : "LAZ",
+                               header.minor_version, header.point_format);
+    cloud.up = kZUp;
+    cloud.geographic = is_geographic(header, cloud.min, cloud.max);
+  });
+  return reading;
 }
 
 }  // namespace

@@ -157,7 +157,7 @@ BigArray<char> decompress(const InputFile& file, uint64_t start, uint32_t packed
 }
 
 /// The data holds each field's values together, one field after another.
-PointCloud read_compressed(const InputFile& file, PcdHeader header, Progress& progress) {
+Reading read_compressed(const InputFile& file, PcdHeader header) {
   std::array<char, 8> sizes{};
   file.read(header.data_offset, sizes.data(), sizes.size());
   const auto packed_bytes = load<uint32_t>(sizes.data());
@@ -175,24 +175,23 @@ PointCloud read_compressed(const InputFile& file, PcdHeader header, Progress& pr
     file.fail("byte {}: expected data for {} points of {} bytes, found {} bytes", header.data_offset + 4,
               header.points, layout.stride, plain_bytes);
   }
-  const BigArray<char> plain = decompress(file, header.data_offset + sizes.size(), packed_bytes, plain_bytes);
-  const auto gather = [&](uint64_t first, size_t count, char* records) {
-    progress.advance(count * packed_bytes / header.points);
-    const size_t stride = layout.stride;
+  const auto plain = std::make_shared<BigArray<char>>(
+      decompress(file, header.data_offset + sizes.size(), packed_bytes, plain_bytes));
+  const auto gather = [plain, header, stride = layout.stride](uint64_t first, size_t count, char* records) {
     size_t offset = 0;
     for (const PcdField& field : header.fields) {
       const size_t step = field.bytes();
-      const char* from = plain.data() + offset * header.points + first * step;
+      const char* from = plain->data() + offset * header.points + first * step;
       with_type(field.type, [&, to = records + offset]<class T>(T) {
         for (size_t i = 0; i < count; ++i) std::memcpy(to + i * stride, from + i * step, sizeof(T));
       });
       offset += step;
     }
   };
-  return build_from_blocks(file, layout, header.points, gather, progress);
+  return read_in_blocks(layout, header.points, packed_bytes, gather);
 }
 
-PointCloud read_ascii(const InputFile& file, const PcdHeader& header, Progress& progress) {
+Reading read_ascii(const InputFile& file, const PcdHeader& header, Progress& progress) {
   TextTable table{.start = header.data_offset, .first_line = header.data_line, .point_rows = header.points};
   table.dialect.decimal_mark = 0;
   for (const PcdField& field : header.fields) {
@@ -201,19 +200,21 @@ PointCloud read_ascii(const InputFile& file, const PcdHeader& header, Progress& 
   return read_text_records(file, table, progress);
 }
 
-PointCloud read_pcd(const InputFile& file, const ReadOptions& /*options*/, Progress& progress) {
+Reading read_pcd(const InputFile& file, const ReadOptions& /*options*/, Progress& progress) {
   const PcdHeader header = read_header(file);
   const RecordLayout layout = binary_layout(file, header.fields);
-  PointCloud cloud = header.encoding == "ascii" ? read_ascii(file, header, progress)
-                     : header.encoding == "binary" || header.points == 0
-                         ? read_binary_records(file, layout, header.data_offset, header.points, progress)
-                         : read_compressed(file, header, progress);
-  cloud.format = "PCD, " + header.encoding;
-  // A spinning lidar's sweep is organised too, but has points on every side.
-  cloud.in_camera_frame =
-      header.height > 1 && header.height < header.points && cloud.min.z >= 0 && cloud.max.z > 0;
-  if (header.viewpoint) cloud.forward = (cloud.min + cloud.max) / 2.0 - *header.viewpoint;
-  return cloud;
+  Reading reading = header.encoding == "ascii" ? read_ascii(file, header, progress)
+                    : header.encoding == "binary" || header.points == 0
+                        ? read_binary_records(file, layout, header.data_offset, header.points)
+                        : read_compressed(file, header);
+  reading.describe_with([header](Summary& cloud) {
+    cloud.format = "PCD, " + header.encoding;
+    // A spinning lidar's sweep is organised too, but has points on every side.
+    cloud.in_camera_frame =
+        header.height > 1 && header.height < header.points && cloud.min.z >= 0 && cloud.max.z > 0;
+    if (header.viewpoint) cloud.forward = (cloud.min + cloud.max) / 2.0 - *header.viewpoint;
+  });
+  return reading;
 }
 
 }  // namespace

@@ -150,6 +150,8 @@ class RecordWalker {
         offset_(header.data_offset) {}
 
   uint64_t offset() const { return offset_; }
+  /// Only before any reading.
+  void seek(uint64_t offset) { offset_ = offset; }
 
   /// Packs the next record's scalars into `record`, in the file's byte order. False if the file ends first.
   bool read(const std::vector<Run>& runs, char* record) {
@@ -211,29 +213,41 @@ class RecordWalker {
   uint64_t window_offset_ = 0;
 };
 
-PointCloud read_vertices_with_lists(const InputFile& file, const Element& vertices,
-                                    const RecordLayout& layout, const std::vector<Field>& big_endian,
-                                    RecordWalker& walker, Progress& progress) {
-  const std::vector<Run> runs = runs_of(vertices);
-  const uint64_t slots = std::min<uint64_t>(vertices.count, file.bytes_from(walker.offset()) / layout.stride);
-  CloudBuilder builder(file, layout, slots);
-  const size_t per_batch = std::max<size_t>(1, kBlockBytes / layout.stride);
-  std::vector<char> records(per_batch * layout.stride);
-  uint64_t found = 0;
-  for (size_t count = per_batch; count == per_batch; found += count) {
-    count = 0;
-    while (count < per_batch && found + count < slots && walker.read(runs, &records[count * layout.stride]))
-      ++count;
-    reverse_bytes(big_endian, {records.data(), count, layout.stride});
-    builder.add(found, records.data(), count);
+/// Such records differ in length, so a first walk notes where each block of them begins.
+Reading read_vertices_with_lists(const InputFile& file, const PlyHeader& ply, const RecordLayout& layout,
+                                 const std::vector<Field>& big_endian, RecordWalker& walker) {
+  const auto header = std::make_shared<PlyHeader>(ply);
+  const std::vector<Run> runs = runs_of(header->vertices);
+  const size_t stride = layout.stride, per_block = std::max<size_t>(1, kBlockBytes / stride);
+  Reading reading{layout};
+  std::vector<uint64_t> offsets;
+  for (std::vector<char> record(stride); reading.slots < ply.vertices.count; ++reading.slots) {
+    if (reading.slots % per_block == 0)
+      reading.block_starts.push_back(reading.slots), offsets.push_back(walker.offset());
+    if (!walker.read(runs, record.data())) break;
   }
-  PointCloud cloud = builder.finish(progress);
-  if (found < vertices.count) cloud.warnings.push_back(file.cut_short(found, vertices.count));
-  return cloud;
+  reading.give = [=, &file, found = reading.slots](uint64_t first, uint64_t end, const RecordSink& sink,
+                                                   Progress& progress) {
+    for_each_block(blocks_for(end, per_block) - first / per_block,
+                   [&](size_t block, std::vector<char>& records) {
+                     progress.check();
+                     block += first / per_block;
+                     const size_t count = std::min<uint64_t>(per_block, found - block * per_block);
+                     records.resize(count * stride);
+                     Progress counted_already;
+                     RecordWalker again(file, *header, counted_already);
+                     again.seek(offsets[block]);
+                     for (size_t i = 0; i < count; ++i) again.read(runs, &records[i * stride]);
+                     reverse_bytes(big_endian, {records.data(), count, stride});
+                     sink(block * per_block, records.data(), count);
+                   });
+  };
+  if (reading.slots < ply.vertices.count) reading.warn(file.cut_short(reading.slots, ply.vertices.count));
+  return reading;
 }
 
-PointCloud read_binary(const InputFile& file, const PlyHeader& header, const RecordLayout& layout,
-                       Progress& progress) {
+Reading read_binary(const InputFile& file, const PlyHeader& header, const RecordLayout& layout,
+                    Progress& progress) {
   RecordWalker walker(file, header, progress);
   for (const Element& element : header.before_vertices) {
     if (!walker.skip(element)) {
@@ -245,12 +259,11 @@ PointCloud read_binary(const InputFile& file, const PlyHeader& header, const Rec
   }
   const std::vector<Field> big_endian =
       header.encoding == Encoding::kBigEndian ? header.vertices.fields() : std::vector<Field>();
-  if (header.vertices.has_lists())
-    return read_vertices_with_lists(file, header.vertices, layout, big_endian, walker, progress);
-  return read_binary_records(file, layout, walker.offset(), header.vertices.count, progress, big_endian);
+  if (header.vertices.has_lists()) return read_vertices_with_lists(file, header, layout, big_endian, walker);
+  return read_binary_records(file, layout, walker.offset(), header.vertices.count, big_endian);
 }
 
-PointCloud read_ascii(const InputFile& file, const PlyHeader& header, Progress& progress) {
+Reading read_ascii(const InputFile& file, const PlyHeader& header, Progress& progress) {
   TextTable table{
       .start = header.data_offset, .first_line = header.data_line, .point_rows = header.vertices.count};
   // Writers that follow the user's locale print decimal commas.
@@ -264,7 +277,7 @@ PointCloud read_ascii(const InputFile& file, const PlyHeader& header, Progress& 
   return read_text_records(file, table, progress);
 }
 
-PointCloud read_ply(const InputFile& file, const ReadOptions& /*options*/, Progress& progress) {
+Reading read_ply(const InputFile& file, const ReadOptions& /*options*/, Progress& progress) {
   const PlyHeader header = read_header(file);
   const RecordLayout layout = layout_by_names(header.vertices.fields(), header.vertices.stride());
   if (!layout.has_position()) {
@@ -272,16 +285,18 @@ PointCloud read_ply(const InputFile& file, const ReadOptions& /*options*/, Progr
               list_names(header.vertices.fields()));
   }
   const bool is_text = header.encoding == Encoding::kText;
-  PointCloud cloud =
+  Reading reading =
       is_text ? read_ascii(file, header, progress) : read_binary(file, header, layout, progress);
-  cloud.format = is_text                                   ? "PLY, text"
-                 : header.encoding == Encoding::kBigEndian ? "PLY, binary big-endian"
-                                                           : "PLY, binary little-endian";
-  if (layout.colour_coding == ColourCoding::kHarmonic) {
-    cloud.format += ", Gaussian splats";
-    cloud.up = glm::dvec3(0, -1, 0);
-  }
-  return cloud;
+  reading.describe_with([is_text, encoding = header.encoding, coding = layout.colour_coding](Summary& cloud) {
+    cloud.format = is_text                            ? "PLY, text"
+                   : encoding == Encoding::kBigEndian ? "PLY, binary big-endian"
+                                                      : "PLY, binary little-endian";
+    if (coding == ColourCoding::kHarmonic) {
+      cloud.format += ", Gaussian splats";
+      cloud.up = glm::dvec3(0, -1, 0);
+    }
+  });
+  return reading;
 }
 
 }  // namespace

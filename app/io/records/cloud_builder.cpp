@@ -7,17 +7,16 @@
 
 namespace pixelrace {
 
-CloudBuilder::CloudBuilder(const InputFile& file, RecordLayout layout, uint64_t slots)
-    : layout_(std::move(layout)) {
-  if (slots > kMaxPoints) file.fail("expected fewer than 2^32 points, found {}", slots);
-  if (layout_.attributes.size() > kMaxAttributes) {
-    layout_.attributes.resize(kMaxAttributes);
-    cloud_.warnings.push_back(file.message("only the first {} attributes are kept.", kMaxAttributes));
-  }
-  cloud_.points.resize(slots);
+CloudBuilder::CloudBuilder(const RecordLayout& layout, uint64_t slots, Wanted wanted)
+    : layout_(layout), wanted_(std::move(wanted)) {
+  // Off a grid, only the positions tell which records are passed over.
+  if (wanted_.points || !layout_.grid) cloud_.points.resize(slots);
   if (!layout_.grid && !has_float_positions(layout_)) cloud_.remainders.resize(slots);
-  for (const Field& field : layout_.attributes)
-    cloud_.attributes.push_back({field.name, make_values(field, slots)});
+  for (const Field& field : layout_.attributes) {
+    const bool is_wanted = !wanted_.fields || std::ranges::count(*wanted_.fields, field.name) > 0;
+    is_wanted_[cloud_.attributes.size()] = is_wanted;
+    cloud_.attributes.push_back({field.name, make_values(field, is_wanted ? slots : 0)});
+  }
   cloud_.has_colour = layout_.colour_coding != ColourCoding::kNone;
   cloud_.geographic = layout_.geographic;
 }
@@ -26,14 +25,15 @@ void CloudBuilder::add(uint64_t first, char* bytes, size_t count) {
   if (count == 0) return;
   Records records{bytes, count, layout_.stride};
   Batch batch{.first = first};
-  const Bounds bounds = add_positions(records, batch);
+  const Bounds bounds = cloud_.points.empty() ? Bounds() : add_positions(records, batch);
   batch.count = records.count;
-  batch.colour_range = decode_colours(layout_, records, &cloud_.points[first]);
+  if (wanted_.points) batch.colour_range = decode_colours(layout_, records, &cloud_.points[first]);
   for (size_t i = 0; i < layout_.attributes.size(); ++i) {
     const Field& field = layout_.attributes[i];
-    if (field.drop_if_all_zero && is_all_zero(field, records)) continue;
-    decode_attribute(field, records, cloud_.attributes[i].values, first);
-    batch.wrote_attribute.set(i);
+    if ((!is_wanted_[i] && !wanted_.points) || (field.drop_if_all_zero && is_all_zero(field, records)))
+      continue;
+    if (is_wanted_[i]) decode_attribute(field, records, cloud_.attributes[i].values, first);
+    batch.has_attribute.set(i);
   }
   const std::lock_guard lock(mutex_);
   cloud_.skipped += count - batch.count;
@@ -65,16 +65,16 @@ PointCloud CloudBuilder::finish(Progress& progress) {
   std::ranges::sort(batches_, {}, &Batch::first);
   make_batches_agree(progress);
   close_gaps(progress);
-  if (cloud_.size() > 0) place(progress);
+  if (wanted_.points && cloud_.size() > 0) place(progress);
   return std::move(cloud_);
 }
 
 void CloudBuilder::make_batches_agree(Progress& progress) {
-  ColourRange file_range = ColourRange::kUnit;
+  ColourRange& file_range = wanted_.colour_range;
   std::bitset<kMaxAttributes> written;
   for (const Batch& batch : batches_) {
     file_range = std::max(file_range, batch.colour_range);
-    written |= batch.wrote_attribute;
+    written |= batch.has_attribute;
   }
   for_each_block(batches_.size(), [&](size_t index, std::vector<char>&) {
     progress.advance(0);
@@ -82,16 +82,19 @@ void CloudBuilder::make_batches_agree(Progress& progress) {
     const auto zero = [&](auto& array) {
       std::memset(&array[batch.first], 0, batch.count * sizeof array[0]);
     };
-    if (batch.colour_range != file_range) widen_colours(&cloud_.points[batch.first], batch.count, file_range);
+    if (wanted_.points && batch.colour_range != file_range)
+      widen_colours(&cloud_.points[batch.first], batch.count, file_range);
     if (!batch.wrote_remainders && !cloud_.remainders.empty()) zero(cloud_.remainders);
     for (size_t i = 0; i < cloud_.attributes.size(); ++i) {
-      if (written[i] && !batch.wrote_attribute[i]) std::visit(zero, cloud_.attributes[i].values);
+      if (written[i] && is_wanted_[i] && !batch.has_attribute[i])
+        std::visit(zero, cloud_.attributes[i].values);
     }
   });
   for (size_t i = cloud_.attributes.size(); i-- > 0;) {
-    if (!written[i] && layout_.attributes[i].drop_if_all_zero) {
+    const bool exists = written[i] || !layout_.attributes[i].drop_if_all_zero;
+    if (exists && !is_wanted_[i]) cloud_.unread_fields.push_back(layout_.attributes[i].name);
+    if (!exists || !is_wanted_[i])
       cloud_.attributes.erase(cloud_.attributes.begin() + static_cast<std::ptrdiff_t>(i));
-    }
   }
 }
 
@@ -123,9 +126,9 @@ void CloudBuilder::place(Progress& progress) {
     cloud_.origin = glm::dvec3(layout_.grid->centre) * layout_.grid->scale + layout_.grid->offset;
     cloud_.scale = glm::abs(layout_.grid->scale);
   } else if (has_float_positions(layout_)) {
-    place_floats(cloud_, progress);
+    if (!wanted_.has_siblings) place_floats(cloud_, progress);
   } else {
-    place_doubles(cloud_, layout_.declared_float, progress);
+    place_doubles(cloud_, layout_.declared_float, wanted_.has_siblings, progress);
   }
 }
 

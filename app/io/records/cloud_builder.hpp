@@ -3,30 +3,42 @@
 #include <bitset>
 #include <mutex>
 
-#include "app/io/files/input_file.hpp"
 #include "app/io/records/decoder.hpp"
 #include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 
+struct Wanted {
+  /// The attributes to decode; all if there is no list.
+  std::optional<std::vector<std::string>> fields;
+  /// Without them, only the attributes of the result count.
+  bool points = true;
+  /// The file has other pieces, which should get the same origin if they lie in the same place.
+  bool has_siblings = false;
+  /// That which other pieces have shown the file's colours to have at least.
+  ColourRange colour_range = ColourRange::kUnit;
+};
+
 /// Gathers batches of records, from any thread and in any order, into a cloud.
 class CloudBuilder {
  public:
-  /// `slots` is the most records there can be, already checked against the file's size.
-  CloudBuilder(const InputFile& file, RecordLayout layout, uint64_t slots);
+  /// The layout has kMaxAttributes at most.
+  CloudBuilder(const RecordLayout& layout, uint64_t slots, Wanted wanted);
 
   /// The records take the slots from `first` on. Slots may be left unused. The bytes may be changed.
   void add(uint64_t first, char* bytes, size_t count);
 
   PointCloud finish(Progress& progress);
+  /// That the colours were decoded with, once finished.
+  ColourRange colour_range() const { return wanted_.colour_range; }
 
  private:
   struct Batch {
     size_t first = 0;
     size_t count = 0;
     ColourRange colour_range = ColourRange::kByte;
-    /// An array that no batch writes never has its memory touched, and is dropped.
-    std::bitset<kMaxAttributes> wrote_attribute;
+    /// One that no batch has is dropped, and its memory is never touched.
+    std::bitset<kMaxAttributes> has_attribute;
     bool wrote_remainders = false;
   };
 
@@ -35,7 +47,9 @@ class CloudBuilder {
   void close_gaps(Progress& progress);
   void place(Progress& progress);
 
-  RecordLayout layout_;
+  const RecordLayout& layout_;
+  Wanted wanted_;
+  std::bitset<kMaxAttributes> is_wanted_;
   PointCloud cloud_;
   std::once_flag remainders_allocated_;
   std::mutex mutex_;

@@ -4,8 +4,7 @@
 #include <vector>
 
 #include "app/io/files/input_file.hpp"
-#include "cuda/base/progress.hpp"
-#include "render/cloud/point_cloud.hpp"
+#include "app/io/records/reading.hpp"
 
 namespace pixelrace {
 
@@ -24,8 +23,7 @@ struct Format {
   std::vector<std::string_view> endings;
   /// What such a file may begin with. That counts for more than its ending.
   std::vector<std::string_view> signatures;
-  /// Advances `progress` by about the size of the file.
-  PointCloud (*read)(const InputFile& file, const ReadOptions& options, Progress& progress);
+  Reading (*read)(const InputFile& file, const ReadOptions& options, Progress& progress);
   /// It begins with numbers, which may look like any image's signature.
   bool begins_with_anything = false;
 };

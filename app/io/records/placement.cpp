@@ -26,12 +26,15 @@ void set_all(PointCloud& cloud, Progress& progress, Local local) {
 }
 
 /// The median on each axis where the points lie far from zero for their spread, and 0 on the others.
-glm::dvec3 choose_origin(std::vector<glm::dvec3> sample, double near_zero) {
+glm::dvec3 choose_origin(std::vector<glm::dvec3> sample, double near_zero, bool is_round = false) {
   glm::dvec3 origin = median_of(sample);
   for (glm::dvec3& position : sample) position = glm::abs(position - origin);
   const glm::dvec3 deviation = median_of(sample);
   for (int axis = 0; axis < 3; ++axis) {
     if (std::abs(origin[axis]) <= std::max(near_zero, 4 * deviation[axis])) origin[axis] = 0;
+    if (!is_round || deviation[axis] == 0) continue;
+    const double unit = std::ldexp(1.0, std::ilogb(deviation[axis]) + 2);
+    origin[axis] -= std::remainder(origin[axis], unit);
   }
   return origin;
 }
@@ -57,10 +60,12 @@ bool is_on_grid(const glm::dvec3& position, double steps_per_unit) {
 }
 
 /// Stores whole steps if every position has few enough decimals for a float to count them.
-bool place_on_decimal_grid(PointCloud& cloud, const std::vector<glm::dvec3>& sample, Progress& progress) {
+bool place_on_decimal_grid(PointCloud& cloud, const std::vector<glm::dvec3>& sample, bool is_round,
+                           Progress& progress) {
   const glm::dvec3 median = median_of(sample);
   for (const double per_unit : {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}) {
-    const glm::dvec3 centre = nearest_steps(median, per_unit);
+    const double unit = is_round ? kMaxExactSteps / 4 : 1;
+    const glm::dvec3 centre = nearest_steps(median, per_unit / unit) * unit;
     const glm::dvec3 reach = glm::max(cloud.max * per_unit - centre, centre - cloud.min * per_unit);
     if (std::max({reach.x, reach.y, reach.z}) > kMaxExactSteps) return false;
     if (!std::ranges::all_of(sample, [&](const glm::dvec3& at) { return is_on_grid(at, per_unit); }))
@@ -97,7 +102,7 @@ void place_floats(PointCloud& cloud, Progress& progress) {
   set_all(cloud, progress, local);
 }
 
-void place_doubles(PointCloud& cloud, bool declared_float, Progress& progress) {
+void place_doubles(PointCloud& cloud, bool declared_float, bool has_siblings, Progress& progress) {
   const auto position = [&](size_t i) { return unstashed(cloud, i); };
   const std::vector<glm::dvec3> sample = sample_of(cloud.size(), position);
   bool exact = true;
@@ -106,8 +111,8 @@ void place_doubles(PointCloud& cloud, bool declared_float, Progress& progress) {
     set_all(cloud, progress, position);
     cloud.min = {narrowed(cloud.min.x), narrowed(cloud.min.y), narrowed(cloud.min.z)};
     cloud.max = {narrowed(cloud.max.x), narrowed(cloud.max.y), narrowed(cloud.max.z)};
-  } else if (!place_on_decimal_grid(cloud, sample, progress)) {
-    cloud.origin = choose_origin(sample, 0);
+  } else if (!place_on_decimal_grid(cloud, sample, has_siblings, progress)) {
+    cloud.origin = choose_origin(sample, 0, has_siblings);
     const auto local = [&](size_t i) { return position(i) - cloud.origin; };
     exact = holds_for_all(cloud.size(), progress, [&](size_t i) { return fits_floats(local(i)); });
     set_all(cloud, progress, local);

@@ -13,22 +13,8 @@ namespace pixelrace {
 /// The farthest whole number up to which a float holds them all.
 constexpr double kMaxExactSteps = 1 << 24;
 
-inline float narrowed(double value) { return static_cast<float>(clamped<double>(value, -FLT_MAX, FLT_MAX)); }
-
-inline Float3 lost_in_narrowing(const glm::dvec3& local) {
-  return {narrowed(local.x - narrowed(local.x)), narrowed(local.y - narrowed(local.y)),
-          narrowed(local.z - narrowed(local.z))};
-}
-
 inline bool fits_floats(const glm::dvec3& local) {
   return narrowed(local.x) == local.x && narrowed(local.y) == local.y && narrowed(local.z) == local.z;
-}
-
-/// Sets a point's position, and its remainder if the cloud has them.
-inline void set_local(PointCloud& cloud, size_t index, const glm::dvec3& local) {
-  Point& point = cloud.points[index];
-  point = {narrowed(local.x), narrowed(local.y), narrowed(local.z), point.colour};
-  if (!cloud.remainders.empty()) cloud.remainders[index] = lost_in_narrowing(local);
 }
 
 /// The origin is not known until a file has been read. Till then the 24 bytes of a double position lie in
@@ -56,7 +42,7 @@ inline glm::dvec3 unstashed(const PointCloud& cloud, size_t index) {
 /// For points that hold the file's floats. They change only if they lie far from zero.
 void place_floats(PointCloud& cloud, Progress& progress);
 
-/// For points that hold stashed doubles.
-void place_doubles(PointCloud& cloud, bool declared_float, Progress& progress);
+/// For points that hold stashed doubles. A piece that `has_siblings` gets a round origin, for them to share.
+void place_doubles(PointCloud& cloud, bool declared_float, bool has_siblings, Progress& progress);
 
 }  // namespace pixelrace

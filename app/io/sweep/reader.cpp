@@ -21,7 +21,7 @@ bool looks_like_five_floats(const InputFile& file) {
   return has_fractions && file.size() % kStride == 0;
 }
 
-PointCloud read_lidar_sweep(const InputFile& file, const ReadOptions& options, Progress& progress) {
+Reading read_lidar_sweep(const InputFile& file, const ReadOptions& options, Progress& /*progress*/) {
   const bool nuscenes = lower_extension(file.path().stem()) == ".pcd";
   std::vector<std::string> names = {"x", "y", "z", "intensity"};
   if (nuscenes) names.emplace_back("ring");
@@ -34,15 +34,15 @@ PointCloud read_lidar_sweep(const InputFile& file, const ReadOptions& options, P
   if (file.read_up_to(0, 3) == "CCB") {
     file.fail("expected a KITTI sweep, found a CloudCompare project; export it as PLY or LAS");
   }
-  PointCloud cloud = read_binary_records(file, layout_by_names(fields, stride), 0,
-                                         blocks_for(file.size(), stride), progress);
-  cloud.format = !options.columns.empty() ? "Raw floats" : nuscenes ? "nuScenes sweep" : "KITTI sweep";
-  cloud.up = kZUp;
+  Reading reading =
+      read_binary_records(file, layout_by_names(fields, stride), 0, blocks_for(file.size(), stride));
+  const char* format = !options.columns.empty() ? "Raw floats" : nuscenes ? "nuScenes sweep" : "KITTI sweep";
+  reading.describe_with([format](Summary& cloud) { cloud.format = format, cloud.up = kZUp; });
   if (options.columns.empty() && !nuscenes && looks_like_five_floats(file)) {
-    cloud.warnings.push_back(file.message(
+    reading.warn(file.message(
         "read as four floats a point, but it looks like five; if so, give --columns x,y,z,intensity,ring."));
   }
-  return cloud;
+  return reading;
 }
 
 }  // namespace

@@ -54,19 +54,20 @@ void leave_out_words(const InputFile& file, const TextSurvey& survey, Names& nam
   }
 }
 
-PointCloud read_text(const InputFile& file, const ReadOptions& options, Progress& progress) {
+Reading read_text(const InputFile& file, const ReadOptions& options, Progress& progress) {
   TextSurvey survey = survey_text(file);
   std::vector<std::string> warnings;
   Names names = name_columns(file, survey, options.columns, warnings);
   leave_out_words(file, survey, names, warnings);
   survey.table.columns = columns_named(names);
 
-  PointCloud cloud = read_text_records(file, survey.table, progress);
-  const bool is_pts = lower_extension(file.path()) == ".pts";
-  cloud.format = is_pts ? "PTS" : "Text";
-  if (is_pts) cloud.up = kZUp;
-  cloud.warnings.insert(cloud.warnings.end(), warnings.begin(), warnings.end());
-  return cloud;
+  Reading reading = read_text_records(file, survey.table, progress);
+  reading.describe_with([is_pts = lower_extension(file.path()) == ".pts"](Summary& cloud) {
+    cloud.format = is_pts ? "PTS" : "Text";
+    if (is_pts) cloud.up = kZUp;
+  });
+  for (const std::string& warning : warnings) reading.warn(warning);
+  return reading;
 }
 
 }  // namespace

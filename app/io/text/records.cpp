@@ -3,10 +3,10 @@
 #include <cfloat>
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 #include "app/io/files/blocks.hpp"
 #include "app/io/files/strings.hpp"
-#include "app/io/records/cloud_builder.hpp"
 #include "app/io/text/lines.hpp"
 #include "app/io/text/plain_cells.hpp"
 
@@ -173,46 +173,78 @@ class RowParser {
 
 class TableReader {
  public:
-  TableReader(const InputFile& file, const TextTable& table, Progress& progress)
+  TableReader(const InputFile& file, TextTable table, Progress& progress)
       : file_(file),
-        table_(table),
-        progress_(progress),
-        layout_(layout_of(table.columns)),
-        parser_(file, table, layout_),
-        line_end_(line_end_of(file.read_up_to(table.start, kBlockBytes))),
-        blocks_(index_lines(file, table.start, table.first_line, line_end_, progress)),
+        table_(std::move(table)),
+        layout_(layout_of(table_.columns)),
+        parser_(file, table_, layout_),
+        line_end_(line_end_of(file.read_up_to(table_.start, kBlockBytes))),
+        blocks_(index_lines(file, table_.start, table_.first_line, line_end_, progress)),
         slots_(count_slots()),
-        builder_(file, layout_, slots_),
-        promised_(table.point_rows.value_or(table.first_count.value_or(0))) {}
+        counts_(blocks_.size()) {}
 
-  PointCloud read() {
-    for_each_block(blocks_.size(),
-                   [this](size_t block, std::vector<char>& text) { read_block(blocks_[block], text); });
-    const bool last_line_cut = !open_line_.empty() && !read_open_line();
-    PointCloud cloud = builder_.finish(progress_);
-    if (promised_ > found_) {
-      cloud.warnings.push_back(file_.cut_short(found_, promised_));
-    } else if (last_line_cut) {
+  Reading outline() const {
+    Reading reading{.layout = layout_, .slots = slots_, .last_waits = true};
+    for (const TextBlock& block : blocks_) reading.block_starts.push_back(first_slot_of(block));
+    return reading;
+  }
+
+  void give(uint64_t first, uint64_t end, const RecordSink& sink, Progress& progress) {
+    const auto begin = std::ranges::partition_point(blocks_, [&](const TextBlock& block) {
+      return block.first_row + block.rows <= table_.skipped_rows + first;
+    });
+    const auto stop = std::partition_point(
+        begin, blocks_.end(), [&](const TextBlock& block) { return first_slot_of(block) < end; });
+    for_each_block(stop - begin, [&](size_t index, std::vector<char>& text) {
+      index += begin - blocks_.begin();
+      progress.advance(blocks_[index].bytes);
+      const Counts counts = read_block(blocks_[index], text, sink);
+      const std::lock_guard lock(mutex_);
+      counts_[index] = counts;
+    });
+    if (end == slots_ && !open_line_.empty()) has_read_open_line_ = read_open_line(sink);
+  }
+
+  void add_warnings(Summary& cloud) const {
+    auto [found, promised] = total();
+    found += has_read_open_line_ ? 1 : 0;
+    if (promised > found) {
+      cloud.warnings.push_back(file_.cut_short(found, promised));
+    } else if (!open_line_.empty() && !has_read_open_line_) {
       cloud.warnings.push_back(
           file_.message("the file is cut short: line {} is incomplete.", open_line_number_));
-    } else if (table_.first_count && promised_ < found_) {
+    } else if (table_.first_count && promised < found) {
       cloud.warnings.push_back(
-          file_.message("the count line says {} points, but there are {}.", promised_.load(), found_.load()));
+          file_.message("the count line says {} points, but there are {}.", promised, found));
     }
-    return cloud;
   }
 
  private:
+  /// They are kept for each block, since a block may be read twice.
+  struct Counts {
+    uint64_t found = 0, promised = 0;
+  };
+
+  Counts total() const {
+    Counts sum{0, table_.point_rows.value_or(table_.first_count.value_or(0))};
+    const std::lock_guard lock(mutex_);
+    for (const Counts& counts : counts_) sum.found += counts.found, sum.promised += counts.promised;
+    return sum;
+  }
+
+  uint64_t first_slot_of(const TextBlock& block) const {
+    return std::max(block.first_row, table_.skipped_rows) - table_.skipped_rows;
+  }
+
   uint64_t count_slots() const {
     const uint64_t rows = blocks_.empty() ? 0 : blocks_.back().first_row + blocks_.back().rows;
     return std::min(rows - std::min(rows, table_.skipped_rows), table_.point_rows.value_or(rows));
   }
 
-  void read_block(const TextBlock& block, std::vector<char>& buffer) {
-    progress_.advance(block.bytes);
-    const uint64_t begin = std::max(block.first_row, table_.skipped_rows);
-    const uint64_t first_slot = begin - table_.skipped_rows;
-    if (begin >= block.first_row + block.rows || first_slot >= slots_) return;
+  Counts read_block(const TextBlock& block, std::vector<char>& buffer, const RecordSink& sink) {
+    const uint64_t first_slot = first_slot_of(block), begin = first_slot + table_.skipped_rows;
+    Counts counts;
+    if (begin >= block.first_row + block.rows) return counts;
     buffer.resize(block.bytes + PlainCellReader::kPadding);
     std::fill_n(&buffer[block.bytes], PlainCellReader::kPadding, '\0');
     file_.read(block.offset, buffer.data(), block.bytes);
@@ -222,8 +254,8 @@ class TableReader {
     uint64_t slot = first_slot;
     size_t pending = 0;
     const auto flush = [&] {
-      builder_.add(slot, records.data(), pending);
-      found_ += pending;
+      sink(slot, records.data(), pending);
+      counts.found += pending;
       slot += std::exchange(pending, 0);
     };
     const uint64_t end = std::min(block.first_row + block.rows, table_.skipped_rows + slots_);
@@ -238,50 +270,51 @@ class TableReader {
       const std::string_view line = take_line(text, line_end_);
       if (!is_row(line) || row++ < begin) continue;
       if (text.empty() && buffer[block.bytes - 1] != line_end_) {
+        const std::lock_guard lock(mutex_);
         open_line_ = line;
         open_line_number_ = line_number;
       } else if (const auto fault = parser_.parse(line, &records[pending * layout_.stride])) {
-        if (!begins_another_scan(line)) parser_.fail(*fault, line, line_number);
+        if (!begins_another_scan(line, counts)) parser_.fail(*fault, line, line_number);
       } else if (++pending == batch_rows) {
         flush();
       }
     }
     flush();
+    return counts;
   }
 
-  bool begins_another_scan(std::string_view line) {
+  bool begins_another_scan(std::string_view line, Counts& counts) const {
     if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     if (trimmed(line) == table_.header_line) return true;
     const std::optional<uint64_t> count = parse_count(trimmed(line, " \t\r,;\""));
     if (!count || !table_.first_count) return false;
-    promised_ += *count;
+    counts.promised += *count;
     return true;
   }
 
   /// A last line with no line end may be whole or cut. Only the count of all the others can tell.
-  bool read_open_line() {
-    if (promised_ > found_ + 1) return false;
+  bool read_open_line(const RecordSink& sink) const {
+    const auto [found, promised] = total();
+    if (promised > found + 1) return false;
     std::vector<char> record(layout_.stride);
     if (const auto fault = parser_.parse(open_line_, record.data(), true)) {
-      if (!fault->at_end || found_ == 0) parser_.fail(*fault, open_line_, open_line_number_);
+      if (!fault->at_end || found == 0) parser_.fail(*fault, open_line_, open_line_number_);
       return false;
     }
-    builder_.add(slots_ - 1, record.data(), 1);
-    ++found_;
+    sink(slots_ - 1, record.data(), 1);
     return true;
   }
 
   const InputFile& file_;
-  const TextTable& table_;
-  Progress& progress_;
+  const TextTable table_;
   const RecordLayout layout_;
   const RowParser parser_;
   const char line_end_;
   const std::vector<TextBlock> blocks_;
   const uint64_t slots_;
-  CloudBuilder builder_;
-  std::atomic<uint64_t> promised_;
-  std::atomic<uint64_t> found_ = 0;
+  mutable std::mutex mutex_;
+  std::vector<Counts> counts_;
+  bool has_read_open_line_ = false;
   std::string open_line_;
   uint64_t open_line_number_ = 0;
 };
@@ -306,8 +339,14 @@ RecordLayout layout_of(const std::vector<TextColumn>& columns) {
   return layout;
 }
 
-PointCloud read_text_records(const InputFile& file, const TextTable& table, Progress& progress) {
-  return TableReader(file, table, progress).read();
+Reading read_text_records(const InputFile& file, const TextTable& table, Progress& progress) {
+  const auto reader = std::make_shared<TableReader>(file, table, progress);
+  Reading reading = reader->outline();
+  reading.give = std::bind_front(&TableReader::give, reader);
+  reading.describers.emplace_back([reader](Summary& cloud, bool is_whole) {
+    if (is_whole) reader->add_warnings(cloud);
+  });
+  return reading;
 }
 
 }  // namespace pixelrace

@@ -1,10 +1,8 @@
 #pragma once
 
 #include "app/io/files/input_file.hpp"
-#include "app/io/records/layout.hpp"
+#include "app/io/records/reading.hpp"
 #include "app/io/text/cells.hpp"
-#include "cuda/base/progress.hpp"
-#include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
 
@@ -38,6 +36,6 @@ std::vector<TextColumn> columns_named(const std::vector<std::string>& names);
 RecordLayout layout_of(const std::vector<TextColumn>& columns);
 
 /// The columns must include x, y and z.
-PointCloud read_text_records(const InputFile& file, const TextTable& table, Progress& progress);
+Reading read_text_records(const InputFile& file, const TextTable& table, Progress& progress);
 
 }  // namespace pixelrace

@@ -10,6 +10,8 @@ namespace {
 
 /// How long the window waits for a frame before it goes on without it.
 constexpr std::chrono::milliseconds kPatience(50);
+/// Longer than the gaps within a drag or between notches of a wheel.
+constexpr std::chrono::milliseconds kRest(120);
 
 Engine engine_for_the_screen(BackendChoice choice) {
   if (choice != BackendChoice::kCpu) prefer_gpu_of_screen();
@@ -25,6 +27,7 @@ Stage::Stage(Workbench& bench, BackendChoice backend, DisplayChoice display)
       screen_(engine_, display, screen_shaders()),
       worker_(glfwPostEmptyEvent) {
   abilities_ = engine_.abilities();
+  bench_.means.on_gpu = !abilities_.works_in_host_memory();
 }
 
 Scene Stage::as_drawn(Scene scene) const {
@@ -54,7 +57,8 @@ FrameWish Stage::wish() const {
           .run_again = lab.run_again,
           .count_once = count_requested_,
           .has_table = lab.table.has_value(),
-          .contested_depths = lab.contests ? std::optional(lab.contests->depths) : std::nullopt};
+          .contested_depths = lab.contests ? std::optional(lab.contests->depths) : std::nullopt,
+          .rests = Clock::now() - shown_at_ > kRest};
 }
 
 bool Stage::update(Size room, bool settled, bool hurried) {
@@ -126,7 +130,7 @@ Stage::Drawn Stage::draw(Renderer& renderer, uint64_t contest_seed) {
     drawn.lab.inspection = inspect(renderer, scene.lab.inspect);
   if (scene.draws_own_kernel())
     drawn.lab.kernel_warnings = renderer.kernel_warnings(), drawn.lab.printed = renderer.printed();
-  drawn.resident = renderer.rasteriser().cloud();
+  drawn.mirrors = renderer.rasteriser().residency().mirrors();
   return drawn;
 }
 
@@ -163,10 +167,11 @@ bool Stage::finish() {
 
 void Stage::accept(Drawn drawn) {
   frame_ = drawn.frame;
-  resident_ = drawn.resident;
+  mirrors_ = drawn.mirrors;
+  shown_at_ = Clock::now();
   running_.options.run = frame_.run;
   if (!shows_same_contest(running_.model, running_.scene)) tally_.reset();
-  last_ = {running_, false, frame_.checked};
+  last_ = {running_, false, frame_.checked, frame_.is_thinned};
   shown_ = running_;
   shown_scene_ = running_.scene;
   shown_model_ = running_.model;

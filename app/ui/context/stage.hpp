@@ -29,6 +29,12 @@ class Stage {
   bool shows(const Scene& scene) const { return shown_ && scene.kind == shown_->scene.kind; }
   /// Whether they are of the workbench's scene as it is now.
   bool is_current() const { return shown_ && pixelrace::is_current(*shown_, wish()); }
+  /// Whether the picture has all of its cloud's points.
+  bool is_whole() const {
+    return !frame_.is_thinned && (shown_model_ == nullptr || shown_model_->cloud->is_complete);
+  }
+  /// It will draw again though nothing changes.
+  bool owes_a_frame() const { return last_ && last_->is_thinned; }
   /// The size that the workbench's scene is drawn at.
   Size size() const { return wished_size(shown_ ? &*shown_ : nullptr, wish()); }
 
@@ -50,7 +56,7 @@ class Stage {
   }
   /// Nothing more is drawn until something changes.
   bool has_given_up() const { return !job_ && last_ && last_->failed; }
-  ExportDevice export_device() const { return {backend_choice_, resident_.lock()}; }
+  ExportDevice export_device() const { return {backend_choice_, mirrors_}; }
 
   LabResults lab;
 
@@ -60,7 +66,7 @@ class Stage {
   struct Drawn {
     Frame frame;
     LabResults lab;
-    std::weak_ptr<const ResidentCloud> resident;
+    std::shared_ptr<const Mirrors> mirrors;
   };
 
   FrameWish wish() const;
@@ -99,13 +105,13 @@ class Stage {
   mutable Scene stand_in_;
   /// The text that the user was last asked to trust.
   std::string doubted_text_;
-  std::weak_ptr<const ResidentCloud> resident_;
+  std::shared_ptr<const Mirrors> mirrors_;
 
   // While there is a job, only its thread may use the engine or draw on the screen, and the plan stays fixed.
   Engine engine_;
   Screen screen_;
   FramePlan running_;
-  Clock::time_point started_;
+  Clock::time_point started_, shown_at_;
   bool abandoned_ = false, last_was_quick_ = true;
   Worker worker_;
   std::optional<Job<Drawn>> job_;

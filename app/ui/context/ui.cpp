@@ -31,14 +31,13 @@ void save_picture(Ui& ui) {
     if (!steps) scene.lab.panel = LabPanel::kNone;
     scene.presentation.supersample = 1;
     const Destination to(std::filesystem::absolute(kNumberedPicture), IfTaken::kNextNumber);
-    if (ui.stage.is_current()) {
+    if (ui.stage.is_current() && ui.stage.is_whole()) {
       // The texture itself, since drawing a real race again would give another picture.
       Shot shot{scene, ui.stage.model(), ui.stage.screen().presenter().picture(), ui.stage.frame()};
       if (steps) shot.lab.steps = ui.stage.lab.steps;
       ui.saves.save(std::move(shot), to);
     } else {
-      ui.saves.render(ui.stage.export_device(), scene, ui.bench.model(),
-                      {.picture = to.path, .if_taken = to.if_taken});
+      ui.saves.render(ui.stage.export_device(), scene, {.picture = to.path, .if_taken = to.if_taken});
     }
   });
 }

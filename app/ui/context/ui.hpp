@@ -1,6 +1,7 @@
 // What the window's parts share. They edit the scene and never draw it.
 #pragma once
 
+#include "app/state/cache_keeper.hpp"
 #include "app/state/kernel_desk.hpp"
 #include "app/ui/context/stage.hpp"
 #include "app/ui/widgets/setting_rows.hpp"
@@ -23,6 +24,7 @@ struct Ui {
   Stage& stage;
   KernelDesk& desk;
   SaveQueue saves{bench};
+  CacheKeeper cache{bench};
   SettingRows rows{scene, bench.notices};
 
   Tab tab = Tab::kCamera;

@@ -107,7 +107,7 @@ void ExportDialog::confirm(Ui& ui, bool replaces) {
       window_request_ = wanted;
       frames_to_wait_ = 3;
     } else {
-      ui.saves.render(ui.stage.export_device(), scene, ui.bench.model(), wanted);
+      ui.saves.render(ui.stage.export_device(), scene, wanted);
     }
     ui.dialog = Dialog::kNone;
   } catch (const std::exception& error) {

@@ -4,7 +4,7 @@ namespace pixelrace {
 namespace {
 
 void draw_facts(const Source& source, const Model& model) {
-  const PointCloud& cloud = *model.cloud;
+  const Cloud& cloud = *model.cloud;
   for (const std::string& input : source.inputs) {
     fact("File", file_name(input));
     tooltip(input.c_str());
@@ -21,8 +21,8 @@ void draw_facts(const Source& source, const Model& model) {
   if (model.survey.spacing > 0) fact("Spacing", Label("about {:.2g}", model.survey.spacing));
   fact("Colour", cloud.has_colour ? "RGB" : "none");
   fmt::memory_buffer names;
-  for (const Attribute& attribute : cloud.attributes)
-    fmt::format_to(fmt::appender(names), "{}{}", names.size() > 0 ? ", " : "", attribute.name);
+  for (const std::string& field : cloud.fields)
+    fmt::format_to(fmt::appender(names), "{}{}", names.size() > 0 ? ", " : "", field);
   if (names.size() > 0) fact("Fields", Label("{}", std::string_view(names.data(), names.size())));
   if (!model.paint.note.empty()) paragraph(model.paint.note.c_str());
   for (const std::string& warning : cloud.warnings) paragraph(warning.c_str(), palette::kRacy);
@@ -40,6 +40,7 @@ void draw_cloud_panel(Ui& ui) {
     ui.bench.open_demo(static_cast<Demo>(*chosen));
   heading("Image");
   draw_canvas_rows(ui);
+  draw_cache_rows(ui);
 }
 
 }  // namespace pixelrace

@@ -24,6 +24,7 @@ void draw_camera_panel(Ui& ui);
 void draw_look_panel(Ui& ui);
 void draw_tools_panel(Ui& ui);
 void draw_race_panel(Ui& ui);
+void draw_cache_rows(Ui& ui);
 void draw_cloud_panel(Ui& ui);
 
 struct TabFacts {

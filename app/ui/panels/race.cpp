@@ -13,7 +13,7 @@ void draw_point_count(Ui& ui) {
   const Source& source = ui.scene.source;
   const bool is_file = !source.inputs.empty();
   const auto whole =
-      static_cast<double>(is_file ? ui.bench.loaded().whole->size() : default_point_count(source.demo));
+      static_cast<double>(is_file ? ui.model().cloud->points_in_files : default_point_count(source.demo));
   const double most = is_file ? whole : std::max(whole, 2e7);
   ui.rows.row("points", {std::array{whole},
                          std::array{Range{std::clamp(most / 1000, 1.0, 1000.0), std::max(most, 1.0)}}});

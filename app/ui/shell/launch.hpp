@@ -21,7 +21,7 @@ struct Launch {
   std::optional<size_t> level;
   BackendChoice backend = BackendChoice::kAuto;
   DisplayChoice display = DisplayChoice::kAuto;
-  bool presenter = false;
+  bool presenter = false, uses_cache = true;
 };
 
 }  // namespace pixelrace

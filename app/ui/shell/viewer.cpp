@@ -7,6 +7,7 @@
 #include "app/figures/lab/panel.hpp"
 #include "app/figures/lab/task_sheet.hpp"
 #include "app/figures/slide.hpp"
+#include "app/state/cache_settings.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/shell/actions.hpp"
 #include "app/ui/shell/bars.hpp"
@@ -27,6 +28,8 @@ double smoothed(double mean_seconds, double seconds) {
 Viewer::Viewer(const Launch& launch)
     : stage_(bench_, launch.backend, launch.display),
       desk_(bench_, stage_.lab, preferences_.unsaved_folder(), glfwPostEmptyEvent) {
+  bench_.notices.attempt([&] { bench_.means.cache = users_cache(); });
+  bench_.means.cache.is_on = bench_.means.cache.is_on && launch.uses_cache;
   bench_.logbook.keep_in(progress_file(), bench_.notices);
   for (const std::string& warning : launch.warnings) bench_.notices.warn(warning);
   const std::vector<std::string>& recent = bench_.preferences.recent;
@@ -256,7 +259,8 @@ bool Viewer::is_busy() {
 
 bool Viewer::has_jobs() {
   return bench_.loading() != nullptr || ui_.saves.progress() != nullptr || stage_.is_drawing() ||
-         file_dialog_.is_listing() || desk_.has_jobs() || closing_failure_;
+         stage_.owes_a_frame() || file_dialog_.is_listing() || ui_.cache.update() || desk_.has_jobs() ||
+         closing_failure_;
 }
 
 bool Viewer::may_close() {

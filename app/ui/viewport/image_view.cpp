@@ -14,7 +14,7 @@ float density() { return std::max(ImGui::GetIO().DisplayFramebufferScale.x, 1.0F
 
 void draw_clip_box(ImDrawList& list, const Overlay& overlay, const Look& look) {
   if (!look.clip_min.given && !look.clip_max.given) return;
-  const PointCloud& cloud = *overlay.model->cloud;
+  const Cloud& cloud = *overlay.model->cloud;
   const glm::dvec3 low = look.clip_min.given ? to_vector(look.clip_min) : cloud.min,
                    high = look.clip_max.given ? to_vector(look.clip_max) : cloud.max;
   const auto corner = [&](int bits) {
@@ -198,6 +198,12 @@ void ImageView::decorate(Ui& ui, const Area& area, const Area& caption) {
   list.PushClipRect(area.min, {area.max.x, std::max(area.max.y, caption.max.y)});
   draw_overlays(list, overlay);
   list.PopClipRect();
+  if (!ui.stage.is_whole()) {
+    const Cloud& cloud = *ui.stage.model()->cloud;
+    draw_tag(list, {(area.min.x + area.max.x) / 2, area.min.y + px(12)}, {0.5F, 0},
+             cloud.is_complete ? Label("Thinned while moving")
+                               : Label("Still loading: {} points so far", grouped(cloud.size())));
+  }
   const bool points = hovered_ && grip_ == Grip::kNone;
   if (points && shown.is_cloud() && !ui.presenting) navigator_.hover(ui, placement_);
   if (points && has_pixel_threads(shown)) {

@@ -2,7 +2,6 @@
 
 #include <GLFW/glfw3.h>
 
-#include "app/ui/viewport/hover_card.hpp"
 #include "render/camera/navigation.hpp"
 #include "render/camera/picking.hpp"
 
@@ -17,9 +16,9 @@ glm::ivec2 pixel_under_pointer(const Ui& ui, const Placement& placement) {
   return {glm::clamp(place, glm::dvec2(0), glm::dvec2(size.width - 1, size.height - 1))};
 }
 
-std::optional<size_t> point_under_pointer(const Ui& ui, const Placement& placement) {
+std::optional<PointId> point_under_pointer(const Ui& ui, const Placement& placement) {
   const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
-  return pick(*ui.stage.model(), ui.stage.frame().request.view, pixel.x, pixel.y,
+  return pick(*ui.stage.model(), ui.stage.frame().request.sight, pixel.x, pixel.y,
               static_cast<int>(std::min(px(6) / placement.zoom(), 64.0)));
 }
 
@@ -37,7 +36,7 @@ void Navigator::drag(Ui& ui, const Placement& placement, bool pans) {
 void Navigator::zoom(Ui& ui, const Placement& placement, float notches) {
   const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
   const Model& shown = *ui.stage.model();
-  const std::optional<size_t> point = pick(shown, ui.stage.frame().request.view, pixel.x, pixel.y, 0);
+  const std::optional<PointId> point = pick(shown, ui.stage.frame().request.sight, pixel.x, pixel.y, 0);
   move_camera(ui, [&](Camera& camera) {
     // Aiming at the surface means that zooming slows down near it, and never passes through.
     const double surface = point ? camera.to_camera_space(shown.cloud->position(*point)).z : 0;
@@ -107,14 +106,16 @@ void Navigator::hover(Ui& ui, const Placement& placement) {
   if (!pointer_rests() || !pointing_) return hover_.reset();
   const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
   const Model& model = *ui.stage.model();
-  const View& view = ui.stage.frame().request.view;
-  if (!hover_ || hover_->model != &model || hover_->view != view || hover_->pixel != pixel) {
-    hover_ = Hover{&model, view, pixel, point_under_pointer(ui, placement)};
+  const Sight& sight = ui.stage.frame().request.sight;
+  if (!hover_ || hover_->model.lock() != ui.stage.model() || hover_->sight != sight ||
+      hover_->pixel != pixel) {
+    hover_ = Hover{ui.stage.model(), sight, pixel, point_under_pointer(ui, placement)};
+    if (hover_->point) hover_->card = HoverCard(*model.cloud, *hover_->point);
   }
   if (!hover_->point) return;
   const glm::dvec3 seen = ui.stage.frame().camera.project(model.cloud->position(*hover_->point));
   ImGui::GetWindowDrawList()->AddCircle(placement.to_screen(seen.x, seen.y), px(6), palette::kText, 0, px(2));
-  draw_hover_card(model, *hover_->point);
+  hover_->card.draw();
 }
 
 }  // namespace pixelrace

@@ -3,6 +3,7 @@
 #include "app/figures/overlays.hpp"
 #include "app/ui/context/ui.hpp"
 #include "app/ui/desktop/gui.hpp"
+#include "app/ui/viewport/hover_card.hpp"
 
 namespace pixelrace {
 
@@ -30,10 +31,11 @@ class Navigator {
   double click_time_ = 0;
 
   struct Hover {
-    const Model* model;
-    View view;
+    std::weak_ptr<const Model> model;
+    Sight sight;
     glm::ivec2 pixel;
-    std::optional<size_t> point;
+    std::optional<PointId> point;
+    HoverCard card;
   };
   std::optional<Hover> hover_;
 };

@@ -4,6 +4,7 @@
 
 #include "cuda/base/atomics.hpp"
 #include "cuda/kernels/clusters/cull.hpp"
+#include "cuda/kernels/clusters/painter.hpp"
 
 namespace pixelrace {
 
@@ -11,13 +12,15 @@ struct ColourSum {
   uint64_t red_green, blue_count;
 };
 
+/// The farthest depth that still belongs to the surface at `front`: four pixel widths behind it.
+PR_HD float back_of_surface(const Projection& projection, float front) {
+  return std::fma(4.0F, projection.pixel_width_at(front), front);
+}
+
 /// One thread for each leaf.
 struct SumFrontPoints {
-  /// How far behind the nearest point, in pixel widths, a point still belongs to its surface.
-  static constexpr float kThickness = 4;
-
   size_t count;
-  ClusterArrays clusters;
+  PaintedTile tile;
   Projection projection;
   const Cell* centres;
   ColourSum* sums;
@@ -25,6 +28,7 @@ struct SumFrontPoints {
   size_t cost() const { return kLeafPoints; }
 
   PR_HD void operator()(size_t leaf_index) const {
+    const ClusterArrays& clusters = tile.clusters;
     const Group group = clusters.groups[leaf_index / kGroupLeaves];
     const Leaf leaf = clusters.leaves[leaf_index];
     if (clipped_footprint(projection, leaf.box(group.step), Slack(projection, group)).pixels.empty()) return;
@@ -45,10 +49,10 @@ struct SumFrontPoints {
         if (!projection.draws(p, q)) continue;
         const uint32_t index = projection.index(q);
         const float front = float_of(depth_of(centres[index]));
-        if (q.depth > std::fma(kThickness, projection.pixel_width_at(front), front)) continue;
+        if (q.depth > back_of_surface(projection, front)) continue;
         if (index != pixel) flush();
         pixel = index;
-        const Rgb colour = clusters.colour(leaf_index * kLeafPoints + (i - first));
+        const Rgb colour = tile.colour(leaf_index * kLeafPoints + (i - first), p);
         run.red_green += uint64_t{red(colour)} << 32 | green(colour);
         run.blue_count += uint64_t{blue(colour)} << 32 | 1;
       }

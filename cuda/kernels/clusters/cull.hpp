@@ -3,12 +3,13 @@
 //
 // With e = 2^-24, the relative error of one operation:
 //
-// 1. A row is three fmas. Every partial sum is at most M = |row| . (|centre| + half) + |offset|, so a point
-//    or the centre is computed within 3eM of its true value. Building the box moves it by at most 2eM, and
-//    summing |row| . half loses at most 3eM. That is 11eM in all; `Slack` allows 16eM.
+// 1. A row is three fmas. Every partial sum is at most M = |row| . (|centre| + |anchor| + half) + |offset|,
+//    so with the anchor taken off, a point or the centre is computed within 4eM of its true value. Building
+//    the box moves it by at most 2eM, and summing |row| . half loses at most 3eM. That is 13eM in all;
+//    `Slack` allows 16eM.
 // 2. For any number s, X/Z - s = (X - sZ)/Z. With s near the centre's X/Z, the numerator is at most
 //    |row_x - s row_z| . half, plus both rows' slack (the second times |s|), plus a residue of 2e|X| that
-//    the spare 5eM covers. Dividing by the least Z bounds X/Z - s. Forming row_x - s row_z in one fma
+//    the spare 3eM covers. Dividing by the least Z bounds X/Z - s. Forming row_x - s row_z in one fma
 //    keeps its error relative, even where the terms cancel.
 // 3. What is left is relative: a dozen roundings in the radius, and two in each of the point's and the
 //    centre's u. Widening by 32e (radius + |s| + |principal point|) covers them.
@@ -30,11 +31,12 @@ struct Slack {
   float x, y, depth;
 
   PR_HD Slack(const Projection& projection, const Group& group) {
-    const Box& box = group.box;
     // A leaf's extent is rounded up by a 32nd, and is at least a step.
-    const Float3 size{std::fabs(box.centre.x) + std::fma(box.half.x, 1.25F, 2 * group.step.x),
-                      std::fabs(box.centre.y) + std::fma(box.half.y, 1.25F, 2 * group.step.y),
-                      std::fabs(box.centre.z) + std::fma(box.half.z, 1.25F, 2 * group.step.z)};
+    const auto reach = [&](int axis) {
+      return std::fabs(along(group.box.centre, axis)) + std::fabs(along(projection.anchor, axis)) +
+             std::fma(along(group.box.half, axis), 1.25F, 2 * along(group.step, axis));
+    };
+    const Float3 size{reach(0), reach(1), reach(2)};
     // The constant stands in for underflow, where errors stop being relative.
     const auto of = [&](const Row& row) {
       return std::fma(spread(row.x, row.y, row.z, size) + std::fabs(row.offset), 0x1p-20F, 1e-37F);
@@ -55,7 +57,8 @@ struct Footprint {
 
 PR_HD Footprint footprint(const Projection& projection, const Box& box, const Slack& slack) {
   const Row& z = projection.to_depth;
-  const float depth = z(box.centre);
+  const Float3 centre = box.centre - projection.anchor;
+  const float depth = z(centre);
   const float depth_radius = spread(z.x, z.y, z.z, box.half) + slack.depth;
   const float nearest = depth - depth_radius, farthest = depth + depth_radius;
   // A box that reaches behind the camera can land anywhere.
@@ -67,7 +70,7 @@ PR_HD Footprint footprint(const Projection& projection, const Box& box, const Sl
   int whole = 1;
   const auto span = [&](const Row& row, float row_slack, float principal, int low, int high, int& first,
                         int& end) {
-    const float s = row(box.centre) * shrink;
+    const float s = row(centre) * shrink;
     const float k = projection.orthographic ? 0.0F : -s;
     const float numerator =
         spread(std::fma(k, z.x, row.x), std::fma(k, z.y, row.y), std::fma(k, z.z, row.z), box.half) +

@@ -1,4 +1,4 @@
-// The packed form of a cloud. Points lie in compact leaves of 64, and leaves in compact groups of 32.
+// The packed form of a tile. Points lie in compact leaves of 64, and leaves in compact groups of 32.
 // A point is its leaf's corner plus a whole number of the group's steps on each axis, with no loss.
 #pragma once
 
@@ -9,6 +9,10 @@ namespace pixelrace {
 constexpr uint32_t kLeafPoints = 64;
 constexpr uint32_t kGroupLeaves = 32;
 constexpr uint32_t kGroupPoints = kLeafPoints * kGroupLeaves;
+/// Which point of a leaf is its seed.
+constexpr uint32_t kSeedPlace = kLeafPoints / 2;
+constexpr uint32_t kTileGroups = 2048;
+constexpr uint32_t kMostTilePoints = kGroupPoints * kTileGroups;
 
 /// The size of a group whose points fit no grid, and stay three floats.
 constexpr uint32_t kRawBytes = 12;
@@ -124,30 +128,75 @@ PR_HD void with_point_bytes(uint32_t bytes, Visit visit) {
   visit(PointBytes<kRawBytes>{});
 }
 
-/// A packed cloud in a back end's memory.
-struct ClusterArrays {
+/// Where the arrays of a tile lie in its one block of bytes.
+struct TileLayout {
+  uint32_t points = 0;
+  bool has_colours = false;
+
+  PR_HD uint32_t group_count() const { return static_cast<uint32_t>(blocks_for(points, kGroupPoints)); }
+  PR_HD size_t padded_points() const { return size_t{group_count()} * kGroupPoints; }
+  /// Colours are read as whole words, hence the slack.
+  PR_HD size_t colour_bytes() const { return 3 * padded_points() + 256; }
+
+  /// The block begins with the order: for each packed point, its 32-bit place among those that were packed.
+  PR_HD size_t colours() const { return 4 * padded_points(); }
+  /// From here on is the tile's shape.
+  PR_HD size_t leaves() const { return colours() + (has_colours ? colour_bytes() : 0); }
+  PR_HD size_t seeds() const { return leaves() + sizeof(Leaf) * kGroupLeaves * group_count(); }
+  PR_HD size_t groups() const { return seeds() + sizeof(Float3) * kGroupLeaves * group_count(); }
+  PR_HD size_t positions() const { return groups() + blocks_for(sizeof(Group) * group_count(), 256) * 256; }
+  PR_HD size_t most_bytes() const { return positions() + kRawBytes * padded_points(); }
+};
+
+/// A packed tile in a back end's memory.
+struct alignas(16) ClusterArrays {
   const Group* groups;
-  uint32_t group_count;
   const Leaf* leaves;
+  const uint8_t* positions;
+  /// Three bytes a point, blue first, and some slack.
+  const uint8_t* colours;
   /// One real point of each leaf.
   const Float3* seeds;
-  const uint8_t* positions;
-  /// Three bytes a point, blue first, and some slack. Within a leaf the colours never decrease, so among
-  /// points of equal depth the first is the one that the tie rule picks.
-  const uint8_t* colours;
+  uint32_t group_count;
+  /// Which of a frame's projections is for its origin and scale.
+  uint32_t site;
+
+  /// `shape` is where the block's bytes from layout.leaves() on are.
+  static ClusterArrays in(const TileLayout& layout, const uint8_t* shape, const uint8_t* colours) {
+    const auto at = [&](size_t offset) { return shape + (offset - layout.leaves()); };
+    return {reinterpret_cast<const Group*>(at(layout.groups())),
+            reinterpret_cast<const Leaf*>(shape),
+            at(layout.positions()),
+            colours,
+            reinterpret_cast<const Float3*>(at(layout.seeds())),
+            layout.group_count()};
+  }
 
   PR_HD const uint8_t* planes(const Group& group) const {
     return positions + size_t{group.offset} * kGroupPoints;
   }
 
-  PR_HD Rgb colour(size_t point) const {
-#ifdef __CUDA_ARCH__
-    const uint32_t* words = reinterpret_cast<const uint32_t*>(colours) + point * 3 / 4;
-    return __funnelshift_r(__ldg(words), __ldg(words + 1), static_cast<uint32_t>(point) * 24) & 0xFFFFFF;
-#else
-    return element<uint32_t>(colours + point * 3, 0) & 0xFFFFFF;
-#endif
+  PR_HD Float3 position(size_t point) const {
+    const Group& group = groups[point / kGroupPoints];
+    const LeafDecoder decode(leaves[point / kLeafPoints], group.step);
+    Float3 p{};
+    with_point_bytes(group.bytes, [&](auto bytes) {
+      p = read_position<decltype(bytes)::kValue>(planes(group), decode, point % kGroupPoints);
+    });
+    return p;
   }
+
+  bool operator==(const ClusterArrays&) const = default;
 };
+
+PR_HD Rgb colour_at(const uint8_t* bytes) {
+#ifdef __CUDA_ARCH__
+  const auto address = reinterpret_cast<size_t>(bytes);
+  const auto* words = reinterpret_cast<const uint32_t*>(address & ~size_t{3});
+  return __funnelshift_r(__ldg(words), __ldg(words + 1), static_cast<uint32_t>(address) * 8) & 0xFFFFFF;
+#else
+  return element<uint32_t>(bytes, 0) & 0xFFFFFF;
+#endif
+}
 
 }  // namespace pixelrace

@@ -83,6 +83,7 @@ STAND_IN(cudaIpcGetMemHandle, (cudaIpcMemHandle_t * handle, void* /*memory*/), *
 STAND_IN(cudaEventCreate, (cudaEvent_t*), 0)
 STAND_IN(cudaEventDestroy, (cudaEvent_t), 0)
 STAND_IN(cudaEventRecord, (cudaEvent_t, cudaStream_t), 0)
+STAND_IN(cudaEventSynchronize, (cudaEvent_t), 0)
 STAND_IN(cudaEventElapsedTime, (float*, cudaEvent_t, cudaEvent_t), 0)
 STAND_IN(cudaGLGetDevices, (unsigned* count, int* devices, unsigned, cudaGLDeviceList),
          (*count = 1, *devices = static_cast<int>(number_in("STAND_IN_SCREEN", 0))))

@@ -1,16 +1,15 @@
-#include "render/cloud/survey.hpp"
+#include "render/model/survey.hpp"
 
 #include <algorithm>
 #include <glm/glm.hpp>
 
-#include "cuda/base/random.hpp"
-#include "cuda/kernels/clusters/layout.hpp"
-#include "render/core/statistics.hpp"
+#include "render/core/sampling.hpp"
+#include "render/model/fields.hpp"
+#include "render/model/spacing.hpp"
 
 namespace pixelrace {
 namespace {
 
-constexpr size_t kSampleSize = 8192;
 constexpr double kMetresPerDegree = 111320;
 
 glm::dvec3 unit_axis(int axis, double sign) {
@@ -41,37 +40,24 @@ void drop_strays(Survey& survey) {
   });
 }
 
-/// The median distance to the third-nearest neighbour, which sees across the gaps between scan lines.
-double typical_spacing(const PointCloud& cloud, const BigArray<uint32_t>& order, const glm::dvec3& stretch) {
-  std::vector<double> gaps;
-  for (const size_t place : sample_indices(order.size(), 1024)) {
-    const size_t first = place / kLeafPoints * kLeafPoints;
-    std::vector<double> distances;
-    for (size_t other = first; other < std::min(first + kLeafPoints, order.size()); ++other) {
-      const double distance =
-          glm::length((cloud.position(order[other]) - cloud.position(order[place])) * stretch);
-      if (distance > 0) distances.push_back(distance);
-    }
-    if (distances.empty()) continue;
-    std::sort(distances.begin(), distances.end());
-    gaps.push_back(distances[std::min<size_t>(2, distances.size() - 1)]);
-  }
-  return gaps.empty() ? 0 : median(gaps);
-}
-
 /// Points toward where the scanner stood; short or zero where the normals do not say.
-glm::dvec3 mean_normal(const PointCloud& cloud) {
+glm::dvec3 mean_normal(const Cloud& cloud, const std::vector<PointId>& sample) {
+  const bool reads_files =
+      std::ranges::any_of(cloud.layers, [](const LayerPtr& layer) { return !!layer->read_fields; });
+  if (reads_files && !cloud.is_complete) return glm::dvec3{0};
   for (const std::string prefix : {"n", "normal_"}) {
-    const Attribute *x = cloud.find_attribute(prefix + "x"), *y = cloud.find_attribute(prefix + "y"),
-                    *z = cloud.find_attribute(prefix + "z");
-    if (x == nullptr || y == nullptr || z == nullptr) continue;
-    const std::vector<size_t> indices = sample_indices(cloud.size(), kSampleSize);
+    const std::vector<std::string> fields{prefix + "x", prefix + "y", prefix + "z"};
+    if (!std::ranges::all_of(fields, [&](const std::string& field) { return cloud.has_field(field); }))
+      continue;
+    std::vector<PointId> points;
+    for (const size_t i : sample_indices(sample.size(), cloud.size() > kMostTilePoints ? 512 : sample.size()))
+      points.push_back(sample[i]);
     glm::dvec3 sum{0};
-    for (const size_t i : indices) {
-      const glm::dvec3 normal((*x)[i], (*y)[i], (*z)[i]);
+    for (const std::vector<double>& values : values_at(cloud, points, fields)) {
+      const glm::dvec3 normal(values[0], values[1], values[2]);
       if (glm::length(normal) < 2) sum += normal;
     }
-    return sum / static_cast<double>(indices.size());
+    return sum / static_cast<double>(points.size());
   }
   return glm::dvec3{0};
 }
@@ -86,9 +72,8 @@ bool looks_like_camera_frame(const Survey& survey) {
          std::all_of(survey.sample.begin(), survey.sample.end(), in_cone);
 }
 
-void orient(const PointCloud& cloud, Survey& survey) {
+void orient(const Cloud& cloud, const glm::dvec3& normal, Survey& survey) {
   const glm::dvec3 size = (survey.high - survey.low) * survey.stretch;
-  const glm::dvec3 normal = mean_normal(cloud);
   const int thinnest = largest_axis(-size), facing = largest_axis(glm::abs(normal));
   const bool faces_one_way = std::fabs(normal[facing]) > 0.3;
   const double middle = size.x + size.y + size.z - size[thinnest] - size[largest_axis(size)];
@@ -124,19 +109,7 @@ glm::dvec3 Compass::three_quarter_view() const {
   return glm::normalize(0.3 * east + 0.95 * north - 0.75 * up);
 }
 
-std::vector<size_t> sample_indices(size_t count, size_t most) {
-  const size_t size = std::min(count, most);
-  std::vector<size_t> indices(size);
-  Random random(1);
-  for (size_t i = 0; i < size; ++i) {
-    // Somewhere within each stride, so as not to fall in step with a scanner's rows.
-    const size_t begin = count * i / size;
-    indices[i] = begin + random.below(count * (i + 1) / size - begin);
-  }
-  return indices;
-}
-
-Survey survey_cloud(const PointCloud& cloud, const BigArray<uint32_t>& order) {
+Survey survey_cloud(const Cloud& cloud, const std::vector<PointId>& sample) {
   Survey survey;
   if (cloud.size() == 0) return survey;
   if (cloud.geographic) {
@@ -144,9 +117,9 @@ Survey survey_cloud(const PointCloud& cloud, const BigArray<uint32_t>& order) {
     survey.stretch = {std::round(kMetresPerDegree * std::cos(glm::radians(latitude))), kMetresPerDegree, 1};
   }
   size_t dark = 0;
-  for (const size_t index : sample_indices(cloud.size(), kSampleSize)) {
-    survey.sample.push_back(cloud.position(index));
-    const Rgb colour = cloud.points[index].colour;
+  for (const PointId point : sample) {
+    survey.sample.push_back(cloud.position(point));
+    const Rgb colour = cloud.own_colour(point);
     dark += std::max({red(colour), green(colour), blue(colour)}) < 56 ? 1 : 0;
   }
   survey.is_dark = !cloud.sensor && 3 * dark > 2 * survey.sample.size();
@@ -156,8 +129,8 @@ Survey survey_cloud(const PointCloud& cloud, const BigArray<uint32_t>& order) {
     survey.low = glm::min(survey.low, point);
     survey.high = glm::max(survey.high, point);
   }
-  survey.spacing = typical_spacing(cloud, order, survey.stretch);
-  orient(cloud, survey);
+  survey.spacing = typical_spacing(cloud, sample, survey.stretch);
+  orient(cloud, mean_normal(cloud, sample), survey);
   return survey;
 }
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <glm/geometric.hpp>
-
-#include "render/cloud/point_cloud.hpp"
 #include "render/core/colour_maps.hpp"
+#include "render/model/cloud.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
@@ -17,7 +15,7 @@ struct Paint {
   std::string field = "rgb";
   /// Why the file's own colours are not used, where the choice was automatic.
   std::string note;
-  const Attribute* attribute = nullptr;
+  /// A unit axis.
   glm::dvec3 up{0, 0, 1};
   /// The ends of the colour map, and what they would be if left automatic.
   double low = 0, high = 1;
@@ -26,27 +24,31 @@ struct Paint {
   /// The codes seen, for the legend of kClasses.
   std::vector<int> classes;
 
-  static constexpr Rgb kNoValue = 0x70747C;
+  /// The last field that was read, for each tile. Painting again takes from them what it can.
+  std::string columns_of;
+  std::vector<Column> columns;
 
-  double value(const PointCloud& cloud, size_t point) const {
-    return attribute != nullptr ? (*attribute)[point] : glm::dot(up, cloud.position(point));
-  }
+  /// In host memory.
+  PaintedTile apply(const Cloud& cloud, size_t tile) const;
+};
 
-  Rgb operator()(const PointCloud& cloud, size_t point) const {
-    if (kind == Kind::kRgb) return cloud.points[point].colour;
-    const double v = value(cloud, point);
-    if (std::isnan(v)) return kNoValue;
-    if (kind == Kind::kClasses) return class_colour(static_cast<int>(clamped(v, -1e9, 1e9)));
-    return look_up(map, high == low ? 0.5F : static_cast<float>(clamped((v - low) / (high - low), 0.0, 1.0)));
-  }
+constexpr size_t kPointsForTheRange = 1 << 15;
+
+/// An earlier paint, and the cloud that it was for. Both may be null.
+struct EarlierPaint {
+  const Cloud* cloud = nullptr;
+  const Paint* paint = nullptr;
 };
 
 /// Throws UsageError, with the valid names, if the cloud lacks the field. Colour by depth is applied
 /// while shading, so here it counts as automatic.
-Paint choose_paint(const PointCloud& cloud, const Colouring& colouring, const glm::dvec3& up);
+Paint choose_paint(const Cloud& cloud, const std::vector<PointId>& sample, const Colouring& colouring,
+                   const glm::dvec3& up, EarlierPaint earlier, Progress& progress);
 
 /// What `--colour-by` accepts for this cloud.
-std::vector<std::string> colour_fields(const PointCloud& cloud);
+std::vector<std::string> colour_fields(const Summary& cloud);
+/// The attributes that colouring by `by` may read, of a file with or without colours.
+std::vector<std::string> fields_to_colour_by(const std::string& by, bool has_colour);
 
 /// The 2nd and 98th percentile of the finite values, or their whole range if those are equal.
 Range robust_range(std::span<double> values);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/cloud/point_cloud.hpp"
+#include "render/model/cloud.hpp"
 
 namespace pixelrace {
 
@@ -23,11 +23,9 @@ struct Survey {
   glm::dvec3 centre() const { return (low + high) / 2.0; }
 };
 
-/// `order` comes from spatial_order.
-Survey survey_cloud(const PointCloud& cloud, const BigArray<uint32_t>& order);
+constexpr size_t kPointsForTheSurvey = 8192;
 
-/// All the indices below `count`, or about `most` of them spread evenly.
-std::vector<size_t> sample_indices(size_t count, size_t most);
+Survey survey_cloud(const Cloud& cloud, const std::vector<PointId>& sample);
 
 /// The two level axes that go with an up axis.
 struct Compass {

@@ -1,0 +1,73 @@
+#include "app/cache/cache.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace pixelrace {
+namespace fs = std::filesystem;
+namespace {
+
+/// What vanishes meanwhile is left out.
+std::vector<fs::path> paths_in(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (fs::directory_iterator next(folder, error); next != fs::directory_iterator(); next.increment(error))
+    paths.push_back(next->path());
+  return paths;
+}
+
+struct Resident {
+  fs::file_time_type last_used;
+  fs::path path;
+  uint64_t bytes;
+};
+
+std::vector<Resident> residents_of(const Cache& cache) {
+  std::vector<Resident> residents;
+  for (const fs::path& path : paths_in(cache.folder)) {
+    if (path.extension() != kEntryEnding && path.extension() != kDraftEnding) continue;
+    std::error_code error;
+    Resident& resident = residents.emplace_back(Resident{fs::last_write_time(path, error), path, 0});
+    for (const fs::path& file : paths_in(path)) {
+      const uint64_t bytes = fs::file_size(file, error);
+      resident.bytes += error ? 0 : bytes;
+    }
+  }
+  return residents;
+}
+
+}  // namespace
+
+Descriptor lock_folder(const fs::path& folder) {
+  Descriptor opened(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  return opened.is_open() && flock(opened.number(), LOCK_EX | LOCK_NB) == 0 ? std::move(opened)
+                                                                            : Descriptor();
+}
+
+CacheUsage usage_of(const Cache& cache) {
+  CacheUsage usage;
+  for (const Resident& resident : residents_of(cache))
+    usage.bytes += resident.bytes, usage.files += resident.path.extension() == kEntryEnding ? 1 : 0;
+  return usage;
+}
+
+bool trim_cache(const Cache& cache, uint64_t bytes) {
+  std::vector<Resident> residents = residents_of(cache);
+  std::ranges::sort(residents, std::greater(), &Resident::last_used);
+  bool is_trimmed = true;
+  uint64_t newer_bytes = 0;
+  for (const Resident& resident : residents) {
+    const bool is_draft = resident.path.extension() == kDraftEnding;
+    const bool stays =
+        is_draft ? !lock_folder(resident.path).is_open() : (newer_bytes += resident.bytes) < bytes;
+    std::error_code error;
+    if (!stays) fs::remove_all(resident.path, error);
+    is_trimmed = is_trimmed && (!error || error == std::errc::no_such_file_or_directory);
+  }
+  return is_trimmed;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,37 @@
+// The folder in which packed tiles are kept. Any program may add, use or remove an entry at any time, since a
+// mapped file outlives its name.
+#pragma once
+
+#include <filesystem>
+
+#include "app/io/files/descriptor.hpp"
+
+namespace pixelrace {
+
+struct Cache {
+  /// Empty if there is no place for one.
+  std::filesystem::path folder;
+  bool is_on = true;
+  double limit_gb = 32;
+
+  bool is_usable() const { return is_on && !folder.empty(); }
+  uint64_t limit_bytes() const { return static_cast<uint64_t>(limit_gb * 1e9); }
+  bool operator==(const Cache&) const = default;
+};
+
+struct CacheUsage {
+  uint64_t bytes = 0;
+  size_t files = 0;
+};
+
+CacheUsage usage_of(const Cache& cache);
+/// Removes what killed programs have left, and then the entries that were used longest ago, down to `bytes`.
+/// Returns false if some could not be removed.
+bool trim_cache(const Cache& cache, uint64_t bytes);
+
+/// An entry is a folder with this ending. A draft of one has the second, and is locked while it is written.
+constexpr const char *kEntryEnding = ".tiles", *kDraftEnding = ".draft";
+/// Not open if another holds the lock.
+Descriptor lock_folder(const std::filesystem::path& folder);
+
+}  // namespace pixelrace

@@ -1,0 +1,53 @@
+// One file's layer in the cache: a folder with a file for each array, and a manifest with their checksums.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "app/cache/disk_store.hpp"
+#include "app/io/files/input_file.hpp"
+#include "render/cloud/layer.hpp"
+
+namespace pixelrace {
+
+struct EntryKey {
+  /// `options` are any that change what is read.
+  EntryKey(const InputFile& file, const std::string& options);
+
+  /// Of the entry's folder. A file that has changed keeps it, and so replaces its old entry.
+  std::string name;
+  /// All that the entry depends on.
+  std::string seal;
+  std::string file_name;
+};
+
+/// Null unless the entry is there, is of this very file and is whole. Meanwhile `show` is given the tiles
+/// that have been checked. `read_fields` is for a layer that had left some in the file.
+LayerPtr read_entry(const Cache& cache, const EntryKey& key, const FieldReader& read_fields,
+                    const std::function<void(LayerPtr)>& show, Progress& progress);
+
+/// A store whose arrays can become an entry. Otherwise they vanish as those of any DiskStore do.
+class EntryDraft final : public DiskStore {
+ public:
+  EntryDraft(const Cache& cache, EntryKey key, std::function<void(const std::string&)> complain);
+  ~EntryDraft() override;
+
+  /// Does nothing if the layer is above the cache's limit, or is not all on the disk.
+  void commit(const Layer& layer);
+
+ private:
+  struct Written {
+    std::string name;
+    uint64_t checksum;
+  };
+
+  Bytes write(std::span<const uint8_t> bytes) override;
+
+  EntryKey key_;
+  std::filesystem::path folder_;
+  std::mutex mutex_;
+  Descriptor lock_;
+  std::map<const uint8_t*, Written> written_;
+};
+
+}  // namespace pixelrace

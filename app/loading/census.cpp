@@ -1,0 +1,48 @@
+#include "app/loading/census.hpp"
+
+#include "app/loading/inputs.hpp"
+
+namespace pixelrace {
+namespace {
+
+void add_colours(Census& to, const std::array<uint64_t, 3>& sums) {
+  for (size_t channel = 0; channel < sums.size(); ++channel) to.colour_sums[channel] += sums[channel];
+}
+
+Census census_of(const PieceSource& source, Progress& progress) {
+  std::vector<Census> pieces(source.size());
+  const auto count = [&](size_t piece) {
+    const PointCloud cloud = source.read(piece, progress);
+    pieces[piece] = {summary_of(cloud), colour_sums_of(cloud)};
+  };
+  for (size_t piece = 0; piece < pieces.size(); ++piece) count(piece);
+  for (size_t piece = 0; piece < pieces.size(); ++piece) {
+    if (source.is_outdated && source.is_outdated(piece)) count(piece);
+  }
+  Census file = pieces[0];
+  for (const Census& piece : std::span(pieces).subspan(1))
+    add_points(file.summary, piece.summary), add_colours(file, piece.colour_sums);
+  if (source.describe) source.describe(file.summary, true);
+  return file;
+}
+
+}  // namespace
+
+Census take_census(LoadRequest request, Progress& progress) {
+  if (!request.inputs.empty()) request.points.reset();
+  Inputs inputs(request, progress);
+  if (!inputs.are_files()) return census_of(inputs.other_pieces(), progress);
+  std::vector<Census> files;
+  std::vector<const Summary*> summaries;
+  files.reserve(inputs.size());
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    files.push_back(
+        census_of(inputs.pieces_of_file(index, *inputs.open(index), std::vector<std::string>()), progress));
+    summaries.push_back(&files.back().summary);
+  }
+  Census all{merge_files(summaries)};
+  for (const Census& file : files) add_colours(all, file.colour_sums);
+  return all;
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/loading/load_cloud.hpp"
+
+namespace pixelrace {
+
+struct Census {
+  Summary summary;
+  /// Of the red, green and blue of all points.
+  std::array<uint64_t, 3> colour_sums{};
+};
+
+/// Reads every point and keeps none.
+Census take_census(LoadRequest request, Progress& progress);
+
+}  // namespace pixelrace

@@ -1,0 +1,161 @@
+#include "app/loading/load_cloud.hpp"
+
+#include <fmt/ranges.h>
+
+#include "app/cache/entry.hpp"
+#include "app/loading/inputs.hpp"
+#include "cuda/base/error.hpp"
+#include "render/cloud/layer_builder.hpp"
+#include "render/model/paint.hpp"
+
+namespace pixelrace {
+namespace {
+
+class Loader {
+ public:
+  Loader(const LoadRequest& request, const LoadMeans& means, Progress& progress)
+      : request_(request),
+        cache_(means.cache),
+        inputs_(request, progress),
+        is_large_(inputs_.weight() >= means.large_bytes),
+        shop_(means.on_gpu && is_large_, progress) {
+    const bool spills = is_large_ && cache_.is_usable();
+    scratch_ = spills ? std::make_shared<DiskStore>(cache_, complaint_.ear()) : std::make_shared<Store>();
+    for (size_t index = 0; index < inputs_.size(); ++index)
+      builders_.emplace_back(shop_, index, inputs_.size() == 1);
+  }
+
+  CloudPtr load(const CloudWatcher& watcher) {
+    if (inputs_.are_files()) {
+      for (size_t index = 0; index < inputs_.size(); ++index)
+        builders_[index].post(0, [this, index] { start_file(index); });
+    } else {
+      builders_[0].build(inputs_.other_pieces(), scratch_);
+    }
+    shop_.crew.finish([&] {
+      if (!watcher) return;
+      refresh_partial();
+      if (partial_ != nullptr) watcher(partial_);
+    });
+    if (has_written_) trim_cache(cache_, cache_.limit_bytes());
+    return gather(true);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  /// The first failure to write to the cache. The scratch store outlives the load, and so does this.
+  class Complaint {
+   public:
+    std::function<void(const std::string&)> ear() const {
+      return [state = state_](const std::string& said) {
+        const std::lock_guard lock(state->mutex);
+        if (state->text.empty()) state->text = said;
+      };
+    }
+    std::string text() const {
+      const std::lock_guard lock(state_->mutex);
+      return state_->text;
+    }
+
+   private:
+    struct State {
+      std::mutex mutex;
+      std::string text;
+    };
+    std::shared_ptr<State> state_ = std::make_shared<State>();
+  };
+
+  bool may_cache() const { return cache_.is_usable() && !inputs_.are_thinned(); }
+  EntryKey key_of(const InputFile& file) const {
+    // The ending can decide the format.
+    return {file, fmt::format("{}\n{}", file.path().filename().string(),
+                              fmt::join(inputs_.read_options().columns, ","))};
+  }
+
+  bool take_from_cache(size_t index) {
+    LayerBuilder& builder = builders_[index];
+    const InputFile file(request_.inputs[index]);
+    inputs_.require_unchanged(index, file);
+    const LayerPtr layer = read_entry(
+        cache_, key_of(file), CloudFile::field_reader(file, inputs_.read_options()),
+        [&](LayerPtr part) { builder.show(std::move(part)); }, shop_.progress);
+    const bool serves =
+        layer != nullptr && (layer->is_lone || layer->pieces.size() > 1 || inputs_.size() > 1);
+    builder.show(serves ? layer : nullptr);
+    if (serves) shop_.progress.advance(file.size());
+    return serves;
+  }
+
+  void start_file(size_t index) {
+    shop_.progress.check();
+    if (may_cache() && take_from_cache(index)) return;
+    const std::shared_ptr<CloudFile> file = inputs_.open(index);
+    const Reading& reading = file->reading();
+    const bool has_colour = reading.layout.colour_coding != ColourCoding::kNone;
+    PieceSource source = inputs_.pieces_of_file(
+        index, *file,
+        is_large_ ? std::optional(fields_to_colour_by(request_.colour_by, has_colour)) : std::nullopt);
+    if (!may_cache() || !(is_large_ || reading.is_compressed))
+      return builders_[index].build(std::move(source), scratch_);
+    // Drafts that were abandoned may be what fills the disk.
+    if (!has_written_.exchange(true)) trim_cache(cache_, cache_.limit_bytes());
+    // A small cloud loses little without its entry, so that is worth no word.
+    const auto draft =
+        std::make_shared<EntryDraft>(cache_, key_of(file->file()), is_large_ ? complaint_.ear() : nullptr);
+    builders_[index].build(std::move(source), draft, [draft](const Layer& layer) { draft->commit(layer); });
+  }
+
+  CloudPtr gather(bool is_whole) {
+    std::vector<LayerPtr> layers;
+    for (LayerBuilder& builder : builders_) {
+      if (LayerPtr layer = builder.layer()) layers.push_back(std::move(layer));
+    }
+    auto cloud = std::make_shared<Cloud>(std::move(layers), scratch_, is_whole);
+    cloud->fingerprints = inputs_.fingerprints();
+    if (inputs_.are_thinned() || !inputs_.are_files())
+      cloud->points_in_files = std::max(inputs_.points_in_files(), cloud->points);
+    if (const std::string complaint = complaint_.text(); !complaint.empty())
+      cloud->warnings.push_back(complaint);
+    return cloud;
+  }
+
+  /// Ever more seldom, since each is drawn by the cores that the load needs. A small cloud is soon whole.
+  void refresh_partial() {
+    const Clock::time_point now = Clock::now();
+    const auto pause = std::min<Clock::duration>((now - started_) / 8, std::chrono::seconds(2));
+    if (!is_large_ || shop_.changes == changes_seen_ || (partial_ != nullptr && now - refreshed_ < pause))
+      return;
+    changes_seen_ = shop_.changes, refreshed_ = now;
+    if (CloudPtr cloud = gather(false); cloud->size() > 0) partial_ = std::move(cloud);
+  }
+
+  const LoadRequest& request_;
+  Cache cache_;
+  Inputs inputs_;
+  bool is_large_;
+  Complaint complaint_;
+  StorePtr scratch_;
+  Workshop shop_;
+  std::deque<LayerBuilder> builders_;
+  std::atomic<bool> has_written_ = false;
+
+  CloudPtr partial_;
+  uint64_t changes_seen_ = 0;
+  Clock::time_point started_ = Clock::now(), refreshed_;
+};
+
+}  // namespace
+
+CloudPtr load_cloud(const LoadRequest& request, const LoadMeans& means, Progress& progress,
+                    const CloudWatcher& watcher) {
+  try {
+    return Loader(request, means, progress).load(watcher);
+  } catch (const std::bad_alloc&) {
+    if (request.inputs.empty()) throw;
+    throw Error(fmt::format("{}{}: not enough memory for the points", request.inputs[0].string(),
+                            request.inputs.size() > 1 ? " and the other files" : ""));
+  }
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/cache/cache.hpp"
+#include "render/cloud/pieces.hpp"
+#include "render/model/cloud.hpp"
+#include "render/scene/scene.hpp"
+
+namespace pixelrace {
+
+struct LoadRequest {
+  /// Several files form one cloud, in their shared coordinates. Without any it is the built-in one.
+  std::vector<std::filesystem::path> inputs;
+  /// The --columns list for text files, or empty.
+  std::string columns;
+  /// Where given, the one input is the colour image of an RGB-D pair.
+  std::filesystem::path depth;
+  std::optional<Intrinsics> intrinsics;
+  double depth_scale = 1000;
+  Demo demo = Demo::kKnot;
+  /// How many points to make, or the most to take from the files.
+  std::optional<uint64_t> points;
+  /// Its field is read with the points, so that it needs no second reading.
+  std::string colour_by = "auto";
+};
+
+/// What a load may use. None of it changes the picture.
+struct LoadMeans {
+  bool on_gpu = false;
+  Cache cache;
+  /// Files of this many bytes in all make a large cloud: one that is cached, is prepared on a GPU, and whose
+  /// fields are read only when they are wanted.
+  uint64_t large_bytes = 128 << 20;
+};
+
+/// Is given the points that are there so far, some thirty times a second; the same cloud if they are the
+/// same.
+using CloudWatcher = std::function<void(const CloudPtr&)>;
+
+/// Throws Error, UsageError or Cancelled.
+CloudPtr load_cloud(const LoadRequest& request, const LoadMeans& means, Progress& progress,
+                    const CloudWatcher& watcher = {});
+
+}  // namespace pixelrace

@@ -1,0 +1,53 @@
+#include "app/state/cache_settings.hpp"
+
+#include "app/io/files/input_file.hpp"
+#include "app/io/files/output_file.hpp"
+#include "app/scene/scene_file.hpp"
+#include "app/state/preferences.hpp"
+#include "cuda/base/error.hpp"
+
+namespace pixelrace {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* kCacheFormat = "pixelrace-cache-settings";
+constexpr int kCacheSettingsVersion = 1;
+
+/// Apart from the preferences, which an open window writes back when it closes.
+fs::path cache_settings_file() {
+  const fs::path folder = users_folder("XDG_CONFIG_HOME", ".config");
+  return folder.empty() ? folder : folder / "cache.json";
+}
+
+}  // namespace
+
+Cache default_cache() { return {users_folder("XDG_CACHE_HOME", ".cache")}; }
+
+Cache users_cache() {
+  Cache cache = default_cache();
+  const fs::path file = cache_settings_file();
+  if (std::error_code unreachable; !fs::exists(file, unreachable)) return cache;
+  const Json json = parse_json(InputFile(file).read_text(), file.string());
+  check_format(json, kCacheFormat, kCacheSettingsVersion, file.string());
+  check_keys(json, {"format", "version", "on", "limit-gb"}, file.string());
+  try {
+    cache.is_on = json.value("on", cache.is_on);
+    cache.limit_gb = std::clamp(json.value("limit-gb", cache.limit_gb), kLeastCacheGb, kMostCacheGb);
+  } catch (const Json::exception& error) {
+    throw Error(file.string() + ": " + error.what());
+  }
+  return cache;
+}
+
+void save_cache_settings(const Cache& cache) {
+  const fs::path file = cache_settings_file();
+  if (file.empty()) throw Error("there is no home folder to keep the cache's settings in");
+  fs::create_directories(file.parent_path());
+  const Json json{{"format", kCacheFormat},
+                  {"version", kCacheSettingsVersion},
+                  {"on", cache.is_on},
+                  {"limit-gb", cache.limit_gb}};
+  write_text(file, json.dump(2) + '\n');
+}
+
+}  // namespace pixelrace

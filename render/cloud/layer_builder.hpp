@@ -1,0 +1,82 @@
+#pragma once
+
+#include <deque>
+
+#include "render/cloud/pieces.hpp"
+#include "render/cloud/tiler.hpp"
+#include "render/core/crew.hpp"
+
+namespace pixelrace {
+
+/// What the layers of one cloud share while they are built.
+struct Workshop {
+  Workshop(bool on_gpu, Progress& watched)
+      : tiler(on_gpu), crew(on_gpu ? 680 << 20 : 300 << 20), progress(watched) {}
+
+  Tiler tiler;
+  /// A GPU leaves the host's cores idle unless many pieces are under way.
+  Crew crew;
+  Progress& progress;
+  /// Rises whenever a layer has gained points.
+  std::atomic<uint64_t> changes = 0;
+};
+
+/// Builds one layer, as tasks of the workshop's crew.
+class LayerBuilder {
+ public:
+  /// Layers of a lower `number` come first. One that `is_alone` in its cloud and has one piece is packed on
+  /// the host, which has no GPU to wait for and always packs alike.
+  LayerBuilder(Workshop& shop, size_t number, bool is_alone)
+      : shop_(shop), number_(number), is_alone_(is_alone) {}
+
+  /// Posts work that must come before this layer's later work.
+  void post(size_t bytes, std::function<void()> work);
+  /// `when_built` is called on one of the crew's threads.
+  void build(PieceSource source, StorePtr store, std::function<void(const Layer&)> when_built = {});
+  /// For a layer that comes ready made, perhaps a part at a time.
+  void show(LayerPtr layer);
+
+  /// What there is so far, or null.
+  LayerPtr layer();
+
+ private:
+  struct Built {
+    Summary summary;
+    Piece piece;
+    std::vector<TilePtr> tiles;
+  };
+
+  struct Step {
+    /// Decides which of several failures is told.
+    size_t rank;
+    size_t bytes;
+    std::function<void()> work;
+  };
+
+  /// The last step to end calls `next`.
+  void run_steps(std::vector<Step> steps, void (LayerBuilder::*next)());
+  Step reading_of(size_t piece);
+  void read_last();
+  void read_outdated();
+  void regroup();
+  void finish();
+  Layer gather(bool is_whole) const;
+
+  Workshop& shop_;
+  size_t number_;
+  bool is_alone_;
+  PieceSource source_;
+  StorePtr store_;
+  std::function<void(const Layer&)> when_built_;
+  std::atomic<size_t> steps_left_ = 0;
+  /// The whole layer, less the tiles that regrouping replaces, and what it puts in their place.
+  Layer whole_;
+  std::deque<std::vector<TilePtr>> regrouped_;
+
+  std::mutex mutex_;
+  std::vector<std::optional<Built>> built_;
+  /// Null if it has to be gathered again.
+  LayerPtr shown_;
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "cuda/device/buffer.hpp"
+#include "render/cloud/tile.hpp"
+
+namespace pixelrace {
+
+/// A tile's drawn bytes in a GPU's memory. They never change, so back ends on one GPU can share them.
+class Mirror {
+ public:
+  Mirror(std::shared_ptr<Backend> backend, TilePtr tile)
+      : backend_(std::move(backend)), tile_(std::move(tile)) {
+    buffer_.mirror(tile_->drawn_bytes());
+  }
+  const uint8_t* data() const { return buffer_.data(); }
+
+ private:
+  std::shared_ptr<Backend> backend_;
+  TilePtr tile_;
+  Buffer<uint8_t> buffer_{*backend_};
+};
+
+using MirrorPtr = std::shared_ptr<const Mirror>;
+
+/// The mirrors that one back end has finished, for others to find from any thread.
+class Mirrors {
+ public:
+  explicit Mirrors(int memory) : memory_(memory) {}
+
+  /// Null unless there is one within that back end's reach.
+  MirrorPtr find(const Tile& tile, const Backend& backend) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = listed_.find(&tile);
+    return found != listed_.end() && backend.abilities().memory == memory_ ? found->second.lock() : nullptr;
+  }
+
+  void list(const Tile& tile, const MirrorPtr& mirror) {
+    const std::lock_guard lock(mutex_);
+    listed_[&tile] = mirror;
+  }
+  void forget(const Tile& tile) {
+    const std::lock_guard lock(mutex_);
+    listed_.erase(&tile);
+  }
+
+ private:
+  int memory_;
+  mutable std::mutex mutex_;
+  std::map<const Tile*, std::weak_ptr<const Mirror>> listed_;
+};
+
+}  // namespace pixelrace

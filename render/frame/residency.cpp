@@ -1,0 +1,204 @@
+#include "render/frame/residency.hpp"
+
+#include "cuda/base/error.hpp"
+#include "cuda/base/parallel.hpp"
+#include "render/camera/camera.hpp"
+
+namespace pixelrace {
+namespace {
+
+/// A GPU hands out large buffers in pages of this size.
+constexpr size_t kPageBytes = 2 << 20;
+/// For frames, streaming and other programs: a quarter of the memory, up to this.
+constexpr size_t kMostKeptFree = size_t{768} << 20;
+
+size_t in_pages(size_t bytes) {
+  return bytes < kPageBytes / 2 ? bytes : blocks_for(bytes, kPageBytes) * kPageBytes;
+}
+
+}  // namespace
+
+void Residency::set_model(const ModelPtr& model) {
+  const ModelPtr before = std::exchange(model_, model);
+  resident_.clear(), absent_.clear();
+  if (is_on_host()) return;
+  for (const auto& slot : slots_)
+    slot->has_preview = slot->has_preview && model != nullptr && model->request == before->request &&
+                        model->paint.low == before->paint.low && model->paint.high == before->paint.high;
+  if (model != nullptr && before != nullptr && model->cloud == before->cloud) return;
+  most_bytes_ = SIZE_MAX;
+  std::map<const Tile*, std::unique_ptr<Slot>> old;
+  for (std::unique_ptr<Slot>& slot : std::exchange(slots_, {}))
+    old.emplace(slot->tile.get(), std::move(slot));
+  for (size_t i = 0; model != nullptr && i < model->tiles.size(); ++i) {
+    const TilePtr& tile = model->cloud->tiles[i].tile;
+    auto kept = old.extract(tile.get());
+    slots_.push_back(kept ? std::move(kept.mapped()) : std::make_unique<Slot>(backend_, tile));
+  }
+  for (const auto& [tile, slot] : old) mirrors_->forget(*tile);
+  if (model == nullptr)
+    streamed_.release(), streamed_colours_.buffer.release(), streamed_colours_.values = {};
+}
+
+size_t Residency::bytes_for(size_t tile) const {
+  const Tile& own = *slots_[tile]->tile;
+  const Painter& painter = model_->tiles[tile].painter;
+  const size_t values = painter.values != nullptr ? model_->paint.columns[tile].values.size : 0;
+  return in_pages(own.drawn_bytes().size()) +
+         (painter.kind == Painter::Kind::kOwn ? 0 : in_pages(own.layout.colour_bytes() + values));
+}
+
+size_t Residency::bytes_held() const {
+  size_t bytes = 0;
+  for (size_t tile = 0; tile < slots_.size(); ++tile)
+    bytes += slots_[tile]->mirror != nullptr ? bytes_for(tile) : 0;
+  return bytes;
+}
+
+size_t Residency::room() {
+  const size_t free = backend_.free_memory(), held = bytes_held();
+  size_t kept_free = std::min(kMostKeptFree, (free + held) / 4), wanted = 0, previews = 0;
+  for (size_t tile = 0; tile < slots_.size(); ++tile) {
+    if (slots_[tile]->mirror != nullptr) continue;
+    wanted += bytes_for(tile);
+    if (slots_[tile]->preview.data() == nullptr)
+      previews += slots_[tile]->tile->size() / kLeafPoints * sizeof(Point);
+  }
+  if (wanted + kept_free > free) kept_free += previews;
+  return std::min(free - std::min(free, kept_free), most_bytes_ - std::min(most_bytes_, held));
+}
+
+bool Residency::admit(size_t tile) {
+  Slot& slot = *slots_[tile];
+  try {
+    if (slot.mirror == nullptr)
+      slot.mirror = std::make_shared<Mirror>(owner_, slot.tile), admitted_.push_back(tile);
+    painted(tile, slot.mirror->data(), slot.colours);
+    return true;
+  } catch (const DeviceMemoryError&) {
+    evict(slot);
+    return false;
+  }
+}
+
+void Residency::evict(Slot& slot) {
+  mirrors_->forget(*slot.tile);
+  slot.mirror = nullptr;
+  slot.colours.buffer.release(), slot.colours.values = {}, slot.colours.painter.reset();
+}
+
+void Residency::take_in(bool in_haste) {
+  size_t left = room(), victim = 0;
+  admitted_.clear();
+  for (const bool in_view : {true, false}) {
+    for (size_t tile = 0; tile < slots_.size(); ++tile) {
+      Slot& slot = *slots_[tile];
+      if (slot.mirror != nullptr || slot.is_in_view != in_view) continue;
+      if (offered_ != nullptr) slot.mirror = offered_->find(*slot.tile, backend_);
+      if (slot.mirror != nullptr) continue;
+      // Where there is room, the tiles will be wanted anyway. Only swapping them can wait.
+      const bool may_swap = in_view && (!in_haste || admitted_.size() < kTilesInHaste);
+      for (; may_swap && left < bytes_for(tile) && victim < slots_.size(); ++victim) {
+        if (slots_[victim]->mirror == nullptr || slots_[victim]->is_in_view) continue;
+        left += bytes_for(victim);
+        evict(*slots_[victim]);
+      }
+      if (left >= bytes_for(tile)) left = admit(tile) ? left - bytes_for(tile) : 0;
+    }
+  }
+  if (admitted_.empty()) return;
+  backend_.finish();  // another stream may read them as soon as they are listed
+  for (const size_t tile : admitted_) mirrors_->list(*slots_[tile]->tile, slots_[tile]->mirror);
+}
+
+void Residency::settle(std::span<const Projection> sites, bool in_haste) {
+  if (is_on_host()) return;
+  const auto is_absent = [](const std::unique_ptr<Slot>& slot) { return slot->mirror == nullptr; };
+  // Other colours may need more memory.
+  for (size_t tile = 0; resident_.empty() && tile < slots_.size(); ++tile) {
+    if (!is_absent(slots_[tile])) admit(tile);
+  }
+  if (resident_.size() == slots_.size()) return;
+  for (size_t tile = 0; tile < slots_.size(); ++tile)
+    slots_[tile]->is_in_view = may_see(sites[model_->tiles[tile].clusters.site], *slots_[tile]->tile);
+  resident_.clear(), absent_.clear();
+  if (std::ranges::any_of(slots_, is_absent)) take_in(in_haste);
+  for (size_t tile = 0; tile < slots_.size(); ++tile) {
+    Slot& slot = *slots_[tile];
+    if (!is_absent(slots_[tile])) {
+      resident_.push_back(painted(tile, slot.mirror->data(), slot.colours));
+    } else if (slot.is_in_view) {
+      absent_.push_back(tile);
+    }
+  }
+}
+
+bool Residency::make_room() {
+  const size_t held = bytes_held();
+  most_bytes_ = held == 0 ? SIZE_MAX : held / 2;
+  resident_.clear();
+  for (size_t tile = slots_.size(), left = held; tile-- > 0 && left > most_bytes_;) {
+    if (slots_[tile]->mirror == nullptr) continue;
+    left -= bytes_for(tile);
+    evict(*slots_[tile]);
+  }
+  return held > 0;
+}
+
+PaintedTile Residency::painted(size_t tile, const uint8_t* drawn, Colours& colours) {
+  const Tile& own = *slots_[tile]->tile;
+  const Painter& wanted = model_->tiles[tile].painter;
+  PaintedTile ready{own.arrays_in(drawn)};
+  ready.clusters.site = model_->tiles[tile].clusters.site;
+  if (wanted.kind == Painter::Kind::kOwn) return ready;
+  const Bytes values = wanted.values != nullptr ? model_->paint.columns[tile].values : Bytes();
+  if (colours.painter != wanted) {
+    colours.painter.reset();
+    const size_t values_at = own.layout.colour_bytes();
+    if (values.empty() || values.data() != colours.values.data()) {
+      colours.values = {};
+      uint8_t* memory = colours.buffer.reserve(values_at + values.size);
+      if (!values.empty()) backend_.upload(memory + values_at, values.data(), values.size);
+      colours.values = values;
+    }
+    if (wanted.table != nullptr && std::exchange(table_of_, nullptr) != wanted.table) {
+      table_.reserve(class_table().size());
+      table_.mirror(
+          {wanted.table, wanted.kind == Painter::Kind::kClasses ? class_table().size() : kColourMapSize});
+    }
+    if (wanted.table != nullptr) table_of_ = wanted.table;
+    PaintedTile source{ready.clusters, wanted};
+    source.painter.table = table_.data(), source.painter.values = colours.buffer.data() + values_at;
+    backend_.run(PaintPoints{own.layout.padded_points() / 4, source,
+                             reinterpret_cast<uint32_t*>(colours.buffer.data())});
+    colours.painter = wanted;
+  }
+  ready.clusters.colours = colours.buffer.data();
+  return ready;
+}
+
+PaintedTile Residency::fetch(size_t tile) {
+  if (is_on_host()) return model_->tiles[tile];
+  Slot& slot = *slots_[tile];
+  if (slot.mirror != nullptr) return painted(tile, slot.mirror->data(), slot.colours);
+  streamed_colours_.painter.reset();
+  return painted(tile, streamed_.mirror(slot.tile->drawn_bytes()), streamed_colours_);
+}
+
+std::span<const Point> Residency::preview(size_t tile) {
+  Slot& slot = *slots_[tile];
+  const size_t count = blocks_for(slot.tile->size(), kLeafPoints);
+  if (!slot.has_preview) {
+    const PaintedTile& source = model_->tiles[tile];
+    BigArray<Point> points(count);
+    parallel_each(count, 1024, [&](size_t leaf) {
+      const Float3 p = source.clusters.seeds[leaf];
+      points[leaf] = {p.x, p.y, p.z, source.colour(leaf * kLeafPoints + kSeedPlace, p)};
+    });
+    slot.preview.mirror(points);
+    slot.has_preview = true;
+  }
+  return {slot.preview.data(), count};
+}
+
+}  // namespace pixelrace

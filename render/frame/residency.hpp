@@ -1,0 +1,80 @@
+#pragma once
+
+#include "render/frame/mirrors.hpp"
+#include "render/model/model.hpp"
+
+namespace pixelrace {
+
+/// Keeps as many of a model's tiles in a back end's memory as fit, and streams the others through it.
+class Residency {
+ public:
+  explicit Residency(std::shared_ptr<Backend> backend) : owner_(std::move(backend)), backend_(*owner_) {}
+
+  /// Tiles that the last model had too stay where they are. Null frees all.
+  void set_model(const ModelPtr& model);
+  /// Brings in and paints what there is room for, those in view first. `in_haste`, it takes only a few.
+  void settle(std::span<const Projection> sites, bool in_haste);
+  /// Gives up half of what it holds, for a frame that needs the memory. Returns false if it held nothing.
+  bool make_room();
+
+  std::span<const PaintedTile> resident() const { return is_on_host() ? model_->tiles : resident_; }
+  /// The numbers of the tiles in view that are not resident.
+  std::span<const size_t> absent() const { return absent_; }
+  /// Any tile. One that is not resident lasts until the next such call.
+  PaintedTile fetch(size_t tile);
+  /// One point of each leaf of an absent tile.
+  std::span<const Point> preview(size_t tile);
+
+  std::shared_ptr<const Mirrors> mirrors() const { return mirrors_; }
+  /// Spares it the upload of those that it finds there.
+  void offer(std::shared_ptr<const Mirrors> mirrors) { offered_ = std::move(mirrors); }
+  /// The tiles that are sent in one frame that must stay fluid.
+  static constexpr size_t kTilesInHaste = 4;
+
+ private:
+  /// A column of colours, and after it the field that they were made from.
+  struct Colours {
+    explicit Colours(Backend& backend) : buffer(backend) {}
+    Buffer<uint8_t> buffer;
+    /// Holding the values keeps their address from meaning others.
+    Bytes values;
+    std::optional<Painter> painter;
+  };
+
+  struct Slot {
+    Slot(Backend& backend, TilePtr own) : tile(std::move(own)), colours(backend), preview(backend) {}
+    TilePtr tile;
+    MirrorPtr mirror;
+    Colours colours;
+    Buffer<Point> preview;
+    bool has_preview = false, is_in_view = false;
+  };
+
+  bool is_on_host() const { return backend_.abilities().works_in_host_memory(); }
+  size_t bytes_for(size_t tile) const;
+  size_t bytes_held() const;
+  size_t room();
+  void take_in(bool in_haste);
+  /// Returns false if the memory was not there after all.
+  bool admit(size_t tile);
+  void evict(Slot& slot);
+  PaintedTile painted(size_t tile, const uint8_t* drawn, Colours& colours);
+
+  std::shared_ptr<Backend> owner_;
+  Backend& backend_;
+  ModelPtr model_;
+  std::vector<std::unique_ptr<Slot>> slots_;
+  std::vector<PaintedTile> resident_;
+  std::vector<size_t> absent_, admitted_;
+  /// Set after a frame found too little memory beside the tiles.
+  size_t most_bytes_ = SIZE_MAX;
+  std::shared_ptr<Mirrors> mirrors_ = std::make_shared<Mirrors>(backend_.abilities().memory);
+  std::shared_ptr<const Mirrors> offered_;
+
+  Buffer<Rgb> table_{backend_};
+  const Rgb* table_of_ = nullptr;
+  Buffer<uint8_t> streamed_{backend_};
+  Colours streamed_colours_{backend_};
+};
+
+}  // namespace pixelrace

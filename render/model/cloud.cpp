@@ -1,0 +1,100 @@
+#include "render/model/cloud.hpp"
+
+#include "cuda/base/parallel.hpp"
+#include "render/core/sampling.hpp"
+
+namespace pixelrace {
+namespace {
+
+Summary merge_layers(const std::vector<LayerPtr>& layers) {
+  std::vector<const Summary*> files;
+  files.reserve(layers.size());
+  for (const LayerPtr& layer : layers) files.push_back(&layer->summary);
+  return merge_files(files);
+}
+
+std::vector<PointId> sample_of_tiles(const Cloud& cloud, size_t size) {
+  std::vector<PointId> sample;
+  uint32_t tile = 0;
+  size_t first = 0;
+  for (const size_t index : sample_indices(cloud.size(), size)) {
+    while (index >= first + cloud.tile(tile).size()) first += cloud.tile(tile++).size();
+    sample.push_back({tile, static_cast<uint32_t>(index - first)});
+  }
+  return sample;
+}
+
+/// As Cloud::rank gives them.
+std::vector<uint64_t> sample_of_ranks(const Cloud& cloud, size_t size) {
+  const Spread spread(cloud.size(), size);
+  std::vector<uint64_t> ranks;
+  uint64_t first = 0;
+  for (uint64_t layer = 0; layer < cloud.layers.size(); ++layer) {
+    for (const Piece& piece : cloud.layers[layer]->pieces) {
+      while (ranks.size() < spread.size() && spread[ranks.size()] < first + piece.points)
+        ranks.push_back(layer << 32 | (piece.first_row + spread[ranks.size()] - first));
+      first += piece.points;
+    }
+  }
+  return ranks;
+}
+
+}  // namespace
+
+Cloud::Cloud(std::vector<LayerPtr> parts, StorePtr scratch_store, bool whole)
+    : Summary(merge_layers(parts)),
+      layers(std::move(parts)),
+      scratch(std::move(scratch_store)),
+      is_complete(whole),
+      points_in_files(points) {
+  for (uint32_t layer = 0; layer < layers.size(); ++layer) {
+    const auto first_site = static_cast<uint32_t>(sites.size());
+    for (const TilePtr& tile : layers[layer]->tiles) {
+      uint32_t site = first_site;
+      while (site < sites.size() && !sites[site].shares_origin(tile->site)) ++site;
+      if (site == sites.size()) sites.push_back(tile->site);
+      sites[site].include(tile->site);
+      tiles.push_back({tile, layer, site});
+    }
+  }
+}
+
+glm::dvec3 Cloud::position(PointId point) const {
+  const Tile& own = tile(point.tile);
+  const Layer& layer = layer_of(point.tile);
+  const uint32_t row = own.row(point.index);
+  const Piece& piece = layer.pieces[layer.piece_of(row)];
+  glm::dvec3 local = widened(own.unpainted().clusters.position(point.index));
+  if (!piece.remainders.empty()) local += widened(piece.remainders.as<Float3>()[row - piece.first_row]);
+  return own.site.place_of(local);
+}
+
+std::vector<std::vector<PointId>> sample_points(const Cloud& cloud, const std::vector<size_t>& sizes) {
+  std::vector<std::vector<PointId>> samples;
+  if (!cloud.is_complete) {
+    for (const size_t size : sizes) samples.push_back(sample_of_tiles(cloud, std::min<size_t>(size, 2048)));
+    return samples;
+  }
+  std::vector<std::vector<uint64_t>> ranks;
+  std::vector<std::vector<bool>> is_wanted;
+  for (const LayerPtr& layer : cloud.layers) is_wanted.emplace_back(layer->pieces.back().end_row);
+  for (const size_t size : sizes) {
+    samples.emplace_back(ranks.emplace_back(sample_of_ranks(cloud, size)).size());
+    for (const uint64_t rank : ranks.back()) is_wanted[rank >> 32][rank & UINT32_MAX] = true;
+  }
+  parallel_each(cloud.tiles.size(), 1, [&](size_t number) {
+    const Tile& tile = cloud.tile(number);
+    const std::vector<bool>& wanted = is_wanted[cloud.tiles[number].layer];
+    parallel_each(tile.size(), 1 << 19, [&](size_t index) {
+      if (!wanted[tile.row(index)]) return;
+      const PointId point{static_cast<uint32_t>(number), static_cast<uint32_t>(index)};
+      for (size_t i = 0; i < sizes.size(); ++i) {
+        const auto found = std::ranges::equal_range(ranks[i], cloud.rank(point));
+        if (!found.empty()) samples[i][found.begin() - ranks[i].begin()] = point;
+      }
+    });
+  });
+  return samples;
+}
+
+}  // namespace pixelrace

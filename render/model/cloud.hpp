@@ -1,0 +1,50 @@
+#pragma once
+
+#include "render/cloud/layer.hpp"
+
+namespace pixelrace {
+
+/// A point of a cloud, by its place in a tile's packed order.
+struct PointId {
+  uint32_t tile = 0, index = 0;
+  bool operator==(const PointId&) const = default;
+};
+
+/// The layers that are drawn together. It never changes, so threads and back ends can share it.
+struct Cloud : Summary {
+  struct Member {
+    TilePtr tile;
+    uint32_t layer, site;
+  };
+
+  /// Unless `whole`, more points are on their way.
+  Cloud(std::vector<LayerPtr> parts, StorePtr scratch_store, bool whole = true);
+
+  std::vector<LayerPtr> layers;
+  std::vector<Member> tiles;
+  /// Files share none, so that one cannot change how another is drawn.
+  std::vector<Site> sites;
+  /// For columns that are made later.
+  StorePtr scratch;
+  bool is_complete;
+  /// Before --points took its share.
+  uint64_t points_in_files;
+
+  const Tile& tile(size_t index) const { return *tiles[index].tile; }
+  const Layer& layer_of(size_t tile) const { return *layers[tiles[tile].layer]; }
+  /// In file coordinates, with every digit that the file has.
+  glm::dvec3 position(PointId point) const;
+  Rgb own_colour(PointId point) const { return tile(point.tile).unpainted().point(point.index).colour; }
+  /// Orders points as their files do.
+  uint64_t rank(PointId point) const {
+    return uint64_t{tiles[point.tile].layer} << 32 | tile(point.tile).row(point.index);
+  }
+};
+
+using CloudPtr = std::shared_ptr<const Cloud>;
+
+/// For each size, that many points spread evenly over the files' rows, so that it does not matter how the
+/// tiles were packed. A cloud that is not complete takes a quicker way, for which it does.
+std::vector<std::vector<PointId>> sample_points(const Cloud& cloud, const std::vector<size_t>& sizes);
+
+}  // namespace pixelrace

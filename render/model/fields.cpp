@@ -1,0 +1,132 @@
+#include "render/model/fields.hpp"
+
+#include "cuda/base/parallel.hpp"
+#include "render/core/crew.hpp"
+
+namespace pixelrace {
+namespace {
+
+constexpr size_t kBudget = 400 << 20;
+/// Reading a field may decode the positions too, to know which records to pass over.
+constexpr size_t kBytesARow = 20;
+
+Column column_of(const Layer& layer, const Piece& piece, const std::string& field, Progress& progress) {
+  if (const auto kept = piece.columns.find(field); kept != piece.columns.end()) return kept->second;
+  if (!layer.read_fields) return {};
+  std::vector<Attribute> read = layer.read_fields(piece.first_row, piece.end_row, {field}, progress);
+  if (read.empty()) return {};
+  const auto attribute = std::make_shared<Attribute>(std::move(read[0]));
+  return {type_of(*attribute), {{attribute, bytes_of(*attribute).data()}, bytes_of(*attribute).size()}};
+}
+
+/// `by_piece` holds the columns of the tile's pieces, and may lack the others.
+Column in_packed_order(const Tile& tile, const Layer& layer, const std::map<size_t, Column>& by_piece,
+                       Store& store) {
+  Column packed;
+  std::vector<const uint8_t*> values(layer.pieces.size());
+  for (const auto& [piece, column] : by_piece) {
+    if (!column.values.empty()) packed.type = column.type, values[piece] = column.values.data();
+  }
+  if (std::ranges::count(values, nullptr) == std::ssize(values)) return packed;
+  with_value_type(packed.type, [&]<class T>(T) {
+    BigArray<T> gathered(tile.layout.padded_points());
+    parallel_ranges(gathered.size(), 1 << 17, [&](size_t begin, size_t end) {
+      uint32_t first_row = 0, rows = 0;
+      const uint8_t* from = nullptr;
+      for (size_t i = begin; i < end; ++i) {
+        const uint32_t row = tile.row(i);
+        if (row - first_row >= rows) {
+          const size_t piece = layer.piece_of(row);
+          first_row = layer.pieces[piece].first_row, rows = layer.pieces[piece].points, from = values[piece];
+        }
+        gathered[i] = from != nullptr ? element<T>(from, row - first_row) : T(0);
+      }
+    });
+    packed.values = store.keep(bytes_in(gathered));
+  });
+  return packed;
+}
+
+}  // namespace
+
+std::vector<std::vector<double>> values_at(const Cloud& cloud, std::span<const PointId> points,
+                                           const std::vector<std::string>& fields) {
+  std::vector<std::vector<double>> all;
+  std::vector<Attribute> read;
+  std::pair<const Piece*, uint32_t> read_from;
+  Progress unwatched;
+  for (const PointId point : points) {
+    const Layer& layer = cloud.layer_of(point.tile);
+    const uint32_t row = cloud.tile(point.tile).row(point.index);
+    const Piece& piece = layer.pieces[layer.piece_of(row)];
+    // Where records were passed over, a row's record can be found only by counting.
+    const bool is_dense = piece.points == piece.end_row - piece.first_row;
+    const std::pair from(&piece, is_dense ? row : piece.first_row);
+    const auto value_of = [&](const std::string& field) -> double {
+      if (!layer.summary.has_field(field)) return NAN;
+      if (const auto kept = piece.columns.find(field); kept != piece.columns.end())
+        return kept->second[row - piece.first_row];
+      if (!layer.read_fields) return 0;
+      if (std::exchange(read_from, from) != from)
+        read = layer.read_fields(from.second, is_dense ? row + 1 : piece.end_row, fields, unwatched);
+      const auto found = std::ranges::find(read, field, &Attribute::name);
+      return found != read.end() ? (*found)[row - from.second] : 0;
+    };
+    std::ranges::transform(fields, std::back_inserter(all.emplace_back()), value_of);
+  }
+  return all;
+}
+
+void load_columns(const Cloud& cloud, const std::string& field, std::vector<std::optional<Column>>& columns,
+                  Progress& progress) {
+  // The tiles that want each layer's piece, or all of its pieces.
+  constexpr size_t kAllPieces = SIZE_MAX;
+  std::map<std::pair<const Layer*, size_t>, std::vector<size_t>> wants;
+  for (size_t tile = 0; tile < columns.size(); ++tile) {
+    const Layer& layer = cloud.layer_of(tile);
+    if (!layer.summary.has_field(field)) columns[tile].emplace();
+    if (!columns[tile])
+      wants[{&layer, layer.is_regrouped ? kAllPieces : layer.piece_of(cloud.tile(tile).row(0))}].push_back(
+          tile);
+  }
+  if (wants.empty()) return;
+
+  // While the cloud loads, the progress is that of its points.
+  if (cloud.is_complete)
+    progress.begin("Colouring",
+                   std::ranges::count(columns, false, [](const auto& column) { return column.has_value(); }));
+  Crew crew(kBudget);
+  const auto pack = [&](size_t tile, const std::map<size_t, Column>& by_piece) {
+    progress.advance(cloud.is_complete ? 1 : 0);
+    columns[tile] = in_packed_order(cloud.tile(tile), cloud.layer_of(tile), by_piece, *cloud.scratch);
+  };
+  std::map<const Layer*, std::map<size_t, Column>> whole_columns;
+  for (const auto& [source, tiles] : wants) {
+    const Layer* layer = source.first;
+    const bool wants_all = source.second == kAllPieces;
+    for (size_t index = wants_all ? 0 : source.second;
+         index < (wants_all ? layer->pieces.size() : source.second + 1); ++index) {
+      Column* kept = wants_all ? &whole_columns[layer][index] : nullptr;
+      const Piece* piece = &layer->pieces[index];
+      crew.post({0, tiles[0], piece->points * kBytesARow, [&, layer, index, kept, piece, waiting = &tiles] {
+                   const Column column = column_of(*layer, *piece, field, progress);
+                   if (kept == nullptr) {
+                     for (const size_t tile : *waiting) pack(tile, {{index, column}});
+                   } else {
+                     *kept = column;
+                     if (!piece->columns.contains(field))
+                       kept->values = cloud.scratch->keep({column.values.data(), column.values.size});
+                   }
+                 }});
+    }
+  }
+  crew.finish();
+  for (const auto& [layer, by_piece] : whole_columns) {
+    for (const size_t tile : wants[{layer, kAllPieces}])
+      crew.post({0, tile, cloud.tile(tile).size() * sizeof(double),
+                 [&, tile, all = &by_piece] { pack(tile, *all); }});
+  }
+  crew.finish();
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,89 @@
+#include "render/model/spacing.hpp"
+
+#include <glm/glm.hpp>
+
+#include "cuda/base/parallel.hpp"
+#include "render/core/sampling.hpp"
+#include "render/core/statistics.hpp"
+
+namespace pixelrace {
+namespace {
+
+/// The three least distances above zero from one point.
+class Neighbours {
+ public:
+  Neighbours(const Cloud& cloud, PointId point, const glm::dvec3& stretch)
+      : cloud_(cloud), place_(cloud.position(point)), stretch_(stretch) {
+    search_leaf(point.tile, point.index / kLeafPoints);
+  }
+
+  /// The answer is then the same however the tiles were packed.
+  void search_all_but_the_leaf_of(PointId point) {
+    for (uint32_t number = 0; number < cloud_.tiles.size(); ++number) {
+      const Tile& tile = cloud_.tile(number);
+      const Site& site = tile.site;
+      if (!may_hold_nearer(site, widened(site.low), widened(site.high))) continue;
+      const ClusterArrays packed = tile.unpainted().clusters;
+      const auto is_near = [&](const Box& box) {
+        return may_hold_nearer(site, widened(box.centre) - widened(box.half),
+                               widened(box.centre) + widened(box.half));
+      };
+      for (size_t group = 0; group < packed.group_count; ++group) {
+        if (!is_near(packed.groups[group].box)) continue;
+        for (size_t leaf = group * kGroupLeaves; leaf < (group + 1) * kGroupLeaves; ++leaf) {
+          if (is_near(packed.leaves[leaf].box(packed.groups[group].step)) &&
+              (number != point.tile || leaf != point.index / kLeafPoints))
+            search_leaf(number, leaf);
+        }
+      }
+    }
+  }
+
+  /// Of the third, or of the last if there are fewer; 0 if there is none.
+  double gap() const {
+    const auto end = std::ranges::find(nearest_, INFINITY);
+    return end == nearest_.begin() ? 0 : end[-1];
+  }
+
+ private:
+  bool may_hold_nearer(const Site& site, const glm::dvec3& low, const glm::dvec3& high) const {
+    const glm::dvec3 rounding = 0x1p-22 * glm::max(glm::abs(low), glm::abs(high));
+    const glm::dvec3 closest =
+        glm::clamp(place_, site.place_of(low - rounding), site.place_of(high + rounding));
+    return glm::length((closest - place_) * stretch_) <= nearest_.back();
+  }
+
+  void search_leaf(uint32_t tile, size_t leaf) {
+    for (size_t i = leaf * kLeafPoints; i < std::min((leaf + 1) * kLeafPoints, cloud_.tile(tile).size());
+         ++i) {
+      double distance = glm::length((cloud_.position({tile, static_cast<uint32_t>(i)}) - place_) * stretch_);
+      for (double& near : nearest_) {
+        if (distance > 0 && distance < near) std::swap(distance, near);
+      }
+    }
+  }
+
+  const Cloud& cloud_;
+  glm::dvec3 place_, stretch_;
+  std::array<double, 3> nearest_{INFINITY, INFINITY, INFINITY};
+};
+
+}  // namespace
+
+double typical_spacing(const Cloud& cloud, const std::vector<PointId>& sample, const glm::dvec3& stretch) {
+  // A lone tile is always packed alike, so a point's own leaf will do.
+  const bool is_lone_tile = cloud.tiles.size() == 1 && cloud.layers.size() == 1 && cloud.layers[0]->is_lone;
+  const Spread probes =
+      is_lone_tile ? Spread(cloud.size(), 1024) : Spread(sample.size(), cloud.is_complete ? 256 : 32);
+  std::vector<double> gaps(probes.size());
+  parallel_each(gaps.size(), 8, [&](size_t i) {
+    const PointId point = is_lone_tile ? PointId{0, static_cast<uint32_t>(probes[i])} : sample[probes[i]];
+    Neighbours neighbours(cloud, point, stretch);
+    if (!is_lone_tile) neighbours.search_all_but_the_leaf_of(point);
+    gaps[i] = neighbours.gap();
+  });
+  std::erase(gaps, 0.0);
+  return gaps.empty() ? 0 : median(gaps);
+}
+
+}  // namespace pixelrace
