@@ -11,16 +11,12 @@ add_custom_command(OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded.cpp "-DFILES=${embedded}" -P ${CMAKE_CURRENT_SOURCE_DIR}/embedded/embed.cmake
   DEPENDS embedded/embed.cmake ${embedded_paths} COMMENT "Embedding shaders, fonts, the lesson and the course" VERBATIM)
 
-list_sources(sources EXCEPT "^io/|^library/|main\\.cpp$")
+list_sources(sources EXCEPT "^io/|^library/|^cache/|^loading/|main\\.cpp$")
 add_library(pixelrace_app STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
-target_link_libraries(pixelrace_app PUBLIC pixelrace_io pixelrace_gl pixelrace_imgui PRIVATE CLI11::CLI11 yaml-cpp::yaml-cpp PkgConfig::lettering)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-target_include_directories(pixelrace_app SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(pixelrace_app PUBLIC pixelrace_loading pixelrace_gl pixelrace_imgui PRIVATE CLI11::CLI11 yaml-cpp::yaml-cpp PkgConfig::lettering)
 target_compile_definitions(pixelrace_app PRIVATE PIXELRACE_VERSION="${PROJECT_VERSION}")
-# Nothing here but the checksum is a hot loop, and the first build is what a new user waits for.
+# Nothing here is a hot loop, and the first build is what a new user waits for.
 target_compile_options(pixelrace_app PRIVATE $<$<CONFIG:Release>:-O$<NOT:$<BOOL:${PIXELRACE_SANITIZE}>>>)
-set_source_files_properties(cache/checksum.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON
-  SKIP_UNITY_BUILD_INCLUSION ON)
 target_precompile_headers(pixelrace_app PRIVATE
   <algorithm> <filesystem> <future> <list> <map> <variant> <fmt/format.h> <glm/glm.hpp> <nlohmann/json.hpp>)
 

@@ -5,7 +5,7 @@
 #include "app/io/files/strings.hpp"
 #include "app/io/formats.hpp"
 #include "app/io/images/depth_file.hpp"
-#include "app/io/load_cloud.hpp"
+#include "app/loading/load_cloud.hpp"
 #include "app/scene/course.hpp"
 #include "app/scene/pinning.hpp"
 #include "render/scene/validation.hpp"
@@ -19,7 +19,7 @@ bool holds_points(const InputFile& file) {
   if (file.size() > kMaxTextBytes) return true;
   try {
     Progress unwatched;
-    return load_cloud({{file.path()}}, unwatched).size() > 0;
+    return load_cloud({{file.path()}}, {}, unwatched)->size() > 0;
   } catch (const Error&) {
     return false;
   }

@@ -20,7 +20,9 @@ void InScratchFolder::TearDown() { fs::current_path(before_); }
 
 Outcome InScratchFolder::run(const std::string& arguments, const std::string& program) {
   const std::string command = fmt::format(
-      "export DISPLAY= WAYLAND_DISPLAY=; ({} {}) >.out 2>.err; echo $? >.status", program, arguments);
+      "export DISPLAY= WAYLAND_DISPLAY= XDG_CACHE_HOME=$PWD/.cache XDG_CONFIG_HOME=$PWD/.config; ({} {}) "
+      ">.out 2>.err; echo $? >.status",
+      program, arguments);
   EXPECT_EQ(std::system(command.c_str()), 0);
   return {std::stoi(read(".status")), read(".out"), read(".err")};
 }

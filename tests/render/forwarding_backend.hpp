@@ -11,12 +11,15 @@ class ForwardingBackend : public Backend {
  public:
   explicit ForwardingBackend(std::unique_ptr<Backend> inner)
       : Backend(inner->abilities()), inner_(std::move(inner)) {}
+  ForwardingBackend(std::unique_ptr<Backend> inner, Abilities abilities)
+      : Backend(std::move(abilities)), inner_(std::move(inner)) {}
 
   void* allocate(size_t bytes) override { return inner_->allocate(bytes); }
   void release(void* memory, size_t bytes) noexcept override { inner_->release(memory, bytes); }
   void require_memory(size_t bytes, const std::string& purpose) override {
     inner_->require_memory(bytes, purpose);
   }
+  size_t free_memory() override { return inner_->free_memory(); }
   void fill(void* memory, uint8_t value, size_t bytes) override { inner_->fill(memory, value, bytes); }
   void upload(void* to, const void* from, size_t bytes) override { inner_->upload(to, from, bytes); }
   void download(void* to, const void* from, size_t bytes) override { inner_->download(to, from, bytes); }
@@ -27,8 +30,11 @@ class ForwardingBackend : public Backend {
   void run(const IndexPass& pass) override { inner_->run(pass); }
   std::string draw_fragments(const DrawFragments& draw) override { return inner_->draw_fragments(draw); }
   GuestOutcome run_guest(const GuestCall& call) override { return inner_->run_guest(call); }
-  void draw_clusters(const ClusterArrays& clusters, const Projection& projection, Cell* cells) override {
-    inner_->draw_clusters(clusters, projection, cells);
+  void draw_clusters(const TileBatch& batch, Cell* cells, bool clears) override {
+    inner_->draw_clusters(batch, cells, clears);
+  }
+  void sum_front_points(const TileBatch& batch, const Cell* centres, ColourSum* sums) override {
+    inner_->sum_front_points(batch, centres, sums);
   }
   void draw_baseline(const Point* points, size_t count, const Projection& projection, Cell* cells) override {
     inner_->draw_baseline(points, count, projection, cells);

@@ -22,7 +22,7 @@ std::unique_ptr<Backend> BackendTest::new_backend() {
 }
 
 PointCloud cloud_of(const std::vector<Point>& points) {
-  PointCloud cloud{.points = BigArray<Point>(points.size()), .has_colour = true};
+  PointCloud cloud{{.has_colour = true}, BigArray<Point>(points.size())};
   std::copy(points.begin(), points.end(), cloud.points.begin());
   return cloud;
 }
@@ -30,12 +30,12 @@ PointCloud cloud_of(const std::vector<Point>& points) {
 ModelPtr model_of(PointCloud cloud, const Scene& scene) {
   update_bounds(cloud);
   Progress progress;
-  return prepare(std::make_shared<const PointCloud>(std::move(cloud)), PaintRequest(scene), progress);
+  return prepare(build_cloud(pieces_of(std::move(cloud)), false, progress), PaintRequest(scene), progress);
 }
 
 ModelPtr demo_model(Demo demo, size_t count) {
   Progress progress;
-  return model_of(generate(demo, count, progress));
+  return prepare(build_cloud(generate(demo, count), gpu_problem().empty(), progress), {}, progress);
 }
 
 Scene plain_scene() {

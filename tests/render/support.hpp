@@ -7,6 +7,7 @@
 #include "render/cpu/cpu_backend.hpp"
 #include "render/frame/engine.hpp"
 #include "render/frame/renderer.hpp"
+#include "tests/render/unpacked.hpp"
 
 namespace pixelrace {
 

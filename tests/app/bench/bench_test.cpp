@@ -41,8 +41,7 @@ TEST(FrameBenchmark, CallsARowInexactWhenItsBaselineDrawsNothing) {
   };
   Renderer renderer(std::make_unique<IdleBaseline>(make_cpu_backend()));
   Progress progress;
-  const ModelPtr model =
-      prepare(std::make_shared<PointCloud>(generate(Demo::kTerrain, 4096, progress)), {}, progress);
+  const ModelPtr model = prepare(build_cloud(generate(Demo::kTerrain, 4096), false, progress), {}, progress);
   std::vector<bool> exact;
   benchmark_cloud(renderer, model, "terrain", landscape_side(4096), {64, 36}, 1,
                   [&](const BenchmarkRow& row) { exact.push_back(row.exact); });

@@ -1,6 +1,6 @@
 list_sources(sources EXCEPT "^fuzz/|laz_test")
 add_executable(io_tests ${sources})
-target_link_libraries(io_tests PRIVATE pixelrace_io GTest::gtest_main JPEG::JPEG ${LZF_LIBRARY})
+target_link_libraries(io_tests PRIVATE pixelrace_loading GTest::gtest_main JPEG::JPEG ${LZF_LIBRARY})
 target_include_directories(io_tests SYSTEM PRIVATE ${LZF_INCLUDE_DIR})
 if(PIXELRACE_LAZ_LIBRARY)
   target_sources(io_tests PRIVATE las/laz_test.cpp)

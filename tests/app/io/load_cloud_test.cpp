@@ -3,6 +3,7 @@
 
 #include <sys/resource.h>
 
+#include "app/io/cloud_file.hpp"
 #include "app/io/formats.hpp"
 
 namespace pixelrace {
@@ -18,15 +19,14 @@ TEST(Loading, NamesWhatIsNoCloud) {
 TEST(Loading, CanBeCancelled) {
   Progress progress;
   progress.cancel();
-  EXPECT_THROW(load_cloud({{save("a.xyz", "1 2 3\n")}}, progress), Cancelled);
+  EXPECT_THROW(load_cloud({{save("a.xyz", "1 2 3\n")}}, {}, progress), Cancelled);
 }
 
 TEST(Loading, KeepsToTheFileThatItOpenedWhenAnotherTakesItsName) {
-  const InputFile file(save("a.xyz", "1 2 3\n"));
-  std::filesystem::rename(save("b.xyz", "7 8 9\n"), scratch("a.xyz"));
   Progress progress;
-  EXPECT_EQ(describe(format_of(file, {}).read(file, {}, progress)), "1 2 3");
-  file.check_unchanged();
+  const auto file = std::make_shared<CloudFile>(save("a.xyz", "1 2 3\n"), ReadOptions(), progress);
+  std::filesystem::rename(save("b.xyz", "7 8 9\n"), scratch("a.xyz"));
+  EXPECT_EQ(describe(file->pieces({}).read(0, progress)), "1 2 3");
 }
 
 TEST(Loading, RefusesAFileThatWasWrittenToMeanwhile) {
@@ -40,7 +40,7 @@ TEST(Loading, TakesMoreFilesThanMayBeOpenAtOnce) {
   getrlimit(RLIMIT_NOFILE, &usual);
   const rlimit few{40, usual.rlim_max};
   setrlimit(RLIMIT_NOFILE, &few);
-  EXPECT_EQ(open({std::vector(100, save("a.xyz", "1 2 3\n"))}).size(), 100U);
+  EXPECT_EQ(open({std::vector(1000, save("a.xyz", "1 2 3\n"))}).size(), 1000U);
   setrlimit(RLIMIT_NOFILE, &usual);
 }
 

@@ -41,6 +41,15 @@ TEST(RealScans, MatchTheirExpectedFigures) {
     EXPECT_EQ(cloud.size(), scan["points"].get<size_t>());
     EXPECT_EQ(cloud.skipped, scan["skipped"].get<size_t>());
     expect_figures(cloud, scan);
+    const PointCloud pieced = open_in_pieces(data / name, cloud.size() / 7 + 1);
+    ASSERT_EQ(pieced.size(), cloud.size());
+    EXPECT_EQ(pieced.skipped, cloud.skipped);
+    expect_figures(pieced, scan);
+    ASSERT_EQ(pieced.attributes.size(), cloud.attributes.size());
+    for (size_t field = 0; field < cloud.attributes.size(); ++field) {
+      EXPECT_TRUE(std::ranges::equal(bytes_of(pieced.attributes[field]), bytes_of(cloud.attributes[field])))
+          << cloud.attributes[field].name;
+    }
   }
   for (const Json& frame : parse_json(InputFile(data / "rgbd/expected.json").read_text(), "expected.json")) {
     const auto path = [&](const char* key) { return data / "rgbd" / frame[key].get<std::string>(); };

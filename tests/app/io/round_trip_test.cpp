@@ -117,5 +117,19 @@ TEST(RoundTrip, ACutAtAnyByteLeavesTheWholeRecords) {
   }
 }
 
+TEST(RoundTrip, PiecesOfAnySizeGiveTheWholeFileOrTheShareThatWasAskedFor) {
+  for (const unsigned seed : {2, 3}) {
+    const std::vector<Sample> samples = random_samples(seed, 60'000);
+    for (const Written& file : write_all(samples)) {
+      const std::filesystem::path path = save(file.name, file.bytes);
+      const PointCloud cloud = open_in_pieces(path, 1000 + 3001 * seed);
+      ASSERT_EQ(cloud.size(), samples.size());
+      expect_start_of(samples, cloud);
+      for (const uint64_t share : {50, 20'000})
+        EXPECT_NEAR(open_in_pieces(path, 3000, share).size(), share, share / 100.0 + 1) << cloud.format;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace pixelrace

@@ -4,7 +4,10 @@
 
 #include <fstream>
 
+#include "app/io/cloud_file.hpp"
 #include "app/io/files/scratch_folder.hpp"
+#include "render/model/model.hpp"
+#include "tests/render/unpacked.hpp"
 
 namespace pixelrace {
 
@@ -35,11 +38,18 @@ std::string contents(const fs::path& path) {
 
 PointCloud open(const LoadRequest& request) {
   Progress progress;
-  return load_cloud(request, progress);
+  return unpacked(*load_cloud(request, {}, progress));
 }
 
 PointCloud open(const std::string& name, const std::string& bytes, const std::string& columns) {
   return open({.inputs = {save(name, bytes)}, .columns = columns});
+}
+
+PointCloud open_in_pieces(const fs::path& file, uint64_t piece_points, uint64_t most_points) {
+  Progress progress;
+  const PieceOptions options{most_points, std::vector<std::string>(), piece_points};
+  return unpacked(*build_cloud(std::make_shared<CloudFile>(file, ReadOptions(), progress)->pieces(options),
+                               false, progress));
 }
 
 std::string describe(const PointCloud& cloud) {

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "app/io/load_cloud.hpp"
+#include "app/loading/load_cloud.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
@@ -17,6 +17,10 @@ std::string contents(const std::filesystem::path& path);
 
 PointCloud open(const LoadRequest& request);
 PointCloud open(const std::string& name, const std::string& bytes, const std::string& columns = {});
+
+/// The same from pieces of about so many points, whose fields are read afterwards where the format allows.
+PointCloud open_in_pieces(const std::filesystem::path& file, uint64_t piece_points,
+                          uint64_t most_points = UINT64_MAX);
 
 /// Each point as "x y z", then " #RRGGBB" if there is colour, then " name=value"; with "; " between points.
 std::string describe(const PointCloud& cloud);

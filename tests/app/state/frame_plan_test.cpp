@@ -10,7 +10,7 @@ class Planning : public testing::Test {
  protected:
   Planning() {
     Progress progress;
-    wish_.model = prepare(std::make_shared<PointCloud>(generate(Demo::kKnot, 100, progress)), {}, progress);
+    wish_.model = prepare(build_cloud(generate(Demo::kKnot, 100), false, progress), {}, progress);
   }
 
   bool is_idle() const { return !plan_frame(last_, wish_); }
@@ -28,6 +28,17 @@ class Planning : public testing::Test {
   FrameWish wish_{.scene = scene_, .room = {64, 48}, .abilities = abilities_};
   std::optional<LastFrame> last_;
 };
+
+TEST_F(Planning, AThinnedPictureIsDrawnWholeOnceTheCameraRests) {
+  FramePlan plan = draw();
+  EXPECT_TRUE(plan.options.may_thin);
+  last_ = {plan, false, true, true};
+  wish_.rests = false;
+  EXPECT_TRUE(is_idle());
+  wish_.rests = true;
+  EXPECT_FALSE(draw().options.may_thin);
+  EXPECT_TRUE(is_idle());
+}
 
 TEST_F(Planning, AStillPictureAndItsMarksNeedOneFrame) {
   EXPECT_TRUE(draw().options.check);

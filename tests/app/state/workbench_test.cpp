@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "app/bench/opening.hpp"
 #include "tests/app/support.hpp"
 
 namespace pixelrace {
@@ -19,6 +20,42 @@ class Bench : public InScratchFolder {
   }
   Workbench bench_;
 };
+
+class FillingIn : public Bench {
+ protected:
+  /// Until a part of the large cloud is on show.
+  void begin_to_open() {
+    open("three.ply");
+    write_terrain("large.las", 6 * kPiecePoints);
+    bench_.open({"large.las"});
+    for (bench_.update(); bench_.model()->cloud->size() == 3; bench_.update()) std::this_thread::yield();
+    if (bench_.model()->cloud->is_complete) GTEST_SKIP() << "it loaded before a part could be shown";
+  }
+};
+
+TEST_F(FillingIn, KeepsTheCameraAndColoursSetMeanwhileAndAnExportWaits) {
+  begin_to_open();
+  if (IsSkipped()) return;
+  bench_.scene.camera.preset = Preset::kTop;
+  bench_.scene.colouring.by = "intensity";
+  Progress progress;
+  EXPECT_EQ(bench_.whole_model()(progress)->cloud->size(), 6 * kPiecePoints);
+  settle();
+  EXPECT_EQ(bench_.scene.camera.preset, Preset::kTop);
+  EXPECT_EQ(bench_.model()->paint.field, "intensity");
+  EXPECT_TRUE(bench_.model()->cloud->is_complete);
+}
+
+TEST_F(FillingIn, CancellingGoesBackToTheCloudBefore) {
+  begin_to_open();
+  if (IsSkipped()) return;
+  bench_.loading()->cancel();
+  settle();
+  if (bench_.model()->cloud->size() == 6 * kPiecePoints) GTEST_SKIP() << "it loaded before it was cancelled";
+  EXPECT_EQ(bench_.model()->cloud->size(), 3U);
+  EXPECT_EQ(bench_.scene.source, bench_.loaded().source);
+  EXPECT_TRUE(bench_.notices.list().empty());
+}
 
 TEST_F(Bench, AFailedLoadKeepsTheSceneAndSaysWhy) {
   open("three.ply");

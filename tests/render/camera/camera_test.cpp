@@ -63,7 +63,7 @@ TEST(Framing, AllowsForAnOffCentrePrincipalPoint) {
   const ModelPtr model = model_of(cloud_of(box_of_points(3000, {5, 3, 2})));
   for (const Lens lens : kLenses) {
     const CameraSettings settings{.lens = lens, .intrinsics = Auto<4>::of({120, 100, 55, 60})};
-    expect_framed(resolve_camera(settings, *model, kSize), *model->cloud, 3000, kSize);
+    expect_framed(resolve_camera(settings, *model, kSize), unpacked(*model->cloud), 3000, kSize);
   }
 }
 
@@ -72,8 +72,8 @@ TEST(Framing, KeepsAGivenTargetInTheMiddle) {
   const glm::dvec3 target(4, -2, 1);
   const Camera camera = resolve_camera({.target = to_setting(target)}, *model, kSize);
   EXPECT_LT(glm::distance(camera.target(), target), 1e-12);
-  for (size_t i = 0; i < model->cloud->size(); ++i) {
-    const glm::dvec3 p = camera.project(model->cloud->position(i));
+  for (uint32_t i = 0; i < model->cloud->size(); ++i) {
+    const glm::dvec3 p = camera.project(model->cloud->position({0, i}));
     ASSERT_TRUE(p.x > 0 && p.x < kSize.width && p.y > 0 && p.y < kSize.height && p.z > 0) << "point " << i;
   }
 }
@@ -98,7 +98,7 @@ TEST(Framing, SeesAFlatCloudFaceOn) {
     const ModelPtr model = model_of(cloud_of(box_of_points(3000, half)));
     const Camera camera = resolve_camera({}, *model, kSize);
     EXPECT_NEAR(std::fabs(camera.forward[axis]), 1, 1e-12);
-    expect_framed(camera, *model->cloud, 3000, kSize);
+    expect_framed(camera, unpacked(*model->cloud), 3000, kSize);
   }
 }
 
@@ -106,7 +106,7 @@ TEST(Framing, IgnoresStrays) {
   std::vector<Point> points = box_of_points(3000, {5, 3, 2});
   points.insert(points.end(), {{1e6, 0, 0, 1}, {0, -4e4, 9, 1}, {0, 0, 1e30F, 1}});
   const ModelPtr model = model_of(cloud_of(points));
-  expect_framed(resolve_camera({}, *model, kSize), *model->cloud, 3000, kSize);
+  expect_framed(resolve_camera({}, *model, kSize), unpacked(*model->cloud), 3000, kSize);
 }
 
 TEST(Framing, FindsTheCloudAgainWithoutTurning) {
@@ -119,13 +119,13 @@ TEST(Framing, FindsTheCloudAgainWithoutTurning) {
     store_pose(camera, settings);
     camera = resolve_camera(settings, *model, kSize);
     EXPECT_LT(glm::distance(camera.forward, forward), 1e-12);
-    expect_framed(camera, *model->cloud, 3000, kSize);
+    expect_framed(camera, unpacked(*model->cloud), 3000, kSize);
   }
 }
 
 TEST(Framing, IsTheSameForAThinnedCloud) {
   Progress progress;
-  const PointCloud knot = generate(Demo::kKnot, 20'000, progress);
+  const PointCloud knot = generate(Demo::kKnot, 20'000).read(0, progress);
   const ModelPtr thin = model_of(thinned(knot, 5000));
   EXPECT_EQ(thin->cloud->size(), 5000U);
   EXPECT_EQ(resolve_camera({}, *thin, kSize).forward, resolve_camera({}, *model_of(knot), kSize).forward);
@@ -274,8 +274,13 @@ TEST_F(Navigation, ANewPivotComesToTheMiddle) {
   }
 }
 
-View view_of(const Shot& shot, const Model& model) {
-  return make_view(resolve_camera(shot.scene.camera, model, shot.size), shot.scene.look, model, shot.size);
+Sight sight_of(const Shot& shot, const Model& model) {
+  return make_sight(resolve_camera(shot.scene.camera, model, shot.size), shot.scene.look, model, shot.size);
+}
+
+std::optional<size_t> picked_row(const Model& model, const Sight& sight, int x, int y, int tolerance) {
+  const std::optional<PointId> point = pick(model, sight, x, y, tolerance);
+  return point ? std::optional(model.cloud->rank(*point)) : std::nullopt;
 }
 
 TEST(SwitchingLens, CutsNothingOffAndKeepsTheZoomBothWays) {
@@ -292,8 +297,8 @@ TEST(SwitchingLens, CutsNothingOffAndKeepsTheZoomBothWays) {
   orbit(camera, 70, 0);
   keep_cloud_in_front(camera, settings, *model);
   store_pose(camera, settings);
-  for (size_t i = 0; i < model->cloud->size(); ++i)
-    ASSERT_GT(resolve().to_camera_space(model->cloud->position(i)).z, 0);
+  for (uint32_t i = 0; i < model->cloud->size(); ++i)
+    ASSERT_GT(resolve().to_camera_space(model->cloud->position({0, i})).z, 0);
 
   switch_lens(settings, Lens::kPerspective, *model, kSize);
   EXPECT_NEAR(scale(), 100 * close, 1e-9);
@@ -321,12 +326,12 @@ TEST(Picking, FindsThePointThatEachPixelShows) {
   for (const Shot& shot : shots) {
     for (const size_t count : {60, 5000}) {
       const ModelPtr model = model_of(scatter(shot, count, {2, 9}));
-      const Hits hits = expected_hits(shot, *model->cloud);
-      const View view = view_of(shot, *model);
+      const Hits hits = expected_hits(shot, unpacked(*model->cloud));
+      const Sight sight = sight_of(shot, *model);
       for (int y = 0; y < size.height; ++y) {
         for (int x = 0; x < size.width; ++x) {
           const auto expected = hits.at(x, y).empty() ? std::nullopt : std::optional(hits.at(x, y)[0].point);
-          ASSERT_EQ(pick(*model, view, x, y, 0), expected) << x << ", " << y;
+          ASSERT_EQ(picked_row(*model, sight, x, y, 0), expected) << x << ", " << y;
         }
       }
     }
@@ -337,12 +342,12 @@ TEST(Picking, ReachesForTheClosestPixelWithinItsTolerance) {
   const Shot shot = head_on(kSize);
   const ModelPtr model =
       model_of(cloud_of({shot.point_at(1, 1, 9, 5), shot.point_at(6, 1, 2, 5), shot.point_at(6, 1, 2, 4)}));
-  const View view = view_of(shot, *model);
-  EXPECT_EQ(pick(*model, view, 3, 1, 1), std::nullopt);
-  EXPECT_EQ(pick(*model, view, 3, 1, 5), 0U) << "closer on the screen, though farther away";
-  EXPECT_EQ(pick(*model, view, 4, 1, 5), 2U) << "the winner of the tie";
-  EXPECT_EQ(pick(*model, view, -1, -1, 2), 0U);
-  EXPECT_EQ(pick(*model, view, 500, -40, 5), std::nullopt);
+  const Sight sight = sight_of(shot, *model);
+  EXPECT_EQ(picked_row(*model, sight, 3, 1, 1), std::nullopt);
+  EXPECT_EQ(picked_row(*model, sight, 3, 1, 5), 0U) << "closer on the screen, though farther away";
+  EXPECT_EQ(picked_row(*model, sight, 4, 1, 5), 2U) << "the winner of the tie";
+  EXPECT_EQ(picked_row(*model, sight, -1, -1, 2), 0U);
+  EXPECT_EQ(picked_row(*model, sight, 500, -40, 5), std::nullopt);
 }
 
 }  // namespace

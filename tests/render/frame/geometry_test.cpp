@@ -109,7 +109,6 @@ TEST_P(GeometryTest, KernelsSkipPointsThatAreNotFinite) {
   const Shot shot = head_on(kSize);
   const Point good = shot.point_at(5, 6, 3, 0xABCDEF);
   renderer().draw(shot.scene, model_of(cloud_of({good})), kSize);
-  const Raster<Cell> expected = renderer().cells();
   std::vector<Point> points{good};
   for (const float bad : {kNan, -kNan, kInfinity, -kInfinity}) {
     points.insert(points.end(), {{bad, 0, 1, 1}, {0, bad, 1, 2}, {0, 0, bad, 3}, {bad, bad, bad, 4}});
@@ -117,12 +116,10 @@ TEST_P(GeometryTest, KernelsSkipPointsThatAreNotFinite) {
   Backend& backend = renderer().backend();
   Buffer<Point> point_buffer(backend);
   Buffer<Cell> cells(backend);
-  Raster<Cell> found(kSize.width, kSize.height);
-  FragmentDrawer(backend).draw({point_buffer.mirror(points), points.size()},
-                               {.view = renderer().frame().request.view, .test = test_named("atomic-plain")},
-                               0, cells.reserve(found.pixels.size()));
-  backend.download(found.pixels.data(), cells.data(), found.pixels.size() * sizeof(Cell));
-  EXPECT_TRUE(same(found, expected));
+  const View view = renderer().frame().request.view();
+  backend.run(
+      NearestPoints{point_buffer.mirror(points), points.size(), view, cells.filled(view.image.area(), 0xFF)});
+  EXPECT_TRUE(same(renderer().download(cells.data()), renderer().cells()));
 }
 
 TEST(Preparation, RefusesPointsThatAreNotFinite) {
@@ -277,7 +274,8 @@ TEST_P(GeometryTest, DrawsTheSameAfterItsModelIsReleased) {
   const ModelPtr model = model_of(scatter(shot, 3000, kDepths));
   for (const DepthTest test : kExactTests) {
     shot.scene.depth_test = test;
-    EXPECT_TRUE(same(renderer().render(shot.scene, model, kSize), expected_image(shot, *model->cloud)));
+    EXPECT_TRUE(
+        same(renderer().render(shot.scene, model, kSize), expected_image(shot, unpacked(*model->cloud))));
     renderer().release_model();
     EXPECT_EQ(model.use_count(), 1);
   }

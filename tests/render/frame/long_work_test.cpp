@@ -54,11 +54,13 @@ TEST_P(LongWork, AnExportSharesTheWindowsCloudAndOutlivesItsRenderer) {
   const ModelPtr model = demo_model(Demo::kKnot, 5000);
   auto window = std::make_unique<Renderer>(new_backend());
   const Image shown = window->render(plain_scene(), model, {64, 48});
-  const ResidentCloud* resident = window->rasteriser().cloud().get();
-  renderer().rasteriser().offer(window->rasteriser().cloud());
+  const uint8_t* resident = window->rasteriser().residency().fetch(0).clusters.positions;
+  Residency& residency = renderer().rasteriser().residency();
+  residency.offer(window->rasteriser().residency().mirrors());
+  EXPECT_TRUE(same(renderer().render(plain_scene(), model, {64, 48}), shown));
   window.reset();
   EXPECT_TRUE(same(renderer().render(plain_scene(), model, {64, 48}), shown));
-  EXPECT_EQ(renderer().rasteriser().cloud().get(), resident);
+  EXPECT_EQ(residency.fetch(0).clusters.positions, resident);
 }
 
 }  // namespace

@@ -112,7 +112,7 @@ TEST_P(LookTest, ColoursByAnAttributeIgnoringOutliersAndGaps) {
   shot.scene.colouring.by = "range";
   check_winners(shot, cloud, [&](const Hit& hit) {
     const double value = value_of(hit.point);
-    return std::isnan(value) ? opaque(Paint::kNoValue) : mapped(ColourMap::kMeadow, value, {10, 17});
+    return std::isnan(value) ? opaque(kNoValue) : mapped(ColourMap::kMeadow, value, {10, 17});
   });
 }
 
@@ -123,8 +123,8 @@ TEST_P(LookTest, RepaintingEqualsPreparingAfresh) {
   shot.scene.colouring.by = "height";
   shot.scene.camera.up_axis = UpAxis::kX;
   Progress progress;
-  const Image repainted =
-      renderer().render(shot.scene, repaint(*original, PaintRequest(shot.scene), progress), kCanvas);
+  const Image repainted = renderer().render(
+      shot.scene, prepare(original->cloud, PaintRequest(shot.scene), progress, original.get()), kCanvas);
   EXPECT_TRUE(same(repainted, draw(shot, cloud)));
   EXPECT_FALSE(same(repainted, renderer().render(shot.scene, original, kCanvas)));
 }
@@ -195,7 +195,7 @@ TEST_P(LookTest, HighQualityAveragesTheFrontSurface) {
       const double front = hits.at(x, y)[0].depth;
       glm::dvec4 sum(0);
       for (const Hit& hit : hits.at(x, y)) {
-        if (hit.depth > front + SumFrontPoints::kThickness * shot.pixel_width(front)) break;
+        if (hit.depth > front + 4 * shot.pixel_width(front)) break;
         sum += glm::dvec4(red(hit.colour), green(hit.colour), blue(hit.colour), 1);
       }
       return opaque(

@@ -68,7 +68,7 @@ TEST_P(RaceTest, AnyOfSeveralTiedPointsIsRight) {
 }
 
 TEST_P(RaceTest, ACloudOfOneColourIsWrongWhereItsDepthIs) {
-  PointCloud cloud = *small_knot()->cloud;
+  PointCloud cloud = unpacked(*small_knot()->cloud);
   for (Point& point : cloud.points) point.colour = kNear;
   const ModelPtr model = model_of(cloud);
   renderer().draw(racing_scene(kAtomicTest), model, kSize);
@@ -113,19 +113,23 @@ TEST(SimulatedRace, cpu_blocks_of_one_thin_the_faults_without_curing_them) {
 }
 
 TEST(PointOrders, EachIsTheSamePointsInItsOwnOrder) {
-  const Model& model = *small_knot();
-  const auto ordered = [&](PointOrder order, uint64_t seed = 1) {
-    OrderedPoints points;
-    Progress progress;
-    EXPECT_TRUE(points.update(model, order, {0, 1, 0, 9}, seed, progress));
-    EXPECT_FALSE(points.update(model, order, {0, 1, 0, 5}, seed, progress))
-        << "moving along the line of sight keeps the order";
+  Renderer renderer(make_cpu_backend());
+  PointFeed& feed = renderer.rasteriser().feed();
+  const auto ordered = [&](PointOrder order, int seed = 1) {
+    const auto draw_from = [&](double y) {
+      Scene scene = look_at({0, y, 0}, {0, 0, 0}, {0, 0, 1}, 60, kSize).scene;
+      scene.depth_test = test_named("none"), scene.lab.order = order, scene.lab.seed = seed;
+      renderer.draw(scene, small_knot(), kSize);
+      return feed.version();
+    };
+    EXPECT_EQ(draw_from(-9), draw_from(-5)) << "moving along the line of sight keeps the order";
     std::vector<float> depths;
-    for (const Point& point : points.points()) depths.push_back(point.y);
+    for (const Point& point : feed.points(feed.runs()[0])) depths.push_back(point.y);
     return depths;
   };
   std::vector<float> in_file;
-  for (const Point& point : model.cloud->points) in_file.push_back(point.y);
+  for (const PointCloud whole = unpacked(*small_knot()->cloud); const Point& point : whole.points)
+    in_file.push_back(point.y);
   EXPECT_EQ(ordered(PointOrder::kFile), in_file);
   std::vector<float> sorted = in_file;
   std::sort(sorted.begin(), sorted.end());
@@ -286,7 +290,7 @@ TEST_P(RaceTest, InspectionListsEveryPointWithItsThread) {
   shot.scene.look.point_size = Auto<1>::of({3});
   shot.scene.lab.block_size = 77;
   const ModelPtr model = model_of(scatter(shot, 2000, {2, 9}));
-  const Hits hits = expected_hits(shot, *model->cloud);
+  const Hits hits = expected_hits(shot, unpacked(*model->cloud));
   // Fragments are numbered by their point, and within its splat row by row.
   std::vector<std::pair<size_t, size_t>> fragments;
   for (size_t pixel = 0; pixel < hits.pixels.size(); ++pixel) {

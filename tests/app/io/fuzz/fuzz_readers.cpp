@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "app/io/cloud_file.hpp"
 #include "app/io/images/jpeg.hpp"
 #include "app/io/images/png.hpp"
-#include "app/io/load_cloud.hpp"
 #include "app/io/sensor/calibration.hpp"
 #include "cuda/base/error.hpp"
 
@@ -43,7 +43,10 @@ void read(const std::filesystem::path& path) {
     read_jpeg(path);
   } else {
     Progress progress;
-    check_cloud(load_cloud({.inputs = {path}}, progress));
+    // Small pieces, so that a small file has several.
+    const PieceSource source =
+        std::make_shared<CloudFile>(path, ReadOptions(), progress)->pieces({.piece_points = 16});
+    for (size_t piece = 0; piece < source.size(); ++piece) check_cloud(source.read(piece, progress));
   }
 }
 

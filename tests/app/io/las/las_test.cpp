@@ -108,6 +108,12 @@ TEST(Las, SurvivesBeingWritten) {
   EXPECT_EQ(again.points[0].colour, 0xAB0000U);
 }
 
+TEST(Las, TakesColoursAsSixteenBitsThoughOnlyItsLastPieceShowsIt) {
+  LasFile file{2, 2};
+  for (int i = 0; i < 100; ++i) file.add_point(i, 0, 0, i < 99 ? 200 : 65535);
+  EXPECT_EQ(describe(open_in_pieces(save("a.las", file.bytes()), 10)), describe(open("a.las", file.bytes())));
+}
+
 TEST(SeveralFiles, KeepASharedGrid) {
   const std::string tile = two_points().bytes();
   const PointCloud cloud = open({{save("a.las", tile), save("b.las", patched(tile, 155, pack(501000.0)))}});

@@ -3,6 +3,7 @@
 
 #include <fstream>
 
+#include "app/io/cloud_file.hpp"
 #include "app/io/records/scalar.hpp"
 #include "tests/app/io/support.hpp"
 
@@ -76,6 +77,39 @@ TEST(Laz, KnowsCopcByItsRecord) {
   const PointCloud cloud = open("a.copc.laz", compressed(7, true, "copc"));
   EXPECT_EQ(cloud.format, "COPC LAZ 1.4, point format 7");
   EXPECT_EQ(cloud.size(), 50U);
+}
+
+TEST(Laz, ReadsTheCoarseLevelsOfALargeCopcFirst) {
+  // The root comes last, as it does from real writers. A point's x is its level.
+  const std::vector<std::pair<int32_t, int32_t>> levels{
+      {2, 2'000'000}, {2, 2'000'000}, {1, 400'000}, {0, 140'000}};
+  const std::vector<char> settings = lazperf::laz_vlr(6, 0, ~0U).data();
+  LasFile file{4, 6, 0, 4'540'000};
+  file.add_record("copc", 1, std::string(160, '\0'));
+  file.add_record("laszip encoded", 22204, {settings.begin(), settings.end()});
+  std::string bytes = patched(file.header(), 104, pack(uint8_t{0x86})) + pack(uint64_t{0}), hierarchy;
+  const auto append = [&](const unsigned char* data, size_t size) { bytes.append(data, data + size); };
+  std::vector<lazperf::chunk> chunks;
+  for (const auto& [level, count] : levels) {
+    const uint64_t start = bytes.size();
+    file.points.clear(), file.add_point(100 * level, 0, 0);
+    const auto compressor = lazperf::build_las_compressor(append, 6, 0);
+    for (int32_t i = 0; i < count; ++i)
+      compressor->compress(patched(file.points, 4, pack(i % 4099 * (i % 4099) % 61)).data());
+    compressor->done();
+    chunks.push_back({uint64_t(count), bytes.size() - start});
+    hierarchy += pack(level, 0, 0, 0, start, uint32_t(bytes.size() - start), count);
+  }
+  bytes = patched(bytes, load<uint32_t>(&bytes[96]), pack(uint64_t{bytes.size()})) + pack(0U, 4U);
+  lazperf::compress_chunk_table(append, chunks, true);
+  bytes = patched(bytes, 375 + 54 + 40, pack(uint64_t{bytes.size()}, uint64_t{hierarchy.size()})) + hierarchy;
+
+  Progress progress;
+  const PieceSource source =
+      std::make_shared<CloudFile>(save("a.laz", bytes), ReadOptions(), progress)->pieces({});
+  EXPECT_TRUE(source.coarse_comes_first);
+  ASSERT_EQ(source.cuts, (std::vector<uint64_t>{0, 140'000, 540'000, 2'540'000, 4'540'000}));
+  for (const int level : {0, 1}) EXPECT_DOUBLE_EQ(source.read(level, progress).max.x, 500000 + level);
 }
 
 TEST(Laz, OutlastsLayersThatEndEarly) {

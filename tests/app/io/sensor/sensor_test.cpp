@@ -71,7 +71,7 @@ TEST(Ros, SaysWhatItLeavesUnused) {
                                    {"P: [450,0,310,-45, 0,460,230,0, 0,0,1,0]", "baseline"},
                                    {"R: [0,1,0,-1,0,0,0,0,1]", "rotation"},
                                    {"binning_y: 2", "binning"}}) {
-    EXPECT_TRUE(warns({.warnings = from_ros(text).warnings}, word)) << text;
+    EXPECT_TRUE(warns({{.warnings = from_ros(text).warnings}}, word)) << text;
   }
 }
 
