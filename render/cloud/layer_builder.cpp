@@ -94,7 +94,7 @@ void LayerBuilder::regroup() {
       continue;
     }
     whole_.is_regrouped = true;
-    for (const Region& region : plan_regions(*tiles, points_each)) {
+    for (const SpaceRegion& region : plan_regions(*tiles, points_each)) {
       steps.push_back(
           {0, points_each * (Tiler::kBytesAPoint + 8), [=, this, made = &regrouped_.emplace_back()] {
              const auto [points, rows] = gather_region(*tiles, region);

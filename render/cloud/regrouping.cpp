@@ -9,16 +9,16 @@
 namespace pixelrace {
 namespace {
 
-bool meets(const Region& region, const glm::dvec3& low, const glm::dvec3& high) {
+bool meets(const SpaceRegion& region, const glm::dvec3& low, const glm::dvec3& high) {
   return glm::all(glm::lessThanEqual(region.low, high)) && glm::all(glm::lessThanEqual(low, region.high));
 }
-bool meets(const Region& region, const Box& box) {
+bool meets(const SpaceRegion& region, const Box& box) {
   return meets(region, widened(box.centre) - widened(box.half), widened(box.centre) + widened(box.half));
 }
-bool meets(const Region& region, const Tile& tile) {
+bool meets(const SpaceRegion& region, const Tile& tile) {
   return meets(region, widened(tile.site.low), widened(tile.site.high));
 }
-bool meets(const Region& region, const Leaf& leaf, Float3 step) {
+bool meets(const SpaceRegion& region, const Leaf& leaf, Float3 step) {
   const glm::dvec3 extent(leaf.extent(0), leaf.extent(1), leaf.extent(2));
   return meets(region, widened(leaf.corner), widened(leaf.corner) + extent * widened(step));
 }
@@ -46,8 +46,8 @@ std::vector<Probe> probes_of(const std::vector<TilePtr>& tiles, size_t count) {
   return probes;
 }
 
-void cut_region(const Region& region, std::span<Probe> probes, size_t count, const glm::dvec3& scale,
-                std::vector<Region>& regions) {
+void cut_region(const SpaceRegion& region, std::span<Probe> probes, size_t count, const glm::dvec3& scale,
+                std::vector<SpaceRegion>& regions) {
   if (count == 1) return regions.push_back(region);
   const auto ranked = [&](int axis, size_t rank) {
     std::ranges::nth_element(probes, probes.begin() + static_cast<std::ptrdiff_t>(rank), {},
@@ -59,13 +59,13 @@ void cut_region(const Region& region, std::span<Probe> probes, size_t count, con
   for (int axis = 0; axis < 3; ++axis)
     size[axis] = (ranked(axis, probes.size() - 1 - trim) - ranked(axis, trim)) * scale[axis];
   const int axis = size.x > size.y && size.x > size.z ? 0 : size.y > size.z ? 1 : 2;
-  Region below = region, above = region;
+  SpaceRegion below = region, above = region;
   below.high[axis] = above.low[axis] = glm::clamp(ranked(axis, split), region.low[axis], region.high[axis]);
   cut_region(below, probes.first(split), count / 2, scale, regions);
   cut_region(above, probes.subspan(split), count - count / 2, scale, regions);
 }
 
-void gather_tile(const Tile& tile, const Region& region, Gathered& found) {
+void gather_tile(const Tile& tile, const SpaceRegion& region, Gathered& found) {
   const PaintedTile packed = tile.unpainted();
   for (size_t index = 0; index < tile.layout.group_count(); ++index) {
     const Group& group = packed.clusters.groups[index];
@@ -92,7 +92,7 @@ bool overlap(const std::vector<TilePtr>& tiles) {
     const Tile& tile = *tiles[index];
     const std::span groups(tile.unpainted().clusters.groups, tile.layout.group_count());
     for (const Probe& probe : probes) {
-      const Region spot{probe.place, probe.place};
+      const SpaceRegion spot{probe.place, probe.place};
       if (probe.tile != &tile && meets(spot, tile) &&
           std::ranges::any_of(groups, [&](const Group& group) { return meets(spot, group.box); }))
         ++others;
@@ -101,16 +101,16 @@ bool overlap(const std::vector<TilePtr>& tiles) {
   return 5 * others > 4 * probes.size();
 }
 
-std::vector<Region> plan_regions(const std::vector<TilePtr>& tiles, size_t points_each) {
+std::vector<SpaceRegion> plan_regions(const std::vector<TilePtr>& tiles, size_t points_each) {
   constexpr size_t kProbesEach = 512;
   const size_t count = blocks_for(points_in(tiles), points_each);
   std::vector<Probe> probes = probes_of(tiles, count * kProbesEach);
-  std::vector<Region> regions;
+  std::vector<SpaceRegion> regions;
   cut_region({}, probes, count, tiles[0]->site.scale, regions);
   return regions;
 }
 
-Gathered gather_region(const std::vector<TilePtr>& tiles, const Region& region) {
+Gathered gather_region(const std::vector<TilePtr>& tiles, const SpaceRegion& region) {
   std::vector<Gathered> parts(tiles.size());
   parallel_each(tiles.size(), 1, [&](size_t index) {
     if (meets(region, *tiles[index])) vectorised([&] { gather_tile(*tiles[index], region, parts[index]); });

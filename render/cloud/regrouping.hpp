@@ -7,7 +7,7 @@
 namespace pixelrace {
 
 /// The points with low <= p < high.
-struct Region {
+struct SpaceRegion {
   glm::dvec3 low{-INFINITY}, high{INFINITY};
 };
 
@@ -15,13 +15,13 @@ struct Region {
 bool overlap(const std::vector<TilePtr>& tiles);
 
 /// Regions that cover all of space, each with about `points_each` of the tiles' points.
-std::vector<Region> plan_regions(const std::vector<TilePtr>& tiles, size_t points_each);
+std::vector<SpaceRegion> plan_regions(const std::vector<TilePtr>& tiles, size_t points_each);
 
 struct Gathered {
   BigArray<Point> points;
   BigArray<uint32_t> rows;
 };
 
-Gathered gather_region(const std::vector<TilePtr>& tiles, const Region& region);
+Gathered gather_region(const std::vector<TilePtr>& tiles, const SpaceRegion& region);
 
 }  // namespace pixelrace

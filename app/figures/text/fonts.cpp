@@ -92,16 +92,16 @@ ImWchar Fonts::code_for(const std::u32string& letters) {
 }
 
 std::string Fonts::set(std::string_view text, float wrap_width) {
-  const auto codes_of = [this](std::span<const Piece> pieces) {
+  const auto codes_of = [this](std::span<const TextPiece> pieces) {
     std::u32string codes;
-    for (const Piece& piece : pieces) codes += static_cast<char32_t>(code_for(piece.letters));
+    for (const TextPiece& piece : pieces) codes += static_cast<char32_t>(code_for(piece.letters));
     return codes;
   };
   const std::u32string letters = letters_of(text);
   std::u32string lines;
   for (size_t start = 0, end = 0; start <= letters.size(); start = end + 1) {
     end = std::min(letters.find(U'\n', start), letters.size());
-    std::vector<Piece> pieces = cut_into_pieces(std::u32string_view(letters).substr(start, end - start));
+    std::vector<TextPiece> pieces = cut_into_pieces(std::u32string_view(letters).substr(start, end - start));
     const std::u32string codes = codes_of(pieces);
     for (const char32_t code : codes) want(static_cast<ImWchar>(code));
     // Lines are broken in the order of typing, and only then arranged.

@@ -71,15 +71,15 @@ std::string to_utf8(std::u32string_view letters) {
   return text;
 }
 
-std::vector<Piece> cut_into_pieces(std::u32string_view paragraph) {
-  std::vector<Piece> pieces;
+std::vector<TextPiece> cut_into_pieces(std::u32string_view paragraph) {
+  std::vector<TextPiece> pieces;
   if (paragraph.empty()) return pieces;
   const std::vector<FriBidiLevel> levels = levels_of(paragraph);
   for (size_t i = 0; i < paragraph.size(); ++i) {
     FriBidiChar letter = paragraph[i];
     const int level = static_cast<unsigned char>(levels[i]);
     if (level % 2 == 1) fribidi_get_mirror_char(letter, &letter);
-    const auto continues = [&](const Piece& last) {
+    const auto continues = [&](const TextPiece& last) {
       if (is_mark(letter)) return last.letters.size() < 2 * kLongestWord;
       const hb_script_t script = script_of(letter);
       return !stands_alone(script) && script == script_of(last.letters[0]) && level == last.level &&
@@ -92,10 +92,10 @@ std::vector<Piece> cut_into_pieces(std::u32string_view paragraph) {
   return pieces;
 }
 
-void arrange(std::span<Piece> line) {
+void arrange(std::span<TextPiece> line) {
   if (line.empty()) return;
-  for (int level = std::ranges::max_element(line, {}, &Piece::level)->level; level > 0; --level) {
-    const auto is_inside = [level](const Piece& piece) { return piece.level >= level; };
+  for (int level = std::ranges::max_element(line, {}, &TextPiece::level)->level; level > 0; --level) {
+    const auto is_inside = [level](const TextPiece& piece) { return piece.level >= level; };
     for (auto run = line.begin(); (run = std::find_if(run, line.end(), is_inside)) != line.end();) {
       const auto end = std::find_if_not(run, line.end(), is_inside);
       std::reverse(std::exchange(run, end), end);

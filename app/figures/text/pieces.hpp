@@ -8,7 +8,7 @@
 namespace pixelrace {
 
 /// Letters that are drawn as one: a letter with its marks, or a word of a script whose letters join.
-struct Piece {
+struct TextPiece {
   /// In the order of typing.
   std::u32string letters;
   /// Of Unicode's bidirectional algorithm: odd runs from right to left.
@@ -20,9 +20,9 @@ std::u32string letters_of(std::string_view text);
 std::string to_utf8(std::u32string_view letters);
 
 /// The pieces of one paragraph, in the order of typing.
-std::vector<Piece> cut_into_pieces(std::u32string_view paragraph);
+std::vector<TextPiece> cut_into_pieces(std::u32string_view paragraph);
 
 /// Puts one line's pieces in the order in which they stand from left to right.
-void arrange(std::span<Piece> line);
+void arrange(std::span<TextPiece> line);
 
 }  // namespace pixelrace

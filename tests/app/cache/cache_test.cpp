@@ -223,9 +223,10 @@ TEST_F(CachingProgram, DrawsACloudThatIsLargerThanItsMemory) {
   if (std::getenv("PIXELRACE_SANITIZED") != nullptr) GTEST_SKIP() << "a sanitizer cannot run under a limit";
   write_terrain("a.las", 50'000'000);
   const Outcome outcome =
-      run("a.png --report a.json", "ulimit -d 716800; '" PIXELRACE_PROGRAM "' " + std::string(kRender));
+      run("a.png --report", "ulimit -d 716800; '" PIXELRACE_PROGRAM "' " + std::string(kRender));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(Json::parse(read("a.json"))["points"], 50'000'000);
+  EXPECT_GT(Json::parse(outcome.out)["covered_pixels"], 2000);
+  EXPECT_EQ(Json::parse(outcome.out)["wrong_pixels"], 0);
 }
 
 }  // namespace

@@ -34,8 +34,8 @@ TEST_F(GpuFailure, TheCpuTakesOverUnlessCudaWasNamed) {
        {std::pair{"STAND_IN_FAULT='cudaGetLastError 222'", "update the NVIDIA driver"},
         {"STAND_IN_FAULT='cudaGetLastError 209'", "error 209"},
         {"STAND_IN_FAULT='cudaGetLastError 701 1'", "error 701"},
-        {"STAND_IN_FAULT='cudaStreamSynchronize 702 8'", "watchdog"},
-        {"STAND_IN_FAULT='cudaMemcpyAsync 700 6'", "error 700"},
+        {"STAND_IN_FAULT='cudaStreamSynchronize 702 4'", "watchdog"},
+        {"STAND_IN_FAULT='cudaMemcpyAsync 700 4'", "error 700"},
         {"STAND_IN_FAULT='cudaMalloc 2'", "error 2 "},
         {"STAND_IN_FAULT='cudaMalloc 2 7'", "error 2 "},
         {"STAND_IN_FREE=1000", "of GPU memory"}}) {

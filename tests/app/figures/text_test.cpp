@@ -10,10 +10,11 @@ namespace pixelrace {
 namespace {
 
 std::vector<std::string> from_left_to_right(const std::string& text) {
-  std::vector<Piece> pieces = cut_into_pieces(letters_of(text));
+  std::vector<TextPiece> pieces = cut_into_pieces(letters_of(text));
   arrange(pieces);
   std::vector<std::string> words(pieces.size());
-  std::ranges::transform(pieces, words.begin(), [](const Piece& piece) { return to_utf8(piece.letters); });
+  std::ranges::transform(pieces, words.begin(),
+                         [](const TextPiece& piece) { return to_utf8(piece.letters); });
   return words;
 }
 

@@ -1,7 +1,7 @@
 // Takes the place of the CUDA runtime under the real program, and fails to order. Its kernels do nothing.
-//   STAND_IN_FAULT="CALL CODE [GOOD]"   after GOOD calls, CALL returns CODE; a launch reports in
-//   cudaGetLastError STAND_IN_FREE=BYTES                 the free memory STAND_IN_SCREEN=N the GPU that
-//   drives the screen, of two
+//   STAND_IN_FAULT="CALL CODE [GOOD]"  after GOOD calls, CALL returns CODE; launches in cudaGetLastError
+//   STAND_IN_FREE=BYTES                the free memory
+//   STAND_IN_SCREEN=N                  the GPU that drives the screen, of two
 #include <cuda_gl_interop.h>
 
 #include <cstdio>
@@ -17,6 +17,14 @@ namespace {
 long number_in(const char* variable, long fallback) {
   const char* text = std::getenv(variable);
   return text != nullptr ? std::atol(text) : fallback;
+}
+
+size_t free_bytes() { return number_in("STAND_IN_FREE", 1L << 33); }
+
+cudaError_t allocate(void** memory, size_t bytes) {
+  if (bytes > free_bytes()) return cudaErrorMemoryAllocation;
+  *memory = std::calloc(bytes, 1);
+  return cudaSuccess;
 }
 
 struct Fault {
@@ -56,7 +64,7 @@ std::vector<char>& pixel_buffer() {
 #define WRAPPED(call) __wrap_##call
 #define STAND_IN(call, parameters, effect)          \
   extern "C" cudaError_t WRAPPED(call) parameters { \
-    const cudaError_t status = answer(#call);       \
+    cudaError_t status = answer(#call);             \
     if (status == cudaSuccess) (void)(effect);      \
     return status;                                  \
   }
@@ -72,8 +80,8 @@ STAND_IN(cudaGetLastError, (), 0)
 STAND_IN(cudaStreamCreateWithFlags, (cudaStream_t*, unsigned), 0)
 STAND_IN(cudaStreamDestroy, (cudaStream_t), 0)
 STAND_IN(cudaStreamSynchronize, (cudaStream_t), 0)
-STAND_IN(cudaMemGetInfo, (size_t* free, size_t* total), *free = *total = number_in("STAND_IN_FREE", 1L << 33))
-STAND_IN(cudaMalloc, (void** memory, size_t bytes), *memory = std::calloc(bytes, 1))
+STAND_IN(cudaMemGetInfo, (size_t* free, size_t* total), *free = *total = free_bytes())
+STAND_IN(cudaMalloc, (void** memory, size_t bytes), status = allocate(memory, bytes))
 STAND_IN(cudaMallocHost, (void** memory, size_t bytes), *memory = std::calloc(bytes, 1))
 STAND_IN(cudaFree, (void* memory), std::free(memory))
 STAND_IN(cudaFreeHost, (void* memory), std::free(memory))

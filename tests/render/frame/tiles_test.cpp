@@ -59,8 +59,9 @@ class TilesTest : public BackendTest {
 };
 ON_BOTH_BACKENDS(TilesTest);
 
-CloudPtr shuffled(const Cloud& cloud, Random& random) {
+CloudPtr rearranged(const Cloud& cloud, Random& random) {
   auto layer = std::make_shared<Layer>(*cloud.layers[0]);
+  layer->is_lone = false;  // which would measure its spacing in another way
   for (size_t i = 1; i < layer->tiles.size(); ++i)
     std::swap(layer->tiles[i], layer->tiles[random.below(i + 1)]);
   return std::make_shared<Cloud>(std::vector<LayerPtr>{layer}, cloud.scratch);
@@ -81,11 +82,13 @@ TEST_P(TilesTest, AnyTilingOrderAndBudgetDrawsWhatThePlainKernelDrawsOfOneTile) 
   for (int seed = 0; seed < kClouds; ++seed) {
     Random random(2000 + seed);
     const PointCloud points = with_fields(random_cloud(seed), random);
-    ModelPtr whole = model_of(points);
+    ModelPtr whole = painted(rearranged(*model_of(points)->cloud, random));
     const CloudPtr cut = tiled(pieces_of(points, points.size() / (3 + random.below(20)) + 1));
-    ModelPtr model = painted(shuffled(*cut, random));
+    ModelPtr model = painted(rearranged(*cut, random));
     regrouped += cut->layers[0]->is_regrouped ? 1 : 0;
-    Renderer small(with_memory(1'100'000 + random.below(20 * points.size())));
+    size_t largest = 0;
+    for (const Cloud::Member& member : cut->tiles) largest = std::max(largest, member.tile->block.size);
+    Renderer small(with_memory(950'000 + 2 * largest + random.below(20 * points.size())));
     for (int view = 0; view < 2 * kStances; ++view, ++frames) {
       SCOPED_TRACE(testing::Message() << "cloud " << seed << ", view " << view);
       Shot shot = random_shot(static_cast<Stance>(view % kStances), points, random);

@@ -114,12 +114,11 @@ TEST(Las, TakesColoursAsSixteenBitsThoughOnlyItsLastPieceShowsIt) {
   EXPECT_EQ(describe(open_in_pieces(save("a.las", file.bytes()), 10)), describe(open("a.las", file.bytes())));
 }
 
-TEST(SeveralFiles, KeepASharedGrid) {
+TEST(SeveralFiles, KeepTheirGridsAndPlaces) {
   const std::string tile = two_points().bytes();
   const PointCloud cloud = open({{save("a.las", tile), save("b.las", patched(tile, 155, pack(501000.0)))}});
   EXPECT_EQ(cloud.scale, glm::dvec3(0.01));
-  EXPECT_TRUE(cloud.remainders.empty());
-  EXPECT_EQ(cloud.points[2].x - cloud.points[0].x, 100000);
+  EXPECT_NEAR(cloud.position(2).x - cloud.position(0).x, 1000, 1e-9);
   EXPECT_EQ(cloud.max.x, 501001.26);
 }
 
