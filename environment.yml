@@ -31,6 +31,7 @@ dependencies:
   - liblzf
   - tbb-devel
   - yaml-cpp
+  - xxhash
   - laz-perf
   - pkg-config
   - fontconfig
