@@ -2,13 +2,15 @@
 
 #include <bit>
 
-#include "cuda/tuned/front_sums.cuh"
+#include "cuda/tuned/front_summer.cuh"
+#include "cuda/tuned/leaf_drawer.cuh"
 #include "cuda/tuned/seeds.cuh"
+#include "cuda/tuned/visit_groups.cuh"
 
 namespace pixelrace {
 namespace {
 
-/// Up to here, draw_few_groups is the quicker.
+/// Up to here, visit_few_groups is the quicker.
 constexpr size_t kFewGroups = 2048;
 
 template <class Launch>
@@ -50,20 +52,24 @@ DeviceTiles ClusterDrawer::send(const TileBatch& batch) {
 
 VisibleGroups ClusterDrawer::list_visible(const DeviceTiles& tiles, Cell* cells) {
   const size_t slots = size_t{tiles.count} * tiles.groups_each;
-  uint32_t* scratch = scratch_.reserve(std::bit_ceil(kCounters + 2 * slots));
-  uint32_t* tickets = scratch + kCounters;
-  const VisibleGroups visible{scratch, scratch + kDepthBins, scratch + kDepthBins + 1, tickets,
-                              tickets + slots};
+  uint32_t* scratch = scratch_.reserve(std::bit_ceil(kCounters + 3 * slots));
+  uint32_t* counters = scratch + 3 * slots;
+  const VisibleGroups visible{counters, counters + kBins, counters + kBins + 1,
+                              reinterpret_cast<Ticket*>(scratch), scratch + 2 * slots};
   cudaStream_t stream = stream_.use();
   const auto blocks = static_cast<unsigned>(slots / kCullingBlock);
   check(cudaMemsetAsync(visible.bin_sizes, 0, kCounters * sizeof(uint32_t), stream), "clearing the counters");
   cull_groups<<<greater(blocks, multiprocessors_ * kBlocksPerMultiprocessor), kCullingBlock, 0, stream>>>(
       tiles, visible, cells);
-  list_groups<<<blocks, kCullingBlock, 0, stream>>>(tiles.groups_each, visible);
+  list_groups<<<blocks, kCullingBlock, 0, stream>>>(visible);
   return visible;
 }
 
 void ClusterDrawer::draw(const TileBatch& batch, Cell* cells, bool clears) {
+  if (batch.tiles.size() > kMostTilesAtOnce) {
+    draw({batch.tiles.first(kMostTilesAtOnce), batch.sites}, cells, clears);
+    return draw({batch.tiles.subspan(kMostTilesAtOnce), batch.sites}, cells, false);
+  }
   size_t groups = 0, most_groups = 0;
   for (const PaintedTile& tile : batch.tiles)
     groups += tile.clusters.group_count,
@@ -80,13 +86,13 @@ void ClusterDrawer::draw(const TileBatch& batch, Cell* cells, bool clears) {
   with_sites(batch, [&](auto sites) {
     constexpr Sites kSites = decltype(sites)::value;
     if (!lists) {
-      const uint32_t leaves_each = groups > kFewGroups / 2 ? 2 * kLeavesAtOnce : kLeavesAtOnce;
+      const uint32_t leaves_each = groups > kFewGroups / 2 ? 8 : 4;
       const dim3 grid(blocks_for(most_groups * kGroupLeaves / leaves_each, kWarpsPerBlock), tiles.count);
-      return draw_few_groups<kSites><<<grid, kThreads, 0, stream>>>(tiles, leaves_each, cells);
+      return visit_few_groups<LeafDrawer, kSites><<<grid, kThreads, 0, stream>>>(tiles, leaves_each, cells);
     }
     const VisibleGroups visible = list_visible(tiles, cells);
-    draw_seeds<kSites><<<multiprocessors_ * 8, 256, 0, stream>>>(tiles, visible, cells);
-    draw_groups<kSites>
+    draw_seeds<kSites><<<multiprocessors_ * 16, 256, 0, stream>>>(tiles, visible, cells);
+    visit_groups<LeafDrawer, kSites>
         <<<multiprocessors_ * kBlocksPerMultiprocessor, kThreads, 0, stream>>>(tiles, visible, cells);
   });
   check(cudaGetLastError(), "launching the cluster kernels");
@@ -94,13 +100,16 @@ void ClusterDrawer::draw(const TileBatch& batch, Cell* cells, bool clears) {
 
 void ClusterDrawer::sum_front_points(const TileBatch& batch, const Cell* centres, ColourSum* sums) {
   if (batch.tiles.empty()) return;
+  if (batch.tiles.size() > kMostTilesAtOnce) {
+    sum_front_points({batch.tiles.first(kMostTilesAtOnce), batch.sites}, centres, sums);
+    return sum_front_points({batch.tiles.subspan(kMostTilesAtOnce), batch.sites}, centres, sums);
+  }
   const DeviceTiles tiles = send(batch);
   const VisibleGroups visible = list_visible(tiles, nullptr);
-  // More blocks than fit at once, so that the GPU evens out the work.
-  const unsigned blocks = 8 * multiprocessors_ * kBlocksPerMultiprocessor;
   with_sites(batch, [&](auto sites) {
-    sum_front_groups<decltype(sites)::value>
-        <<<blocks, 32 * kWarpsPerBlock, 0, stream_.use()>>>(tiles, visible, centres, sums);
+    visit_groups<FrontSummer, decltype(sites)::value>
+        <<<multiprocessors_ * kBlocksPerMultiprocessor, 32 * kWarpsPerBlock, 0, stream_.use()>>>(
+            tiles, visible, {centres, sums});
   });
   check(cudaGetLastError(), "launching the averaging kernel");
 }

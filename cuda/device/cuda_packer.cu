@@ -19,6 +19,8 @@ class CudaPacker final : public Packer {
     staging_.upload(points_, points.data(), points.size_bytes());
     sort(layout.points, scale);
     cudaStream_t stream = stream_.use();
+    choose_seeds<<<blocks_for(layout.points, 8 * kLeafPoints), 8 * 32, 0, stream>>>(points_, layout.points,
+                                                                                    order_.Current());
     // Gaps between the arrays are stored too, so they must not hold another cloud's bytes.
     check(cudaMemsetAsync(block_, 0, layout.positions(), stream), kDoing);
     check(cudaMemsetAsync(counter_, 0, sizeof *counter_, stream), kDoing);

@@ -78,6 +78,20 @@ __global__ void plan_cuts(Cutting cutting, const uint32_t* order, uint32_t* keys
   if (start_of(slab + 1) - start_of(slab) > 1) *cutting.is_unfinished = 1;
 }
 
+/// A warp for each leaf.
+__global__ void choose_seeds(const Point* points, uint32_t count, uint32_t* order) {
+  const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x, first = thread / 32 * kLeafPoints;
+  if (first >= count) return;
+  const uint32_t a = min(2 * thread, count - 1), b = min(2 * thread + 1, count - 1);
+  const float z_a = points[order[a]].z, z_b = points[order[b]].z;
+  float low, high;
+  span_of_warp(z_a, z_b, low, high);
+  const uint32_t highest = least_among(kAllLanes, z_a == high ? a : z_b == high ? b : ~0U);
+  if (thread % 32 != 0 || highest == ~0U) return;
+  const uint32_t seed = order[highest];
+  order[highest] = order[first + kSeedPlace], order[first + kSeedPlace] = seed;
+}
+
 /// A block for each group, and a warp for each leaf. `used` counts the positions as Group::offset does.
 __global__ void __launch_bounds__(32 * kGroupLeaves)
     pack_groups(const Point* points, const uint32_t* order, TileLayout layout, uint8_t* block,

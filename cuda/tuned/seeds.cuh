@@ -14,34 +14,41 @@ template <Sites kSites>
 __global__ void __launch_bounds__(256)
     draw_seeds(const __grid_constant__ DeviceTiles tiles, VisibleGroups visible, Cell* cells) {
   const uint32_t lane = threadIdx.x % 32, warps = gridDim.x * blockDim.x / 32, count = *visible.count;
-  for (uint32_t first = (blockIdx.x * blockDim.x + threadIdx.x) / 32 * kSeedBatch; first < count;
-       first += warps * kSeedBatch) {
-    Float3 seeds[kSeedBatch];
-    uint32_t entries[kSeedBatch];
+  // A lane for each group finds its seeds, so that the warp waits once for them all.
+  for (uint32_t first = blockIdx.x * blockDim.x / 32 + warp_in_block(); first < count; first += 32 * warps) {
+    const Listed entry{first + lane * warps < count ? __ldg(&visible.list[first + lane * warps]) : 0};
+    const ClusterArrays& tile = tiles.tiles[entry.tile()];
+    const auto own_seeds = reinterpret_cast<size_t>(tile.seeds + entry.place() * kGroupLeaves);
+    const uint32_t own_site = tile.site;
+    for (uint32_t left = __ballot_sync(kAllLanes, entry.is_seeded()); left != 0;) {
+      Float3 seeds[kSeedBatch];
+      int owners[kSeedBatch];
 #pragma unroll
-    for (uint32_t i = 0; i < kSeedBatch; ++i) {
-      entries[i] = first + i < count ? __ldg(&visible.list[first + i]) : 0;
-      if ((entries[i] & kSeeded) == 0) continue;
-      const Float3* of_tile = tiles.tiles[tile_of(entries[i] & ~kSeeded)].seeds;
-      const float* seed = &of_tile[place_in_tile(entries[i]) * kGroupLeaves + lane].x;
-      seeds[i] = {__ldg(seed), __ldg(seed + 1), __ldg(seed + 2)};
-    }
-#pragma unroll
-    for (uint32_t i = 0; i < kSeedBatch; ++i) {
-      if ((entries[i] & kSeeded) == 0) continue;
-      const Projection projection =
-          projection_for<kSites>(tiles, tiles.tiles[tile_of(entries[i] & ~kSeeded)]);
-      const Projected q = projection(seeds[i]);
-      const uint32_t pixel = projection.draws(seeds[i], q) ? projection.index(q) : kOutOfView;
-      const uint32_t depth = bits_of(q.depth);
-      // Neighbouring leaves often share a pixel, and only the nearer needs an atomic.
-      bool beaten = pixel == kOutOfView;
-#pragma unroll
-      for (uint32_t distance = 1; distance < 32; distance *= 2) {
-        const bool same_pixel = __shfl_xor_sync(kAllLanes, pixel, distance) == pixel;
-        beaten |= (__shfl_xor_sync(kAllLanes, depth, distance) < depth) & same_pixel;
+      for (uint32_t i = 0; i < kSeedBatch; ++i) {
+        // The last is repeated to fill the batch.
+        owners[i] = i == 0 || left != 0 ? 31 - __clz(left) : owners[i - 1];
+        left &= ~(1U << owners[i]);
+        const float* seed =
+            reinterpret_cast<const float*>(__shfl_sync(kAllLanes, own_seeds, owners[i])) + 3 * lane;
+        seeds[i] = {__ldcs(seed), __ldcs(seed + 1), __ldcs(seed + 2)};
       }
-      if (!beaten) atomicMin(reinterpret_cast<uint32_t*>(cells + pixel) + 1, depth);
+#pragma unroll
+      for (uint32_t i = 0; i < kSeedBatch; ++i) {
+        if (i > 0 && owners[i] == owners[i - 1]) break;
+        const Projection projection = projection_for<kSites>(
+            tiles, kSites == Sites::kSeveral ? __shfl_sync(kAllLanes, own_site, owners[i]) : 0);
+        const Projected q = projection(seeds[i]);
+        const uint32_t pixel = projection.draws(seeds[i], q) ? projection.index(q) : kOutOfView;
+        const uint32_t depth = bits_of(q.depth);
+        // Neighbouring leaves often share a pixel, and only the nearer needs an atomic.
+        bool beaten = pixel == kOutOfView;
+#pragma unroll
+        for (uint32_t distance = 1; distance < 32; distance *= 2) {
+          const bool same_pixel = __shfl_xor_sync(kAllLanes, pixel, distance) == pixel;
+          beaten |= (__shfl_xor_sync(kAllLanes, depth, distance) < depth) & same_pixel;
+        }
+        if (!beaten) atomicMin(reinterpret_cast<uint32_t*>(cells + pixel) + 1, depth);
+      }
     }
   }
 }

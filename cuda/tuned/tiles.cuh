@@ -5,10 +5,6 @@
 
 namespace pixelrace {
 
-/// A group is known by its tile's number times kTileGroups, plus its place in the tile.
-__device__ __forceinline__ uint32_t tile_of(uint32_t group) { return group / kTileGroups; }
-__device__ __forceinline__ uint32_t place_in_tile(uint32_t group) { return group % kTileGroups; }
-
 struct DeviceTiles {
   const ClusterArrays* tiles;
   uint32_t count;
@@ -27,10 +23,10 @@ struct DeviceTiles {
 enum class Sites { kOnePerspective, kOneOrthographic, kSeveral };
 
 template <Sites kSites>
-__device__ __forceinline__ Projection projection_for(const DeviceTiles& tiles, const ClusterArrays& tile) {
+__device__ __forceinline__ Projection projection_for(const DeviceTiles& tiles, uint32_t site) {
   Projection projection = tiles.first_site;
   if constexpr (kSites == Sites::kSeveral) {
-    const Projection& own = tiles.sites[tile.site];
+    const Projection& own = tiles.sites[site];
     projection.to_x = own.to_x, projection.to_y = own.to_y, projection.to_depth = own.to_depth;
     projection.anchor = own.anchor, projection.clip_min = own.clip_min, projection.clip_max = own.clip_max;
   } else {

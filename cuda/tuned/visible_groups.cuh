@@ -1,30 +1,60 @@
 // Lists the groups in view, roughly from front to back so that near ones can hide far ones.
 #pragma once
 
+#include "cuda/tuned/survivors.cuh"
 #include "cuda/tuned/tiles.cuh"
-#include "cuda/tuned/warp.cuh"
 
 namespace pixelrace {
 
 /// Eight to an octave of depth, from 2^-12 to 2^20. The order only affects speed.
 constexpr uint32_t kDepthBins = 256;
+/// A warp's pool is emptied whenever the coding changes, so groups are first sorted by that. Codings that are
+/// this far apart seldom meet in one cloud, and share their bins.
+constexpr uint32_t kCodingBins = 4;
+constexpr uint32_t kBins = kDepthBins * kCodingBins;
 constexpr uint32_t kOutOfView = ~0U;
-/// Set on a listed group that is dense enough on screen for its seeds to hide something.
-constexpr uint32_t kSeeded = 1U << 31;
-constexpr int kLargestSeededArea = 100;
+constexpr int kLargestSeededArea = 300;
+/// As many as the list can tell apart, and a grid can hold.
+constexpr size_t kMostTilesAtOnce = 65535;
+
+/// An entry of the list.
+struct Listed {
+  uint32_t bits;
+
+  __device__ __forceinline__ static Listed of(uint32_t tile, uint32_t place, uint32_t coding,
+                                              uint32_t flags) {
+    return {coding << 29 | flags | (tile * kTileGroups + place)};
+  }
+
+  __device__ __forceinline__ uint32_t tile() const { return bits % kWellInView / kTileGroups; }
+  __device__ __forceinline__ uint32_t place() const { return bits % kTileGroups; }
+  __device__ __forceinline__ uint32_t coding() const { return bits >> 29; }
+  /// It is dense enough on screen for its seeds to hide something.
+  __device__ __forceinline__ bool is_seeded() const { return (bits & kSeeded) != 0; }
+
+  __device__ __forceinline__ bool is_well_in_view() const { return (bits & kWellInView) != 0; }
+
+  static constexpr uint32_t kSeeded = 1U << 28, kWellInView = 1U << 27;
+};
+
+struct alignas(8) Ticket {
+  Listed entry;
+  /// Its place within its bin times kBins, plus the bin; or kOutOfView.
+  uint32_t seat;
+};
 
 struct VisibleGroups {
   uint32_t* bin_sizes;
   uint32_t* count;
   /// How many of the listed groups the drawing warps have claimed.
   uint32_t* claimed;
-  /// For each group: the seeded flag, its bin in bits 23 to 30, and its place within the bin.
-  uint32_t* tickets;
+  /// One for each thread of the culling kernels.
+  Ticket* tickets;
   uint32_t* list;
 };
 
 /// A block of the culling kernels takes this many groups of one tile.
-constexpr uint32_t kCullingBlock = kDepthBins;
+constexpr uint32_t kCullingBlock = 256;
 
 /// The first blocks test the groups while all clear the cells, if there are any, which saves a launch.
 __global__ void __launch_bounds__(kCullingBlock)
@@ -32,36 +62,47 @@ __global__ void __launch_bounds__(kCullingBlock)
   const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
   const uint32_t cell_count = cells != nullptr ? static_cast<uint32_t>(tiles.first_site.rect.area()) : 0;
   for (uint32_t i = thread; i < cell_count; i += gridDim.x * blockDim.x) cells[i] = kEmptyCell;
-  if (thread / tiles.groups_each >= tiles.count) return;
-  const ClusterArrays& tile = tiles.tiles[thread / tiles.groups_each];
-  if (thread % tiles.groups_each >= tile.group_count) {
-    visible.tickets[thread] = kOutOfView;
-    return;
-  }
+  const uint32_t number = blockIdx.x / (tiles.groups_each / kCullingBlock),
+                 place = thread - number * tiles.groups_each;
+  if (number >= tiles.count) return;
+  // Few bins take most groups, so a block counts its own first.
+  __shared__ uint32_t seats[kBins];
+  for (uint32_t bin = threadIdx.x; bin < kBins; bin += kCullingBlock) seats[bin] = 0;
+  __syncthreads();
 
-  const Group group = tile.groups[thread % tiles.groups_each];
-  const Projection& projection = tiles.site_of(tile);
-  const Footprint seen = clipped_footprint(projection, group.box, Slack(projection, group));
-  if (seen.pixels.empty()) {
-    visible.tickets[thread] = kOutOfView;
-    return;
+  Ticket ticket{{}, kOutOfView};
+  if (const ClusterArrays& tile = tiles.tiles[number]; place < tile.group_count) {
+    const Group group = load_read_only(&tile.groups[place]);
+    const Projection& projection = tiles.site_of(tile);
+    const Footprint seen = clipped_footprint(projection, group.box, Slack(projection, group));
+    if (!seen.pixels.empty()) {
+      const int octave_eighths =
+          static_cast<int>(bits_of(seen.nearest) >> 20) - static_cast<int>(bits_of(0x1p-12F) >> 20);
+      const uint32_t coding = coding_of(group, projection.anchor);
+      const uint32_t bin =
+          coding % kCodingBins * kDepthBins + clamped(octave_eighths, 0, static_cast<int>(kDepthBins) - 1);
+      const uint32_t flags = (seen.pixels.area() <= kLargestSeededArea ? Listed::kSeeded : 0) |
+                             (is_well_in_view(projection, group, seen) ? Listed::kWellInView : 0);
+      ticket = {Listed::of(number, place, coding, flags), atomicAdd(&seats[bin], 1) * kBins + bin};
+    }
   }
-  const int octave_eighths =
-      static_cast<int>(bits_of(seen.nearest) >> 20) - static_cast<int>(bits_of(0x1p-12F) >> 20);
-  const uint32_t bin = clamped(octave_eighths, 0, static_cast<int>(kDepthBins) - 1);
-  const uint32_t peers = __match_any_sync(__activemask(), bin);
-  const uint32_t lane = threadIdx.x % 32, leader = __ffs(peers) - 1;
-  uint32_t first = 0;
-  if (lane == leader) first = atomicAdd(&visible.bin_sizes[bin], __popc(peers));
-  const uint32_t place = __shfl_sync(peers, first, leader) + __popc(peers & ((1U << lane) - 1));
-  visible.tickets[thread] = (seen.pixels.area() <= kLargestSeededArea ? kSeeded : 0) | bin << 23 | place;
+  __syncthreads();
+  for (uint32_t bin = threadIdx.x; bin < kBins; bin += kCullingBlock) {
+    if (seats[bin] != 0) seats[bin] = atomicAdd(&visible.bin_sizes[bin], seats[bin]);
+  }
+  __syncthreads();
+  if (ticket.seat != kOutOfView) ticket.seat += seats[ticket.seat % kBins] * kBins;
+  visible.tickets[thread] = ticket;
 }
 
-__global__ void __launch_bounds__(kCullingBlock) list_groups(uint32_t groups_each, VisibleGroups visible) {
-  __shared__ uint32_t bin_starts[kDepthBins];
-  __shared__ uint32_t warp_totals[kDepthBins / 32];
-  const uint32_t size = visible.bin_sizes[threadIdx.x], lane = threadIdx.x % 32;
-  uint32_t end = size;
+__global__ void __launch_bounds__(kCullingBlock) list_groups(VisibleGroups visible) {
+  static_assert(kBins == 4 * kCullingBlock);
+  __shared__ alignas(16) uint32_t bin_starts[kBins];
+  __shared__ uint32_t warp_totals[kCullingBlock / 32];
+  const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x, lane = threadIdx.x % 32;
+  const Ticket ticket = visible.tickets[thread];
+  const uint4 sizes = reinterpret_cast<const uint4*>(visible.bin_sizes)[threadIdx.x];
+  uint32_t end = sizes.x + sizes.y + sizes.z + sizes.w;
   for (uint32_t distance = 1; distance < 32; distance *= 2) {
     const uint32_t below = __shfl_up_sync(kAllLanes, end, distance);
     if (lane >= distance) end += below;
@@ -69,15 +110,14 @@ __global__ void __launch_bounds__(kCullingBlock) list_groups(uint32_t groups_eac
   if (lane == 31) warp_totals[threadIdx.x / 32] = end;
   __syncthreads();
   for (uint32_t warp = 0; warp < threadIdx.x / 32; ++warp) end += warp_totals[warp];
-  bin_starts[threadIdx.x] = end - size;
+  const uint32_t third = end - sizes.w - sizes.z;
+  reinterpret_cast<uint4*>(bin_starts)[threadIdx.x] = {third - sizes.y - sizes.x, third - sizes.y, third,
+                                                       end - sizes.w};
   __syncthreads();
 
-  const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
-  if (thread == kDepthBins - 1) *visible.count = end;
-  const uint32_t ticket = visible.tickets[thread];
-  if (ticket == kOutOfView) return;
-  visible.list[bin_starts[ticket >> 23 & (kDepthBins - 1)] + (ticket & 0x7FFFFF)] =
-      (ticket & kSeeded) | (thread / groups_each * kTileGroups + thread % groups_each);
+  if (thread == kCullingBlock - 1) *visible.count = end;
+  if (ticket.seat != kOutOfView)
+    visible.list[bin_starts[ticket.seat % kBins] + ticket.seat / kBins] = ticket.entry.bits;
 }
 
 }  // namespace pixelrace

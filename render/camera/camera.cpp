@@ -151,7 +151,8 @@ Float3 anchor_for(const Camera& camera, const Site& site) {
       camera.unproject(camera.lens.width / 2.0, camera.lens.height / 2.0, depth) - site.origin;
   // Within a few images' widths, the origin itself is as good.
   if (!(glm::length(middle * camera.stretch) > 4096 * camera.pixel_width_at(depth))) return {};
-  const glm::dvec3 steps = middle / site.scale;
+  // On a grid, whole steps are as near, and let a GPU take the anchor off a leaf and not off each point.
+  const glm::dvec3 steps = site.scale == glm::dvec3(1) ? middle : glm::round(middle / site.scale);
   return {narrow(steps.x), narrow(steps.y), narrow(steps.z)};
 }
 

@@ -19,7 +19,7 @@ bool meets(const SpaceRegion& region, const Tile& tile) {
   return meets(region, widened(tile.site.low), widened(tile.site.high));
 }
 bool meets(const SpaceRegion& region, const Leaf& leaf, Float3 step) {
-  const glm::dvec3 extent(leaf.extent(0), leaf.extent(1), leaf.extent(2));
+  const glm::dvec3 extent = 2.0 * glm::dvec3(leaf.half_extent(0), leaf.half_extent(1), leaf.half_extent(2));
   return meets(region, widened(leaf.corner), widened(leaf.corner) + extent * widened(step));
 }
 

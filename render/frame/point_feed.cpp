@@ -10,7 +10,7 @@ void PointFeed::set_model(const ModelPtr& model) {
   model_ = model;
   runs_.clear();
   is_staged_ = false;
-  points_.release(), places_.release();
+  points_.release(), places_.release(), host_copy_ = BigArray<Point>();
   if (model == nullptr) return;
   const Cloud& cloud = *model->cloud;
   keeps_all_ = cloud.size() <= std::max<size_t>(backend_.abilities().live_points, kMostTilePoints);
@@ -63,10 +63,10 @@ void PointFeed::unpack(const Run& run, Point* points) {
   if (key_.order == PointOrder::kFile || key_.order == PointOrder::kSpatial) return;
   const Site& site = model_->cloud->tile(run.first_tile).site;
   if (backend_.abilities().works_in_host_memory()) return reorder({points, run.points}, site);
-  BigArray<Point> copy(run.points);
-  backend_.download(copy.data(), points, run.points * sizeof(Point));
-  reorder(copy, site);
-  backend_.upload(points, copy.data(), run.points * sizeof(Point));
+  host_copy_.resize(run.points);
+  backend_.download(host_copy_.data(), points, run.points * sizeof(Point));
+  reorder(host_copy_, site);
+  backend_.upload(points, host_copy_.data(), run.points * sizeof(Point));
 }
 
 void PointFeed::reorder(std::span<Point> points, const Site& site) const {

@@ -61,6 +61,8 @@ class PointFeed {
   const Run* unpacked_ = nullptr;
   Buffer<Point> points_{backend_};
   Buffer<uint32_t> places_{backend_};
+  /// A GPU's points are put in order here.
+  BigArray<Point> host_copy_;
 };
 
 }  // namespace pixelrace

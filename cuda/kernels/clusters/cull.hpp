@@ -26,10 +26,20 @@ PR_HD float spread(float x, float y, float z, Float3 half) {
   return std::fma(std::fabs(x), half.x, std::fma(std::fabs(y), half.y, std::fabs(z) * half.z));
 }
 
+/// A NaN gives the limit. Each back end gets the form that is one instruction there.
+#ifdef __CUDA_ARCH__
+PR_HD float at_least(float value, float limit) { return fmaxf(value, limit); }
+PR_HD float at_most(float value, float limit) { return fminf(value, limit); }
+#else
+PR_HD float at_least(float value, float limit) { return greater(value, limit); }
+PR_HD float at_most(float value, float limit) { return lesser(value, limit); }
+#endif
+
 /// The rounding that each row can suffer anywhere in a group, or in the slightly larger boxes of its leaves.
 struct Slack {
   float x, y, depth;
 
+  Slack() = default;
   PR_HD Slack(const Projection& projection, const Group& group) {
     // A leaf's extent is rounded up by a 32nd, and is at least a step.
     const auto reach = [&](int axis) {
@@ -55,6 +65,8 @@ struct Footprint {
   int whole;
 };
 
+/// `kIsInView` leaves out the tests, for a leaf of a group that is_well_in_view.
+template <bool kIsInView = false>
 PR_HD Footprint footprint(const Projection& projection, const Box& box, const Slack& slack) {
   const Row& z = projection.to_depth;
   const Float3 centre = box.centre - projection.anchor;
@@ -77,20 +89,38 @@ PR_HD Footprint footprint(const Projection& projection, const Box& box, const Sl
         std::fma(std::fabs(k), slack.depth, row_slack);
     const float tight = numerator * most_shrink;
     const float radius = std::fma(tight + std::fabs(s) + std::fabs(principal), 0x1p-19F, tight);
+    if (kIsInView) {
+      first = greater(floor_to_int((s + principal) - radius), low);
+      end = lesser(floor_to_int((s + principal) + radius) + 1, high);
+      return;
+    }
     const auto lowest = static_cast<float>(low), highest = static_cast<float>(high);
     const float from = in_front ? (s + principal) - radius : lowest;
     const float to = in_front ? (s + principal) + radius : highest;
     whole = from >= lowest ? whole : 0;
     whole = to < highest ? whole : 0;  // never so for a box that is not in front
-    first = floor_to_int(lesser(greater(from, lowest), highest));
-    end = floor_to_int(greater(lesser(to, highest - 1), lowest - 1)) + 1;
+    first = floor_to_int(at_most(at_least(from, lowest), highest));
+    end = floor_to_int(at_least(at_most(to, highest - 1), lowest - 1)) + 1;
   };
   const PixelRect& rect = projection.rect;
   PixelRect pixels{};
   span(projection.to_x, slack.x, projection.centre_x, rect.left, rect.right, pixels.left, pixels.right);
   span(projection.to_y, slack.y, projection.centre_y, rect.top, rect.bottom, pixels.top, pixels.bottom);
+  if (kIsInView) return {pixels, nearest, farthest, 1};
   pixels.right = farthest < kNearestDepth ? pixels.left : pixels.right;
   return {pixels, greater(nearest, kNearestDepth), farthest, whole};
+}
+
+/// Whether all of a group's points are drawn, and its leaves' boxes are as far from the limits of depth and
+/// of floor_to_int as they need to be. Those boxes reach out of the group's by a 32nd of their size, or a
+/// step.
+PR_HD bool is_well_in_view(const Projection& projection, const Group& group, const Footprint& seen) {
+  const auto reach_of_a_step = [&](const Row& row) { return spread(row.x, row.y, row.z, group.step); };
+  const float across = greater(reach_of_a_step(projection.to_x), reach_of_a_step(projection.to_y));
+  return seen.whole != 0 && seen.nearest > 1e-20F && seen.farthest < lesser(1.5F * seen.nearest, 1e20F) &&
+         reach_of_a_step(projection.to_depth) < 0x1p-6F * seen.nearest &&
+         across < 64 * (projection.orthographic ? 1.0F : seen.nearest) &&
+         std::fabs(projection.centre_x) + std::fabs(projection.centre_y) < 0x1p17F;
 }
 
 /// Narrows a footprint by the clip box.

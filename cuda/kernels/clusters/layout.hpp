@@ -9,8 +9,9 @@ namespace pixelrace {
 constexpr uint32_t kLeafPoints = 64;
 constexpr uint32_t kGroupLeaves = 32;
 constexpr uint32_t kGroupPoints = kLeafPoints * kGroupLeaves;
-/// Which point of a leaf is its seed.
-constexpr uint32_t kSeedPlace = kLeafPoints / 2;
+/// Which point of a leaf is its seed. The one with the greatest z is put there: scans are mostly seen from
+/// above, and from there it hides the most.
+constexpr uint32_t kSeedPlace = 0;
 constexpr uint32_t kTileGroups = 2048;
 constexpr uint32_t kMostTilePoints = kGroupPoints * kTileGroups;
 
@@ -46,13 +47,13 @@ struct alignas(16) Leaf {
   }
   /// The number of bits in that axis's field.
   PR_HD uint32_t width(int axis) const { return (extents >> (10 * axis + 5) & 31) + 1; }
-  /// More than any offset on that axis.
-  PR_HD float extent(int axis) const {
-    return float_of((((extents >> 10 * axis & 1023) + 1) << 18) + bits_of(1.0F));
+  /// More than half of any offset on that axis.
+  PR_HD float half_extent(int axis) const {
+    return float_of((((extents >> 10 * axis & 1023) + 1) << 18) + bits_of(0.5F));
   }
 
   PR_HD Box box(Float3 step) const {
-    const Float3 half{extent(0) * 0.5F * step.x, extent(1) * 0.5F * step.y, extent(2) * 0.5F * step.z};
+    const Float3 half{half_extent(0) * step.x, half_extent(1) * step.y, half_extent(2) * step.z};
     return {{corner.x + half.x, corner.y + half.y, corner.z + half.z}, half};
   }
 };
@@ -193,7 +194,7 @@ PR_HD Rgb colour_at(const uint8_t* bytes) {
 #ifdef __CUDA_ARCH__
   const auto address = reinterpret_cast<size_t>(bytes);
   const auto* words = reinterpret_cast<const uint32_t*>(address & ~size_t{3});
-  return __funnelshift_r(__ldg(words), __ldg(words + 1), static_cast<uint32_t>(address) * 8) & 0xFFFFFF;
+  return __funnelshift_r(__ldcs(words), __ldcs(words + 1), static_cast<uint32_t>(address) * 8) & 0xFFFFFF;
 #else
   return element<uint32_t>(bytes, 0) & 0xFFFFFF;
 #endif

@@ -127,7 +127,7 @@ TEST_P(TilesTest, ACloudThatDoesNotFitIsThinnedOnlyWhileThatIsAllowedAndSaysSo) 
 }
 
 TEST_P(TilesTest, TheRaceLabWorksOnACloudThatDoesNotFit) {
-  const size_t count = 5'000'000;
+  const size_t count = renderer().backend().abilities().live_points + 1'000'000;
   const ModelPtr model = painted(tiled(generate(Demo::kTerrain, count, 100'000)));
   const Size size{96, 54};
   Scene scene = plain_scene();
@@ -177,6 +177,32 @@ TEST_P(TilesTest, ASiteIsAsSharpBesideOneFarAwayAsAlone) {
         EXPECT_LE(wrong, image.pixels.size() / 1000);
         EXPECT_LE(wrong, count_covered(renderer().cells()) / 100);
       }
+    }
+  }
+}
+
+TEST_P(TilesTest, ManyCopiesOfATileDrawWhatOneDraws) {
+  // A GPU lists, seeds and pools only where there are many groups, and splits a batch of very many tiles.
+  for (int seed = 0; seed < kClouds; ++seed) {
+    Random random(3000 + seed);
+    const PointCloud points = random_cloud(seed);
+    const ModelPtr model = model_of(points);
+    const size_t copies = on_cpu() ? 3 : points.size() < 100 ? 70'000 : 5'000'000 / points.size();
+    for (int view = 0; view < 2 * kStances; ++view) {
+      SCOPED_TRACE(testing::Message() << "cloud " << seed << ", view " << view);
+      Shot shot = random_shot(static_cast<Stance>(view % kStances), points, random);
+      vary_look(shot.scene, points, random);
+      shot.scene.look.point_size = Auto<1>::of({1}), shot.scene.look.world_size = {};
+      renderer().draw(shot.scene, model, shot.size, {.check = true});
+      std::vector<Projection> sites;
+      for (const Site& site : model->cloud->sites)
+        sites.push_back(renderer().frame().request.sight.view_of(site).projection);
+      std::vector<PaintedTile> tiles;
+      for (size_t copy = 0; copy < copies; ++copy)
+        std::ranges::copy(renderer().rasteriser().residency().resident(), std::back_inserter(tiles));
+      Buffer<Cell> cells(renderer().backend());
+      renderer().backend().draw_clusters({tiles, sites}, cells.reserve(sites[0].rect.area()), true);
+      ASSERT_TRUE(same(renderer().download(cells.data()), renderer().exact_cells()));
     }
   }
 }
