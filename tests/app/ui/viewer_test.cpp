@@ -110,7 +110,7 @@ TEST_F(InWindow, OnlyAFileThatCarriesTheSceneSavesItsMarks) {
   ui().scene.presentation.measure_from = to_setting({1, 2, 3});
   ui().bench.switch_to(SceneKind::kLine);
   settle();
-  ui().saves.render(ui().stage.export_device(), ui().pinned_scene(), nullptr, {.picture = "line.pbm"});
+  ui().saves.render(ui().stage.export_device(), ui().pinned_scene(), {.picture = "line.pbm"});
   until([&] { return ui().saves.progress() == nullptr; });
   EXPECT_TRUE(std::filesystem::exists("line.pbm"));
   EXPECT_TRUE(ui().bench.has_unsaved_marks(ui().scene));
