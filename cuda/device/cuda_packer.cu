@@ -13,11 +13,12 @@ class CudaPacker final : public Packer {
   explicit CudaPacker(int device) : stream_(device) {}
   ~CudaPacker() override { cudaFree(memory_); }
 
-  size_t pack(std::span<const Point> points, Float3 scale, const TileLayout& layout,
+  size_t pack(std::span<const Point> points, const Scale& scale, const TileLayout& layout,
               uint8_t* block) override {
     make_room(layout.points);
     staging_.upload(points_, points.data(), points.size_bytes());
-    sort(layout.points, scale);
+    sort(layout.points,
+         {static_cast<float>(scale[0]), static_cast<float>(scale[1]), static_cast<float>(scale[2])});
     cudaStream_t stream = stream_.use();
     choose_seeds<<<blocks_for(layout.points, 8 * kLeafPoints), 8 * 32, 0, stream>>>(points_, layout.points,
                                                                                     order_.Current());

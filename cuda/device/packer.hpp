@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "cuda/kernels/clusters/layout.hpp"
@@ -10,10 +11,12 @@ namespace pixelrace {
 /// picture shows.
 class Packer {
  public:
+  using Scale = std::array<double, 3>;
+
   virtual ~Packer() = default;
   /// Fills `block`, which has room for layout.most_bytes(), and returns how many it took. `scale` makes the
   /// axes comparable. The points must be finite.
-  virtual size_t pack(std::span<const Point> points, Float3 scale, const TileLayout& layout,
+  virtual size_t pack(std::span<const Point> points, const Scale& scale, const TileLayout& layout,
                       uint8_t* block) = 0;
 };
 

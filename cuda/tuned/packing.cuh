@@ -78,10 +78,10 @@ __global__ void plan_cuts(Cutting cutting, const uint32_t* order, uint32_t* keys
   if (start_of(slab + 1) - start_of(slab) > 1) *cutting.is_unfinished = 1;
 }
 
-/// A warp for each leaf.
+/// A warp for each leaf. Scans are mostly seen from above, and from there the highest point hides the most.
 __global__ void choose_seeds(const Point* points, uint32_t count, uint32_t* order) {
   const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x, first = thread / 32 * kLeafPoints;
-  if (first >= count) return;
+  if (first + kSeedPlace >= count) return;
   const uint32_t a = min(2 * thread, count - 1), b = min(2 * thread + 1, count - 1);
   const float z_a = points[order[a]].z, z_b = points[order[b]].z;
   float low, high;

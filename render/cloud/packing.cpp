@@ -106,9 +106,9 @@ class GroupPacker {
 
 class HostPacker final : public Packer {
  public:
-  size_t pack(std::span<const Point> points, Float3 scale, const TileLayout& layout,
+  size_t pack(std::span<const Point> points, const Scale& scale, const TileLayout& layout,
               uint8_t* block) override {
-    const BigArray<uint32_t> order = spatial_order(points, {scale.x, scale.y, scale.z});
+    const BigArray<uint32_t> order = spatial_order(points, {scale[0], scale[1], scale[2]});
     auto* padded_order = reinterpret_cast<uint32_t*>(block);
     std::fill(std::ranges::copy(order, padded_order).out, padded_order + layout.padded_points(),
               order.back());

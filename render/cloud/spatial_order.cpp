@@ -187,8 +187,6 @@ class BucketCutter {
     const size_t unit = first / kGroupPoints == last / kGroupPoints ? kLeafPoints : kGroupPoints;
     const size_t cells = last / unit - first / unit + 1;
     if (cells == 1) {
-      static_assert(kSeedPlace == 0);
-      std::iter_swap(items.begin(), std::ranges::max_element(items, by_axis(2)));
       for (size_t i = 0; i < items.size(); ++i) order_[first + i] = items[i].index;
       return;
     }

@@ -32,8 +32,8 @@ Site with_bounds(Site site, std::span<const Point> points) {
 
 }  // namespace
 
-Bytes Tiler::pack(std::span<const Point> points, Float3 scale, const TileLayout& layout, bool may_use_gpu,
-                  Store& store) {
+Bytes Tiler::pack(std::span<const Point> points, const Packer::Scale& scale, const TileLayout& layout,
+                  bool may_use_gpu, Store& store) {
   Bench bench;
   if (const std::lock_guard lock(mutex_); !idle_.empty()) {
     bench = std::move(idle_.back());
@@ -59,8 +59,8 @@ Bytes Tiler::pack(std::span<const Point> points, Float3 scale, const TileLayout&
 }
 
 void Tiler::add_tiles(const Input& input, Store& store, std::vector<TilePtr>& tiles) {
-  const Float3 scale =
-      narrowed(input.site.scale * (input.geographic ? glm::dvec3(1e5, 1e5, 1) : glm::dvec3(1)));
+  const glm::dvec3 step = input.site.scale * (input.geographic ? glm::dvec3(1e5, 1e5, 1) : glm::dvec3(1));
+  const Packer::Scale scale{step.x, step.y, step.z};
   for (size_t first = 0; first < input.points.size(); first += kMostTilePoints) {
     const size_t count = std::min<size_t>(kMostTilePoints, input.points.size() - first);
     const std::span<const Point> points = input.points.subspan(first, count);

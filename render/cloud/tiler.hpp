@@ -37,8 +37,8 @@ class Tiler {
     BigArray<uint8_t> block;
   };
 
-  Bytes pack(std::span<const Point> points, Float3 scale, const TileLayout& layout, bool may_use_gpu,
-             Store& store);
+  Bytes pack(std::span<const Point> points, const Packer::Scale& scale, const TileLayout& layout,
+             bool may_use_gpu, Store& store);
 
   std::atomic<bool> on_gpu_;
   std::mutex mutex_;

@@ -25,53 +25,66 @@ bool is_hidden(const PixelRect& pixels, float nearest, const PixelRect& band, co
   return true;
 }
 
-/// The first loop runs in vectors. The second has no branch to mispredict: a point that is not drawn
-/// becomes an empty cell on the band's first pixel.
-template <uint32_t kBytes, bool kWhole, bool kClips = false>
-void draw_leaf(const uint8_t* planes, const LeafDecoder decode, size_t first, const uint8_t* colours,
-               const Projection& projection, Cell* __restrict cells) {
+/// Where a leaf's points land. One that is not drawn has an empty depth on the band's first pixel, so that
+/// the loops that follow need no branch.
+struct Landings {
   std::array<uint32_t, kLeafPoints> pixels, depths;
-  for (size_t i = 0; i < kLeafPoints; ++i) {
-    const Float3 p = read_position<kBytes>(planes, decode, first + i);
-    const Projected q = projection(p);
-    const bool drawn = kWhole || (static_cast<int>(projection.sees(q)) &
-                                  static_cast<int>(!kClips || projection.in_clip_box(p))) != 0;
-    pixels[i] = projection.index({drawn ? q.u : static_cast<float>(projection.rect.left),
-                                  drawn ? q.v : static_cast<float>(projection.rect.top), 0});
-    depths[i] = drawn ? bits_of(q.depth) : kEmptyDepth;
-  }
-#pragma GCC unroll 8
-  for (size_t i = 0; i < kLeafPoints; ++i) {
-    Cell cell = make_cell(depths[i], element<uint32_t>(colours + 3 * i, 0) & 0xFFFFFF);
-    if (!kWhole)
-      cell |= static_cast<Cell>(static_cast<int64_t>(cell) >> 63);  // only kEmptyDepth has the top bit
-    cells[pixels[i]] = lesser(cells[pixels[i]], cell);
-  }
-}
 
-using LeafColours = std::array<uint8_t, 3 * kLeafPoints + 1>;
-
-/// Apart from the loops above, which would otherwise be compiled again for every kind of paint.
-[[gnu::noinline]] void paint_leaf(const PaintedTile& tile, size_t leaf, LeafColours& bytes) {
-  vectorised([&] {
-    std::array<Float3, kLeafPoints> positions;
-    if (tile.painter.kind == Painter::Kind::kHeight) {
-      const Group& group = tile.clusters.groups[leaf / kGroupLeaves];
-      const LeafDecoder decode(tile.clusters.leaves[leaf], group.step);
-      with_point_bytes(group.bytes, [&](auto size) {
-        for (size_t i = 0; i < kLeafPoints; ++i)
-          positions[i] = read_position<decltype(size)::kValue>(tile.clusters.planes(group), decode,
-                                                               leaf % kGroupLeaves * kLeafPoints + i);
-      });
-    } else {
-      positions = {};
+  template <uint32_t kBytes, bool kWhole, bool kClips = false>
+  void find(const uint8_t* planes, const LeafDecoder decode, size_t first, const Projection& projection) {
+    PR_LANES_ARE_INDEPENDENT
+    for (size_t i = 0; i < kLeafPoints; ++i) {
+      const Float3 p = read_position<kBytes>(planes, decode, first + i);
+      const Projected q = projection(p);
+      const bool drawn = kWhole || (static_cast<int>(projection.sees(q)) &
+                                    static_cast<int>(!kClips || projection.in_clip_box(p))) != 0;
+      pixels[i] = projection.index({drawn ? q.u : static_cast<float>(projection.rect.left),
+                                    drawn ? q.v : static_cast<float>(projection.rect.top), 0});
+      depths[i] = drawn ? bits_of(q.depth) : kEmptyDepth;
     }
-    std::array<Rgb, kLeafPoints> colours;
-    const PaintedTile local = tile;
-    local.with_colours([&](auto colour_of) {
-      for (size_t i = 0; i < kLeafPoints; ++i) colours[i] = colour_of(leaf * kLeafPoints + i, positions[i]);
+  }
+
+  template <bool kWhole>
+  void draw(const uint8_t* colours, Cell* __restrict cells) const {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kLeafPoints; ++i) {
+      Cell cell = make_cell(depths[i], element<uint32_t>(colours + 3 * i, 0) & 0xFFFFFF);
+      if (!kWhole)
+        cell |= static_cast<Cell>(static_cast<int64_t>(cell) >> 63);  // only kEmptyDepth has the top bit
+      cells[pixels[i]] = lesser(cells[pixels[i]], cell);
+    }
+  }
+};
+
+/// For a tile with no column of colours. Depths go first, and only the points that are then in front get a
+/// colour. Apart from the loops above, which would otherwise be compiled again for every kind of paint.
+[[gnu::noinline]] void draw_painted(const Landings& landings, const PaintedTile& tile, size_t leaf,
+                                    Cell* __restrict cells) {
+  const auto& [pixels, depths] = landings;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < kLeafPoints; ++i)
+    cells[pixels[i]] = lesser(cells[pixels[i]], make_cell(depths[i], ~0U));
+  std::array<uint8_t, kLeafPoints> winners;
+  size_t count = 0;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < kLeafPoints; ++i)
+    winners[count] = i, count += depth_of(cells[pixels[i]]) == depths[i] ? 1 : 0;
+
+  const Group& group = tile.clusters.groups[leaf / kGroupLeaves];
+  const LeafDecoder decode(tile.clusters.leaves[leaf], group.step);
+  vectorised([&] {
+    tile.with_colours([&](auto colour_of) {
+      for (const size_t i : std::span(winners).first(count)) {
+        if (depths[i] == kEmptyDepth) continue;
+        Float3 p{};
+        with_point_bytes(group.bytes, [&](auto size) {
+          p = read_position<decltype(size)::kValue>(tile.clusters.planes(group), decode,
+                                                    leaf % kGroupLeaves * kLeafPoints + i);
+        });
+        cells[pixels[i]] =
+            lesser(cells[pixels[i]], make_cell(depths[i], colour_of(leaf * kLeafPoints + i, p)));
+      }
     });
-    for (size_t i = 0; i < kLeafPoints; ++i) memcpy(&bytes[3 * i], &colours[i], sizeof(Rgb));
   });
 }
 
@@ -105,22 +118,25 @@ void draw_group(const PaintedTile& tile, size_t index, Projection projection, Ce
       if (projection.clips) apply_clip_box(projection, leaves[i].box(group.step), seen);
       if (seen.pixels.empty() || is_hidden(seen.pixels, seen.nearest, projection.rect, cells)) continue;
       const LeafDecoder decode(leaves[i], group.step);
-      LeafColours painted;
+      const size_t leaf = index * kGroupLeaves + i;
       const bool has_colours = tile.painter.kind == Painter::Kind::kOwn;
-      if (!has_colours) paint_leaf(tile, index * kGroupLeaves + i, painted);
-      const uint8_t* colours =
-          has_colours ? clusters.colours + 3 * (index * kGroupPoints + i * kLeafPoints) : painted.data();
+      const uint8_t *planes = clusters.planes(group), *colours = clusters.colours + 3 * leaf * kLeafPoints;
       for (size_t line = 0; line < 4; ++line) {
-        __builtin_prefetch(clusters.planes(group) + 4 * (i + kLeavesAhead) * kLeafPoints + 64 * line);
-        __builtin_prefetch(colours + 3 * kLeavesAhead * kLeafPoints + 48 * line);
+        __builtin_prefetch(planes + 4 * (i + kLeavesAhead) * kLeafPoints + 64 * line);
+        if (has_colours) __builtin_prefetch(colours + 3 * kLeavesAhead * kLeafPoints + 48 * line);
       }
+      Landings landings;
       if (seen.whole) {
-        draw_leaf<kBytes, true>(clusters.planes(group), decode, i * kLeafPoints, colours, projection, cells);
+        landings.find<kBytes, true>(planes, decode, i * kLeafPoints, projection);
       } else if (projection.clips) {
-        draw_leaf<kBytes, false, true>(clusters.planes(group), decode, i * kLeafPoints, colours, projection,
-                                       cells);
+        landings.find<kBytes, false, true>(planes, decode, i * kLeafPoints, projection);
       } else {
-        draw_leaf<kBytes, false>(clusters.planes(group), decode, i * kLeafPoints, colours, projection, cells);
+        landings.find<kBytes, false>(planes, decode, i * kLeafPoints, projection);
+      }
+      if (!has_colours) {
+        draw_painted(landings, tile, leaf, cells);
+      } else {
+        seen.whole ? landings.draw<true>(colours, cells) : landings.draw<false>(colours, cells);
       }
     }
   });

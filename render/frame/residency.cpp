@@ -12,6 +12,9 @@ constexpr size_t kPageBytes = 2 << 20;
 /// For frames, streaming and other programs: a quarter of the memory, up to this.
 constexpr size_t kMostKeptFree = size_t{768} << 20;
 
+/// The host keeps columns of colours for this many points, and colours the rest as it draws them.
+constexpr size_t kMostPaintedOnHost = 100'000'000;
+
 size_t in_pages(size_t bytes) {
   return bytes < kPageBytes / 2 ? bytes : blocks_for(bytes, kPageBytes) * kPageBytes;
 }
@@ -21,7 +24,6 @@ size_t in_pages(size_t bytes) {
 void Residency::set_model(const ModelPtr& model) {
   const ModelPtr before = std::exchange(model_, model);
   resident_.clear(), absent_.clear();
-  if (is_on_host()) return;
   for (const auto& slot : slots_)
     slot->has_preview = slot->has_preview && model != nullptr && model->request == before->request &&
                         model->paint.low == before->paint.low && model->paint.high == before->paint.high;
@@ -111,8 +113,20 @@ void Residency::take_in(bool in_haste) {
   for (const size_t tile : admitted_) mirrors_->list(*slots_[tile]->tile, slots_[tile]->mirror);
 }
 
+void Residency::settle_on_host() {
+  if (resident_.size() == slots_.size()) return;
+  resident_.clear();
+  for (size_t tile = 0, points = 0; tile < slots_.size(); ++tile) {
+    Slot& slot = *slots_[tile];
+    const bool is_kept = (points += slot.tile->size()) <= kMostPaintedOnHost;
+    if (!is_kept) evict(slot);
+    resident_.push_back(is_kept ? painted(tile, slot.tile->drawn_bytes().data(), slot.colours)
+                                : model_->tiles[tile]);
+  }
+}
+
 void Residency::settle(std::span<const Projection> sites, bool in_haste) {
-  if (is_on_host()) return;
+  if (is_on_host()) return settle_on_host();
   const auto is_absent = [](const std::unique_ptr<Slot>& slot) { return slot->mirror == nullptr; };
   // Other colours may need more memory.
   for (size_t tile = 0; resident_.empty() && tile < slots_.size(); ++tile) {
@@ -145,30 +159,36 @@ bool Residency::make_room() {
   return held > 0;
 }
 
+Painter Residency::send_painter(size_t tile, Colours& colours) {
+  Painter painter = model_->tiles[tile].painter;
+  const Bytes values = painter.values != nullptr ? model_->paint.columns[tile].values : Bytes();
+  const size_t values_at = slots_[tile]->tile->layout.colour_bytes(), sent = is_on_host() ? 0 : values.size;
+  if (values.empty() || values.data() != colours.values.data()) {
+    colours.values = {};
+    uint8_t* memory = colours.buffer.reserve(values_at + sent);
+    if (sent > 0) backend_.upload(memory + values_at, values.data(), sent);
+    colours.values = values;
+  }
+  if (is_on_host()) return painter;
+  if (painter.table != nullptr && std::exchange(table_of_, nullptr) != painter.table) {
+    table_.reserve(class_table().size());
+    table_.mirror(
+        {painter.table, painter.kind == Painter::Kind::kClasses ? class_table().size() : kColourMapSize});
+  }
+  if (painter.table != nullptr) table_of_ = painter.table;
+  painter.table = table_.data(), painter.values = colours.buffer.data() + values_at;
+  return painter;
+}
+
 PaintedTile Residency::painted(size_t tile, const uint8_t* drawn, Colours& colours) {
   const Tile& own = *slots_[tile]->tile;
   const Painter& wanted = model_->tiles[tile].painter;
   PaintedTile ready{own.arrays_in(drawn)};
   ready.clusters.site = model_->tiles[tile].clusters.site;
   if (wanted.kind == Painter::Kind::kOwn) return ready;
-  const Bytes values = wanted.values != nullptr ? model_->paint.columns[tile].values : Bytes();
   if (colours.painter != wanted) {
     colours.painter.reset();
-    const size_t values_at = own.layout.colour_bytes();
-    if (values.empty() || values.data() != colours.values.data()) {
-      colours.values = {};
-      uint8_t* memory = colours.buffer.reserve(values_at + values.size);
-      if (!values.empty()) backend_.upload(memory + values_at, values.data(), values.size);
-      colours.values = values;
-    }
-    if (wanted.table != nullptr && std::exchange(table_of_, nullptr) != wanted.table) {
-      table_.reserve(class_table().size());
-      table_.mirror(
-          {wanted.table, wanted.kind == Painter::Kind::kClasses ? class_table().size() : kColourMapSize});
-    }
-    if (wanted.table != nullptr) table_of_ = wanted.table;
-    PaintedTile source{ready.clusters, wanted};
-    source.painter.table = table_.data(), source.painter.values = colours.buffer.data() + values_at;
+    const PaintedTile source{ready.clusters, send_painter(tile, colours)};
     backend_.run(PaintPoints{own.layout.padded_points() / 4, source,
                              reinterpret_cast<uint32_t*>(colours.buffer.data())});
     colours.painter = wanted;

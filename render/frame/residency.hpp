@@ -17,7 +17,7 @@ class Residency {
   /// Gives up half of what it holds, for a frame that needs the memory. Returns false if it held nothing.
   bool make_room();
 
-  std::span<const PaintedTile> resident() const { return is_on_host() ? model_->tiles : resident_; }
+  std::span<const PaintedTile> resident() const { return resident_; }
   /// The numbers of the tiles in view that are not resident.
   std::span<const size_t> absent() const { return absent_; }
   /// Any tile. One that is not resident lasts until the next such call.
@@ -54,10 +54,13 @@ class Residency {
   size_t bytes_for(size_t tile) const;
   size_t bytes_held() const;
   size_t room();
+  void settle_on_host();
   void take_in(bool in_haste);
   /// Returns false if the memory was not there after all.
   bool admit(size_t tile);
   void evict(Slot& slot);
+  /// The tile's painter, with its values and its table where the back end can read them.
+  Painter send_painter(size_t tile, Colours& colours);
   PaintedTile painted(size_t tile, const uint8_t* drawn, Colours& colours);
 
   std::shared_ptr<Backend> owner_;

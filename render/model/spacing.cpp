@@ -71,7 +71,8 @@ class Neighbours {
 }  // namespace
 
 double typical_spacing(const Cloud& cloud, const std::vector<PointId>& sample, const glm::dvec3& stretch) {
-  // A lone tile is always packed alike, so a point's own leaf will do.
+  // A lone tile is always packed alike, so a point's own leaf will do. The automatic point size of stored
+  // scenes follows from that order.
   const bool is_lone_tile = cloud.tiles.size() == 1 && cloud.layers.size() == 1 && cloud.layers[0]->is_lone;
   const Spread probes =
       is_lone_tile ? Spread(cloud.size(), 1024) : Spread(sample.size(), cloud.is_complete ? 256 : 32);

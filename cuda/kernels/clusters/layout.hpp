@@ -9,9 +9,8 @@ namespace pixelrace {
 constexpr uint32_t kLeafPoints = 64;
 constexpr uint32_t kGroupLeaves = 32;
 constexpr uint32_t kGroupPoints = kLeafPoints * kGroupLeaves;
-/// Which point of a leaf is its seed. The one with the greatest z is put there: scans are mostly seen from
-/// above, and from there it hides the most.
-constexpr uint32_t kSeedPlace = 0;
+/// Which point of a leaf is its seed.
+constexpr uint32_t kSeedPlace = kLeafPoints / 2;
 constexpr uint32_t kTileGroups = 2048;
 constexpr uint32_t kMostTilePoints = kGroupPoints * kTileGroups;
 
@@ -177,13 +176,19 @@ struct alignas(16) ClusterArrays {
     return positions + size_t{group.offset} * kGroupPoints;
   }
 
-  PR_HD Float3 position(size_t point) const {
-    const Group& group = groups[point / kGroupPoints];
-    const LeafDecoder decode(leaves[point / kLeafPoints], group.step);
-    Float3 p{};
+  /// They must all be of one leaf.
+  PR_HD void read_positions(size_t first, size_t count, Float3* places) const {
+    const Group& group = groups[first / kGroupPoints];
+    const LeafDecoder decode(leaves[first / kLeafPoints], group.step);
     with_point_bytes(group.bytes, [&](auto bytes) {
-      p = read_position<decltype(bytes)::kValue>(planes(group), decode, point % kGroupPoints);
+      for (size_t i = 0; i < count; ++i)
+        places[i] = read_position<decltype(bytes)::kValue>(planes(group), decode, first % kGroupPoints + i);
     });
+  }
+
+  PR_HD Float3 position(size_t point) const {
+    Float3 p{};
+    read_positions(point, 1, &p);
     return p;
   }
 

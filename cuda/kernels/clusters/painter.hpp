@@ -1,4 +1,4 @@
-// The colour of a packed point. The CPU works it out as it draws; a GPU keeps a column of the results.
+// The colour of a packed point. A back end keeps a column of the results; the CPU can also do without.
 #pragma once
 
 #include "cuda/kernels/clusters/layout.hpp"
@@ -94,13 +94,16 @@ struct PaintPoints {
   uint32_t* words;
 
   PR_HD void operator()(size_t thread) const {
-    const bool needs_position = tile.painter.kind == Painter::Kind::kHeight;
+    const size_t first = 4 * thread;
+    Float3 places[4] = {};  // NOLINT(modernize-avoid-c-arrays): std::array is for the host alone
+    if (tile.painter.kind == Painter::Kind::kHeight) tile.clusters.read_positions(first, 4, places);
     uint64_t low = 0, high = 0;
-    for (size_t point = 4 * thread; point < 4 * thread + 4; ++point) {
-      const Rgb colour = tile.colour(point, needs_position ? tile.clusters.position(point) : Float3{});
-      low = low >> 24 | (high & 0xFFFFFF) << 24;
-      high = high >> 24 | uint64_t{colour} << 24;
-    }
+    tile.with_colours([&](auto colour_of) {
+      for (size_t i = 0; i < 4; ++i) {
+        low = low >> 24 | (high & 0xFFFFFF) << 24;
+        high = high >> 24 | uint64_t{colour_of(first + i, places[i])} << 24;
+      }
+    });
     words[3 * thread] = static_cast<uint32_t>(low);
     words[3 * thread + 1] = static_cast<uint32_t>(low >> 32 | high << 16);
     words[3 * thread + 2] = static_cast<uint32_t>(high >> 16);

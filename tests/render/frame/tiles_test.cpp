@@ -181,6 +181,31 @@ TEST_P(TilesTest, ASiteIsAsSharpBesideOneFarAwayAsAlone) {
   }
 }
 
+TEST(TilesOnTheCpu, ColouringWhileDrawingEqualsAColumnOfColours) {
+  Renderer renderer(make_cpu_backend());
+  for (int seed = 0; seed < kClouds; ++seed) {
+    Random random(4000 + seed);
+    const PointCloud points = with_fields(random_cloud(seed), random);
+    const CloudPtr cloud = model_of(points)->cloud;
+    for (const char* field : {"height", "heat", "classification"}) {
+      SCOPED_TRACE(testing::Message() << "cloud " << seed << " by " << field);
+      Shot shot = random_shot(static_cast<Stance>(random.below(kStances)), points, random);
+      shot.scene.colouring.by = field;
+      Progress progress;
+      const ModelPtr model = prepare(cloud, PaintRequest(shot.scene), progress);
+      renderer.draw(shot.scene, model, shot.size);
+      const Projection site = renderer.frame().request.sight.view_of(cloud->sites.at(0)).projection;
+      Raster<Cell> cells(shot.size.width, shot.size.height);
+      renderer.backend().draw_clusters({model->tiles, {&site, 1}}, cells.pixels.data(), true);
+      ASSERT_TRUE(same(cells, renderer.cells()));
+    }
+  }
+}
+
+TEST(TilesOnTheCpu, ASmallCloudKeepsTheSpacingThatStoredScenesWereDrawnWith) {
+  EXPECT_DOUBLE_EQ(demo_model(Demo::kForest, 20'000)->survey.spacing, 0.025450383910008575);
+}
+
 TEST_P(TilesTest, ManyCopiesOfATileDrawWhatOneDraws) {
   // A GPU lists, seeds and pools only where there are many groups, and splits a batch of very many tiles.
   for (int seed = 0; seed < kClouds; ++seed) {
