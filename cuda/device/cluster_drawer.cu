@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "cuda/tuned/few_points.cuh"
 #include "cuda/tuned/front_summer.cuh"
 #include "cuda/tuned/leaf_drawer.cuh"
 #include "cuda/tuned/seeds.cuh"
@@ -10,8 +11,8 @@
 namespace pixelrace {
 namespace {
 
-/// Up to here, visit_few_groups is the quicker.
-constexpr size_t kFewGroups = 2048;
+/// Up to these numbers of groups, draw_few_points and then visit_few_groups is the quickest.
+constexpr size_t kVeryFewGroups = 1024, kFewGroups = 2048;
 
 template <class Launch>
 void with_sites(const TileBatch& batch, Launch launch) {
@@ -85,10 +86,13 @@ void ClusterDrawer::draw(const TileBatch& batch, Cell* cells, bool clears) {
   constexpr unsigned kThreads = 32 * kWarpsPerBlock;
   with_sites(batch, [&](auto sites) {
     constexpr Sites kSites = decltype(sites)::value;
+    if (clears && groups <= kVeryFewGroups) {
+      const dim3 grid(most_groups * kGroupPoints / kPointsOfAThread / kFewPointsBlock, tiles.count);
+      return draw_few_points<kSites><<<grid, kFewPointsBlock, 0, stream>>>(tiles, cells);
+    }
     if (!lists) {
-      const uint32_t leaves_each = groups > kFewGroups / 2 ? 8 : 4;
-      const dim3 grid(blocks_for(most_groups * kGroupLeaves / leaves_each, kWarpsPerBlock), tiles.count);
-      return visit_few_groups<LeafDrawer, kSites><<<grid, kThreads, 0, stream>>>(tiles, leaves_each, cells);
+      const dim3 grid(most_groups * kGroupLeaves / kPatchesAtOnce / kWarpsPerBlock, tiles.count);
+      return visit_few_groups<kSites><<<grid, kThreads, 0, stream>>>(tiles, cells);
     }
     const VisibleGroups visible = list_visible(tiles, cells);
     draw_seeds<kSites><<<multiprocessors_ * 16, 256, 0, stream>>>(tiles, visible, cells);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/tuned/leaf_drawer.cuh"
 #include "cuda/tuned/leaf_pool.cuh"
 #include "cuda/tuned/visible_groups.cuh"
 
@@ -61,21 +62,21 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
 }
 
 /// For a cloud so small that listing and seeding would take longer than they save, and whose groups would
-/// not fill the GPU. A warp takes `leaves_each` leaves.
-template <class Work, Sites kSites>
+/// not fill the GPU, and for a tile that is streamed. A warp takes one round of leaves.
+template <Sites kSites>
 __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
-    visit_few_groups(const __grid_constant__ DeviceTiles tiles, uint32_t leaves_each,
-                     typename Work::Target target) {
-  __shared__ typename LeafPool<Work>::Scratch scratch[kWarpsPerBlock];
+    visit_few_groups(const __grid_constant__ DeviceTiles tiles, Cell* cells) {
+  __shared__ LeafPool<LeafDrawer>::Scratch scratch[kWarpsPerBlock];
   const ClusterArrays tile = load_read_only(&tiles.tiles[blockIdx.y]);
-  const uint32_t lane = threadIdx.x % 32, warp = warp_in_block(),
-                 first = (blockIdx.x * kWarpsPerBlock + warp) * leaves_each;
+  const uint32_t lane = threadIdx.x % 32, warp = warp_in_block();
+  const uint32_t first = (blockIdx.x * kWarpsPerBlock + warp) * kPatchesAtOnce,
+                 own = first + lane % kPatchesAtOnce;
   if (first / kGroupLeaves >= tile.group_count) return;
   const Projection projection = projection_for<kSites>(tiles, tile.site);
   const GroupBrief group = GroupBrief::of(projection, tile, first / kGroupLeaves, 0, false);
-  LeafPool<Work> pool(target, scratch[warp]);
-  pool.add(projection, group, lane < leaves_each, load_read_only(&tile.leaves[first + lane % leaves_each]),
-           (first + lane % leaves_each) % kGroupLeaves, false);
+  LeafPool<LeafDrawer> pool(cells, scratch[warp]);
+  pool.add(projection, group, lane < kPatchesAtOnce, load_read_only(&tile.leaves[own]), own % kGroupLeaves,
+           false);
   pool.work_down(projection, unfolded_coding(group.bytes), 0);
   pool.finish();
 }

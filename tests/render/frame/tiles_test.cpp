@@ -207,12 +207,11 @@ TEST(TilesOnTheCpu, ASmallCloudKeepsTheSpacingThatStoredScenesWereDrawnWith) {
 }
 
 TEST_P(TilesTest, ManyCopiesOfATileDrawWhatOneDraws) {
-  // A GPU lists, seeds and pools only where there are many groups, and splits a batch of very many tiles.
+  // A GPU chooses its kernels by the number of groups, and splits a batch of very many tiles.
   for (int seed = 0; seed < kClouds; ++seed) {
     Random random(3000 + seed);
     const PointCloud points = random_cloud(seed);
     const ModelPtr model = model_of(points);
-    const size_t copies = on_cpu() ? 3 : points.size() < 100 ? 70'000 : 5'000'000 / points.size();
     for (int view = 0; view < 2 * kStances; ++view) {
       SCOPED_TRACE(testing::Message() << "cloud " << seed << ", view " << view);
       Shot shot = random_shot(static_cast<Stance>(view % kStances), points, random);
@@ -222,6 +221,8 @@ TEST_P(TilesTest, ManyCopiesOfATileDrawWhatOneDraws) {
       std::vector<Projection> sites;
       for (const Site& site : model->cloud->sites)
         sites.push_back(renderer().frame().request.sight.view_of(site).projection);
+      const size_t wanted = view < kStances ? 5'000'000 : 2'200'000;
+      const size_t copies = on_cpu() ? 3 : wanted / std::max<size_t>(points.size(), 70);
       std::vector<PaintedTile> tiles;
       for (size_t copy = 0; copy < copies; ++copy)
         std::ranges::copy(renderer().rasteriser().residency().resident(), std::back_inserter(tiles));
