@@ -80,6 +80,7 @@ class Baseline {
   double time() {
     const Sight& sight = renderer_.frame().request.sight;
     std::vector<Projection> projections;
+    projections.reserve(cloud_.sites.size());
     for (const Site& site : cloud_.sites) projections.push_back(sight.view_of(site).projection);
     const Resolve resolve{sight.image, cells_.reserve(sight.image.area()), 0,
                           pixels_.reserve(sight.image.area())};

@@ -1,5 +1,6 @@
 #include "app/bench/opening.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "app/bench/frames.hpp"

@@ -27,8 +27,9 @@ void run_cache(const Invocation& invocation) {
   } catch (const NewerFormat&) {
     throw;
   } catch (const Error& error) {
-    if (!options.is_on)
-      throw Error(fmt::format("{}. --on or --off writes the settings afresh", error.what()));
+    const std::string cure = fmt::format("{}. --on or --off writes the settings afresh", error.what());
+    if (!options.is_on && (!options.clears || options.limit_gb)) throw Error(cure);
+    if (!options.is_on) print_message(cure);
   }
   cache.is_on = options.is_on.value_or(cache.is_on);
   cache.limit_gb = options.limit_gb.value_or(cache.limit_gb);

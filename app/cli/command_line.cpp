@@ -182,9 +182,11 @@ class Parser {
   void add_cache_options() {
     CacheOptions& cache = invocation_.cache;
     app_.add_flag("--clear", cache.clears, "Remove all that it holds. Clouds that are open stay whole.");
-    app_.add_flag_function(
-        "--on,!--off", [&cache](int64_t count) { cache.is_on = count > 0; },
-        "Use it from now on, or keep clouds in memory.");
+    CLI::Option* on = app_.add_flag_callback(
+        "--on", [&cache] { cache.is_on = true; }, "Use it from now on.");
+    app_.add_flag_callback(
+            "--off", [&cache] { cache.is_on = false; }, "Keep clouds in memory from now on.")
+        ->excludes(on);
     app_.add_option_function<double>(
             "--limit", [&cache](double limit) { cache.limit_gb = limit; },
             fmt::format("The most that it may hold, from now on. [{}]", Cache().limit_gb))

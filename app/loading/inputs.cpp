@@ -1,5 +1,7 @@
 #include "app/loading/inputs.hpp"
 
+#include <numeric>
+
 #include "app/io/files/blocks.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/sensor/rgbd.hpp"
@@ -46,10 +48,15 @@ void Inputs::share_out(uint64_t points) {
   const auto share_of = [&](uint64_t rows) {
     return static_cast<uint64_t>(static_cast<__uint128_t>(rows) * points / points_in_files_);
   };
+  // Which files are rounded up must not depend on the order in which they were named.
+  std::vector<size_t> order(size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t index) { return fingerprints_[index]; });
+  shares_.resize(size());
   uint64_t before = 0;
-  for (const uint64_t count : slots) {
-    shares_.push_back(share_of(before + count) - share_of(before));
-    before += count;
+  for (const size_t index : order) {
+    shares_[index] = share_of(before + slots[index]) - share_of(before);
+    before += slots[index];
   }
 }
 

@@ -20,7 +20,7 @@ Scene pinned(Scene scene, const ModelPtr& model, Size size) {
   if (!scene.is_cloud() || model == nullptr) return scene;
   scene.fingerprints = model->cloud->fingerprints;
   CameraSettings& camera = scene.camera;
-  if (!camera.eye.given && !camera.extrinsic.given && !model->cloud->sensor) {
+  if (!camera.eye.given && !camera.extrinsic.given && !model->cloud->sensor && model->cloud->is_complete) {
     store_pose(resolve_camera(camera, *model, size), camera);
   }
   return scene;

@@ -30,12 +30,10 @@ Cache users_cache() {
   const Json json = parse_json(InputFile(file).read_text(), file.string());
   check_format(json, kCacheFormat, kCacheSettingsVersion, file.string());
   check_keys(json, {"format", "version", "on", "limit-gb"}, file.string());
-  try {
-    cache.is_on = json.value("on", cache.is_on);
-    cache.limit_gb = std::clamp(json.value("limit-gb", cache.limit_gb), kLeastCacheGb, kMostCacheGb);
-  } catch (const Json::exception& error) {
-    throw Error(file.string() + ": " + error.what());
-  }
+  const Json on = json.value("on", Json(cache.is_on)), limit = json.value("limit-gb", Json(cache.limit_gb));
+  if (!on.is_boolean()) throw Error(file.string() + ": \"on\": expected true or false");
+  if (!limit.is_number()) throw Error(file.string() + ": \"limit-gb\": expected a number");
+  cache.is_on = on, cache.limit_gb = std::clamp(limit.get<double>(), kLeastCacheGb, kMostCacheGb);
   return cache;
 }
 

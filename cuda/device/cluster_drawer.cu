@@ -46,9 +46,12 @@ DeviceTiles ClusterDrawer::send(const TileBatch& batch) {
     tiles_.mirror(list);
     sent_ = std::move(list);
   }
-  return {tiles_.data(), static_cast<uint32_t>(sent_.size()),
+  return {tiles_.data(),
+          static_cast<uint32_t>(sent_.size()),
           static_cast<uint32_t>(blocks_for(most_groups, kCullingBlock) * kCullingBlock),
-          batch.sites.size() > 1 ? sites_.mirror(batch.sites) : nullptr, batch.sites[0]};
+          batch.sites.size() > 1 ? sites_.mirror(batch.sites) : nullptr,
+          batch.sites[0],
+          sent_[0]};
 }
 
 VisibleGroups ClusterDrawer::list_visible(const DeviceTiles& tiles, Cell* cells) {

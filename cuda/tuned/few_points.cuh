@@ -13,7 +13,7 @@ constexpr uint32_t kPointsOfAThread = kLeafPoints / 32;
 template <Sites kSites>
 __global__ void __launch_bounds__(kFewPointsBlock)
     draw_few_points(const __grid_constant__ DeviceTiles tiles, Cell* cells) {
-  const ClusterArrays tile = load_read_only(&tiles.tiles[blockIdx.y]);
+  const ClusterArrays tile = blockIdx.y == 0 ? tiles.first_tile : load_read_only(&tiles.tiles[blockIdx.y]);
   const uint32_t first = (blockIdx.x * blockDim.x + threadIdx.x) * kPointsOfAThread;
   if (first / kGroupPoints >= tile.group_count) return;
   const Projection projection = projection_for<kSites>(tiles, tile.site);

@@ -13,6 +13,8 @@ struct DeviceTiles {
   /// Null if there is only `first_site`.
   const Projection* sites;
   Projection first_site;
+  /// Here too, which spares a small cloud one wait for memory.
+  ClusterArrays first_tile;
 
   __device__ __forceinline__ const Projection& site_of(const ClusterArrays& tile) const {
     return sites != nullptr ? sites[tile.site] : first_site;

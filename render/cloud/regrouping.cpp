@@ -1,5 +1,6 @@
 #include "render/cloud/regrouping.hpp"
 
+#include <bit>
 #include <glm/glm.hpp>
 
 #include "cuda/base/parallel.hpp"
@@ -65,20 +66,44 @@ void cut_region(const SpaceRegion& region, std::span<Probe> probes, size_t count
   cut_region(above, probes.subspan(split), count - count / 2, scale, regions);
 }
 
-void gather_tile(const Tile& tile, const SpaceRegion& region, Gathered& found) {
-  const PaintedTile packed = tile.unpainted();
+/// A leaf, and a bit for each of its points that lies in a region.
+struct Catch {
+  size_t leaf;
+  uint64_t points;
+};
+
+std::vector<Catch> find_in(const Tile& tile, const SpaceRegion& region) {
+  const ClusterArrays packed = tile.unpainted().clusters;
+  std::vector<Catch> found;
+  std::array<Float3, kLeafPoints> places;
   for (size_t index = 0; index < tile.layout.group_count(); ++index) {
-    const Group& group = packed.clusters.groups[index];
+    const Group& group = packed.groups[index];
     if (!meets(region, group.box)) continue;
     for (size_t leaf = index * kGroupLeaves; leaf < (index + 1) * kGroupLeaves; ++leaf) {
-      if (!meets(region, packed.clusters.leaves[leaf], group.step)) continue;
-      for (size_t i = leaf * kLeafPoints; i < std::min((leaf + 1) * kLeafPoints, tile.size()); ++i) {
-        const Point point = packed.point(i);
-        const glm::dvec3 p = widened(point);
-        if (glm::any(glm::lessThan(p, region.low)) || glm::any(glm::greaterThanEqual(p, region.high)))
-          continue;
-        found.points.push_back(point), found.rows.push_back(tile.row(i));
+      if (!meets(region, packed.leaves[leaf], group.step)) continue;
+      packed.read_positions(leaf * kLeafPoints, kLeafPoints, places.data());
+      uint64_t points = 0;
+      for (size_t i = 0; i < kLeafPoints && leaf * kLeafPoints + i < tile.size(); ++i) {
+        const glm::dvec3 p = widened(places[i]);
+        const bool is_inside =
+            glm::all(glm::greaterThanEqual(p, region.low)) && glm::all(glm::lessThan(p, region.high));
+        points |= static_cast<uint64_t>(is_inside) << i;
       }
+      if (points != 0) found.push_back({leaf, points});
+    }
+  }
+  return found;
+}
+
+void unpack(const Tile& tile, const std::vector<Catch>& found, Point* points, uint32_t* rows) {
+  const PaintedTile packed = tile.unpainted();
+  std::array<Float3, kLeafPoints> places;
+  for (const Catch& some : found) {
+    packed.clusters.read_positions(some.leaf * kLeafPoints, kLeafPoints, places.data());
+    for (uint64_t left = some.points; left != 0; left &= left - 1) {
+      const size_t place = std::countr_zero(left), index = some.leaf * kLeafPoints + place;
+      const Float3 p = places[place];
+      *points++ = {p.x, p.y, p.z, packed.colour(index, p)}, *rows++ = tile.row(index);
     }
   }
 }
@@ -111,17 +136,20 @@ std::vector<SpaceRegion> plan_regions(const std::vector<TilePtr>& tiles, size_t 
 }
 
 Gathered gather_region(const std::vector<TilePtr>& tiles, const SpaceRegion& region) {
-  std::vector<Gathered> parts(tiles.size());
+  std::vector<std::vector<Catch>> found(tiles.size());
   parallel_each(tiles.size(), 1, [&](size_t index) {
-    if (meets(region, *tiles[index])) vectorised([&] { gather_tile(*tiles[index], region, parts[index]); });
+    if (meets(region, *tiles[index])) vectorised([&] { found[index] = find_in(*tiles[index], region); });
   });
   std::vector<size_t> starts{0};
-  for (const Gathered& part : parts) starts.push_back(starts.back() + part.points.size());
+  for (const std::vector<Catch>& of_tile : found) {
+    starts.push_back(starts.back());
+    for (const Catch& some : of_tile) starts.back() += std::popcount(some.points);
+  }
   Gathered all{BigArray<Point>(starts.back()), BigArray<uint32_t>(starts.back())};
-  parallel_each(parts.size(), 1, [&](size_t index) {
-    const Gathered part = std::move(parts[index]);
-    std::ranges::copy(part.points, all.points.data() + starts[index]);
-    std::ranges::copy(part.rows, all.rows.data() + starts[index]);
+  parallel_each(tiles.size(), 1, [&](size_t index) {
+    vectorised([&] {
+      unpack(*tiles[index], found[index], all.points.data() + starts[index], all.rows.data() + starts[index]);
+    });
   });
   return all;
 }

@@ -1,5 +1,7 @@
 #include "render/model/cloud.hpp"
 
+#include <numeric>
+
 #include "cuda/base/parallel.hpp"
 #include "render/core/sampling.hpp"
 
@@ -24,15 +26,26 @@ std::vector<PointId> sample_of_tiles(const Cloud& cloud, size_t size) {
   return sample;
 }
 
-/// As Cloud::rank gives them.
-std::vector<uint64_t> sample_of_ranks(const Cloud& cloud, size_t size) {
+/// The layers by what they hold, and not by the order in which their files were named.
+std::vector<uint32_t> layers_by_content(const Cloud& cloud) {
+  std::vector<uint32_t> layers(cloud.layers.size());
+  std::iota(layers.begin(), layers.end(), 0);
+  std::ranges::stable_sort(layers, {}, [&](uint32_t layer) {
+    const Summary& file = cloud.layers[layer]->summary;
+    return std::tuple(file.min.x, file.min.y, file.min.z, file.max.x, file.max.y, file.max.z, file.points);
+  });
+  return layers;
+}
+
+/// Each is a place in `layers` above a row.
+std::vector<uint64_t> sample_of_ranks(const Cloud& cloud, const std::vector<uint32_t>& layers, size_t size) {
   const Spread spread(cloud.size(), size);
   std::vector<uint64_t> ranks;
   uint64_t first = 0;
-  for (uint64_t layer = 0; layer < cloud.layers.size(); ++layer) {
-    for (const Piece& piece : cloud.layers[layer]->pieces) {
+  for (uint64_t place = 0; place < layers.size(); ++place) {
+    for (const Piece& piece : cloud.layers[layers[place]]->pieces) {
       while (ranks.size() < spread.size() && spread[ranks.size()] < first + piece.points)
-        ranks.push_back(layer << 32 | (piece.first_row + spread[ranks.size()] - first));
+        ranks.push_back(place << 32 | (piece.first_row + spread[ranks.size()] - first));
       first += piece.points;
     }
   }
@@ -77,19 +90,25 @@ std::vector<std::vector<PointId>> sample_points(const Cloud& cloud, const std::v
   }
   std::vector<std::vector<uint64_t>> ranks;
   std::vector<std::vector<bool>> is_wanted;
-  for (const LayerPtr& layer : cloud.layers) is_wanted.emplace_back(layer->pieces.back().end_row);
+  const std::vector<uint32_t> layers = layers_by_content(cloud);
+  std::vector<uint64_t> place_of(layers.size());
+  for (const uint32_t layer : layers) {
+    place_of[layer] = is_wanted.size();
+    is_wanted.emplace_back(cloud.layers[layer]->pieces.back().end_row);
+  }
   for (const size_t size : sizes) {
-    samples.emplace_back(ranks.emplace_back(sample_of_ranks(cloud, size)).size());
+    samples.emplace_back(ranks.emplace_back(sample_of_ranks(cloud, layers, size)).size());
     for (const uint64_t rank : ranks.back()) is_wanted[rank >> 32][rank & UINT32_MAX] = true;
   }
   parallel_each(cloud.tiles.size(), 1, [&](size_t number) {
     const Tile& tile = cloud.tile(number);
-    const std::vector<bool>& wanted = is_wanted[cloud.tiles[number].layer];
+    const uint64_t place = place_of[cloud.tiles[number].layer];
+    const std::vector<bool>& wanted = is_wanted[place];
     parallel_each(tile.size(), 1 << 19, [&](size_t index) {
       if (!wanted[tile.row(index)]) return;
       const PointId point{static_cast<uint32_t>(number), static_cast<uint32_t>(index)};
       for (size_t i = 0; i < sizes.size(); ++i) {
-        const auto found = std::ranges::equal_range(ranks[i], cloud.rank(point));
+        const auto found = std::ranges::equal_range(ranks[i], place << 32 | tile.row(index));
         if (!found.empty()) samples[i][found.begin() - ranks[i].begin()] = point;
       }
     });

@@ -43,8 +43,9 @@ struct Cloud : Summary {
 
 using CloudPtr = std::shared_ptr<const Cloud>;
 
-/// For each size, that many points spread evenly over the files' rows, so that it does not matter how the
-/// tiles were packed. A cloud that is not complete takes a quicker way, for which it does.
+/// For each size, that many points spread evenly over the files' rows, so that it matters neither how the
+/// tiles were packed nor in which order the files came. A cloud that is not complete takes a quicker way, for
+/// which it does.
 std::vector<std::vector<PointId>> sample_points(const Cloud& cloud, const std::vector<size_t>& sizes);
 
 }  // namespace pixelrace

@@ -29,6 +29,7 @@ class Neighbours {
                                widened(box.centre) + widened(box.half));
       };
       for (size_t group = 0; group < packed.group_count; ++group) {
+        if (is_in_a_heap()) return;
         if (!is_near(packed.groups[group].box)) continue;
         for (size_t leaf = group * kGroupLeaves; leaf < (group + 1) * kGroupLeaves; ++leaf) {
           if (is_near(packed.leaves[leaf].box(packed.groups[group].step)) &&
@@ -41,11 +42,15 @@ class Neighbours {
 
   /// Of the third, or of the last if there are fewer; 0 if there is none.
   double gap() const {
+    if (is_in_a_heap()) return 0;
     const auto end = std::ranges::find(nearest_, INFINITY);
     return end == nearest_.begin() ? 0 : end[-1];
   }
 
  private:
+  /// Scanners put millions of points that had no return in one place, which tells nothing of the spacing.
+  bool is_in_a_heap() const { return coincident_ >= kLeafPoints; }
+
   bool may_hold_nearer(const Site& site, const glm::dvec3& low, const glm::dvec3& high) const {
     const glm::dvec3 rounding = 0x1p-22 * glm::max(glm::abs(low), glm::abs(high));
     const glm::dvec3 closest =
@@ -57,6 +62,7 @@ class Neighbours {
     for (size_t i = leaf * kLeafPoints; i < std::min((leaf + 1) * kLeafPoints, cloud_.tile(tile).size());
          ++i) {
       double distance = glm::length((cloud_.position({tile, static_cast<uint32_t>(i)}) - place_) * stretch_);
+      coincident_ += distance == 0 ? 1 : 0;
       for (double& near : nearest_) {
         if (distance > 0 && distance < near) std::swap(distance, near);
       }
@@ -66,6 +72,7 @@ class Neighbours {
   const Cloud& cloud_;
   glm::dvec3 place_, stretch_;
   std::array<double, 3> nearest_{INFINITY, INFINITY, INFINITY};
+  size_t coincident_ = 0;
 };
 
 }  // namespace

@@ -36,7 +36,7 @@ struct Reading {
   std::vector<std::function<void(Summary&, bool is_whole)>> describers;
 
   template <class Describe>
-  void describe_with(Describe describe) {
+  void describe_with(const Describe& describe) {
     describers.emplace_back([describe](Summary& file, bool /*is_whole*/) { describe(file); });
   }
   void warn(const std::string& warning) {

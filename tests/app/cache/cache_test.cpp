@@ -190,6 +190,7 @@ TEST_F(CachingProgram, ShowsClearsAndTurnsOffItsCache) {
   EXPECT_EQ(cache_report("--on --limit 2")["bytes"], 0);
   EXPECT_EQ(cache_report()["limit_bytes"], 2'000'000'000);
   expect_refusal("cache --limit -1", 2, "--limit");
+  expect_refusal("cache --on --off", 2, "--off");
 }
 
 TEST_F(CachingProgram, ReadsTheSettingsOfVersion1AndSurvivesDamagedOnes) {
@@ -199,6 +200,10 @@ TEST_F(CachingProgram, ReadsTheSettingsOfVersion1AndSurvivesDamagedOnes) {
   EXPECT_EQ(cache_report()["limit_bytes"], 7'500'000'000);
   write(".config/pixelrace/cache.json", "{");
   expect_warning("render three.ply -o a.png --backend cpu", "The cache is not used");
+  expect_warning("cache --clear", "writes the settings afresh");
+  write(".config/pixelrace/cache.json",
+        R"({"format": "pixelrace-cache-settings", "version": 1, "limit-gb": "big"})");
+  expect_warning("cache --clear", R"("limit-gb": expected a number)");
   EXPECT_EQ(cache_report("--on")["on"], true);
 }
 

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "app/bench/opening.hpp"
+#include "app/scene/pinning.hpp"
 #include "tests/app/support.hpp"
 
 namespace pixelrace {
@@ -38,6 +39,8 @@ TEST_F(FillingIn, KeepsTheCameraAndColoursSetMeanwhileAndAnExportWaits) {
   if (IsSkipped()) return;
   bench_.scene.camera.preset = Preset::kTop;
   bench_.scene.colouring.by = "intensity";
+  EXPECT_FALSE(pinned(bench_.scene, bench_.model(), {64, 48}).camera.eye.given)
+      << "it would frame only a part";
   Progress progress;
   EXPECT_EQ(bench_.whole_model()(progress)->cloud->size(), 6 * kPiecePoints);
   settle();

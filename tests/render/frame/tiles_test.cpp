@@ -202,6 +202,22 @@ TEST(TilesOnTheCpu, ColouringWhileDrawingEqualsAColumnOfColours) {
   }
 }
 
+TEST_P(TilesTest, NothingAutomaticDependsOnTheOrderOfTheFiles) {
+  std::vector<PointCloud> files{random_cloud(0), random_cloud(kShapes), random_cloud(3 * kShapes)};
+  Scene scene;
+  scene.colouring.by = "height";
+  const Image forwards = renderer().render(scene, painted(of_files(files), scene), {160, 90});
+  std::ranges::reverse(files);
+  EXPECT_TRUE(same(renderer().render(scene, painted(of_files(files), scene), {160, 90}), forwards));
+}
+
+TEST_P(TilesTest, AHeapOfPointsInOnePlaceSaysNothingOfTheSpacing) {
+  std::vector<Point> points(60'000, Point{-50, -50, 0, 0});
+  for (size_t i = 0; i < 10'000; ++i)
+    points[6 * i] = {static_cast<float>(i % 100), std::floor(static_cast<float>(i) / 100), 0, 0};
+  EXPECT_EQ(painted(tiled(pieces_of(cloud_of(points), 10'000)))->survey.spacing, 1);
+}
+
 TEST(TilesOnTheCpu, ASmallCloudKeepsTheSpacingThatStoredScenesWereDrawnWith) {
   EXPECT_DOUBLE_EQ(demo_model(Demo::kForest, 20'000)->survey.spacing, 0.025450383910008575);
 }
