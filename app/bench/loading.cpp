@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <fstream>
+#include <mutex>
 #include <random>
 
 #include "app/bench/memory.hpp"
@@ -109,9 +110,7 @@ uint64_t bytes_of(const PointCloud& cloud) {
 }
 
 LoadTiming time_file(const fs::path& path) {
-  LoadTiming timing{.file_bytes = fs::file_size(path),
-
-                    .threads = tbb::this_task_arena::max_concurrency()};
+  LoadTiming timing{.file_bytes = fs::file_size(path), .threads = tbb::this_task_arena::max_concurrency()};
   std::vector<double> seconds(kLoadsTimed);
   for (double& taken : seconds) {
     const bool has_peak = reset_peak_memory();
@@ -121,11 +120,12 @@ LoadTiming time_file(const fs::path& path) {
     const PieceSource source = std::make_shared<CloudFile>(path, ReadOptions(), unwatched)->pieces({});
     Summary cloud;
     timing.cloud_bytes = 0;
-    for (size_t index = 0; index < source.size(); ++index) {
-      const PointCloud piece = source.read(index, unwatched);
+    std::mutex mutex;
+    for_each_piece(source, unwatched, [&](size_t /*index*/, const PointCloud& piece) {
+      const std::lock_guard lock(mutex);
       add_points(cloud, summary_of(piece));
       timing.cloud_bytes += bytes_of(piece);
-    }
+    });
     source.describe(cloud, true);
     taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (has_peak)

@@ -11,13 +11,12 @@ void add_colours(Census& to, const std::array<uint64_t, 3>& sums) {
 
 Census census_of(const PieceSource& source, Progress& progress) {
   std::vector<Census> pieces(source.size());
-  const auto count = [&](size_t piece) {
-    const PointCloud cloud = source.read(piece, progress);
+  const auto count = [&](size_t piece, const PointCloud& cloud) {
     pieces[piece] = {summary_of(cloud), colour_sums_of(cloud)};
   };
-  for (size_t piece = 0; piece < pieces.size(); ++piece) count(piece);
+  for_each_piece(source, progress, count);
   for (size_t piece = 0; piece < pieces.size(); ++piece) {
-    if (source.is_outdated && source.is_outdated(piece)) count(piece);
+    if (source.is_outdated && source.is_outdated(piece)) count(piece, source.read(piece, progress));
   }
   Census file = pieces[0];
   for (const Census& piece : std::span(pieces).subspan(1))

@@ -2,7 +2,21 @@
 
 #include <numeric>
 
+#include "render/core/crew.hpp"
+
 namespace pixelrace {
+
+void for_each_piece(const PieceSource& source, Progress& progress,
+                    const std::function<void(size_t piece, const PointCloud&)>& visit) {
+  constexpr size_t kBudget = 400 << 20;
+  Crew crew(kBudget);
+  for (size_t piece = 0; piece < source.size(); ++piece) {
+    if (source.last_waits && piece + 1 == source.size()) crew.finish();
+    const size_t bytes = (source.cuts[piece + 1] - source.cuts[piece]) * (sizeof(Point) + source.extra_bytes);
+    crew.post({piece, piece, bytes, [&, piece] { visit(piece, source.read(piece, progress)); }});
+  }
+  crew.finish();
+}
 
 PieceSource pieces_of(PointCloud cloud, uint64_t piece_points) {
   PieceSource source{.cuts = even_cuts(cloud.size(), piece_points)};

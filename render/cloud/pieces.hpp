@@ -36,6 +36,10 @@ inline std::vector<uint64_t> even_cuts(uint64_t rows, uint64_t piece_points = kP
   return cuts;
 }
 
+/// Reads every piece, several at once, and calls `visit` on the thread that read it.
+void for_each_piece(const PieceSource& source, Progress& progress,
+                    const std::function<void(size_t piece, const PointCloud&)>& visit);
+
 /// Of points that are all in memory already.
 PieceSource pieces_of(PointCloud cloud, uint64_t piece_points = kPiecePoints);
 
