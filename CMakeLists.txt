@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(pixelrace VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "An exact point-cloud viewer and a lesson on GPU races")
 
@@ -21,6 +21,9 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+if(SKBUILD)
+  include(packaging/wheel/prepare.cmake)
+endif()
 include(cmake/ccache.cmake)
 include(cmake/sources.cmake)
 include(third_party/cuda.cmake)
@@ -58,7 +61,11 @@ if(PIXELRACE_APP)
   add_subdirectory(render/gl)
   add_subdirectory(app)
 endif()
-include(packaging/install.cmake)
+if(SKBUILD)
+  include(packaging/wheel/install.cmake)
+else()
+  include(packaging/install.cmake)
+endif()
 
 if(PIXELRACE_TESTS)
   enable_testing()

@@ -4,6 +4,7 @@
 #include <glad/gl.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "app/embedded/embedded.hpp"
 #include "app/io/files/strings.hpp"
@@ -41,6 +42,11 @@ void fill_monitor(GLFWwindow* window, GLFWmonitor* monitor) {
 }  // namespace
 
 Window::Window(Size size, bool visible) {
+#ifdef GLFW_PLATFORM_X11
+  // Wayland's window frames load GTK, whose font libraries would clash with the copies in a wheel.
+  if (const char* display = std::getenv("DISPLAY"); display != nullptr && *display != '\0')
+    glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+#endif
   if (glfwInit() == GLFW_FALSE) fail("there is no display");
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
