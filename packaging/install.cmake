@@ -38,6 +38,7 @@ if(PIXELRACE_APP)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/copyright.cmake)
+install(FILES ${PROJECT_BINARY_DIR}/copyright TYPE DOC)
 
 set(CPACK_PACKAGE_CONTACT "The Pixelrace project")
 set(CPACK_STRIP_FILES ON)

@@ -50,9 +50,11 @@ install_substitutes() {
 
 # From the distribution if it has laz-perf, else from conda-forge. Without it only LAZ files fail to open.
 install_laz() {
-  if [ -e "$root/.deps/laz/include/lazperf" ] || [ -e /usr/include/lazperf ]; then return; fi
+  has_laz && return
   if is_offered liblazperf-dev; then install_packages liblazperf-dev; else fetch_laz; fi
 }
+
+has_laz() { [ -e "$root/.deps/laz/include/lazperf" ] || [ -e /usr/include/lazperf ]; }
 
 fetch_laz() {
   fetch_from_conda laz --no-deps laz-perf=3 || say "building without LAZ; the next build will try again"
