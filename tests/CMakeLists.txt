@@ -23,4 +23,10 @@ if(PIXELRACE_APP)
   add_test(NAME Package.ConfiguresForTheCpuWhenNvccCannotCompile
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/broken-toolkit ${PROJECT_SOURCE_DIR})
   set_tests_properties(Package.ConfiguresForTheCpuWhenNvccCannotCompile PROPERTIES LABELS package SKIP_RETURN_CODE 77)
+  foreach(row IN ITEMS FetchesTheCudaThatSuitsTheDriver=choosing-cuda TakesUpAFetchedToolkit=fetched-toolkit
+                       TellsPipWhichPackagesAreMissing=missing-packages)
+    string(REGEX MATCH "(.*)=(.*)" row ${row})
+    add_test(NAME Package.${CMAKE_MATCH_1} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/${CMAKE_MATCH_2} ${PROJECT_SOURCE_DIR})
+    set_tests_properties(Package.${CMAKE_MATCH_1} PROPERTIES LABELS package SKIP_RETURN_CODE 77)
+  endforeach()
 endif()

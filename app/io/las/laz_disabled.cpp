@@ -9,8 +9,8 @@ bool laz_is_enabled() { return false; }
 
 Reading read_laz_points(const InputFile& file, const LasHeader& /*header*/, Progress& /*progress*/) {
   file.fail(
-      "this build cannot read LAZ. To enable it, put micromamba, mamba or conda on the PATH and run "
-      "scripts/run again, or install laz-perf and configure with -DPIXELRACE_LAZ=ON");
+      "this build cannot read LAZ. To enable it, run scripts/run again when online, or install laz-perf and "
+      "configure with -DPIXELRACE_LAZ=ON");
 }
 
 std::string laszip_record_for(const LasHeader& /*header*/) { throw Error("this build cannot write LAZ"); }
