@@ -11,6 +11,15 @@ install(FILES LICENSE README.md TYPE DOC)
 install(FILES third_party/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/third_party)
 install(DIRECTORY docs examples TYPE DOC PATTERN .clang-format EXCLUDE)
 
+# A laz-perf that was fetched into the checkout goes along, since the checkout may not stay.
+cmake_path(IS_PREFIX PROJECT_SOURCE_DIR "${PIXELRACE_LAZ_LIBRARY}" laz_is_in_checkout)
+if(laz_is_in_checkout)
+  file(GLOB laz_files ${PIXELRACE_LAZ_LIBRARY}*)
+  install(FILES ${laz_files} DESTINATION lib/pixelrace)
+  file(RELATIVE_PATH laz_folder ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_PREFIX}/lib/pixelrace)
+  set_property(TARGET pixelrace_library APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${laz_folder}")
+endif()
+
 if(PIXELRACE_APP)
   install(TARGETS pixelrace)
   install(FILES assets/pixelrace.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
@@ -20,11 +29,7 @@ if(PIXELRACE_APP)
   install(DIRECTORY assets/scenes assets/tasks DESTINATION ${CMAKE_INSTALL_DATADIR}/pixelrace
     PATTERN .clang-format EXCLUDE PATTERN zbuffer EXCLUDE)
 
-  # A laz-perf that was fetched into the checkout goes along, since the checkout may not stay.
-  cmake_path(IS_PREFIX PROJECT_SOURCE_DIR "${PIXELRACE_LAZ_LIBRARY}" laz_is_in_checkout)
   if(laz_is_in_checkout)
-    file(GLOB laz_files ${PIXELRACE_LAZ_LIBRARY}*)
-    install(FILES ${laz_files} DESTINATION lib/pixelrace)
     set_property(TARGET pixelrace APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../lib/pixelrace")
   endif()
   # A fetched NVRTC goes along only when asked for, so that no package hands out NVIDIA's library.
