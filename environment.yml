@@ -1,13 +1,16 @@
 # Everything that the build needs, without root:
 #   micromamba create -f environment.yml && micromamba activate pixelrace
 #   cmake -B build -G Ninja && cmake --build build
+# or, for the Python module and the program: pip install .
 name: pixelrace
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - cmake>=3.25
+  - cmake>=3.22
   - ninja
+  - python>=3.10
+  - pip
   - c-compiler
   - cxx-compiler
   - cuda-version=12.*
