@@ -11,28 +11,6 @@
 namespace pixelrace {
 namespace {
 
-/// A flag for each record of a batch, or for each slot of a file.
-using Keeps = std::vector<uint8_t>;
-
-void close_up(Records& records, const Keeps& keeps) {
-  size_t kept = 0;
-  for (size_t i = 0; i < records.count; ++i) {
-    if (keeps[i] == 0) continue;
-    if (kept != i) std::memcpy(records[kept], records[i], records.stride);
-    ++kept;
-  }
-  records.count = kept;
-}
-
-Keeps finite_among(const RecordLayout& layout, Records records) {
-  Keeps keeps(records.count, 1);
-  for (int axis = 0; axis < 3 && !layout.grid; ++axis) {
-    const std::vector<double> values = read_values(layout.position[axis], records);
-    for (size_t i = 0; i < records.count; ++i) keeps[i] &= std::abs(values[i]) <= FLT_MAX ? 1 : 0;
-  }
-  return keeps;
-}
-
 /// A reader gives its records in any order, so they are gathered a window at a time.
 uint64_t end_of_window(const Reading& reading, uint64_t first) {
   constexpr uint64_t kWindowBytes = 64 << 20;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cfloat>
+
 #include "app/io/files/strings.hpp"
 #include "app/io/records/nearest.hpp"
 
@@ -78,6 +80,25 @@ double write_values(const Field& field, std::span<const double> values, Records 
     }
   });
   return error;
+}
+
+void close_up(Records& records, const Keeps& keeps) {
+  size_t kept = 0;
+  for (size_t i = 0; i < records.count; ++i) {
+    if (keeps[i] == 0) continue;
+    if (kept != i) std::memcpy(records[kept], records[i], records.stride);
+    ++kept;
+  }
+  records.count = kept;
+}
+
+Keeps finite_among(const RecordLayout& layout, Records records) {
+  Keeps keeps(records.count, 1);
+  for (int axis = 0; axis < 3 && !layout.grid; ++axis) {
+    const std::vector<double> values = read_values(layout.position[axis], records);
+    for (size_t i = 0; i < records.count; ++i) keeps[i] &= std::abs(values[i]) <= FLT_MAX ? 1 : 0;
+  }
+  return keeps;
 }
 
 }  // namespace pixelrace

@@ -1,0 +1,36 @@
+// Reads point-cloud files into plain arrays. Needs C++17.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace pixelrace {
+
+/// Row i is the i-th point record, and several files follow one another. A record whose position is not
+/// finite keeps its row. `pixelrace render --index-out` numbers points in the same way.
+struct Scan {
+  /// x, y and z for each row, in the file's coordinates with all its digits; three NaNs unless finite.
+  std::vector<double> positions;
+  /// Red, green and blue for each row; empty if no file has any. White where only this row's file has none,
+  /// and black where the position is NaN.
+  std::vector<std::uint8_t> colours;
+  /// Only those asked for. NaN where a row has no value.
+  std::map<std::string, std::vector<double>> fields;
+  /// All that the files have, as `pixelrace info` lists them.
+  std::vector<std::string> field_names;
+  std::vector<std::string> warnings;
+};
+
+struct ScanOptions {
+  std::vector<std::string> fields;
+  /// Names the columns of a text file, as --columns does.
+  std::string columns;
+};
+
+/// Takes files and folders as the program does, and needs neither a GPU nor the cache. A bad file is left
+/// out, with a warning and no rows, unless all are bad. Failures throw std::runtime_error.
+Scan read_scan(const std::vector<std::string>& paths, const ScanOptions& options = {});
+
+}  // namespace pixelrace
