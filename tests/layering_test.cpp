@@ -49,10 +49,10 @@ bool breaks(const std::string& line, const Taboo& taboo) {
 const std::vector<Words> kLayers{
     {"cuda/base"}, {"cuda/helper"}, {"cuda/ptx/program"}, {"cuda/ptx/compiler", "cuda/ptx/machine"}, {"cuda/ptx/threads"},
     {"cuda/ptx/check"}, {"cuda/ptx/tasks"}, {"cuda/ptx/course"}, {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
-    {"render/core"}, {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/model"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},
+    {"render/core"}, {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/model", "render/maps"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},
     {"app/embedded", "app/io/files"}, {"app/io/records", "app/io/images"}, {"app/io/text", "app/io/crs"},
     {"app/io/*"},  // the formats, which may not include one another
-    {"app/io"}, {"app/io/writing"}, {"app/cache"}, {"app/loading"}, {"app/library"}, {"app/scene"}, {"app/kernel"}, {"app/state"},
+    {"app/io"}, {"app/io/writing"}, {"app/cache"}, {"app/loading"}, {"app/library"}, {"app/python"}, {"app/scene"}, {"app/kernel"}, {"app/state"},
     {"app/figures/text"}, {"app/figures/style"}, {"app/figures"}, {"app/figures/lab"},
     {"app/export", "app/bench"},
     {"app/ui/desktop", "app/ui/widgets"}, {"app/ui/context"}, {"app/ui/viewport", "app/ui/dialogs", "app/ui/panels"}, {"app/ui/shell"},
@@ -130,7 +130,9 @@ TEST_F(Layering, TheRendererSeesNoFilesWindowsOrToolkit) {
 TEST_F(Layering, TheAppNeverCallsTheToolkit) { expect_clear_of({"app"}, {{{"tests/"}}, kCudaCalls}); }
 
 TEST_F(Layering, WhatLiesBelowTheFiguresNeedsNoWindow) {
-  expect_clear_of({"app/io", "app/library", "app/scene", "app/kernel", "app/state", "app/bench"}, {kWindow});
+  expect_clear_of(
+      {"app/io", "app/library", "app/python", "app/scene", "app/kernel", "app/state", "app/bench"},
+      {kWindow});
   expect_clear_of({"app/figures", "app/export"}, {{{"GLFW/", "glad/", "render/gl/"}}});
 }
 

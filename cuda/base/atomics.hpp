@@ -25,8 +25,8 @@ PR_HD T atomic_min(T* place, T value) {
   return atomicMin(native(place), value);
 }
 template <class T>
-PR_HD void atomic_add(T* place, T value) {
-  atomicAdd(native(place), value);
+PR_HD T atomic_add(T* place, T value) {
+  return atomicAdd(native(place), value);
 }
 template <class T>
 PR_HD T atomic_cas(T* place, T expected, T value) {
@@ -60,8 +60,8 @@ PR_HD T atomic_min(T* place, T value) {
   return seen;
 }
 template <class T>
-PR_HD void atomic_add(T* place, T value) {
-  std::atomic_ref<T>(*place).fetch_add(value, std::memory_order_relaxed);
+PR_HD T atomic_add(T* place, T value) {
+  return std::atomic_ref<T>(*place).fetch_add(value, std::memory_order_relaxed);
 }
 PR_HD void fence() { std::atomic_thread_fence(std::memory_order_acq_rel); }
 

@@ -1,7 +1,7 @@
 #include <bit>
-#include <cub/device/device_radix_sort.cuh>
 
 #include "cuda/device/gpu.hpp"
+#include "cuda/device/spatial_sort.cuh"
 #include "cuda/device/staging.hpp"
 #include "cuda/tuned/packing.cuh"
 
@@ -17,9 +17,11 @@ class CudaPacker final : public Packer {
               uint8_t* block) override {
     make_room(layout.points);
     staging_.upload(points_, points.data(), points.size_bytes());
-    sort(layout.points,
-         {static_cast<float>(scale[0]), static_cast<float>(scale[1]), static_cast<float>(scale[2])});
     cudaStream_t stream = stream_.use();
+    const Float3 steps{static_cast<float>(scale[0]), static_cast<float>(scale[1]),
+                       static_cast<float>(scale[2])};
+    sort_spatially(points_, layout.points, steps, parts_, counter_, keys_, order_, sorting_, sorting_bytes_,
+                   stream, [&] { return read_counter(); });
     choose_seeds<<<blocks_for(layout.points, 8 * kLeafPoints), 8 * 32, 0, stream>>>(points_, layout.points,
                                                                                     order_.Current());
     // Gaps between the arrays are stored too, so they must not hold another cloud's bytes.
@@ -56,23 +58,6 @@ class CudaPacker final : public Packer {
     check(cudaMalloc(&memory_, lay_out()), kDoing);
     lay_out();
     room_ = count;
-  }
-
-  void sort(uint32_t count, Float3 scale) {
-    const auto leaves = static_cast<uint32_t>(blocks_for(count, kLeafPoints));
-    const int leaf_bits = std::bit_width(leaves - 1);
-    const Cutting cutting{points_, count, leaves, scale, 16, parts_, counter_};
-    cudaStream_t stream = stream_.use();
-    start_cutting<<<blocks_for(count, 256), 256, 0, stream>>>(cutting, order_.Current());
-    // The first round has one part, so its keys are short.
-    for (int key_bits = 16;; key_bits = 16 + leaf_bits) {
-      check(cudaMemsetAsync(counter_, 0, sizeof *counter_, stream), kDoing);
-      plan_cuts<<<blocks_for(leaves, 8), 256, 0, stream>>>(cutting, order_.Current(), keys_.Current());
-      check(cub::DeviceRadixSort::SortPairs(sorting_, sorting_bytes_, keys_, order_, count, 0, key_bits,
-                                            stream),
-            kDoing);
-      if (read_counter() == 0) return;
-    }
   }
 
   uint32_t read_counter() {

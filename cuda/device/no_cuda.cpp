@@ -2,6 +2,7 @@
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"
 #include "cuda/device/guest_server.hpp"
+#include "cuda/device/maps/mapper.hpp"
 
 namespace pixelrace {
 namespace {
@@ -15,6 +16,7 @@ void serve_guests(HelperLine& /*line*/) {}
 void prefer_gpu_of_screen() {}
 std::unique_ptr<Backend> make_cuda_backend() { throw NoDeviceError(kProblem); }
 std::unique_ptr<Packer> make_cuda_packer() { throw NoDeviceError(kProblem); }
+std::unique_ptr<Mapper> make_cuda_mapper(int /*device*/, void* /*stream*/) { throw NoDeviceError(kProblem); }
 std::shared_ptr<void> allocate_pinned(size_t /*bytes*/) { throw NoDeviceError(kProblem); }
 std::string interop_problem(int /*device*/) { return kProblem; }
 std::unique_ptr<SharedBuffer> share_gl_buffer(int /*device*/, unsigned /*gl_buffer*/) {

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "cuda/device/maps/mapper.hpp"
+#include "cuda/device/runtime.hpp"
+
+namespace pixelrace {
+
+/// Puts the thread's current GPU back when it goes. The caller's array package shares that setting.
+class KeptContext {
+ public:
+  KeptContext();
+  KeptContext(const KeptContext&) = delete;
+  KeptContext& operator=(const KeptContext&) = delete;
+  ~KeptContext();
+
+ private:
+  void* earlier_context_ = nullptr;
+};
+
+/// What is worked out once for each GPU.
+struct MapperGpu {
+  int multiprocessors, cache_bytes;
+  cudaMemPool_t pool;
+};
+
+class CudaMapper final : public Mapper {
+ public:
+  CudaMapper(int device, cudaStream_t stream);
+
+  int device() const override { return device_; }
+  Allocation scratch(size_t bytes) override;
+  Allocation lasting(size_t bytes) override;
+  void fill(void* memory, uint8_t value, size_t bytes) override;
+  void upload(void* to, const void* from, size_t bytes) override;
+  void download(void* to, const void* from, size_t bytes) override;
+  void finish() override;
+  void run(const MapPass& pass) override;
+  Allocation spatial_order(const Point* points, uint32_t count) override;
+  void draw(const MapPoints& points, const MapCameras& views, size_t area, Cell* cells,
+            float* depths) override;
+  void resolve(Cell* cells, float* depths, size_t count) override;
+
+ private:
+  void draw_loose(const PointList& points, const MapCameras& views, size_t area, Cell* cells);
+  void draw_sorted(const MapPoints& points, const MapCameras& views, size_t area, Cell* cells);
+
+  KeptContext kept_;
+  int device_;
+  cudaStream_t stream_;
+  const MapperGpu& gpu_;
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cuda/kernels/maps/point_list.hpp"
+
+namespace pixelrace {
+
+/// Lets the points from `first` to `end` compete for the cells. If they are `shared`, other threads may too.
+void draw_rows(const PointList& points, size_t first, size_t end, const MapCameras& view, bool shared,
+               Cell* cells);
+
+}  // namespace pixelrace

@@ -1,0 +1,124 @@
+#include "render/maps/maps.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace pixelrace {
+namespace {
+
+/// A splat of even size lies more to the right of its centre, and below it.
+PixelRect centres_that_reach(const GivenCameras& cameras, int point_size) {
+  const int before = point_size / 2, after = (point_size - 1) / 2;
+  return {-before, -before, cameras.width + after, cameras.height + after};
+}
+
+std::string reason_for(const Fates& fates, size_t rows) {
+  if (fates.flaw != CameraFlaw::kNone) return describe(fates.flaw);
+  if (fates.landed > 0) return {};
+  if (rows == 0) return "there are no points";
+  const size_t not_finite = rows - fates.behind - fates.outside;
+  std::vector<std::string> parts;
+  const auto tell = [&](size_t count, const char* fate) {
+    if (count == rows) parts.push_back(fmt::format("all points are {}", fate));
+    if (count > 0 && count < rows) parts.push_back(fmt::format("{} of {} points are {}", count, rows, fate));
+  };
+  tell(fates.behind, "behind the camera");
+  tell(fates.outside, "outside the image");
+  tell(not_finite, "NaN or infinite");
+  const char* hint = not_finite == rows ? ""
+                     : fates.outside == 0
+                         ? "; the camera looks along +z, and the pose goes from the world to the camera"
+                         : "; K must be in pixels of this size, and the pose go from the world to the camera";
+  return fmt::format("{}{}", fmt::join(parts, ", "), hint);
+}
+
+}  // namespace
+
+void draw_maps(Mapper& mapper, const MapPoints& points, const GivenCameras& cameras, int point_size,
+               float* depths, int64_t* indices) {
+  const PixelRect rect = centres_that_reach(cameras, point_size);
+  const PlacedCameras placed(mapper, cameras, rect);
+  const size_t area = cameras.area();
+  auto* cells = reinterpret_cast<Cell*>(indices);
+  if (point_size == 1) return mapper.draw(points, placed.views(), area, cells, depths);
+
+  const uint32_t at_once = clamped<size_t>((1 << 21) / rect.area(), 1, greater(cameras.count, 1U));
+  const uint32_t width = cameras.width, height = cameras.height, wide = rect.width(), tall = rect.height();
+  const Allocation centres = mapper.scratch(at_once * rect.area() * sizeof(Cell));
+  const Allocation rows = mapper.scratch(size_t{at_once} * width * tall * sizeof(Cell));
+  for (uint32_t first = 0; first < cameras.count; first += at_once) {
+    const size_t count = lesser(at_once, cameras.count - first);
+    Cell* own = cells + first * area;
+    mapper.draw(points, placed.views().part(first, count), rect.area(), as<Cell>(centres), nullptr);
+    mapper.run(SpreadCells{count * width * tall, as<Cell>(centres), as<Cell>(rows), width, tall, wide, tall,
+                           1, point_size});
+    mapper.run(SpreadCells{count * area, as<Cell>(rows), own, width, height, width, tall, width, point_size});
+    mapper.resolve(own, depths + first * area, count * area);
+  }
+}
+
+void mark_visible(Mapper& mapper, const PointList& points, size_t rows, const GivenCameras& cameras,
+                  const Matrices& depths, float tolerance, bool* visible) {
+  const PlacedCameras placed(mapper, cameras, cameras.image());
+  if (points.count < rows) mapper.fill(visible, 0, cameras.count * rows);
+  mapper.run(MarkVisible{size_t{cameras.count} * points.count, points, placed.views(), depths, tolerance,
+                         rows, visible});
+}
+
+std::vector<std::string> reasons_for_empty_maps(Mapper& mapper, const PointList& points, size_t rows,
+                                                const GivenCameras& cameras, int point_size) {
+  const PlacedCameras placed(mapper, cameras, centres_that_reach(cameras, point_size));
+  std::vector<Fates> fates(cameras.count);
+  const size_t bytes = fates.size() * sizeof(Fates), runs = points.count / CountFates::kRun + 1;
+  const Allocation counted = mapper.scratch(bytes);
+  mapper.fill(counted.get(), 0, bytes);
+  mapper.run(CountFates{cameras.count * runs, points, placed.views(), runs, as<Fates>(counted)});
+  mapper.download(fates.data(), counted.get(), bytes);
+  std::vector<std::string> reasons;
+  reasons.reserve(fates.size());
+  for (const Fates& each : fates) reasons.push_back(reason_for(each, rows));
+  return reasons;
+}
+
+void unproject_maps(Mapper& mapper, const Matrices& depths, size_t images, const GivenCameras& cameras,
+                    PlaceArray places) {
+  PlacedCameras placed(mapper, cameras, cameras.image());
+  mapper.run(Unproject{images * cameras.area(), depths, placed.matrices(), placed.views(), places});
+}
+
+SortedCopy::SortedCopy(Mapper& mapper, const PointList& given) {
+  PointList& list = points_.list = {.is_double = given.is_double, .is_sorted = true};
+  {
+    const Allocation finite = mapper.scratch(given.count * sizeof(Point)), total = mapper.scratch(4);
+    mapper.fill(total.get(), 0, 4);
+    mapper.run(CollectFinite{blocks_for(given.count, CollectFinite::kRun), given, as<Point>(finite),
+                             as<uint32_t>(total)});
+    mapper.download(&list.count, total.get(), 4);
+    if (list.count == 0) return;
+    const Allocation order = mapper.spatial_order(as<Point>(finite), list.count);
+    mapper.finish();  // which lets a GPU's pool give back what the sort took
+    sorted_ =
+        mapper.lasting(list.count * (list.is_double ? sizeof(RowPoint<double>) : sizeof(RowPoint<float>)));
+    mapper.run(CopyInOrder{list.count, given, as<Point>(finite), as<uint32_t>(order), sorted_.get()});
+  }
+  list.data = sorted_.get();
+  bounds_ = mapper.lasting(points_.groups() * sizeof(GroupBounds));
+  points_.bounds = as<GroupBounds>(bounds_);
+  mapper.run(MeasureBounds{points_.groups(), list, as<GroupBounds>(bounds_)});
+  if (mapper.device() != kHostDevice) {
+    sketches_ = mapper.lasting(list.count * sizeof(Sketch));
+    points_.sketches = as<Sketch>(sketches_);
+    mapper.run(SketchPoints{list.count, list, points_.bounds, as<Sketch>(sketches_)});
+  }
+  mapper.finish();
+}
+
+void SortedCopy::restore(Mapper& mapper, size_t rows, void* places) const {
+  const PointList& list = points_.list;
+  // A number whose bits are all set is NaN.
+  if (list.count < rows)
+    mapper.fill(places, 0xFF, rows * (list.is_double ? sizeof(Double3) : sizeof(Float3)));
+  mapper.run(RestoreRows{list.count, list, {places, list.is_double}});
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,41 @@
+// Depth and index maps of a caller's arrays. Every pointer is into the mapper's memory.
+#pragma once
+
+#include <string>
+
+#include "render/maps/placed_cameras.hpp"
+
+namespace pixelrace {
+
+/// An image of each for each camera.
+void draw_maps(Mapper& mapper, const MapPoints& points, const GivenCameras& cameras, int point_size,
+               float* depths, int64_t* indices);
+
+/// `rows` flags for each camera. A sorted copy has fewer points than that if some were not finite.
+void mark_visible(Mapper& mapper, const PointList& points, size_t rows, const GivenCameras& cameras,
+                  const Matrices& depths, float tolerance, bool* visible);
+
+/// For each camera, why no point lands in its image; empty if one does. It waits for the mapper.
+std::vector<std::string> reasons_for_empty_maps(Mapper& mapper, const PointList& points, size_t rows,
+                                                const GivenCameras& cameras, int point_size);
+
+/// There may be one camera for all of the `images`.
+void unproject_maps(Mapper& mapper, const Matrices& depths, size_t images, const GivenCameras& cameras,
+                    PlaceArray places);
+
+/// The finite points of an array in k-d order, in the memory of the mapper that made it.
+class SortedCopy {
+ public:
+  /// It waits for the mapper, so that any stream may use the copy.
+  SortedCopy(Mapper& mapper, const PointList& given);
+
+  const MapPoints& points() const { return points_; }
+  /// In their rows, with NaN in those that were not finite.
+  void restore(Mapper& mapper, size_t rows, void* places) const;
+
+ private:
+  Allocation sorted_, bounds_, sketches_;
+  MapPoints points_;
+};
+
+}  // namespace pixelrace
