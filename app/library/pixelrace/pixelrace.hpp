@@ -7,6 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "maps.hpp"
+#include "scan.hpp"
+
 namespace pixelrace {
 
 struct ColouredPoint {
