@@ -4,6 +4,7 @@ project(pixelrace VERSION 1.0.0 LANGUAGES C CXX
 
 option(PIXELRACE_CUDA "Build the CUDA back end if the toolkit is there" ON)
 option(PIXELRACE_APP "Build the pixelrace program, and not only the library" ON)
+option(PIXELRACE_PYTHON "Build the Python module, for Python_EXECUTABLE" OFF)
 option(PIXELRACE_TESTS "Build the tests" OFF)
 option(PIXELRACE_BY_FOLDER "Compile a folder as one unit, which shortens the first build" ON)
 option(PIXELRACE_WERROR "Treat warnings as errors" OFF)
@@ -57,6 +58,15 @@ if(PIXELRACE_APP)
   include(third_party/window.cmake)
   add_subdirectory(render/gl)
   add_subdirectory(app)
+endif()
+# scripts/test makes this environment. Python itself is not built with the sanitizers.
+set(test_python ${PROJECT_SOURCE_DIR}/.deps/python/bin/python)
+if(PIXELRACE_TESTS AND PIXELRACE_APP AND NOT PIXELRACE_SANITIZE AND NOT PIXELRACE_PYTHON AND EXISTS ${test_python})
+  set(PIXELRACE_PYTHON ON)
+  set(Python_EXECUTABLE ${test_python})
+endif()
+if(PIXELRACE_PYTHON)
+  add_subdirectory(app/python)
 endif()
 include(packaging/install.cmake)
 

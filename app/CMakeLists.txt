@@ -11,7 +11,7 @@ add_custom_command(OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded.cpp "-DFILES=${embedded}" -P ${CMAKE_CURRENT_SOURCE_DIR}/embedded/embed.cmake
   DEPENDS embedded/embed.cmake ${embedded_paths} COMMENT "Embedding shaders, fonts, the lesson and the course" VERBATIM)
 
-list_sources(sources EXCEPT "^io/|^library/|^cache/|^loading/|main\\.cpp$")
+list_sources(sources EXCEPT "^io/|^library/|^python/|^cache/|^loading/|main\\.cpp$")
 add_library(pixelrace_app STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
 target_link_libraries(pixelrace_app PUBLIC pixelrace_loading pixelrace_gl pixelrace_imgui PRIVATE CLI11::CLI11 yaml-cpp::yaml-cpp PkgConfig::lettering)
 target_compile_definitions(pixelrace_app PRIVATE PIXELRACE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,138 @@
+#include "pixelrace/maps.hpp"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+
+#include "app/python/bindings.hpp"
+#include "cuda/base/error.hpp"
+
+namespace pixelrace {
+namespace {
+
+namespace nb = nanobind;
+
+/// An array of any package, for as long as this lives. Results are written through it too.
+using Lent = nb::ndarray<nb::ro>;
+using LentPoints = std::variant<const PreparedCloud*, Lent>;
+
+ArrayView::Kind kind_of(nb::dlpack::dtype type) {
+  switch (static_cast<nb::dlpack::dtype_code>(type.code)) {
+    case nb::dlpack::dtype_code::Int:
+      return ArrayView::Kind::kSigned;
+    case nb::dlpack::dtype_code::UInt:
+      return ArrayView::Kind::kUnsigned;
+    case nb::dlpack::dtype_code::Float:
+      return ArrayView::Kind::kFloat;
+    case nb::dlpack::dtype_code::Bool:
+      return ArrayView::Kind::kBool;
+    default:
+      return ArrayView::Kind::kOther;
+  }
+}
+
+int device_of(const Lent& array) {
+  const int type = array.device_type();
+  if (type == nb::device::cpu::value || type == nb::device::cuda_host::value) return ArrayView::kHost;
+  if (type == nb::device::cuda::value || type == nb::device::cuda_managed::value) return array.device_id();
+  throw UsageError("expected an array on the CPU or on a CUDA GPU, found one on another kind of device");
+}
+
+ArrayView view_of(const Lent& array) {
+  if (array.ndim() > ArrayView::kMostAxes) throw UsageError("expected an array of at most 8 axes");
+  ArrayView view{const_cast<void*>(array.data()), kind_of(array.dtype()), static_cast<int>(array.itemsize()),
+                 device_of(array), static_cast<int>(array.ndim())};
+  std::copy_n(array.shape_ptr(), array.ndim(), view.shape.begin());
+  std::copy_n(array.stride_ptr(), array.ndim(), view.strides.begin());
+  return view;
+}
+
+std::optional<ArrayView> view_of(const std::optional<Lent>& array) {
+  return array ? std::optional(view_of(*array)) : std::nullopt;
+}
+
+Points points_of(const LentPoints& points) {
+  return points.index() == 0 ? Points(*std::get<0>(points)) : Points(view_of(std::get<1>(points)));
+}
+
+void* stream_at(uintptr_t address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+struct LentCameras {
+  LentCameras(int width, int height, const Lent& k, const std::optional<Lent>& poses,
+              const std::optional<Lent>& distortion, bool fisheye)
+      : held{k, poses, distortion}, view{width,  height, view_of(k), view_of(poses), view_of(distortion),
+                                         fisheye} {}
+
+  std::array<std::optional<Lent>, 3> held;
+  Cameras view;
+};
+
+}  // namespace
+
+void bind_maps(nb::module_& module) {
+  const nb::call_guard<nb::gil_scoped_release> unlocked;
+  nb::class_<LentCameras>(module, "Cameras")
+      .def(nb::init<int, int, const Lent&, const std::optional<Lent>&, const std::optional<Lent>&, bool>(),
+           nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
+      .def("map_shape", [](const LentCameras& cameras) { return map_shape(cameras.view); })
+      .def("unprojected_shape", [](const LentCameras& cameras, const Lent& depth) {
+        return unprojected_shape(view_of(depth), cameras.view);
+      });
+
+  nb::class_<PreparedCloud>(module, "PreparedCloud")
+      .def(
+          "__init__",
+          [](PreparedCloud* cloud, const Lent& points, const std::string& backend, uintptr_t stream) {
+            new (cloud) PreparedCloud(view_of(points), backend, stream_at(stream));
+          },
+          unlocked)
+      .def("backend", &PreparedCloud::backend)
+      .def(
+          "copy_points",
+          [](const PreparedCloud& cloud, const Lent& points, uintptr_t stream) {
+            cloud.copy_points(view_of(points), stream_at(stream));
+          },
+          unlocked);
+
+  module.def(
+      "project",
+      [](const LentPoints& points, const LentCameras& cameras, const Lent& depth, const Lent& index,
+         int point_size, uintptr_t stream) {
+        project(points_of(points), cameras.view, {view_of(depth), view_of(index)}, point_size,
+                stream_at(stream));
+      },
+      unlocked);
+  module.def(
+      "find_visible",
+      [](const LentPoints& points, const LentCameras& cameras, const Lent& depth, double tolerance,
+         const Lent& visible, uintptr_t stream) {
+        find_visible(points_of(points), cameras.view, view_of(depth), tolerance, view_of(visible),
+                     stream_at(stream));
+      },
+      unlocked);
+  module.def(
+      "why_empty",
+      [](const LentPoints& points, const LentCameras& cameras, int point_size, uintptr_t stream) {
+        return why_empty(points_of(points), cameras.view, point_size, stream_at(stream));
+      },
+      unlocked);
+  module.def(
+      "gather",
+      [](const Lent& index, const Lent& features, const Lent& image, uintptr_t stream) {
+        gather(view_of(index), view_of(features), view_of(image), stream_at(stream));
+      },
+      unlocked);
+  module.def(
+      "unproject",
+      [](const Lent& depth, const LentCameras& cameras, const Lent& points, uintptr_t stream) {
+        unproject(view_of(depth), cameras.view, view_of(points), stream_at(stream));
+      },
+      unlocked);
+}
+
+}  // namespace pixelrace

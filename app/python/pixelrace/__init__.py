@@ -1,0 +1,13 @@
+"""Exact depth and index maps of point clouds, on the CPU or a GPU.
+
+>>> import pixelrace as pr
+>>> out = pr.project([[0, 0, 4], [0, 0, 2]], [[100, 0, 1], [0, 100, 1], [0, 0, 1]], size=(3, 3))
+>>> float(out.depth[1, 1]), int(out.index[1, 1])
+(2.0, 1)
+"""
+
+from ._cloud import Cloud, load
+from ._core import version as __version__
+from ._projection import Projection, project, unproject
+
+__all__ = ["Cloud", "Projection", "__version__", "load", "project", "unproject"]

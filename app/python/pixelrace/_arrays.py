@@ -1,0 +1,218 @@
+"""What differs between NumPy, PyTorch and CuPy. The last two are never imported, only recognised."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = Any
+"""A NumPy array, a PyTorch tensor or a CuPy array."""
+
+_DLPACK_HOST = (1, 3)
+_DLPACK_DEFAULT_STREAM, _DLPACK_NO_WAIT = 1, -1
+
+
+def _as_numpy(name: str, value: object) -> NDArray[Any]:
+    expected = f"{name}: expected a NumPy, PyTorch or CuPy array of numbers"
+    if isinstance(value, np.ma.MaskedArray):
+        value = value.filled(np.nan) if value.dtype.kind == "f" else value.filled(0)
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{expected}: {error}") from None
+    if array.dtype.kind not in "biufc" or array.dtype.itemsize > 8:
+        found = f"dtype {array.dtype}" if array is value else type(value).__name__
+        raise TypeError(f"{expected}, found {found}")
+    if isinstance(value, (list, tuple)) and name == "points":
+        return array.astype(np.float64)
+    # DLPack cannot describe the fields of packed records, such as a ROS message's, or another byte order.
+    if not (array.flags.aligned and array.dtype.isnative):
+        return array.astype(array.dtype.newbyteorder("="))
+    return array
+
+
+class Place:
+    """An array package and a device: where a call's results go. This one is NumPy's."""
+
+    package: Any = np
+
+    def stream(self) -> int:
+        return 0
+
+    def empty(self, shape: Sequence[int], dtype: object) -> Array:
+        return np.empty(shape, dtype)  # type: ignore[call-overload]
+
+    def full(self, shape: Sequence[int], value: object, dtype: object) -> Array:
+        return np.full(shape, value, dtype)  # type: ignore[call-overload]
+
+    def lend_own(self, array: Array) -> object:
+        """The form that the library takes, for an array of this place."""
+        return array
+
+    def lend(self, name: str, value: object) -> object:
+        """The same for any array. One of another package on a GPU is waited for on this place's stream."""
+        if type(value) is np.ndarray:
+            return _as_numpy(name, value)
+        if isinstance(value, self.own_type()):
+            return self.lend_own(value)
+        place, array = place_of(name, value)
+        if place.is_on_host():
+            return place.lend_own(array)
+        if isinstance(place, TorchPlace):
+            array = array.detach()
+        return array.__dlpack__(stream=self.stream() or _DLPACK_DEFAULT_STREAM)
+
+    def lend_matrix(self, name: str, value: Array) -> object:
+        """The same for a camera's few numbers, which people type as whole ones."""
+        if value is None:
+            return None
+        if type(value) is np.ndarray and value.dtype.char in "fd":
+            return _as_numpy(name, value)
+        place, array = place_of(name, value)
+        return self.lend(name, place.with_fractions(array))
+
+    def own_type(self) -> type | tuple[type, ...]:
+        return ()
+
+    def is_on_host(self) -> bool:
+        return True
+
+    def with_fractions(self, array: Array) -> Array:
+        return array.astype("float64") if array.dtype.kind in "iu" else array
+
+    def to_numpy(self, array: Array) -> NDArray[Any]:
+        return np.asarray(array)
+
+    def adopt(self, name: str, value: object) -> Array:
+        """An array of this place's package, without a copy if it is on this device already."""
+        place, array = place_of(name, value)
+        if not place.is_on_host():
+            raise ValueError(f"{name}: expected it with the other arrays on the CPU, found it on a GPU")
+        return place.to_numpy(array)
+
+
+class TorchPlace(Place):
+    def __init__(self, device: Any) -> None:
+        self.package = sys.modules["torch"]
+        self.device = device
+        self._gpu: int | None = device.index if device.type == "cuda" else None
+        self._to_dlpack = self.package.utils.dlpack.to_dlpack
+
+    def __reduce__(self) -> tuple[type, tuple[object]]:
+        return TorchPlace, (self.device,)
+
+    def stream(self) -> int:
+        # torch.cuda.current_stream takes longer than a small projection does.
+        return 0 if self._gpu is None else int(self.package._C._cuda_getCurrentRawStream(self._gpu))
+
+    def empty(self, shape: Sequence[int], dtype: object) -> Array:
+        return self.package.empty(shape, dtype=dtype, device=self.device)
+
+    def full(self, shape: Sequence[int], value: object, dtype: object) -> Array:
+        return self.package.full(shape, value, dtype=dtype, device=self.device)
+
+    def lend_own(self, array: Array) -> object:
+        return self._to_dlpack(array)
+
+    def own_type(self) -> type:
+        return self.package.Tensor  # type: ignore[no-any-return]
+
+    def is_on_host(self) -> bool:
+        return self._gpu is None
+
+    def with_fractions(self, array: Array) -> Array:
+        return array if array.is_floating_point() else array.double()
+
+    def to_numpy(self, array: Array) -> NDArray[Any]:
+        return np.asarray(array.detach().cpu())
+
+    def adopt(self, name: str, value: object) -> Array:
+        place, array = place_of(name, value)
+        if isinstance(place, TorchPlace):
+            return array
+        if not place.is_on_host():
+            return self.package.from_dlpack(array)
+        return self.package.as_tensor(np.require(array, requirements="CW"), device=self.device)
+
+
+class CupyPlace(Place):
+    def __init__(self, gpu: int) -> None:
+        self.package = sys.modules["cupy"]
+        self._gpu = gpu
+        self._current_gpu = self.package.cuda.runtime.getDevice
+
+    def __reduce__(self) -> tuple[type, tuple[object]]:
+        return CupyPlace, (self._gpu,)
+
+    def stream(self) -> int:
+        return int(self.package.cuda.get_current_stream(self._gpu).ptr)
+
+    def empty(self, shape: Sequence[int], dtype: object) -> Array:
+        if self._current_gpu() == self._gpu:
+            return self.package.ndarray(shape, dtype)
+        with self.package.cuda.Device(self._gpu):
+            return self.package.ndarray(shape, dtype)
+
+    def full(self, shape: Sequence[int], value: object, dtype: object) -> Array:
+        with self.package.cuda.Device(self._gpu):
+            return self.package.full(shape, value, dtype)
+
+    def lend_own(self, array: Array) -> object:
+        return array.__dlpack__(stream=_DLPACK_NO_WAIT)
+
+    def own_type(self) -> type:
+        return self.package.ndarray  # type: ignore[no-any-return]
+
+    def is_on_host(self) -> bool:
+        return False
+
+    def to_numpy(self, array: Array) -> NDArray[Any]:
+        return np.asarray(array.get())
+
+    def adopt(self, name: str, value: object) -> Array:
+        place, array = place_of(name, value)
+        with self.package.cuda.Device(self._gpu):
+            if place.is_on_host():
+                return self.package.asarray(place.to_numpy(array))
+            return array if isinstance(place, CupyPlace) else self.package.from_dlpack(array.detach())
+
+
+_NUMPY = Place()
+_places: dict[object, Place] = {}
+
+
+def place_of(name: str, value: Any) -> tuple[Place, Array]:
+    """Where `value` is, and `value` as an array of that place. Whatever else NumPy can read is NumPy's."""
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch is not None and isinstance(value, torch.Tensor):
+        device = value.device
+        if device not in _places:
+            if device.type not in ("cpu", "cuda"):
+                raise ValueError(
+                    f"{name}: expected a tensor on the CPU or on a CUDA GPU, found one on {device}"
+                )
+            _places[device] = TorchPlace(device)
+        return _places[device], value
+    if cupy is not None and isinstance(value, cupy.ndarray):
+        gpu = value.data.device_id if value.size else cupy.cuda.runtime.getDevice()
+        if gpu not in _places:
+            _places[gpu] = CupyPlace(gpu)
+        return _places[gpu], value
+    if not isinstance(value, np.ndarray) and hasattr(value, "__dlpack_device__"):
+        if value.__dlpack_device__()[0] not in _DLPACK_HOST:
+            raise TypeError(
+                f"{name}: on a GPU, expected a PyTorch or CuPy array, found {type(value).__name__}; "
+                "their from_dlpack takes it without a copy"
+            )
+        value = np.from_dlpack(value)
+    return _NUMPY, _as_numpy(name, value)
+
+
+def to_numpy(value: object, name: str = "array") -> NDArray[Any]:
+    """The numbers on the host, copied only if they are on a GPU."""
+    place, array = place_of(name, value)
+    return place.to_numpy(array)

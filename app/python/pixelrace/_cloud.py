@@ -1,0 +1,120 @@
+"""Points that are prepared once, from an array or from files."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+from . import _core
+from ._arrays import Array, place_of
+from ._projection import GivenCameras, Projection
+
+Backend: TypeAlias = Literal["auto", "cuda", "cpu"]
+Path: TypeAlias = str | os.PathLike[str]
+
+
+class Cloud:
+    """A sorted copy of some points, which projects to the same bytes as `project` does, and faster.
+
+    Args:
+        points: (N, 3) float32 or float64. Those on a GPU stay there.
+        colours: Kept as `colours`, for `Projection.gather`, `render` and `show`.
+        backend: For points on the host. "auto" takes a GPU for four million points or more, if one has room.
+            The results are on the host either way.
+    """
+
+    colours: Array
+    """(N, 3), or None. Those of a file are uint8."""
+    fields: dict[str, Array]
+    """The fields that `load` was asked for, each (N,) float64."""
+
+    def __init__(self, points: Array, colours: Array = None, *, backend: Backend = "auto") -> None:
+        self._place, array = place_of("points", points)
+        self._sorted = _core.PreparedCloud(self._place.lend_own(array), backend, self._place.stream())
+        self._rows, self._dtype, self._wanted, self._process = len(array), array.dtype, backend, os.getpid()
+        if colours is not None and len(colours) != self._rows:
+            raise ValueError(
+                f"colours: expected a row for each of the {self._rows} points, found {len(colours)}"
+            )
+        self.colours, self.fields = colours, {}
+        # A forked worker cannot reach its parent's GPU, and prepares these again.
+        self._spare = None
+        if self._place.is_on_host() and self.backend == "cuda":
+            self._spare = self._place.to_numpy(array).copy()
+
+    @property
+    def backend(self) -> str:
+        """Where it is drawn: "cuda" or "cpu"."""
+        return self._prepared().backend()
+
+    @property
+    def points(self) -> Array:
+        """A new (N, 3) array of the points in their rows. A row that was not finite is NaN."""
+        points = self._place.empty((self._rows, 3), self._dtype)
+        self._prepared().copy_points(self._place.lend_own(points), self._place.stream())
+        return points
+
+    def project(
+        self,
+        K: Array,
+        world_to_camera: Array = None,
+        *,
+        size: Sequence[int],
+        point_size: int = 1,
+        distortion: Array = None,
+        fisheye: bool = False,
+    ) -> Projection:
+        """As `pixelrace.project` does for these points."""
+        cameras = GivenCameras(size, K, world_to_camera, distortion, fisheye)
+        return Projection(self._place, None, self, cameras, point_size)
+
+    def __len__(self) -> int:
+        return self._rows
+
+    def __repr__(self) -> str:
+        return f"<Cloud of {self._rows} points on the {self.backend} back end>"
+
+    def __getstate__(self) -> tuple[Array, Array, dict[str, Array], Backend]:
+        return self.points, self.colours, self.fields, self._wanted
+
+    def __setstate__(self, state: tuple[Array, Array, dict[str, Array], Backend]) -> None:
+        points, colours, fields, backend = state
+        Cloud.__init__(self, points, colours, backend=backend)
+        self.fields = fields
+
+    def _prepared(self) -> _core.PreparedCloud:
+        spare = self._spare if self._process != os.getpid() else None
+        if spare is not None:
+            self._sorted, self._spare = _core.PreparedCloud(spare, "cpu", 0), None
+        return self._sorted
+
+
+def load(
+    path: Path | Sequence[Path], *, fields: Sequence[str] = (), columns: str = "", backend: Backend = "auto"
+) -> Cloud:
+    """Reads a point-cloud file, a folder or a list of them, in any format that the program opens.
+
+    The points are float64, in the file's own coordinates. Row i is the i-th record, and files follow one another.
+
+    Args:
+        fields: Those to read as well, such as "intensity". `pixelrace info` lists a file's.
+        columns: Names the columns of a text file, as `--columns` does.
+        backend: As for `Cloud`.
+
+    Raises:
+        OSError: A file is missing.
+        RuntimeError: No file could be read. One bad file among several is left out with a warning.
+    """
+    paths = [path] if isinstance(path, (str, os.PathLike)) else list(path)
+    for each in paths:
+        os.stat(each)
+    points, colours, values, doubts = _core.read_scan(
+        paths, [fields] if isinstance(fields, str) else fields, columns
+    )
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=2)
+    cloud = Cloud(points, colours, backend=backend)
+    cloud.fields = values
+    return cloud

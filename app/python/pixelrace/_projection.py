@@ -1,0 +1,190 @@
+"""From points to depth and index maps, and back."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _core
+from ._arrays import Array, Place, place_of
+
+if TYPE_CHECKING:
+    from ._cloud import Cloud
+
+
+class GivenCameras(NamedTuple):
+    size: Sequence[int]
+    K: Array
+    world_to_camera: Array
+    distortion: Array
+    fisheye: bool
+
+    def lend(self, place: Place) -> _core.Cameras:
+        size, K, world_to_camera, distortion, fisheye = self
+        try:
+            width, height = map(operator.index, size)
+        except (TypeError, ValueError):
+            raise TypeError(f"size: expected (width, height) in whole pixels, found {size!r}") from None
+        if not (0 < width < 2**31 and 0 < height < 2**31):
+            raise ValueError(f"size: expected a positive width and height, found {size!r}")
+        if K is None:
+            raise TypeError("K: expected a (3, 3) matrix, found None")
+        lend = place.lend_matrix
+        return _core.Cameras(
+            width,
+            height,
+            lend("K", K),
+            lend("world_to_camera", world_to_camera),
+            lend("distortion", distortion),
+            bool(fisheye),
+        )
+
+
+class Projection:
+    """What `project` gives. With a stack of cameras, every array has a leading batch axis.
+
+    `visible` and `why_empty` read the points and the cameras again, so call them before changing those arrays.
+    """
+
+    __slots__ = ("_cameras", "_cloud", "_place", "_point_size", "_points", "depth", "index")
+
+    depth: Array
+    """(H, W) float32: the camera-space z of each pixel's nearest point, or 0 where there is none."""
+    index: Array
+    """(H, W) int64: that point's row, or -1. At equal depth the lowest row wins."""
+
+    def __init__(
+        self, place: Place, points: Array, cloud: Cloud | None, cameras: GivenCameras, point_size: int
+    ) -> None:
+        try:
+            self._point_size = min(max(operator.index(point_size), -(2**31)), 2**31 - 1)
+        except TypeError:
+            raise TypeError(f"point_size: expected whole pixels from 1 to 64, found {point_size!r}") from None
+        self._place, self._points, self._cloud, self._cameras = place, points, cloud, cameras
+        lent, lend = cameras.lend(place), place.lend_own
+        shape = lent.map_shape()
+        self.depth = depth = place.empty(shape, place.package.float32)
+        self.index = index = place.empty(shape, place.package.int64)
+        _core.project(self._lent_points(), lent, lend(depth), lend(index), self._point_size, place.stream())
+
+    def gather(self, features: Array, fill: float = 0) -> Array:
+        """Each pixel's point's row of `features`, such as its colour or label.
+
+        Args:
+            features: (N, ...) of any type. A tensor's gradient flows through.
+            fill: What empty pixels get.
+
+        Returns:
+            (H, W, ...) of that type.
+        """
+        place, lend = self._place, self._place.lend_own
+        features = place.adopt("features", features)
+        rows, trailing = self._rows(), tuple(features.shape[1:])
+        if tuple(features.shape[:1]) != (rows,):
+            raise ValueError(
+                f"features: expected a row for each of the {rows} points, found the shape {tuple(features.shape)}"
+            )
+        image = place.full((*self.index.shape, *trailing), fill, features.dtype)
+        if getattr(features, "requires_grad", False) and features.device == image.device:
+            covered = self.index >= 0
+            return image.index_put((covered,), features[self.index[covered]])
+        channels = math.prod(trailing)
+        rows_of_channels = features.reshape(rows, channels)
+        pixels_of_channels = image.reshape(*self.index.shape, channels)
+        _core.gather(lend(self.index), lend(rows_of_channels), lend(pixels_of_channels), place.stream())
+        return image
+
+    def visible(self, tolerance: float = 0.0) -> Array:
+        """(N,) bool: whether each point lands in the image, at most `tolerance` behind its pixel's depth.
+
+        In a sparse cloud, far points show between near ones. A larger `point_size` closes those gaps.
+        """
+        place, lend = self._place, self._place.lend_own
+        flags = place.empty((*self.depth.shape[:-2], self._rows()), bool)
+        cameras = self._cameras.lend(place)
+        _core.find_visible(
+            self._lent_points(), cameras, lend(self.depth), float(tolerance), lend(flags), place.stream()
+        )
+        return flags
+
+    def why_empty(self) -> str | None:
+        """Why no point landed, such as that all are behind the camera; None if some did.
+
+        For a stack, it has a line for each camera that sees nothing. It waits for the GPU.
+        """
+        cameras = self._cameras.lend(self._place)
+        reasons = _core.why_empty(self._lent_points(), cameras, self._point_size, self._place.stream())
+        if self.depth.ndim == 3:
+            reasons = [f"camera {number}: {reason}" for number, reason in enumerate(reasons) if reason]
+        return "\n".join(reasons) or None
+
+    def __repr__(self) -> str:
+        return (
+            f"<Projection of {self._rows()} points, with depth and index of shape {tuple(self.depth.shape)}>"
+        )
+
+    def _rows(self) -> int:
+        return len(self._points if self._cloud is None else self._cloud)
+
+    def _lent_points(self) -> object:
+        return self._place.lend_own(self._points) if self._cloud is None else self._cloud._prepared()
+
+
+def project(
+    points: Array,
+    K: Array,
+    world_to_camera: Array = None,
+    *,
+    size: Sequence[int],
+    point_size: int = 1,
+    distortion: Array = None,
+    fisheye: bool = False,
+) -> Projection:
+    """Finds each pixel's nearest point, exactly. For points that stay the same, a `Cloud` is faster.
+
+    Camera space is x right, y down, z forward, and a point lands on the pixel floor(fx*x/z + cx + 0.5),
+    floor(fy*y/z + cy + 0.5). The results are of the points' kind and on their device. On a GPU the work is
+    queued on the current stream.
+
+    Args:
+        points: (N, 3) float32 or float64. Rows that are not finite are skipped, and keep their numbers.
+        K: (3, 3), or a stack (B, 3, 3). Like the other matrices, it is on the host or with the points.
+        world_to_camera: (4, 4) or (3, 4), or a stack of them. Without it the points are in camera space.
+        size: (width, height).
+        point_size: The side of the square that a point covers, from 1 to 64 pixels.
+        distortion: OpenCV's 4, 5, 8, 12 or 14 coefficients, or a row of them for each camera of a stack.
+        fisheye: Uses the model of `cv2.fisheye`, which has 4 coefficients.
+
+    Raises:
+        TypeError: An array has the wrong type.
+        ValueError: An array has the wrong shape or device, or a matrix on the host is no camera's.
+    """
+    place, array = place_of("points", points)
+    return Projection(
+        place, array, None, GivenCameras(size, K, world_to_camera, distortion, fisheye), point_size
+    )
+
+
+def unproject(
+    depth: Array, K: Array, world_to_camera: Array = None, *, distortion: Array = None, fisheye: bool = False
+) -> Array:
+    """The point that each pixel of a depth image shows. The cameras are as for `project`.
+
+    Args:
+        depth: (H, W) or (B, H, W) camera-space z, as float32 or float64.
+
+    Returns:
+        (H, W, 3) or (B, H, W, 3) of the depth's type, in the world, or in camera space without a pose. It is NaN
+        where the depth is 0, negative or not finite, so `reshape(-1, 3)` keeps a row for each pixel.
+    """
+    place, array = place_of("depth", depth)
+    lend = place.lend_own
+    if array.ndim not in (2, 3) or 0 in array.shape[-2:]:
+        raise ValueError(f"depth: expected (H, W) or (B, H, W), found the shape {tuple(array.shape)}")
+    size: Any = array.shape[-1], array.shape[-2]
+    cameras = GivenCameras(size, K, world_to_camera, distortion, fisheye).lend(place)
+    points = place.empty(cameras.unprojected_shape(lend(array)), array.dtype)
+    _core.unproject(lend(array), cameras, lend(points), place.stream())
+    return points

@@ -1,0 +1,143 @@
+import multiprocessing
+import pickle
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from oracle import SIZE, K, blob, pose
+
+import pixelrace as pr
+
+POSES = [pose(turn=(0.1, 0.03 * i, 0.2)) for i in range(12)]
+
+
+def test_threads_share_points_and_a_cloud(kind, rng):
+    points = blob(rng, 1_200_000 if kind.on_gpu else 100_000)
+    given = kind.put(points)
+    cloud = pr.Cloud(given)
+
+    def both(camera):
+        outs = pr.project(given, K, camera, size=SIZE), cloud.project(K, camera, size=SIZE)
+        return [kind.get(out.index) for out in outs]
+
+    with ThreadPoolExecutor(6) as pool:
+        found = list(pool.map(both, POSES * 3))
+    expected = list(pr.project(points, K, POSES, size=SIZE).index) * 3
+    assert all(np.array_equal(pair, [index, index]) for pair, index in zip(found, expected, strict=True))
+
+
+def test_other_threads_run_meanwhile(rng):
+    points, calls, seen = blob(rng, 500_000), [0], []
+    go = threading.Event()
+    watcher = threading.Thread(target=lambda: (go.wait(), seen.append(calls[0])))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # so the watcher runs only if the lock is given up
+    try:
+        watcher.start()
+        go.set()
+        while not seen and calls[0] < 200:
+            pr.project(points, K, size=SIZE)
+            calls[0] += 1
+    finally:
+        sys.setswitchinterval(interval)
+    watcher.join()
+    assert seen[0] < 200
+
+
+class Views:
+    def __init__(self, points, path):
+        self.points, self.cloud, self.path = points, pr.Cloud(points), path
+
+    def __len__(self):
+        return len(POSES)
+
+    def __getitem__(self, i):
+        clouds = self.cloud, pr.Cloud(self.points[:70_000]), pr.load(self.path)
+        outs = [cloud.project(K, POSES[i], size=SIZE) for cloud in clouds]
+        return np.array([out.index for out in (*outs, pr.project(self.points, K, POSES[i], size=SIZE))])
+
+
+@pytest.fixture
+def scan(tmp_path, rng):
+    np.savetxt(tmp_path / "scan.xyz", blob(rng, 3000), fmt="%.4f")
+    return tmp_path / "scan.xyz"
+
+
+def send_view(views, i, pipe):
+    pipe.send(views[i])
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_works_in_a_worker_after_its_parent_used_every_core(rng, scan, method):
+    views, context = Views(blob(rng, 100_000), scan), multiprocessing.get_context(method)
+    for i in range(6 if method == "fork" else 1):
+        expected = views[i]
+        ours, theirs = context.Pipe()
+        worker = context.Process(target=send_view, args=(views, i, theirs), daemon=True)
+        worker.start()
+        assert ours.poll(120) and np.array_equal(ours.recv(), expected)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_works_in_a_data_loader(rng, scan):
+    torch = pytest.importorskip("torch")
+    views = Views(blob(rng, 4_200_000), scan)  # enough for the parent to take a GPU, if there is one
+    loader = torch.utils.data.DataLoader(
+        views, None, num_workers=2, timeout=120, multiprocessing_context="fork"
+    )
+    assert all(np.array_equal(found, views[i]) for i, found in enumerate(loader))
+
+
+def test_a_result_can_go_between_processes(kind, rng):
+    out = pr.project(kind.put(blob(rng, 500)), K, size=SIZE)
+    copy = pickle.loads(pickle.dumps(out))
+    assert np.array_equal(kind.get(copy.index), kind.get(out.index))
+    assert np.array_equal(kind.get(copy.visible()), kind.get(out.visible()))
+
+
+def test_work_joins_the_callers_stream_and_never_waits(gpu_kind, rng):
+    """A stream that is being captured refuses any wait, and its graph holds only the work put on it."""
+    points, poses = blob(rng, 1_200_000), np.array(POSES[:3])
+    given, lens, package = gpu_kind.put(points), gpu_kind.put(K), gpu_kind.package
+    cloud = pr.Cloud(given)
+
+    def work():
+        out = pr.project(given, lens, poses, size=SIZE, point_size=2)
+        prepared = cloud.project(lens, poses, size=SIZE, point_size=2)
+        return (
+            out.index,
+            out.visible(0.1),
+            out.gather(given),
+            pr.unproject(out.depth, K, poses),
+            prepared.index,
+        )
+
+    expected = [gpu_kind.get(each) for each in work()]
+    if gpu_kind.name == "cupy":
+        with package.cuda.Stream(non_blocking=True) as stream:
+            work()  # so that CuPy's pool has the arrays ready
+            stream.begin_capture()
+            results = work()
+            replay = stream.end_capture().launch
+    else:
+        graph = package.cuda.CUDAGraph()
+        with package.cuda.graph(graph):
+            results = work()
+        replay = graph.replay
+    for each in results:
+        each[...] = 0
+    replay()
+    for each, wanted in zip(results, expected, strict=True):
+        assert np.array_equal(gpu_kind.get(each), wanted, equal_nan=True)
+
+
+def test_one_packages_matrices_suit_anothers_points(gpu_kind, rng):
+    torch, cupy = pytest.importorskip("torch"), pytest.importorskip("cupy")
+    points = blob(rng)
+    out = pr.project(gpu_kind.put(points), torch.tensor(K, device="cuda"), cupy.array(pose()), size=SIZE)
+    expected = pr.project(points, K, pose(), size=SIZE)
+    for features in torch.tensor(points, device="cuda"), cupy.array(points):
+        assert np.array_equal(gpu_kind.get(out.gather(features)), expected.gather(points))
