@@ -14,7 +14,7 @@ Size = tuple[int, int]
 def matrices(K: Matrix, poses: Matrix) -> NDArray[np.float32]:
     """(B, 3, 4), with half a pixel added so that a floor rounds."""
     centred = K + np.array([[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]])
-    return (centred @ poses.reshape(-1, 4, 4)[:, :3]).astype(np.float32)
+    return np.asarray(centred @ poses.reshape(-1, 4, 4)[:, :3], np.float32)
 
 
 def scatter(points: Any, K: Matrix, poses: Matrix, size: Size, compiled: bool) -> Call:
@@ -32,7 +32,7 @@ def scatter(points: Any, K: Matrix, poses: Matrix, size: Size, compiled: bool) -
         u, v = u / depth, v / depth
         seen = (depth > 0) & (u >= 0) & (u < width) & (v >= 0) & (v < height)
         rows = torch.arange(len(points), device=points.device)
-        # Points that miss spread over the image with a key that cannot win, so nothing has to wait for a count.
+        # Points that miss spread over the image with a key that cannot win, so nothing waits for a count.
         pixels = torch.where(seen, v.long() * width + u.long(), rows % area)
         keys = torch.where(seen, depth.view(torch.int32).long() << 32 | rows, empty)
         cells = torch.full((len(cameras), area), empty, device=points.device)
@@ -50,14 +50,16 @@ def scatter(points: Any, K: Matrix, poses: Matrix, size: Size, compiled: bool) -
 
 FUSED = r"""
 typedef unsigned long long Cell;
-extern "C" __global__ void draw(const float* __restrict__ points, const float4* __restrict__ cameras, Cell* cells) {
+extern "C" __global__ void draw(const float* __restrict__ points, const float4* __restrict__ cameras,
+                                Cell* cells) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= POINTS) return;
   const float x = points[3ull * i], y = points[3ull * i + 1], z = points[3ull * i + 2];
   for (int c = 0; c < CAMERAS; ++c) {
     const float4 a = cameras[3 * c], b = cameras[3 * c + 1], d = cameras[3 * c + 2];
     const float depth = d.x * x + d.y * y + d.z * z + d.w, shrink = 1 / depth;
-    const float u = (a.x * x + a.y * y + a.z * z + a.w) * shrink, v = (b.x * x + b.y * y + b.z * z + b.w) * shrink;
+    const float u = (a.x * x + a.y * y + a.z * z + a.w) * shrink;
+    const float v = (b.x * x + b.y * y + b.z * z + b.w) * shrink;
     if (!(depth > 0 && u >= 0 && u < WIDTH && v >= 0 && v < HEIGHT)) continue;
     Cell* cell = cells + ((size_t)c * HEIGHT + (int)v) * WIDTH + (int)u;
     const Cell key = (Cell)__float_as_uint(depth) << 32 | i;
@@ -75,7 +77,7 @@ extern "C" __global__ void resolve(const Cell* __restrict__ cells, float* depth,
 
 
 def fused(points: Any, K: Matrix, poses: Matrix, size: Size) -> Call:
-    """One CuPy kernel between a clear and a resolve. Its sizes are compiled in, and its arrays made beforehand."""
+    """One CuPy kernel between a clear and a resolve. Sizes are compiled in, and arrays made beforehand."""
     import cupy
 
     points, cameras = cupy.from_dlpack(points), cupy.array(matrices(K, poses))

@@ -17,6 +17,7 @@ if(PIXELRACE_APP)
     add_subdirectory(cuda/kernels/own_kernel)
   endif()
   add_subdirectory(app/ui)
+  add_subdirectory(app/python)
   add_test(NAME Package.InstallsAndRunsWithoutTheCheckout
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
   set_tests_properties(Package.InstallsAndRunsWithoutTheCheckout PROPERTIES LABELS package)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 Array: TypeAlias = Any
 """A NumPy array, a PyTorch tensor or a CuPy array."""
 
+_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 _DLPACK_HOST = (1, 3)
 _DLPACK_DEFAULT_STREAM, _DLPACK_NO_WAIT = 1, -1
 
@@ -44,39 +45,27 @@ class Place:
         return 0
 
     def empty(self, shape: Sequence[int], dtype: object) -> Array:
-        return np.empty(shape, dtype)  # type: ignore[call-overload]
+        return self.package.empty(shape, dtype)
 
     def full(self, shape: Sequence[int], value: object, dtype: object) -> Array:
-        return np.full(shape, value, dtype)  # type: ignore[call-overload]
+        return self.package.full(shape, value, dtype)
 
     def lend_own(self, array: Array) -> object:
         """The form that the library takes, for an array of this place."""
         return array
 
-    def lend(self, name: str, value: object) -> object:
-        """The same for any array. One of another package on a GPU is waited for on this place's stream."""
-        if type(value) is np.ndarray:
-            return _as_numpy(name, value)
-        if isinstance(value, self.own_type()):
-            return self.lend_own(value)
+    def lend_matrix(self, name: str, value: Array) -> object:
+        """The same for a camera's numbers, which may be whole ones, and of any package."""
+        if value is None or (type(value) is np.ndarray and value.dtype in _FLOATS and value.flags.aligned):
+            return value
         place, array = place_of(name, value)
-        if place.is_on_host():
+        array = place.with_fractions(array)
+        if place is self or place.is_on_host():
             return place.lend_own(array)
         if isinstance(place, TorchPlace):
             array = array.detach()
+        # The other package makes this stream wait for its own.
         return array.__dlpack__(stream=self.stream() or _DLPACK_DEFAULT_STREAM)
-
-    def lend_matrix(self, name: str, value: Array) -> object:
-        """The same for a camera's few numbers, which people type as whole ones."""
-        if value is None:
-            return None
-        if type(value) is np.ndarray and value.dtype.char in "fd":
-            return _as_numpy(name, value)
-        place, array = place_of(name, value)
-        return self.lend(name, place.with_fractions(array))
-
-    def own_type(self) -> type | tuple[type, ...]:
-        return ()
 
     def is_on_host(self) -> bool:
         return True
@@ -118,9 +107,6 @@ class TorchPlace(Place):
     def lend_own(self, array: Array) -> object:
         return self._to_dlpack(array)
 
-    def own_type(self) -> type:
-        return self.package.Tensor  # type: ignore[no-any-return]
-
     def is_on_host(self) -> bool:
         return self._gpu is None
 
@@ -136,7 +122,7 @@ class TorchPlace(Place):
             return array
         if not place.is_on_host():
             return self.package.from_dlpack(array)
-        return self.package.as_tensor(np.require(array, requirements="CW"), device=self.device)
+        return self.package.as_tensor(np.require(array, requirements=("C", "W")), device=self.device)
 
 
 class CupyPlace(Place):
@@ -163,9 +149,6 @@ class CupyPlace(Place):
 
     def lend_own(self, array: Array) -> object:
         return array.__dlpack__(stream=_DLPACK_NO_WAIT)
-
-    def own_type(self) -> type:
-        return self.package.ndarray  # type: ignore[no-any-return]
 
     def is_on_host(self) -> bool:
         return False

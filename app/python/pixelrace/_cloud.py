@@ -96,7 +96,8 @@ def load(
 ) -> Cloud:
     """Reads a point-cloud file, a folder or a list of them, in any format that the program opens.
 
-    The points are float64, in the file's own coordinates. Row i is the i-th record, and files follow one another.
+    The points are float64, in the file's own coordinates. Row i is the i-th record, and files follow one
+    another.
 
     Args:
         fields: Those to read as well, such as "intensity". `pixelrace info` lists a file's.

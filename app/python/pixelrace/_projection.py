@@ -45,7 +45,7 @@ class GivenCameras(NamedTuple):
 class Projection:
     """What `project` gives. With a stack of cameras, every array has a leading batch axis.
 
-    `visible` and `why_empty` read the points and the cameras again, so call them before changing those arrays.
+    `visible` and `why_empty` read the points and the cameras again, so call them before those change.
     """
 
     __slots__ = ("_cameras", "_cloud", "_place", "_point_size", "_points", "depth", "index")
@@ -84,7 +84,8 @@ class Projection:
         rows, trailing = self._rows(), tuple(features.shape[1:])
         if tuple(features.shape[:1]) != (rows,):
             raise ValueError(
-                f"features: expected a row for each of the {rows} points, found the shape {tuple(features.shape)}"
+                f"features: expected a row for each of the {rows} points, "
+                f"found the shape {tuple(features.shape)}"
             )
         image = place.full((*self.index.shape, *trailing), fill, features.dtype)
         if getattr(features, "requires_grad", False) and features.device == image.device:
@@ -176,8 +177,8 @@ def unproject(
         depth: (H, W) or (B, H, W) camera-space z, as float32 or float64.
 
     Returns:
-        (H, W, 3) or (B, H, W, 3) of the depth's type, in the world, or in camera space without a pose. It is NaN
-        where the depth is 0, negative or not finite, so `reshape(-1, 3)` keeps a row for each pixel.
+        (H, W, 3) or (B, H, W, 3) of the depth's type, in the world, or in camera space without a pose. It is
+        NaN where the depth is not positive and finite, so `reshape(-1, 3)` keeps a row for each pixel.
     """
     place, array = place_of("depth", depth)
     lend = place.lend_own

@@ -42,7 +42,9 @@ def cameras(rng, origin):
     straight = np.eye(4)
     straight[:3, 3] = -origin
     random = [pose(rng.normal(size=3) * [0.4, 0.4, 2], origin + rng.normal(size=3) * 1.5) for _ in range(6)]
-    return np.array([straight, pose(eye=origin - [0, 0, 40]), pose((0, 1.5, 0), origin + [5, 0, 4]), *random])
+    return np.array(
+        [straight, pose(eye=origin - [0, 0, 40]), pose((0, 1.5, 0), origin - [-5, 0, -4]), *random]
+    )
 
 
 @pytest.mark.parametrize("name", CLOUDS)

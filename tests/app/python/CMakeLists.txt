@@ -1,0 +1,12 @@
+if(NOT TARGET pixelrace_python)
+  add_test(NAME Python.IsNotBuiltHere COMMAND sh -c "exit 77")
+  set_tests_properties(Python.IsNotBuiltHere PROPERTIES LABELS python SKIP_RETURN_CODE 77)
+  return()
+endif()
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+foreach(file IN LISTS files)
+  string(REGEX REPLACE "test_(.*)\\.py" "Python.\\1" name ${file})
+  add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+           COMMAND ${Python_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider ${file})
+  set_tests_properties(${name} PROPERTIES LABELS python ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endforeach()
