@@ -26,7 +26,7 @@ if reason := out.why_empty():
     sys.exit(reason)
 np.savez(result_file, depth=out.depth, reflectance=out.gather(sweep[:, 3]))
 
-# The lidar sits above the camera and sees over things. Larger points close the gaps that such returns show in.
+# The lidar sits above the camera and sees over things. Larger points close the gaps that those show in.
 visible = pr.project(points, K, lidar_to_camera, size=size, point_size=7).visible(tolerance=1.0)
 print(
     f"{np.count_nonzero(out.depth)} pixels have depth; the camera sees {visible.sum()} of {len(sweep)} points"
