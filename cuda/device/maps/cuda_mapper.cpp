@@ -36,7 +36,7 @@ const MapperGpu& mapper_gpu(int device) {
   if (const auto found = known.find(device); found != known.end()) return found->second;
 
   constexpr const char* kDoing = "looking at a GPU";
-  MapperGpu gpu{};
+  MapperGpu gpu{.overlaps_launches = kernels_can_overlap()};
   check(cudaDeviceGetAttribute(&gpu.multiprocessors, cudaDevAttrMultiProcessorCount, device), kDoing);
   check(cudaDeviceGetAttribute(&gpu.cache_bytes, cudaDevAttrL2CacheSize, device), kDoing);
   // A pool of its own, since the device's is the caller's to set up. It keeps enough for a steady loop.

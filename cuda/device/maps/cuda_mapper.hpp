@@ -20,8 +20,12 @@ class KeptContext {
 /// What is worked out once for each GPU.
 struct MapperGpu {
   int multiprocessors, cache_bytes;
+  bool overlaps_launches;
   cudaMemPool_t pool;
 };
+
+/// Whether the current GPU runs kernels that were compiled to follow_the_last_kernel().
+bool kernels_can_overlap();
 
 class CudaMapper final : public Mapper {
  public:
@@ -41,9 +45,6 @@ class CudaMapper final : public Mapper {
   void resolve(Cell* cells, float* depths, size_t count) override;
 
  private:
-  void draw_loose(const PointList& points, const MapCameras& views, size_t area, Cell* cells);
-  void draw_sorted(const MapPoints& points, const MapCameras& views, size_t area, Cell* cells);
-
   KeptContext kept_;
   int device_;
   cudaStream_t stream_;

@@ -6,7 +6,6 @@
 // so a sketch never reaches the result.
 #pragma once
 
-#include "cuda/tuned/maps/loose_points.cuh"
 #include "cuda/tuned/maps/sifting_plan.cuh"
 
 namespace pixelrace {
@@ -141,14 +140,20 @@ __device__ __forceinline__ void draw_all(const RowPoint<T>* points, uint32_t cou
 }
 
 /// Each block takes groups from the list until none is left.
-template <class T, bool kDistorts>
-__global__ void __launch_bounds__(kSiftingThreads, 8)
+template <class T, bool kDistorts, int kBlocks>
+__global__ void __launch_bounds__(kSiftingThreads, kBlocks)
     draw_sifted(const __grid_constant__ MapPoints points, const __grid_constant__ MapCameras views,
-                const SiftingPlan* plans, const uint32_t* plan_count, uint32_t area, Cell* all_cells) {
+                const SiftingPlan* plans, const uint32_t* plan_count, uint32_t area, Cell* all_cells,
+                int ahead) {
+  follow_the_last_kernel();
   __shared__ Sieve sieve;
   if (threadIdx.x == 0) sieve.bounds[kPatchPixels] = kEmptyDepth;
   for (uint32_t next = blockIdx.x, count = *plan_count; next < count; next += gridDim.x) {
-    const SiftingPlan plan = load_read_only(plans + next);
+    const SiftingPlan plan = plans[next];
+    if (ahead && next + gridDim.x < count && threadIdx.x < kGroupPoints / 32) {
+      const SiftingPlan& later = plans[next + gridDim.x];
+      if (later.width != 0) prefetch(points.sketches + later.group * kGroupPoints + threadIdx.x * 32);
+    }
     const uint32_t first = plan.group * kGroupPoints;
     const RowPoint<T>* group = static_cast<const RowPoint<T>*>(points.list.data) + first;
     Cell* cells = all_cells + size_t{plan.camera} * area;

@@ -7,8 +7,8 @@
 //   - 2^-13, for an approximate reciprocal and the last fma, with u below 64.
 #pragma once
 
-#include "cuda/base/atomics.hpp"
 #include "cuda/kernels/maps/reach.hpp"
+#include "cuda/tuned/maps/loose_points.cuh"
 
 namespace pixelrace {
 
@@ -67,6 +67,7 @@ __device__ __forceinline__ void plan_patch(const Projection& projection, const G
 /// A thread for each camera and group.
 __global__ void plan_sifting(const __grid_constant__ MapPoints points,
                              const __grid_constant__ MapCameras views, SiftingPlan* plans, uint32_t* count) {
+  follow_the_last_kernel();
   const uint32_t group = blockIdx.x * blockDim.x + threadIdx.x, camera = blockIdx.y;
   if (group >= points.groups() || views[camera].flaw != CameraFlaw::kNone) return;
   const Projection& projection = views[camera].projection;
