@@ -136,6 +136,36 @@ Json witness_of(const Outcome& outcome) {
           {"scene", Json::parse(scene_to_text(outcome.scene, "witness.json"))}};
 }
 
+std::string indented(std::string_view text) {
+  std::string shown = "  ";
+  for (const char letter : for_a_terminal(trimmed(text, "\n")))
+    shown += letter == '\n' ? "\n  " : std::string(1, letter);
+  return shown + "\n";
+}
+
+std::string report_text(const std::string& file, const Checked& checked) {
+  const ptx::Report& report = checked.report;
+  std::string text = fmt::format("{}: {}\n", file, name_of(report.verdict));
+  text += indented(report.summary);
+  if (!report.account.empty()) text += indented(report.account);
+  // The summary has the first error and its hint.
+  const std::vector<ptx::Remark>& remarks = report.remarks;
+  for (size_t i = 0; i < remarks.size(); ++i) {
+    if (remarks[i].kind == ptx::Remark::Kind::kWarning ? report.verdict != ptx::Verdict::kError
+                                                       : i > 0 && remarks[i].line != remarks[0].line)
+      text += indented(fmt::format("Line {}: {}", remarks[i].line, remarks[i].text));
+  }
+  if (checked.cost) {
+    std::string costs;
+    for (const ptx::CostFacts& cost : ptx::kCostFacts)
+      costs += fmt::format("{}{} {}", costs.empty() ? "" : ", ", cost.label,
+                           fmt::group_digits((*checked.cost).*cost.count));
+    text += indented(fmt::format("Cost: {}.", costs));
+  }
+  if (!report.printed.empty()) text += indented("It printed:\n" + report.printed);
+  return text;
+}
+
 Json to_json(const std::string& file, const Outcome& outcome) {
   const ptx::Report& report = outcome.checked.report;
   Json races = Json::array();
@@ -149,36 +179,8 @@ Json to_json(const std::string& file, const Outcome& outcome) {
           {"schedules", report.schedules},
           {"exhaustive", report.is_exhaustive},
           {"cost", cost_of(outcome.checked)},
-          {"witness", witness_of(outcome)}};
-}
-
-void print_lines(std::string_view text) {
-  std::string shown = "  ";
-  for (const char letter : for_a_terminal(trimmed(text, "\n")))
-    shown += letter == '\n' ? "\n  " : std::string(1, letter);
-  fmt::print("{}\n", shown);
-}
-
-void print_report(const std::string& file, const Checked& checked) {
-  const ptx::Report& report = checked.report;
-  fmt::print("{}: {}\n", file, name_of(report.verdict));
-  print_lines(report.summary);
-  if (!report.account.empty()) print_lines(report.account);
-  // The summary has the first error and its hint.
-  const std::vector<ptx::Remark>& remarks = report.remarks;
-  for (size_t i = 0; i < remarks.size(); ++i) {
-    if (remarks[i].kind == ptx::Remark::Kind::kWarning ? report.verdict != ptx::Verdict::kError
-                                                       : i > 0 && remarks[i].line != remarks[0].line)
-      print_lines(fmt::format("Line {}: {}", remarks[i].line, remarks[i].text));
-  }
-  if (checked.cost) {
-    std::string costs;
-    for (const ptx::CostFacts& cost : ptx::kCostFacts)
-      costs += fmt::format("{}{} {}", costs.empty() ? "" : ", ", cost.label,
-                           fmt::group_digits((*checked.cost).*cost.count));
-    print_lines(fmt::format("Cost: {}.", costs));
-  }
-  if (!report.printed.empty()) print_lines("It printed:\n" + report.printed);
+          {"witness", witness_of(outcome)},
+          {"report", report_text(file, outcome.checked)}};
 }
 
 }  // namespace
@@ -206,7 +208,7 @@ bool run_check(const Invocation& invocation) {
     if (!options.marks.empty()) {
       fmt::print(stderr, "{}/{} {}: {}\n", index + 1, files.size(), for_a_terminal(file), name_of(verdict));
     } else if (!invocation.json) {
-      print_report(file, outcome.checked);
+      fmt::print("{}", report_text(file, outcome.checked));
     }
     const bool saves = outcome.checked.witness && !witnesses[index].empty();
     if (saves) {
