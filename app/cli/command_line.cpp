@@ -29,10 +29,13 @@ constexpr const char* kAbout =
 
 constexpr std::array kCommandNames{"", "render", "slides", "check", "info", "bench", "doctor", "cache"};
 
-void check_pictureless(const ExportRequest& request) {
-  if (request.points.empty()) throw UsageError("render needs -o FILE");
-  if (!request.depth.empty() || request.frames > 0 || request.check)
-    throw UsageError("--report, --depth-out and --frames are about a picture, so they need -o FILE");
+void check_pictureless(const ExportRequest& request, bool has_poses) {
+  if (request.points.empty())
+    throw UsageError("render needs -o FILE, --depth-out, --index-out or --points-out");
+  if (has_poses || request.frames > 0 || request.check)
+    throw UsageError(
+        "--report, --frames and --poses are about a picture, so they need -o FILE, --depth-out or "
+        "--index-out");
 }
 
 class Parser {
@@ -93,8 +96,8 @@ class Parser {
       return std::nullopt;
     }
     refuse_extras();
-    if (invocation_.command == Command::kRender && invocation_.request.picture.empty())
-      check_pictureless(invocation_.request);
+    if (invocation_.command == Command::kRender && !invocation_.request.draws())
+      check_pictureless(invocation_.request, options_.poses.has_value());
     if (invocation_.command == Command::kSlides && invocation_.request.picture.empty())
       throw UsageError("slides needs -o FOLDER");
     invocation_.command == Command::kCheck ? settle_check(options_, invocation_)
@@ -167,7 +170,9 @@ class Parser {
   void add_output_options() {
     ExportRequest& request = invocation_.request;
     add_path("-o,--output", request.picture, "The picture: .png, or .pbm for the line.");
-    add_path("--depth-out", request.depth, "Metric depth beside the picture: 16-bit .png, .pfm or .npy.");
+    add_path("--depth-out", request.depth, "Metric depth: 16-bit .png, .pfm or .npy. It needs no -o.");
+    add_path("--index-out", request.index,
+             "Which record of the files is nearest on each pixel, from 0, or -1: .npy. It needs no -o.");
     add_path("--scene-out", request.scene, "Save the scene as JSON too.");
     add_path("--points-out", request.points,
              "Write the points that the filters and cuts leave: .las, .laz or .ply. It needs no -o.");
@@ -179,7 +184,12 @@ class Parser {
     app_.add_option("--frames", request.frames,
                     "Write numbered frames: the ripple in motion, or a turntable of a cloud.")
         ->type_name("N")
-        ->check(CLI::Range(1, 1'000'000).description(""));
+        ->check(CLI::Range(1, kMostFrames).description(""));
+    app_.add_option(
+            "--poses", options_.poses,
+            "Write numbered frames along a trajectory. TUM, KITTI and Open3D's .log go from camera to "
+            "world; Open3D's JSON goes from world to camera, and brings its intrinsics.")
+        ->type_name("FILE");
     app_.add_option("--fps", request.fps, "Frames for each second of the ripple (30).")
         ->type_name("N")
         ->check(CLI::Range(0.001, 1e6).description(""));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/cli/poses.hpp"
 #include "app/scene/document.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "cuda/base/error.hpp"
@@ -113,6 +114,7 @@ void layer_scene(SceneOptions options, Invocation& invocation) {
   Document document = open_inputs(invocation.inputs, flags.contains("depth"), unwatched);
   std::vector<fs::path>& read = invocation.request.other_inputs;
   read.assign(invocation.inputs.begin(), invocation.inputs.end());
+  if (options.poses) take_poses(*options.poses, flags, invocation.request), read.emplace_back(*options.poses);
   if (!options.kernel_file.empty()) {
     if (document.kernel || flags.contains("kernel-text"))
       throw UsageError("--kernel and another kernel contradict each other; give one of them");
@@ -149,7 +151,11 @@ void layer_scene(SceneOptions options, Invocation& invocation) {
   scene.kernel.is_trusted |= options.trusts_kernel;
 
   const std::vector<std::string> stored_files = scene.source.files();
+  const std::vector<CameraPose>& poses = invocation.request.poses;
+  // The flags must see the first lens, which may be an RGB-D frame's. Some of them forget a pose.
+  if (!poses.empty()) forget_pose(scene.camera), pose_camera(poses[0], scene.camera);
   const FlagEffects effects = apply_flags(flags, document.clouds, scene);
+  if (!poses.empty()) pose_camera(poses[0], scene.camera);
   if (scene.source.files() != stored_files) {
     scene.fingerprints.clear();
     invocation.doubt.reset();

@@ -4,15 +4,19 @@
 
 #include <algorithm>
 
+#include "app/export/empty_frames.hpp"
 #include "app/figures/scales.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/images/depth_file.hpp"
 #include "app/io/images/pbm.hpp"
 #include "app/io/images/png.hpp"
 #include "app/loading/points_out.hpp"
+#include "app/loading/record_numbers.hpp"
 #include "app/scene/scene_file.hpp"
 #include "app/state/model_source.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/base/parallel.hpp"
+#include "render/camera/nearest.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;
@@ -25,6 +29,35 @@ double depth_scale_of(const Scene& scene, const Model& model) {
 /// Automatic points close the gaps in a picture. In a depth file that is depth where nothing was measured.
 bool spreads_unasked(const Scene& scene, const Frame& frame) {
   return frame.request.sight.splat.pixels > 1 && !scene.look.point_size.given && !scene.look.world_size.given;
+}
+
+/// With its size fixed, which the pose's lens may decide.
+Scene posed_frame(Scene scene, const ModelPtr& model, const CameraPose& pose) {
+  pose_camera(pose, scene.camera);
+  return pinned(scene, model, natural_size(scene, model));
+}
+
+SavedFile save_shot(const Shot& shot, const ExportRequest& request, const Destination& to,
+                    const OnUiThread& on_ui_thread, Progress& progress) {
+  if (lower_extension(to.path) == ".pbm") {
+    write_pbm(to, shot.image);
+    return {to.path};
+  }
+  return save_picture(request.slide
+                          ? composed_slide(shot, *request.slide, request.slide_size, on_ui_thread, progress)
+                          : composed(shot, on_ui_thread, progress),
+                      request.embed_scene ? &shot.scene : nullptr, to, shot.scene.camera.plan);
+}
+
+Raster<int64_t> index_of(const Model& model, const Sight& sight, const RecordNumbers& numbers,
+                         const Progress& progress) {
+  const Raster<uint64_t> ranks = nearest_ranks(model, sight, progress);
+  Raster<int64_t> index(ranks.width, ranks.height, -1);
+  parallel_each(ranks.pixels.size(), 1 << 14, [&](size_t pixel) {
+    if (ranks.pixels[pixel] != kNoRank)
+      index.pixels[pixel] = static_cast<int64_t>(numbers.of(ranks.pixels[pixel]));
+  });
+  return index;
 }
 
 }  // namespace
@@ -42,44 +75,52 @@ SavedFile save_picture(const Image& image, const Scene* scene, const Destination
 
 Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model, Size size,
                       const ExportRequest& request, const OnUiThread& on_ui_thread, Progress& progress) {
-  if (!request.picture.empty()) check_picture_size(scene, size);  // an RGB-D frame's is known only now
+  if (request.draws()) check_picture_size(scene, size);  // an RGB-D frame's is known only now
   const auto to = [&](const fs::path& file) { return Destination(file, request.if_taken, &progress); };
   const std::string scene_text =
       request.scene.empty() ? "" : scene_to_text(pinned(scene, model, size), request.scene);
+  std::optional<RecordNumbers> numbers;
+  if (!request.index.empty()) numbers.emplace(load_request_for(scene), *model->cloud, progress);
   Exported result;
-  const int count = request.picture.empty() ? 0 : std::max(request.frames, 1);
+  const int count = request.draws() ? std::max(request.frames, 1) : 0;
   size_t overflowed = 0;
-  bool depth_is_spread = false;
+  bool is_spread = false;
+  EmptyFrames empty_frames;
   progress.begin("Saving", 2 * static_cast<uint64_t>(count));  // each frame is drawn, and then written
   for (int index = 0; index < count; ++index) {
-    const Scene frame = sequence_frame(scene, model, size, index, count, request.fps);
+    const Scene frame = request.poses.empty() ? sequence_frame(scene, model, size, index, count, request.fps)
+                                              : posed_frame(scene, model, request.poses[index]);
+    const Size frame_size = frame.size_or(size);
+    Sight sight;
     const DepthImage depth = engine.run(progress, [&](Renderer& renderer) {
       result.drawn_on = renderer.backend().abilities();
       // The first frame on a GPU also loads the kernels, which is not what a report's time is about.
-      if (request.check && index == 0 && result.drawn_on.frames_are_cheap) renderer.draw(frame, model, size);
-      result.shot = shoot(renderer, frame, model, size,
+      if (request.check && index == 0 && result.drawn_on.frames_are_cheap)
+        renderer.draw(frame, model, frame_size);
+      result.shot = shoot(renderer, frame, model, frame_size,
                           request.check || (request.slide && !frame.blends(frame.depth_test)));
-      if (request.depth.empty()) return DepthImage();
+      if (request.depth.empty() && !numbers) return DepthImage();
       // Depths cannot be averaged, so a supersampled picture gets its depth from a frame of its own size.
-      if (renderer.frame().size != size) renderer.draw(frame, model, size, {.run = renderer.frame().run});
-      depth_is_spread = depth_is_spread || spreads_unasked(frame, renderer.frame());
-      return renderer.depth();
+      if (renderer.frame().size != frame_size)
+        renderer.draw(frame, model, frame_size, {.run = renderer.frame().run});
+      is_spread = is_spread || spreads_unasked(frame, renderer.frame());
+      sight = renderer.frame().request.sight;
+      return request.depth.empty() ? DepthImage() : renderer.depth();
     });
     progress.advance(1);
-    SavedFile saved{request.frame_name(request.picture, index)};
-    if (lower_extension(saved.file) == ".pbm") {
-      write_pbm(to(saved.file), result.shot.image);
-    } else {
-      saved = save_picture(
-          request.slide
-              ? composed_slide(result.shot, *request.slide, request.slide_size, on_ui_thread, progress)
-              : composed(result.shot, on_ui_thread, progress),
-          request.embed_scene ? &result.shot.scene : nullptr, to(saved.file), scene.camera.plan);
+    if (scene.is_cloud() && result.shot.frame.tally.covered == 0)
+      empty_frames.add(index, why_empty(*model, result.shot.frame.camera));
+    if (!request.picture.empty()) {
+      const SavedFile saved = save_shot(result.shot, request, to(request.frame_name(request.picture, index)),
+                                        on_ui_thread, progress);
+      if (index == 0) static_cast<SavedFile&>(result) = saved;
     }
-    if (index == 0) static_cast<SavedFile&>(result) = saved;
     if (!request.depth.empty())
       overflowed += write_depth_file(to(request.frame_name(request.depth, index)), depth,
                                      depth_scale_of(scene, *model));
+    if (numbers)
+      write_index_file(to(request.frame_name(request.index, index)),
+                       index_of(*model, sight, *numbers, progress));
     if (index + 1 < count) progress.advance(1);
   }
   if (!request.points.empty()) {
@@ -100,19 +141,17 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
   }
 
   for (const std::string& warning : engine.take_warnings()) result.warnings.push_back(warning);
-  if (count > 0 && scene.is_cloud() && result.shot.frame.tally.covered == 0) {
-    result.warnings.push_back(
-        fmt::format("the picture is empty: {}", why_empty(*model, result.shot.frame.camera)));
-  }
+  std::ranges::copy(empty_frames.warnings(request.frames > 0), std::back_inserter(result.warnings));
   const CameraSettings& camera = scene.camera;
   if (count > 0 && scene.is_cloud() && camera.plan.is_on && !camera.target.given &&
       crops(result.shot.frame.camera, *model))
     result.warnings.emplace_back("at this scale the plan does not fit the sheet, and shows its middle");
-  if (depth_is_spread) {
+  if (is_spread) {
     result.warnings.push_back(
-        fmt::format("{}: points were enlarged to close the gaps, so this has depth where no point lies; for "
+        fmt::format("{}: points were enlarged to close the gaps, so this has {} where no point lies; for "
                     "one pixel a point, give --point-size 1",
-                    request.depth.string()));
+                    (request.depth.empty() ? request.index : request.depth).string(),
+                    request.depth.empty() ? "an index" : "depth"));
   }
   if (overflowed > 0) {
     result.warnings.push_back(fmt::format(

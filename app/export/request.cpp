@@ -50,8 +50,17 @@ void refuse_foreign_name(const fs::path& name, const char* what, std::string_vie
   }
 }
 
+void pose_camera(const CameraPose& pose, CameraSettings& camera) {
+  camera.extrinsic = Auto<16>::of(pose.extrinsic);
+  if (!pose.lens) return;
+  const Intrinsics& lens = *pose.lens;
+  camera.intrinsics = Auto<4>::of(lens.numbers());
+  camera.intrinsics_size = {{1.0 * lens.width, 1.0 * lens.height}, lens.width > 0 && lens.height > 0};
+  camera.fov = {};
+}
+
 bool ExportRequest::suits_a_slide() const {
-  return depth.empty() && frames == 0 && lower_extension(picture) != ".pbm";
+  return depth.empty() && index.empty() && frames == 0 && lower_extension(picture) != ".pbm";
 }
 
 Size ExportRequest::picture_size(const Scene& shown, const ModelPtr& model) const {
@@ -61,18 +70,18 @@ Size ExportRequest::picture_size(const Scene& shown, const ModelPtr& model) cons
   return {static_cast<int>(room.x), static_cast<int>(room.y)};
 }
 
-fs::path ExportRequest::frame_name(const fs::path& file, int index) const {
+fs::path ExportRequest::frame_name(const fs::path& file, int frame) const {
   if (frames == 0) return file;
   return file.parent_path() /
-         fmt::format("{}-{:04}{}", file.stem().string(), index, file.extension().string());
+         fmt::format("{}-{:04}{}", file.stem().string(), frame, file.extension().string());
 }
 
 std::vector<fs::path> ExportRequest::outputs(const Progress& progress) const {
   std::vector<fs::path> all;
-  for (int index = 0; index < std::max(frames, 1); ++index) {
+  for (int frame = 0; frame < std::max(frames, 1); ++frame) {
     progress.check();
-    for (const fs::path* file : {&picture, &depth}) {
-      if (!file->empty()) all.push_back(frame_name(*file, index));
+    for (const fs::path* file : {&picture, &depth, &index}) {
+      if (!file->empty()) all.push_back(frame_name(*file, frame));
     }
   }
   for (const fs::path* file : {&scene, &table, &points}) {
@@ -99,7 +108,18 @@ void check_request(const ExportRequest& request, const Scene& scene, Size size, 
       throw UsageError(fmt::format("{}: expected a name that ends in .png, or .pbm for the line",
                                    request.picture.string()));
     }
-    check_picture_size(scene, size);
+  }
+  if (request.draws()) check_picture_size(scene, size);
+  if (!request.poses.empty() && !scene.is_cloud()) throw UsageError("--poses needs a cloud");
+  Scene posed = scene;
+  for (const CameraPose& pose : request.poses) {
+    pose_camera(pose, posed.camera);
+    check_picture_size(posed, natural_size(posed, nullptr));
+  }
+  if (!request.index.empty()) {
+    if (!scene.is_cloud()) throw UsageError("--index-out needs a cloud");
+    if (lower_extension(request.index) != ".npy")
+      throw UsageError(fmt::format("{}: expected an index file ending in .npy", request.index.string()));
   }
   if (!request.depth.empty()) {
     if (!scene.is_cloud())

@@ -94,8 +94,7 @@ CloudFile::CloudFile(const std::filesystem::path& path, ReadOptions options, Pro
 
 PieceSource CloudFile::pieces(const PieceOptions& options) const {
   const auto self = shared_from_this();
-  // A small file may have records that are no points. Thinning after reading then gives the number asked for.
-  const bool thins_after = !reading_.layout.grid && reading_.slots <= 2 * options.piece_points;
+  const bool thins_after = is_thinned_after_reading(reading_, options.piece_points);
   const Spread kept(reading_.slots, thins_after ? UINT64_MAX : options.most_points);
   const bool is_thinned = options.most_points < reading_.slots;
   const auto fields = reading_.fetch && !is_thinned ? options.fields : std::nullopt;

@@ -13,6 +13,11 @@ struct PieceOptions {
   uint64_t piece_points = kPiecePoints;
 };
 
+/// A small file may have records that are no points. Thinning after reading then gives the number asked for.
+inline bool is_thinned_after_reading(const Reading& reading, uint64_t piece_points = kPiecePoints) {
+  return !reading.layout.grid && reading.slots <= 2 * piece_points;
+}
+
 /// An open point-cloud file whose header has been read. All of it throws Error or Cancelled.
 class CloudFile : public std::enable_shared_from_this<CloudFile> {
  public:

@@ -11,8 +11,9 @@
 namespace pixelrace {
 namespace {
 
-void write_row(std::ostream& out, const DepthImage& depth, int y) {
-  out.write(reinterpret_cast<const char*>(&depth.at(0, y)), depth.width * std::streamsize{sizeof(float)});
+template <class Pixel>
+void write_row(std::ostream& out, const Raster<Pixel>& image, int y) {
+  out.write(reinterpret_cast<const char*>(&image.at(0, y)), image.width * std::streamsize{sizeof(Pixel)});
 }
 
 /// The negative scale means little-endian, and rows run from the bottom up.
@@ -21,14 +22,15 @@ void write_pfm(std::ostream& out, const DepthImage& depth) {
   for (int y = depth.height - 1; y >= 0; --y) write_row(out, depth, y);
 }
 
-void write_npy(std::ostream& out, const DepthImage& depth) {
+template <class Pixel>
+void write_npy(std::ostream& out, const Raster<Pixel>& image, const char* type) {
   // With the ten bytes before it, the header pads the data out to a multiple of 64.
   constexpr char kHeaderBytes = 118;
-  std::string header = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}",
-                                   depth.height, depth.width);
+  std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}, {}), }}", type,
+                                   image.height, image.width);
   header.resize(kHeaderBytes - 1, ' ');
   out << "\x93NUMPY" << std::string{1, 0, kHeaderBytes, 0} << header << '\n';
-  for (int y = 0; y < depth.height; ++y) write_row(out, depth, y);
+  for (int y = 0; y < image.height; ++y) write_row(out, image, y);
 }
 
 size_t write_scaled_png(const Destination& to, const DepthImage& depth, double scale) {
@@ -57,8 +59,14 @@ size_t write_depth_file(const Destination& to, const DepthImage& depth, double p
   check_depth_file_name(to.path);
   const std::string ending = lower_extension(to.path);
   if (ending == ".png") return write_scaled_png(to, depth, png_scale);
-  write_file(to, [&](std::ostream& out) { (ending == ".pfm" ? write_pfm : write_npy)(out, depth); });
+  write_file(to, [&](std::ostream& out) {
+    ending == ".pfm" ? write_pfm(out, depth) : write_npy(out, depth, "<f4");
+  });
   return 0;
+}
+
+void write_index_file(const Destination& to, const Raster<int64_t>& index) {
+  write_file(to, [&](std::ostream& out) { write_npy(out, index, "<i8"); });
 }
 
 }  // namespace pixelrace

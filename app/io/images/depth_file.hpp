@@ -12,4 +12,7 @@ void check_depth_file_name(const std::filesystem::path& path);
 /// at most 65535, with 0 for empty. Returns the number of pixels that overflowed.
 size_t write_depth_file(const Destination& to, const DepthImage& depth, double png_scale);
 
+/// As NPY.
+void write_index_file(const Destination& to, const Raster<int64_t>& index);
+
 }  // namespace pixelrace

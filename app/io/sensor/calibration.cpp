@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "app/io/files/input_file.hpp"
-#include "app/io/files/json.hpp"
 #include "app/io/files/strings.hpp"
 #include "cuda/base/error.hpp"
 #include "render/core/image.hpp"
@@ -86,16 +84,8 @@ Calibration from_bare_numbers(const InputFile& file, const std::vector<double>& 
 Calibration from_open3d(const InputFile& file, const std::string& text) {
   const Json root = parse_json(text, file.path().string());
   // PinholeCameraParameters wraps the intrinsics, beside an extrinsic matrix.
-  const Json& camera = root.contains("intrinsic") ? root["intrinsic"] : root;
-  if (!camera.contains("intrinsic_matrix")) file.fail("expected the key \"intrinsic_matrix\", found none");
-  try {
-    return {from_matrix(file, camera["intrinsic_matrix"].get<std::vector<double>>(),
-                        camera.value("width", 0.0), camera.value("height", 0.0)),
-            root.contains("extrinsic")};
-  } catch (const Json::exception&) {
-    file.fail("expected numbers in \"width\", \"height\" and the list \"intrinsic_matrix\", found {}",
-              excerpt(camera.dump()));
-  }
+  return {open3d_lens(file, root.contains("intrinsic") ? root["intrinsic"] : root),
+          root.contains("extrinsic")};
 }
 
 /// A calibration file's keys differ from those of a CameraInfo message as ROS 1 and ROS 2 print it. Empty if
@@ -195,14 +185,29 @@ Pose read_pose(const std::string& file) {
     return {rows};
   }
   const Json json = parse_json(text, file);
-  const Json columns = json.is_object() ? json.value("extrinsic", Json()) : Json();
+  return {open3d_extrinsic(file, json), json.contains("intrinsic")};
+}
+
+Intrinsics open3d_lens(const InputFile& file, const Json& camera) {
+  if (!camera.contains("intrinsic_matrix")) file.fail("expected the key \"intrinsic_matrix\", found none");
+  try {
+    return from_matrix(file, camera["intrinsic_matrix"].get<std::vector<double>>(),
+                       camera.value("width", 0.0), camera.value("height", 0.0));
+  } catch (const Json::exception&) {
+    file.fail("expected numbers in \"width\", \"height\" and the list \"intrinsic_matrix\", found {}",
+              excerpt(camera.dump()));
+  }
+}
+
+std::vector<double> open3d_extrinsic(const InputFile& file, const Json& parameters) {
+  const Json columns = parameters.is_object() ? parameters.value("extrinsic", Json()) : Json();
   if (!columns.is_array() || columns.size() != 16 ||
       !std::all_of(columns.begin(), columns.end(), [](const Json& item) { return item.is_number(); })) {
-    throw Error(file + ": expected \"extrinsic\", a list of 16 numbers column by column");
+    file.fail("expected \"extrinsic\", a list of 16 numbers column by column");
   }
   std::vector<double> rows(16);
   for (size_t i = 0; i < rows.size(); ++i) rows[i] = columns[i % 4 * 4 + i / 4].get<double>();
-  return {rows, json.contains("intrinsic")};
+  return rows;
 }
 
 }  // namespace pixelrace

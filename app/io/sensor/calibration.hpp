@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "app/io/files/input_file.hpp"
+#include "app/io/files/json.hpp"
 #include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
@@ -27,5 +29,10 @@ struct Pose {
 
 /// From a text file of a 4x4 or 3x4 matrix, or Open3D's camera parameters.
 Pose read_pose(const std::string& file);
+
+/// Of Open3D's PinholeCameraIntrinsic, which lies in `file`.
+Intrinsics open3d_lens(const InputFile& file, const Json& camera);
+/// Of its PinholeCameraParameters: world to camera, row by row.
+std::vector<double> open3d_extrinsic(const InputFile& file, const Json& parameters);
 
 }  // namespace pixelrace

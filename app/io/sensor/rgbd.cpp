@@ -20,9 +20,6 @@ Image read_colour(const InputFile& file) {
   file.fail("byte 0: expected a PNG or JPEG colour image to go with --depth, found {}", excerpt(start));
 }
 
-/// Some sensors give the largest value where others give 0.
-bool is_a_reading(uint16_t depth) { return depth != 0 && depth != UINT16_MAX; }
-
 /// To within a hundredth, since sizes are rounded when an image is scaled.
 bool have_one_shape(double width, double height, double other_width, double other_height) {
   return std::abs(width * other_height / (height * other_width) - 1) <= 0.01;

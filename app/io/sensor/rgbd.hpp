@@ -6,6 +6,9 @@
 
 namespace pixelrace {
 
+/// Some sensors give the largest value where others give 0.
+inline bool is_a_reading(uint16_t depth) { return depth != 0 && depth != UINT16_MAX; }
+
 /// The images may differ in size but not in shape, and `camera` may be for either. So is the `sensor` of the
 /// result.
 PointCloud read_rgbd(const InputFile& colour_file, const InputFile& depth_file, Intrinsics camera,

@@ -38,7 +38,7 @@ class Thinning {
  public:
   Thinning(const Reading& reading, uint64_t most, const Progress& progress)
       : slots_(reading.slots), spread_(reading.slots, most) {
-    if (most >= slots_ || reading.layout.grid || slots_ > 2 * kPiecePoints) return;
+    if (most >= slots_ || !is_thinned_after_reading(reading)) return;
     listed_.resize(slots_);
     give_window(reading, 0, slots_, progress, [&](uint64_t slot, Records records) {
       std::ranges::copy(finite_among(reading.layout, records), &listed_[slot]);
