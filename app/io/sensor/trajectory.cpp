@@ -46,10 +46,12 @@ bool is_tum_header(const PoseLine& line) {
   const std::string names = lower_case(trimmed(line.text, "#%/ \t"));
   for (const char delimiter : {';', ',', ' '}) {
     std::string order;
-    for (const std::string_view name : split_cells(names, delimiter)) {
+    const std::vector<std::string_view> cells = split_cells(names, delimiter);
+    for (const std::string_view name : cells) {
       if (const size_t at = name.find_last_of(kOrder); at != std::string_view::npos) order += name[at];
     }
-    if (order == kOrder) return true;
+    const bool ends_in_time = cells.size() == kTumCells && cells.back().find('w') == std::string_view::npos;
+    if (order == kOrder && !ends_in_time) return true;
     if (std::ranges::is_permutation(order, kOrder))
       fail_at(line, "expected TUM's order, timestamp tx ty tz qx qy qz qw, found {}", excerpt(line.text));
   }
@@ -124,8 +126,9 @@ class PoseTable {
     for (const std::string_view cell : split_cells(line.text, delimiter_)) {
       numbers.push_back(parse_number(cell, decimal_mark_).value_or(NAN));
       if (std::isfinite(numbers.back())) continue;
+      const bool may_be_a_title = &line == lines_.data() && numbers.size() == 1;
       fail_at(line, "expected a finite number as value {}, found {}{}", numbers.size(), excerpt(cell),
-              &line == lines_.data() ? "; put # before a title or a header" : "");
+              may_be_a_title ? "; put # before a title or a header" : "");
     }
     return numbers;
   }

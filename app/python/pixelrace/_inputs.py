@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import to_numpy
+from ._cloud import Cloud
 from ._flags import input_of
 
 _ROWS_AT_A_TIME = 1 << 18
@@ -18,7 +19,7 @@ _PLY_TYPES = {"float32": "float", "float64": "double", "uint8": "uchar"}
 
 def numbers_of(array: object, name: str) -> NDArray[Any]:
     """An array of any kind, on the host."""
-    numbers = to_numpy(array)
+    numbers = to_numpy(array, name)
     if numbers.dtype.kind not in "biuf":
         raise TypeError(f"{name}: expected real numbers, found {numbers.dtype}")
     return numbers
@@ -48,7 +49,7 @@ def _channels_of(colours: NDArray[Any]) -> NDArray[np.uint8]:
 
 def columns_of(points: object, colours: object) -> dict[str, NDArray[Any]]:
     """The properties of a PLY file, by name. `points` may be a `Cloud`."""
-    if hasattr(points, "points") and hasattr(points, "colours"):
+    if isinstance(points, Cloud):
         points, colours = points.points, points.colours if colours is None else colours
     positions = numbers_of(points, "points")
     if positions.ndim != 2 or positions.shape[1] != 3:

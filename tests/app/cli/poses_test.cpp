@@ -99,6 +99,7 @@ TEST_F(Poses, ABadFileIsRefusedByLineBeforeAnyFrame) {
   expect_bad(std::string(kTum) + "0 nan 0 0 0 0 0 1", "line 3: expected a finite number as value 2");
   expect_bad(std::string(kTum) + "0 0 0 0 0 0 0 0", "line 3: expected qx qy qz qw to have length 1, found 0");
   expect_bad(std::string("#t,p_x,p_y,p_z,q_w,q_x,q_y,q_z\n") + kTum, "line 1: expected TUM's order");
+  expect_bad(std::string("x y z qx qy qz qw time\n") + kTum, "line 1: expected TUM's order");
   expect_bad(std::string(kKitti) + "2 0 0 0 0 2 0 0 0 0 2 0", "line 3: extrinsic: expected a rotation");
   expect_bad(std::string(kKitti) + "0 0 0 0 0 0 0 0 0 0 0 0", "line 3: extrinsic");
   expect_bad(std::string(kLog) + "2 2 3\n1 0 0 0\n",
