@@ -48,10 +48,12 @@ TEST_F(Poses, EachFormatGivesTheBytesOfExtrinsic) {
   for (size_t frame = 0; frame < 2; ++frame)
     draw(fmt::format("one{}", frame), fmt::format("--extrinsic {} {}", kExtrinsics[frame], kLens));
   ASSERT_NE(read("one0.pfm"), read("one1.pfm"));
+  const std::string from_windows =
+      "\xEF\xBB\xBF# timestamp tx ty tz qx qy qz qw\r\n0\t0\t0\t-8\t0\t0\t0\t1 # start\r\n\r\n"
+      "1\t8\t5e-1\t0\t0.5\t-0.5\t-0.5\t+0.5\r\n\r\n";
   for (const std::string& text : std::vector<std::string>{
            kTum, kKitti, kLog, Json{{"parameters", {open3d_camera(0, 80), open3d_camera(1, 80)}}}.dump(),
-           "\xEF\xBB\xBF# timestamp tx ty tz qx qy qz qw\r\n0\t0\t0\t-8\t0\t0\t0\t1 # start\r\n\r\n"
-           "1\t8\t5e-1\t0\t0.5\t-0.5\t-0.5\t+0.5\r\n\r\n",
+           from_windows,
            "time,x,y,z,qx,qy,qz,qw\n0, 0, 0, -8, 0, 0, 0, -1,\n\"1\",8,0.5,0,0.5,-0.5,-0.5,0.5\n,,,,,,,\n",
            "0;0;0;-8;0;0;0;1\r1;8;0,5;0;0,5;-0,5;-0,5;0,5",
            "0,0 0,0 0 -8 0 0 0 1,0\n1 8 0,5 0 0,5 -0,5 -0,5 0,5"}) {
