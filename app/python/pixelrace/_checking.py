@@ -17,7 +17,7 @@ _NAME_OF_TEXT = "kernel.cu"
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Verdict:
-    """What `pixelrace check --json` says of a kernel. It is true if that is right, and prints as the report."""
+    """What `pixelrace check --json` says of a kernel. It is true for a right one, and prints its report."""
 
     file: str
     """The path as it was given, or "kernel.cu" for text."""

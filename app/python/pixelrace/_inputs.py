@@ -28,9 +28,8 @@ def numbers_of(array: object, name: str) -> NDArray[Any]:
 def paths_in(points: object) -> list[str] | None:
     """None unless `points` is a path or a list of them."""
     items = points if isinstance(points, (list, tuple)) else [points]
-    if items and all(isinstance(item, (str, os.PathLike)) for item in items):
-        return [input_of(item) for item in items]
-    return None
+    paths = [item for item in items if isinstance(item, (str, os.PathLike))]
+    return [input_of(path) for path in paths] if paths and len(paths) == len(items) else None
 
 
 def _channels_of(colours: NDArray[Any]) -> NDArray[np.uint8]:

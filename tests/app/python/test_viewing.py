@@ -131,9 +131,9 @@ def test_a_saved_picture_carries_its_scene_only_if_that_names_real_files():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         np.testing.assert_array_equal(pr.render("deep/er/still/file.png"), EXPECTED)
-    with pytest.raises(ValueError, match="ends in .png"):
+    with pytest.raises(ValueError, match=r"ends in \.png"):
         picture.save("a.xyz")
-    with pytest.raises(FileNotFoundError, match="nowhere/a.png"):
+    with pytest.raises(FileNotFoundError, match=r"nowhere/a\.png"):
         picture.save("nowhere/a.png")
 
 
@@ -159,7 +159,7 @@ def test_a_wrong_argument_is_named(arguments, message):
 
 def test_a_bad_file_fails_and_a_doubt_is_a_warning():
     Path("bad.ply").touch()
-    with pytest.raises(RuntimeError, match="bad.ply: expected a point cloud"):
+    with pytest.raises(RuntimeError, match=r"bad\.ply: expected a point cloud"):
         pr.render("bad.ply")
     with pytest.raises(FileNotFoundError):
         pr.render("missing.ply")
@@ -169,7 +169,9 @@ def test_a_bad_file_fails_and_a_doubt_is_a_warning():
 
 
 def test_the_module_runs_as_the_program():
-    done = subprocess.run([sys.executable, "-m", "pixelrace", "info"], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [sys.executable, "-m", "pixelrace", "info"], capture_output=True, text=True, check=False
+    )
     assert (done.returncode, done.stderr) == (2, "pixelrace: info needs an INPUT\n")
 
 
