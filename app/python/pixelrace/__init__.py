@@ -6,8 +6,22 @@
 (2.0, 1)
 """
 
+from ._checking import Verdict, check
 from ._cloud import Cloud, load
 from ._core import version as __version__
 from ._projection import Projection, project, unproject
+from ._viewing import Picture, render, show
 
-__all__ = ["Cloud", "Projection", "__version__", "load", "project", "unproject"]
+__all__ = [
+    "Cloud",
+    "Picture",
+    "Projection",
+    "Verdict",
+    "__version__",
+    "check",
+    "load",
+    "project",
+    "render",
+    "show",
+    "unproject",
+]
