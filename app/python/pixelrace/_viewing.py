@@ -119,6 +119,8 @@ def render(
 ) -> Picture:
     """Draws a shaded picture, as `pixelrace render` does. It needs no display.
 
+    The PNG carries no scene. For points in a file, `scene_out="scene.json"` saves one.
+
     Args:
         points: An (N, 3) array of any kind, a `Cloud`, or a path or a list of paths. NaN rows are skipped.
         K: The 3x3 camera matrix. Without it, the field of view is 60 degrees or `fov`.
@@ -132,14 +134,13 @@ def render(
         ValueError: An argument or a setting is wrong.
         RuntimeError: A file or a device failed.
     """
-    settings["size"] = size
+    if settings.get("scene_out") is not None and paths_in(points) is None:
+        raise ValueError("scene_out needs points that are in a file, for the scene to name")
+    # A scene names its files from where the picture lies, which is not known until `save`.
+    settings |= {"size": size, "no_embed_scene": True}
     _add_camera(K, world_to_camera, settings)
     with closing(Scratch()) as scratch:
         inputs = _inputs_for(points, colours, settings, scratch)
-        if paths_in(points) is None:
-            if settings.get("scene_out") is not None:
-                raise ValueError("scene_out needs points that are in a file, for the scene to name")
-            settings["no_embed_scene"] = True
         flags = flags_of(settings, refused=("output", "frames", "poses", "report"))
         picture = scratch.folder / "picture.png"
         _program.run(["render", *inputs, *flags, f"--output={picture}"])

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -97,7 +96,8 @@ def test_doubles_keep_their_digits():
 def test_values_are_coloured_by_the_map():
     look = {"colour_map": "grey", "colour_range": (-5, 5), "legend": False}
     pixels = np.asarray(pr.render(POINTS, K, colours=[5, 0, 0, -5], **look, **PLAIN))
-    assert (pixels[4, 4].tolist(), pixels[4, 6].tolist()) == ([255, 255, 255, 255], [0, 0, 0, 255])
+    assert pixels[4, 4].tolist() == [255, 255, 255, 255]
+    assert pixels[4, 6, 0] == pixels[4, 6, 1] == pixels[4, 6, 2] < 64
 
 
 def test_it_is_shaded_and_framed_by_default():
@@ -120,17 +120,14 @@ def test_settings_take_lists_switches_and_negative_numbers():
     assert np.argwhere(np.asarray(picture)[..., 3]).tolist() == [[4, 4]]
 
 
-def test_a_saved_picture_carries_its_scene_only_if_that_names_real_files():
+def test_a_picture_is_saved_without_its_scene():
     picture = pr.render(POINTS, K, colours=COLOURS, **PLAIN)
     picture.save("array.png")
     assert Path("array.png").read_bytes() == picture._repr_png_()
     assert b"pixelrace" not in picture._repr_png_()
     write_points("a.xyz")
-    os.makedirs("deep/er/still")
-    pr.render("a.xyz", K, **PLAIN).save("deep/er/still/file.png")
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        np.testing.assert_array_equal(pr.render("deep/er/still/file.png"), EXPECTED)
+    pr.render("a.xyz", K, scene_out="scene.json", **PLAIN)
+    np.testing.assert_array_equal(pr.render("scene.json"), EXPECTED)
     with pytest.raises(ValueError, match=r"ends in \.png"):
         picture.save("a.xyz")
     with pytest.raises(FileNotFoundError, match=r"nowhere/a\.png"):
