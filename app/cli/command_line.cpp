@@ -72,8 +72,11 @@ class Parser {
     if (command == Command::kView || command == Command::kDoctor) {
       add_choice("display", invocation_.display, kDisplayNames, "How CUDA's pixels reach the window.");
     }
-    if (command == Command::kView)
+    if (command == Command::kView) {
       app_.add_flag("--presenter", invocation_.presenter, "Full screen, with large text.");
+      app_.add_flag("--temporary", invocation_.inputs_are_temporary,
+                    "The INPUTs will not last, so neither the recent files nor saved pictures name them.");
+    }
     if (command == Command::kView || command == Command::kRender) {
       add_lesson_options();
       add_kernel_options();

@@ -36,13 +36,15 @@ void SaveQueue::start(const Scene& scene, const Destination& to, Work work) {
 
 void SaveQueue::save(Shot shot, const Destination& to) {
   const Scene scene = shot.scene;
-  start(scene, to, [this, shot = std::move(shot)](const Destination& file) {
-    return save_picture(composed(shot, ui_thread(), *file.progress, true), &shot.scene, file,
-                        shot.scene.camera.plan);
-  });
+  start(scene, to,
+        [this, shot = std::move(shot), embeds = bench_.can_reopen(scene)](const Destination& file) {
+          return save_picture(composed(shot, ui_thread(), *file.progress, true),
+                              embeds ? &shot.scene : nullptr, file, shot.scene.camera.plan);
+        });
 }
 
 void SaveQueue::save(Image image, const Scene& scene, bool embed_scene, const Destination& to) {
+  embed_scene = embed_scene && bench_.can_reopen(scene);
   start(scene, to, [=, image = std::move(image)](const Destination& file) {
     return save_picture(image, embed_scene ? &scene : nullptr, file);
   });
@@ -52,7 +54,8 @@ void SaveQueue::save(const Scene& scene, const Destination& to) {
   start(scene, to, [scene](const Destination& file) { return SavedFile{save_scene(scene, file), true}; });
 }
 
-void SaveQueue::render(const ExportDevice& device, const Scene& scene, const ExportRequest& request) {
+void SaveQueue::render(const ExportDevice& device, const Scene& scene, ExportRequest request) {
+  request.embed_scene = request.embed_scene && bench_.can_reopen(scene);
   jobs_.emplace_back([=, this, whole_model = bench_.whole_model()](Progress& progress) {
     if (request.if_taken != IfTaken::kNextNumber)
       check_request(request, scene, natural_size(scene, nullptr), progress);

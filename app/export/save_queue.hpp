@@ -31,7 +31,7 @@ class SaveQueue {
   void save(const Scene& scene, const Destination& to);
   /// Checks the request, and draws on a back end of its own. If the workbench's
   /// cloud is still loading, it waits for all of it.
-  void render(const ExportDevice& device, const Scene& scene, const ExportRequest& request);
+  void render(const ExportDevice& device, const Scene& scene, ExportRequest request);
 
   /// Call it between ImGui frames. It draws legends for the saves, and posts their results.
   void update();

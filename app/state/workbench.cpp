@@ -33,7 +33,12 @@ void Workbench::start(const Scene& first, const std::vector<std::string>& files,
   playing = files.empty();
   starting_ = arriving_.has_value();
   start_failed_ = doubt && doubt->is_missing;
-  if (first.source.depth.empty()) remember_on_arrival(files);
+  if (first.source.depth.empty() && can_reopen(first)) remember_on_arrival(files);
+}
+
+bool Workbench::can_reopen(const Scene& stored) const {
+  return !stored.is_cloud() ||
+         std::ranges::find_first_of(stored.source.inputs, temporary_files) == stored.source.inputs.end();
 }
 
 void Workbench::remember_on_arrival(const std::vector<std::string>& files) {

@@ -20,6 +20,8 @@ class Workbench {
   /// Panels edit this freely. A change of source or colours is picked up by update().
   Scene scene;
   Notices notices;
+  /// These go when the window does, so nothing that lasts should name them.
+  std::vector<std::string> temporary_files;
   Preferences preferences;
   Logbook logbook;
   LoadMeans means;
@@ -82,6 +84,8 @@ class Workbench {
   }
   void mark_stored_kernel(const std::string& text) { stored_kernels_.insert(text); }
   bool has_stored_kernel(const std::string& text) const { return stored_kernels_.contains(text); }
+  /// False if the scene names one of the temporary files.
+  bool can_reopen(const Scene& stored) const;
   /// Some would be lost with the window.
   bool has_unsaved_marks(const Scene& marked) const;
   /// The earlier scenes of which that is true, oldest first.

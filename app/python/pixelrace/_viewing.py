@@ -175,6 +175,8 @@ def show(
         # A pipe would break, and end the window, if Python went first.
         errors = stack.enter_context(tempfile.TemporaryFile())
         inputs = _inputs_for(points, colours, settings, scratch)
+        if paths_in(points) is None:
+            settings["temporary"] = True
         window = subprocess.Popen(
             [_program.program(), *inputs, *flags_of(settings)],
             env=_program.environment(),
@@ -189,7 +191,10 @@ def show(
 
         def pass_on(status: int) -> None:
             errors.seek(0)
-            _program.pass_on(status, errors.read(), stacklevel=3)
+            news = b"pixelrace: Saved "  # the window has said so itself, and it is no warning
+            _program.pass_on(
+                status, b"".join(line for line in errors if not line.startswith(news)), stacklevel=3
+            )
 
         def see_out(held: ExitStack) -> None:
             with held:

@@ -22,6 +22,8 @@ struct Launch {
   BackendChoice backend = BackendChoice::kAuto;
   DisplayChoice display = DisplayChoice::kAuto;
   bool presenter = false, uses_cache = true;
+  /// The inputs go when the window does.
+  bool inputs_are_temporary = false;
 };
 
 }  // namespace pixelrace

@@ -43,6 +43,7 @@ Viewer::Viewer(const Launch& launch)
                             .c_str(),
                         Notice::Offer::kReopen, recent[0]);
   }
+  if (launch.inputs_are_temporary) bench_.temporary_files = launch.scene.source.inputs;
   if (launch.lesson) bench_.start_lesson(*launch.lesson, launch.step);
   if (launch.course) bench_.start_course(*launch.course, launch.level);
   if (!launch.course || launch.level) bench_.start(launch.scene, launch.inputs, launch.doubt);

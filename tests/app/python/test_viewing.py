@@ -191,16 +191,20 @@ def test_show_says_when_there_is_no_display(monkeypatch):
 
 
 @pytest.mark.usefixtures("display")
-def test_show_opens_the_window_and_need_not_wait():
+def test_show_need_not_wait_and_leaves_no_trace_of_its_temporary_file():
     with pytest.raises(ValueError, match="--point-size"):
         pr.show(POINTS, point_size=-2)
     window = pr.show(POINTS, COLOURS, block=False)
     try:
-        assert soon(find_window)
-        assert window.poll() is None
+        xdotool("windowfocus", "--sync", soon(find_window), "key", "F12")
+        assert soon(Path("pixelrace-001.png").exists)
+        xdotool("key", "ctrl+q")
+        assert window.wait(60) == 0
     finally:
         window.terminate()
         window.wait()
+    assert b"pixelrace" not in Path("pixelrace-001.png").read_bytes()
+    assert not any("points.ply" in file.read_text() for file in Path("config").glob("*/*.json"))
 
 
 @pytest.mark.usefixtures("display")
