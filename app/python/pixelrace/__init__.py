@@ -1,0 +1,27 @@
+"""Exact depth and index maps of point clouds, on the CPU or a GPU.
+
+>>> import pixelrace as pr
+>>> out = pr.project([[0, 0, 4], [0, 0, 2]], [[100, 0, 1], [0, 100, 1], [0, 0, 1]], size=(3, 3))
+>>> float(out.depth[1, 1]), int(out.index[1, 1])
+(2.0, 1)
+"""
+
+from ._checking import Verdict, check
+from ._cloud import Cloud, load
+from ._core import version as __version__
+from ._projection import Projection, project, unproject
+from ._viewing import Picture, render, show
+
+__all__ = [
+    "Cloud",
+    "Picture",
+    "Projection",
+    "Verdict",
+    "__version__",
+    "check",
+    "load",
+    "project",
+    "render",
+    "show",
+    "unproject",
+]
