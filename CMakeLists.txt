@@ -32,11 +32,12 @@ include(third_party/nvrtc.cmake)
 include(third_party/dependencies.cmake)
 
 # Contraction is off everywhere: both back ends must round alike, so each fma is spelled out.
+# The kernels' line numbers are for profilers, and would be most of a wheel's size.
 add_library(pixelrace_options INTERFACE)
 target_include_directories(pixelrace_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(pixelrace_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xcompiler=-Wall,-ffp-contract=off>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;$<$<NOT:$<BOOL:${SKBUILD}>>:-lineinfo>;-Xcompiler=-Wall,-ffp-contract=off>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
   # It takes a copy of an empty std::optional for a read of its value.
   target_compile_options(pixelrace_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-maybe-uninitialized>)
