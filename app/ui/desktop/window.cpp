@@ -44,7 +44,7 @@ void fill_monitor(GLFWwindow* window, GLFWmonitor* monitor) {
 Window::Window(Size size, bool visible) {
 #ifdef GLFW_PLATFORM_X11
   // Wayland's window frames load GTK, whose font libraries would clash with the copies in a wheel.
-  if (const char* display = std::getenv("DISPLAY"); display != nullptr && *display != '\0')
+  if (std::getenv("DISPLAY") != nullptr || std::getenv("WAYLAND_DISPLAY") == nullptr)
     glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
 #endif
   if (glfwInit() == GLFW_FALSE) fail("there is no display");
