@@ -2,6 +2,8 @@
 // misses in flight, since no branch in it hangs on a pixel.
 #include "render/maps/cpu_drawing.hpp"
 
+#include <bit>
+
 #include "cuda/base/atomics.hpp"
 #include "cuda/base/vector_dispatch.hpp"
 
@@ -9,11 +11,10 @@ namespace pixelrace {
 namespace {
 
 constexpr size_t kRunPoints = 256;
-constexpr uint32_t kUnseen = ~0U;
 
 struct PointRun {
   alignas(32) float x[kRunPoints], y[kRunPoints], z[kRunPoints];
-  alignas(32) uint32_t rows[kRunPoints], pixels[kRunPoints], depths[kRunPoints];
+  alignas(32) uint32_t rows[kRunPoints], pixels[kRunPoints];
   Cell cells[kRunPoints];
   size_t size;
 
@@ -45,42 +46,44 @@ struct PointRun {
     }
   }
 
-  template <bool kDistorts>
-  void project(const MapCamera& view) {
+  /// With the model as a constant, the loop has no branch.
+  template <bool kDistorts, bool kIsFisheye>
+  void project(MapCamera view) {
+    view.distortion.is_fisheye = kIsFisheye;
+    // A point that misses becomes an empty cell on the first pixel.
+    const float left = view.projection.rect.left, top = view.projection.rect.top;
     PR_LANES_ARE_INDEPENDENT
     for (size_t i = 0; i < size; ++i) {
       const Projected q = view.of_anchored<kDistorts>({x[i], y[i], z[i]});
       const bool is_seen = view.projection.sees(q);
-      const uint32_t pixel = view.projection.index({is_seen ? q.u : 0, is_seen ? q.v : 0, 0});
-      pixels[i] = is_seen ? pixel : kUnseen;
-      depths[i] = bits_of(q.depth);
+      pixels[i] = view.projection.index({is_seen ? q.u : left, is_seen ? q.v : top, 0});
+      cells[i] = make_cell(is_seen ? bits_of(q.depth) : kEmptyDepth, is_seen ? rows[i] : kEmptyDepth);
     }
   }
 
-  void keep_seen(Cell* image) {
-    size_t kept = 0;
-    for (size_t i = 0; i < size; ++i) {
-      const uint32_t pixel = pixels[i];
-      __builtin_prefetch(image + (pixel != kUnseen ? pixel : 0), 1);
-      pixels[kept] = pixel, cells[kept] = make_cell(depths[i], rows[i]);
-      kept += pixel != kUnseen ? 1 : 0;
-    }
-    size = kept;
+  void prefetch(Cell* image) const {
+    for (size_t i = 0; i < size; ++i) __builtin_prefetch(image + pixels[i], 1);
   }
 
   void draw_alone(Cell* image) const {
-    for (size_t i = 0; i < size; ++i) image[pixels[i]] = lesser(cells[i], image[pixels[i]]);
+    for (size_t i = 0, count = size; i < count; ++i) image[pixels[i]] = lesser(cells[i], image[pixels[i]]);
   }
 
-  void draw_shared(Cell* image) {
-    size_t kept = 0;
-    for (size_t i = 0; i < size; ++i) {
-      const uint32_t pixel = pixels[i];
-      const Cell cell = cells[i];
-      pixels[kept] = pixel, cells[kept] = cell;
-      kept += cell < atomic_load(image + pixel) ? 1 : 0;
+  /// Only the points that win for now go on to a branch, and to an atomic.
+  void draw_shared(Cell* image) const {
+    uint64_t winners[kRunPoints / 64]{};
+    for (size_t word = 0; 64 * word < size; ++word) {
+      uint64_t wins = 0;
+      for (size_t i = lesser(64 * word + 64, size); i-- > 64 * word;)
+        wins = 2 * wins + (cells[i] < atomic_load(image + pixels[i]) ? 1 : 0);
+      winners[word] = wins;
     }
-    for (size_t i = 0; i < kept; ++i) atomic_min(image + pixels[i], cells[i]);
+    for (size_t word = 0; 64 * word < size; ++word) {
+      for (uint64_t wins = winners[word]; wins != 0; wins &= wins - 1) {
+        const size_t i = 64 * word + std::countr_zero(wins);
+        atomic_min(image + pixels[i], cells[i]);
+      }
+    }
   }
 };
 
@@ -95,8 +98,10 @@ void draw_rows(const PointList& points, size_t first, size_t end, const MapCamer
       for (size_t start = first; start < end; start += kRunPoints) {
         run.size = lesser(kRunPoints, end - start);
         run.read<decltype(zero)>(points, start, own.projection.anchor);
-        run.project<decltype(distorts)::value>(own);
-        run.keep_seen(cells);
+        constexpr bool kDistorts = decltype(distorts)::value;
+        kDistorts&& own.distortion.is_fisheye ? run.project<true, true>(own)
+                                              : run.project<kDistorts, false>(own);
+        if (!points.is_sorted) run.prefetch(cells);
         shared ? run.draw_shared(cells) : run.draw_alone(cells);
       }
     });

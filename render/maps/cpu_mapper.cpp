@@ -3,11 +3,9 @@
 #include <pthread.h>
 #include <tbb/task_arena.h>
 
-#include "cuda/base/parallel.hpp"
 #include "cuda/base/vector_dispatch.hpp"
-#include "cuda/kernels/maps/reach.hpp"
 #include "render/cloud/spatial_order.hpp"
-#include "render/maps/cpu_drawing.hpp"
+#include "render/maps/cpu_image.hpp"
 
 namespace pixelrace {
 namespace {
@@ -19,35 +17,11 @@ bool was_forked = false;
 
 size_t usable_cores() { return was_forked ? 1 : tbb::this_task_arena::max_concurrency(); }
 
-template <class Work>
-void share_out(size_t count, size_t grain, bool among_cores, const Work& work) {
-  among_cores&& count > grain ? parallel_ranges(count, grain, work) : work(size_t{0}, count);
-}
-
 void resolve_cells(Cell* cells, float* depths, size_t count, bool among_cores) {
   share_out(count, 1 << 16, among_cores, [&](size_t begin, size_t end) {
     vectorised([=] {
       for (size_t i = begin; i < end; ++i) depths[i] = depth_in(cells[i]), cells[i] = index_in(cells[i]);
     });
-  });
-}
-
-void draw_image(const MapPoints& points, const MapCameras& view, size_t area, Cell* cells, bool among_cores) {
-  share_out(area, 1 << 16, among_cores,
-            [&](size_t begin, size_t end) { std::fill(cells + begin, cells + end, kEmptyCell); });
-  constexpr size_t kGrain = 16;
-  const bool shared = among_cores && points.groups() > kGrain;
-  const Projection& projection = view[0].projection;
-  share_out(points.groups(), kGrain, shared, [&](size_t begin, size_t end) {
-    const auto draw = [&](size_t first, size_t last) {
-      draw_rows(points.list, first * kGroupPoints, lesser<size_t>(last * kGroupPoints, points.list.count),
-                view, shared, cells);
-    };
-    if (points.bounds == nullptr) return draw(begin, end);
-    for (size_t group = begin; group < end; ++group) {
-      if (!Reach(projection, points.bounds[group]).misses(projection.rect, view.distort))
-        draw(group, group + 1);
-    }
   });
 }
 
@@ -92,7 +66,7 @@ class CpuMapper final : public Mapper {
     const bool shares_images = cores_ > 1 && !image_each;
     share_out(views.count, 1, cores_ > 1 && image_each, [&](size_t begin, size_t end) {
       for (size_t i = begin; i < end; ++i) {
-        draw_image(points, views.part(i, 1), area, cells + i * area, shares_images);
+        draw_image(points, views.part(i, 1), area, cells + i * area, shares_images ? cores_ : 1);
         if (depths != nullptr) resolve_cells(cells + i * area, depths + i * area, area, shares_images);
       }
     });

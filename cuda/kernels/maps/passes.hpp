@@ -8,9 +8,10 @@
 namespace pixelrace {
 
 /// While it is drawn, an index map holds cells with the row in place of the colour. The least cell is then
-/// the nearest point and, at equal depth, the lowest row. An empty cell is already the index -1.
-PR_HD float depth_in(Cell cell) { return cell == kEmptyCell ? 0.0F : float_of(depth_of(cell)); }
-PR_HD Cell index_in(Cell cell) { return cell == kEmptyCell ? kEmptyCell : colour_of(cell); }
+/// the nearest point and, at equal depth, the lowest row. Both halves of an empty cell are -1, so neither
+/// needs a branch.
+PR_HD float depth_in(Cell cell) { return float_of(greater(static_cast<int32_t>(depth_of(cell)), 0)); }
+PR_HD Cell index_in(Cell cell) { return int64_t{static_cast<int32_t>(colour_of(cell))}; }
 
 struct PrepareCameras {
   size_t count;
