@@ -28,7 +28,7 @@ std::string reason_for(const Fates& fates, size_t rows) {
   const char* hint = not_finite == rows ? ""
                      : fates.outside == 0
                          ? "; the camera looks along +z, and the pose goes from the world to the camera"
-                         : "; K must be in pixels of this size, and the pose go from the world to the camera";
+                         : "; check that K is in pixels, and that the pose goes from the world to the camera";
   return fmt::format("{}{}", fmt::join(parts, ", "), hint);
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import multiprocessing
 import os
 import warnings
 from collections.abc import Sequence
@@ -21,8 +22,8 @@ class Cloud:
     Args:
         points: (N, 3) float32 or float64. Those on a GPU stay there.
         colours: Kept as `colours`, for `Projection.gather`, `render` and `show`.
-        backend: For points on the host. "auto" takes a GPU for four million points or more, if one has room.
-            The results are on the host either way.
+        backend: For points on the host. "auto" takes a GPU for four million points or more, if one has room
+            and this is no worker process. The results are on the host either way.
     """
 
     colours: Array
@@ -32,7 +33,10 @@ class Cloud:
 
     def __init__(self, points: Array, colours: Array = None, *, backend: Backend = "auto") -> None:
         self._place, array = place_of("points", points)
-        self._sorted = _core.PreparedCloud(self._place.lend_own(array), backend, self._place.stream())
+        # A data loader's workers must not each take a share of the GPU that trains.
+        stays = backend == "auto" and self._place.is_on_host() and multiprocessing.parent_process()
+        lent, stream = self._place.lend_own(array), self._place.stream()
+        self._sorted = _core.PreparedCloud(lent, "cpu" if stays else str(backend), stream)
         self._rows, self._dtype, self._wanted, self._process = len(array), array.dtype, backend, os.getpid()
         if colours is not None and len(colours) != self._rows:
             raise ValueError(

@@ -184,6 +184,10 @@ def unproject(
     lend = place.lend_own
     if array.ndim not in (2, 3) or 0 in array.shape[-2:]:
         raise ValueError(f"depth: expected (H, W) or (B, H, W), found the shape {tuple(array.shape)}")
+    if array.ndim == 3 and array.shape[2] == 1:
+        raise ValueError(
+            f"depth: expected no axis of channels, found the shape {tuple(array.shape)}; drop the last"
+        )
     size: Any = array.shape[-1], array.shape[-2]
     cameras = GivenCameras(size, K, world_to_camera, distortion, fisheye).lend(place)
     points = place.empty(cameras.unprojected_shape(lend(array)), array.dtype)

@@ -57,6 +57,8 @@ def test_the_other_calls_say_what_they_expected(kind):
         pr.unproject(kind.put(np.ones((6, 8), np.int16)), K)
     with pytest.raises(ValueError, match=r"depth: expected \(H, W\)"):
         pr.unproject(kind.put(np.ones(8)), K)
+    with pytest.raises(ValueError, match="no axis of channels"):
+        pr.unproject(kind.put(np.ones((6, 8, 1))), K)
     with pytest.raises(ValueError, match="one for each of the 2 cameras"):
         pr.unproject(kind.put(np.ones((3, 6, 8))), [K, K])
     with pytest.raises(ValueError, match=r"backend: expected auto\|cuda\|cpu"):
