@@ -22,6 +22,7 @@ add_executable(own_kernel_test own_kernel_test.cpp)
 foreach(library IN ITEMS pixelrace_render pixelrace_cuda)
   get_target_property(folder ${library} SOURCE_DIR)
   get_target_property(sources ${library} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "maps/")  # they have no per-pixel kernel
   list(TRANSFORM sources PREPEND ${folder}/)
   target_sources(own_kernel_test PRIVATE ${sources})
 endforeach()
