@@ -4,7 +4,6 @@
 #include "render/cloud/spatial_order.hpp"
 
 #include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_invoke.h>
 
 #include <algorithm>
 #include <bit>
@@ -117,8 +116,10 @@ class BucketTree {
     nodes_[node] = {axis, sample[half].at[axis]};
     Region below = region, above = region;
     below.high[axis] = above.low[axis] = nodes_[node].cut;
-    tbb::parallel_invoke([&] { build(2 * node, sample.first(half), below, scale); },
-                         [&] { build(2 * node + 1, sample.subspan(half), above, scale); });
+    parallel_each(2, 1, [&](size_t side) {
+      build(2 * node + side, side == 0 ? sample.first(half) : sample.subspan(half), side == 0 ? below : above,
+            scale);
+    });
   }
 
   size_t buckets_;

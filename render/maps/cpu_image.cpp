@@ -61,8 +61,8 @@ void draw_sorted(const MapPoints& points, const MapCameras& view, Cell* cells, s
 
 }  // namespace
 
-void draw_image(const MapPoints& points, const MapCameras& view, size_t area, Cell* cells, size_t cores) {
-  share_out(area, 1 << 16, cores > 1,
+void draw_image(const MapPoints& points, const MapCameras& view, Cell* cells, size_t cores) {
+  share_out(view.rect.area(), 1 << 16, cores > 1,
             [&](size_t begin, size_t end) { std::fill(cells + begin, cells + end, kEmptyCell); });
   if (points.bounds != nullptr) return draw_sorted(points, view, cells, cores);
   constexpr size_t kGrain = 16;

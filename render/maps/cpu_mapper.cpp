@@ -1,21 +1,11 @@
 #include "render/maps/cpu_mapper.hpp"
 
-#include <pthread.h>
-#include <tbb/task_arena.h>
-
 #include "cuda/base/vector_dispatch.hpp"
 #include "render/cloud/spatial_order.hpp"
 #include "render/maps/cpu_image.hpp"
 
 namespace pixelrace {
 namespace {
-
-/// A forked process has none of its parent's threads, and perhaps a lock that one of them held. It is also
-/// one of a data loader's several workers, as a rule, so it keeps to one core.
-bool was_forked = false;
-[[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { was_forked = true; });
-
-size_t usable_cores() { return was_forked ? 1 : tbb::this_task_arena::max_concurrency(); }
 
 void resolve_cells(Cell* cells, float* depths, size_t count, bool among_cores) {
   share_out(count, 1 << 16, among_cores, [&](size_t begin, size_t end) {
@@ -59,14 +49,14 @@ class CpuMapper final : public Mapper {
     return {order, order->data()};
   }
 
-  void draw(const MapPoints& points, const MapCameras& views, size_t area, Cell* cells,
-            float* depths) override {
+  void draw(const MapPoints& points, const MapCameras& views, Cell* cells, float* depths) override {
+    const size_t area = views.rect.area();
     // A core with an image to itself needs no atomics.
     const bool image_each = views.count >= 2 * cores_ || views.count == cores_;
     const bool shares_images = cores_ > 1 && !image_each;
     share_out(views.count, 1, cores_ > 1 && image_each, [&](size_t begin, size_t end) {
       for (size_t i = begin; i < end; ++i) {
-        draw_image(points, views.part(i, 1), area, cells + i * area, shares_images ? cores_ : 1);
+        draw_image(points, views.part(i, 1), cells + i * area, shares_images ? cores_ : 1);
         if (depths != nullptr) resolve_cells(cells + i * area, depths + i * area, area, shares_images);
       }
     });

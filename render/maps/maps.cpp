@@ -37,10 +37,12 @@ std::string reason_for(const Fates& fates, size_t rows) {
 void draw_maps(Mapper& mapper, const MapPoints& points, const GivenCameras& cameras, int point_size,
                float* depths, int64_t* indices) {
   const PixelRect rect = centres_that_reach(cameras, point_size);
-  const PlacedCameras placed(mapper, cameras, rect);
   const size_t area = cameras.area();
+  // Nothing is written to a lone camera's depths until it has been used, which saves an allocation.
+  const bool has_room = cameras.count == 1 && area * sizeof(float) >= sizeof(MapCamera);
+  const PlacedCameras placed(mapper, cameras, rect, has_room ? depths : nullptr);
   auto* cells = reinterpret_cast<Cell*>(indices);
-  if (point_size == 1) return mapper.draw(points, placed.views(), area, cells, depths);
+  if (point_size == 1) return mapper.draw(points, placed.views(), cells, depths);
 
   const uint32_t at_once = clamped<size_t>((1 << 21) / rect.area(), 1, greater(cameras.count, 1U));
   const uint32_t width = cameras.width, height = cameras.height, wide = rect.width(), tall = rect.height();
@@ -49,7 +51,7 @@ void draw_maps(Mapper& mapper, const MapPoints& points, const GivenCameras& came
   for (uint32_t first = 0; first < cameras.count; first += at_once) {
     const size_t count = lesser(at_once, cameras.count - first);
     Cell* own = cells + first * area;
-    mapper.draw(points, placed.views().part(first, count), rect.area(), as<Cell>(centres), nullptr);
+    mapper.draw(points, placed.views().part(first, count), as<Cell>(centres), nullptr);
     mapper.run(SpreadCells{count * width * tall, as<Cell>(centres), as<Cell>(rows), width, tall, wide, tall,
                            1, point_size});
     mapper.run(SpreadCells{count * area, as<Cell>(rows), own, width, height, width, tall, width, point_size});
@@ -106,9 +108,10 @@ SortedCopy::SortedCopy(Mapper& mapper, const PointList& given) {
   points_.bounds = as<GroupBounds>(bounds_);
   mapper.run(MeasureBounds{points_.groups(), list, as<GroupBounds>(bounds_)});
   if (mapper.device() != kHostDevice) {
-    sketches_ = mapper.lasting(list.count * sizeof(Sketch));
+    const size_t sketched = list.count - list.count % kGroupPoints;
+    sketches_ = mapper.lasting(sketched * sizeof(Sketch));
     points_.sketches = as<Sketch>(sketches_);
-    mapper.run(SketchPoints{list.count, list, points_.bounds, as<Sketch>(sketches_)});
+    mapper.run(SketchPoints{sketched, list, points_.bounds, as<Sketch>(sketches_)});
   }
   mapper.finish();
 }

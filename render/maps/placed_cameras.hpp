@@ -24,7 +24,8 @@ const char* describe(CameraFlaw flaw);
 class PlacedCameras {
  public:
   /// Throws UsageError for a flaw in a matrix on the host. One on a GPU leaves its camera blind.
-  PlacedCameras(Mapper& mapper, const GivenCameras& given, const PixelRect& rect);
+  /// `room` is for the views, if the caller has some to spare.
+  PlacedCameras(Mapper& mapper, const GivenCameras& given, const PixelRect& rect, void* room = nullptr);
 
   const MapCameras& views() const { return views_; }
   const CameraMatrices& matrices();

@@ -1,9 +1,9 @@
 #include "app/io/files/blocks.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <mutex>
+
+#include "cuda/base/parallel.hpp"
 
 namespace pixelrace {
 
@@ -11,9 +11,9 @@ void for_each_block(std::size_t blocks, const std::function<void(std::size_t, st
   std::atomic<std::size_t> first_failed = blocks;
   std::exception_ptr failure;
   std::mutex mutex;
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, blocks), [&](const auto& range) {
+  parallel_ranges(blocks, 1, [&](std::size_t begin, std::size_t end) {
     std::vector<char> buffer;
-    for (std::size_t block = range.begin(); block < range.end() && block < first_failed; ++block) {
+    for (std::size_t block = begin; block < end && block < first_failed; ++block) {
       try {
         work(block, buffer);
       } catch (...) {

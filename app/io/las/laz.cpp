@@ -12,6 +12,7 @@
 #include "app/io/las/laz.hpp"
 #include "app/io/las/laz_bytes.hpp"
 #include "app/io/las/laz_waves.hpp"
+#include "cuda/base/parallel.hpp"
 #include "render/cloud/pieces.hpp"
 
 namespace pixelrace {
@@ -74,7 +75,7 @@ class LazReader {
              [&](uint64_t at, size_t count) { sink(chunk.first_point + at, buffer.data(), count); });
       progress.advance(chunk.bytes);
     };
-    if (has_room_for_all_threads(chunks)) return for_each_block(chunks.size(), decode_chunk);
+    if (was_forked || has_room_for_all_threads(chunks)) return for_each_block(chunks.size(), decode_chunk);
     static std::mutex one_at_a_time;
     const std::lock_guard lock(one_at_a_time);
     tbb::task_arena(1).execute([&] { for_each_block(chunks.size(), decode_chunk); });
@@ -112,7 +113,7 @@ class LazReader {
     constexpr uint64_t kForAThread = 160 << 20;  // its stack, and the heap that glibc reserves for it
     uint64_t most = 0;
     for (const Chunk& chunk : chunks) most = std::max(most, decoder_bytes(chunk));
-    return has_room(tbb::this_task_arena::max_concurrency() * (most + kForAThread));
+    return has_room(usable_cores() * (most + kForAThread));
   }
 
   void read_settings() {

@@ -99,13 +99,18 @@ class TorchPlace(Place):
         return 0 if self._gpu is None else int(self.package._C._cuda_getCurrentRawStream(self._gpu))
 
     def empty(self, shape: Sequence[int], dtype: object) -> Array:
-        return self.package.empty(shape, dtype=dtype, device=self.device)
+        return self.package.empty(*shape, dtype=dtype, device=self.device)
 
     def full(self, shape: Sequence[int], value: object, dtype: object) -> Array:
         return self.package.full(shape, value, dtype=dtype, device=self.device)
 
     def lend_own(self, array: Array) -> object:
         return self._to_dlpack(array)
+
+    def lend_matrix(self, name: str, value: Array) -> object:
+        if type(value) is self.package.Tensor and value.is_cuda and value.is_floating_point():
+            return self._to_dlpack(value)
+        return Place.lend_matrix(self, name, value)
 
     def is_on_host(self) -> bool:
         return self._gpu is None

@@ -1,6 +1,7 @@
 #include "cuda/device/maps/cuda_mapper.hpp"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 #include <map>
 #include <mutex>
@@ -9,6 +10,9 @@
 
 namespace pixelrace {
 namespace {
+
+int forks_so_far = 0;
+[[maybe_unused]] const int fork_counter = pthread_atfork(nullptr, nullptr, [] { ++forks_so_far; });
 
 /// The runtime can only put a device back, which would start a context on one that the thread never used.
 struct DriverContexts {
@@ -65,7 +69,8 @@ Allocation CudaMapper::scratch(size_t bytes) {
 Allocation CudaMapper::lasting(size_t bytes) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, greater<size_t>(bytes, 1)), "allocating memory");
-  return {memory, [device = device_](void* used) {
+  return {memory, [device = device_, forks = forks_so_far](void* used) {
+            if (forks != forks_so_far) return;  // a child cannot reach its parent's GPU
             const KeptContext kept;
             if (cudaSetDevice(device) == cudaSuccess) cudaFree(used);  // which waits for every stream
           }};

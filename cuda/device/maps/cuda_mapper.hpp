@@ -40,8 +40,7 @@ class CudaMapper final : public Mapper {
   void finish() override;
   void run(const MapPass& pass) override;
   Allocation spatial_order(const Point* points, uint32_t count) override;
-  void draw(const MapPoints& points, const MapCameras& views, size_t area, Cell* cells,
-            float* depths) override;
+  void draw(const MapPoints& points, const MapCameras& views, Cell* cells, float* depths) override;
   void resolve(Cell* cells, float* depths, size_t count) override;
 
  private:

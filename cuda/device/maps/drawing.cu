@@ -27,38 +27,31 @@ class MapLauncher {
     launch(resolve_cells, blocks_for(count, kLooseThreads * kCellsEach), kLooseThreads, cells, depths, count);
   }
 
-  void draw(const PointList& points, const MapCameras& views, size_t area, Cell* cells,
-            const Chores& chores) const {
-    // With few points a pixel, most win for a while, and a read would only add to their atomics.
-    const bool reads_first = points.count > knob("K_READ", 2) * area;
+  void draw(const PointList& points, const MapCameras& views, Cell* cells) const {
+    const uint32_t first_to_read = lesser<size_t>(knob("K_READ", 8) * views.rect.area(), points.count);
     with_kinds(points, views, [&](auto zero, auto distorts) {
-      const auto go = [&]<int kEach>() {
-        launch(draw_loose<decltype(zero), decltype(distorts)::value, kEach>,
-               blocks_for(points.count, kLooseThreads * kEach) * views.count, kLooseThreads, points, views,
-               area, reads_first, knob("K_STREAM", 0) != 0, cells, chores);
-      };
-      const int each = knob("K_EACH", 2);
-      if (each == 1) go.template operator()<1>();
-      if (each == 2) go.template operator()<2>();
-      if (each == 4) go.template operator()<4>();
+      launch(draw_loose<decltype(zero), decltype(distorts)::value>,
+             blocks_for(points.count, kLooseThreads) * views.count, kLooseThreads, points, views,
+             first_to_read, cells);
     });
   }
 
-  void sift(const MapPoints& points, const MapCameras& views, size_t area, Cell* cells, SiftingPlan* plans,
+  void sift(const MapPoints& points, const MapCameras& views, Cell* cells, SiftingPlan* plans,
             uint32_t* count) const {
     launch(plan_sifting, dim3(blocks_for(points.groups(), 128), views.count), 128, points, views, plans,
            count);
     with_kinds(points.list, views, [&](auto zero, auto distorts) {
-      const auto go = [&]<int kBlocks>() {
+      const auto go = [&]<int V>() {
         const size_t blocks =
-            lesser<size_t>(points.groups() * views.count, gpu_.multiprocessors * kBlocks * knob("K_GRID", 1));
-        launch(draw_sifted<decltype(zero), decltype(distorts)::value, kBlocks>, blocks, kSiftingThreads,
-               points, views, plans, count, area, cells, knob("K_AHEAD", 0));
+            lesser<size_t>(points.groups() * views.count, gpu_.multiprocessors * 8 * knob("K_GRID", 8));
+        launch(draw_sifted<decltype(zero), decltype(distorts)::value, V>, blocks, kSiftingThreads, points,
+               views, plans, count, cells, knob("K_FLAGS", 0));
       };
-      const int each = knob("K_BLOCKS", 8);
-      if (each == 6) go.template operator()<6>();
-      if (each == 8) go.template operator()<8>();
-      if (each == 10) go.template operator()<10>();
+      const int each = knob("K_V", 0);
+      if (each == 0) go.template operator()<0>();
+      if (each == 1) go.template operator()<1>();
+      if (each == 2) go.template operator()<2>();
+      if (each == 3) go.template operator()<3>();
     });
   }
 
@@ -67,8 +60,7 @@ class MapLauncher {
   void launch(Kernel kernel, dim3 blocks, unsigned threads, const Arguments&... arguments) const {
     cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization};
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{blocks,  threads,  0,
-                                    stream_, &overlap, gpu_.overlaps_launches && knob("K_PDL", 1) ? 1U : 0U};
+    const cudaLaunchConfig_t config{blocks, threads, 0, stream_, &overlap, gpu_.overlaps_launches ? 1U : 0U};
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
   }
 
@@ -84,33 +76,26 @@ bool kernels_can_overlap() {
   return compiled.ptxVersion >= 90;
 }
 
-void CudaMapper::draw(const MapPoints& points, const MapCameras& views, size_t area, Cell* cells,
-                      float* depths) {
+void CudaMapper::draw(const MapPoints& points, const MapCameras& views, Cell* cells, float* depths) {
   const MapLauncher launcher(gpu_, stream_);
-  const bool sifts = points.sketches != nullptr && points.list.count >= size_t(knob("K_LEAST", kLeastSifted));
+  const size_t area = views.rect.area();
+  const bool sifts = points.sketches != nullptr && points.list.count >= kLeastSifted;
   // As many cameras at once as keep their cells in the L2 cache, from the clear to the resolve.
-  size_t at_once = gpu_.cache_bytes * size_t(knob("K_CACHE", 50)) / 100 / (area * sizeof(Cell));
+  size_t at_once = gpu_.cache_bytes / 2 / (area * sizeof(Cell));
   at_once = clamped<size_t>(lesser(at_once, kMostPlans / (points.groups() + 1)), 1, 4096);
   const size_t most_plans = points.groups() * lesser<size_t>(at_once, views.count);
   const Allocation plans = sifts ? scratch((most_plans + 1) * sizeof(SiftingPlan)) : nullptr;
   auto* plan_count = sifts ? reinterpret_cast<uint32_t*>(as<SiftingPlan>(plans) + most_plans) : nullptr;
-  const bool piped = knob("K_PIPE", 0) && !sifts && depths != nullptr && points.list.count > 0;
   for (uint32_t first = 0; first < views.count; first += at_once) {
     const MapCameras some = views.part(first, lesser<size_t>(at_once, views.count - first));
     Cell* own = cells + first * area;
-    Chores chores;
-    const uint32_t later = lesser<size_t>(at_once, views.count - first - some.count);
-    if (piped && first > 0)
-      chores = {own - at_once * area, depths + (first - at_once) * area, uint32_t(at_once * area)};
-    if (piped) chores.next = own + some.count * area, chores.next_count = later * area;
-    if (!piped || first == 0) launcher.clear(own, some.count * area, plan_count);
+    launcher.clear(own, some.count * area, plan_count);
     if (sifts) {
-      launcher.sift(points, some, area, own, as<SiftingPlan>(plans), plan_count);
+      launcher.sift(points, some, own, as<SiftingPlan>(plans), plan_count);
     } else if (points.list.count > 0) {
-      launcher.draw(points.list, some, area, own, chores);
+      launcher.draw(points.list, some, own);
     }
-    if (depths != nullptr && (!piped || later == 0))
-      launcher.resolve(own, depths + first * area, some.count * area);
+    if (depths != nullptr) launcher.resolve(own, depths + first * area, some.count * area);
   }
 }
 

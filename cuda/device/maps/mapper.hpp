@@ -45,10 +45,9 @@ class Mapper {
   /// The points' indices, arranged so that each run of kGroupPoints is compact.
   virtual Allocation spatial_order(const Point* points, uint32_t count) = 0;
 
-  /// Leaves each pixel's nearest point in `cells`, an image of `area` for each view. With `depths`, it then
-  /// resolves them.
-  virtual void draw(const MapPoints& points, const MapCameras& views, size_t area, Cell* cells,
-                    float* depths) = 0;
+  /// Leaves each pixel's nearest point in `cells`, an image of their rect for each view. With `depths`, it
+  /// then resolves them.
+  virtual void draw(const MapPoints& points, const MapCameras& views, Cell* cells, float* depths) = 0;
   /// Splits each cell into its depth and, in its own place, its index.
   virtual void resolve(Cell* cells, float* depths, size_t count) = 0;
 };

@@ -1,11 +1,13 @@
 #include "cuda/device/maps/cuda_mapper.hpp"
 #include "cuda/device/spatial_sort.cuh"
+#include "cuda/tuned/maps/overlap.cuh"
 
 namespace pixelrace {
 namespace {
 
 template <class Pass>
 __global__ void __launch_bounds__(256) map_kernel(const __grid_constant__ Pass pass) {
+  follow_the_last_kernel();
   const size_t index = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (index < pass.count) pass(index);
 }

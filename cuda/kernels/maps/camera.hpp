@@ -141,10 +141,12 @@ struct MapCameras {
   MapCamera only{};
   uint32_t count = 1;
   bool distort = false;
+  /// That of each of them.
+  PixelRect rect{};
 
   PR_HD const MapCamera& operator[](size_t index) const { return list != nullptr ? list[index] : only; }
   MapCameras part(uint32_t first, uint32_t size) const {
-    return {list != nullptr ? list + first : nullptr, only, size, distort};
+    return {list != nullptr ? list + first : nullptr, only, size, distort, rect};
   }
 };
 

@@ -74,18 +74,26 @@ struct Sketch {
     return {step(offset.x, bounds.half.x, 2048) | step(offset.y, bounds.half.y, 2048) << 11 |
             step(offset.z, bounds.half.z, 1024) << 22};
   }
-  /// Each field as the top of a float's mantissa, which takes no conversion.
+  /// The fields where they lie, as floats below the normal range. A GPU takes those at full speed, so this
+  /// needs no conversion.
   PR_HD Float3 numbers() const {
-    constexpr uint32_t kOne = 0x3F800000;
-    return {float_of((word << 12 & 0x7FF000) | kOne), float_of((word & 0x3FF800) | kOne),
-            float_of((word >> 9 & 0x7FE000) | kOne)};
+    return {float_of(word & 0x7FF), float_of(word & 0x3FF800), float_of(word >> 22)};
   }
 
   /// A point is within error() of centre + scale() * (numbers() - middle()) on each axis.
-  static PR_HD Double3 scale(const GroupBounds& b) { return {2 * b.half.x, 4 * b.half.y, 2 * b.half.z}; }
-  static PR_HD Double3 middle() { return {1.5 - 0x1p-12, 1.25 - 0x1p-13, 1.5 - 0x1p-11}; }
+  static PR_HD Double3 scale(const GroupBounds& b) {
+    return {0x1p139 * b.half.x, 0x1p128 * b.half.y, 0x1p140 * b.half.z};
+  }
+  static PR_HD Double3 middle() { return {1023.5 * 0x1p-149, 1023.5 * 0x1p-138, 511.5 * 0x1p-149}; }
   static PR_HD Double3 error(const GroupBounds& b) {
     return {b.half.x / 2047, b.half.y / 2047, b.half.z / 1023};
+  }
+
+  /// A thread takes this many neighbours, four at a time.
+  static constexpr uint32_t kRun = 16, kRuns = kGroupPoints / kRun;
+  /// Where in its group a point's sketch lies, so that the threads' loads lie side by side.
+  static PR_HD uint32_t slot_of(uint32_t point) {
+    return point % kRun / 4 * (4 * kRuns) + point / kRun * 4 + point % 4;
   }
 };
 

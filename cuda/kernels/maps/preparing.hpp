@@ -73,6 +73,7 @@ struct MeasureBounds {
   }
 };
 
+/// For the points of whole groups.
 struct SketchPoints {
   size_t count;
   PointList points;
@@ -80,7 +81,9 @@ struct SketchPoints {
   Sketch* sketches;
 
   PR_HD void operator()(size_t i) const {
-    sketches[i] = Sketch::of(points.place(i), bounds[i / kGroupPoints]);
+    const size_t group = i / kGroupPoints;
+    sketches[group * kGroupPoints + Sketch::slot_of(i % kGroupPoints)] =
+        Sketch::of(points.place(i), bounds[group]);
   }
 };
 

@@ -3,87 +3,56 @@
 #pragma once
 
 #include "cuda/kernels/maps/passes.hpp"
+#include "cuda/tuned/maps/overlap.cuh"
 #include "cuda/tuned/warp.cuh"
 
 namespace pixelrace {
 
 constexpr uint32_t kNoPixel = ~0U;
 
-/// From Hopper on, a kernel may be started while the one before it ends. It calls this before it touches
-/// memory, and lets the next one start in turn.
-__device__ __forceinline__ void follow_the_last_kernel() {
-#if __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();
-  cudaTriggerProgrammaticLaunchCompletion();
-#endif
-}
-
-/// A thread's points go through each step together, so that their reads are in flight at once.
-template <bool kDistorts, class T, int kCount>
-__device__ __forceinline__ void draw_together(const RowPoint<T> (&points)[kCount], const MapCamera& view,
-                                              bool reads_first, Cell* cells) {
-  uint32_t pixels[kCount], depths[kCount], fronts[kCount];
-#pragma unroll
-  for (int k = 0; k < kCount; ++k) {
-    const RowPoint<T>& p = points[k];
-    const Projected q = view.of_anchored<kDistorts>(anchored(p.x, p.y, p.z, view.projection.anchor));
-    pixels[k] = view.projection.sees(q) ? view.projection.index(q) : kNoPixel;
-    depths[k] = bits_of(q.depth);
-    fronts[k] = reads_first && pixels[k] != kNoPixel ? early_depth(cells, pixels[k]) : kEmptyDepth;
-  }
-#pragma unroll
-  for (int k = 0; k < kCount; ++k) {
-    if (pixels[k] != kNoPixel && depths[k] <= fronts[k])
-      atomic_min(cells + pixels[k], make_cell(depths[k], points[k].row));
-  }
-}
-
-/// Past the end, a point is NaN.
-template <class T>
-__device__ __forceinline__ RowPoint<T> point_or_none(const PointList& points, uint32_t index, bool streams) {
-  if (index >= points.count) return {NAN, NAN, NAN, 0};
-  if (!streams || points.is_sorted) return points.get<T>(index);
-  const T* point = static_cast<const T*>(points.data) + index * points.row_stride;
-  return {__ldcs(point), __ldcs(point + points.column_stride), __ldcs(point + 2 * points.column_stride),
-          index};
-}
-
 constexpr uint32_t kLooseThreads = 256;
 
-/// The cells of the cameras before and after those that are being drawn.
-struct Chores {
-  Cell* drawn = nullptr;
-  float* depths = nullptr;
-  uint32_t drawn_count = 0;
-  Cell* next = nullptr;
-  uint32_t next_count = 0;
+/// A point that is not seen has kNoPixel.
+template <bool kDistorts, class T>
+__device__ __forceinline__ Fragment fragment_of(const RowPoint<T>& point, const MapCamera& view) {
+  const Projected q =
+      view.of_anchored<kDistorts>(anchored(point.x, point.y, point.z, view.projection.anchor));
+  return {view.projection.sees(q) ? view.projection.index(q) : kNoPixel, bits_of(q.depth), point.row};
+}
 
-  __device__ __forceinline__ void share_out() const {
-    const uint32_t first = blockIdx.x * kLooseThreads + threadIdx.x, step = gridDim.x * kLooseThreads;
-    for (uint32_t i = first; i < next_count; i += step) next[i] = kEmptyCell;
-    for (uint32_t i = first; i < drawn_count; i += step) {
-      const Cell cell = drawn[i];
-      __stcs(depths + i, depth_in(cell)), __stcs(drawn + i, index_in(cell));
-    }
-  }
-};
+/// Through one pointer for both, a lone camera would be loaded, and not be the instructions' own operands.
+template <bool kDistorts, class T>
+__device__ __forceinline__ Fragment fragment_of(const RowPoint<T>& point, const MapCameras& views,
+                                                uint32_t camera) {
+  return views.list == nullptr ? fragment_of<kDistorts>(point, views.only)
+                               : fragment_of<kDistorts>(point, views.list[camera]);
+}
+
+/// `front` is no nearer than what the pixel holds.
+__device__ __forceinline__ void compete(const Fragment& fragment, uint32_t front, Cell* cells) {
+  if (fragment.pixel != kNoPixel && fragment.depth <= front)
+    atomic_min(cells + fragment.pixel, make_cell(fragment.depth, fragment.colour));
+}
 
 /// Neighbouring blocks take the same points for different cameras, so memory is read once for them all.
-template <class T, bool kDistorts, int kEach>
+///
+/// A read costs nearly what an atomic does, so it pays only where few points still win: from the row
+/// `first_to_read` on, and in a warp whose points crowd onto the same pixels.
+template <class T, bool kDistorts>
 __global__ void __launch_bounds__(kLooseThreads)
     draw_loose(const __grid_constant__ PointList points, const __grid_constant__ MapCameras views,
-               uint32_t area, bool reads_first, bool streams, Cell* cells,
-               const __grid_constant__ Chores chores) {
+               uint32_t first_to_read, Cell* all_cells) {
   follow_the_last_kernel();
-  const uint32_t camera = blockIdx.x % views.count;
-  const uint32_t first = blockIdx.x / views.count * (kLooseThreads * kEach) + threadIdx.x;
-  RowPoint<T> own[kEach];
-#pragma unroll
-  for (int k = 0; k < kEach; ++k) own[k] = point_or_none<T>(points, first + k * kLooseThreads, streams);
-  if (views.list == nullptr) return draw_together<kDistorts>(own, views.only, reads_first, cells);
-  const MapCamera view = views.list[camera];
-  draw_together<kDistorts>(own, view, reads_first, cells + size_t{camera} * area);
-  chores.share_out();
+  const uint32_t camera = blockIdx.x % views.count,
+                 i = blockIdx.x / views.count * kLooseThreads + threadIdx.x;
+  const RowPoint<T> point = i < points.count ? points.get<T>(i) : RowPoint<T>{NAN, NAN, NAN, 0};
+  const Fragment own = fragment_of<kDistorts>(point, views, camera);
+  const bool is_seen = own.pixel != kNoPixel;
+  const bool is_crowded =
+      __any_sync(kAllLanes, own.pixel == __shfl_xor_sync(kAllLanes, own.pixel, 16) && is_seen);
+  Cell* cells = all_cells + camera * views.rect.area();
+  compete(own, is_seen && (is_crowded || i >= first_to_read) ? early_depth(cells, own.pixel) : kEmptyDepth,
+          cells);
 }
 
 constexpr int kCellsEach = 4;

@@ -6,15 +6,16 @@
 // so a sketch never reaches the result.
 #pragma once
 
+#include "cuda/tuned/maps/instructions.cuh"
 #include "cuda/tuned/maps/sifting_plan.cuh"
 
 namespace pixelrace {
 
-constexpr uint32_t kSiftingThreads = 128, kSketchesEach = kGroupPoints / kSiftingThreads;
+constexpr uint32_t kSiftingThreads = Sketch::kRuns;
 
 struct Sieve {
-  /// No sketch of a pixel's winner is deeper. The one after the patch is never lowered.
-  uint32_t bounds[kPatchPixels + 1];
+  /// No sketch of a pixel's winner is deeper.
+  uint32_t bounds[kPatchPixels + 32];
   uint32_t kept_count;
   uint16_t kept[kGroupPoints];
 };
@@ -22,145 +23,179 @@ struct Sieve {
 /// Added to a number from 0 to 128, this leaves its whole part in the third byte and its fraction below.
 constexpr float kFixedPoint = 128;
 
-struct SketchLanding {
-  /// In fixed point, with the doubt added.
-  uint32_t u, v;
-  uint32_t depth;
+/// A plan in the form that each sketch needs.
+struct SketchView {
+  Row to_u, to_v, to_depth;
+  float start;
+  /// Without any of these bits, a fraction is below twice the doubt and may belong to the pixel before.
+  uint32_t sure_bits;
+  /// The patch's address in shared memory, and the bytes of a row in the place of a whole part.
+  uint32_t patch, row_bytes;
 
-  __device__ __forceinline__ SketchLanding(Sketch sketch, const SiftingPlan& plan) {
-    const Float3 numbers = sketch.numbers();
-    const float z = plan.to_depth(numbers), start = kFixedPoint + plan.doubt;
-    float shrink;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(shrink) : "f"(z));
-    u = bits_of(fmaf(plan.to_u(numbers), shrink, start));
-    v = bits_of(fmaf(plan.to_v(numbers), shrink, start));
-    depth = bits_of(z);
-  }
-
-  /// In bytes. A dot product of bytes picks out a whole part and scales it in one instruction.
-  __device__ __forceinline__ uint32_t offset(uint32_t width) const {
-    return __dp4a(u, 4U << 16, __dp4a(v, 4 * width << 16, 0U));
-  }
+  __device__ __forceinline__ SketchView(const SiftingPlan& plan, const Sieve& sieve)
+      : to_u(plan.to_u),
+        to_v(plan.to_v),
+        to_depth(plan.to_depth),
+        start(kFixedPoint + plan.doubt),
+        sure_bits(computed_once(-static_cast<uint32_t>(plan.doubt * 0x1p17F) & 0xFFFF)),
+        patch(computed_once(__cvta_generic_to_shared(sieve.bounds))),
+        row_bytes(computed_once(4 * plan.width << 16)) {}
 };
 
-/// A fraction below this, moved to the top of a word, may belong to the pixel before.
-__device__ __forceinline__ uint32_t doubtful_fraction(const SiftingPlan& plan) {
-  return (static_cast<uint32_t>(plan.doubt * 0x1p17F) + 1) << 16;
-}
+struct SketchLanding {
+  bool is_u_sure, is_v_sure;
+  /// Of the bound of its pixel, or of the last pixel that it may land on.
+  uint32_t address;
+  uint32_t depth;
+
+  __device__ __forceinline__ SketchLanding(Sketch sketch, const SketchView& view) {
+    const Float3 numbers = sketch.numbers();
+    const float z = view.to_depth(numbers), shrink = rough_reciprocal(z);
+    const uint32_t u = bits_of(fmaf(view.to_u(numbers), shrink, view.start));
+    const uint32_t v = bits_of(fmaf(view.to_v(numbers), shrink, view.start));
+    is_u_sure = (u & view.sure_bits) != 0, is_v_sure = (v & view.sure_bits) != 0;
+    // A dot product of bytes picks out a whole part and scales it in one instruction.
+    address = __dp4a(u, 4U << 16, __dp4a(v, view.row_bytes, view.patch));
+    depth = bits_of(z);
+  }
+};
 
 /// Starts the patch from what is drawn already. Returns whether any of the group may show.
 __device__ __forceinline__ bool start_patch(const SiftingPlan& plan, const PixelRect& rect, const Cell* cells,
                                             Sieve& sieve) {
   bool may_show = false;
+#pragma unroll 1
   for (int i = threadIdx.x; i < plan.width * plan.height; i += kSiftingThreads) {
-    const int row = static_cast<int>(__fdividef(i + 0.5F, plan.width));
+    const int row = static_cast<int>((i + 0.5F) * rough_reciprocal(plan.width));
     const int x = plan.left + i - row * plan.width, y = plan.top + row;
     const bool is_inside = x >= rect.left && x < rect.right && y >= rect.top && y < rect.bottom;
     const uint32_t depth = is_inside ? early_depth(cells, rect.index(x, y)) : 0;
-    sieve.bounds[i] = depth == kEmptyDepth ? depth : depth + plan.margin;
+    // A group is less than a quarter deeper than its nearest point, so twice that is as good as empty.
+    const uint32_t bound = min(depth, plan.nearest + (1 << 23)) + plan.depth_shift + plan.margin;
+    sieve.bounds[i] = depth >= plan.nearest ? bound : 0;
     may_show |= depth >= plan.nearest;
   }
   if (threadIdx.x == 0) sieve.kept_count = 0;
   return __syncthreads_or(may_show) != 0;
 }
 
-/// Lists the points that may win their pixel, and those whose pixel is in doubt.
-__device__ __forceinline__ void sift(const uint4 (&words)[kSketchesEach / 4], const SiftingPlan& plan,
-                                     Sieve& sieve) {
-  const auto bound = [&](uint32_t offset) {
-    return reinterpret_cast<uint32_t*>(reinterpret_cast<char*>(sieve.bounds) + offset);
-  };
-  const uint32_t doubtful = doubtful_fraction(plan);
-  uint32_t offsets[kSketchesEach], depths[kSketchesEach];
+/// Lists the points that may win their pixel, and those whose pixel is in doubt. A warp stays on a dozen
+/// pixels throughout, so its reads meet in no bank, and soon few of its points need an atomic.
+template <int V>
+__device__ __forceinline__ void sift(const uint4 (&words)[Sketch::kRun / 4], const SketchView& view,
+                                     uint32_t margin, Sieve& sieve) {
+  uint32_t addresses[Sketch::kRun], depths[Sketch::kRun];
 #pragma unroll
-  for (uint32_t k = 0; k < kSketchesEach; ++k) {
+  for (uint32_t k = 0; k < Sketch::kRun; ++k) {
     const uint4 four = words[k / 4];
     const SketchLanding landing({k % 4 == 0   ? four.x
                                  : k % 4 == 1 ? four.y
                                  : k % 4 == 2 ? four.z
                                               : four.w},
-                                plan);
-    const bool is_sure = landing.u << 16 >= doubtful && landing.v << 16 >= doubtful;
-    offsets[k] = is_sure ? landing.offset(plan.width) : 4 * kPatchPixels;
-    depths[k] = landing.depth;
-    if (is_sure && landing.depth < *bound(offsets[k]))
-      atomicMin(bound(offsets[k]), landing.depth + plan.margin);
+                                view);
+    const bool is_sure = landing.is_u_sure & landing.is_v_sure;
+    addresses[k] = landing.address, depths[k] = is_sure ? landing.depth : 0;
+    if (V == 0)
+      lower_shared_if(is_sure & (landing.depth < read_shared(landing.address)), landing.address,
+                      landing.depth + margin);
+    if (V == 1) lower_shared_if(true, landing.address, is_sure ? landing.depth + margin : kEmptyDepth);
+    if (V == 2)
+      write_shared_if(is_sure & (landing.depth + margin < read_shared(landing.address)), landing.address,
+                      landing.depth + margin);
+    if (V == 3)
+      lower_shared_if(true,
+                      is_sure & (landing.depth < read_shared(landing.address))
+                          ? landing.address
+                          : view.patch + 4 * (kPatchPixels + threadIdx.x % 32),
+                      landing.depth + margin);
   }
   __syncthreads();
   uint32_t kept = 0;
 #pragma unroll
-  for (uint32_t k = 0; k < kSketchesEach; ++k) kept |= depths[k] <= *bound(offsets[k]) ? 1U << k : 0;
+  for (uint32_t k = 0; k < Sketch::kRun; ++k) {
+    if (depths[k] <= read_shared(addresses[k])) kept |= 1U << k;
+  }
   if (kept != 0) {
     uint16_t* next = sieve.kept + atomicAdd(&sieve.kept_count, __popc(kept));
-    for (; kept != 0; kept &= kept - 1) {
-      const uint32_t k = __ffs(kept) - 1;
-      *next++ = k / 4 * (4 * kSiftingThreads) + 4 * threadIdx.x + k % 4;
-    }
+#pragma unroll 1
+    for (; kept != 0; kept &= kept - 1) *next++ = Sketch::kRun * threadIdx.x + __ffs(kept) - 1;
   }
   __syncthreads();
 }
 
 /// On any of the one to four pixels that the point may land on.
-__device__ __forceinline__ bool may_win(Sketch sketch, const SiftingPlan& plan, const Sieve& sieve) {
-  const SketchLanding landing(sketch, plan);
-  const uint32_t* last = sieve.bounds + landing.offset(plan.width) / 4;
-  const int left = landing.u << 16 < doubtful_fraction(plan) ? -1 : 0;
-  const int up = landing.v << 16 < doubtful_fraction(plan) ? -plan.width : 0;
-  return landing.depth <= max(max(last[0], last[left]), max(last[up], last[up + left]));
+__device__ __forceinline__ bool may_win(Sketch sketch, const SketchView& view) {
+  const SketchLanding landing(sketch, view);
+  const uint32_t last = landing.address, left = landing.is_u_sure ? 0 : 4;
+  const uint32_t above = last - (landing.is_v_sure ? 0 : view.row_bytes >> 16);
+  return landing.depth <= max(max(read_shared(last), read_shared(last - left)),
+                              max(read_shared(above), read_shared(above - left)));
 }
 
-template <class T>
+template <int V, class T>
 __device__ __forceinline__ void draw_survivors(const RowPoint<T>* points, const Sketch* sketches,
-                                               const SiftingPlan& plan, const MapCamera& view, Sieve& sieve,
-                                               Cell* cells) {
-  uint4 words[kSketchesEach / 4];
+                                               const SiftingPlan& plan, const MapCameras& views, Sieve& sieve,
+                                               Cell* cells, int flags) {
+  uint4 words[Sketch::kRun / 4];
 #pragma unroll
-  for (uint32_t k = 0; k < kSketchesEach / 4; ++k)
+  for (uint32_t k = 0; k < Sketch::kRun / 4; ++k)
     words[k] = __ldg(reinterpret_cast<const uint4*>(sketches) + k * kSiftingThreads + threadIdx.x);
-  if (!start_patch(plan, view.projection.rect, cells, sieve)) return;
-  sift(words, plan, sieve);
+  if (!start_patch(plan, views.rect, cells, sieve)) return;
+  const SketchView view(plan, sieve);
+  sift<V>(words, view, plan.margin, sieve);
+#pragma unroll 1
   for (uint32_t i = threadIdx.x; i < sieve.kept_count; i += kSiftingThreads) {
-    if (!may_win(sketches[sieve.kept[i]], plan, sieve)) continue;
-    const RowPoint<T> own[1]{points[sieve.kept[i]]};
-    draw_together<false>(own, view, false, cells);
+    const uint32_t point = sieve.kept[i];
+    if (flags & 4) break;
+    if (flags & 1 || may_win(sketches[Sketch::slot_of(point)], view))
+      compete(fragment_of<false>(flags & 2 ? load_far(points + point) : points[point], views, plan.camera),
+              kEmptyDepth, cells);
   }
   __syncthreads();
 }
 
+/// A thread's points go through each step together, so that their reads are in flight at once.
 template <bool kDistorts, class T>
-__device__ __forceinline__ void draw_all(const RowPoint<T>* points, uint32_t count, const MapCamera& view,
-                                         Cell* cells) {
+__device__ __forceinline__ void draw_all(const RowPoint<T>* points, uint32_t count, const MapCameras& views,
+                                         uint32_t camera, Cell* cells) {
+  constexpr int kTogether = 4;
 #pragma unroll 1
-  for (uint32_t i = threadIdx.x; i < count; i += 4 * kSiftingThreads) {
-    RowPoint<T> own[4];
+  for (uint32_t i = threadIdx.x; i < count; i += kTogether * kSiftingThreads) {
+    RowPoint<T> own[kTogether];
+    Fragment fragments[kTogether];
+    uint32_t fronts[kTogether];
 #pragma unroll
-    for (int k = 0; k < 4; ++k) own[k] = points[min(i + k * kSiftingThreads, count - 1)];
-    draw_together<kDistorts>(own, view, true, cells);
+    for (int k = 0; k < kTogether; ++k) own[k] = points[min(i + k * kSiftingThreads, count - 1)];
+#pragma unroll
+    for (int k = 0; k < kTogether; ++k) {
+      fragments[k] = fragment_of<kDistorts>(own[k], views, camera);
+      fronts[k] = fragments[k].pixel != kNoPixel ? early_depth(cells, fragments[k].pixel) : 0;
+    }
+#pragma unroll
+    for (int k = 0; k < kTogether; ++k) compete(fragments[k], fronts[k], cells);
   }
 }
 
 /// Each block takes groups from the list until none is left.
-template <class T, bool kDistorts, int kBlocks>
-__global__ void __launch_bounds__(kSiftingThreads, kBlocks)
+template <class T, bool kDistorts, int V>
+__global__ void __launch_bounds__(kSiftingThreads, 8)
     draw_sifted(const __grid_constant__ MapPoints points, const __grid_constant__ MapCameras views,
-                const SiftingPlan* plans, const uint32_t* plan_count, uint32_t area, Cell* all_cells,
-                int ahead) {
+                const SiftingPlan* plans, const uint32_t* plan_count, Cell* all_cells, int flags) {
   follow_the_last_kernel();
   __shared__ Sieve sieve;
-  if (threadIdx.x == 0) sieve.bounds[kPatchPixels] = kEmptyDepth;
   for (uint32_t next = blockIdx.x, count = *plan_count; next < count; next += gridDim.x) {
     const SiftingPlan plan = plans[next];
-    if (ahead && next + gridDim.x < count && threadIdx.x < kGroupPoints / 32) {
-      const SiftingPlan& later = plans[next + gridDim.x];
+    if (flags & 8 && next + 1536 < count && threadIdx.x < kGroupPoints / 32) {
+      const SiftingPlan& later = plans[next + 1536];
       if (later.width != 0) prefetch(points.sketches + later.group * kGroupPoints + threadIdx.x * 32);
     }
     const uint32_t first = plan.group * kGroupPoints;
     const RowPoint<T>* group = static_cast<const RowPoint<T>*>(points.list.data) + first;
-    Cell* cells = all_cells + size_t{plan.camera} * area;
+    Cell* cells = all_cells + plan.camera * views.rect.area();
     if (kDistorts || plan.width == 0) {
-      draw_all<kDistorts>(group, min(points.list.count - first, kGroupPoints), views[plan.camera], cells);
+      draw_all<kDistorts>(group, min(points.list.count - first, kGroupPoints), views, plan.camera, cells);
     } else {
-      draw_survivors(group, points.sketches + first, plan, views[plan.camera], sieve, cells);
+      draw_survivors<V>(group, points.sketches + first, plan, views, sieve, cells, flags);
     }
   }
 }

@@ -22,12 +22,14 @@ struct alignas(16) SiftingPlan {
   /// Without a width, all of the group's points are drawn.
   int width, height;
   int left, top;
-  /// How far a sketch's u or v can be from its point's.
+  /// A power of two. A sketch's u or v is no farther from its point's.
   float doubt;
-  /// Twice the same for depth, in steps of a float's bits.
+  /// Twice as much as a sketch's depth can be from its point's, in steps of a float's bits.
   uint32_t margin;
-  /// Of a sketch's numbers.
+  /// Of a sketch's numbers. They are scaled by a power of two, to keep their weights within a float's range.
   Row to_u, to_v, to_depth;
+  /// What that scaling adds to a depth's bits.
+  uint32_t depth_shift;
   /// No point's depth has lower bits.
   uint32_t nearest;
 };
@@ -40,14 +42,16 @@ __device__ __forceinline__ void plan_patch(const Projection& projection, const G
   const double top = floor(reach.v.from - kBorder), height = floor(reach.v.to + kBorder) + 1 - top;
   if (!(width <= kPatchSide && height <= kPatchSide && width * height <= kPatchPixels)) return;
 
+  const uint32_t nearest = bits_of(__double2float_rd(reach.nearest)), power = nearest & 0x7F800000;
+  const double shrink = 0x1p-40 / float_of(power);
   const auto sketched = [&](const Slope& slope, Row& row) {
     const Double3 scale = Sketch::scale(bounds), d = slope.direction;
     const Double3 weights{d.x * scale.x, d.y * scale.y, d.z * scale.z};
     const double offset = slope.at_centre - dot(weights, Sketch::middle());
-    const Float3 narrow = as_floats(weights);
-    row = {narrow.x, narrow.y, narrow.z, static_cast<float>(offset)};
+    const Float3 narrow = as_floats(weights * shrink);
+    row = {narrow.x, narrow.y, narrow.z, static_cast<float>(offset * shrink)};
     return slope.spread(Sketch::error(bounds)) +
-           kRowRounding * (dot(magnitudes(weights), {2, 2, 2}) + fabs(offset));
+           kRowRounding * (2 * slope.spread(bounds.half) + fabs(offset));
   };
   const double z_error = sketched(reach.z, plan.to_depth), least = reach.nearest - z_error;
   const double u_error = sketched(reach.x.plus(projection.centre_x - left, reach.z), plan.to_u);
@@ -57,8 +61,8 @@ __device__ __forceinline__ void plan_patch(const Projection& projection, const G
   if (!(u_doubt < kMostDoubt && v_doubt < kMostDoubt)) return;
 
   plan.left = left, plan.top = top, plan.width = width, plan.height = height;
-  plan.doubt = fmax(u_doubt, v_doubt);
-  plan.nearest = bits_of(__double2float_rd(reach.nearest));
+  plan.doubt = float_of((bits_of(__double2float_ru(fmax(u_doubt, v_doubt))) + 0x7FFFFF) & 0x7F800000);
+  plan.nearest = nearest, plan.depth_shift = bits_of(0x1p-40F) - power;
   // Floats are closest together at the least depth.
   const double step = float_of(bits_of(__double2float_rd(least)) & 0x7F800000) * 0x1p-23;
   plan.margin = static_cast<uint32_t>(2 * (z_error + reach.z.slack) / step) + 1;

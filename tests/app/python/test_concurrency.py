@@ -1,3 +1,4 @@
+import faulthandler
 import multiprocessing
 import pickle
 import sys
@@ -66,6 +67,7 @@ def scan(tmp_path, rng):
 
 
 def send_view(views, i, pipe):
+    faulthandler.dump_traceback_later(30, file=sys.__stderr__)
     pipe.send(views[i])
 
 
@@ -73,12 +75,14 @@ def send_view(views, i, pipe):
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_works_in_a_worker_after_its_parent_used_every_core(rng, scan, method):
     views, context = Views(blob(rng, 100_000), scan), multiprocessing.get_context(method)
-    for i in range(6 if method == "fork" else 1):
+    for i in range(12 if method == "fork" else 1):
         expected = views[i]
         ours, theirs = context.Pipe()
         worker = context.Process(target=send_view, args=(views, i, theirs), daemon=True)
         worker.start()
-        assert ours.poll(120) and np.array_equal(ours.recv(), expected)
+        theirs.close()
+        assert ours.poll(40), "the worker hangs"
+        assert np.array_equal(ours.recv(), expected)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
