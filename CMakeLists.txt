@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
+if(SKBUILD)
+  include(packaging/wheel/prepare.cmake)
+endif()
 project(pixelrace VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "An exact point-cloud viewer and a lesson on GPU races")
 
@@ -22,9 +25,6 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-if(SKBUILD)
-  include(packaging/wheel/prepare.cmake)
-endif()
 include(cmake/ccache.cmake)
 include(cmake/sources.cmake)
 include(third_party/cuda.cmake)
