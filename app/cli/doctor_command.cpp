@@ -19,7 +19,8 @@ const char* cure_for_cpu(const GpuInfo& gpu, BackendChoice choice) {
   if (gpu.problem.empty())
     return choice == BackendChoice::kCpu ? "leave out --backend cpu." : "mend the failure above.";
   if (!gpu.built_with_cuda)
-    return "with an NVIDIA card, install CUDA toolkit 12 or 13 and build again. Without one, nothing is "
+    return "with an NVIDIA card, install its driver and run scripts/run, which fetches a compiler. Without "
+           "one, nothing is "
            "missing but speed.";
   return "with an NVIDIA card (Turing or later), install a driver that supports the CUDA runtime above. "
          "Without one, nothing is missing but speed.";

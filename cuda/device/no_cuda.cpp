@@ -7,7 +7,7 @@
 namespace pixelrace {
 namespace {
 
-constexpr const char* kProblem = "this build has no CUDA back end: install the CUDA toolkit and build again";
+constexpr const char* kProblem = "this build has no CUDA back end: install NVIDIA's driver and build again";
 
 }  // namespace
 

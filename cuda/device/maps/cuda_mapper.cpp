@@ -23,7 +23,6 @@ struct DriverContexts {
 
 const DriverContexts& driver_contexts() {
   static const DriverContexts contexts;
-  if (contexts.get == nullptr) throw NoDeviceError("no NVIDIA driver is installed");
   return contexts;
 }
 
@@ -54,7 +53,11 @@ const MapperGpu& mapper_gpu(int device) {
 
 }  // namespace
 
-KeptContext::KeptContext() { driver_contexts().get(&earlier_context_); }
+KeptContext::KeptContext() {
+  if (driver_contexts().get == nullptr) throw NoDeviceError("no NVIDIA driver is installed");
+  driver_contexts().get(&earlier_context_);
+}
+
 KeptContext::~KeptContext() { driver_contexts().set(earlier_context_); }
 
 CudaMapper::CudaMapper(int device, cudaStream_t stream)

@@ -1,4 +1,7 @@
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -88,6 +91,13 @@ def test_points_on_the_host_may_be_drawn_on_a_gpu(gpu_kind, rng, dtype):
     assert cloud.backend == "cuda" and type(out.index) is np.ndarray
     assert np.array_equal(out.index, expected.index) and np.array_equal(out.depth, expected.depth)
     assert np.array_equal(out.visible(0.01), expected.visible(0.01)) and np.array_equal(cloud.points, points)
+
+
+def test_a_gpu_that_is_asked_for_and_missing_is_an_error():
+    script = "import pixelrace as pr; pr.Cloud([[0, 0, 1]], backend='cuda')"
+    without_gpus = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    done = subprocess.run([sys.executable, "-c", script], env=without_gpus, capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.splitlines()[-1].startswith("RuntimeError: ")
 
 
 def test_loads_files_with_a_row_for_each_record(tmp_path):
