@@ -1,19 +1,17 @@
-#include <cstdlib>
-
 #include "cuda/device/maps/cuda_mapper.hpp"
 #include "cuda/tuned/maps/sifting.cuh"
 
 namespace pixelrace {
 namespace {
 
-int knob(const char* name, int fallback) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : fallback;
-}
-
 /// Below this, listing the groups takes longer than drawing every point.
 constexpr uint32_t kLeastSifted = 1 << 20;
 constexpr size_t kMostPlans = 1 << 19;
+/// For each pixel. After this many, few enough points win for an early read to pay.
+constexpr size_t kPointsBeforeReading = 6;
+/// For each multiprocessor. With fewer, some are left to finish alone; with more, a close view starts blocks
+/// for nothing.
+constexpr size_t kSiftingBlocks = 128;
 
 class MapLauncher {
  public:
@@ -28,7 +26,7 @@ class MapLauncher {
   }
 
   void draw(const PointList& points, const MapCameras& views, Cell* cells) const {
-    const uint32_t first_to_read = lesser<size_t>(knob("K_READ", 8) * views.rect.area(), points.count);
+    const uint32_t first_to_read = lesser<size_t>(kPointsBeforeReading * views.rect.area(), points.count);
     with_kinds(points, views, [&](auto zero, auto distorts) {
       launch(draw_loose<decltype(zero), decltype(distorts)::value>,
              blocks_for(points.count, kLooseThreads) * views.count, kLooseThreads, points, views,
@@ -41,17 +39,10 @@ class MapLauncher {
     launch(plan_sifting, dim3(blocks_for(points.groups(), 128), views.count), 128, points, views, plans,
            count);
     with_kinds(points.list, views, [&](auto zero, auto distorts) {
-      const auto go = [&]<int V>() {
-        const size_t blocks =
-            lesser<size_t>(points.groups() * views.count, gpu_.multiprocessors * 8 * knob("K_GRID", 8));
-        launch(draw_sifted<decltype(zero), decltype(distorts)::value, V>, blocks, kSiftingThreads, points,
-               views, plans, count, cells, knob("K_FLAGS", 0));
-      };
-      const int each = knob("K_V", 0);
-      if (each == 0) go.template operator()<0>();
-      if (each == 1) go.template operator()<1>();
-      if (each == 2) go.template operator()<2>();
-      if (each == 3) go.template operator()<3>();
+      const size_t blocks =
+          lesser<size_t>(points.groups() * views.count, gpu_.multiprocessors * kSiftingBlocks);
+      launch(draw_sifted<decltype(zero), decltype(distorts)::value>, blocks, kSiftingThreads, points, views,
+             plans, count, cells);
     });
   }
 

@@ -18,18 +18,14 @@ __device__ __forceinline__ uint32_t read_shared(uint32_t address) {
   return value;
 }
 
-__device__ __forceinline__ void lower_shared_if(bool condition, uint32_t address, uint32_t value) {
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p red.shared.min.u32 [%0], %1; }" ::"r"(address),
-               "r"(value), "r"(static_cast<uint32_t>(condition)));
-}
-
 __device__ __forceinline__ void write_shared_if(bool condition, uint32_t address, uint32_t value) {
   asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p st.volatile.shared.u32 [%0], %1; }" ::"r"(address),
                "r"(value), "r"(static_cast<uint32_t>(condition)));
 }
 
+/// Without its neighbours, which a cache would otherwise fetch too.
 template <class T>
-__device__ __forceinline__ T load_far(const T* from) {
+__device__ __forceinline__ T load_alone(const T* from) {
   T value;
 #pragma unroll
   for (uint32_t i = 0; i < sizeof(T) / sizeof(uint4); ++i) {

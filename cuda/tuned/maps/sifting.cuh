@@ -15,7 +15,7 @@ constexpr uint32_t kSiftingThreads = Sketch::kRuns;
 
 struct Sieve {
   /// No sketch of a pixel's winner is deeper.
-  uint32_t bounds[kPatchPixels + 32];
+  uint32_t bounds[kPatchPixels];
   uint32_t kept_count;
   uint16_t kept[kGroupPoints];
 };
@@ -80,8 +80,7 @@ __device__ __forceinline__ bool start_patch(const SiftingPlan& plan, const Pixel
 }
 
 /// Lists the points that may win their pixel, and those whose pixel is in doubt. A warp stays on a dozen
-/// pixels throughout, so its reads meet in no bank, and soon few of its points need an atomic.
-template <int V>
+/// pixels throughout, so its reads meet in no bank, and soon few of its points need a store.
 __device__ __forceinline__ void sift(const uint4 (&words)[Sketch::kRun / 4], const SketchView& view,
                                      uint32_t margin, Sieve& sieve) {
   uint32_t addresses[Sketch::kRun], depths[Sketch::kRun];
@@ -95,19 +94,10 @@ __device__ __forceinline__ void sift(const uint4 (&words)[Sketch::kRun / 4], con
                                 view);
     const bool is_sure = landing.is_u_sure & landing.is_v_sure;
     addresses[k] = landing.address, depths[k] = is_sure ? landing.depth : 0;
-    if (V == 0)
-      lower_shared_if(is_sure & (landing.depth < read_shared(landing.address)), landing.address,
-                      landing.depth + margin);
-    if (V == 1) lower_shared_if(true, landing.address, is_sure ? landing.depth + margin : kEmptyDepth);
-    if (V == 2)
-      write_shared_if(is_sure & (landing.depth + margin < read_shared(landing.address)), landing.address,
-                      landing.depth + margin);
-    if (V == 3)
-      lower_shared_if(true,
-                      is_sure & (landing.depth < read_shared(landing.address))
-                          ? landing.address
-                          : view.patch + 4 * (kPatchPixels + threadIdx.x % 32),
-                      landing.depth + margin);
+    // This is the racy depth test, and here it is right: any bound is a true one, so a lost update only keeps
+    // a few more points.
+    const uint32_t bound = landing.depth + margin;
+    write_shared_if(is_sure & (bound < read_shared(landing.address)), landing.address, bound);
   }
   __syncthreads();
   uint32_t kept = 0;
@@ -132,24 +122,22 @@ __device__ __forceinline__ bool may_win(Sketch sketch, const SketchView& view) {
                               max(read_shared(above), read_shared(above - left)));
 }
 
-template <int V, class T>
+template <class T>
 __device__ __forceinline__ void draw_survivors(const RowPoint<T>* points, const Sketch* sketches,
                                                const SiftingPlan& plan, const MapCameras& views, Sieve& sieve,
-                                               Cell* cells, int flags) {
+                                               Cell* cells) {
   uint4 words[Sketch::kRun / 4];
 #pragma unroll
   for (uint32_t k = 0; k < Sketch::kRun / 4; ++k)
     words[k] = __ldg(reinterpret_cast<const uint4*>(sketches) + k * kSiftingThreads + threadIdx.x);
   if (!start_patch(plan, views.rect, cells, sieve)) return;
   const SketchView view(plan, sieve);
-  sift<V>(words, view, plan.margin, sieve);
+  sift(words, view, plan.margin, sieve);
 #pragma unroll 1
   for (uint32_t i = threadIdx.x; i < sieve.kept_count; i += kSiftingThreads) {
     const uint32_t point = sieve.kept[i];
-    if (flags & 4) break;
-    if (flags & 1 || may_win(sketches[Sketch::slot_of(point)], view))
-      compete(fragment_of<false>(flags & 2 ? load_far(points + point) : points[point], views, plan.camera),
-              kEmptyDepth, cells);
+    if (may_win(sketches[Sketch::slot_of(point)], view))
+      compete(fragment_of<false>(load_alone(points + point), views, plan.camera), kEmptyDepth, cells);
   }
   __syncthreads();
 }
@@ -177,25 +165,21 @@ __device__ __forceinline__ void draw_all(const RowPoint<T>* points, uint32_t cou
 }
 
 /// Each block takes groups from the list until none is left.
-template <class T, bool kDistorts, int V>
+template <class T, bool kDistorts>
 __global__ void __launch_bounds__(kSiftingThreads, 8)
     draw_sifted(const __grid_constant__ MapPoints points, const __grid_constant__ MapCameras views,
-                const SiftingPlan* plans, const uint32_t* plan_count, Cell* all_cells, int flags) {
+                const SiftingPlan* plans, const uint32_t* plan_count, Cell* all_cells) {
   follow_the_last_kernel();
   __shared__ Sieve sieve;
   for (uint32_t next = blockIdx.x, count = *plan_count; next < count; next += gridDim.x) {
     const SiftingPlan plan = plans[next];
-    if (flags & 8 && next + 1536 < count && threadIdx.x < kGroupPoints / 32) {
-      const SiftingPlan& later = plans[next + 1536];
-      if (later.width != 0) prefetch(points.sketches + later.group * kGroupPoints + threadIdx.x * 32);
-    }
     const uint32_t first = plan.group * kGroupPoints;
     const RowPoint<T>* group = static_cast<const RowPoint<T>*>(points.list.data) + first;
     Cell* cells = all_cells + plan.camera * views.rect.area();
     if (kDistorts || plan.width == 0) {
       draw_all<kDistorts>(group, min(points.list.count - first, kGroupPoints), views, plan.camera, cells);
     } else {
-      draw_survivors<V>(group, points.sketches + first, plan, views, sieve, cells, flags);
+      draw_survivors(group, points.sketches + first, plan, views, sieve, cells);
     }
   }
 }
