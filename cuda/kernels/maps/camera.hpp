@@ -145,6 +145,10 @@ struct MapCameras {
   PixelRect rect{};
 
   PR_HD const MapCamera& operator[](size_t index) const { return list != nullptr ? list[index] : only; }
+  /// Among cells that hold an image for each. They are drawn a few at a time, so 32 bits are enough.
+  PR_HD Cell* image_of(uint32_t camera, Cell* cells) const {
+    return cells + camera * rect.width() * rect.height();
+  }
   MapCameras part(uint32_t first, uint32_t size) const {
     return {list != nullptr ? list + first : nullptr, only, size, distort, rect};
   }

@@ -36,8 +36,9 @@ __device__ __forceinline__ void compete(const Fragment& fragment, uint32_t front
 
 /// Neighbouring blocks take the same points for different cameras, so memory is read once for them all.
 ///
-/// A read costs nearly what an atomic does, so it pays only where few points still win. That is so from the row
-/// `first_to_read` on, and sooner if the points crowd onto part of the image: a lane of each warp finds out.
+/// A read costs nearly what an atomic does, so it pays only where few points still win. That is so from the
+/// row `first_to_read` on, and sooner if the points crowd onto part of the image: a lane of each warp finds
+/// out.
 template <class T, bool kDistorts>
 __global__ void __launch_bounds__(kLooseThreads)
     draw_loose(const __grid_constant__ PointList points, const __grid_constant__ MapCameras views,
@@ -48,7 +49,7 @@ __global__ void __launch_bounds__(kLooseThreads)
   const RowPoint<T> point = i < points.count ? points.get<T>(i) : RowPoint<T>{NAN, NAN, NAN, 0};
   const Fragment own = fragment_of<kDistorts>(point, views, camera);
   const bool is_seen = own.pixel != kNoPixel;
-  Cell* cells = all_cells + camera * views.rect.area();
+  Cell* cells = views.image_of(camera, all_cells);
   bool reads = i - threadIdx.x >= first_to_read;
   if (!reads) {
     const bool wins = threadIdx.x % 32 == 0 && is_seen && own.depth <= early_depth(cells, own.pixel);

@@ -175,7 +175,7 @@ __global__ void __launch_bounds__(kSiftingThreads, 8)
     const SiftingPlan plan = plans[next];
     const uint32_t first = plan.group * kGroupPoints;
     const RowPoint<T>* group = static_cast<const RowPoint<T>*>(points.list.data) + first;
-    Cell* cells = all_cells + plan.camera * views.rect.area();
+    Cell* cells = views.image_of(plan.camera, all_cells);
     if (kDistorts || plan.width == 0) {
       draw_all<kDistorts>(group, min(points.list.count - first, kGroupPoints), views, plan.camera, cells);
     } else {
