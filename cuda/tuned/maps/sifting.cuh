@@ -122,22 +122,39 @@ __device__ __forceinline__ bool may_win(Sketch sketch, const SketchView& view) {
                               max(read_shared(above), read_shared(above - left)));
 }
 
+/// A survivor on its way from memory. It is drawn once the next group's loads are under way too.
+template <class T>
+struct Survivor {
+  static constexpr uint32_t kNoCamera = ~0U;
+  RowPoint<T> point;
+  uint32_t camera = kNoCamera;
+
+  __device__ __forceinline__ void draw(const MapCameras& views, Cell* all_cells) {
+    if (camera != kNoCamera)
+      compete(fragment_of<false>(point, views, camera), kEmptyDepth, views.image_of(camera, all_cells));
+    *this = {};
+  }
+};
+
 template <class T>
 __device__ __forceinline__ void draw_survivors(const RowPoint<T>* points, const Sketch* sketches,
                                                const SiftingPlan& plan, const MapCameras& views, Sieve& sieve,
-                                               Cell* cells) {
+                                               Survivor<T>& waiting, Cell* all_cells) {
   uint4 words[Sketch::kRun / 4];
 #pragma unroll
   for (uint32_t k = 0; k < Sketch::kRun / 4; ++k)
     words[k] = __ldg(reinterpret_cast<const uint4*>(sketches) + k * kSiftingThreads + threadIdx.x);
-  if (!start_patch(plan, views.rect, cells, sieve)) return;
+  const bool may_show = start_patch(plan, views.rect, views.image_of(plan.camera, all_cells), sieve);
+  waiting.draw(views, all_cells);
+  if (!may_show) return;
   const SketchView view(plan, sieve);
   sift(words, view, plan.margin, sieve);
 #pragma unroll 1
-  for (uint32_t i = threadIdx.x; i < sieve.kept_count; i += kSiftingThreads) {
+  for (uint32_t i = threadIdx.x, count = sieve.kept_count; i < count; i += kSiftingThreads) {
     const uint32_t point = sieve.kept[i];
-    if (may_win(sketches[Sketch::slot_of(point)], view))
-      compete(fragment_of<false>(load_alone(points + point), views, plan.camera), kEmptyDepth, cells);
+    if (!may_win(sketches[Sketch::slot_of(point)], view)) continue;
+    waiting.draw(views, all_cells);
+    waiting = {load_alone(points + point), plan.camera};
   }
   __syncthreads();
 }
@@ -171,17 +188,19 @@ __global__ void __launch_bounds__(kSiftingThreads, 8)
                 const SiftingPlan* plans, const uint32_t* plan_count, Cell* all_cells) {
   follow_the_last_kernel();
   __shared__ Sieve sieve;
+  Survivor<T> waiting{};
   for (uint32_t next = blockIdx.x, count = *plan_count; next < count; next += gridDim.x) {
     const SiftingPlan plan = plans[next];
     const uint32_t first = plan.group * kGroupPoints;
     const RowPoint<T>* group = static_cast<const RowPoint<T>*>(points.list.data) + first;
-    Cell* cells = views.image_of(plan.camera, all_cells);
     if (kDistorts || plan.width == 0) {
+      Cell* cells = views.image_of(plan.camera, all_cells);
       draw_all<kDistorts>(group, min(points.list.count - first, kGroupPoints), views, plan.camera, cells);
     } else {
-      draw_survivors(group, points.sketches + first, plan, views, sieve, cells);
+      draw_survivors(group, points.sketches + first, plan, views, sieve, waiting, all_cells);
     }
   }
+  waiting.draw(views, all_cells);
 }
 
 }  // namespace pixelrace
