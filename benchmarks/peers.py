@@ -101,6 +101,6 @@ def open3d_depth(points: NDArray[np.float32], K: Matrix, pose: Matrix, size: Siz
     """project_to_depth_image, on a cloud that was made beforehand. It gives no index."""
     import open3d
 
-    tensor = open3d.core.Tensor
+    tensor: Any = open3d.core.Tensor
     cloud, lens, camera = open3d.t.geometry.PointCloud(tensor.from_numpy(points)), tensor(K), tensor(pose)
     return lambda: (cloud.project_to_depth_image(*size, lens, camera, 1.0, 1e9).as_tensor().numpy(), None)
