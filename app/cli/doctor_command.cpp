@@ -20,8 +20,7 @@ const char* cure_for_cpu(const GpuInfo& gpu, BackendChoice choice) {
     return choice == BackendChoice::kCpu ? "leave out --backend cpu." : "mend the failure above.";
   if (!gpu.built_with_cuda)
     return "with an NVIDIA card, install its driver and run scripts/run, which fetches a compiler. Without "
-           "one, nothing is "
-           "missing but speed.";
+           "one, nothing is missing but speed.";
   return "with an NVIDIA card (Turing or later), install a driver that supports the CUDA runtime above. "
          "Without one, nothing is missing but speed.";
 }

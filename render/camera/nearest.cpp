@@ -2,7 +2,6 @@
 #include "render/camera/nearest.hpp"
 
 #include <tbb/parallel_sort.h>
-#include <tbb/task_arena.h>
 
 #include "cuda/base/atomics.hpp"
 #include "cuda/base/error.hpp"
@@ -114,7 +113,7 @@ std::vector<Cell> nearest_centres(const Model& model, const std::vector<Projecti
   const std::vector<SeenGroup> groups = groups_in_view(model, sites);
   // Threads take the groups in turn, since ranges of their own would begin at the back.
   std::atomic<size_t> next = 0;
-  parallel_each(tbb::this_task_arena::max_concurrency(), 1, [&](size_t /*thread*/) {
+  parallel_each(usable_cores(), 1, [&](size_t /*thread*/) {
     for (size_t index = next++; index < groups.size(); index = next++) {
       progress.check();
       const Cloud::Member& member = model.cloud->tiles[groups[index].tile];
