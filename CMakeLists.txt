@@ -92,13 +92,13 @@ if(PIXELRACE_TESTS)
   add_subdirectory(tests)
 endif()
 # These are compiled with the same flags, so they can share the headers that all their files parse.
-target_precompile_headers(pixelrace_ptx PRIVATE
+target_precompile_headers(pixelrace_emulator PRIVATE
   <algorithm> <filesystem> <functional> <map> <mutex> <set> <variant> <fmt/ranges.h> <glm/glm.hpp> <tbb/parallel_for.h>)
 foreach(target IN ITEMS pixelrace_render pixelrace_io pixelrace_loading pixelrace_interface)
-  target_precompile_headers(${target} REUSE_FROM pixelrace_ptx)
+  target_precompile_headers(${target} REUSE_FROM pixelrace_emulator)
 endforeach()
 if(PIXELRACE_BY_FOLDER)
-  compile_by_folder(pixelrace_ptx pixelrace_render pixelrace_io pixelrace_loading pixelrace_interface pixelrace_gl
-                    pixelrace_app pixelrace_python ptx_tests render_tests io_tests app_tests window_tests
+  compile_by_folder(pixelrace_emulator pixelrace_render pixelrace_io pixelrace_loading pixelrace_interface pixelrace_gl
+                    pixelrace_app pixelrace_python emulator_tests render_tests io_tests app_tests window_tests
                     own_kernel_test)
 endif()

@@ -2,16 +2,16 @@ include(kernels/depth/embed.cmake)
 target_include_directories(pixelrace_options INTERFACE ${PROJECT_BINARY_DIR}/include)
 
 list_sources(sources EXCEPT "^device/|\\.cu$")
-add_library(pixelrace_ptx STATIC ${sources})
-target_link_libraries(pixelrace_ptx PUBLIC pixelrace_core PRIVATE ${CMAKE_DL_LIBS})
-set_source_files_properties(ptx/compiler/nvrtc.cpp PROPERTIES
+add_library(pixelrace_emulator STATIC ${sources})
+target_link_libraries(pixelrace_emulator PUBLIC pixelrace_core PRIVATE ${CMAKE_DL_LIBS})
+set_source_files_properties(emulator/compiler/nvrtc.cpp PROPERTIES
   COMPILE_DEFINITIONS PIXELRACE_NVRTC_LIBRARY="${PIXELRACE_NVRTC_LIBRARY}")
 
 if(PIXELRACE_HAS_CUDA)
-  list_sources(sources EXCEPT "no_cuda|^ptx/|^helper/|^kernels/")
+  list_sources(sources EXCEPT "no_cuda|^emulator/|^os/|^kernels/")
   add_library(pixelrace_cuda STATIC ${sources})
   target_link_libraries(pixelrace_cuda PRIVATE CUDA::cudart_static)
 else()
   add_library(pixelrace_cuda STATIC device/no_cuda.cpp device/helper_jobs.cpp)
 endif()
-target_link_libraries(pixelrace_cuda PUBLIC pixelrace_ptx)
+target_link_libraries(pixelrace_cuda PUBLIC pixelrace_emulator)

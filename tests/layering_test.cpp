@@ -48,8 +48,9 @@ bool breaks(const std::string& line, const Taboo& taboo) {
 /// Each folder may include itself and those in earlier braces. One that is not listed counts as its parent.
 // clang-format off
 const std::vector<Words> kLayers{
-    {"cuda/base"}, {"cuda/helper"}, {"cuda/ptx/program"}, {"cuda/ptx/compiler", "cuda/ptx/machine"}, {"cuda/ptx/threads"},
-    {"cuda/ptx/check"}, {"cuda/ptx/tasks"}, {"cuda/ptx/course"}, {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
+    {"cuda/base"}, {"cuda/os"}, {"cuda/emulator/ptx"}, {"cuda/emulator/compiler", "cuda/emulator/device"},
+    {"cuda/emulator/checks", "cuda/emulator/warps"}, {"cuda/emulator/explore"}, {"cuda/emulator/report"},
+    {"cuda/emulator/tasks"}, {"cuda/emulator/course"}, {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
     {"render/core"}, {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/model", "render/maps"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},
     {"app/embedded", "app/io/files"}, {"app/io/records", "app/io/images"}, {"app/io/text", "app/io/crs"},
     {"app/io/*"},  // the formats, which may not include one another
@@ -121,7 +122,7 @@ class Layering : public testing::Test {
 TEST_F(Layering, KernelsSeeNothingAboveThem) {
   expect_clear_of({"cuda"}, {{{"render/", "app/", "tests/"}}, kWindow});
   // The helper alone needs the system's calls, for its process and its socket.
-  expect_clear_of({"cuda/base", "cuda/ptx", "cuda/kernels", "cuda/tuned", "cuda/device"}, {kFiles});
+  expect_clear_of({"cuda/base", "cuda/emulator", "cuda/kernels", "cuda/tuned", "cuda/device"}, {kFiles});
 }
 
 TEST_F(Layering, TheRendererSeesNoFilesWindowsOrToolkit) {

@@ -12,9 +12,9 @@
 #include "app/io/cloud_file.hpp"
 #include "app/io/files/blocks.hpp"
 #include "app/io/files/output_file.hpp"
-#include "app/io/files/scratch_folder.hpp"
 #include "app/io/las/writer.hpp"
 #include "app/io/records/scalar.hpp"
+#include "cuda/os/scratch_folder.hpp"
 #include "render/core/statistics.hpp"
 
 namespace pixelrace {

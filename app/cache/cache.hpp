@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "app/io/files/descriptor.hpp"
+#include "cuda/os/file.hpp"
 
 namespace pixelrace {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "app/cache/mapping.hpp"
-#include "app/io/files/part_file.hpp"
+#include "cuda/os/part_file.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

@@ -8,9 +8,9 @@
 #include "app/cache/checksum.hpp"
 #include "app/cache/manifest.hpp"
 #include "app/cache/mapping.hpp"
-#include "app/io/files/part_file.hpp"
 #include "app/io/records/scalar.hpp"
 #include "cuda/base/parallel.hpp"
+#include "cuda/os/part_file.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

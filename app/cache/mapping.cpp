@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-#include "app/io/files/part_file.hpp"
+#include "cuda/os/part_file.hpp"
 
 namespace pixelrace {
 namespace {

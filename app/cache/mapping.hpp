@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/io/files/descriptor.hpp"
+#include "cuda/os/file.hpp"
 #include "render/core/store.hpp"
 
 namespace pixelrace {

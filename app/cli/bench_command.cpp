@@ -5,8 +5,8 @@
 #include "app/bench/opening.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "app/io/files/scratch_folder.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/os/scratch_folder.hpp"
 #include "render/cloud/demos.hpp"
 #include "render/core/statistics.hpp"
 

@@ -10,9 +10,9 @@
 #include "app/kernel/marks.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/scene_file.hpp"
-#include "cuda/ptx/compiler/compiler.hpp"
-#include "cuda/ptx/course/instance.hpp"
-#include "cuda/ptx/tasks/zbuffer.hpp"
+#include "cuda/emulator/compiler/compiler.hpp"
+#include "cuda/emulator/course/instance.hpp"
+#include "cuda/emulator/tasks/zbuffer.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {

@@ -7,7 +7,7 @@
 #include "app/ui/desktop/window.hpp"
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"
-#include "cuda/ptx/compiler/compiler.hpp"
+#include "cuda/emulator/compiler/compiler.hpp"
 #include "render/gl/screen.hpp"
 
 namespace pixelrace {

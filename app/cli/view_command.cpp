@@ -1,8 +1,8 @@
 #include <cstdlib>
 
 #include "app/cli/commands.hpp"
-#include "app/io/files/part_file.hpp"
 #include "app/ui/shell/viewer.hpp"
+#include "cuda/os/part_file.hpp"
 
 namespace pixelrace {
 

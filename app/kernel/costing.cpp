@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "cuda/ptx/check/fast_run.hpp"
-#include "cuda/ptx/course/instance.hpp"
-#include "cuda/ptx/tasks/zbuffer_check.hpp"
+#include "cuda/emulator/course/instance.hpp"
+#include "cuda/emulator/explore/fast_run.hpp"
+#include "cuda/emulator/tasks/zbuffer_check.hpp"
 #include "render/core/statistics.hpp"
 #include "render/frame/problem_runner.hpp"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cuda/device/backend.hpp"
-#include "cuda/ptx/course/task.hpp"
-#include "cuda/ptx/machine/cost.hpp"
+#include "cuda/emulator/course/task.hpp"
+#include "cuda/emulator/warps/cost.hpp"
 
 namespace pixelrace {
 

@@ -6,7 +6,7 @@
 
 #include "app/io/files/strings.hpp"
 #include "app/io/records/scalar.hpp"
-#include "cuda/ptx/program/limits.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace {
 namespace {

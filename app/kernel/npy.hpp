@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/io/files/input_file.hpp"
-#include "cuda/ptx/threads/problem.hpp"
+#include "cuda/emulator/explore/problem.hpp"
 
 namespace pixelrace {
 

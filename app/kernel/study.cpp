@@ -4,10 +4,10 @@
 
 #include "app/kernel/costing.hpp"
 #include "app/kernel/npy.hpp"
-#include "cuda/ptx/course/instance.hpp"
-#include "cuda/ptx/course/task_check.hpp"
-#include "cuda/ptx/tasks/free_launch.hpp"
-#include "cuda/ptx/tasks/zbuffer_check.hpp"
+#include "cuda/emulator/course/instance.hpp"
+#include "cuda/emulator/course/task_check.hpp"
+#include "cuda/emulator/tasks/free_launch.hpp"
+#include "cuda/emulator/tasks/zbuffer_check.hpp"
 #include "render/lab/stepping.hpp"
 
 namespace pixelrace {

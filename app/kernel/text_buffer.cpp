@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cuda/base/error.hpp"
-#include "cuda/ptx/program/limits.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace {
 namespace {

@@ -3,7 +3,7 @@
 #include "app/loading/inputs.hpp"
 #include "cuda/base/error.hpp"
 #include "render/cloud/shared_system.hpp"
-#include "render/core/crew.hpp"
+#include "render/core/thread_pool.hpp"
 
 namespace pixelrace {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/scene/scene_file.hpp"
-#include "cuda/ptx/tasks/zbuffer.hpp"
+#include "cuda/emulator/tasks/zbuffer.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {

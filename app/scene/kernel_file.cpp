@@ -6,8 +6,8 @@
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/scene/task_file.hpp"
-#include "cuda/ptx/program/limits.hpp"
-#include "cuda/ptx/tasks/words.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
+#include "cuda/emulator/tasks/words.hpp"
 #include "render/scene/task_setup.hpp"
 
 namespace pixelrace {

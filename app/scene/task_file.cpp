@@ -9,8 +9,8 @@
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/scene/scene_file.hpp"
-#include "cuda/ptx/program/limits.hpp"
-#include "cuda/ptx/tasks/zbuffer.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
+#include "cuda/emulator/tasks/zbuffer.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

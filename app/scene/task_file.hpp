@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "app/scene/stored.hpp"
-#include "cuda/ptx/course/task.hpp"
+#include "cuda/emulator/course/task.hpp"
 
 namespace pixelrace {
 

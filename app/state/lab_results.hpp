@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/kernel/text_buffer.hpp"
-#include "cuda/ptx/check/story.hpp"
+#include "cuda/emulator/report/trace.hpp"
 #include "render/lab/five_threads.hpp"
 #include "render/lab/inspection.hpp"
 #include "render/lab/method_table.hpp"

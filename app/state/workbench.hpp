@@ -6,10 +6,10 @@
 #include "app/scene/document.hpp"
 #include "app/state/history.hpp"
 #include "app/state/job.hpp"
-#include "app/state/logbook.hpp"
 #include "app/state/model_source.hpp"
 #include "app/state/notices.hpp"
 #include "app/state/preferences.hpp"
+#include "app/state/student_store.hpp"
 
 namespace pixelrace {
 

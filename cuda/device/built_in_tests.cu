@@ -5,7 +5,7 @@
 namespace pixelrace {
 namespace built_in {
 
-#include "cuda/ptx/tasks/zbuffer_frame.cuh"
+#include "cuda/emulator/tasks/zbuffer_frame.cuh"
 
 struct BuiltIn {
   std::string_view file;

@@ -4,9 +4,9 @@
 #include "cuda/device/built_in_tests.hpp"
 #include "cuda/device/cluster_drawer.hpp"
 #include "cuda/device/gpu.hpp"
-#include "cuda/device/guest_runner.hpp"
 #include "cuda/device/launch.cuh"
 #include "cuda/device/staging.hpp"
+#include "cuda/device/user_kernel_runner.hpp"
 #include "cuda/tuned/baseline.cuh"
 
 namespace pixelrace {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "cuda/device/guest_server.hpp"
-#include "cuda/ptx/compiler/nvrtc.hpp"
+#include "cuda/device/user_kernel_server.hpp"
+#include "cuda/emulator/compiler/nvrtc.hpp"
 
 namespace pixelrace {
 

@@ -1,8 +1,8 @@
 // Stands in for the CUDA sources where the toolkit is missing.
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"
-#include "cuda/device/guest_server.hpp"
 #include "cuda/device/maps/mapper.hpp"
+#include "cuda/device/user_kernel_server.hpp"
 
 namespace pixelrace {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "render/cloud/pieces.hpp"
 #include "render/cloud/tiler.hpp"
-#include "render/core/crew.hpp"
+#include "render/core/thread_pool.hpp"
 
 namespace pixelrace {
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "render/core/crew.hpp"
+#include "render/core/thread_pool.hpp"
 
 namespace pixelrace {
 

@@ -10,7 +10,7 @@
 #include "cuda/base/vector_dispatch.hpp"
 #include "render/core/big_array.hpp"
 #include "render/cpu/cluster_bands.hpp"
-#include "render/cpu/machine_drawer.hpp"
+#include "render/cpu/emulator_drawer.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,6 +1,6 @@
 #include "render/frame/fragment_drawer.hpp"
 
-#include "cuda/ptx/program/limits.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace {
 namespace {

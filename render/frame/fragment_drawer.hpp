@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cuda/device/buffer.hpp"
-#include "render/cpu/machine_drawer.hpp"
+#include "render/cpu/emulator_drawer.hpp"
 #include "render/frame/point_feed.hpp"
 
 namespace pixelrace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/device/buffer.hpp"
-#include "cuda/ptx/threads/problem.hpp"
+#include "cuda/emulator/explore/problem.hpp"
 
 namespace pixelrace {
 

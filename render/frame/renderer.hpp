@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/ptx/compiler/compiler.hpp"
+#include "cuda/emulator/compiler/compiler.hpp"
 #include "render/camera/camera.hpp"
 #include "render/core/image.hpp"
 #include "render/frame/race_meter.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/frame/mirrors.hpp"
+#include "render/frame/gpu_tiles.hpp"
 #include "render/model/model.hpp"
 
 namespace pixelrace {

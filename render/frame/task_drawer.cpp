@@ -1,6 +1,6 @@
 #include "render/frame/task_drawer.hpp"
 
-#include "cuda/ptx/check/fast_run.hpp"
+#include "cuda/emulator/explore/fast_run.hpp"
 #include "render/core/colour_maps.hpp"
 #include "render/scene/task_setup.hpp"
 

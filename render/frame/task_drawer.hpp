@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cuda/ptx/compiler/compiler.hpp"
-#include "cuda/ptx/course/instance.hpp"
-#include "cuda/ptx/machine/warp_machine.hpp"
+#include "cuda/emulator/compiler/compiler.hpp"
+#include "cuda/emulator/course/instance.hpp"
+#include "cuda/emulator/warps/warp_executor.hpp"
 #include "render/frame/problem_runner.hpp"
 #include "render/scene/scene.hpp"
 

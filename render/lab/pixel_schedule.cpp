@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cuda/emulator/explore/replay.hpp"
+#include "cuda/emulator/explore/shrink.hpp"
+#include "cuda/emulator/report/report.hpp"
 #include "cuda/kernels/depth/sources.hpp"
-#include "cuda/ptx/check/replay.hpp"
-#include "cuda/ptx/check/report.hpp"
-#include "cuda/ptx/check/shrink.hpp"
 #include "render/lab/stepping.hpp"
 
 namespace pixelrace {

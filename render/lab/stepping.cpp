@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "cuda/emulator/tasks/zbuffer_text.hpp"
 #include "cuda/kernels/depth/sources.hpp"
-#include "cuda/ptx/tasks/zbuffer_text.hpp"
 
 namespace pixelrace {
 namespace {

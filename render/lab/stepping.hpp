@@ -1,8 +1,8 @@
 // Between the scene's stepper settings and the machine's problems and moves.
 #pragma once
 
-#include "cuda/ptx/check/stepper.hpp"
-#include "cuda/ptx/tasks/zbuffer.hpp"
+#include "cuda/emulator/explore/stepper.hpp"
+#include "cuda/emulator/tasks/zbuffer.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {

@@ -3,7 +3,7 @@
 #include "cuda/base/parallel.hpp"
 #include "cuda/base/setting.hpp"
 #include "cuda/base/vector_dispatch.hpp"
-#include "render/core/crew.hpp"
+#include "render/core/thread_pool.hpp"
 
 namespace pixelrace {
 namespace {

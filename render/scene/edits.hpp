@@ -1,7 +1,7 @@
 // Changes to a scene that several flags, keys or controls share.
 #pragma once
 
-#include "cuda/ptx/tasks/free_launch.hpp"
+#include "cuda/emulator/tasks/free_launch.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {

@@ -9,10 +9,10 @@
 
 #include <glm/glm.hpp>
 
+#include "cuda/emulator/course/task.hpp"
 #include "cuda/kernels/depth/list.hpp"
 #include "cuda/kernels/pixel/list.hpp"
 #include "cuda/kernels/projection.hpp"
-#include "cuda/ptx/course/task.hpp"
 #include "render/scene/marks.hpp"
 
 namespace pixelrace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "cuda/ptx/program/limits.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
 #include "render/core/big_array.hpp"
 #include "render/core/image.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/ptx/compiler/compiler.hpp"
+#include "cuda/emulator/compiler/compiler.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "cuda/base/error.hpp"
-#include "cuda/ptx/program/limits.hpp"
-#include "cuda/ptx/tasks/free_launch.hpp"
-#include "cuda/ptx/tasks/zbuffer_text.hpp"
-#include "cuda/ptx/threads/moves.hpp"
+#include "cuda/emulator/explore/moves.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
+#include "cuda/emulator/tasks/free_launch.hpp"
+#include "cuda/emulator/tasks/zbuffer_text.hpp"
 #include "render/core/coordinate_system.hpp"
 #include "render/core/image.hpp"
 #include "render/scene/settings.hpp"

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "cuda/ptx/compiler/compiler.hpp"
+#include "cuda/emulator/compiler/compiler.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "app/io/files/json.hpp"
-#include "app/io/files/scratch_folder.hpp"
 #include "app/scene/document.hpp"
+#include "cuda/os/scratch_folder.hpp"
 
 namespace pixelrace {
 

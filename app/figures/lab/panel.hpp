@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/figures/style/widgets.hpp"
-#include "app/state/kernel_desk.hpp"
+#include "app/state/kernel_editor.hpp"
 
 namespace pixelrace {
 

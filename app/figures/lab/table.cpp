@@ -5,7 +5,7 @@
 #include "app/figures/lab/panel.hpp"
 #include "app/figures/overlays.hpp"
 #include "app/io/files/strings.hpp"
-#include "cuda/ptx/tasks/words.hpp"
+#include "cuda/emulator/tasks/words.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {

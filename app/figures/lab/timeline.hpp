@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/figures/style/widgets.hpp"
-#include "cuda/ptx/check/story.hpp"
+#include "cuda/emulator/report/trace.hpp"
 
 namespace pixelrace {
 

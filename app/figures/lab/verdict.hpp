@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/figures/lab/code_view.hpp"
-#include "cuda/ptx/check/report.hpp"
+#include "cuda/emulator/report/report.hpp"
 
 namespace pixelrace {
 

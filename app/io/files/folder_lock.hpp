@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <thread>
 
-#include "app/io/files/descriptor.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/os/file.hpp"
 
 namespace pixelrace {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "app/io/files/descriptor.hpp"
+#include "cuda/os/file.hpp"
 
 namespace pixelrace {
 

@@ -6,8 +6,8 @@
 
 #include <optional>
 
-#include "app/io/files/part_file.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/os/part_file.hpp"
 
 namespace pixelrace {
 namespace {

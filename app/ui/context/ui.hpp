@@ -1,9 +1,9 @@
 // What the window's parts share. They edit the scene and never draw it.
 #pragma once
 
-#include "app/state/cache/keeper.hpp"
+#include "app/state/cache/manager.hpp"
 #include "app/state/class_counter.hpp"
-#include "app/state/kernel_desk.hpp"
+#include "app/state/kernel_editor.hpp"
 #include "app/ui/context/stage.hpp"
 #include "app/ui/widgets/setting_rows.hpp"
 #include "render/camera/navigation.hpp"

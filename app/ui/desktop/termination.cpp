@@ -8,7 +8,7 @@
 #include <csignal>
 #include <utility>
 
-#include "app/io/files/part_file.hpp"
+#include "cuda/os/part_file.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,9 +1,9 @@
 // How the window closes without losing work.
 #include <GLFW/glfw3.h>
 
-#include "app/io/files/scratch_folder.hpp"
 #include "app/ui/shell/actions.hpp"
 #include "app/ui/shell/viewer.hpp"
+#include "cuda/os/scratch_folder.hpp"
 
 namespace pixelrace {
 

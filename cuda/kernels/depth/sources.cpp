@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cuda/ptx/tasks/zbuffer.hpp"
+#include "cuda/emulator/tasks/zbuffer.hpp"
 
 namespace pixelrace {
 namespace {

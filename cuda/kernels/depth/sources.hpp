@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cuda/emulator/compiler/compiler.hpp"
 #include "cuda/kernels/depth/list.hpp"
-#include "cuda/ptx/compiler/compiler.hpp"
 
 namespace pixelrace {
 

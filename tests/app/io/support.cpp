@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "app/io/cloud_file.hpp"
-#include "app/io/files/scratch_folder.hpp"
+#include "cuda/os/scratch_folder.hpp"
 #include "render/model/model.hpp"
 #include "tests/render/unpacked.hpp"
 

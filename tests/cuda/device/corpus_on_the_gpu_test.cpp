@@ -5,7 +5,7 @@
 #include "cuda/base/random.hpp"
 #include "cuda/device/gpu.hpp"
 #include "cuda/device/runtime.hpp"
-#include "tests/cuda/ptx/support.hpp"
+#include "tests/cuda/emulator/support.hpp"
 
 #if CUDART_VERSION >= 12080  // the first runtime that loads PTX
 

@@ -1,8 +1,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "cuda/emulator/explore/moves.hpp"
 #include "cuda/kernels/depth/sources.hpp"
-#include "cuda/ptx/threads/moves.hpp"
 #include "render/lab/inspection.hpp"
 #include "render/lab/method_table.hpp"
 #include "render/lab/stepping.hpp"

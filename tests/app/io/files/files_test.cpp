@@ -4,8 +4,8 @@
 
 #include "app/io/files/json.hpp"
 #include "app/io/files/output_file.hpp"
-#include "app/io/files/part_file.hpp"
-#include "app/io/files/scratch_folder.hpp"
+#include "cuda/os/part_file.hpp"
+#include "cuda/os/scratch_folder.hpp"
 #include "tests/app/io/support.hpp"
 
 namespace pixelrace {

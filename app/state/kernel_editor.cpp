@@ -1,0 +1,325 @@
+#include "app/state/kernel_editor.hpp"
+
+#include <algorithm>
+
+#include "app/embedded/embedded.hpp"
+#include "app/io/files/home.hpp"
+#include "app/kernel/passing.hpp"
+#include "app/scene/kernel_file.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
+#include "cuda/kernels/depth/sources.hpp"
+#include "render/lab/stepping.hpp"
+#include "render/scene/edits.hpp"
+
+namespace pixelrace {
+namespace fs = std::filesystem;
+namespace {
+
+/// A task's checks have blocks of their own.
+bool launches_the_same(const OwnKernel& a, const OwnKernel& b) {
+  const auto launch = [](const OwnKernel& k) {
+    return std::tie(k.grid, k.block, k.arguments, k.entry, k.shared_bytes);
+  };
+  return a.task == b.task && a.level == b.level && (a.task || launch(a) == launch(b));
+}
+
+bool studies_the_same(const Scene& a, const Scene& b) {
+  const DepthTest test = a.studied_test();
+  return test == b.studied_test() && text_of(a, test) == text_of(b, test) &&
+         launches_the_same(a.kernel, b.kernel);
+}
+
+bool steps_the_same(const Scene& a, const Scene& b) {
+  return studies_the_same(a, b) && a.lab.stepping == b.lab.stepping && a.lab.depths == b.lab.depths &&
+         a.lab.schedule == b.lab.schedule;
+}
+
+}  // namespace
+
+KernelDesk::KernelDesk(Workbench& bench, LabResults& lab, std::function<void()> wake)
+    : bench_(bench), lab_(lab), wake_(std::move(wake)) {
+  for (size_t test = 0; test < kBuiltInTests; ++test)
+    sheets_[test].buffer = TextBuffer(source_of(static_cast<DepthTest>(test)));
+}
+
+bool KernelDesk::is_edited() {
+  return sheet().buffer.text() != text_of(bench_.scene, bench_.scene.studied_test());
+}
+
+bool KernelDesk::is_safe(const std::string& text) const {
+  for (size_t test = 0; test < kBuiltInTests; ++test) {
+    if (text == source_of(static_cast<DepthTest>(test))) return true;
+  }
+  return text.empty() || bench_.has_stored_kernel(text);
+}
+
+void KernelDesk::keep(Sheet& sheet) {
+  const std::string& text = sheet.buffer.text();
+  if (!sheet.level.empty()) {
+    const Level* level = bench_.course().level_with(sheet.level);
+    const std::string logged = level != nullptr && level->starter == text ? "" : text;
+    bench_.logbook.note_text(sheet.level, std::exchange(sheet.logged_text, logged), logged);
+  } else if (!is_safe(text)) {
+    bench_.logbook.keep_draft(sheet.draft, text);
+  }
+}
+
+void KernelDesk::retire(Sheet& sheet) {
+  const std::string& text = sheet.buffer.text();
+  if (!is_safe(text)) {
+    bench_.logbook.keep_copy(sheet.draft, text);
+    bench_.mark_stored_kernel(text);
+  }
+  sheet.draft = nullptr;
+  sheet.checked.reset();
+}
+
+void KernelDesk::leave_own_sheet() {
+  Sheet& own = own_sheet();
+  if (own.level.empty()) return retire(own);
+  keep(own);
+  left_buffers_.insert_or_assign(own.level, own.buffer);
+}
+
+std::vector<Logbook::DraftPtr> KernelDesk::keep_all() {
+  keep_at_.reset();
+  std::vector<Logbook::DraftPtr> drafts;
+  for (Sheet& each : sheets_) {
+    keep(each);
+    if (each.draft != nullptr && !is_safe(each.buffer.text())) drafts.push_back(each.draft);
+  }
+  return drafts;
+}
+
+OwnKernel KernelDesk::kernel_of_sheet() {
+  OwnKernel kernel = &sheet() == &own_sheet() ? bench_.scene.kernel : OwnKernel{.is_trusted = true};
+  kernel.text = sheet().buffer.text();
+  if (kernel.text.empty()) throw Error("the editor is empty, so there is no kernel to run");
+  return kernel;
+}
+
+void KernelDesk::adopt(OwnKernel kernel) {
+  if (Sheet& edited = sheet(); &edited != &own_sheet()) {
+    leave_own_sheet();
+    own_sheet() = std::exchange(edited, {TextBuffer(source_of(bench_.scene.depth_test))});
+  }
+  if (own_sheet().checked_text != kernel.text) own_sheet().checked.reset();
+  use_kernel(bench_.scene, kernel);
+  known_text_ = std::move(kernel.text);
+}
+
+void KernelDesk::run() {
+  if (&sheet() != &own_sheet() && !is_edited()) return;
+  adopt(kernel_of_sheet());
+  lab_.kernel_failure.reset();
+  // Before it runs, in case it takes the driver down after all.
+  keep(own_sheet());
+}
+
+void KernelDesk::set_task(bool has_task) {
+  if (has_task == bench_.scene.kernel.has_task()) return;
+  OwnKernel kernel = kernel_of_sheet();
+  kernel.grid = has_task ? "" : "1";
+  if (kernel.block.empty()) kernel.block = "32";
+  adopt(kernel);
+  own_sheet().checked.reset();
+}
+
+void KernelDesk::replace_text(const std::string& text) {
+  // A file that holds the old text is no safe place for it, since the next save goes to that file.
+  const std::string& old = sheet().buffer.text();
+  if (const Level* level = bench_.level();
+      level == nullptr || (old != level->starter && old != level->solution))
+    bench_.unmark_stored_kernel(old);
+  retire(sheet());
+  sheet().buffer.replace_all(text);
+  run();
+}
+
+void KernelDesk::open_pixel_kernel() {
+  Scene& scene = bench_.scene;
+  const Assignment& assignment = *built_in_assignment(scene.name());
+  const Line::Settings& line = scene.settings<Line>();
+  std::string text = assignment.solution;
+  if (scene.kind == SceneKind::kLine) {
+    text = embedded_file(fmt::format("assets/tasks/line/method_{}.cu",
+                                     Line::kMethodNames.at(static_cast<size_t>(line.method))));
+    // The task has no such field, so the text states it.
+    constexpr std::string_view kWidth = "thickness = 3";
+    if (const size_t at = text.find(kWidth); at != text.npos)
+      text.replace(at, kWidth.size(), fmt::format("thickness = {}", line.width));
+  }
+  bench_.mark_stored_kernel(text);
+  open_kernel(scene,
+              {.text = text, .name = assignment.name + ".cu", .task = assignment.task, .is_trusted = true});
+  scene.lab.view = LabView::kImage, scene.lab.panel = LabPanel::kSource;
+}
+
+void KernelDesk::check(bool shows_witness) {
+  if (bench_.scene.panel() == LabPanel::kSource) run();
+  sheet().checked.reset();
+  checked_scene_ = bench_.scene, shows_witness_ = shows_witness;
+  timing_.drop();
+  const Level* level = bench_.level();
+  check_.start([scene = bench_.scene, level = level != nullptr ? std::optional(*level) : std::nullopt](
+                   Progress& progress) { return examine(scene, level ? &*level : nullptr, progress); });
+}
+
+void KernelDesk::finish_check() {
+  Scene& scene = bench_.scene;
+  if (!studies_the_same(scene, checked_scene_)) {
+    check_.drop(), timing_.drop();
+    if (!launches_the_same(scene.kernel, checked_scene_.kernel)) own_sheet().checked.reset();
+  }
+  try {
+    std::optional<Examined> checked = check_.poll();
+    if (!checked) return;
+    if (shows_witness_ && checked->witness) show_witness(scene, *checked->witness);
+    sheet().checked = checked;
+    sheet().checked_text = text_of(scene, scene.studied_test());
+    const Level* level = bench_.level();
+    if (checked->cost && has_gpu && (scene.studied_test() != kOwnTest || scene.kernel.is_trusted)) {
+      timing_.start([scene, solution = checked->solution_cost ? solution_for(scene, level) : ""](
+                        Progress& progress) { return time_on_the_gpu(scene, solution, progress); });
+    }
+    if (level != nullptr && level->kind != Level::Kind::kBreak && scene.studied_test() == kOwnTest &&
+        checked->passes())
+      bench_.logbook.note_pass(level->key());
+  } catch (const Cancelled&) {
+    return;
+  }
+}
+
+void KernelDesk::finish_timing() {
+  const auto times = timing_.poll();
+  if (std::optional<Examined>& checked = sheet().checked; times && checked) checked->times = *times;
+}
+
+void KernelDesk::judge_schedule(const ptx::Story& story) {
+  const Level* level = bench_.level();
+  const Scene& scene = bench_.scene;
+  if (level == nullptr || level->kind != Level::Kind::kBreak || !studies_the_same(scene, level->scene))
+    return;
+  bench_.logbook.note_moves(level->key(), scene.lab.stepping.moves);
+  if (meets_target(*level, story)) bench_.logbook.note_pass(level->key());
+}
+
+fs::path KernelDesk::own_file() const {
+  const fs::path file = bench_.scene.kernel.file;
+  const bool is_draft = file.parent_path() == (config_folder() / kUnsavedFolder).lexically_normal();
+  return bench_.scene.studied_test() == kOwnTest && !is_draft ? file : fs::path();
+}
+
+void KernelDesk::save(const Destination& to) {
+  OwnKernel kernel = kernel_of_sheet();
+  const fs::path file = fs::absolute(write_text(to, kernel.text));
+  kernel.file = file.string(), kernel.name = file.filename().string();
+  bench_.unmark_stored_kernel(std::exchange(file_texts_[kernel.file], kernel.text));
+  bench_.mark_stored_kernel(kernel.text);
+  adopt(kernel);
+  Logbook::DraftPtr draft = std::exchange(own_sheet().draft, nullptr);
+  if (draft != nullptr && draft->file != file) bench_.logbook.drop_draft(draft);
+  bench_.preferences.remember(file);
+  bench_.notices.info("Saved " + file.string());
+}
+
+void KernelDesk::follow_scene() {
+  const std::string &text = bench_.scene.kernel.text, &level = bench_.scene.kernel.level;
+  if (level != own_sheet().level) {
+    leave_own_sheet();
+    // Undo may bring a level back with an older text than the one that it was left with. A file comes first.
+    const std::string& left = bench_.logbook.of(level).text;
+    own_sheet() = {.buffer = TextBuffer(left.empty() ? text : left), .level = level, .logged_text = left};
+    if (const auto earlier = left_buffers_.find(level);
+        earlier != left_buffers_.end() && earlier->second.text() == own_sheet().buffer.text())
+      own_sheet().buffer = earlier->second;
+    known_text_ = bench_.scene.kernel.file.empty() ? text : own_sheet().buffer.text();
+  }
+  if (text == known_text_) return;
+  known_text_ = text;
+  TextBuffer& buffer = own_sheet().buffer;
+  if (buffer.text() == text) return;
+  retire(own_sheet());
+  // Undo in the editor must not bring a stranger's text back under the user's trust.
+  if (buffer.text().empty() || !watch_ || watch_->file() != bench_.scene.kernel.file) {
+    buffer = TextBuffer(text);
+  } else {
+    buffer.replace_all(text);
+  }
+}
+
+void KernelDesk::follow_file() {
+  OwnKernel& kernel = bench_.scene.kernel;
+  if (kernel.file.empty()) return watch_.reset();
+  if (!watch_ || watch_->file().native() != kernel.file) {
+    watch_.emplace(kernel.file, ptx::kMaxKernelBytes, wake_);
+    file_texts_.try_emplace(kernel.file, kernel.text);
+  }
+  // An editor may empty the file, or move it away, on its way to saving it.
+  if (std::error_code error; !watch_->take_change() || fs::file_size(kernel.file, error) == 0 || error)
+    return;
+  OwnKernel saved = kernel;
+  saved.text = read_kernel(kernel.file).text;
+  if (std::exchange(file_texts_[kernel.file], saved.text) == saved.text || saved == kernel) return;
+  bench_.mark_stored_kernel(saved.text);
+  use_kernel(bench_.scene, saved);
+}
+
+void KernelDesk::keep_when_idle() {
+  uint64_t revisions = 0;
+  for (const Sheet& each : sheets_) revisions += each.buffer.revision();
+  if (std::exchange(revisions_, revisions) != revisions && !keep_at_)
+    keep_at_ = Clock::now() + std::chrono::seconds(1);
+  if (keep_at_ && Clock::now() >= *keep_at_) keep_all();
+}
+
+void KernelDesk::start_steps(bool to_the_end) {
+  stepped_scene_ = bench_.scene;
+  steps_.start([scene = bench_.scene, to_the_end](Progress& progress) {
+    return Stepped{step_through(scene, progress, to_the_end), to_the_end};
+  });
+}
+
+void KernelDesk::step_to_the_end() { start_steps(true); }
+
+void KernelDesk::update_steps() {
+  Scene& scene = bench_.scene;
+  if (scene.panel() != LabPanel::kStepper) {
+    steps_.drop();
+    stepped_scene_.reset();
+    return lab_.steps.reset();
+  }
+  if (stepped_scene_ && !studies_the_same(scene, *stepped_scene_)) lab_.steps.reset();
+  const bool starts = !stepped_scene_ || !steps_the_same(scene, *stepped_scene_);
+  if (starts) start_steps(false);
+  const std::string_view text = text_of(scene, scene.studied_test());
+  try {
+    std::optional<Stepped> stepped = steps_.poll(std::chrono::milliseconds(starts ? 30 : 0));
+    if (!stepped) return;
+    if (stepped->went_to_the_end) set_moves(scene.lab, stepped->story.witness.moves);
+    judge_schedule(stepped->story);
+    lab_.steps = {TextBuffer(text), std::move(stepped->story)};
+  } catch (const Error& error) {
+    lab_.steps = {TextBuffer(text), {}, error.what()};
+  }
+  stepped_scene_ = scene;
+}
+
+void KernelDesk::update() {
+  const Scene& scene = bench_.scene;
+  const bool is_same_step = std::exchange(step_, bench_.step()) == bench_.step();
+  has_focus = has_focus && is_same_step &&
+              (scene.panel() == LabPanel::kSource || scene.panel() == LabPanel::kStepper);
+  has_been_opened = is_same_step && (has_been_opened || has_focus);
+  for (const auto part : {&KernelDesk::follow_scene, &KernelDesk::follow_file, &KernelDesk::follow_scene,
+                          &KernelDesk::keep_when_idle, &KernelDesk::finish_check, &KernelDesk::finish_timing,
+                          &KernelDesk::update_steps})
+    bench_.notices.attempt([&] { (this->*part)(); });
+}
+
+bool KernelDesk::stop_work() {
+  check_.drop(), timing_.drop(), steps_.drop();
+  return check_.is_quiet() && timing_.is_quiet() && steps_.is_quiet();
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,231 @@
+#include "app/state/student_store.hpp"
+
+#include <fmt/format.h>
+
+#include "app/io/files/folder_lock.hpp"
+#include "app/io/files/input_file.hpp"
+#include "app/io/files/output_file.hpp"
+#include "app/scene/stored.hpp"
+#include "cuda/emulator/explore/moves.hpp"
+
+namespace pixelrace {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* kProgressFormat = "pixelrace-progress";
+constexpr int kProgressVersion = 1;
+constexpr size_t kMaxBytes = 64 << 20;
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    throw Error(fmt::format("{}: your work cannot be kept there: {}", folder.string(), error.message()));
+}
+
+}  // namespace
+
+Logbook::StoredProgress Logbook::load(const fs::path& file) {
+  StoredProgress progress;
+  if (!fs::exists(file)) return progress;
+  const std::string name = file.string();
+  const Json json = parse_json(InputFile(file).read_text(kMaxBytes), name);
+  check_format(json, kProgressFormat, kProgressVersion, name);
+  check_keys(json, {"format", "version", "invited", "levels"}, name);
+  try {
+    for (const Json& level : list_at(json, "levels", name)) {
+      check_keys(level, {"level", "passed", "hints", "moves", "text"}, name);
+      progress.levels[text_at(level, "level", name)] = {
+          unescape_bytes(text_at(level, "text", name)), text_at(level, "moves", name),
+          level.value("hints", size_t{0}), level.value("passed", false)};
+    }
+    for (const auto& level : progress.levels) ptx::parse_moves(level.second.moves);
+    progress.was_invited = json.value("invited", false);
+  } catch (const UsageError& error) {
+    throw Error(fmt::format("{}: {}", name, error.what()));
+  } catch (const Json::exception& error) {
+    throw Error(fmt::format("{}: {}", name, error.what()));
+  }
+  return progress;
+}
+
+void Logbook::save(const StoredProgress& progress, const fs::path& file) {
+  Json levels = Json::array();
+  for (const auto& [level, entry] : progress.levels) {
+    levels.push_back({{"level", level},
+                      {"passed", entry.is_passed},
+                      {"hints", entry.hints},
+                      {"moves", entry.moves},
+                      {"text", escape_bytes(entry.text)}});
+  }
+  const Json json{{"format", kProgressFormat},
+                  {"version", kProgressVersion},
+                  {"invited", progress.was_invited},
+                  {"levels", levels}};
+  write_text({file, IfTaken::kReplace}, json.dump(2) + '\n');
+}
+
+void Logbook::keep_in(const fs::path& folder) {
+  folder_ = folder;
+  for (const DraftPtr& draft : unwritten_) draft->file.clear();
+  try_flush();
+}
+
+fs::path Logbook::unsaved_folder() const {
+  if (folder_.empty()) throw Error("there is no home folder to keep unsaved work in");
+  make_folder(folder_);
+  make_folder(folder_ / kUnsavedFolder);
+  return folder_ / kUnsavedFolder;
+}
+
+const Logbook::Entry& Logbook::of(const std::string& level) const {
+  static const Entry kUntouched;
+  const auto found = progress_.levels.find(level);
+  return found == progress_.levels.end() ? kUntouched : found->second;
+}
+
+std::optional<size_t> Logbook::first_open_level(const Course& course) const {
+  for (size_t index = 0; index < course.levels.size(); ++index) {
+    if (!of(course.levels[index].key()).is_passed) return index;
+  }
+  return std::nullopt;
+}
+
+void Logbook::note_change() {
+  has_changed_ = true;
+  update();
+}
+
+void Logbook::note_pass(const std::string& level) {
+  if (!std::exchange(progress_.levels[level].is_passed, true)) note_change();
+}
+
+void Logbook::note_hints(const std::string& level, size_t hints) {
+  if (hints <= of(level).hints) return;
+  progress_.levels[level].hints = hints;
+  note_change();
+}
+
+void Logbook::note_moves(const std::string& level, const std::string& moves) {
+  if (moves == of(level).moves) return;
+  progress_.levels[level].moves = moves;
+  levels_with_new_moves_.insert(level);
+  note_change();
+}
+
+void Logbook::note_text(const std::string& level, const std::string& before, const std::string& text) {
+  if (text == before) return;
+  edits_.try_emplace(level, Edit{before});
+  progress_.levels[level].text = text;
+  note_change();
+}
+
+void Logbook::note_invitation() {
+  progress_.was_invited = true;
+  // This alone is not worth trying again, or a question when the window closes.
+  const bool had_changed = std::exchange(has_changed_, true);
+  try_flush();
+  has_changed_ = has_changed_ && had_changed;
+}
+
+void Logbook::set_draft(DraftPtr& draft, const std::string& text) {
+  if (draft == nullptr) draft = std::make_shared<Draft>();
+  if (draft->is_written && draft->text == text && !draft->is_copy) return;
+  draft->text = text;
+  draft->is_written = false;
+  if (std::ranges::count(unwritten_, draft) == 0) unwritten_.push_back(draft);
+}
+
+void Logbook::keep_draft(DraftPtr& draft, const std::string& text) {
+  set_draft(draft, text);
+  update();
+}
+
+void Logbook::keep_copy(DraftPtr draft, const std::string& text) {
+  if (draft == nullptr) draft = std::make_shared<Draft>();
+  draft->is_copy = true;
+  keep_draft(draft, text);
+}
+
+void Logbook::drop_draft(DraftPtr& draft) {
+  if (draft == nullptr) return;
+  std::erase(unwritten_, draft);
+  std::error_code ignored;
+  fs::remove(std::exchange(draft, nullptr)->file, ignored);
+}
+
+void Logbook::write(Draft& draft) {
+  const fs::path folder = unsaved_folder();
+  draft.file = write_text(draft.file.empty() ? Destination(folder / "kernel.cu", IfTaken::kNextNumber)
+                                             : Destination(draft.file, IfTaken::kReplace),
+                          draft.text);
+  draft.is_written = true;
+  preferences_.remember(draft.file);
+  if (draft.is_copy) notices_.info("The text that was replaced is kept as " + draft.file.string());
+}
+
+void Logbook::merge_with_file() {
+  if (folder_.empty() && has_changed_)
+    throw Error("there is no home folder to keep the course's progress in");
+  if (folder_.empty()) return;
+  if (has_changed_) make_folder(folder_);
+  const FolderLock lock(folder_);
+  const fs::path file = folder_ / "progress.json";
+  StoredProgress merged;
+  load_or_set_aside(file, notices_, [&] { merged = load(file); });
+  merged.was_invited = merged.was_invited || progress_.was_invited;
+  for (const auto& [level, mine] : progress_.levels) {
+    Entry& entry = merged.levels.try_emplace(level, mine).first->second;
+    entry.is_passed = entry.is_passed || mine.is_passed;
+    entry.hints = std::max(entry.hints, mine.hints);
+    if (levels_with_new_moves_.contains(level)) entry.moves = mine.moves;
+    const auto edit = edits_.find(level);
+    if (edit == edits_.end()) continue;
+    if (!entry.text.empty() && entry.text != edit->second.before && entry.text != mine.text) {
+      Draft theirs{.text = entry.text};
+      write(theirs);
+      edit->second.before = entry.text;
+      notices_.warn("Another window had changed this level too. Its text is kept as " + theirs.file.string());
+    }
+    entry.text = mine.text;
+  }
+  if (has_changed_) save(merged, file);
+  progress_ = std::move(merged);
+  has_changed_ = false;
+  levels_with_new_moves_.clear();
+  for (auto& edit : std::exchange(edits_, {})) drop_draft(edit.second.draft);
+}
+
+bool Logbook::is_flushed() const { return !has_changed_ && unwritten_.empty(); }
+
+void Logbook::flush() {
+  std::exception_ptr failure;
+  try {
+    merge_with_file();
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+    for (auto& [level, edit] : edits_) {
+      if (!of(level).text.empty()) set_draft(edit.draft, of(level).text);
+    }
+  }
+  while (!unwritten_.empty()) {
+    write(*unwritten_.front());
+    unwritten_.erase(unwritten_.begin());
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Logbook::try_flush() try {
+  flush();
+  if (failure_) notices_.withdraw(*std::exchange(failure_, {}));
+} catch (const std::exception& error) {
+  retry_at_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  const std::string message = message_of(error);
+  if (std::exchange(failure_, message) != message) notices_.fail(error);
+}
+
+void Logbook::update() {
+  if (!is_flushed() && std::chrono::steady_clock::now() >= retry_at_) try_flush();
+}
+
+}  // namespace pixelrace

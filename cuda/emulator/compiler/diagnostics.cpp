@@ -1,0 +1,82 @@
+#include "cuda/emulator/compiler/diagnostics.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "cuda/emulator/compiler/nvrtc.hpp"
+
+namespace pixelrace::ptx {
+namespace {
+
+constexpr size_t kMostRemarks = 40, kLongestRemark = 400;
+
+struct Hint {
+  std::string_view symptom;
+  const char* advice;
+};
+
+// clang-format off
+constexpr auto kHints = std::to_array<Hint>({
+    {"open source file", "A kernel reads no file. The usual headers of C and CUDA are accepted, and all else must be in this one"},
+    {"function \"atomicMin\"", "atomicMin takes int, unsigned or unsigned long long, and no float. Positive floats order as their bits do, which __float_as_uint gives"},
+    {"function \"atomicMax\"", "atomicMax takes int, unsigned or unsigned long long, and no float"},
+    {"function \"atomicCAS\"", "atomicCAS takes int, unsigned or unsigned long long, and all three arguments must agree"},
+    {"overloaded function \"atomic", "The first argument is an address, as in &counts[i], and not a volatile one. For 64 bits write unsigned long long"},
+    {"volatile uchar3", "A volatile vector cannot be copied whole. Copy its .x, .y and .z"},
+    {"execution space annotation", "Only device code runs here. Mark a helper __device__"},
+    {"identifier \"Frame\" is undefined", "Frame belongs to the zbuffer task: choose that task"},
+    {"shift count is too large", "Widen the value before shifting it: (unsigned long long)bits << 32"},
+    {"unrecognized token", "Quotes and dashes that are pasted from a page are often not the plain ones. Type it again"},
+    {"identifier \"__shfl", "Since Volta it ends in _sync, and takes the mask of its lanes first: __shfl_down_sync(0xffffffff, value, 1)"},
+    {"identifier \"__ballot", "Since Volta it is __ballot_sync, and takes the mask of its lanes first"},
+    {"cooperative_groups", "The machine lacks cooperative groups. Use __syncthreads(), __syncwarp() and the _sync functions"},
+    {"cuda::", "The machine lacks the cuda:: library. Use atomicAdd and its kin, with __threadfence()"},
+    {"identifier \"curand", "The machine lacks cuRAND. Pass random numbers in a .npy file, or hash the thread's index"},
+    {"\"half\" is undefined", "The machine lacks half precision"},
+    {"__half", "The machine lacks half precision"},
+    {"const uint3", "blockIdx, blockDim and threadIdx each have a part for each axis: write .x or .y after them"},
+    {"const dim3", "blockDim and gridDim each have a part for each axis: write .x or .y after them"},
+    {"expected a \";\"", "The semicolon may be missing at the end of the line before"}});
+// clang-format on
+
+/// As in "kernel.cu(4): warning #177-D: variable ...".
+std::optional<Remark> read_line(std::string_view line) {
+  const size_t error = line.find("error"), warning = line.find("warning"), place = std::min(error, warning);
+  const size_t colon = line.find(": ", place);
+  if (line.starts_with(' ') || colon == line.npos || line.starts_with("Remark")) return std::nullopt;
+  Remark remark{error < warning ? Remark::Kind::kError : Remark::Kind::kWarning, 0,
+                std::string(line.substr(colon + 2, kLongestRemark))};
+  const std::string_view file = kKernelFile;
+  if (line.starts_with(file))
+    std::from_chars(line.data() + file.size() + 1, line.data() + line.size(), remark.line);
+  return remark;
+}
+
+}  // namespace
+
+std::vector<Remark> read_log(std::string_view log) {
+  std::vector<Remark> errors, warnings;
+  while (!log.empty()) {
+    // A message goes on to the next empty line.
+    const std::string_view message = log.substr(0, log.find("\n\n"));
+    log.remove_prefix(std::min(message.size() + 2, log.size()));
+    std::optional<Remark> remark = read_line(message.substr(0, message.find('\n')));
+    if (!remark) continue;
+    std::vector<Remark>& list = remark->kind == Remark::Kind::kError ? errors : warnings;
+    if (list.size() >= kMostRemarks) continue;
+    const auto* hint = std::ranges::find_if(
+        kHints, [&](const Hint& each) { return message.find(each.symptom) != message.npos; });
+    // The reason that it gives for a file is only the means by which files are kept from it.
+    if (hint == kHints.begin()) remark->text.resize(remark->text.rfind('"') + 1);
+    // No one here can give the compiler a flag.
+    remark->text = remark->text.substr(0, remark->text.find(". Consider using -"));
+    // A template repeats itself for each instance.
+    if (std::ranges::count(list, *remark) > 0) continue;
+    list.push_back(*remark);
+    if (hint != kHints.end()) list.push_back({Remark::Kind::kHint, remark->line, hint->advice});
+  }
+  errors.insert(errors.end(), warnings.begin(), warnings.end());
+  return errors;
+}
+
+}  // namespace pixelrace::ptx

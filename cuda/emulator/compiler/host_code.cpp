@@ -1,0 +1,179 @@
+#include "cuda/emulator/compiler/host_code.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "cuda/emulator/compiler/headers.hpp"
+#include "cuda/emulator/compiler/source_words.hpp"
+#include "cuda/emulator/ptx/kernel_error.hpp"
+
+namespace pixelrace::ptx {
+namespace {
+
+using Names = std::set<std::string_view>;
+/// One declaration outside any function.
+using Item = std::span<const std::string_view>;
+
+bool has(Item item, std::string_view word) { return std::ranges::count(item, word) > 0; }
+
+bool is_a_function(Item item) {
+  const Item head(item.begin(), std::ranges::find(item, "{"));
+  const auto bracket = std::ranges::find(head, "(");
+  // A default in a template's brackets is no initialiser.
+  return bracket != head.end() && (head[0] == "template" || !has({head.begin(), bracket}, "="));
+}
+
+/// Nothing if the braces do not match. Those of a namespace or of `extern "C"` belong to no item.
+std::optional<std::vector<Item>> items_in(const SourceWords& words) {
+  std::vector<Item> items;
+  int depth = 0;
+  for (auto start = words.begin(), word = start; word != words.end(); ++word) {
+    const Item item(start, word + 1);
+    const bool opens_a_space = *word == "{" && item.size() <= 3 &&
+                               (item[0] == "namespace" || (item[0] == "extern" && item[1][0] == '"'));
+    if (depth == 0 && (opens_a_space || *word == "}")) {
+      start = word + 1;
+      continue;
+    }
+    depth += *word == "{" ? 1 : *word == "}" ? -1 : 0;
+    if (depth == 0 && (*word == ";" || (*word == "}" && is_a_function(item)))) {
+      items.push_back(item);
+      start = word + 1;
+    }
+  }
+  return depth == 0 ? std::optional(items) : std::nullopt;
+}
+
+/// With some to spare, which does no harm.
+Names declared_by(Item item) {
+  if (is_a_function(item) && item[0] != "typedef") {
+    const auto bracket = std::ranges::find(item, "(");
+    return bracket == item.begin() || !is_a_name(bracket[-1]) ? Names() : Names{bracket[-1]};
+  }
+  Names names;
+  int depth = 0;
+  for (size_t i = 1; i < item.size(); ++i) {
+    const bool follows_a_name =
+        item[i].size() == 1 && std::string_view(";,=[{}:)").find(item[i]) != item[i].npos;
+    if (follows_a_name && is_a_name(item[i - 1]) && (depth == 0 || has(item, "enum")))
+      names.insert(item[i - 1]);
+    depth += item[i] == "{" ? 1 : item[i] == "}" ? -1 : 0;
+  }
+  return names;
+}
+
+SourceWords fields_of(Item item) {
+  SourceWords fields;
+  for (auto word = std::ranges::find(item, "{"); word != item.end() && *word != "}"; ++word) {
+    if (*word == ";" || *word == ",") fields.push_back(word[-1]);
+  }
+  std::ranges::sort(fields);
+  return fields;
+}
+
+class Stripper {
+ public:
+  explicit Stripper(std::string text) : text_(std::move(text)), result_(text_) {
+    for (const std::string_view word : source_words(text_))
+      (word[0] == '#' ? directives_ : words_).push_back(word);
+    for (const std::string_view directive : directives_) {
+      const SourceWords parts = source_words(directive.substr(1));
+      if (parts.size() < 2 || parts[0] != "define") continue;
+      macros_.push_back(parts);
+      if (is_for_the_device(parts)) device_words_.insert(parts[1]);
+    }
+  }
+
+  std::string strip(const SourceWords& declarations) {
+    std::vector<Item> items = items_in(words_).value_or(std::vector<Item>());
+    const bool is_a_program =
+        std::ranges::any_of(items, [](Item item) { return declared_by(item).contains("main"); });
+    if (declarations.size() > 1) drop_copy_of(declarations, items);
+    keep_what_is_used(items);
+    // Without a main, a stray word is more likely a slip than host code.
+    for (const Item item : items) {
+      if (is_a_program || (is_a_function(item) && has(item, "{"))) blank(item);
+    }
+    for (const std::string_view directive : directives_) {
+      if (is_a_program && includes_a_stranger(directive)) blank({&directive, 1});
+    }
+    return std::move(result_);
+  }
+
+ private:
+  bool is_for_the_device(Item item) const {
+    return std::ranges::any_of(item, [&](std::string_view word) { return device_words_.contains(word); });
+  }
+
+  static bool includes_a_stranger(std::string_view directive) {
+    const size_t start = directive.find_first_of("<\"") + 1;
+    const std::string_view name = directive.substr(start, directive.find_first_of(">\"", start) - start);
+    const SourceWords parts = source_words(directive.substr(1));
+    return !parts.empty() && parts[0] == "include" && std::ranges::count(headers(), name, &Header::name) == 0;
+  }
+
+  void drop_copy_of(const SourceWords& declaration, std::vector<Item>& items) {
+    const std::string_view name = declaration[1];
+    const auto copy = std::ranges::find_if(items, [&](Item item) {
+      return !is_a_function(item) && has(item, "struct") && has(item, "{") &&
+             declared_by(item).contains(name);
+    });
+    if (copy == items.end()) return;
+    if (fields_of(*copy) != fields_of(declaration)) {
+      refuse(static_cast<int>(1 + std::count(text_.c_str(), copy->front().data(), '\n')),
+             fmt::format(
+                 "this {} has other fields than the task's: {}. Leave it out, since the task declares it",
+                 name, fmt::join(fields_of(declaration), ", ")));
+    }
+    blank(*copy);
+    items.erase(copy);
+  }
+
+  /// Leaves in `items` what no device code reaches.
+  void keep_what_is_used(std::vector<Item>& items) const {
+    Names used;
+    for (size_t known = SIZE_MAX; std::exchange(known, used.size()) != used.size();) {
+      std::erase_if(items, [&](Item item) {
+        const bool stays =
+            is_for_the_device(item) || (item.size() > 1 && item[1] == "namespace") ||
+            std::ranges::any_of(declared_by(item), [&](auto name) { return used.contains(name); });
+        if (stays) used.insert(item.begin(), item.end());
+        return stays;
+      });
+      for (const SourceWords& macro : macros_) {
+        if (used.contains(macro[1])) used.insert(macro.begin(), macro.end());
+      }
+    }
+  }
+
+  /// Word by word, so that an #if among them stays whole.
+  void blank(Item item) {
+    for (const std::string_view word : item) {
+      char* start = &result_[word.data() - text_.data()];
+      std::replace_if(
+          start, start + word.size(), [](char letter) { return letter != '\n'; }, ' ');
+    }
+  }
+
+  const std::string text_;
+  std::string result_;
+  SourceWords words_, directives_;
+  std::vector<SourceWords> macros_;
+  Names device_words_{"__global__", "__device__", "__constant__", "__shared__"};
+};
+
+}  // namespace
+
+std::string without_host_code(std::string text, std::string_view declarations) {
+  const SourceWords words = source_words(declarations);
+  const auto end = std::ranges::find(words, "}");
+  return Stripper(std::move(text)).strip({words.begin(), end});
+}
+
+}  // namespace pixelrace::ptx

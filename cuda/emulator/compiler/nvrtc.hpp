@@ -1,0 +1,21 @@
+// NVRTC is loaded when it is needed, and by the helper process alone, so the program runs without it.
+#pragma once
+
+#include "cuda/os/helper.hpp"
+
+namespace pixelrace::ptx {
+
+constexpr const char* kCompilerJob = "compile";
+
+/// The parts of a question. An empty one asks which NVRTC there is.
+enum CompilerQuestion : uint8_t { kKernelText, kDeclarations, kQuestionParts };
+/// The parts of the answer. Without NVRTC all are empty; if the text does not compile, the PTX is.
+enum CompilerAnswer : uint8_t { kVersion, kLibrary, kLog, kPtx, kAnswerParts };
+
+/// As the log calls it.
+constexpr const char* kKernelFile = "kernel.cu";
+
+/// Answers one question.
+void serve_compiler(HelperLine& line);
+
+}  // namespace pixelrace::ptx

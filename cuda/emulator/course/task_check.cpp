@@ -1,0 +1,24 @@
+#include "cuda/emulator/course/task_check.hpp"
+
+#include "cuda/emulator/course/instance.hpp"
+#include "cuda/emulator/tasks/trials.hpp"
+
+namespace pixelrace::ptx {
+
+TaskChecked check(const TaskPtr& task, const ModulePtr& module, Progress& progress) {
+  constexpr Effort kEffort{.for_all_schedules = 300'000, .for_random_ones = 400'000, .most_random_ones = 24};
+  progress.begin("Checking", task->checks.size());
+  Trials trials;
+  for (const std::string& text : task->checks) {
+    Instance instance(task, parse_setup(*task, text), progress);
+    const Problem problem = instance.problem_of(module, progress);
+    if (std::optional<Report> report = trials.run(problem, problem.most_threads(), kEffort, progress)) {
+      const std::string setup = to_text(instance.setup());
+      report->summary.append(" The input was ").append(setup).append(".");
+      return {std::move(*report), setup};
+    }
+  }
+  return {trials.passed("result")};
+}
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "cuda/emulator/ptx/program.hpp"
+
+namespace pixelrace::ptx {
+
+/// One access to global or shared memory.
+struct Access {
+  const Instruction* instruction;
+  Space space;
+  Word address;
+  /// Like the address, but different in each block's shared memory.
+  Word place;
+  uint8_t* data;
+
+  size_t bytes() const { return instruction->type.bytes; }
+  bool writes() const { return instruction->op != Op::kLoad; }
+  bool may_be_stale() const {
+    return !writes() && instruction->order == Order::kPlain && !instruction->is_fresh;
+  }
+  bool overlaps(const Access& other) const {
+    return place < other.place + other.bytes() && other.place < place + bytes();
+  }
+  /// A bit for each of its bytes in the aligned eight that hold it.
+  uint8_t mask() const { return static_cast<uint8_t>(((1U << bytes()) - 1) << (address & 7)); }
+};
+
+/// The bytes over which threads have been seen to conflict, in any schedule so far. The order of all other
+/// accesses cannot matter, so the search branches at these alone. That is its partial-order reduction, and it
+/// is sound once a whole search has found no new byte.
+class Contention {
+ public:
+  struct Bytes {
+    uint8_t contested = 0;
+    /// A plain load is among the rivals.
+    bool may_be_stale = false;
+  };
+
+  /// What was learned before the present run.
+  Bytes at(size_t launch, Word address) const {
+    if (known_.empty()) return {};
+    const auto found = known_.find(key_of(launch, address));
+    return found == known_.end() ? Bytes() : found->second;
+  }
+  void note(size_t launch, Word address, Bytes bytes) {
+    const Bytes before = at(launch, address);
+    if ((bytes.contested & ~before.contested) == 0 && (before.may_be_stale || !bytes.may_be_stale)) return;
+    merge(news_[key_of(launch, address)], bytes);
+  }
+
+  /// Reads of a buffer that the launch never writes need no record. Returns whether this access does.
+  bool is_worth_recording(size_t launch, size_t region, bool writes) {
+    if (uses_.size() <= launch) uses_.resize(launch + 1);
+    if (uses_[launch].size() <= region) uses_[launch].resize(region + 1);
+    Use& use = uses_[launch][region];
+    missed_reads_ = missed_reads_ || (writes && use == Use::kRead);
+    return (use = writes || use == Use::kWritten ? Use::kWritten : Use::kRead) == Use::kWritten;
+  }
+
+  /// Between runs. Returns whether the last one found anything new.
+  bool learn() {
+    const bool has_news = std::exchange(missed_reads_, false) || !news_.empty();
+    for (const auto& [key, bytes] : news_) merge(known_[key], bytes);
+    news_.clear();
+    return has_news;
+  }
+
+ private:
+  enum class Use : uint8_t { kNone, kRead, kWritten };
+
+  static Word key_of(size_t launch, Word address) {
+    return address >> 3 ^ Word { launch } << 61;
+  }
+  static void merge(Bytes& into, Bytes more) {
+    into = {static_cast<uint8_t>(into.contested | more.contested), into.may_be_stale || more.may_be_stale};
+  }
+
+  std::unordered_map<Word, Bytes> known_, news_;
+  std::vector<std::vector<Use>> uses_;
+  bool missed_reads_ = false;
+};
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,91 @@
+#include "cuda/emulator/device/address_space.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace pixelrace::ptx {
+
+void GlobalMemory::reset(const Module& module) {
+  // As inputs, they stay out of a schedule's story.
+  constexpr std::string_view kTablesOfTheMathsLibrary = "__cudart_";
+  size_t total = 0;
+  for (const Variable& variable : module.variables) total += variable.bytes;
+  variables_.assign(total, 0);
+  regions_.clear();
+  uint8_t* next = variables_.data();
+  for (const Variable& variable : module.variables) {
+    std::ranges::copy(variable.initial, next);
+    add({variable.name, next, variable.bytes, variable.is_array ? Element() : Element{variable.type},
+         variable.space == Space::kConstant || variable.name.starts_with(kTablesOfTheMathsLibrary)});
+    next += variable.bytes;
+  }
+}
+
+Word GlobalMemory::add(const Region& region) {
+  regions_.push_back(region);
+  return far_address(regions_.size() - 1);
+}
+
+Element Reach::element_at(Word address, Type access) const {
+  const Extent found = extent(address);
+  const bool is_far = found.start >= far_address(0);
+  return is_far && global[found.region].element.is_known() ? global[found.region].element : Element{access};
+}
+
+std::string Reach::name_of(Word address, Type access, bool whole) const {
+  const Extent found = extent(address);
+  const std::string_view name =
+      found.start >= far_address(0) ? global[found.region].name : launch->program->regions[found.region].name;
+  const Element element = element_at(address, access);
+  const auto offset = static_cast<int64_t>(address - found.start),
+             size = static_cast<int64_t>(element.bytes());
+  const int64_t index = (offset - (offset < 0 ? size - 1 : 0)) / size;
+  const bool is_single = found.bytes == element.bytes() && index == 0 && found.space != Space::kGlobal;
+  if (found.space == Space::kLocal) return fmt::format("element {} of {}", index, name);
+  std::string text = is_single ? std::string(name) : fmt::format("{}[{}]", name, index);
+  if (!whole && element.components > 1 && access.bytes < size)
+    text += {'.', "xyzw"[(offset - index * size) / element.type.bytes]};
+  return text;
+}
+
+void Reach::fault(const Instruction& access, Word address, uint64_t thread) const {
+  const Extent found = extent(address);
+  const char* verb = access.op == Op::kLoad    ? "reads"
+                     : access.op == Op::kStore ? "writes"
+                                               : "does an atomic on";
+  const Word offset = address - found.start;
+  std::string what;
+  if (found.start == 0) {
+    what = address < Word{1} << kNearShift ? "a null pointer's memory" : "an address far from every buffer";
+  } else if (found.space == Space::kLocal && found.region == kStackRegion) {
+    what = "past the end of its stack: a local array is overrun, or a recursion goes too deep";
+  } else if (offset >= found.bytes || access.type.bytes > found.bytes - offset) {
+    const size_t count = found.bytes / element_at(address, access.type).bytes();
+    what = fmt::format("{}, {} that array of {} element{}", name_of(address, access.type, true),
+                       offset >= found.bytes
+                           ? std::string("which is outside")
+                           : fmt::format("with {} bytes, which run past the end of", access.type.bytes),
+                       count, count == 1 ? "" : "s");
+    if (found.space == Space::kShared && found.bytes == 0)
+      what += ": the launch has no dynamic shared memory";
+  } else if (address % access.alignment != 0) {
+    what = fmt::format("{} bytes at a misaligned address, {} bytes into the array of {}", access.alignment,
+                       offset, name_of(found.start, access.type, true));
+  } else {
+    what = name_of(address, access.type, true) + ", which is read-only";
+  }
+  throw KernelError(Verdict::kFault, access.line,
+                    fmt::format("{} {} {}", launch->name_of_thread(thread), verb, what));
+}
+
+std::optional<std::string_view> Reach::text_at(Word address) const {
+  const Extent found = extent(address);
+  const Word offset = address - found.start;
+  if (offset >= found.bytes) return std::nullopt;
+  const std::string_view rest(reinterpret_cast<const char*>(found.data) + offset, found.bytes - offset);
+  const size_t end = rest.find('\0');
+  return end == rest.npos ? std::nullopt : std::optional(rest.substr(0, end));
+}
+
+}  // namespace pixelrace::ptx

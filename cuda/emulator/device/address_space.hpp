@@ -1,0 +1,113 @@
+// What an address means. Every access of both machines is checked here against its own buffer.
+#pragma once
+
+#include "cuda/emulator/device/launch.hpp"
+#include "cuda/emulator/ptx/kernel_error.hpp"
+
+namespace pixelrace::ptx {
+
+/// What a buffer holds, for naming its parts: a uchar3 is three kU8.
+struct Element {
+  Type type{Type::Kind::kBits, 0};
+  int components = 1;
+
+  bool is_known() const { return type.bytes > 0; }
+  size_t bytes() const { return size_t{type.bytes} * components; }
+};
+
+/// A buffer or variable in global or constant memory.
+struct Region {
+  std::string_view name;
+  uint8_t* data = nullptr;
+  size_t bytes = 0;
+  Element element;
+  bool is_read_only = false;
+};
+
+class GlobalMemory {
+ public:
+  /// Leaves only the module's variables, as they start.
+  void reset(const Module& module);
+  /// Returns its address.
+  Word add(const Region& region);
+  std::span<const Region> regions() const { return regions_; }
+
+ private:
+  std::vector<Region> regions_;
+  std::vector<uint8_t> variables_;
+};
+
+/// A GPU leaves shared memory as it finds it, so here it starts as something that is plainly no result.
+constexpr uint8_t kUnwrittenByte = 0xCD;
+
+/// The region that an address was meant for. It has no bytes if there is none.
+struct Extent {
+  Word start = 0;
+  uint8_t* data = nullptr;
+  size_t bytes = 0;
+  uint32_t region = 0;
+  Space space = Space::kGlobal;
+
+  bool allows(const Instruction& access, Word address) const {
+    const Word offset = address - start;
+    return offset < bytes && access.type.bytes <= bytes - offset && (address & (access.alignment - 1)) == 0 &&
+           (space != Space::kConstant || access.op == Op::kLoad);
+  }
+};
+
+/// All that one thread can reach. A buffer that is read-only counts as constant memory.
+struct Reach {
+  const Launch* launch = nullptr;
+  std::span<const Region> global;
+  uint8_t* shared = nullptr;
+  uint8_t* local = nullptr;
+
+  Extent extent(Word address) const {
+    if (const size_t far = (address >> kFarShift) - 1; far < global.size()) {
+      const Region& region = global[far];
+      return {far_address(far), region.data, region.bytes, static_cast<uint32_t>(far),
+              region.is_read_only ? Space::kConstant : Space::kGlobal};
+    }
+    const size_t near = (address >> kNearShift) - 1;
+    if (near >= launch->program->regions.size()) return {};
+    const NearRegion& region = launch->program->regions[near];
+    const bool is_shared = near >= kFirstSharedRegion;
+    return {near_address(near), (is_shared ? shared : local) + region.offset,
+            region.is_dynamic ? launch->dynamic_shared_bytes : region.bytes, static_cast<uint32_t>(near),
+            is_shared ? Space::kShared : Space::kLocal};
+  }
+
+  /// That of the region, or else one of the access's own type.
+  Element element_at(Word address, Type access) const;
+  /// Such as "depth[3]". With `whole`, the element's component is left out.
+  std::string name_of(Word address, Type access, bool whole = false) const;
+  /// Says why the extent does not allow the access.
+  [[noreturn]] void fault(const Instruction& access, Word address, uint64_t thread) const;
+  /// Nothing unless it ends within its buffer.
+  std::optional<std::string_view> text_at(Word address) const;
+};
+
+inline Word read_bytes(const uint8_t* from, size_t count) {
+  Word value = 0;
+  // Each size is its own instruction, where one memcpy of `count` would be a call.
+  if (count == 4) return std::memcpy(&value, from, 4), value;
+  if (count == 8) return std::memcpy(&value, from, 8), value;
+  if (count == 2) return std::memcpy(&value, from, 2), value;
+  return *from;
+}
+
+inline void write_bytes(uint8_t* to, Word value, size_t count) {
+  if (count == 4) return void(std::memcpy(to, &value, 4));
+  if (count == 8) return void(std::memcpy(to, &value, 8));
+  if (count == 2) return void(std::memcpy(to, &value, 2));
+  *to = static_cast<uint8_t>(value);
+}
+
+/// What an atomic leaves in memory. In global memory, adding floats flushes subnormals.
+inline Word after_atomic(const Instruction& atomic, Space space, Word old, Word b, Word c) {
+  if (atomic.type != kF32 || space != Space::kGlobal) return atomic.operation.one(old, b, c);
+  return word_of(flushed(
+      as<float>(atomic.operation.one(word_of(flushed(as<float>(old))), word_of(flushed(as<float>(b))), c))));
+}
+
+}  // namespace pixelrace::ptx

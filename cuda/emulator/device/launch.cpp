@@ -1,0 +1,76 @@
+#include "cuda/emulator/device/launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cuda/emulator/ptx/kernel_error.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
+
+namespace pixelrace::ptx {
+
+uint32_t Dimensions::coordinate(uint64_t index, int axis) const {
+  if (sides[1] == 1 && sides[2] == 1) return axis == 0 ? static_cast<uint32_t>(index) : 0;
+  for (int lower = 0; lower < axis; ++lower) index /= sides[lower];
+  return static_cast<uint32_t>(index % sides[axis]);
+}
+
+std::string Dimensions::place_of(uint64_t index) const {
+  if (sides[2] > 1)
+    return fmt::format("({}, {}, {})", coordinate(index, 0), coordinate(index, 1), coordinate(index, 2));
+  if (sides[1] > 1) return fmt::format("({}, {})", coordinate(index, 0), coordinate(index, 1));
+  return std::to_string(index);
+}
+
+void Launch::check() const {
+  if (block.count() < 1 || block.count() > kMaxBlockThreads || block.sides[2] > 64)
+    refuse(0, fmt::format("a block must have 1 to {} threads, and at most 64 along z", kMaxBlockThreads));
+  if (grid.count() < 1 || grid.sides[1] > 65535 || grid.sides[2] > 65535)
+    refuse(0, "a grid must have a block or more, and at most 65535 along y and z");
+  if (shared_bytes() > kMaxSharedBytes)
+    refuse(0, fmt::format("a block's shared memory is past the limit of {} KiB", kMaxSharedBytes >> 10));
+  if (arguments.size() != program->parameter_bytes)
+    refuse(0, fmt::format("the kernel {} takes other parameters than it is given", program->name));
+}
+
+void Launch::fill_constants(std::vector<Word>& constants) const {
+  constants = program->constants;
+  for (const auto& [offset, type, slot] : program->argument_reads) {
+    Word value = 0;
+    std::memcpy(&value, &arguments[offset], std::min<size_t>(type.bytes, arguments.size() - offset));
+    constants[slot - kConstant] = extended(value, type);
+  }
+  for (const auto& [kind, axis, slot] : program->specials) {
+    if (slot >= kConstant)
+      constants[slot - kConstant] = (kind == Special::Kind::kBlockSize ? block : grid).sides[axis];
+  }
+}
+
+Word Launch::value_of(const Special& special, uint64_t block_index, uint32_t thread_in_block) const {
+  const uint32_t lane = thread_in_block % kLanes;
+  switch (special.kind) {
+    case Special::Kind::kThreadIndex:
+      return block.coordinate(thread_in_block, special.axis);
+    case Special::Kind::kBlockIndex:
+      return grid.coordinate(block_index, special.axis);
+    case Special::Kind::kLane:
+      return lane;
+    case Special::Kind::kWarp:
+      return thread_in_block / kLanes;
+    case Special::Kind::kOwnLane:
+      return Word{1} << lane;
+    case Special::Kind::kLowerLanes:
+      return (Word{1} << lane) - 1;
+    default:
+      return 0;
+  }
+}
+
+std::string Launch::name_of_thread(uint64_t thread) const {
+  const std::string in_block = block.place_of(thread % block.count());
+  if (in_block == std::to_string(thread)) return "thread " + in_block;
+  return fmt::format("thread {} (blockIdx {}, threadIdx {})", thread, grid.place_of(thread / block.count()),
+                     in_block);
+}
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+
+#include "cuda/emulator/ptx/program.hpp"
+
+namespace pixelrace::ptx {
+
+struct Dimensions {
+  std::array<uint32_t, 3> sides{1, 1, 1};
+
+  Dimensions(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1) : sides{x, y, z} {}
+  uint64_t count() const { return uint64_t{sides[0]} * sides[1] * sides[2]; }
+  /// Of the `index`-th, with x running fastest.
+  uint32_t coordinate(uint64_t index, int axis) const;
+  /// "5", or "(5, 2)" if there is more than one row.
+  std::string place_of(uint64_t index) const;
+};
+
+struct Launch {
+  const Program* program = nullptr;
+  Dimensions grid, block;
+  size_t dynamic_shared_bytes = 0;
+  /// Laid out as the program's parameters are.
+  std::vector<uint8_t> arguments;
+
+  uint32_t block_threads() const { return static_cast<uint32_t>(block.count()); }
+  uint64_t threads() const { return grid.count() * block.count(); }
+  size_t shared_bytes() const { return program->static_shared_bytes + dynamic_shared_bytes; }
+
+  /// Throws KernelError if a GPU would refuse it.
+  void check() const;
+  void fill_constants(std::vector<Word>& constants) const;
+  /// For the specials that are registers.
+  Word value_of(const Special& special, uint64_t block_index, uint32_t thread_in_block) const;
+  /// Threads are numbered through the whole grid. This adds its blockIdx and threadIdx where they differ.
+  std::string name_of_thread(uint64_t thread) const;
+};
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,190 @@
+#include "cuda/emulator/device/primitives.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "cuda/emulator/ptx/limits.hpp"
+
+namespace pixelrace::ptx {
+namespace {
+
+void shuffle(Offers& offers, Lanes partners, int lane) {
+  Offer& own = offers[lane];
+  const int step = static_cast<int>(own.b & 31), segment = static_cast<int>(own.c >> 8 & 31);
+  const int first = lane & segment, bound = first | static_cast<int>(own.c & 31 & ~segment);
+  const Exchange kind = own.instruction->exchange;
+  const int source = kind == Exchange::kUp          ? lane - step
+                     : kind == Exchange::kDown      ? lane + step
+                     : kind == Exchange::kButterfly ? lane ^ step
+                                                    : first | (step & ~segment);
+  own.e = (kind == Exchange::kUp ? source >= bound : source <= bound) ? 1 : 0;
+  own.d = own.e == 0 ? own.a : (partners >> source & 1) != 0 ? offers[source].a : 0;
+}
+
+template <class Test>
+Lanes lanes_where(Lanes lanes, const Test& test) {
+  Lanes found = 0;
+  for_each_lane(lanes, [&](int lane) { found |= test(lane) ? 1U << lane : 0; });
+  return found;
+}
+
+/// Takes the values of a `printf` one by one, each aligned to its size.
+struct Values {
+  const Reach& reach;
+  Instruction load;
+  Word next;
+  Word taken = 0;
+
+  Word take(Type type) {
+    load.type = type, load.alignment = type.bytes;
+    next = rounded_up(next, type.bytes);
+    const Extent extent = reach.extent(next);
+    if (extent.start == 0 || !extent.allows(load, next))
+      throw KernelError(Verdict::kFault, load.line, "printf has fewer values than its format asks for");
+    ++taken;
+    return extended(
+        read_bytes(extent.data + (std::exchange(next, next + type.bytes) - extent.start), type.bytes), type);
+  }
+};
+
+/// `format` is just past a '%', and moves past the conversion.
+std::string converted(std::string_view& format, Values& values) {
+  constexpr int kWidest = 200;
+  const auto take_while = [&](const char* letters) {
+    const std::string_view run = format.substr(0, format.find_first_not_of(letters));
+    format.remove_prefix(run.size());
+    return run;
+  };
+  const auto take_count = [&] {
+    if (!take_while("*").empty()) return std::clamp(as<int>(values.take(kS32)), -kWidest, kWidest);
+    return std::min(std::atoi(std::string(take_while("0123456789").substr(0, 6)).c_str()), kWidest);
+  };
+  const std::string flags(take_while("-+ #0").substr(0, 5));
+  const int width = take_count(), precision = take_while(".").empty() ? -1 : take_count();
+  const std::string_view size = take_while("hlzjtL");
+  if (format.empty()) return "%";
+  const char kind = format[0];
+  format.remove_prefix(1);
+
+  std::array<char, 1024> text{};
+  const auto write = [&](const char* length, auto value) {
+    std::snprintf(text.data(), text.size(), fmt::format("%{}*.*{}{}", flags, length, kind).c_str(), width,
+                  precision, value);
+    return std::string(text.data());
+  };
+  const auto is_one_of = [kind](std::string_view kinds) { return kinds.find(kind) != kinds.npos; };
+  if (is_one_of("diuoxX")) {
+    const auto sign = is_one_of("di") ? Type::Kind::kSigned : Type::Kind::kUnsigned;
+    const Word value = values.take({sign, static_cast<uint8_t>(size.empty() || size[0] == 'h' ? 4 : 8)});
+    return write("ll", size.starts_with('h') ? extended(value, {sign, 2}) : value);
+  }
+  if (is_one_of("fFeEgGaA")) return write("", as<double>(values.take(kF64)));
+  if (kind == 'c') return write("", as<int>(values.take(kS32)));
+  if (kind == 'p') return fmt::format("{:#x}", values.take(kU64));
+  if (kind == 's')
+    return write("", std::string(values.reach.text_at(values.take(kU64)).value_or("(null)")).c_str());
+  return {kind};
+}
+
+const char* name_of_wait(const Instruction& in) {
+  return in.op == Op::kBarrier ? "barrier" : "warp primitive";
+}
+
+}  // namespace
+
+Lanes partners_of(int lane, const Offers& offers, Lanes waiting, Lanes alive) {
+  const Offer& own = offers[lane];
+  const Lanes wanted = own.members & alive;
+  const Lanes agreeing = lanes_where(wanted & waiting, [&](int other) {
+    return offers[other].members == own.members &&
+           offers[other].instruction->exchange == own.instruction->exchange;
+  });
+  return agreeing == wanted ? wanted : 0;
+}
+
+void exchange(Offers& offers, Lanes partners) {
+  const int first = std::countr_zero(partners);
+  const Instruction& in = *offers[first].instruction;
+  const Lanes ayes = lanes_where(partners, [&](int lane) { return (offers[lane].a & 1) != 0; });
+  Word total = offers[first].a;
+  if (in.exchange == Exchange::kReduce)
+    for_each_lane(partners & (partners - 1),
+                  [&](int lane) { total = in.operation.one(total, offers[lane].a, 0); });
+  for_each_lane(partners, [&](int lane) {
+    Offer& own = offers[lane];
+    const auto matching = [&] {
+      return lanes_where(partners,
+                         [&](int other) { return extended(offers[other].a ^ own.a, in.type) == 0; });
+    };
+    switch (in.exchange) {
+      case Exchange::kSync:
+        break;
+      case Exchange::kAll:
+        own.d = ayes == partners ? 1 : 0;
+        break;
+      case Exchange::kAny:
+        own.d = ayes != 0 ? 1 : 0;
+        break;
+      case Exchange::kUniform:
+        own.d = ayes == 0 || ayes == partners ? 1 : 0;
+        break;
+      case Exchange::kBallot:
+        own.d = ayes;
+        break;
+      case Exchange::kMatchAny:
+        own.d = matching();
+        break;
+      case Exchange::kMatchAll:
+        own.e = matching() == partners ? 1 : 0;
+        own.d = own.e * partners;
+        break;
+      case Exchange::kReduce:
+        own.d = total;
+        break;
+      default:
+        shuffle(offers, partners, lane);
+    }
+  });
+}
+
+Word print(const Reach& reach, const Instruction& call, Word format, Word values, std::string& output) {
+  Values list{reach, {.op = Op::kLoad, .line = call.line}, values};
+  std::string_view rest = reach.text_at(format).value_or("");
+  while (!rest.empty() && output.size() < kMaxPrintedBytes) {
+    const size_t mark = std::min(rest.find('%'), rest.size());
+    output += rest.substr(0, mark);
+    const bool converts = mark < rest.size();
+    rest.remove_prefix(mark + (converts ? 1 : 0));
+    if (converts) output += converted(rest, list);
+  }
+  output.resize(std::min(output.size(), kMaxPrintedBytes));
+  return list.taken;
+}
+
+void trap(const Reach& reach, const Instruction& in, Word assertion, uint64_t thread) {
+  const std::optional<std::string_view> text = reach.text_at(assertion);
+  throw KernelError(Verdict::kFault, in.line,
+                    reach.launch->name_of_thread(thread) +
+                        (text ? fmt::format(" fails assert({})", text->substr(0, 300)) : " traps"));
+}
+
+void refuse_absent_lane(const Launch& launch, const Instruction& in, uint64_t thread) {
+  throw KernelError(
+      Verdict::kFault, in.line,
+      launch.name_of_thread(thread) + " calls a warp primitive with a mask that leaves out its own lane");
+}
+
+void report_standoff(const Launch& launch, const Waiter& one, const Waiter& other) {
+  const bool is_same_place = one.at->line == other.at->line && one.at->op == other.at->op;
+  throw KernelError(
+      Verdict::kHang, one.at->line,
+      fmt::format("{} waits at this {}, while {} waits at {}, so neither can go on",
+                  launch.name_of_thread(one.thread), name_of_wait(*one.at),
+                  launch.name_of_thread(other.thread),
+                  is_same_place ? "it with another mask or number"
+                                : fmt::format("the {} on line {}", name_of_wait(*other.at), other.at->line)));
+}
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,46 @@
+// The instructions that need more than a line, as both machines run them.
+#pragma once
+
+#include <cfenv>
+
+#include "cuda/emulator/device/address_space.hpp"
+
+namespace pixelrace::ptx {
+
+inline Word computed(const Instruction& in, Word a, Word b, Word c) {
+  if (!in.rounding) return in.operation.one(a, b, c);
+  std::fesetround(*in.rounding);
+  const Word result = in.operation.one(a, b, c);
+  std::fesetround(FE_TONEAREST);
+  return result;
+}
+
+/// One lane at a warp primitive.
+struct Offer {
+  const Instruction* instruction = nullptr;
+  Word a = 0, b = 0, c = 0;
+  Lanes members = 0;
+  Word d = 0, e = 0;
+};
+using Offers = std::array<Offer, kLanes>;
+
+/// The lanes that can go on together with `lane`: all of its members that are alive, if each of them is among
+/// the `waiting` with the same request. Else none.
+Lanes partners_of(int lane, const Offers& offers, Lanes waiting, Lanes alive);
+/// Sets d and e of the partners. A lane that is not among them gives 0.
+void exchange(Offers& offers, Lanes partners);
+
+/// Appends what `printf` would, up to the limit. Returns how many values it took.
+Word print(const Reach& reach, const Instruction& call, Word format, Word values, std::string& output);
+[[noreturn]] void trap(const Reach& reach, const Instruction& in, Word assertion, uint64_t thread);
+[[noreturn]] void refuse_absent_lane(const Launch& launch, const Instruction& in, uint64_t thread);
+
+/// A thread that waits at a barrier or a warp primitive.
+struct Waiter {
+  uint64_t thread;
+  const Instruction* at;
+};
+/// Two threads of a block wait for each other in different places.
+[[noreturn]] void report_standoff(const Launch& launch, const Waiter& one, const Waiter& other);
+
+}  // namespace pixelrace::ptx

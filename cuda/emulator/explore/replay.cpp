@@ -1,0 +1,75 @@
+#include "cuda/emulator/explore/replay.hpp"
+
+#include <algorithm>
+
+namespace pixelrace::ptx {
+namespace {
+
+constexpr int kMostStepsToADeed = 200;
+
+bool is_global(Word address) { return address >= Word{1} << kFarShift; }
+
+class Replayer {
+ public:
+  Replayer(Stepper& stepper, size_t launch) : stepper_(stepper), launch_(launch) {}
+
+  void repeat(const Deed& deed) {
+    const auto thread = static_cast<uint32_t>(deed.thread);
+    const size_t seen = stepper_.events().size();
+    if (deed.store == 0) return step_until(thread, [&] { return has_read_since(seen, thread); });
+    step_until(thread, [&] { return oldest_store(thread) != nullptr; });
+    if (const Write* write = oldest_store(thread)) stepper_.apply({thread, Move::Kind::kLand, write->number});
+  }
+
+  void end_launch() {
+    for (const uint32_t thread : stepper_.shown()) {
+      step_until(thread, [] { return false; });
+      while (const Write* write = oldest_store(thread))
+        stepper_.apply({thread, Move::Kind::kLand, write->number});
+    }
+  }
+
+ private:
+  bool goes_on() const { return !stepper_.is_over() && stepper_.execution().launch_index() == launch_; }
+
+  template <class Condition>
+  void step_until(uint32_t thread, const Condition& is_there) {
+    for (int steps = 0; steps < kMostStepsToADeed && goes_on() && !is_there(); ++steps) {
+      if (stepper_.execution().thread(thread) == nullptr || stepper_.movable(thread) == nullptr) return;
+      stepper_.apply({.thread = thread, .holds = true});
+      // On the fast machine, stores to shared memory are never late.
+      for (const Write* write = oldest_store(thread); write != nullptr && !is_global(write->access.address);
+           write = oldest_store(thread))
+        stepper_.apply({thread, Move::Kind::kLand, write->number});
+    }
+  }
+
+  bool has_read_since(size_t seen, uint32_t thread) const {
+    return std::ranges::any_of(std::span(stepper_.events()).subspan(seen), [&](const Event& event) {
+      return event.thread == thread && !event.is_input && is_global(event.address) &&
+             (event.kind == Event::Kind::kRead || event.kind == Event::Kind::kAtomic);
+    });
+  }
+
+  const Write* oldest_store(uint32_t thread) const {
+    const std::vector<Write>& held = stepper_.execution().memory().held();
+    const auto found = std::ranges::find(held, thread, [](const Write& write) { return write.stamp.thread; });
+    return found == held.end() || !goes_on() ? nullptr : &*found;
+  }
+
+  Stepper& stepper_;
+  size_t launch_;
+};
+
+}  // namespace
+
+void replay(Stepper& stepper, std::span<const std::vector<Deed>> deeds) {
+  for (size_t launch = 0; launch < deeds.size(); ++launch) {
+    Replayer replayer(stepper, launch);
+    for (const Deed& deed : deeds[launch]) replayer.repeat(deed);
+    replayer.end_launch();
+  }
+  stepper.finish();
+}
+
+}  // namespace pixelrace::ptx

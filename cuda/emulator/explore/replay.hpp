@@ -1,0 +1,12 @@
+// Repeats in the stepper what some threads did on the fast machine.
+#pragma once
+
+#include "cuda/emulator/explore/stepper.hpp"
+#include "cuda/emulator/warps/multiprocessor.hpp"
+
+namespace pixelrace::ptx {
+
+/// `deeds` has a list for each launch from the first on, in the stepper's thread numbers. It runs to the end.
+void replay(Stepper& stepper, std::span<const std::vector<Deed>> deeds);
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,77 @@
+// Barriers and warp primitives.
+#include "cuda/emulator/ptx/emitter.hpp"
+
+namespace pixelrace::ptx {
+namespace {
+
+void lower_barrier(Emitter& out, Opcode& op) {
+  op.take("cta"), op.take("aligned");
+  const std::string_view kind = op.take({"sync", "red"});
+  const bool reduces = kind == "red";
+  if (kind.empty() || op.operand_count() != (reduces ? 3 : 1)) op.lacking();
+  const Slot number = out.read(op[reduces ? 1 : 0]), vote = reduces ? out.read(op[2]) : kZeroSlot;
+  const Slot ayes = out.temporary(), all = out.temporary();
+  Instruction& made = out.emit(Op::kBarrier);
+  made.a = vote, made.b = number, made.d = ayes, made.e = all;
+  if (!reduces) return;
+  op.take_type();
+  const std::string_view rule = op.take({"popc", "and", "or"});
+  out.assign(op[0], rule == "and"  ? out.compute("compare", kU32, ayes, all, out.constant(kEqual))
+                    : rule == "or" ? out.compute("compare", kU32, ayes, kZeroSlot, out.constant(kGreater))
+                                   : ayes);
+}
+
+Exchange take_exchange(Opcode& op) {
+  const auto choose = [&](Exchange first, std::initializer_list<std::string_view> names) {
+    const std::string_view name = op.take(names);
+    if (name.empty()) op.lacking();
+    return static_cast<Exchange>(static_cast<int>(first) + (std::ranges::find(names, name) - names.begin()));
+  };
+  if (op.is({"shfl"})) return choose(Exchange::kUp, {"up", "down", "bfly", "idx"});
+  if (op.is({"vote"})) return choose(Exchange::kAll, {"all", "any", "uni", "ballot"});
+  if (op.is({"match"})) return choose(Exchange::kMatchAny, {"any", "all"});
+  return op.is({"redux"}) ? Exchange::kReduce : Exchange::kSync;
+}
+
+/// The last operand names the lanes.
+void lower_exchange(Emitter& out, Opcode& op) {
+  if (!op.take("sync")) op.lacking();
+  Instruction made{.op = Op::kExchange, .exchange = take_exchange(op)};
+  made.members = out.read(op[op.operand_count() - 1]);
+  made.d = out.temporary(), made.e = out.temporary();
+  if (made.exchange != Exchange::kSync) {
+    made.type = op.take_type();
+    made.a = out.read(op[1], made.type);
+    if (op.is({"shfl"})) made.b = out.read(op[2]), made.c = out.read(op[3]);
+    const bool is_pair = op[0].items.size() == 2;
+    made.d = out.target(is_pair ? op[0].items[0] : op[0]);
+    if (is_pair) made.e = out.target(op[0].items[1]);
+  }
+  if (made.exchange == Exchange::kReduce) {
+    made.operation = find_operation(op.take({"add", "min", "max", "and", "or", "xor"}), made.type);
+    if (made.operation.one == nullptr) op.lacking();
+  }
+  Instruction& place = out.emit(Op::kExchange);
+  made.line = place.line;
+  place = made;
+}
+
+}  // namespace
+
+bool lower_cooperation(Emitter& out, Opcode& op) {
+  if (op.is({"shfl", "vote", "match", "redux"}) || (op.is({"bar"}) && op.take("warp"))) {
+    lower_exchange(out, op);
+  } else if (op.is({"bar", "barrier"})) {
+    lower_barrier(out, op);
+  } else if (op.is({"activemask"})) {
+    op.take_type();
+    const Slot target = out.target(op[0]);
+    out.emit(Op::kActiveMask).d = target;
+  } else {
+    return false;
+  }
+  out.program().cooperates = true;
+  return true;
+}
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,163 @@
+#include <span>
+
+#include "cuda/emulator/ptx/emitter.hpp"
+
+namespace pixelrace::ptx {
+namespace {
+
+std::string_view take_space(Opcode& op) {
+  const std::string_view space =
+      op.take({"global", "shared", "shared::cta", "local", "const", "param", "param::entry", "param::func"});
+  return space.substr(0, space.find(':'));
+}
+
+/// What loads, stores and atomics have in common. Acquiring and releasing become fences.
+class Access {
+ public:
+  Access(Emitter& out, Opcode& op, Op kind) : out_(out), op_(op), space_(take_space(op)) {
+    const std::string_view order = op.take({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"});
+    acquires_ = order == "acquire" || order == "acq_rel";
+    // These go past the cache that a stale value would come from.
+    const std::string_view cache = op.take({"cg", "cv", "nc", "ca", "cs", "lu", "wb", "wt"});
+    op.take("nc");
+    pattern_ = {.op = kind,
+                .type = op.take_type(),
+                .order = order == "volatile"                                          ? Order::kVolatile
+                         : kind == Op::kAtomic || (!order.empty() && order != "weak") ? Order::kAtomic
+                                                                                      : Order::kPlain,
+                .within_block = op.take({"cta", "gpu", "sys"}) == "cta",
+                .is_narrow = space_ == "shared" || space_ == "local",
+                .is_fresh = cache == "cg" || cache == "cv"};
+    if (pattern_.type == kPredicate) op.lacking();
+    if (order == "release" || order == "acq_rel") fence();
+  }
+
+  void load() {
+    const std::span<const Operand> targets = elements(op_[0]);
+    const Type type = pattern_.type;
+    if (const std::optional<size_t> offset = out_.argument_offset(op_[1])) {
+      for (size_t i = 0; i < targets.size(); ++i)
+        out_.assign(targets[i], out_.read_argument(*offset + i * type.bytes, type));
+      return;
+    }
+    aim(op_[1], targets.size());
+    if (targets.size() == 1) {
+      const Slot target = out_.target(targets[0]);
+      emit_piece(0).d = target;
+    } else {
+      std::vector<Slot> pieces;
+      for (size_t i = 0; i < targets.size(); i += together_)
+        pieces.push_back(emit_piece(i).d = out_.temporary());
+      for (size_t i = 0; i < targets.size(); ++i) {
+        const Slot moved =
+            out_.compute("shr", kU64, pieces[i / together_], out_.constant(i % together_ * type.bits()));
+        out_.assign(targets[i], type.is_float() ? moved : out_.compute("extend", type, moved));
+      }
+    }
+    if (acquires_) fence();
+  }
+
+  void store() {
+    const std::span<const Operand> values = elements(op_[1]);
+    const Type type = pattern_.type;
+    aim(op_[0], values.size());
+    for (size_t first = 0; first < values.size(); first += together_) {
+      Slot piece = out_.read(values[first], type);
+      for (size_t i = 1; i < together_; ++i) {
+        piece = out_.compute("bfi", kU64, out_.read(values[first + i], type), piece,
+                             out_.constant(Word(type.bits()) << 32 | i * type.bits()));
+      }
+      emit_piece(first).b = piece;
+    }
+  }
+
+  void atomic() {
+    const size_t first = op_.is({"red"}) ? 0 : 1;
+    const Type type = pattern_.type;
+    const Operation operation = find_operation(
+        op_.take({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"}), type);
+    if (operation.one == nullptr) op_.lacking();
+    aim(op_[first], 1);
+    const Slot b = out_.read(op_[first + 1], type);
+    const Slot c = op_.operand_count() > first + 2 ? out_.read(op_[first + 2], type) : kZeroSlot;
+    const Slot old = first == 0 ? out_.temporary() : out_.target(op_[0]);
+    Instruction& made = emit_piece(0);
+    made.operation = operation, made.d = old, made.b = b, made.c = c;
+    if (acquires_) fence();
+  }
+
+ private:
+  void fence() { out_.emit(Op::kFence).within_block = pattern_.within_block; }
+
+  std::span<const Operand> elements(const Operand& operand) {
+    const std::string_view vector = op_.take({"v2", "v4"});
+    if (operand.kind != Operand::Kind::kList && vector.empty()) return {&operand, 1};
+    if (operand.items.size() != (vector.empty() ? 1U : vector[1] - '0')) op_.lacking();
+    return operand.items;
+  }
+
+  /// A vector moves in pieces of up to 64 bits, which cannot tear.
+  void aim(Operand address, size_t count) {
+    pattern_.offset = std::exchange(address.bits, 0);
+    pattern_.a = out_.read(address);
+    element_bytes_ = pattern_.type.bytes;
+    together_ = std::min(count, sizeof(Word) / element_bytes_);
+    pattern_.alignment = static_cast<uint8_t>(count * element_bytes_);
+  }
+
+  Instruction& emit_piece(size_t element) {
+    Instruction& made = out_.emit(pattern_.op);
+    const int line = made.line;
+    made = pattern_;
+    made.continues = element > 0;
+    made.line = line;
+    made.offset += element * element_bytes_;
+    if (together_ > 1) made.type = {Type::Kind::kBits, static_cast<uint8_t>(together_ * element_bytes_)};
+    if (element > 0) made.alignment = made.type.bytes;
+    return made;
+  }
+
+  Emitter& out_;
+  Opcode& op_;
+  std::string_view space_;
+  Instruction pattern_;
+  bool acquires_;
+  size_t element_bytes_ = 0, together_ = 1;
+};
+
+void lower_space_test(Emitter& out, Opcode& op) {
+  const std::string_view space = take_space(op);
+  const Word shared = Word{kFirstSharedRegion + 1} << kNearShift, far = Word{1} << kFarShift;
+  const auto [low, high] = space == "global"   ? std::pair(far, ~Word{0})
+                           : space == "shared" ? std::pair(shared, far)
+                           : space == "local"  ? std::pair(Word{1} << kNearShift, shared)
+                                               : (op.lacking(), std::pair(far, far));
+  const Slot above = out.compute("sub", kU64, out.read(op[1]), out.constant(low));
+  out.assign(op[0], out.compute("compare", kU64, above, out.constant(high - low), out.constant(kLess)));
+}
+
+}  // namespace
+
+bool lower_memory(Emitter& out, Opcode& op) {
+  if (op.is({"ld", "ldu"})) {
+    Access(out, op, Op::kLoad).load();
+  } else if (op.is({"st"})) {
+    Access(out, op, Op::kStore).store();
+  } else if (op.is({"atom", "red"})) {
+    Access(out, op, Op::kAtomic).atomic();
+  } else if (op.is({"membar", "fence"})) {
+    op.take({"sc", "acq_rel"});
+    out.emit(Op::kFence).within_block = op.take({"cta", "gl", "gpu", "sys"}) == "cta";
+  } else if (op.is({"cvta"})) {
+    // An address is the same in every space.
+    op.take("to"), take_space(op), op.take_type();
+    out.assign(op[0], out.read(op[1]));
+  } else if (op.is({"isspacep"})) {
+    lower_space_test(out, op);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace pixelrace::ptx

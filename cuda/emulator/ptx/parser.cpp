@@ -1,0 +1,319 @@
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <memory>
+
+#include "cuda/emulator/ptx/kernel_error.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
+#include "cuda/emulator/ptx/syntax.hpp"
+#include "cuda/emulator/ptx/tokens.hpp"
+
+namespace pixelrace::ptx {
+namespace {
+
+constexpr int kDeepestNesting = 32;
+
+std::optional<Space> space_named(std::string_view word) {
+  constexpr std::array kNames{".global", ".const", ".shared", ".local", ".param"};
+  const auto* found = std::ranges::find(kNames, word);
+  return found == kNames.end() ? std::nullopt : std::optional(static_cast<Space>(found - kNames.begin()));
+}
+
+template <class Number, class... Base>
+bool read_all(std::string_view digits, Number& number, Base... base) {
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base...);
+  return error == std::errc() && end == digits.data() + digits.size();
+}
+
+class Parser {
+ public:
+  explicit Parser(std::string_view ptx) : in_(ptx), start_(ptx.data()) {}
+
+  Syntax parse_file() {
+    while (!in_.peek().empty()) {
+      in_.line = 0;
+      if (in_.take(".version") || in_.take(".address_size")) {
+        in_.take();
+      } else if (in_.take(".target")) {
+        do in_.take();
+        while (in_.take(","));
+      } else if (in_.take(".file")) {
+        count(), in_.take();
+        while (in_.take(",")) count();
+      } else if (in_.take(".section")) {
+        skip_past("}");
+      } else if (in_.take(".pragma")) {
+        skip_past(";");
+      } else if (in_.take(".visible") || in_.take(".weak") || in_.take(".extern") || in_.take(".common")) {
+        continue;
+      } else if (in_.peek() == ".entry" || in_.peek() == ".func") {
+        function();
+      } else {
+        variable(0);
+        in_.expect(";");
+      }
+    }
+    return std::move(syntax_);
+  }
+
+ private:
+  void skip_past(std::string_view end) {
+    while (!in_.take(end)) in_.take();
+  }
+
+  Operand number() {
+    const bool is_negative = in_.take("-");
+    if (!in_.at_number()) in_.fail("a number");
+    std::string_view text = in_.peek();
+    Operand result{Operand::Kind::kInteger};
+    const int prefix = text.size() > 2 && text[0] == '0' ? text[1] | ' ' : 0;
+    bool is_read = false;
+    if (prefix == 'f' || prefix == 'd') {
+      result.kind = prefix == 'f' ? Operand::Kind::kFloat : Operand::Kind::kDouble;
+      is_read = read_all(text.substr(2), result.bits, 16);
+    } else if (double real = 0; text.find('.') != text.npos) {
+      is_read = read_all(text, real);
+      result = {.kind = Operand::Kind::kDouble, .bits = word_of(real)};
+    } else {
+      if (text.ends_with('U')) text.remove_suffix(1);
+      const int base = prefix == 'x' ? 16 : prefix == 'b' ? 2 : text[0] == '0' ? 8 : 10;
+      is_read = read_all(text.substr(base == 16 || base == 2 ? 2 : 0), result.bits, base);
+    }
+    if (!is_read) in_.fail("a number");
+    in_.take();
+    const Word sign = Word{1} << (result.kind == Operand::Kind::kFloat ? 31 : 63);
+    if (is_negative) result.bits = result.kind == Operand::Kind::kInteger ? -result.bits : result.bits ^ sign;
+    return result;
+  }
+
+  size_t count(size_t most = 1 << 30) {
+    const Word value = number().bits;
+    if (value > most) refuse(in_.line, fmt::format("{} is past the limit of {} here", value, most));
+    return value;
+  }
+
+  Operand term() {
+    if (in_.at_number() || in_.peek() == "-") return number();
+    Operand result{.negated = in_.take("!")};
+    const bool is_generic = in_.take("generic");
+    if (is_generic) in_.expect("(");
+    result.name = in_.take_name();
+    if (is_generic) in_.expect(")");
+    if (in_.take("+") || in_.peek() == "-") result.bits = number().bits;
+    return result;
+  }
+
+  Operand list_until(std::string_view end) {
+    Operand list{Operand::Kind::kList};
+    while (!in_.take(end)) {
+      if (!list.items.empty()) in_.expect(",");
+      list.items.push_back(term());
+    }
+    return list;
+  }
+
+  Operand operand() {
+    if (in_.take("{")) return list_until("}");
+    if (in_.take("(")) return list_until(")");
+    const bool is_address = in_.take("[");
+    Operand first = term();
+    if (is_address) in_.expect("]");
+    return in_.take("|") ? Operand{.kind = Operand::Kind::kList, .items = {first, term()}} : first;
+  }
+
+  void initial_values(Variable& variable) {
+    int depth = 0;
+    do {
+      while (in_.take("{")) ++depth;
+      const Operand value = term();
+      if (value.kind == Operand::Kind::kName) variable.pointers.emplace_back(variable.initial.size(), value);
+      const Word bits = value.literal(variable.type);
+      for (int byte = 0; byte < variable.type.bytes; ++byte) variable.initial.push_back(bits >> 8 * byte);
+      while (depth > 0 && in_.take("}")) --depth;
+    } while (depth > 0 && in_.take(","));
+    if (variable.bytes == 0) variable.bytes = variable.initial.size();
+    if (depth > 0 || variable.initial.size() > variable.bytes) in_.fail("fewer initial values");
+    if (!variable.pointers.empty() && variable.type.bytes != sizeof(Word)) in_.fail("pointers of 64 bits");
+  }
+
+  /// Returns its index.
+  size_t variable(size_t scope) {
+    const std::optional<Space> space = space_named(in_.peek());
+    if (!space) in_.fail("a variable or a function");
+    in_.take();
+    Variable variable{.space = *space, .alignment = 0};
+    size_t elements = 1;
+    while (in_.peek().starts_with('.')) {
+      const std::string_view word = in_.take();
+      if (const std::optional<Type> type = type_named(word.substr(1))) {
+        variable.type = *type;
+      } else if (word == ".align") {
+        variable.alignment = std::bit_ceil(count(4096));
+      } else if (word == ".attribute") {
+        skip_past(")");
+      } else if (word == ".ptr") {
+        while (in_.peek().starts_with('.') || in_.at_number())
+          in_.take();  // these describe what it points at
+      } else if (word == ".v2" || word == ".v4") {
+        elements = word[2] - '0';
+      } else {
+        refuse(in_.line, fmt::format("the machine lacks variables of the kind {}", word));
+      }
+    }
+    variable.name = in_.take_name();
+    variable.bytes = elements * variable.type.bytes;
+    if (variable.alignment == 0) variable.alignment = variable.bytes;
+    while (in_.take("[")) {
+      variable.is_array = true;
+      variable.bytes *= in_.peek() == "]" ? 0 : std::min<Word>(number().bits, kMaxVariableBytes + 1);
+      if (variable.bytes > kMaxVariableBytes)
+        refuse(in_.line, fmt::format("an array is past the limit of {} MiB", kMaxVariableBytes >> 20));
+      in_.expect("]");
+    }
+    if (in_.take("=")) initial_values(variable);
+    syntax_.scopes[scope].symbols.insert_or_assign(variable.name,
+                                                   Symbol{Symbol::Kind::kVariable, syntax_.variables.size()});
+    syntax_.variables.push_back(std::move(variable));
+    return syntax_.variables.size() - 1;
+  }
+
+  std::vector<size_t> parameter_list(size_t scope) {
+    std::vector<size_t> list;
+    if (!in_.take("(")) return list;
+    while (!in_.take(")")) {
+      if (!list.empty()) in_.expect(",");
+      if (in_.peek() != ".param") in_.fail("\".param\"");
+      list.push_back(variable(scope));
+    }
+    return list;
+  }
+
+  size_t open_scope(size_t parent) {
+    syntax_.scopes.push_back({parent});
+    return syntax_.scopes.size() - 1;
+  }
+
+  void function() {
+    Function function{.is_entry = in_.take() == ".entry"};
+    const size_t scope = open_scope(0);
+    function.results = parameter_list(scope);
+    function.name = in_.take_name();
+    function.parameters = parameter_list(scope);
+    while (in_.peek().starts_with('.') || in_.peek() == "," || in_.at_number()) in_.take();  // tuning hints
+    if (in_.take(";")) return;
+    function.body_offset = offset() + 1;
+    in_.expect("{");
+    body(function, scope, 0);
+    syntax_.functions.push_back(std::move(function));
+  }
+
+  void registers(size_t scope) {
+    while (in_.peek().starts_with('.')) in_.take();
+    do {
+      std::string name = in_.take_name();
+      if (in_.take("<")) name += '<', skip_past(">");
+      syntax_.scopes[scope].symbols.insert_or_assign(name, Symbol{Symbol::Kind::kRegister});
+    } while (in_.take(","));
+    in_.expect(";");
+  }
+
+  /// Code from a header counts as the line that called it, which the `.loc` before it names.
+  void location() {
+    const size_t file = count(), line = count();
+    count();
+    if (file == 1 && line > 0) in_.line = static_cast<int>(line);
+    while (in_.take(",")) {
+      if (in_.take() == "function_name") {
+        term();
+      } else if (const size_t caller = count(), at = count(); count(), file != 1 && caller == 1 && at > 0) {
+        in_.line = static_cast<int>(at);
+      }
+    }
+  }
+
+  void statement(Function& function, size_t scope) {
+    Statement statement{.line = in_.line, .scope = scope, .offset = offset()};
+    if (in_.take("@")) statement.guard = term();
+    statement.opcode = in_.take_name();
+    if (in_.take(":")) {
+      syntax_.scopes[scope].symbols.insert_or_assign(
+          statement.opcode, Symbol{Symbol::Kind::kLabel, function.statements.size()});
+      if (in_.peek() == ".callprototype")
+        refuse(in_.line, "the machine lacks calls through function pointers");
+      return;
+    }
+    if (statement.opcode.starts_with("tex.") || statement.opcode.starts_with("suld.") ||
+        statement.opcode.starts_with("sust."))
+      refuse(in_.line, fmt::format("the machine lacks the instruction {}", statement.opcode));
+    while (!in_.take(";")) {
+      if (!statement.operands.empty()) in_.expect(",");
+      statement.operands.push_back(operand());
+    }
+    if (++statements_ > kMaxInstructions)
+      refuse(0, fmt::format("the kernel is past the limit of {} instructions", kMaxInstructions));
+    function.statements.push_back(std::move(statement));
+  }
+
+  void body(Function& function, size_t scope, int depth) {
+    if (depth > kDeepestNesting) in_.fail("fewer braces");
+    while (!in_.take("}")) {
+      if (in_.take("{")) {
+        body(function, open_scope(scope), depth + 1);
+      } else if (in_.take(".reg")) {
+        registers(scope);
+      } else if (in_.take(".loc")) {
+        location();
+      } else if (in_.take(".pragma")) {
+        skip_past(";");
+      } else if (in_.peek().starts_with('.')) {
+        variable(scope);
+        in_.expect(";");
+      } else {
+        statement(function, scope);
+      }
+    }
+  }
+
+  size_t offset() const { return in_.peek().data() - start_; }
+
+  Tokens in_;
+  const char* start_;
+  Syntax syntax_;
+  size_t statements_ = 0;
+};
+
+}  // namespace
+
+Word Operand::literal(Type type) const {
+  if (kind == Kind::kDouble && type == kF32) return word_of(static_cast<float>(as<double>(bits)));
+  if (kind == Kind::kFloat && type == kF64) return word_of(static_cast<double>(as<float>(bits)));
+  return bits;
+}
+
+Syntax parse(std::string_view ptx) {
+  if (ptx.size() > kMaxPtxBytes)
+    refuse(0, fmt::format("the compiled kernel is past the limit of {} MiB of PTX", kMaxPtxBytes >> 20));
+  return Parser(ptx).parse_file();
+}
+
+std::string plain_name(const std::string& mangled) {
+  constexpr size_t kLongestName = 1000;
+  if (!mangled.starts_with("_Z") || mangled.size() > kLongestName) return mangled;
+  const std::unique_ptr<char, decltype(&std::free)> full(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!full) return mangled;
+  // "void ns::kernel<4>(int*)::tile" gives "tile", and without its last part "kernel<4>".
+  std::string_view name = full.get();
+  size_t start = 0, end = name.size();
+  int depth = 0;
+  for (size_t i = 0; i < name.size(); ++i) {
+    if (depth == 0 && name[i] == '(') end = i;
+    depth += name[i] == '(' || name[i] == '<' ? 1 : name[i] == ')' || name[i] == '>' ? -1 : 0;
+    if (depth == 0 && (name[i] == ':' || name[i] == ' ')) start = i + 1, end = name.size();
+  }
+  return std::string(name.substr(start, end - start));
+}
+
+}  // namespace pixelrace::ptx

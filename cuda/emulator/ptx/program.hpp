@@ -1,0 +1,170 @@
+// A kernel as the machine runs it: a dozen kinds of instruction, to which all of PTX is lowered.
+#pragma once
+
+#include <memory>
+
+#include "cuda/emulator/ptx/operations.hpp"
+#include "cuda/emulator/ptx/syntax.hpp"
+
+namespace pixelrace::ptx {
+
+/// A thread's register or, with kConstant set, one of the launch's constants.
+using Slot = uint32_t;
+constexpr Slot kConstant = 1U << 31;
+/// The first constant is 0.
+constexpr Slot kZeroSlot = kConstant;
+
+enum class Op : uint8_t {
+  /// d = operation(a, b, c)
+  kCompute,
+  /// d = [a + offset]
+  kLoad,
+  /// [a + offset] = b
+  kStore,
+  /// d = [a + offset], which becomes operation(d, b, c)
+  kAtomic,
+  kFence,
+  /// To `target` if the predicate a equals `when`.
+  kBranch,
+  /// To the instruction that a names.
+  kJump,
+  kExit,
+  /// The block waits at barrier b. d = how many came with the predicate a, and e = how many came.
+  kBarrier,
+  /// The lanes of `members` wait for each other. d and e = what `exchange` makes of their a, b and c.
+  kExchange,
+  kActiveMask,
+  /// The format is at a, and the values are at b.
+  kPrint,
+  /// A failed assertion, whose text is at a, or a trap.
+  kTrap
+};
+
+enum class Order : uint8_t { kPlain, kVolatile, kAtomic };
+
+enum class Exchange : uint8_t {
+  kSync,
+  kUp,
+  kDown,
+  kButterfly,
+  kIndex,
+  kAll,
+  kAny,
+  kUniform,
+  kBallot,
+  kMatchAny,
+  kMatchAll,
+  kReduce
+};
+
+struct Instruction {
+  Op op = Op::kCompute;
+  Type type;
+  /// What an access's address must be a multiple of.
+  uint8_t alignment = 1;
+  Order order = Order::kPlain;
+  /// An atomic or a fence reaches its own block alone.
+  bool within_block = false;
+  /// The address has 32 bits, as in shared and local memory.
+  bool is_narrow = false;
+  /// A plain load that is never stale.
+  bool is_fresh = false;
+  /// An atomic whose old value no one looks at.
+  bool ignores_result = false;
+  /// It is a later part of a vector, which a GPU moves together with the first.
+  bool continues = false;
+  bool when = false;
+  Exchange exchange = Exchange::kSync;
+  /// A rounding mode of <cfenv>, if it is not to nearest.
+  std::optional<int16_t> rounding;
+  Slot d = kZeroSlot, e = kZeroSlot, a = kZeroSlot, b = kZeroSlot, c = kZeroSlot, members = kZeroSlot;
+  uint32_t target = 0;
+  int line = 0;
+  Word offset = 0;
+  Operation operation;
+
+  Word address(Word base) const { return is_narrow ? static_cast<uint32_t>(base + offset) : base + offset; }
+};
+
+// Each variable and buffer has a stretch of addresses to itself, and starts in the middle of it. So an
+// address that misses still says which one it was meant for. Shared and local ones have 32 bits.
+constexpr int kNearShift = 24, kFarShift = 40;
+constexpr Word near_address(size_t region) { return (2 * Word{region} + 3) << (kNearShift - 1); }
+constexpr Word far_address(size_t region) { return (2 * Word{region} + 3) << (kFarShift - 1); }
+constexpr size_t kMaxNearRegions = 254;
+/// Shared regions come after these.
+constexpr size_t kStackRegion = 0, kLocalArraysRegion = 1, kFirstSharedRegion = 2;
+
+/// A part of a thread's local memory or of a block's shared memory.
+struct NearRegion {
+  std::string name;
+  size_t offset = 0, bytes = 0;
+  /// Its size is the launch's dynamic shared memory.
+  bool is_dynamic = false;
+};
+
+/// A value that a launch or a thread starts with. The first four kinds have an axis.
+struct Special {
+  enum class Kind : uint8_t {
+    kBlockSize,
+    kGridSize,
+    kThreadIndex,
+    kBlockIndex,
+    kLane,
+    kWarp,
+    kOwnLane,
+    kLowerLanes,
+    kZero
+  };
+  Kind kind;
+  int axis;
+  Slot slot;
+};
+
+struct Parameter {
+  Type type;
+  size_t offset, bytes;
+  bool is_struct;
+};
+
+/// A constant that a launch takes from its arguments.
+struct ArgumentRead {
+  size_t offset;
+  Type type;
+  Slot slot;
+};
+
+/// One `__global__` function, with all that it calls.
+struct Program {
+  std::string mangled_name, name;
+  std::vector<Parameter> parameters;
+  size_t parameter_bytes = 0;
+
+  std::vector<Instruction> code;
+  std::vector<Word> constants{0};
+  std::vector<ArgumentRead> argument_reads;
+  std::vector<Special> specials;
+  size_t registers = 0;
+
+  std::vector<NearRegion> regions{{"the stack"}, {"a local array"}};
+  size_t local_bytes = 0, static_shared_bytes = 0;
+  /// It has shared memory, barriers or warp primitives.
+  bool cooperates = false;
+};
+
+struct Module {
+  std::string ptx;
+  /// In global and constant memory. The n-th is at far_address(n), and a launch's buffers follow them.
+  std::vector<Variable> variables;
+  std::vector<Program> programs;
+
+  /// By either of its names. Null if there is none.
+  const Program* find(std::string_view name) const;
+};
+
+using ModulePtr = std::shared_ptr<const Module>;
+
+/// Throws KernelError for what is malformed, past a limit, or lacking in the machine.
+Module load_module(std::string ptx);
+
+}  // namespace pixelrace::ptx

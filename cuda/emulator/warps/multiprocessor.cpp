@@ -1,0 +1,244 @@
+#include "cuda/emulator/warps/multiprocessor.hpp"
+
+#include <algorithm>
+
+#include "cuda/emulator/ptx/limits.hpp"
+
+namespace pixelrace::ptx {
+namespace {
+
+constexpr size_t kPostingsInARound = 256;
+/// A warp sits out one round in this many, so that warps drift apart.
+constexpr uint32_t kRestingOdds = 4;
+/// How long a block may run before the round moves on.
+constexpr uint64_t kStepsInASlice = 4096;
+
+template <class T>
+void make_room(std::vector<T>& array, size_t count, bool is_used) {
+  array.reserve(count);
+  if (is_used) array.assign(count, T{});
+}
+
+template <size_t kBytes>
+void scatter(uint8_t* data, const uint32_t* offsets, const Word* values, Lanes lanes) {
+  // Backwards, because when lanes store to one address an H100 keeps the first lane's value.
+  while (lanes != 0) {
+    const int lane = std::bit_width(lanes) - 1;
+    lanes ^= 1U << lane;
+    std::memcpy(data + offsets[lane], &values[lane], kBytes);
+  }
+}
+
+}  // namespace
+
+void Multiprocessor::prepare(const LaunchPlan& plan, uint64_t seed, bool is_used) {
+  const Launch& launch = *plan.launch;
+  const Program& program = *launch.program;
+  const size_t warp_count = size_t{plan.resident_blocks} * plan.warps_in_block;
+  plan_ = &plan;
+  random_ = Random(seed);
+  steps = instructions = exits = busy_blocks_ = fresh_.count = late_.count = 0;
+  cost = {};
+  failure_ = nullptr;
+  reads_.clear(), printed_.clear();
+  fresh_.postings.resize(kPostingsInARound), late_.postings.resize(kPostingsInARound);
+  make_room(blocks_, plan.resident_blocks, is_used);
+  make_room(warps_, warp_count, is_used);
+  make_room(registers_, warp_count * program.registers, is_used);
+  make_room(local_, warp_count * kLanes * program.local_bytes, is_used);
+  make_room(shared_, plan.resident_blocks * launch.shared_bytes(), is_used);
+  for (size_t index = 0; is_used && index < warp_count; ++index) {
+    const size_t block = index / plan.warps_in_block;
+    Warp& warp = warps_[index];
+    blocks_[block].warps = std::span(warps_).subspan(block * plan.warps_in_block, plan.warps_in_block);
+    warp.registers = registers_.data() + index * program.registers;
+    warp.reach = {&launch, plan.global, shared_.data() + block * launch.shared_bytes(),
+                  local_.data() + index * kLanes * program.local_bytes};
+    warp.first_thread = static_cast<uint32_t>(index % plan.warps_in_block * kLanes);
+    // Most specials are the same in every block.
+    for (const Special& special : program.specials) {
+      for (int lane = 0; lane < kLanes && special.slot < kConstant; ++lane)
+        warp.registers[special.slot][lane] =
+            launch.value_of(special, 0, (warp.first_thread + lane) % launch.block_threads());
+    }
+  }
+}
+
+bool Multiprocessor::accept(uint64_t first) {
+  if (busy_blocks_ == blocks_.size()) return false;
+  Block& block = *std::ranges::find(blocks_, false, &Block::is_busy);
+  block.is_busy = block.is_new = true;
+  block.warps[0].first_block = first;
+  ++busy_blocks_;
+  return true;
+}
+
+uint64_t Multiprocessor::thread_of(const Warp& warp, int lane) const {
+  const uint32_t threads = plan_->launch->block_threads();
+  if (plan_->gang == 1) return warp.first_block * threads + warp.first_thread + lane;
+  return (warp.first_block + warp.places[lane / threads]) * threads + lane % threads;
+}
+
+void Multiprocessor::start(Block& block) {
+  const Launch& launch = *plan_->launch;
+  const uint32_t threads = launch.block_threads();
+  const auto gang = static_cast<uint32_t>(
+      std::min<uint64_t>(plan_->gang, launch.grid.count() - block.warps[0].first_block));
+  std::fill_n(block.warps[0].reach.shared, launch.shared_bytes(), kUnwrittenByte);
+  for (Warp& warp : block.warps) {
+    warp.first_block = block.warps[0].first_block;
+    for (uint32_t place = 0; place < gang && plan_->gang > 1; ++place) {
+      warp.places[place] = static_cast<uint8_t>(place);
+      std::swap(warp.places[place], warp.places[random_.below(place + 1)]);
+    }
+    warp.alive = ~Lanes{0} >> (kLanes - std::min<uint32_t>(gang * threads - warp.first_thread, kLanes));
+    warp.groups[0] = {0, warp.alive, Wait::kNone};
+    warp.group_count = 1;
+    warp.fresh = warp.late = warp.followed = 0;
+    for (const Special& special : launch.program->specials) {
+      if (special.kind != Special::Kind::kBlockIndex && special.kind != Special::Kind::kZero) continue;
+      LaneRow& row = warp.registers[special.slot];
+      row.fill(launch.value_of(special, warp.first_block, 0));
+      for (uint32_t place = 0; place < gang && plan_->gang > 1; ++place)
+        std::fill_n(&row[place * threads], threads,
+                    launch.value_of(special, warp.first_block + warp.places[place], 0));
+    }
+    if (plan_->followed.empty()) continue;
+    warp.stores = {};
+    for_each_lane(warp.alive, [&](int lane) {
+      if (std::ranges::binary_search(plan_->followed, thread_of(warp, lane))) warp.followed |= 1U << lane;
+    });
+  }
+}
+
+void Multiprocessor::follow(Warp& warp, Lanes lanes, bool stores, std::vector<Deed>& deeds) const {
+  for_each_lane(lanes & warp.followed, [&](int lane) {
+    deeds.push_back({thread_of(warp, lane), stores ? ++warp.stores[lane] : 0});
+  });
+}
+
+bool Multiprocessor::pass_barrier(Block& block) {
+  std::optional<Waiter> first, other;
+  Word number = 0, ayes = 0, all = 0;
+  bool has_stores = false;
+  for (Warp& warp : block.warps) {
+    has_stores = has_stores || (warp.fresh | warp.late) != 0;
+    for (const Group& group : warp.live_groups()) {
+      if (group.wait == Wait::kNone || group.wait == Wait::kNextRound) return false;
+      const int lane = std::countr_zero(group.lanes);
+      const Waiter waiter{thread_of(warp, lane), &plan_->launch->program->code[group.pc]};
+      const Word own_number = source(warp, waiter.at->b)[lane];
+      if (!first) first = waiter, number = own_number;
+      if (group.wait != Wait::kBarrier || waiter.at->line != first->at->line || own_number != number)
+        other = waiter;
+      for_each_lane(group.lanes, [&](int voter) { ayes += source(warp, waiter.at->a)[voter] & 1, ++all; });
+    }
+  }
+  if (!first) return false;
+  if (other) report_standoff(*plan_->launch, *first, *other);
+  for (Warp& warp : block.warps) {
+    warp.drains = true;
+    for (Group& group : warp.live_groups()) {
+      const Instruction& in = plan_->launch->program->code[group.pc++];
+      for_each_lane(group.lanes,
+                    [&](int lane) { warp.registers[in.d][lane] = ayes, warp.registers[in.e][lane] = all; });
+      group.wait = has_stores ? Wait::kNextRound : Wait::kNone;
+    }
+  }
+  return !has_stores;
+}
+
+void Multiprocessor::run(Block& block) {
+  if (std::exchange(block.is_new, false)) start(block);
+  for (Warp& warp : block.warps) {
+    warp.late = warp.drains ? 0 : warp.fresh;
+    warp.fresh = 0;
+    warp.drains = warp.polls = false;
+    const bool rests = random_.below(kRestingOdds) == 0;
+    for (Group& group : warp.live_groups()) {
+      if (group.wait == Wait::kNone || group.wait == Wait::kNextRound)
+        group.wait = rests ? Wait::kNextRound : Wait::kNone;
+    }
+  }
+  const uint64_t end = steps + kStepsInASlice * block.warps.size();
+  do {
+    const size_t first = random_.below(block.warps.size());
+    for (size_t i = 0; i < block.warps.size(); ++i) {
+      slice_end_ = steps + kStepsInASlice;
+      run(block.warps[first + i - (first + i < block.warps.size() ? 0 : block.warps.size())]);
+    }
+  } while (plan_->launch->program->cooperates && pass_barrier(block) && steps < end);
+  block.is_busy = std::ranges::any_of(block.warps, [](const Warp& warp) { return warp.alive != 0; });
+  busy_blocks_ -= block.is_busy ? 0 : 1;
+}
+
+void Multiprocessor::run_round() noexcept {
+  try {
+    const size_t first = busy_blocks_ > 0 ? random_.below(blocks_.size()) : 0;
+    for (size_t i = 0; i < blocks_.size() && busy_blocks_ > 0; ++i) {
+      if (Block& block = blocks_[(first + i) % blocks_.size()]; block.is_busy) run(block);
+    }
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+}
+
+void Multiprocessor::land(Posting& posting, std::vector<Deed>& deeds) {
+  const Instruction& in = *posting.instruction;
+  const Lanes lanes = std::exchange(posting.lanes, 0);
+  if (lanes == 0) return;
+  if (in.op == Op::kStore) {
+    deeds.insert(deeds.end(), posting.deeds.rbegin(), posting.deeds.rend());
+    const auto write = in.type.bytes == 1   ? scatter<1>
+                       : in.type.bytes == 2 ? scatter<2>
+                       : in.type.bytes == 4 ? scatter<4>
+                                            : scatter<8>;
+    return write(posting.data, posting.offsets.data(), posting.values.data(), lanes);
+  }
+  // Its lanes wait, so their registers are as they left them. No lane is always served last.
+  Warp& warp = *posting.warp;
+  const Word *b = source(warp, in.b), *c = source(warp, in.c);
+  Word* olds = warp.registers[in.d].data();
+  const Lanes upper = ~Lanes{0} << random_.below(kLanes);
+  for (const Lanes part : {lanes & upper, lanes & ~upper}) {
+    for_each_lane(part, [&](int lane) {
+      uint8_t* place = posting.data + posting.offsets[lane];
+      const Word old = read_bytes(place, in.type.bytes);
+      write_bytes(place, after_atomic(in, Space::kGlobal, old, b[lane], c[lane]), in.type.bytes);
+      olds[lane] = old;
+    });
+    follow(warp, part, false, deeds);
+  }
+}
+
+void Multiprocessor::report_reads(std::vector<Deed>& deeds) {
+  deeds.insert(deeds.end(), reads_.begin(), reads_.end());
+  reads_.clear();
+}
+
+void Multiprocessor::land_late_stores(std::vector<Deed>& deeds) {
+  for (Posting& posting : std::span(late_.postings).first(std::exchange(late_.count, 0)))
+    land(posting, deeds);
+}
+
+void Multiprocessor::end_round(std::vector<Deed>& deeds, std::string& printed) {
+  printed.append(printed_, 0, kMaxPrintedBytes - printed.size());
+  printed_.clear();
+  if (failure_) std::rethrow_exception(failure_);
+  for (Posting& posting : std::span(fresh_.postings).first(fresh_.count)) {
+    if (posting.instruction->order != Order::kPlain || posting.warp->drains) land(posting, deeds);
+  }
+  std::swap(fresh_, late_);
+}
+
+std::optional<Waiter> Multiprocessor::straggler() const {
+  for (const Warp& warp : warps_) {
+    for (const Group& group : std::span(warp.groups).first(warp.group_count)) {
+      if (group.wait == Wait::kBarrier || group.wait == Wait::kExchange) continue;
+      return Waiter{thread_of(warp, std::countr_zero(group.lanes)), &plan_->launch->program->code[group.pc]};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,153 @@
+// One of the warp machine's multiprocessors: a few resident blocks, and what they have sent to memory.
+#pragma once
+
+#include <exception>
+
+#include "cuda/base/random.hpp"
+#include "cuda/emulator/device/primitives.hpp"
+#include "cuda/emulator/warps/cost.hpp"
+
+namespace pixelrace::ptx {
+
+/// What a followed thread did to writable global memory, in the order that it took effect.
+struct Deed {
+  uint64_t thread;
+  /// Which of the thread's stores landed, from 1. With 0, it read or did an atomic.
+  uint32_t store;
+};
+
+struct alignas(64) LaneRow : std::array<Word, kLanes> {};
+
+/// What the multiprocessors of one launch have in common.
+struct LaunchPlan {
+  const Launch* launch = nullptr;
+  std::span<const Region> global;
+  std::vector<LaneRow> constants;
+  /// Tiny blocks that do not cooperate share a warp, this many at a time, or they would waste its lanes.
+  uint32_t gang = 1;
+  uint32_t warps_in_block = 1, resident_blocks = 1;
+  /// Sorted.
+  std::span<const uint64_t> followed;
+  bool counts_cost = false;
+};
+
+class Multiprocessor {
+ public:
+  /// With `is_used` false it only makes room, so that a larger launch allocates nothing.
+  void prepare(const LaunchPlan& plan, uint64_t seed, bool is_used);
+  /// Takes the blocks from `first` on into a free place. Returns false if it has none.
+  bool accept(uint64_t first);
+  size_t busy_warps() const { return busy_blocks_ * plan_->warps_in_block; }
+
+  /// Runs its warps until each must wait for global memory, which it only reads. A failure is kept for
+  /// end_round().
+  void run_round() noexcept;
+  void report_reads(std::vector<Deed>& deeds);
+  /// Lands the plain stores of the round before.
+  void land_late_stores(std::vector<Deed>& deeds);
+  /// Does this round's atomics, and lands the stores that may not be late.
+  void end_round(std::vector<Deed>& deeds, std::string& printed);
+
+  /// The first that has not ended, if any.
+  std::optional<Waiter> straggler() const;
+
+  /// Since prepare(). Steps are counted for each warp, and instructions for each thread.
+  uint64_t steps = 0, instructions = 0, exits = 0;
+  Cost cost;
+
+ private:
+  enum class Wait : uint8_t { kNone, kNextRound, kBarrier, kExchange };
+
+  /// The lanes of a warp that are at one instruction.
+  struct Group {
+    uint32_t pc;
+    Lanes lanes;
+    Wait wait;
+  };
+
+  struct Warp {
+    LaneRow* registers = nullptr;
+    Reach reach;
+    std::array<Group, kLanes> groups{};
+    int group_count = 0;
+    Lanes alive = 0, followed = 0;
+    /// A bit for each region that it has stores on the way to, from this round and from the one before.
+    uint64_t fresh = 0, late = 0;
+    /// It waits for its stores, so none is late.
+    bool drains = false;
+    /// It has read what another thread may be about to change, so a loop gives way.
+    bool polls = false;
+    uint64_t first_block = 0;
+    uint32_t first_thread = 0;
+    /// Which of the gang's blocks each part of the warp runs.
+    std::array<uint8_t, kLanes> places{};
+    std::array<uint32_t, kLanes> stores{};
+
+    std::span<Group> live_groups() { return {groups.data(), static_cast<size_t>(group_count)}; }
+  };
+
+  struct Block {
+    std::span<Warp> warps;
+    bool is_busy = false, is_new = false;
+  };
+
+  using Offsets = std::array<uint32_t, kLanes>;
+
+  /// A store or an atomic on its way to global memory.
+  struct Posting {
+    const Instruction* instruction;
+    Warp* warp;
+    Lanes lanes;
+    uint8_t* data;
+    Offsets offsets;
+    LaneRow values;
+    std::vector<Deed> deeds;
+  };
+
+  struct Queue {
+    std::vector<Posting> postings;
+    size_t count = 0;
+  };
+
+  // multiprocessor.cpp
+  void start(Block& block);
+  void run(Block& block);
+  bool pass_barrier(Block& block);
+  void land(Posting& posting, std::vector<Deed>& deeds);
+  uint64_t thread_of(const Warp& warp, int lane) const;
+  void follow(Warp& warp, Lanes lanes, bool stores, std::vector<Deed>& deeds) const;
+
+  // cost.cpp
+  void count_access(const Instruction& in, Space space, Lanes lanes, const Offsets& offsets);
+
+  // warp.cpp
+  void run(Warp& warp);
+  void run_group(Warp& warp, Group group, uint32_t horizon);
+  void compute(const Warp& warp, const Instruction& in, Lanes lanes) const;
+  /// Returns those of the lanes that share the first one's extent.
+  Lanes locate(const Warp& warp, const Instruction& in, Lanes lanes, Extent& extent, Offsets& offsets) const;
+  /// May narrow the group, and leaves it at the next instruction unless it must try again.
+  void access(Warp& warp, const Instruction& in, Group& group);
+  void run_rare(Warp& warp, const Instruction& in, Group& group);
+  /// Returns whether any lanes could go on.
+  bool pass_exchanges(Warp& warp);
+
+  const Word* source(const Warp& warp, Slot slot) const {
+    return (slot >= kConstant ? plan_->constants[slot - kConstant] : warp.registers[slot]).data();
+  }
+
+  const LaunchPlan* plan_ = nullptr;
+  Random random_{0};
+  std::vector<Block> blocks_;
+  std::vector<Warp> warps_;
+  std::vector<LaneRow> registers_;
+  std::vector<uint8_t> local_, shared_;
+  size_t busy_blocks_ = 0;
+  uint64_t slice_end_ = 0;
+  Queue fresh_, late_;
+  std::vector<Deed> reads_;
+  std::string printed_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,45 @@
+// Runs a whole launch fast, on all cores, with the races of a GPU.
+//
+// Time passes in rounds. In each, the multiprocessors run side by side and only read global memory. Then
+// their stores and atomics land, in an order that the seed picks. So nothing really races, and a seed gives
+// the same bytes on any number of cores. A plain store lands one round late, unless its warp waits for it.
+#pragma once
+
+#include "cuda/base/progress.hpp"
+#include "cuda/emulator/warps/multiprocessor.hpp"
+
+namespace pixelrace::ptx {
+
+class WarpMachine {
+ public:
+  /// A launch hangs if this many warp instructions pass in which no thread ends,
+  static constexpr uint64_t kStepsWithoutAnExit = 1 << 25;
+  /// or if it takes this many for each warp on top of that.
+  static constexpr uint64_t kStepsForAWarp = 1 << 16;
+
+  /// Throws KernelError if the kernel faults or hangs. The deeds of the `followed` threads, which must be
+  /// sorted, are added to `deeds`; following changes nothing.
+  void run(const Launch& launch, const GlobalMemory& memory, uint64_t seed, Progress& progress,
+           std::span<const uint64_t> followed = {});
+
+  /// These grow with each run, until the caller clears them.
+  std::string printed;
+  std::vector<Deed> deeds;
+  uint64_t thread_instructions = 0;
+  /// Counting slows the machine down, so it waits until this is set.
+  std::optional<Cost> cost;
+
+ private:
+  static constexpr size_t kMultiprocessors = 32;
+
+  /// Returns how many multiprocessors the launch uses.
+  size_t plan(const Launch& launch, const GlobalMemory& memory, std::span<const uint64_t> followed,
+              Random& random);
+  [[noreturn]] void report_hang(std::span<Multiprocessor* const> used) const;
+
+  LaunchPlan plan_;
+  std::vector<Word> constants_;
+  std::vector<Multiprocessor> multiprocessors_;
+};
+
+}  // namespace pixelrace::ptx

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+
+#include "cuda/os/file.hpp"
+
+namespace pixelrace {
+
+/// A file on its way to a name in `folder`. It vanishes unless it gets one, even if a signal ends the
+/// program. Failures throw std::system_error.
+class PartFile {
+ public:
+  explicit PartFile(const std::filesystem::path& folder);
+  PartFile(const PartFile&) = delete;
+  PartFile& operator=(const PartFile&) = delete;
+  ~PartFile();
+
+  int descriptor() const { return descriptor_.number(); }
+  /// Ends the writing.
+  void close();
+  /// Where it can be read between close() and taking its name.
+  const std::filesystem::path& closed_name() const { return aside_; }
+  void replace(const std::filesystem::path& file);
+  /// Returns false if the name is taken.
+  bool take_free_name(const std::filesystem::path& file);
+
+ private:
+  std::filesystem::path aside_;
+  Descriptor descriptor_;
+  /// It is in no folder yet, so not even a kill leaves it behind.
+  bool is_nameless_ = true;
+  std::atomic<const char*>* registration_ = nullptr;
+};
+
+/// For a program that is about to end without running its destructors.
+void remove_unfinished_files();
+
+/// Throws the std::system_error of errno unless `succeeded`.
+void check_system_call(bool succeeded);
+
+}  // namespace pixelrace

@@ -1,0 +1,86 @@
+#include "tests/cuda/emulator/support.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "cuda/emulator/warps/warp_executor.hpp"
+
+namespace pixelrace::ptx {
+namespace {
+
+std::string line_after(const std::string& text, const std::string& label) {
+  const size_t at = text.find("// " + label + ": ");
+  if (at == std::string::npos) return {};
+  const size_t start = at + label.size() + 5;
+  return text.substr(start, text.find('\n', start) - start);
+}
+
+Sample read_sample(const std::filesystem::path& file) {
+  std::ostringstream text;
+  text << std::ifstream(file).rdbuf();
+  Sample sample{file.parent_path().filename().string() + "_" + file.stem().string(), text.str()};
+  sample.verdict = line_after(sample.text, "verdict");
+  sample.bytes = line_after(sample.text, "bytes");
+  std::istringstream words(line_after(sample.text, "launch"));
+  for (std::string flag, value; words >> flag >> value;) sample.flags[flag] = value;
+  return sample;
+}
+
+}  // namespace
+
+Arrays run_in_warps(const Problem& problem, uint64_t seed, std::string* printed) {
+  Arrays arrays;
+  GlobalMemory memory;
+  memory.reset(*problem.module);
+  for (const Array& array : problem.arrays)
+    memory.add({array.name, arrays.emplace_back(array.bytes).data(), array.bytes.size(), array.element,
+                array.is_read_only});
+  WarpMachine machine;
+  Progress progress;
+  for (const Launch& launch : problem.launches) machine.run(launch, memory, seed, progress);
+  if (printed != nullptr) *printed = machine.printed;
+  return arrays;
+}
+
+Arrays run_by_threads(const Problem& problem) {
+  Progress progress;
+  Stepper stepper(problem, {}, progress);
+  Arrays arrays;
+  for (const Region& region : stepper.execution().arrays())
+    arrays.emplace_back(region.data, region.data + region.bytes);
+  return arrays;
+}
+
+void expect_failure(const std::function<void()>& work, Verdict verdict, int line, const std::string& words) {
+  try {
+    work();
+    ADD_FAILURE() << "nothing failed, where this was expected: " << words;
+  } catch (const KernelError& error) {
+    EXPECT_STREQ(name_of(error.verdict), name_of(verdict)) << error.what();
+    EXPECT_EQ(error.remarks[0].line, line) << error.what();
+    EXPECT_NE(std::string(error.what()).find(words), std::string::npos) << error.what();
+  }
+}
+
+FreeLaunch Sample::launch() const {
+  const auto flag = [&](const char* name, const char* standard) {
+    return flags.contains(name) ? flags.at(name) : standard;
+  };
+  return {flag("--entry", ""), parse_dimensions(flags.at("--grid")), parse_dimensions(flags.at("--block")),
+          std::stoul(flag("--shared", "0")), parse_arguments(flag("--args", ""), {})};
+}
+
+const std::vector<Sample>& corpus() {
+  static const std::vector<Sample> kAll = [] {
+    std::vector<Sample> all;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(PIXELRACE_CORPUS)) {
+      if (entry.path().extension() == ".cu") all.push_back(read_sample(entry.path()));
+    }
+    std::ranges::sort(all, {}, &Sample::name);
+    return all;
+  }();
+  return kAll;
+}
+
+}  // namespace pixelrace::ptx
