@@ -78,7 +78,7 @@ class Baseline {
 
   /// A whole frame, for the renderer's last view.
   double time() {
-    const Sight& sight = renderer_.frame().request.sight;
+    const CameraView& sight = renderer_.frame().request.sight;
     std::vector<Projection> projections;
     projections.reserve(cloud_.sites.size());
     for (const Site& site : cloud_.sites) projections.push_back(sight.view_of(site).projection);
@@ -223,7 +223,7 @@ MachineTiming benchmark_machine() {
   Renderer renderer(make_cpu_backend());
   renderer.draw({.depth_test = kNaiveTest}, model, kSize);
   RasterRequest request = renderer.frame().request;
-  request.shuns_gpu = true;
+  request.is_emulated = true;
   FragmentDrawer drawer(renderer.backend(), renderer.rasteriser().feed());
   Buffer<Cell> cells(renderer.backend());
   std::vector<double> times(7);

@@ -34,13 +34,13 @@ class BenchCache {
 
  private:
   fs::path folder_;
-  Descriptor lock_;
+  File lock_;
 };
 
 class Opener {
  public:
-  Opener(Renderer& renderer, const Source& source, const LoadMeans& means, Size size)
-      : renderer_(renderer), scene_{.source = source}, means_(means), size_(size) {}
+  Opener(Renderer& renderer, const Source& source, const LoadResources& resources, Size size)
+      : renderer_(renderer), scene_{.source = source}, resources_(resources), size_(size) {}
 
   /// Returns the times to the first picture and to the complete one.
   std::pair<double, double> open() {
@@ -49,7 +49,8 @@ class Opener {
     scene_.colouring = {};
     const Stopwatch watch;
     LoadPreview preview(scene_);
-    Job<Loaded> job([&](Progress& progress) { return load_model(scene_, {}, means_, progress, &preview); });
+    Job<LoadedModel> job(
+        [&](Progress& progress) { return load_model(scene_, {}, resources_, progress, &preview); });
     std::optional<double> first_ms;
     for (ModelPtr shown; !job.wait_for(std::chrono::milliseconds(2));) {
       if (preview.latest() == shown) continue;
@@ -72,16 +73,16 @@ class Opener {
   double redraw() {
     const Stopwatch watch;
     Progress unwatched;
-    loaded_ = load_model(scene_, loaded_, means_, unwatched);
+    loaded_ = load_model(scene_, loaded_, resources_, unwatched);
     renderer_.draw(scene_, loaded_.model, size_);
     return watch.ms();
   }
 
   Renderer& renderer_;
   Scene scene_;
-  const LoadMeans& means_;
+  const LoadResources& resources_;
   Size size_;
-  Loaded loaded_;
+  LoadedModel loaded_;
 };
 
 /// The median of what `run` returns. Slow work is repeated less often.
@@ -117,14 +118,14 @@ void time_filters(Opener& opener, OpeningTiming& timing) {
 
 }  // namespace
 
-OpeningTiming time_opening(Renderer& renderer, const Source& source, LoadMeans means, Size size) {
-  const BenchCache own_cache(means.cache);
-  Opener opener(renderer, source, means, size);
+OpeningTiming time_opening(Renderer& renderer, const Source& source, LoadResources resources, Size size) {
+  const BenchCache own_cache(resources.cache);
+  Opener opener(renderer, source, resources, size);
   OpeningTiming timing;
   const PrivateMemoryPeak peak;
   std::vector<double> first_pictures;
   timing.complete_picture_ms = median_of_runs([&] {
-    if (means.cache.is_usable()) trim_cache(means.cache, 0);
+    if (resources.cache.is_usable()) trim_cache(resources.cache, 0);
     const auto [first, complete] = opener.open();
     first_pictures.push_back(first);
     return complete;

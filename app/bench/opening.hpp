@@ -24,8 +24,8 @@ struct OpeningTiming {
 };
 
 /// Opens the source as the window does, drawing it while it fills in. It uses a cache of its own within the
-/// folder of `means`, and leaves the user's entries alone.
-OpeningTiming time_opening(Renderer& renderer, const Source& source, LoadMeans means, Size size);
+/// folder of `resources`, and leaves the user's entries alone.
+OpeningTiming time_opening(Renderer& renderer, const Source& source, LoadResources resources, Size size);
 
 /// A LAS file of built-in terrain with an intensity.
 void write_terrain(const std::filesystem::path& file, uint64_t points);

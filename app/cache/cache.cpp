@@ -52,10 +52,9 @@ bool has_lost_its_source(const fs::path& entry) {
 
 }  // namespace
 
-Descriptor lock_folder(const fs::path& folder) {
-  Descriptor opened(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
-  return opened.is_open() && flock(opened.number(), LOCK_EX | LOCK_NB) == 0 ? std::move(opened)
-                                                                            : Descriptor();
+File lock_folder(const fs::path& folder) {
+  File opened(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  return opened.is_open() && flock(opened.number(), LOCK_EX | LOCK_NB) == 0 ? std::move(opened) : File();
 }
 
 CacheUsage usage_of(const Cache& cache) {

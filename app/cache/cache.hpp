@@ -39,6 +39,6 @@ constexpr const char *kEntryEnding = ".tiles", *kDraftEnding = ".draft";
 /// The file in an entry that holds the path of what it was made from.
 constexpr const char* kSourceName = "source";
 /// Not open if another holds the lock.
-Descriptor lock_folder(const std::filesystem::path& folder);
+File lock_folder(const std::filesystem::path& folder);
 
 }  // namespace pixelrace

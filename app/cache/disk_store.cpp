@@ -31,22 +31,22 @@ void DiskStore::require_space(size_t bytes) const {
     throw std::system_error(std::make_error_code(std::errc::no_space_on_device));
 }
 
-Descriptor DiskStore::create(const fs::path& path) {
+File DiskStore::create(const fs::path& path) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file too large is then an error like any other
   // Read-only, since a change to a mapped file would change the cloud under its readers.
-  Descriptor file(open(path.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0400));
+  File file(open(path.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0400));
   check_system_call(file.is_open());
   return file;
 }
 
-Descriptor DiskStore::create_unnamed() const {
+File DiskStore::create_unnamed() const {
   const fs::path path = cache_.folder / (random_name() + kDraftEnding);
-  Descriptor file = create(path);
+  File file = create(path);
   unlink(path.c_str());
   return file;
 }
 
-void DiskStore::write_at(const Descriptor& file, size_t offset, std::span<const uint8_t> bytes) {
+void DiskStore::write_at(const File& file, size_t offset, std::span<const uint8_t> bytes) {
   while (!bytes.empty()) {
     const ssize_t written = pwrite(file.number(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
     check_system_call(written > 0);
@@ -57,14 +57,14 @@ void DiskStore::write_at(const Descriptor& file, size_t offset, std::span<const 
 
 Bytes DiskStore::write(std::span<const uint8_t> bytes) {
   if (gets_its_own_file(bytes.size())) {
-    const Descriptor file = create_unnamed();
+    const File file = create_unnamed();
     write_at(file, 0, bytes);
     return map_file(file);
   }
   constexpr size_t kSharedFileBytes = 64 << 20;
   const std::lock_guard lock(mutex_);
   if (shared_end_ + bytes.size() > shared_mapping_.size) {
-    Descriptor file = create_unnamed();
+    File file = create_unnamed();
     shared_mapping_ = map_file(file, std::max(kSharedFileBytes, bytes.size()));
     shared_file_ = std::move(file);
     shared_end_ = 0;

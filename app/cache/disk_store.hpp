@@ -27,13 +27,13 @@ class DiskStore : public Store {
   bool gets_its_own_file(size_t bytes) const;
   /// These throw std::system_error.
   void require_space(size_t bytes) const;
-  static Descriptor create(const std::filesystem::path& path);
-  static void write_at(const Descriptor& file, size_t offset, std::span<const uint8_t> bytes);
+  static File create(const std::filesystem::path& path);
+  static void write_at(const File& file, size_t offset, std::span<const uint8_t> bytes);
   static std::string random_name();
 
  private:
   virtual Bytes write(std::span<const uint8_t> bytes);
-  Descriptor create_unnamed() const;
+  File create_unnamed() const;
 
   Cache cache_;
   std::function<void(const std::string&)> complain_;
@@ -41,7 +41,7 @@ class DiskStore : public Store {
 
   /// The shared file that is being filled.
   std::mutex mutex_;
-  Descriptor shared_file_;
+  File shared_file_;
   Bytes shared_mapping_;
   size_t shared_end_ = 0;
 };

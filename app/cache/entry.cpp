@@ -26,7 +26,7 @@ struct ManifestEnd {
 };
 
 Bytes map_named(const fs::path& path) {
-  return map_file(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
+  return map_file(File(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
 }
 
 /// Null if it is damaged.
@@ -150,7 +150,7 @@ Bytes EntryDraft::write(std::span<const uint8_t> bytes) {
   const std::string name = random_name();
   // Another program may have cleared the cache. The entry is then lost, but the arrays still need a place.
   make_folder();
-  const Descriptor file = create(folder_ / name);
+  const File file = create(folder_ / name);
   write_at(file, 0, bytes);
   Bytes mapped = map_file(file);
   const Written written{name, checksum_of(bytes), mapped.memory};
@@ -186,7 +186,7 @@ void EntryDraft::commit(const Layer& layer) try {
     if (!used.contains(file)) fs::remove(file);
   }
   write_at(create(folder_ / kSourceName), 0, bytes_in(key_.source));
-  const Descriptor file = create(folder_ / kManifestName);
+  const File file = create(folder_ / kManifestName);
   for (const auto& [offset, bytes] : small_arrays) write_at(file, offset, {bytes.data(), bytes.size});
   const std::vector<uint8_t> cbor = Json::to_cbor(manifest);
   write_at(file, cbor_offset, cbor);

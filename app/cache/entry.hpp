@@ -55,7 +55,7 @@ class EntryDraft final : public DiskStore {
   StorePtr scratch_;
   std::filesystem::path folder_;
   std::mutex draft_mutex_;
-  Descriptor lock_;
+  File lock_;
   std::map<const uint8_t*, Written> written_;
 };
 

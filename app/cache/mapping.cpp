@@ -14,13 +14,13 @@ std::atomic<size_t> live_mappings = 0;
 
 }  // namespace
 
-Bytes map_file(const Descriptor& file) {
+Bytes map_file(const File& file) {
   struct stat status {};
   check_system_call(fstat(file.number(), &status) == 0);
   return map_file(file, status.st_size);
 }
 
-Bytes map_file(const Descriptor& file, size_t size) {
+Bytes map_file(const File& file, size_t size) {
   void* memory = mmap(nullptr, size, PROT_READ, MAP_SHARED, file.number(), 0);
   check_system_call(memory != MAP_FAILED);
   ++live_mappings;

@@ -6,9 +6,9 @@
 namespace pixelrace {
 
 /// The whole of an open file, which may then be closed. Throws std::system_error.
-Bytes map_file(const Descriptor& file);
+Bytes map_file(const File& file);
 /// The same with room for the file to grow to `size`. Only what has been written may be read.
-Bytes map_file(const Descriptor& file, size_t size);
+Bytes map_file(const File& file, size_t size);
 
 /// How many of those mappings the program has now.
 size_t mapped_files();

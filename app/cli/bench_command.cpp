@@ -85,8 +85,8 @@ class Bench {
       constexpr double kBytesWithBaseline = 28;
       renderer_.backend().require_memory(
           static_cast<size_t>(source.points.value_or(0, 0) * kBytesWithBaseline), "it");
-      const ModelPtr model =
-          with_progress([&](Progress& progress) { return load_model(scene, {}, means_, progress).model; });
+      const ModelPtr model = with_progress(
+          [&](Progress& progress) { return load_model(scene, {}, resources_, progress).model; });
       const bool is_landscape = source.inputs.empty() && source.demo != Demo::kKnot;
       std::vector<Size> sizes{invocation_.scene.size_or(kFullHd)};
       if (engine_.abilities().frames_are_cheap && !invocation_.scene.size.given) sizes.push_back(kUltraHd);
@@ -116,7 +116,7 @@ class Bench {
   }
 
   void time_opening_of(const Source& source) {
-    const OpeningTiming t = time_opening(renderer_, source, means_, invocation_.scene.size_or(kFullHd));
+    const OpeningTiming t = time_opening(renderer_, source, resources_, invocation_.scene.size_or(kFullHd));
     const auto add_time = [&](const char* view, double ms, const std::string& remark = {}) -> Json& {
       print("{:<9}{:<22}{:>12}{:>9.1f}   {}\n", "open", view, t.points, ms, for_a_terminal(remark));
       return add_row("open", view, t.points, ms);
@@ -191,7 +191,7 @@ class Bench {
     std::vector<double> times(kLoadsTimed);
     for (double& ms : times) {
       const Stopwatch watch;
-      renderer_.draw(scene, load_model(scene, {}, {means_.on_gpu}, progress).model, kFullHd);
+      renderer_.draw(scene, load_model(scene, {}, {resources_.on_gpu}, progress).model, kFullHd);
       ms = watch.ms();
       renderer_.release_model();
     }
@@ -226,7 +226,7 @@ class Bench {
   Engine engine_;
   /// Used directly, since a figure must not be the CPU's under a GPU's name.
   Renderer& renderer_ = engine_.renderer();
-  LoadMeans means_ = means_for(invocation_);
+  LoadResources resources_ = means_for(invocation_);
   Json rows_ = Json::array();
   double bandwidth_ = 0;
   bool all_exact_ = true;

@@ -8,15 +8,15 @@
 
 namespace pixelrace {
 
-LoadMeans means_for(const Invocation& invocation) {
-  LoadMeans means{.on_gpu = invocation.backend != BackendChoice::kCpu};
+LoadResources means_for(const Invocation& invocation) {
+  LoadResources resources{.on_gpu = invocation.backend != BackendChoice::kCpu};
   try {
-    if (invocation.uses_cache) means.cache = users_cache();
+    if (invocation.uses_cache) resources.cache = users_cache();
   } catch (const Error& error) {
     print_message(
         fmt::format("{}. The cache is not used; `pixelrace cache --on` sets it up afresh", error.what()));
   }
-  return means;
+  return resources;
 }
 
 void run_cache(const Invocation& invocation) {

@@ -38,14 +38,14 @@ Outcome check_file(const std::string& file, const Invocation& invocation, Progre
     const Checked checked = check_kernel(scene, progress);
     if (checked.witness) show_witness(scene, *checked.witness);
     return {checked, scene};
-  } catch (const ptx::BrokenTask&) {
+  } catch (const emu::BrokenTask&) {
     throw;
-  } catch (const ptx::NoCompiler&) {
+  } catch (const emu::NoCompiler&) {
     throw;
   } catch (const std::exception& error) {
     if (is_read && !assignment) throw;  // the launch is at fault, and all files have the same
     // One file of many must not cost the others their verdicts.
-    return {{{.verdict = ptx::Verdict::kError, .summary = message_of(error)}}};
+    return {{{.verdict = emu::Verdict::kError, .summary = message_of(error)}}};
   }
 }
 
@@ -108,18 +108,18 @@ bool update_witness(const Invocation& invocation, size_t index, const Outcome& o
 Json cost_of(const Checked& checked) {
   if (!checked.cost) return nullptr;
   Json json;
-  for (const ptx::CostFacts& cost : ptx::kCostFacts) json[cost.key] = (*checked.cost).*cost.count;
+  for (const emu::CostFacts& cost : emu::kCostFacts) json[cost.key] = (*checked.cost).*cost.count;
   return json;
 }
 
 Json witness_of(const Outcome& outcome) {
   if (!outcome.checked.report.witness) return nullptr;
-  const ptx::Story& story = *outcome.checked.report.witness;
+  const emu::Trace& trace = *outcome.checked.report.witness;
   Json steps = Json::array();
-  for (const ptx::Story::Beat& beat : story.beats) {
-    if (!beat.is_input) steps.push_back({{"thread", beat.thread}, {"line", beat.line}, {"text", beat.text}});
+  for (const emu::Trace::Step& step : trace.steps) {
+    if (!step.is_input) steps.push_back({{"thread", step.thread}, {"line", step.line}, {"text", step.text}});
   }
-  return {{"threads", story.witness.threads},
+  return {{"threads", trace.witness.threads},
           {"steps", steps},
           {"scene", scene_to_json(outcome.scene, "witness.json")}};
 }
@@ -132,20 +132,20 @@ std::string indented(std::string_view text) {
 }
 
 std::string report_text(const std::string& file, const Checked& checked) {
-  const ptx::Report& report = checked.report;
+  const emu::Report& report = checked.report;
   std::string text = fmt::format("{}: {}\n", file, name_of(report.verdict));
   text += indented(report.summary);
   if (!report.account.empty()) text += indented(report.account);
   // The summary has the first error and its hint.
-  const std::vector<ptx::Remark>& remarks = report.remarks;
+  const std::vector<emu::Remark>& remarks = report.remarks;
   for (size_t i = 0; i < remarks.size(); ++i) {
-    if (remarks[i].kind == ptx::Remark::Kind::kWarning ? report.verdict != ptx::Verdict::kError
+    if (remarks[i].kind == emu::Remark::Kind::kWarning ? report.verdict != emu::Verdict::kError
                                                        : i > 0 && remarks[i].line != remarks[0].line)
       text += indented(fmt::format("Line {}: {}", remarks[i].line, remarks[i].text));
   }
   if (checked.cost) {
     std::string costs;
-    for (const ptx::CostFacts& cost : ptx::kCostFacts)
+    for (const emu::CostFacts& cost : emu::kCostFacts)
       costs += fmt::format("{}{} {}", costs.empty() ? "" : ", ", cost.label,
                            fmt::group_digits((*checked.cost).*cost.count));
     text += indented(fmt::format("Cost: {}.", costs));
@@ -155,11 +155,11 @@ std::string report_text(const std::string& file, const Checked& checked) {
 }
 
 Json to_json(const std::string& file, const Outcome& outcome) {
-  const ptx::Report& report = outcome.checked.report;
+  const emu::Report& report = outcome.checked.report;
   Json races = Json::array();
-  for (const ptx::Race& race : report.races)
+  for (const emu::Race& race : report.races)
     races.push_back(
-        {{"lines", race.lines()}, {"memory", race.space == ptx::Space::kShared ? "shared" : "global"}});
+        {{"lines", race.lines()}, {"memory", race.space == emu::Space::kShared ? "shared" : "global"}});
   return {{"file", file},
           {"verdict", name_of(report.verdict)},
           {"message", report.message()},
@@ -179,9 +179,9 @@ bool run_check(const Invocation& invocation) {
   if (options.prints_ptx) {
     const std::string declarations = !options.assignment        ? ""
                                      : options.assignment->task ? options.assignment->task->declarations()
-                                                                : ptx::zbuffer::kDeclarations;
+                                                                : emu::zbuffer::kDeclarations;
     for (const std::string& file : files)
-      fmt::print("{}", ptx::compile(read_kernel(file).text, declarations, Progress()).module->ptx);
+      fmt::print("{}", emu::compile(read_kernel(file).text, declarations, Progress()).module->ptx);
     return true;
   }
   OutputCheck check = check_named_outputs(invocation);
@@ -193,8 +193,8 @@ bool run_check(const Invocation& invocation) {
   std::string marks = marks_header();
   check_files(invocation, [&](size_t index, const Outcome& outcome) {
     const std::string& file = files[index];
-    const ptx::Verdict verdict = outcome.checked.report.verdict;
-    right += verdict == ptx::Verdict::kRight ? 1 : 0;
+    const emu::Verdict verdict = outcome.checked.report.verdict;
+    right += verdict == emu::Verdict::kRight ? 1 : 0;
     if (invocation.json) list.push_back(to_json(file, outcome));
     if (!options.marks.empty()) {
       fmt::print(stderr, "{}/{} {}: {}\n", index + 1, files.size(), for_a_terminal(file), name_of(verdict));

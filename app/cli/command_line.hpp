@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "app/export/request.hpp"
-#include "app/ui/shell/launch.hpp"
+#include "app/ui/shell/startup.hpp"
 
 namespace pixelrace {
 
@@ -31,7 +31,7 @@ struct CacheOptions {
 };
 
 /// A command line, with its scene already layered: the defaults, then a scene file, then the flags.
-struct Invocation : Launch {
+struct Invocation : Startup {
   Command command = Command::kView;
   ExportRequest request;
   /// What the command line asks for in vain.

@@ -52,7 +52,7 @@ void run_doctor(const Invocation& invocation) {
   const GpuInfo gpu = query_gpu();
   print_line("Version", "pixelrace " PIXELRACE_VERSION);
   print_line("LAZ", laz_is_enabled() ? "yes" : "no: built without laz-perf");
-  print_line("NVRTC", ptx::describe_compiler().value_or(
+  print_line("NVRTC", emu::describe_compiler().value_or(
                           "none, so only the built-in kernels run; scripts/run fetches it"));
   print_line("GPU", gpu.problem.empty()
                         ? fmt::format("{}, compute capability {}, {:.1f} of {:.1f} GB free", gpu.name,

@@ -71,7 +71,7 @@ void take_lesson(SceneOptions& options, Document& document, Invocation& invocati
       invocation.request.other_inputs.emplace_back(file);
   }
   invocation.scene = lesson->steps[invocation.step].scene;
-  invocation.doubt = lesson->steps[invocation.step].doubt;
+  invocation.mismatch = lesson->steps[invocation.step].mismatch;
   const bool is_slide =
       invocation.command == Command::kRender && !options.is_bare && invocation.request.suits_a_slide();
   if (needs_one || is_slide) invocation.slide_size = take_slide_size(options.flags);
@@ -134,7 +134,7 @@ void layer_scene(SceneOptions options, Invocation& invocation) {
   take_lesson(options, document, invocation);
   take_course(options, document, invocation);
   Scene& scene = invocation.scene;
-  if (document.scene) scene = *document.scene, invocation.doubt = document.doubt;
+  if (document.scene) scene = *document.scene, invocation.mismatch = document.mismatch;
   if (document.kernel) {
     if (assignment) {
       document.kernel->task = assignment->task;
@@ -160,7 +160,7 @@ void layer_scene(SceneOptions options, Invocation& invocation) {
   if (invocation.command != Command::kInfo) require_whole_camera(flags, scene);
   if (scene.source.files() != stored_files) {
     scene.fingerprints.clear();
-    invocation.doubt.reset();
+    invocation.mismatch.reset();
   }
   read.insert(read.end(), stored_files.begin(), stored_files.end());
   read.insert(read.end(), calibrations.begin(), calibrations.end());

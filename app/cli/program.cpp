@@ -14,9 +14,9 @@ namespace {
 int run(const Invocation& invocation) {
   if (invocation.command != Command::kView) {
     for (const std::string& warning : invocation.warnings) print_message(warning);
-    if (const std::optional<Doubt>& doubt = invocation.doubt) {
-      const std::string message = doubt->message + "; the right files can follow the scene as INPUT";
-      if (doubt->is_missing && !invocation.request.keeps_going) throw Error(message);
+    if (const std::optional<FileMismatch>& mismatch = invocation.mismatch) {
+      const std::string message = mismatch->message + "; the right files can follow the scene as INPUT";
+      if (mismatch->is_missing && !invocation.request.keeps_going) throw Error(message);
       print_message(message);
     }
   }

@@ -16,12 +16,12 @@ namespace {
 
 Json schedule_of(const Shot& shot) {
   if (!shot.lab.steps) return nullptr;
-  const ptx::Story& story = shot.lab.steps->story;
-  const bool has_ended = story.is_over || story.failure;
+  const emu::Trace& trace = shot.lab.steps->trace;
+  const bool has_ended = trace.is_over || trace.failure;
   return {{"finished", has_ended},
           {"verdict",
-           has_ended ? Json(name_of(story.failure ? story.failure->verdict : ptx::Verdict::kRight)) : Json()},
-          {"message", story.failure ? Json(story.failure->text) : Json()}};
+           has_ended ? Json(name_of(trace.failure ? trace.failure->verdict : emu::Verdict::kRight)) : Json()},
+          {"message", trace.failure ? Json(trace.failure->text) : Json()}};
 }
 
 Json measurements_of(const Shot& shot) {
@@ -76,8 +76,9 @@ void run_render(const Invocation& invocation) {
   auto starting = std::async(std::launch::async, [&] { return Engine(invocation.backend); });
   ModelPtr model;
   if (scene.is_cloud()) {
-    const LoadMeans means = means_for(invocation);
-    model = with_progress([&](Progress& progress) { return load_model(scene, {}, means, progress).model; });
+    const LoadResources resources = means_for(invocation);
+    model =
+        with_progress([&](Progress& progress) { return load_model(scene, {}, resources, progress).model; });
     for (const std::string& warning : model->cloud->warnings) print_message(warning);
     for (const std::string& message : unknown_layers(scene, *model->cloud)) {
       if (invocation.names_layers && !model->cloud->is_partial) throw UsageError(message);

@@ -31,8 +31,9 @@ void run_slides(const Invocation& invocation) {
   const IfTaken if_taken = invocation.request.if_taken;
   std::vector<Output> outputs{{handout, kHandoutKind}};
   for (size_t step = 0; step < lesson.steps.size(); ++step) {
-    if (const std::optional<Doubt>& doubt = lesson.steps[step].doubt; doubt && doubt->is_missing)
-      throw Error(doubt->message);
+    if (const std::optional<FileMismatch>& mismatch = lesson.steps[step].mismatch;
+        mismatch && mismatch->is_missing)
+      throw Error(mismatch->message);
     outputs.push_back({folder / slide_name(step, false), kPictureKind});
     if (has_answer_slide(step)) outputs.push_back({folder / slide_name(step, true), kPictureKind});
   }
@@ -41,8 +42,8 @@ void run_slides(const Invocation& invocation) {
   for (const Output& output : outputs) check.add(output);
 
   Engine engine(invocation.backend);
-  const LoadMeans means = means_for(invocation);
-  Loaded loaded;
+  const LoadResources resources = means_for(invocation);
+  LoadedModel loaded;
   for (size_t step = 0; step < lesson.steps.size(); ++step) {
     const Scene& scene = lesson.steps[step].scene;
     const ExportRequest request{.picture = folder / slide_name(step, false),
@@ -50,7 +51,7 @@ void run_slides(const Invocation& invocation) {
                                 .slide = Slide{&lesson, step},
                                 .slide_size = invocation.slide_size.value()};
     const Exported exported = with_progress([&](Progress& progress) {
-      if (scene.is_cloud()) loaded = load_model(scene, loaded, means, progress);
+      if (scene.is_cloud()) loaded = load_model(scene, loaded, resources, progress);
       const ModelPtr model = scene.is_cloud() ? loaded.model : nullptr;
       Exported done = export_scene(engine, scene, model, request.picture_size(scene, model), request,
                                    run_right_here, progress);

@@ -65,7 +65,7 @@ SavedFile save_shot(const Shot& shot, const ExportRequest& request, const Destin
       request.embed_scene ? &shot.scene : nullptr, shot.model.get(), to, shot.scene.camera.plan);
 }
 
-Raster<int64_t> index_of(const Model& model, const Sight& sight, const RecordNumbers& numbers,
+Raster<int64_t> index_of(const Model& model, const CameraView& sight, const RecordNumbers& numbers,
                          const Progress& progress) {
   const Raster<uint64_t> ranks = nearest_ranks(model, sight, progress);
   Raster<int64_t> index(ranks.width, ranks.height, -1);
@@ -117,7 +117,7 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
     const Scene map = as_a_map(frame);
     if (request.picture.empty()) frame = map;
     const Size frame_size = frame.size_or(size);
-    Sight sight;
+    CameraView sight;
     const DepthImage depth = engine.run(progress, [&](Renderer& renderer) {
       result.drawn_on = renderer.backend().abilities();
       // The first frame on a GPU also loads the kernels, which is not what a report's time is about.

@@ -64,7 +64,7 @@ void SaveQueue::render(const ExportDevice& device, const Scene& scene, ExportReq
       model = prepare(model->cloud, ModelRequest(scene), progress, model.get());
     const Size size = natural_size(scene, model);
     Engine engine(device.backend);
-    engine.renderer().rasteriser().residency().offer(device.mirrors);
+    engine.renderer().rasteriser().residency().offer(device.gpu_tiles);
     const Exported done = export_scene(engine, scene, model, size, request, ui_thread(), progress);
     return Outcome{static_cast<const SavedFile&>(done), scene, request.frames};
   });

@@ -13,7 +13,7 @@ namespace pixelrace {
 struct ExportDevice {
   BackendChoice backend = BackendChoice::kAuto;
   /// The window's copy of the cloud, which spares a second one; may be null.
-  std::shared_ptr<const Mirrors> mirrors;
+  std::shared_ptr<const SharedGpuTiles> gpu_tiles;
 };
 
 /// Saves in the background, so that the window never waits for the disk or for a large render.

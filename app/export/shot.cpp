@@ -26,7 +26,7 @@ Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size s
   const Lab& lab = scene.lab;
   if (lab.panel == LabPanel::kTable) shot.lab.table = compare_methods(renderer, shot.scene, model, size);
   if (lab.panel == LabPanel::kHistogram)
-    shot.lab.contests = run_contests(renderer.backend(), to_depths(lab.depths), lab.seed);
+    shot.lab.five_threads = run_five_threads(renderer.backend(), to_depths(lab.depths), lab.seed);
 
   // A picture says that it is simulated only if that has made a difference.
   const bool may_be_simulated =

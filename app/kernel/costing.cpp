@@ -11,38 +11,38 @@
 namespace pixelrace {
 namespace {
 
-ptx::Problem crowded_pixels(const ptx::ModulePtr& module, uint32_t fragments) {
-  return ptx::zbuffer::problem_of(module,
-                                  ptx::zbuffer::crowd(fragments, static_cast<int32_t>(fragments / 4), 256));
+emu::Problem crowded_pixels(const emu::ModulePtr& module, uint32_t fragments) {
+  return emu::zbuffer::problem_of(module,
+                                  emu::zbuffer::crowd(fragments, static_cast<int32_t>(fragments / 4), 256));
 }
 
 }  // namespace
 
-ptx::Cost cost_of(const ptx::TaskPtr& task, const ptx::ModulePtr& module, Progress& progress) {
+emu::Cost cost_of(const emu::TaskPtr& task, const emu::ModulePtr& module, Progress& progress) {
   constexpr uint32_t kFragments = 4096;
-  std::optional<ptx::Instance> instance;
-  if (task) instance.emplace(task, ptx::parse_setup(*task, ""), progress);
-  ptx::Problem problem =
+  std::optional<emu::Instance> instance;
+  if (task) instance.emplace(task, emu::parse_setup(*task, ""), progress);
+  emu::Problem problem =
       instance ? instance->problem_of(module, progress) : crowded_pixels(module, kFragments);
   const std::string input = instance ? to_text(instance->setup()) : fmt::format("{} fragments", kFragments);
-  ptx::WarpMachine machine;
+  emu::WarpExecutor machine;
   machine.cost.emplace();
   try {
-    ptx::run_fast(problem, machine, 1, progress);
-  } catch (const ptx::KernelError& error) {
-    std::vector<ptx::Remark> remarks = error.remarks;
+    emu::run_fast(problem, machine, 1, progress);
+  } catch (const emu::KernelError& error) {
+    std::vector<emu::Remark> remarks = error.remarks;
     remarks[0].text.append(". The input was ").append(input);
-    throw ptx::KernelError(error.verdict, remarks);
+    throw emu::KernelError(error.verdict, remarks);
   }
-  if (const std::optional<ptx::Mistake> mistake = problem.judge(ptx::regions_of(problem.arrays)))
-    throw ptx::KernelError(ptx::Verdict::kWrong, 0, fmt::format("{} The input was {}", mistake->text, input));
-  return machine.cost.value_or(ptx::Cost());
+  if (const std::optional<emu::Mistake> mistake = problem.judge(emu::regions_of(problem.arrays)))
+    throw emu::KernelError(emu::Verdict::kWrong, 0, fmt::format("{} The input was {}", mistake->text, input));
+  return machine.cost.value_or(emu::Cost());
 }
 
-double milliseconds_of(const ptx::TaskPtr& task, const ptx::ModulePtr& module, Backend& gpu) {
+double milliseconds_of(const emu::TaskPtr& task, const emu::ModulePtr& module, Backend& gpu) {
   constexpr uint32_t kFragments = 1 << 20;
-  const ptx::Problem problem =
-      task ? ptx::Instance(task, ptx::parse_setup(*task, task->timed), gpu.progress()).launches_of(module)
+  const emu::Problem problem =
+      task ? emu::Instance(task, emu::parse_setup(*task, task->timed), gpu.progress()).launches_of(module)
            : crowded_pixels(module, kFragments);
   ProblemRunner runner(gpu);
   std::vector<double> times(7);

@@ -7,11 +7,11 @@
 
 namespace pixelrace {
 
-/// On the task's own values, which are larger than those of its checks. Throws ptx::KernelError if the
+/// On the task's own values, which are larger than those of its checks. Throws emu::KernelError if the
 /// kernel goes wrong there.
-ptx::Cost cost_of(const ptx::TaskPtr& task, const ptx::ModulePtr& module, Progress& progress);
+emu::Cost cost_of(const emu::TaskPtr& task, const emu::ModulePtr& module, Progress& progress);
 
-/// The median of a few runs on the task's timed input. Throws ptx::KernelError.
-double milliseconds_of(const ptx::TaskPtr& task, const ptx::ModulePtr& module, Backend& gpu);
+/// The median of a few runs on the task's timed input. Throws emu::KernelError.
+double milliseconds_of(const emu::TaskPtr& task, const emu::ModulePtr& module, Backend& gpu);
 
 }  // namespace pixelrace

@@ -23,15 +23,15 @@ std::string text_cell(std::string_view text) {
 
 std::string marks_header() {
   std::string header = "file,verdict,reason";
-  for (const ptx::CostFacts& cost : ptx::kCostFacts) header += fmt::format(",{}", cost.key);
+  for (const emu::CostFacts& cost : emu::kCostFacts) header += fmt::format(",{}", cost.key);
   return header + ",witness\n";
 }
 
 std::string marks_row(const std::string& file, const Checked& checked, const std::string& witness) {
-  const ptx::Report& report = checked.report;
+  const emu::Report& report = checked.report;
   std::string row =
       fmt::format("{},{},{}", text_cell(file), name_of(report.verdict), text_cell(report.summary));
-  for (const ptx::CostFacts& cost : ptx::kCostFacts)
+  for (const emu::CostFacts& cost : emu::kCostFacts)
     row += checked.cost ? fmt::format(",{}", (*checked.cost).*cost.count) : ",";
   return fmt::format("{},{}\n", row, text_cell(witness));
 }

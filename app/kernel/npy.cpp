@@ -50,19 +50,19 @@ std::vector<uint8_t> by_rows(const std::vector<uint8_t>& by_columns, const std::
 
 }  // namespace
 
-ptx::Array read_npy(const InputFile& file) {
+emu::Array read_npy(const InputFile& file) {
   const Header header = read_header(file);
   const std::string& name = header.type;
   const char kind = name.size() != 3 ? '?' : name[1] == 'i' ? 's' : name[1] == 'b' ? 'u' : name[1];
-  const std::optional<ptx::Type> type =
-      ptx::type_named(fmt::format("{}{}", kind, kind == '?' ? 0 : 8 * (name[2] - '0')));
+  const std::optional<emu::Type> type =
+      emu::type_named(fmt::format("{}{}", kind, kind == '?' ? 0 : 8 * (name[2] - '0')));
   if (!type) file.fail("expected integers, booleans, float32 or float64, found the type {}", excerpt(name));
   double bytes = type->bytes;
   for (const uint64_t side : header.shape) bytes *= static_cast<double>(side);
-  if (!(bytes <= ptx::kMaxCheckedBytes))
-    file.fail("the array is past the limit of {} MiB", ptx::kMaxCheckedBytes >> 20);
+  if (!(bytes <= emu::kMaxCheckedBytes))
+    file.fail("the array is past the limit of {} MiB", emu::kMaxCheckedBytes >> 20);
 
-  ptx::Array array{.bytes = std::vector<uint8_t>(static_cast<size_t>(bytes)), .element = {*type}};
+  emu::Array array{.bytes = std::vector<uint8_t>(static_cast<size_t>(bytes)), .element = {*type}};
   file.read(header.end, reinterpret_cast<char*>(array.bytes.data()), array.bytes.size());
   for (auto value = array.bytes.begin(); name[0] == '>' && value != array.bytes.end(); value += type->bytes)
     std::reverse(value, value + type->bytes);

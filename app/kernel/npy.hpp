@@ -6,6 +6,6 @@
 namespace pixelrace {
 
 /// A NumPy array of numbers, as a kernel's buffer: in C order, and little-endian.
-ptx::Array read_npy(const InputFile& file);
+emu::Array read_npy(const InputFile& file);
 
 }  // namespace pixelrace

@@ -4,7 +4,7 @@
 
 namespace pixelrace {
 
-std::string missed_goal(const Level& level, const ptx::Cost& cost, const ptx::Cost& solution) {
+std::string missed_goal(const Level& level, const emu::Cost& cost, const emu::Cost& solution) {
   for (const auto& [facts, factor] : level.goals) {
     const auto most = static_cast<uint64_t>(factor * static_cast<double>(solution.*facts->count));
     if (cost.*facts->count <= most) continue;
@@ -14,13 +14,13 @@ std::string missed_goal(const Level& level, const ptx::Cost& cost, const ptx::Co
   return "";
 }
 
-bool meets_target(const Level& level, const ptx::Story& story) {
+bool meets_target(const Level& level, const emu::Trace& trace) {
   const auto holds = [&](const auto& wanted) {
-    return std::ranges::any_of(story.memory, [&](const ptx::Story::Cell& cell) {
+    return std::ranges::any_of(trace.memory, [&](const emu::Trace::Cell& cell) {
       return cell.name == wanted.first && cell.value == wanted.second;
     });
   };
-  return story.failure && std::ranges::all_of(level.target, holds);
+  return trace.failure && std::ranges::all_of(level.target, holds);
 }
 
 }  // namespace pixelrace

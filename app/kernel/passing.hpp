@@ -7,9 +7,9 @@
 namespace pixelrace {
 
 /// Why a right kernel does not pass yet, in a sentence. Empty if it does.
-std::string missed_goal(const Level& level, const ptx::Cost& cost, const ptx::Cost& solution);
+std::string missed_goal(const Level& level, const emu::Cost& cost, const emu::Cost& solution);
 
 /// Whether the schedule leaves a wrong result, and the one that the level asks for.
-bool meets_target(const Level& level, const ptx::Story& story);
+bool meets_target(const Level& level, const emu::Trace& trace);
 
 }  // namespace pixelrace

@@ -137,9 +137,9 @@ TextBuffer::Edit TextBuffer::apply(const Edit& edit) {
 
 void TextBuffer::replace(size_t from, size_t to, std::string_view words) {
   if (from == to && words.empty()) return;
-  if (text_.size() - (to - from) + words.size() > ptx::kMaxKernelBytes)
+  if (text_.size() - (to - from) + words.size() > emu::kMaxKernelBytes)
     throw Error(
-        fmt::format("that would take the kernel past the limit of {} KiB", ptx::kMaxKernelBytes >> 10));
+        fmt::format("that would take the kernel past the limit of {} KiB", emu::kMaxKernelBytes >> 10));
   undo_.push_back(apply({from, text_.substr(from, to - from), std::string(words)}));
   redo_.clear();
 }

@@ -31,7 +31,7 @@ class PointWork {
 
  private:
   struct Staged {
-    Allocation memory;
+    MapperMemory memory;
     void* destination;
     size_t bytes;
   };

@@ -18,8 +18,8 @@ StatePtr prepared_on(Mapper& mapper, const PointList& points, int callers_device
 StatePtr moved_to_a_gpu(const PointList& points) {
   const std::unique_ptr<Mapper> gpu = make_mapper(kAnyGpu, stream_of_thread()), cpu = make_cpu_mapper();
   const size_t bytes = points.count * (points.is_double ? sizeof(Double3) : sizeof(Float3));
-  const Allocation uploaded = gpu->scratch(bytes);
-  Allocation packed;
+  const MapperMemory uploaded = gpu->scratch(bytes);
+  MapperMemory packed;
   if (points.row_stride != 3 || points.column_stride != 1) {
     packed = cpu->scratch(bytes);
     cpu->run(RestoreRows{points.count, points, {packed.get(), points.is_double}});

@@ -38,12 +38,12 @@ Census take_census(LoadRequest request, Progress& progress) {
   std::vector<std::exception_ptr> failures(inputs.size());
   // Small files are read side by side. A large one has the whole budget, and uses all cores itself.
   constexpr uint64_t kFileBytesAtOnce = 8 << 20;
-  Crew crew(kFileBytesAtOnce);
+  ThreadPool pool(kFileBytesAtOnce);
   for (size_t index = 0; index < inputs.size(); ++index) {
     std::error_code reading_will_fail;
     const uint64_t bytes =
         std::min(kFileBytesAtOnce, std::filesystem::file_size(inputs.path(index), reading_will_fail));
-    crew.post({index, index, bytes, [&, index] {
+    pool.post({index, index, bytes, [&, index] {
                  try {
                    files[index] = census_of(
                        inputs.pieces_of_file(index, *inputs.open(index), std::vector<std::string>()),
@@ -53,7 +53,7 @@ Census take_census(LoadRequest request, Progress& progress) {
                  }
                }});
   }
-  crew.finish();
+  pool.finish();
   std::vector<const Summary*> summaries;
   for (size_t index = 0; index < inputs.size(); ++index) {
     if (!failures[index]) summaries.push_back(&files[index].summary);

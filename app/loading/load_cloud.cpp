@@ -16,12 +16,12 @@ constexpr uint64_t kLeastCachedPoints = 10'000;
 
 class Loader {
  public:
-  Loader(const LoadRequest& request, const LoadMeans& means, Progress& progress)
+  Loader(const LoadRequest& request, const LoadResources& resources, Progress& progress)
       : request_(request),
-        cache_(means.cache),
+        cache_(resources.cache),
         inputs_(request, progress),
-        is_large_(inputs_.weight() >= means.large_bytes),
-        shop_(means.on_gpu && is_large_, progress) {
+        is_large_(inputs_.weight() >= resources.large_bytes),
+        shop_(resources.on_gpu && is_large_, progress) {
     const bool spills = is_large_ && cache_.is_usable();
     scratch_ = spills ? std::make_shared<DiskStore>(cache_, complaint_.ear()) : std::make_shared<Store>();
     for (size_t index = 0; index < inputs_.size(); ++index)
@@ -38,7 +38,7 @@ class Loader {
     } else {
       builders_[0].build(inputs_.other_pieces(), scratch_);
     }
-    shop_.crew.finish([&] {
+    shop_.pool.finish([&] {
       if (!watcher) return;
       refresh_partial();
       if (partial_ != nullptr) watcher(partial_);
@@ -179,10 +179,10 @@ class Loader {
 
 }  // namespace
 
-CloudPtr load_cloud(const LoadRequest& request, const LoadMeans& means, Progress& progress,
+CloudPtr load_cloud(const LoadRequest& request, const LoadResources& resources, Progress& progress,
                     const CloudWatcher& watcher) {
   try {
-    return Loader(request, means, progress).load(watcher);
+    return Loader(request, resources, progress).load(watcher);
   } catch (const std::bad_alloc&) {
     if (request.inputs.empty()) throw;
     throw Error(fmt::format("{}{}: not enough memory for the points", request.inputs[0].string(),

@@ -31,7 +31,7 @@ struct LoadRequest {
 };
 
 /// What a load may use. None of it changes the picture.
-struct LoadMeans {
+struct LoadResources {
   bool on_gpu = false;
   Cache cache;
   /// Files of this many bytes in all make a large cloud: one that is cached, is prepared on a GPU, and whose
@@ -44,7 +44,7 @@ struct LoadMeans {
 using CloudWatcher = std::function<void(const CloudPtr&)>;
 
 /// A bad file is left out, with a warning, unless all are bad. Throws Error, UsageError or Cancelled.
-CloudPtr load_cloud(const LoadRequest& request, const LoadMeans& means, Progress& progress,
+CloudPtr load_cloud(const LoadRequest& request, const LoadResources& resources, Progress& progress,
                     const CloudWatcher& watcher = {});
 
 }  // namespace pixelrace

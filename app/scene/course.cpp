@@ -15,7 +15,7 @@ namespace {
 Scene scene_to_start_from(const Level& level, const std::string& course, bool is_trusted) {
   Scene scene;
   open_kernel(scene, {.text = level.starter,
-                      .name = (level.task ? level.task->name : ptx::zbuffer::kName) + ".cu",
+                      .name = (level.task ? level.task->name : emu::zbuffer::kName) + ".cu",
                       .task = level.task,
                       .is_trusted = is_trusted});
   scene.kernel.level = course + "/" + level.name;
@@ -26,10 +26,10 @@ Scene scene_to_start_from(const Level& level, const std::string& course, bool is
 
 void read_aims(const Json& json, const std::string& place, Level& level) {
   const Json goals = json.value("goal", Json::object()), target = json.value("target", Json::object());
-  std::vector<std::string> costs(ptx::kCostFacts.size());
-  std::ranges::transform(ptx::kCostFacts, costs.begin(), &ptx::CostFacts::key);
+  std::vector<std::string> costs(emu::kCostFacts.size());
+  std::ranges::transform(emu::kCostFacts, costs.begin(), &emu::CostFacts::key);
   check_keys(goals, costs, place + ": \"goal\"");
-  for (const ptx::CostFacts& cost : ptx::kCostFacts) {
+  for (const emu::CostFacts& cost : emu::kCostFacts) {
     if (!goals.contains(cost.key)) continue;
     const Json& factor = goals[cost.key];
     if (!factor.is_number() || factor < 1) refuse_value(factor, cost.key, "a factor of 1 or more", place);

@@ -17,7 +17,7 @@ struct Level : Assignment {
 
   /// A cost that may be at most `factor` times the solution's.
   struct Goal {
-    const ptx::CostFacts* cost;
+    const emu::CostFacts* cost;
     double factor;
   };
 

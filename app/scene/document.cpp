@@ -86,14 +86,15 @@ Document open_inputs(const std::vector<std::string>& inputs, bool rgbd, Progress
       document.scene->source.inputs.clear();
       document.scene->fingerprints.clear();
     }
-    document.doubt = locate_files(*document.scene, folder, progress, paths);
+    document.mismatch = locate_files(*document.scene, folder, progress, paths);
     if (!document.clouds.empty()) {
       document.scene->source.inputs = document.clouds;
-      if (document.doubt) document.doubt->file += document.clouds.size();
+      if (document.mismatch) document.mismatch->file += document.clouds.size();
     }
   }
   if (document.lesson) {
-    for (LessonStep& step : document.lesson->steps) step.doubt = locate_files(step.scene, folder, progress);
+    for (LessonStep& step : document.lesson->steps)
+      step.mismatch = locate_files(step.scene, folder, progress);
   }
   return document;
 }
@@ -108,7 +109,7 @@ std::string command_line_for(const Scene& scene) {
   copy.kernel.arguments = with_files_renamed(copy.kernel.arguments, [](const std::string& path) {
     return std::filesystem::absolute(path).string();
   });
-  if (const ptx::TaskPtr& task = scene.kernel.task) {
+  if (const emu::TaskPtr& task = scene.kernel.task) {
     if (!task->is_built_in)
       throw Error("a command line cannot hold a task of your own; save the scene instead");
     command += " --task " + task->name;

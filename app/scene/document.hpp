@@ -20,7 +20,7 @@ struct Document {
   /// The other files. Beside a scene they replace its own.
   std::vector<std::string> clouds;
   /// About the scene.
-  std::optional<Doubt> doubt;
+  std::optional<FileMismatch> mismatch;
 };
 
 /// With `rgbd`, a PNG is a colour image whatever it carries.

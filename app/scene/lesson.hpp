@@ -12,7 +12,7 @@ constexpr int kLessonVersion = 2;
 struct LessonStep {
   std::string title, text, question, answer;
   Scene scene;
-  std::optional<Doubt> doubt;
+  std::optional<FileMismatch> mismatch;
 };
 
 struct Lesson {

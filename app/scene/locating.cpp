@@ -24,23 +24,24 @@ std::string fingerprint_at(const Scene& scene, size_t file) {
   return file < scene.fingerprints.size() ? scene.fingerprints[file] : "";
 }
 
-std::optional<Doubt> locate_file(std::string& path, const std::string& fingerprint,
-                                 const std::filesystem::path& folder, Paths paths) {
+std::optional<FileMismatch> locate_file(std::string& path, const std::string& fingerprint,
+                                        const std::filesystem::path& folder, Paths paths) {
   const Match as_stated = match_of(path, fingerprint);
   if (as_stated >= Match::kUnknown) return std::nullopt;
   const std::string beside = folder / std::filesystem::path(path).filename();
   const Match nearby = match_of(beside, fingerprint);
   if (nearby < Match::kUnknown) {
     const bool is_gone = as_stated == Match::kMissing;
-    return Doubt{
+    return FileMismatch{
         .is_missing = is_gone || paths == Paths::kBaseNames,
         .message = path + (is_gone ? " is missing" : " is not the file that this scene was saved with")};
   }
   const std::string stated = std::exchange(path, beside);
   if (nearby == Match::kSame) return std::nullopt;
-  return Doubt{.message = fmt::format(
-                   "{} is missing, so {} is taken, which may not be the file that this scene was saved with",
-                   stated, beside)};
+  return FileMismatch{
+      .message = fmt::format(
+          "{} is missing, so {} is taken, which may not be the file that this scene was saved with", stated,
+          beside)};
 }
 
 }  // namespace
@@ -53,22 +54,22 @@ bool has_its_files(const Scene& scene) {
   return true;
 }
 
-std::optional<Doubt> locate_files(Scene& scene, const std::filesystem::path& folder, Progress& progress,
-                                  Paths paths) {
+std::optional<FileMismatch> locate_files(Scene& scene, const std::filesystem::path& folder,
+                                         Progress& progress, Paths paths) {
   // Only a scene that was written by hand names a folder.
   std::vector<std::string>& inputs = scene.source.inputs;
   if (std::exchange(inputs, with_folders_opened(inputs, progress)) != inputs) scene.fingerprints.clear();
   const std::vector<std::string*> files = scene.source.file_slots();
-  std::optional<Doubt> first;
+  std::optional<FileMismatch> first;
   size_t count = 0;
   progress.begin("Finding files", files.size());
   for (size_t file = 0; file < files.size(); ++file) {
     progress.advance(1);
-    auto doubt = locate_file(*files[file], fingerprint_at(scene, file), folder, paths);
-    if (!doubt) continue;
+    auto mismatch = locate_file(*files[file], fingerprint_at(scene, file), folder, paths);
+    if (!mismatch) continue;
     ++count;
-    doubt->file = file;
-    if (!first || (doubt->is_missing && !first->is_missing)) first = doubt;
+    mismatch->file = file;
+    if (!first || (mismatch->is_missing && !first->is_missing)) first = mismatch;
   }
   if (first && count > 1) first->message += fmt::format(", and {} more of its files are in doubt", count - 1);
   return scene.is_cloud() ? first : std::nullopt;

@@ -10,7 +10,7 @@
 namespace pixelrace {
 
 /// Some of a scene's files are missing, or may not be the ones that it was saved with.
-struct Doubt {
+struct FileMismatch {
   /// The first such, as an index into Source::files().
   size_t file = 0;
   bool is_missing = false;
@@ -29,7 +29,7 @@ bool has_its_files(const Scene& scene);
 
 /// A picture is often moved away from its data. Where a file is gone or has changed, this takes the one of
 /// the same name in `folder`, unless that is another file.
-std::optional<Doubt> locate_files(Scene& scene, const std::filesystem::path& folder, Progress& progress,
-                                  Paths paths = Paths::kStated);
+std::optional<FileMismatch> locate_files(Scene& scene, const std::filesystem::path& folder,
+                                         Progress& progress, Paths paths = Paths::kStated);
 
 }  // namespace pixelrace

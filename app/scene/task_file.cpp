@@ -39,9 +39,9 @@ std::string expression_at(const Json& json, const char* key, const std::string& 
   return expression_of(json.value(key, Json(fallback)), key, place);
 }
 
-ptx::Field field_from(const Json& json, const std::string& place) {
+emu::Field field_from(const Json& json, const std::string& place) {
   check_keys(json, {"name", "type", "help", "value", "range", "count", "start", "right", "tolerance"}, place);
-  ptx::Field field{.name = text_at(json, "name", place),
+  emu::Field field{.name = text_at(json, "name", place),
                    .type = std::string(trimmed(text_at(json, "type", place))),
                    .help = text_at(json, "help", place),
                    .count = expression_at(json, "count", place),
@@ -58,23 +58,23 @@ ptx::Field field_from(const Json& json, const std::string& place) {
   return field;
 }
 
-ptx::EntryPoint entry_from(const Json& json, const std::string& place) {
+emu::EntryPoint entry_from(const Json& json, const std::string& place) {
   check_keys(json, {"entry", "threads", "optional"}, place);
   const Json is_optional = json.value("optional", Json(false));
   if (!is_optional.is_boolean()) refuse_value(is_optional, "optional", "true or false", place);
-  ptx::EntryPoint entry{.name = text_at(json, "entry", place), .is_optional = is_optional.get<bool>()};
+  emu::EntryPoint entry{.name = text_at(json, "entry", place), .is_optional = is_optional.get<bool>()};
   for (const Json& count : list_at(json, "threads", place))
     entry.threads.push_back(expression_of(count, "threads", place));
   return entry;
 }
 
-ptx::Task task_from(const Json& json, const ReadText& read, const std::string& place) {
+emu::Task task_from(const Json& json, const ReadText& read, const std::string& place) {
   check_format(json, kTaskFormat, kTaskVersion, place);
   check_keys(json,
              {"format", "version", "name", "title", "brief", "hints", "starter", "solution", "struct",
               "fields", "launches", "code", "picture", "block", "size", "checks", "timed"},
              place);
-  ptx::Task task;
+  emu::Task task;
   task.name = text_at(json, "name", place), task.struct_name = text_at(json, "struct", place);
   if (task.name.empty()) throw Error(place + ": expected a \"name\"");
   for (const Json& field : list_at(json, "fields", place))
@@ -103,14 +103,14 @@ Assignment read_built_in(const char* name) {
   const Json json = parse_json(read("task.json"), place);
   Assignment assignment{.name = name};
   read_wording(json, read, place, assignment);
-  if (assignment.name == ptx::zbuffer::kName) return assignment;
-  ptx::Task task = task_from(json, read, place);
+  if (assignment.name == emu::zbuffer::kName) return assignment;
+  emu::Task task = task_from(json, read, place);
   task.is_built_in = true;
-  assignment.task = ptx::TaskPtr(std::move(task));
+  assignment.task = emu::TaskPtr(std::move(task));
   return assignment;
 }
 
-Json field_to_json(const ptx::Field& field) {
+Json field_to_json(const emu::Field& field) {
   Json json{{"name", field.name}, {"type", field.type}, {"help", field.help}};
   json.update(field.is_buffer() ? Json{{"count", field.count},
                                        {"start", field.start},
@@ -124,7 +124,7 @@ Json field_to_json(const ptx::Field& field) {
 
 ReadText texts_beside(const fs::path& file, std::vector<fs::path>& read) {
   return [folder = folder_of(file), &read](const std::string& name) {
-    return with_plain_line_ends(InputFile(read.emplace_back(folder / name)).read_text(ptx::kMaxKernelBytes));
+    return with_plain_line_ends(InputFile(read.emplace_back(folder / name)).read_text(emu::kMaxKernelBytes));
   };
 }
 
@@ -156,7 +156,7 @@ const Assignment* built_in_assignment(std::string_view name) {
 Assignment assignment_from_json(const Json& json, const fs::path& file) {
   std::vector<fs::path> files{file};
   const ReadText read = texts_beside(file, files);
-  Assignment assignment{ptx::TaskPtr(task_from(json, read, file.string()))};
+  Assignment assignment{emu::TaskPtr(task_from(json, read, file.string()))};
   assignment.name = assignment.task->name;
   read_wording(json, read, file.string(), assignment);
   if (assignment.starter.empty()) throw Error(file.string() + ": expected a \"starter\"");
@@ -176,12 +176,12 @@ Assignment find_assignment(const std::string& name, const fs::path& folder) {
   return assignment_from_json(parse_json(InputFile(file).read_text(), file.string()), file);
 }
 
-Json task_to_json(const ptx::TaskPtr& task) {
-  if (!task || task->is_built_in) return task ? task->name : ptx::zbuffer::kName;
+Json task_to_json(const emu::TaskPtr& task) {
+  if (!task || task->is_built_in) return task ? task->name : emu::zbuffer::kName;
   Json json{{"format", kTaskFormat},       {"version", kTaskVersion},  {"name", task->name},
             {"struct", task->struct_name}, {"picture", task->picture}, {"block", task->block},
             {"size", task->size},          {"checks", task->checks},   {"timed", task->timed}};
-  for (const ptx::Field& field : task->fields) json["fields"].push_back(field_to_json(field));
+  for (const emu::Field& field : task->fields) json["fields"].push_back(field_to_json(field));
   for (const auto& [name, threads, is_optional] : task->entries)
     json["launches"].push_back({{"entry", name}, {"threads", threads}, {"optional", is_optional}});
   for (size_t start = 0, end = 0; start < task->code.size(); start = end + 1) {
@@ -191,8 +191,8 @@ Json task_to_json(const ptx::TaskPtr& task) {
   return json;
 }
 
-ptx::TaskPtr task_from_json(const Json& json, const std::string& place) {
-  if (json.is_object()) return ptx::TaskPtr(task_from(json, nullptr, place + ": \"task\""));
+emu::TaskPtr task_from_json(const Json& json, const std::string& place) {
+  if (json.is_object()) return emu::TaskPtr(task_from(json, nullptr, place + ": \"task\""));
   const Assignment* built_in = json.is_string() ? built_in_assignment(json.get<std::string>()) : nullptr;
   if (built_in == nullptr)
     refuse_value(json, "task", fmt::format("{} or a task's own keys", fmt::join(kTaskNames, ", ")), place);

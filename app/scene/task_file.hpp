@@ -16,7 +16,7 @@ inline constexpr std::array kTaskNames{"line", "ripple", "histogram", "blur", "r
 /// A task as it is set to a student.
 struct Assignment {
   /// Null for zbuffer, whose input is a point cloud and whose checker is part of the program.
-  ptx::TaskPtr task;
+  emu::TaskPtr task;
   std::string name, title, brief, starter, solution;
   std::vector<std::string> hints;
   /// What was read for it.
@@ -40,8 +40,8 @@ Assignment assignment_from_json(const Json& json, const std::filesystem::path& f
 Assignment find_assignment(const std::string& name, const std::filesystem::path& folder = {});
 
 /// What a scene stores: a built-in task's name, or else all that is needed to run it, and no solution.
-Json task_to_json(const ptx::TaskPtr& task);
+Json task_to_json(const emu::TaskPtr& task);
 /// It reads no file.
-ptx::TaskPtr task_from_json(const Json& json, const std::string& place);
+emu::TaskPtr task_from_json(const Json& json, const std::string& place);
 
 }  // namespace pixelrace

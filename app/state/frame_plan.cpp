@@ -37,24 +37,24 @@ bool starts_flicker(const Scene& before, const Scene& now) {
          (!shows_flicker(before) || before.depth_test != now.depth_test || before.lab.run != now.lab.run);
 }
 
-bool wants_check(const FrameWish& wish, bool watches_time, bool repeats) {
-  const Scene& scene = wish.scene;
+bool wants_check(const FrameRequest& request, bool watches_time, bool repeats) {
+  const Scene& scene = request.scene;
   if (scene.blends(scene.depth_test)) return false;
-  if (wish.count_once || scene.races() || watches_time || scene.lab.panel == LabPanel::kInspector)
+  if (request.count_once || scene.races() || watches_time || scene.lab.panel == LabPanel::kInspector)
     return true;
   // Where counting slows a frame down, it waits until the picture stands still.
-  return wish.shows_count && counts_by_itself(*wish.model, wish.abilities) &&
-         (wish.abilities.frames_are_cheap || (wish.settled && repeats));
+  return request.shows_count && counts_by_itself(*request.model, request.abilities) &&
+         (request.abilities.frames_are_cheap || (request.settled && repeats));
 }
 
 /// Returns whether the race runs again.
-bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameWish& wish, bool watches_time) {
-  const Scene& scene = wish.scene;
+bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameRequest& request, bool watches_time) {
+  const Scene& scene = request.scene;
   // Simulating it again and again would take every core from a student who is only typing.
-  const bool is_backdrop = !scene.kernel.level.empty() && wish.abilities.simulates_races;
+  const bool is_backdrop = !scene.kernel.level.empty() && request.abilities.simulates_races;
   const bool frozen =
-      wish.frozen || is_backdrop || scene.lab.run.given || scene.lab.panel == LabPanel::kInspector;
-  const bool reruns = wish.run_again || (!frozen && (scene.races() || watches_time));
+      request.frozen || is_backdrop || scene.lab.run.given || scene.lab.panel == LabPanel::kInspector;
+  const bool reruns = request.run_again || (!frozen && (scene.races() || watches_time));
   const bool is_new = before == nullptr || starts_flicker(before->scene, scene);
   const bool restarts = is_new || plan.moves;
   const uint64_t next = restarts ? 0 : before->options.run + (reruns && plan.repeats ? 1 : 0);
@@ -72,58 +72,61 @@ bool counts_by_itself(const Model& model, const Abilities& abilities) {
   return model.cloud->is_complete && model.cloud->size() <= abilities.live_points;
 }
 
-Size wished_size(const FramePlan* shown, const FrameWish& wish) {
+Size requested_size(const FramePlan* shown, const FrameRequest& request) {
   // A frozen frame keeps its size, or opening a panel beside it would run the race again.
-  const bool keeps_size = wish.frozen && wish.scene.is_cloud() && shown != nullptr && shown->scene.is_cloud();
-  return wish.scene.size_or(keeps_size ? shown->size : wish.room);
+  const bool keeps_size =
+      request.frozen && request.scene.is_cloud() && shown != nullptr && shown->scene.is_cloud();
+  return request.scene.size_or(keeps_size ? shown->size : request.room);
 }
 
-std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const FrameWish& wish) {
-  const Scene& scene = wish.scene;
-  if (scene.is_cloud() && wish.model == nullptr) return std::nullopt;
+std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const FrameRequest& request) {
+  const Scene& scene = request.scene;
+  if (scene.is_cloud() && request.model == nullptr) return std::nullopt;
   const FramePlan* before = last ? &last->plan : nullptr;
-  FramePlan plan{drawn_part(scene), wish.model, wished_size(before, wish)};
+  FramePlan plan{drawn_part(scene), request.model, requested_size(before, request)};
   plan.moves = before == nullptr || moves_points(*before, plan);
   plan.repeats = before != nullptr && !plan.moves && plan.scene == before->scene;
   plan.changes_demand = before != nullptr && demand_of(plan) != demand_of(*before);
   const bool failed = last && last->failed, checked = last && last->checked;
-  if (failed && is_current(last->plan, wish) && !wish.run_again && !wish.count_once) return std::nullopt;
+  if (failed && is_current(last->plan, request) && !request.run_again && !request.count_once)
+    return std::nullopt;
   if (!scene.is_cloud()) return plan.repeats ? std::nullopt : std::optional(plan);
 
   const bool watches_time = shows_flicker(scene) || scene.lab.panel == LabPanel::kPlot;
-  const bool reruns = plan_runs(plan, before, wish, watches_time);
+  const bool reruns = plan_runs(plan, before, request, watches_time);
   plan.options.count = true;
-  plan.options.check = wants_check(wish, watches_time, plan.repeats);
+  plan.options.check = wants_check(request, watches_time, plan.repeats);
   plan.options.may_thin = !plan.repeats;
   // The table takes many frames, so the picture comes first.
-  plan.compares_methods = scene.lab.panel == LabPanel::kTable && !wish.has_table && plan.repeats;
+  plan.compares_methods = scene.lab.panel == LabPanel::kTable && !request.has_table && plan.repeats;
   plan.depths = to_depths(scene.lab.depths);
-  plan.runs_contests = scene.lab.panel == LabPanel::kHistogram && wish.contested_depths != plan.depths;
-  const bool is_needed = !plan.repeats || reruns || plan.compares_methods || plan.runs_contests ||
-                         (plan.options.check && !checked) || (last && last->is_thinned && wish.rests);
+  plan.runs_five_threads =
+      scene.lab.panel == LabPanel::kHistogram && request.five_thread_depths != plan.depths;
+  const bool is_needed = !plan.repeats || reruns || plan.compares_methods || plan.runs_five_threads ||
+                         (plan.options.check && !checked) || (last && last->is_thinned && request.rests);
   return is_needed ? std::optional(plan) : std::nullopt;
 }
 
-bool is_current(const FramePlan& plan, const FrameWish& wish) {
-  Scene wished = drawn_part(wish.scene);
+bool is_current(const FramePlan& plan, const FrameRequest& request) {
+  Scene wished = drawn_part(request.scene);
   wished.time = plan.scene.time;
-  return plan.model == wish.model && plan.size == wished_size(&plan, wish) && plan.scene == wished;
+  return plan.model == request.model && plan.size == requested_size(&plan, request) && plan.scene == wished;
 }
 
-bool should_abandon(const FramePlan& running, const FrameWish& wish, double seconds) {
-  if (is_current(running, wish)) return false;
+bool should_abandon(const FramePlan& running, const FrameRequest& request, double seconds) {
+  if (is_current(running, request)) return false;
   if (running.repeats) return true;
   // A drag, or a run of wheel notches, would show nothing if each step threw away the frame before it.
   constexpr double kDuringAGesture = 3, kBetweenCameraMoves = 0.5;
-  if (!wish.settled) return seconds > kDuringAGesture;
+  if (!request.settled) return seconds > kDuringAGesture;
   FramePlan moved = running;
-  moved.scene.camera = wish.scene.camera;
+  moved.scene.camera = request.scene.camera;
   // So would a cloud that gains points faster than it is drawn.
   const bool fills_in = running.model != nullptr && !running.model->cloud->is_complete &&
-                        wish.model != nullptr && !wish.model->cloud->is_complete;
-  if (fills_in) moved.model = wish.model;
-  if (fills_in && running.scene.camera == wish.scene.camera && is_current(moved, wish)) return false;
-  return !is_current(moved, wish) || seconds > kBetweenCameraMoves;
+                        request.model != nullptr && !request.model->cloud->is_complete;
+  if (fills_in) moved.model = request.model;
+  if (fills_in && running.scene.camera == request.scene.camera && is_current(moved, request)) return false;
+  return !is_current(moved, request) || seconds > kBetweenCameraMoves;
 }
 
 }  // namespace pixelrace

@@ -9,7 +9,7 @@
 namespace pixelrace {
 
 /// What the window wants on show just now.
-struct FrameWish {
+struct FrameRequest {
   const Scene& scene;
   /// Null unless the scene is a cloud.
   ModelPtr model;
@@ -24,7 +24,7 @@ struct FrameWish {
   bool run_again = false, count_once = false;
   /// What the race lab's panels hold already.
   bool has_table = false;
-  std::optional<Depths> contested_depths;
+  std::optional<Depths> five_thread_depths;
   /// No new frame has been needed for a moment.
   bool rests = true;
   /// The count of wrong pixels has a place in the window.
@@ -39,7 +39,7 @@ struct FramePlan {
   FrameOptions options;
   /// The runs from this one up to `options.run` are drawn first, for the flicker that they show.
   uint64_t first_run = 0;
-  bool compares_methods = false, runs_contests = false;
+  bool compares_methods = false, runs_five_threads = false;
   /// Of the five threads in the contests.
   Depths depths{};
   /// The same picture is on show already: this only runs its race again, or measures it.
@@ -60,15 +60,15 @@ struct LastFrame {
 };
 
 /// Nothing if the last frame will do.
-std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const FrameWish& wish);
+std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const FrameRequest& request);
 
 /// Whether a frame shows what is wished, apart from time that passes by itself.
-bool is_current(const FramePlan& plan, const FrameWish& wish);
+bool is_current(const FramePlan& plan, const FrameRequest& request);
 
 /// Whether a frame that has been under way for `seconds` should make way for the wish.
-bool should_abandon(const FramePlan& running, const FrameWish& wish, double seconds);
+bool should_abandon(const FramePlan& running, const FrameRequest& request, double seconds);
 
-Size wished_size(const FramePlan* shown, const FrameWish& wish);
+Size requested_size(const FramePlan* shown, const FrameRequest& request);
 
 /// Counting draws every point twice more.
 bool counts_by_itself(const Model& model, const Abilities& abilities);

@@ -6,8 +6,8 @@
 namespace pixelrace {
 
 /// A check in the window, where a right kernel is set beside the solution.
-struct Examined : Checked {
-  std::optional<ptx::Cost> solution_cost;
+struct GradedCheck : Checked {
+  std::optional<emu::Cost> solution_cost;
   /// Why a right kernel does not pass its level.
   std::string missed_goal;
 
@@ -18,15 +18,15 @@ struct Examined : Checked {
   /// They come a little later, and only from a GPU.
   std::optional<Times> times;
 
-  bool passes() const { return report.verdict == ptx::Verdict::kRight && missed_goal.empty(); }
+  bool passes() const { return report.verdict == emu::Verdict::kRight && missed_goal.empty(); }
 };
 
 /// The level's, or else that of a built-in task. Empty if there is none.
 std::string solution_for(const Scene& scene, const Level* level);
 
-Examined examine(const Scene& scene, const Level* level, Progress& progress);
+GradedCheck grade(const Scene& scene, const Level* level, Progress& progress);
 /// Of a right kernel that may run on a GPU. Nothing if there is none.
-std::optional<Examined::Times> time_on_the_gpu(const Scene& scene, const std::string& solution,
-                                               Progress& progress);
+std::optional<GradedCheck::Times> time_on_the_gpu(const Scene& scene, const std::string& solution,
+                                                  Progress& progress);
 
 }  // namespace pixelrace

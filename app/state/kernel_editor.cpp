@@ -36,54 +36,54 @@ bool steps_the_same(const Scene& a, const Scene& b) {
 
 }  // namespace
 
-KernelDesk::KernelDesk(Workbench& bench, LabResults& lab, std::function<void()> wake)
+KernelEditor::KernelEditor(Workbench& bench, LabResults& lab, std::function<void()> wake)
     : bench_(bench), lab_(lab), wake_(std::move(wake)) {
   for (size_t test = 0; test < kBuiltInTests; ++test)
     sheets_[test].buffer = TextBuffer(source_of(static_cast<DepthTest>(test)));
 }
 
-bool KernelDesk::is_edited() {
+bool KernelEditor::is_edited() {
   return sheet().buffer.text() != text_of(bench_.scene, bench_.scene.studied_test());
 }
 
-bool KernelDesk::is_safe(const std::string& text) const {
+bool KernelEditor::is_safe(const std::string& text) const {
   for (size_t test = 0; test < kBuiltInTests; ++test) {
     if (text == source_of(static_cast<DepthTest>(test))) return true;
   }
   return text.empty() || bench_.has_stored_kernel(text);
 }
 
-void KernelDesk::keep(Sheet& sheet) {
+void KernelEditor::keep(Sheet& sheet) {
   const std::string& text = sheet.buffer.text();
   if (!sheet.level.empty()) {
     const Level* level = bench_.course().level_with(sheet.level);
     const std::string logged = level != nullptr && level->starter == text ? "" : text;
-    bench_.logbook.note_text(sheet.level, std::exchange(sheet.logged_text, logged), logged);
+    bench_.student_store.note_text(sheet.level, std::exchange(sheet.stored_text, logged), logged);
   } else if (!is_safe(text)) {
-    bench_.logbook.keep_draft(sheet.draft, text);
+    bench_.student_store.keep_draft(sheet.draft, text);
   }
 }
 
-void KernelDesk::retire(Sheet& sheet) {
+void KernelEditor::retire(Sheet& sheet) {
   const std::string& text = sheet.buffer.text();
   if (!is_safe(text)) {
-    bench_.logbook.keep_copy(sheet.draft, text);
+    bench_.student_store.keep_copy(sheet.draft, text);
     bench_.mark_stored_kernel(text);
   }
   sheet.draft = nullptr;
   sheet.checked.reset();
 }
 
-void KernelDesk::leave_own_sheet() {
+void KernelEditor::leave_own_sheet() {
   Sheet& own = own_sheet();
   if (own.level.empty()) return retire(own);
   keep(own);
   left_buffers_.insert_or_assign(own.level, own.buffer);
 }
 
-std::vector<Logbook::DraftPtr> KernelDesk::keep_all() {
+std::vector<StudentStore::DraftPtr> KernelEditor::keep_all() {
   keep_at_.reset();
-  std::vector<Logbook::DraftPtr> drafts;
+  std::vector<StudentStore::DraftPtr> drafts;
   for (Sheet& each : sheets_) {
     keep(each);
     if (each.draft != nullptr && !is_safe(each.buffer.text())) drafts.push_back(each.draft);
@@ -91,14 +91,14 @@ std::vector<Logbook::DraftPtr> KernelDesk::keep_all() {
   return drafts;
 }
 
-OwnKernel KernelDesk::kernel_of_sheet() {
+OwnKernel KernelEditor::kernel_of_sheet() {
   OwnKernel kernel = &sheet() == &own_sheet() ? bench_.scene.kernel : OwnKernel{.is_trusted = true};
   kernel.text = sheet().buffer.text();
   if (kernel.text.empty()) throw Error("the editor is empty, so there is no kernel to run");
   return kernel;
 }
 
-void KernelDesk::adopt(OwnKernel kernel) {
+void KernelEditor::adopt(OwnKernel kernel) {
   if (Sheet& edited = sheet(); &edited != &own_sheet()) {
     leave_own_sheet();
     own_sheet() = std::exchange(edited, {TextBuffer(source_of(bench_.scene.depth_test))});
@@ -108,7 +108,7 @@ void KernelDesk::adopt(OwnKernel kernel) {
   known_text_ = std::move(kernel.text);
 }
 
-void KernelDesk::run() {
+void KernelEditor::run() {
   if (&sheet() != &own_sheet() && !is_edited()) return;
   adopt(kernel_of_sheet());
   lab_.kernel_failure.reset();
@@ -116,7 +116,7 @@ void KernelDesk::run() {
   keep(own_sheet());
 }
 
-void KernelDesk::set_task(bool has_task) {
+void KernelEditor::set_task(bool has_task) {
   if (has_task == bench_.scene.kernel.has_task()) return;
   OwnKernel kernel = kernel_of_sheet();
   kernel.grid = has_task ? "" : "1";
@@ -125,7 +125,7 @@ void KernelDesk::set_task(bool has_task) {
   own_sheet().checked.reset();
 }
 
-void KernelDesk::replace_text(const std::string& text) {
+void KernelEditor::replace_text(const std::string& text) {
   // A file that holds the old text is no safe place for it, since the next save goes to that file.
   const std::string& old = sheet().buffer.text();
   if (const Level* level = bench_.level();
@@ -136,7 +136,7 @@ void KernelDesk::replace_text(const std::string& text) {
   run();
 }
 
-void KernelDesk::open_pixel_kernel() {
+void KernelEditor::open_pixel_kernel() {
   Scene& scene = bench_.scene;
   const Assignment& assignment = *built_in_assignment(scene.name());
   const Line::Settings& line = scene.settings<Line>();
@@ -155,24 +155,24 @@ void KernelDesk::open_pixel_kernel() {
   scene.lab.view = LabView::kImage, scene.lab.panel = LabPanel::kSource;
 }
 
-void KernelDesk::check(bool shows_witness) {
+void KernelEditor::check(bool shows_witness) {
   if (bench_.scene.panel() == LabPanel::kSource) run();
   sheet().checked.reset();
   checked_scene_ = bench_.scene, shows_witness_ = shows_witness;
   timing_.drop();
   const Level* level = bench_.level();
   check_.start([scene = bench_.scene, level = level != nullptr ? std::optional(*level) : std::nullopt](
-                   Progress& progress) { return examine(scene, level ? &*level : nullptr, progress); });
+                   Progress& progress) { return grade(scene, level ? &*level : nullptr, progress); });
 }
 
-void KernelDesk::finish_check() {
+void KernelEditor::finish_check() {
   Scene& scene = bench_.scene;
   if (!studies_the_same(scene, checked_scene_)) {
     check_.drop(), timing_.drop();
     if (!launches_the_same(scene.kernel, checked_scene_.kernel)) own_sheet().checked.reset();
   }
   try {
-    std::optional<Examined> checked = check_.poll();
+    std::optional<GradedCheck> checked = check_.poll();
     if (!checked) return;
     if (shows_witness_ && checked->witness) show_witness(scene, *checked->witness);
     sheet().checked = checked;
@@ -184,52 +184,52 @@ void KernelDesk::finish_check() {
     }
     if (level != nullptr && level->kind != Level::Kind::kBreak && scene.studied_test() == kOwnTest &&
         checked->passes())
-      bench_.logbook.note_pass(level->key());
+      bench_.student_store.note_pass(level->key());
   } catch (const Cancelled&) {
     return;
   }
 }
 
-void KernelDesk::finish_timing() {
+void KernelEditor::finish_timing() {
   const auto times = timing_.poll();
-  if (std::optional<Examined>& checked = sheet().checked; times && checked) checked->times = *times;
+  if (std::optional<GradedCheck>& checked = sheet().checked; times && checked) checked->times = *times;
 }
 
-void KernelDesk::judge_schedule(const ptx::Story& story) {
+void KernelEditor::judge_schedule(const emu::Trace& trace) {
   const Level* level = bench_.level();
   const Scene& scene = bench_.scene;
   if (level == nullptr || level->kind != Level::Kind::kBreak || !studies_the_same(scene, level->scene))
     return;
-  bench_.logbook.note_moves(level->key(), scene.lab.stepping.moves);
-  if (meets_target(*level, story)) bench_.logbook.note_pass(level->key());
+  bench_.student_store.note_moves(level->key(), scene.lab.stepping.moves);
+  if (meets_target(*level, trace)) bench_.student_store.note_pass(level->key());
 }
 
-fs::path KernelDesk::own_file() const {
+fs::path KernelEditor::own_file() const {
   const fs::path file = bench_.scene.kernel.file;
   const bool is_draft = file.parent_path() == (config_folder() / kUnsavedFolder).lexically_normal();
   return bench_.scene.studied_test() == kOwnTest && !is_draft ? file : fs::path();
 }
 
-void KernelDesk::save(const Destination& to) {
+void KernelEditor::save(const Destination& to) {
   OwnKernel kernel = kernel_of_sheet();
   const fs::path file = fs::absolute(write_text(to, kernel.text));
   kernel.file = file.string(), kernel.name = file.filename().string();
   bench_.unmark_stored_kernel(std::exchange(file_texts_[kernel.file], kernel.text));
   bench_.mark_stored_kernel(kernel.text);
   adopt(kernel);
-  Logbook::DraftPtr draft = std::exchange(own_sheet().draft, nullptr);
-  if (draft != nullptr && draft->file != file) bench_.logbook.drop_draft(draft);
+  StudentStore::DraftPtr draft = std::exchange(own_sheet().draft, nullptr);
+  if (draft != nullptr && draft->file != file) bench_.student_store.drop_draft(draft);
   bench_.preferences.remember(file);
   bench_.notices.info("Saved " + file.string());
 }
 
-void KernelDesk::follow_scene() {
+void KernelEditor::follow_scene() {
   const std::string &text = bench_.scene.kernel.text, &level = bench_.scene.kernel.level;
   if (level != own_sheet().level) {
     leave_own_sheet();
     // Undo may bring a level back with an older text than the one that it was left with. A file comes first.
-    const std::string& left = bench_.logbook.of(level).text;
-    own_sheet() = {.buffer = TextBuffer(left.empty() ? text : left), .level = level, .logged_text = left};
+    const std::string& left = bench_.student_store.of(level).text;
+    own_sheet() = {.buffer = TextBuffer(left.empty() ? text : left), .level = level, .stored_text = left};
     if (const auto earlier = left_buffers_.find(level);
         earlier != left_buffers_.end() && earlier->second.text() == own_sheet().buffer.text())
       own_sheet().buffer = earlier->second;
@@ -248,11 +248,11 @@ void KernelDesk::follow_scene() {
   }
 }
 
-void KernelDesk::follow_file() {
+void KernelEditor::follow_file() {
   OwnKernel& kernel = bench_.scene.kernel;
   if (kernel.file.empty()) return watch_.reset();
   if (!watch_ || watch_->file().native() != kernel.file) {
-    watch_.emplace(kernel.file, ptx::kMaxKernelBytes, wake_);
+    watch_.emplace(kernel.file, emu::kMaxKernelBytes, wake_);
     file_texts_.try_emplace(kernel.file, kernel.text);
   }
   // An editor may empty the file, or move it away, on its way to saving it.
@@ -265,7 +265,7 @@ void KernelDesk::follow_file() {
   use_kernel(bench_.scene, saved);
 }
 
-void KernelDesk::keep_when_idle() {
+void KernelEditor::keep_when_idle() {
   uint64_t revisions = 0;
   for (const Sheet& each : sheets_) revisions += each.buffer.revision();
   if (std::exchange(revisions_, revisions) != revisions && !keep_at_)
@@ -273,16 +273,16 @@ void KernelDesk::keep_when_idle() {
   if (keep_at_ && Clock::now() >= *keep_at_) keep_all();
 }
 
-void KernelDesk::start_steps(bool to_the_end) {
+void KernelEditor::start_steps(bool to_the_end) {
   stepped_scene_ = bench_.scene;
   steps_.start([scene = bench_.scene, to_the_end](Progress& progress) {
     return Stepped{step_through(scene, progress, to_the_end), to_the_end};
   });
 }
 
-void KernelDesk::step_to_the_end() { start_steps(true); }
+void KernelEditor::step_to_the_end() { start_steps(true); }
 
-void KernelDesk::update_steps() {
+void KernelEditor::update_steps() {
   Scene& scene = bench_.scene;
   if (scene.panel() != LabPanel::kStepper) {
     steps_.drop();
@@ -296,28 +296,29 @@ void KernelDesk::update_steps() {
   try {
     std::optional<Stepped> stepped = steps_.poll(std::chrono::milliseconds(starts ? 30 : 0));
     if (!stepped) return;
-    if (stepped->went_to_the_end) set_moves(scene.lab, stepped->story.witness.moves);
-    judge_schedule(stepped->story);
-    lab_.steps = {TextBuffer(text), std::move(stepped->story)};
+    if (stepped->went_to_the_end) set_moves(scene.lab, stepped->trace.witness.moves);
+    judge_schedule(stepped->trace);
+    lab_.steps = {TextBuffer(text), std::move(stepped->trace)};
   } catch (const Error& error) {
     lab_.steps = {TextBuffer(text), {}, error.what()};
   }
   stepped_scene_ = scene;
 }
 
-void KernelDesk::update() {
+void KernelEditor::update() {
   const Scene& scene = bench_.scene;
   const bool is_same_step = std::exchange(step_, bench_.step()) == bench_.step();
   has_focus = has_focus && is_same_step &&
               (scene.panel() == LabPanel::kSource || scene.panel() == LabPanel::kStepper);
   has_been_opened = is_same_step && (has_been_opened || has_focus);
-  for (const auto part : {&KernelDesk::follow_scene, &KernelDesk::follow_file, &KernelDesk::follow_scene,
-                          &KernelDesk::keep_when_idle, &KernelDesk::finish_check, &KernelDesk::finish_timing,
-                          &KernelDesk::update_steps})
+  for (const auto part :
+       {&KernelEditor::follow_scene, &KernelEditor::follow_file, &KernelEditor::follow_scene,
+        &KernelEditor::keep_when_idle, &KernelEditor::finish_check, &KernelEditor::finish_timing,
+        &KernelEditor::update_steps})
     bench_.notices.attempt([&] { (this->*part)(); });
 }
 
-bool KernelDesk::stop_work() {
+bool KernelEditor::stop_work() {
   check_.drop(), timing_.drop(), steps_.drop();
   return check_.is_quiet() && timing_.is_quiet() && steps_.is_quiet();
 }

@@ -11,21 +11,21 @@ namespace pixelrace {
 
 /// The editor without its window: the texts being edited, their checks, and the stepper's work. Text that is
 /// in no file or saved scene goes to the logbook soon after it is typed, so that none is ever lost.
-class KernelDesk {
+class KernelEditor {
  public:
   /// Each depth test has one, so that looking at another leaves an edit where it was.
   struct Sheet {
     TextBuffer buffer;
-    std::optional<Examined> checked;
+    std::optional<GradedCheck> checked;
     std::string checked_text;
     /// Null until it has held unsaved text.
-    Logbook::DraftPtr draft;
+    StudentStore::DraftPtr draft;
     /// The key of the level that it belongs to, if any, and the logbook's text that it was last in step with.
-    std::string level, logged_text;
+    std::string level, stored_text;
   };
 
   /// `wake` is called on any thread when update() has something to do.
-  KernelDesk(Workbench& bench, LabResults& lab, std::function<void()> wake);
+  KernelEditor(Workbench& bench, LabResults& lab, std::function<void()> wake);
 
   /// Of the test that the scene studies.
   Sheet& sheet() { return sheets_.at(static_cast<size_t>(bench_.scene.studied_test())); }
@@ -61,7 +61,7 @@ class KernelDesk {
   /// Cancels all work. Returns whether it has ended.
   bool stop_work();
   /// Hands every edit to the logbook now. Returns the drafts of the texts that are in no level.
-  std::vector<Logbook::DraftPtr> keep_all();
+  std::vector<StudentStore::DraftPtr> keep_all();
 
   /// Keys go to the editor.
   bool takes_keys() const { return has_focus && bench_.scene.panel() == LabPanel::kSource; }
@@ -80,7 +80,7 @@ class KernelDesk {
   using Clock = std::chrono::steady_clock;
 
   struct Stepped {
-    ptx::Story story;
+    emu::Trace trace;
     bool went_to_the_end;
   };
 
@@ -99,7 +99,7 @@ class KernelDesk {
   void keep_when_idle();
   void finish_check();
   void finish_timing();
-  void judge_schedule(const ptx::Story& story);
+  void judge_schedule(const emu::Trace& trace);
   void start_steps(bool to_the_end);
   void update_steps();
 
@@ -119,8 +119,8 @@ class KernelDesk {
   size_t step_ = 0;
   std::optional<Clock::time_point> keep_at_;
 
-  LatestJob<Examined> check_;
-  LatestJob<std::optional<Examined::Times>> timing_;
+  LatestJob<GradedCheck> check_;
+  LatestJob<std::optional<GradedCheck::Times>> timing_;
   Scene checked_scene_;
   bool shows_witness_ = false;
   LatestJob<Stepped> steps_;

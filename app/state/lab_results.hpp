@@ -10,7 +10,7 @@ namespace pixelrace {
 
 struct Steps {
   TextBuffer code;
-  ptx::Story story;
+  emu::Trace trace;
   /// Why there is no story.
   std::string problem;
 };
@@ -18,7 +18,7 @@ struct Steps {
 /// Why a kernel could not draw.
 struct KernelFailure {
   Scene scene;
-  ptx::KernelError error;
+  emu::KernelError error;
 
   bool is_of(const Scene& other) const {
     const OwnKernel &a = scene.kernel, &b = other.kernel;
@@ -26,7 +26,7 @@ struct KernelFailure {
         std::tie(a.text, a.task, a.is_trusted) != std::tie(b.text, b.task, b.is_trusted))
       return false;
     // Another input may not hang or fault.
-    return !a.task || error.verdict == ptx::Verdict::kError ||
+    return !a.task || error.verdict == emu::Verdict::kError ||
            std::tie(a.values, a.block, scene.size, scene.pixel_settings) ==
                std::tie(b.values, b.block, other.size, other.pixel_settings);
   }
@@ -38,7 +38,7 @@ struct LabResults {
 
   /// A panel asks for a new table or new contests by emptying these.
   std::optional<MethodTable> table;
-  std::optional<ContestResults> contests;
+  std::optional<FiveThreadResults> five_threads;
   bool table_is_stale = false;
   std::optional<Inspection> inspection;
   /// Asks for one more run of a frozen race.
@@ -48,10 +48,10 @@ struct LabResults {
 
   std::optional<Steps> steps;
   /// The stepper's moves before any were taken back.
-  ptx::Moves planned_moves;
+  emu::Moves planned_moves;
   /// These are of the scene's own kernel. Emptying the failure asks for another try.
   std::optional<KernelFailure> kernel_failure;
-  std::vector<ptx::Remark> kernel_warnings;
+  std::vector<emu::Remark> kernel_warnings;
   std::string printed;
 
   void record(const Frame& frame) {

@@ -52,8 +52,8 @@ LoadRequest load_request_for(const Scene& scene) {
   return request;
 }
 
-Loaded load_model(const Scene& scene, const Loaded& previous, const LoadMeans& means, Progress& progress,
-                  LoadPreview* preview) try {
+LoadedModel load_model(const Scene& scene, const LoadedModel& previous, const LoadResources& resources,
+                       Progress& progress, LoadPreview* preview) try {
   if (previous.serves(scene)) return previous;
   if (previous.is_complete() && previous.source == scene.source)
     return {scene.source,
@@ -64,9 +64,9 @@ Loaded load_model(const Scene& scene, const Loaded& previous, const LoadMeans& m
   if (previous.is_complete() && but_for_files == scene.source && !scene.source.points.given)
     request.earlier = previous.model->cloud;
   if (preview == nullptr)
-    return {scene.source, prepare(load_cloud(request, means, progress), ModelRequest(scene), progress)};
+    return {scene.source, prepare(load_cloud(request, resources, progress), ModelRequest(scene), progress)};
   const CloudPtr cloud =
-      load_cloud(request, means, progress, [&](const CloudPtr& part) { preview->show(part, progress); });
+      load_cloud(request, resources, progress, [&](const CloudPtr& part) { preview->show(part, progress); });
   const ModelPtr model = prepare(cloud, preview->wanted(), progress, preview->latest().get());
   preview->outcome.set_value(model);
   return {scene.source, model};

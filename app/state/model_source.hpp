@@ -9,7 +9,7 @@
 namespace pixelrace {
 
 /// A model, and the source that it was made from.
-struct Loaded {
+struct LoadedModel {
   Source source;
   ModelPtr model;
 
@@ -48,7 +48,7 @@ class LoadPreview {
 LoadRequest load_request_for(const Scene& scene);
 
 /// Does only the work that `previous` has not done already.
-Loaded load_model(const Scene& scene, const Loaded& previous, const LoadMeans& means, Progress& progress,
-                  LoadPreview* preview = nullptr);
+LoadedModel load_model(const Scene& scene, const LoadedModel& previous, const LoadResources& resources,
+                       Progress& progress, LoadPreview* preview = nullptr);
 
 }  // namespace pixelrace

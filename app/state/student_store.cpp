@@ -25,7 +25,7 @@ void make_folder(const fs::path& folder) {
 
 }  // namespace
 
-Logbook::StoredProgress Logbook::load(const fs::path& file) {
+StudentStore::StoredProgress StudentStore::load(const fs::path& file) {
   StoredProgress progress;
   if (!fs::exists(file)) return progress;
   const std::string name = file.string();
@@ -39,7 +39,7 @@ Logbook::StoredProgress Logbook::load(const fs::path& file) {
           unescape_bytes(text_at(level, "text", name)), text_at(level, "moves", name),
           level.value("hints", size_t{0}), level.value("passed", false)};
     }
-    for (const auto& level : progress.levels) ptx::parse_moves(level.second.moves);
+    for (const auto& level : progress.levels) emu::parse_moves(level.second.moves);
     progress.was_invited = json.value("invited", false);
   } catch (const UsageError& error) {
     throw Error(fmt::format("{}: {}", name, error.what()));
@@ -49,7 +49,7 @@ Logbook::StoredProgress Logbook::load(const fs::path& file) {
   return progress;
 }
 
-void Logbook::save(const StoredProgress& progress, const fs::path& file) {
+void StudentStore::save(const StoredProgress& progress, const fs::path& file) {
   Json levels = Json::array();
   for (const auto& [level, entry] : progress.levels) {
     levels.push_back({{"level", level},
@@ -65,62 +65,62 @@ void Logbook::save(const StoredProgress& progress, const fs::path& file) {
   write_text({file, IfTaken::kReplace}, json.dump(2) + '\n');
 }
 
-void Logbook::keep_in(const fs::path& folder) {
+void StudentStore::keep_in(const fs::path& folder) {
   folder_ = folder;
   for (const DraftPtr& draft : unwritten_) draft->file.clear();
   try_flush();
 }
 
-fs::path Logbook::unsaved_folder() const {
+fs::path StudentStore::unsaved_folder() const {
   if (folder_.empty()) throw Error("there is no home folder to keep unsaved work in");
   make_folder(folder_);
   make_folder(folder_ / kUnsavedFolder);
   return folder_ / kUnsavedFolder;
 }
 
-const Logbook::Entry& Logbook::of(const std::string& level) const {
+const StudentStore::Entry& StudentStore::of(const std::string& level) const {
   static const Entry kUntouched;
   const auto found = progress_.levels.find(level);
   return found == progress_.levels.end() ? kUntouched : found->second;
 }
 
-std::optional<size_t> Logbook::first_open_level(const Course& course) const {
+std::optional<size_t> StudentStore::first_open_level(const Course& course) const {
   for (size_t index = 0; index < course.levels.size(); ++index) {
     if (!of(course.levels[index].key()).is_passed) return index;
   }
   return std::nullopt;
 }
 
-void Logbook::note_change() {
+void StudentStore::note_change() {
   has_changed_ = true;
   update();
 }
 
-void Logbook::note_pass(const std::string& level) {
+void StudentStore::note_pass(const std::string& level) {
   if (!std::exchange(progress_.levels[level].is_passed, true)) note_change();
 }
 
-void Logbook::note_hints(const std::string& level, size_t hints) {
+void StudentStore::note_hints(const std::string& level, size_t hints) {
   if (hints <= of(level).hints) return;
   progress_.levels[level].hints = hints;
   note_change();
 }
 
-void Logbook::note_moves(const std::string& level, const std::string& moves) {
+void StudentStore::note_moves(const std::string& level, const std::string& moves) {
   if (moves == of(level).moves) return;
   progress_.levels[level].moves = moves;
   levels_with_new_moves_.insert(level);
   note_change();
 }
 
-void Logbook::note_text(const std::string& level, const std::string& before, const std::string& text) {
+void StudentStore::note_text(const std::string& level, const std::string& before, const std::string& text) {
   if (text == before) return;
   edits_.try_emplace(level, Edit{before});
   progress_.levels[level].text = text;
   note_change();
 }
 
-void Logbook::note_invitation() {
+void StudentStore::note_invitation() {
   progress_.was_invited = true;
   // This alone is not worth trying again, or a question when the window closes.
   const bool had_changed = std::exchange(has_changed_, true);
@@ -128,7 +128,7 @@ void Logbook::note_invitation() {
   has_changed_ = has_changed_ && had_changed;
 }
 
-void Logbook::set_draft(DraftPtr& draft, const std::string& text) {
+void StudentStore::set_draft(DraftPtr& draft, const std::string& text) {
   if (draft == nullptr) draft = std::make_shared<Draft>();
   if (draft->is_written && draft->text == text && !draft->is_copy) return;
   draft->text = text;
@@ -136,25 +136,25 @@ void Logbook::set_draft(DraftPtr& draft, const std::string& text) {
   if (std::ranges::count(unwritten_, draft) == 0) unwritten_.push_back(draft);
 }
 
-void Logbook::keep_draft(DraftPtr& draft, const std::string& text) {
+void StudentStore::keep_draft(DraftPtr& draft, const std::string& text) {
   set_draft(draft, text);
   update();
 }
 
-void Logbook::keep_copy(DraftPtr draft, const std::string& text) {
+void StudentStore::keep_copy(DraftPtr draft, const std::string& text) {
   if (draft == nullptr) draft = std::make_shared<Draft>();
   draft->is_copy = true;
   keep_draft(draft, text);
 }
 
-void Logbook::drop_draft(DraftPtr& draft) {
+void StudentStore::drop_draft(DraftPtr& draft) {
   if (draft == nullptr) return;
   std::erase(unwritten_, draft);
   std::error_code ignored;
   fs::remove(std::exchange(draft, nullptr)->file, ignored);
 }
 
-void Logbook::write(Draft& draft) {
+void StudentStore::write(Draft& draft) {
   const fs::path folder = unsaved_folder();
   draft.file = write_text(draft.file.empty() ? Destination(folder / "kernel.cu", IfTaken::kNextNumber)
                                              : Destination(draft.file, IfTaken::kReplace),
@@ -164,7 +164,7 @@ void Logbook::write(Draft& draft) {
   if (draft.is_copy) notices_.info("The text that was replaced is kept as " + draft.file.string());
 }
 
-void Logbook::merge_with_file() {
+void StudentStore::merge_with_file() {
   if (folder_.empty() && has_changed_)
     throw Error("there is no home folder to keep the course's progress in");
   if (folder_.empty()) return;
@@ -196,9 +196,9 @@ void Logbook::merge_with_file() {
   for (auto& edit : std::exchange(edits_, {})) drop_draft(edit.second.draft);
 }
 
-bool Logbook::is_flushed() const { return !has_changed_ && unwritten_.empty(); }
+bool StudentStore::is_flushed() const { return !has_changed_ && unwritten_.empty(); }
 
-void Logbook::flush() {
+void StudentStore::flush() {
   std::exception_ptr failure;
   try {
     merge_with_file();
@@ -215,7 +215,7 @@ void Logbook::flush() {
   if (failure) std::rethrow_exception(failure);
 }
 
-void Logbook::try_flush() try {
+void StudentStore::try_flush() try {
   flush();
   if (failure_) notices_.withdraw(*std::exchange(failure_, {}));
 } catch (const std::exception& error) {
@@ -224,7 +224,7 @@ void Logbook::try_flush() try {
   if (std::exchange(failure_, message) != message) notices_.fail(error);
 }
 
-void Logbook::update() {
+void StudentStore::update() {
   if (!is_flushed() && std::chrono::steady_clock::now() >= retry_at_) try_flush();
 }
 

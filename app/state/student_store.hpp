@@ -14,7 +14,7 @@ namespace pixelrace {
 
 /// The one store of a student's progress and of every kernel text that is in no file of theirs. A change is
 /// written at once, merged with what other windows have written, and held and tried again if that fails.
-class Logbook {
+class StudentStore {
  public:
   struct Entry {
     /// Empty until the starter is edited.
@@ -38,7 +38,7 @@ class Logbook {
   using DraftPtr = std::shared_ptr<Draft>;
 
   /// Failures become notices, and drafts join the recent files.
-  Logbook(Notices& notices, Preferences& preferences) : notices_(notices), preferences_(preferences) {}
+  StudentStore(Notices& notices, Preferences& preferences) : notices_(notices), preferences_(preferences) {}
 
   /// From now on it uses progress.json and unsaved/ in this folder.
   void keep_in(const std::filesystem::path& folder);

@@ -15,19 +15,19 @@ void Workbench::go_to_step(size_t step) {
   if (!is_in_lesson_ || step >= lesson_.steps.size()) return;
   Scene& left = lesson_.steps.at(step_).scene;
   const bool was_stepped = left.lab.panel == LabPanel::kStepper && scene.lab.panel == LabPanel::kStepper;
-  if (step != step_ && was_stepped && !arriving_) {
+  if (step != step_ && was_stepped && !pending_scene_) {
     left.depth_test = scene.depth_test, left.kernel = scene.kernel, left.kind = scene.kind;
     left.lab.depths = scene.lab.depths, left.lab.schedule = scene.lab.schedule,
     left.lab.stepping = scene.lab.stepping;
   }
   step_ = step;
   shows_answer = false;
-  show_stored(lesson_.steps[step].scene, lesson_.steps[step].doubt);
+  show_stored(lesson_.steps[step].scene, lesson_.steps[step].mismatch);
 }
 
 void Workbench::start_course(Course course, std::optional<size_t> level) {
   course_ = std::move(course);
-  enter_level(level.value_or(logbook.first_open_level(course_).value_or(0)));
+  enter_level(level.value_or(student_store.first_open_level(course_).value_or(0)));
 }
 
 void Workbench::resume_course() {
@@ -40,7 +40,7 @@ void Workbench::go_to_level(size_t index) {
 
 void Workbench::enter_level(size_t index) {
   if (scene.kernel.level.empty()) before_course_ = scene;
-  logbook.try_flush();  // another window may have worked on it
+  student_store.try_flush();  // another window may have worked on it
   const Level& next = course_.levels[index];
   last_level_ = index;
   is_in_lesson_ = false, playing = true;
@@ -53,7 +53,7 @@ const Level* Workbench::level() const { return course_.level_with(scene.kernel.l
 Scene Workbench::resumed(Scene level) const {
   const Level* found = course_.level_with(level.kernel.level);
   if (found == nullptr || level.kernel.text != found->starter) return level;
-  const Logbook::Entry& entry = logbook.of(found->key());
+  const StudentStore::Entry& entry = student_store.of(found->key());
   if (found->kind == Level::Kind::kBreak) {
     level.lab.stepping.moves = entry.moves;
   } else if (!entry.text.empty()) {

@@ -28,12 +28,12 @@ Scene Workbench::scene_for(const Source& source) const {
 }
 
 void Workbench::start(const Scene& first, const std::vector<std::string>& files,
-                      const std::optional<Doubt>& doubt) {
-  show_stored(resumed(first), doubt);
+                      const std::optional<FileMismatch>& mismatch) {
+  show_stored(resumed(first), mismatch);
   playing = files.empty();
-  starting_ = arriving_.has_value();
-  start_failed_ = doubt && doubt->is_missing;
-  if (first.source.depth.empty() && can_reopen(first)) remember_on_arrival(files);
+  starting_ = pending_scene_.has_value();
+  start_failed_ = mismatch && mismatch->is_missing;
+  if (first.source.depth.empty() && can_reopen(first)) remember_when_loaded(files);
 }
 
 bool Workbench::can_reopen(const Scene& stored) const {
@@ -41,10 +41,10 @@ bool Workbench::can_reopen(const Scene& stored) const {
          std::ranges::find_first_of(stored.source.inputs, temporary_files) == stored.source.inputs.end();
 }
 
-void Workbench::remember_on_arrival(const std::vector<std::string>& files) {
-  arriving_files_ = files;
-  if (arriving_) return;
-  preferences.remember(std::exchange(arriving_files_, {}));
+void Workbench::remember_when_loaded(const std::vector<std::string>& files) {
+  pending_files_ = files;
+  if (pending_scene_) return;
+  preferences.remember(std::exchange(pending_files_, {}));
 }
 
 void Workbench::open(const std::vector<std::string>& inputs, const Source& options, const NamedUnits& units) {
@@ -56,16 +56,18 @@ void Workbench::open(const std::vector<std::string>& inputs, const Source& optio
   });
 }
 
-std::string Workbench::doubted_file() const { return doubted_scene_.source.files().at(doubted_file_); }
+std::string Workbench::mismatched_file() const {
+  return mismatched_scene_.source.files().at(mismatched_file_);
+}
 
 void Workbench::locate(const std::string& file) {
-  Scene next = doubted_scene_;
-  *next.source.file_slots().at(doubted_file_) = file;
+  Scene next = mismatched_scene_;
+  *next.source.file_slots().at(mismatched_file_) = file;
   start_failed_ = false;
   opening_.start([=](Progress& progress) mutable {
-    const std::optional<Doubt> doubt =
+    const std::optional<FileMismatch> mismatch =
         locate_files(next, std::filesystem::path(file).parent_path(), progress);
-    return Opened{{.scene = next, .doubt = doubt}};
+    return Opened{{.scene = next, .mismatch = mismatch}};
   });
 }
 
@@ -97,7 +99,7 @@ void Workbench::take_in(Opened opened) {
   } else if (document.course) {
     start_course(std::move(*document.course));
   } else if (document.scene) {
-    show_stored(with_kernel(*document.scene), document.doubt);
+    show_stored(with_kernel(*document.scene), document.mismatch);
     playing = false;
   } else if (document.kernel && document.clouds.empty()) {
     show(with_kernel(scene));
@@ -112,25 +114,25 @@ void Workbench::take_in(Opened opened) {
     next.source.inputs = document.clouds;
     validate(next);
     // Opening a file again reads it again: it may have changed.
-    switch_when_ready(next, Arrival::kReread);
+    switch_when_ready(next, SceneChange::kReread);
   }
-  if (!document.doubt || !document.doubt->is_missing) remember_on_arrival(opened.names);
+  if (!document.mismatch || !document.mismatch->is_missing) remember_when_loaded(opened.names);
 }
 
-void Workbench::show_stored(const Scene& stored, const std::optional<Doubt>& doubt) {
+void Workbench::show_stored(const Scene& stored, const std::optional<FileMismatch>& mismatch) {
   notices.withdraw(Notice::Offer::kLocate);
-  if (doubt) {
-    doubted_scene_ = stored;
-    doubted_file_ = doubt->file;
-    notices.post(doubt->is_missing ? Notice::Kind::kError : Notice::Kind::kWarning, doubt->message,
+  if (mismatch) {
+    mismatched_scene_ = stored;
+    mismatched_file_ = mismatch->file;
+    notices.post(mismatch->is_missing ? Notice::Kind::kError : Notice::Kind::kWarning, mismatch->message,
                  Notice::Offer::kLocate);
-    if (doubt->is_missing) return;
+    if (mismatch->is_missing) return;
   }
   // The logbook has only the latest text of a level, so that is no safe place for one that is replaced.
   if (stored.kernel.level.empty() || !stored.kernel.file.empty()) mark_stored(stored);
   const bool is_stale = stored.is_cloud() && !stored.fingerprints.empty() && model() != nullptr &&
                         stored.fingerprints != model()->cloud->fingerprints;
-  switch_when_ready(stored, is_stale ? Arrival::kReread : Arrival::kNew);
+  switch_when_ready(stored, is_stale ? SceneChange::kReread : SceneChange::kNew);
 }
 
 void Workbench::open_demo(Demo demo) { show(scene_for({.demo = demo})); }
@@ -148,34 +150,35 @@ void Workbench::switch_to(SceneKind kind) {
   scene = next;
 }
 
-void Workbench::switch_when_ready(const Scene& next, Arrival arrival) {
+void Workbench::switch_when_ready(const Scene& next, SceneChange change) {
   if (!notices.attempt([&] { validate(next); })) return;
   opening_.drop();
-  arrival_ = arrival;
+  change_ = change;
   const bool is_filling_in = preview_ != nullptr && preview_ == shown_preview_;
-  if (is_filling_in && arrival != Arrival::kReread && next.source == preview_->source) return arrive(next);
+  if (is_filling_in && change != SceneChange::kReread && next.source == preview_->source)
+    return switch_now(next);
   end_loading();
-  const Loaded reusable = arrival == Arrival::kReread ? Loaded() : loaded_;
-  if (!next.is_cloud() || reusable.serves(next)) return notices.withdraw_errors(opened_at_), arrive(next);
+  const LoadedModel reusable = change == SceneChange::kReread ? LoadedModel() : loaded_;
+  if (!next.is_cloud() || reusable.serves(next)) return notices.withdraw_errors(opened_at_), switch_now(next);
   start_loading(next, reusable);
-  arriving_ = next;
+  pending_scene_ = next;
 }
 
-void Workbench::arrive(const Scene& next) {
-  const bool retraces = arrival_ == Arrival::kRetraced;
-  if (!retraces && has_unsaved_marks(scene)) {
+void Workbench::switch_now(const Scene& next) {
+  const bool is_undo_or_redo = change_ == SceneChange::kUndoOrRedo;
+  if (!is_undo_or_redo && has_unsaved_marks(scene)) {
     history_.commit(scene);  // they may have been made during the load
     std::erase_if(replaced_, [&](const Scene& earlier) { return marks_of(earlier) == marks_of(scene); });
     replaced_.push_back(scene);
     if (model() != nullptr) replaced_.back().fingerprints = model()->cloud->fingerprints;
   }
   // A freeze by hand is no step of the history, so undo leaves it alone.
-  const bool stays_frozen = retraces && frozen && !scene.lab.run.given;
+  const bool stays_frozen = is_undo_or_redo && frozen && !scene.lab.run.given;
   scene = next;
   frozen = scene.is_cloud() && (stays_frozen || scene.lab.run.given);
 }
 
-void Workbench::vet() {
+void Workbench::revert_if_invalid() {
   if (!frozen) scene.lab.run = {};
   if (scene == valid_scene_) return;
   if (notices.attempt([&] { validate(scene); })) {
@@ -217,10 +220,10 @@ Scene Workbench::as_loaded(Scene wanted) const {
   return wanted;
 }
 
-void Workbench::start_loading(const Scene& wanted, const Loaded& previous) {
+void Workbench::start_loading(const Scene& wanted, const LoadedModel& previous) {
   preview_ = std::make_shared<LoadPreview>(wanted);
-  job_.start([wanted, previous, means = means, preview = preview_](Progress& progress) {
-    return load_model(wanted, previous, means, progress, preview.get());
+  job_.start([wanted, previous, resources = resources, preview = preview_](Progress& progress) {
+    return load_model(wanted, previous, resources, progress, preview.get());
   });
 }
 
@@ -233,50 +236,50 @@ std::function<ModelPtr(Progress&)> Workbench::whole_model() const {
 void Workbench::end_loading() {
   job_.drop();
   preview_ = nullptr;
-  arriving_.reset();
-  arriving_files_.clear();
+  pending_scene_.reset();
+  pending_files_.clear();
 }
 
 void Workbench::show_preview() {
   const ModelPtr latest = preview_ != nullptr ? preview_->latest() : nullptr;
   if (latest == nullptr) return;
-  if (!retreat_) retreat_ = {arriving_ ? std::optional(scene) : std::nullopt, loaded_};
-  if (arriving_) arrive(*arriving_);
-  arriving_.reset();
+  if (!fallback_) fallback_ = {pending_scene_ ? std::optional(scene) : std::nullopt, loaded_};
+  if (pending_scene_) switch_now(*pending_scene_);
+  pending_scene_.reset();
   loaded_ = {preview_->source, latest};
   shown_preview_ = preview_;
   if (scene.source == preview_->source) preview_->want(ModelRequest(scene));
 }
 
-void Workbench::withdraw_old_news() {
+void Workbench::withdraw_stale_notices() {
   notices.withdraw_errors(opened_at_);
-  const ModelPtr& old = retreat_ ? retreat_->loaded.model : model();
+  const ModelPtr& old = fallback_ ? fallback_->loaded.model : model();
   if (old == nullptr) return;
   for (const std::string& warning : old->cloud->warnings) notices.withdraw(warning);
 }
 
 void Workbench::finish_loading(std::chrono::milliseconds patience) {
   try {
-    std::optional<Loaded> finished = job_.poll(patience);
+    std::optional<LoadedModel> finished = job_.poll(patience);
     if (!finished) return show_preview();
-    Loaded& result = *finished;
+    LoadedModel& result = *finished;
     if (model() == nullptr || result.model->cloud != model()->cloud) {
-      withdraw_old_news();
+      withdraw_stale_notices();
       for (const std::string& warning : result.model->cloud->warnings) notices.warn(warning);
       if (!result.model->paint.note.empty()) notices.info(result.model->paint.note);
     }
-    if (arriving_) arrive(*arriving_);
+    if (pending_scene_) switch_now(*pending_scene_);
     loaded_ = std::move(result);
-    preferences.remember(arriving_files_);
+    preferences.remember(pending_files_);
   } catch (const std::exception& error) {
     const bool cancelled = dynamic_cast<const Cancelled*>(&error) != nullptr;
     if (!cancelled) notices.fail(error);
     start_failed_ = start_failed_ || (starting_ && !cancelled);
-    const bool retreats_to_a_scene = retreat_ && retreat_->scene;
-    if (retreats_to_a_scene) arrive(*retreat_->scene);
-    if (retreat_) loaded_ = retreat_->loaded;
+    const bool restores_scene = fallback_ && fallback_->scene;
+    if (restores_scene) switch_now(*fallback_->scene);
+    if (fallback_) loaded_ = fallback_->loaded;
     // Back to what is loaded, or update() would only try again.
-    if (!retreats_to_a_scene && (!arriving_ || retreat_)) {
+    if (!restores_scene && (!pending_scene_ || fallback_)) {
       const bool was_default = scene.source == Source() && ModelRequest(scene) == ModelRequest();
       scene = as_loaded(scene);
       if (!model()) scene.camera = {};
@@ -284,12 +287,12 @@ void Workbench::finish_loading(std::chrono::milliseconds patience) {
     }
   }
   end_loading();
-  retreat_.reset(), shown_preview_ = nullptr;
+  fallback_.reset(), shown_preview_ = nullptr;
   starting_ = false;
 }
 
 void Workbench::update() {
-  logbook.update();
+  student_store.update();
   finish_opening();
   finish_loading();
   if (!job_.is_running() && scene.is_cloud() && !loaded_.serves(scene)) start_loading(scene, loaded_);
@@ -323,7 +326,7 @@ void Workbench::take_layers(const std::vector<std::string>& files) {
 void Workbench::mark_drawn() {
   if (scene.is_cloud() && !loaded_.serves(scene)) return;
   drawn_scene_ = scene;
-  if (drawn_loaded_.model != loaded_.model && !retreat_) drawn_loaded_ = loaded_;
+  if (drawn_loaded_.model != loaded_.model && !fallback_) drawn_loaded_ = loaded_;
 }
 
 bool Workbench::return_to_drawn() {
@@ -337,7 +340,7 @@ bool Workbench::return_to_drawn() {
   }
   scene = drawn;
   loaded_ = drawn_loaded_;
-  retreat_.reset(), shown_preview_ = nullptr;
+  fallback_.reset(), shown_preview_ = nullptr;
   return true;
 }
 
@@ -353,13 +356,13 @@ void Workbench::forget_size() {
 }
 
 void Workbench::undo() {
-  if (!arriving_) history_.commit(scene);
-  if (can_undo()) switch_when_ready(history_.undo(), Arrival::kRetraced);
+  if (!pending_scene_) history_.commit(scene);
+  if (can_undo()) switch_when_ready(history_.undo(), SceneChange::kUndoOrRedo);
 }
 
 void Workbench::redo() {
-  if (!arriving_) history_.commit(scene);
-  if (can_redo()) switch_when_ready(history_.redo(), Arrival::kRetraced);
+  if (!pending_scene_) history_.commit(scene);
+  if (can_redo()) switch_when_ready(history_.redo(), SceneChange::kUndoOrRedo);
 }
 
 }  // namespace pixelrace

@@ -23,8 +23,8 @@ class Workbench {
   /// These go when the window does, so nothing that lasts should name them.
   std::vector<std::string> temporary_files;
   Preferences preferences;
-  Logbook logbook{notices, preferences};
-  LoadMeans means;
+  StudentStore student_store{notices, preferences};
+  LoadResources resources;
   /// Time passes in an animated scene.
   bool playing = true;
   /// One run of a race stays on show.
@@ -32,7 +32,7 @@ class Workbench {
 
   /// Null until the first cloud has begun to arrive.
   const ModelPtr& model() const { return loaded_.model; }
-  const Loaded& loaded() const { return loaded_; }
+  const LoadedModel& loaded() const { return loaded_; }
   /// Gives the model once all its points are there, and waits for that. Any thread may call it.
   std::function<ModelPtr(Progress&)> whole_model() const;
 
@@ -41,7 +41,7 @@ class Workbench {
 
   /// Shows the scene of the command line, which named `files`.
   void start(const Scene& first, const std::vector<std::string>& files,
-             const std::optional<Doubt>& doubt = {});
+             const std::optional<FileMismatch>& mismatch = {});
   bool start_failed() const { return start_failed_; }
 
   /// Clouds, a kernel, a scene, a picture with a scene, a lesson or a course. `options` holds the columns or
@@ -50,27 +50,27 @@ class Workbench {
   /// Files or folders, beside those that are open.
   void add_layers(const std::vector<std::string>& inputs);
   /// The name of the file that the last notice offered to locate.
-  std::string doubted_file() const;
+  std::string mismatched_file() const;
   /// Opens that scene again with `file` in its place. Its other files are looked for beside that one.
   void locate(const std::string& file);
   void open_demo(Demo demo);
   void switch_to(SceneKind kind);
   /// Switches to `next` as soon as its cloud is ready.
-  void show(const Scene& next) { switch_when_ready(next, Arrival::kNew); }
+  void show(const Scene& next) { switch_when_ready(next, SceneChange::kNew); }
 
   /// Takes in a finished load, and starts one if the scene needs it.
   void update();
   /// Gives an edit of colours, filters or cuts a moment, so that the next frame can show it already.
   void catch_up();
   /// Takes back an edit that left the scene invalid. Call it between the panels and the drawing.
-  void vet();
+  void revert_if_invalid();
   /// Cancels all work. Returns whether it has ended.
   bool stop_work();
   /// Null unless something is loading.
   Progress* loading() { return opening_.is_running() ? opening_.progress() : job_.progress(); }
 
   /// Another scene is on its way.
-  bool is_switching() const { return arriving_.has_value(); }
+  bool is_switching() const { return pending_scene_.has_value(); }
 
   /// The scene and the cloud have just been drawn, so they are safe to return to.
   void mark_drawn();
@@ -97,8 +97,8 @@ class Workbench {
   void commit();
   /// Lets the scene follow the window, with no step for undo to take back.
   void forget_size();
-  bool can_undo() const { return history_.can_undo() && !arriving_; }
-  bool can_redo() const { return history_.can_redo() && !arriving_; }
+  bool can_undo() const { return history_.can_undo() && !pending_scene_; }
+  bool can_redo() const { return history_.can_redo() && !pending_scene_; }
   void undo();
   void redo();
 
@@ -124,12 +124,12 @@ class Workbench {
   const Level* level() const;
 
  private:
-  enum class Arrival : uint8_t {
+  enum class SceneChange : uint8_t {
     kNew,
     /// New, and its files are read again even if they are loaded.
     kReread,
     /// From undo or redo.
-    kRetraced
+    kUndoOrRedo
   };
 
   struct Opened {
@@ -143,10 +143,10 @@ class Workbench {
   };
 
   /// What a load that is on show goes back to if it fails.
-  struct Retreat {
+  struct Fallback {
     /// None if the scene was already that of the load.
     std::optional<Scene> scene;
-    Loaded loaded;
+    LoadedModel loaded;
   };
 
   struct Marks {
@@ -164,40 +164,40 @@ class Workbench {
   void enter_level(size_t index);
   void finish_opening();
   void take_in(Opened opened);
-  void show_stored(const Scene& stored, const std::optional<Doubt>& doubt);
-  void switch_when_ready(const Scene& next, Arrival arrival);
-  void arrive(const Scene& next);
+  void show_stored(const Scene& stored, const std::optional<FileMismatch>& mismatch);
+  void switch_when_ready(const Scene& next, SceneChange change);
+  void switch_now(const Scene& next);
   Scene scene_for(const Source& source) const;
-  void start_loading(const Scene& wanted, const Loaded& previous);
+  void start_loading(const Scene& wanted, const LoadedModel& previous);
   /// Cancels the job if it still runs, and forgets what waited for it.
   void end_loading();
   void show_preview();
   void finish_loading(std::chrono::milliseconds patience = {});
   /// Errors, and the warnings about the cloud that is being replaced.
-  void withdraw_old_news();
+  void withdraw_stale_notices();
   void take_layers(const std::vector<std::string>& files);
-  void remember_on_arrival(const std::vector<std::string>& files);
+  void remember_when_loaded(const std::vector<std::string>& files);
 
-  Loaded loaded_;
+  LoadedModel loaded_;
   LatestJob<Opened> opening_;
-  LatestJob<Loaded> job_;
+  LatestJob<LoadedModel> job_;
   /// Of the job, and of the load that the model is from if that is not complete.
   std::shared_ptr<LoadPreview> preview_, shown_preview_;
-  std::optional<Retreat> retreat_;
+  std::optional<Fallback> fallback_;
   /// The scene that takes over when the job ends, if it is not the present one.
-  std::optional<Scene> arriving_;
-  std::vector<std::string> arriving_files_;
+  std::optional<Scene> pending_scene_;
+  std::vector<std::string> pending_files_;
 
   Scene valid_scene_;
   /// What locate() works on.
-  Scene doubted_scene_;
-  size_t doubted_file_ = 0;
+  Scene mismatched_scene_;
+  size_t mismatched_file_ = 0;
   std::vector<Marks> stored_marks_{Marks()};
   std::set<std::string> stored_kernels_;
   /// Scenes that had unsaved marks when another took their place.
   std::vector<Scene> replaced_;
   std::optional<Scene> drawn_scene_;
-  Loaded drawn_loaded_;
+  LoadedModel drawn_loaded_;
   History history_;
   Lesson lesson_;
   size_t step_ = 0;
@@ -208,7 +208,7 @@ class Workbench {
   Scene before_course_;
   /// Errors from before the last opening are old news once that succeeds.
   std::chrono::steady_clock::time_point opened_at_;
-  Arrival arrival_ = Arrival::kNew;
+  SceneChange change_ = SceneChange::kNew;
   bool starting_ = false, start_failed_ = false;
 };
 

@@ -18,10 +18,10 @@
 #include "cuda/kernels/resolve.hpp"
 
 namespace pixelrace {
-namespace ptx {
+namespace emu {
 struct Module;
 struct Launch;
-}  // namespace ptx
+}  // namespace emu
 
 /// Called with (x, y) for each pixel of its `rect`.
 using PixelPass = std::variant<ClearResults, PackCells, SpreadCentres, Resolve, Shade, TallyPixels,
@@ -57,7 +57,7 @@ struct PassTime {
 struct DrawFragments {
   DepthTest test;
   /// Of kOwnTest alone.
-  const ptx::Module* module;
+  const emu::Module* module;
   DepthFrame frame;
   /// For kOwnTest: the one allocation that holds all of the frame, and nothing else.
   void* allocation;
@@ -67,31 +67,31 @@ struct DrawFragments {
 };
 
 /// The launches of a user's kernel on a GPU.
-struct GuestCall {
+struct UserKernelCall {
   struct Buffer {
     /// Within the allocation, and then where in a launch's arguments its address goes.
     size_t offset, bytes, pointer;
     bool is_read_only;
   };
 
-  const ptx::Module* module;
+  const emu::Module* module;
   /// It holds all of the buffers, and nothing else.
   void* allocation;
   std::vector<Buffer> buffers;
-  const ptx::Launch* launches;
+  const emu::Launch* launches;
   size_t launch_count;
 };
 
-struct GuestOutcome {
+struct UserKernelResult {
   std::string printed;
   /// From the start of the first launch to the end of the last.
   double ms;
 };
 
 /// What a buffer takes of such an allocation. With the gap, the element past its end is in no buffer.
-constexpr size_t room_for_a_guest_buffer(size_t bytes) { return blocks_for(bytes, size_t{256}) * 256 + 256; }
+constexpr size_t padded_buffer_bytes(size_t bytes) { return blocks_for(bytes, size_t{256}) * 256 + 256; }
 /// CUDA shares memory in pages of this size, and nothing else may lie in an allocation's last one.
-constexpr size_t kGuestPageBytes = 2 << 20;
+constexpr size_t kIpcPageBytes = 2 << 20;
 
 struct Abilities {
   /// As --backend spells it.
@@ -135,10 +135,10 @@ class Backend {
   virtual void paint(const PixelKernel& kernel, int width, int height, Rgba* pixels) = 0;
   virtual void run(const PixelPass& pass) = 0;
   virtual void run(const IndexPass& pass) = 0;
-  /// Returns what the kernel printed. Throws ptx::KernelError, which leaves the back end whole.
+  /// Returns what the kernel printed. Throws emu::KernelError, which leaves the back end whole.
   virtual std::string draw_fragments(const DrawFragments& draw) = 0;
   /// The same, and waits for it. A back end that simulates races has no need of it.
-  virtual GuestOutcome run_guest(const GuestCall& /*call*/) {
+  virtual UserKernelResult run_user_kernel(const UserKernelCall& /*call*/) {
     throw std::logic_error("this back end runs users' kernels on the machine");
   }
   /// Leaves each pixel's nearest point in `cells`, which cover the projections' rect. Unless it `clears` them

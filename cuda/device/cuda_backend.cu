@@ -58,7 +58,7 @@ class CudaBackend final : public Backend {
   }
 
   void release(void* memory, size_t /*bytes*/) noexcept override {
-    guests_.let_go_of(memory);
+    user_kernels_.let_go_of(memory);
     cudaFree(memory);
   }
 
@@ -87,10 +87,10 @@ class CudaBackend final : public Backend {
       launch_built_in_test(stream_, draw);
       return {};
     }
-    return without_idle_time(guests_.run(draw, progress())).printed;
+    return without_idle_time(user_kernels_.run(draw, progress())).printed;
   }
-  GuestOutcome run_guest(const GuestCall& call) override {
-    return without_idle_time(guests_.run(call, progress()));
+  UserKernelResult run_user_kernel(const UserKernelCall& call) override {
+    return without_idle_time(user_kernels_.run(call, progress()));
   }
 
   void draw_clusters(const TileBatch& batch, Cell* cells, bool clears) override {
@@ -126,7 +126,7 @@ class CudaBackend final : public Backend {
   }
 
  private:
-  GuestOutcome without_idle_time(GuestRunner::Outcome outcome) {
+  UserKernelResult without_idle_time(UserKernelRunner::Outcome outcome) {
     if (marks_ < kMaxMarks) idle_ms_[marks_] += outcome.idle_ms;
     return outcome;
   }
@@ -141,7 +141,7 @@ class CudaBackend final : public Backend {
 
   Stream stream_;
   Staging staging_{stream_, 8 << 20};
-  GuestRunner guests_{stream_};
+  UserKernelRunner user_kernels_{stream_};
   ClusterDrawer clusters_;
   std::array<cudaEvent_t, kMaxMarks + 1> events_{};
   std::array<PassTime, kMaxMarks> times_{};

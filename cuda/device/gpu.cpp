@@ -17,7 +17,7 @@ std::string version_text(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 }
 
-GpuInfo examine(GpuInfo info, int device) {
+GpuInfo grade(GpuInfo info, int device) {
   info.device = device;
   try {
     cudaDeviceProp properties{};
@@ -89,10 +89,10 @@ GpuInfo query_gpu() {
     info.problem = error.what();
     return info;
   }
-  GpuInfo preferred = examine(info, preferred_device);
+  GpuInfo preferred = grade(info, preferred_device);
   for (int device = 0; device < count && !preferred.problem.empty(); ++device) {
     if (device == preferred.device) continue;
-    if (GpuInfo other = examine(info, device); other.problem.empty()) return other;
+    if (GpuInfo other = grade(info, device); other.problem.empty()) return other;
   }
   return preferred;
 }

@@ -12,33 +12,33 @@
 namespace pixelrace {
 namespace {
 
-[[noreturn]] void report(ptx::Stop stop) {
-  if (stop == ptx::Stop::kTime)
-    throw ptx::KernelError(
-        ptx::Verdict::kHang, 0,
-        fmt::format("the kernel was stopped after {} seconds on the GPU", ptx::kMaxGpuTime.count()));
-  throw ptx::KernelError(ptx::Verdict::kFault, 0,
-                         stop == ptx::Stop::kAccess
+[[noreturn]] void report(emu::Stop stop) {
+  if (stop == emu::Stop::kTime)
+    throw emu::KernelError(
+        emu::Verdict::kHang, 0,
+        fmt::format("the kernel was stopped after {} seconds on the GPU", emu::kMaxGpuTime.count()));
+  throw emu::KernelError(emu::Verdict::kFault, 0,
+                         stop == emu::Stop::kAccess
                              ? "on the GPU, a thread made an access that is misaligned or outside its buffer"
-                         : stop == ptx::Stop::kTrap
+                         : stop == emu::Stop::kTrap
                              ? "on the GPU, a thread failed an assert or trapped"
                              : "on the GPU, a thread was not in the mask of its own warp primitive");
 }
 
 }  // namespace
 
-Message GuestRunner::ask(const Message& question, const Progress& progress) {
-  using ptx::Verdict;
-  const bool runs = question[0] == guest::kRun;
-  const std::chrono::seconds patience = runs ? 2 * ptx::kMaxGpuTime : 3 * ptx::kMaxCompileTime;
+Message UserKernelRunner::ask(const Message& question, const Progress& progress) {
+  using emu::Verdict;
+  const bool runs = question[0] == gpu_helper::kRun;
+  const std::chrono::seconds patience = runs ? 2 * emu::kMaxGpuTime : 3 * emu::kMaxCompileTime;
   try {
     Helper::Answer answer = helper_.value().ask(question, patience, progress);
-    if (runs && answer.silence == Helper::Silence::kOutOfTime) report(ptx::Stop::kTime);
+    if (runs && answer.silence == Helper::Silence::kOutOfTime) report(emu::Stop::kTime);
     const std::string failure =
-        answer.silence ? "its driver crashed or did not answer" : answer.message.at(guest::kFailure);
+        answer.silence ? "its driver crashed or did not answer" : answer.message.at(gpu_helper::kFailure);
     if (failure.empty()) return std::move(answer.message);
-    if (runs) throw ptx::KernelError(Verdict::kFault, 0, "the GPU stopped the kernel: " + failure);
-    ptx::refuse(0, "the GPU cannot take the kernel: " + failure + "; --backend cpu runs it on the CPU");
+    if (runs) throw emu::KernelError(Verdict::kFault, 0, "the GPU stopped the kernel: " + failure);
+    emu::refuse(0, "the GPU cannot take the kernel: " + failure + "; --backend cpu runs it on the CPU");
   } catch (...) {
     helper_.reset();
     loaded_.clear(), allocation_ = nullptr;
@@ -46,13 +46,13 @@ Message GuestRunner::ask(const Message& question, const Progress& progress) {
   }
 }
 
-void GuestRunner::prepare(const GuestCall& call, const Progress& progress) {
+void UserKernelRunner::prepare(const UserKernelCall& call, const Progress& progress) {
   if (!helper_) {
-    helper_.emplace(kGuestJob);
-    ask({guest::kStart, bytes_of(stream_.device())}, progress);
+    helper_.emplace(kUserKernelJob);
+    ask({gpu_helper::kStart, bytes_of(stream_.device())}, progress);
   }
-  const size_t read_only = std::ranges::count(call.buffers, true, &GuestCall::Buffer::is_read_only);
-  if (Message load{guest::kLoad, call.module->ptx, bytes_of(read_only), bytes_of(call.buffers.size())};
+  const size_t read_only = std::ranges::count(call.buffers, true, &UserKernelCall::Buffer::is_read_only);
+  if (Message load{gpu_helper::kLoad, call.module->ptx, bytes_of(read_only), bytes_of(call.buffers.size())};
       loaded_ != load) {
     ask(load, progress);
     loaded_ = std::move(load);
@@ -61,57 +61,58 @@ void GuestRunner::prepare(const GuestCall& call, const Progress& progress) {
     cudaIpcMemHandle_t handle{};
     if (const cudaError_t status = cudaIpcGetMemHandle(&handle, call.allocation); status != cudaSuccess) {
       cudaGetLastError();
-      ptx::refuse(0, fmt::format("this GPU cannot share memory with the process that runs your kernel ({}); "
+      emu::refuse(0, fmt::format("this GPU cannot share memory with the process that runs your kernel ({}); "
                                  "--backend cpu runs it on the CPU",
                                  cudaGetErrorString(status)));
     }
-    ask({guest::kShare, bytes_of(handle)}, progress);
+    ask({gpu_helper::kShare, bytes_of(handle)}, progress);
     allocation_ = call.allocation;
   }
 }
 
-GuestRunner::Outcome GuestRunner::run(const GuestCall& call, const Progress& progress) {
+UserKernelRunner::Outcome UserKernelRunner::run(const UserKernelCall& call, const Progress& progress) {
   stream_.wait("preparing the kernel's buffers");
   const auto start = std::chrono::steady_clock::now();
   prepare(call, progress);
-  Message question{guest::kRun};
+  Message question{gpu_helper::kRun};
   for (const bool is_read_only : {true, false}) {
-    for (const GuestCall::Buffer& buffer : call.buffers) {
+    for (const UserKernelCall::Buffer& buffer : call.buffers) {
       if (buffer.is_read_only == is_read_only)
-        question.push_back(bytes_of(guest::Buffer{buffer.offset, buffer.bytes, buffer.pointer}));
+        question.push_back(bytes_of(gpu_helper::Buffer{buffer.offset, buffer.bytes, buffer.pointer}));
     }
   }
-  for (const ptx::Launch& launch : std::span(call.launches, call.launch_count)) {
+  for (const emu::Launch& launch : std::span(call.launches, call.launch_count)) {
     launch.check();
     question.push_back(launch.program->mangled_name);
-    question.push_back(bytes_of(guest::Shape{launch.grid.sides, launch.block.sides}));
+    question.push_back(bytes_of(gpu_helper::Shape{launch.grid.sides, launch.block.sides}));
     question.emplace_back(launch.arguments.begin(), launch.arguments.end());
   }
   Message answer = ask(question, progress);
-  if (const auto stop = from_bytes<ptx::Stop>(answer[guest::kStop]); stop != ptx::Stop::kNone) report(stop);
+  if (const auto stop = from_bytes<emu::Stop>(answer[gpu_helper::kStop]); stop != emu::Stop::kNone)
+    report(stop);
   const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
-  const double ms = from_bytes<float>(answer[guest::kMilliseconds]);
-  return {{std::move(answer[guest::kPrinted]), ms}, taken.count() - ms};
+  const double ms = from_bytes<float>(answer[gpu_helper::kMilliseconds]);
+  return {{std::move(answer[gpu_helper::kPrinted]), ms}, taken.count() - ms};
 }
 
-GuestRunner::Outcome GuestRunner::run(const DrawFragments& draw, const Progress& progress) {
-  std::vector<GuestCall::Buffer> buffers;
-  const ptx::zbuffer::Frame frame = frame_with_addresses(
-      draw.frame, [&](const ptx::zbuffer::Buffer& buffer, const uint8_t* data, size_t bytes) {
+UserKernelRunner::Outcome UserKernelRunner::run(const DrawFragments& draw, const Progress& progress) {
+  std::vector<UserKernelCall::Buffer> buffers;
+  const emu::zbuffer::Frame frame = frame_with_addresses(
+      draw.frame, [&](const emu::zbuffer::Buffer& buffer, const uint8_t* data, size_t bytes) {
         const size_t offset = data - static_cast<const uint8_t*>(draw.allocation);
         buffers.push_back({offset, bytes, buffer.pointer(), buffer.is_input});
-        return ptx::Word{0};
+        return emu::Word{0};
       });
-  std::vector<ptx::Launch> launches;
-  ptx::zbuffer::list_launches(*draw.module, frame, draw.block_size, launches);
+  std::vector<emu::Launch> launches;
+  emu::zbuffer::list_launches(*draw.module, frame, draw.block_size, launches);
   return run({draw.module, draw.allocation, buffers, launches.data(), launches.size()}, progress);
 }
 
-void GuestRunner::let_go_of(const void* allocation) noexcept {
+void UserKernelRunner::let_go_of(const void* allocation) noexcept {
   if (allocation != allocation_ || !helper_) return;
   allocation_ = nullptr;
   try {
-    ask({guest::kShare, ""}, Progress());
+    ask({gpu_helper::kShare, ""}, Progress());
   } catch (const std::exception&) {
     // The helper has been killed, which lets go too.
   }

@@ -7,22 +7,22 @@
 namespace pixelrace {
 
 /// Runs a user's kernel on the GPU, in a helper process that is started again after any failure.
-class GuestRunner {
+class UserKernelRunner {
  public:
-  explicit GuestRunner(const Stream& stream) : stream_(stream) {}
+  explicit UserKernelRunner(const Stream& stream) : stream_(stream) {}
 
-  struct Outcome : GuestOutcome {
+  struct Outcome : UserKernelResult {
     /// How long the GPU waited for the two processes to talk.
     double idle_ms;
   };
-  /// Waits for it. Throws ptx::KernelError if it faults or takes too long.
-  Outcome run(const GuestCall& call, const Progress& progress);
+  /// Waits for it. Throws emu::KernelError if it faults or takes too long.
+  Outcome run(const UserKernelCall& call, const Progress& progress);
   Outcome run(const DrawFragments& draw, const Progress& progress);
   /// Call it before any memory is freed.
   void let_go_of(const void* allocation) noexcept;
 
  private:
-  void prepare(const GuestCall& call, const Progress& progress);
+  void prepare(const UserKernelCall& call, const Progress& progress);
   Message ask(const Message& question, const Progress& progress);
 
   const Stream& stream_;

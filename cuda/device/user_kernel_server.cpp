@@ -41,17 +41,17 @@ class Server {
  public:
   void answer(const Message& question, Message& answer) {
     const std::string &verb = question.at(0), &first = question.at(1);
-    if (verb == guest::kStart) start(from_bytes<int>(first));
-    if (verb == guest::kLoad)
+    if (verb == gpu_helper::kStart) start(from_bytes<int>(first));
+    if (verb == gpu_helper::kLoad)
       load(first, from_bytes<size_t>(question.at(2)), from_bytes<size_t>(question.at(3)));
-    if (verb == guest::kShare) share(first);
-    if (verb == guest::kRun) run(question, answer);
+    if (verb == gpu_helper::kShare) share(first);
+    if (verb == gpu_helper::kRun) run(question, answer);
   }
 
  private:
   struct Launch {
     CUfunction kernel;
-    guest::Shape shape;
+    gpu_helper::Shape shape;
     /// One struct.
     std::string arguments;
   };
@@ -74,7 +74,7 @@ class Server {
     PR_DRIVER(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_);
     replace_directive(ptx, ".version", fmt::format("{}.0", version / 1000 - 4));
     if (major < 8) replace_directive(ptx, ".target", "sm_75");
-    ptx_ = ptx::with_guards(ptx, read_only_buffers, buffers);
+    ptx_ = emu::with_guards(ptx, read_only_buffers, buffers);
     buffers_ = buffers;
     reload();
   }
@@ -95,18 +95,18 @@ class Server {
                 CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
   }
 
-  void set_guards(const std::vector<guest::Buffer>& buffers) {
-    std::vector<ptx::Word> words{stop_};
-    for (const guest::Buffer& buffer : buffers)
+  void set_guards(const std::vector<gpu_helper::Buffer>& buffers) {
+    std::vector<emu::Word> words{stop_};
+    for (const gpu_helper::Buffer& buffer : buffers)
       words.insert(words.end(), {base_ + buffer.offset, base_ + buffer.offset + buffer.bytes});
     CUdeviceptr table = 0;
-    PR_DRIVER(cuModuleGetGlobal, &table, nullptr, module_, ptx::kGuardTable);
-    PR_DRIVER(cuMemcpyHtoD, table, words.data(), words.size() * sizeof(ptx::Word));
+    PR_DRIVER(cuModuleGetGlobal, &table, nullptr, module_, emu::kGuardTable);
+    PR_DRIVER(cuMemcpyHtoD, table, words.data(), words.size() * sizeof(emu::Word));
     PR_DRIVER(cuMemsetD32, stop_, 0, 1);
   }
 
-  ptx::Stop wait_for_the_end() {
-    const auto deadline = std::chrono::steady_clock::now() + ptx::kMaxGpuTime;
+  emu::Stop wait_for_the_end() {
+    const auto deadline = std::chrono::steady_clock::now() + emu::kMaxGpuTime;
     const auto query = symbol<decltype(cuEventQuery)>("cuEventQuery");
     bool is_late = false;
     for (; !is_late; std::this_thread::yield()) {
@@ -115,26 +115,26 @@ class Server {
       if (query(events_[1]) != CUDA_ERROR_NOT_READY) break;
       is_late = is_due;
     }
-    auto word = static_cast<uint32_t>(ptx::Stop::kTime);
+    auto word = static_cast<uint32_t>(emu::Stop::kTime);
     // A copy needs no multiprocessor, and they may all be taken.
     if (is_late) PR_DRIVER(cuMemcpyHtoDAsync, stop_, &word, sizeof word, beside_);
     PR_DRIVER(cuCtxSynchronize);
     if (!is_late) PR_DRIVER(cuMemcpyDtoH, &word, stop_, sizeof word);
-    return static_cast<ptx::Stop>(word);
+    return static_cast<emu::Stop>(word);
   }
 
   void run(const Message& question, Message& answer) {
     // `__device__` variables start afresh in each frame, as they do on the machine.
     if (!is_fresh_ && ptx_.find("\n.global ") != std::string::npos) reload();
     is_fresh_ = false;
-    std::vector<guest::Buffer> buffers(buffers_);
-    for (size_t i = 0; i < buffers_; ++i) buffers[i] = from_bytes<guest::Buffer>(question.at(1 + i));
+    std::vector<gpu_helper::Buffer> buffers(buffers_);
+    for (size_t i = 0; i < buffers_; ++i) buffers[i] = from_bytes<gpu_helper::Buffer>(question.at(1 + i));
     set_guards(buffers);
     std::vector<Launch> launches;
     for (size_t part = 1 + buffers_; part + 2 < question.size(); part += 3) {
-      launches.push_back({nullptr, from_bytes<guest::Shape>(question[part + 1]), question[part + 2]});
+      launches.push_back({nullptr, from_bytes<gpu_helper::Shape>(question[part + 1]), question[part + 2]});
       PR_DRIVER(cuModuleGetFunction, &launches.back().kernel, module_, question[part].c_str());
-      for (const guest::Buffer& buffer : buffers)
+      for (const gpu_helper::Buffer& buffer : buffers)
         launches.back().arguments.replace(buffer.pointer, sizeof base_, bytes_of(base_ + buffer.offset));
     }
     PR_DRIVER(cuEventRecord, events_[0], nullptr);
@@ -145,10 +145,10 @@ class Server {
                 nullptr, &argument, nullptr);
     }
     PR_DRIVER(cuEventRecord, events_[1], nullptr);
-    answer[guest::kStop] = bytes_of(wait_for_the_end());
+    answer[gpu_helper::kStop] = bytes_of(wait_for_the_end());
     float ms = 0;
     PR_DRIVER(cuEventElapsedTime, &ms, events_[0], events_[1]);
-    answer[guest::kMilliseconds] = bytes_of(ms);
+    answer[gpu_helper::kMilliseconds] = bytes_of(ms);
   }
 
   CUdevice device_ = 0;
@@ -163,16 +163,16 @@ class Server {
 
 }  // namespace
 
-void serve_guests(HelperLine& line) {
+void serve_user_kernels(HelperLine& line) {
   Server server;
   while (const std::optional<Message> question = line.receive()) {
-    Message answer(guest::kAnswerParts);
+    Message answer(gpu_helper::kAnswerParts);
     try {
       server.answer(*question, answer);
     } catch (const Error& error) {
-      answer[guest::kFailure] = error.what();
+      answer[gpu_helper::kFailure] = error.what();
     }
-    answer[guest::kPrinted] = line.take_output(ptx::kMaxPrintedBytes);
+    answer[gpu_helper::kPrinted] = line.take_output(emu::kMaxPrintedBytes);
     line.send(answer);
   }
 }

@@ -9,10 +9,10 @@
 
 namespace pixelrace {
 
-constexpr const char* kGuestJob = "gpu";
+constexpr const char* kUserKernelJob = "gpu";
 
 /// A question's first part is one of these, and the rest are as said here.
-namespace guest {
+namespace gpu_helper {
 /// The GPU's number.
 constexpr const char* kStart = "start";
 /// PTX, which replaces the last; how many of its buffers are read-only; and how many there are.
@@ -30,11 +30,11 @@ struct Shape {
   std::array<uint32_t, 3> grid, block;
 };
 
-/// The failure is empty if all went well. The rest is of kRun, and the last a ptx::Stop.
+/// The failure is empty if all went well. The rest is of kRun, and the last a emu::Stop.
 enum Answer : uint8_t { kFailure, kPrinted, kMilliseconds, kStop, kAnswerParts };
-}  // namespace guest
+}  // namespace gpu_helper
 
 /// Answers questions until the program has gone.
-void serve_guests(HelperLine& line);
+void serve_user_kernels(HelperLine& line);
 
 }  // namespace pixelrace

@@ -7,15 +7,15 @@
 namespace pixelrace {
 
 /// An open file, or -1. It is closed at the end.
-class Descriptor {
+class File {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
+  explicit File(int number = -1) : number_(number) {}
+  File(File&& other) noexcept : number_(other.release()) {}
+  File& operator=(File&& other) noexcept {
     std::swap(number_, other.number_);
     return *this;
   }
-  ~Descriptor() {
+  ~File() {
     if (is_open()) close(number_);
   }
 

@@ -47,10 +47,10 @@ PartFile::PartFile(const std::filesystem::path& folder)
     : aside_(folder / fmt::format(".pixelrace-{:08x}.part", std::random_device()())) {
   static std::once_flag once;
   std::call_once(once, catch_signals);
-  descriptor_ = Descriptor(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  descriptor_ = File(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
   if (!descriptor_.is_open()) {  // as on FAT and most network drives
     is_nameless_ = false;
-    descriptor_ = Descriptor(open(aside_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+    descriptor_ = File(open(aside_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
     check_system_call(descriptor_.is_open());
   }
   for (auto& slot : unfinished) {

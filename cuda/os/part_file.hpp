@@ -27,7 +27,7 @@ class PartFile {
 
  private:
   std::filesystem::path aside_;
-  Descriptor descriptor_;
+  File descriptor_;
   /// It is in no folder yet, so not even a kill leaves it behind.
   bool is_nameless_ = true;
   std::atomic<const char*>* registration_ = nullptr;

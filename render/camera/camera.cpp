@@ -297,11 +297,12 @@ void frame_turn(Camera& camera, const Model& model, const CameraSettings& settin
   back_away(camera, pivot, places, perspective_lens(settings, model, size), false);
 }
 
-Sight make_sight(const Camera& camera, const Look& look, const Model& model, Size size, int supersample) {
+CameraView make_camera_view(const Camera& camera, const Look& look, const Model& model, Size size,
+                            int supersample) {
   return {camera, make_splat(camera, look, model, size, supersample), {0, 0, size.width, size.height}};
 }
 
-View Sight::view_of(const Site& site) const {
+View CameraView::view_of(const Site& site) const {
   const Float3 anchor = anchor_for(camera, site);
   // The origin is taken off in double, so large coordinates never reach a float.
   const glm::dvec3 from_eye = (site.origin - camera.eye) + site.scale * widened(anchor);

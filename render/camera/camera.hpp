@@ -55,7 +55,7 @@ void frame_cloud(Camera& camera, const Extent& extent, const Model& model, const
 void frame_turn(Camera& camera, const Model& model, const CameraSettings& settings, Size size);
 
 /// The camera and the point size.
-struct Sight {
+struct CameraView {
   Camera camera;
   Splat splat;
   PixelRect image;
@@ -63,12 +63,13 @@ struct Sight {
   /// The kernels' form of it, for the points of one site.
   View view_of(const Site& site) const;
   /// The same, cut down to some of its pixels, so that culling finds what lands on them.
-  Sight within(const PixelRect& pixels) const { return {camera, splat, pixels}; }
-  bool operator==(const Sight&) const = default;
+  CameraView within(const PixelRect& pixels) const { return {camera, splat, pixels}; }
+  bool operator==(const CameraView&) const = default;
 };
 
 /// `supersample` scales sizes in pixels.
-Sight make_sight(const Camera& camera, const Look& look, const Model& model, Size size, int supersample = 1);
+CameraView make_camera_view(const Camera& camera, const Look& look, const Model& model, Size size,
+                            int supersample = 1);
 
 /// False only if no point of the tile is drawn.
 bool may_see(const Projection& projection, const Tile& tile);

@@ -137,7 +137,7 @@ std::vector<Cell> spread_over(const View& view, const std::vector<Cell>& centres
 
 }  // namespace
 
-Raster<uint64_t> nearest_ranks(const Model& model, const Sight& sight, const Progress& progress) {
+Raster<uint64_t> nearest_ranks(const Model& model, const CameraView& sight, const Progress& progress) {
   const Cloud& cloud = *model.cloud;
   if (cloud.sites.empty()) return {sight.image.width(), sight.image.height(), kNoRank};
   std::vector<Projection> sites;

@@ -23,7 +23,7 @@ void for_each_fragment(const PaintedTile& tile, size_t points, const View& view,
 
 }  // namespace
 
-std::optional<PointId> pick(const Model& model, const Sight& sight, int x, int y, int tolerance) {
+std::optional<PointId> pick(const Model& model, const CameraView& sight, int x, int y, int tolerance) {
   const PixelRect near = PixelRect{x, y, x + 1, y + 1}.grown(tolerance);
   const PixelRect window{greater(near.left, 0), greater(near.top, 0), lesser(near.right, sight.image.right),
                          lesser(near.bottom, sight.image.bottom)};

@@ -6,6 +6,6 @@ namespace pixelrace {
 
 /// The point that the exact image shows on a pixel. If the pixel is empty, that
 /// of the closest covered pixel within `tolerance`.
-std::optional<PointId> pick(const Model& model, const Sight& sight, int x, int y, int tolerance);
+std::optional<PointId> pick(const Model& model, const CameraView& sight, int x, int y, int tolerance);
 
 }  // namespace pixelrace

@@ -34,14 +34,14 @@ std::exception_ptr LayerBuilder::failure() {
 }
 
 void LayerBuilder::post(std::function<void()> work) {
-  shop_.crew.post({number_, number_ << 32, 0, [this, work = std::move(work)] { attempt(0, work); }});
+  shop_.pool.post({number_, number_ << 32, 0, [this, work = std::move(work)] { attempt(0, work); }});
 }
 
 void LayerBuilder::run_steps(std::vector<Step> steps, void (LayerBuilder::*next)()) {
   if (steps.empty()) return (this->*next)();
   steps_left_ = steps.size();
   for (Step& step : steps) {
-    shop_.crew.post({number_, number_ << 32 | step.rank, step.bytes,
+    shop_.pool.post({number_, number_ << 32 | step.rank, step.bytes,
                      [this, next, rank = step.rank, work = std::move(step.work)] {
                        shop_.progress.check();
                        attempt(rank, work);

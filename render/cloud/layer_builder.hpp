@@ -11,11 +11,11 @@ namespace pixelrace {
 /// What the layers of one cloud share while they are built.
 struct Workshop {
   Workshop(bool on_gpu, Progress& watched)
-      : tiler(on_gpu), crew(on_gpu ? 680 << 20 : 300 << 20), progress(watched) {}
+      : tiler(on_gpu), pool(on_gpu ? 680 << 20 : 300 << 20), progress(watched) {}
 
   Tiler tiler;
   /// A GPU leaves the host's cores idle unless many pieces are under way.
-  Crew crew;
+  ThreadPool pool;
   Progress& progress;
   /// Rises whenever a layer has gained points.
   std::atomic<uint64_t> changes = 0;

@@ -11,13 +11,13 @@ void for_each_piece(const PieceSource& source, Progress& progress,
   // A crew would start a thread for each of thousands of small files.
   if (source.size() == 1) return visit(0, source.read(0, progress));
   constexpr size_t kBudget = 400 << 20;
-  Crew crew(kBudget);
+  ThreadPool pool(kBudget);
   for (size_t piece = 0; piece < source.size(); ++piece) {
-    if (source.last_waits && piece + 1 == source.size()) crew.finish();
+    if (source.last_waits && piece + 1 == source.size()) pool.finish();
     const size_t bytes = (source.cuts[piece + 1] - source.cuts[piece]) * (sizeof(Point) + source.extra_bytes);
-    crew.post({piece, piece, bytes, [&, piece] { visit(piece, source.read(piece, progress)); }});
+    pool.post({piece, piece, bytes, [&, piece] { visit(piece, source.read(piece, progress)); }});
   }
-  crew.finish();
+  pool.finish();
 }
 
 PieceSource pieces_of(PointCloud cloud, uint64_t piece_points) {

@@ -44,15 +44,15 @@ auto by_axis(int axis) {
   return [axis](const Item& a, const Item& b) { return a.at[axis] < b.at[axis]; };
 }
 
-struct Extent {
+struct BoundingBox {
   std::array<float, 3> low{kInfinity, kInfinity, kInfinity};
   std::array<float, 3> high{-kInfinity, -kInfinity, -kInfinity};
   std::array<double, 3> length{};
   std::array<int, 3> longest_first{0, 1, 2};
 };
 
-Extent sampled_extent(std::span<const Item> items, const glm::dvec3& scale) {
-  Extent extent;
+BoundingBox sampled_extent(std::span<const Item> items, const glm::dvec3& scale) {
+  BoundingBox extent;
   const uint32_t samples = items.size() > kGroupPoints ? 64 : 24;
   for (uint32_t i = 0; i < samples; ++i) {
     const Item& item = items[sampled_place(i, items.size())];
@@ -191,7 +191,7 @@ class BucketCutter {
       for (size_t i = 0; i < items.size(); ++i) order_[first + i] = items[i].index;
       return;
     }
-    const Extent extent = sampled_extent(items, scale_);
+    const BoundingBox extent = sampled_extent(items, scale_);
     const int axis = extent.longest_first[0];
     const size_t bin_count = std::clamp<size_t>(items.size() / 4, 1, kMostBins);
     std::array<uint32_t, kMostBins> bin_ends;
@@ -213,7 +213,7 @@ class BucketCutter {
     }
   }
 
-  void sort_into_bins(std::span<const Item> from, std::span<Item> to, const Extent& extent,
+  void sort_into_bins(std::span<const Item> from, std::span<Item> to, const BoundingBox& extent,
                       std::span<uint32_t> bin_ends) {
     const int axis = extent.longest_first[0];
     const float low = extent.low[axis];

@@ -6,24 +6,24 @@
 
 namespace pixelrace {
 
-void Crew::post(Task task) {
+void ThreadPool::post(Task task) {
   const std::lock_guard lock(mutex_);
   if (task.rank < failed_rank_) waiting_.emplace(task.turn, std::move(task));
   changed_.notify_all();
 }
 
-bool Crew::can_start() const {
+bool ThreadPool::can_start() const {
   return !waiting_.empty() && (running_ == 0 || bytes_in_use_ + waiting_.begin()->second.bytes <= budget_);
 }
 
-void Crew::fail(uint64_t rank) {
+void ThreadPool::fail(uint64_t rank) {
   const std::lock_guard lock(mutex_);
   if (rank >= failed_rank_) return;
   failure_ = std::current_exception(), failed_rank_ = rank;
   std::erase_if(waiting_, [rank](const auto& entry) { return entry.second.rank >= rank; });
 }
 
-void Crew::serve() {
+void ThreadPool::serve() {
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [this] { return can_start() || running_ == 0; });
@@ -44,7 +44,7 @@ void Crew::serve() {
   }
 }
 
-void Crew::finish(const std::function<void()>& look) {
+void ThreadPool::finish(const std::function<void()>& look) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kBetweenLooks(30);
   const size_t most_threads = std::min(tbb::this_task_arena::max_concurrency(), 12);

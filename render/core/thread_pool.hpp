@@ -11,7 +11,7 @@ namespace pixelrace {
 
 /// Runs tasks that each take much memory, as many at once as a budget allows. Each may use all cores itself,
 /// and the others fill the time in which it waits for a disk or a GPU.
-class Crew {
+class ThreadPool {
  public:
   struct Task {
     /// The lowest comes first.
@@ -23,7 +23,7 @@ class Crew {
     std::function<void()> work;
   };
 
-  explicit Crew(size_t budget) : budget_(budget) {}
+  explicit ThreadPool(size_t budget) : budget_(budget) {}
 
   /// Tasks may call it too.
   void post(Task task);

@@ -125,7 +125,7 @@ class CpuBackend final : public Backend {
  private:
   using Clock = std::chrono::steady_clock;
 
-  MachineDrawer machine_;
+  EmulatorDrawer machine_;
   ClusterBands bands_;
   Clock::time_point last_mark_;
   std::array<PassTime, kMaxMarks> times_{};

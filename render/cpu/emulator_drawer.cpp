@@ -5,16 +5,16 @@
 
 namespace pixelrace {
 
-std::string MachineDrawer::draw(Backend& memory, const DrawFragments& draw,
-                                std::span<const uint64_t> followed) {
-  using ptx::zbuffer::Buffer;
-  const ptx::ModulePtr built_in =
+std::string EmulatorDrawer::draw(Backend& memory, const DrawFragments& draw,
+                                 std::span<const uint64_t> traced) {
+  using emu::zbuffer::Buffer;
+  const emu::ModulePtr built_in =
       draw.test == kOwnTest ? nullptr : compile_depth_test(source_of(draw.test), memory.progress()).module;
-  const ptx::Module& module = built_in != nullptr ? *built_in : *draw.module;
+  const emu::Module& module = built_in != nullptr ? *built_in : *draw.module;
   const bool copies = !memory.abilities().works_in_host_memory();
   global_.reset(module);
   copies_.clear();
-  const ptx::zbuffer::Frame frame =
+  const emu::zbuffer::Frame frame =
       frame_with_addresses(draw.frame, [&](const Buffer& buffer, uint8_t* data, size_t bytes) {
         if (copies) memory.download(copies_.emplace_back(bytes).data(), data, bytes);
         return global_.add(
@@ -23,13 +23,13 @@ std::string MachineDrawer::draw(Backend& memory, const DrawFragments& draw,
 
   machine_.printed.clear();
   machine_.thread_instructions = 0;
-  deeds_.clear();
-  ptx::zbuffer::list_launches(module, frame, draw.block_size, launches_);
+  traces_.clear();
+  emu::zbuffer::list_launches(module, frame, draw.block_size, launches_);
   for (size_t i = 0; i < launches_.size(); ++i) {
-    const bool follows = !followed.empty() && ptx::zbuffer::takes_fragments(launches_[i]);
+    const bool follows = !traced.empty() && emu::zbuffer::takes_fragments(launches_[i]);
     machine_.run(launches_[i], global_, draw.seed + (i << 60), memory.progress(),
-                 follows ? followed : followed.first(0));
-    if (follows) deeds_.push_back(std::exchange(machine_.deeds, {}));
+                 follows ? traced : traced.first(0));
+    if (follows) traces_.push_back(std::exchange(machine_.trace, {}));
   }
 
   if (copies) {
@@ -37,7 +37,7 @@ std::string MachineDrawer::draw(Backend& memory, const DrawFragments& draw,
     frame_with_addresses(draw.frame, [&](const Buffer& buffer, uint8_t* data, size_t bytes) {
       if (!buffer.is_input) memory.upload(data, copy->data(), bytes);
       ++copy;
-      return ptx::Word{0};
+      return emu::Word{0};
     });
   }
   return machine_.printed;

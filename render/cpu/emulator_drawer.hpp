@@ -6,25 +6,25 @@
 namespace pixelrace {
 
 /// Runs a depth test on the PTX machine.
-class MachineDrawer {
+class EmulatorDrawer {
  public:
   /// What the followed threads did in `draw` and in `draw2`.
-  using Deeds = std::vector<std::vector<ptx::Deed>>;
+  using LaunchTraces = std::vector<std::vector<emu::TracedAccess>>;
 
   /// The frame is in `memory`, and is copied there and back if that is a GPU. Returns what the kernel
-  /// printed. Throws ptx::KernelError.
-  std::string draw(Backend& memory, const DrawFragments& draw, std::span<const uint64_t> followed = {});
+  /// printed. Throws emu::KernelError.
+  std::string draw(Backend& memory, const DrawFragments& draw, std::span<const uint64_t> traced = {});
 
   /// These are of the last draw.
-  const Deeds& deeds() const { return deeds_; }
+  const LaunchTraces& trace() const { return traces_; }
   uint64_t thread_instructions() const { return machine_.thread_instructions; }
 
  private:
-  ptx::WarpMachine machine_;
-  ptx::GlobalMemory global_;
-  std::vector<ptx::Launch> launches_;
+  emu::WarpExecutor machine_;
+  emu::GlobalMemory global_;
+  std::vector<emu::Launch> launches_;
   std::vector<std::vector<uint8_t>> copies_;
-  Deeds deeds_;
+  LaunchTraces traces_;
 };
 
 }  // namespace pixelrace

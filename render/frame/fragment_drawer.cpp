@@ -10,13 +10,13 @@ size_t lay_out(DepthFrame& frame, uint8_t* arena, size_t fragments) {
   size_t bytes = 0;
   const auto place = [&]<class T>(T*& array, size_t count) {
     if (arena != nullptr) array = reinterpret_cast<T*>(arena + bytes);
-    bytes += room_for_a_guest_buffer(count * sizeof(T));
+    bytes += padded_buffer_bytes(count * sizeof(T));
   };
   const size_t pixels = frame.pixels;
   place(frame.pixel, fragments), place(frame.z, fragments), place(frame.colour, 3 * fragments);
   place(frame.depth, pixels), place(frame.image, 3 * pixels), place(frame.cell, pixels),
       place(frame.lock, pixels);
-  return ptx::rounded_up(bytes, kGuestPageBytes);
+  return emu::rounded_up(bytes, kIpcPageBytes);
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ void FragmentDrawer::count(const RasterRequest& request) {
   counted_for_ = wanted;
 }
 
-void FragmentDrawer::write(const Sight& sight, const Batch& batch, const DepthFrame& frame) {
+void FragmentDrawer::write(const CameraView& sight, const Batch& batch, const DepthFrame& frame) {
   for (size_t i = 0; i < feed_.runs().size(); ++i) {
     const size_t first = std::max(first_chunks_[i], batch.first_chunk),
                  end = std::min(first_chunks_[i + 1], batch.first_chunk + batch.chunks);
@@ -91,17 +91,17 @@ DrawFragments FragmentDrawer::prepare(const RasterRequest& request, uint64_t run
 void FragmentDrawer::draw(const RasterRequest& request, uint64_t run, Cell* cells) {
   count(request);
   printed_.clear();
-  const bool is_a_guest =
-      request.test == kOwnTest && !request.shuns_gpu && !backend_.abilities().works_in_host_memory();
+  const bool runs_users_kernel_on_gpu =
+      request.test == kOwnTest && !request.is_emulated && !backend_.abilities().works_in_host_memory();
   for (size_t batch = 0; batch < batches_.size(); ++batch) {
     const DrawFragments draw = prepare(request, run, batch);
     try {
       const std::string more =
-          request.shuns_gpu ? machine_.draw(backend_, draw) : backend_.draw_fragments(draw);
-      printed_.append(more, 0, ptx::kMaxPrintedBytes - printed_.size());
-    } catch (const ptx::KernelError& error) {
+          request.is_emulated ? machine_.draw(backend_, draw) : backend_.draw_fragments(draw);
+      printed_.append(more, 0, emu::kMaxPrintedBytes - printed_.size());
+    } catch (const emu::KernelError& error) {
       // A GPU does not say which thread or line it was. The machine does, if it meets the same.
-      if (is_a_guest && error.verdict != ptx::Verdict::kError)
+      if (runs_users_kernel_on_gpu && error.verdict != emu::Verdict::kError)
         machine_.draw(backend_, prepare(request, run, batch));
       throw;
     }
@@ -116,11 +116,11 @@ FragmentDrawer::Place FragmentDrawer::place_of(const RasterRequest& request, siz
   return {static_cast<size_t>(next - batches_.begin() - 1), starts_.at(chunk)};
 }
 
-MachineDrawer::Deeds FragmentDrawer::follow(const RasterRequest& request, uint64_t run, size_t batch,
-                                            std::span<const uint64_t> threads) {
+EmulatorDrawer::LaunchTraces FragmentDrawer::follow(const RasterRequest& request, uint64_t run, size_t batch,
+                                                    std::span<const uint64_t> threads) {
   count(request);
   machine_.draw(backend_, prepare(request, run, batch), threads);
-  return machine_.deeds();
+  return machine_.trace();
 }
 
 }  // namespace pixelrace

@@ -18,12 +18,12 @@ class FragmentDrawer {
 
   void release();
 
-  /// `cells` are in the back end's memory. Throws ptx::KernelError.
+  /// `cells` are in the back end's memory. Throws emu::KernelError.
   void draw(const RasterRequest& request, uint64_t run, Cell* cells);
   /// By the last draw.
   const std::string& printed() const { return printed_; }
   /// It draws for a request that shuns the GPU.
-  const MachineDrawer& machine() const { return machine_; }
+  const EmulatorDrawer& machine() const { return machine_; }
 
   struct Place {
     size_t batch;
@@ -32,8 +32,8 @@ class FragmentDrawer {
   /// Of the first fragment of a chunk of one of the feed's runs.
   Place place_of(const RasterRequest& request, size_t point_run, size_t chunk);
   /// Draws one batch of that run again, on the machine. `threads` must be sorted.
-  MachineDrawer::Deeds follow(const RasterRequest& request, uint64_t run, size_t batch,
-                              std::span<const uint64_t> threads);
+  EmulatorDrawer::LaunchTraces follow(const RasterRequest& request, uint64_t run, size_t batch,
+                                      std::span<const uint64_t> threads);
 
  private:
   struct Batch {
@@ -41,14 +41,14 @@ class FragmentDrawer {
   };
 
   void count(const RasterRequest& request);
-  void write(const Sight& sight, const Batch& batch, const DepthFrame& frame);
+  void write(const CameraView& sight, const Batch& batch, const DepthFrame& frame);
   /// Leaves the batch's fragments in the frame, and its results clear.
   DrawFragments prepare(const RasterRequest& request, uint64_t run, size_t batch);
 
   Backend& backend_;
   PointFeed& feed_;
   /// With the feed's version.
-  std::optional<std::pair<Sight, uint64_t>> counted_for_;
+  std::optional<std::pair<CameraView, uint64_t>> counted_for_;
   /// The chunks of all runs are numbered through. This is the first of each run, and then the end. A run that
   /// is out of view has none.
   std::vector<size_t> first_chunks_;
@@ -60,7 +60,7 @@ class FragmentDrawer {
   /// All of the frame, in one piece that can be shared with a user's kernel.
   Buffer<uint8_t> arena_{backend_};
   std::optional<size_t> written_batch_;
-  MachineDrawer machine_;
+  EmulatorDrawer machine_;
   std::string printed_;
 };
 

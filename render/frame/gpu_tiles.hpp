@@ -9,9 +9,9 @@
 namespace pixelrace {
 
 /// A tile's drawn bytes in a GPU's memory. They never change, so back ends on one GPU can share them.
-class Mirror {
+class GpuTile {
  public:
-  Mirror(std::shared_ptr<Backend> backend, TilePtr tile)
+  GpuTile(std::shared_ptr<Backend> backend, TilePtr tile)
       : backend_(std::move(backend)), tile_(std::move(tile)) {
     buffer_.mirror(tile_->drawn_bytes());
   }
@@ -23,21 +23,21 @@ class Mirror {
   Buffer<uint8_t> buffer_{*backend_};
 };
 
-using MirrorPtr = std::shared_ptr<const Mirror>;
+using GpuTilePtr = std::shared_ptr<const GpuTile>;
 
 /// The mirrors that one back end has finished, for others to find from any thread.
-class Mirrors {
+class SharedGpuTiles {
  public:
-  explicit Mirrors(int memory) : memory_(memory) {}
+  explicit SharedGpuTiles(int memory) : memory_(memory) {}
 
   /// Null unless there is one within that back end's reach.
-  MirrorPtr find(const Tile& tile, const Backend& backend) const {
+  GpuTilePtr find(const Tile& tile, const Backend& backend) const {
     const std::lock_guard lock(mutex_);
     const auto found = listed_.find(&tile);
     return found != listed_.end() && backend.abilities().memory == memory_ ? found->second.lock() : nullptr;
   }
 
-  void list(const Tile& tile, const MirrorPtr& mirror) {
+  void list(const Tile& tile, const GpuTilePtr& mirror) {
     const std::lock_guard lock(mutex_);
     listed_[&tile] = mirror;
   }
@@ -49,7 +49,7 @@ class Mirrors {
  private:
   int memory_;
   mutable std::mutex mutex_;
-  std::map<const Tile*, std::weak_ptr<const Mirror>> listed_;
+  std::map<const Tile*, std::weak_ptr<const GpuTile>> listed_;
 };
 
 }  // namespace pixelrace

@@ -36,7 +36,7 @@ void PointFeed::stage(const RasterRequest& request) {
   is_staged_ = true;
 }
 
-View PointFeed::view_of(const Run& run, const Sight& sight) const {
+View PointFeed::view_of(const Run& run, const CameraView& sight) const {
   return sight.view_of(model_->cloud->sites[model_->cloud->tiles[run.first_tile].site]);
 }
 

@@ -26,7 +26,7 @@ class PointFeed {
   uint64_t version() const { return version_; }
 
   std::span<const Run> runs() const { return runs_; }
-  View view_of(const Run& run, const Sight& sight) const;
+  View view_of(const Run& run, const CameraView& sight) const;
   bool may_see(const Run& run, const View& view) const;
   /// In the back end's memory. They last until the next call.
   std::span<const Point> points(const Run& run);

@@ -10,16 +10,16 @@ class ProblemRunner {
  public:
   explicit ProblemRunner(Backend& gpu) : gpu_(gpu) {}
 
-  void upload(const ptx::Problem& problem);
-  /// On what was uploaded. Throws ptx::KernelError.
-  GuestOutcome run(const ptx::Problem& problem);
+  void upload(const emu::Problem& problem);
+  /// On what was uploaded. Throws emu::KernelError.
+  UserKernelResult run(const emu::Problem& problem);
   /// Into the problem's own arrays.
-  void download(ptx::Problem& problem);
+  void download(emu::Problem& problem);
 
  private:
   Backend& gpu_;
   Buffer<uint8_t> arena_{gpu_};
-  std::vector<GuestCall::Buffer> buffers_;
+  std::vector<UserKernelCall::Buffer> buffers_;
 };
 
 }  // namespace pixelrace

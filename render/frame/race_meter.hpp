@@ -37,7 +37,7 @@ class RaceMeter {
   Rasteriser& rasteriser_;
   PixelRect image_{};
   /// The view, and whether the cells are the reference for the tuned kernel.
-  std::optional<std::pair<Sight, bool>> exact_for_;
+  std::optional<std::pair<CameraView, bool>> exact_for_;
   std::optional<RasterRequest> flicker_for_;
   uint32_t flicker_frames_ = 0;
   Buffer<Cell> exact_{backend_};

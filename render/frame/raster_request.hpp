@@ -9,7 +9,7 @@ namespace pixelrace {
 
 /// One way of finding each pixel's nearest point.
 struct RasterRequest {
-  Sight sight;
+  CameraView sight;
   DepthTest test = kAtomicTest;
   /// Averages the front points; only the test that draws clusters does.
   bool blend = false;
@@ -17,9 +17,9 @@ struct RasterRequest {
   PointOrder order = PointOrder::kFile;
   uint64_t seed = 1;
   /// Of kOwnTest alone.
-  std::shared_ptr<const ptx::Module> module;
+  std::shared_ptr<const emu::Module> module;
   /// It runs on the machine even where there is a GPU.
-  bool shuns_gpu = false;
+  bool is_emulated = false;
   /// Tiles that the back end has no room for may be drawn thinly.
   bool may_thin = false;
 

@@ -15,7 +15,7 @@ void Rasteriser::aim(const RasterRequest& request) {
   sites_.clear();
   for (const Site& site : model_->cloud->sites) sites_.push_back(request.sight.view_of(site).projection);
   if (sites_.empty()) sites_.push_back(request.view().projection);
-  residency_.settle(sites_, request.may_thin);
+  residency_.update(sites_, request.may_thin);
   aimed_for_ = {request.sight, request.may_thin};
 }
 
@@ -43,13 +43,13 @@ void Rasteriser::draw_reference(const RasterRequest& request, Cell* cells) {
 
 bool Rasteriser::draw_clusters(const RasterRequest& request, Cell* cells) {
   if (aimed_for_ != std::pair(request.sight, request.may_thin)) aim(request);
-  const Sight& sight = request.sight;
+  const CameraView& sight = request.sight;
   const PixelRect& rect = sites_[0].rect;
   const bool spreads = sight.splat.pixels > 1;
   // Sized for the widest margin, which changes as the camera moves.
   const size_t room = sight.image.grown(kMaxPointSize / 2).area();
   Cell* centres = spreads ? centres_.reserve(room) : cells;
-  const bool thins = request.may_thin && residency_.absent().size() > Residency::kTilesInHaste;
+  const bool thins = request.may_thin && residency_.absent().size() > Residency::kTilesPerInteractiveFrame;
   const auto for_each_streamed = [&](auto use) {
     for (const size_t tile : thins ? std::span<const size_t>() : residency_.absent()) {
       const PaintedTile streamed = residency_.fetch(tile);

@@ -35,7 +35,7 @@ class Rasteriser {
   PointFeed feed_{backend_, residency_};
   FragmentDrawer fragments_{backend_, feed_};
   std::vector<Projection> sites_;
-  std::optional<std::pair<Sight, bool>> aimed_for_;
+  std::optional<std::pair<CameraView, bool>> aimed_for_;
   Buffer<Cell> centres_{backend_};
   Buffer<ColourSum> sums_{backend_};
 };

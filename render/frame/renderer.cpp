@@ -115,11 +115,11 @@ void Renderer::draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& o
   }
   TaskDrawer::Drawn drawn = tasks_.draw(scene, own_kernel_.module, frame_.size, options.check, pixels);
   frame_.simulated = drawn.simulated, frame_.task_tally = drawn.tally;
-  frame_.request.shuns_gpu = drawn.simulated && !backend_->abilities().simulates_races;
+  frame_.request.is_emulated = drawn.simulated && !backend_->abilities().simulates_races;
   printed_ = std::move(drawn.printed);
 }
 
-RasterRequest Renderer::request_for(const Scene& scene, const Sight& sight, DepthTest test) {
+RasterRequest Renderer::request_for(const Scene& scene, const CameraView& sight, DepthTest test) {
   const Lab& lab = scene.lab;
   RasterRequest request{sight,
                         test,
@@ -130,7 +130,7 @@ RasterRequest Renderer::request_for(const Scene& scene, const Sight& sight, Dept
   if (test != kOwnTest) return request;
   compile_own(scene.kernel);
   request.module = own_kernel_.module;
-  request.shuns_gpu = !scene.kernel.is_trusted && !backend_->abilities().simulates_races;
+  request.is_emulated = !scene.kernel.is_trusted && !backend_->abilities().simulates_races;
   return request;
 }
 
@@ -139,7 +139,8 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   if (model != model_) use_model(model);
   const Lab& lab = scene.lab;
   frame_.camera = resolve_camera(scene.camera, *model, frame_.size);
-  const Sight sight = make_sight(frame_.camera, scene.look, *model, frame_.size, options.supersample);
+  const CameraView sight =
+      make_camera_view(frame_.camera, scene.look, *model, frame_.size, options.supersample);
   frame_.request = request_for(scene, sight, scene.depth_test);
   // The lab's views and counts compare whole pictures.
   frame_.request.may_thin =
@@ -148,7 +149,7 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   const bool wipes = lab.view == LabView::kWipe;
   const RasterRequest beyond = wipes ? request_for(scene, sight, lab.wipe_with) : RasterRequest();
   frame_.simulated =
-      (backend_->abilities().simulates_races && scene.races()) || request.shuns_gpu || beyond.shuns_gpu;
+      (backend_->abilities().simulates_races && scene.races()) || request.is_emulated || beyond.is_emulated;
   if (scene.colouring.by == "depth") frame_.depth_range = depth_range(scene);
   if (wipes) rasteriser_.stage(beyond);
   rasteriser_.stage(request);

@@ -53,7 +53,7 @@ class Renderer {
   explicit Renderer(std::unique_ptr<Backend> backend);
 
   /// `pixels` is in the back end's memory. `model` may be null unless the scene is a cloud. Throws
-  /// ptx::KernelError if the scene's own kernel does not compile, faults or hangs.
+  /// emu::KernelError if the scene's own kernel does not compile, faults or hangs.
   const Frame& draw(const Scene& scene, const ModelPtr& model, Size size, Rgba* pixels,
                     const FrameOptions& options = {});
   /// The same into the renderer's own buffer, which is returned.
@@ -74,7 +74,7 @@ class Renderer {
   Raster<Cell> download(const Cell* cells) const;
 
   /// What the compiler said of the scene's own kernel, and what that printed in the last frame.
-  const std::vector<ptx::Remark>& kernel_warnings() const { return own_kernel_.warnings; }
+  const std::vector<emu::Remark>& kernel_warnings() const { return own_kernel_.warnings; }
   const std::string& printed() const { return printed_; }
 
   Backend& backend() const { return *backend_; }
@@ -92,7 +92,7 @@ class Renderer {
   void use_model(const ModelPtr& model);
   void draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& options);
   void compile_own(const OwnKernel& kernel);
-  RasterRequest request_for(const Scene& scene, const Sight& sight, DepthTest test);
+  RasterRequest request_for(const Scene& scene, const CameraView& sight, DepthTest test);
   /// With `frozen`, cells that are already of this run stay.
   void draw_layer(size_t layer, const Run& run, bool frozen);
   void resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,
@@ -113,8 +113,8 @@ class Renderer {
   std::array<std::optional<Run>, 2> layer_runs_;
   std::vector<double> sample_depths_;
   std::string own_text_, printed_;
-  ptx::TaskPtr own_task_;
-  ptx::Compiled own_kernel_;
+  emu::TaskPtr own_task_;
+  emu::Compiled own_kernel_;
 };
 
 Rgba background_of(const Scene& scene, const Model& model);

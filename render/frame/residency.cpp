@@ -37,7 +37,7 @@ void Residency::set_model(const ModelPtr& model) {
     auto kept = old.extract(tile.get());
     slots_.push_back(kept ? std::move(kept.mapped()) : std::make_unique<Slot>(backend_, tile));
   }
-  for (const auto& [tile, slot] : old) mirrors_->forget(*tile);
+  for (const auto& [tile, slot] : old) gpu_tiles_->forget(*tile);
   if (model == nullptr) streamed_.release(), streamed_colours_.release();
 }
 
@@ -52,7 +52,7 @@ size_t Residency::bytes_for(size_t tile) const {
 size_t Residency::bytes_held() const {
   size_t bytes = 0;
   for (size_t tile = 0; tile < slots_.size(); ++tile)
-    bytes += slots_[tile]->mirror != nullptr ? bytes_for(tile) : 0;
+    bytes += slots_[tile]->on_gpu != nullptr ? bytes_for(tile) : 0;
   return bytes;
 }
 
@@ -60,7 +60,7 @@ size_t Residency::room() {
   const size_t free = backend_.free_memory(), held = bytes_held();
   size_t kept_free = std::min(kMostKeptFree, (free + held) / 4), wanted = 0, previews = 0;
   for (size_t tile = 0; tile < slots_.size(); ++tile) {
-    if (slots_[tile]->mirror != nullptr) continue;
+    if (slots_[tile]->on_gpu != nullptr) continue;
     wanted += bytes_for(tile);
     if (slots_[tile]->preview.data() == nullptr)
       previews += slots_[tile]->tile->size() / kLeafPoints * sizeof(Point);
@@ -69,12 +69,12 @@ size_t Residency::room() {
   return std::min(free - std::min(free, kept_free), most_bytes_ - std::min(most_bytes_, held));
 }
 
-bool Residency::admit(size_t tile) {
+bool Residency::make_resident(size_t tile) {
   Slot& slot = *slots_[tile];
   try {
-    if (slot.mirror == nullptr)
-      slot.mirror = std::make_shared<Mirror>(owner_, slot.tile), admitted_.push_back(tile);
-    painted(tile, slot.mirror->data(), slot.colours);
+    if (slot.on_gpu == nullptr)
+      slot.on_gpu = std::make_shared<GpuTile>(owner_, slot.tile), uploaded_.push_back(tile);
+    painted(tile, slot.on_gpu->data(), slot.colours);
     return true;
   } catch (const DeviceMemoryError&) {
     evict(slot);
@@ -83,36 +83,36 @@ bool Residency::admit(size_t tile) {
 }
 
 void Residency::evict(Slot& slot) {
-  mirrors_->forget(*slot.tile);
-  slot.mirror = nullptr;
+  gpu_tiles_->forget(*slot.tile);
+  slot.on_gpu = nullptr;
   slot.colours.release();
 }
 
-void Residency::take_in(bool in_haste) {
+void Residency::upload_tiles(bool is_interactive) {
   size_t left = room(), victim = 0;
-  admitted_.clear();
+  uploaded_.clear();
   for (const bool in_view : {true, false}) {
     for (size_t tile = 0; tile < slots_.size(); ++tile) {
       Slot& slot = *slots_[tile];
-      if (slot.mirror != nullptr || slot.is_in_view != in_view) continue;
-      if (offered_ != nullptr) slot.mirror = offered_->find(*slot.tile, backend_);
-      if (slot.mirror != nullptr) continue;
+      if (slot.on_gpu != nullptr || slot.is_in_view != in_view) continue;
+      if (offered_ != nullptr) slot.on_gpu = offered_->find(*slot.tile, backend_);
+      if (slot.on_gpu != nullptr) continue;
       // Where there is room, the tiles will be wanted anyway. Only swapping them can wait.
-      const bool may_swap = in_view && (!in_haste || admitted_.size() < kTilesInHaste);
+      const bool may_swap = in_view && (!is_interactive || uploaded_.size() < kTilesPerInteractiveFrame);
       for (; may_swap && left < bytes_for(tile) && victim < slots_.size(); ++victim) {
-        if (slots_[victim]->mirror == nullptr || slots_[victim]->is_in_view) continue;
+        if (slots_[victim]->on_gpu == nullptr || slots_[victim]->is_in_view) continue;
         left += bytes_for(victim);
         evict(*slots_[victim]);
       }
-      if (left >= bytes_for(tile)) left = admit(tile) ? left - bytes_for(tile) : 0;
+      if (left >= bytes_for(tile)) left = make_resident(tile) ? left - bytes_for(tile) : 0;
     }
   }
-  if (admitted_.empty()) return;
+  if (uploaded_.empty()) return;
   backend_.finish();  // another stream may read them as soon as they are listed
-  for (const size_t tile : admitted_) mirrors_->list(*slots_[tile]->tile, slots_[tile]->mirror);
+  for (const size_t tile : uploaded_) gpu_tiles_->list(*slots_[tile]->tile, slots_[tile]->on_gpu);
 }
 
-void Residency::settle_on_host() {
+void Residency::update_on_host() {
   if (resident_.size() == slots_.size()) return;
   resident_.clear();
   for (size_t tile = 0, points = 0; tile < slots_.size(); ++tile) {
@@ -124,23 +124,23 @@ void Residency::settle_on_host() {
   }
 }
 
-void Residency::settle(std::span<const Projection> sites, bool in_haste) {
-  if (is_on_host()) return settle_on_host();
-  const auto is_absent = [](const std::unique_ptr<Slot>& slot) { return slot->mirror == nullptr; };
+void Residency::update(std::span<const Projection> sites, bool is_interactive) {
+  if (is_on_host()) return update_on_host();
+  const auto is_absent = [](const std::unique_ptr<Slot>& slot) { return slot->on_gpu == nullptr; };
   // Other colours may need more memory.
   for (size_t tile = 0; resident_.empty() && tile < slots_.size(); ++tile) {
-    if (!is_absent(slots_[tile])) admit(tile);
+    if (!is_absent(slots_[tile])) make_resident(tile);
   }
   if (resident_.size() == slots_.size()) return;
   for (size_t tile = 0; tile < slots_.size(); ++tile)
     slots_[tile]->is_in_view = model_->shown.tiles[tile].count > 0 &&
                                may_see(sites[model_->tiles[tile].clusters.site], *slots_[tile]->tile);
   resident_.clear(), absent_.clear();
-  if (std::ranges::any_of(slots_, is_absent)) take_in(in_haste);
+  if (std::ranges::any_of(slots_, is_absent)) upload_tiles(is_interactive);
   for (size_t tile = 0; tile < slots_.size(); ++tile) {
     Slot& slot = *slots_[tile];
     if (!is_absent(slots_[tile])) {
-      resident_.push_back(painted(tile, slot.mirror->data(), slot.colours));
+      resident_.push_back(painted(tile, slot.on_gpu->data(), slot.colours));
     } else if (slot.is_in_view) {
       absent_.push_back(tile);
     }
@@ -152,7 +152,7 @@ bool Residency::make_room() {
   most_bytes_ = held == 0 ? SIZE_MAX : held / 2;
   resident_.clear();
   for (size_t tile = slots_.size(), left = held; tile-- > 0 && left > most_bytes_;) {
-    if (slots_[tile]->mirror == nullptr) continue;
+    if (slots_[tile]->on_gpu == nullptr) continue;
     left -= bytes_for(tile);
     evict(*slots_[tile]);
   }
@@ -211,7 +211,7 @@ PaintedTile Residency::painted(size_t tile, const uint8_t* drawn, Colours& colou
 PaintedTile Residency::fetch(size_t tile) {
   if (is_on_host()) return model_->tiles[tile];
   Slot& slot = *slots_[tile];
-  if (slot.mirror != nullptr) return painted(tile, slot.mirror->data(), slot.colours);
+  if (slot.on_gpu != nullptr) return painted(tile, slot.on_gpu->data(), slot.colours);
   streamed_colours_.painter.reset();
   return painted(tile, streamed_.mirror(slot.tile->drawn_bytes()), streamed_colours_);
 }

@@ -12,8 +12,8 @@ class Residency {
 
   /// Tiles that the last model had too stay where they are. Null frees all.
   void set_model(const ModelPtr& model);
-  /// Brings in and paints what there is room for, those in view first. `in_haste`, it takes only a few.
-  void settle(std::span<const Projection> sites, bool in_haste);
+  /// Brings in and paints what there is room for, those in view first. `is_interactive`, it takes only a few.
+  void update(std::span<const Projection> sites, bool is_interactive);
   /// Gives up half of what it holds, for a frame that needs the memory. Returns false if it held nothing.
   bool make_room();
 
@@ -25,11 +25,11 @@ class Residency {
   /// One point of each leaf of an absent tile.
   std::span<const Point> preview(size_t tile);
 
-  std::shared_ptr<const Mirrors> mirrors() const { return mirrors_; }
+  std::shared_ptr<const SharedGpuTiles> gpu_tiles() const { return gpu_tiles_; }
   /// Spares it the upload of those that it finds there.
-  void offer(std::shared_ptr<const Mirrors> mirrors) { offered_ = std::move(mirrors); }
+  void offer(std::shared_ptr<const SharedGpuTiles> gpu_tiles) { offered_ = std::move(gpu_tiles); }
   /// The tiles that are sent in one frame that must stay fluid.
-  static constexpr size_t kTilesInHaste = 4;
+  static constexpr size_t kTilesPerInteractiveFrame = 4;
 
  private:
   /// A column of colours, and after it the field that they were made from; and the masks of its leaves.
@@ -48,7 +48,7 @@ class Residency {
   struct Slot {
     Slot(Backend& backend, TilePtr own) : tile(std::move(own)), colours(backend), preview(backend) {}
     TilePtr tile;
-    MirrorPtr mirror;
+    GpuTilePtr on_gpu;
     Colours colours;
     Buffer<Point> preview;
     bool has_preview = false, is_in_view = false;
@@ -58,10 +58,10 @@ class Residency {
   size_t bytes_for(size_t tile) const;
   size_t bytes_held() const;
   size_t room();
-  void settle_on_host();
-  void take_in(bool in_haste);
+  void update_on_host();
+  void upload_tiles(bool is_interactive);
   /// Returns false if the memory was not there after all.
-  bool admit(size_t tile);
+  bool make_resident(size_t tile);
   void evict(Slot& slot);
   /// The tile's painter, with its values and its table where the back end can read them.
   Painter send_painter(size_t tile, Colours& colours);
@@ -73,11 +73,11 @@ class Residency {
   ModelPtr model_;
   std::vector<std::unique_ptr<Slot>> slots_;
   std::vector<PaintedTile> resident_;
-  std::vector<size_t> absent_, admitted_;
+  std::vector<size_t> absent_, uploaded_;
   /// Set after a frame found too little memory beside the tiles.
   size_t most_bytes_ = SIZE_MAX;
-  std::shared_ptr<Mirrors> mirrors_ = std::make_shared<Mirrors>(backend_.abilities().memory);
-  std::shared_ptr<const Mirrors> offered_;
+  std::shared_ptr<SharedGpuTiles> gpu_tiles_ = std::make_shared<SharedGpuTiles>(backend_.abilities().memory);
+  std::shared_ptr<const SharedGpuTiles> offered_;
 
   Buffer<Rgb> table_{backend_};
   const Rgb* table_of_ = nullptr;

@@ -11,33 +11,33 @@ constexpr size_t kPixelsAlwaysCompared = 1 << 16;
 
 }  // namespace
 
-std::string TaskDrawer::run(ptx::Problem& problem, bool on_the_machine, uint64_t seed) {
+std::string TaskDrawer::run(emu::Problem& problem, bool on_the_machine, uint64_t seed) {
   machine_.printed.clear();
   if (on_the_machine) {
-    ptx::run_fast(problem, machine_, seed, backend_.progress());
+    emu::run_fast(problem, machine_, seed, backend_.progress());
     return machine_.printed;
   }
   try {
     return gpu_.run(problem).printed;
-  } catch (const ptx::KernelError& error) {
+  } catch (const emu::KernelError& error) {
     // A GPU does not say which thread or line it was. The machine does, if it meets the same.
-    if (error.verdict != ptx::Verdict::kError) ptx::run_fast(problem, machine_, seed, backend_.progress());
+    if (error.verdict != emu::Verdict::kError) emu::run_fast(problem, machine_, seed, backend_.progress());
     throw;
   }
 }
 
-TaskDrawer::Drawn TaskDrawer::draw(const Scene& scene, const ptx::ModulePtr& module, Size size, bool compares,
+TaskDrawer::Drawn TaskDrawer::draw(const Scene& scene, const emu::ModulePtr& module, Size size, bool compares,
                                    Rgba* pixels) {
   Progress& progress = backend_.progress();
-  const ptx::TaskPtr& task = scene.kernel.task;
-  const ptx::Setup setup = setup_of(scene, size);
+  const emu::TaskPtr& task = scene.kernel.task;
+  const emu::Setup setup = setup_of(scene, size);
   if (!instance_ || task_ != task || to_text(instance_->setup()) != to_text(setup)) {
     instance_.emplace(task, setup, progress);
     task_ = task;
   }
-  ptx::Instance& instance = instance_.value();
-  ptx::Problem problem =
-      module != nullptr ? instance.launches_of(module) : ptx::Problem{.arrays = instance.arrays()};
+  emu::Instance& instance = instance_.value();
+  emu::Problem problem =
+      module != nullptr ? instance.launches_of(module) : emu::Problem{.arrays = instance.arrays()};
   Drawn drawn{.simulated = backend_.abilities().simulates_races || !scene.kernel.is_trusted};
   const bool on_the_gpu = module != nullptr && !drawn.simulated;
   if (on_the_gpu) gpu_.upload(problem);
@@ -46,10 +46,10 @@ TaskDrawer::Drawn TaskDrawer::draw(const Scene& scene, const ptx::ModulePtr& mod
   backend_.mark("kernel");
   if (on_the_gpu) gpu_.download(problem);
 
-  const std::vector<ptx::Region> ended = ptx::regions_of(problem.arrays);
+  const std::vector<emu::Region> ended = emu::regions_of(problem.arrays);
   const bool marks = scene.lab.view == LabView::kFaults;
   painted_.resize(static_cast<size_t>(size.width) * size.height);
-  ptx::Instance::Comparison comparison;
+  emu::Instance::Comparison comparison;
   if (compares || marks || painted_.size() <= kPixelsAlwaysCompared ||
       task->field(task->picture) == nullptr) {
     comparison = instance.compare(ended, progress);

@@ -25,18 +25,18 @@ class TaskDrawer {
     std::string printed;
   };
   /// `pixels` is in the back end's memory. Without a module, it paints the buffers as they start. Throws
-  /// ptx::KernelError.
-  Drawn draw(const Scene& scene, const ptx::ModulePtr& module, Size size, bool compares, Rgba* pixels);
+  /// emu::KernelError.
+  Drawn draw(const Scene& scene, const emu::ModulePtr& module, Size size, bool compares, Rgba* pixels);
 
  private:
   /// Returns what the kernel printed.
-  std::string run(ptx::Problem& problem, bool on_the_machine, uint64_t seed);
+  std::string run(emu::Problem& problem, bool on_the_machine, uint64_t seed);
 
   Backend& backend_;
   ProblemRunner gpu_;
-  ptx::WarpMachine machine_;
-  ptx::TaskPtr task_;
-  std::optional<ptx::Instance> instance_;
+  emu::WarpExecutor machine_;
+  emu::TaskPtr task_;
+  std::optional<emu::Instance> instance_;
   std::vector<Rgba> painted_;
 };
 

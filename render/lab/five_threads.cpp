@@ -11,8 +11,8 @@ namespace {
 constexpr int kOrders = 120, kRepeats = 100;
 
 /// Each round has a pixel of its own, and its five threads are one block or five.
-Outcomes run_contest(Backend& backend, const std::vector<uint32_t>& depths, bool across_blocks, bool atomic,
-                     uint64_t seed) {
+Outcomes count_outcomes(Backend& backend, const std::vector<uint32_t>& depths, bool across_blocks,
+                        bool atomic, uint64_t seed) {
   const size_t count = depths.size(), rounds = count / kFiveThreads;
   std::vector<int32_t> pixel_of(count);
   std::vector<uint32_t> bits(count);
@@ -48,7 +48,7 @@ Depths to_depths(const std::array<double, kFiveThreads>& setting) {
   return depths;
 }
 
-ContestResults run_contests(Backend& backend, const Depths& depths, uint64_t seed) {
+FiveThreadResults run_five_threads(Backend& backend, const Depths& depths, uint64_t seed) {
   std::vector<uint32_t> given, all;
   std::array<size_t, kFiveThreads> order{0, 1, 2, 3, 4};
   for (int round = 0; round < kOrders * kRepeats; ++round) {
@@ -56,12 +56,12 @@ ContestResults run_contests(Backend& backend, const Depths& depths, uint64_t see
     for (const size_t thread : order) all.push_back(depths[thread]);
     std::next_permutation(order.begin(), order.end());
   }
-  ContestResults results{.depths = depths, .simulated = backend.abilities().simulates_races};
+  FiveThreadResults results{.depths = depths, .simulated = backend.abilities().simulates_races};
   for (const bool across_blocks : {false, true}) {
     const size_t i = across_blocks ? 1 : 0;
-    results.given_order[i] = run_contest(backend, given, across_blocks, false, seed);
-    results.all_orders[i] = run_contest(backend, all, across_blocks, false, seed);
-    results.all_orders_atomic[i] = run_contest(backend, all, across_blocks, true, seed);
+    results.given_order[i] = count_outcomes(backend, given, across_blocks, false, seed);
+    results.all_orders[i] = count_outcomes(backend, all, across_blocks, false, seed);
+    results.all_orders_atomic[i] = count_outcomes(backend, all, across_blocks, true, seed);
   }
   return results;
 }

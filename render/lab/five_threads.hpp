@@ -15,7 +15,7 @@ Depths to_depths(const std::array<double, kFiveThreads>& setting);
 /// How often the pixel ended at each depth.
 using Outcomes = std::map<uint32_t, uint32_t>;
 
-struct ContestResults {
+struct FiveThreadResults {
   Depths depths{};
   bool simulated = false;
   /// In one warp, and then across blocks.
@@ -23,6 +23,6 @@ struct ContestResults {
 };
 
 /// Runs the naive and the atomic kernel on the given order and on all 120, many times each.
-ContestResults run_contests(Backend& backend, const Depths& depths, uint64_t seed);
+FiveThreadResults run_five_threads(Backend& backend, const Depths& depths, uint64_t seed);
 
 }  // namespace pixelrace

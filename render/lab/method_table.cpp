@@ -30,7 +30,7 @@ MethodTable compare_methods(Renderer& renderer, Scene scene, const ModelPtr& mod
     // The checked frame also warms up the kernel and its buffers.
     try {
       renderer.draw(scene, model, size, {.check = true});
-    } catch (const ptx::KernelError& error) {
+    } catch (const emu::KernelError& error) {
       table.failures.push_back(fmt::format("{}: {}", name_of(scene.depth_test), error.what()));
       continue;
     }

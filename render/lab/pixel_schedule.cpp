@@ -31,18 +31,18 @@ Rivals rivals_on(const Inspection& pixel, size_t most) {
   return rivals;
 }
 
-ptx::zbuffer::Input input_of(const Rivals& rivals) {
-  ptx::zbuffer::Input input;
+emu::zbuffer::Input input_of(const Rivals& rivals) {
+  emu::zbuffer::Input input;
   for (const Landing& landing : rivals)
     input.fragments.push_back(
-        {0, float_of(depth_of(landing.cell)), ptx::zbuffer::colour_from(colour_of(landing.cell))});
+        {0, float_of(depth_of(landing.cell)), emu::zbuffer::colour_from(colour_of(landing.cell))});
   return input;
 }
 
 class Reconstruction {
  public:
-  Reconstruction(ptx::ModulePtr module, MachineDrawer::Deeds deeds, Cell drawn, Progress& progress)
-      : module_(std::move(module)), deeds_(std::move(deeds)), drawn_(drawn), progress_(progress) {}
+  Reconstruction(emu::ModulePtr module, EmulatorDrawer::LaunchTraces trace, Cell drawn, Progress& progress)
+      : module_(std::move(module)), traces_(std::move(trace)), drawn_(drawn), progress_(progress) {}
 
   std::optional<Stepping> shortest(Rivals rivals) {
     if (!repeat(rivals)) return std::nullopt;
@@ -52,45 +52,45 @@ class Reconstruction {
       fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
       if (rivals[i].cell != nearest && repeat(fewer)) rivals = std::move(fewer);
     }
-    const ptx::zbuffer::Input input = input_of(rivals);
-    const auto is_the_same = [this](ptx::Stepper& stepper) { return ends_as_drawn(stepper); };
-    const ptx::Failure failure{.verdict = ptx::Verdict::kWrong, .threads = run_.threads};
+    const emu::zbuffer::Input input = input_of(rivals);
+    const auto is_the_same = [this](emu::Stepper& stepper) { return ends_as_drawn(stepper); };
+    const emu::Failure failure{.verdict = emu::Verdict::kWrong, .threads = run_.threads};
     return stepping_of(
-        ptx::shrink(problem_of(module_, input), failure, run_, is_the_same, progress_).value_or(run_), input);
+        emu::shrink(problem_of(module_, input), failure, run_, is_the_same, progress_).value_or(run_), input);
   }
 
  private:
-  bool ends_as_drawn(ptx::Stepper& stepper) const {
-    const auto [depth, colour] = ptx::zbuffer::result_at(stepper.execution().arrays(), 0);
+  bool ends_as_drawn(emu::Stepper& stepper) const {
+    const auto [depth, colour] = emu::zbuffer::result_at(stepper.executor().arrays(), 0);
     return stepper.failure() &&
            cell_from_results(bits_of(depth), make_rgb(colour[0], colour[1], colour[2])) == drawn_;
   }
 
   /// Keeps the run if these threads alone leave the same pixel.
   bool repeat(const Rivals& rivals) {
-    MachineDrawer::Deeds own(deeds_.size());
+    EmulatorDrawer::LaunchTraces own(traces_.size());
     for (size_t launch = 0; launch < own.size(); ++launch) {
-      for (const ptx::Deed& deed : deeds_[launch]) {
-        const auto found = std::ranges::find(rivals, deed.thread, &Landing::thread);
+      for (const emu::TracedAccess& access : traces_[launch]) {
+        const auto found = std::ranges::find(rivals, access.thread, &Landing::thread);
         if (found != rivals.end())
-          own[launch].push_back({static_cast<uint64_t>(found - rivals.begin()), deed.store});
+          own[launch].push_back({static_cast<uint64_t>(found - rivals.begin()), access.store});
       }
     }
     std::vector<uint32_t> threads(rivals.size());
     std::iota(threads.begin(), threads.end(), 0);
-    const ptx::Problem problem = problem_of(module_, input_of(rivals));
-    ptx::Stepper stepper(problem, threads, progress_);
-    ptx::replay(stepper, own);
+    const emu::Problem problem = problem_of(module_, input_of(rivals));
+    emu::Stepper stepper(problem, threads, progress_);
+    emu::replay(stepper, own);
     if (!ends_as_drawn(stepper)) return false;
     run_ = {threads, stepper.moves()};
     return true;
   }
 
-  ptx::ModulePtr module_;
-  MachineDrawer::Deeds deeds_;
+  emu::ModulePtr module_;
+  EmulatorDrawer::LaunchTraces traces_;
   Cell drawn_;
   Progress& progress_;
-  ptx::Witness run_;
+  emu::Witness run_;
 };
 
 }  // namespace
@@ -99,21 +99,21 @@ std::optional<PixelSchedule> schedule_of(Renderer& renderer, const Inspection& p
   const Frame& frame = renderer.frame();
   const RasterRequest& request = frame.request;
   Progress& progress = renderer.backend().progress();
-  const ptx::ModulePtr module = request.test == kOwnTest
+  const emu::ModulePtr module = request.test == kOwnTest
                                     ? request.module
                                     : compile_depth_test(source_of(request.test), progress).module;
-  if (request.shuns_gpu || renderer.backend().abilities().simulates_races) {
+  if (request.is_emulated || renderer.backend().abilities().simulates_races) {
     const Rivals rivals = rivals_on(pixel, kMostRivals);
     std::vector<uint64_t> threads(rivals.size());
     std::ranges::transform(rivals, threads.begin(), &Landing::thread);
-    MachineDrawer::Deeds deeds =
+    EmulatorDrawer::LaunchTraces trace =
         renderer.rasteriser().fragments().follow(request, frame.run, rivals[0].batch, threads);
-    if (auto steps = Reconstruction(module, std::move(deeds), pixel.drawn, progress).shortest(rivals))
+    if (auto steps = Reconstruction(module, std::move(trace), pixel.drawn, progress).shortest(rivals))
       return PixelSchedule{*steps, true};
   }
-  const ptx::zbuffer::Input input = input_of(rivals_on(pixel, 3));
-  constexpr ptx::Effort kBrief{1'000'000, 200'000, 40};
-  const ptx::Report report = ptx::check(problem_of(module, input), kBrief, progress);
+  const emu::zbuffer::Input input = input_of(rivals_on(pixel, 3));
+  constexpr emu::SearchBudget kBrief{1'000'000, 200'000, 40};
+  const emu::Report report = emu::check(problem_of(module, input), kBrief, progress);
   if (!report.witness) return std::nullopt;
   return PixelSchedule{stepping_of(report.witness->witness, input), false};
 }

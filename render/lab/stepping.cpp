@@ -15,7 +15,7 @@ constexpr std::array<Rgb, 5> kColours{0xE63C32, 0x28C85A, 0x466EFA, 0xF0B41E, 0x
 
 class ShortMoves {
  public:
-  ShortMoves(ptx::Stepper& stepper, bool races) : stepper_(stepper), races_(races) {
+  ShortMoves(emu::Stepper& stepper, bool races) : stepper_(stepper), races_(races) {
     next_.fill(races ? kRead : kWrite);
   }
 
@@ -23,12 +23,12 @@ class ShortMoves {
     const size_t seen = stepper_.events().size();
     const auto has_read = [&] {
       return std::ranges::any_of(std::span(stepper_.events()).subspan(seen),
-                                 [](const ptx::Event& event) { return !event.is_input; });
+                                 [](const emu::Event& event) { return !event.is_input; });
     };
     Phase& phase = next_.at(thread);
     constexpr int kMostSteps = 200;
     for (int steps = 0; steps < kMostSteps && phase != kDone && is_drawing(thread); ++steps) {
-      if (phase != kWrite && stepper_.execution().stores_next(*stepper_.movable(thread))) break;
+      if (phase != kWrite && stepper_.executor().stores_next(*stepper_.movable(thread))) break;
       if (phase == kRead && has_read()) break;
       stepper_.apply({thread});
     }
@@ -51,10 +51,10 @@ class ShortMoves {
   enum Phase : uint8_t { kRead, kCompare, kWrite, kDone };
 
   bool is_drawing(uint32_t thread) {
-    return stepper_.execution().launch_index() == 0 && stepper_.movable(thread) != nullptr;
+    return stepper_.executor().launch_index() == 0 && stepper_.movable(thread) != nullptr;
   }
 
-  ptx::Stepper& stepper_;
+  emu::Stepper& stepper_;
   bool races_;
   std::array<Phase, kColours.size()> next_{};
 };
@@ -65,40 +65,40 @@ std::string_view text_of(const Scene& scene, DepthTest test) {
   return test == kOwnTest ? scene.kernel.text : source_of(test);
 }
 
-ptx::zbuffer::Input input_of(const Lab& lab) {
+emu::zbuffer::Input input_of(const Lab& lab) {
   const Stepping& steps = lab.stepping;
-  ptx::zbuffer::Input input{ptx::zbuffer::parse_fragments(steps.fragments, steps.pixels),
+  emu::zbuffer::Input input{emu::zbuffer::parse_fragments(steps.fragments, steps.pixels),
                             static_cast<int32_t>(steps.pixels), static_cast<uint32_t>(steps.block_size)};
   if (!input.fragments.empty()) return input;
   for (size_t i = 0; i < kColours.size(); ++i)
     input.fragments.push_back(
-        {0, static_cast<float>(lab.depths.at(i)), ptx::zbuffer::colour_from(kColours[i])});
+        {0, static_cast<float>(lab.depths.at(i)), emu::zbuffer::colour_from(kColours[i])});
   return input;
 }
 
-Stepping stepping_of(const ptx::Witness& witness) {
+Stepping stepping_of(const emu::Witness& witness) {
   return {.threads = fmt::format("{}", fmt::join(witness.threads, ",")),
-          .moves = ptx::to_text(witness.moves)};
+          .moves = emu::to_text(witness.moves)};
 }
 
-Stepping stepping_of(const ptx::Witness& witness, const ptx::zbuffer::Input& input) {
+Stepping stepping_of(const emu::Witness& witness, const emu::zbuffer::Input& input) {
   Stepping steps = stepping_of(witness);
-  steps.fragments = ptx::zbuffer::to_text(input.fragments);
+  steps.fragments = emu::zbuffer::to_text(input.fragments);
   steps.pixels = input.pixels, steps.block_size = input.block_threads;
   return steps;
 }
 
-void add_move(Lab& lab, const ptx::Move& move) {
+void add_move(Lab& lab, const emu::Move& move) {
   std::string& moves = lab.stepping.moves;
-  moves.append(moves.empty() ? "" : ",").append(ptx::to_text({move}));
+  moves.append(moves.empty() ? "" : ",").append(emu::to_text({move}));
 }
 
-void set_moves(Lab& lab, const ptx::Moves& moves) {
+void set_moves(Lab& lab, const emu::Moves& moves) {
   lab.schedule.clear();
-  lab.stepping.moves = ptx::to_text(moves);
+  lab.stepping.moves = emu::to_text(moves);
 }
 
-void follow_schedule(ptx::Stepper& stepper, std::string_view schedule, bool races) {
+void follow_schedule(emu::Stepper& stepper, std::string_view schedule, bool races) {
   ShortMoves moves(stepper, races);
   for (const char move : schedule) move == 'w' ? moves.move_warp() : moves.move(move - '0');
   if (moves.has_ended()) stepper.finish();

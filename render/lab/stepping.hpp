@@ -11,15 +11,15 @@ namespace pixelrace {
 std::string_view text_of(const Scene& scene, DepthTest test);
 
 /// The lab's fragments, or else its five threads on one pixel.
-ptx::zbuffer::Input input_of(const Lab& lab);
-Stepping stepping_of(const ptx::Witness& witness);
-Stepping stepping_of(const ptx::Witness& witness, const ptx::zbuffer::Input& input);
+emu::zbuffer::Input input_of(const Lab& lab);
+Stepping stepping_of(const emu::Witness& witness);
+Stepping stepping_of(const emu::Witness& witness, const emu::zbuffer::Input& input);
 
-void set_moves(Lab& lab, const ptx::Moves& moves);
-void add_move(Lab& lab, const ptx::Move& move);
+void set_moves(Lab& lab, const emu::Moves& moves);
+void add_move(Lab& lab, const emu::Move& move);
 
 /// Makes the moves of Lab::schedule. Where the test races, a thread reads in its first move, compares in its
 /// second and writes in its third. Otherwise it has one move.
-void follow_schedule(ptx::Stepper& stepper, std::string_view schedule, bool races);
+void follow_schedule(emu::Stepper& stepper, std::string_view schedule, bool races);
 
 }  // namespace pixelrace

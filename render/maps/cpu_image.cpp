@@ -31,7 +31,7 @@ void draw_sorted(const MapPoints& points, const MapCameras& view, Cell* cells, s
           clamped(std::isnan(v) ? if_unknown : (v - rect.top) / band_rows, 0.0, band_count - 1.0));
     };
     for (size_t group = begin; group < end; ++group) {
-      const Reach reach(projection, points.bounds[group]);
+      const ScreenBounds reach(projection, points.bounds[group]);
       if (reach.misses(rect, view.distort)) continue;
       const bool is_known = reach.is_in_front() && !view.distort;
       reached[group] = is_known ? Bands{band_of(reach.v.from, 0), band_of(reach.v.to, band_count)}

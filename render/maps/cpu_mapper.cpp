@@ -18,8 +18,8 @@ void resolve_cells(Cell* cells, float* depths, size_t count, bool among_cores) {
 class CpuMapper final : public Mapper {
  public:
   int device() const override { return kHostDevice; }
-  Allocation scratch(size_t bytes) override { return lasting(bytes); }
-  Allocation lasting(size_t bytes) override {
+  MapperMemory scratch(size_t bytes) override { return lasting(bytes); }
+  MapperMemory lasting(size_t bytes) override {
     return {allocate_big(bytes), [bytes](void* memory) { free_big(memory, bytes); }};
   }
   void fill(void* memory, uint8_t value, size_t bytes) override {
@@ -44,7 +44,7 @@ class CpuMapper final : public Mapper {
     std::visit(run_one, any_pass);
   }
 
-  Allocation spatial_order(const Point* points, uint32_t count) override {
+  MapperMemory spatial_order(const Point* points, uint32_t count) override {
     const auto order =
         std::make_shared<BigArray<uint32_t>>(pixelrace::spatial_order({points, count}, glm::dvec3(1)));
     return {order, order->data()};

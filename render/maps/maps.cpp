@@ -14,21 +14,21 @@ PixelRect centres_that_reach(const GivenCameras& cameras, int point_size) {
   return {-before, -before, cameras.width + after, cameras.height + after};
 }
 
-std::string reason_for(const Fates& fates, size_t rows) {
-  if (fates.flaw != CameraFlaw::kNone) return describe(fates.flaw);
-  if (fates.landed > 0) return {};
+std::string reason_for(const ProjectionCounts& counts, size_t rows) {
+  if (counts.flaw != CameraFlaw::kNone) return describe(counts.flaw);
+  if (counts.landed > 0) return {};
   if (rows == 0) return "there are no points";
-  const size_t not_finite = rows - fates.behind - fates.outside;
+  const size_t not_finite = rows - counts.behind - counts.outside;
   std::vector<std::string> parts;
   const auto tell = [&](size_t count, const char* fate) {
     if (count == rows) parts.push_back(fmt::format("all points are {}", fate));
     if (count > 0 && count < rows) parts.push_back(fmt::format("{} of {} points are {}", count, rows, fate));
   };
-  tell(fates.behind, "behind the camera");
-  tell(fates.outside, "outside the image");
+  tell(counts.behind, "behind the camera");
+  tell(counts.outside, "outside the image");
   tell(not_finite, "NaN or infinite");
   const char* hint = not_finite == rows ? ""
-                     : fates.outside == 0
+                     : counts.outside == 0
                          ? "; the camera looks along +z, and the pose goes from the world to the camera"
                          : "; check that K is in pixels, and that the pose goes from the world to the camera";
   return fmt::format("{}{}", fmt::join(parts, ", "), hint);
@@ -57,8 +57,8 @@ void draw_maps(Mapper& mapper, MapPoints points, const GivenCameras& cameras, in
 
   const uint32_t at_once = clamped<size_t>((1 << 21) / rect.area(), 1, greater(cameras.count, 1U));
   const uint32_t width = cameras.width, height = cameras.height, wide = rect.width(), tall = rect.height();
-  const Allocation centres = mapper.scratch(at_once * rect.area() * sizeof(Cell));
-  const Allocation rows = mapper.scratch(size_t{at_once} * width * tall * sizeof(Cell));
+  const MapperMemory centres = mapper.scratch(at_once * rect.area() * sizeof(Cell));
+  const MapperMemory rows = mapper.scratch(size_t{at_once} * width * tall * sizeof(Cell));
   for (uint32_t first = 0; first < cameras.count; first += at_once) {
     const size_t count = lesser(at_once, cameras.count - first);
     Cell* own = cells + first * area;
@@ -76,7 +76,7 @@ void compare_checksums(Mapper& mapper, const PointList& points, const GivenCamer
   const size_t of_cameras = camera_checksums(cameras);
   const auto changed = [&](auto pass) {
     uint32_t has_changed = 0;
-    const Allocation flag = mapper.is_capturing() ? nullptr : mapper.scratch(sizeof has_changed);
+    const MapperMemory flag = mapper.is_capturing() ? nullptr : mapper.scratch(sizeof has_changed);
     pass.has_changed = as<uint32_t>(flag);
     if (flag) mapper.fill(flag.get(), 0, sizeof has_changed);
     mapper.run(pass);
@@ -109,15 +109,17 @@ void mark_visible(Mapper& mapper, const PointList& points, size_t rows, const Gi
 std::vector<std::string> reasons_for_empty_maps(Mapper& mapper, const PointList& points, size_t rows,
                                                 const GivenCameras& cameras, int point_size) {
   const PlacedCameras placed(mapper, cameras, centres_that_reach(cameras, point_size));
-  std::vector<Fates> fates(cameras.count);
-  const size_t bytes = fates.size() * sizeof(Fates), runs = points.count / CountFates::kRun + 1;
-  const Allocation counted = mapper.scratch(bytes);
+  std::vector<ProjectionCounts> counts(cameras.count);
+  const size_t bytes = counts.size() * sizeof(ProjectionCounts),
+               runs = points.count / CountProjections::kRun + 1;
+  const MapperMemory counted = mapper.scratch(bytes);
   mapper.fill(counted.get(), 0, bytes);
-  mapper.run(CountFates{cameras.count * runs, points, placed.views(), runs, as<Fates>(counted)});
-  mapper.download(fates.data(), counted.get(), bytes);
+  mapper.run(
+      CountProjections{cameras.count * runs, points, placed.views(), runs, as<ProjectionCounts>(counted)});
+  mapper.download(counts.data(), counted.get(), bytes);
   std::vector<std::string> reasons;
-  reasons.reserve(fates.size());
-  for (const Fates& each : fates) reasons.push_back(reason_for(each, rows));
+  reasons.reserve(counts.size());
+  for (const ProjectionCounts& each : counts) reasons.push_back(reason_for(each, rows));
   return reasons;
 }
 
@@ -130,13 +132,13 @@ void unproject_maps(Mapper& mapper, const Matrices& depths, size_t images, const
 SortedCopy::SortedCopy(Mapper& mapper, const PointList& given) {
   PointList& list = points_.list = {.is_double = given.is_double, .is_sorted = true};
   {
-    const Allocation finite = mapper.scratch(given.count * sizeof(Point)), total = mapper.scratch(4);
+    const MapperMemory finite = mapper.scratch(given.count * sizeof(Point)), total = mapper.scratch(4);
     mapper.fill(total.get(), 0, 4);
     mapper.run(CollectFinite{blocks_for(given.count, CollectFinite::kRun), given, as<Point>(finite),
                              as<uint32_t>(total)});
     mapper.download(&list.count, total.get(), 4);
     if (list.count == 0) return;
-    const Allocation order = mapper.spatial_order(as<Point>(finite), list.count);
+    const MapperMemory order = mapper.spatial_order(as<Point>(finite), list.count);
     mapper.finish();  // which lets a GPU's pool give back what the sort took
     sorted_ =
         mapper.lasting(list.count * (list.is_double ? sizeof(RowPoint<double>) : sizeof(RowPoint<float>)));

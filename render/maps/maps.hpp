@@ -43,7 +43,7 @@ class SortedCopy {
   void restore(Mapper& mapper, size_t rows, void* places) const;
 
  private:
-  Allocation sorted_, bounds_, sketches_;
+  MapperMemory sorted_, bounds_, sketches_;
   MapPoints points_;
 };
 

@@ -39,7 +39,7 @@ class PlacedCameras {
   Mapper& mapper_;
   GivenCameras given_;
   MapCameras views_;
-  std::vector<Allocation> held_;
+  std::vector<MapperMemory> held_;
 };
 
 }  // namespace pixelrace

@@ -93,7 +93,7 @@ void load_columns(const Cloud& cloud, const std::string& field, std::vector<std:
   if (cloud.is_complete)
     progress.begin("Reading a field",
                    std::ranges::count(columns, false, [](const auto& column) { return column.has_value(); }));
-  Crew crew(kBudget);
+  ThreadPool pool(kBudget);
   const auto pack = [&](size_t tile, const std::map<size_t, Column>& by_piece) {
     progress.advance(cloud.is_complete ? 1 : 0);
     columns[tile] = in_packed_order(cloud.tile(tile), cloud.layer_of(tile), by_piece, *cloud.scratch);
@@ -106,7 +106,7 @@ void load_columns(const Cloud& cloud, const std::string& field, std::vector<std:
          index < (wants_all ? layer->pieces.size() : source.second + 1); ++index) {
       Column* kept = wants_all ? &whole_columns[layer][index] : nullptr;
       const Piece* piece = &layer->pieces[index];
-      crew.post({0, tiles[0], piece->points * kBytesARow, [&, layer, index, kept, piece, waiting = &tiles] {
+      pool.post({0, tiles[0], piece->points * kBytesARow, [&, layer, index, kept, piece, waiting = &tiles] {
                    const Column column = column_of(*layer, *piece, field, progress);
                    if (kept == nullptr) {
                      for (const size_t tile : *waiting) pack(tile, {{index, column}});
@@ -118,13 +118,13 @@ void load_columns(const Cloud& cloud, const std::string& field, std::vector<std:
                  }});
     }
   }
-  crew.finish();
+  pool.finish();
   for (const auto& [layer, by_piece] : whole_columns) {
     for (const size_t tile : wants[{layer, kAllPieces}])
-      crew.post({0, tile, cloud.tile(tile).size() * sizeof(double),
+      pool.post({0, tile, cloud.tile(tile).size() * sizeof(double),
                  [&, tile, all = &by_piece] { pack(tile, *all); }});
   }
-  crew.finish();
+  pool.finish();
 }
 
 struct PieceRows {

@@ -151,7 +151,7 @@ CloudPtr build_cloud(PieceSource source, bool on_gpu, Progress& progress) {
   LayerBuilder builder(shop, 0, true);
   const auto memory = std::make_shared<Store>();
   builder.build(std::move(source), memory);
-  shop.crew.finish();
+  shop.pool.finish();
   if (builder.failure()) std::rethrow_exception(builder.failure());
   return std::make_shared<Cloud>(std::vector{builder.layer()}, memory);
 }

@@ -75,14 +75,14 @@ inline void use_kernel(Scene& scene, const OwnKernel& kernel) {
 }
 
 /// The scene in which a kernel of this task draws. Null is the zbuffer task.
-inline SceneKind kind_of(const ptx::TaskPtr& task) {
+inline SceneKind kind_of(const emu::TaskPtr& task) {
   if (!task) return SceneKind::kCloud;
   if (task->is_built_in && task->name == Line::kName) return SceneKind::kLine;
   return task->is_built_in && task->name == Ripple::kName ? SceneKind::kRipple : SceneKind::kTask;
 }
 
-inline Size size_of(const ptx::Task& task) {
-  const std::array<uint32_t, 3> sides = ptx::parse_dimensions(task.size).sides;
+inline Size size_of(const emu::Task& task) {
+  const std::array<uint32_t, 3> sides = emu::parse_dimensions(task.size).sides;
   return {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
 }
 

@@ -169,8 +169,8 @@ struct OwnKernel {
   std::string grid, block, arguments, entry;
   int64_t shared_bytes = 0;
 
-  ptx::TaskPtr task;
-  /// For the task's parameters, as ptx::parse_setup reads them. `block` may give it a shape too.
+  emu::TaskPtr task;
+  /// For the task's parameters, as emu::parse_setup reads them. `block` may give it a shape too.
   std::string values;
 
   // These are never stored, so that a scene can neither vouch for itself, nor name a file to follow or a

@@ -137,7 +137,7 @@ SettingList describe_kernel(OwnKernel& k) {
       {"args", "Arguments", &k.arguments, "For each of its parameters: a number, zeros:BYTES or a .npy file.",
        {}, {}, "LIST"},
       {"entry", "Entry", &k.entry, "Which kernel to launch, if the text has several.", {}, {}, "NAME"},
-      {"shared", "Shared", &k.shared_bytes, "Its dynamic shared memory.", {0, ptx::kMaxSharedBytes}, {}, "BYTES"},
+      {"shared", "Shared", &k.shared_bytes, "Its dynamic shared memory.", {0, emu::kMaxSharedBytes}, {}, "BYTES"},
       {"values", "Values", &k.values, "For the task's parameters.", {}, {}, "NAME=VALUE,..."}};
 }
 
@@ -146,7 +146,7 @@ SettingList describe_stepping(Stepping& s) {
       {"step-fragments", "Fragments", &s.fragments, "The stepper's input, in place of the five threads.",
        {}, {}, "PIXEL:Z:RRGGBB,..."},
       {"step-pixels", "Pixels", &s.pixels, "The pixels of that input.", {1, 65536}},
-      {"step-block", "Block size", &s.block_size, "The threads in each of its blocks.", {1, ptx::kMaxBlockThreads}},
+      {"step-block", "Block size", &s.block_size, "The threads in each of its blocks.", {1, emu::kMaxBlockThreads}},
       {"step-setup", "Setup", &s.setup, "The stepper's input in any other task. Automatic: its first check.",
        {}, {}, "NAME=VALUE,..."},
       {"step-threads", "Threads", &s.threads, "The threads that are moved by hand. Automatic: the first few.",

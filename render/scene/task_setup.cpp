@@ -4,14 +4,14 @@
 
 namespace pixelrace {
 
-ptx::Compiled compile_for(const ptx::TaskPtr& task, const std::string& text, const Progress& progress) {
-  return task ? ptx::compile(text, task->declarations(), progress) : compile_depth_test(text, progress);
+emu::Compiled compile_for(const emu::TaskPtr& task, const std::string& text, const Progress& progress) {
+  return task ? emu::compile(text, task->declarations(), progress) : compile_depth_test(text, progress);
 }
 
-ptx::Setup setup_of(const Scene& scene, Size size) {
+emu::Setup setup_of(const Scene& scene, Size size) {
   const OwnKernel& kernel = scene.kernel;
-  ptx::Setup setup =
-      ptx::parse_setup(*kernel.task, kernel.values + (kernel.block.empty() ? "" : ",block=" + kernel.block));
+  emu::Setup setup =
+      emu::parse_setup(*kernel.task, kernel.values + (kernel.block.empty() ? "" : ",block=" + kernel.block));
   const auto lend = [&](const char* name, double value) {
     if (const auto found = setup.values.find(name); found != setup.values.end()) found->second = value;
   };
@@ -28,9 +28,9 @@ ptx::Setup setup_of(const Scene& scene, Size size) {
   return setup;
 }
 
-ptx::Setup stepped_setup_of(const Scene& scene) {
+emu::Setup stepped_setup_of(const Scene& scene) {
   const std::string& chosen = scene.lab.stepping.setup;
-  return ptx::parse_setup(*scene.kernel.task, chosen.empty() ? scene.kernel.task->checks.at(0) : chosen);
+  return emu::parse_setup(*scene.kernel.task, chosen.empty() ? scene.kernel.task->checks.at(0) : chosen);
 }
 
 }  // namespace pixelrace

@@ -84,8 +84,8 @@ void check_text(const char* key, const Parse& parse) {
 
 void check_kernel(const Scene& scene) {
   const OwnKernel& kernel = scene.kernel;
-  if (kernel.text.size() > ptx::kMaxKernelBytes)
-    throw UsageError(fmt::format("kernel-text: it is past the limit of {} KiB", ptx::kMaxKernelBytes >> 10));
+  if (kernel.text.size() > emu::kMaxKernelBytes)
+    throw UsageError(fmt::format("kernel-text: it is past the limit of {} KiB", emu::kMaxKernelBytes >> 10));
   if ((kernel.text.empty() || kernel.task) && scene.draws_with(kOwnTest))
     throw UsageError(
         "the depth test yours needs a kernel of the zbuffer task, such as that of --kernel FILE");
@@ -94,19 +94,19 @@ void check_kernel(const Scene& scene) {
   if (kernel.task) {
     if (!kernel.has_task())
       throw UsageError("a task and a grid contradict each other; a task has its own launches");
-    check_text("values", [&] { ptx::parse_setup(*kernel.task, kernel.values); });
+    check_text("values", [&] { emu::parse_setup(*kernel.task, kernel.values); });
     check_text("block", [&] { setup_of(scene, {1, 1}); });
     check_text("step-setup",
-               [&] { ptx::check_size(*kernel.task, stepped_setup_of(scene), ptx::kMaxCheckedThreads); });
+               [&] { emu::check_size(*kernel.task, stepped_setup_of(scene), emu::kMaxCheckedThreads); });
   }
   if (!kernel.has_task()) {
-    check_text("grid", [&] { ptx::parse_dimensions(kernel.grid); });
-    check_text("block", [&] { ptx::parse_dimensions(kernel.block); });
+    check_text("grid", [&] { emu::parse_dimensions(kernel.grid); });
+    check_text("block", [&] { emu::parse_dimensions(kernel.block); });
   }
   const Stepping& steps = scene.lab.stepping;
-  check_text("step-fragments", [&] { ptx::zbuffer::parse_fragments(steps.fragments, steps.pixels); });
-  check_text("step-threads", [&] { ptx::parse_threads(steps.threads); });
-  check_text("step-moves", [&] { ptx::parse_moves(steps.moves); });
+  check_text("step-fragments", [&] { emu::zbuffer::parse_fragments(steps.fragments, steps.pixels); });
+  check_text("step-threads", [&] { emu::parse_threads(steps.threads); });
+  check_text("step-moves", [&] { emu::parse_moves(steps.moves); });
 }
 
 void check_schedule(std::string_view schedule, size_t threads) {

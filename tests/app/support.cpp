@@ -67,7 +67,7 @@ std::string InScratchFolder::read(const fs::path& file) {
 
 void WithACompiler::SetUp() {
   InScratchFolder::SetUp();
-  static const bool kHasOne = ptx::describe_compiler().has_value();
+  static const bool kHasOne = emu::describe_compiler().has_value();
   if (!kHasOne) GTEST_SKIP() << "there is no NVRTC";
 }
 

@@ -29,7 +29,9 @@ class ForwardingBackend : public Backend {
   void run(const PixelPass& pass) override { inner_->run(pass); }
   void run(const IndexPass& pass) override { inner_->run(pass); }
   std::string draw_fragments(const DrawFragments& draw) override { return inner_->draw_fragments(draw); }
-  GuestOutcome run_guest(const GuestCall& call) override { return inner_->run_guest(call); }
+  UserKernelResult run_user_kernel(const UserKernelCall& call) override {
+    return inner_->run_user_kernel(call);
+  }
   void draw_clusters(const TileBatch& batch, Cell* cells, bool clears) override {
     inner_->draw_clusters(batch, cells, clears);
   }

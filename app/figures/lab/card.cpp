@@ -7,14 +7,14 @@
 namespace pixelrace {
 namespace {
 
-void draw_costs(const Examined& checked, const ptx::Cost& cost, bool has_gpu) {
-  const std::optional<ptx::Cost>& aim = checked.solution_cost;
+void draw_costs(const GradedCheck& checked, const emu::Cost& cost, bool has_gpu) {
+  const std::optional<emu::Cost>& aim = checked.solution_cost;
   ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(5), px(1)});
   if (begin_table(std::array{"What it costs", "yours", aim ? "solution" : ""}, 1)) {
     const auto colour = [](double yours, double theirs) {
       return yours > 1.5 * theirs ? palette::kRacy : palette::kText;
     };
-    for (const ptx::CostFacts& facts : ptx::kCostFacts) {
+    for (const emu::CostFacts& facts : emu::kCostFacts) {
       const uint64_t yours = cost.*facts.count, theirs = aim.value_or(cost).*facts.count;
       if (yours + theirs == 0) continue;
       ImGui::TableNextColumn();
@@ -38,8 +38,8 @@ void draw_costs(const Examined& checked, const ptx::Cost& cost, bool has_gpu) {
   if (!has_gpu) paragraph("With a GPU, its time would stand here too.");
 }
 
-void draw_report(const LabContext& lab, const Examined& checked, bool is_stale) {
-  const ptx::Report& report = checked.report;
+void draw_report(const LabContext& lab, const GradedCheck& checked, bool is_stale) {
+  const emu::Report& report = checked.report;
   const bool falls_short = !checked.missed_goal.empty();
   text(falls_short ? "Not yet" : title_of(report.verdict),
        is_stale      ? palette::kDim
@@ -58,7 +58,7 @@ void draw_report(const LabContext& lab, const Examined& checked, bool is_stale) 
   if (looks_right && checked.witness && !is_stale)
     paragraph("The picture is right, but with another input or order:", palette::kRacy);
   if (falls_short) paragraph(checked.missed_goal.c_str(), is_stale ? palette::kDim : palette::kText);
-  if (checked.cost && !is_stale) draw_costs(checked, *checked.cost, lab.desk->has_gpu);
+  if (checked.cost && !is_stale) draw_costs(checked, *checked.cost, lab.editor->has_gpu);
   if (!falls_short)
     paragraph(report.summary.c_str(), is_stale || checked.cost ? palette::kDim : palette::kText);
   if (!report.account.empty() && !is_stale && !lab.is_presented && lab.level == nullptr)
@@ -75,42 +75,42 @@ void draw_printed(const std::string& printed) {
 
 }  // namespace
 
-const ptx::KernelError* failure_of(const LabContext& lab) {
+const emu::KernelError* failure_of(const LabContext& lab) {
   const std::optional<KernelFailure>& failure = lab.results.kernel_failure;
   return failure && lab.scene.studied_test() == kOwnTest && failure->is_of(lab.scene) ? &failure->error
                                                                                       : nullptr;
 }
 
-const Examined* check_on_show(const LabContext& lab, const KernelDesk::Sheet& sheet) {
+const GradedCheck* check_on_show(const LabContext& lab, const KernelEditor::Sheet& sheet) {
   const bool is_outranked =
-      sheet.checked && sheet.checked->report.verdict == ptx::Verdict::kRight && failure_of(lab) != nullptr;
+      sheet.checked && sheet.checked->report.verdict == emu::Verdict::kRight && failure_of(lab) != nullptr;
   return sheet.checked && !is_outranked ? &*sheet.checked : nullptr;
 }
 
-void draw_card(const LabContext& lab, KernelDesk& desk) {
+void draw_card(const LabContext& lab, KernelEditor& editor) {
   const DepthTest test = lab.scene.studied_test();
-  const KernelDesk::Sheet& sheet = desk.sheet();
-  if (lab.frame.request.shuns_gpu && test == kOwnTest) {
+  const KernelEditor::Sheet& sheet = editor.sheet();
+  if (lab.frame.request.is_emulated && test == kOwnTest) {
     if (button("Run it on the GPU", "It runs in a process of its own, which is stopped if it hangs."))
       lab.scene.kernel.is_trusted = true;
     ImGui::SameLine();
     paragraph("It is not of your own writing, so it is simulated until you agree.", palette::kRacy);
   }
-  if (Progress* progress = desk.checking()) {
+  if (Progress* progress = editor.checking()) {
     text("Checking…", palette::kDim, Font::kLarge);
     ImGui::SameLine();
     if (button("Stop", nullptr)) progress->cancel();
-  } else if (const Examined* checked = check_on_show(lab, sheet)) {
+  } else if (const GradedCheck* checked = check_on_show(lab, sheet)) {
     draw_report(lab, *checked, sheet.checked_text != sheet.buffer.text());
-  } else if (const ptx::KernelError* error = failure_of(lab)) {
+  } else if (const emu::KernelError* error = failure_of(lab)) {
     text(title_of(error->verdict), colour_of(error->verdict), Font::kLarge);
-    paragraph(ptx::sentence(error->what()).c_str(), palette::kText);
+    paragraph(emu::sentence(error->what()).c_str(), palette::kText);
     if (!lab.scene.draws_task()) paragraph("The picture is that of the last kernel that worked.");
   } else if (!lab.scene.kernel.has_task()) {
     paragraph("Say how it is launched, and Check looks for races in it.");
   } else if (lab.level != nullptr) {
     paragraph("Click in the text to edit it. Check, or Ctrl+Enter, draws the picture with it and judges it.");
-  } else if (desk.is_edited() || lab.scene.draws_task()) {
+  } else if (editor.is_edited() || lab.scene.draws_task()) {
     paragraph("Ctrl+Enter draws the picture with this text, and Check looks for a schedule that breaks it.");
   } else {
     paragraph(facts_of(test).idea, palette::kText);

@@ -5,11 +5,11 @@
 
 namespace pixelrace {
 
-void draw_card(const LabContext& lab, KernelDesk& desk);
+void draw_card(const LabContext& lab, KernelEditor& editor);
 
 /// Null unless the kernel on show could not draw the picture.
-const ptx::KernelError* failure_of(const LabContext& lab);
+const emu::KernelError* failure_of(const LabContext& lab);
 /// A kernel that passes the check may still fail on the picture's far larger input, and that comes first.
-const Examined* check_on_show(const LabContext& lab, const KernelDesk::Sheet& sheet);
+const GradedCheck* check_on_show(const LabContext& lab, const KernelEditor::Sheet& sheet);
 
 }  // namespace pixelrace

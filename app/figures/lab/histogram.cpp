@@ -40,8 +40,8 @@ void draw_bars(const Outcomes& outcomes, std::span<const uint32_t> depths, ImVec
 
 void draw_histogram_panel(const LabContext& lab) {
   if (lab.interactive) edit_depths(lab.scene.lab);
-  if (!lab.results.contests) return;
-  const ContestResults& results = *lab.results.contests;
+  if (!lab.results.five_threads) return;
+  const FiveThreadResults& results = *lab.results.five_threads;
   text(Label("Where the pixel ended{}", simulated_mark(results.simulated)), palette::kText, Font::kLarge);
   Depths sorted = results.depths;
   std::sort(sorted.begin(), sorted.end());
@@ -62,7 +62,8 @@ void draw_histogram_panel(const LabContext& lab) {
   draw_pair(Label("naive, in the order {}", fmt::join(results.depths, ", ")), results.given_order);
   draw_pair("naive, in all 120 orders", results.all_orders);
   draw_pair("atomic, in all 120 orders", results.all_orders_atomic);
-  if (lab.interactive && button("Run again", "Each chart is of 12,000 runs.")) lab.results.contests.reset();
+  if (lab.interactive && button("Run again", "Each chart is of 12,000 runs."))
+    lab.results.five_threads.reset();
 }
 
 }  // namespace pixelrace

@@ -13,7 +13,7 @@ struct LabContext {
   /// A picture leaves out the buttons.
   bool interactive;
   /// Null in a picture.
-  KernelDesk* desk = nullptr;
+  KernelEditor* editor = nullptr;
   /// Null outside a course.
   const Level* level = nullptr;
   bool is_presented = false;

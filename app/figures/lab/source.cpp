@@ -17,19 +17,19 @@ void draw_name(const Scene& scene, bool is_unsaved) {
   if (is_unsaved) tooltip("Not saved under a name of yours yet. A copy is kept all the same.");
 }
 
-void draw_toolbar(const LabContext& lab, KernelDesk& desk) {
+void draw_toolbar(const LabContext& lab, KernelEditor& editor) {
   const float width = px(62), gap = ImGui::GetStyle().ItemSpacing.x, buttons = lab.level != nullptr ? 3 : 4,
               start =
                   ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - buttons * (width + gap) + gap;
   ImGui::PushClipRect(ImGui::GetWindowPos(),
                       ImGui::GetWindowPos() + ImVec2(start - px(6), ImGui::GetWindowHeight()), true);
-  draw_name(lab.scene, desk.is_unsaved());
+  draw_name(lab.scene, editor.is_unsaved());
   ImGui::PopClipRect();
   ImGui::SameLine(start);
   if (button("Open…", "A .cu file. The editor follows it when you save it elsewhere.", width))
-    desk.request = KernelDesk::Request::kOpen;
+    editor.request = KernelEditor::Request::kOpen;
   ImGui::SameLine();
-  if (button("Save", "To a .cu file. Ctrl+S", width)) desk.request = KernelDesk::Request::kSave;
+  if (button("Save", "To a .cu file. Ctrl+S", width)) editor.request = KernelEditor::Request::kSave;
   ImGui::SameLine();
   const auto main_button = [&](const char* label, const char* help, bool is_next) {
     const bool pressed = coloured_button(label, is_next ? palette::kAccent : palette::kControl,
@@ -37,19 +37,19 @@ void draw_toolbar(const LabContext& lab, KernelDesk& desk) {
     tooltip(help);
     return pressed;
   };
-  const bool draws = lab.scene.kernel.has_task(), is_edited = desk.is_edited();
+  const bool draws = lab.scene.kernel.has_task(), is_edited = editor.is_edited();
   if (lab.level != nullptr) {
     if (main_button("Check", "Draw the picture with this text, and judge it. Ctrl+Enter",
-                    is_edited || !desk.sheet().checked))
-      desk.request = KernelDesk::Request::kCheck;
+                    is_edited || !editor.sheet().checked))
+      editor.request = KernelEditor::Request::kCheck;
     return;
   }
   if (main_button("Run", "Draw the picture with this text. Ctrl+Enter", draws && is_edited))
-    desk.request = KernelDesk::Request::kRun;
+    editor.request = KernelEditor::Request::kRun;
   ImGui::SameLine();
   if (main_button("Check", "Look for a schedule that breaks it. Ctrl+K",
-                  !draws || (!is_edited && !desk.sheet().checked)))
-    desk.request = KernelDesk::Request::kCheck;
+                  !draws || (!is_edited && !editor.sheet().checked)))
+    editor.request = KernelEditor::Request::kCheck;
 }
 
 void draw_launch(OwnKernel& kernel) {
@@ -79,16 +79,16 @@ void draw_launch(OwnKernel& kernel) {
        "For each parameter a number, zeros:BYTES or a .npy file, with commas between.");
 }
 
-void draw_task(const LabContext& lab, KernelDesk& desk) {
+void draw_task(const LabContext& lab, KernelEditor& editor) {
   const bool has_task = lab.scene.kernel.has_task();
-  const ptx::TaskPtr task = studied_task(lab.scene);
+  const emu::TaskPtr task = studied_task(lab.scene);
   if (task) {
     ImGui::AlignTextToFramePadding();
     text(Label("{} task", task->name), palette::kDim);
   } else {
     if (const auto chosen =
             segments("task", std::array{"zbuffer task", "No task"}, has_task ? 0 : 1, px(190)))
-      desk.request = *chosen == 0 ? KernelDesk::Request::kTask : KernelDesk::Request::kNoTask;
+      editor.request = *chosen == 0 ? KernelEditor::Request::kTask : KernelEditor::Request::kNoTask;
     tooltip(
         "The zbuffer task draws the picture, and its result is checked. With no task, any kernel is checked "
         "for races.");
@@ -98,24 +98,24 @@ void draw_task(const LabContext& lab, KernelDesk& desk) {
   const float width = std::max(px(130), ImGui::CalcTextSize(question).x + px(16));
   ImGui::SameLine();
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - width);
-  if (coloured_button(question, desk.shows_task ? palette::kSelected : palette::kControl, palette::kText,
+  if (coloured_button(question, editor.shows_task ? palette::kSelected : palette::kControl, palette::kText,
                       {width, 0}))
-    desk.shows_task = !desk.shows_task;
-  if (desk.shows_task) draw_task_sheet(task);
+    editor.shows_task = !editor.shows_task;
+  if (editor.shows_task) draw_task_sheet(task);
 }
 
-void draw_editor(const LabContext& lab, KernelDesk& desk) {
-  draw_toolbar(lab, desk);
-  if (lab.level == nullptr && !lab.is_presented) draw_task(lab, desk);
+void draw_editor(const LabContext& lab, KernelEditor& editor) {
+  draw_toolbar(lab, editor);
+  if (lab.level == nullptr && !lab.is_presented) draw_task(lab, editor);
   const DepthTest test = lab.scene.studied_test();
-  KernelDesk::Sheet& sheet = desk.sheet();
+  KernelEditor::Sheet& sheet = editor.sheet();
   std::vector<LineMark> marks;
-  if (const Examined* checked = check_on_show(lab, sheet)) {
-    if (sheet.checked_text == sheet.buffer.text() || checked->report.verdict == ptx::Verdict::kError)
+  if (const GradedCheck* checked = check_on_show(lab, sheet)) {
+    if (sheet.checked_text == sheet.buffer.text() || checked->report.verdict == emu::Verdict::kError)
       add_marks(marks, checked->report);
-  } else if (const ptx::KernelError* error = failure_of(lab)) {
+  } else if (const emu::KernelError* error = failure_of(lab)) {
     add_marks(marks, error->remarks);
-  } else if (test == kOwnTest && lab.scene.kernel.has_task() && !desk.is_edited() &&
+  } else if (test == kOwnTest && lab.scene.kernel.has_task() && !editor.is_edited() &&
              (lab.level == nullptr || lab.level->starter != sheet.buffer.text())) {
     add_marks(marks, lab.results.kernel_warnings);
   }
@@ -124,11 +124,11 @@ void draw_editor(const LabContext& lab, KernelDesk& desk) {
   const float room = ImGui::GetContentRegionAvail().y,
               card = clamped(card_height, px(48), std::max(0.42F * room, px(48)));
   draw_code(name_of(test),
-            {sheet.buffer, marks, test == kOwnTest ? 0 : colour_of(test), &desk.has_focus,
+            {sheet.buffer, marks, test == kOwnTest ? 0 : colour_of(test), &editor.has_focus,
              marks.empty() ? 0 : marks[0].line},
             {0, std::max(room - card - px(6), px(60))});
   ImGui::BeginChild("card");
-  draw_card(lab, desk);
+  draw_card(lab, editor);
   const float needed = ImGui::GetCursorPosY();
   ImGui::EndChild();
   ImGui::GetStateStorage()->SetFloat(ImGui::GetID("card height"), needed);
@@ -136,12 +136,12 @@ void draw_editor(const LabContext& lab, KernelDesk& desk) {
 
 /// The editor gives way to a listing while a class only reads a built-in kernel.
 bool shows_editor(const LabContext& lab) {
-  if (lab.desk == nullptr) return false;
-  KernelDesk& desk = *lab.desk;
+  if (lab.editor == nullptr) return false;
+  KernelEditor& editor = *lab.editor;
   const Presentation& shown = lab.scene.presentation;
   const bool is_for_reading = lab.is_presented || shown.lines.given || !shown.comments;
-  return !is_for_reading || lab.level != nullptr || desk.has_focus || desk.has_been_opened ||
-         desk.is_edited() || desk.checking() != nullptr;
+  return !is_for_reading || lab.level != nullptr || editor.has_focus || editor.has_been_opened ||
+         editor.is_edited() || editor.checking() != nullptr;
 }
 
 Listing listing_of(const Scene& scene) {
@@ -159,17 +159,18 @@ const char* idea_of(const Scene& scene) {
 }  // namespace
 
 ImVec2 source_needs(const LabContext& lab, ImVec2 room) {
-  if (shows_editor(lab)) return {px(442), std::max(code_size(lab.desk->sheet().buffer).y, px(200)) + px(110)};
+  if (shows_editor(lab))
+    return {px(442), std::max(code_size(lab.editor->sheet().buffer).y, px(200)) + px(110)};
   return code_size(listing_of(lab.scene).buffer) +
          ImVec2(0, px(30) + paragraph_height(idea_of(lab.scene), room.x));
 }
 
 void draw_source_panel(const LabContext& lab) {
-  if (shows_editor(lab)) return draw_editor(lab, *lab.desk);
+  if (shows_editor(lab)) return draw_editor(lab, *lab.editor);
   draw_name(lab.scene, false);
-  if (lab.desk != nullptr) {
+  if (lab.editor != nullptr) {
     ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - px(62));
-    if (button("Edit", "The whole text, in the editor. K", px(62))) lab.desk->has_been_opened = true;
+    if (button("Edit", "The whole text, in the editor. K", px(62))) lab.editor->has_been_opened = true;
   }
   if (const char* idea = idea_of(lab.scene); *idea != '\0') paragraph(idea, palette::kText);
   Listing listing = listing_of(lab.scene);

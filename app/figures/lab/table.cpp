@@ -21,8 +21,8 @@ const Recorded& recorded() {
   static const Recorded kRecorded = [] {
     Recorded read;
     for (const std::string& line :
-         ptx::split(trimmed(embedded_file("assets/recorded-table.csv"), "\n"), '\n')) {
-      const std::vector<std::string> cells = ptx::split(line, ',');
+         emu::split(trimmed(embedded_file("assets/recorded-table.csv"), "\n"), '\n')) {
+      const std::vector<std::string> cells = emu::split(line, ',');
       read.ms[cells.front()] = cells.at(cells.size() - 2);
       read.device = trimmed(cells.back(), "\"");
     }

@@ -8,16 +8,16 @@ namespace pixelrace {
 namespace {
 
 struct Sheet {
-  ptx::TaskPtr task;
+  emu::TaskPtr task;
   TextBuffer declarations;
   std::string launches;
 };
 
-Sheet& sheet_of(const ptx::TaskPtr& task) {
+Sheet& sheet_of(const emu::TaskPtr& task) {
   static Sheet last;
   if (last.launches.empty() || last.task.get() != task.get()) {
-    last = {task, TextBuffer(trimmed(task ? task->declarations() : ptx::zbuffer::kDeclarations, "\n")),
-            task ? task->launches_in_words() : ptx::zbuffer::kLaunchesInWords};
+    last = {task, TextBuffer(trimmed(task ? task->declarations() : emu::zbuffer::kDeclarations, "\n")),
+            task ? task->launches_in_words() : emu::zbuffer::kLaunchesInWords};
   }
   return last;
 }
@@ -28,7 +28,7 @@ float zoom_for(const Sheet& sheet, float width) {
 
 }  // namespace
 
-void draw_task_sheet(const ptx::TaskPtr& task) {
+void draw_task_sheet(const emu::TaskPtr& task) {
   Sheet& sheet = sheet_of(task);
   {
     const Zoomed zoomed(zoom_for(sheet, ImGui::GetContentRegionAvail().x));
@@ -37,7 +37,7 @@ void draw_task_sheet(const ptx::TaskPtr& task) {
   paragraph(sheet.launches.c_str());
 }
 
-float task_sheet_height(const ptx::TaskPtr& task, float width) {
+float task_sheet_height(const emu::TaskPtr& task, float width) {
   const Sheet& sheet = sheet_of(task);
   const float below = paragraph_height(sheet.launches.c_str(), width);
   const Zoomed zoomed(zoom_for(sheet, width));

@@ -5,7 +5,7 @@
 
 namespace pixelrace {
 
-void draw_task_sheet(const ptx::TaskPtr& task);
-float task_sheet_height(const ptx::TaskPtr& task, float width);
+void draw_task_sheet(const emu::TaskPtr& task);
+float task_sheet_height(const emu::TaskPtr& task, float width);
 
 }  // namespace pixelrace

@@ -9,63 +9,63 @@ namespace {
 constexpr std::array kThreadColours{opaque(0xF59E8B), opaque(0x7FD99A), opaque(0x8DB4FF),
                                     opaque(0xEBCB6B), opaque(0xD2A2F2), opaque(0x7AD7E0)};
 
-size_t track_of(const ptx::Story& story, uint32_t thread) {
-  return (std::ranges::lower_bound(story.witness.threads, thread) - story.witness.threads.begin()) %
+size_t track_of(const emu::Trace& trace, uint32_t thread) {
+  return (std::ranges::lower_bound(trace.witness.threads, thread) - trace.witness.threads.begin()) %
          kThreadColours.size();
 }
 
 /// Each thread has a track, and a dot on it for what it does.
-void draw_beat(const ptx::Story& story, const ptx::Story::Beat& beat, ImVec2 at) {
+void draw_beat(const emu::Trace& trace, const emu::Trace::Step& step, ImVec2 at) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const float height = ImGui::GetTextLineHeightWithSpacing(), apart = px(11);
-  const size_t tracks = std::min(story.witness.threads.size(), kThreadColours.size());
+  const size_t tracks = std::min(trace.witness.threads.size(), kThreadColours.size());
   const auto x_of = [&](size_t track) { return at.x + px(6) + apart * static_cast<float>(track); };
   for (size_t track = 0; track < tracks; ++track)
     list.AddLine({x_of(track), at.y}, {x_of(track), at.y + height}, palette::kLine);
-  const ImU32 colour = colour_of_thread(story, beat.thread);
-  list.AddCircleFilled({x_of(track_of(story, beat.thread)) + 0.5F, at.y + ImGui::GetFontSize() / 2},
-                       px(beat.is_input ? 2 : 4), colour);
-  const Label who("{}", beat.thread), where("line {}", beat.line);
+  const ImU32 colour = colour_of_thread(trace, step.thread);
+  list.AddCircleFilled({x_of(track_of(trace, step.thread)) + 0.5F, at.y + ImGui::GetFontSize() / 2},
+                       px(step.is_input ? 2 : 4), colour);
+  const Label who("{}", step.thread), where("line {}", step.line);
   const float right = at.x + ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(where).x - px(4),
               left = x_of(tracks);
   list.AddText({left, at.y}, colour, who);
   list.AddText({right, at.y}, palette::kDim, where);
   list.PushClipRect(at, {right - px(6), at.y + height}, true);
   list.AddText({left + ImGui::CalcTextSize(who).x + px(8), at.y},
-               beat.is_input ? palette::kDim : palette::kText, Typeset(beat.text.c_str()));
+               step.is_input ? palette::kDim : palette::kText, Typeset(step.text.c_str()));
   list.PopClipRect();
 }
 
 }  // namespace
 
-ImU32 colour_of_thread(const ptx::Story& story, uint32_t thread) {
-  return kThreadColours.at(track_of(story, thread));
+ImU32 colour_of_thread(const emu::Trace& trace, uint32_t thread) {
+  return kThreadColours.at(track_of(trace, thread));
 }
 
-std::optional<uint64_t> draw_timeline(const ptx::Story& story, bool interactive) {
+std::optional<uint64_t> draw_timeline(const emu::Trace& trace, bool interactive) {
   // Reads of inputs, which no schedule changes, give way once something else happens.
-  const auto is_deed = [](const ptx::Story::Beat& beat) { return !beat.is_input; };
-  const auto last_deed = std::find_if(story.beats.rbegin(), story.beats.rend(), is_deed).base();
-  std::vector<const ptx::Story::Beat*> beats;
-  for (auto beat = story.beats.begin(); beat != story.beats.end(); ++beat) {
-    if (is_deed(*beat) || (beat >= last_deed && !story.is_over)) beats.push_back(&*beat);
+  const auto is_deed = [](const emu::Trace::Step& step) { return !step.is_input; };
+  const auto last_deed = std::find_if(trace.steps.rbegin(), trace.steps.rend(), is_deed).base();
+  std::vector<const emu::Trace::Step*> steps;
+  for (auto step = trace.steps.begin(); step != trace.steps.end(); ++step) {
+    if (is_deed(*step) || (step >= last_deed && !trace.is_over)) steps.push_back(&*step);
   }
 
   std::optional<uint64_t> clicked;
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
   ImGui::BeginChild("timeline", {0, std::max(ImGui::GetContentRegionAvail().y, px(76))});
-  if (beats.empty() && interactive) paragraph("What the threads read and write is listed here.");
+  if (steps.empty() && interactive) paragraph("What the threads read and write is listed here.");
   ImGuiListClipper clipper;
-  clipper.Begin(static_cast<int>(beats.size()), ImGui::GetTextLineHeightWithSpacing());
+  clipper.Begin(static_cast<int>(steps.size()), ImGui::GetTextLineHeightWithSpacing());
   while (clipper.Step()) {
     for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
       const ImVec2 at = ImGui::GetCursorScreenPos();
-      if (ImGui::Selectable(Label("##{}", i))) clicked = beats[i]->position;
-      tooltip(Label("Thread {} {}. Click to go back to this moment.", beats[i]->thread, beats[i]->text));
-      draw_beat(story, *beats[i], at);
+      if (ImGui::Selectable(Label("##{}", i))) clicked = steps[i]->position;
+      tooltip(Label("Thread {} {}. Click to go back to this moment.", steps[i]->thread, steps[i]->text));
+      draw_beat(trace, *steps[i], at);
     }
   }
-  const auto count = static_cast<int>(story.beats.size());
+  const auto count = static_cast<int>(trace.steps.size());
   if (std::exchange(*ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("beats")), count) != count &&
       interactive)
     ImGui::SetScrollHereY(1);

@@ -2,18 +2,18 @@
 
 namespace pixelrace {
 
-ImU32 colour_of(ptx::Verdict verdict) {
-  return verdict == ptx::Verdict::kRight  ? palette::kAccent
-         : verdict <= ptx::Verdict::kRace ? palette::kRacy
+ImU32 colour_of(emu::Verdict verdict) {
+  return verdict == emu::Verdict::kRight  ? palette::kAccent
+         : verdict <= emu::Verdict::kRace ? palette::kRacy
                                           : palette::kError;
 }
 
-const char* title_of(ptx::Verdict verdict) {
+const char* title_of(emu::Verdict verdict) {
   constexpr std::array kTitles{"Right", "Wrong", "It races", "It hangs", "It faults", "It cannot run"};
   return kTitles.at(static_cast<size_t>(verdict));
 }
 
-void add_marks(std::vector<LineMark>& marks, const std::vector<ptx::Remark>& remarks) {
+void add_marks(std::vector<LineMark>& marks, const std::vector<emu::Remark>& remarks) {
   constexpr size_t kMostMarks = 24;
   constexpr std::array kColours{palette::kError, palette::kRacy, palette::kAccent};
   for (const auto& [kind, line, words] : remarks) {
@@ -22,10 +22,10 @@ void add_marks(std::vector<LineMark>& marks, const std::vector<ptx::Remark>& rem
   }
 }
 
-void add_marks(std::vector<LineMark>& marks, const ptx::Report& report) {
+void add_marks(std::vector<LineMark>& marks, const emu::Report& report) {
   add_marks(marks, report.remarks);
   if (report.races.empty() ||
-      (report.verdict != ptx::Verdict::kWrong && report.verdict != ptx::Verdict::kRace))
+      (report.verdict != emu::Verdict::kWrong && report.verdict != emu::Verdict::kRace))
     return;
   const auto [first, second] = report.races[0].lines();
   marks.push_back({first, palette::kRacy, "race"});

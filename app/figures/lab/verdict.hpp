@@ -6,11 +6,11 @@
 
 namespace pixelrace {
 
-ImU32 colour_of(ptx::Verdict verdict);
-const char* title_of(ptx::Verdict verdict);
+ImU32 colour_of(emu::Verdict verdict);
+const char* title_of(emu::Verdict verdict);
 
-void add_marks(std::vector<LineMark>& marks, const std::vector<ptx::Remark>& remarks);
+void add_marks(std::vector<LineMark>& marks, const std::vector<emu::Remark>& remarks);
 /// Its remarks, and the lines of its first race if that did harm.
-void add_marks(std::vector<LineMark>& marks, const ptx::Report& report);
+void add_marks(std::vector<LineMark>& marks, const emu::Report& report);
 
 }  // namespace pixelrace

@@ -27,7 +27,7 @@ class FolderLock {
   }
 
  private:
-  Descriptor descriptor_;
+  File descriptor_;
 };
 
 }  // namespace pixelrace

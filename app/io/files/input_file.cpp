@@ -22,7 +22,7 @@ std::int64_t written_at(const struct stat& status) {
 
 void InputFile::open() {
   // Without O_NONBLOCK, opening a pipe would wait for a writer.
-  descriptor_ = Descriptor(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  descriptor_ = File(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
   if (!descriptor_.is_open() || fstat(descriptor_.number(), &status) != 0)
     fail("cannot open it: {}", std::generic_category().message(errno));

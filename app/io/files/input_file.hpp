@@ -61,7 +61,7 @@ class InputFile {
   [[noreturn]] static void throw_error(const std::string& text);
 
   std::filesystem::path path_;
-  Descriptor descriptor_;
+  File descriptor_;
   std::uint64_t size_ = 0;
   std::int64_t written_at_ = 0;
   std::string identity_;

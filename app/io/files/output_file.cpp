@@ -114,7 +114,7 @@ fs::path write_numbered(const Destination& to, const std::function<void(std::ost
 void write_named(const Destination& to, const std::function<void(std::ostream&)>& write) {
   const auto earlier = status_of(to.path);
   if (earlier && is_stream(*earlier)) {
-    const Descriptor stream(open(to.path.c_str(), O_WRONLY | O_CLOEXEC));
+    const File stream(open(to.path.c_str(), O_WRONLY | O_CLOEXEC));
     check_system_call(stream.is_open());
     return fill(stream.number(), to, write);
   }

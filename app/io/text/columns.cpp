@@ -222,8 +222,8 @@ class ColumnNamer {
   }
 
   /// Notes that the three columns from `first` on could as well have these names.
-  void note_doubt(std::string doubt, size_t first, std::initializer_list<const char*> names) {
-    doubt_ = std::move(doubt);
+  void note_doubt(std::string mismatch, size_t first, std::initializer_list<const char*> names) {
+    doubt_ = std::move(mismatch);
     other_names_ = names_;
     std::ranges::copy(names, &other_names_[first]);
   }

@@ -62,8 +62,8 @@ int decimals_of(std::span<const double> values) {
   return decimals;
 }
 
-Findings findings_in(const RecordLayout& layout, Records records) {
-  Findings found{records.count};
+PointStatistics findings_in(const RecordLayout& layout, Records records) {
+  PointStatistics found{records.count};
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<double> values = read_values(axis_field(layout, axis), records);
     const auto [min, max] = std::ranges::minmax(values);
@@ -111,9 +111,9 @@ void survey(RecordSource& source, Progress& progress) {
     source.is_lit = source.is_lit || is_lit;
   };
   const auto add = [&](Records records) {
-    const Findings batch = findings_in(source.layout, records);
+    const PointStatistics batch = findings_in(source.layout, records);
     const std::lock_guard lock(mutex);
-    Findings& all = source.found;
+    PointStatistics& all = source.found;
     all.points += batch.points;
     all.bounds.include(batch.bounds);
     all.decimals = glm::max(all.decimals, batch.decimals);

@@ -24,7 +24,7 @@ constexpr int kMostDecimals = 9;
 constexpr size_t kMostWrittenFields = 300;
 
 /// Of the chosen points.
-struct Findings {
+struct PointStatistics {
   uint64_t points = 0;
   Bounds bounds;
   /// That the coordinates need, up to kMostDecimals.
@@ -46,7 +46,7 @@ struct RecordSource {
   std::optional<GpsTimeKind> gps_time;
 
   // From the survey.
-  Findings found;
+  PointStatistics found;
   /// Both go by all the points, chosen or not, as they do on the screen.
   ColourRange colour_range = ColourRange::kByte;
   bool is_lit = false;

@@ -5,9 +5,9 @@
 namespace pixelrace {
 
 /// The window's side of the cache. Measuring and clearing it are jobs, since it may hold thousands of files.
-class CacheKeeper {
+class CacheManager {
  public:
-  explicit CacheKeeper(Workbench& bench) : bench_(bench) {}
+  explicit CacheManager(Workbench& bench) : bench_(bench) {}
 
   /// As it was a moment ago; nothing at first. Asking keeps it fresh.
   std::optional<CacheUsage> usage();

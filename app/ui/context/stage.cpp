@@ -27,7 +27,7 @@ Stage::Stage(Workbench& bench, BackendChoice backend, DisplayChoice display)
       screen_(engine_, display, screen_shaders()),
       worker_(glfwPostEmptyEvent) {
   abilities_ = engine_.abilities();
-  bench_.means.on_gpu = !abilities_.works_in_host_memory();
+  bench_.resources.on_gpu = !abilities_.works_in_host_memory();
 }
 
 Scene Stage::as_drawn(Scene scene) const {
@@ -45,10 +45,10 @@ Scene Stage::as_drawn(Scene scene) const {
   return scene;
 }
 
-FrameWish Stage::wish() const {
-  const bool stands_in = lab.kernel_failure && lab.kernel_failure->is_of(bench_.scene);
-  if (stands_in) stand_in_ = as_drawn(bench_.scene);
-  return {.scene = stands_in ? stand_in_ : bench_.scene,
+FrameRequest Stage::request() const {
+  const bool falls_back = lab.kernel_failure && lab.kernel_failure->is_of(bench_.scene);
+  if (falls_back) fallback_scene_ = as_drawn(bench_.scene);
+  return {.scene = falls_back ? fallback_scene_ : bench_.scene,
           .model = bench_.scene.is_cloud() ? bench_.model() : nullptr,
           .room = room_,
           .abilities = abilities_,
@@ -57,7 +57,7 @@ FrameWish Stage::wish() const {
           .run_again = lab.run_again,
           .count_once = count_requested_,
           .has_table = lab.table.has_value(),
-          .contested_depths = lab.contests ? std::optional(lab.contests->depths) : std::nullopt,
+          .five_thread_depths = lab.five_threads ? std::optional(lab.five_threads->depths) : std::nullopt,
           .rests = Clock::now() - shown_at_ > kRest,
           .shows_count = shows_count};
 }
@@ -71,14 +71,14 @@ bool Stage::update(Size room, bool settled, bool hurried) {
   const Clock::time_point deadline = Clock::now() + patience;
   bool is_new = false;
   if (job_) {
-    if (!job_->progress().is_cancelled() && should_abandon(running_, wish(), seconds_drawing())) {
+    if (!job_->progress().is_cancelled() && should_abandon(running_, request(), seconds_drawing())) {
       abandoned_ = true;
       job_->progress().cancel();
     }
     if (job_->wait_for(abandoned_ ? patience : std::chrono::milliseconds(0))) is_new = finish();
   }
   if (!job_) {
-    if (std::optional<FramePlan> plan = plan_frame(last_, wish())) start(std::move(*plan));
+    if (std::optional<FramePlan> plan = plan_frame(last_, request())) start(std::move(*plan));
     if (job_ && (last_was_quick_ || !is_new) && job_->wait_for(deadline - Clock::now()))
       is_new = finish() || is_new;
   }
@@ -108,21 +108,23 @@ void Stage::start(FramePlan plan) {
     screen_.begin(running_.size);
   });
   if (!has_begun) return give_up(true);
-  const uint64_t contest_seed = running_.scene.lab.seed + (running_.runs_contests ? contests_run_++ : 0);
+  const uint64_t five_thread_seed =
+      running_.scene.lab.seed + (running_.runs_five_threads ? five_thread_runs_++ : 0);
   job_.emplace(
-      [this, contest_seed](Progress& progress) {
+      [this, five_thread_seed](Progress& progress) {
         progress.begin("Drawing", 1);
-        return engine_.run(progress, [&](Renderer& renderer) { return draw(renderer, contest_seed); });
+        return engine_.run(progress, [&](Renderer& renderer) { return draw(renderer, five_thread_seed); });
       },
       &worker_);
 }
 
-Stage::Drawn Stage::draw(Renderer& renderer, uint64_t contest_seed) {
+Stage::Drawn Stage::draw(Renderer& renderer, uint64_t five_thread_seed) {
   const FramePlan& plan = running_;
   // What is on show is then, to the bit, what its saved scene draws.
   const Scene scene = pinned(plan.scene, plan.model, plan.size);
   Drawn drawn;
-  if (plan.runs_contests) drawn.lab.contests = run_contests(renderer.backend(), plan.depths, contest_seed);
+  if (plan.runs_five_threads)
+    drawn.lab.five_threads = run_five_threads(renderer.backend(), plan.depths, five_thread_seed);
   if (plan.compares_methods) drawn.lab.table = compare_methods(renderer, scene, plan.model, plan.size);
   for (uint64_t run = plan.first_run; run < plan.options.run; ++run)
     renderer.draw(scene, plan.model, plan.size, {.run = run});
@@ -131,7 +133,7 @@ Stage::Drawn Stage::draw(Renderer& renderer, uint64_t contest_seed) {
     drawn.lab.inspection = inspect(renderer, scene.lab.inspect);
   if (scene.draws_own_kernel())
     drawn.lab.kernel_warnings = renderer.kernel_warnings(), drawn.lab.printed = renderer.printed();
-  drawn.mirrors = renderer.rasteriser().residency().mirrors();
+  drawn.gpu_tiles = renderer.rasteriser().residency().gpu_tiles();
   return drawn;
 }
 
@@ -148,10 +150,10 @@ bool Stage::finish() {
     }
   } catch (const Cancelled&) {
     if (!abandoned_) take_back();
-  } catch (const ptx::KernelError& error) {
+  } catch (const emu::KernelError& error) {
     set_kernel_aside(error);
-  } catch (const ptx::NoCompiler& error) {
-    set_kernel_aside({ptx::Verdict::kError, 0, error.what()});
+  } catch (const emu::NoCompiler& error) {
+    set_kernel_aside({emu::Verdict::kError, 0, error.what()});
   } catch (const DeviceError& error) {
     bench_.notices.fail(error);
     give_up(dynamic_cast<const DeviceMemoryError*>(&error) != nullptr);
@@ -168,10 +170,10 @@ bool Stage::finish() {
 
 void Stage::accept(Drawn drawn) {
   frame_ = drawn.frame;
-  mirrors_ = drawn.mirrors;
+  gpu_tiles_ = drawn.gpu_tiles;
   shown_at_ = Clock::now();
   running_.options.run = frame_.run;
-  if (!shows_same_contest(running_.model, running_.scene)) tally_.reset();
+  if (!shows_same_cloud_and_test(running_.model, running_.scene)) tally_.reset();
   // The plot has one name for all its frames, and puts every change down to the race.
   if (running_.moves || running_.scene.depth_test != shown_scene_.depth_test ||
       running_.scene.lab.panel != LabPanel::kPlot)
@@ -184,7 +186,7 @@ void Stage::accept(Drawn drawn) {
 
   lab.table_is_stale = !drawn.lab.table && (lab.table_is_stale || running_.moves);
   if (drawn.lab.table) lab.table = std::move(drawn.lab.table);
-  if (drawn.lab.contests) lab.contests = std::move(drawn.lab.contests);
+  if (drawn.lab.five_threads) lab.five_threads = std::move(drawn.lab.five_threads);
   if (running_.scene.is_cloud()) good_test_ = running_.scene.depth_test, good_kernel_ = running_.scene.kernel;
   if (running_.scene.draws_task()) good_task_kernel_ = running_.scene.kernel;
   lab.kernel_warnings = std::move(drawn.lab.kernel_warnings), lab.printed = std::move(drawn.lab.printed);
@@ -194,7 +196,7 @@ void Stage::accept(Drawn drawn) {
 
 void Stage::give_up(bool scene_is_to_blame) {
   last_ = {running_, true};
-  if (!scene_is_to_blame || !pixelrace::is_current(running_, wish())) return;
+  if (!scene_is_to_blame || !pixelrace::is_current(running_, request())) return;
   if (running_.compares_methods) {
     bench_.scene.lab.panel = LabPanel::kNone;
   } else {
@@ -202,7 +204,7 @@ void Stage::give_up(bool scene_is_to_blame) {
   }
 }
 
-void Stage::set_kernel_aside(const ptx::KernelError& error) {
+void Stage::set_kernel_aside(const emu::KernelError& error) {
   const Scene& scene = running_.scene;
   last_ = {running_, true};
   if (!scene.draws_own_kernel()) {
@@ -225,8 +227,8 @@ void Stage::ask_for_trust() {
   if (!scene.draws_own_kernel() || scene.kernel.is_trusted || abilities_.simulates_races ||
       scene.lab.panel == LabPanel::kSource) {  // which asks by itself
     bench_.notices.withdraw(Notice::Offer::kTrust);
-  } else if (doubted_text_ != scene.kernel.text) {
-    doubted_text_ = scene.kernel.text;
+  } else if (untrusted_text_ != scene.kernel.text) {
+    untrusted_text_ = scene.kernel.text;
     bench_.notices.post(
         Notice::Kind::kWarning,
         "This scene brings a kernel of its own, which is simulated until you agree to run it.",
@@ -240,7 +242,7 @@ void Stage::take_back() {
     return;
   }
   give_up(!bench_.is_switching());
-  if (!running_.repeats && pixelrace::is_current(running_, wish()))
+  if (!running_.repeats && pixelrace::is_current(running_, request()))
     bench_.notices.warn("Stopped drawing. Any change to the scene starts it again");
 }
 

@@ -28,7 +28,7 @@ class Stage {
   /// Whether the texture and frame() are of this scene's kind.
   bool shows(const Scene& scene) const { return shown_ && scene.kind == shown_->scene.kind; }
   /// Whether they are of the workbench's scene as it is now.
-  bool is_current() const { return shown_ && pixelrace::is_current(*shown_, wish()); }
+  bool is_current() const { return shown_ && pixelrace::is_current(*shown_, request()); }
   /// Whether the picture has all of its cloud's points.
   bool is_whole() const {
     return !frame_.is_thinned && (shown_model_ == nullptr || shown_model_->cloud->is_complete);
@@ -36,7 +36,7 @@ class Stage {
   /// It will draw again though nothing changes.
   bool owes_a_frame() const { return last_ && last_->is_thinned; }
   /// The size that the workbench's scene is drawn at.
-  Size size() const { return wished_size(shown_ ? &*shown_ : nullptr, wish()); }
+  Size size() const { return requested_size(shown_ ? &*shown_ : nullptr, request()); }
 
   /// The same if it names none.
   Size room() const { return room_; }
@@ -52,11 +52,11 @@ class Stage {
   const Screen& screen() const { return screen_; }
   /// The last count for this cloud and depth test, which may be of an earlier view.
   std::optional<Tally> tally() const {
-    return shows_same_contest(bench_.model(), bench_.scene) ? tally_ : std::nullopt;
+    return shows_same_cloud_and_test(bench_.model(), bench_.scene) ? tally_ : std::nullopt;
   }
   /// Nothing more is drawn until something changes.
   bool has_given_up() const { return !job_ && last_ && last_->failed; }
-  ExportDevice export_device() const { return {backend_choice_, mirrors_}; }
+  ExportDevice export_device() const { return {backend_choice_, gpu_tiles_}; }
 
   LabResults lab;
   /// Otherwise an exact frame is not checked.
@@ -68,31 +68,31 @@ class Stage {
   struct Drawn {
     Frame frame;
     LabResults lab;
-    std::shared_ptr<const Mirrors> mirrors;
+    std::shared_ptr<const SharedGpuTiles> gpu_tiles;
   };
 
-  FrameWish wish() const;
+  FrameRequest request() const;
   double seconds_drawing() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }
   void start(FramePlan plan);
-  Drawn draw(Renderer& renderer, uint64_t contest_seed);
+  Drawn draw(Renderer& renderer, uint64_t five_thread_seed);
   /// Returns whether the frame is on show.
   bool finish();
   void accept(Drawn drawn);
-  bool shows_same_contest(const ModelPtr& model, const Scene& scene) const {
+  bool shows_same_cloud_and_test(const ModelPtr& model, const Scene& scene) const {
     return model == shown_model_ && scene.depth_test == shown_scene_.depth_test &&
            (scene.depth_test != kOwnTest || scene.kernel.text == shown_scene_.kernel.text);
   }
   /// The user cancelled the frame.
   void take_back();
   void give_up(bool scene_is_to_blame);
-  void set_kernel_aside(const ptx::KernelError& error);
+  void set_kernel_aside(const emu::KernelError& error);
   void ask_for_trust();
 
   Workbench& bench_;
   BackendChoice backend_choice_;
   Size room_{1, 1};
   bool settled_ = true, count_requested_ = false;
-  uint64_t contests_run_ = 0;
+  uint64_t five_thread_runs_ = 0;
 
   std::optional<LastFrame> last_;
   std::optional<FramePlan> shown_;
@@ -104,10 +104,10 @@ class Stage {
   /// What stands in for a kernel that has failed, and the scene that it makes.
   DepthTest good_test_ = kAtomicTest;
   OwnKernel good_kernel_, good_task_kernel_;
-  mutable Scene stand_in_;
+  mutable Scene fallback_scene_;
   /// The text that the user was last asked to trust.
-  std::string doubted_text_;
-  std::shared_ptr<const Mirrors> mirrors_;
+  std::string untrusted_text_;
+  std::shared_ptr<const SharedGpuTiles> gpu_tiles_;
 
   // While there is a job, only its thread may use the engine or draw on the screen, and the plan stays fixed.
   Engine engine_;

@@ -54,31 +54,31 @@ void frame_the_cloud(Ui& ui) {
 }
 
 void show_editor(Ui& ui) {
-  if (!ui.scene.is_cloud() && !ui.scene.draws_task()) ui.desk.open_pixel_kernel();
+  if (!ui.scene.is_cloud() && !ui.scene.draws_task()) ui.editor.open_pixel_kernel();
   ui.scene.lab.panel = LabPanel::kSource;
-  ui.desk.has_been_opened = true;
+  ui.editor.has_been_opened = true;
   ui.tab = Tab::kRace;
 }
 
 void edit_kernel(Ui& ui) {
   show_editor(ui);
-  ui.desk.has_focus = true;
+  ui.editor.has_focus = true;
 }
 
-void answer_request(Ui& ui, KernelDesk::Request request) {
-  using Request = KernelDesk::Request;
-  KernelDesk& desk = ui.desk;
+void answer_request(Ui& ui, KernelEditor::Request request) {
+  using Request = KernelEditor::Request;
+  KernelEditor& editor = ui.editor;
   // A student who has asked for a verdict goes on to type.
-  if (request == Request::kCheck && ui.bench.level() != nullptr) desk.has_focus = true;
+  if (request == Request::kCheck && ui.bench.level() != nullptr) editor.has_focus = true;
   if (request == Request::kRun && ui.scene.kernel.has_task() && ui.bench.level() == nullptr)
-    return desk.run();
-  if (request == Request::kRun || request == Request::kCheck) return desk.check();
-  if (request == Request::kBreak) return desk.check(true);
+    return editor.run();
+  if (request == Request::kRun || request == Request::kCheck) return editor.check();
+  if (request == Request::kBreak) return editor.check(true);
   if (request == Request::kTask || request == Request::kNoTask)
-    return desk.set_task(request == Request::kTask);
+    return editor.set_task(request == Request::kTask);
   if (request == Request::kOpen) ui.dialog = Dialog::kOpen;
   if (request != Request::kSave) return;
-  if (!desk.own_file().empty()) return desk.save({desk.own_file(), IfTaken::kReplace});
+  if (!editor.own_file().empty()) return editor.save({editor.own_file(), IfTaken::kReplace});
   ui.dialog = Dialog::kSaveKernel;
 }
 

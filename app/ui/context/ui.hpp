@@ -30,15 +30,15 @@ enum class Tool : uint8_t { kNone, kMeasure, kProfile };
 constexpr const char* kNumberedPicture = "pixelrace.png";
 
 struct Ui {
-  Ui(Workbench& workbench, Stage& drawn, KernelDesk& editor)
-      : bench(workbench), scene(workbench.scene), stage(drawn), desk(editor) {}
+  Ui(Workbench& workbench, Stage& drawn, KernelEditor& editor)
+      : bench(workbench), scene(workbench.scene), stage(drawn), editor(editor) {}
 
   Workbench& bench;
   Scene& scene;
   Stage& stage;
-  KernelDesk& desk;
+  KernelEditor& editor;
   SaveQueue saves{bench};
-  CacheKeeper cache{bench};
+  CacheManager cache{bench};
   SettingRows rows{scene, bench.notices};
 
   ClassCounter classes;
@@ -85,7 +85,7 @@ void resume_lesson(Ui& ui);
 void show_editor(Ui& ui);
 /// The same, and keys go to it.
 void edit_kernel(Ui& ui);
-void answer_request(Ui& ui, KernelDesk::Request request);
+void answer_request(Ui& ui, KernelEditor::Request request);
 
 /// Changes the scene's camera, and stores its pose.
 template <class Change>

@@ -46,7 +46,7 @@ void FileDialog::start(Ui& ui) {
   is_rgbd_ = is_rgbd_ && purpose_ != Dialog::kAddLayers;
   enter(folder_);
   name_ = purpose_ == Dialog::kSaveScene ? "scene.json" : purpose_ == Dialog::kSaveKernel ? "kernel.cu" : "";
-  lost_file_ = purpose_ == Dialog::kLocate ? ui.bench.doubted_file() : "";
+  lost_file_ = purpose_ == Dialog::kLocate ? ui.bench.mismatched_file() : "";
 }
 
 void FileDialog::enter(const fs::path& folder) {
@@ -215,7 +215,7 @@ void FileDialog::confirm(Ui& ui, bool replaces) {
     if (purpose_ == Dialog::kSaveScene) {
       save_scene(ui, replaces);
     } else if (purpose_ == Dialog::kSaveKernel) {
-      ui.desk.save({saved_file(), replaces ? IfTaken::kReplace : IfTaken::kFail});
+      ui.editor.save({saved_file(), replaces ? IfTaken::kReplace : IfTaken::kFail});
     } else if (purpose_ == Dialog::kLocate) {
       ui.bench.locate(files[0]);
     } else if (is_rgbd_) {

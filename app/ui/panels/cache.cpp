@@ -3,7 +3,7 @@
 namespace pixelrace {
 
 void draw_cache_rows(Ui& ui) {
-  const Cache& cache = ui.bench.means.cache;
+  const Cache& cache = ui.bench.resources.cache;
   heading("Cache");
   const float width = row_label("Use it",
                                 "Large and compressed clouds are kept on the disk, so that they take little "

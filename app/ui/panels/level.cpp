@@ -15,7 +15,7 @@ std::optional<size_t> draw_map(const Workbench& bench, size_t current) {
     if (i % kInARow > 0) ImGui::SameLine(0, 0);
     const ImVec2 centre = ImGui::GetCursorScreenPos() + size * 0.5F;
     if (ImGui::InvisibleButton(Label("level {}", i), size)) clicked = i;
-    const bool is_passed = bench.logbook.of(levels[i].key()).is_passed;
+    const bool is_passed = bench.student_store.of(levels[i].key()).is_passed;
     list.AddCircleFilled(centre, px(5),
                          is_passed                ? palette::kAccent
                          : ImGui::IsItemHovered() ? palette::kDim
@@ -26,7 +26,7 @@ std::optional<size_t> draw_map(const Workbench& bench, size_t current) {
   return clicked;
 }
 
-void draw_help(Ui& ui, const Level& level, const Logbook::Entry& entry) {
+void draw_help(Ui& ui, const Level& level, const StudentStore::Entry& entry) {
   const size_t shown = std::min(entry.hints, level.hints.size());
   for (size_t i = 0; i < shown && !entry.is_passed; ++i)
     paragraph(Label("Hint {}. {}", i + 1, level.hints[i]), opaque(0xE6C07B));
@@ -35,8 +35,8 @@ void draw_help(Ui& ui, const Level& level, const Logbook::Entry& entry) {
   if (shown < level.hints.size() && !entry.is_passed) {
     if (button(Label("Hint {} of {}###help", shown + 1, level.hints.size()),
                is_to_break ? nullptr : "The solution comes after the last.", width)) {
-      ui.bench.logbook.note_hints(level.key(), shown + 1);
-      ui.desk.has_focus = !is_to_break;
+      ui.bench.student_store.note_hints(level.key(), shown + 1);
+      ui.editor.has_focus = !is_to_break;
     }
     ImGui::SameLine();
   } else if (!is_to_break && !level.solution.empty()) {
@@ -45,8 +45,8 @@ void draw_help(Ui& ui, const Level& level, const Logbook::Entry& entry) {
   }
   if (is_to_break) return ImGui::Dummy({});
   if (button("Start again", "Brings back the first text. Yours is kept among the recent files.", width,
-             ui.desk.sheet().buffer.text() != level.starter)) {
-    ui.bench.notices.attempt([&] { ui.desk.replace_text(level.starter); });
+             ui.editor.sheet().buffer.text() != level.starter)) {
+    ui.bench.notices.attempt([&] { ui.editor.replace_text(level.starter); });
     edit_kernel(ui);
   }
 }
@@ -58,7 +58,7 @@ std::optional<size_t> draw_reward(const Workbench& bench, const Level& level, si
   if (!level.moral.empty()) paragraph(level.moral.c_str(), palette::kAccent);
   if (index + 1 < levels.size())
     return accent_button("Next level", -FLT_MIN) ? std::optional(index + 1) : std::nullopt;
-  if (const std::optional<size_t> open = bench.logbook.first_open_level(bench.course()))
+  if (const std::optional<size_t> open = bench.student_store.first_open_level(bench.course()))
     return accent_button("To the first open level", -FLT_MIN) ? open : std::nullopt;
   if (levels.size() > 1) paragraph("That was the last one. You have passed them all.", palette::kText);
   return std::nullopt;
@@ -70,7 +70,7 @@ void draw_level_panel(Ui& ui, const Level& level) {
   constexpr std::array kKinds{"Write it", "Mend it", "Break it"};
   const Course& course = ui.bench.course();
   const auto index = static_cast<size_t>(&level - course.levels.data());
-  const Logbook::Entry entry = ui.bench.logbook.of(level.key());
+  const StudentStore::Entry entry = ui.bench.student_store.of(level.key());
   std::optional<size_t> next;
   if (course.levels.size() > 1) {
     next = draw_map(ui.bench, index);
@@ -101,7 +101,7 @@ void draw_solution(Ui& ui) {
     draw_code("solution", {buffer},
               {0, std::min(code_size(buffer).y, ImGui::GetIO().DisplaySize.y - px(130))});
     if (button("Put it in the editor", "Your own text is kept among the recent files.", px(160))) {
-      ui.bench.notices.attempt([&] { ui.desk.replace_text(level->solution); });
+      ui.bench.notices.attempt([&] { ui.editor.replace_text(level->solution); });
       edit_kernel(ui);
       ui.dialog = Dialog::kNone;
     }

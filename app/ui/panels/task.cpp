@@ -4,13 +4,13 @@
 namespace pixelrace {
 namespace {
 
-void draw_sliders(Ui& ui, const ptx::Task& task) {
-  ptx::Values values = ptx::parse_setup(task, ui.scene.kernel.values).values;
-  const ptx::Values standard = ptx::parse_setup(task, ui.rows.defaults().kernel.task == ui.scene.kernel.task
+void draw_sliders(Ui& ui, const emu::Task& task) {
+  emu::Values values = emu::parse_setup(task, ui.scene.kernel.values).values;
+  const emu::Values standard = emu::parse_setup(task, ui.rows.defaults().kernel.task == ui.scene.kernel.task
                                                           ? ui.rows.defaults().kernel.values
                                                           : "")
                                    .values;
-  for (const ptx::Field& field : task.fields) {
+  for (const emu::Field& field : task.fields) {
     if (field.is_buffer() || field.follows_the_scene()) continue;
     double& value = values.at(field.name);
     const Range range{field.low, field.high};
@@ -22,7 +22,7 @@ void draw_sliders(Ui& ui, const ptx::Task& task) {
   }
 }
 
-void draw_block_row(Ui& ui, const ptx::Task& task) {
+void draw_block_row(Ui& ui, const emu::Task& task) {
   constexpr size_t kMostOffered = 3;
   const std::vector<std::string> checked = task.checked_blocks();
   std::vector<const char*> shapes;
@@ -67,7 +67,7 @@ void draw_task_tally(Ui& ui) {
 }
 
 void draw_task_rows(Ui& ui) {
-  const ptx::Task& task = *ui.scene.kernel.task;
+  const emu::Task& task = *ui.scene.kernel.task;
   if (ui.scene.kind == SceneKind::kTask) draw_sliders(ui, task);
   draw_block_row(ui, task);
   if (has_pixel_threads(ui.scene)) ui.rows.row("overlay");

@@ -50,12 +50,12 @@ bool steps_a_thread(Ui& ui, const KeyPress& press) {
     return false;
   const std::optional<Steps>& steps = ui.stage.lab.steps;
   const auto row = static_cast<size_t>(press.key - GLFW_KEY_0);
-  if (steps && row < steps->story.actors.size() && steps->story.actors[row].can_step)
-    add_move(ui.scene.lab, {steps->story.actors[row].thread});
+  if (steps && row < steps->trace.threads.size() && steps->trace.threads[row].can_step)
+    add_move(ui.scene.lab, {steps->trace.threads[row].thread});
   return true;
 }
 
-template <KernelDesk::Request kRequest>
+template <KernelEditor::Request kRequest>
 void ask_of_editor(Ui& ui) {
   show_editor(ui);
   answer_request(ui, kRequest);
@@ -133,8 +133,8 @@ std::span<const Action> all_actions() {
       {"View", "Larger text", "Ctrl+=", {GLFW_KEY_EQUAL, kCtrl}, [](Ui& ui) { scale_text(ui, 0.125); }},
       {"View", "Smaller text", "Ctrl+-", {GLFW_KEY_MINUS, kCtrl}, [](Ui& ui) { scale_text(ui, -0.125); }},
       {"Kernel", "Edit the kernel", "K", {GLFW_KEY_K}, edit_kernel, may_edit},
-      {"Kernel", "Run the kernel", "Ctrl+Enter", {GLFW_KEY_ENTER, kCtrl}, ask_of_editor<KernelDesk::Request::kRun>, may_edit},
-      {"Kernel", "Check the kernel", "Ctrl+K", {GLFW_KEY_K, kCtrl}, ask_of_editor<KernelDesk::Request::kCheck>, may_edit},
+      {"Kernel", "Run the kernel", "Ctrl+Enter", {GLFW_KEY_ENTER, kCtrl}, ask_of_editor<KernelEditor::Request::kRun>, may_edit},
+      {"Kernel", "Check the kernel", "Ctrl+K", {GLFW_KEY_K, kCtrl}, ask_of_editor<KernelEditor::Request::kCheck>, may_edit},
       {"Kernel", "Save the kernel as…", "F2", {GLFW_KEY_F2}, [](Ui& ui) { ui.dialog = Dialog::kSaveKernel; }, has_kernel},
       {"Teach", "Naive or atomic", "T", {GLFW_KEY_T}, toggle_depth_test, may_toggle},
       {"Teach", "The race lab", "R", {GLFW_KEY_R}, [](Ui& ui) { ui.tab = Tab::kRace, ui.shows_panel = true; }, may_toggle},

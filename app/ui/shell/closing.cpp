@@ -58,18 +58,18 @@ void Viewer::draw_closing() {
 }
 
 std::optional<std::string> Viewer::keep_unsaved_work() try {
-  const std::vector<Logbook::DraftPtr> drafts = desk_.keep_all();
+  const std::vector<StudentStore::DraftPtr> drafts = editor_.keep_all();
   std::vector<Scene> scenes = bench_.replaced_unsaved();
   if (bench_.has_unsaved_marks(bench_.scene)) scenes.push_back(ui_.pinned_scene());
   for (const Scene& scene : scenes) {
     const std::filesystem::path file =
-        save_scene(scene, {bench_.logbook.unsaved_folder() / "scene.json", IfTaken::kNextNumber});
+        save_scene(scene, {bench_.student_store.unsaved_folder() / "scene.json", IfTaken::kNextNumber});
     bench_.mark_stored(scene);
     bench_.preferences.remember(file);
     print_message("An unsaved scene is kept as " + file.string());
   }
-  if (!bench_.logbook.is_flushed()) bench_.logbook.flush();
-  for (const Logbook::DraftPtr& draft : drafts) {
+  if (!bench_.student_store.is_flushed()) bench_.student_store.flush();
+  for (const StudentStore::DraftPtr& draft : drafts) {
     bench_.preferences.remember(draft->file);
     bench_.mark_stored_kernel(draft->text);
     print_message("An unsaved kernel is kept as " + draft->file.string());
@@ -85,7 +85,7 @@ bool Viewer::keep_everything() {
     print_message(*failure);
     bench_.notices.attempt([&] {
       const std::filesystem::path folder = ScratchFolder().release();
-      bench_.logbook.keep_in(folder);
+      bench_.student_store.keep_in(folder);
       print_message(keep_unsaved_work().value_or("Your work is kept in " + folder.string() + " instead"));
     });
   }
@@ -96,7 +96,7 @@ bool Viewer::keep_everything() {
 bool Viewer::stop_work() {
   const double deadline = glfwGetTime() + 0.05;
   while (true) {
-    const std::array ended{stage_.stop_work(), bench_.stop_work(), desk_.stop_work(), ui_.saves.stop_work(),
+    const std::array ended{stage_.stop_work(), bench_.stop_work(), editor_.stop_work(), ui_.saves.stop_work(),
                            ui_.classes.stop_work()};
     if (std::ranges::count(ended, false) == 0) return true;
     if (glfwGetTime() > deadline) return false;

@@ -17,7 +17,7 @@ void draw_invitation(Ui& ui, const Area& area) {
   ImGui::PopStyleVar();
   ImGui::PopStyleColor();
   ImGui::AlignTextToFramePadding();
-  const bool is_new = bench.logbook.is_blank();
+  const bool is_new = bench.student_store.is_blank();
   text(is_new ? "New to CUDA?" : "Your course is waiting.", palette::kText, Font::kStrong);
   ImGui::SameLine(0, px(14));
   const bool takes_course = accent_button(is_new ? "Write your first kernel" : "Go on with it", 0);
@@ -31,7 +31,7 @@ void draw_invitation(Ui& ui, const Area& area) {
   ui.invites = false;
   if (takes_course) return bench.resume_course();
   if (takes_lesson) return resume_lesson(ui);
-  bench.logbook.note_invitation();
+  bench.student_store.note_invitation();
 }
 
 }  // namespace pixelrace

@@ -26,27 +26,27 @@ double smoothed(double mean_seconds, double seconds) {
 
 }  // namespace
 
-Viewer::Viewer(const Launch& launch)
-    : stage_(bench_, launch.backend, launch.display), desk_(bench_, stage_.lab, glfwPostEmptyEvent) {
-  bench_.notices.attempt([&] { bench_.means.cache = users_cache(); });
-  bench_.means.cache.is_on = bench_.means.cache.is_on && launch.uses_cache;
-  bench_.logbook.keep_in(config_folder());
-  if (launch.inputs.empty() && !launch.lesson && (launch.course || launch.scene.kernel.text.empty())) {
+Viewer::Viewer(const Startup& startup)
+    : stage_(bench_, startup.backend, startup.display), editor_(bench_, stage_.lab, glfwPostEmptyEvent) {
+  bench_.notices.attempt([&] { bench_.resources.cache = users_cache(); });
+  bench_.resources.cache.is_on = bench_.resources.cache.is_on && startup.uses_cache;
+  bench_.student_store.keep_in(config_folder());
+  if (startup.inputs.empty() && !startup.lesson && (startup.course || startup.scene.kernel.text.empty())) {
     for (const std::string& file : preferences_.left_unsaved()) {
       const Label news("The {} that was left unsaved last time was kept.",
                        file.ends_with(".cu") ? "kernel" : "scene");
       bench_.notices.post(Notice::Kind::kInfo, news.c_str(), Notice::Offer::kReopen, file);
     }
   }
-  if (launch.inputs_are_temporary) bench_.temporary_files = launch.scene.source.inputs;
-  if (launch.lesson) bench_.start_lesson(*launch.lesson, launch.step);
-  if (launch.course) bench_.start_course(*launch.course, launch.level);
-  if (!launch.course || launch.level) bench_.start(launch.scene, launch.inputs, launch.doubt);
-  bench_.playing = bench_.playing || launch.course;
-  ui_.invites = launch.inputs.empty() && launch.scene == Scene() && !bench_.logbook.was_invited() &&
-                bench_.logbook.first_open_level(built_in_course()).has_value();
-  ui_.presenting = launch.presenter;
-  if (launch.lesson || launch.scene.lab != Lab()) ui_.tab = Tab::kRace;
+  if (startup.inputs_are_temporary) bench_.temporary_files = startup.scene.source.inputs;
+  if (startup.lesson) bench_.start_lesson(*startup.lesson, startup.step);
+  if (startup.course) bench_.start_course(*startup.course, startup.level);
+  if (!startup.course || startup.level) bench_.start(startup.scene, startup.inputs, startup.mismatch);
+  bench_.playing = bench_.playing || startup.course;
+  ui_.invites = startup.inputs.empty() && startup.scene == Scene() && !bench_.student_store.was_invited() &&
+                bench_.student_store.first_open_level(built_in_course()).has_value();
+  ui_.presenting = startup.presenter;
+  if (startup.lesson || startup.scene.lab != Lab()) ui_.tab = Tab::kRace;
 }
 
 Viewer::Layout Viewer::lay_out() const {
@@ -80,10 +80,10 @@ Viewer::Layout Viewer::lay_out() const {
 void Viewer::answer(const Input& input) {
   if (!input.dropped.empty()) bench_.open(input.dropped);
   const bool in_dialog = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
-  const bool edits = desk_.takes_keys() && !in_dialog && !ImGui::GetIO().WantTextInput;
+  const bool edits = editor_.takes_keys() && !in_dialog && !ImGui::GetIO().WantTextInput;
   if (edits) {
     ImGui::GetIO().WantTextInput = true;
-    if (!input.typed.empty()) bench_.notices.attempt([&] { desk_.sheet().buffer.type(input.typed); });
+    if (!input.typed.empty()) bench_.notices.attempt([&] { editor_.sheet().buffer.type(input.typed); });
   }
   for (const KeyPress& press : input.presses) {
     if (press.key == GLFW_KEY_Q && press.mods == GLFW_MOD_CONTROL) {
@@ -107,10 +107,10 @@ void Viewer::answer(const Input& input) {
 
 void Viewer::answer_in_editor(const KeyPress& press) {
   if (press.key == GLFW_KEY_ESCAPE) {
-    desk_.has_focus = false;
+    editor_.has_focus = false;
   } else if (press.key == GLFW_KEY_S && press.mods == GLFW_MOD_CONTROL) {
-    answer_request(ui_, KernelDesk::Request::kSave);
-  } else if (!edit_by_key(desk_.sheet().buffer, press)) {
+    answer_request(ui_, KernelEditor::Request::kSave);
+  } else if (!edit_by_key(editor_.sheet().buffer, press)) {
     answer_key(ui_, press);
   }
 }
@@ -151,9 +151,9 @@ void Viewer::draw_panels(const Layout& layout) {
   }
   if (!layout.lab.empty() && bench_.scene.panel() != LabPanel::kNone) {
     const bool was_inspecting = bench_.scene.lab.panel == LabPanel::kInspector;
-    draw_lab_panel({bench_.scene, stage_.lab, stage_.frame(), true, &desk_, bench_.level(), ui_.presenting},
+    draw_lab_panel({bench_.scene, stage_.lab, stage_.frame(), true, &editor_, bench_.level(), ui_.presenting},
                    layout.lab);
-    bench_.notices.attempt([&] { answer_request(ui_, std::exchange(desk_.request, {})); });
+    bench_.notices.attempt([&] { answer_request(ui_, std::exchange(editor_.request, {})); });
     if (was_inspecting && bench_.scene.lab.panel != LabPanel::kInspector) bench_.frozen = false;
   }
   draw_lesson_bar(ui_, layout.lesson);
@@ -204,7 +204,7 @@ bool Viewer::answer_and_draw() {
   ui_.saves.update();
   preferences_.update();
   if (window_.is_hidden()) {
-    desk_.keep_all();
+    editor_.keep_all();
     return false;
   }
   const Size pixels = window_.framebuffer();
@@ -216,9 +216,9 @@ bool Viewer::answer_and_draw() {
   pointer_rests();
   if (!ui_.presenting) showed_panel_ = ui_.shows_panel;
   answer(input);
-  bench_.vet();
-  desk_.has_gpu = !stage_.abilities().simulates_races;
-  desk_.update();
+  bench_.revert_if_invalid();
+  editor_.has_gpu = !stage_.abilities().simulates_races;
+  editor_.update();
   draw_panels(lay_out());
 
   // Laid out again, since a panel may just have opened another.
@@ -231,7 +231,7 @@ bool Viewer::answer_and_draw() {
   const Size room{to_pixels(layout.image.size().x), to_pixels(layout.image.size().y)};
   if (bench_.scene.size_or({}) == room && bench_.scene.kind != SceneKind::kTask) bench_.forget_size();
   const bool settled = !ImGui::IsAnyMouseDown() && !image_.is_busy() && ImGui::GetIO().MouseWheel == 0;
-  bench_.vet();
+  bench_.revert_if_invalid();
   bench_.catch_up();
   stage_.shows_count = offers_race_lab(ui_) || ui_.presenting || bench_.lesson() != nullptr;
   if (!stage_.is_drawing()) drawing_since_ = start;
@@ -278,7 +278,7 @@ bool Viewer::is_busy() {
 bool Viewer::has_jobs() {
   return bench_.loading() != nullptr || ui_.saves.progress() != nullptr || stage_.is_drawing() ||
          stage_.owes_a_frame() || file_dialog_.is_listing() || ui_.cache.update() || ui_.classes.update() ||
-         desk_.has_jobs() || closing_failure_;
+         editor_.has_jobs() || closing_failure_;
 }
 
 std::optional<std::string> Viewer::run() {
@@ -289,7 +289,7 @@ std::optional<std::string> Viewer::run() {
   const TerminationWatch termination([this] { keep_everything(); });
   while (!TerminationWatch::is_signalled() && !may_close()) {
     const bool had_jobs = has_jobs();
-    const bool has_timers = bench_.notices.expire() || !bench_.logbook.is_flushed();
+    const bool has_timers = bench_.notices.expire() || !bench_.student_store.is_flushed();
     const bool at_once = !window_.is_hidden() && (frames_owed > 0 || is_busy());
     // A frame that ends wakes the loop by itself, and meanwhile the cores are better spent on it.
     const double while_working = stage_.is_drawing() && !ui_.quits ? 0.1 : 0.03;

@@ -3,7 +3,7 @@
 #include "app/io/files/home.hpp"
 #include "app/ui/dialogs/export_dialog.hpp"
 #include "app/ui/dialogs/file_dialog.hpp"
-#include "app/ui/shell/launch.hpp"
+#include "app/ui/shell/startup.hpp"
 #include "app/ui/viewport/image_view.hpp"
 
 namespace pixelrace {
@@ -11,7 +11,7 @@ namespace pixelrace {
 /// The window: its layout and its loop.
 class Viewer {
  public:
-  explicit Viewer(const Launch& launch);
+  explicit Viewer(const Startup& startup);
 
   /// Until the user quits. Returns what went wrong, if the command line's files never opened, or something
   /// could not be saved on the way out.
@@ -63,8 +63,8 @@ class Viewer {
   Window window_{bench_.preferences.window, true};
   Gui gui_{window_};
   Stage stage_;
-  KernelDesk desk_;
-  Ui ui_{bench_, stage_, desk_};
+  KernelEditor editor_;
+  Ui ui_{bench_, stage_, editor_};
   ImageView image_;
   FileDialog file_dialog_;
   ExportDialog export_dialog_;

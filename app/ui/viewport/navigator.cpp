@@ -53,18 +53,18 @@ void Navigator::fly(Ui& ui, const Input& input) {
   const auto axis = [&](int more, int less) {
     return (input.held[more] ? 1.0 : 0.0) - (input.held[less] ? 1.0 : 0.0);
   };
-  const glm::dvec3 wish(axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_E, GLFW_KEY_Q),
-                        axis(GLFW_KEY_W, GLFW_KEY_S));
+  const glm::dvec3 request(axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_E, GLFW_KEY_Q),
+                           axis(GLFW_KEY_W, GLFW_KEY_S));
   const ImGuiIO& io = ImGui::GetIO();
   // The first frame's time step is however long the window had been waiting.
   const double seconds = flying_ ? std::min(io.DeltaTime, 0.2F) : 1.0 / 60;
-  flying_ = wish != glm::dvec3(0) && ui.has_cloud() && !io.KeyCtrl && !io.WantTextInput &&
+  flying_ = request != glm::dvec3(0) && ui.has_cloud() && !io.KeyCtrl && !io.WantTextInput &&
             !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
   if (!flying_) return;
   move_camera(ui, [&](Camera& camera) {
     const double step = seconds * camera.distance * (io.KeyShift ? 2 : 0.5);
-    camera.eye = camera.moved(camera.eye,
-                              step * (wish.x * camera.right + wish.y * camera.sky + wish.z * camera.forward));
+    camera.eye = camera.moved(
+        camera.eye, step * (request.x * camera.right + request.y * camera.sky + request.z * camera.forward));
   });
 }
 
@@ -104,7 +104,7 @@ void Navigator::hover(Ui& ui, const Placement& placement) {
   if (!pointer_rests() || !pointing_) return hover_.reset();
   const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
   const Model& model = *ui.stage.model();
-  const Sight& sight = ui.stage.frame().request.sight;
+  const CameraView& sight = ui.stage.frame().request.sight;
   if (!hover_ || hover_->model.lock() != ui.stage.model() || hover_->sight != sight ||
       hover_->pixel != pixel) {
     hover_ = Hover{ui.stage.model(), sight, pixel, point_under_pointer(ui, placement)};

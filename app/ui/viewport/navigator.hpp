@@ -32,7 +32,7 @@ class Navigator {
 
   struct Hover {
     std::weak_ptr<const Model> model;
-    Sight sight;
+    CameraView sight;
     glm::ivec2 pixel;
     std::optional<PointId> point;
     HoverCard card;

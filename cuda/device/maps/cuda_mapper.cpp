@@ -63,13 +63,13 @@ KeptContext::~KeptContext() { driver_contexts().set(earlier_context_); }
 CudaMapper::CudaMapper(int device, cudaStream_t stream)
     : device_(selected(device)), stream_(stream), gpu_(mapper_gpu(device_)) {}
 
-Allocation CudaMapper::scratch(size_t bytes) {
+MapperMemory CudaMapper::scratch(size_t bytes) {
   void* memory = nullptr;
   check(cudaMallocFromPoolAsync(&memory, greater<size_t>(bytes, 1), gpu_.pool, stream_), "allocating memory");
   return {memory, [stream = stream_](void* used) { cudaFreeAsync(used, stream); }};
 }
 
-Allocation CudaMapper::lasting(size_t bytes) {
+MapperMemory CudaMapper::lasting(size_t bytes) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, greater<size_t>(bytes, 1)), "allocating memory");
   return {memory, [device = device_, forks = forks_so_far](void* used) {

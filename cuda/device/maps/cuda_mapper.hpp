@@ -32,15 +32,15 @@ class CudaMapper final : public Mapper {
   CudaMapper(int device, cudaStream_t stream);
 
   int device() const override { return device_; }
-  Allocation scratch(size_t bytes) override;
-  Allocation lasting(size_t bytes) override;
+  MapperMemory scratch(size_t bytes) override;
+  MapperMemory lasting(size_t bytes) override;
   void fill(void* memory, uint8_t value, size_t bytes) override;
   void upload(void* to, const void* from, size_t bytes) override;
   void download(void* to, const void* from, size_t bytes) override;
   void finish() override;
   bool is_capturing() const override;
   void run(const MapPass& pass) override;
-  Allocation spatial_order(const Point* points, uint32_t count) override;
+  MapperMemory spatial_order(const Point* points, uint32_t count) override;
   void draw(const MapPoints& points, const MapCameras& views, Cell* cells, float* depths) override;
   void resolve(Cell* cells, float* depths, size_t count) override;
 

@@ -75,7 +75,7 @@ void CudaMapper::draw(const MapPoints& points, const MapCameras& views, Cell* ce
   size_t at_once = gpu_.cache_bytes / 2 / (area * sizeof(Cell));
   at_once = clamped<size_t>(lesser(at_once, kMostPlans / (points.groups() + 1)), 1, 4096);
   const size_t most_plans = points.groups() * lesser<size_t>(at_once, views.count);
-  const Allocation plans = sifts ? scratch((most_plans + 1) * sizeof(SiftingPlan)) : nullptr;
+  const MapperMemory plans = sifts ? scratch((most_plans + 1) * sizeof(SiftingPlan)) : nullptr;
   auto* plan_count = sifts ? reinterpret_cast<uint32_t*>(as<SiftingPlan>(plans) + most_plans) : nullptr;
   for (uint32_t first = 0; first < views.count; first += at_once) {
     const MapCameras some = views.part(first, lesser<size_t>(at_once, views.count - first));

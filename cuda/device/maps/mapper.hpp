@@ -9,14 +9,14 @@
 
 namespace pixelrace {
 
-using MapPass = std::variant<PrepareCameras, SpreadCells, MarkVisible, CountFates, GatherFeatures, Unproject,
-                             CollectFinite, CopyInOrder, MeasureBounds, SketchPoints, RestoreRows,
+using MapPass = std::variant<PrepareCameras, SpreadCells, MarkVisible, CountProjections, GatherFeatures,
+                             Unproject, CollectFinite, CopyInOrder, MeasureBounds, SketchPoints, RestoreRows,
                              CompareChecksums<PointList>, CompareChecksums<CameraMatrices>>;
 
-using Allocation = std::shared_ptr<void>;
+using MapperMemory = std::shared_ptr<void>;
 
 template <class T>
-T* as(const Allocation& memory) {
+T* as(const MapperMemory& memory) {
   return static_cast<T*>(memory.get());
 }
 
@@ -34,8 +34,8 @@ class Mapper {
   virtual int device() const = 0;
 
   /// For the work that is queued while it is held. It must not outlive the mapper.
-  virtual Allocation scratch(size_t bytes) = 0;
-  virtual Allocation lasting(size_t bytes) = 0;
+  virtual MapperMemory scratch(size_t bytes) = 0;
+  virtual MapperMemory lasting(size_t bytes) = 0;
   virtual void fill(void* memory, uint8_t value, size_t bytes) = 0;
   /// `from` is free again when it returns.
   virtual void upload(void* to, const void* from, size_t bytes) = 0;
@@ -46,7 +46,7 @@ class Mapper {
 
   virtual void run(const MapPass& pass) = 0;
   /// The points' indices, arranged so that each run of kGroupPoints is compact.
-  virtual Allocation spatial_order(const Point* points, uint32_t count) = 0;
+  virtual MapperMemory spatial_order(const Point* points, uint32_t count) = 0;
 
   /// Leaves each pixel's nearest point in `cells`, an image of their rect for each view. With `depths`, it
   /// then resolves them.

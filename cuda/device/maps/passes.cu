@@ -46,16 +46,16 @@ void CudaMapper::upload(void* to, const void* from, size_t bytes) {
   check(cudaGetLastError(), kDoing);
 }
 
-Allocation CudaMapper::spatial_order(const Point* points, uint32_t count) {
-  const Allocation orders[2]{scratch(size_t{count} * 4), scratch(size_t{count} * 4)};
-  const Allocation keys = scratch(size_t{count} * 16), counter = scratch(4);
-  const Allocation parts = scratch(blocks_for(count, kLeafPoints) * sizeof(Part));
+MapperMemory CudaMapper::spatial_order(const Point* points, uint32_t count) {
+  const MapperMemory orders[2]{scratch(size_t{count} * 4), scratch(size_t{count} * 4)};
+  const MapperMemory keys = scratch(size_t{count} * 16), counter = scratch(4);
+  const MapperMemory parts = scratch(blocks_for(count, kLeafPoints) * sizeof(Part));
   cub::DoubleBuffer<uint64_t> key_pair(as<uint64_t>(keys), as<uint64_t>(keys) + count);
   cub::DoubleBuffer<uint32_t> order_pair(as<uint32_t>(orders[0]), as<uint32_t>(orders[1]));
   size_t sorting_bytes = 0;
   check(cub::DeviceRadixSort::SortPairs(nullptr, sorting_bytes, key_pair, order_pair, count),
         "sorting points");
-  const Allocation sorting = scratch(sorting_bytes);
+  const MapperMemory sorting = scratch(sorting_bytes);
   const auto read_counter = [&] {
     uint32_t value = 0;
     check(cudaGetLastError(), "sorting points");

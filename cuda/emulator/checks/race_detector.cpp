@@ -1,6 +1,6 @@
 #include "cuda/emulator/checks/race_detector.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 /// Of one kind on the same bytes. Past this the one nearest to the newcomer goes, so that accesses from
@@ -12,7 +12,7 @@ constexpr uint32_t kHasGaps = 1U << 31;
 bool writes(const Instruction& in) { return in.op != Op::kLoad; }
 
 /// A volatile write is a signal only after a fence. Without one it is the race that `volatile` does not cure.
-bool synchronises(const Instruction& in, const Knowledge& thread) {
+bool synchronises(const Instruction& in, const ThreadClocks& thread) {
   return in.order == Order::kAtomic || (in.order == Order::kVolatile && (!writes(in) || thread.has_fenced));
 }
 
@@ -21,22 +21,22 @@ bool synchronises(const Instruction& in, const Knowledge& thread) {
 void RaceDetector::reset() {
   records_.resize(1);
   spare_ = 0, records_hash_ = 0;
-  signals_.clear();
-  is_thorough_ = true;
+  variables_.clear();
+  is_complete_ = true;
 }
 
 uint64_t RaceDetector::hash_of(const Record& record) {
-  const Stamp& at = record.stamp;
+  const Epoch& at = record.epoch;
   const uint64_t kind = record.instruction->line << 4 | static_cast<int>(record.instruction->op);
   return mixed(uint64_t{at.thread} << 32 | record.place_hash,
                (kind << 8 | record.bytes) << 32 | ((at.time << 16) + at.phase));
 }
 
-bool RaceDetector::is_ordered(const Record& earlier, const Access& access, const Knowledge& thread) const {
+bool RaceDetector::is_ordered(const Record& earlier, const Access& access, const ThreadClocks& thread) const {
   const Instruction& in = *access.instruction;
-  return thread.follows(earlier.stamp, in.order != Order::kPlain || in.is_fresh) ||
+  return thread.happens_after(earlier.epoch, in.order != Order::kPlain || in.is_fresh) ||
          (earlier.version > 0 && earlier.bytes == access.mask() &&
-          thread.known.get(Clock::Kind::kPlace, access.place) >= earlier.version);
+          thread.known.get(VectorClock::Kind::kPlace, access.place) >= earlier.version);
 }
 
 void RaceDetector::unlink(uint32_t& link) {
@@ -46,9 +46,10 @@ void RaceDetector::unlink(uint32_t& link) {
   spare_ = index;
 }
 
-const std::vector<Conflict>& RaceDetector::record(Head& head, const Access& access, const Knowledge& thread) {
+const std::vector<Conflict>& RaceDetector::record(Head& head, const Access& access,
+                                                  const ThreadClocks& thread) {
   const Instruction& in = *access.instruction;
-  version_ = writes(in) && in.order != Order::kPlain ? ++signals_[access.place].issued : 0;
+  version_ = writes(in) && in.order != Order::kPlain ? ++variables_[access.place].issued : 0;
   const Record now{thread.now,
                    &in,
                    0,
@@ -70,12 +71,12 @@ const std::vector<Conflict>& RaceDetector::record(Head& head, const Access& acce
     if (conflicts && !is_ordered_before) {
       const bool overwrites = in.op == Op::kStore && other.op == Op::kStore && in.order == Order::kVolatile;
       const bool is_out_of_scope =
-          (in.within_block || other.within_block) && earlier.stamp.block != now.stamp.block;
-      conflicts_.push_back({earlier.stamp.thread, &other, shared,
+          (in.within_block || other.within_block) && earlier.epoch.block != now.epoch.block;
+      conflicts_.push_back({earlier.epoch.thread, &other, shared,
                             !now.synchronises || !earlier.synchronises || overwrites || is_out_of_scope});
     }
-    if (conflicts && is_ordered_before && gaps != 0 && !thread.plainly_follows(earlier.stamp))
-      is_thorough_ = false;
+    if (conflicts && is_ordered_before && gaps != 0 && !thread.follows_without_clock(earlier.epoch))
+      is_complete_ = false;
     const bool is_alike = shared == earlier.bytes && other.op == in.op && other.order == in.order &&
                           other.within_block == in.within_block;
     // Whatever races with such a record races with this access too.
@@ -84,11 +85,11 @@ const std::vector<Conflict>& RaceDetector::record(Head& head, const Access& acce
       unlink(*link);
       continue;
     }
-    const int kinship = earlier.stamp.block != now.stamp.block                ? 0
-                        : (earlier.stamp.thread ^ now.stamp.thread) >= kLanes ? 1
-                                                                              : 2;
+    const int closeness = earlier.epoch.block != now.epoch.block                ? 0
+                          : (earlier.epoch.thread ^ now.epoch.thread) >= kLanes ? 1
+                                                                                : 2;
     if (is_alike) ++alike;
-    if (is_alike && kinship > nearness) nearness = kinship, nearest = link;
+    if (is_alike && closeness > nearness) nearness = closeness, nearest = link;
     link = &earlier.next;
   }
   if (alike >= kMostAlike) unlink(*nearest), gaps = kHasGaps;
@@ -110,36 +111,36 @@ void RaceDetector::forget(Head head) {
   for (head &= ~kHasGaps; head != 0;) unlink(head);
 }
 
-void RaceDetector::acquire(const Access& access, Knowledge& thread) {
-  const auto found = signals_.find(access.place);
-  if (found == signals_.end()) return;
-  const Signal& signal = found->second;
-  thread.known.raise(Clock::Kind::kPlace, access.place, signal.landed);
-  if (!access.instruction->within_block) thread.heard.device.join(signal.device);
-  if (const auto own = signal.blocks.find(thread.now.block); own != signal.blocks.end())
-    thread.heard.block.join(own->second);
+void RaceDetector::acquire(const Access& access, ThreadClocks& thread) {
+  const auto found = variables_.find(access.place);
+  if (found == variables_.end()) return;
+  const SyncVariable& variable = found->second;
+  thread.known.raise(VectorClock::Kind::kPlace, access.place, variable.landed);
+  if (!access.instruction->within_block) thread.pending_acquire.device.join(variable.device);
+  if (const auto own = variable.blocks.find(thread.now.block); own != variable.blocks.end())
+    thread.pending_acquire.block.join(own->second);
 }
 
 void RaceDetector::release(const Access& access, uint32_t block, const ScopedClocks& released,
                            uint32_t version) {
-  const auto found = signals_.empty() ? signals_.end() : signals_.find(access.place);
-  if (found == signals_.end()) return;
-  Signal& signal = found->second;
+  const auto found = variables_.empty() ? variables_.end() : variables_.find(access.place);
+  if (found == variables_.end()) return;
+  SyncVariable& variable = found->second;
   // An atomic carries on what those before it released. A store starts afresh.
-  if (access.instruction->op == Op::kStore) signal.device = {}, signal.blocks.clear();
+  if (access.instruction->op == Op::kStore) variable.device = {}, variable.blocks.clear();
   if (version == 0) return;
-  signal.landed = greater(signal.landed, version);
-  if (!access.instruction->within_block) signal.device.join(released.device);
-  if (!released.block.empty()) signal.blocks[block].join(released.block);
+  variable.landed = greater(variable.landed, version);
+  if (!access.instruction->within_block) variable.device.join(released.device);
+  if (!released.block.empty()) variable.blocks[block].join(released.block);
 }
 
 uint64_t RaceDetector::hash() const {
   uint64_t sum = records_hash_;
-  for (const auto& [place, signal] : signals_) {
-    if (!signal.device.empty()) sum += mixed(place, signal.device.hash());
-    for (const auto& [block, clock] : signal.blocks) sum += mixed(mixed(place, block), clock.hash());
+  for (const auto& [place, variable] : variables_) {
+    if (!variable.device.empty()) sum += mixed(place, variable.device.hash());
+    for (const auto& [block, clock] : variable.blocks) sum += mixed(mixed(place, block), clock.hash());
   }
   return sum;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

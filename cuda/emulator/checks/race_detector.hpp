@@ -6,7 +6,7 @@
 #include "cuda/emulator/device/access.hpp"
 #include "cuda/emulator/device/vector_clock.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// An earlier access that the present one conflicts with, and that nothing orders before it.
 struct Conflict {
@@ -25,25 +25,25 @@ class RaceDetector {
 
   void reset();
   /// Returns its conflicts, until the next call.
-  const std::vector<Conflict>& record(Head& head, const Access& access, const Knowledge& thread);
+  const std::vector<Conflict>& record(Head& head, const Access& access, const ThreadClocks& thread);
   /// Whether the last access read bytes that no one had written.
   bool read_unwritten() const { return read_unwritten_; }
   void forget(Head head);
 
   /// An atomic or a volatile read learns what the last writes to its place released.
-  void acquire(const Access& access, Knowledge& thread);
+  void acquire(const Access& access, ThreadClocks& thread);
   /// Which of the atomic and volatile writes to its place the last access was, or 0.
   uint32_t version() const { return version_; }
   /// A write has reached memory.
   void release(const Access& access, uint32_t block, const ScopedClocks& released, uint32_t version);
 
   /// False once records were dropped that could have shown a race.
-  bool is_thorough() const { return is_thorough_; }
+  bool is_complete() const { return is_complete_; }
   uint64_t hash() const;
 
  private:
   struct Record {
-    Stamp stamp;
+    Epoch epoch;
     const Instruction* instruction;
     uint32_t next, version;
     uint32_t place_hash;
@@ -52,13 +52,13 @@ class RaceDetector {
   };
 
   /// A place that atomics or volatile accesses write.
-  struct Signal {
-    Clock device;
-    std::map<uint32_t, Clock> blocks;
+  struct SyncVariable {
+    VectorClock device;
+    std::map<uint32_t, VectorClock> blocks;
     uint32_t issued = 0, landed = 0;
   };
 
-  bool is_ordered(const Record& earlier, const Access& access, const Knowledge& thread) const;
+  bool is_ordered(const Record& earlier, const Access& access, const ThreadClocks& thread) const;
   void unlink(uint32_t& link);
   static uint64_t hash_of(const Record& record);
 
@@ -66,9 +66,9 @@ class RaceDetector {
   std::deque<Record> records_{1};
   uint32_t spare_ = 0, version_ = 0;
   uint64_t records_hash_ = 0;
-  std::unordered_map<Word, Signal> signals_;
+  std::unordered_map<Word, SyncVariable> variables_;
   std::vector<Conflict> conflicts_;
-  bool is_thorough_ = true, read_unwritten_ = false;
+  bool is_complete_ = true, read_unwritten_ = false;
 };
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

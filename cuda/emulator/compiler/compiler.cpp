@@ -11,10 +11,10 @@
 #include "cuda/emulator/compiler/nvrtc.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
-class Memo {
+class CompileCache {
  public:
   std::optional<Compiled> find(const Message& question) {
     const std::lock_guard lock(mutex_);
@@ -61,9 +61,9 @@ Compiled compile(const std::string& text, const std::string& declarations, const
   if (const size_t zero = text.find('\0'); zero != text.npos)
     refuse(static_cast<int>(1 + std::count(text.data(), text.data() + zero, '\n')),
            "expected text, found a zero byte; save the file as UTF-8");
-  static Memo memo;
+  static CompileCache cache;
   const Message question{with_plain_spaces(text), declarations};
-  if (std::optional<Compiled> known = memo.find(question)) return std::move(*known);
+  if (std::optional<Compiled> known = cache.find(question)) return std::move(*known);
 
   Message answer = ask_compiler(question, progress);
   if (answer[kPtx].empty() && !answer[kVersion].empty()) {
@@ -84,7 +84,7 @@ Compiled compile(const std::string& text, const std::string& declarations, const
     throw KernelError(Verdict::kError, std::move(remarks));
   }
   Compiled compiled{std::make_shared<Module>(load_module(std::move(answer[kPtx]))), std::move(remarks)};
-  memo.add(question, compiled);
+  cache.add(question, compiled);
   return compiled;
 }
 
@@ -93,4 +93,4 @@ std::optional<std::string> describe_compiler() {
   return answer[kVersion].empty() ? std::nullopt : std::optional(answer[kVersion] + ", " + answer[kLibrary]);
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -5,7 +5,7 @@
 #include "cuda/emulator/ptx/kernel_error.hpp"
 #include "cuda/emulator/ptx/program.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 struct Compiled {
   ModulePtr module;
@@ -23,4 +23,4 @@ struct NoCompiler : Error {
 /// Its version and where it is. Nothing if there is no NVRTC.
 std::optional<std::string> describe_compiler();
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -5,7 +5,7 @@
 
 #include "cuda/emulator/compiler/nvrtc.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 constexpr size_t kMostRemarks = 40, kLongestRemark = 400;
@@ -79,4 +79,4 @@ std::vector<Remark> read_log(std::string_view log) {
   return errors;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

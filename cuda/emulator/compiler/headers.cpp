@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 // NVRTC knows CUDA's own types and functions, `printf` and `assert`, but nothing of the C library's headers.
@@ -129,4 +129,4 @@ std::span<const Header> headers() {
   return kHeaders;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

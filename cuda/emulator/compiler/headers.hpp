@@ -2,7 +2,7 @@
 
 #include <span>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 struct Header {
   const char* name;
@@ -12,4 +12,4 @@ struct Header {
 /// All that a kernel can include. The first comes before every kernel, and holds what the others would bring.
 std::span<const Header> headers();
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

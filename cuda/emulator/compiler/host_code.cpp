@@ -13,7 +13,7 @@
 #include "cuda/emulator/compiler/source_words.hpp"
 #include "cuda/emulator/ptx/kernel_error.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 using Names = std::set<std::string_view>;
@@ -101,7 +101,7 @@ class Stripper {
       if (is_a_program || (is_a_function(item) && has(item, "{"))) blank(item);
     }
     for (const std::string_view directive : directives_) {
-      if (is_a_program && includes_a_stranger(directive)) blank({&directive, 1});
+      if (is_a_program && includes_unknown_header(directive)) blank({&directive, 1});
     }
     return std::move(result_);
   }
@@ -111,7 +111,7 @@ class Stripper {
     return std::ranges::any_of(item, [&](std::string_view word) { return device_words_.contains(word); });
   }
 
-  static bool includes_a_stranger(std::string_view directive) {
+  static bool includes_unknown_header(std::string_view directive) {
     const size_t start = directive.find_first_of("<\"") + 1;
     const std::string_view name = directive.substr(start, directive.find_first_of(">\"", start) - start);
     const SourceWords parts = source_words(directive.substr(1));
@@ -176,4 +176,4 @@ std::string without_host_code(std::string text, std::string_view declarations) {
   return Stripper(std::move(text)).strip({words.begin(), end});
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -9,7 +9,7 @@
 #include "cuda/emulator/compiler/headers.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 /// Without fusing, the GPU and the machine round alike. Compute 8.0 brings `__reduce_add_sync`.
@@ -88,4 +88,4 @@ void serve_compiler(HelperLine& line) {
   line.send(answer);
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -3,7 +3,7 @@
 
 #include "cuda/os/helper.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 constexpr const char* kCompilerJob = "compile";
 
@@ -18,4 +18,4 @@ constexpr const char* kKernelFile = "kernel.cu";
 /// Answers one question.
 void serve_compiler(HelperLine& line);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

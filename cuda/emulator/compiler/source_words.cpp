@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 bool is_of_a_name(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
@@ -51,4 +51,4 @@ SourceWords source_words(std::string_view text) {
   return words;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

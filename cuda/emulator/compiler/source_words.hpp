@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 using SourceWords = std::vector<std::string_view>;
 
@@ -14,4 +14,4 @@ SourceWords source_words(std::string_view text);
 /// Or a number.
 bool is_a_name(std::string_view word);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -10,7 +10,7 @@
 #include "cuda/emulator/explore/fast_run.hpp"
 #include "cuda/emulator/report/report.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 constexpr size_t kOwnBlockThreads = 256, kMostWatched = 4;
@@ -148,7 +148,7 @@ void Instance::run_own(const std::string& kernel, uint64_t threads,
   for (const int32_t number : numbers) append(launch.arguments, number);
   try {
     if (launch.program == nullptr) refuse(0, "a bracket or a comment is left open");
-    WarpMachine().run(launch, memory, 1, progress);
+    WarpExecutor().run(launch, memory, 1, progress);
   } catch (const KernelError& error) {
     blame(*task_, error);
   }
@@ -230,8 +230,8 @@ Problem Instance::launches_of(const ModulePtr& module) const {
   std::ranges::transform(task_->entries, entries.begin(), &EntryPoint::name);
   for (const Program& program : module->programs) {
     if (std::ranges::count(entries, program.name) == 0)
-      problem.doubts.push_back(fmt::format("The kernel {} is never launched: the task looks for {}.",
-                                           program.name, fmt::join(entries, " and ")));
+      problem.notes.push_back(fmt::format("The kernel {} is never launched: the task looks for {}.",
+                                          program.name, fmt::join(entries, " and ")));
   }
   for (size_t i = 0; i < buffers_.size(); ++i) {
     const size_t size = arrays_[i].element.bytes(), count = arrays_[i].bytes.size() / size;
@@ -270,4 +270,4 @@ void Instance::paint(std::span<const Region> ended, int width, const Comparison*
   for (const uint32_t i : marks->wrong[buffer]) pixels[i] = marked(pixels[i]);
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

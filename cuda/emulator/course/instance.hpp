@@ -6,7 +6,7 @@
 #include "cuda/emulator/course/task.hpp"
 #include "cuda/emulator/explore/problem.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// The task's own code does not compile, or fails. That is no verdict on a kernel.
 struct BrokenTask : Error {
@@ -60,4 +60,4 @@ class Instance {
 /// Throws KernelError unless it has the task's entry points, and each takes the task's struct.
 void check_entry_points(const Task& task, const Module& module);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

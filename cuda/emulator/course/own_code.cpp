@@ -7,7 +7,7 @@
 #include "cuda/emulator/compiler/compiler.hpp"
 #include "cuda/emulator/course/instance.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 constexpr const char* kNoise = R"cuda(
@@ -84,4 +84,4 @@ ModulePtr compile_own_code(const Task& task, const Progress& progress) {
   }
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -3,7 +3,7 @@
 #include "cuda/base/progress.hpp"
 #include "cuda/emulator/course/task.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// Kernels around the task's expressions, each with a thread for an element or a pixel:
 ///   start_NAME(t, out, count)   right_NAME(t, out, tolerance, count)   picture(t, right, out, count, width)
@@ -16,4 +16,4 @@ std::string own_kernel(std::string_view role, std::string_view field = {});
 /// Throws BrokenTask, which names the part of the task that the error's line belongs to.
 [[noreturn]] void blame(const Task& task, const KernelError& error);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

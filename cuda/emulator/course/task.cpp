@@ -11,7 +11,7 @@
 #include "cuda/emulator/tasks/free_launch.hpp"
 #include "cuda/emulator/tasks/words.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 constexpr double kLargestCount = 1 << 28;
@@ -254,4 +254,4 @@ void validate(const Task& task) {
   check_size(task, parse_setup(task, task.timed), UINT64_MAX);
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -6,7 +6,7 @@
 
 #include "cuda/emulator/device/address_space.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// A member of the task's struct: a parameter or, if its type ends in a star, a buffer.
 struct Field {
@@ -104,4 +104,4 @@ void check_size(const Task& task, const Setup& setup, uint64_t most_threads);
 /// Throws UsageError for whatever can be found wrong without a compiler.
 void validate(const Task& task);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -3,10 +3,11 @@
 #include "cuda/emulator/course/instance.hpp"
 #include "cuda/emulator/tasks/trials.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 TaskChecked check(const TaskPtr& task, const ModulePtr& module, Progress& progress) {
-  constexpr Effort kEffort{.for_all_schedules = 300'000, .for_random_ones = 400'000, .most_random_ones = 24};
+  constexpr SearchBudget kEffort{
+      .for_all_schedules = 300'000, .for_random_ones = 400'000, .most_random_ones = 24};
   progress.begin("Checking", task->checks.size());
   Trials trials;
   for (const std::string& text : task->checks) {
@@ -21,4 +22,4 @@ TaskChecked check(const TaskPtr& task, const ModulePtr& module, Progress& progre
   return {trials.passed("result")};
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

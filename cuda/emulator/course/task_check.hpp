@@ -3,7 +3,7 @@
 #include "cuda/emulator/course/task.hpp"
 #include "cuda/emulator/report/report.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 struct TaskChecked {
   Report report;
@@ -15,4 +15,4 @@ struct TaskChecked {
 /// BrokenTask, and KernelError if an entry point is missing.
 TaskChecked check(const TaskPtr& task, const ModulePtr& module, Progress& progress);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

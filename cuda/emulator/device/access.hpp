@@ -5,7 +5,7 @@
 
 #include "cuda/emulator/ptx/program.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// One access to global or shared memory.
 struct Access {
@@ -31,10 +31,10 @@ struct Access {
 /// The bytes over which threads have been seen to conflict, in any schedule so far. The order of all other
 /// accesses cannot matter, so the search branches at these alone. That is its partial-order reduction, and it
 /// is sound once a whole search has found no new byte.
-class Contention {
+class ConflictSet {
  public:
   struct Bytes {
-    uint8_t contested = 0;
+    uint8_t conflicting = 0;
     /// A plain load is among the rivals.
     bool may_be_stale = false;
   };
@@ -47,8 +47,9 @@ class Contention {
   }
   void note(size_t launch, Word address, Bytes bytes) {
     const Bytes before = at(launch, address);
-    if ((bytes.contested & ~before.contested) == 0 && (before.may_be_stale || !bytes.may_be_stale)) return;
-    merge(news_[key_of(launch, address)], bytes);
+    if ((bytes.conflicting & ~before.conflicting) == 0 && (before.may_be_stale || !bytes.may_be_stale))
+      return;
+    merge(new_[key_of(launch, address)], bytes);
   }
 
   /// Reads of a buffer that the launch never writes need no record. Returns whether this access does.
@@ -62,10 +63,10 @@ class Contention {
 
   /// Between runs. Returns whether the last one found anything new.
   bool learn() {
-    const bool has_news = std::exchange(missed_reads_, false) || !news_.empty();
-    for (const auto& [key, bytes] : news_) merge(known_[key], bytes);
-    news_.clear();
-    return has_news;
+    const bool has_new_conflicts = std::exchange(missed_reads_, false) || !new_.empty();
+    for (const auto& [key, bytes] : new_) merge(known_[key], bytes);
+    new_.clear();
+    return has_new_conflicts;
   }
 
  private:
@@ -75,12 +76,13 @@ class Contention {
     return address >> 3 ^ Word { launch } << 61;
   }
   static void merge(Bytes& into, Bytes more) {
-    into = {static_cast<uint8_t>(into.contested | more.contested), into.may_be_stale || more.may_be_stale};
+    into = {static_cast<uint8_t>(into.conflicting | more.conflicting),
+            into.may_be_stale || more.may_be_stale};
   }
 
-  std::unordered_map<Word, Bytes> known_, news_;
+  std::unordered_map<Word, Bytes> known_, new_;
   std::vector<std::vector<Use>> uses_;
   bool missed_reads_ = false;
 };
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

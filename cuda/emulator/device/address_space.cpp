@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 void GlobalMemory::reset(const Module& module) {
   // As inputs, they stay out of a schedule's story.
@@ -27,14 +27,14 @@ Word GlobalMemory::add(const Region& region) {
   return far_address(regions_.size() - 1);
 }
 
-Element Reach::element_at(Word address, Type access) const {
-  const Extent found = extent(address);
+Element AddressSpace::element_at(Word address, Type access) const {
+  const Segment found = segment(address);
   const bool is_far = found.start >= far_address(0);
   return is_far && global[found.region].element.is_known() ? global[found.region].element : Element{access};
 }
 
-std::string Reach::name_of(Word address, Type access, bool whole) const {
-  const Extent found = extent(address);
+std::string AddressSpace::name_of(Word address, Type access, bool whole) const {
+  const Segment found = segment(address);
   const std::string_view name =
       found.start >= far_address(0) ? global[found.region].name : launch->program->regions[found.region].name;
   const Element element = element_at(address, access);
@@ -49,8 +49,8 @@ std::string Reach::name_of(Word address, Type access, bool whole) const {
   return text;
 }
 
-void Reach::fault(const Instruction& access, Word address, uint64_t thread) const {
-  const Extent found = extent(address);
+void AddressSpace::fault(const Instruction& access, Word address, uint64_t thread) const {
+  const Segment found = segment(address);
   const char* verb = access.op == Op::kLoad    ? "reads"
                      : access.op == Op::kStore ? "writes"
                                                : "does an atomic on";
@@ -79,8 +79,8 @@ void Reach::fault(const Instruction& access, Word address, uint64_t thread) cons
                     fmt::format("{} {} {}", launch->name_of_thread(thread), verb, what));
 }
 
-std::optional<std::string_view> Reach::text_at(Word address) const {
-  const Extent found = extent(address);
+std::optional<std::string_view> AddressSpace::text_at(Word address) const {
+  const Segment found = segment(address);
   const Word offset = address - found.start;
   if (offset >= found.bytes) return std::nullopt;
   const std::string_view rest(reinterpret_cast<const char*>(found.data) + offset, found.bytes - offset);
@@ -88,4 +88,4 @@ std::optional<std::string_view> Reach::text_at(Word address) const {
   return end == rest.npos ? std::nullopt : std::optional(rest.substr(0, end));
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -4,7 +4,7 @@
 #include "cuda/emulator/device/launch.hpp"
 #include "cuda/emulator/ptx/kernel_error.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// What a buffer holds, for naming its parts: a uchar3 is three kU8.
 struct Element {
@@ -41,7 +41,7 @@ class GlobalMemory {
 constexpr uint8_t kUnwrittenByte = 0xCD;
 
 /// The region that an address was meant for. It has no bytes if there is none.
-struct Extent {
+struct Segment {
   Word start = 0;
   uint8_t* data = nullptr;
   size_t bytes = 0;
@@ -56,13 +56,13 @@ struct Extent {
 };
 
 /// All that one thread can reach. A buffer that is read-only counts as constant memory.
-struct Reach {
+struct AddressSpace {
   const Launch* launch = nullptr;
   std::span<const Region> global;
   uint8_t* shared = nullptr;
   uint8_t* local = nullptr;
 
-  Extent extent(Word address) const {
+  Segment segment(Word address) const {
     if (const size_t far = (address >> kFarShift) - 1; far < global.size()) {
       const Region& region = global[far];
       return {far_address(far), region.data, region.bytes, static_cast<uint32_t>(far),
@@ -110,4 +110,4 @@ inline Word after_atomic(const Instruction& atomic, Space space, Word old, Word 
       as<float>(atomic.operation.one(word_of(flushed(as<float>(old))), word_of(flushed(as<float>(b))), c))));
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

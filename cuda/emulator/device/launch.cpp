@@ -7,7 +7,7 @@
 #include "cuda/emulator/ptx/kernel_error.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 uint32_t Dimensions::coordinate(uint64_t index, int axis) const {
   if (sides[1] == 1 && sides[2] == 1) return axis == 0 ? static_cast<uint32_t>(index) : 0;
@@ -73,4 +73,4 @@ std::string Launch::name_of_thread(uint64_t thread) const {
                      in_block);
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

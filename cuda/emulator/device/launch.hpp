@@ -4,7 +4,7 @@
 
 #include "cuda/emulator/ptx/program.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 struct Dimensions {
   std::array<uint32_t, 3> sides{1, 1, 1};
@@ -37,4 +37,4 @@ struct Launch {
   std::string name_of_thread(uint64_t thread) const;
 };
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -7,32 +7,32 @@
 
 #include "cuda/emulator/ptx/limits.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
-void shuffle(Offers& offers, Lanes partners, int lane) {
-  Offer& own = offers[lane];
+void shuffle(WarpOperands& operands, LaneMask participants, int lane) {
+  LaneOperands& own = operands[lane];
   const int step = static_cast<int>(own.b & 31), segment = static_cast<int>(own.c >> 8 & 31);
   const int first = lane & segment, bound = first | static_cast<int>(own.c & 31 & ~segment);
-  const Exchange kind = own.instruction->exchange;
-  const int source = kind == Exchange::kUp          ? lane - step
-                     : kind == Exchange::kDown      ? lane + step
-                     : kind == Exchange::kButterfly ? lane ^ step
-                                                    : first | (step & ~segment);
-  own.e = (kind == Exchange::kUp ? source >= bound : source <= bound) ? 1 : 0;
-  own.d = own.e == 0 ? own.a : (partners >> source & 1) != 0 ? offers[source].a : 0;
+  const WarpPrimitive kind = own.instruction->primitive;
+  const int source = kind == WarpPrimitive::kUp          ? lane - step
+                     : kind == WarpPrimitive::kDown      ? lane + step
+                     : kind == WarpPrimitive::kButterfly ? lane ^ step
+                                                         : first | (step & ~segment);
+  own.e = (kind == WarpPrimitive::kUp ? source >= bound : source <= bound) ? 1 : 0;
+  own.d = own.e == 0 ? own.a : (participants >> source & 1) != 0 ? operands[source].a : 0;
 }
 
 template <class Test>
-Lanes lanes_where(Lanes lanes, const Test& test) {
-  Lanes found = 0;
+LaneMask lanes_where(LaneMask lanes, const Test& test) {
+  LaneMask found = 0;
   for_each_lane(lanes, [&](int lane) { found |= test(lane) ? 1U << lane : 0; });
   return found;
 }
 
 /// Takes the values of a `printf` one by one, each aligned to its size.
 struct Values {
-  const Reach& reach;
+  const AddressSpace& memory;
   Instruction load;
   Word next;
   Word taken = 0;
@@ -40,12 +40,13 @@ struct Values {
   Word take(Type type) {
     load.type = type, load.alignment = type.bytes;
     next = rounded_up(next, type.bytes);
-    const Extent extent = reach.extent(next);
-    if (extent.start == 0 || !extent.allows(load, next))
+    const Segment segment = memory.segment(next);
+    if (segment.start == 0 || !segment.allows(load, next))
       throw KernelError(Verdict::kFault, load.line, "printf has fewer values than its format asks for");
     ++taken;
     return extended(
-        read_bytes(extent.data + (std::exchange(next, next + type.bytes) - extent.start), type.bytes), type);
+        read_bytes(segment.data + (std::exchange(next, next + type.bytes) - segment.start), type.bytes),
+        type);
   }
 };
 
@@ -84,7 +85,7 @@ std::string converted(std::string_view& format, Values& values) {
   if (kind == 'c') return write("", as<int>(values.take(kS32)));
   if (kind == 'p') return fmt::format("{:#x}", values.take(kU64));
   if (kind == 's')
-    return write("", std::string(values.reach.text_at(values.take(kU64)).value_or("(null)")).c_str());
+    return write("", std::string(values.memory.text_at(values.take(kU64)).value_or("(null)")).c_str());
   return {kind};
 }
 
@@ -94,64 +95,65 @@ const char* name_of_wait(const Instruction& in) {
 
 }  // namespace
 
-Lanes partners_of(int lane, const Offers& offers, Lanes waiting, Lanes alive) {
-  const Offer& own = offers[lane];
-  const Lanes wanted = own.members & alive;
-  const Lanes agreeing = lanes_where(wanted & waiting, [&](int other) {
-    return offers[other].members == own.members &&
-           offers[other].instruction->exchange == own.instruction->exchange;
+LaneMask participants_of(int lane, const WarpOperands& operands, LaneMask waiting, LaneMask alive) {
+  const LaneOperands& own = operands[lane];
+  const LaneMask wanted = own.members & alive;
+  const LaneMask agreeing = lanes_where(wanted & waiting, [&](int other) {
+    return operands[other].members == own.members &&
+           operands[other].instruction->primitive == own.instruction->primitive;
   });
   return agreeing == wanted ? wanted : 0;
 }
 
-void exchange(Offers& offers, Lanes partners) {
-  const int first = std::countr_zero(partners);
-  const Instruction& in = *offers[first].instruction;
-  const Lanes ayes = lanes_where(partners, [&](int lane) { return (offers[lane].a & 1) != 0; });
-  Word total = offers[first].a;
-  if (in.exchange == Exchange::kReduce)
-    for_each_lane(partners & (partners - 1),
-                  [&](int lane) { total = in.operation.one(total, offers[lane].a, 0); });
-  for_each_lane(partners, [&](int lane) {
-    Offer& own = offers[lane];
+void run_warp_primitive(WarpOperands& operands, LaneMask participants) {
+  const int first = std::countr_zero(participants);
+  const Instruction& in = *operands[first].instruction;
+  const LaneMask votes = lanes_where(participants, [&](int lane) { return (operands[lane].a & 1) != 0; });
+  Word total = operands[first].a;
+  if (in.primitive == WarpPrimitive::kReduce)
+    for_each_lane(participants & (participants - 1),
+                  [&](int lane) { total = in.operation.one(total, operands[lane].a, 0); });
+  for_each_lane(participants, [&](int lane) {
+    LaneOperands& own = operands[lane];
     const auto matching = [&] {
-      return lanes_where(partners,
-                         [&](int other) { return extended(offers[other].a ^ own.a, in.type) == 0; });
+      return lanes_where(participants,
+                         [&](int other) { return extended(operands[other].a ^ own.a, in.type) == 0; });
     };
-    switch (in.exchange) {
-      case Exchange::kSync:
+    switch (in.primitive) {
+      case WarpPrimitive::kSync:
         break;
-      case Exchange::kAll:
-        own.d = ayes == partners ? 1 : 0;
+      case WarpPrimitive::kAll:
+        own.d = votes == participants ? 1 : 0;
         break;
-      case Exchange::kAny:
-        own.d = ayes != 0 ? 1 : 0;
+      case WarpPrimitive::kAny:
+        own.d = votes != 0 ? 1 : 0;
         break;
-      case Exchange::kUniform:
-        own.d = ayes == 0 || ayes == partners ? 1 : 0;
+      case WarpPrimitive::kUniform:
+        own.d = votes == 0 || votes == participants ? 1 : 0;
         break;
-      case Exchange::kBallot:
-        own.d = ayes;
+      case WarpPrimitive::kBallot:
+        own.d = votes;
         break;
-      case Exchange::kMatchAny:
+      case WarpPrimitive::kMatchAny:
         own.d = matching();
         break;
-      case Exchange::kMatchAll:
-        own.e = matching() == partners ? 1 : 0;
-        own.d = own.e * partners;
+      case WarpPrimitive::kMatchAll:
+        own.e = matching() == participants ? 1 : 0;
+        own.d = own.e * participants;
         break;
-      case Exchange::kReduce:
+      case WarpPrimitive::kReduce:
         own.d = total;
         break;
       default:
-        shuffle(offers, partners, lane);
+        shuffle(operands, participants, lane);
     }
   });
 }
 
-Word print(const Reach& reach, const Instruction& call, Word format, Word values, std::string& output) {
-  Values list{reach, {.op = Op::kLoad, .line = call.line}, values};
-  std::string_view rest = reach.text_at(format).value_or("");
+Word print(const AddressSpace& memory, const Instruction& call, Word format, Word values,
+           std::string& output) {
+  Values list{memory, {.op = Op::kLoad, .line = call.line}, values};
+  std::string_view rest = memory.text_at(format).value_or("");
   while (!rest.empty() && output.size() < kMaxPrintedBytes) {
     const size_t mark = std::min(rest.find('%'), rest.size());
     output += rest.substr(0, mark);
@@ -163,10 +165,10 @@ Word print(const Reach& reach, const Instruction& call, Word format, Word values
   return list.taken;
 }
 
-void trap(const Reach& reach, const Instruction& in, Word assertion, uint64_t thread) {
-  const std::optional<std::string_view> text = reach.text_at(assertion);
+void trap(const AddressSpace& memory, const Instruction& in, Word assertion, uint64_t thread) {
+  const std::optional<std::string_view> text = memory.text_at(assertion);
   throw KernelError(Verdict::kFault, in.line,
-                    reach.launch->name_of_thread(thread) +
+                    memory.launch->name_of_thread(thread) +
                         (text ? fmt::format(" fails assert({})", text->substr(0, 300)) : " traps"));
 }
 
@@ -176,7 +178,7 @@ void refuse_absent_lane(const Launch& launch, const Instruction& in, uint64_t th
       launch.name_of_thread(thread) + " calls a warp primitive with a mask that leaves out its own lane");
 }
 
-void report_standoff(const Launch& launch, const Waiter& one, const Waiter& other) {
+void report_deadlock_of(const Launch& launch, const Waiter& one, const Waiter& other) {
   const bool is_same_place = one.at->line == other.at->line && one.at->op == other.at->op;
   throw KernelError(
       Verdict::kHang, one.at->line,
@@ -187,4 +189,4 @@ void report_standoff(const Launch& launch, const Waiter& one, const Waiter& othe
                                 : fmt::format("the {} on line {}", name_of_wait(*other.at), other.at->line)));
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -5,7 +5,7 @@
 
 #include "cuda/emulator/device/address_space.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 inline Word computed(const Instruction& in, Word a, Word b, Word c) {
   if (!in.rounding) return in.operation.one(a, b, c);
@@ -16,23 +16,24 @@ inline Word computed(const Instruction& in, Word a, Word b, Word c) {
 }
 
 /// One lane at a warp primitive.
-struct Offer {
+struct LaneOperands {
   const Instruction* instruction = nullptr;
   Word a = 0, b = 0, c = 0;
-  Lanes members = 0;
+  LaneMask members = 0;
   Word d = 0, e = 0;
 };
-using Offers = std::array<Offer, kLanes>;
+using WarpOperands = std::array<LaneOperands, kLanes>;
 
 /// The lanes that can go on together with `lane`: all of its members that are alive, if each of them is among
 /// the `waiting` with the same request. Else none.
-Lanes partners_of(int lane, const Offers& offers, Lanes waiting, Lanes alive);
+LaneMask participants_of(int lane, const WarpOperands& operands, LaneMask waiting, LaneMask alive);
 /// Sets d and e of the partners. A lane that is not among them gives 0.
-void exchange(Offers& offers, Lanes partners);
+void run_warp_primitive(WarpOperands& operands, LaneMask participants);
 
 /// Appends what `printf` would, up to the limit. Returns how many values it took.
-Word print(const Reach& reach, const Instruction& call, Word format, Word values, std::string& output);
-[[noreturn]] void trap(const Reach& reach, const Instruction& in, Word assertion, uint64_t thread);
+Word print(const AddressSpace& memory, const Instruction& call, Word format, Word values,
+           std::string& output);
+[[noreturn]] void trap(const AddressSpace& memory, const Instruction& in, Word assertion, uint64_t thread);
 [[noreturn]] void refuse_absent_lane(const Launch& launch, const Instruction& in, uint64_t thread);
 
 /// A thread that waits at a barrier or a warp primitive.
@@ -41,6 +42,6 @@ struct Waiter {
   const Instruction* at;
 };
 /// Two threads of a block wait for each other in different places.
-[[noreturn]] void report_standoff(const Launch& launch, const Waiter& one, const Waiter& other);
+[[noreturn]] void report_deadlock_of(const Launch& launch, const Waiter& one, const Waiter& other);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -1,33 +1,33 @@
 #include "cuda/emulator/device/vector_clock.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
-uint64_t key_of(Clock::Kind kind, uint64_t id) { return id << 2 | static_cast<uint64_t>(kind); }
+uint64_t key_of(VectorClock::Kind kind, uint64_t id) { return id << 2 | static_cast<uint64_t>(kind); }
 uint64_t above(uint64_t key, uint64_t bit) { return key & ~(2 * bit - 1); }
 
-bool covers(const Clock& clock, const Stamp& stamp) {
-  return !clock.empty() && (clock.get(Clock::Kind::kThread, stamp.thread) >= stamp.time ||
-                            clock.get(Clock::Kind::kBlock, stamp.block) > stamp.phase);
+bool covers(const VectorClock& clock, const Epoch& epoch) {
+  return !clock.empty() && (clock.get(VectorClock::Kind::kThread, epoch.thread) >= epoch.time ||
+                            clock.get(VectorClock::Kind::kBlock, epoch.block) > epoch.phase);
 }
 
 }  // namespace
 
-uint32_t Clock::get(Kind kind, uint64_t id) const {
+uint32_t VectorClock::get(Kind kind, uint64_t id) const {
   const uint64_t key = key_of(kind, id);
   const Node* node = root_.get();
   while (node != nullptr && node->bit != 0) node = ((key & node->bit) != 0 ? node->high : node->low).get();
   return node != nullptr && node->key == key ? node->count : 0;
 }
 
-void Clock::raise(Kind kind, uint64_t id, uint32_t count) {
+void VectorClock::raise(Kind kind, uint64_t id, uint32_t count) {
   if (get(kind, id) >= count) return;
   const uint64_t key = key_of(kind, id);
   root_ = joined(root_,
                  std::make_shared<Node>(Node{key, 0, kind == Kind::kPlace ? 0 : mixed(key, count), count}));
 }
 
-Clock::Tree Clock::joined(const Tree& a, const Tree& b) {
+VectorClock::Tree VectorClock::joined(const Tree& a, const Tree& b) {
   if (a == nullptr || a == b) return b;
   if (a->bit < b->bit) return joined(b, a);
   const auto fork = [](uint64_t key, uint64_t bit, const Tree& low, const Tree& high) {
@@ -46,45 +46,45 @@ Clock::Tree Clock::joined(const Tree& a, const Tree& b) {
   return low == a->low && high == a->high ? a : fork(a->key, a->bit, low, high);
 }
 
-bool Knowledge::follows(const Stamp& stamp, bool trusts_hearsay) const {
-  return plainly_follows(stamp) || covers(known, stamp) ||
-         (trusts_hearsay && (covers(heard.block, stamp) || covers(heard.device, stamp)));
+bool ThreadClocks::happens_after(const Epoch& epoch, bool bypasses_cache) const {
+  return follows_without_clock(epoch) || covers(known, epoch) ||
+         (bypasses_cache && (covers(pending_acquire.block, epoch) || covers(pending_acquire.device, epoch)));
 }
 
-Clock Knowledge::publish() {
-  Clock all = known;
-  all.raise(Clock::Kind::kThread, now.thread, now.time++);
-  all.raise(Clock::Kind::kBlock, now.block, now.phase);
+VectorClock ThreadClocks::tick() {
+  VectorClock all = known;
+  all.raise(VectorClock::Kind::kThread, now.thread, now.time++);
+  all.raise(VectorClock::Kind::kBlock, now.block, now.phase);
   return all;
 }
 
-void Knowledge::fence(bool within_block) {
+void ThreadClocks::fence(bool within_block) {
   has_fenced = true;
-  known.join(heard.block);
-  if (!within_block) known.join(heard.device);
-  released.block = publish();
+  known.join(pending_acquire.block);
+  if (!within_block) known.join(pending_acquire.device);
+  released.block = tick();
   if (!within_block) released.device = released.block;
 }
 
 /// A fence before a barrier thus releases through another thread's atomic after it, as it does on a GPU.
-void Knowledge::add_to(Knowledge& meeting) const {
+void ThreadClocks::add_to(ThreadClocks& meeting) const {
   meeting.known.join(known);
-  meeting.known.join(heard.block);
-  meeting.heard.device.join(heard.device);
+  meeting.known.join(pending_acquire.block);
+  meeting.pending_acquire.device.join(pending_acquire.device);
   meeting.released.device.join(released.device);
   meeting.has_fenced = meeting.has_fenced || has_fenced;
 }
 
-void Knowledge::leave(const Knowledge& meeting) {
+void ThreadClocks::leave(const ThreadClocks& meeting) {
   known = released.block = meeting.known;
-  heard = meeting.heard;
+  pending_acquire = meeting.pending_acquire;
   released.device = meeting.released.device;
   has_fenced = meeting.has_fenced;
 }
 
-uint64_t Knowledge::hash() const {
-  return mixed(mixed(known.hash(), heard.hash()),
+uint64_t ThreadClocks::hash() const {
+  return mixed(mixed(known.hash(), pending_acquire.hash()),
                mixed(released.hash(), uint64_t{now.time} << 32 | now.phase << 1 | (has_fenced ? 1 : 0)));
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

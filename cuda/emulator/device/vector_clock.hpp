@@ -5,7 +5,7 @@
 
 #include "cuda/emulator/ptx/types.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 inline uint64_t mixed(uint64_t a, uint64_t b = 0) {
   uint64_t z = (a + 0x9E3779B97F4A7C15U) * 0xBF58476D1CE4E5B9U;
@@ -15,7 +15,7 @@ inline uint64_t mixed(uint64_t a, uint64_t b = 0) {
 
 /// A sparse vector clock. Copies share their nodes, in a Patricia trie, so that a lock can pass through a
 /// thousand threads without each of them copying the history of all.
-class Clock {
+class VectorClock {
  public:
   enum class Kind : uint8_t {
     /// How many of its fences and warp syncs.
@@ -28,7 +28,7 @@ class Clock {
 
   uint32_t get(Kind kind, uint64_t id) const;
   void raise(Kind kind, uint64_t id, uint32_t count);
-  void join(const Clock& other) {
+  void join(const VectorClock& other) {
     if (other.root_ != nullptr && other.root_ != root_) root_ = joined(root_, other.root_);
   }
   bool empty() const { return root_ == nullptr; }
@@ -55,7 +55,7 @@ class Clock {
 };
 
 /// When an access happened.
-struct Stamp {
+struct Epoch {
   uint32_t thread = 0, block = 0;
   /// As Clock counts them: the thread's time starts at 1, and its block's phase at 0.
   uint32_t time = 1, phase = 0;
@@ -63,36 +63,36 @@ struct Stamp {
 
 /// A clock for each scope.
 struct ScopedClocks {
-  Clock block, device;
+  VectorClock block, device;
 
   void join(const ScopedClocks& other) { block.join(other.block), device.join(other.device); }
   uint64_t hash() const { return mixed(block.hash(), device.hash()); }
 };
 
-/// One thread's view of the past.
-struct Knowledge {
-  Stamp now;
-  Clock known;
+/// One thread's view of the clocks.
+struct ThreadClocks {
+  Epoch now;
+  VectorClock known;
   /// From atomics and volatile reads. A fence turns it into knowledge.
-  ScopedClocks heard;
+  ScopedClocks pending_acquire;
   /// As of its last fence: what its atomics and volatile writes pass on.
   ScopedClocks released;
   bool has_fenced = false;
 
   /// Without any clock.
-  bool plainly_follows(const Stamp& stamp) const {
-    return stamp.thread == now.thread || (stamp.block == now.block && stamp.phase < now.phase);
+  bool follows_without_clock(const Epoch& epoch) const {
+    return epoch.thread == now.thread || (epoch.block == now.block && epoch.phase < now.phase);
   }
-  /// `trusts_hearsay`: the access goes to memory itself, so it needs no fence after the atomic that told it.
-  bool follows(const Stamp& stamp, bool trusts_hearsay = false) const;
+  /// `bypasses_cache`: the access goes to memory itself, so it needs no fence after the atomic that told it.
+  bool happens_after(const Epoch& epoch, bool bypasses_cache = false) const;
 
   /// Returns all that it knows, and starts a new time.
-  Clock publish();
+  VectorClock tick();
   void fence(bool within_block);
   /// Gathers what one thread brings to a barrier or a warp sync, and hands the whole to another.
-  void add_to(Knowledge& meeting) const;
-  void leave(const Knowledge& meeting);
+  void add_to(ThreadClocks& meeting) const;
+  void leave(const ThreadClocks& meeting);
   uint64_t hash() const;
 };
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -3,29 +3,29 @@
 
 #include "cuda/emulator/explore/thread_executor.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
-using State = Execution::Thread::State;
+using State = ThreadExecutor::Thread::State;
 
-uint32_t place_in_block(const Execution::Thread& thread) {
+uint32_t place_in_block(const ThreadExecutor::Thread& thread) {
   return static_cast<uint32_t>(&thread - thread.block->threads.data());
 }
 
 }  // namespace
 
-void Execution::wake(Thread& thread) {
+void ThreadExecutor::wake(Thread& thread) {
   thread.state = State::kReady;
   woken.push_back(&thread);
 }
 
-void Execution::arrive(Thread& thread, const Instruction& in) {
+void ThreadExecutor::arrive(Thread& thread, const Instruction& in) {
   Block& block = *thread.block;
   const uint32_t place = place_in_block(thread);
-  thread.loop.is_quiet = false;
-  if (in.op == Op::kBarrier || in.exchange == Exchange::kSync) {
+  thread.loop.is_idle = false;
+  if (in.op == Op::kBarrier || in.primitive == WarpPrimitive::kSync) {
     note(thread, in.op == Op::kBarrier ? Event::Kind::kBarrier : Event::Kind::kWarpSync, in);
-    memory_.land_all([&](const Write& write) { return write.stamp.thread == thread.id(); });
+    memory_.land_all([&](const Write& write) { return write.epoch.thread == thread.id(); });
   }
   if (in.op == Op::kBarrier) {
     thread.state = State::kAtBarrier;
@@ -33,129 +33,130 @@ void Execution::arrive(Thread& thread, const Instruction& in) {
     return pass_barrier(block);
   }
   if ((value(thread, in.members) >> place % kLanes & 1) == 0) refuse_absent_lane(launch(), in, thread.id());
-  thread.state = State::kAtExchange;
-  block.exchanging_lanes[place / kLanes] |= 1U << place % kLanes;
-  pass_exchange(block, place);
+  thread.state = State::kAtWarpPrimitive;
+  block.waiting_lanes[place / kLanes] |= 1U << place % kLanes;
+  pass_warp_primitive(block, place);
 }
 
-void Execution::pass_barrier(Block& block) {
+void ThreadExecutor::pass_barrier(Block& block) {
   if (block.at_barrier == 0 || block.at_barrier < block.alive) return;
   const Thread& first = *std::ranges::find(block.threads, State::kAtBarrier, &Thread::state);
   const Instruction& barrier = next_of(first);
-  Knowledge meeting;
-  Word ayes = 0;
+  ThreadClocks meeting;
+  Word votes = 0;
   for (const Thread& thread : block.threads) {
-    thread.past.add_to(meeting);
+    thread.clocks.add_to(meeting);
     if (thread.state == State::kDone) {
       if (!first_absence) first_absence = {thread.id(), barrier.line, true};
       continue;
     }
     const Instruction& in = next_of(thread);
     if (in.line != barrier.line || value(thread, in.b) != value(first, barrier.b)) {
-      culprits = {first.id(), thread.id()};
-      report_standoff(launch(), {first.id(), &barrier}, {thread.id(), &in});
+      blamed_threads = {first.id(), thread.id()};
+      report_deadlock_of(launch(), {first.id(), &barrier}, {thread.id(), &in});
     }
-    ayes += value(thread, in.a) & 1;
+    votes += value(thread, in.a) & 1;
   }
-  const Stamp at = first.past.now;
-  meeting.known.raise(Clock::Kind::kBlock, at.block, at.phase + 1);
-  memory_.land_all([&](const Write& write) { return write.stamp.block == at.block; });
+  const Epoch at = first.clocks.now;
+  meeting.known.raise(VectorClock::Kind::kBlock, at.block, at.phase + 1);
+  memory_.land_all([&](const Write& write) { return write.epoch.block == at.block; });
   for (Thread& thread : block.threads) {
     if (thread.state == State::kDone) continue;
     const Instruction& in = next_of(thread);
-    thread.registers[in.d] = ayes, thread.registers[in.e] = block.at_barrier;
-    thread.past.leave(meeting);
-    ++thread.past.now.phase, ++thread.pc;
+    thread.registers[in.d] = votes, thread.registers[in.e] = block.at_barrier;
+    thread.clocks.leave(meeting);
+    ++thread.clocks.now.phase, ++thread.pc;
     wake(thread);
   }
   block.at_barrier = 0;
 }
 
-void Execution::pass_exchange(Block& block, uint32_t thread_in_block) {
+void ThreadExecutor::pass_warp_primitive(Block& block, uint32_t thread_in_block) {
   const uint32_t warp = thread_in_block / kLanes;
   Thread* lanes = &block.threads[size_t{warp} * kLanes];
   const Thread& asker = block.threads[thread_in_block];
-  Lanes& waiting = block.exchanging_lanes[warp];
+  LaneMask& waiting = block.waiting_lanes[warp];
   if ((value(asker, next_of(asker).members) & block.alive_lanes[warp] & ~waiting) != 0) return;
-  Offers offers;
+  WarpOperands operands;
   for_each_lane(waiting, [&](int lane) {
     const Thread& thread = lanes[lane];
     const Instruction& in = next_of(thread);
-    offers[lane] = {&in, value(thread, in.a), value(thread, in.b), value(thread, in.c),
-                    static_cast<Lanes>(value(thread, in.members))};
+    operands[lane] = {&in, value(thread, in.a), value(thread, in.b), value(thread, in.c),
+                      static_cast<LaneMask>(value(thread, in.members))};
   });
-  const Lanes partners =
-      partners_of(static_cast<int>(thread_in_block % kLanes), offers, waiting, block.alive_lanes[warp]);
-  if (partners == 0) return;
-  exchange(offers, partners);
-  if (const Lanes ended = offers[thread_in_block % kLanes].members & ~block.alive_lanes[warp];
+  const LaneMask participants =
+      participants_of(static_cast<int>(thread_in_block % kLanes), operands, waiting, block.alive_lanes[warp]);
+  if (participants == 0) return;
+  run_warp_primitive(operands, participants);
+  if (const LaneMask ended = operands[thread_in_block % kLanes].members & ~block.alive_lanes[warp];
       ended != 0 && !first_absence) {
     const size_t place = size_t{warp} * kLanes + std::countr_zero(ended);
     if (place < block.threads.size()) first_absence = {block.threads[place].id(), next_of(asker).line, false};
   }
   // Only __syncwarp orders memory. A shuffle or a vote does not.
-  if (const Offer& own = offers[thread_in_block % kLanes]; own.instruction->exchange == Exchange::kSync) {
+  if (const LaneOperands& own = operands[thread_in_block % kLanes];
+      own.instruction->primitive == WarpPrimitive::kSync) {
     const auto count =
         static_cast<int>(std::min<size_t>(block.threads.size() - size_t{warp} * kLanes, kLanes));
-    Knowledge meeting;
-    for_each_lane(own.members & ~Lanes{0} >> (kLanes - count), [&](int lane) {
-      Knowledge& past = lanes[lane].past;
-      past.add_to(meeting);
-      meeting.known.raise(Clock::Kind::kThread, past.now.thread, past.now.time++);
-      memory_.land_all([&](const Write& write) { return write.stamp.thread == past.now.thread; });
+    ThreadClocks meeting;
+    for_each_lane(own.members & ~LaneMask{0} >> (kLanes - count), [&](int lane) {
+      ThreadClocks& clocks = lanes[lane].clocks;
+      clocks.add_to(meeting);
+      meeting.known.raise(VectorClock::Kind::kThread, clocks.now.thread, clocks.now.time++);
+      memory_.land_all([&](const Write& write) { return write.epoch.thread == clocks.now.thread; });
     });
-    for_each_lane(partners, [&](int lane) { lanes[lane].past.leave(meeting); });
-    work += size_t{30} * std::popcount(partners);
+    for_each_lane(participants, [&](int lane) { lanes[lane].clocks.leave(meeting); });
+    work += size_t{30} * std::popcount(participants);
   }
-  waiting &= ~partners;
-  for_each_lane(partners, [&](int lane) {
+  waiting &= ~participants;
+  for_each_lane(participants, [&](int lane) {
     Thread& thread = lanes[lane];
-    thread.registers[offers[lane].instruction->d] = offers[lane].d;
-    thread.registers[offers[lane].instruction->e] = offers[lane].e;
+    thread.registers[operands[lane].instruction->d] = operands[lane].d;
+    thread.registers[operands[lane].instruction->e] = operands[lane].e;
     ++thread.pc;
     wake(thread);
   });
 }
 
 /// A GPU may split a warp anywhere. The two ends are tried: the thread alone, and all that are here.
-void Execution::take_active_mask(Thread& thread, bool is_alone) {
+void ThreadExecutor::take_active_mask(Thread& thread, bool is_alone) {
   const uint32_t place = place_in_block(thread), pc = thread.pc;
   Thread* lanes = &thread - place % kLanes;
-  Lanes active = 1U << place % kLanes;
+  LaneMask active = 1U << place % kLanes;
   for_each_lane(is_alone ? 0 : thread.block->alive_lanes[place / kLanes], [&](int lane) {
     if (lanes[lane].state == State::kReady && lanes[lane].pc == pc) active |= 1U << lane;
   });
-  is_thorough_ = false;
+  is_complete_ = false;
   for_each_lane(active,
                 [&](int lane) { lanes[lane].registers[next_of(lanes[lane]).d] = active, ++lanes[lane].pc; });
 }
 
 /// A thread that has ended counts as having arrived wherever others wait.
-void Execution::retire(Thread& thread) {
+void ThreadExecutor::retire(Thread& thread) {
   Block& block = *thread.block;
   const uint32_t place = place_in_block(thread), warp = place / kLanes;
   thread.state = State::kDone;
   --live_threads_, --block.alive;
   given_back_ += lesser(thread.work, kWorkToGiveBack / problem_.most_threads());
   block.alive_lanes[warp] &= ~(1U << place % kLanes);
-  for_each_lane(block.exchanging_lanes[warp], [&](int lane) {
-    if (block.threads[warp * kLanes + lane].state == State::kAtExchange)
-      pass_exchange(block, warp * kLanes + lane);
+  for_each_lane(block.waiting_lanes[warp], [&](int lane) {
+    if (block.threads[warp * kLanes + lane].state == State::kAtWarpPrimitive)
+      pass_warp_primitive(block, warp * kLanes + lane);
   });
   pass_barrier(block);
   if (block.alive > 0) return;
-  const uint32_t index = thread.past.now.block;
+  const uint32_t index = thread.clocks.now.block;
   memory_.land_all(
-      [&](const Write& write) { return write.access.space == Space::kShared && write.stamp.block == index; });
+      [&](const Write& write) { return write.access.space == Space::kShared && write.epoch.block == index; });
   for (const RaceDetector::Head head : block.heads) detector_.forget(head);
   spare_blocks_.push_back(std::move(blocks_.extract(index).mapped()));
   --blocks_left_;
 }
 
-void Execution::report_deadlock() {
+void ThreadExecutor::report_deadlock() {
   if (!sleepers_.empty()) {
     const Thread& sleeper = **std::ranges::min_element(sleepers_, {}, &Thread::id);
-    culprits = {sleeper.id()};
+    blamed_threads = {sleeper.id()};
     throw KernelError(Verdict::kHang, next_line(sleeper),
                       launch().name_of_thread(sleeper.id()) +
                           (sleeper.loop.watched != 0
@@ -169,8 +170,8 @@ void Execution::report_deadlock() {
   const auto other =
       std::ranges::find_if(waiters, [&](const Waiter& waiter) { return waiter.at != waiters[0].at; });
   const Waiter& second = other == waiters.end() ? waiters.back() : *other;
-  culprits = {static_cast<uint32_t>(waiters[0].thread), static_cast<uint32_t>(second.thread)};
-  report_standoff(launch(), waiters[0], second);
+  blamed_threads = {static_cast<uint32_t>(waiters[0].thread), static_cast<uint32_t>(second.thread)};
+  report_deadlock_of(launch(), waiters[0], second);
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

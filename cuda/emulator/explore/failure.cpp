@@ -4,7 +4,7 @@
 
 #include <cctype>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 const char* verb_of(const Race::Side& side) {
@@ -30,8 +30,8 @@ std::string sentence(std::string words) {
   return words.ends_with('.') ? words : words + '.';
 }
 
-Failure failure_from(const KernelError& error, const Execution& execution) {
-  return {error.verdict, sentence(error.what()), error.remarks[0].line, execution.culprits};
+Failure failure_from(const KernelError& error, const ThreadExecutor& executor) {
+  return {error.verdict, sentence(error.what()), error.remarks[0].line, executor.blamed_threads};
 }
 
 std::string text_of(const Race& race) {
@@ -49,12 +49,12 @@ Failure failure_from(const Race& race) {
           race};
 }
 
-std::optional<Failure> judge(const Problem& problem, const Execution& execution) {
+std::optional<Failure> judge(const Problem& problem, const ThreadExecutor& executor) {
   if (!problem.judge)
-    return execution.races.empty() ? std::nullopt : std::optional(failure_from(execution.races[0]));
-  std::optional<Mistake> mistake = problem.judge(execution.arrays());
+    return executor.races.empty() ? std::nullopt : std::optional(failure_from(executor.races[0]));
+  std::optional<Mistake> mistake = problem.judge(executor.arrays());
   if (!mistake) return std::nullopt;
   return Failure{Verdict::kWrong, std::move(mistake->text), 0, std::move(mistake->threads)};
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

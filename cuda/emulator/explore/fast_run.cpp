@@ -1,6 +1,6 @@
 #include "cuda/emulator/explore/fast_run.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 std::vector<Region> regions_of(std::vector<Array>& arrays) {
   std::vector<Region> regions(arrays.size());
@@ -8,7 +8,7 @@ std::vector<Region> regions_of(std::vector<Array>& arrays) {
   return regions;
 }
 
-void run_fast(Problem& problem, WarpMachine& machine, uint64_t seed, Progress& progress) {
+void run_fast(Problem& problem, WarpExecutor& machine, uint64_t seed, Progress& progress) {
   GlobalMemory memory;
   memory.reset(*problem.module);
   for (const Region& region : regions_of(problem.arrays)) memory.add(region);
@@ -16,4 +16,4 @@ void run_fast(Problem& problem, WarpMachine& machine, uint64_t seed, Progress& p
     machine.run(problem.launches[i], memory, seed + (i << 60), progress);
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -8,7 +8,7 @@
 #include "cuda/base/error.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 /// Reads a list with commas between its items.
@@ -69,7 +69,7 @@ std::string to_text(const Moves& moves) {
     if (move.kind == Move::Kind::kLand || move.count > 1)
       text += fmt::format("{}{}", move.kind == Move::Kind::kLand ? 'd' : 'x', move.count);
     if (move.holds) text += 'h';
-    if (move.lag > 0) text += fmt::format("s{}", move.lag);
+    if (move.staleness > 0) text += fmt::format("s{}", move.staleness);
   }
   return text;
 }
@@ -81,7 +81,7 @@ Moves parse_moves(std::string_view text) {
     move.kind = in.take('w') ? Move::Kind::kWarpStep : in.take('d') ? Move::Kind::kLand : Move::Kind::kStep;
     if (move.kind == Move::Kind::kLand || in.take('x')) move.count = in.number(1, INT32_MAX);
     move.holds = in.take('h');
-    if (in.take('s')) move.lag = static_cast<uint8_t>(in.number(1, UINT8_MAX));
+    if (in.take('s')) move.staleness = static_cast<uint8_t>(in.number(1, UINT8_MAX));
   }
   return moves;
 }
@@ -95,4 +95,4 @@ std::vector<uint32_t> parse_threads(std::string_view text) {
   return threads;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -6,7 +6,7 @@
 
 #include "cuda/base/basics.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// A step takes a thread through one line, or through as much of it as has one read of writable memory.
 struct Move {
@@ -18,9 +18,9 @@ struct Move {
   /// The step's stores do not land yet.
   bool holds = false;
   /// How many writes its read misses. At `__activemask()`, 1 leaves the other lanes behind.
-  uint8_t lag = 0;
+  uint8_t staleness = 0;
 
-  bool is_plain_step() const { return kind == Kind::kStep && !holds && lag == 0; }
+  bool is_plain_step() const { return kind == Kind::kStep && !holds && staleness == 0; }
   bool operator==(const Move&) const = default;
 };
 using Moves = std::vector<Move>;
@@ -35,4 +35,4 @@ std::string to_text(const Moves& moves);
 Moves parse_moves(std::string_view text);
 std::vector<uint32_t> parse_threads(std::string_view text);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

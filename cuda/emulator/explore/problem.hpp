@@ -4,7 +4,7 @@
 
 #include "cuda/emulator/device/address_space.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// A buffer as it starts.
 struct Array {
@@ -40,7 +40,7 @@ struct Problem {
   /// Addresses that the stepper shows before anyone has touched them.
   std::vector<Word> watched;
   /// Sentences on what looks like a slip in the setting up. They change no verdict.
-  std::vector<std::string> doubts;
+  std::vector<std::string> notes;
 
   /// Returns its address.
   Word add(Array array) {
@@ -54,4 +54,4 @@ struct Problem {
   }
 };
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
-constexpr int kMostStepsToADeed = 200;
+constexpr int kMostStepsToAnAccess = 200;
 
 bool is_global(Word address) { return address >= Word{1} << kFarShift; }
 
@@ -13,10 +13,10 @@ class Replayer {
  public:
   Replayer(Stepper& stepper, size_t launch) : stepper_(stepper), launch_(launch) {}
 
-  void repeat(const Deed& deed) {
-    const auto thread = static_cast<uint32_t>(deed.thread);
+  void repeat(const TracedAccess& access) {
+    const auto thread = static_cast<uint32_t>(access.thread);
     const size_t seen = stepper_.events().size();
-    if (deed.store == 0) return step_until(thread, [&] { return has_read_since(seen, thread); });
+    if (access.store == 0) return step_until(thread, [&] { return has_read_since(seen, thread); });
     step_until(thread, [&] { return oldest_store(thread) != nullptr; });
     if (const Write* write = oldest_store(thread)) stepper_.apply({thread, Move::Kind::kLand, write->number});
   }
@@ -30,12 +30,12 @@ class Replayer {
   }
 
  private:
-  bool goes_on() const { return !stepper_.is_over() && stepper_.execution().launch_index() == launch_; }
+  bool goes_on() const { return !stepper_.is_over() && stepper_.executor().launch_index() == launch_; }
 
   template <class Condition>
   void step_until(uint32_t thread, const Condition& is_there) {
-    for (int steps = 0; steps < kMostStepsToADeed && goes_on() && !is_there(); ++steps) {
-      if (stepper_.execution().thread(thread) == nullptr || stepper_.movable(thread) == nullptr) return;
+    for (int steps = 0; steps < kMostStepsToAnAccess && goes_on() && !is_there(); ++steps) {
+      if (stepper_.executor().thread(thread) == nullptr || stepper_.movable(thread) == nullptr) return;
       stepper_.apply({.thread = thread, .holds = true});
       // On the fast machine, stores to shared memory are never late.
       for (const Write* write = oldest_store(thread); write != nullptr && !is_global(write->access.address);
@@ -52,8 +52,8 @@ class Replayer {
   }
 
   const Write* oldest_store(uint32_t thread) const {
-    const std::vector<Write>& held = stepper_.execution().memory().held();
-    const auto found = std::ranges::find(held, thread, [](const Write& write) { return write.stamp.thread; });
+    const std::vector<Write>& held = stepper_.executor().memory().held();
+    const auto found = std::ranges::find(held, thread, [](const Write& write) { return write.epoch.thread; });
     return found == held.end() || !goes_on() ? nullptr : &*found;
   }
 
@@ -63,13 +63,13 @@ class Replayer {
 
 }  // namespace
 
-void replay(Stepper& stepper, std::span<const std::vector<Deed>> deeds) {
-  for (size_t launch = 0; launch < deeds.size(); ++launch) {
+void replay(Stepper& stepper, std::span<const std::vector<TracedAccess>> trace) {
+  for (size_t launch = 0; launch < trace.size(); ++launch) {
     Replayer replayer(stepper, launch);
-    for (const Deed& deed : deeds[launch]) replayer.repeat(deed);
+    for (const TracedAccess& access : trace[launch]) replayer.repeat(access);
     replayer.end_launch();
   }
   stepper.finish();
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -4,9 +4,9 @@
 #include "cuda/emulator/explore/stepper.hpp"
 #include "cuda/emulator/warps/multiprocessor.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
-/// `deeds` has a list for each launch from the first on, in the stepper's thread numbers. It runs to the end.
-void replay(Stepper& stepper, std::span<const std::vector<Deed>> deeds);
+/// `trace` has a list for each launch from the first on, in the stepper's thread numbers. It runs to the end.
+void replay(Stepper& stepper, std::span<const std::vector<TracedAccess>> trace);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

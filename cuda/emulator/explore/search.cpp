@@ -5,10 +5,10 @@
 
 #include "cuda/base/random.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
-using Thread = Execution::Thread;
+using Thread = ThreadExecutor::Thread;
 
 /// More blocks start as others end, or when those that run can get no further.
 constexpr uint64_t kResidentThreads = 2048, kMovesBeforeAnotherBlock = 1 << 14;
@@ -17,7 +17,7 @@ constexpr size_t kMostHeld = 48;
 constexpr size_t kWidestChoice = 16, kLongestPath = 400;
 constexpr uint64_t kFewestRandomRuns = 3;
 /// After these a thread mostly keeps its turn, or each of a crowd would retry its compare-and-swap for ages.
-constexpr uint64_t kUnhurriedMoves = 20'000;
+constexpr uint64_t kMovesBeforeSticking = 20'000;
 
 struct Choice {
   uint32_t taken, count;
@@ -34,67 +34,66 @@ struct Schedule {
 class Run {
  public:
   /// With `visited`, the path grows by the first choice of each new state, until it meets a known one.
-  Run(Execution& execution, Schedule& schedule, std::unordered_set<uint64_t>* visited)
-      : execution_(execution), schedule_(schedule), visited_(visited), random_(schedule.seed) {}
+  Run(ThreadExecutor& executor, Schedule& schedule, std::unordered_set<uint64_t>* visited)
+      : executor_(executor), schedule_(schedule), visited_(visited), random_(schedule.seed) {}
 
   std::optional<Failure> play(const Problem& problem) {
-    execution_.restart();
+    executor_.restart();
     try {
       do play_launch();
-      while (execution_.start_next_launch());
+      while (executor_.start_next_launch());
     } catch (const KernelError& error) {
-      return failure_from(error, execution_);
+      return failure_from(error, executor_);
     }
-    return judge(problem, execution_);
+    return judge(problem, executor_);
   }
 
   bool was_too_large() const { return was_too_large_; }
 
  private:
   void play_launch() {
-    const uint64_t blocks = execution_.launch().grid.count();
+    const uint64_t blocks = executor_.launch().grid.count();
     first_block_ = schedule_.seed == 0 ? 0 : random_.below(blocks);
     started_blocks_ = 0;
     for (uint64_t moves = 1;; ++moves) {
       settle();
-      const size_t options = eager_.size() + spinning_.size() + execution_.memory().held().size();
+      const size_t options = eager_.size() + spinning_.size() + executor_.memory().held().size();
       if (started_blocks_ < blocks && (options == 0 || moves % kMovesBeforeAnotherBlock == 0)) {
         start_block();
       } else if (options > 0) {
         if (started_blocks_ < blocks) give_up_exploring();
-        make_move(choose_move(options, moves > kUnhurriedMoves));
-      } else if (execution_.has_launch_ended()) {
+        make_move(choose_move(options, moves > kMovesBeforeSticking));
+      } else if (executor_.has_launch_ended()) {
         return;
       } else {
-        execution_.report_deadlock();
+        executor_.report_deadlock();
       }
     }
   }
 
   void start_block() {
     for (Thread& thread :
-         execution_.threads_of((first_block_ + started_blocks_++) % execution_.launch().grid.count()))
-      execution_.woken.push_back(&thread);
+         executor_.threads_of((first_block_ + started_blocks_++) % executor_.launch().grid.count()))
+      executor_.woken.push_back(&thread);
   }
 
   /// Runs every thread up to an access whose timing can matter.
   void settle() {
     while (true) {
       batch_.clear();
-      std::swap(batch_, execution_.woken);
+      std::swap(batch_, executor_.woken);
       for (Thread* thread : batch_) run(*thread, {.pauses = true, .holds = schedule_.is_weak});
-      if (!execution_.woken.empty()) continue;
-      if (started_blocks_ == execution_.launch().grid.count() ||
-          execution_.live_threads() >= kResidentThreads)
+      if (!executor_.woken.empty()) continue;
+      if (started_blocks_ == executor_.launch().grid.count() || executor_.live_threads() >= kResidentThreads)
         return;
       start_block();
     }
   }
 
-  void run(Thread& thread, const Execution::Manner& manner) {
+  void run(Thread& thread, const ThreadExecutor::RunMode& mode) {
     last_joined_ = nullptr;
-    if (execution_.run(thread, manner) != Execution::Halt::kPaused) return;
-    last_joined_ = thread.loop.is_quiet && thread.loop.polling_laps > 0 ? &spinning_ : &eager_;
+    if (executor_.run(thread, mode) != ThreadExecutor::Halt::kPaused) return;
+    last_joined_ = thread.loop.is_idle && thread.loop.polling_iterations > 0 ? &spinning_ : &eager_;
     last_joined_->push_back(&thread);
   }
 
@@ -109,7 +108,7 @@ class Run {
     std::vector<Choice>& path = schedule_.path;
     if (depth_ == path.size() && visited_ != nullptr) {
       if (count > kWidestChoice || depth_ == kLongestPath) give_up_exploring();
-      if (visited_ != nullptr && is_a_new_state && !visited_->insert(execution_.hash()).second)
+      if (visited_ != nullptr && is_a_new_state && !visited_->insert(executor_.hash()).second)
         visited_ = nullptr;
       if (visited_ != nullptr) path.push_back({0, static_cast<uint32_t>(count)});
     }
@@ -117,14 +116,14 @@ class Run {
   }
 
   /// Threads that spin come last, or a thousand of them would crowd out the one that holds their lock.
-  size_t choose_move(size_t options, bool is_hurried) {
+  size_t choose_move(size_t options, bool prefers_last_thread) {
     if (const std::optional<uint32_t> taken = follow_path(options, true)) return *taken;
     const size_t threads = eager_.size() + spinning_.size(), held = options - threads;
     const uint32_t landing_odds = 2U << schedule_.seed / 2 % 3 * 2,
                    staying_odds = 1U << schedule_.seed / 6 % 4;
     if (held > kMostHeld) return threads;
     if (held > 0 && (threads == 0 || random_.below(landing_odds) == 0)) return threads + random_.below(held);
-    if (is_hurried && last_joined_ != nullptr && random_.below(4) > 0)
+    if (prefers_last_thread && last_joined_ != nullptr && random_.below(4) > 0)
       return (last_joined_ == &eager_ ? eager_.size() : threads) - 1;
     if (eager_.empty() || (!spinning_.empty() && random_.below(8) == 0))
       return eager_.size() + random_.below(spinning_.size());
@@ -134,23 +133,25 @@ class Run {
   void make_move(size_t index) {
     const size_t threads = eager_.size() + spinning_.size();
     if (index >= threads) {
-      const Write& write = execution_.memory().held()[index - threads];
-      if (execution_.log != nullptr)
-        execution_.log->push_back({write.stamp.thread, Move::Kind::kLand, write.number});
-      return execution_.memory().land_held(index - threads);
+      const Write& write = executor_.memory().held()[index - threads];
+      if (executor_.log != nullptr)
+        executor_.log->push_back({write.epoch.thread, Move::Kind::kLand, write.number});
+      return executor_.memory().land_held(index - threads);
     }
     std::vector<Thread*>& list = index < eager_.size() ? eager_ : spinning_;
     std::swap(list[index < eager_.size() ? index : index - eager_.size()], list.back());
     Thread& thread = *list.back();
     list.pop_back();
-    const size_t lags = schedule_.is_weak ? execution_.most_lag(thread) + 1 : 1;
-    const std::optional<uint32_t> taken = follow_path(lags, false);
-    const uint32_t lag = taken ? *taken : random_.below(2) * random_.below(lags);
-    run(thread,
-        {.pauses = true, .is_granted = true, .holds = schedule_.is_weak, .lag = static_cast<uint8_t>(lag)});
+    const size_t choices = schedule_.is_weak ? executor_.max_staleness(thread) + 1 : 1;
+    const std::optional<uint32_t> taken = follow_path(choices, false);
+    const uint32_t staleness = taken ? *taken : random_.below(2) * random_.below(choices);
+    run(thread, {.pauses = true,
+                 .is_granted = true,
+                 .holds = schedule_.is_weak,
+                 .staleness = static_cast<uint8_t>(staleness)});
   }
 
-  Execution& execution_;
+  ThreadExecutor& executor_;
   Schedule& schedule_;
   std::unordered_set<uint64_t>* visited_;
   Random random_;
@@ -165,18 +166,18 @@ class Run {
 class Search {
  public:
   Search(const Problem& problem, Progress& progress)
-      : problem_(problem), execution_(problem, &contention_, progress) {}
+      : problem_(problem), executor_(problem, &conflicts_, progress) {}
 
-  Findings run(const Effort& effort) {
+  SearchResult run(const SearchBudget& budget) {
     // Memory that is not weak comes first, since its failures are the easier ones to understand.
-    budget_ = effort.for_all_schedules;
+    budget_ = budget.for_all_schedules;
     found_.is_exhaustive = try_all(false) && (!could_be_weaker_ || try_all(true));
-    budget_ = effort.for_random_ones;
+    budget_ = budget.for_random_ones;
     for (uint64_t seed = 1; !found_.is_exhaustive && !found_.failure; ++seed) {
-      if (seed > kFewestRandomRuns && (budget_ == 0 || seed > effort.most_random_ones)) break;
+      if (seed > kFewestRandomRuns && (budget_ == 0 || seed > budget.most_random_ones)) break;
       Schedule schedule{.seed = seed, .is_weak = seed % 2 == 0};
       play(schedule, nullptr);
-      contention_.learn();
+      conflicts_.learn();
     }
     return std::move(found_);
   }
@@ -189,9 +190,9 @@ class Search {
     std::vector<Choice>& path = schedule.path;
     while (true) {
       const bool is_within_reach = play(schedule, &visited);
-      const bool has_news = contention_.learn();
+      const bool has_new_conflicts = conflicts_.learn();
       if (found_.failure || !is_within_reach) return false;
-      if (has_news) {
+      if (has_new_conflicts) {
         path.clear(), visited.clear();
         continue;
       }
@@ -204,43 +205,43 @@ class Search {
 
   /// Returns whether a search of all schedules can go on from it.
   bool play(Schedule& schedule, std::unordered_set<uint64_t>* visited) {
-    Run run(execution_, schedule, visited);
+    Run run(executor_, schedule, visited);
     found_.failure = run.play(problem_);
-    budget_ -= std::min(budget_, execution_.work);
-    could_be_weaker_ = could_be_weaker_ || execution_.could_be_weaker;
-    merge_races(found_.races, execution_.races);
-    if (found_.schedules++ == 0) found_.printed = execution_.printed;
-    if (!found_.absence) found_.absence = execution_.first_absence;
-    if (found_.reads_unwritten_at == 0) found_.reads_unwritten_at = execution_.reads_unwritten_at;
+    budget_ -= std::min(budget_, executor_.work);
+    could_be_weaker_ = could_be_weaker_ || executor_.could_be_weaker;
+    merge_races(found_.races, executor_.races);
+    if (found_.schedules++ == 0) found_.printed = executor_.printed;
+    if (!found_.absence) found_.absence = executor_.first_absence;
+    if (found_.reads_unwritten_at == 0) found_.reads_unwritten_at = executor_.reads_unwritten_at;
     if (found_.failure) record(schedule);
-    return !run.was_too_large() && execution_.is_thorough();
+    return !run.was_too_large() && executor_.is_complete();
   }
 
   void record(Schedule& schedule) {
-    found_.ran_away =
-        found_.failure.value().verdict == Verdict::kHang && execution_.work > Execution::kWorkOfAThread;
-    if (found_.ran_away) return;
+    found_.exceeded_budget =
+        found_.failure.value().verdict == Verdict::kHang && executor_.work > ThreadExecutor::kWorkOfAThread;
+    if (found_.exceeded_budget) return;
     std::vector<bool> contends(problem_.most_threads());
-    execution_.log = &found_.moves, execution_.contenders = &contends;
-    Run(execution_, schedule, nullptr).play(problem_);
-    execution_.log = nullptr, execution_.contenders = nullptr;
+    executor_.log = &found_.moves, executor_.conflicting_threads = &contends;
+    Run(executor_, schedule, nullptr).play(problem_);
+    executor_.log = nullptr, executor_.conflicting_threads = nullptr;
     for (uint32_t thread = 0; thread < contends.size(); ++thread) {
-      if (contends[thread]) found_.contenders.push_back(thread);
+      if (contends[thread]) found_.conflicting_threads.push_back(thread);
     }
   }
 
   const Problem& problem_;
-  Contention contention_;
-  Execution execution_;
-  Findings found_;
+  ConflictSet conflicts_;
+  ThreadExecutor executor_;
+  SearchResult found_;
   uint64_t budget_ = 0;
   bool could_be_weaker_ = false;
 };
 
 }  // namespace
 
-Findings search(const Problem& problem, const Effort& effort, Progress& progress) {
-  return Search(problem, progress).run(effort);
+SearchResult search(const Problem& problem, const SearchBudget& budget, Progress& progress) {
+  return Search(problem, progress).run(budget);
 }
 
 void merge_races(std::vector<Race>& into, const std::vector<Race>& more) {
@@ -250,4 +251,4 @@ void merge_races(std::vector<Race>& into, const std::vector<Race>& more) {
   }
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

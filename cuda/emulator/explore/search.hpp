@@ -3,22 +3,22 @@
 
 #include "cuda/emulator/explore/failure.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// In Execution's units of work, and never in seconds, so that a verdict is the same on any machine.
-struct Effort {
+struct SearchBudget {
   uint64_t for_all_schedules = 20'000'000;
   uint64_t for_random_ones = 20'000'000;
   uint64_t most_random_ones = 200;
 };
 
-struct Findings {
+struct SearchResult {
   std::optional<Failure> failure;
   /// The run that failed, and the threads whose timing could matter in it.
   Moves moves;
-  std::vector<uint32_t> contenders;
+  std::vector<uint32_t> conflicting_threads;
   /// It ended by using up its budget, so it is too long to replay.
-  bool ran_away = false;
+  bool exceeded_budget = false;
 
   std::vector<Race> races;
   uint64_t schedules = 0;
@@ -32,9 +32,9 @@ struct Findings {
   std::optional<Absence> absence;
 };
 
-Findings search(const Problem& problem, const Effort& effort, Progress& progress);
+SearchResult search(const Problem& problem, const SearchBudget& budget, Progress& progress);
 
 /// Adds those whose lines are new.
 void merge_races(std::vector<Race>& into, const std::vector<Race>& more);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

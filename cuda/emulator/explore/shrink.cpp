@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 constexpr uint64_t kWorkOfShrinking = 20'000'000, kWorkOfAMove = 50;
@@ -47,7 +47,7 @@ class Shrinker {
     if (failure_.race) stepper.stop_at(*failure_.race);
     for (const Move& move : candidate.moves) stepper.apply(move);
     stepper.finish();
-    spent_ += stepper.execution().work + kWorkOfAMove * count_moves(stepper.moves());
+    spent_ += stepper.executor().work + kWorkOfAMove * count_moves(stepper.moves());
     if (!is_the_same_(stepper)) return false;
     best_ = std::move(candidate);
     whole_ = stepper.moves();
@@ -73,7 +73,7 @@ class Shrinker {
       return candidate.moves != best_.moves && accept(std::move(candidate));
     };
     change([&](Moves& moves) { moves[index].holds = false; });
-    change([&](Moves& moves) { moves[index].lag = 0; });
+    change([&](Moves& moves) { moves[index].staleness = 0; });
     // A thread's moves are easier to follow side by side.
     change([&](Moves& moves) {
       const auto move = moves.rend() - static_cast<std::ptrdiff_t>(index) - 1;
@@ -99,4 +99,4 @@ std::optional<Witness> shrink(const Problem& problem, const Failure& failure, co
   return Shrinker(problem, failure, is_the_same, progress).shrink(run);
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -2,7 +2,7 @@
 
 #include "cuda/emulator/explore/stepper.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// Drops threads, moves, late stores and stale reads for as long as the run still ends as `is_the_same`
 /// wants. The threads of `failure` stay. Returns every move up to the end, or nothing if the stepper cannot
@@ -10,4 +10,4 @@ namespace pixelrace::ptx {
 std::optional<Witness> shrink(const Problem& problem, const Failure& failure, const Witness& run,
                               const std::function<bool(Stepper&)>& is_the_same, Progress& progress);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

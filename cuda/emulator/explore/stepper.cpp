@@ -2,23 +2,23 @@
 
 #include <algorithm>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
-using Thread = Execution::Thread;
+using Thread = ThreadExecutor::Thread;
 using State = Thread::State;
 
 constexpr uint32_t kStepsInATurn = 200;
-constexpr size_t kMostEvents = 200'000;
+constexpr size_t kMaxSteppedEvents = 200'000;
 
 uint64_t length_of(const Move& move) { return move.kind == Move::Kind::kLand ? 1 : move.count; }
 
 }  // namespace
 
 Stepper::Stepper(const Problem& problem, std::vector<uint32_t> shown, Progress& progress)
-    : problem_(problem), shown_(std::move(shown)), execution_(problem, nullptr, progress) {
-  execution_.events = &events_;
-  execution_.favoured = shown_;
+    : problem_(problem), shown_(std::move(shown)), executor_(problem, nullptr, progress) {
+  executor_.events = &events_;
+  executor_.favoured = shown_;
   attempt([&] {
     begin_launch();
     catch_up();
@@ -30,21 +30,21 @@ void Stepper::attempt(const Work& work) {
   try {
     if (!is_over_) work();
   } catch (const KernelError& error) {
-    failure_ = failure_from(error, execution_);
+    failure_ = failure_from(error, executor_);
     is_over_ = true;
   }
-  execution_.log = nullptr;
+  executor_.log = nullptr;
   mark_events();
 }
 
 void Stepper::mark_events() { positions_.resize(events_.size(), position_); }
 
 std::optional<Failure> Stepper::failure() const {
-  return is_over_ || problem_.judge ? failure_ : judge(problem_, execution_);
+  return is_over_ || problem_.judge ? failure_ : judge(problem_, executor_);
 }
 
 Thread* Stepper::movable(uint32_t id) {
-  Thread* thread = is_over_ || !std::ranges::binary_search(shown_, id) ? nullptr : execution_.thread(id);
+  Thread* thread = is_over_ || !std::ranges::binary_search(shown_, id) ? nullptr : executor_.thread(id);
   return thread != nullptr && (thread->state == State::kReady || thread->state == State::kAsleep) ? thread
                                                                                                   : nullptr;
 }
@@ -53,44 +53,45 @@ void Stepper::apply(const Move& move) {
   attempt([&] {
     if (move.kind == Move::Kind::kLand) return land(move.thread, move.count);
     for (uint32_t done = 0; done < move.count && !is_over_; ++done) {
-      if (execution_.has_launch_ended()) next_launch(), catch_up();
+      if (executor_.has_launch_ended()) next_launch(), catch_up();
       if (move.kind == Move::Kind::kWarpStep) {
         const uint64_t before = position_;
         step_warp(move);
         if (position_ == before) return;
-      } else if (!step(move.thread, {.takes_one_step = true, .holds = move.holds, .lag = move.lag})) {
+      } else if (!step(move.thread,
+                       {.takes_one_step = true, .holds = move.holds, .staleness = move.staleness})) {
         return;
       }
     }
   });
 }
 
-bool Stepper::step(uint32_t id, const Execution::Manner& manner) {
+bool Stepper::step(uint32_t id, const ThreadExecutor::RunMode& mode) {
   Thread* thread = movable(id);
   if (thread == nullptr) return false;
-  if (events_.size() > kMostEvents) {
-    execution_.culprits = {id};
+  if (events_.size() > kMaxSteppedEvents) {
+    executor_.blamed_threads = {id};
     throw KernelError(
-        Verdict::kHang, execution_.next_line(*thread),
-        execution_.launch().name_of_thread(id) + " was still running here when the stepper's budget ran out");
+        Verdict::kHang, executor_.next_line(*thread),
+        executor_.launch().name_of_thread(id) + " was still running here when the stepper's budget ran out");
   }
-  const uint32_t block = thread->past.now.block;
+  const uint32_t block = thread->clocks.now.block;
   ++position_;
-  execution_.log = &moves_;
-  const Execution::Halt halt = execution_.run(*thread, manner);
-  execution_.log = nullptr;
+  executor_.log = &moves_;
+  const ThreadExecutor::Halt halt = executor_.run(*thread, mode);
+  executor_.log = nullptr;
   mark_events();
-  for (const Race& race : awaited_ ? std::span(execution_.races) : std::span<Race>()) {
+  for (const Race& race : awaited_ ? std::span(executor_.races) : std::span<Race>()) {
     if (race.is_like(*awaited_) && race.is_among(shown_)) failure_ = failure_from(race), is_over_ = true;
   }
-  if (halt == Execution::Halt::kWaiting && thread->state != State::kAsleep) admit(block);
+  if (halt == ThreadExecutor::Halt::kWaiting && thread->state != State::kAsleep) admit(block);
   if (!is_over_) catch_up();
   return true;
 }
 
 /// The lanes that are furthest behind take their step together.
 void Stepper::step_warp(const Move& move) {
-  const uint32_t size = execution_.launch().block_threads();
+  const uint32_t size = executor_.launch().block_threads();
   const uint32_t first = move.thread - move.thread % size % kLanes,
                  end = std::min(first + kLanes, (first / size + 1) * size);
   std::vector<uint32_t> lanes;
@@ -103,18 +104,18 @@ void Stepper::step_warp(const Move& move) {
   }
   if (lanes.empty()) return;
   // Atomics queue up in lane order. Of plain stores the first lane's stays, as on an H100.
-  if (execution_.stores_next(*movable(lanes[0]))) std::ranges::reverse(lanes);
+  if (executor_.stores_next(*movable(lanes[0]))) std::ranges::reverse(lanes);
   for (const uint32_t id : lanes) step(id, {.takes_one_step = true, .holds = move.holds});
 }
 
 void Stepper::land(uint32_t thread, uint32_t number) {
-  const std::vector<Write>& held = execution_.memory().held();
+  const std::vector<Write>& held = executor_.memory().held();
   const auto found = std::ranges::find_if(
-      held, [&](const Write& write) { return write.stamp.thread == thread && write.number == number; });
+      held, [&](const Write& write) { return write.epoch.thread == thread && write.number == number; });
   if (found == held.end()) return;
   ++position_;
   moves_.push_back({thread, Move::Kind::kLand, number});
-  execution_.memory().land_held(found - held.begin());
+  executor_.memory().land_held(found - held.begin());
   mark_events();
   catch_up();
 }
@@ -125,17 +126,17 @@ void Stepper::finish() {
       const uint64_t before = position_;
       // The lowest thread first, but one that spins must let the others have their turn.
       for (const uint32_t id : shown_) {
-        const size_t launch = execution_.launch_index();
-        for (uint32_t steps = 0; steps < kStepsInATurn && execution_.launch_index() == launch; ++steps) {
+        const size_t launch = executor_.launch_index();
+        for (uint32_t steps = 0; steps < kStepsInATurn && executor_.launch_index() == launch; ++steps) {
           const Thread* thread = movable(id);
           if (thread == nullptr || thread->state == State::kAsleep) break;
           step(id, {.takes_one_step = true});
         }
       }
       if (is_over_) return;
-      const std::vector<Write>& held = execution_.memory().held();
+      const std::vector<Write>& held = executor_.memory().held();
       if (!held.empty()) {
-        land(held[0].stamp.thread, held[0].number);
+        land(held[0].epoch.thread, held[0].number);
       } else if (position_ == before) {
         catch_up();
       }
@@ -146,37 +147,37 @@ void Stepper::finish() {
 }
 
 void Stepper::begin_launch() {
-  is_admitted_.assign(execution_.launch().grid.count(), false);
+  is_admitted_.assign(executor_.launch().grid.count(), false);
   yielded_.clear();
   for (const uint32_t id : shown_) {
-    if (Thread* thread = execution_.thread(id)) thread->is_shown = true;
+    if (Thread* thread = executor_.thread(id)) thread->is_shown = true;
   }
 }
 
 void Stepper::admit(uint64_t block) {
   if (is_admitted_[block]) return;
   is_admitted_[block] = true;
-  for (Thread& thread : execution_.threads_of(block)) execution_.woken.push_back(&thread);
+  for (Thread& thread : executor_.threads_of(block)) executor_.woken.push_back(&thread);
 }
 
 void Stepper::run_others() {
-  while (!execution_.woken.empty()) {
-    for (Thread* thread : std::exchange(execution_.woken, {})) {
-      if (!thread->is_shown && execution_.run(*thread, {}) == Execution::Halt::kPaused)
+  while (!executor_.woken.empty()) {
+    for (Thread* thread : std::exchange(executor_.woken, {})) {
+      if (!thread->is_shown && executor_.run(*thread, {}) == ThreadExecutor::Halt::kPaused)
         yielded_.push_back(thread);
     }
   }
 }
 
 void Stepper::run_everyone_else() {
-  execution_.woken.insert(execution_.woken.end(), yielded_.begin(), yielded_.end());
+  executor_.woken.insert(executor_.woken.end(), yielded_.begin(), yielded_.end());
   yielded_.clear();
   for (uint64_t block = 0; block < is_admitted_.size(); ++block) admit(block), run_others();
 }
 
 bool Stepper::is_anyone_ready() {
   for (size_t tried = 0; tried < shown_.size(); ++tried, cursor_ = (cursor_ + 1) % shown_.size()) {
-    const Thread* thread = execution_.thread(shown_[cursor_]);
+    const Thread* thread = executor_.thread(shown_[cursor_]);
     if (thread != nullptr && thread->state == State::kReady) return true;
   }
   return false;
@@ -185,18 +186,18 @@ bool Stepper::is_anyone_ready() {
 void Stepper::catch_up() {
   for (run_others(); !is_over_ && !is_anyone_ready();) {
     run_everyone_else();
-    if (is_anyone_ready() || !execution_.memory().held().empty()) return;
-    if (execution_.has_launch_ended()) {
+    if (is_anyone_ready() || !executor_.memory().held().empty()) return;
+    if (executor_.has_launch_ended()) {
       next_launch();
     } else if (yielded_.empty()) {
-      execution_.report_deadlock();
+      executor_.report_deadlock();
     }
   }
 }
 
 void Stepper::next_launch() {
-  if (execution_.start_next_launch()) return begin_launch();
-  failure_ = judge(problem_, execution_);
+  if (executor_.start_next_launch()) return begin_launch();
+  failure_ = judge(problem_, executor_);
   is_over_ = true;
 }
 
@@ -216,4 +217,4 @@ uint64_t count_moves(const Moves& moves) {
   return count;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

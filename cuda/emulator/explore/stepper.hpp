@@ -2,7 +2,7 @@
 
 #include "cuda/emulator/explore/failure.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// Some threads, and the moves that they make.
 struct Witness {
@@ -31,17 +31,17 @@ class Stepper {
 
   const Problem& problem() const { return problem_; }
   const std::vector<uint32_t>& shown() const { return shown_; }
-  Execution& execution() { return execution_; }
+  ThreadExecutor& executor() { return executor_; }
   const std::vector<Event>& events() const { return events_; }
   /// For each event, how many single moves it took to get there.
   const std::vector<uint64_t>& positions() const { return positions_; }
   /// Null unless it is ready or asleep.
-  Execution::Thread* movable(uint32_t thread);
+  ThreadExecutor::Thread* movable(uint32_t thread);
 
  private:
   template <class Work>
   void attempt(const Work& work);
-  bool step(uint32_t id, const Execution::Manner& manner);
+  bool step(uint32_t id, const ThreadExecutor::RunMode& mode);
   void step_warp(const Move& move);
   void land(uint32_t thread, uint32_t number);
   void mark_events();
@@ -57,9 +57,9 @@ class Stepper {
 
   const Problem& problem_;
   std::vector<uint32_t> shown_;
-  Execution execution_;
+  ThreadExecutor executor_;
   std::vector<bool> is_admitted_;
-  std::vector<Execution::Thread*> yielded_;
+  std::vector<ThreadExecutor::Thread*> yielded_;
   size_t cursor_ = 0;
   Moves moves_;
   std::vector<Event> events_;
@@ -74,4 +74,4 @@ class Stepper {
 Moves first_moves(const Moves& moves, uint64_t count);
 uint64_t count_moves(const Moves& moves);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

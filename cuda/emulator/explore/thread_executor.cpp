@@ -6,20 +6,20 @@
 
 #include "cuda/emulator/ptx/limits.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
-using State = Execution::Thread::State;
+using State = ThreadExecutor::Thread::State;
 
 /// A loop that polls and never repeats itself, as one that counts its tries, gives way after this many laps.
-constexpr uint32_t kPatientLaps = 32;
+constexpr uint32_t kIterationsBeforeYield = 32;
 constexpr uint64_t kWorkOfATurn = 10, kBytesForOneWork = 64;
 constexpr size_t kMostLiveBytes = size_t{2} << 30;
 
 }  // namespace
 
-Execution::Execution(const Problem& problem, Contention* contention, Progress& progress)
-    : problem_(problem), contention_(contention), progress_(progress), bytes_(problem.arrays.size()) {
+ThreadExecutor::ThreadExecutor(const Problem& problem, ConflictSet* conflicts, Progress& progress)
+    : problem_(problem), conflicts_(conflicts), progress_(progress), bytes_(problem.arrays.size()) {
   for (const Launch& each : problem.launches) {
     each.check();
     if (each.grid.count() > kMaxCheckedThreads || each.threads() > kMaxCheckedThreads)
@@ -29,7 +29,7 @@ Execution::Execution(const Problem& problem, Contention* contention, Progress& p
   restart();
 }
 
-void Execution::restart() {
+void ThreadExecutor::restart() {
   work = 0;
   global_.reset(*problem_.module);
   for (size_t i = 0; i < bytes_.size(); ++i) {
@@ -37,9 +37,9 @@ void Execution::restart() {
     bytes_[i] = array.bytes;
     global_.add({array.name, bytes_[i].data(), bytes_[i].size(), array.element, array.is_read_only});
   }
-  races.clear(), printed.clear(), culprits.clear();
+  races.clear(), printed.clear(), blamed_threads.clear();
   reads_unwritten_at = 0, first_absence.reset();
-  could_be_weaker = false, is_thorough_ = true;
+  could_be_weaker = false, is_complete_ = true;
   memory_.reset();
   detector_.reset();
   launch_ = 0;
@@ -48,8 +48,8 @@ void Execution::restart() {
   begin_launch();
 }
 
-void Execution::begin_launch() {
-  is_thorough_ = is_thorough();
+void ThreadExecutor::begin_launch() {
+  is_complete_ = is_complete();
   detector_.reset();
   memory_.forget_history();
   heads_.resize(global_.regions().size());
@@ -63,7 +63,7 @@ void Execution::begin_launch() {
   live_threads_ = 0;
 }
 
-bool Execution::start_next_launch() {
+bool ThreadExecutor::start_next_launch() {
   memory_.land_all([](const Write& /*write*/) { return true; });
   if (launch_ + 1 == problem_.launches.size()) return false;
   ++launch_;
@@ -71,7 +71,7 @@ bool Execution::start_next_launch() {
   return true;
 }
 
-std::span<Execution::Thread> Execution::threads_of(uint64_t index) {
+std::span<ThreadExecutor::Thread> ThreadExecutor::threads_of(uint64_t index) {
   if (has_block_started_[index]) {
     const auto found = blocks_.find(index);
     return found == blocks_.end() ? std::span<Thread>() : found->second->threads;
@@ -94,14 +94,14 @@ std::span<Execution::Thread> Execution::threads_of(uint64_t index) {
   block.shared.assign(launch().shared_bytes(), kUnwrittenByte);
   block.heads.assign(blocks_for(block.shared.size(), sizeof(Word)), 0);
   block.alive = count, block.at_barrier = 0;
-  block.alive_lanes = block.exchanging_lanes = {};
+  block.alive_lanes = block.waiting_lanes = {};
   for (uint32_t i = 0; i < count; ++i) {
     Thread& thread = block.threads[i];
     thread.block = &block;
     thread.registers = block.registers.data() + i * program.registers;
-    thread.reach = {&launch(), global_.regions(), block.shared.data(),
-                    block.local.data() + i * program.local_bytes};
-    thread.past.now = {static_cast<uint32_t>(index * count + i), static_cast<uint32_t>(index)};
+    thread.memory = {&launch(), global_.regions(), block.shared.data(),
+                     block.local.data() + i * program.local_bytes};
+    thread.clocks.now = {static_cast<uint32_t>(index * count + i), static_cast<uint32_t>(index)};
     for (const Special& special : program.specials) {
       if (special.slot < kConstant) thread.registers[special.slot] = launch().value_of(special, index, i);
     }
@@ -112,26 +112,26 @@ std::span<Execution::Thread> Execution::threads_of(uint64_t index) {
   return block.threads;
 }
 
-Execution::Thread* Execution::thread(uint32_t id) {
+ThreadExecutor::Thread* ThreadExecutor::thread(uint32_t id) {
   if (id >= launch().threads()) return nullptr;
   const std::span<Thread> threads = threads_of(id / launch().block_threads());
   return threads.empty() ? nullptr : &threads[id % launch().block_threads()];
 }
 
-Execution::Halt Execution::run(Thread& thread, Manner manner) {
+ThreadExecutor::Halt ThreadExecutor::run(Thread& thread, RunMode mode) {
   if (thread.state == State::kAsleep) std::erase(sleepers_, &thread), thread.state = State::kReady;
   if (thread.state != State::kReady) return thread.state == State::kDone ? Halt::kDone : Halt::kWaiting;
   try {
     charge(thread, kWorkOfATurn);
-    return interpret(thread, manner);
+    return interpret(thread, mode);
   } catch (const KernelError&) {
-    if (culprits.empty()) culprits = {thread.id()};
+    if (blamed_threads.empty()) blamed_threads = {thread.id()};
     if (thread.state != State::kDone) end_step(thread);
     throw;
   }
 }
 
-void Execution::charge(Thread& thread, uint64_t amount) {
+void ThreadExecutor::charge(Thread& thread, uint64_t amount) {
   constexpr int kChecksApart = 20;
   if (work >> kChecksApart != (work + amount) >> kChecksApart) progress_.check();
   work += amount, thread.work += amount;
@@ -145,35 +145,35 @@ void Execution::charge(Thread& thread, uint64_t amount) {
                : ""));
 }
 
-bool Execution::admits(Thread& thread, Manner& manner, const Instruction& in, Weight weight,
-                       bool is_contested) {
+bool ThreadExecutor::may_execute(Thread& thread, RunMode& mode, const Instruction& in, Visibility visibility,
+                                 bool is_conflicting) {
   auto& step = thread.step;
   const bool starts_anew = in.line != step.line || in.op == Op::kActiveMask ||
-                           (weight == Weight::kRead && step.has_touched) ||
-                           (weight == Weight::kWrite && step.has_read);
+                           (visibility == Visibility::kRead && step.has_touched) ||
+                           (visibility == Visibility::kWrite && step.has_read);
   if (step.has_begun && starts_anew) {
     end_step(thread);
-    if (manner.takes_one_step) return false;
+    if (mode.takes_one_step) return false;
   }
-  if (is_contested && contenders != nullptr) (*contenders)[thread.id()] = true;
-  if (manner.pauses && is_contested && !step.is_granted) {
-    if (!std::exchange(manner.is_granted, false)) return false;
+  if (is_conflicting && conflicting_threads != nullptr) (*conflicting_threads)[thread.id()] = true;
+  if (mode.pauses && is_conflicting && !step.is_granted) {
+    if (!std::exchange(mode.is_granted, false)) return false;
     step.is_granted = true;
   }
   step.has_begun = true;
   step.line = in.line;
-  step.has_read = step.has_read || weight == Weight::kRead;
-  step.has_touched = step.has_touched || weight >= Weight::kRead;
+  step.has_read = step.has_read || visibility == Visibility::kRead;
+  step.has_touched = step.has_touched || visibility >= Visibility::kRead;
   return true;
 }
 
-void Execution::end_step(Thread& thread) {
+void ThreadExecutor::end_step(Thread& thread) {
   thread.step.move.thread = thread.id();
   if (log != nullptr) append(*log, thread.step.move);
   thread.step = {};
 }
 
-Execution::Halt Execution::interpret(Thread& thread, Manner& manner) {
+ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
   const std::vector<Instruction>& code = launch().program->code;
   while (true) {
     const Instruction* next = &code[thread.pc];
@@ -187,20 +187,21 @@ Execution::Halt Execution::interpret(Thread& thread, Manner& manner) {
       case Op::kLoad:
       case Op::kStore:
       case Op::kAtomic:
-        if (!access_memory(thread, manner, in)) return Halt::kPaused;
+        if (!access_memory(thread, mode, in)) return Halt::kPaused;
         break;
       case Op::kBranch: {
-        if (in.a != kZeroSlot && !admits(thread, manner, in, Weight::kOwn, false)) return Halt::kPaused;
+        if (in.a != kZeroSlot && !may_execute(thread, mode, in, Visibility::kPrivate, false))
+          return Halt::kPaused;
         if (((value(thread, in.a) & 1) != 0) != in.when) break;
         const bool is_call = in.c != kZeroSlot;
         if (std::exchange(thread.pc, in.target) < in.target || is_call) continue;
         end_step(thread);
-        if (ends_lap(thread) || manner.takes_one_step)
+        if (ends_iteration(thread) || mode.takes_one_step)
           return thread.state == State::kReady ? Halt::kPaused : Halt::kWaiting;
         continue;
       }
       case Op::kJump:
-        if (value(thread, in.a) >= code.size()) trap(thread.reach, in, 0, thread.id());
+        if (value(thread, in.a) >= code.size()) trap(thread.memory, in, 0, thread.id());
         thread.pc = static_cast<uint32_t>(value(thread, in.a));
         continue;
       case Op::kExit:
@@ -208,56 +209,56 @@ Execution::Halt Execution::interpret(Thread& thread, Manner& manner) {
         retire(thread);
         return Halt::kDone;
       case Op::kFence:
-        if (!admits(thread, manner, in, Weight::kRead, holds_stores(thread))) return Halt::kPaused;
+        if (!may_execute(thread, mode, in, Visibility::kRead, holds_stores(thread))) return Halt::kPaused;
         note(thread, Event::Kind::kFence, in);
         fence(thread, in.within_block);
         break;
       case Op::kBarrier:
-      case Op::kExchange:
-        if (!admits(thread, manner, in, Weight::kRead, holds_stores(thread))) return Halt::kPaused;
+      case Op::kWarpPrimitive:
+        if (!may_execute(thread, mode, in, Visibility::kRead, holds_stores(thread))) return Halt::kPaused;
         end_step(thread);
         arrive(thread, in);
         return Halt::kWaiting;
       case Op::kActiveMask:
-        if (!admits(thread, manner, in, Weight::kRead, true)) return Halt::kPaused;
-        take_active_mask(thread, (thread.step.move.lag = std::exchange(manner.lag, 0)) > 0);
+        if (!may_execute(thread, mode, in, Visibility::kRead, true)) return Halt::kPaused;
+        take_active_mask(thread, (thread.step.move.staleness = std::exchange(mode.staleness, 0)) > 0);
         continue;
       default:
-        if (!admits(thread, manner, in, Weight::kOwn, false)) return Halt::kPaused;
-        if (in.op == Op::kTrap) trap(thread.reach, in, value(thread, in.a), thread.id());
-        thread.registers[in.d] = print(thread.reach, in, value(thread, in.a), value(thread, in.b), printed);
+        if (!may_execute(thread, mode, in, Visibility::kPrivate, false)) return Halt::kPaused;
+        if (in.op == Op::kTrap) trap(thread.memory, in, value(thread, in.a), thread.id());
+        thread.registers[in.d] = print(thread.memory, in, value(thread, in.a), value(thread, in.b), printed);
     }
     ++thread.pc;
   }
 }
 
 /// Brent's way to find a cycle: compare with the registers of a lap whose number is a power of two.
-bool Execution::ends_lap(Thread& thread) {
+bool ThreadExecutor::ends_iteration(Thread& thread) {
   auto& loop = thread.loop;
   const std::span registers(thread.registers, launch().program->registers);
   bool is_disturbed = false;
   for (uint64_t bits = loop.since < changes_ ? loop.watched : 0; bits != 0 && !is_disturbed; bits &= bits - 1)
     is_disturbed = changed_at_[std::countr_zero(bits)] > loop.since;
-  if (!loop.is_quiet || is_disturbed) loop.quiet_laps = 0, loop.watched = 0, loop.since = changes_;
-  if (loop.quiet_laps > 0 && loop.pc == thread.pc && std::ranges::equal(loop.registers, registers)) {
+  if (!loop.is_idle || is_disturbed) loop.idle_iterations = 0, loop.watched = 0, loop.since = changes_;
+  if (loop.idle_iterations > 0 && loop.pc == thread.pc && std::ranges::equal(loop.registers, registers)) {
     thread.state = State::kAsleep;
     sleepers_.push_back(&thread);
     return true;
   }
-  if (std::exchange(loop.is_quiet, true) && std::has_single_bit(++loop.quiet_laps)) {
+  if (std::exchange(loop.is_idle, true) && std::has_single_bit(++loop.idle_iterations)) {
     loop.pc = thread.pc;
     loop.registers.assign(registers.begin(), registers.end());
   }
-  return std::exchange(loop.polls, false) && ++loop.polling_laps % kPatientLaps == 0;
+  return std::exchange(loop.polls, false) && ++loop.polling_iterations % kIterationsBeforeYield == 0;
 }
 
-const Instruction& Execution::next_deed_of(const Thread& thread) const {
+const Instruction& ThreadExecutor::next_visible_instruction(const Thread& thread) const {
   const Instruction* in = &next_of(thread);
   while (in->op == Op::kCompute) ++in;
   return *in;
 }
 
-bool Execution::stores_next(const Thread& thread) const {
+bool ThreadExecutor::stores_next(const Thread& thread) const {
   const std::span rest = std::span(launch().program->code).subspan(thread.pc);
   const int line = next_line(thread);
   const auto found = std::ranges::find_if(rest, [&](const Instruction& in) {
@@ -266,21 +267,21 @@ bool Execution::stores_next(const Thread& thread) const {
   return found->op == Op::kStore && found->line == line;
 }
 
-void Execution::note(const Thread& thread, Event::Kind kind, const Instruction& in) {
+void ThreadExecutor::note(const Thread& thread, Event::Kind kind, const Instruction& in) {
   if (events != nullptr && thread.is_shown) events->push_back({kind, thread.id(), launch_, in.line});
 }
 
-uint64_t Execution::hash() {
+uint64_t ThreadExecutor::hash() {
   const Program& program = *launch().program;
   uint64_t sum = mixed(mixed(memory_.hash(), detector_.hash()), launch_);
   for (const auto& [index, block] : blocks_) {
     for (const Thread& thread : block->threads) {
       if (thread.state == State::kDone) continue;
-      uint64_t own =
-          mixed(uint64_t{thread.id()} << 32 | thread.pc, thread.past.hash() + static_cast<int>(thread.state));
+      uint64_t own = mixed(uint64_t{thread.id()} << 32 | thread.pc,
+                           thread.clocks.hash() + static_cast<int>(thread.state));
       for (const Word word : std::span(thread.registers, program.registers)) own = mixed(own, word);
       for (size_t at = 0; at < program.local_bytes; at += sizeof(Word))
-        own = mixed(own, read_bytes(thread.reach.local + at, sizeof(Word)));
+        own = mixed(own, read_bytes(thread.memory.local + at, sizeof(Word)));
       sum += own;
       work += program.registers + program.local_bytes / sizeof(Word);
     }
@@ -288,4 +289,4 @@ uint64_t Execution::hash() {
   return sum;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -10,7 +10,7 @@
 #include "cuda/emulator/explore/problem.hpp"
 #include "cuda/emulator/explore/weak_memory.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 struct Race {
   struct Side {
@@ -69,7 +69,7 @@ struct Absence {
   bool is_from_barrier;
 };
 
-class Execution final : WeakMemory::Observer {
+class ThreadExecutor final : WeakMemory::Observer {
  public:
   /// A run hangs past this much work, which is about one for each instruction; or if one thread does.
   static constexpr uint64_t kWorkOfARun = 150'000'000, kWorkForEachThread = 300, kWorkOfAThread = 30'000'000;
@@ -79,16 +79,16 @@ class Execution final : WeakMemory::Observer {
   struct Block;
   struct Thread {
     /// A thread that is asleep goes round a loop that changes nothing, until memory that it reads does.
-    enum class State : uint8_t { kReady, kAtBarrier, kAtExchange, kAsleep, kDone };
+    enum class State : uint8_t { kReady, kAtBarrier, kAtWarpPrimitive, kAsleep, kDone };
 
-    uint32_t id() const { return past.now.thread; }
+    uint32_t id() const { return clocks.now.thread; }
 
     State state = State::kReady;
     uint32_t pc = 0;
     Block* block = nullptr;
     Word* registers = nullptr;
-    Reach reach;
-    Knowledge past;
+    AddressSpace memory;
+    ThreadClocks clocks;
     uint32_t writes = 0;
     uint64_t work = 0;
     /// Its events are recorded.
@@ -103,9 +103,9 @@ class Execution final : WeakMemory::Observer {
 
     struct {
       /// It has changed nothing since `since`, and has read only the places that hash to `watched`.
-      bool is_quiet, polls;
+      bool is_idle, polls;
       uint64_t since, watched;
-      uint32_t quiet_laps, polling_laps, pc;
+      uint32_t idle_iterations, polling_iterations, pc;
       std::vector<Word> registers;
     } loop{};
   };
@@ -116,22 +116,22 @@ class Execution final : WeakMemory::Observer {
     std::vector<uint8_t> local, shared;
     std::vector<RaceDetector::Head> heads;
     uint32_t alive = 0, at_barrier = 0;
-    std::array<Lanes, kLanes> alive_lanes{}, exchanging_lanes{};
+    std::array<LaneMask, kLanes> alive_lanes{}, waiting_lanes{};
   };
 
   /// How far a thread is to run.
-  struct Manner {
+  struct RunMode {
     bool takes_one_step = false;
     /// It stops before each access whose timing can matter, but for the first if that `is_granted`.
     bool pauses = false, is_granted = false;
     /// Its stores stay on their way. With `pauses`, only the contested ones.
     bool holds = false;
-    uint8_t lag = 0;
+    uint8_t staleness = 0;
   };
   enum class Halt : uint8_t { kPaused, kWaiting, kDone };
 
-  /// Without `contention` every read may be stale, and nothing is learned.
-  Execution(const Problem& problem, Contention* contention, Progress& progress);
+  /// Without `conflicts` every read may be stale, and nothing is learned.
+  ThreadExecutor(const Problem& problem, ConflictSet* conflicts, Progress& progress);
   void restart();
 
   const Launch& launch() const { return problem_.launches[launch_]; }
@@ -148,10 +148,10 @@ class Execution final : WeakMemory::Observer {
   uint64_t live_threads() const { return live_threads_; }
 
   /// Throws KernelError if it faults or hangs.
-  Halt run(Thread& thread, Manner manner);
+  Halt run(Thread& thread, RunMode mode);
   /// The values that Manner::lag can take for its next instruction, less one.
-  int most_lag(const Thread& thread) const;
-  int next_line(const Thread& thread) const { return next_deed_of(thread).line; }
+  int max_staleness(const Thread& thread) const;
+  int next_line(const Thread& thread) const { return next_visible_instruction(thread).line; }
   bool stores_next(const Thread& thread) const;
   /// Those that others have let go on. The driver empties it.
   std::vector<Thread*> woken;
@@ -163,7 +163,7 @@ class Execution final : WeakMemory::Observer {
   std::span<const Region> arrays() const { return regions().subspan(problem_.module->variables.size()); }
   /// Equal for two states with the same future.
   uint64_t hash();
-  bool is_thorough() const { return is_thorough_ && detector_.is_thorough(); }
+  bool is_complete() const { return is_complete_ && detector_.is_complete(); }
 
   /// One of each pair of lines. Those among the `favoured` threads, which are sorted, come first.
   std::vector<Race> races;
@@ -175,25 +175,26 @@ class Execution final : WeakMemory::Observer {
   /// A contested store or plain load has run, so weak memory could have made a difference.
   bool could_be_weaker = false;
   /// The threads that a KernelError is about.
-  std::vector<uint32_t> culprits;
+  std::vector<uint32_t> blamed_threads;
   uint64_t work = 0;
   /// If these are set they are added to.
   Moves* log = nullptr;
   std::vector<Event>* events = nullptr;
-  std::vector<bool>* contenders = nullptr;
+  std::vector<bool>* conflicting_threads = nullptr;
 
  private:
   /// Whether an instruction touches memory that others can write.
-  enum class Weight : uint8_t { kOwn, kRead, kWrite };
+  enum class Visibility : uint8_t { kPrivate, kRead, kWrite };
 
   // execution.cpp
   void begin_launch();
-  Halt interpret(Thread& thread, Manner& manner);
+  Halt interpret(Thread& thread, RunMode& mode);
   /// Returns false if the thread must stop before this instruction.
-  bool admits(Thread& thread, Manner& manner, const Instruction& in, Weight weight, bool is_contested);
+  bool may_execute(Thread& thread, RunMode& mode, const Instruction& in, Visibility visibility,
+                   bool is_conflicting);
   void end_step(Thread& thread);
   /// At a backward branch. Returns whether the thread should give way.
-  bool ends_lap(Thread& thread);
+  bool ends_iteration(Thread& thread);
   void charge(Thread& thread, uint64_t amount);
   void note(const Thread& thread, Event::Kind kind, const Instruction& in);
   Word value(const Thread& thread, Slot slot) const {
@@ -201,31 +202,31 @@ class Execution final : WeakMemory::Observer {
   }
   const Instruction& next_of(const Thread& thread) const { return launch().program->code[thread.pc]; }
   /// The next instruction that is more than arithmetic.
-  const Instruction& next_deed_of(const Thread& thread) const;
+  const Instruction& next_visible_instruction(const Thread& thread) const;
 
   // accesses.cpp
-  Access access_at(const Thread& thread, const Instruction& in, const Extent& extent, Word address) const;
+  Access access_at(const Thread& thread, const Instruction& in, const Segment& segment, Word address) const;
   /// Returns false if the thread must stop before it.
-  bool access_memory(Thread& thread, Manner& manner, const Instruction& in);
-  void detect_races(Thread& thread, const Access& access, const Extent& extent);
+  bool access_memory(Thread& thread, RunMode& mode, const Instruction& in);
+  void detect_races(Thread& thread, const Access& access, const Segment& segment);
   void write(Thread& thread, const Access& access, Word value, bool keeps_history, bool holds);
   void landed(const Write& write, bool changed, bool was_held) override;
   void wake_readers(Word place);
   void fence(Thread& thread, bool within_block);
   bool holds_stores(const Thread& thread) const;
-  void note(const Reach& reach, uint32_t thread, Event::Kind kind, const Access& access, Word value,
+  void note(const AddressSpace& memory, uint32_t thread, Event::Kind kind, const Access& access, Word value,
             Word before = 0);
 
   // meetings.cpp
   void arrive(Thread& thread, const Instruction& in);
   void pass_barrier(Block& block);
-  void pass_exchange(Block& block, uint32_t thread_in_block);
+  void pass_warp_primitive(Block& block, uint32_t thread_in_block);
   void take_active_mask(Thread& thread, bool is_alone);
   void retire(Thread& thread);
   void wake(Thread& thread);
 
   const Problem& problem_;
-  Contention* contention_;
+  ConflictSet* conflicts_;
   Progress& progress_;
   GlobalMemory global_;
   std::vector<std::vector<uint8_t>> bytes_;
@@ -233,7 +234,7 @@ class Execution final : WeakMemory::Observer {
   std::vector<std::vector<RaceDetector::Head>> heads_;
   RaceDetector detector_;
   WeakMemory memory_{*this};
-  bool is_thorough_ = true;
+  bool is_complete_ = true;
 
   size_t launch_ = 0;
   std::vector<Word> constants_;
@@ -247,4 +248,4 @@ class Execution final : WeakMemory::Observer {
   std::array<uint64_t, 64> changed_at_{};
 };
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -4,12 +4,12 @@
 
 #include "cuda/emulator/device/address_space.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 constexpr size_t kLongestHistory = 12;
 /// A write that this many threads have seen is stale for no one.
-constexpr size_t kMostWitnesses = 16;
+constexpr size_t kMostReaders = 16;
 constexpr size_t kMostHeldByAThread = 16;
 
 int shift_of(const Access& access) { return 8 * static_cast<int>(access.address & 7); }
@@ -41,12 +41,12 @@ const WeakMemory::History* WeakMemory::history_of(const Access& access) const {
   return found == histories_.end() ? nullptr : &found->second;
 }
 
-Word WeakMemory::peek(const Access& access, const Stamp& reader, int lag) const {
+Word WeakMemory::peek(const Access& access, const Epoch& reader, int staleness) const {
   Word eight = read_bytes(access.data, access.bytes()) << shift_of(access);
-  if (const History* history = lag > 0 ? history_of(access) : nullptr) {
-    for (auto past = history->rbegin(); past != history->rend() && lag > 0; ++past) {
+  if (const History* history = staleness > 0 ? history_of(access) : nullptr) {
+    for (auto past = history->rbegin(); past != history->rend() && staleness > 0; ++past) {
       if ((past->bytes & access.mask()) != 0)
-        eight = overlaid(eight, past->before, past->bytes & access.mask()), --lag;
+        eight = overlaid(eight, past->before, past->bytes & access.mask()), --staleness;
     }
   }
   for (const Write& write : held_) {
@@ -56,33 +56,33 @@ Word WeakMemory::peek(const Access& access, const Stamp& reader, int lag) const 
   return eight >> shift_of(access);
 }
 
-int WeakMemory::most_lag(const Access& access, const Knowledge& reader) const {
+int WeakMemory::max_staleness(const Access& access, const ThreadClocks& reader) const {
   const History* history = access.may_be_stale() ? history_of(access) : nullptr;
   if (history == nullptr) return 0;
-  int lag = 0;
+  int staleness = 0;
   for (auto past = history->rbegin(); past != history->rend(); ++past) {
     if ((past->bytes & access.mask()) == 0) continue;
-    if (past->seen_by.size() == kMostWitnesses ||
-        std::ranges::any_of(past->seen_by, [&](const Stamp& stamp) { return reader.follows(stamp); }))
+    if (past->seen_by.size() == kMostReaders ||
+        std::ranges::any_of(past->seen_by, [&](const Epoch& epoch) { return reader.happens_after(epoch); }))
       break;
-    ++lag;
+    ++staleness;
   }
-  return lag;
+  return staleness;
 }
 
-void WeakMemory::note_read(const Access& access, const Stamp& reader, int lag) {
+void WeakMemory::note_read(const Access& access, const Epoch& reader, int staleness) {
   if (history_of(access) == nullptr) return;
   History& history = histories_[access.place >> 3];
   for (auto past = history.rbegin(); past != history.rend(); ++past) {
-    if ((past->bytes & access.mask()) == 0 || lag-- > 0) continue;
-    if (past->seen_by.size() < kMostWitnesses &&
-        std::ranges::count(past->seen_by, reader.thread, &Stamp::thread) == 0)
+    if ((past->bytes & access.mask()) == 0 || staleness-- > 0) continue;
+    if (past->seen_by.size() < kMostReaders &&
+        std::ranges::count(past->seen_by, reader.thread, &Epoch::thread) == 0)
       past->seen_by.push_back(reader);
   }
 }
 
 void WeakMemory::hold(const Write& write) {
-  const auto is_own = [&](const Write& other) { return other.stamp.thread == write.stamp.thread; };
+  const auto is_own = [&](const Write& other) { return other.epoch.thread == write.epoch.thread; };
   if (static_cast<size_t>(std::ranges::count_if(held_, is_own)) >= kMostHeldByAThread)
     land_held(std::ranges::find_if(held_, is_own) - held_.begin());
   held_.push_back(write);
@@ -90,7 +90,7 @@ void WeakMemory::hold(const Write& write) {
 
 void WeakMemory::land(const Write& write) {
   land_all([&](const Write& other) {
-    return other.access.overlaps(write.access) && other.is_visible_to(write.stamp);
+    return other.access.overlaps(write.access) && other.is_visible_to(write.epoch);
   });
   apply(write, false);
 }
@@ -100,7 +100,7 @@ void WeakMemory::land_held(size_t index) {
   const size_t later = held_.size() - index;
   for (size_t left = held_.size(); left > later; --left) {
     const Write& other = held_[held_.size() - left];
-    if (other.access.overlaps(write.access) && other.is_visible_to(write.stamp))
+    if (other.access.overlaps(write.access) && other.is_visible_to(write.epoch))
       land_held(held_.size() - left);
   }
   held_.erase(held_.end() - static_cast<std::ptrdiff_t>(later));
@@ -113,10 +113,10 @@ void WeakMemory::apply(const Write& write, bool was_held) {
   write_bytes(access.data, write.value, access.bytes());
   bytes_hash_ += weight_of(access, write.value) - weight_of(access, before);
   if (write.keeps_history) {
-    note_read(access, write.stamp, 0);
+    note_read(access, write.epoch, 0);
     History& history = histories_[access.place >> 3];
     if (history.size() == kLongestHistory) history.erase(history.begin());
-    if (before != write.value) history.push_back({access.mask(), before << shift_of(access), {write.stamp}});
+    if (before != write.value) history.push_back({access.mask(), before << shift_of(access), {write.epoch}});
   }
   observer_.landed(write, before != write.value, was_held);
 }
@@ -126,24 +126,24 @@ uint64_t WeakMemory::hash() const {
   for (size_t i = 0; i < held_.size(); ++i) {
     const Write& write = held_[i];
     const auto is_ahead = [&](const Write& other) {
-      return other.access.overlaps(write.access) && other.is_visible_to(write.stamp);
+      return other.access.overlaps(write.access) && other.is_visible_to(write.epoch);
     };
     const uint64_t rank =
         std::count_if(held_.begin(), held_.begin() + static_cast<std::ptrdiff_t>(i), is_ahead);
     sum += mixed(mixed(write.access.place, write.value) + write.released.hash(),
-                 uint64_t{write.stamp.thread} << 32 | rank << 1 | (write.is_seen_in_block ? 1 : 0));
+                 uint64_t{write.epoch.thread} << 32 | rank << 1 | (write.is_seen_in_block ? 1 : 0));
   }
   for (const auto& [place, history] : histories_) {
     std::array<uint64_t, 8> depths{};
-    for (const Past& past : history) {
-      uint64_t witnesses = 0;
-      for (const Stamp& stamp : past.seen_by)
-        witnesses += mixed(stamp.thread, uint64_t{stamp.time} << 32 | stamp.phase);
-      sum += mixed(mixed(place, past.before) + witnesses,
+    for (const OldValue& past : history) {
+      uint64_t readers = 0;
+      for (const Epoch& epoch : past.seen_by)
+        readers += mixed(epoch.thread, uint64_t{epoch.time} << 32 | epoch.phase);
+      sum += mixed(mixed(place, past.before) + readers,
                    depths[std::countr_zero(past.bytes)]++ << 8 | past.bytes);
     }
   }
   return sum;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

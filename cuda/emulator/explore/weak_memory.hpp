@@ -4,13 +4,13 @@
 
 #include "cuda/emulator/checks/race_detector.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// A store, or an atomic's write.
 struct Write {
   Access access;
   Word value;
-  Stamp stamp;
+  Epoch epoch;
   /// Which of its thread's writes it is, from 1.
   uint32_t number;
   /// For the race detector, once it lands.
@@ -20,8 +20,8 @@ struct Write {
   /// It has not landed, but a fence has shown it to the rest of its block.
   bool is_seen_in_block = false;
 
-  bool is_visible_to(const Stamp& reader) const {
-    return reader.thread == stamp.thread || (is_seen_in_block && reader.block == stamp.block);
+  bool is_visible_to(const Epoch& reader) const {
+    return reader.thread == epoch.thread || (is_seen_in_block && reader.block == epoch.block);
   }
 };
 
@@ -38,11 +38,11 @@ class WeakMemory {
   /// A new launch sees all that came before it.
   void forget_history() { histories_.clear(); }
 
-  /// What the reader gets if it misses the last `lag` writes.
-  Word peek(const Access& access, const Stamp& reader, int lag = 0) const;
+  /// What the reader gets if it misses the last `staleness` writes.
+  Word peek(const Access& access, const Epoch& reader, int staleness = 0) const;
   /// How many writes a plain load may miss: those that it has not seen, nor anyone that it follows.
-  int most_lag(const Access& access, const Knowledge& reader) const;
-  void note_read(const Access& access, const Stamp& reader, int lag);
+  int max_staleness(const Access& access, const ThreadClocks& reader) const;
+  void note_read(const Access& access, const Epoch& reader, int staleness);
 
   void hold(const Write& write);
   /// Whatever its thread must see before it lands first.
@@ -63,13 +63,13 @@ class WeakMemory {
 
  private:
   /// A write that a stale load could still miss.
-  struct Past {
+  struct OldValue {
     uint8_t bytes;
     Word before;
     /// The writer first.
-    std::vector<Stamp> seen_by;
+    std::vector<Epoch> seen_by;
   };
-  using History = std::vector<Past>;
+  using History = std::vector<OldValue>;
 
   const History* history_of(const Access& access) const;
   void apply(const Write& write, bool was_held);
@@ -80,4 +80,4 @@ class WeakMemory {
   uint64_t bytes_hash_ = 0;
 };
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -6,7 +6,7 @@
 
 #include "cuda/emulator/ptx/limits.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 Emitter::Emitter(const Syntax& syntax, const std::map<size_t, size_t>& far_regions, const Function& entry)
     : syntax_(syntax), far_regions_(far_regions), constants_{{0, kZeroSlot}} {
@@ -259,4 +259,4 @@ void Emitter::store(Slot base, size_t offset, Slot value) {
   made.type = kU64, made.a = base, made.offset = offset, made.b = value;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -3,7 +3,7 @@
 #include "cuda/emulator/ptx/opcode.hpp"
 #include "cuda/emulator/ptx/program.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// Builds one program: turns names into slots and addresses, and appends instructions.
 class Emitter {
@@ -94,4 +94,4 @@ void lower_arithmetic(Emitter& out, Opcode& opcode);
 /// Replaces registers that only ever hold a constant, and lets short-lived ones share a place.
 void allocate_registers(Program& program);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

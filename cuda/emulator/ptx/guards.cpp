@@ -5,11 +5,11 @@
 #include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/emulator/ptx/opcode.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 constexpr std::array kSpaceNames{"global", "const", "shared", "local", "param"};
-constexpr uint32_t kLapsBetweenLooks = 64;
+constexpr uint32_t kIterationsBetweenPolls = 64;
 
 const char* name_of(Space space) { return kSpaceNames[static_cast<size_t>(space)]; }
 
@@ -98,17 +98,17 @@ class Guards {
       stop_unless_ok(statement, Stop::kLanes);
     } else if (op.is({"bra"})) {
       const Symbol label = symbols_at(statement)[op[0].name];
-      if (function.statements.data() + label.index <= &statement) guard_lap();
+      if (function.statements.data() + label.index <= &statement) guard_loop();
     }
   }
 
   /// The first lap looks too, so that the blocks that have yet to start end soon.
-  void guard_lap() {
+  void guard_loop() {
     add("and.b32 %guard_word, %guard_laps, {};\nadd.u32 %guard_laps, %guard_laps, 1;\n"
         "setp.eq.u32 %guard_in, %guard_word, 0;\nld.const.u64 %guard_at, [{}];\n"
         "@%guard_in ld.volatile.global.u32 %guard_word, [%guard_at];\n"
         "setp.ne.and.u32 %guard_in, %guard_word, 0, %guard_in;\n@%guard_in exit;",
-        kLapsBetweenLooks - 1, kGuardTable);
+        kIterationsBetweenPolls - 1, kGuardTable);
   }
 
   void guard_access(const Function& function, const Statement& statement, const MemoryAccess& access) {
@@ -184,4 +184,4 @@ std::string with_guards(std::string_view ptx, size_t read_only_buffers, size_t b
   return Guards(ptx, read_only_buffers, buffers).write();
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

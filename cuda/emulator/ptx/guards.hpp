@@ -6,7 +6,7 @@
 
 #include "cuda/emulator/ptx/types.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// A thread writes why it ends early to one word. Once that is set, by anyone, every loop ends its thread.
 enum class Stop : uint8_t { kNone, kAccess, kTrap, kLanes, kTime };
@@ -19,4 +19,4 @@ constexpr const char* kGuardTable = "pixelrace_guards";
 /// its caller's shared and local variables, so it may reach all of that memory. Throws KernelError.
 std::string with_guards(std::string_view ptx, size_t read_only_buffers, size_t buffers);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -7,7 +7,7 @@
 #include "cuda/base/basics.hpp"
 #include "cuda/base/error.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 enum class Verdict : uint8_t { kRight, kWrong, kRace, kHang, kFault, kError };
 inline constexpr std::array kVerdictNames{"right", "wrong", "race", "hang", "fault", "error"};
@@ -47,4 +47,4 @@ struct KernelError : Error {
   throw KernelError(Verdict::kError, line, why);
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

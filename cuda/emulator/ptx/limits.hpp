@@ -5,7 +5,7 @@
 
 #include "cuda/base/basics.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 constexpr size_t kMaxKernelBytes = 256 << 10;
 constexpr std::chrono::seconds kMaxCompileTime(10);
@@ -32,4 +32,4 @@ constexpr size_t kMaxPrintedBytes = 64 << 10;
 constexpr uint64_t kMaxCheckedThreads = 1 << 20;
 constexpr size_t kMaxCheckedBytes = 256 << 20;
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

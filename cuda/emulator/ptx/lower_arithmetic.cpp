@@ -2,7 +2,7 @@
 
 #include "cuda/emulator/ptx/emitter.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 class Arithmetic {
@@ -241,4 +241,4 @@ class Arithmetic {
 
 void lower_arithmetic(Emitter& out, Opcode& opcode) { Arithmetic(out, opcode).lower(); }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

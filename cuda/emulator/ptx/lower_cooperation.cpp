@@ -1,7 +1,7 @@
 // Barriers and warp primitives.
 #include "cuda/emulator/ptx/emitter.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 void lower_barrier(Emitter& out, Opcode& op) {
@@ -10,36 +10,37 @@ void lower_barrier(Emitter& out, Opcode& op) {
   const bool reduces = kind == "red";
   if (kind.empty() || op.operand_count() != (reduces ? 3 : 1)) op.lacking();
   const Slot number = out.read(op[reduces ? 1 : 0]), vote = reduces ? out.read(op[2]) : kZeroSlot;
-  const Slot ayes = out.temporary(), all = out.temporary();
+  const Slot votes = out.temporary(), all = out.temporary();
   Instruction& made = out.emit(Op::kBarrier);
-  made.a = vote, made.b = number, made.d = ayes, made.e = all;
+  made.a = vote, made.b = number, made.d = votes, made.e = all;
   if (!reduces) return;
   op.take_type();
   const std::string_view rule = op.take({"popc", "and", "or"});
-  out.assign(op[0], rule == "and"  ? out.compute("compare", kU32, ayes, all, out.constant(kEqual))
-                    : rule == "or" ? out.compute("compare", kU32, ayes, kZeroSlot, out.constant(kGreater))
-                                   : ayes);
+  out.assign(op[0], rule == "and"  ? out.compute("compare", kU32, votes, all, out.constant(kEqual))
+                    : rule == "or" ? out.compute("compare", kU32, votes, kZeroSlot, out.constant(kGreater))
+                                   : votes);
 }
 
-Exchange take_exchange(Opcode& op) {
-  const auto choose = [&](Exchange first, std::initializer_list<std::string_view> names) {
+WarpPrimitive take_exchange(Opcode& op) {
+  const auto choose = [&](WarpPrimitive first, std::initializer_list<std::string_view> names) {
     const std::string_view name = op.take(names);
     if (name.empty()) op.lacking();
-    return static_cast<Exchange>(static_cast<int>(first) + (std::ranges::find(names, name) - names.begin()));
+    return static_cast<WarpPrimitive>(static_cast<int>(first) +
+                                      (std::ranges::find(names, name) - names.begin()));
   };
-  if (op.is({"shfl"})) return choose(Exchange::kUp, {"up", "down", "bfly", "idx"});
-  if (op.is({"vote"})) return choose(Exchange::kAll, {"all", "any", "uni", "ballot"});
-  if (op.is({"match"})) return choose(Exchange::kMatchAny, {"any", "all"});
-  return op.is({"redux"}) ? Exchange::kReduce : Exchange::kSync;
+  if (op.is({"shfl"})) return choose(WarpPrimitive::kUp, {"up", "down", "bfly", "idx"});
+  if (op.is({"vote"})) return choose(WarpPrimitive::kAll, {"all", "any", "uni", "ballot"});
+  if (op.is({"match"})) return choose(WarpPrimitive::kMatchAny, {"any", "all"});
+  return op.is({"redux"}) ? WarpPrimitive::kReduce : WarpPrimitive::kSync;
 }
 
 /// The last operand names the lanes.
 void lower_exchange(Emitter& out, Opcode& op) {
   if (!op.take("sync")) op.lacking();
-  Instruction made{.op = Op::kExchange, .exchange = take_exchange(op)};
+  Instruction made{.op = Op::kWarpPrimitive, .primitive = take_exchange(op)};
   made.members = out.read(op[op.operand_count() - 1]);
   made.d = out.temporary(), made.e = out.temporary();
-  if (made.exchange != Exchange::kSync) {
+  if (made.primitive != WarpPrimitive::kSync) {
     made.type = op.take_type();
     made.a = out.read(op[1], made.type);
     if (op.is({"shfl"})) made.b = out.read(op[2]), made.c = out.read(op[3]);
@@ -47,11 +48,11 @@ void lower_exchange(Emitter& out, Opcode& op) {
     made.d = out.target(is_pair ? op[0].items[0] : op[0]);
     if (is_pair) made.e = out.target(op[0].items[1]);
   }
-  if (made.exchange == Exchange::kReduce) {
+  if (made.primitive == WarpPrimitive::kReduce) {
     made.operation = find_operation(op.take({"add", "min", "max", "and", "or", "xor"}), made.type);
     if (made.operation.one == nullptr) op.lacking();
   }
-  Instruction& place = out.emit(Op::kExchange);
+  Instruction& place = out.emit(Op::kWarpPrimitive);
   made.line = place.line;
   place = made;
 }
@@ -74,4 +75,4 @@ bool lower_cooperation(Emitter& out, Opcode& op) {
   return true;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -2,7 +2,7 @@
 
 #include "cuda/emulator/ptx/emitter.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 std::string_view take_space(Opcode& op) {
@@ -160,4 +160,4 @@ bool lower_memory(Emitter& out, Opcode& op) {
   return true;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -6,7 +6,7 @@
 #include "cuda/emulator/ptx/emitter.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 using Functions = std::map<std::string, const Function*>;
@@ -248,4 +248,4 @@ Module load_module(std::string ptx) {
   return module;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

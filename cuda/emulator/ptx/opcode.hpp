@@ -6,7 +6,7 @@
 #include "cuda/emulator/ptx/kernel_error.hpp"
 #include "cuda/emulator/ptx/syntax.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// A statement being lowered. Each part of its opcode must be taken, so that none is silently skipped.
 class Opcode {
@@ -64,4 +64,4 @@ class Opcode {
   std::vector<std::string_view> parts_;
 };
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

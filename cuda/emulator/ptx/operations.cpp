@@ -6,7 +6,7 @@
 
 #include "cuda/base/vector_dispatch.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 /// Calls a lambda with as many of the operands as it takes, each as its own type.
@@ -273,4 +273,4 @@ Operation find_operation(std::string_view name, Type type) {
   }
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -3,7 +3,7 @@
 
 #include "cuda/emulator/ptx/types.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 struct Operation {
   Word (*one)(Word a, Word b, Word c) = nullptr;
@@ -25,4 +25,4 @@ inline float flushed(float value) {
   return std::fabs(value) < 0x1p-126F ? std::copysign(0.0F, value) : value;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -10,7 +10,7 @@
 #include "cuda/emulator/ptx/syntax.hpp"
 #include "cuda/emulator/ptx/tokens.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 constexpr int kDeepestNesting = 32;
@@ -316,4 +316,4 @@ std::string plain_name(const std::string& mangled) {
   return std::string(name.substr(start, end - start));
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -6,7 +6,7 @@
 #include "cuda/emulator/ptx/operations.hpp"
 #include "cuda/emulator/ptx/syntax.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// A thread's register or, with kConstant set, one of the launch's constants.
 using Slot = uint32_t;
@@ -32,7 +32,7 @@ enum class Op : uint8_t {
   /// The block waits at barrier b. d = how many came with the predicate a, and e = how many came.
   kBarrier,
   /// The lanes of `members` wait for each other. d and e = what `exchange` makes of their a, b and c.
-  kExchange,
+  kWarpPrimitive,
   kActiveMask,
   /// The format is at a, and the values are at b.
   kPrint,
@@ -42,7 +42,7 @@ enum class Op : uint8_t {
 
 enum class Order : uint8_t { kPlain, kVolatile, kAtomic };
 
-enum class Exchange : uint8_t {
+enum class WarpPrimitive : uint8_t {
   kSync,
   kUp,
   kDown,
@@ -74,7 +74,7 @@ struct Instruction {
   /// It is a later part of a vector, which a GPU moves together with the first.
   bool continues = false;
   bool when = false;
-  Exchange exchange = Exchange::kSync;
+  WarpPrimitive primitive = WarpPrimitive::kSync;
   /// A rounding mode of <cfenv>, if it is not to nearest.
   std::optional<int16_t> rounding;
   Slot d = kZeroSlot, e = kZeroSlot, a = kZeroSlot, b = kZeroSlot, c = kZeroSlot, members = kZeroSlot;
@@ -167,4 +167,4 @@ using ModulePtr = std::shared_ptr<const Module>;
 /// Throws KernelError for what is malformed, past a limit, or lacking in the machine.
 Module load_module(std::string ptx);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

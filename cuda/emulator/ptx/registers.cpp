@@ -3,7 +3,7 @@
 
 #include "cuda/emulator/ptx/emitter.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 bool is_register(Slot slot) { return slot < kConstant; }
@@ -57,49 +57,49 @@ void drop(Program& program, const std::vector<bool>& is_dropped) {
   program.code = std::move(kept);
 }
 
-struct Life {
+struct LiveRange {
   size_t first = SIZE_MAX, last = 0;
   /// It is written and then read within one stretch of code that no branch enters or leaves.
-  bool is_brief = true;
+  bool is_block_local = true;
 };
 
-std::vector<Life> lives_in(Program& program) {
-  std::vector<bool> starts_stretch(program.code.size() + 1);
+std::vector<LiveRange> live_ranges_of(Program& program) {
+  std::vector<bool> starts_block(program.code.size() + 1);
   for (size_t at = 0; at < program.code.size(); ++at) {
     const Instruction& in = program.code[at];
-    if (in.op == Op::kBranch) starts_stretch[in.target] = true;
-    if (in.op == Op::kBranch || in.op == Op::kJump) starts_stretch[at + 1] = true;
+    if (in.op == Op::kBranch) starts_block[in.target] = true;
+    if (in.op == Op::kBranch || in.op == Op::kJump) starts_block[at + 1] = true;
   }
-  std::vector<Life> lives(program.registers);
+  std::vector<LiveRange> ranges(program.registers);
   for (const Special& special : program.specials) {
-    if (is_register(special.slot)) lives[special.slot].is_brief = false;
+    if (is_register(special.slot)) ranges[special.slot].is_block_local = false;
   }
-  for (size_t at = 0, stretch = 0; at < program.code.size(); ++at) {
-    if (starts_stretch[at]) stretch = at;
+  for (size_t at = 0, block_start = 0; at < program.code.size(); ++at) {
+    if (starts_block[at]) block_start = at;
     const auto touch = [&](Slot slot, bool reads) {
       if (!is_register(slot)) return;
-      Life& life = lives[slot];
-      if (life.first == SIZE_MAX ? reads : life.first < stretch) life.is_brief = false;
-      life.first = std::min(life.first, at);
-      life.last = at;
+      LiveRange& range = ranges[slot];
+      if (range.first == SIZE_MAX ? reads : range.first < block_start) range.is_block_local = false;
+      range.first = std::min(range.first, at);
+      range.last = at;
     };
     for (const Slot* source : sources_of(program.code[at])) touch(*source, true);
     for (const Slot* result : results_of(program.code[at])) touch(*result, false);
   }
-  return lives;
+  return ranges;
 }
 
 }  // namespace
 
 void allocate_registers(Program& program) {
   drop(program, fold_constants(program));
-  const std::vector<Life> lives = lives_in(program);
-  std::vector<Slot> places(lives.size(), kConstant), spare;
+  const std::vector<LiveRange> ranges = live_ranges_of(program);
+  std::vector<Slot> places(ranges.size(), kConstant), spare;
   Slot used = 0;
   const auto place = [&](Slot& slot) {
     if (!is_register(slot)) return;
     if (places[slot] == kConstant) {
-      const bool reuses = lives[slot].is_brief && !spare.empty();
+      const bool reuses = ranges[slot].is_block_local && !spare.empty();
       places[slot] = reuses ? spare.back() : used++;
       if (reuses) spare.pop_back();
     }
@@ -108,16 +108,17 @@ void allocate_registers(Program& program) {
   for (Special& special : program.specials) place(special.slot);
   for (size_t at = 0; at < program.code.size(); ++at) {
     Instruction& in = program.code[at];
-    in.ignores_result = in.op == Op::kAtomic && lives[in.d].is_brief && lives[in.d].last == at;
+    in.ignores_result = in.op == Op::kAtomic && ranges[in.d].is_block_local && ranges[in.d].last == at;
     std::array named{in.a, in.b, in.c, in.members, in.d, in.e};
     for (Slot* source : sources_of(in)) place(*source);
     for (Slot* result : results_of(in)) place(*result);
     std::ranges::sort(named);
     std::for_each(named.begin(), std::unique(named.begin(), named.end()), [&](Slot slot) {
-      if (is_register(slot) && lives[slot].is_brief && lives[slot].last == at) spare.push_back(places[slot]);
+      if (is_register(slot) && ranges[slot].is_block_local && ranges[slot].last == at)
+        spare.push_back(places[slot]);
     });
   }
   program.registers = used;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

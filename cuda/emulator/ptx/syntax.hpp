@@ -7,7 +7,7 @@
 
 #include "cuda/emulator/ptx/types.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 enum class Space : uint8_t { kGlobal, kConstant, kShared, kLocal, kParameter };
 
@@ -87,4 +87,4 @@ Syntax parse(std::string_view ptx);
 /// A function's or variable's name as the kernel's text has it.
 std::string plain_name(const std::string& mangled);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

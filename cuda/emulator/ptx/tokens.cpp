@@ -6,7 +6,7 @@
 
 #include "cuda/emulator/ptx/kernel_error.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 bool is_in_a_word(char c) {
@@ -65,4 +65,4 @@ void Tokens::fail(std::string_view expected) const {
                            next_.empty() ? "its end" : fmt::format("\"{}\"", next_.substr(0, 60))));
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// Cuts PTX into words, quoted strings and single marks. An opcode is one word, with its dots.
 class Tokens {
@@ -29,4 +29,4 @@ class Tokens {
   std::string_view rest_, next_;
 };
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -10,17 +10,17 @@
 
 #include "cuda/base/basics.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// Only as many low bits count as the reader's type has. Of a predicate, that is one.
 using Word = uint64_t;
 
 constexpr int kLanes = 32;
 /// A bit for each lane of a warp.
-using Lanes = uint32_t;
+using LaneMask = uint32_t;
 
 template <class Visit>
-void for_each_lane(Lanes lanes, const Visit& visit) {
+void for_each_lane(LaneMask lanes, const Visit& visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
 }
 
@@ -82,4 +82,4 @@ inline Word extended(Word word, Type type) {
 
 constexpr size_t rounded_up(size_t size, size_t multiple) { return blocks_for(size, multiple) * multiple; }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

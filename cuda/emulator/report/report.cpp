@@ -6,10 +6,10 @@
 
 #include "cuda/emulator/explore/shrink.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
-std::string what_was_tried(const Findings& found, uint64_t threads) {
+std::string what_was_tried(const SearchResult& found, uint64_t threads) {
   const std::string who = counted(threads, "thread");
   if (!found.is_exhaustive) {
     return fmt::format("No race in {} of {}. They are a sample and not all of them, so this is no proof.",
@@ -31,7 +31,7 @@ Witness opening_of(const Failure& failure) {
   return {failure.threads, {{failure.threads.at(0), Move::Kind::kStep, kSteps}}};
 }
 
-void explain(Report& report, const Problem& problem, const Findings& found, Failure failure,
+void explain(Report& report, const Problem& problem, const SearchResult& found, Failure failure,
              Progress& progress) {
   // A judge sees only the end, so where it cannot name two rivals, the race names them.
   const bool lacks_rivals = failure.verdict == Verdict::kWrong && failure.threads.size() < 2;
@@ -48,17 +48,17 @@ void explain(Report& report, const Problem& problem, const Findings& found, Fail
            (again->threads.empty() || std::ranges::count(stepper.shown(), again->threads[0]) > 0);
   };
   const std::optional<Witness> witness =
-      found.ran_away && !failure.threads.empty() ? opening_of(failure)
-      : found.ran_away || failure.verdict == Verdict::kError
+      found.exceeded_budget && !failure.threads.empty() ? opening_of(failure)
+      : found.exceeded_budget || failure.verdict == Verdict::kError
           ? std::nullopt
-          : shrink(problem, failure, {found.contenders, found.moves}, is_the_same, progress);
+          : shrink(problem, failure, {found.conflicting_threads, found.moves}, is_the_same, progress);
   if (witness) {
     Stepper stepper(problem, witness->threads, progress);
     if (failure.race) stepper.stop_at(*failure.race);
     for (const Move& move : witness->moves) stepper.apply(move);
-    const Story& story = report.witness.emplace(tell(stepper));
-    if (story.failure && story.failure->verdict == failure.verdict) failure = *story.failure;
-    report.account = story.told();
+    const Trace& trace = report.witness.emplace(trace_of(stepper));
+    if (trace.failure && trace.failure->verdict == failure.verdict) failure = *trace.failure;
+    report.account = trace.account();
   }
   report.verdict = failure.verdict;
   report.summary = cause != nullptr ? fmt::format("{} {}", failure.text, text_of(*cause)) : failure.text;
@@ -72,8 +72,8 @@ std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
 }
 
-Report check(const Problem& problem, const Effort& effort, Progress& progress) {
-  const Findings found = search(problem, effort, progress);
+Report check(const Problem& problem, const SearchBudget& budget, Progress& progress) {
+  const SearchResult found = search(problem, budget, progress);
   Report report{.races = found.races,
                 .schedules = found.schedules,
                 .is_exhaustive = found.is_exhaustive,
@@ -99,7 +99,7 @@ Report check(const Problem& problem, const Effort& effort, Progress& progress) {
         {Remark::Kind::kWarning, found.reads_unwritten_at, fmt::format("this {}", kWhat)});
     report.summary += fmt::format(" Line {} {}.", found.reads_unwritten_at, kWhat);
   }
-  for (const std::string& doubt : problem.doubts) report.summary += " " + doubt;
+  for (const std::string& doubt : problem.notes) report.summary += " " + doubt;
   return report;
 }
 
@@ -107,4 +107,4 @@ Report report_of(const KernelError& error) {
   return {.verdict = error.verdict, .summary = sentence(error.what()), .remarks = error.remarks};
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <set>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 using Kind = Event::Kind;
-using State = Execution::Thread::State;
+using State = ThreadExecutor::Thread::State;
 
-constexpr size_t kMostCells = 12, kMostActors = 64, kMostBeatsTold = 14, kMostRolesTold = 4;
-constexpr int kBeatsBeforeARace = 2;
+constexpr size_t kMostCells = 12, kMostThreadsShown = 64, kMostStepsTold = 14, kMostRolesTold = 4;
+constexpr int kStepsBeforeARace = 2;
 
 std::string number(Word bits, Type type) {
   if (type.is_float())
@@ -84,150 +84,152 @@ size_t vector_length(std::span<const Event> events) {
   return count;
 }
 
-std::vector<Story::Beat> beats_of(const Stepper& stepper) {
-  std::vector<Story::Beat> beats;
+std::vector<Trace::Step> steps_of(const Stepper& stepper) {
+  std::vector<Trace::Step> steps;
   const std::span<const Event> events = stepper.events();
   for (size_t at = 0, count = 0; at < events.size(); at += count) {
     const Event& event = events[at];
     count = vector_length(events.subspan(at));
-    beats.push_back({event.thread, event.line, phrase(events.subspan(at, count)), event.kind, event.is_input,
+    steps.push_back({event.thread, event.line, phrase(events.subspan(at, count)), event.kind, event.is_input,
                      stepper.positions()[at + count - 1], event.element_name});
   }
-  return beats;
+  return steps;
 }
 
-Story::Actor actor_of(Stepper& stepper, uint32_t id) {
-  Execution& execution = stepper.execution();
+Trace::ThreadState state_of(Stepper& stepper, uint32_t id) {
+  ThreadExecutor& executor = stepper.executor();
   const Problem& problem = stepper.problem();
-  Story::Actor actor{id,
-                     problem.role ? problem.role(stepper.is_over() ? 0 : execution.launch_index(), id) : ""};
-  const Launch& launch = execution.launch();
+  Trace::ThreadState shown_thread{
+      id, problem.role ? problem.role(stepper.is_over() ? 0 : executor.launch_index(), id) : ""};
+  const Launch& launch = executor.launch();
   if (const uint32_t size = launch.block_threads();
       !problem.role && launch.block.place_of(id % size) != std::to_string(id))
-    actor.role = fmt::format("blockIdx {}, threadIdx {}", launch.grid.place_of(id / size),
-                             launch.block.place_of(id % size));
-  const Execution::Thread* thread = execution.thread(id);
+    shown_thread.role = fmt::format("blockIdx {}, threadIdx {}", launch.grid.place_of(id / size),
+                                    launch.block.place_of(id % size));
+  const ThreadExecutor::Thread* thread = executor.thread(id);
   const State state = thread == nullptr ? State::kDone : thread->state;
   constexpr std::array kWaits{"", "at a barrier", "waits for its warp", "spins", "done"};
-  actor.waits_for = kWaits[static_cast<size_t>(state)];
-  actor.can_step = stepper.movable(id) != nullptr;
-  if (state != State::kDone) actor.line = execution.next_line(*thread);
-  if (actor.can_step) actor.most_lag = execution.most_lag(*thread);
-  actor.stores_next = actor.can_step && execution.stores_next(*thread);
-  return actor;
+  shown_thread.waits_for = kWaits[static_cast<size_t>(state)];
+  shown_thread.can_step = stepper.movable(id) != nullptr;
+  if (state != State::kDone) shown_thread.line = executor.next_line(*thread);
+  if (shown_thread.can_step) shown_thread.max_staleness = executor.max_staleness(*thread);
+  shown_thread.stores_next = shown_thread.can_step && executor.stores_next(*thread);
+  return shown_thread;
 }
 
-std::vector<Story::Cell> cells_of(Stepper& stepper) {
-  Execution& execution = stepper.execution();
-  std::vector<Story::Cell> cells;
-  const auto add = [&](const Reach& reach, Word address, Type type) {
-    const Extent extent = reach.extent(address);
-    const Element element = reach.element_at(address, type);
-    const size_t offset = (address - extent.start) / element.bytes() * element.bytes();
-    const std::string name = reach.name_of(address, type, true);
-    if (cells.size() == kMostCells || offset + element.bytes() > extent.bytes ||
-        std::ranges::count(cells, name, &Story::Cell::name) > 0)
+std::vector<Trace::Cell> cells_of(Stepper& stepper) {
+  ThreadExecutor& executor = stepper.executor();
+  std::vector<Trace::Cell> cells;
+  const auto add = [&](const AddressSpace& memory, Word address, Type type) {
+    const Segment segment = memory.segment(address);
+    const Element element = memory.element_at(address, type);
+    const size_t offset = (address - segment.start) / element.bytes() * element.bytes();
+    const std::string name = memory.name_of(address, type, true);
+    if (cells.size() == kMostCells || offset + element.bytes() > segment.bytes ||
+        std::ranges::count(cells, name, &Trace::Cell::name) > 0)
       return;
     std::vector<std::string> numbers;
     for (size_t at = offset; at < offset + element.bytes(); at += element.type.bytes)
-      numbers.push_back(number(read_bytes(extent.data + at, element.type.bytes), element.type));
+      numbers.push_back(number(read_bytes(segment.data + at, element.type.bytes), element.type));
     cells.push_back({name, listed(numbers)});
   };
-  const Reach global{&execution.launch(), execution.regions()};
+  const AddressSpace global{&executor.launch(), executor.regions()};
   for (const Word address : stepper.problem().watched) add(global, address, kU32);
   for (const Event& event : stepper.events()) {
     if (event.address == 0 || event.is_input) continue;
-    const Execution::Thread* thread =
-        event.launch == execution.launch_index() ? execution.thread(event.thread) : nullptr;
+    const ThreadExecutor::Thread* thread =
+        event.launch == executor.launch_index() ? executor.thread(event.thread) : nullptr;
     if (event.address >= Word{1} << kFarShift) {
       add(global, event.address, event.type);
     } else if (thread != nullptr) {
-      add(thread->reach, event.address, event.type);
+      add(thread->memory, event.address, event.type);
     }
   }
   return cells;
 }
 
-bool is_of(const Race::Side& side, const Story::Beat& beat) {
-  const bool reads = beat.kind == Kind::kRead || beat.kind == Kind::kStaleRead;
-  return beat.thread == side.thread && beat.line == side.line && !beat.place.empty() &&
-         beat.kind != Kind::kLanding && reads == (side.op == Op::kLoad);
+bool is_of(const Race::Side& side, const Trace::Step& step) {
+  const bool reads = step.kind == Kind::kRead || step.kind == Kind::kStaleRead;
+  return step.thread == side.thread && step.line == side.line && !step.place.empty() &&
+         step.kind != Kind::kLanding && reads == (side.op == Op::kLoad);
 }
 
 /// From just before the first of its two accesses. What else the threads did is beside the point.
-std::vector<Story::Beat> beats_of(const Race& race, const std::vector<Story::Beat>& all) {
-  const auto is_there = [&](const Story::Beat& beat) { return beat.place == race.place; };
-  std::vector<Story::Beat> beats;
-  std::ranges::copy_if(all, std::back_inserter(beats), [&](const Story::Beat& beat) {
+std::vector<Trace::Step> steps_of(const Race& race, const std::vector<Trace::Step>& all) {
+  const auto is_there = [&](const Trace::Step& step) { return step.place == race.place; };
+  std::vector<Trace::Step> steps;
+  std::ranges::copy_if(all, std::back_inserter(steps), [&](const Trace::Step& step) {
     // A wider access has the name of its first element.
     const auto stands_in_for = [&](const Race::Side& side) {
-      return is_of(side, beat) && std::ranges::none_of(all, [&](const Story::Beat& other) {
+      return is_of(side, step) && std::ranges::none_of(all, [&](const Trace::Step& other) {
                return is_of(side, other) && is_there(other);
              });
     };
-    return beat.place.empty() || is_there(beat) || stands_in_for(race.first) || stands_in_for(race.second);
+    return step.place.empty() || is_there(step) || stands_in_for(race.first) || stands_in_for(race.second);
   });
-  auto first = std::find_if(beats.rbegin(), beats.rend(),
-                            [&](const Story::Beat& beat) { return is_of(race.first, beat); });
-  for (int more = 0; more <= kBeatsBeforeARace && first != beats.rend() && !first->place.empty(); ++more)
+  auto first = std::find_if(steps.rbegin(), steps.rend(),
+                            [&](const Trace::Step& step) { return is_of(race.first, step); });
+  for (int more = 0; more <= kStepsBeforeARace && first != steps.rend() && !first->place.empty(); ++more)
     ++first;
-  beats.erase(beats.begin(), first.base());
+  steps.erase(steps.begin(), first.base());
   // No barrier that is left held both threads, and to name it would suggest that it did.
-  std::erase_if(beats, [](const Story::Beat& beat) { return beat.kind == Kind::kBarrier; });
-  return beats;
+  std::erase_if(steps, [](const Trace::Step& step) { return step.kind == Kind::kBarrier; });
+  return steps;
 }
 
 }  // namespace
 
-Story tell(Stepper& stepper) {
-  Execution& execution = stepper.execution();
-  Story story{.launch = execution.launch().program->name,
+Trace trace_of(Stepper& stepper) {
+  ThreadExecutor& executor = stepper.executor();
+  Trace trace{.launch = executor.launch().program->name,
               .memory = cells_of(stepper),
-              .beats = beats_of(stepper),
+              .steps = steps_of(stepper),
               .witness = {stepper.shown(), stepper.moves()},
               .is_over = stepper.is_over(),
               .failure = stepper.failure(),
-              .printed = execution.printed};
-  for (const uint32_t id : std::span(stepper.shown()).first(std::min(stepper.shown().size(), kMostActors)))
-    story.actors.push_back(actor_of(stepper, id));
-  const Reach reach{&execution.launch(), execution.regions()};
-  for (const Write& write : execution.memory().held()) {
+              .printed = executor.printed};
+  for (const uint32_t id :
+       std::span(stepper.shown()).first(std::min(stepper.shown().size(), kMostThreadsShown)))
+    trace.threads.push_back(state_of(stepper, id));
+  const AddressSpace memory{&executor.launch(), executor.regions()};
+  for (const Write& write : executor.memory().held()) {
     const Type type = write.access.instruction->type;
     const Word address = write.access.address;
-    story.held.push_back(
-        {write.stamp.thread,
+    trace.held.push_back(
+        {write.epoch.thread,
          write.number,
-         {reach.name_of(address, type), value_of(write.value, type, reach.element_at(address, type))}});
+         {memory.name_of(address, type), value_of(write.value, type, memory.element_at(address, type))}});
   }
-  return story;
+  return trace;
 }
 
-std::string Story::told() const {
+std::string Trace::account() const {
   std::vector<std::string> sentences;
-  for (const Actor& actor : std::span(actors).first(std::min(actors.size(), kMostRolesTold))) {
-    if (!actor.role.empty()) sentences.push_back(fmt::format("Thread {} has {}.", actor.thread, actor.role));
+  for (const ThreadState& shown_thread : std::span(threads).first(std::min(threads.size(), kMostRolesTold))) {
+    if (!shown_thread.role.empty())
+      sentences.push_back(fmt::format("Thread {} has {}.", shown_thread.thread, shown_thread.role));
   }
-  const std::vector<Beat> telling = failure && failure->race ? beats_of(*failure->race, beats) : beats;
+  const std::vector<Step> telling = failure && failure->race ? steps_of(*failure->race, steps) : steps;
   // A spin says the same thing many times.
-  std::vector<const Beat*> kept;
+  std::vector<const Step*> kept;
   std::set<std::tuple<uint32_t, int, std::string>> said;
-  for (const Beat& beat : telling) {
-    if (!beat.is_input && said.emplace(beat.thread, beat.line, beat.text).second) kept.push_back(&beat);
+  for (const Step& step : telling) {
+    if (!step.is_input && said.emplace(step.thread, step.line, step.text).second) kept.push_back(&step);
   }
-  if (kept.size() > kMostBeatsTold) {
+  if (kept.size() > kMostStepsTold) {
     sentences.emplace_back("After some steps:");
-    kept.erase(kept.begin(), kept.end() - kMostBeatsTold);
+    kept.erase(kept.begin(), kept.end() - kMostStepsTold);
   }
   for (auto first = kept.begin(); first != kept.end();) {
     const uint32_t thread = (*first)->thread;
-    std::vector<std::string> deeds;
+    std::vector<std::string> trace;
     for (; first != kept.end() && (*first)->thread == thread; ++first)
-      deeds.push_back((*first)->kind == Kind::kLanding
+      trace.push_back((*first)->kind == Kind::kLanding
                           ? (*first)->text
                           : fmt::format("{} (line {})", (*first)->text, (*first)->line));
-    sentences.push_back(fmt::format("Thread {} {}.", thread, fmt::join(deeds, ", then ")));
+    sentences.push_back(fmt::format("Thread {} {}.", thread, fmt::join(trace, ", then ")));
   }
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -3,10 +3,10 @@
 
 #include "cuda/emulator/explore/stepper.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
-struct Story {
-  struct Beat {
+struct Trace {
+  struct Step {
     uint32_t thread;
     int line;
     /// Such as "reads inf from depth[0]".
@@ -19,7 +19,7 @@ struct Story {
     /// Of an access, such as "depth[0]".
     std::string place;
   };
-  struct Actor {
+  struct ThreadState {
     uint32_t thread;
     std::string role;
     /// Empty while it is ready.
@@ -28,7 +28,7 @@ struct Story {
     int line;
     bool can_step;
     /// How many writes its next read could miss.
-    int most_lag;
+    int max_staleness;
     bool stores_next;
   };
   struct Cell {
@@ -40,19 +40,19 @@ struct Story {
   };
 
   std::string launch;
-  std::vector<Actor> actors;
+  std::vector<ThreadState> threads;
   std::vector<Cell> memory;
   std::vector<HeldStore> held;
-  std::vector<Beat> beats;
+  std::vector<Step> steps;
   Witness witness;
   bool is_over = false;
   std::optional<Failure> failure;
   std::string printed;
 
   /// Who is who, and who did what, as a paragraph.
-  std::string told() const;
+  std::string account() const;
 };
 
-Story tell(Stepper& stepper);
+Trace trace_of(Stepper& stepper);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

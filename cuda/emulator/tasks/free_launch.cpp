@@ -10,7 +10,7 @@
 #include "cuda/emulator/tasks/signature.hpp"
 #include "cuda/emulator/tasks/words.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 std::optional<Word> value_of(std::string_view text, Type type) {
@@ -157,4 +157,4 @@ Problem problem_of(const ModulePtr& module, std::string_view source, const FreeL
   return problem;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -5,7 +5,7 @@
 
 #include "cuda/emulator/explore/problem.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// A number as it was typed, or a buffer.
 using Argument = std::variant<std::string, Array>;
@@ -29,4 +29,4 @@ std::vector<Argument> parse_arguments(std::string_view list,
 /// kernel.
 Problem problem_of(const ModulePtr& module, std::string_view source, const FreeLaunch& wanted);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -4,7 +4,7 @@
 
 #include "cuda/emulator/compiler/source_words.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 using Words = SourceWords;
@@ -75,4 +75,4 @@ std::vector<Declared> parameters_in(std::string_view source, std::string_view ke
   return all;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

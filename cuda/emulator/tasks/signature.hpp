@@ -4,7 +4,7 @@
 
 #include "cuda/emulator/device/address_space.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 struct Declared {
   std::string name;
@@ -15,4 +15,4 @@ struct Declared {
 /// Always gives `count` of them. Where the text is too hard to read, they are "argument1" and so on.
 std::vector<Declared> parameters_in(std::string_view source, std::string_view kernel, size_t count);
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

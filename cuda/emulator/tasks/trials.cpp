@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 std::string Trials::Tally::text() const {
   return fmt::format("{} of {} with up to {}", counted(schedules, "schedule"), counted(inputs, "input"),
                      counted(threads, "thread"));
 }
 
-std::optional<Report> Trials::run(const Problem& problem, uint64_t threads, const Effort& effort,
+std::optional<Report> Trials::run(const Problem& problem, uint64_t threads, const SearchBudget& budget,
                                   Progress& progress) {
-  Report report = check(problem, effort, progress);
+  Report report = check(problem, budget, progress);
   Tally& tally = report.is_exhaustive ? covered_ : sampled_;
   tally = {tally.schedules + report.schedules, tally.inputs + 1, greater(tally.threads, threads)};
   merge_races(whole_.races, report.races);
@@ -22,7 +22,7 @@ std::optional<Report> Trials::run(const Problem& problem, uint64_t threads, cons
   }
   if (whole_.printed.empty()) whole_.printed = report.printed;
   if (whole_.remarks.empty()) whole_.remarks = report.remarks;
-  doubts_ = problem.doubts;
+  notes_ = problem.notes;
   progress.advance(1);
   return std::nullopt;
 }
@@ -38,8 +38,8 @@ Report Trials::passed(std::string_view what) const {
                         covered_.inputs > 0 ? "Another " : "", sampled_.text());
   for (const Race& race : report.races)
     text += fmt::format(" Lines {} and {} race, but that did no harm.", race.first.line, race.second.line);
-  for (const std::string& doubt : doubts_) text += " " + doubt;
+  for (const std::string& doubt : notes_) text += " " + doubt;
   return report;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// Nothing unless all of `text` is the number.
 template <class Number>
@@ -28,4 +28,4 @@ inline std::vector<std::string> split(std::string_view list, char separator) {
   return items;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstring>
 
-namespace pixelrace::ptx::zbuffer {
+namespace pixelrace::emu::zbuffer {
 
 const char* const kDeclarations =
 #include "generated/zbuffer_frame.inc"
@@ -130,7 +130,7 @@ Problem problem_of(const ModulePtr& module, const Input& input) {
 
   for (const Program& program : module->programs) {
     if (std::ranges::count(kEntryPoints, program.name) == 0)
-      problem.doubts.push_back(
+      problem.notes.push_back(
           fmt::format("The kernel {} is never launched: only draw, draw2 and finish are.", program.name));
   }
 
@@ -151,4 +151,4 @@ Problem problem_of(const ModulePtr& module, const Input& input) {
   return problem;
 }
 
-}  // namespace pixelrace::ptx::zbuffer
+}  // namespace pixelrace::emu::zbuffer

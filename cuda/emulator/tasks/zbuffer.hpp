@@ -3,7 +3,7 @@
 
 #include "cuda/emulator/explore/problem.hpp"
 
-namespace pixelrace::ptx::zbuffer {
+namespace pixelrace::emu::zbuffer {
 
 constexpr const char* kName = "zbuffer";
 /// What a kernel of the task may use without declaring it.
@@ -76,4 +76,4 @@ Problem problem_of(const ModulePtr& module, const Input& input);
 /// A pixel's depth and colour in the arrays of such a problem.
 std::pair<float, Colour> result_at(std::span<const Region> arrays, size_t pixel);
 
-}  // namespace pixelrace::ptx::zbuffer
+}  // namespace pixelrace::emu::zbuffer

@@ -5,12 +5,13 @@
 #include "cuda/base/random.hpp"
 #include "cuda/emulator/tasks/trials.hpp"
 
-namespace pixelrace::ptx::zbuffer {
+namespace pixelrace::emu::zbuffer {
 namespace {
 
-constexpr Effort kForFewRivals{
+constexpr SearchBudget kForFewRivals{
     .for_all_schedules = 1'500'000, .for_random_ones = 200'000, .most_random_ones = 40};
-constexpr Effort kForCrowds{.for_all_schedules = 200'000, .for_random_ones = 600'000, .most_random_ones = 20};
+constexpr SearchBudget kForCrowds{
+    .for_all_schedules = 200'000, .for_random_ones = 600'000, .most_random_ones = 20};
 
 /// They differ in every channel, so that a colour made of two of them is neither.
 constexpr std::array<Colour, 3> kRivalColours{{{230, 60, 50}, {40, 200, 90}, {70, 110, 250}}};
@@ -34,7 +35,7 @@ Input contest(const std::vector<float>& depths, uint32_t apart, uint32_t block_t
 
 struct Trial {
   Input input;
-  Effort effort;
+  SearchBudget budget;
 };
 
 std::vector<Trial> trials() {
@@ -80,11 +81,11 @@ Checked check(const ModulePtr& module, Progress& progress) {
   const std::vector<Trial> all = trials();
   progress.begin("Checking", all.size());
   Trials tried;
-  for (const auto& [input, effort] : all) {
-    if (auto report = tried.run(problem_of(module, input), input.fragments.size(), effort, progress))
+  for (const auto& [input, budget] : all) {
+    if (auto report = tried.run(problem_of(module, input), input.fragments.size(), budget, progress))
       return {std::move(*report), input};
   }
   return {tried.passed("pixel"), std::nullopt};
 }
 
-}  // namespace pixelrace::ptx::zbuffer
+}  // namespace pixelrace::emu::zbuffer

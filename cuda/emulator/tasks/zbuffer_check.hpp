@@ -3,7 +3,7 @@
 #include "cuda/emulator/report/report.hpp"
 #include "cuda/emulator/tasks/zbuffer.hpp"
 
-namespace pixelrace::ptx::zbuffer {
+namespace pixelrace::emu::zbuffer {
 
 struct Checked {
   Report report;
@@ -17,4 +17,4 @@ Input crowd(uint32_t fragments, int32_t pixels, uint32_t block_threads);
 /// Tries inputs from the smallest up, and stops at the first that some schedule breaks.
 Checked check(const ModulePtr& module, Progress& progress);
 
-}  // namespace pixelrace::ptx::zbuffer
+}  // namespace pixelrace::emu::zbuffer

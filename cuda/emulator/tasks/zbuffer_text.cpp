@@ -7,7 +7,7 @@
 
 #include "cuda/emulator/tasks/words.hpp"
 
-namespace pixelrace::ptx::zbuffer {
+namespace pixelrace::emu::zbuffer {
 
 std::string to_text(const std::vector<Fragment>& fragments) {
   std::string text;
@@ -35,4 +35,4 @@ std::vector<Fragment> parse_fragments(std::string_view text, int64_t pixels) {
   return fragments;
 }
 
-}  // namespace pixelrace::ptx::zbuffer
+}  // namespace pixelrace::emu::zbuffer

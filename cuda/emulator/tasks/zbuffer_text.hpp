@@ -3,10 +3,10 @@
 
 #include "cuda/emulator/tasks/zbuffer.hpp"
 
-namespace pixelrace::ptx::zbuffer {
+namespace pixelrace::emu::zbuffer {
 
 std::string to_text(const std::vector<Fragment>& fragments);
 /// Throws UsageError.
 std::vector<Fragment> parse_fragments(std::string_view text, int64_t pixels);
 
-}  // namespace pixelrace::ptx::zbuffer
+}  // namespace pixelrace::emu::zbuffer

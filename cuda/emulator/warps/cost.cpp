@@ -2,9 +2,10 @@
 
 #include "cuda/emulator/warps/multiprocessor.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
-void Multiprocessor::count_access(const Instruction& in, Space space, Lanes lanes, const Offsets& offsets) {
+void Multiprocessor::count_access(const Instruction& in, Space space, LaneMask lanes,
+                                  const Offsets& offsets) {
   constexpr uint32_t kSectorBytes = 32, kBankBytes = 4, kBanks = 32;
   if (space == Space::kLocal || in.continues) return;
   const bool is_shared = space == Space::kShared;
@@ -21,4 +22,4 @@ void Multiprocessor::count_access(const Instruction& in, Space space, Lanes lane
   cost.shared_transactions += std::ranges::max(wanted);
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 struct Cost {
   uint64_t atomics = 0, shared_atomics = 0, transactions = 0, shared_transactions = 0, divergent_branches = 0;
@@ -36,4 +36,4 @@ inline Cost& operator+=(Cost& sum, const Cost& more) {
   return sum;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

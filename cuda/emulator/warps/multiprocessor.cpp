@@ -4,12 +4,12 @@
 
 #include "cuda/emulator/ptx/limits.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
-constexpr size_t kPostingsInARound = 256;
+constexpr size_t kWritesInARound = 256;
 /// A warp sits out one round in this many, so that warps drift apart.
-constexpr uint32_t kRestingOdds = 4;
+constexpr uint32_t kStallOdds = 4;
 /// How long a block may run before the round moves on.
 constexpr uint64_t kStepsInASlice = 4096;
 
@@ -20,7 +20,7 @@ void make_room(std::vector<T>& array, size_t count, bool is_used) {
 }
 
 template <size_t kBytes>
-void scatter(uint8_t* data, const uint32_t* offsets, const Word* values, Lanes lanes) {
+void scatter(uint8_t* data, const uint32_t* offsets, const Word* values, LaneMask lanes) {
   // Backwards, because when lanes store to one address an H100 keeps the first lane's value.
   while (lanes != 0) {
     const int lane = std::bit_width(lanes) - 1;
@@ -41,7 +41,7 @@ void Multiprocessor::prepare(const LaunchPlan& plan, uint64_t seed, bool is_used
   cost = {};
   failure_ = nullptr;
   reads_.clear(), printed_.clear();
-  fresh_.postings.resize(kPostingsInARound), late_.postings.resize(kPostingsInARound);
+  fresh_.writes.resize(kWritesInARound), late_.writes.resize(kWritesInARound);
   make_room(blocks_, plan.resident_blocks, is_used);
   make_room(warps_, warp_count, is_used);
   make_room(registers_, warp_count * program.registers, is_used);
@@ -52,8 +52,8 @@ void Multiprocessor::prepare(const LaunchPlan& plan, uint64_t seed, bool is_used
     Warp& warp = warps_[index];
     blocks_[block].warps = std::span(warps_).subspan(block * plan.warps_in_block, plan.warps_in_block);
     warp.registers = registers_.data() + index * program.registers;
-    warp.reach = {&launch, plan.global, shared_.data() + block * launch.shared_bytes(),
-                  local_.data() + index * kLanes * program.local_bytes};
+    warp.memory = {&launch, plan.global, shared_.data() + block * launch.shared_bytes(),
+                   local_.data() + index * kLanes * program.local_bytes};
     warp.first_thread = static_cast<uint32_t>(index % plan.warps_in_block * kLanes);
     // Most specials are the same in every block.
     for (const Special& special : program.specials) {
@@ -75,51 +75,52 @@ bool Multiprocessor::accept(uint64_t first) {
 
 uint64_t Multiprocessor::thread_of(const Warp& warp, int lane) const {
   const uint32_t threads = plan_->launch->block_threads();
-  if (plan_->gang == 1) return warp.first_block * threads + warp.first_thread + lane;
+  if (plan_->blocks_in_warp == 1) return warp.first_block * threads + warp.first_thread + lane;
   return (warp.first_block + warp.places[lane / threads]) * threads + lane % threads;
 }
 
 void Multiprocessor::start(Block& block) {
   const Launch& launch = *plan_->launch;
   const uint32_t threads = launch.block_threads();
-  const auto gang = static_cast<uint32_t>(
-      std::min<uint64_t>(plan_->gang, launch.grid.count() - block.warps[0].first_block));
-  std::fill_n(block.warps[0].reach.shared, launch.shared_bytes(), kUnwrittenByte);
+  const auto blocks_in_warp = static_cast<uint32_t>(
+      std::min<uint64_t>(plan_->blocks_in_warp, launch.grid.count() - block.warps[0].first_block));
+  std::fill_n(block.warps[0].memory.shared, launch.shared_bytes(), kUnwrittenByte);
   for (Warp& warp : block.warps) {
     warp.first_block = block.warps[0].first_block;
-    for (uint32_t place = 0; place < gang && plan_->gang > 1; ++place) {
+    for (uint32_t place = 0; place < blocks_in_warp && plan_->blocks_in_warp > 1; ++place) {
       warp.places[place] = static_cast<uint8_t>(place);
       std::swap(warp.places[place], warp.places[random_.below(place + 1)]);
     }
-    warp.alive = ~Lanes{0} >> (kLanes - std::min<uint32_t>(gang * threads - warp.first_thread, kLanes));
+    warp.alive =
+        ~LaneMask{0} >> (kLanes - std::min<uint32_t>(blocks_in_warp * threads - warp.first_thread, kLanes));
     warp.groups[0] = {0, warp.alive, Wait::kNone};
     warp.group_count = 1;
-    warp.fresh = warp.late = warp.followed = 0;
+    warp.fresh = warp.late = warp.traced = 0;
     for (const Special& special : launch.program->specials) {
       if (special.kind != Special::Kind::kBlockIndex && special.kind != Special::Kind::kZero) continue;
       LaneRow& row = warp.registers[special.slot];
       row.fill(launch.value_of(special, warp.first_block, 0));
-      for (uint32_t place = 0; place < gang && plan_->gang > 1; ++place)
+      for (uint32_t place = 0; place < blocks_in_warp && plan_->blocks_in_warp > 1; ++place)
         std::fill_n(&row[place * threads], threads,
                     launch.value_of(special, warp.first_block + warp.places[place], 0));
     }
-    if (plan_->followed.empty()) continue;
+    if (plan_->traced.empty()) continue;
     warp.stores = {};
     for_each_lane(warp.alive, [&](int lane) {
-      if (std::ranges::binary_search(plan_->followed, thread_of(warp, lane))) warp.followed |= 1U << lane;
+      if (std::ranges::binary_search(plan_->traced, thread_of(warp, lane))) warp.traced |= 1U << lane;
     });
   }
 }
 
-void Multiprocessor::follow(Warp& warp, Lanes lanes, bool stores, std::vector<Deed>& deeds) const {
-  for_each_lane(lanes & warp.followed, [&](int lane) {
-    deeds.push_back({thread_of(warp, lane), stores ? ++warp.stores[lane] : 0});
+void Multiprocessor::follow(Warp& warp, LaneMask lanes, bool stores, std::vector<TracedAccess>& trace) const {
+  for_each_lane(lanes & warp.traced, [&](int lane) {
+    trace.push_back({thread_of(warp, lane), stores ? ++warp.stores[lane] : 0});
   });
 }
 
 bool Multiprocessor::pass_barrier(Block& block) {
   std::optional<Waiter> first, other;
-  Word number = 0, ayes = 0, all = 0;
+  Word number = 0, votes = 0, all = 0;
   bool has_stores = false;
   for (Warp& warp : block.warps) {
     has_stores = has_stores || (warp.fresh | warp.late) != 0;
@@ -131,17 +132,17 @@ bool Multiprocessor::pass_barrier(Block& block) {
       if (!first) first = waiter, number = own_number;
       if (group.wait != Wait::kBarrier || waiter.at->line != first->at->line || own_number != number)
         other = waiter;
-      for_each_lane(group.lanes, [&](int voter) { ayes += source(warp, waiter.at->a)[voter] & 1, ++all; });
+      for_each_lane(group.lanes, [&](int voter) { votes += source(warp, waiter.at->a)[voter] & 1, ++all; });
     }
   }
   if (!first) return false;
-  if (other) report_standoff(*plan_->launch, *first, *other);
+  if (other) report_deadlock_of(*plan_->launch, *first, *other);
   for (Warp& warp : block.warps) {
     warp.drains = true;
     for (Group& group : warp.live_groups()) {
       const Instruction& in = plan_->launch->program->code[group.pc++];
       for_each_lane(group.lanes,
-                    [&](int lane) { warp.registers[in.d][lane] = ayes, warp.registers[in.e][lane] = all; });
+                    [&](int lane) { warp.registers[in.d][lane] = votes, warp.registers[in.e][lane] = all; });
       group.wait = has_stores ? Wait::kNextRound : Wait::kNone;
     }
   }
@@ -154,10 +155,10 @@ void Multiprocessor::run(Block& block) {
     warp.late = warp.drains ? 0 : warp.fresh;
     warp.fresh = 0;
     warp.drains = warp.polls = false;
-    const bool rests = random_.below(kRestingOdds) == 0;
+    const bool stalls = random_.below(kStallOdds) == 0;
     for (Group& group : warp.live_groups()) {
       if (group.wait == Wait::kNone || group.wait == Wait::kNextRound)
-        group.wait = rests ? Wait::kNextRound : Wait::kNone;
+        group.wait = stalls ? Wait::kNextRound : Wait::kNone;
     }
   }
   const uint64_t end = steps + kStepsInASlice * block.warps.size();
@@ -183,62 +184,61 @@ void Multiprocessor::run_round() noexcept {
   }
 }
 
-void Multiprocessor::land(Posting& posting, std::vector<Deed>& deeds) {
-  const Instruction& in = *posting.instruction;
-  const Lanes lanes = std::exchange(posting.lanes, 0);
+void Multiprocessor::land(PendingWrite& write, std::vector<TracedAccess>& trace) {
+  const Instruction& in = *write.instruction;
+  const LaneMask lanes = std::exchange(write.lanes, 0);
   if (lanes == 0) return;
   if (in.op == Op::kStore) {
-    deeds.insert(deeds.end(), posting.deeds.rbegin(), posting.deeds.rend());
-    const auto write = in.type.bytes == 1   ? scatter<1>
+    trace.insert(trace.end(), write.trace.rbegin(), write.trace.rend());
+    const auto store = in.type.bytes == 1   ? scatter<1>
                        : in.type.bytes == 2 ? scatter<2>
                        : in.type.bytes == 4 ? scatter<4>
                                             : scatter<8>;
-    return write(posting.data, posting.offsets.data(), posting.values.data(), lanes);
+    return store(write.data, write.offsets.data(), write.values.data(), lanes);
   }
   // Its lanes wait, so their registers are as they left them. No lane is always served last.
-  Warp& warp = *posting.warp;
+  Warp& warp = *write.warp;
   const Word *b = source(warp, in.b), *c = source(warp, in.c);
   Word* olds = warp.registers[in.d].data();
-  const Lanes upper = ~Lanes{0} << random_.below(kLanes);
-  for (const Lanes part : {lanes & upper, lanes & ~upper}) {
+  const LaneMask upper = ~LaneMask{0} << random_.below(kLanes);
+  for (const LaneMask part : {lanes & upper, lanes & ~upper}) {
     for_each_lane(part, [&](int lane) {
-      uint8_t* place = posting.data + posting.offsets[lane];
+      uint8_t* place = write.data + write.offsets[lane];
       const Word old = read_bytes(place, in.type.bytes);
       write_bytes(place, after_atomic(in, Space::kGlobal, old, b[lane], c[lane]), in.type.bytes);
       olds[lane] = old;
     });
-    follow(warp, part, false, deeds);
+    follow(warp, part, false, trace);
   }
 }
 
-void Multiprocessor::report_reads(std::vector<Deed>& deeds) {
-  deeds.insert(deeds.end(), reads_.begin(), reads_.end());
+void Multiprocessor::report_reads(std::vector<TracedAccess>& trace) {
+  trace.insert(trace.end(), reads_.begin(), reads_.end());
   reads_.clear();
 }
 
-void Multiprocessor::land_late_stores(std::vector<Deed>& deeds) {
-  for (Posting& posting : std::span(late_.postings).first(std::exchange(late_.count, 0)))
-    land(posting, deeds);
+void Multiprocessor::land_late_stores(std::vector<TracedAccess>& trace) {
+  for (PendingWrite& write : std::span(late_.writes).first(std::exchange(late_.count, 0))) land(write, trace);
 }
 
-void Multiprocessor::end_round(std::vector<Deed>& deeds, std::string& printed) {
+void Multiprocessor::end_round(std::vector<TracedAccess>& trace, std::string& printed) {
   printed.append(printed_, 0, kMaxPrintedBytes - printed.size());
   printed_.clear();
   if (failure_) std::rethrow_exception(failure_);
-  for (Posting& posting : std::span(fresh_.postings).first(fresh_.count)) {
-    if (posting.instruction->order != Order::kPlain || posting.warp->drains) land(posting, deeds);
+  for (PendingWrite& write : std::span(fresh_.writes).first(fresh_.count)) {
+    if (write.instruction->order != Order::kPlain || write.warp->drains) land(write, trace);
   }
   std::swap(fresh_, late_);
 }
 
-std::optional<Waiter> Multiprocessor::straggler() const {
+std::optional<Waiter> Multiprocessor::first_running_thread() const {
   for (const Warp& warp : warps_) {
     for (const Group& group : std::span(warp.groups).first(warp.group_count)) {
-      if (group.wait == Wait::kBarrier || group.wait == Wait::kExchange) continue;
+      if (group.wait == Wait::kBarrier || group.wait == Wait::kWarpPrimitive) continue;
       return Waiter{thread_of(warp, std::countr_zero(group.lanes)), &plan_->launch->program->code[group.pc]};
     }
   }
   return std::nullopt;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

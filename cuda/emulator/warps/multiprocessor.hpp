@@ -7,10 +7,10 @@
 #include "cuda/emulator/device/primitives.hpp"
 #include "cuda/emulator/warps/cost.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 /// What a followed thread did to writable global memory, in the order that it took effect.
-struct Deed {
+struct TracedAccess {
   uint64_t thread;
   /// Which of the thread's stores landed, from 1. With 0, it read or did an atomic.
   uint32_t store;
@@ -24,10 +24,10 @@ struct LaunchPlan {
   std::span<const Region> global;
   std::vector<LaneRow> constants;
   /// Tiny blocks that do not cooperate share a warp, this many at a time, or they would waste its lanes.
-  uint32_t gang = 1;
+  uint32_t blocks_in_warp = 1;
   uint32_t warps_in_block = 1, resident_blocks = 1;
   /// Sorted.
-  std::span<const uint64_t> followed;
+  std::span<const uint64_t> traced;
   bool counts_cost = false;
 };
 
@@ -42,35 +42,35 @@ class Multiprocessor {
   /// Runs its warps until each must wait for global memory, which it only reads. A failure is kept for
   /// end_round().
   void run_round() noexcept;
-  void report_reads(std::vector<Deed>& deeds);
+  void report_reads(std::vector<TracedAccess>& trace);
   /// Lands the plain stores of the round before.
-  void land_late_stores(std::vector<Deed>& deeds);
+  void land_late_stores(std::vector<TracedAccess>& trace);
   /// Does this round's atomics, and lands the stores that may not be late.
-  void end_round(std::vector<Deed>& deeds, std::string& printed);
+  void end_round(std::vector<TracedAccess>& trace, std::string& printed);
 
   /// The first that has not ended, if any.
-  std::optional<Waiter> straggler() const;
+  std::optional<Waiter> first_running_thread() const;
 
   /// Since prepare(). Steps are counted for each warp, and instructions for each thread.
   uint64_t steps = 0, instructions = 0, exits = 0;
   Cost cost;
 
  private:
-  enum class Wait : uint8_t { kNone, kNextRound, kBarrier, kExchange };
+  enum class Wait : uint8_t { kNone, kNextRound, kBarrier, kWarpPrimitive };
 
   /// The lanes of a warp that are at one instruction.
   struct Group {
     uint32_t pc;
-    Lanes lanes;
+    LaneMask lanes;
     Wait wait;
   };
 
   struct Warp {
     LaneRow* registers = nullptr;
-    Reach reach;
+    AddressSpace memory;
     std::array<Group, kLanes> groups{};
     int group_count = 0;
-    Lanes alive = 0, followed = 0;
+    LaneMask alive = 0, traced = 0;
     /// A bit for each region that it has stores on the way to, from this round and from the one before.
     uint64_t fresh = 0, late = 0;
     /// It waits for its stores, so none is late.
@@ -94,18 +94,18 @@ class Multiprocessor {
   using Offsets = std::array<uint32_t, kLanes>;
 
   /// A store or an atomic on its way to global memory.
-  struct Posting {
+  struct PendingWrite {
     const Instruction* instruction;
     Warp* warp;
-    Lanes lanes;
+    LaneMask lanes;
     uint8_t* data;
     Offsets offsets;
     LaneRow values;
-    std::vector<Deed> deeds;
+    std::vector<TracedAccess> trace;
   };
 
   struct Queue {
-    std::vector<Posting> postings;
+    std::vector<PendingWrite> writes;
     size_t count = 0;
   };
 
@@ -113,24 +113,25 @@ class Multiprocessor {
   void start(Block& block);
   void run(Block& block);
   bool pass_barrier(Block& block);
-  void land(Posting& posting, std::vector<Deed>& deeds);
+  void land(PendingWrite& write, std::vector<TracedAccess>& trace);
   uint64_t thread_of(const Warp& warp, int lane) const;
-  void follow(Warp& warp, Lanes lanes, bool stores, std::vector<Deed>& deeds) const;
+  void follow(Warp& warp, LaneMask lanes, bool stores, std::vector<TracedAccess>& trace) const;
 
   // cost.cpp
-  void count_access(const Instruction& in, Space space, Lanes lanes, const Offsets& offsets);
+  void count_access(const Instruction& in, Space space, LaneMask lanes, const Offsets& offsets);
 
   // warp.cpp
   void run(Warp& warp);
   void run_group(Warp& warp, Group group, uint32_t horizon);
-  void compute(const Warp& warp, const Instruction& in, Lanes lanes) const;
+  void compute(const Warp& warp, const Instruction& in, LaneMask lanes) const;
   /// Returns those of the lanes that share the first one's extent.
-  Lanes locate(const Warp& warp, const Instruction& in, Lanes lanes, Extent& extent, Offsets& offsets) const;
+  LaneMask locate(const Warp& warp, const Instruction& in, LaneMask lanes, Segment& segment,
+                  Offsets& offsets) const;
   /// May narrow the group, and leaves it at the next instruction unless it must try again.
   void access(Warp& warp, const Instruction& in, Group& group);
   void run_rare(Warp& warp, const Instruction& in, Group& group);
   /// Returns whether any lanes could go on.
-  bool pass_exchanges(Warp& warp);
+  bool pass_warp_primitives(Warp& warp);
 
   const Word* source(const Warp& warp, Slot slot) const {
     return (slot >= kConstant ? plan_->constants[slot - kConstant] : warp.registers[slot]).data();
@@ -145,9 +146,9 @@ class Multiprocessor {
   size_t busy_blocks_ = 0;
   uint64_t slice_end_ = 0;
   Queue fresh_, late_;
-  std::vector<Deed> reads_;
+  std::vector<TracedAccess> reads_;
   std::string printed_;
   std::exception_ptr failure_;
 };
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -5,7 +5,7 @@
 
 #include "cuda/base/parallel.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 constexpr uint32_t kResidentWarps = 16;
@@ -18,36 +18,37 @@ constexpr uint64_t kStepsOfARound = 32;
 
 }  // namespace
 
-size_t WarpMachine::plan(const Launch& launch, const GlobalMemory& memory, std::span<const uint64_t> followed,
-                         Random& random) {
+size_t WarpExecutor::plan(const Launch& launch, const GlobalMemory& memory, std::span<const uint64_t> traced,
+                          Random& random) {
   launch.check();
   const Program& program = *launch.program;
   launch.fill_constants(constants_);
   plan_.constants.resize(constants_.size());
   for (size_t i = 0; i < constants_.size(); ++i) plan_.constants[i].fill(constants_[i]);
-  plan_.launch = &launch, plan_.global = memory.regions(), plan_.followed = followed;
+  plan_.launch = &launch, plan_.global = memory.regions(), plan_.traced = traced;
   plan_.counts_cost = cost.has_value();
   const bool knows_its_lane = std::ranges::any_of(program.specials, [](const Special& special) {
     return special.kind >= Special::Kind::kLane && special.kind < Special::Kind::kZero;
   });
-  plan_.gang = program.cooperates || knows_its_lane ? 1 : std::max(kLanes / launch.block_threads(), 1U);
+  plan_.blocks_in_warp =
+      program.cooperates || knows_its_lane ? 1 : std::max(kLanes / launch.block_threads(), 1U);
   plan_.warps_in_block = static_cast<uint32_t>(blocks_for(launch.block_threads(), kLanes));
-  plan_.resident_blocks = std::max(kResidentWarps / (plan_.warps_in_block * plan_.gang), 1U);
+  plan_.resident_blocks = std::max(kResidentWarps / (plan_.warps_in_block * plan_.blocks_in_warp), 1U);
 
   const size_t thread_bytes = (program.registers + 1) * sizeof(Word) + program.local_bytes;
   const size_t bytes = thread_bytes * kLanes * plan_.warps_in_block * plan_.resident_blocks;
   const size_t most = std::clamp<size_t>(kResidentBytes / bytes, 1, kMultiprocessors);
-  const size_t used = std::min(most, blocks_for(launch.grid.count(), plan_.gang));
+  const size_t used = std::min(most, blocks_for(launch.grid.count(), plan_.blocks_in_warp));
   multiprocessors_.resize(kMultiprocessors);
   for (size_t i = 0; i < most; ++i) multiprocessors_[i].prepare(plan_, random.bits(), i < used);
   return used;
 }
 
-void WarpMachine::run(const Launch& launch, const GlobalMemory& memory, uint64_t seed, Progress& progress,
-                      std::span<const uint64_t> followed) {
+void WarpExecutor::run(const Launch& launch, const GlobalMemory& memory, uint64_t seed, Progress& progress,
+                       std::span<const uint64_t> traced) {
   Random random(seed);
   std::array<Multiprocessor*, kMultiprocessors> all{};
-  const std::span used = std::span(all).first(plan(launch, memory, followed, random));
+  const std::span used = std::span(all).first(plan(launch, memory, traced, random));
   for (size_t i = 0; i < used.size(); ++i) used[i] = &multiprocessors_[i];
   const auto total = [&](auto count) {
     uint64_t sum = 0;
@@ -60,7 +61,8 @@ void WarpMachine::run(const Launch& launch, const GlobalMemory& memory, uint64_t
   for (uint64_t next = 0, rounds = 0, exits = 0, last_exit = 0;; ++rounds) {
     const uint64_t dealt = next;
     for (uint32_t turn = 0; turn < plan_.resident_blocks; ++turn) {
-      for (Multiprocessor* each : used) next += next < blocks && each->accept(next) ? plan_.gang : 0;
+      for (Multiprocessor* each : used)
+        next += next < blocks && each->accept(next) ? plan_.blocks_in_warp : 0;
     }
     const size_t busy = total(&Multiprocessor::busy_warps);
     if (busy >= kWarpsWorthSharing) {
@@ -69,9 +71,9 @@ void WarpMachine::run(const Launch& launch, const GlobalMemory& memory, uint64_t
       for (Multiprocessor* each : used) each->run_round();
     }
     for (size_t i = 1; i < used.size(); ++i) std::swap(used[i], used[random.below(i + 1)]);
-    for (Multiprocessor* each : used) each->report_reads(deeds);
-    for (Multiprocessor* each : used) each->land_late_stores(deeds);
-    for (Multiprocessor* each : used) each->end_round(deeds, printed);
+    for (Multiprocessor* each : used) each->report_reads(trace);
+    for (Multiprocessor* each : used) each->land_late_stores(trace);
+    for (Multiprocessor* each : used) each->end_round(trace, printed);
     if (busy == 0) break;
 
     const uint64_t steps = total(&Multiprocessor::steps) + rounds * kStepsOfARound;
@@ -84,10 +86,10 @@ void WarpMachine::run(const Launch& launch, const GlobalMemory& memory, uint64_t
   for (const Multiprocessor* each : used) *cost += each->cost;
 }
 
-void WarpMachine::report_hang(std::span<Multiprocessor* const> used) const {
+void WarpExecutor::report_hang(std::span<Multiprocessor* const> used) const {
   std::optional<Waiter> first;
   for (const Multiprocessor* each : used) {
-    const std::optional<Waiter> found = each->straggler();
+    const std::optional<Waiter> found = each->first_running_thread();
     if (found && (!first || found->thread < first->thread)) first = found;
   }
   if (!first) throw KernelError(Verdict::kHang, 0, "the budget of steps ran out in a loop around a barrier");
@@ -96,4 +98,4 @@ void WarpMachine::report_hang(std::span<Multiprocessor* const> used) const {
                         " was still looping here when the budget of steps ran out");
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

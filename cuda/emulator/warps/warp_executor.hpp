@@ -8,23 +8,23 @@
 #include "cuda/base/progress.hpp"
 #include "cuda/emulator/warps/multiprocessor.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
-class WarpMachine {
+class WarpExecutor {
  public:
   /// A launch hangs if this many warp instructions pass in which no thread ends,
   static constexpr uint64_t kStepsWithoutAnExit = 1 << 25;
   /// or if it takes this many for each warp on top of that.
   static constexpr uint64_t kStepsForAWarp = 1 << 16;
 
-  /// Throws KernelError if the kernel faults or hangs. The deeds of the `followed` threads, which must be
-  /// sorted, are added to `deeds`; following changes nothing.
+  /// Throws KernelError if the kernel faults or hangs. The deeds of the `traced` threads, which must be
+  /// sorted, are added to `trace`; following changes nothing.
   void run(const Launch& launch, const GlobalMemory& memory, uint64_t seed, Progress& progress,
-           std::span<const uint64_t> followed = {});
+           std::span<const uint64_t> traced = {});
 
   /// These grow with each run, until the caller clears them.
   std::string printed;
-  std::vector<Deed> deeds;
+  std::vector<TracedAccess> trace;
   uint64_t thread_instructions = 0;
   /// Counting slows the machine down, so it waits until this is set.
   std::optional<Cost> cost;
@@ -33,7 +33,7 @@ class WarpMachine {
   static constexpr size_t kMultiprocessors = 32;
 
   /// Returns how many multiprocessors the launch uses.
-  size_t plan(const Launch& launch, const GlobalMemory& memory, std::span<const uint64_t> followed,
+  size_t plan(const Launch& launch, const GlobalMemory& memory, std::span<const uint64_t> traced,
               Random& random);
   [[noreturn]] void report_hang(std::span<Multiprocessor* const> used) const;
 
@@ -42,4 +42,4 @@ class WarpMachine {
   std::vector<Multiprocessor> multiprocessors_;
 };
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

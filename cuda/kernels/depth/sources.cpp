@@ -15,12 +15,12 @@ constexpr auto kBuiltIns = std::to_array<BuiltIn>({
 #include "generated/depth_sources.inc"
 });
 
-const ptx::ModulePtr& module_of(size_t index) {
+const emu::ModulePtr& module_of(size_t index) {
   static const auto kModules = [] {
-    std::array<ptx::ModulePtr, kBuiltIns.size()> modules;
+    std::array<emu::ModulePtr, kBuiltIns.size()> modules;
     std::ranges::transform(kBuiltIns, modules.begin(), [](const BuiltIn& one) {
       return one.ptx.empty() ? nullptr
-                             : std::make_shared<ptx::Module>(ptx::load_module(std::string(one.ptx)));
+                             : std::make_shared<emu::Module>(emu::load_module(std::string(one.ptx)));
     });
     return modules;
   }();
@@ -34,11 +34,11 @@ std::string_view source_of(DepthTest test) {
       .text;
 }
 
-ptx::Compiled compile_depth_test(std::string_view text, const Progress& progress) {
+emu::Compiled compile_depth_test(std::string_view text, const Progress& progress) {
   const size_t index = std::ranges::find(kBuiltIns, text, &BuiltIn::text) - kBuiltIns.begin();
   if (index < kBuiltIns.size() && module_of(index) != nullptr) return {module_of(index)};
-  ptx::Compiled compiled = ptx::compile(std::string(text), ptx::zbuffer::kDeclarations, progress);
-  ptx::zbuffer::check_entry_points(*compiled.module);
+  emu::Compiled compiled = emu::compile(std::string(text), emu::zbuffer::kDeclarations, progress);
+  emu::zbuffer::check_entry_points(*compiled.module);
   return compiled;
 }
 

@@ -9,7 +9,7 @@ namespace pixelrace {
 std::string_view source_of(DepthTest test);
 
 /// A text of the zbuffer task, ready for the machine. A built-in test's text needs no compiler, as long as
-/// scripts/compile-depth-tests has seen it. Throws as ptx::compile does.
-ptx::Compiled compile_depth_test(std::string_view text, const Progress& progress);
+/// scripts/compile-depth-tests has seen it. Throws as emu::compile does.
+emu::Compiled compile_depth_test(std::string_view text, const Progress& progress);
 
 }  // namespace pixelrace

@@ -72,24 +72,24 @@ struct MarkVisible {
 };
 
 /// What became of the finite points under one camera.
-struct Fates {
+struct ProjectionCounts {
   uint32_t behind, outside, landed;
   CameraFlaw flaw;
 };
 
 /// For each camera and each of its `runs` of points.
-struct CountFates {
+struct CountProjections {
   static constexpr size_t kRun = 256;
   size_t count;
   PointList points;
   MapCameras views;
   size_t runs;
-  Fates* fates;
+  ProjectionCounts* counts;
 
   PR_HD void operator()(size_t i) const {
     const MapCamera& view = views[i / runs];
     const size_t first = i % runs * kRun;
-    Fates own{};
+    ProjectionCounts own{};
     for (size_t k = first; k < lesser<size_t>(first + kRun, points.count); ++k) {
       const Double3 place = points.place(k);
       if (!is_finite(place)) continue;
@@ -97,7 +97,7 @@ struct CountFates {
       const Projected q = views.distort ? view.of_anchored<true>(p) : view.of_anchored<false>(p);
       ++(view.projection.sees(q) ? own.landed : q.depth < kNearestDepth ? own.behind : own.outside);
     }
-    Fates& all = fates[i / runs];
+    ProjectionCounts& all = counts[i / runs];
     atomic_add(&all.behind, own.behind), atomic_add(&all.outside, own.outside);
     atomic_add(&all.landed, own.landed);
     if (first == 0) all.flaw = view.flaw;

@@ -27,7 +27,7 @@ struct Slope {
   }
 };
 
-struct Reach {
+struct ScreenBounds {
   /// The least and the greatest u or v, and how far rounding moves one.
   struct Span {
     double from, to, slack;
@@ -37,7 +37,7 @@ struct Reach {
   /// Only if is_in_front().
   Span u, v;
 
-  PR_HD Reach(const Projection& projection, const GroupBounds& bounds) {
+  PR_HD ScreenBounds(const Projection& projection, const GroupBounds& bounds) {
     const Double3 centre = bounds.centre - as_doubles(projection.anchor);
     const auto slope = [&](const Row& row) {
       const Double3 direction{row.x, row.y, row.z};

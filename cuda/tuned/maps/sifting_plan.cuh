@@ -35,7 +35,7 @@ struct alignas(16) SiftingPlan {
 };
 
 __device__ __forceinline__ void plan_patch(const Projection& projection, const GroupBounds& bounds,
-                                           const Reach& reach, SiftingPlan& plan) {
+                                           const ScreenBounds& reach, SiftingPlan& plan) {
   constexpr double kMostDoubt = 1.0 / 16, kBorder = 3 * kMostDoubt;
   if (!reach.is_in_front() || !(reach.farthest < 1.25 * reach.nearest)) return;
   const double left = floor(reach.u.from - kBorder), width = floor(reach.u.to + kBorder) + 1 - left;
@@ -76,7 +76,7 @@ __global__ void plan_sifting(const __grid_constant__ MapPoints points,
   if (group >= points.groups() || views[camera].flaw != CameraFlaw::kNone) return;
   const Projection& projection = views[camera].projection;
   const GroupBounds bounds = points.bounds[group];
-  const Reach reach(projection, bounds);
+  const ScreenBounds reach(projection, bounds);
   if (reach.misses(projection.rect, views.distort)) return;
   SiftingPlan plan{group, camera};
   if (!views.distort && group < points.list.count / kGroupPoints) plan_patch(projection, bounds, reach, plan);

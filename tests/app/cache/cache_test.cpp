@@ -31,7 +31,7 @@ class CachedLoads : public InScratchFolder {
   }
 
   ModelPtr load(const std::string& file = "a.las", const std::string& by = "intensity") {
-    return load_model({.source = {.inputs = {file}}, .colouring = {by}}, {}, means_, progress_).model;
+    return load_model({.source = {.inputs = {file}}, .colouring = {by}}, {}, resources_, progress_).model;
   }
   Image picture(const ModelPtr& model) { return renderer_.render({}, model, {96, 54}); }
   Image uncached_picture() {
@@ -40,7 +40,7 @@ class CachedLoads : public InScratchFolder {
   }
 
   Progress progress_;
-  LoadMeans means_{.cache = {"cache"}, .large_bytes = 0};
+  LoadResources resources_{.cache = {"cache"}, .large_bytes = 0};
   Renderer renderer_{make_cpu_backend()};
 };
 
@@ -49,7 +49,7 @@ TEST_F(CachedLoads, TheSecondUsesTheEntryOfTheFirstAndOutlivesIt) {
   fs::create_hard_link(files_below("cache").at(0), "link");
   const ModelPtr second = load();
   EXPECT_EQ(fs::hard_link_count("link"), 2U) << "the entry was made afresh";
-  EXPECT_EQ(usage_of(means_.cache).files, 1U);
+  EXPECT_EQ(usage_of(resources_.cache).files, 1U);
   EXPECT_EQ(second->cloud->format, first->cloud->format);
   EXPECT_EQ(second->cloud->max, first->cloud->max);
   EXPECT_EQ(second->cloud->fingerprints, first->cloud->fingerprints);
@@ -68,7 +68,7 @@ TEST_F(CachedLoads, KeepTheCoordinateSystem) {
   const CoordinateSystem expected{"Site", "EPSG:2992", wkt, unit_named("ft")};
   EXPECT_EQ(load("b.las")->cloud->crs, expected);
   EXPECT_EQ(load("b.las")->cloud->crs, expected);
-  EXPECT_EQ(usage_of(means_.cache).files, 1U);
+  EXPECT_EQ(usage_of(resources_.cache).files, 1U);
 }
 
 TEST_F(CachedLoads, AnyDamageToAnyFileOfAnEntryIsMended) {
@@ -109,7 +109,7 @@ TEST_F(CachedLoads, AFileThatChangedIsReadAgainEvenWithItsSizeAndDateKept) {
   fs::last_write_time("a.las", date);
   EXPECT_NE(picture(load("a.las", "rgb")), before);
   EXPECT_EQ(picture(load()), uncached_picture());
-  EXPECT_EQ(usage_of(means_.cache).files, 1U);
+  EXPECT_EQ(usage_of(resources_.cache).files, 1U);
 }
 
 TEST_F(CachedLoads, ASourceThatChangesWhileOpenKeepsItsPictureAndLendsNoFields) {
@@ -129,7 +129,7 @@ TEST_F(CachedLoads, ASourceThatChangesWhileOpenKeepsItsPictureAndLendsNoFields) 
 }
 
 TEST_F(CachedLoads, AFolderThatCannotBeWrittenCostsOnlyAWarning) {
-  means_.cache.folder = "/proc/pixelrace";  // not even root may write there
+  resources_.cache.folder = "/proc/pixelrace";  // not even root may write there
   const ModelPtr model = load();
   EXPECT_EQ(picture(model), uncached_picture());
   ASSERT_EQ(model->cloud->warnings.size(), 1U);
@@ -139,21 +139,21 @@ TEST_F(CachedLoads, AFolderThatCannotBeWrittenCostsOnlyAWarning) {
 TEST_F(CachedLoads, TheEntryUsedLongestAgoMakesWay) {
   load();
   const std::vector<fs::path> kept = files_below("cache");
-  means_.cache.limit_gb = 2.5e-9 * static_cast<double>(usage_of(means_.cache).bytes);
+  resources_.cache.limit_gb = 2.5e-9 * static_cast<double>(usage_of(resources_.cache).bytes);
   for (const char* other : {"b.las", "c.las", "d.las"}) {
     fs::copy_file("a.las", other);
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
     load();
     load(other);
   }
-  EXPECT_EQ(usage_of(means_.cache).files, 2U);
+  EXPECT_EQ(usage_of(resources_.cache).files, 2U);
   EXPECT_TRUE(fs::exists(kept[0]));
 }
 
 TEST_F(CachedLoads, KnowThatAFileWasCutShort) {
   fs::resize_file("a.las", fs::file_size("a.las") - 100);
   EXPECT_TRUE(load()->cloud->is_partial);
-  EXPECT_EQ(usage_of(means_.cache).files, 1U);
+  EXPECT_EQ(usage_of(resources_.cache).files, 1U);
   EXPECT_TRUE(load()->cloud->is_partial);
 }
 
@@ -162,13 +162,13 @@ TEST_F(CachedLoads, LeaveOutTinyFilesAndThoseThatAreGone) {
   fs::copy_file("a.las", "b.las");
   load("tiny.las");
   load("a.las");
-  EXPECT_EQ(usage_of(means_.cache).files, 1U);
+  EXPECT_EQ(usage_of(resources_.cache).files, 1U);
   fs::remove("a.las");
   load("b.las");
-  EXPECT_EQ(usage_of(means_.cache).files, 1U);
+  EXPECT_EQ(usage_of(resources_.cache).files, 1U);
   fs::remove("b.las");
-  EXPECT_TRUE(trim_cache(means_.cache, UINT64_MAX));
-  EXPECT_EQ(usage_of(means_.cache).bytes, 0U);
+  EXPECT_TRUE(trim_cache(resources_.cache, UINT64_MAX));
+  EXPECT_EQ(usage_of(resources_.cache).bytes, 0U);
 }
 
 TEST_F(CachedLoads, OfManyFilesTakeFewMappings) {
@@ -179,15 +179,15 @@ TEST_F(CachedLoads, OfManyFilesTakeFewMappings) {
     fs::copy_file("a.las", scene.source.inputs.back());
   }
   const Image expected = picture(load_model(scene, {}, {}, progress_).model);
-  means_.cache.most_mappings = 8;
+  resources_.cache.most_mappings = 8;
   for (const char* time : {"first", "second"}) {
-    const ModelPtr model = load_model(scene, {}, means_, progress_).model;
+    const ModelPtr model = load_model(scene, {}, resources_, progress_).model;
     std::ifstream maps("/proc/self/maps");
     size_t mappings = 0;
     for (std::string line; std::getline(maps, line);)
       mappings += line.find(fs::absolute("cache")) != std::string::npos;
     EXPECT_TRUE(mappings > 0 && mappings <= 10) << mappings << " the " << time << " time";
-    EXPECT_EQ(usage_of(means_.cache).files, 60U);
+    EXPECT_EQ(usage_of(resources_.cache).files, 60U);
     EXPECT_EQ(picture(model), expected);
   }
 }
@@ -205,13 +205,13 @@ TEST_F(CachedLoads, CancellingAtAnyMomentLeavesNoDraftAndNoWrongEntry) {
       const std::jthread user(
           [&] { std::this_thread::sleep_for(std::chrono::milliseconds(ms)), progress.cancel(); });
       try {
-        const Loaded plain = load_model({.source = scene.source}, {}, means_, progress);
-        EXPECT_EQ(picture(load_model(scene, plain, means_, progress).model), expected);
+        const LoadedModel plain = load_model({.source = scene.source}, {}, resources_, progress);
+        EXPECT_EQ(picture(load_model(scene, plain, resources_, progress).model), expected);
         ++finished;
       } catch (const Cancelled&) {
         ++cancelled;
       }
-      const CacheUsage usage = usage_of(means_.cache);
+      const CacheUsage usage = usage_of(resources_.cache);
       EXPECT_EQ(usage.bytes > 0, usage.files > 0);
     }
   }

@@ -9,21 +9,21 @@
 namespace pixelrace {
 namespace {
 
-ptx::Story after(const std::string& schedule, DepthTest test = kNaiveTest,
+emu::Trace after(const std::string& schedule, DepthTest test = kNaiveTest,
                  std::array<double, 5> depths = {1, 7, 3, 40, 5}) {
   Progress progress;
   return step_through({.depth_test = test, .lab = {.depths = depths, .schedule = schedule}}, progress);
 }
 
-std::string depth_in(const ptx::Story& story) { return story.memory.at(0).value; }
+std::string depth_in(const emu::Trace& trace) { return trace.memory.at(0).value; }
 
 TEST(ShortSchedules, NaiveIsRightWhenThreadsTakeTurns) {
   std::string order = "01234";
   do {
     std::string schedule;
     for (const char thread : order) schedule.append(3, thread);
-    const ptx::Story story = after(schedule);
-    EXPECT_TRUE(story.is_over && !story.failure) << schedule;
+    const emu::Trace trace = after(schedule);
+    EXPECT_TRUE(trace.is_over && !trace.failure) << schedule;
   } while (std::next_permutation(order.begin(), order.end()));
 }
 
@@ -36,14 +36,14 @@ TEST(ShortSchedules, AnUpdateIsLostBetweenAReadAndItsWrite) {
 }
 
 TEST(ShortSchedules, ABeatenThreadSkipsItsWrite) {
-  EXPECT_EQ(after("00011").actors.at(1).waits_for, "done");
+  EXPECT_EQ(after("00011").threads.at(1).waits_for, "done");
   EXPECT_EQ(depth_in(after("0001111")), "1");
 }
 
 TEST(ShortSchedules, InAWarpTheFirstLanesStoreStays) {
   EXPECT_EQ(depth_in(after("ww")), "inf");
   EXPECT_EQ(depth_in(after("www")), "1");
-  const ptx::Story unlucky = after("www", kNaiveTest, {5, 40, 3, 7, 1});
+  const emu::Trace unlucky = after("www", kNaiveTest, {5, 40, 3, 7, 1});
   EXPECT_EQ(depth_in(unlucky), "5");
   EXPECT_TRUE(unlucky.failure.has_value());
 }
@@ -54,8 +54,8 @@ TEST(ShortSchedules, ARightTestIsRightUnderAny) {
     std::string schedule;
     while (schedule.size() < 4) schedule += "01234"[random.below(5)];
     for (const char* name : {"atomic", "lock", "cas", "two-pass"}) {
-      const ptx::Story story = after(schedule + "w", test_named(name));
-      EXPECT_TRUE(story.is_over && !story.failure && depth_in(story) == "1") << name << " " << schedule;
+      const emu::Trace trace = after(schedule + "w", test_named(name));
+      EXPECT_TRUE(trace.is_over && !trace.failure && depth_in(trace) == "1") << name << " " << schedule;
     }
   }
 }
@@ -65,9 +65,9 @@ TEST(Study, AWitnessOpensInTheStepperAndFewerMovesUndoIt) {
   Scene scene{.depth_test = kNaiveTest};
   const Checked checked = check_kernel(scene, progress);
   show_witness(scene, checked.witness.value());
-  const ptx::Story story = step_through(scene, progress);
-  EXPECT_EQ(story.failure.value().text, checked.report.summary);
-  scene.lab.stepping.moves = ptx::to_text(ptx::first_moves(story.witness.moves, 1));
+  const emu::Trace trace = step_through(scene, progress);
+  EXPECT_EQ(trace.failure.value().text, checked.report.summary);
+  scene.lab.stepping.moves = emu::to_text(emu::first_moves(trace.witness.moves, 1));
   EXPECT_EQ(depth_in(step_through(scene, progress)), "inf");
 }
 

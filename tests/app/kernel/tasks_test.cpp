@@ -12,7 +12,7 @@
 namespace pixelrace {
 namespace {
 
-using ptx::Verdict;
+using emu::Verdict;
 
 class Tasks : public WithACompiler {
  protected:
@@ -20,10 +20,10 @@ class Tasks : public WithACompiler {
     const std::vector<Level>& levels = built_in_course().levels;
     return levels.at(std::ranges::find(levels, name, &Level::name) - levels.begin());
   }
-  Examined examined(const Level& of, const std::string& text) {
+  GradedCheck graded(const Level& of, const std::string& text) {
     Scene scene = of.scene;
     scene.kernel.text = text;
-    return examine(scene, &of, progress_);
+    return grade(scene, &of, progress_);
   }
   bool breaks(const std::string& name, const std::string& moves) {
     Scene scene = level(name).scene;
@@ -37,8 +37,8 @@ class Tasks : public WithACompiler {
   };
   void expect_caught(const std::string& name, const std::vector<Slip>& slips) {
     for (const auto& [right, wrong, verdict] : slips) {
-      const ptx::Report report =
-          examined(level(name), with_replaced(level(name).solution, right, wrong)).report;
+      const emu::Report report =
+          graded(level(name), with_replaced(level(name).solution, right, wrong)).report;
       EXPECT_STREQ(name_of(report.verdict), name_of(verdict)) << right << " -> " << wrong << "\n"
                                                               << report.summary;
     }
@@ -51,16 +51,16 @@ TEST_F(Tasks, EachSolutionIsRightAndEachStarterIsNot) {
   for (const char* name : kTaskNames) {
     const Level task = course_of(*built_in_assignment(name)).levels[0];
     EXPECT_FALSE(task.brief.empty() || task.hints.empty()) << name;
-    EXPECT_TRUE(examined(task, task.solution).passes()) << name;
-    EXPECT_EQ(examined(task, task.starter).report.verdict, Verdict::kWrong) << name;
+    EXPECT_TRUE(graded(task, task.solution).passes()) << name;
+    EXPECT_EQ(graded(task, task.starter).report.verdict, Verdict::kWrong) << name;
   }
 }
 
 TEST_F(Tasks, EachLevelIsPassedByItsSolutionAndNotByItsStarter) {
   for (const Level& each : built_in_course().levels) {
     if (each.kind == Level::Kind::kBreak) continue;
-    EXPECT_TRUE(examined(each, each.solution).passes()) << each.name;
-    EXPECT_EQ(examined(each, each.starter).report.verdict, Verdict::kWrong) << each.name;
+    EXPECT_TRUE(graded(each, each.solution).passes()) << each.name;
+    EXPECT_EQ(graded(each, each.starter).report.verdict, Verdict::kWrong) << each.name;
   }
 }
 
@@ -69,7 +69,7 @@ TEST_F(Tasks, AnEarlierLevelsAnswerIsRightButMissesTheGoal) {
                                              std::tuple("halo", "in-place", "memory transactions"),
                                              std::tuple("tree", "second-launch", "global atomics"),
                                              std::tuple("shuffles", "tree", "shared transactions")}) {
-    const Examined found = examined(level(later), level(earlier).solution);
+    const GradedCheck found = graded(level(later), level(earlier).solution);
     EXPECT_EQ(found.report.verdict, Verdict::kRight) << later;
     EXPECT_NE(found.missed_goal.find(cost), std::string::npos) << later << ": " << found.missed_goal;
   }
@@ -86,15 +86,15 @@ TEST_F(Tasks, ALevelToBreakTakesTheScheduleOfItsLastHint) {
 
 TEST_F(Tasks, AWitnessShowsTheThreadsThatRace) {
   const Level& bins = level("shared-bins");
-  const ptx::Report report =
-      examined(bins, with_replaced(bins.solution, "1);\n  __syncthreads();", "1);")).report;
-  EXPECT_EQ(report.witness.value_or(ptx::Story()).witness.threads, (std::vector<uint32_t>{1, 32}))
+  const emu::Report report =
+      graded(bins, with_replaced(bins.solution, "1);\n  __syncthreads();", "1);")).report;
+  EXPECT_EQ(report.witness.value_or(emu::Trace()).witness.threads, (std::vector<uint32_t>{1, 32}))
       << report.message();
 }
 
 TEST_F(Tasks, NamesTheCauseOfABeginnersSlip) {
   const auto report = [&](const char* name, const char* right, const char* wrong) {
-    return examined(level(name), with_replaced(level(name).solution, right, wrong)).report;
+    return graded(level(name), with_replaced(level(name).solution, right, wrong)).report;
   };
   for (const auto& [name, right, wrong, words] : std::vector<std::array<const char*, 4>>{
            {"shared-bins", "int me", "if (i >= t.n) return; int me",
@@ -107,7 +107,7 @@ TEST_F(Tasks, NamesTheCauseOfABeginnersSlip) {
   }
   EXPECT_EQ(report("ripple", "cosf(6.2831853f", "cos(6.0").message().find("__cudart"), std::string::npos);
   // A GPU goes on without the threads that have ended, so this is right, with a warning.
-  const ptx::Report lucky = report("tree", "part[me] += part[me + h];\n    __syncthreads();",
+  const emu::Report lucky = report("tree", "part[me] += part[me + h];\n    __syncthreads();",
                                    "{ part[me] += part[me + h]; __syncthreads(); }");
   EXPECT_EQ(lucky.verdict, Verdict::kRight);
   EXPECT_EQ(lucky.remarks.at(0).line, 8);
@@ -173,17 +173,17 @@ TEST_F(Tasks, CatchesSlipsInTheZBuffer) {
 }
 
 TEST_F(Tasks, CountsWhatAKernelCosts) {
-  const ptx::Cost plain =
-                      examined(level("atomic-add"), level("atomic-add").solution).cost.value_or(ptx::Cost()),
-                  shared = examined(level("shared-bins"), level("shared-bins").solution)
-                               .cost.value_or(ptx::Cost());
+  const emu::Cost plain =
+                      graded(level("atomic-add"), level("atomic-add").solution).cost.value_or(emu::Cost()),
+                  shared =
+                      graded(level("shared-bins"), level("shared-bins").solution).cost.value_or(emu::Cost());
   constexpr uint64_t kValues = 20'000, kBlocks = (kValues + 255) / 256;
   EXPECT_EQ(plain.atomics, kValues);
   EXPECT_EQ(shared.shared_atomics, kValues);
   EXPECT_EQ(shared.atomics, 64 * kBlocks);
   EXPECT_EQ(shared.transactions, (kValues + 64 * kBlocks) * sizeof(int) / 32);
   // In the tree's last five rounds and its last line, the first warp of each block splits.
-  EXPECT_EQ(examined(level("tree"), level("tree").solution).cost.value_or(ptx::Cost()).divergent_branches,
+  EXPECT_EQ(graded(level("tree"), level("tree").solution).cost.value_or(emu::Cost()).divergent_branches,
             6 * kBlocks);
 }
 
@@ -193,21 +193,21 @@ TEST_F(Tasks, OnTheGpuEachSolutionMatchesItsReference) {
   std::vector<Assignment> all(built_in_course().levels.begin(), built_in_course().levels.end());
   for (const char* name : kTaskNames) all.push_back(*built_in_assignment(name));
   for (const Assignment& each : all) {
-    const ptx::ModulePtr module = compile_for(each.task, each.solution, progress_).module;
+    const emu::ModulePtr module = compile_for(each.task, each.solution, progress_).module;
     for (const bool is_timed : {false, true}) {
-      std::optional<ptx::Instance> instance;
+      std::optional<emu::Instance> instance;
       if (each.task)
-        instance.emplace(each.task, ptx::parse_setup(*each.task, is_timed ? each.task->timed : ""),
+        instance.emplace(each.task, emu::parse_setup(*each.task, is_timed ? each.task->timed : ""),
                          progress_);
-      ptx::Problem problem =
+      emu::Problem problem =
           instance
               ? instance->problem_of(module, progress_)
-              : ptx::zbuffer::problem_of(module, ptx::zbuffer::crowd(is_timed ? 1 << 20 : 4096, 1024, 256));
+              : emu::zbuffer::problem_of(module, emu::zbuffer::crowd(is_timed ? 1 << 20 : 4096, 1024, 256));
       ProblemRunner runner(engine.renderer().backend());
       runner.upload(problem);
       runner.run(problem);
       runner.download(problem);
-      EXPECT_EQ(problem.judge(ptx::regions_of(problem.arrays)).value_or(ptx::Mistake()).text, "")
+      EXPECT_EQ(problem.judge(emu::regions_of(problem.arrays)).value_or(emu::Mistake()).text, "")
           << each.name;
     }
     EXPECT_GT(milliseconds_of(each.task, module, engine.renderer().backend()), 0) << each.name;

@@ -48,7 +48,7 @@ TEST_F(SentPicture, ElsewhereAsksForItsFilesAndKnowsThem) {
   succeed(std::string(kRender) + "-o sent/a.png");
   go_to_another_computer();
   const Document lost = open_document("sent/a.png");
-  EXPECT_TRUE(lost.doubt.value_or(Doubt()).is_missing);
+  EXPECT_TRUE(lost.mismatch.value_or(FileMismatch()).is_missing);
   fs::copy_file("job/secret-client/site.xyz", "sent/site.xyz");
   expect_silence("render sent/a.png -o b.png");
   EXPECT_EQ(open_scene("sent/a.png").colouring.tints, (std::vector<Tint>{{"site.xyz", 0xFF0000}}));
@@ -61,7 +61,7 @@ TEST_F(SentPicture, OfTheLineSaysNothingOfTheCloudBehindIt) {
 }
 
 TEST_F(SentPicture, HoldsAKernelOnlyIfItShowsItsCode) {
-  if (!ptx::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
+  if (!emu::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
   write("depth.cu", "// secret\n" + std::string(source_of(kNaiveTest)));
   write("line.cu", "// secret\n" + built_in_assignment("line")->solution);
   for (const std::string kernel : {"depth.cu", "line.cu"}) {

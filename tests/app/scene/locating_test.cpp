@@ -14,12 +14,14 @@ class Locating : public InScratchFolder {
     succeed("render 2023/site.xyz -o 2024/before.png --size 16x9 --colour-by height");
   }
 
-  static std::string doubt() { return open_document("2024/before.png").doubt.value_or(Doubt()).message; }
+  static std::string mismatch() {
+    return open_document("2024/before.png").mismatch.value_or(FileMismatch()).message;
+  }
 };
 
 TEST_F(Locating, NeverTakesAnotherFileOfTheSameName) {
   write("2024/site.xyz", "0 0 0\n2 2 2\n");
-  EXPECT_EQ(doubt(), "");
+  EXPECT_EQ(mismatch(), "");
   fs::rename("2023", "old");
   expect_refusal("render 2024/before.png -o a.png", 1, "2023/site.xyz is missing");
   expect_silence("render 2024/before.png old/site.xyz -o a.png");
@@ -29,15 +31,16 @@ TEST_F(Locating, NeverTakesAnotherFileOfTheSameName) {
 
 TEST_F(Locating, TakesTheSameFileQuietlyFromBesideTheScene) {
   fs::rename("2023/site.xyz", "2024/site.xyz");
-  EXPECT_EQ(doubt(), "");
+  EXPECT_EQ(mismatch(), "");
   write("2023/site.xyz", "5 5 5\n");
-  EXPECT_EQ(doubt(), "");
+  EXPECT_EQ(mismatch(), "");
   EXPECT_EQ(open_scene("2024/before.png").source.inputs.at(0), fs::canonical("2024/site.xyz"));
 }
 
 TEST_F(Locating, WarnsWhenTheFileHasChangedOrIsMissing) {
   write("2023/site.xyz", "0 0 0\n1 1 2\n");
-  EXPECT_TRUE(doubt().ends_with("2023/site.xyz is not the file that this scene was saved with")) << doubt();
+  EXPECT_TRUE(mismatch().ends_with("2023/site.xyz is not the file that this scene was saved with"))
+      << mismatch();
   fs::remove("2023/site.xyz");
   expect_refusal("render 2024/before.png -o a.png", 1, "2023/site.xyz is missing");
 }

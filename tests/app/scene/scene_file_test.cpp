@@ -116,7 +116,7 @@ TEST(BuiltInLesson, RunsFromTheSymptomToTheCure) {
 TEST_F(SceneFile, VersionTwoOpensWhole) {
   const Document document = open_document(PIXELRACE_FIXTURES "/scene-v2.json");
   const Scene scene = document.scene.value_or(Scene());
-  EXPECT_FALSE(document.doubt) << "its fingerprint is that of three.ply";
+  EXPECT_FALSE(document.mismatch) << "its fingerprint is that of three.ply";
   EXPECT_EQ(scene.fingerprints.size(), 1U);
   EXPECT_EQ(scene.lab.run, Auto<1>::of({12}));
   EXPECT_EQ(scene.colouring.by, "h\xF6he");

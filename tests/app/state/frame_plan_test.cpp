@@ -25,7 +25,7 @@ class Planning : public testing::Test {
 
   Scene scene_;
   Abilities abilities_{.frames_are_cheap = true, .live_points = 1000};
-  FrameWish wish_{.scene = scene_, .room = {64, 48}, .abilities = abilities_};
+  FrameRequest wish_{.scene = scene_, .room = {64, 48}, .abilities = abilities_};
   std::optional<LastFrame> last_;
 };
 

@@ -14,17 +14,17 @@ class Desk : public InScratchFolder {
     InScratchFolder::SetUp();
     bench_.scene.depth_test = kNaiveTest;
     bench_.scene.source.points = Auto<1>::of({10});
-    bench_.logbook.keep_in(".");
+    bench_.student_store.keep_in(".");
   }
 
   void type(const char* words) {
-    desk_.sheet().buffer.type(words);
-    desk_.update();
+    editor_.sheet().buffer.type(words);
+    editor_.update();
   }
   void update_until(const std::function<bool()>& holds) {
     for (int tries = 0; tries < 3000 && !holds(); ++tries) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
-      bench_.update(), desk_.update();
+      bench_.update(), editor_.update();
     }
     ASSERT_TRUE(holds());
   }
@@ -32,51 +32,51 @@ class Desk : public InScratchFolder {
   const std::string naive_{source_of(kNaiveTest)};
   Workbench bench_;
   LabResults lab_;
-  KernelDesk desk_{bench_, lab_, [] {}};
+  KernelEditor editor_{bench_, lab_, [] {}};
 };
 
 TEST_F(Desk, AnEditedBuiltInBecomesYoursAndTheBuiltInStaysWhole) {
   type("// a\n");
   choose_depth_test(bench_.scene, kAtomicTest);
-  EXPECT_FALSE(desk_.is_edited());
+  EXPECT_FALSE(editor_.is_edited());
   choose_depth_test(bench_.scene, kNaiveTest);
-  desk_.run();
+  editor_.run();
   EXPECT_EQ(bench_.scene.depth_test, kOwnTest);
   EXPECT_EQ(bench_.scene.kernel.text, "// a\n" + naive_);
   EXPECT_TRUE(bench_.scene.kernel.is_trusted);
   choose_depth_test(bench_.scene, kNaiveTest);
-  EXPECT_EQ(desk_.sheet().buffer.text(), naive_);
+  EXPECT_EQ(editor_.sheet().buffer.text(), naive_);
 }
 
 TEST_F(Desk, KeepsTextAsItIsTypedAndWhenAnotherTakesItsPlace) {
   type("// a\n");
   update_until([] { return std::filesystem::exists("unsaved/kernel-001.cu"); });
-  desk_.run();
+  editor_.run();
   type("// b\n");
   bench_.scene.kernel = {.text = "// from a scene"};
-  desk_.update();
+  editor_.update();
   type("// c\n");
-  EXPECT_EQ(desk_.keep_all().size(), 1U);
+  EXPECT_EQ(editor_.keep_all().size(), 1U);
   EXPECT_EQ(read("unsaved/kernel-001.cu"), "// a\n// b\n" + naive_);
   EXPECT_EQ(read("unsaved/kernel-002.cu"), "// c\n// from a scene");
-  desk_.run();
+  editor_.run();
   EXPECT_FALSE(bench_.scene.kernel.is_trusted) << "an edit is no agreement";
 }
 
 TEST_F(Desk, SavesAndThenFollowsTheFile) {
   type("// a\n");
-  desk_.save("mine.cu");
-  desk_.update();
+  editor_.save("mine.cu");
+  editor_.update();
   EXPECT_EQ(read("mine.cu"), "// a\n" + naive_);
-  EXPECT_TRUE(desk_.keep_all().empty());
+  EXPECT_TRUE(editor_.keep_all().empty());
   write("next.cu", "\xEF\xBB\xBF// saved\r\n// elsewhere\r\n");
   std::filesystem::rename("next.cu", "mine.cu");
   update_until([&] { return bench_.scene.kernel.text == "// saved\n// elsewhere\n"; });
-  EXPECT_FALSE(desk_.is_edited());
+  EXPECT_FALSE(editor_.is_edited());
 }
 
 TEST_F(Desk, FollowsAnEditorThatSavesStraightAfterIt) {
-  desk_.save("mine.cu");
+  editor_.save("mine.cu");
   write("mine.cu", "// elsewhere\n");
   update_until([&] { return bench_.scene.kernel.text == "// elsewhere\n"; });
 }
@@ -92,7 +92,7 @@ TEST_F(Desk, FollowsASaveThatCameWhileTheSceneWasLoading) {
 TEST_F(Desk, FollowsASaveOfTheSameSizeOnADiskWithACoarseClock) {
   write("mine.cu", "// 1\n");
   open_kernel(bench_.scene, read_kernel("mine.cu"));
-  desk_.update();
+  editor_.update();
   write("next.cu", "// 2\n");
   std::filesystem::last_write_time("next.cu", std::filesystem::last_write_time("mine.cu"));
   std::filesystem::rename("next.cu", "mine.cu");
@@ -100,14 +100,14 @@ TEST_F(Desk, FollowsASaveOfTheSameSizeOnADiskWithACoarseClock) {
 }
 
 TEST_F(Desk, BackAtAFileKeepsItsOwnEditUnlessTheFileWasSavedMeanwhile) {
-  desk_.save("mine.cu");
+  editor_.save("mine.cu");
   type("// not saved\n");
-  desk_.run();
+  editor_.run();
   const Scene edited = bench_.scene;
-  const auto leave = [&] { drop_kernel(bench_.scene), desk_.update(); };
+  const auto leave = [&] { drop_kernel(bench_.scene), editor_.update(); };
   leave();
   bench_.scene = edited;
-  desk_.update();
+  editor_.update();
   EXPECT_EQ(bench_.scene.kernel.text, "// not saved\n" + naive_);
   leave();
   write("mine.cu", "// elsewhere\n");
@@ -116,39 +116,39 @@ TEST_F(Desk, BackAtAFileKeepsItsOwnEditUnlessTheFileWasSavedMeanwhile) {
 }
 
 TEST_F(Desk, OpensTheStepperOnAScheduleThatBreaksIt) {
-  desk_.check(true);
+  editor_.check(true);
   update_until([&] { return lab_.steps.has_value(); });
-  EXPECT_TRUE(lab_.steps.value().story.failure.has_value());
+  EXPECT_TRUE(lab_.steps.value().trace.failure.has_value());
 }
 
 TEST_F(Desk, ALevelKeepsItsTextAndIsPassedByARightCheck) {
-  if (!ptx::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
+  if (!emu::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
   bench_.scene.kind = SceneKind::kRipple;
   const Scene before = bench_.scene;
   bench_.resume_course();
-  desk_.update();
+  editor_.update();
   const Level first = *bench_.level();
   type("// mine\n");
   bench_.go_to_level(1);
-  desk_.update();
-  EXPECT_EQ(desk_.sheet().buffer.text(), bench_.level()->starter);
+  editor_.update();
+  EXPECT_EQ(editor_.sheet().buffer.text(), bench_.level()->starter);
   bench_.go_to_level(0);
-  desk_.update();
-  EXPECT_EQ(desk_.sheet().buffer.text(), "// mine\n" + first.starter);
+  editor_.update();
+  EXPECT_EQ(editor_.sheet().buffer.text(), "// mine\n" + first.starter);
   for (const std::string& text : {first.starter, first.solution}) {
-    desk_.replace_text(text);
-    desk_.check();
-    update_until([&] { return desk_.sheet().checked.has_value(); });
-    EXPECT_EQ(bench_.logbook.of(first.key()).is_passed, text == first.solution);
+    editor_.replace_text(text);
+    editor_.check();
+    update_until([&] { return editor_.sheet().checked.has_value(); });
+    EXPECT_EQ(bench_.student_store.of(first.key()).is_passed, text == first.solution);
   }
   bench_.switch_to(SceneKind::kRipple);
-  desk_.update();
+  editor_.update();
   EXPECT_EQ(bench_.scene, before);
-  EXPECT_TRUE(desk_.keep_all().empty());
+  EXPECT_TRUE(editor_.keep_all().empty());
   EXPECT_EQ(read("unsaved/kernel-001.cu"), "// mine\n" + first.starter) << "starting again loses nothing";
 
   Workbench later;
-  later.logbook.keep_in(".");
+  later.student_store.keep_in(".");
   later.resume_course();
   EXPECT_EQ(later.level()->name, "guard");
   later.go_to_level(0);
@@ -158,50 +158,50 @@ TEST_F(Desk, ALevelKeepsItsTextAndIsPassedByARightCheck) {
 TEST_F(Desk, ALevelsTextIsKeptEvenWhereProgressCannotBe) {
   std::filesystem::create_directory("progress.json");
   bench_.resume_course();
-  desk_.update();
+  editor_.update();
   type("// mine\n");
   bench_.go_to_level(1);
-  desk_.update();
+  editor_.update();
   update_until([] { return read("unsaved/kernel-001.cu").starts_with("// mine\n"); });
 }
 
 TEST_F(Desk, AWindowThatOnlyTakesAHintLeavesAnothersTextAlone) {
   Workbench other;
-  other.logbook.keep_in(".");
-  KernelDesk other_desk(other, lab_, [] {});
+  other.student_store.keep_in(".");
+  KernelEditor other_desk(other, lab_, [] {});
   bench_.resume_course(), other.resume_course();
-  desk_.update(), other_desk.update();
+  editor_.update(), other_desk.update();
   type("// mine\n");
-  desk_.keep_all();
-  other.logbook.note_hints(other.level()->key(), 1);
+  editor_.keep_all();
+  other.student_store.note_hints(other.level()->key(), 1);
   other_desk.keep_all();
   EXPECT_NE(read("progress.json").find("// mine"), std::string::npos);
 }
 
 TEST_F(Desk, StartingAgainKeepsATextWhoseFileIsThenSavedOver) {
   bench_.resume_course();
-  desk_.update();
+  editor_.update();
   type("// first\n");
-  desk_.save("lab.cu");
-  desk_.update();
-  desk_.replace_text(bench_.level()->starter);
+  editor_.save("lab.cu");
+  editor_.update();
+  editor_.replace_text(bench_.level()->starter);
   type("// second\n");
-  desk_.save({desk_.own_file(), IfTaken::kReplace});
+  editor_.save({editor_.own_file(), IfTaken::kReplace});
   EXPECT_NE(read("lab.cu").find("// second"), std::string::npos);
   EXPECT_EQ(read("unsaved/kernel-001.cu"), "// first\n" + bench_.level()->starter);
 }
 
 TEST_F(Desk, ALevelThatWasLeftStillHasItsUndo) {
   bench_.resume_course();
-  desk_.update();
+  editor_.update();
   type("mine");
   bench_.switch_to(SceneKind::kLine);
   update_until([&] { return bench_.level() == nullptr; });
-  desk_.update();
+  editor_.update();
   bench_.resume_course();
-  desk_.update();
-  desk_.sheet().buffer.undo();
-  EXPECT_EQ(desk_.sheet().buffer.text(), bench_.level()->starter);
+  editor_.update();
+  editor_.sheet().buffer.undo();
+  EXPECT_EQ(editor_.sheet().buffer.text(), bench_.level()->starter);
 }
 
 TEST_F(Desk, ALessonKeepsItsMovesAndIsTheOneThatResumes) {

@@ -11,64 +11,64 @@ namespace fs = std::filesystem;
 using StoredProgress = InScratchFolder;
 
 struct LogbookOfAWindow {
-  LogbookOfAWindow() { logbook.keep_in("."); }
+  LogbookOfAWindow() { student_store.keep_in("."); }
 
   Notices notices;
   Preferences preferences;
-  Logbook logbook{notices, preferences};
+  StudentStore student_store{notices, preferences};
 };
 
 TEST_F(StoredProgress, VersionOneOpensWholeAndTwoWindowsShareIt) {
   fs::copy(PIXELRACE_FIXTURES "/progress-v1.json", "progress.json");
   LogbookOfAWindow first, second;
-  first.logbook.note_text("a/one", "", "caf\xE9");
-  first.logbook.note_hints("a/one", 3);
-  second.logbook.note_pass("a/one");
-  second.logbook.note_hints("a/one", 1);
+  first.student_store.note_text("a/one", "", "caf\xE9");
+  first.student_store.note_hints("a/one", 3);
+  second.student_store.note_pass("a/one");
+  second.student_store.note_hints("a/one", 1);
   const LogbookOfAWindow later;
-  EXPECT_EQ(later.logbook.of("first-week/indices"), (Logbook::Entry{"// Brücke\n", "", 2, true}));
-  EXPECT_EQ(later.logbook.of("first-week/lost-update").moves, "0x3,1");
-  EXPECT_EQ(later.logbook.of("a/one"), (Logbook::Entry{"caf\xE9", "", 3, true}));
+  EXPECT_EQ(later.student_store.of("first-week/indices"), (StudentStore::Entry{"// Brücke\n", "", 2, true}));
+  EXPECT_EQ(later.student_store.of("first-week/lost-update").moves, "0x3,1");
+  EXPECT_EQ(later.student_store.of("a/one"), (StudentStore::Entry{"caf\xE9", "", 3, true}));
   EXPECT_TRUE(later.notices.list().empty());
 }
 
 TEST_F(StoredProgress, KeepsBothTextsIfTwoWindowsEditOneLevel) {
   LogbookOfAWindow first, second;
-  first.logbook.note_text("a/one", "", "// first");
-  second.logbook.note_hints("a/one", 1);
-  second.logbook.note_text("a/one", "", "// second");
-  second.logbook.note_text("a/one", "// second", "// second, and more");
-  EXPECT_EQ(LogbookOfAWindow().logbook.of("a/one").text, "// second, and more");
+  first.student_store.note_text("a/one", "", "// first");
+  second.student_store.note_hints("a/one", 1);
+  second.student_store.note_text("a/one", "", "// second");
+  second.student_store.note_text("a/one", "// second", "// second, and more");
+  EXPECT_EQ(LogbookOfAWindow().student_store.of("a/one").text, "// second, and more");
   EXPECT_EQ(read("unsaved/kernel-001.cu"), "// first");
   EXPECT_FALSE(fs::exists("unsaved/kernel-002.cu"));
 }
 
 TEST_F(StoredProgress, IsWrittenOnceItCanBeAndItsTextIsSafeMeanwhile) {
   LogbookOfAWindow window;
-  window.logbook.note_hints("a/one", 1);
+  window.student_store.note_hints("a/one", 1);
   fs::permissions("progress.json", fs::perms::owner_read);
-  window.logbook.note_text("a/one", "", "// mine");
-  window.logbook.note_pass("a/one");
-  EXPECT_THROW(window.logbook.flush(), Error);
+  window.student_store.note_text("a/one", "", "// mine");
+  window.student_store.note_pass("a/one");
+  EXPECT_THROW(window.student_store.flush(), Error);
   EXPECT_EQ(window.notices.list().size(), 1U);
   EXPECT_EQ(read("unsaved/kernel-001.cu"), "// mine");
 
   fs::permissions("progress.json", fs::perms::owner_all);
-  for (int tries = 0; tries < 3000 && !window.logbook.is_flushed(); ++tries) {
+  for (int tries = 0; tries < 3000 && !window.student_store.is_flushed(); ++tries) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    window.logbook.update();
+    window.student_store.update();
   }
-  EXPECT_EQ(LogbookOfAWindow().logbook.of("a/one"), (Logbook::Entry{"// mine", "", 1, true}));
+  EXPECT_EQ(LogbookOfAWindow().student_store.of("a/one"), (StudentStore::Entry{"// mine", "", 1, true}));
   EXPECT_TRUE(window.notices.list().empty());
 }
 
 TEST_F(StoredProgress, HoldsAReplacedTextUntilItsCopyIsWritten) {
   write("unsaved", "in the way");
   LogbookOfAWindow window;
-  window.logbook.keep_copy(nullptr, "// replaced");
-  EXPECT_FALSE(window.logbook.is_flushed());
+  window.student_store.keep_copy(nullptr, "// replaced");
+  EXPECT_FALSE(window.student_store.is_flushed());
   fs::remove("unsaved");
-  window.logbook.flush();
+  window.student_store.flush();
   EXPECT_EQ(read(window.preferences.recent.at(0).at(0)), "// replaced");
 }
 
@@ -77,9 +77,9 @@ TEST_F(StoredProgress, IfDamagedIsSetAsideAndIfOfALaterReleaseIsLeftAlone) {
   for (const std::string& text : {newer, newer.substr(0, 20)}) {
     write("progress.json", text);
     LogbookOfAWindow window;
-    window.logbook.note_hints("a/one", 1);
+    window.student_store.note_hints("a/one", 1);
     EXPECT_EQ(window.notices.list().size(), 1U);
-    EXPECT_EQ(window.logbook.is_flushed(), text != newer);
+    EXPECT_EQ(window.student_store.is_flushed(), text != newer);
     EXPECT_EQ(read(text == newer ? "progress.json" : "damaged-progress-001.json"), text);
   }
 }

@@ -158,13 +158,13 @@ TEST_F(Bench, ALessonStopsAtItsEnds) {
 
 TEST_F(Bench, AnInvalidSceneGetsInByNoEntrance) {
   open("three.ply");
-  bench_.vet();
+  bench_.revert_if_invalid();
   const Scene before = bench_.scene;
   write("bad.json", R"({"format": "pixelrace-scene", "version": 1, "panel": "stepper", "schedule": "0 1"})");
   open("bad.json");
   bench_.show({.lab = {.schedule = "x"}});
   bench_.scene.camera.intrinsics = Auto<4>::of({});
-  bench_.vet();
+  bench_.revert_if_invalid();
   EXPECT_EQ(bench_.scene, before);
   EXPECT_EQ(bench_.notices.list().size(), 3U);
 }
@@ -186,7 +186,7 @@ TEST_F(Bench, LocatingOneLostFileFindsItsNeighboursAndKeepsTheView) {
   open("a.png");
   ASSERT_EQ(bench_.notices.list().size(), 1U);
   EXPECT_EQ(bench_.notices.list()[0].offer, Notice::Offer::kLocate);
-  EXPECT_TRUE(bench_.doubted_file().ends_with("three.ply"));
+  EXPECT_TRUE(bench_.mismatched_file().ends_with("three.ply"));
   bench_.locate("moved/renamed.ply");
   settle();
   EXPECT_EQ(bench_.model()->cloud->size(), 4U);

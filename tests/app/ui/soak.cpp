@@ -21,7 +21,7 @@ struct Memory {
 
 class Soak {
  public:
-  Soak(const Launch& launch, std::vector<std::string> files) : viewer_(launch), files_(std::move(files)) {}
+  Soak(const Startup& startup, std::vector<std::string> files) : viewer_(startup), files_(std::move(files)) {}
 
   /// Ends on one and the same scene, so that the memory in use can be compared from round to round.
   Memory run(int frames) {

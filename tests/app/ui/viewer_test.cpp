@@ -15,7 +15,7 @@ class InWindow : public InScratchFolder {
   void SetUp() override {
     InScratchFolder::SetUp();
     Scene scene{.source = {.points = Auto<1>::of({30'000})}, .depth_test = kNaiveTest};
-    viewer_ = std::make_unique<Viewer>(Launch{.scene = scene});
+    viewer_ = std::make_unique<Viewer>(Startup{.scene = scene});
     until([&] { return ui().stage.is_current(); });
   }
 
@@ -135,7 +135,7 @@ TEST_F(InWindow, TheToggleGoesBackAndDigitsStepThreadsThatAreSavedWithThePicture
 }
 
 TEST_F(InWindow, TheLinesOwnKernelFollowsItsSlidersAndOutlivesAnError) {
-  if (!ptx::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
+  if (!emu::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
   ui().bench.switch_to(SceneKind::kLine);
   ui().scene.set_size({40, 20});
   ui().scene.settings<Line>().from = Auto<2>::of({3, 4});
@@ -145,7 +145,7 @@ TEST_F(InWindow, TheLinesOwnKernelFollowsItsSlidersAndOutlivesAnError) {
   settle();
   EXPECT_TRUE(ui().stage.scene().draws_task());
   EXPECT_EQ(std::ranges::count(on_show().pixels, grey(255)), std::ranges::count(built_in.pixels, grey(255)));
-  ui().desk.replace_text("oops");
+  ui().editor.replace_text("oops");
   until([&] { return ui().stage.lab.kernel_failure.has_value(); });
   ui().scene.settings<Line>().from = Auto<2>::of({1, 19});
   settle();
@@ -153,7 +153,7 @@ TEST_F(InWindow, TheLinesOwnKernelFollowsItsSlidersAndOutlivesAnError) {
 }
 
 TEST_F(InWindow, TheEditorOpensTheKernelOfTheLineOnShow) {
-  if (!ptx::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
+  if (!emu::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
   ui().bench.switch_to(SceneKind::kLine);
   ui().scene.set_size({40, 30});
   ui().scene.presentation.legend = Switch::kOff;

@@ -9,7 +9,7 @@
 
 #if CUDART_VERSION >= 12080  // the first runtime that loads PTX
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 Arrays run_on_the_gpu(const Problem& problem) {
@@ -116,6 +116,6 @@ TEST_P(OnTheGpu, AKernelThatIsCalledRightGivesTheMachinesResult) {
 }
 
 }  // namespace
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu
 
 #endif

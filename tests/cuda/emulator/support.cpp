@@ -6,7 +6,7 @@
 
 #include "cuda/emulator/warps/warp_executor.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 std::string line_after(const std::string& text, const std::string& label) {
@@ -36,7 +36,7 @@ Arrays run_in_warps(const Problem& problem, uint64_t seed, std::string* printed)
   for (const Array& array : problem.arrays)
     memory.add({array.name, arrays.emplace_back(array.bytes).data(), array.bytes.size(), array.element,
                 array.is_read_only});
-  WarpMachine machine;
+  WarpExecutor machine;
   Progress progress;
   for (const Launch& launch : problem.launches) machine.run(launch, memory, seed, progress);
   if (printed != nullptr) *printed = machine.printed;
@@ -47,7 +47,7 @@ Arrays run_by_threads(const Problem& problem) {
   Progress progress;
   Stepper stepper(problem, {}, progress);
   Arrays arrays;
-  for (const Region& region : stepper.execution().arrays())
+  for (const Region& region : stepper.executor().arrays())
     arrays.emplace_back(region.data, region.data + region.bytes);
   return arrays;
 }
@@ -83,4 +83,4 @@ const std::vector<Sample>& corpus() {
   return kAll;
 }
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

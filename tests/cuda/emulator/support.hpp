@@ -9,7 +9,7 @@
 #include "cuda/emulator/tasks/free_launch.hpp"
 #include "cuda/emulator/tasks/zbuffer_check.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 
 class NeedsCompiler : public testing::Test {
  protected:
@@ -68,4 +68,4 @@ std::vector<size_t> samples_where(const Condition& holds) {
                            testing::ValuesIn(samples_where([](const Sample& sample) { return condition; })), \
                            [](const auto& test) { return corpus()[test.param].name; })
 
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -274,11 +274,12 @@ TEST_F(Navigation, ANewPivotComesToTheMiddle) {
   }
 }
 
-Sight sight_of(const TestView& shot, const Model& model) {
-  return make_sight(resolve_camera(shot.scene.camera, model, shot.size), shot.scene.look, model, shot.size);
+CameraView sight_of(const TestView& shot, const Model& model) {
+  return make_camera_view(resolve_camera(shot.scene.camera, model, shot.size), shot.scene.look, model,
+                          shot.size);
 }
 
-std::optional<size_t> picked_row(const Model& model, const Sight& sight, int x, int y, int tolerance) {
+std::optional<size_t> picked_row(const Model& model, const CameraView& sight, int x, int y, int tolerance) {
   const std::optional<PointId> point = pick(model, sight, x, y, tolerance);
   return point ? std::optional(model.cloud->rank(*point)) : std::nullopt;
 }
@@ -327,7 +328,7 @@ TEST(Picking, FindsThePointThatEachPixelShows) {
     for (const size_t count : {60, 5000}) {
       const ModelPtr model = model_of(scatter(shot, count, {2, 9}), shot.scene);
       const Hits hits = expected_hits(shot, unpacked(*model->cloud));
-      const Sight sight = sight_of(shot, *model);
+      const CameraView sight = sight_of(shot, *model);
       for (int y = 0; y < size.height; ++y) {
         for (int x = 0; x < size.width; ++x) {
           const auto expected = hits.at(x, y).empty() ? std::nullopt : std::optional(hits.at(x, y)[0].point);
@@ -342,7 +343,7 @@ TEST(Picking, ReachesForTheClosestPixelWithinItsTolerance) {
   const TestView shot = head_on(kSize);
   const ModelPtr model =
       model_of(cloud_of({shot.point_at(1, 1, 9, 5), shot.point_at(6, 1, 2, 5), shot.point_at(6, 1, 2, 4)}));
-  const Sight sight = sight_of(shot, *model);
+  const CameraView sight = sight_of(shot, *model);
   EXPECT_EQ(picked_row(*model, sight, 3, 1, 1), std::nullopt);
   EXPECT_EQ(picked_row(*model, sight, 3, 1, 5), 0U) << "closer on the screen, though farther away";
   EXPECT_EQ(picked_row(*model, sight, 4, 1, 5), 2U) << "the winner of the tie";

@@ -173,7 +173,8 @@ TEST(Filters, AreFollowedByPicksAndByFraming) {
   for (const Hiding& hiding : hidings()) {
     const Scene scene = hiding.on(plain_scene());
     const ModelPtr model = model_for(scene, whole);
-    const Sight sight = make_sight(resolve_camera(scene.camera, *model, size), scene.look, *model, size);
+    const CameraView sight =
+        make_camera_view(resolve_camera(scene.camera, *model, size), scene.look, *model, size);
     const std::optional<PointId> point = pick(*model, sight, 12, 8, 12);
     ASSERT_TRUE(point.has_value());
     EXPECT_TRUE(hiding.shows(cloud, model->cloud->rank(point.value_or(PointId()))));

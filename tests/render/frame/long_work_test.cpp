@@ -56,7 +56,7 @@ TEST_P(LongWork, AnExportSharesTheWindowsCloudAndOutlivesItsRenderer) {
   const Image shown = window->render(plain_scene(), model, {64, 48});
   const uint8_t* resident = window->rasteriser().residency().fetch(0).clusters.positions;
   Residency& residency = renderer().rasteriser().residency();
-  residency.offer(window->rasteriser().residency().mirrors());
+  residency.offer(window->rasteriser().residency().gpu_tiles());
   EXPECT_TRUE(same(renderer().render(plain_scene(), model, {64, 48}), shown));
   window.reset();
   EXPECT_TRUE(same(renderer().render(plain_scene(), model, {64, 48}), shown));

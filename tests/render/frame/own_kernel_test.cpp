@@ -16,7 +16,7 @@ constexpr Size kSize{160, 120};
 class OwnKernelTest : public BackendTest {
  protected:
   void SetUp() override {
-    if (!ptx::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
+    if (!emu::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
     BackendTest::SetUp();
   }
 
@@ -28,12 +28,12 @@ class OwnKernelTest : public BackendTest {
     renderer().draw(scene, model_, kSize, {.check = true});
     return renderer().frame();
   }
-  void expect_failure(const std::string& line, ptx::Verdict verdict) {
+  void expect_failure(const std::string& line, emu::Verdict verdict) {
     try {
       draw(scene_with("__global__ void draw(Frame f) {\n  int i = blockIdx.x * blockDim.x + threadIdx.x;\n" +
                       line + "\n}"));
       ADD_FAILURE() << line;
-    } catch (const ptx::KernelError& error) {
+    } catch (const emu::KernelError& error) {
       EXPECT_EQ(error.verdict, verdict) << error.what();
       EXPECT_EQ(error.remarks[0].line, 4) << error.what();
     }
@@ -74,12 +74,12 @@ TEST_P(OwnKernelTest, OneThatIsNotTrustedRunsOnTheMachine) {
 }
 
 TEST_P(OwnKernelTest, OneThatHangsOrWritesWildTakesNothingWithIt) {
-  expect_failure("while (i == 777 && *(volatile int*)f.lock == 0) {}", ptx::Verdict::kHang);
-  expect_failure("if (i == 777) f.cell[1LL << 33] = 1;", ptx::Verdict::kFault);
-  expect_failure("if (i == 777) f.depth[f.pixels] = 1;", ptx::Verdict::kFault);
-  expect_failure("__shared__ volatile int s[8]; s[i == 777 ? f.n : 0] = 1;", ptx::Verdict::kFault);
-  expect_failure("assert(i != 777);", ptx::Verdict::kFault);
-  expect_failure("nonsense;", ptx::Verdict::kError);
+  expect_failure("while (i == 777 && *(volatile int*)f.lock == 0) {}", emu::Verdict::kHang);
+  expect_failure("if (i == 777) f.cell[1LL << 33] = 1;", emu::Verdict::kFault);
+  expect_failure("if (i == 777) f.depth[f.pixels] = 1;", emu::Verdict::kFault);
+  expect_failure("__shared__ volatile int s[8]; s[i == 777 ? f.n : 0] = 1;", emu::Verdict::kFault);
+  expect_failure("assert(i != 777);", emu::Verdict::kFault);
+  expect_failure("nonsense;", emu::Verdict::kError);
 }
 
 TEST_P(OwnKernelTest, OneMayUseEveryKindOfMemory) {
@@ -100,7 +100,7 @@ TEST_P(OwnKernelTest, OneMayUseEveryKindOfMemory) {
 }
 
 TEST_P(OwnKernelTest, OneThatSpoilsItsInputsSpoilsNoLaterFrame) {
-  expect_failure("((int*)f.pixel)[i % 32] = 1 << 30;", ptx::Verdict::kFault);
+  expect_failure("((int*)f.pixel)[i % 32] = 1 << 30;", emu::Verdict::kFault);
   EXPECT_EQ(draw({.depth_test = test_named("atomic-plain")}).tally.wrong(), 0U);
 }
 
@@ -125,10 +125,10 @@ TEST_P(OwnKernelTest, AWrongPixelOpensAsTheScheduleThatMadeIt) {
     EXPECT_TRUE(made_the_pixel) << name;
 
     Progress progress;
-    const ptx::Problem problem = problem_of(renderer().frame().request.module, input_of({.stepping = steps}));
-    ptx::Stepper stepper(problem, ptx::parse_threads(steps.threads), progress);
-    for (const ptx::Move& move : ptx::parse_moves(steps.moves)) stepper.apply(move);
-    const auto [depth, colour] = ptx::zbuffer::result_at(stepper.execution().arrays(), 0);
+    const emu::Problem problem = problem_of(renderer().frame().request.module, input_of({.stepping = steps}));
+    emu::Stepper stepper(problem, emu::parse_threads(steps.threads), progress);
+    for (const emu::Move& move : emu::parse_moves(steps.moves)) stepper.apply(move);
+    const auto [depth, colour] = emu::zbuffer::result_at(stepper.executor().arrays(), 0);
     EXPECT_EQ(make_cell(bits_of(depth), make_rgb(colour[0], colour[1], colour[2])), pixel.drawn) << name;
     EXPECT_LE(stepper.shown().size(), 4U) << name;
   }

@@ -19,7 +19,7 @@ using ContestTest = BackendTest;
 ON_BOTH_BACKENDS(ContestTest);
 
 TEST_P(ContestTest, AtomicAlwaysWinsAndNaiveDoesNot) {
-  const ContestResults results = run_contests(renderer().backend(), kLucky, 1);
+  const FiveThreadResults results = run_five_threads(renderer().backend(), kLucky, 1);
   EXPECT_EQ(results.simulated, on_cpu());
   const uint32_t rounds = rounds_in(results.all_orders[0]);
   EXPECT_EQ(rounds % 120, 0U);
@@ -37,13 +37,13 @@ TEST_P(ContestTest, AtomicAlwaysWinsAndNaiveDoesNot) {
 TEST(Contest, cpu_keeps_the_first_lane_and_repeats_by_seed) {
   const std::unique_ptr<Backend> cpu = make_cpu_backend();
   for (const Depths& depths : {kLucky, kUnlucky}) {
-    const ContestResults results = run_contests(*cpu, depths, 1);
+    const FiveThreadResults results = run_five_threads(*cpu, depths, 1);
     const uint32_t rounds = rounds_in(results.given_order[0]);
     EXPECT_EQ(results.given_order[0], (Outcomes{{depths[0], rounds}}));
     for (const uint32_t depth : depths) EXPECT_EQ(results.all_orders[0].at(depth), rounds / 5);
     EXPECT_GT(results.given_order[1].size(), 1U) << "across blocks even the lucky order loses";
-    EXPECT_EQ(run_contests(*cpu, depths, 1).all_orders, results.all_orders);
-    EXPECT_NE(run_contests(*cpu, depths, 2).all_orders, results.all_orders);
+    EXPECT_EQ(run_five_threads(*cpu, depths, 1).all_orders, results.all_orders);
+    EXPECT_NE(run_five_threads(*cpu, depths, 2).all_orders, results.all_orders);
   }
 }
 

@@ -13,7 +13,7 @@
 #include "cuda/emulator/ptx/limits.hpp"
 #include "tests/cuda/emulator/support.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 class Compiler : public NeedsCompiler {
@@ -144,4 +144,4 @@ TEST_F(Compiler, NamesTheLineOfWhatTheMachineLacks) {
 }
 
 }  // namespace
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

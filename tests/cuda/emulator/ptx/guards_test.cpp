@@ -6,7 +6,7 @@
 
 #include "tests/cuda/emulator/support.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 struct Outcome {
@@ -92,4 +92,4 @@ TEST_P(Guarded, GivesTheSameBytes) {
 }
 
 }  // namespace
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

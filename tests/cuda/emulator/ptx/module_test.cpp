@@ -3,7 +3,7 @@
 #include "cuda/kernels/depth/sources.hpp"
 #include "tests/cuda/emulator/support.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 std::string entry_with(const std::string& body) {
@@ -64,4 +64,4 @@ TEST(BuiltInTests, GetTheVerdictThatTheirRowPromises) {
 }
 
 }  // namespace
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

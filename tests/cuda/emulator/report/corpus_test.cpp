@@ -1,6 +1,6 @@
 #include "tests/cuda/emulator/support.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 using Corpus = OnTheCorpus;
@@ -41,4 +41,4 @@ TEST_P(Corpus, GetsItsVerdictAndAWitnessThatReplays) {
 }
 
 }  // namespace
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

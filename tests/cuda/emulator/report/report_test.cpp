@@ -1,6 +1,6 @@
 #include "tests/cuda/emulator/support.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 using Checking = NeedsCompiler;
@@ -55,10 +55,10 @@ TEST_F(Checking, TellsALongLaunchFromOneThatNeverEnds) {
     a[blockIdx.x * 32 + threadIdx.x] = x;
   })";
   const Problem longer = problem(text, 16, 32, "zeros:2048,100000");
-  Execution execution(longer, nullptr, progress_);
-  for (uint32_t thread = 0; thread < 512; ++thread) execution.run(*execution.thread(thread), {});
-  EXPECT_TRUE(execution.has_launch_ended());
-  EXPECT_GT(execution.work, Execution::kWorkOfARun + 512 * Execution::kWorkForEachThread);
+  ThreadExecutor executor(longer, nullptr, progress_);
+  for (uint32_t thread = 0; thread < 512; ++thread) executor.run(*executor.thread(thread), {});
+  EXPECT_TRUE(executor.has_launch_ended());
+  EXPECT_GT(executor.work, ThreadExecutor::kWorkOfARun + 512 * ThreadExecutor::kWorkForEachThread);
 
   const Report endless = check(problem(text, 1024, 32, "zeros:131072,500000"), {}, progress_);
   EXPECT_STREQ(name_of(endless.verdict), "hang");
@@ -121,12 +121,12 @@ TEST_F(Checking, TheStepperHoldsAStoreUntilItIsLanded) {
   for (const uint32_t thread : {0, 1}) {
     while (stepper.movable(thread) != nullptr) stepper.apply({.thread = thread, .holds = thread == 0});
   }
-  ASSERT_EQ(tell(stepper).held.size(), 1U);
-  EXPECT_EQ(tell(stepper).held[0].cell.value, "7");
-  stepper.apply({0, Move::Kind::kLand, tell(stepper).held[0].number});
-  const uint8_t* left = stepper.execution().arrays()[0].data;
+  ASSERT_EQ(trace_of(stepper).held.size(), 1U);
+  EXPECT_EQ(trace_of(stepper).held[0].cell.value, "7");
+  stepper.apply({0, Move::Kind::kLand, trace_of(stepper).held[0].number});
+  const uint8_t* left = stepper.executor().arrays()[0].data;
   EXPECT_EQ(std::pair(left[0], left[4]), (std::pair<uint8_t, uint8_t>(7, 1)));
 }
 
 }  // namespace
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -4,7 +4,7 @@
 
 #include "tests/cuda/emulator/support.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 using BothMachines = OnTheCorpus;
@@ -71,4 +71,4 @@ TEST_F(Machine, NamesTheThreadAndLineOfAFaultOrAHang) {
 }
 
 }  // namespace
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu

@@ -4,7 +4,7 @@
 #include "cuda/emulator/ptx/guards.hpp"
 #include "cuda/emulator/warps/multiprocessor.hpp"
 
-namespace pixelrace::ptx {
+namespace pixelrace::emu {
 namespace {
 
 void run_briefly(const Module& module, const Program& program) {
@@ -29,21 +29,21 @@ void run_briefly(const Module& module, const Program& program) {
   static Multiprocessor multiprocessor;
   multiprocessor.prepare(plan, 1, true);
   multiprocessor.accept(0);
-  std::vector<Deed> deeds;
+  std::vector<TracedAccess> trace;
   std::string printed;
   for (int round = 0; round < 6; ++round) {
     multiprocessor.run_round();
-    multiprocessor.land_late_stores(deeds);
-    multiprocessor.end_round(deeds, printed);
+    multiprocessor.land_late_stores(trace);
+    multiprocessor.end_round(trace, printed);
   }
 }
 
 }  // namespace
-}  // namespace pixelrace::ptx
+}  // namespace pixelrace::emu
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t count) {
-  using namespace pixelrace::ptx;
+  using namespace pixelrace::emu;
   try {
     const Module module = load_module({bytes, bytes + count});
     with_guards(module.ptx, 1, 2);

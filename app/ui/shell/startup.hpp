@@ -7,11 +7,11 @@
 namespace pixelrace {
 
 /// What the program starts with.
-struct Launch {
+struct Startup {
   Scene scene;
   /// As the command line named them.
   std::vector<std::string> inputs;
-  std::optional<Doubt> doubt;
+  std::optional<FileMismatch> mismatch;
   std::optional<Lesson> lesson;
   size_t step = 0;
   std::optional<Course> course;
