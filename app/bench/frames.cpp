@@ -167,7 +167,10 @@ void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::strin
       // Checking leaves the GPU idle, which would slow the next frame if it came last.
       plain.time();
       row.exact = row.exact && plain.are_exact();
-      if (frame == 0) row.jump_ms = drawn.ms, row.covered_pixels = drawn.tally.covered;
+      if (frame == 0) {
+        row.jump_ms = drawn.ms;
+        row.covered_pixels = drawn.tally.covered;
+      }
 
       Scene shaded = scene;
       shaded.look.shading = Shading::kEyeDome;
@@ -176,7 +179,9 @@ void benchmark_cloud(Renderer& renderer, const ModelPtr& model, const std::strin
       baseline.push_back(plain.time());
       orbit_a_step(scene, drawn.camera);
     }
-    row.ms = median(times), row.baseline_ms = median(baseline), row.eye_dome_ms = median(eye_dome);
+    row.ms = median(times);
+    row.baseline_ms = median(baseline);
+    row.eye_dome_ms = median(eye_dome);
     row.high_quality_ms = time_high_quality(renderer, camera_for(view, *model, side), model, size);
     sink(row);
   }
@@ -198,8 +203,14 @@ std::vector<StreamingTiming> benchmark_streaming(Renderer& renderer, const Model
       renderer.draw(scene, model, size, {.may_thin = may_thin});
       return watch.ms();
     };
-    for (double& ms : moving) ms = time_frame(true), orbit_a_step(scene, renderer.frame().camera);
-    for (double& ms : whole) orbit_a_step(scene, renderer.frame().camera), ms = time_frame(false);
+    for (double& ms : moving) {
+      ms = time_frame(true);
+      orbit_a_step(scene, renderer.frame().camera);
+    }
+    for (double& ms : whole) {
+      orbit_a_step(scene, renderer.frame().camera);
+      ms = time_frame(false);
+    }
     const Raster<Cell> streamed = renderer.cells();
     ballast.release();
     renderer.draw(scene, model, size, {.check = true});

@@ -63,9 +63,18 @@ class Opener {
     return {first_ms.value_or(watch.ms()), watch.ms()};
   }
 
-  double colour(const Colouring& colouring) { return scene_.colouring = colouring, redraw(); }
-  double filter(const std::vector<Filter>& filters) { return scene_.filtering.filters = filters, redraw(); }
-  double cut(const Clip& clip) { return scene_.clip = clip, redraw(); }
+  double colour(const Colouring& colouring) {
+    scene_.colouring = colouring;
+    return redraw();
+  }
+  double filter(const std::vector<Filter>& filters) {
+    scene_.filtering.filters = filters;
+    return redraw();
+  }
+  double cut(const Clip& clip) {
+    scene_.clip = clip;
+    return redraw();
+  }
 
   const Model& model() const { return *loaded_.model; }
 
@@ -107,13 +116,19 @@ void time_filters(Opener& opener, OpeningTiming& timing) {
     const double ms = median_of_runs([&] {
       return opener.filter({{field, {{spread.low, std::lerp(spread.low, spread.high, share += 0.01)}}}});
     });
-    if (ms > timing.filter_ms) timing.filter_ms = ms, timing.filter = field;
+    if (ms > timing.filter_ms) {
+      timing.filter_ms = ms;
+      timing.filter = field;
+    }
   }
   opener.filter({});
   const Survey survey = opener.model().survey;
   Clip clip{to_setting(glm::mix(survey.low, survey.high, 0.15)),
             to_setting(glm::mix(survey.low, survey.high, 0.85))};
-  timing.cut_ms = median_of_runs([&] { return clip.turn += 7, opener.cut(clip); });
+  timing.cut_ms = median_of_runs([&] {
+    clip.turn += 7;
+    return opener.cut(clip);
+  });
 }
 
 }  // namespace
@@ -140,7 +155,10 @@ OpeningTiming time_opening(Renderer& renderer, const Source& source, LoadResourc
       opener.model().columns->clear();
       return opener.colour({field});
     });
-    if (ms > timing.field_ms) timing.field_ms = ms, timing.field = field;
+    if (ms > timing.field_ms) {
+      timing.field_ms = ms;
+      timing.field = field;
+    }
   }
   Colouring colouring{opener.model().cloud->has_field("intensity") ? "intensity" : "height"};
   opener.colour(colouring);

@@ -59,8 +59,10 @@ File lock_folder(const fs::path& folder) {
 
 CacheUsage usage_of(const Cache& cache) {
   CacheUsage usage;
-  for (const Resident& resident : residents_of(cache))
-    usage.bytes += resident.bytes, usage.files += resident.path.extension() == kEntryEnding ? 1 : 0;
+  for (const Resident& resident : residents_of(cache)) {
+    usage.bytes += resident.bytes;
+    usage.files += resident.path.extension() == kEntryEnding ? 1 : 0;
+  }
   return usage;
 }
 

@@ -110,7 +110,8 @@ LayerPtr read_entry(const Cache& cache, const EntryKey& key, const FieldReader& 
     }
   }
   Layer part = whole;
-  part.tiles.clear(), part.summary.points = 0;
+  part.tiles.clear();
+  part.summary.points = 0;
   while (part.tiles.size() < whole.tiles.size()) {
     std::vector<Bytes> arrays;
     for (size_t count = 0; count < 32 && part.tiles.size() < whole.tiles.size(); ++count) {

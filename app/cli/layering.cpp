@@ -114,7 +114,10 @@ void layer_scene(SceneOptions options, Invocation& invocation) {
   Document document = open_inputs(invocation.inputs, flags.contains("depth"), unwatched);
   std::vector<fs::path>& read = invocation.request.other_inputs;
   read.assign(invocation.inputs.begin(), invocation.inputs.end());
-  if (options.poses) take_poses(*options.poses, flags, invocation.request), read.emplace_back(*options.poses);
+  if (options.poses) {
+    take_poses(*options.poses, flags, invocation.request);
+    read.emplace_back(*options.poses);
+  }
   add_other_half(options.flags);
   if (!options.kernel_file.empty()) {
     if (document.kernel || flags.contains("kernel-text"))
@@ -134,7 +137,10 @@ void layer_scene(SceneOptions options, Invocation& invocation) {
   take_lesson(options, document, invocation);
   take_course(options, document, invocation);
   Scene& scene = invocation.scene;
-  if (document.scene) scene = *document.scene, invocation.mismatch = document.mismatch;
+  if (document.scene) {
+    scene = *document.scene;
+    invocation.mismatch = document.mismatch;
+  }
   if (document.kernel) {
     if (assignment) {
       document.kernel->task = assignment->task;
@@ -154,7 +160,10 @@ void layer_scene(SceneOptions options, Invocation& invocation) {
   const std::vector<std::string> stored_files = scene.source.files();
   const std::vector<CameraPose>& poses = invocation.request.poses;
   // The flags must see the first lens, which may be an RGB-D frame's. Some of them forget a pose.
-  if (!poses.empty()) forget_pose(scene.camera), pose_camera(poses[0], scene.camera);
+  if (!poses.empty()) {
+    forget_pose(scene.camera);
+    pose_camera(poses[0], scene.camera);
+  }
   const std::vector<std::string> calibrations = apply_flags(flags, document.clouds, scene);
   if (!poses.empty()) pose_camera(poses[0], scene.camera);
   if (invocation.command != Command::kInfo) require_whole_camera(flags, scene);

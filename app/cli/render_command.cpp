@@ -67,9 +67,10 @@ Json report_of(const Shot& shot, const Abilities& backend) {
 void run_render(const Invocation& invocation) {
   const Scene& scene = invocation.scene;
   ExportRequest request = invocation.request;
-  if (invocation.lesson && invocation.slide_size)
-    request.slide = Slide{&*invocation.lesson, invocation.step, invocation.gives_answers},
+  if (invocation.lesson && invocation.slide_size) {
+    request.slide = Slide{&*invocation.lesson, invocation.step, invocation.gives_answers};
     request.slide_size = *invocation.slide_size;
+  }
   check_request(request, scene, request.picture_size(scene, nullptr));
 
   // CUDA takes a while to start, so it does that while the file is read.

@@ -37,7 +37,9 @@ void give_way(const SceneFlags& flags, Scene& scene) {
   if (flags.contains("clip-min") || flags.contains("clip-max")) scene.clip.is_on = true;
   if (flags.contains("profile") || flags.contains("profile-view")) {
     forget_pose(camera);
-    camera.ortho_zoom = 1, camera.plan.is_on = false, scene.profile.is_on = true;
+    camera.ortho_zoom = 1;
+    camera.plan.is_on = false;
+    scene.profile.is_on = true;
   }
   if (has_any(flags, {"unit", "vertical-unit"})) camera.stretch = {};
   if (has_any(flags, {"plan"}) ? flags.at("plan") == "on"
@@ -45,8 +47,11 @@ void give_way(const SceneFlags& flags, Scene& scene) {
     // A plan is laid out afresh: about the same middle, if it was one already.
     const Auto<3> middle = camera.plan.is_on ? camera.target : Auto<3>();
     forget_pose(camera);
-    camera.target = middle, camera.ortho_zoom = 1, camera.stretch = {};
-    scene.size = {}, scene.profile.is_on = false;
+    camera.target = middle;
+    camera.ortho_zoom = 1;
+    camera.stretch = {};
+    scene.size = {};
+    scene.profile.is_on = false;
   }
   if (flags.contains("demo")) {
     scene.kind = SceneKind::kCloud;

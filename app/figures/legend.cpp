@@ -68,7 +68,10 @@ class Card {
 
   /// With `action`, that stands in place of the count while the pointer is on the row.
   LegendRow category(Rgb colour, const char* name, uint64_t count, bool is_shown, const char* action) {
-    if (is_caption_) return entry(colour, name, ""), LegendRow();
+    if (is_caption_) {
+      entry(colour, name, "");
+      return LegendRow();
+    }
     at_.y += step();
     const Area row{at_ - ImVec2(px(6), px(2)), at_ + ImVec2(width_ + px(6), step() - px(2))},
         only{{row.max.x - px(48), row.min.y}, row.max};

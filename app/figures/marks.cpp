@@ -59,7 +59,8 @@ void draw_measurements(ImDrawList& list, const Overlay& overlay) {
     for (const glm::dvec3& end : {from, to})
       draw_segment(list, overlay, corner, end, palette::kAccent & 0xB0FFFFFFU, px(1));
     draw_outlined(list, overlay, from, to, palette::kText);
-    draw_end(list, overlay, from), draw_end(list, overlay, to);
+    draw_end(list, overlay, from);
+    draw_end(list, overlay, to);
     const auto start = screen_place(overlay, from), end = screen_place(overlay, to);
     if (!start || !end) continue;
     const Lengths lengths = lengths_of(all[i], model);

@@ -131,8 +131,10 @@ void draw_key_plan(ImDrawList& list, const Model& model, const Section& section,
     return glm::dvec2(glm::dot(offset, compass.east), -glm::dot(offset, compass.north));
   };
   glm::dvec2 low(HUGE_VAL), high(-HUGE_VAL);
-  for (const glm::dvec3& place : {section.start, section.end, model.survey.low, model.survey.high})
-    low = glm::min(low, level(place)), high = glm::max(high, level(place));
+  for (const glm::dvec3& place : {section.start, section.end, model.survey.low, model.survey.high}) {
+    low = glm::min(low, level(place));
+    high = glm::max(high, level(place));
+  }
   const double zoom = std::min(px(170) / (high.x - low.x), px(110) / (high.y - low.y));
   const ImVec2 size(static_cast<float>((high.x - low.x) * zoom), static_cast<float>((high.y - low.y) * zoom)),
       padding(px(10), px(10)), corner = ImVec2(room.max.x - px(12), room.max.y - px(12)) - size - padding;

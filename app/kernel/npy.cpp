@@ -42,7 +42,10 @@ std::vector<uint8_t> by_rows(const std::vector<uint8_t>& by_columns, const std::
   std::vector<uint8_t> bytes(by_columns.size());
   for (size_t from = 0; from < bytes.size() / size; ++from) {
     size_t to = 0, rest = from;
-    for (const uint64_t side : shape) to = to * side + rest % side, rest /= side;
+    for (const uint64_t side : shape) {
+      to = to * side + rest % side;
+      rest /= side;
+    }
     std::copy_n(&by_columns[from * size], size, &bytes[to * size]);
   }
   return bytes;

@@ -40,10 +40,12 @@ Checked check_kernel(const Scene& scene, Progress& progress) {
     std::string setup;
     if (scene.draws_task()) {
       emu::TaskChecked found = emu::check(kernel.task, compiled.module, progress);
-      checked.report = std::move(found.report), setup = std::move(found.setup);
+      checked.report = std::move(found.report);
+      setup = std::move(found.setup);
     } else if (kernel.has_task()) {
       emu::zbuffer::Checked found = emu::zbuffer::check(compiled.module, progress);
-      checked.report = std::move(found.report), input = std::move(found.input);
+      checked.report = std::move(found.report);
+      input = std::move(found.input);
     } else {
       checked.report = emu::check(emu::problem_of(compiled.module, kernel.text, launch), {}, progress);
     }

@@ -8,10 +8,14 @@ PointWork::PointWork(const Points& given, void* stream) {
   int device = given.array.device;
   if (given.cloud != nullptr) {
     const PreparedCloud::State& cloud = given.cloud->state();
-    points = cloud.copy.points(), rows = cloud.rows, callers_device = cloud.callers_device;
+    points = cloud.copy.points();
+    rows = cloud.rows;
+    callers_device = cloud.callers_device;
     device = cloud.device;
   } else {
-    points = {point_list_of(given.array)}, rows = points.list.count, callers_device = device;
+    points = {point_list_of(given.array)};
+    rows = points.list.count;
+    callers_device = device;
   }
   mapper_ = make_mapper(device, device == callers_device ? stream : stream_of_thread());
 }

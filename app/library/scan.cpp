@@ -123,7 +123,8 @@ Scan read_scan(const std::vector<std::string>& paths, const ScanOptions& options
   }
   join_rows(files, all.has_colour, scan);
   describe_system(all, scan);
-  scan.field_names = std::move(all.fields), scan.warnings = std::move(all.warnings);
+  scan.field_names = std::move(all.fields);
+  scan.warnings = std::move(all.warnings);
   return scan;
 }
 

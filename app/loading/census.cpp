@@ -22,8 +22,10 @@ Census census_of(const PieceSource& source, Progress& progress) {
     if (source.is_outdated && source.is_outdated(piece)) count(piece, source.read(piece, progress));
   }
   Census file = pieces[0];
-  for (const Census& piece : std::span(pieces).subspan(1))
-    add_points(file.summary, piece.summary), add_colours(file, piece.colour_sums);
+  for (const Census& piece : std::span(pieces).subspan(1)) {
+    add_points(file.summary, piece.summary);
+    add_colours(file, piece.colour_sums);
+  }
   if (source.describe) source.describe(file.summary, true);
   return file;
 }

@@ -57,19 +57,28 @@ Inputs::Inputs(const LoadRequest& request, Progress& progress)
     return;
   }
   uint64_t bytes = 0;
-  for (size_t input = 0; input < request.inputs.size(); ++input) bytes += add_file(input), progress.check();
+  for (size_t input = 0; input < request.inputs.size(); ++input) {
+    bytes += add_file(input);
+    progress.check();
+  }
   add_labels(names_);
-  if (request.points) progress.begin("Counting", bytes), share_out(*request.points);
+  if (request.points) {
+    progress.begin("Counting", bytes);
+    share_out(*request.points);
+  }
   progress.begin("Reading", bytes);
 }
 
 uint64_t Inputs::add_file(size_t input) {
   const std::filesystem::path& path = request_.inputs[input];
   const LayerName whole{input, std::filesystem::absolute(path).lexically_normal().string()};
-  fingerprints_.emplace_back(), identities_.emplace_back(), refusals_.emplace_back();
+  fingerprints_.emplace_back();
+  identities_.emplace_back();
+  refusals_.emplace_back();
   try {
     const InputFile file(path);
-    fingerprints_.back() = file.fingerprint(), identities_.back() = file.identity();
+    fingerprints_.back() = file.fingerprint();
+    identities_.back() = file.identity();
     const Format& format = format_of(file, options_);
     const std::vector<std::string> scans =
         format.parts != nullptr ? format.parts(file) : std::vector<std::string>(1);

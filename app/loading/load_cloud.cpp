@@ -136,8 +136,10 @@ class Loader {
     std::vector<std::exception_ptr> failures;
     for (size_t index = 0; index < builders_.size(); ++index) {
       failures.push_back(builders_[index].failure());
-      if (LayerPtr layer = builders_[index].layer())
-        layers.push_back(std::move(layer)), names.push_back(inputs_.name(index));
+      if (LayerPtr layer = builders_[index].layer()) {
+        layers.push_back(std::move(layer));
+        names.push_back(inputs_.name(index));
+      }
     }
     auto cloud = std::make_shared<Cloud>(std::move(layers), scratch_, is_whole);
     cloud->names = std::move(names);
@@ -156,7 +158,8 @@ class Loader {
     const auto pause = std::min<Clock::duration>((now - started_) / 8, std::chrono::seconds(2));
     if (!is_large_ || shop_.changes == changes_seen_ || (partial_ != nullptr && now - refreshed_ < pause))
       return;
-    changes_seen_ = shop_.changes, refreshed_ = now;
+    changes_seen_ = shop_.changes;
+    refreshed_ = now;
     if (CloudPtr cloud = gather(false); cloud->size() > 0) partial_ = std::move(cloud);
   }
 

@@ -103,8 +103,12 @@ void add_runs(const Cloud& cloud, uint64_t layer, const FilePoints& file, uint64
         throw Error(cloud.names[layer].path + ": the file has changed since it was opened");
       const uint64_t count = std::min(stretch->count - used, piece.points - placed);
       runs.push_back({layer << 32 | (piece.first_row + placed), first_record + stretch->record + used});
-      placed += count, used += count;
-      if (used == stretch->count) ++stretch, used = 0;
+      placed += count;
+      used += count;
+      if (used == stretch->count) {
+        ++stretch;
+        used = 0;
+      }
     }
   }
 }

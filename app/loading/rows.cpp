@@ -44,7 +44,9 @@ class RowGatherer {
     std::ranges::sort(batches_, {}, &Batch::first);
     Batch all;
     for (const Batch& batch : batches_) {
-      all.count += batch.count, all.points += batch.points, all.has_values |= batch.has_values;
+      all.count += batch.count;
+      all.points += batch.points;
+      all.has_values |= batch.has_values;
       all.bounds.include(batch.bounds);
       all.colour_range = std::max(all.colour_range, batch.colour_range);
     }
@@ -56,8 +58,12 @@ class RowGatherer {
     for (auto& [name, values] : rows_.fields) drop_unused_slots(values, 1);
 
     Summary& summary = rows_.summary;
-    summary.points = all.points, summary.skipped = all.count - all.points;
-    if (all.points > 0) summary.min = all.bounds.min, summary.max = all.bounds.max;
+    summary.points = all.points;
+    summary.skipped = all.count - all.points;
+    if (all.points > 0) {
+      summary.min = all.bounds.min;
+      summary.max = all.bounds.max;
+    }
     for (size_t i = 0; i < layout_.attributes.size(); ++i) {
       const Field& field = layout_.attributes[i];
       if (all.has_values[i] || !field.drop_if_all_zero) summary.fields.push_back(field.name);
@@ -80,15 +86,19 @@ class RowGatherer {
       for (size_t i = 0; i < records.count; ++i) {
         const double value = is_finite[i] != 0 ? values[i] : NAN;
         rows_.positions[3 * (batch.first + i) + axis] = value;
-        low = std::min(low, value), high = std::max(high, value);  // in this order they pass over a NaN
+        low = std::min(low, value);
+        high = std::max(high, value);  // in this order they pass over a NaN
       }
-      batch.bounds.min[axis] = low, batch.bounds.max[axis] = high;
+      batch.bounds.min[axis] = low;
+      batch.bounds.max[axis] = high;
     }
   }
 
   void set_colour(size_t slot, Rgb colour) {
     uint8_t* channels = &rows_.colours[3 * slot];
-    channels[0] = red(colour), channels[1] = green(colour), channels[2] = blue(colour);
+    channels[0] = red(colour);
+    channels[1] = green(colour);
+    channels[2] = blue(colour);
   }
 
   void add_colours(Records finite, const Keeps& is_finite, Batch& batch) {

@@ -54,7 +54,9 @@ emu::Field field_from(const Json& json, const std::string& place) {
   if (!value.is_number()) refuse_value(value, "value", "a number", place);
   if (!range.is_array() || range.size() != 2 || !range[0].is_number() || !range[1].is_number())
     refuse_value(range, "range", "a list of the lowest value and the highest", place);
-  field.value = value.get<double>(), field.low = range[0].get<double>(), field.high = range[1].get<double>();
+  field.value = value.get<double>();
+  field.low = range[0].get<double>();
+  field.high = range[1].get<double>();
   return field;
 }
 
@@ -75,7 +77,8 @@ emu::Task task_from(const Json& json, const ReadText& read, const std::string& p
               "fields", "launches", "code", "picture", "block", "size", "checks", "timed"},
              place);
   emu::Task task;
-  task.name = text_at(json, "name", place), task.struct_name = text_at(json, "struct", place);
+  task.name = text_at(json, "name", place);
+  task.struct_name = text_at(json, "struct", place);
   if (task.name.empty()) throw Error(place + ": expected a \"name\"");
   for (const Json& field : list_at(json, "fields", place))
     task.fields.push_back(field_from(field, fmt::format("{}: field {}", place, task.fields.size() + 1)));

@@ -13,7 +13,9 @@ class ClassCounter {
   /// Empty until they are counted, and if that fails. Asking starts the count.
   const std::vector<Category>& of(const Model& model) {
     if (model.cloud != cloud_.lock()) {
-      cloud_ = model.cloud, classes_.clear(), job_.drop();
+      cloud_ = model.cloud;
+      classes_.clear();
+      job_.drop();
       if (model.cloud->is_complete && model.cloud->has_field(kField)) {
         job_.start([cloud = model.cloud, columns = model.columns](Progress& progress) {
           return count_categories(*cloud, kField, columns->of(*cloud, kField, progress), progress);
@@ -35,7 +37,10 @@ class ClassCounter {
   }
 
   /// Returns whether it has ended.
-  bool stop_work() { return job_.drop(), job_.is_quiet(); }
+  bool stop_work() {
+    job_.drop();
+    return job_.is_quiet();
+  }
 
  private:
   std::weak_ptr<const Cloud> cloud_;

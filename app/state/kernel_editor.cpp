@@ -152,13 +152,15 @@ void KernelEditor::open_pixel_kernel() {
   bench_.mark_stored_kernel(text);
   open_kernel(scene,
               {.text = text, .name = assignment.name + ".cu", .task = assignment.task, .is_trusted = true});
-  scene.lab.view = LabView::kImage, scene.lab.panel = LabPanel::kSource;
+  scene.lab.view = LabView::kImage;
+  scene.lab.panel = LabPanel::kSource;
 }
 
 void KernelEditor::check(bool shows_witness) {
   if (bench_.scene.panel() == LabPanel::kSource) run();
   sheet().checked.reset();
-  checked_scene_ = bench_.scene, shows_witness_ = shows_witness;
+  checked_scene_ = bench_.scene;
+  shows_witness_ = shows_witness;
   timing_.drop();
   const Level* level = bench_.level();
   check_.start([scene = bench_.scene, level = level != nullptr ? std::optional(*level) : std::nullopt](
@@ -168,7 +170,8 @@ void KernelEditor::check(bool shows_witness) {
 void KernelEditor::finish_check() {
   Scene& scene = bench_.scene;
   if (!studies_the_same(scene, checked_scene_)) {
-    check_.drop(), timing_.drop();
+    check_.drop();
+    timing_.drop();
     if (!launches_the_same(scene.kernel, checked_scene_.kernel)) own_sheet().checked.reset();
   }
   try {
@@ -213,7 +216,8 @@ fs::path KernelEditor::own_file() const {
 void KernelEditor::save(const Destination& to) {
   OwnKernel kernel = kernel_of_sheet();
   const fs::path file = fs::absolute(write_text(to, kernel.text));
-  kernel.file = file.string(), kernel.name = file.filename().string();
+  kernel.file = file.string();
+  kernel.name = file.filename().string();
   bench_.unmark_stored_kernel(std::exchange(file_texts_[kernel.file], kernel.text));
   bench_.mark_stored_kernel(kernel.text);
   adopt(kernel);
@@ -319,7 +323,9 @@ void KernelEditor::update() {
 }
 
 bool KernelEditor::stop_work() {
-  check_.drop(), timing_.drop(), steps_.drop();
+  check_.drop();
+  timing_.drop();
+  steps_.drop();
   return check_.is_quiet() && timing_.is_quiet() && steps_.is_quiet();
 }
 

@@ -4,7 +4,8 @@
 namespace pixelrace {
 
 void Workbench::start_lesson(Lesson lesson, size_t step) {
-  lesson_ = std::move(lesson), step_ = step;
+  lesson_ = std::move(lesson);
+  step_ = step;
   is_in_lesson_ = true;
   go_to_step(step);
 }
@@ -16,8 +17,11 @@ void Workbench::go_to_step(size_t step) {
   Scene& left = lesson_.steps.at(step_).scene;
   const bool was_stepped = left.lab.panel == LabPanel::kStepper && scene.lab.panel == LabPanel::kStepper;
   if (step != step_ && was_stepped && !pending_scene_) {
-    left.depth_test = scene.depth_test, left.kernel = scene.kernel, left.kind = scene.kind;
-    left.lab.depths = scene.lab.depths, left.lab.schedule = scene.lab.schedule,
+    left.depth_test = scene.depth_test;
+    left.kernel = scene.kernel;
+    left.kind = scene.kind;
+    left.lab.depths = scene.lab.depths;
+    left.lab.schedule = scene.lab.schedule;
     left.lab.stepping = scene.lab.stepping;
   }
   step_ = step;
@@ -43,8 +47,10 @@ void Workbench::enter_level(size_t index) {
   student_store.try_flush();  // another window may have worked on it
   const Level& next = course_.levels[index];
   last_level_ = index;
-  is_in_lesson_ = false, playing = true;
-  mark_stored_kernel(next.starter), mark_stored_kernel(next.solution);
+  is_in_lesson_ = false;
+  playing = true;
+  mark_stored_kernel(next.starter);
+  mark_stored_kernel(next.solution);
   show_stored(resumed(next.scene), {});
 }
 

@@ -19,7 +19,10 @@ Scene Workbench::scene_for(const Source& source) const {
   next.camera = {};
   next.viewpoints.clear();
   next.colouring = {.map = scene.colouring.map};
-  next.filtering = {}, next.clip = {}, next.profile = {}, next.units = {};
+  next.filtering = {};
+  next.clip = {};
+  next.profile = {};
+  next.units = {};
   next.look.world_size = {};
   next.presentation = {};
   next.lab.inspect = {};
@@ -159,7 +162,10 @@ void Workbench::switch_when_ready(const Scene& next, SceneChange change) {
     return switch_now(next);
   end_loading();
   const LoadedModel reusable = change == SceneChange::kReread ? LoadedModel() : loaded_;
-  if (!next.is_cloud() || reusable.serves(next)) return notices.withdraw_errors(opened_at_), switch_now(next);
+  if (!next.is_cloud() || reusable.serves(next)) {
+    notices.withdraw_errors(opened_at_);
+    return switch_now(next);
+  }
   start_loading(next, reusable);
   pending_scene_ = next;
 }
@@ -287,7 +293,8 @@ void Workbench::finish_loading(std::chrono::milliseconds patience) {
     }
   }
   end_loading();
-  fallback_.reset(), shown_preview_ = nullptr;
+  fallback_.reset();
+  shown_preview_ = nullptr;
   starting_ = false;
 }
 
@@ -340,7 +347,8 @@ bool Workbench::return_to_drawn() {
   }
   scene = drawn;
   loaded_ = drawn_loaded_;
-  fallback_.reset(), shown_preview_ = nullptr;
+  fallback_.reset();
+  shown_preview_ = nullptr;
   return true;
 }
 

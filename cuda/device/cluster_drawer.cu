@@ -24,8 +24,10 @@ bool has_masks(const TileBatch& batch) {
 /// In all, and of the largest tile.
 std::pair<size_t, size_t> groups_of(const TileBatch& batch) {
   size_t all = 0, most = 0;
-  for (const PaintedTile& tile : batch.tiles)
-    all += tile.clusters.group_count, most = greater<size_t>(most, tile.clusters.group_count);
+  for (const PaintedTile& tile : batch.tiles) {
+    all += tile.clusters.group_count;
+    most = greater<size_t>(most, tile.clusters.group_count);
+  }
   return {all, most};
 }
 

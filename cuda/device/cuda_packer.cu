@@ -50,9 +50,15 @@ class CudaPacker final : public Packer {
         if (memory_ != nullptr) array = reinterpret_cast<T*>(memory_ + bytes);
         bytes += blocks_for(size * sizeof(T), 256) * 256;
       };
-      place(points_, count), place(parts_, blocks_for(count, kLeafPoints)), place(counter_, 1);
-      for (int i = 0; i < 2; ++i) place(keys_.d_buffers[i], count), place(order_.d_buffers[i], count);
-      place(sorting_, sorting_bytes_), place(block_, TileLayout{count, true}.most_bytes());
+      place(points_, count);
+      place(parts_, blocks_for(count, kLeafPoints));
+      place(counter_, 1);
+      for (int i = 0; i < 2; ++i) {
+        place(keys_.d_buffers[i], count);
+        place(order_.d_buffers[i], count);
+      }
+      place(sorting_, sorting_bytes_);
+      place(block_, TileLayout{count, true}.most_bytes());
       return bytes;
     };
     check(cudaMalloc(&memory_, lay_out()), kDoing);

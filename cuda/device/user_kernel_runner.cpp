@@ -41,7 +41,8 @@ Message UserKernelRunner::ask(const Message& question, const Progress& progress)
     emu::refuse(0, "the GPU cannot take the kernel: " + failure + "; --backend cpu runs it on the CPU");
   } catch (...) {
     helper_.reset();
-    loaded_.clear(), allocation_ = nullptr;
+    loaded_.clear();
+    allocation_ = nullptr;
     throw;
   }
 }

@@ -145,7 +145,10 @@ std::optional<Message> HelperLine::receive() {
 }
 
 void HelperLine::send(const Message& answer) {
-  send_message(kLine, answer, [](short /*events*/) { return std::this_thread::yield(), true; });
+  send_message(kLine, answer, [](short /*events*/) {
+    std::this_thread::yield();
+    return true;
+  });
 }
 
 std::string HelperLine::take_output(size_t most) {

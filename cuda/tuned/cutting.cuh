@@ -28,7 +28,8 @@ __device__ __forceinline__ void span_of_warp(float a, float b, float& low, float
     least = min(least, __shfl_xor_sync(kAllLanes, least, distance));
     most = max(most, __shfl_xor_sync(kAllLanes, most, distance));
   }
-  low = from_ordered(least), high = from_ordered(most);
+  low = from_ordered(least);
+  high = from_ordered(most);
 }
 
 __device__ __forceinline__ Float3 place_of(const Point& point) { return {point.x, point.y, point.z}; }
@@ -54,8 +55,14 @@ __global__ void plan_cuts(Cutting cutting, const uint32_t* order, Key* keys) {
     float from, to;
     span_of_warp(along(a, candidate), along(b, candidate), from, to);
     const float length = (to - from) * along(cutting.scale, candidate);
-    if (length > longest) axis = candidate, low = from, high = to, longest = length;
-    shortest = fminf(shortest, length), sum += length;
+    if (length > longest) {
+      axis = candidate;
+      low = from;
+      high = to;
+      longest = length;
+    }
+    shortest = fminf(shortest, length);
+    sum += length;
   }
   // What lies beyond the sample lies beyond the cuts too, so it may share the keys at the ends.
   const auto last_key = static_cast<float>((1U << cutting.coordinate_bits) - 1);

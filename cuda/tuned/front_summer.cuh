@@ -19,7 +19,8 @@ class FrontSummer {
 
   __device__ __forceinline__ FrontSummer(const Target& target, Scratch& scratch)
       : target_(target), scratch_(scratch) {
-    scratch.red_green.fill(0), scratch.blue_count.fill(0);
+    scratch.red_green.fill(0);
+    scratch.blue_count.fill(0);
   }
 
   __device__ __forceinline__ const Cell* cells() const { return target_.centres; }
@@ -37,7 +38,8 @@ class FrontSummer {
     const PatchMap map(projection.rect, s, red_greens);
     OwnPoints<Coding::kBytes>(s).for_each([&](const auto& positions, uint32_t place) {
       const auto land = [&](uint32_t i, Projected& q) {
-        return q = project(positions, i), !repeats && has(shown, place + i);
+        q = project(positions, i);
+        return !repeats && has(shown, place + i);
       };
       for_front_points(projection, s, s.first_point() + place, land,
                        [&](const Projected& q, uint32_t red_green, uint32_t blue_count) {
@@ -60,8 +62,8 @@ class FrontSummer {
     const LanePositions<kBytes> positions(s.planes, first);
     const LeafDecoder decode(s.leaf, s.step());
     const auto land = [&](uint32_t i, Projected& q) {
-      return q = projection(positions.get(decode, i)),
-             projection.sees(q) && has(shown, first % kLeafPoints + i);
+      q = projection(positions.get(decode, i));
+      return projection.sees(q) && has(shown, first % kLeafPoints + i);
     };
     for_front_points(projection, s, first, land,
                      [&](const Projected& q, uint32_t red_green, uint32_t blue_count) {

@@ -57,7 +57,8 @@ class LeafDrawer {
       for (uint32_t i = 0; i < kLanePoints; ++i) {
         const Projected q = project(positions, i);
         const uint32_t four_places = (place + i / 4 * 4) * 0x01010101 + 0x03020100;
-        slots[i] = map.address_of(q), keys[i] = __byte_perm(bits_of(q.depth), four_places, 0x2104 + i % 4);
+        slots[i] = map.address_of(q);
+        keys[i] = __byte_perm(bits_of(q.depth), four_places, 0x2104 + i % 4);
         if (!has(shown, place + i)) keys[i] = kHiddenKey;
         changes[i] = atomicMin(map.at(slots[i]), keys[i]) ^ keys[i];
         if (i % 2 == 1) least_change = __vimin3_u32(least_change, changes[i - 1], changes[i]);
@@ -89,7 +90,8 @@ class LeafDrawer {
 #pragma unroll
     for (uint32_t i = 0; i < kLanePoints; ++i) {
       const Projected q = projection(positions.get(decode, i));
-      pixels[i] = projection.index(q), depths[i] = bits_of(q.depth);
+      pixels[i] = projection.index(q);
+      depths[i] = bits_of(q.depth);
       const uint32_t stored =
           projection.sees(q) && has(shown, first % kLeafPoints + i) ? early_depth(cells_, pixels[i]) : 0;
       contending |= (stored != 0 && depths[i] <= stored ? 1U : 0U) << i;

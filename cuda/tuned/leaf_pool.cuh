@@ -97,7 +97,8 @@ class LeafPool {
                    direct = __ballot_sync(kAllLanes, survives && !is_patched), lane = threadIdx.x % 32;
     if (survives) {
       const uint8_t* words = group.planes + 4 * kLeafPoints * leaf_place;
-      prefetch(words), prefetch(words + 128);
+      prefetch(words);
+      prefetch(words + 128);
       // The others are dealt with at once, and borrow the places behind.
       const uint32_t rank = waiting_ + __popc((is_patched ? patched : direct) & ((1U << lane) - 1)) +
                             (is_patched ? 0 : __popc(patched));
@@ -139,7 +140,8 @@ class LeafPool {
         const uint32_t own = threadIdx.x % 32 / kPatchLanes, taken = min(waiting_, kPatchesAtOnce);
         work_.template do_in_patch<decltype(known)>(projection, at(min(own, taken - 1)),
                                                     mask_at(min(own, taken - 1)), own >= taken);
-        first_ = wrapped(first_ + taken), waiting_ -= taken;
+        first_ = wrapped(first_ + taken);
+        waiting_ -= taken;
       } while (waiting_ > left);
     });
   }

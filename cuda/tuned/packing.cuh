@@ -16,7 +16,8 @@ __global__ void choose_seeds(const Point* points, uint32_t count, uint32_t* orde
   const uint32_t highest = least_among(kAllLanes, z_a == high ? a : z_b == high ? b : ~0U);
   if (thread % 32 != 0 || highest == ~0U) return;
   const uint32_t seed = order[highest];
-  order[highest] = order[first + kSeedPlace], order[first + kSeedPlace] = seed;
+  order[highest] = order[first + kSeedPlace];
+  order[first + kSeedPlace] = seed;
 }
 
 /// A block for each group, and a warp for each leaf. `used` counts the positions as Group::offset does.
@@ -45,7 +46,8 @@ __global__ void __launch_bounds__(32 * kGroupLeaves)
     span_of_warp(a, b, low, high);
     const uint32_t code = least_among(kAllLanes, min(step_code(a), step_code(b)));
     if (lane != 0) continue;
-    spans[axis].low[leaf] = low, spans[axis].high[leaf] = high;
+    spans[axis].low[leaf] = low;
+    spans[axis].high[leaf] = high;
     atomicMin(&spans[axis].least_step_code, code);
   }
   __syncthreads();
@@ -66,7 +68,8 @@ __global__ void __launch_bounds__(32 * kGroupLeaves)
   for (uint32_t k = 0; k < 2; ++k) {
     const uint32_t i = 2 * threadIdx.x + k;
     if (group.bytes == kRawBytes) {
-      words[i] = bits_of(mine[k].x), upper[i] = bits_of(mine[k].y),
+      words[i] = bits_of(mine[k].x);
+      upper[i] = bits_of(mine[k].y);
       upper[kGroupPoints + i] = bits_of(mine[k].z);
       continue;
     }

@@ -73,7 +73,8 @@ class OwnPoints {
   /// Calls `visit(positions, place)` for each eight.
   template <class Visit>
   __device__ __forceinline__ void for_each(Visit visit) const {
-    visit(first_, place(0)), visit(second_, place(1));
+    visit(first_, place(0));
+    visit(second_, place(1));
   }
 
  private:

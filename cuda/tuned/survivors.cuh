@@ -118,7 +118,8 @@ struct LanePositions {
     const uint8_t* upper = planes + 4 * kGroupPoints;
     if constexpr (kBytes == 5) {
       const uint2 v = __ldcs(reinterpret_cast<const uint2*>(upper + first));
-      words[8] = v.x, words[9] = v.y;
+      words[8] = v.x;
+      words[9] = v.y;
     }
     if constexpr (kBytes == 6) load_four(8, upper + 2 * first);
     if constexpr (kBytes >= 8) load_plane(8, upper + 4 * first);
@@ -142,7 +143,10 @@ struct LanePositions {
  private:
   __device__ __forceinline__ void load_four(int at, const uint8_t* from) {
     const uint4 v = __ldcs(reinterpret_cast<const uint4*>(from));
-    words[at] = v.x, words[at + 1] = v.y, words[at + 2] = v.z, words[at + 3] = v.w;
+    words[at] = v.x;
+    words[at + 1] = v.y;
+    words[at + 2] = v.z;
+    words[at + 3] = v.w;
   }
   __device__ __forceinline__ void load_plane(int at, const uint8_t* from) {
     load_four(at, from);
@@ -172,7 +176,12 @@ struct LaneColours {
   __device__ __forceinline__ LaneColours(const uint8_t* colours, uint32_t first) {
     const auto* packed = reinterpret_cast<const uint2*>(colours + 3 * first);
     const uint2 a = __ldcs(packed), b = __ldcs(packed + 1), c = __ldcs(packed + 2);
-    words[0] = a.x, words[1] = a.y, words[2] = b.x, words[3] = b.y, words[4] = c.x, words[5] = c.y,
+    words[0] = a.x;
+    words[1] = a.y;
+    words[2] = b.x;
+    words[3] = b.y;
+    words[4] = c.x;
+    words[5] = c.y;
     words[6] = 0;
   }
   __device__ __forceinline__ Rgb get(uint32_t i) const {

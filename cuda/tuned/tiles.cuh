@@ -32,7 +32,9 @@ __device__ __forceinline__ Projection projection_for(const DeviceTiles& tiles, u
   Projection projection = tiles.first_site;
   if constexpr (reads_sites(kSites)) {
     const Projection& own = tiles.sites[site];
-    projection.to_x = own.to_x, projection.to_y = own.to_y, projection.to_depth = own.to_depth;
+    projection.to_x = own.to_x;
+    projection.to_y = own.to_y;
+    projection.to_depth = own.to_depth;
     projection.anchor = own.anchor;
   } else {
     projection.orthographic = kSites == Sites::kOneOrthographic;

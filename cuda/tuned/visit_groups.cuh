@@ -37,7 +37,8 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
   for (uint32_t kind = kNoKind;; ++next) {
     if (next == briefed) {
       const uint32_t first = ((gridDim.x + __shfl_sync(kAllLanes, claim, 0)) * kWarpsPerBlock + warp) * share;
-      next = 0, briefed = min(share, count - min(first, count));
+      next = 0;
+      briefed = min(share, count - min(first, count));
       // Claiming ahead hides the latency. An atomicAdd would be made warp-wide, and be waited for at once.
       if (lane == 0) claim = atomicInc(&visible.claimed[warp * kClaimStride], ~0U - 1);
       if (lane < briefed) {

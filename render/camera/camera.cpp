@@ -21,7 +21,8 @@ bool is_second_camera(const CameraSettings& settings, const Intrinsics& sensor) 
 Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, Size size) {
   std::optional<Intrinsics> pinhole = model.cloud->sensor;
   if (pinhole && (pinhole->width == 0 || pinhole->height == 0)) {
-    pinhole->width = size.width, pinhole->height = size.height;
+    pinhole->width = size.width;
+    pinhole->height = size.height;
   }
   if (settings.intrinsics.given) {
     const auto& [fx, fy, cx, cy] = settings.intrinsics.values;
@@ -61,7 +62,9 @@ void aim(Camera& camera, const glm::dvec3& forward, const CameraSettings& settin
 }
 
 void apply_extrinsic(Camera& camera, const std::array<double, 16>& m) {
-  camera.right = {m[0], m[1], m[2]}, camera.down = {m[4], m[5], m[6]}, camera.forward = {m[8], m[9], m[10]};
+  camera.right = {m[0], m[1], m[2]};
+  camera.down = {m[4], m[5], m[6]};
+  camera.forward = {m[8], m[9], m[10]};
   const glm::dmat3 rotation = glm::transpose(glm::dmat3(camera.right, camera.down, camera.forward));
   // The true inverse, so that a rotation typed to a few digits is still applied exactly as given.
   camera.eye = glm::inverse(rotation) * -glm::dvec3(m[3], m[7], m[11]) / camera.stretch;

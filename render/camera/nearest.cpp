@@ -146,7 +146,8 @@ Raster<uint64_t> nearest_ranks(const Model& model, const CameraView& sight, cons
   const std::vector<uint32_t> firsts = first_numbers_of(cloud);
 
   Raster<uint64_t> ranks;
-  ranks.width = sight.image.width(), ranks.height = sight.image.height();
+  ranks.width = sight.image.width();
+  ranks.height = sight.image.height();
   ranks.pixels = nearest_centres(model, sites, firsts, progress);
   if (sight.splat.pixels > 1) ranks.pixels = spread_over({sites[0], sight.splat, sight.image}, ranks.pixels);
   static_assert(kNoRank == kEmptyCell);

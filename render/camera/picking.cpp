@@ -45,11 +45,17 @@ std::optional<PointId> pick(const Model& model, const CameraView& sight, int x, 
         const int dy = window.top + static_cast<int>(f.pixel) / window.width() - y;
         const PointId point{static_cast<uint32_t>(tile), static_cast<uint32_t>(index)};
         const Merit merit{dx * dx + dy * dy, make_cell(f.depth, f.colour), cloud.rank(point)};
-        if (merit < own_best) own_best = merit, own = point;
+        if (merit < own_best) {
+          own_best = merit;
+          own = point;
+        }
       });
     });
     const std::lock_guard lock(mutex);
-    if (own_best < best) best = own_best, found = own;
+    if (own_best < best) {
+      best = own_best;
+      found = own;
+    }
   });
   return found;
 }

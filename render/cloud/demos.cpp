@@ -36,7 +36,9 @@ struct Recipe {
       : fill([make = std::move(make)](size_t first, std::span<Point> points) {
           for (size_t i = 0; i < points.size(); ++i) points[i] = make(first + i);
         }) {
-    like.has_colour = true, like.format = "built in", like.up = {0, 0, 1};
+    like.has_colour = true;
+    like.format = "built in";
+    like.up = {0, 0, 1};
   }
 };
 

@@ -24,7 +24,10 @@ void LayerBuilder::attempt(size_t rank, const std::function<void()>& work) try {
   if (rank < failed_rank_) work();
 } catch (const Error&) {
   const std::lock_guard lock(mutex_);
-  if (rank < failed_rank_) failed_rank_ = rank, failure_ = std::current_exception();
+  if (rank < failed_rank_) {
+    failed_rank_ = rank;
+    failure_ = std::current_exception();
+  }
   ++shop_.changes;
 }
 
@@ -69,7 +72,9 @@ LayerBuilder::Step LayerBuilder::reading_of(size_t piece) {
 void LayerBuilder::build(PieceSource source, StorePtr store, std::function<void(const Layer&)> when_built) {
   {
     const std::lock_guard lock(mutex_);
-    source_ = std::move(source), store_ = std::move(store), when_built_ = std::move(when_built);
+    source_ = std::move(source);
+    store_ = std::move(store);
+    when_built_ = std::move(when_built);
     built_.resize(source_.size());
     shown_ = nullptr;
   }
@@ -133,7 +138,10 @@ void LayerBuilder::finish() {
 /// Lets go of the file.
 void LayerBuilder::close() {
   const std::lock_guard lock(mutex_);
-  built_.clear(), source_ = {}, store_ = nullptr, when_built_ = nullptr;
+  built_.clear();
+  source_ = {};
+  store_ = nullptr;
+  when_built_ = nullptr;
 }
 
 void LayerBuilder::show(LayerPtr layer) {

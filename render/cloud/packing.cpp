@@ -48,7 +48,10 @@ class GroupPacker {
     for (uint32_t i = 0; i < kGroupPoints; ++i) {
       __builtin_prefetch(&points_[order[std::min(i + 32, kGroupPoints - 1)]]);
       const Point& point = points_[order[i]];
-      axes_[0][i] = point.x, axes_[1][i] = point.y, axes_[2][i] = point.z, colours_[i] = point.colour;
+      axes_[0][i] = point.x;
+      axes_[1][i] = point.y;
+      axes_[2][i] = point.z;
+      colours_[i] = point.colour;
     }
   }
 
@@ -64,9 +67,11 @@ class GroupPacker {
       int32_t least = INT32_MAX, most = INT32_MIN;
       for (size_t i = 0; i < kLeafPoints; ++i) {
         const int32_t value = to_ordered(values[leaf * kLeafPoints + i]);
-        least = lesser(least, value), most = greater(most, value);
+        least = lesser(least, value);
+        most = greater(most, value);
       }
-      spans.low[leaf] = from_ordered(least), spans.high[leaf] = from_ordered(most);
+      spans.low[leaf] = from_ordered(least);
+      spans.high[leaf] = from_ordered(most);
     }
     return spans;
   }

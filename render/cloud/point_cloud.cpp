@@ -40,8 +40,11 @@ void update_bounds(PointCloud& cloud) {
 
 std::array<uint64_t, 3> colour_sums_of(const PointCloud& cloud) {
   std::array<uint64_t, 3> sums{};
-  for (const Point& point : cloud.points)
-    sums[0] += red(point.colour), sums[1] += green(point.colour), sums[2] += blue(point.colour);
+  for (const Point& point : cloud.points) {
+    sums[0] += red(point.colour);
+    sums[1] += green(point.colour);
+    sums[2] += blue(point.colour);
+  }
   return sums;
 }
 

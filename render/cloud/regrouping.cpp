@@ -103,7 +103,8 @@ void unpack(const Tile& tile, const std::vector<Catch>& found, Point* points, ui
     for (uint64_t left = some.points; left != 0; left &= left - 1) {
       const size_t place = std::countr_zero(left), index = some.leaf * kLeafPoints + place;
       const Float3 p = places[place];
-      *points++ = {p.x, p.y, p.z, packed.colour(index, p)}, *rows++ = tile.row(index);
+      *points++ = {p.x, p.y, p.z, packed.colour(index, p)};
+      *rows++ = tile.row(index);
     }
   }
 }

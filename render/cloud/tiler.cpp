@@ -21,13 +21,18 @@ Site with_bounds(Site site, std::span<const Point> points) {
     Floats low{found.low.x, found.low.y, found.low.z}, high{found.high.x, found.high.y, found.high.z};
     for (size_t i = range.begin(); i < range.end(); ++i) {
       const Floats p{points[i].x, points[i].y, points[i].z};
-      low = p < low ? p : low, high = p > high ? p : high;
+      low = p < low ? p : low;
+      high = p > high ? p : high;
     }
-    found.low = {low[0], low[1], low[2]}, found.high = {high[0], high[1], high[2]};
+    found.low = {low[0], low[1], low[2]};
+    found.high = {high[0], high[1], high[2]};
     return found;
   };
   return tbb::parallel_reduce(tbb::blocked_range<size_t>(0, points.size(), 1 << 17), site, of_range,
-                              [](Site a, const Site& b) { return a.include(b), a; });
+                              [](Site a, const Site& b) {
+                                a.include(b);
+                                return a;
+                              });
 }
 
 }  // namespace
@@ -88,12 +93,17 @@ std::vector<TilePtr> Tiler::tiles_of(PointCloud cloud, bool may_use_gpu, Store& 
               cloud.geographic,
               may_use_gpu};
   if (sites.size() == 1) input.site.origin = sites[0].origin;
-  if (sites.size() <= 1) return add_tiles(input, store, tiles), tiles;
+  if (sites.size() <= 1) {
+    add_tiles(input, store, tiles);
+    return tiles;
+  }
   for (auto& [origin, indices] : sites) {
     BigArray<Point> points(indices.size());
     for (size_t i = 0; i < points.size(); ++i)
       points[i] = cloud.points[std::exchange(indices[i], piece.first_row + indices[i])];
-    input.site.origin = origin, input.points = points, input.rows = indices;
+    input.site.origin = origin;
+    input.points = points;
+    input.rows = indices;
     add_tiles(input, store, tiles);
   }
   return tiles;

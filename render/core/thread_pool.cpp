@@ -19,7 +19,8 @@ bool ThreadPool::can_start() const {
 void ThreadPool::fail(uint64_t rank) {
   const std::lock_guard lock(mutex_);
   if (rank >= failed_rank_) return;
-  failure_ = std::current_exception(), failed_rank_ = rank;
+  failure_ = std::current_exception();
+  failed_rank_ = rank;
   std::erase_if(waiting_, [rank](const auto& entry) { return entry.second.rank >= rank; });
 }
 
@@ -29,7 +30,8 @@ void ThreadPool::serve() {
     changed_.wait(lock, [this] { return can_start() || running_ == 0; });
     if (waiting_.empty()) return;
     Task task = std::move(waiting_.extract(waiting_.begin()).mapped());
-    ++running_, bytes_in_use_ += task.bytes;
+    ++running_;
+    bytes_in_use_ += task.bytes;
     changed_.notify_all();
     lock.unlock();
     try {
@@ -39,7 +41,8 @@ void ThreadPool::serve() {
     }
     task.work = nullptr;
     lock.lock();
-    --running_, bytes_in_use_ -= task.bytes;
+    --running_;
+    bytes_in_use_ -= task.bytes;
     changed_.notify_all();
   }
 }

@@ -72,8 +72,10 @@ struct Landings {
   std::array<uint8_t, kLeafPoints> winners;
   size_t count = 0;
 #pragma GCC unroll 8
-  for (size_t i = 0; i < kLeafPoints; ++i)
-    winners[count] = i, count += depth_of(cells[pixels[i]]) == depths[i] ? 1 : 0;
+  for (size_t i = 0; i < kLeafPoints; ++i) {
+    winners[count] = i;
+    count += depth_of(cells[pixels[i]]) == depths[i] ? 1 : 0;
+  }
 
   const Group& group = tile.clusters.groups[leaf / kGroupLeaves];
   const LeafDecoder decode(tile.clusters.leaves[leaf], group.step);
@@ -107,14 +109,19 @@ void draw_group(const PaintedTile& tile, size_t index, Projection projection, Ce
   std::array<float, kGroupLeaves> x, y, z;
   std::array<uint32_t, kGroupLeaves> extents;
   for (size_t i = 0; i < kGroupLeaves; ++i) {
-    x[i] = leaves[i].corner.x, y[i] = leaves[i].corner.y, z[i] = leaves[i].corner.z;
+    x[i] = leaves[i].corner.x;
+    y[i] = leaves[i].corner.y;
+    z[i] = leaves[i].corner.z;
     extents[i] = leaves[i].extents;
   }
   for (size_t i = 0; i < kGroupLeaves; ++i) {
     const Footprint seen = footprint(projection, Leaf{{x[i], y[i], z[i]}, extents[i]}.box(group.step), slack);
-    left[i] = seen.pixels.left, top[i] = seen.pixels.top, right[i] = seen.pixels.right,
+    left[i] = seen.pixels.left;
+    top[i] = seen.pixels.top;
+    right[i] = seen.pixels.right;
     bottom[i] = seen.pixels.bottom;
-    whole[i] = seen.whole, nearest[i] = seen.nearest;
+    whole[i] = seen.whole;
+    nearest[i] = seen.nearest;
   }
   with_point_bytes(group.bytes, [&](auto bytes) {
     constexpr uint32_t kBytes = decltype(bytes)::kValue;
@@ -163,7 +170,8 @@ void ClusterBands::draw(const TileBatch& batch, Cell* cells, bool clears, Progre
         const Projection& projection = batch.sites[clusters.site];
         const Group& group = clusters.groups[entry.group];
         const Footprint seen = footprint(projection, group.box, Slack(projection, group));
-        entry.nearest = seen.nearest, entry.top = seen.pixels.top;
+        entry.nearest = seen.nearest;
+        entry.top = seen.pixels.top;
         entry.bottom = seen.pixels.empty() ? seen.pixels.top : seen.pixels.bottom;
       }
     });

@@ -13,9 +13,13 @@ size_t lay_out(DepthFrame& frame, uint8_t* arena, size_t fragments) {
     bytes += padded_buffer_bytes(count * sizeof(T));
   };
   const size_t pixels = frame.pixels;
-  place(frame.pixel, fragments), place(frame.z, fragments), place(frame.colour, 3 * fragments);
-  place(frame.depth, pixels), place(frame.image, 3 * pixels), place(frame.cell, pixels),
-      place(frame.lock, pixels);
+  place(frame.pixel, fragments);
+  place(frame.z, fragments);
+  place(frame.colour, 3 * fragments);
+  place(frame.depth, pixels);
+  place(frame.image, 3 * pixels);
+  place(frame.cell, pixels);
+  place(frame.lock, pixels);
   return emu::rounded_up(bytes, kIpcPageBytes);
 }
 
@@ -30,7 +34,8 @@ void FragmentDrawer::count(const RasterRequest& request) {
   feed_.stage(request);
   const std::pair wanted(request.sight, feed_.version());
   if (counted_for_ == wanted) return;
-  counted_for_.reset(), written_batch_.reset();
+  counted_for_.reset();
+  written_batch_.reset();
   first_chunks_.assign(1, 0);
   point_count_ = 0;
   for (const PointFeed::Run& run : feed_.runs()) point_count_ += run.points;

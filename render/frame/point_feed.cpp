@@ -10,14 +10,17 @@ void PointFeed::set_model(const ModelPtr& model) {
   model_ = model;
   runs_.clear();
   is_staged_ = false;
-  points_.release(), places_.release(), host_copy_ = BigArray<Point>();
+  points_.release();
+  places_.release();
+  host_copy_ = BigArray<Point>();
   if (model == nullptr) return;
   const Cloud& cloud = *model->cloud;
   keeps_all_ = cloud.size() <= std::max<size_t>(backend_.abilities().live_points, kMostTilePoints);
   for (size_t tile = 0, first = 0; tile < cloud.tiles.size(); first += cloud.tile(tile++).size()) {
     if (!keeps_all_ || tile == 0 || cloud.tiles[tile].site != cloud.tiles[tile - 1].site)
       runs_.push_back({tile, tile, first, 0});
-    ++runs_.back().end_tile, runs_.back().points += cloud.tile(tile).size();
+    ++runs_.back().end_tile;
+    runs_.back().points += cloud.tile(tile).size();
   }
 }
 
@@ -28,7 +31,9 @@ void PointFeed::stage(const RasterRequest& request) {
                 request.order == PointOrder::kShuffled ? request.seed : 0};
   if (is_staged_ && key == key_) return;
   is_staged_ = false;  // in case it is cancelled
-  key_ = key, unpacked_ = nullptr, ++version_;
+  key_ = key;
+  unpacked_ = nullptr;
+  ++version_;
   if (keeps_all_) {
     points_.reserve(model_->cloud->size());
     for (const Run& run : runs_) unpack(run, points_.data() + run.first_point);

@@ -18,7 +18,10 @@ class RaceMeter {
   RaceMeter(Backend& backend, Rasteriser& rasteriser) : backend_(backend), rasteriser_(rasteriser) {}
 
   /// Call it when the model changes.
-  void reset() { exact_for_.reset(), flicker_for_.reset(); }
+  void reset() {
+    exact_for_.reset();
+    flicker_for_.reset();
+  }
 
   void restart_flicker() { flicker_for_ = std::nullopt; }
 

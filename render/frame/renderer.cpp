@@ -104,7 +104,8 @@ void Renderer::use_model(const ModelPtr& model) {
 void Renderer::compile_own(const OwnKernel& kernel) {
   if (own_kernel_.module != nullptr && own_text_ == kernel.text && own_task_ == kernel.task) return;
   own_kernel_ = compile_for(kernel.task, kernel.text, backend_->progress());
-  own_text_ = kernel.text, own_task_ = kernel.task;
+  own_text_ = kernel.text;
+  own_task_ = kernel.task;
 }
 
 void Renderer::draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& options) {
@@ -114,7 +115,8 @@ void Renderer::draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& o
     compile_own(scene.kernel);
   }
   TaskDrawer::Drawn drawn = tasks_.draw(scene, own_kernel_.module, frame_.size, options.check, pixels);
-  frame_.simulated = drawn.simulated, frame_.task_tally = drawn.tally;
+  frame_.simulated = drawn.simulated;
+  frame_.task_tally = drawn.tally;
   frame_.request.is_emulated = drawn.simulated && !backend_->abilities().simulates_races;
   printed_ = std::move(drawn.printed);
 }

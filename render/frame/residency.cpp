@@ -23,7 +23,8 @@ size_t in_pages(size_t bytes) {
 
 void Residency::set_model(const ModelPtr& model) {
   const ModelPtr before = std::exchange(model_, model);
-  resident_.clear(), absent_.clear();
+  resident_.clear();
+  absent_.clear();
   for (const auto& slot : slots_)
     slot->has_preview = slot->has_preview && model != nullptr && model->request == before->request &&
                         model->paint.low == before->paint.low && model->paint.high == before->paint.high;
@@ -38,7 +39,10 @@ void Residency::set_model(const ModelPtr& model) {
     slots_.push_back(kept ? std::move(kept.mapped()) : std::make_unique<Slot>(backend_, tile));
   }
   for (const auto& [tile, slot] : old) gpu_tiles_->forget(*tile);
-  if (model == nullptr) streamed_.release(), streamed_colours_.release();
+  if (model == nullptr) {
+    streamed_.release();
+    streamed_colours_.release();
+  }
 }
 
 size_t Residency::bytes_for(size_t tile) const {
@@ -72,8 +76,10 @@ size_t Residency::room() {
 bool Residency::make_resident(size_t tile) {
   Slot& slot = *slots_[tile];
   try {
-    if (slot.on_gpu == nullptr)
-      slot.on_gpu = std::make_shared<GpuTile>(owner_, slot.tile), uploaded_.push_back(tile);
+    if (slot.on_gpu == nullptr) {
+      slot.on_gpu = std::make_shared<GpuTile>(owner_, slot.tile);
+      uploaded_.push_back(tile);
+    }
     painted(tile, slot.on_gpu->data(), slot.colours);
     return true;
   } catch (const DeviceMemoryError&) {
@@ -135,7 +141,8 @@ void Residency::update(std::span<const Projection> sites, bool is_interactive) {
   for (size_t tile = 0; tile < slots_.size(); ++tile)
     slots_[tile]->is_in_view = model_->shown.tiles[tile].count > 0 &&
                                may_see(sites[model_->tiles[tile].clusters.site], *slots_[tile]->tile);
-  resident_.clear(), absent_.clear();
+  resident_.clear();
+  absent_.clear();
   if (std::ranges::any_of(slots_, is_absent)) upload_tiles(is_interactive);
   for (size_t tile = 0; tile < slots_.size(); ++tile) {
     Slot& slot = *slots_[tile];
@@ -176,7 +183,8 @@ Painter Residency::send_painter(size_t tile, Colours& colours) {
         {painter.table, painter.kind == Painter::Kind::kClasses ? class_table().size() : kColourMapSize});
   }
   if (painter.table != nullptr) table_of_ = painter.table;
-  painter.table = table_.data(), painter.values = colours.buffer.data() + values_at;
+  painter.table = table_.data();
+  painter.values = colours.buffer.data() + values_at;
   return painter;
 }
 

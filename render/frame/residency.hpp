@@ -36,7 +36,12 @@ class Residency {
   struct Colours {
     explicit Colours(Backend& backend) : buffer(backend), masks(backend) {}
 
-    void release() { buffer.release(), masks.release(), values = masks_of = {}, painter.reset(); }
+    void release() {
+      buffer.release();
+      masks.release();
+      values = masks_of = {};
+      painter.reset();
+    }
     Buffer<uint8_t> buffer;
     /// Holding the values keeps their address from meaning others.
     Bytes values;

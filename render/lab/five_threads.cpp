@@ -16,8 +16,10 @@ Outcomes count_outcomes(Backend& backend, const std::vector<uint32_t>& depths, b
   const size_t count = depths.size(), rounds = count / kFiveThreads;
   std::vector<int32_t> pixel_of(count);
   std::vector<uint32_t> bits(count);
-  for (size_t i = 0; i < count; ++i)
-    pixel_of[i] = static_cast<int32_t>(i / kFiveThreads), bits[i] = bits_of(static_cast<float>(depths[i]));
+  for (size_t i = 0; i < count; ++i) {
+    pixel_of[i] = static_cast<int32_t>(i / kFiveThreads);
+    bits[i] = bits_of(static_cast<float>(depths[i]));
+  }
   Buffer<int32_t> pixel(backend), lock(backend);
   Buffer<uint32_t> z(backend), depth(backend);
   Buffer<uint8_t> colour(backend), image(backend);

@@ -87,7 +87,8 @@ Inspection inspect(Renderer& renderer, const Auto<2>& pixel) {
   const RasterRequest& request = renderer.frame().request;
   Inspection result;
   if (pixel.given) {
-    result.x = static_cast<int>(pixel[0]), result.y = static_cast<int>(pixel[1]);
+    result.x = static_cast<int>(pixel[0]);
+    result.y = static_cast<int>(pixel[1]);
   } else {
     std::tie(result.x, result.y) = interesting_pixel(renderer);
   }

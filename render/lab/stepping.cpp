@@ -84,7 +84,8 @@ Stepping stepping_of(const emu::Witness& witness) {
 Stepping stepping_of(const emu::Witness& witness, const emu::zbuffer::Input& input) {
   Stepping steps = stepping_of(witness);
   steps.fragments = emu::zbuffer::to_text(input.fragments);
-  steps.pixels = input.pixels, steps.block_size = input.block_threads;
+  steps.pixels = input.pixels;
+  steps.block_size = input.block_threads;
   return steps;
 }
 

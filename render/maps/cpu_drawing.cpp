@@ -42,7 +42,10 @@ struct PointRun {
       for (size_t i = 0; i < count; ++i) {
         const RowPoint<T> point = point_at(first + i);
         const Float3 p = anchored(point.x, point.y, point.z, anchor);
-        x[i] = p.x, y[i] = p.y, z[i] = p.z, rows[i] = point.row;
+        x[i] = p.x;
+        y[i] = p.y;
+        z[i] = p.z;
+        rows[i] = point.row;
       }
     };
     const auto* numbers = static_cast<const T*>(points.data);

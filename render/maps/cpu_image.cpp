@@ -49,7 +49,8 @@ void draw_sorted(const MapPoints& points, const MapCameras& view, Cell* cells, s
     for (size_t band = begin; band < end; ++band) {
       MapCameras cut{.only = view[0], .distort = view.distort};
       PixelRect& rows = cut.only.projection.rect;
-      rows.top += band * band_rows, rows.bottom = lesser(rows.top + band_rows, rect.bottom);
+      rows.top += band * band_rows;
+      rows.bottom = lesser(rows.top + band_rows, rect.bottom);
       for (const uint32_t group : in_band[band])
         draw_groups(points, group, group + 1, cut, false, cells + rect.index(rect.left, rows.top));
     }

@@ -10,7 +10,10 @@ namespace {
 void resolve_cells(Cell* cells, float* depths, size_t count, bool among_cores) {
   share_out(count, 1 << 16, among_cores, [&](size_t begin, size_t end) {
     vectorised([=] {
-      for (size_t i = begin; i < end; ++i) depths[i] = depth_in(cells[i]), cells[i] = index_in(cells[i]);
+      for (size_t i = begin; i < end; ++i) {
+        depths[i] = depth_in(cells[i]);
+        cells[i] = index_in(cells[i]);
+      }
     });
   });
 }

@@ -12,7 +12,10 @@ namespace {
 struct Corners {
   glm::dvec3 low{HUGE_VAL}, high{-HUGE_VAL};
 
-  void include(const glm::dvec3& place) { low = glm::min(low, place), high = glm::max(high, place); }
+  void include(const glm::dvec3& place) {
+    low = glm::min(low, place);
+    high = glm::max(high, place);
+  }
   double size(const glm::dvec3& stretch) const { return longest((high - low) * stretch); }
   /// Along the axis on which it is farthest; 0 inside.
   double distance_to(const glm::dvec3& place, const glm::dvec3& stretch) const {
@@ -102,7 +105,8 @@ std::vector<PointId> without_placeholders(const Cloud& cloud, std::vector<PointI
       if (is_suspect(places[i])) {
         ++suspects;
       } else if (!is_dropped[i]) {
-        ++others, rest.include(places[i]);
+        ++others;
+        rest.include(places[i]);
       }
     }
     if (suspects < 2 || others < 2 || !is_apart(rest)) return;

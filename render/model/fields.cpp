@@ -30,11 +30,13 @@ Bytes group_ranges_of(const BigArray<T>& values) {
       constexpr size_t kLanes = 32;
       std::array<T, kLanes> low, high, nan{};
       const T* own = values.data() + group * kGroupPoints;
-      low.fill(own[0]), high.fill(own[0]);
+      low.fill(own[0]);
+      high.fill(own[0]);
       for (size_t first = 0; first < kGroupPoints; first += kLanes) {
         for (size_t i = 0; i < kLanes; ++i) {
           const T value = own[first + i];
-          low[i] = lesser(value, low[i]), high[i] = greater(value, high[i]);
+          low[i] = lesser(value, low[i]);
+          high[i] = greater(value, high[i]);
           nan[i] = std::isnan(value) ? 1 : nan[i];
         }
       }
@@ -52,7 +54,10 @@ Column in_packed_order(const Tile& tile, const Layer& layer, const std::map<size
   Column packed;
   std::vector<const uint8_t*> values(layer.pieces.size());
   for (const auto& [piece, column] : by_piece) {
-    if (!column.values.empty()) packed.type = column.type, values[piece] = column.values.data();
+    if (!column.values.empty()) {
+      packed.type = column.type;
+      values[piece] = column.values.data();
+    }
   }
   if (std::ranges::count(values, nullptr) == std::ssize(values)) return packed;
   with_value_type(packed.type, [&]<class T>(T) {
@@ -64,12 +69,15 @@ Column in_packed_order(const Tile& tile, const Layer& layer, const std::map<size
         const uint32_t row = tile.row(i);
         if (row - first_row >= rows) {
           const size_t piece = layer.piece_of(row);
-          first_row = layer.pieces[piece].first_row, rows = layer.pieces[piece].points, from = values[piece];
+          first_row = layer.pieces[piece].first_row;
+          rows = layer.pieces[piece].points;
+          from = values[piece];
         }
         gathered[i] = from != nullptr ? element<T>(from, row - first_row) : T(0);
       }
     });
-    packed.values = store.keep(bytes_in(gathered)), packed.group_ranges = group_ranges_of(gathered);
+    packed.values = store.keep(bytes_in(gathered));
+    packed.group_ranges = group_ranges_of(gathered);
   });
   return packed;
 }

@@ -32,7 +32,8 @@ void check_systems(const Cloud& cloud, const NamedUnits& named) {
 void add_survey(Model& model, const Model* earlier) {
   const Cloud& cloud = *model.cloud;
   if (earlier != nullptr && earlier->request.units == model.request.units) {
-    model.survey = earlier->survey, model.sample = earlier->sample;
+    model.survey = earlier->survey;
+    model.sample = earlier->sample;
     return;
   }
   check_systems(cloud, model.request.units);
@@ -58,8 +59,10 @@ void add_filters(Model& model, const Model* earlier, Progress& progress) {
   }
   if (has_same_axes && earlier->request.filtering == request.filtering &&
       earlier->request.units == request.units) {
-    model.filtered = earlier->filtered, model.filtered_sample = earlier->filtered_sample;
-    model.filtered_extent = earlier->filtered_extent, model.filtered_spacing = earlier->filtered_spacing;
+    model.filtered = earlier->filtered;
+    model.filtered_sample = earlier->filtered_sample;
+    model.filtered_extent = earlier->filtered_extent;
+    model.filtered_spacing = earlier->filtered_spacing;
     return;
   }
   model.filtered = narrowed(Selection(cloud), model.rules, cloud, *model.columns, progress);
@@ -86,7 +89,8 @@ void add_cuts(Model& model, const Model* earlier, Progress& progress) {
   ModelRequest recoloured = earlier != nullptr ? earlier->request : ModelRequest();
   recoloured.colouring = request.colouring;
   if (earlier != nullptr && recoloured == request) {
-    model.shown = earlier->shown, model.framed = earlier->framed;
+    model.shown = earlier->shown;
+    model.framed = earlier->framed;
     return;
   }
   model.shown = narrowed(model.filtered, cuts, cloud, *model.columns, progress);
@@ -109,7 +113,9 @@ ModelRequest::ModelRequest(const Scene& scene)
 void ModelRequest::impose_on(Scene& scene) const {
   const ModelRequest wanted(scene);
   if (wanted.colouring != colouring) scene.colouring = colouring;
-  scene.camera.up_axis = up_axis, scene.filtering = filtering, scene.units = units;
+  scene.camera.up_axis = up_axis;
+  scene.filtering = filtering;
+  scene.units = units;
   scene.camera.plan.is_on = is_on_paper;
   if (wanted.clip != clip && clip.cuts()) scene.clip = clip;
   if (wanted.clip != clip) scene.clip.is_on = clip.cuts();
@@ -126,7 +132,8 @@ glm::dvec3 Model::up(UpAxis axis) const {
 
 ModelPtr prepare(CloudPtr cloud, const ModelRequest& request, Progress& progress, const Model* earlier) {
   auto model = std::make_shared<Model>();
-  model->cloud = std::move(cloud), model->request = request;
+  model->cloud = std::move(cloud);
+  model->request = request;
   model->columns = earlier != nullptr ? earlier->columns : std::make_shared<ColumnCache>();
   if (earlier != nullptr && earlier->cloud != model->cloud) earlier = nullptr;
   add_survey(*model, earlier);

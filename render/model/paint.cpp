@@ -110,11 +110,13 @@ PaintedTile Paint::apply(const Cloud& cloud, size_t tile) const {
     const Site& site = cloud.tile(tile).site;
     painter.kind = Painter::Kind::kHeight;
     painter.axis = up.x != 0 ? 0 : up.y != 0 ? 1 : 2;
-    painter.base = glm::dot(up, site.origin), painter.rise = glm::dot(up, site.scale);
+    painter.base = glm::dot(up, site.origin);
+    painter.rise = glm::dot(up, site.scale);
     return painted;
   }
   painter.kind = kind == Kind::kClasses ? Painter::Kind::kClasses : Painter::Kind::kField;
-  painter.values = columns[tile].values.data(), painter.type = columns[tile].type;
+  painter.values = columns[tile].values.data();
+  painter.type = columns[tile].type;
   if (painter.values != nullptr) return painted;
   const double value =
       cloud.layer_of(tile).summary.has_field(field) || map == category_table().data() ? 0 : NAN;

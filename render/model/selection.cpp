@@ -125,7 +125,10 @@ class Sieve {
   }
 
   void keep_all_or_none(bool passes) {
-    if (!passes) result_ = {}, has_masks_ = false;
+    if (!passes) {
+      result_ = {};
+      has_masks_ = false;
+    }
   }
 
   Selection::OfTile finish() const {

@@ -34,8 +34,10 @@ void ClipBox::store(Clip& clip) const {
 Section::Section(const Profile& profile, const Survey& survey, const glm::dvec3& up_axis)
     : start(0), end(0), up(up_axis), stretch(survey.stretch) {
   const auto [first, second] = level_axes(up);
-  start[first] = profile.line[0], start[second] = profile.line[1];
-  end[first] = profile.line[2], end[second] = profile.line[3];
+  start[first] = profile.line[0];
+  start[second] = profile.line[1];
+  end[first] = profile.line[2];
+  end[second] = profile.line[3];
   length = glm::length((end - start) * stretch);
   along = (end - start) * stretch / length;
   away = glm::cross(up, along);

@@ -89,7 +89,8 @@ Histogram histogram_of(const Cloud& cloud, const std::string& field, std::span<c
     // Bins that held now two numbers and now three would show a comb.
     const double each = std::ceil((range.max - range.min + 1) / kMostBins);
     bins = std::ceil((range.max - range.min + 1) / each);
-    histogram.low -= 0.5, histogram.high = histogram.low + bins * each;
+    histogram.low -= 0.5;
+    histogram.high = histogram.low + bins * each;
   }
   histogram.bins.resize(static_cast<size_t>(clamped(bins, 1.0, kMostBins)));
   for (const double value : values) {

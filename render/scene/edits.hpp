@@ -91,7 +91,9 @@ inline Size size_of(const emu::Task& task) {
 inline void open_kernel(Scene& scene, const OwnKernel& read) {
   const bool stays = read.task == scene.kernel.task && (read.task ? scene.draws_task() : scene.is_cloud());
   OwnKernel kernel = read.task == scene.kernel.task ? scene.kernel : read;
-  kernel.text = read.text, kernel.name = read.name, kernel.file = read.file,
+  kernel.text = read.text;
+  kernel.name = read.name;
+  kernel.file = read.file;
   kernel.is_trusted = read.is_trusted;
   use_kernel(scene, kernel);
   if (const SceneKind kind = kind_of(read.task); !stays && (kind != scene.kind || kind == SceneKind::kTask)) {

@@ -225,7 +225,8 @@ void validate(const Scene& scene) {
   check_schedule(scene.lab.schedule, scene.lab.depths.size());
   check_kernel(scene);
   check_cuts(scene.clip, scene.profile);
-  check_unit("unit", scene.units.all), check_unit("vertical-unit", scene.units.vertical);
+  check_unit("unit", scene.units.all);
+  check_unit("vertical-unit", scene.units.vertical);
   if (scene.camera.plan.is_on && scene.profile.cuts())
     throw UsageError(
         "a plan and the view of a profile contradict each other; --no-profile-view draws its line on the "

@@ -44,7 +44,10 @@ PointCloud random_cloud(int seed) {
     point = {p.x, p.y, p.z, 0xFFFFFF - random.below(colours)};
   }
   PointCloud cloud = cloud_of(points);
-  if (gridded) cloud.scale = glm::dvec3(kSteps[variant]), cloud.origin = {512'345.678, 5'412'345.678, 312.5};
+  if (gridded) {
+    cloud.scale = glm::dvec3(kSteps[variant]);
+    cloud.origin = {512'345.678, 5'412'345.678, 312.5};
+  }
   update_bounds(cloud);
   return cloud;
 }

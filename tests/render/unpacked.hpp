@@ -21,7 +21,10 @@ inline std::vector<PointId> in_file_order(const Cloud& cloud) {
 inline PointCloud unpacked(const Cloud& cloud) {
   const std::vector<PointId> ids = in_file_order(cloud);
   PointCloud whole{CloudFacts(cloud), BigArray<Point>(ids.size())};
-  if (!ids.empty()) whole.origin = cloud.sites[0].origin, whole.scale = cloud.sites[0].scale;
+  if (!ids.empty()) {
+    whole.origin = cloud.sites[0].origin;
+    whole.scale = cloud.sites[0].scale;
+  }
   whole.remainders = BigArray<Float3>(ids.size());
   for (size_t i = 0; i < ids.size(); ++i) {
     const Tile& tile = cloud.tile(ids[i].tile);

@@ -194,8 +194,10 @@ void Fonts::add_fonts() {
     const auto units = [density](int pixels) { return static_cast<float>(pixels) / density; };
     glyph->Codepoint = code;
     glyph->Visible = true;
-    glyph->X0 = units(drawn.left), glyph->X1 = units(drawn.left + drawn.coverage.width);
-    glyph->Y0 = units(drawn.top), glyph->Y1 = units(drawn.top + drawn.coverage.height);
+    glyph->X0 = units(drawn.left);
+    glyph->X1 = units(drawn.left + drawn.coverage.width);
+    glyph->Y0 = units(drawn.top);
+    glyph->Y1 = units(drawn.top + drawn.coverage.height);
     ImFontAtlasBakedSetFontGlyphBitmap(
         atlas, baked, source, glyph, ImFontAtlasPackGetRect(atlas, glyph->PackId),
         drawn.coverage.pixels.data(), ImTextureFormat_Alpha8, drawn.coverage.width);

@@ -153,12 +153,18 @@ Lettering Typeface::letter(std::u32string_view letters, float height) {
   const std::vector<PlacedGlyph> glyphs = shape(face, letters, result.advance);
   int left = 0, top = 0, right = 1, bottom = 1;
   for_each_pixel(face, glyphs, [&](int x, int y, uint8_t /*coverage*/) {
-    left = std::min(left, x), top = std::min(top, y), right = std::max(right, x + 1),
+    left = std::min(left, x);
+    top = std::min(top, y);
+    right = std::max(right, x + 1);
     bottom = std::max(bottom, y + 1);
   });
-  --left, --top, ++right, ++bottom;  // a clear border, or a neighbour in the atlas would bleed in
+  --left;
+  --top;
+  ++right;
+  ++bottom;  // a clear border, or a neighbour in the atlas would bleed in
   result.coverage = {right - left, bottom - top};
-  result.left = left, result.top = baseline + top;
+  result.left = left;
+  result.top = baseline + top;
   for_each_pixel(face, glyphs, [&](int x, int y, uint8_t coverage) {
     uint8_t& pixel = result.coverage.at(x - left, y - top);
     pixel = std::min(pixel + coverage, 255);

@@ -51,7 +51,10 @@ std::string_view row_of_nearest_unit(double metres) {
   std::string_view rows = rows_of(kEpsgUnits), nearest, row;
   for (double least = 1e-8 * metres; !(row = take_row_with(rows, "|")).empty();) {
     const double difference = std::abs(unit_in_row(row).metres - metres);
-    if (difference < least) least = difference, nearest = row;
+    if (difference < least) {
+      least = difference;
+      nearest = row;
+    }
   }
   return nearest;
 }

@@ -32,7 +32,9 @@ void change_vectors(std::vector<std::vector<double>>& columns, const std::array<
   double *x = columns[sources[0]].data(), *y = columns[sources[1]].data(), *z = columns[sources[2]].data();
   for (size_t i = 0; i < count; ++i) {
     const glm::dvec3 changed = change(glm::dvec3(x[i], y[i], z[i]));
-    x[i] = changed.x, y[i] = changed.y, z[i] = changed.z;
+    x[i] = changed.x;
+    y[i] = changed.y;
+    z[i] = changed.z;
   }
 }
 

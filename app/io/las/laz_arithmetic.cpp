@@ -28,7 +28,10 @@ void SymbolModel::adapt() {
   total_ += period_;
   if (total_ > 1U << kSymbolPrecision) {
     total_ = 0;
-    for (uint32_t& count : counts_) count = (count + 1) / 2, total_ += count;
+    for (uint32_t& count : counts_) {
+      count = (count + 1) / 2;
+      total_ += count;
+    }
   }
   for (uint32_t i = 0, below = 0; i < symbols_; below += counts_[i++])
     starts_[i] = share_of(below, total_, kSymbolPrecision);
@@ -76,9 +79,11 @@ uint32_t ArithmeticDecoder::bit(BitModel& model) {
   const uint32_t split = model.chance_of_zero_ * (length_ >> kBitPrecision);
   const bool is_one = value_ >= split;
   if (is_one) {
-    value_ -= split, length_ -= split;
+    value_ -= split;
+    length_ -= split;
   } else {
-    length_ = split, ++model.zeros_;
+    length_ = split;
+    ++model.zeros_;
   }
   refill();
   if (--model.until_adapting_ == 0) model.adapt();

@@ -101,7 +101,8 @@ class TimeItem {
       } else if (has_step && code != kUnchanged) {
         sequence.time += static_cast<int32_t>(multiple_of_step(in, code, sequence));
       } else if (!has_step && code == 1) {
-        sequence.step = difference_.decode(in, 0, 0), sequence.misses = 0;
+        sequence.step = difference_.decode(in, 0, 0);
+        sequence.misses = 0;
         sequence.time += static_cast<int32_t>(sequence.step);
       }
       return store(item, sequences_[current_].time);
@@ -128,8 +129,10 @@ class TimeItem {
                                                   : 6;
     const uint32_t difference = difference_.decode(in, multiple * sequence.step, context);
     if (code == 1) sequence.misses = 0;
-    if ((code == 0 || code == kMostForward || code == kMostBackward) && ++sequence.misses > 3)
-      sequence.step = difference, sequence.misses = 0;
+    if ((code == 0 || code == kMostForward || code == kMostBackward) && ++sequence.misses > 3) {
+      sequence.step = difference;
+      sequence.misses = 0;
+    }
     return difference;
   }
 

@@ -51,7 +51,10 @@ void write_laz_points(std::ostream& out, const LasHeader& header,
           compressed_chunk(header, std::string_view(waiting).substr(index * chunk_bytes, chunk_bytes));
     });
     waiting.erase(0, count * chunk_bytes);
-    for (const std::string& chunk : chunks) out << chunk, sizes.push_back(chunk.size());
+    for (const std::string& chunk : chunks) {
+      out << chunk;
+      sizes.push_back(chunk.size());
+    }
   };
   give_all([&](std::span<const std::string> batches) {
     for (const std::string& batch : batches) waiting += batch;

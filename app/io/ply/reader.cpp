@@ -232,8 +232,10 @@ Reading read_vertices_with_lists(const InputFile& file, const PlyHeader& ply, co
   Reading reading{layout};
   std::vector<uint64_t> offsets;
   for (std::vector<char> record(stride); reading.slots < ply.vertices.count; ++reading.slots) {
-    if (reading.slots % per_block == 0)
-      reading.block_starts.push_back(reading.slots), offsets.push_back(walker.offset());
+    if (reading.slots % per_block == 0) {
+      reading.block_starts.push_back(reading.slots);
+      offsets.push_back(walker.offset());
+    }
     if (!walker.read(runs, record.data())) break;
   }
   reading.give = [=, &file, found = reading.slots](uint64_t first, uint64_t end, const RecordSink& sink,

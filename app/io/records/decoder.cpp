@@ -197,7 +197,8 @@ bool ZeroTest::is_all_zero(const Field& field) {
       uint16_t flags = 0;
 #pragma GCC unroll 4
       for (size_t i = 0; i < records.count; ++i) flags |= load<uint16_t>(records[i] + pair);
-      flags_offset_ = pair, flags_ = flags;
+      flags_offset_ = pair;
+      flags_ = flags;
     }
     return (flags_ >> 8 * (field.offset - pair) & field.mask) == 0;
   }

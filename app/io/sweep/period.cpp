@@ -35,7 +35,10 @@ double ValueSample::bits_to_spell(size_t period) const {
   for (const auto& [index, number, kind] : values_) {
     const size_t column = index % period;
     chance *= (seen[column][kind]++ + kPrior) / (totals[column]++ + kKinds * kPrior);
-    if (chance < 1e-200) bits -= std::log2(chance), chance = 1;
+    if (chance < 1e-200) {
+      bits -= std::log2(chance);
+      chance = 1;
+    }
   }
   return bits - std::log2(chance);
 }

@@ -175,7 +175,10 @@ std::optional<Reading> read_esri_grid(const InputFile& file, const ReadOptions& 
       .slots = grid->found(),
       .give = std::bind_front(&GridReader::give, grid),
       .block_starts = grid->block_starts()};
-  reading.describe_with([](Summary& cloud) { cloud.format = "ESRI ASCII grid", cloud.up = kZUp; });
+  reading.describe_with([](Summary& cloud) {
+    cloud.format = "ESRI ASCII grid";
+    cloud.up = kZUp;
+  });
   if (grid->found() < grid->promised())
     reading.warn_of_missing_points(file.cut_short(grid->found(), grid->promised()));
   if (!names_lengths(reading.layout)) recognise_degrees(reading, grid->step() < 0.1);

@@ -245,7 +245,10 @@ class TableReader {
   Counts total() const {
     Counts sum{0, table_.point_rows.value_or(table_.first_count.value_or(0))};
     const std::lock_guard lock(mutex_);
-    for (const Counts& counts : counts_) sum.found += counts.found, sum.promised += counts.promised;
+    for (const Counts& counts : counts_) {
+      sum.found += counts.found;
+      sum.promised += counts.promised;
+    }
     return sum;
   }
 

@@ -218,7 +218,10 @@ char thousands_mark_of(std::span<const Line> rows, size_t width, char delimiter)
   for (const Line& row : rows) {
     for (const std::string_view cell : row.cells) {
       if (const std::optional<GroupedNumber> number = parse_grouped_number(cell)) {
-        if (number->decimal_mark != 0) shown = number->thousands_mark, decimal_marks += number->decimal_mark;
+        if (number->decimal_mark != 0) {
+          shown = number->thousands_mark;
+          decimal_marks += number->decimal_mark;
+        }
       } else if (decimals_of(cell) > 0 && parse_number(cell, 0)) {
         decimal_marks += cell[cell.find_last_of(".,")];
       }

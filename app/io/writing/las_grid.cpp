@@ -62,7 +62,8 @@ Grid choose_grid(std::span<const RecordSource> sources, bool geographic) {
     const double min = bounds.min[axis], max = bounds.max[axis];
     const AxisGrid chosen =
         shared_grid(sources, axis, min, max).value_or(decimal_grid(decimals[axis], min, max));
-    grid.scale[axis] = chosen.scale, grid.offset[axis] = chosen.offset;
+    grid.scale[axis] = chosen.scale;
+    grid.offset[axis] = chosen.offset;
   }
   return grid;
 }

@@ -23,7 +23,8 @@ struct Tally {
   void include(const Tally& other) {
     bounds.include(other.bounds);
     for (size_t i = 0; i < counts.size(); ++i) counts[i] += other.counts[i];
-    earliest = std::min(earliest, other.earliest), latest = std::max(latest, other.latest);
+    earliest = std::min(earliest, other.earliest);
+    latest = std::max(latest, other.latest);
   }
 };
 
@@ -32,14 +33,18 @@ Tally tally_of(const LasPlan& plan, Records records) {
   Tally tally;
   for (int axis = 0; axis < 3; ++axis) {
     const auto [min, max] = std::ranges::minmax(read_values(axis_field(layout, axis), records));
-    tally.bounds.min[axis] = min, tally.bounds.max[axis] = max;
+    tally.bounds.min[axis] = min;
+    tally.bounds.max[axis] = max;
   }
   for (const double number : read_values(*field_named(layout, "return_number"), records))
     ++tally.counts[static_cast<size_t>(number)];
   if (const Field* time = field_named(layout, "gps_time");
       time != nullptr && plan.header.minor_version >= 5) {
     for (const double at : read_values(*time, records)) {
-      if (at != 0) tally.earliest = std::min(tally.earliest, at), tally.latest = std::max(tally.latest, at);
+      if (at != 0) {
+        tally.earliest = std::min(tally.earliest, at);
+        tally.latest = std::max(tally.latest, at);
+      }
     }
   }
   return tally;

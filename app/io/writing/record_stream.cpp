@@ -48,7 +48,8 @@ class Thinning {
     for (uint8_t& is_kept : listed_) {
       if (is_kept == 0) continue;
       is_kept = kept < points.size() && points[kept] == seen ? 1 : 0;
-      kept += is_kept, ++seen;
+      kept += is_kept;
+      ++seen;
     }
   }
 

@@ -37,7 +37,8 @@ void add_unread_fields(const LasHeader& header, RecordSource& source) {
 ValueRange range_of(std::span<const double> values) {
   ValueRange range;
   for (const double value : values) {
-    range.min = std::min(range.min, value), range.max = std::max(range.max, value);
+    range.min = std::min(range.min, value);
+    range.max = std::max(range.max, value);
     range.has_nan = range.has_nan || std::isnan(value);
   }
   range.is_whole = std::ranges::all_of(values, [](double value) { return value == std::rint(value); });
@@ -56,8 +57,10 @@ int decimals_of(std::span<const double> values) {
   for (const double value : values) {
     const double slack = std::max(kRelativeSlack * std::abs(value), kLeastSlack);
     while (decimals < kMostDecimals &&
-           std::abs(value * per_unit - std::rint(value * per_unit)) > slack * per_unit)
-      ++decimals, per_unit *= 10;
+           std::abs(value * per_unit - std::rint(value * per_unit)) > slack * per_unit) {
+      ++decimals;
+      per_unit *= 10;
+    }
   }
   return decimals;
 }
@@ -67,7 +70,8 @@ PointStatistics findings_in(const RecordLayout& layout, Records records) {
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<double> values = read_values(axis_field(layout, axis), records);
     const auto [min, max] = std::ranges::minmax(values);
-    found.bounds.min[axis] = min, found.bounds.max[axis] = max;
+    found.bounds.min[axis] = min;
+    found.bounds.max[axis] = max;
     found.decimals[axis] = decimals_of(values);
   }
   for (const Field& field : layout.attributes) found.ranges.push_back(range_of(read_values(field, records)));

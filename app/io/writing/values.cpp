@@ -35,7 +35,10 @@ std::string unused_name(const RecordLayout& layout, std::string_view name, size_
 
 Field axis_field(const RecordLayout& layout, int axis) {
   Field field = layout.position[axis];
-  if (layout.grid) field.scale = layout.grid->scale[axis], field.bias = layout.grid->offset[axis];
+  if (layout.grid) {
+    field.scale = layout.grid->scale[axis];
+    field.bias = layout.grid->offset[axis];
+  }
   return field;
 }
 

@@ -39,7 +39,8 @@ struct ArrayView {
                    on};
     for (const std::int64_t length : lengths) {
       for (int axis = 0; axis < view.axes; ++axis) view.strides[axis] *= length;
-      view.shape.at(view.axes) = length, view.strides[view.axes++] = 1;
+      view.shape.at(view.axes) = length;
+      view.strides[view.axes++] = 1;
     }
     return view;
   }

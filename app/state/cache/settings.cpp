@@ -33,7 +33,8 @@ Cache users_cache() {
   const Json on = json.value("on", Json(cache.is_on)), limit = json.value("limit-gb", Json(cache.limit_gb));
   if (!on.is_boolean()) throw Error(file.string() + ": \"on\": expected true or false");
   if (!limit.is_number()) throw Error(file.string() + ": \"limit-gb\": expected a number");
-  cache.is_on = on, cache.limit_gb = std::clamp(limit.get<double>(), kLeastCacheGb, kMostCacheGb);
+  cache.is_on = on;
+  cache.limit_gb = std::clamp(limit.get<double>(), kLeastCacheGb, kMostCacheGb);
   return cache;
 }
 

@@ -63,7 +63,8 @@ FrameRequest Stage::request() const {
 }
 
 bool Stage::update(Size room, bool settled, bool hurried) {
-  room_ = room, settled_ = settled;
+  room_ = room;
+  settled_ = settled;
   if (bench_.scene.lab.panel != LabPanel::kTable) lab.table.reset();
   if (lab.run_again && !job_)
     ++bench_.scene.lab.run.values[0];  // which counts only if the scene names its run
@@ -131,8 +132,10 @@ Stage::Drawn Stage::draw(Renderer& renderer, uint64_t five_thread_seed) {
   drawn.frame = screen_.draw(renderer, scene, plan.model, plan.options);
   if (scene.is_cloud() && scene.lab.panel == LabPanel::kInspector)
     drawn.lab.inspection = inspect(renderer, scene.lab.inspect);
-  if (scene.draws_own_kernel())
-    drawn.lab.kernel_warnings = renderer.kernel_warnings(), drawn.lab.printed = renderer.printed();
+  if (scene.draws_own_kernel()) {
+    drawn.lab.kernel_warnings = renderer.kernel_warnings();
+    drawn.lab.printed = renderer.printed();
+  }
   drawn.gpu_tiles = renderer.rasteriser().residency().gpu_tiles();
   return drawn;
 }
@@ -187,9 +190,13 @@ void Stage::accept(Drawn drawn) {
   lab.table_is_stale = !drawn.lab.table && (lab.table_is_stale || running_.moves);
   if (drawn.lab.table) lab.table = std::move(drawn.lab.table);
   if (drawn.lab.five_threads) lab.five_threads = std::move(drawn.lab.five_threads);
-  if (running_.scene.is_cloud()) good_test_ = running_.scene.depth_test, good_kernel_ = running_.scene.kernel;
+  if (running_.scene.is_cloud()) {
+    good_test_ = running_.scene.depth_test;
+    good_kernel_ = running_.scene.kernel;
+  }
   if (running_.scene.draws_task()) good_task_kernel_ = running_.scene.kernel;
-  lab.kernel_warnings = std::move(drawn.lab.kernel_warnings), lab.printed = std::move(drawn.lab.printed);
+  lab.kernel_warnings = std::move(drawn.lab.kernel_warnings);
+  lab.printed = std::move(drawn.lab.printed);
   lab.inspection = std::move(drawn.lab.inspection);
   if (!running_.options.frozen) lab.record(frame_);
 }

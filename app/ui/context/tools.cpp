@@ -8,7 +8,10 @@ namespace {
 
 CameraSettings from_above(CameraSettings camera) {
   forget_pose(camera);
-  camera.preset = Preset::kTop, camera.lens = Lens::kOrthographic, camera.ortho_zoom = 1, camera.stretch = {};
+  camera.preset = Preset::kTop;
+  camera.lens = Lens::kOrthographic;
+  camera.ortho_zoom = 1;
+  camera.stretch = {};
   return camera;
 }
 
@@ -57,7 +60,8 @@ void turn_clip(Ui& ui, bool on) {
   for (int axis = 0; axis < 3; ++axis) {
     const Range& reach = ui.model().survey.reach[axis];
     const Range side = widened(reach.min, reach.max, 0.001);
-    clip.min.values[axis] = side.min, clip.max.values[axis] = side.max;
+    clip.min.values[axis] = side.min;
+    clip.max.values[axis] = side.max;
   }
 }
 
@@ -70,7 +74,8 @@ void toggle_drawing_profile(Ui& ui) {
   const Camera camera = ui.camera();
   if (!was_in_profile && (!camera.orthographic || glm::dot(camera.forward, camera.sky) > -0.999))
     ui.scene.camera = from_above(ui.scene.camera);
-  ui.tool = Tool::kProfile, ui.tab = Tab::kTools;
+  ui.tool = Tool::kProfile;
+  ui.tab = Tab::kTools;
 }
 
 void draw_profile_at(Ui& ui, const glm::dvec3& place) {

@@ -76,7 +76,8 @@ void Gui::listen() {
 
 void Gui::start_imgui(float scale, float density) {
   stop_imgui();
-  scale_ = scale, density_ = density;
+  scale_ = scale;
+  density_ = density;
   context_.emplace(scale, density);
   ImGui_ImplGlfw_InitForOpenGL(window_.handle(), !PIXELRACE_FEEDS_IMGUI);
   ImGui_ImplOpenGL3_Init("#version 330 core");

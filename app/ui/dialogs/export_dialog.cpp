@@ -83,8 +83,10 @@ void ExportDialog::draw_image_rows(Ui& ui) {
 
 Scene ExportDialog::plan_of(const Ui& ui) const {
   Scene scene = ui.scene_for_a_picture();
-  scene.size = scene.presentation.magnify_at = {}, scene.presentation.magnify = 1;
-  scene.look.point_size = {}, scene.profile.is_on = false;
+  scene.size = scene.presentation.magnify_at = {};
+  scene.presentation.magnify = 1;
+  scene.look.point_size = {};
+  scene.profile.is_on = false;
   scene.camera = {.up_axis = scene.camera.up_axis, .plan = plan_};
   if (!plans_view_ || !looks_down(ui) || !ui.model().survey.unit) return scene;
   const Camera camera = ui.camera();

@@ -7,7 +7,10 @@ namespace {
 
 void draw_facts(const Source& source, const Model& model) {
   const Cloud& cloud = *model.cloud;
-  if (source.inputs.size() == 1) fact("File", file_name(source.inputs[0])), tooltip(source.inputs[0].c_str());
+  if (source.inputs.size() == 1) {
+    fact("File", file_name(source.inputs[0]));
+    tooltip(source.inputs[0].c_str());
+  }
   if (!source.depth.empty()) fact("Depth", file_name(source.depth));
   fact("Format", cloud.format.c_str());
   if (!cloud.crs.title().empty()) fact("System", cloud.crs.title().c_str());

@@ -76,8 +76,10 @@ bool draw_layer_row(Ui& ui, Layers layers, const char* name, const char* help) {
   ImGui::PushID(static_cast<int>(layers[0]));
   ImGui::PushID(static_cast<int>(layers.size()));
   bool is_shown = std::ranges::any_of(layers, [&](size_t layer) { return !model.rules.hides_layer(layer); });
-  if (ImGui::Checkbox("##shown", &is_shown))
-    hold_view(ui), show_layers(cloud, layers, is_shown, ui.scene.filtering);
+  if (ImGui::Checkbox("##shown", &is_shown)) {
+    hold_view(ui);
+    show_layers(cloud, layers, is_shown, ui.scene.filtering);
+  }
   tooltip("Show or hide it");
   ImGui::SameLine();
   const float buttons = 3 * (px(18) + ImGui::GetStyle().ItemSpacing.x);
@@ -85,8 +87,10 @@ bool draw_layer_row(Ui& ui, Layers layers, const char* name, const char* help) {
                                     is_shown ? palette::kText : palette::kDim);
   uint64_t points = 0;
   std::set<size_t> inputs;
-  for (const size_t layer : layers)
-    points += cloud.layers[layer]->summary.points, inputs.insert(cloud.names[layer].input);
+  for (const size_t layer : layers) {
+    points += cloud.layers[layer]->summary.points;
+    inputs.insert(cloud.names[layer].input);
+  }
   tooltip(Label("{}\n{} points", help, grouped(points)));
   ImGui::SameLine();
   draw_tint_button(ui, layers);

@@ -30,12 +30,18 @@ void draw_colour_rows(Ui& ui) {
                         ImGuiComboFlags_HeightLarge)) {
     int id = 0;
     for (const std::string& field : colour_fields(*model.cloud)) {
-      if (list_item(id++, field.c_str(), field == colouring.by)) colouring.by = field, colouring.range = {};
+      if (list_item(id++, field.c_str(), field == colouring.by)) {
+        colouring.by = field;
+        colouring.range = {};
+      }
     }
     ImGui::EndCombo();
   }
   ImGui::SameLine();
-  if (icon_button(Icon::kReset, "Reset", colouring.by != "auto")) colouring.by = "auto", colouring.range = {};
+  if (icon_button(Icon::kReset, "Reset", colouring.by != "auto")) {
+    colouring.by = "auto";
+    colouring.range = {};
+  }
 
   const bool by_depth = colouring.by == "depth";
   if (!by_depth && model.paint.kind != Paint::Kind::kHeight && model.paint.kind != Paint::Kind::kField)

@@ -97,7 +97,8 @@ const TabFacts* draw_tabs(Ui& ui) {
   for (const TabFacts& tab : kTabs) {
     if (!tab.is_offered(ui)) continue;
     if (tab.tab == ui.tab) current = count;
-    titles[count] = tab.title, offered[count++] = &tab;
+    titles[count] = tab.title;
+    offered[count++] = &tab;
   }
   if (const auto chosen = tabs("tabs", std::span(titles).first(count), current))
     ui.tab = offered[current = *chosen]->tab;

@@ -67,7 +67,8 @@ void draw_clip_rows(Ui& ui, const Model& model) {
   for (int axis = 0; axis < 3; ++axis) {
     const Range& reach = model.survey.reach[axis];
     sliders[axis] = widened(reach.min, reach.max, 0.001);
-    low[axis] = sliders[axis].min, high[axis] = sliders[axis].max;
+    low[axis] = sliders[axis].min;
+    high[axis] = sliders[axis].max;
   }
   const Clip before = clip;
   const bool lower_moved = ui.rows.row("clip-min", {low, sliders});
@@ -87,18 +88,25 @@ void draw_measurement_table(Presentation& shown, const Model& model) {
   ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, px(16));
   for (int column = 0; column < 3; ++column) ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch);
   ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthFixed, px(18));
-  for (const char* title : {"", "slope", "horizontal", "vertical", ""})
-    ImGui::TableNextColumn(), right_aligned(title, palette::kDim);
+  for (const char* title : {"", "slope", "horizontal", "vertical", ""}) {
+    ImGui::TableNextColumn();
+    right_aligned(title, palette::kDim);
+  }
   for (int i = 0; i < std::ssize(all); ++i) {
     const Lengths lengths = lengths_of(all[i], model);
-    ImGui::TableNextColumn(), ImGui::AlignTextToFramePadding(), text(Label("{}", i + 1), palette::kDim);
-    for (const double length : {lengths.slope, lengths.horizontal, lengths.vertical})
-      ImGui::TableNextColumn(), right_aligned(measured_label(length, lengths.slope, model.survey.unit));
+    ImGui::TableNextColumn();
+    ImGui::AlignTextToFramePadding();
+    text(Label("{}", i + 1), palette::kDim);
+    for (const double length : {lengths.slope, lengths.horizontal, lengths.vertical}) {
+      ImGui::TableNextColumn();
+      right_aligned(measured_label(length, lengths.slope, model.survey.unit));
+    }
     ImGui::TableNextColumn();
     ImGui::PushID(i);
     if (icon_button(Icon::kClose, "Remove this measurement")) {
       all.erase(all.begin() + i);
-      shown.measurements = all, shown.measure_from = shown.measure_to = {};
+      shown.measurements = all;
+      shown.measure_from = shown.measure_to = {};
     }
     ImGui::PopID();
   }

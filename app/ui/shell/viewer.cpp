@@ -131,7 +131,10 @@ void Viewer::follow_source() {
   const bool shares_a_layer = std::ranges::find_first_of(inputs, followed_inputs_) != inputs.end();
   followed_inputs_ = inputs;
   if (shares_a_layer) return;
-  ui_.tool = Tool::kNone, ui_.profile_start.reset(), ui_.before_profile.reset(), ui_.profile_stretch = {};
+  ui_.tool = Tool::kNone;
+  ui_.profile_start.reset();
+  ui_.before_profile.reset();
+  ui_.profile_stretch = {};
   if (!inputs.empty() && bench_.scene.lab == Lab() && bench_.lesson() == nullptr)
     ui_.tab = bench_.scene.profile.line.given ? Tab::kTools : Tab::kData;
 }

@@ -71,7 +71,10 @@ bool CutHandles::grasp(const Ui& ui, const Placement& placement) {
   for (const Handle& handle : handles_of(ui)) {
     const glm::dvec3 seen = ui.stage.frame().camera.project(handle.place);
     const float distance = length_of(placement.to_screen(seen.x, seen.y) - ImGui::GetMousePos());
-    if (seen.z > 0 && distance < nearest) nearest = distance, held_ = handle;
+    if (seen.z > 0 && distance < nearest) {
+      nearest = distance;
+      held_ = handle;
+    }
   }
   return held_.has_value();
 }

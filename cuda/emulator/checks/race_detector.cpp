@@ -20,7 +20,8 @@ bool synchronises(const Instruction& in, const ThreadClocks& thread) {
 
 void RaceDetector::reset() {
   records_.resize(1);
-  spare_ = 0, records_hash_ = 0;
+  spare_ = 0;
+  records_hash_ = 0;
   variables_.clear();
   is_complete_ = true;
 }
@@ -89,10 +90,16 @@ const std::vector<Conflict>& RaceDetector::record(Head& head, const Access& acce
                           : (earlier.epoch.thread ^ now.epoch.thread) >= kLanes ? 1
                                                                                 : 2;
     if (is_alike) ++alike;
-    if (is_alike && closeness > nearness) nearness = closeness, nearest = link;
+    if (is_alike && closeness > nearness) {
+      nearness = closeness;
+      nearest = link;
+    }
     link = &earlier.next;
   }
-  if (alike >= kMostAlike) unlink(*nearest), gaps = kHasGaps;
+  if (alike >= kMostAlike) {
+    unlink(*nearest);
+    gaps = kHasGaps;
+  }
   read_unwritten_ = in.op != Op::kStore && written != now.bytes;
 
   if (spare_ == 0) {
@@ -127,7 +134,10 @@ void RaceDetector::release(const Access& access, uint32_t block, const ScopedClo
   if (found == variables_.end()) return;
   SyncVariable& variable = found->second;
   // An atomic carries on what those before it released. A store starts afresh.
-  if (access.instruction->op == Op::kStore) variable.device = {}, variable.blocks.clear();
+  if (access.instruction->op == Op::kStore) {
+    variable.device = {};
+    variable.blocks.clear();
+  }
   if (version == 0) return;
   variable.landed = greater(variable.landed, version);
   if (!access.instruction->within_block) variable.device.join(released.device);

@@ -57,7 +57,10 @@ class Nvrtc {
 
 void compile(const Nvrtc& nvrtc, const Message& question, Message& answer) {
   std::vector<const char*> names{"task.h"}, texts{question[kDeclarations].c_str()};
-  for (const Header& header : headers()) names.push_back(header.name), texts.push_back(header.text);
+  for (const Header& header : headers()) {
+    names.push_back(header.name);
+    texts.push_back(header.text);
+  }
   void* program = nullptr;
   if (!nvrtc.call("nvrtcCreateProgram", &program, question[kKernelText].c_str(), kKernelFile,
                   static_cast<int>(names.size()), texts.data(), names.data()))

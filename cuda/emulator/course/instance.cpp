@@ -64,8 +64,11 @@ std::optional<uint32_t> thread_at(const Task& task, const Setup& setup, size_t e
   uint64_t in_block = 0, in_grid = 0, block_stride = 1, grid_stride = 1, threads = 1;
   for (size_t axis = 0; axis < entry.threads.size(); ++axis) {
     const uint64_t side = count_of(task, setup, entry.threads[axis]), at = element / threads % side;
-    in_block += at % block.sides.at(axis) * block_stride, in_grid += at / block.sides.at(axis) * grid_stride;
-    block_stride *= block.sides.at(axis), grid_stride *= grid.sides.at(axis), threads *= side;
+    in_block += at % block.sides.at(axis) * block_stride;
+    in_grid += at / block.sides.at(axis) * grid_stride;
+    block_stride *= block.sides.at(axis);
+    grid_stride *= grid.sides.at(axis);
+    threads *= side;
   }
   return threads == elements ? std::optional(in_grid * block.count() + in_block) : std::nullopt;
 }
@@ -187,7 +190,8 @@ Instance::Comparison Instance::compare(std::span<const Region> ended, Progress& 
       const bool is_near = std::fabs(a - b) <= tolerance[element] || (std::isnan(a) && std::isnan(b));
       if (!is_near && (wrong.empty() || wrong.back() != element)) wrong.push_back(element);
     }
-    found.wrong_count += wrong.size(), found.results += tolerance.size();
+    found.wrong_count += wrong.size();
+    found.results += tolerance.size();
   }
   return found;
 }

@@ -90,9 +90,18 @@ struct AddressSpace {
 inline Word read_bytes(const uint8_t* from, size_t count) {
   Word value = 0;
   // Each size is its own instruction, where one memcpy of `count` would be a call.
-  if (count == 4) return std::memcpy(&value, from, 4), value;
-  if (count == 8) return std::memcpy(&value, from, 8), value;
-  if (count == 2) return std::memcpy(&value, from, 2), value;
+  if (count == 4) {
+    std::memcpy(&value, from, 4);
+    return value;
+  }
+  if (count == 8) {
+    std::memcpy(&value, from, 8);
+    return value;
+  }
+  if (count == 2) {
+    std::memcpy(&value, from, 2);
+    return value;
+  }
   return *from;
 }
 

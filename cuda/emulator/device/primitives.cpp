@@ -38,7 +38,8 @@ struct Values {
   Word taken = 0;
 
   Word take(Type type) {
-    load.type = type, load.alignment = type.bytes;
+    load.type = type;
+    load.alignment = type.bytes;
     next = rounded_up(next, type.bytes);
     const Segment segment = memory.segment(next);
     if (segment.start == 0 || !segment.allows(load, next))

@@ -65,7 +65,10 @@ struct Epoch {
 struct ScopedClocks {
   VectorClock block, device;
 
-  void join(const ScopedClocks& other) { block.join(other.block), device.join(other.device); }
+  void join(const ScopedClocks& other) {
+    block.join(other.block);
+    device.join(other.device);
+  }
   uint64_t hash() const { return mixed(block.hash(), device.hash()); }
 };
 

@@ -77,8 +77,10 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
                                            : 0;
   const Word old = memory_.peek(access, thread.clocks.now, staleness);
   if (learned.may_be_stale) memory_.note_read(access, thread.clocks.now, staleness);
-  if (staleness > 0)
-    thread.step.move.staleness = static_cast<uint8_t>(staleness), thread.loop.is_idle = false;
+  if (staleness > 0) {
+    thread.step.move.staleness = static_cast<uint8_t>(staleness);
+    thread.loop.is_idle = false;
+  }
   thread.registers[in.d] = extended(old, in.type);
   thread.loop.watched |= uint64_t{1} << bucket_of(access.place);
   thread.loop.polls = thread.loop.polls || !access.may_be_stale();
@@ -191,7 +193,8 @@ void ThreadExecutor::fence(Thread& thread, bool within_block) {
   charge(thread, 4 * kWorkOfAnAccess);
   // Joining long clocks takes the checker's time, but is no step of this thread's.
   const uint64_t joining = thread.clocks.known.size() / 2;
-  work += joining, given_back_ += joining;
+  work += joining;
+  given_back_ += joining;
 }
 
 void ThreadExecutor::note(const AddressSpace& memory, uint32_t thread, Event::Kind kind, const Access& access,

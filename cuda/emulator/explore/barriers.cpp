@@ -63,9 +63,11 @@ void ThreadExecutor::pass_barrier(Block& block) {
   for (Thread& thread : block.threads) {
     if (thread.state == State::kDone) continue;
     const Instruction& in = next_of(thread);
-    thread.registers[in.d] = votes, thread.registers[in.e] = block.at_barrier;
+    thread.registers[in.d] = votes;
+    thread.registers[in.e] = block.at_barrier;
     thread.clocks.leave(meeting);
-    ++thread.clocks.now.phase, ++thread.pc;
+    ++thread.clocks.now.phase;
+    ++thread.pc;
     wake(thread);
   }
   block.at_barrier = 0;
@@ -127,8 +129,10 @@ void ThreadExecutor::take_active_mask(Thread& thread, bool is_alone) {
     if (lanes[lane].state == State::kReady && lanes[lane].pc == pc) active |= 1U << lane;
   });
   is_complete_ = false;
-  for_each_lane(active,
-                [&](int lane) { lanes[lane].registers[next_of(lanes[lane]).d] = active, ++lanes[lane].pc; });
+  for_each_lane(active, [&](int lane) {
+    lanes[lane].registers[next_of(lanes[lane]).d] = active;
+    ++lanes[lane].pc;
+  });
 }
 
 /// A thread that has ended counts as having arrived wherever others wait.
@@ -136,7 +140,8 @@ void ThreadExecutor::retire(Thread& thread) {
   Block& block = *thread.block;
   const uint32_t place = place_in_block(thread), warp = place / kLanes;
   thread.state = State::kDone;
-  --live_threads_, --block.alive;
+  --live_threads_;
+  --block.alive;
   given_back_ += lesser(thread.work, kWorkToGiveBack / problem_.most_threads());
   block.alive_lanes[warp] &= ~(1U << place % kLanes);
   for_each_lane(block.waiting_lanes[warp], [&](int lane) {

@@ -193,7 +193,8 @@ class Search {
       const bool has_new_conflicts = conflicts_.learn();
       if (found_.failure || !is_within_reach) return false;
       if (has_new_conflicts) {
-        path.clear(), visited.clear();
+        path.clear();
+        visited.clear();
         continue;
       }
       found_.is_deterministic = found_.is_deterministic && path.empty();
@@ -222,9 +223,11 @@ class Search {
         found_.failure.value().verdict == Verdict::kHang && executor_.work > ThreadExecutor::kWorkOfAThread;
     if (found_.exceeded_budget) return;
     std::vector<bool> contends(problem_.most_threads());
-    executor_.log = &found_.moves, executor_.conflicting_threads = &contends;
+    executor_.log = &found_.moves;
+    executor_.conflicting_threads = &contends;
     Run(executor_, schedule, nullptr).play(problem_);
-    executor_.log = nullptr, executor_.conflicting_threads = nullptr;
+    executor_.log = nullptr;
+    executor_.conflicting_threads = nullptr;
     for (uint32_t thread = 0; thread < contends.size(); ++thread) {
       if (contends[thread]) found_.conflicting_threads.push_back(thread);
     }

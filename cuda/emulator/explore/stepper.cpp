@@ -53,7 +53,10 @@ void Stepper::apply(const Move& move) {
   attempt([&] {
     if (move.kind == Move::Kind::kLand) return land(move.thread, move.count);
     for (uint32_t done = 0; done < move.count && !is_over_; ++done) {
-      if (executor_.has_launch_ended()) next_launch(), catch_up();
+      if (executor_.has_launch_ended()) {
+        next_launch();
+        catch_up();
+      }
       if (move.kind == Move::Kind::kWarpStep) {
         const uint64_t before = position_;
         step_warp(move);
@@ -82,7 +85,10 @@ bool Stepper::step(uint32_t id, const ThreadExecutor::RunMode& mode) {
   executor_.log = nullptr;
   mark_events();
   for (const Race& race : awaited_ ? std::span(executor_.races) : std::span<Race>()) {
-    if (race.is_like(*awaited_) && race.is_among(shown_)) failure_ = failure_from(race), is_over_ = true;
+    if (race.is_like(*awaited_) && race.is_among(shown_)) {
+      failure_ = failure_from(race);
+      is_over_ = true;
+    }
   }
   if (halt == ThreadExecutor::Halt::kWaiting && thread->state != State::kAsleep) admit(block);
   if (!is_over_) catch_up();
@@ -172,7 +178,10 @@ void Stepper::run_others() {
 void Stepper::run_everyone_else() {
   executor_.woken.insert(executor_.woken.end(), yielded_.begin(), yielded_.end());
   yielded_.clear();
-  for (uint64_t block = 0; block < is_admitted_.size(); ++block) admit(block), run_others();
+  for (uint64_t block = 0; block < is_admitted_.size(); ++block) {
+    admit(block);
+    run_others();
+  }
 }
 
 bool Stepper::is_anyone_ready() {

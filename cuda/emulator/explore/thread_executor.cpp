@@ -37,9 +37,13 @@ void ThreadExecutor::restart() {
     bytes_[i] = array.bytes;
     global_.add({array.name, bytes_[i].data(), bytes_[i].size(), array.element, array.is_read_only});
   }
-  races.clear(), printed.clear(), blamed_threads.clear();
-  reads_unwritten_at = 0, first_absence.reset();
-  could_be_weaker = false, is_complete_ = true;
+  races.clear();
+  printed.clear();
+  blamed_threads.clear();
+  reads_unwritten_at = 0;
+  first_absence.reset();
+  could_be_weaker = false;
+  is_complete_ = true;
   memory_.reset();
   detector_.reset();
   launch_ = 0;
@@ -56,7 +60,9 @@ void ThreadExecutor::begin_launch() {
   for (std::vector<RaceDetector::Head>& heads : heads_) heads.clear();
   for (const Region& region : global_.regions()) work += region.bytes / kBytesForOneWork;
   for (auto& [index, block] : blocks_) spare_blocks_.push_back(std::move(block));
-  blocks_.clear(), woken.clear(), sleepers_.clear();
+  blocks_.clear();
+  woken.clear();
+  sleepers_.clear();
   launch().fill_constants(constants_);
   blocks_left_ = launch().grid.count();
   has_block_started_.assign(blocks_left_, false);
@@ -93,7 +99,8 @@ std::span<ThreadExecutor::Thread> ThreadExecutor::threads_of(uint64_t index) {
   block.local.assign(count * program.local_bytes, 0);
   block.shared.assign(launch().shared_bytes(), kUnwrittenByte);
   block.heads.assign(blocks_for(block.shared.size(), sizeof(Word)), 0);
-  block.alive = count, block.at_barrier = 0;
+  block.alive = count;
+  block.at_barrier = 0;
   block.alive_lanes = block.waiting_lanes = {};
   for (uint32_t i = 0; i < count; ++i) {
     Thread& thread = block.threads[i];
@@ -119,7 +126,10 @@ ThreadExecutor::Thread* ThreadExecutor::thread(uint32_t id) {
 }
 
 ThreadExecutor::Halt ThreadExecutor::run(Thread& thread, RunMode mode) {
-  if (thread.state == State::kAsleep) std::erase(sleepers_, &thread), thread.state = State::kReady;
+  if (thread.state == State::kAsleep) {
+    std::erase(sleepers_, &thread);
+    thread.state = State::kReady;
+  }
   if (thread.state != State::kReady) return thread.state == State::kDone ? Halt::kDone : Halt::kWaiting;
   try {
     charge(thread, kWorkOfATurn);
@@ -134,7 +144,8 @@ ThreadExecutor::Halt ThreadExecutor::run(Thread& thread, RunMode mode) {
 void ThreadExecutor::charge(Thread& thread, uint64_t amount) {
   constexpr int kChecksApart = 20;
   if (work >> kChecksApart != (work + amount) >> kChecksApart) progress_.check();
-  work += amount, thread.work += amount;
+  work += amount;
+  thread.work += amount;
   if (work <= budget_ + lesser(given_back_, kWorkToGiveBack) && thread.work <= kWorkOfAThread) return;
   const bool was_getting_on = thread.work <= kWorkOfAThread && blocks_left_ < launch().grid.count();
   throw KernelError(
@@ -239,7 +250,11 @@ bool ThreadExecutor::ends_iteration(Thread& thread) {
   bool is_disturbed = false;
   for (uint64_t bits = loop.since < changes_ ? loop.watched : 0; bits != 0 && !is_disturbed; bits &= bits - 1)
     is_disturbed = changed_at_[std::countr_zero(bits)] > loop.since;
-  if (!loop.is_idle || is_disturbed) loop.idle_iterations = 0, loop.watched = 0, loop.since = changes_;
+  if (!loop.is_idle || is_disturbed) {
+    loop.idle_iterations = 0;
+    loop.watched = 0;
+    loop.since = changes_;
+  }
   if (loop.idle_iterations > 0 && loop.pc == thread.pc && std::ranges::equal(loop.registers, registers)) {
     thread.state = State::kAsleep;
     sleepers_.push_back(&thread);

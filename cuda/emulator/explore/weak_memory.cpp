@@ -45,8 +45,10 @@ Word WeakMemory::peek(const Access& access, const Epoch& reader, int staleness) 
   Word eight = read_bytes(access.data, access.bytes()) << shift_of(access);
   if (const History* history = staleness > 0 ? history_of(access) : nullptr) {
     for (auto past = history->rbegin(); past != history->rend() && staleness > 0; ++past) {
-      if ((past->bytes & access.mask()) != 0)
-        eight = overlaid(eight, past->before, past->bytes & access.mask()), --staleness;
+      if ((past->bytes & access.mask()) != 0) {
+        eight = overlaid(eight, past->before, past->bytes & access.mask());
+        --staleness;
+      }
     }
   }
   for (const Write& write : held_) {

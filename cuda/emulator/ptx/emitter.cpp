@@ -238,7 +238,9 @@ Slot Emitter::compute(std::string_view name, Type type, Slot a, Slot b, Slot c) 
   Instruction& made = emit(Op::kCompute);
   made.operation = find_operation(name, type);
   if (made.operation.one == nullptr) opcode_->lacking();
-  made.a = a, made.b = b, made.c = c;
+  made.a = a;
+  made.b = b;
+  made.c = c;
   return latest_temporary_ = made.d = temporary();
 }
 
@@ -250,13 +252,18 @@ void Emitter::assign(Slot target, Slot value) {
 
 Slot Emitter::load(Slot base, size_t offset, Type type) {
   Instruction& made = emit(Op::kLoad);
-  made.type = type, made.a = base, made.offset = offset;
+  made.type = type;
+  made.a = base;
+  made.offset = offset;
   return latest_temporary_ = made.d = temporary();
 }
 
 void Emitter::store(Slot base, size_t offset, Slot value) {
   Instruction& made = emit(Op::kStore);
-  made.type = kU64, made.a = base, made.offset = offset, made.b = value;
+  made.type = kU64;
+  made.a = base;
+  made.offset = offset;
+  made.b = value;
 }
 
 }  // namespace pixelrace::emu

@@ -67,7 +67,8 @@ class Guards {
 
   void copy_up_to(size_t offset) {
     const std::string_view piece = ptx_.substr(copied_, offset - copied_);
-    out_ += piece, copied_ += piece.size();
+    out_ += piece;
+    copied_ += piece.size();
   }
 
   /// The innermost of each name.

@@ -76,7 +76,8 @@ class Arithmetic {
   Slot sum(bool subtracts, Type type, Slot a, Slot b) {
     const char* name = subtracts ? "sub" : "add";
     if (op_.take("sat")) {
-      a = extend(a, type), b = extend(b, type);
+      a = extend(a, type);
+      b = extend(b, type);
       return clamp_to(type, out_.compute(name, kS64, a, b), true);
     }
     const bool takes_carry = op_.is({"addc", "subc", "madc"});
@@ -92,7 +93,8 @@ class Arithmetic {
     const bool adds = op_.name().starts_with("mad");
     Slot value = kZeroSlot;
     if (op_.name().ends_with("24")) {
-      a = field(a, type, 0, 24), b = field(b, type, 0, 24);
+      a = field(a, type, 0, 24);
+      b = field(b, type, 0, 24);
       value = out_.compute("mul.wide", type, a, b);
       if (half == "hi") value = out_.compute("shr", kU64, value, out_.constant(16));
     } else if (op_.is({"mad"}) && half == "lo" && !Opcode(op_).take("cc")) {

@@ -5,14 +5,18 @@ namespace pixelrace::emu {
 namespace {
 
 void lower_barrier(Emitter& out, Opcode& op) {
-  op.take("cta"), op.take("aligned");
+  op.take("cta");
+  op.take("aligned");
   const std::string_view kind = op.take({"sync", "red"});
   const bool reduces = kind == "red";
   if (kind.empty() || op.operand_count() != (reduces ? 3 : 1)) op.lacking();
   const Slot number = out.read(op[reduces ? 1 : 0]), vote = reduces ? out.read(op[2]) : kZeroSlot;
   const Slot votes = out.temporary(), all = out.temporary();
   Instruction& made = out.emit(Op::kBarrier);
-  made.a = vote, made.b = number, made.d = votes, made.e = all;
+  made.a = vote;
+  made.b = number;
+  made.d = votes;
+  made.e = all;
   if (!reduces) return;
   op.take_type();
   const std::string_view rule = op.take({"popc", "and", "or"});
@@ -39,11 +43,15 @@ void lower_exchange(Emitter& out, Opcode& op) {
   if (!op.take("sync")) op.lacking();
   Instruction made{.op = Op::kWarpPrimitive, .primitive = take_exchange(op)};
   made.members = out.read(op[op.operand_count() - 1]);
-  made.d = out.temporary(), made.e = out.temporary();
+  made.d = out.temporary();
+  made.e = out.temporary();
   if (made.primitive != WarpPrimitive::kSync) {
     made.type = op.take_type();
     made.a = out.read(op[1], made.type);
-    if (op.is({"shfl"})) made.b = out.read(op[2]), made.c = out.read(op[3]);
+    if (op.is({"shfl"})) {
+      made.b = out.read(op[2]);
+      made.c = out.read(op[3]);
+    }
     const bool is_pair = op[0].items.size() == 2;
     made.d = out.target(is_pair ? op[0].items[0] : op[0]);
     if (is_pair) made.e = out.target(op[0].items[1]);

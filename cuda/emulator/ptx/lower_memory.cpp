@@ -82,7 +82,10 @@ class Access {
     const Slot c = op_.operand_count() > first + 2 ? out_.read(op_[first + 2], type) : kZeroSlot;
     const Slot old = first == 0 ? out_.temporary() : out_.target(op_[0]);
     Instruction& made = emit_piece(0);
-    made.operation = operation, made.d = old, made.b = b, made.c = c;
+    made.operation = operation;
+    made.d = old;
+    made.b = b;
+    made.c = c;
     if (acquires_) fence();
   }
 
@@ -150,7 +153,9 @@ bool lower_memory(Emitter& out, Opcode& op) {
     out.emit(Op::kFence).within_block = op.take({"cta", "gl", "gpu", "sys"}) == "cta";
   } else if (op.is({"cvta"})) {
     // An address is the same in every space.
-    op.take("to"), take_space(op), op.take_type();
+    op.take("to");
+    take_space(op);
+    op.take_type();
     out.assign(op[0], out.read(op[1]));
   } else if (op.is({"isspacep"})) {
     lower_space_test(out, op);

@@ -70,7 +70,8 @@ class Linker {
       const Slot predicate = out_.read(guard);
       branch = out_.here();
       Instruction& made = out_.emit(Op::kBranch);
-      made.a = predicate, made.when = when;
+      made.a = predicate;
+      made.when = when;
     }
     if (branch && branches) {
       branches_.emplace_back(*branch, out_.label(op[0]));
@@ -110,7 +111,9 @@ class Linker {
                values = out_.load(out_.read(call.arguments[1]), 0);
     const Slot result = out_.temporary();
     Instruction& made = out_.emit(prints ? Op::kPrint : Op::kTrap);
-    made.a = text, made.b = values, made.d = result;
+    made.a = text;
+    made.b = values;
+    made.d = result;
     if (!call.results.empty()) out_.store(out_.read(call.results[0]), 0, result);
   }
 

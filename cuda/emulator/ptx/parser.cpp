@@ -40,7 +40,8 @@ class Parser {
         do in_.take();
         while (in_.take(","));
       } else if (in_.take(".file")) {
-        count(), in_.take();
+        count();
+        in_.take();
         while (in_.take(",")) count();
       } else if (in_.take(".section")) {
         skip_past("}");
@@ -213,7 +214,10 @@ class Parser {
     while (in_.peek().starts_with('.')) in_.take();
     do {
       std::string name = in_.take_name();
-      if (in_.take("<")) name += '<', skip_past(">");
+      if (in_.take("<")) {
+        name += '<';
+        skip_past(">");
+      }
       syntax_.scopes[scope].symbols.insert_or_assign(name, Symbol{Symbol::Kind::kRegister});
     } while (in_.take(","));
     in_.expect(";");
@@ -311,7 +315,10 @@ std::string plain_name(const std::string& mangled) {
   for (size_t i = 0; i < name.size(); ++i) {
     if (depth == 0 && name[i] == '(') end = i;
     depth += name[i] == '(' || name[i] == '<' ? 1 : name[i] == ')' || name[i] == '>' ? -1 : 0;
-    if (depth == 0 && (name[i] == ':' || name[i] == ' ')) start = i + 1, end = name.size();
+    if (depth == 0 && (name[i] == ':' || name[i] == ' ')) {
+      start = i + 1;
+      end = name.size();
+    }
   }
   return std::string(name.substr(start, end - start));
 }

@@ -17,7 +17,8 @@ std::optional<Report> Trials::run(const Problem& problem, uint64_t threads, cons
   merge_races(whole_.races, report.races);
   whole_.schedules += report.schedules;
   if (report.verdict != Verdict::kRight) {
-    report.races = whole_.races, report.schedules = whole_.schedules;
+    report.races = whole_.races;
+    report.schedules = whole_.schedules;
     return report;
   }
   if (whole_.printed.empty()) whole_.printed = report.printed;

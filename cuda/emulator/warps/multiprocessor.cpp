@@ -40,8 +40,10 @@ void Multiprocessor::prepare(const LaunchPlan& plan, uint64_t seed, bool is_used
   steps = instructions = exits = busy_blocks_ = fresh_.count = late_.count = 0;
   cost = {};
   failure_ = nullptr;
-  reads_.clear(), printed_.clear();
-  fresh_.writes.resize(kWritesInARound), late_.writes.resize(kWritesInARound);
+  reads_.clear();
+  printed_.clear();
+  fresh_.writes.resize(kWritesInARound);
+  late_.writes.resize(kWritesInARound);
   make_room(blocks_, plan.resident_blocks, is_used);
   make_room(warps_, warp_count, is_used);
   make_room(registers_, warp_count * program.registers, is_used);
@@ -129,10 +131,16 @@ bool Multiprocessor::pass_barrier(Block& block) {
       const int lane = std::countr_zero(group.lanes);
       const Waiter waiter{thread_of(warp, lane), &plan_->launch->program->code[group.pc]};
       const Word own_number = source(warp, waiter.at->b)[lane];
-      if (!first) first = waiter, number = own_number;
+      if (!first) {
+        first = waiter;
+        number = own_number;
+      }
       if (group.wait != Wait::kBarrier || waiter.at->line != first->at->line || own_number != number)
         other = waiter;
-      for_each_lane(group.lanes, [&](int voter) { votes += source(warp, waiter.at->a)[voter] & 1, ++all; });
+      for_each_lane(group.lanes, [&](int voter) {
+        votes += source(warp, waiter.at->a)[voter] & 1;
+        ++all;
+      });
     }
   }
   if (!first) return false;
@@ -141,8 +149,10 @@ bool Multiprocessor::pass_barrier(Block& block) {
     warp.drains = true;
     for (Group& group : warp.live_groups()) {
       const Instruction& in = plan_->launch->program->code[group.pc++];
-      for_each_lane(group.lanes,
-                    [&](int lane) { warp.registers[in.d][lane] = votes, warp.registers[in.e][lane] = all; });
+      for_each_lane(group.lanes, [&](int lane) {
+        warp.registers[in.d][lane] = votes;
+        warp.registers[in.e][lane] = all;
+      });
       group.wait = has_stores ? Wait::kNextRound : Wait::kNone;
     }
   }

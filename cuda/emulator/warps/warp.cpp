@@ -174,7 +174,10 @@ inline void Multiprocessor::access(Warp& warp, const Instruction& in, Group& gro
   const Word *b = source(warp, in.b), *c = source(warp, in.c);
   if (is_global) {
     PendingWrite& write = fresh_.writes[fresh_.count++];
-    write.instruction = &in, write.warp = &warp, write.lanes = lanes, write.data = segment.data;
+    write.instruction = &in;
+    write.warp = &warp;
+    write.lanes = lanes;
+    write.data = segment.data;
     write.offsets = offsets;
     write.trace.clear();
     // It may not overtake the thread's own plain store to the same place.
@@ -222,7 +225,10 @@ inline void Multiprocessor::access(Warp& warp, const Instruction& in, Group& gro
       if (++steps > slice_end_) group.wait = Wait::kNextRound;
       return;
     case Op::kFence:
-      if ((warp.fresh | warp.late) != 0) warp.drains = true, group.wait = Wait::kNextRound;
+      if ((warp.fresh | warp.late) != 0) {
+        warp.drains = true;
+        group.wait = Wait::kNextRound;
+      }
       break;
     case Op::kActiveMask:
       for_each_lane(group.lanes, [&](int lane) { warp.registers[in.d][lane] = group.lanes; });

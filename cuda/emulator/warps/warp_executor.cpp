@@ -25,7 +25,9 @@ size_t WarpExecutor::plan(const Launch& launch, const GlobalMemory& memory, std:
   launch.fill_constants(constants_);
   plan_.constants.resize(constants_.size());
   for (size_t i = 0; i < constants_.size(); ++i) plan_.constants[i].fill(constants_[i]);
-  plan_.launch = &launch, plan_.global = memory.regions(), plan_.traced = traced;
+  plan_.launch = &launch;
+  plan_.global = memory.regions();
+  plan_.traced = traced;
   plan_.counts_cost = cost.has_value();
   const bool knows_its_lane = std::ranges::any_of(program.specials, [](const Special& special) {
     return special.kind >= Special::Kind::kLane && special.kind < Special::Kind::kZero;
@@ -77,7 +79,10 @@ void WarpExecutor::run(const Launch& launch, const GlobalMemory& memory, uint64_
     if (busy == 0) break;
 
     const uint64_t steps = total(&Multiprocessor::steps) + rounds * kStepsOfARound;
-    if (const uint64_t now = total(&Multiprocessor::exits); now != exits) exits = now, last_exit = steps;
+    if (const uint64_t now = total(&Multiprocessor::exits); now != exits) {
+      exits = now;
+      last_exit = steps;
+    }
     if (steps - last_exit > kStepsWithoutAnExit || steps > budget) report_hang(used);
     progress.advance_part(next - dealt);
   }

@@ -51,7 +51,9 @@ struct Slack {
     const auto of = [&](const Row& row) {
       return std::fma(spread(row.x, row.y, row.z, size) + std::fabs(row.offset), 0x1p-20F, 1e-37F);
     };
-    x = of(projection.to_x), y = of(projection.to_y), depth = of(projection.to_depth);
+    x = of(projection.to_x);
+    y = of(projection.to_y);
+    depth = of(projection.to_depth);
   }
 };
 

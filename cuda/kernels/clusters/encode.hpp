@@ -54,7 +54,8 @@ PR_HD void measure_group(const AxisSpans* axes, Group& group, Leaf* leaves) {
     const auto span = [&](uint32_t leaf) { return double{spans.high[leaf]} - spans.low[leaf]; };
     double low = spans.low[0], high = spans.high[0], widest = 0;
     for (uint32_t leaf = 0; leaf < kGroupLeaves; ++leaf) {
-      low = lesser<double>(low, spans.low[leaf]), high = greater<double>(high, spans.high[leaf]);
+      low = lesser<double>(low, spans.low[leaf]);
+      high = greater<double>(high, spans.high[leaf]);
       widest = greater(widest, span(leaf));
     }
     centre = static_cast<float>((low + high) / 2);

@@ -66,8 +66,9 @@ struct WriteFragments {
     chunks.for_each_fragment(first + thread, [&](Fragment f) {
       frame.pixel[i] = static_cast<int32_t>(f.pixel);
       frame.z[i] = f.depth;
-      frame.colour[3 * i] = red(f.colour), frame.colour[3 * i + 1] = green(f.colour),
-                       frame.colour[3 * i + 2] = blue(f.colour);
+      frame.colour[3 * i] = red(f.colour);
+      frame.colour[3 * i + 1] = green(f.colour);
+      frame.colour[3 * i + 2] = blue(f.colour);
       ++i;
     });
   }

@@ -60,7 +60,11 @@ struct WholeCamera {
   PR_HD WholeCamera(const CameraMatrices& cameras, int64_t index) {
     const auto k = [&](int row, int column) { return cameras.intrinsics(index, row, column); };
     const auto pose = [&](int row, int column) { return cameras.poses(index, row, column); };
-    fx = k(0, 0), skew = k(0, 1), cx = k(0, 2), fy = k(1, 1), cy = k(1, 2);
+    fx = k(0, 0);
+    skew = k(0, 1);
+    cx = k(0, 2);
+    fy = k(1, 1);
+    cy = k(1, 2);
     double sum = fx + fy + skew + cx + cy;
     if (cameras.poses.rows > 0) {
       for (int row = 0; row < 3; ++row) rows[row] = {pose(row, 0), pose(row, 1), pose(row, 2)};
@@ -134,11 +138,14 @@ PR_HD MapCamera map_camera_of(const CameraMatrices& cameras, int64_t index, cons
   view.projection.to_y = row(camera.rows[1] * fy, camera.shift.y * fy);
   view.projection.to_depth = row(camera.rows[2], camera.flaw == CameraFlaw::kNone ? camera.shift.z : NAN);
   view.projection.anchor = anchor;
-  view.projection.centre_x = camera.cx + 0.5, view.projection.centre_y = camera.cy + 0.5;
+  view.projection.centre_x = camera.cx + 0.5;
+  view.projection.centre_y = camera.cy + 0.5;
   view.projection.rect = rect;
   if (distorts)
     view.distortion = Distortion(camera.coefficients, cameras.is_fisheye, camera.corner_radius(rect));
-  view.fx = camera.fx, view.fy = camera.fy, view.skew = camera.skew;
+  view.fx = camera.fx;
+  view.fy = camera.fy;
+  view.skew = camera.skew;
   view.flaw = camera.flaw;
   return view;
 }

@@ -20,7 +20,8 @@ PR_HD T angle_over_radius(T squared) {
   T scale = 4;
   for (int halving = 0; halving < 2; ++halving) {
     const T shrink = 1 / (1 + std::sqrt(1 + squared));
-    scale *= shrink, squared *= shrink * shrink;
+    scale *= shrink;
+    squared *= shrink * shrink;
   }
   const auto term = [&](T divisor, T rest) { return 1 / divisor - squared * rest; };
   const T tail = term(11, term(13, term(15, term(17, term(19, 0)))));
@@ -85,8 +86,12 @@ struct Distortion {
     for (int i = 0; i < 2 && !fisheye; ++i) tangential[i] = given[2 + i];
     for (int i = 0; i < 4; ++i) prism[i] = given[8 + i];
     const Ray<double> a = direction_at(given[12]), b = direction_at(given[13]);
-    tilt[0] = a.x, tilt[1] = -a.y * b.y, tilt[2] = b.x;
-    tilt[3] = b.y, tilt[4] = -b.x * a.y, tilt[5] = b.x * a.x;
+    tilt[0] = a.x;
+    tilt[1] = -a.y * b.y;
+    tilt[2] = b.x;
+    tilt[3] = b.y;
+    tilt[4] = -b.x * a.y;
+    tilt[5] = b.x * a.x;
     limit = turning_square(is_rational ? corner : 0);
   }
 
@@ -126,7 +131,8 @@ struct Distortion {
         if (halving == 12) return {NAN, NAN};
         const Ray<double> next = (*this)(Ray<double>{ray.x + step.x, ray.y + step.y});
         if (!(miss(next) < miss(at))) continue;
-        ray = {ray.x + step.x, ray.y + step.y}, at = next;
+        ray = {ray.x + step.x, ray.y + step.y};
+        at = next;
         break;
       }
     }

@@ -98,7 +98,8 @@ struct CountProjections {
       ++(view.projection.sees(q) ? own.landed : q.depth < kNearestDepth ? own.behind : own.outside);
     }
     ProjectionCounts& all = counts[i / runs];
-    atomic_add(&all.behind, own.behind), atomic_add(&all.outside, own.outside);
+    atomic_add(&all.behind, own.behind);
+    atomic_add(&all.outside, own.outside);
     atomic_add(&all.landed, own.landed);
     if (first == 0) all.flaw = view.flaw;
   }

@@ -47,9 +47,12 @@ struct ScreenBounds {
       const double underflow = 1e-44 * (4 + dot(magnitudes(direction), {1, 1, 1}));
       return Slope{direction, dot(direction, centre) + row.offset, kRowRounding * most + underflow};
     };
-    x = slope(projection.to_x), y = slope(projection.to_y), z = slope(projection.to_depth);
+    x = slope(projection.to_x);
+    y = slope(projection.to_y);
+    z = slope(projection.to_depth);
     const double depth_radius = z.spread(bounds.half) + z.slack;
-    nearest = z.at_centre - depth_radius, farthest = z.at_centre + depth_radius;
+    nearest = z.at_centre - depth_radius;
+    farthest = z.at_centre + depth_radius;
     const auto span = [&](const Slope& row, double principal) {
       const double middle = row.at_centre / z.at_centre;
       const double radius = row.plus(-middle, z).spread(bounds.half) / nearest;
@@ -58,7 +61,8 @@ struct ScreenBounds {
           (row.slack + most * z.slack) / nearest + kRowRounding / 4 * (2 * most + std::fabs(principal));
       return Span{middle + principal - radius - slack, middle + principal + radius + slack, slack};
     };
-    u = span(x, projection.centre_x), v = span(y, projection.centre_y);
+    u = span(x, projection.centre_x);
+    v = span(y, projection.centre_y);
   }
 
   PR_HD bool is_in_front() const { return nearest > 1e-20 && farthest < 1e20; }

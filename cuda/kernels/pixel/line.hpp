@@ -62,11 +62,16 @@ class Line {
       std::swap(x0, x1);
       std::swap(y0, y1);
     }
-    x0_ = x0, y0_ = y0, dx_ = x1 - x0, dy_ = y1 - y0;
+    x0_ = x0;
+    y0_ = y0;
+    dx_ = x1 - x0;
+    dy_ = y1 - y0;
     length_ = static_cast<float>(std::hypot(dx_, dy_));
     const int reach = method_ == Method::kSmooth ? static_cast<int>(radius_) + 2 : 0;
-    left_ = lesser(x0, x1) - reach, right_ = greater(x0, x1) + reach;
-    top_ = lesser(y0, y1) - reach, bottom_ = greater(y0, y1) + reach;
+    left_ = lesser(x0, x1) - reach;
+    right_ = greater(x0, x1) + reach;
+    top_ = lesser(y0, y1) - reach;
+    bottom_ = greater(y0, y1) + reach;
   }
 
   PR_HD Rgba operator()(int x, int y) const {

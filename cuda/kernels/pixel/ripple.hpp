@@ -68,7 +68,10 @@ class Ripple {
   }
 
   bool has_usual_settings() const { return !needs_double_ && map_ == nullptr; }
-  PR_HD void assume_usual_settings() { needs_double_ = false, map_ = nullptr; }
+  PR_HD void assume_usual_settings() {
+    needs_double_ = false;
+    map_ = nullptr;
+  }
 
  private:
   PR_HD float turns(int x, int y) const {

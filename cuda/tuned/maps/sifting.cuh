@@ -53,7 +53,8 @@ struct SketchLanding {
     const float z = view.to_depth(numbers), shrink = rough_reciprocal(z);
     const uint32_t u = bits_of(fmaf(view.to_u(numbers), shrink, view.start));
     const uint32_t v = bits_of(fmaf(view.to_v(numbers), shrink, view.start));
-    is_u_sure = (u & view.sure_bits) != 0, is_v_sure = (v & view.sure_bits) != 0;
+    is_u_sure = (u & view.sure_bits) != 0;
+    is_v_sure = (v & view.sure_bits) != 0;
     // A dot product of bytes picks out a whole part and scales it in one instruction.
     address = __dp4a(u, 4U << 16, __dp4a(v, view.row_bytes, view.patch));
     depth = bits_of(z);
@@ -93,7 +94,8 @@ __device__ __forceinline__ void sift(const uint4 (&words)[Sketch::kRun / 4], con
                                               : four.w},
                                 view);
     const bool is_sure = landing.is_u_sure & landing.is_v_sure;
-    addresses[k] = landing.address, depths[k] = is_sure ? landing.depth : 0;
+    addresses[k] = landing.address;
+    depths[k] = is_sure ? landing.depth : 0;
     // This is the racy depth test, and here it is right: any bound is a true one, so a lost update only keeps
     // a few more points.
     const uint32_t bound = landing.depth + margin;

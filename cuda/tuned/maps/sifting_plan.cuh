@@ -60,9 +60,13 @@ __device__ __forceinline__ void plan_patch(const Projection& projection, const G
   const double v_doubt = reach.v.slack + (v_error + height * z_error) / least + 0x1p-13;
   if (!(u_doubt < kMostDoubt && v_doubt < kMostDoubt)) return;
 
-  plan.left = left, plan.top = top, plan.width = width, plan.height = height;
+  plan.left = left;
+  plan.top = top;
+  plan.width = width;
+  plan.height = height;
   plan.doubt = float_of((bits_of(__double2float_ru(fmax(u_doubt, v_doubt))) + 0x7FFFFF) & 0x7F800000);
-  plan.nearest = nearest, plan.depth_shift = bits_of(0x1p-40F) - power;
+  plan.nearest = nearest;
+  plan.depth_shift = bits_of(0x1p-40F) - power;
   // Floats are closest together at the least depth.
   const double step = float_of(bits_of(__double2float_rd(least)) & 0x7F800000) * 0x1p-23;
   plan.margin = static_cast<uint32_t>(2 * (z_error + reach.z.slack) / step) + 1;

@@ -79,7 +79,10 @@ TEST_F(CachedLoads, AnyDamageToAnyFileOfAnEntryIsMended) {
       [](const fs::path& file) { fs::resize_file(file, 0); },
       [](const fs::path& file) { fs::resize_file(file, fs::file_size(file) / 2); },
       [](const fs::path& file) { write(file, read(file) + "more"); },
-      [](const fs::path& file) { fs::remove(file), fs::create_directory(file); },
+      [](const fs::path& file) {
+        fs::remove(file);
+        fs::create_directory(file);
+      },
       [](const fs::path& file) {
         std::string bytes = read(file);
         bytes[bytes.size() * 3 / 4] ^= 1;
@@ -202,8 +205,10 @@ TEST_F(CachedLoads, CancellingAtAnyMomentLeavesNoDraftAndNoWrongEntry) {
     for (int ms = 0, finished = 0; finished == 0; ms = 2 * ms + 1) {
       if (!keeps_entry) fs::remove_all("cache");
       Progress progress;
-      const std::jthread user(
-          [&] { std::this_thread::sleep_for(std::chrono::milliseconds(ms)), progress.cancel(); });
+      const std::jthread user([&] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(ms));
+        progress.cancel();
+      });
       try {
         const LoadedModel plain = load_model({.source = scene.source}, {}, resources_, progress);
         EXPECT_EQ(picture(load_model(scene, plain, resources_, progress).model), expected);

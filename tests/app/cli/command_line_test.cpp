@@ -100,8 +100,10 @@ TEST_F(CommandLine, BenchPrintsExactRowsWithTheirBaselines) {
 TEST_F(CommandLine, ReproducesAnRgbdFrameAtTheSensorsPose) {
   Image colour(5, 4);
   Raster<uint16_t> depth(5, 4);
-  for (uint32_t i = 0; i < 20; ++i)
-    colour.pixels[i] = opaque(0x0A0B0C * (i + 1)), depth.pixels[i] = static_cast<uint16_t>(700 * i);
+  for (uint32_t i = 0; i < 20; ++i) {
+    colour.pixels[i] = opaque(0x0A0B0C * (i + 1));
+    depth.pixels[i] = static_cast<uint16_t>(700 * i);
+  }
   write_png("colour.png", colour);
   write_png16("depth.png", depth);
   succeed(

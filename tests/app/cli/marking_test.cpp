@@ -87,7 +87,9 @@ TEST_F(Marking, WitnessesOfOneNameAreKeptApartAndEachShowsItsFailure) {
 }
 
 TEST_F(Marking, NoOutputTakesThePlaceOfASubmissionAScanOrGrades) {
-  write("a.cu", "// a"), write("a.txt", "// a"), write("b.cu", histogram_.starter);
+  write("a.cu", "// a");
+  write("a.txt", "// a");
+  write("b.cu", histogram_.starter);
   const std::string start = "check --task histogram ";
   run(start + "b.cu --csv marks.csv");
   const std::string graded = with_replaced(read("marks.csv"), "witness\n", "witness,grade\n");
@@ -102,9 +104,11 @@ TEST_F(Marking, NoOutputTakesThePlaceOfASubmissionAScanOrGrades) {
 
 TEST_F(Marking, AWitnessThatCannotBeWrittenCostsNoMark) {
   const std::string folder(200, 'a'), course = read(PIXELRACE_FIXTURES "/course-v1.json");
-  fs::create_directories("back"), fs::create_directories(folder);
+  fs::create_directories("back");
+  fs::create_directories(folder);
   write("back/course.json", course);
-  write("course.cu", histogram_.starter), write(folder + "/" + folder + ".cu", histogram_.starter);
+  write("course.cu", histogram_.starter);
+  write(folder + "/" + folder + ".cu", histogram_.starter);
   expect_refusal("check course.cu a*/*.cu --task histogram --csv marks.csv --witnesses back", 1,
                  "back/course.json");
   EXPECT_EQ(read("back/course.json"), course);

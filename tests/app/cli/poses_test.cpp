@@ -60,7 +60,8 @@ TEST_F(Poses, EachFormatGivesTheBytesOfExtrinsic) {
     SCOPED_TRACE(text);
     write("p.txt", text);
     draw("f", std::string("--poses p.txt") + kLens);
-    expect_frame(0, "one0"), expect_frame(1, "one1");
+    expect_frame(0, "one0");
+    expect_frame(1, "one1");
     EXPECT_FALSE(std::filesystem::exists("f-0002.png"));
   }
 }

@@ -86,7 +86,8 @@ TEST_F(Scan, ATintIsMixedIntoOneLayer) {
 }
 
 TEST_F(Scan, UnitsComeFromTheFileOrTheUser) {
-  write_tile("feet.ply", 0), write_tile("bare.ply", 0, "");
+  write_tile("feet.ply", 0);
+  write_tile("bare.ply", 0, "");
   EXPECT_EQ(info("feet.ply")["unit"], "foot");
   EXPECT_EQ(info("feet.ply")["crs"], "NAD83 / Oregon GIC Lambert (ft)");
   EXPECT_TRUE(info("bare.ply")["unit"].is_null() && info("bare.ply")["crs"].is_null());

@@ -71,7 +71,8 @@ TEST_F(Slides, NoEarlierAnswerStaysInTheFolder) {
 TEST_F(Slides, ASimulatedRaceSaysSo) {
   const auto is_labelled = [](const std::string& test) {
     const std::string command = "render --backend cpu --points 30000 --size 400x300 --depth-test " + test;
-    succeed(command + " -o a.png"), succeed(command + " --legend off -o b.png");
+    succeed(command + " -o a.png");
+    succeed(command + " --legend off -o b.png");
     return read_png("a.png") != read_png("b.png");
   };
   EXPECT_TRUE(is_labelled("naive"));

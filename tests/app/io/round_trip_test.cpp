@@ -154,8 +154,10 @@ TEST(RoundTrip, FieldsLeftInTheFileAreReadInRunsOfNeighbouringRows) {
   const std::vector<PointId> all = in_file_order(*cloud);
   std::vector<PointId> points;
   std::vector<std::vector<double>> numbers;
-  for (const int row : {5, 6, 40, 20, 900, 999, 1000, 3})
-    points.push_back(all[row]), numbers.push_back({double(row)});
+  for (const int row : {5, 6, 40, 20, 900, 999, 1000, 3}) {
+    points.push_back(all[row]);
+    numbers.push_back({double(row)});
+  }
   runs.clear();
   EXPECT_EQ(values_at(*cloud, points, {"number"}), numbers);
   EXPECT_EQ(runs, (Runs{{5, 41}, {900, 1000}, {1000, 1001}, {3, 4}}));

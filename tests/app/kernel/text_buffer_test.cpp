@@ -29,7 +29,9 @@ TEST(TextBuffer, MovesByLettersAndKeepsItsColumn) {
   buffer.erase(Motion::kLeft);
   EXPECT_EQ(buffer.text(), "aéb\n\n\txyz");
   buffer.move_to(buffer.place_at(2, 5));
-  buffer.move(Motion::kUp), buffer.move(Motion::kDown), buffer.move(Motion::kEnd, true);
+  buffer.move(Motion::kUp);
+  buffer.move(Motion::kDown);
+  buffer.move(Motion::kEnd, true);
   EXPECT_EQ(buffer.selected(), "yz");
 }
 

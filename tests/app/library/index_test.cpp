@@ -99,7 +99,8 @@ TEST_F(IndexOut, HeedsThePointSizeFiltersAndTheClipBox) {
 }
 
 TEST_F(IndexOut, CountsThroughSeveralFilesAsReadScanDoes) {
-  add_file("b.csv", 700), add_file("a.csv", 900);
+  add_file("b.csv", 700);
+  add_file("a.csv", 900);
   write("bad.ply", "ply\nnonsense");
   EXPECT_EQ(index_for("b.csv bad.ply a.csv --point-size 1 --keep-going"), expected(1));
   const std::vector<double> positions =
@@ -113,7 +114,8 @@ TEST_F(IndexOut, CountsThroughSeveralFilesAsReadScanDoes) {
 }
 
 TEST_F(IndexOut, KeepsTheFilesRowsWhenTheyAreThinned) {
-  add_file("a.csv", 900), add_file("b.csv", 900);
+  add_file("a.csv", 900);
+  add_file("b.csv", 900);
   const std::vector<int64_t> index = index_for("a.csv b.csv --points 400 --point-size 1 --depth-out d.npy");
   const std::vector<float> depth = array_in<float>("d.npy");
   EXPECT_GT(std::ranges::count_if(index, [](int64_t row) { return row >= 900; }), 50);

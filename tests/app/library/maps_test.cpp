@@ -109,7 +109,8 @@ TEST_P(LibraryCloud, GivesTheBytesOfItsPoints) {
   const PreparedCloud cloud(rows_of_three(numbers), GetParam());
   EXPECT_EQ(cloud.backend(), GetParam());
   Cameras fisheye = small_camera();
-  fisheye.distortion = ArrayView::of(kBarrel.data(), {4}), fisheye.fisheye = true;
+  fisheye.distortion = ArrayView::of(kBarrel.data(), {4});
+  fisheye.fisheye = true;
   for (const Cameras& cameras : {small_camera(), fisheye}) {
     for (const int size : {1, 2, 64})
       EXPECT_TRUE(maps_of(cloud, cameras, size) == maps_of(rows_of_three(numbers), cameras, size)) << size;

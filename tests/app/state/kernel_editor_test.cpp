@@ -24,7 +24,8 @@ class Desk : public InScratchFolder {
   void update_until(const std::function<bool()>& holds) {
     for (int tries = 0; tries < 3000 && !holds(); ++tries) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
-      bench_.update(), editor_.update();
+      bench_.update();
+      editor_.update();
     }
     ASSERT_TRUE(holds());
   }
@@ -104,7 +105,10 @@ TEST_F(Desk, BackAtAFileKeepsItsOwnEditUnlessTheFileWasSavedMeanwhile) {
   type("// not saved\n");
   editor_.run();
   const Scene edited = bench_.scene;
-  const auto leave = [&] { drop_kernel(bench_.scene), editor_.update(); };
+  const auto leave = [&] {
+    drop_kernel(bench_.scene);
+    editor_.update();
+  };
   leave();
   bench_.scene = edited;
   editor_.update();
@@ -169,8 +173,10 @@ TEST_F(Desk, AWindowThatOnlyTakesAHintLeavesAnothersTextAlone) {
   Workbench other;
   other.student_store.keep_in(".");
   KernelEditor other_desk(other, lab_, [] {});
-  bench_.resume_course(), other.resume_course();
-  editor_.update(), other_desk.update();
+  bench_.resume_course();
+  other.resume_course();
+  editor_.update();
+  other_desk.update();
   type("// mine\n");
   editor_.keep_all();
   other.student_store.note_hints(other.level()->key(), 1);

@@ -19,7 +19,8 @@ TEST(ClassClicks, WriteTheShorterFilter) {
   EXPECT_EQ(last(), "class=2");
   list.toggle(filtering, 2);
   EXPECT_EQ(last(), "class!=1,2,5,6");
-  list.show_alone(filtering, 6), list.show_alone(filtering, 6);
+  list.show_alone(filtering, 6);
+  list.show_alone(filtering, 6);
   EXPECT_EQ(last(), "z=1..");
 }
 
@@ -50,29 +51,36 @@ class Layers : public InScratchFolder {
 };
 
 TEST_F(Layers, AreAddedWithoutReadingTheOthersAgainAndToldApartByTheirFolders) {
-  bench_.open({"2023/site.ply", "three.ply"}), settle();
+  bench_.open({"2023/site.ply", "three.ply"});
+  settle();
   ASSERT_EQ(bench_.preferences.recent.size(), 1U);
   const LayerPtr first = bench_.model()->cloud->layers[0];
-  bench_.add_layers({"2024", "./three.ply"}), settle();
+  bench_.add_layers({"2024", "./three.ply"});
+  settle();
   const CloudPtr cloud = bench_.model()->cloud;
   ASSERT_EQ(cloud->layers.size(), 3U);
   EXPECT_EQ(cloud->layers[0], first);
-  show_layers(*cloud, std::array<size_t, 1>{2}, false, bench_.scene.filtering), settle();
+  show_layers(*cloud, std::array<size_t, 1>{2}, false, bench_.scene.filtering);
+  settle();
   EXPECT_EQ(bench_.scene.filtering.hidden_layers, std::vector<NamedLayer>{{"2024/site.ply"}});
   EXPECT_EQ(bench_.model()->shown.count, 6U);
 }
 
 TEST_F(Layers, AnErrorGoesWhenALaterLoadSucceeds) {
   write("bad.ply", "nonsense");
-  bench_.open({"bad.ply"}), settle();
+  bench_.open({"bad.ply"});
+  settle();
   ASSERT_EQ(bench_.notices.list().size(), 1U);
-  bench_.open({"three.ply"}), settle();
+  bench_.open({"three.ply"});
+  settle();
   EXPECT_TRUE(bench_.notices.list().empty());
 }
 
 TEST_F(Layers, AFilterThatTheCloudCannotMeetIsTakenBack) {
-  bench_.open({"three.ply"}), settle();
-  bench_.scene.filtering.filters = {Filter::parse("heat=1")}, settle();
+  bench_.open({"three.ply"});
+  settle();
+  bench_.scene.filtering.filters = {Filter::parse("heat=1")};
+  settle();
   EXPECT_TRUE(bench_.scene.filtering.filters.empty());
   EXPECT_EQ(bench_.notices.list().size(), 1U);
 }

@@ -215,7 +215,10 @@ TEST_F(Bench, KnowsWhetherAMeasurementIsSaved) {
 TEST(LatestJob, DoesNotWaitForTheJobThatItReplaces) {
   std::promise<void> release;
   LatestJob<int> job;
-  job.start([stuck = release.get_future().share()](Progress& /*progress*/) { return stuck.wait(), 1; });
+  job.start([stuck = release.get_future().share()](Progress& /*progress*/) {
+    stuck.wait();
+    return 1;
+  });
   job.start([](Progress& /*progress*/) { return 2; });
   EXPECT_EQ(job.poll(std::chrono::minutes(1)), 2);
   EXPECT_FALSE(job.is_quiet());

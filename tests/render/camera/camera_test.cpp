@@ -203,7 +203,10 @@ TEST_F(Navigation, AnglesRoundTripAndKeepThePivot) {
     for (int trial = 0; trial < 70; ++trial) {
       settings.up_axis = static_cast<UpAxis>(trial % kUpAxisNames.size());
       Angles wanted{random.between(-179, 179), random.between(-89, 89), random.between(-179, 179)};
-      if (trial < 14) wanted.pitch = trial < 7 ? 90 : -90, wanted.roll = 0;
+      if (trial < 14) {
+        wanted.pitch = trial < 7 ? 90 : -90;
+        wanted.roll = 0;
+      }
       Camera camera = resolve(settings);
       set_angles(camera, wanted);
       camera = through_settings(camera, settings);

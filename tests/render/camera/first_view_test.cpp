@@ -53,7 +53,10 @@ TEST(FirstView, FramesTheSiteAndNotAFarOutpostButKeepsTwoSitesAndASweepsEdge) {
   EXPECT_LT(size_framed(joined(site, site_about({2000, 0, 0}, 900))), 150);
   EXPECT_GT(size_framed(joined(site, site_about({2000, 0, 0}, 4000))), 2000);
   std::vector<Point> edge = site_about({0, 0, 0}, 300);
-  for (Point& point : edge) point.x *= 4, point.y *= 4;
+  for (Point& point : edge) {
+    point.x *= 4;
+    point.y *= 4;
+  }
   EXPECT_GT(size_framed(joined(site, edge)), 540);
 }
 

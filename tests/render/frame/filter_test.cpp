@@ -16,7 +16,9 @@ struct Hiding {
 
   Scene on(Scene scene) const {
     for (const char* text : filters) scene.filtering.filters.push_back(Filter::parse(text));
-    scene.filtering.shows_withheld = true, scene.clip = clip, scene.profile = profile;
+    scene.filtering.shows_withheld = true;
+    scene.clip = clip;
+    scene.profile = profile;
     return scene;
   }
 };
@@ -33,8 +35,10 @@ PointCloud with_survey_fields(PointCloud cloud) {
   BigArray<double> time(cloud.size());
   for (size_t i = 0; i < cloud.size(); ++i) {
     heat[i] = random.below(50) == 0 ? NAN : static_cast<float>(random.below(10)) / 10;
-    classes[i] = i % 997 == 0 ? 9 : random.below(7), withheld[i] = random.below(9) == 0 ? 1 : 0;
-    returns[i] = 1 + random.below(4), number[i] = 1 + random.below(returns[i]);
+    classes[i] = i % 997 == 0 ? 9 : random.below(7);
+    withheld[i] = random.below(9) == 0 ? 1 : 0;
+    returns[i] = 1 + random.below(4);
+    number[i] = 1 + random.below(returns[i]);
     time[i] = 3e8 + static_cast<double>(i) / 64;
   }
   cloud.attributes = {{"heat", std::move(heat)},
@@ -135,7 +139,8 @@ class FilterTest : public BackendTest {
           ASSERT_TRUE(same(renderer().render(hiding.on(scene), model, size), cpu.render(scene, rest, size)));
         }
         scene.look.quality = Quality::kExact;
-        scene.depth_test = test_named("atomic-plain"), scene.lab.order = PointOrder::kNearFirst;
+        scene.depth_test = test_named("atomic-plain");
+        scene.lab.order = PointOrder::kNearFirst;
         if (cloud.size() < 10'000) {
           ASSERT_TRUE(same(renderer().render(hiding.on(scene), model, size), cpu.render(scene, rest, size)));
         }
@@ -207,7 +212,8 @@ TEST(Filters, KeepAGridsPointsOnTheirLimits) {
   std::vector<Point> points;
   for (int step = -500; step <= 500; ++step) points.push_back({0, 0, static_cast<float>(step), 0});
   PointCloud cloud = cloud_of(points);
-  cloud.origin = {0, 0, 431.17}, cloud.scale = glm::dvec3(0.01);
+  cloud.origin = {0, 0, 431.17};
+  cloud.scale = glm::dvec3(0.01);
   EXPECT_EQ(model_of(cloud, {.filtering = {{Filter::parse("z=430.01..431.3")}}})->shown.count, 130U);
   EXPECT_EQ(model_of(cloud, {.filtering = {{Filter::parse("z=428.03")}}})->shown.count, 1U);
 }

@@ -141,7 +141,10 @@ TEST_P(GeometryTest, KeepsUtmCoordinatesSteady) {
 
 TEST_P(GeometryTest, TakesAnExactPinholeCameraAndItsExtrinsic) {
   TestView shot = oblique(kSize);
-  shot.fx = 83.5, shot.fy = 61.25, shot.cx = 31.7, shot.cy = 25.2;
+  shot.fx = 83.5;
+  shot.fy = 61.25;
+  shot.cx = 31.7;
+  shot.cy = 25.2;
   const auto& [r, d, f, eye] = std::tie(shot.right, shot.down, shot.forward, shot.eye);
   shot.scene.camera = {
       .intrinsics = Auto<4>::of({shot.fx, shot.fy, shot.cx, shot.cy}),
@@ -152,13 +155,19 @@ TEST_P(GeometryTest, TakesAnExactPinholeCameraAndItsExtrinsic) {
   // At twice the size, the edge of the image stays at -0.5.
   shot.scene.camera.intrinsics_size = Auto<2>::of({1.0 * kSize.width, 1.0 * kSize.height});
   shot.size = {2 * kSize.width, 2 * kSize.height};
-  shot.fx *= 2, shot.fy *= 2, shot.cx = 2 * shot.cx + 0.5, shot.cy = 2 * shot.cy + 0.5;
+  shot.fx *= 2;
+  shot.fy *= 2;
+  shot.cx = 2 * shot.cx + 0.5;
+  shot.cy = 2 * shot.cy + 0.5;
   EXPECT_GT(check(shot, scatter(shot, 4000, kDepths)), 1000U);
 }
 
 TEST_P(GeometryTest, SeesAnRgbdFrameFromItsSensor) {
   TestView shot = head_on(kSize);
-  shot.fx = 83.5, shot.fy = 61.25, shot.cx = 31.7, shot.cy = 25.2;
+  shot.fx = 83.5;
+  shot.fy = 61.25;
+  shot.cx = 31.7;
+  shot.cy = 25.2;
   shot.scene.camera = {};
   PointCloud cloud = scatter(shot, 4000, kDepths);
   cloud.sensor = {shot.fx, shot.fy, shot.cx, shot.cy, kSize.width, kSize.height};

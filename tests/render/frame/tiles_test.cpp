@@ -70,8 +70,10 @@ CloudPtr rearranged(const Cloud& cloud, Random& random) {
 PointCloud with_fields(PointCloud cloud, Random& random) {
   BigArray<float> heat(cloud.size());
   BigArray<uint8_t> classes(cloud.size());
-  for (size_t i = 0; i < cloud.size(); ++i)
-    heat[i] = random.below(50) == 0 ? NAN : static_cast<float>(random.unit()), classes[i] = random.below(20);
+  for (size_t i = 0; i < cloud.size(); ++i) {
+    heat[i] = random.below(50) == 0 ? NAN : static_cast<float>(random.unit());
+    classes[i] = random.below(20);
+  }
   cloud.attributes = {{"heat", std::move(heat)}, {"classification", std::move(classes)}};
   return cloud;
 }
@@ -98,7 +100,8 @@ TEST_P(TilesTest, AnyTilingOrderAndBudgetDrawsWhatThePlainKernelDrawsOfOneTile) 
       scene.colouring.by = kColourings[random.below(kColourings.size())];
       if (random.below(3) == 0) scene.filtering.filters = {Filter::parse("class!=0..11")};
       vary_shading(scene, frames);
-      whole = painted(whole->cloud, scene, whole.get()), model = painted(model->cloud, scene, model.get());
+      whole = painted(whole->cloud, scene, whole.get());
+      model = painted(model->cloud, scene, model.get());
 
       const Image found = small.render(scene, model, shot.size);
       streamed += small.rasteriser().residency().absent().empty() ? 0 : 1;
@@ -143,7 +146,8 @@ TEST_P(TilesTest, TheRaceLabWorksOnACloudThatDoesNotFit) {
 PointCloud site_at(const glm::dvec3& corner, const glm::dvec3& origin) {
   Random random(7);
   PointCloud site = cloud_of(std::vector<Point>(40'000));
-  site.origin = origin, site.remainders = BigArray<Float3>(site.size());
+  site.origin = origin;
+  site.remainders = BigArray<Float3>(site.size());
   for (size_t i = 0; i < site.size(); ++i) {
     site.points[i].colour = random.below(1 << 24);
     set_local(site, i,
@@ -153,8 +157,10 @@ PointCloud site_at(const glm::dvec3& corner, const glm::dvec3& origin) {
 }
 
 PointCloud joined(PointCloud first, const PointCloud& second) {
-  for (size_t i = 0; i < second.size(); ++i)
-    first.points.push_back(second.points[i]), first.remainders.push_back(second.remainders[i]);
+  for (size_t i = 0; i < second.size(); ++i) {
+    first.points.push_back(second.points[i]);
+    first.remainders.push_back(second.remainders[i]);
+  }
   return first;
 }
 
@@ -234,7 +240,8 @@ TEST_P(TilesTest, ManyCopiesOfATileDrawWhatOneDraws) {
       SCOPED_TRACE(testing::Message() << "cloud " << seed << ", view " << view);
       TestView shot = random_shot(static_cast<Stance>(view % kStances), points, random);
       vary_look(shot.scene, points, random);
-      shot.scene.look.point_size = Auto<1>::of({1}), shot.scene.look.world_size = {};
+      shot.scene.look.point_size = Auto<1>::of({1});
+      shot.scene.look.world_size = {};
       renderer().draw(shot.scene, model, shot.size, {.check = true});
       std::vector<Projection> sites;
       for (const Site& site : model->cloud->sites)

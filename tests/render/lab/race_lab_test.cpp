@@ -118,7 +118,9 @@ TEST(PointOrders, EachIsTheSamePointsInItsOwnOrder) {
   const auto ordered = [&](PointOrder order, int seed = 1) {
     const auto draw_from = [&](double y) {
       Scene scene = look_at({0, y, 0}, {0, 0, 0}, {0, 0, 1}, 60, kSize).scene;
-      scene.depth_test = test_named("none"), scene.lab.order = order, scene.lab.seed = seed;
+      scene.depth_test = test_named("none");
+      scene.lab.order = order;
+      scene.lab.seed = seed;
       renderer.draw(scene, small_knot(), kSize);
       return feed.version();
     };

@@ -61,7 +61,9 @@ struct E57File {
       std::string lengths, body;
       for (size_t i = 0; i < columns.size(); ++i) {
         const std::string part = columns[i].bytes.substr(taken[i], is_in_turns && !body.empty() ? 0 : slice);
-        lengths += pack(uint16_t(part.size())), body += part, taken[i] += part.size();
+        lengths += pack(uint16_t(part.size()));
+        body += part;
+        taken[i] += part.size();
       }
       if (body.empty()) break;
       body.insert(0, pack(uint16_t(columns.size())) + lengths);
@@ -204,7 +206,10 @@ TEST(E57, HasAPartForEachScan) {
 TEST(E57, GivesAnyRangeHoweverItsStreamsAreInterleaved) {
   std::vector<double> x(140000);
   std::vector<int64_t> rows(x.size());
-  for (size_t i = 0; i < x.size(); ++i) x[i] = double(i), rows[i] = int64_t(i % 7);
+  for (size_t i = 0; i < x.size(); ++i) {
+    x[i] = double(i);
+    rows[i] = int64_t(i % 7);
+  }
   const std::vector<Column> columns = at_x(x, {integers("rowIndex", 0, 7, rows)});
   for (const bool is_in_turns : {false, true}) {
     const auto path = save("a.e57", E57File{9001, is_in_turns}.add(x.size(), columns).bytes());

@@ -173,7 +173,8 @@ TEST(Laz, ReadsTheCoarseLevelsOfALargeCopcFirst) {
   std::vector<lazperf::chunk> chunks;
   for (const auto& [level, count] : levels) {
     const uint64_t start = bytes.size();
-    file.points.clear(), file.add_point(100 * level, 0, 0);
+    file.points.clear();
+    file.add_point(100 * level, 0, 0);
     const auto compressor = lazperf::build_las_compressor(append, 6, 0);
     for (int32_t i = 0; i < count; ++i)
       compressor->compress(patched(file.points, 4, pack(i % 4099 * (i % 4099) % 61)).data());

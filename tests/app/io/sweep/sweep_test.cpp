@@ -51,7 +51,8 @@ TEST(LidarSweep, IsNotMisledByLasersThatTakeTurns) {
     const float azimuth = float(point) / 760, range = 1.5F * float(1 + point % 8 * 3);
     const std::string floats =
         pack(range * std::cos(azimuth), range * std::sin(azimuth), float(point % 8) - 3.3F, 0.5F);
-    four += floats, six += floats + pack(float(point % 8), azimuth / 60);
+    four += floats;
+    six += floats + pack(float(point % 8), azimuth / 60);
   }
   EXPECT_TRUE(open("a.bin", four).warnings.empty());
   EXPECT_EQ(open("a.bin", six).size(), 4800U);

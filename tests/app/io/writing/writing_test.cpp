@@ -98,7 +98,10 @@ TEST(Writing, KeepsTheOrderAcrossBatchesAndChunks) {
 
 TEST(Writing, StatesTheBoundsAndReturnsOfTheChosenPoints) {
   LasFile file{4, 1};
-  for (int i = 0; i < 6; ++i) file.add_point(100 * i, 0, -i), file.points[i * 28 + 14] = char(1 + i % 2);
+  for (int i = 0; i < 6; ++i) {
+    file.add_point(100 * i, 0, -i);
+    file.points[i * 28 + 14] = char(1 + i % 2);
+  }
   const Output out =
       write_as("out.las", {file.bytes()}, [](size_t, const PointCloud& batch, std::span<uint8_t> keeps) {
         ASSERT_NE(batch.find_attribute("withheld"), nullptr);
