@@ -18,6 +18,7 @@
 #include "cuda/base/error.hpp"
 #include "cuda/base/parallel.hpp"
 #include "render/camera/nearest.hpp"
+#include "render/camera/why_empty.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

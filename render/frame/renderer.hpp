@@ -120,7 +120,4 @@ class Renderer {
 Rgba background_of(const Scene& scene, const Model& model);
 bool uses_eye_dome(const Scene& scene, const Model& model);
 
-/// Why a frame of a cloud covers no pixel.
-const char* why_empty(const Model& model, const Camera& camera);
-
 }  // namespace pixelrace

@@ -7,6 +7,7 @@
 #include "app/state/filter_edits.hpp"
 #include "app/ui/context/tools.hpp"
 #include "app/ui/viewport/chips.hpp"
+#include "render/camera/why_empty.hpp"
 
 namespace pixelrace {
 namespace {

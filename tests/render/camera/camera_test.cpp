@@ -5,6 +5,7 @@
 #include "cuda/base/random.hpp"
 #include "render/camera/navigation.hpp"
 #include "render/camera/picking.hpp"
+#include "render/camera/why_empty.hpp"
 #include "render/cloud/demos.hpp"
 #include "tests/render/oracle.hpp"
 
