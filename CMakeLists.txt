@@ -58,9 +58,8 @@ if(PIXELRACE_SANITIZE)
   target_link_options(pixelrace_options INTERFACE ${sanitizers})
 endif()
 
-add_library(pixelrace_core STATIC render/core/big_array.cpp render/core/coordinate_system.cpp
-                                  render/cloud/point_cloud.cpp)
-target_link_libraries(pixelrace_core PUBLIC pixelrace_options glm::glm fmt::fmt TBB::tbb)
+add_library(pixelrace_core STATIC render/core/coordinate_system.cpp render/cloud/point_cloud.cpp)
+target_link_libraries(pixelrace_core PUBLIC pixelrace_os glm::glm)
 
 add_subdirectory(cuda)
 add_subdirectory(render)
@@ -92,13 +91,13 @@ if(PIXELRACE_TESTS)
   add_subdirectory(tests)
 endif()
 # These are compiled with the same flags, so they can share the headers that all their files parse.
-target_precompile_headers(pixelrace_emulator PRIVATE
+target_precompile_headers(pixelrace_os PRIVATE
   <algorithm> <filesystem> <functional> <map> <mutex> <set> <variant> <fmt/ranges.h> <glm/glm.hpp> <tbb/parallel_for.h>)
-foreach(target IN ITEMS pixelrace_render pixelrace_io pixelrace_loading pixelrace_interface)
-  target_precompile_headers(${target} REUSE_FROM pixelrace_emulator)
+foreach(target IN ITEMS pixelrace_emulator pixelrace_render pixelrace_io pixelrace_loading pixelrace_interface)
+  target_precompile_headers(${target} REUSE_FROM pixelrace_os)
 endforeach()
 if(PIXELRACE_BY_FOLDER)
-  compile_by_folder(pixelrace_emulator pixelrace_render pixelrace_io pixelrace_loading pixelrace_interface pixelrace_gl
+  compile_by_folder(pixelrace_os pixelrace_emulator pixelrace_render pixelrace_io pixelrace_loading pixelrace_interface pixelrace_gl
                     pixelrace_app pixelrace_python emulator_tests render_tests io_tests app_tests window_tests
                     own_kernel_test)
 endif()

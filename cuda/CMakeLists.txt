@@ -1,9 +1,14 @@
 include(kernels/depth/embed.cmake)
 target_include_directories(pixelrace_options INTERFACE ${PROJECT_BINARY_DIR}/include)
 
-list_sources(sources EXCEPT "^device/|\\.cu$")
+# GLM is here only for the precompiled headers, which the renderer shares.
+file(GLOB sources CONFIGURE_DEPENDS os/*.cpp)
+add_library(pixelrace_os STATIC ${sources})
+target_link_libraries(pixelrace_os PUBLIC pixelrace_options fmt::fmt TBB::tbb glm::glm ${CMAKE_DL_LIBS})
+
+list_sources(sources EXCEPT "^device/|^os/|\\.cu$")
 add_library(pixelrace_emulator STATIC ${sources})
-target_link_libraries(pixelrace_emulator PUBLIC pixelrace_core PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(pixelrace_emulator PUBLIC pixelrace_os)
 set_source_files_properties(emulator/compiler/nvrtc.cpp PROPERTIES
   COMPILE_DEFINITIONS PIXELRACE_NVRTC_LIBRARY="${PIXELRACE_NVRTC_LIBRARY}")
 

@@ -48,7 +48,7 @@ bool breaks(const std::string& line, const Taboo& taboo) {
 /// Each folder may include itself and those in earlier braces. One that is not listed counts as its parent.
 // clang-format off
 const std::vector<Words> kLayers{
-    {"cuda/base"}, {"cuda/os"}, {"cuda/emulator/ptx"}, {"cuda/emulator/compiler", "cuda/emulator/device"},
+    {"cuda/os"}, {"cuda/base"}, {"cuda/emulator/ptx"}, {"cuda/emulator/compiler", "cuda/emulator/device"},
     {"cuda/emulator/checks", "cuda/emulator/warps"}, {"cuda/emulator/explore"}, {"cuda/emulator/report"},
     {"cuda/emulator/tasks"}, {"cuda/emulator/course"}, {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
     {"render/core"}, {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/model", "render/maps"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},

@@ -1,13 +1,13 @@
 #include "app/bench/opening.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "app/bench/frames.hpp"
 #include "app/bench/loading.hpp"
 #include "app/bench/memory.hpp"
 #include "app/io/las/writer.hpp"
 #include "app/state/job.hpp"
+#include "cuda/os/process.hpp"
 #include "render/cloud/demos.hpp"
 #include "render/core/statistics.hpp"
 
@@ -20,7 +20,7 @@ class BenchCache {
  public:
   explicit BenchCache(Cache& cache) {
     if (!cache.is_usable()) return;
-    folder_ = cache.folder /= fmt::format("bench-{}{}", getpid(), kDraftEnding);
+    folder_ = cache.folder /= fmt::format("bench-{}{}", process_id(), kDraftEnding);
     std::error_code is_met_by_the_load;
     fs::create_directories(folder_, is_met_by_the_load);
     lock_ = lock_folder(folder_);

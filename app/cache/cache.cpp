@@ -1,8 +1,5 @@
 #include "app/cache/cache.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <algorithm>
 #include <fstream>
 #include <vector>
@@ -52,9 +49,11 @@ bool has_lost_its_source(const fs::path& entry) {
 
 }  // namespace
 
-File lock_folder(const fs::path& folder) {
-  File opened(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
-  return opened.is_open() && flock(opened.number(), LOCK_EX | LOCK_NB) == 0 ? std::move(opened) : File();
+File lock_folder(const fs::path& folder) try {
+  File opened = File::open_to_read(folder);
+  return opened.try_lock() == File::Lock::kTaken ? std::move(opened) : File();
+} catch (const std::system_error&) {
+  return File();
 }
 
 CacheUsage usage_of(const Cache& cache) {

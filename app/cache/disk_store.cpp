@@ -1,14 +1,11 @@
 #include "app/cache/disk_store.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
-#include <csignal>
 #include <random>
 #include <utility>
 
 #include "app/cache/mapping.hpp"
-#include "cuda/os/part_file.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;
@@ -32,33 +29,21 @@ void DiskStore::require_space(size_t bytes) const {
 }
 
 File DiskStore::create(const fs::path& path) {
-  std::signal(SIGXFSZ, SIG_IGN);  // a file too large is then an error like any other
   // Read-only, since a change to a mapped file would change the cloud under its readers.
-  File file(open(path.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0400));
-  check_system_call(file.is_open());
-  return file;
+  return File::create(path, fs::perms::owner_read);
 }
 
 File DiskStore::create_unnamed() const {
   const fs::path path = cache_.folder / (random_name() + kDraftEnding);
   File file = create(path);
-  unlink(path.c_str());
+  fs::remove(path);
   return file;
-}
-
-void DiskStore::write_at(const File& file, size_t offset, std::span<const uint8_t> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = pwrite(file.number(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    check_system_call(written > 0);
-    bytes = bytes.subspan(written);
-    offset += written;
-  }
 }
 
 Bytes DiskStore::write(std::span<const uint8_t> bytes) {
   if (gets_its_own_file(bytes.size())) {
     const File file = create_unnamed();
-    write_at(file, 0, bytes);
+    file.write_at(0, bytes);
     return map_file(file);
   }
   constexpr size_t kSharedFileBytes = 64 << 20;
@@ -70,7 +55,7 @@ Bytes DiskStore::write(std::span<const uint8_t> bytes) {
     shared_end_ = 0;
   }
   const size_t offset = std::exchange(shared_end_, on_a_cache_line(shared_end_ + bytes.size()));
-  write_at(shared_file_, offset, bytes);
+  shared_file_.write_at(offset, bytes);
   return part_of(shared_mapping_, offset, bytes.size());
 }
 

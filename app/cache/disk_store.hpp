@@ -28,7 +28,6 @@ class DiskStore : public Store {
   /// These throw std::system_error.
   void require_space(size_t bytes) const;
   static File create(const std::filesystem::path& path);
-  static void write_at(const File& file, size_t offset, std::span<const uint8_t> bytes);
   static std::string random_name();
 
  private:

@@ -1,7 +1,5 @@
 #include "app/cache/entry.hpp"
 
-#include <fcntl.h>
-
 #include <set>
 #include <utility>
 
@@ -10,7 +8,6 @@
 #include "app/cache/mapping.hpp"
 #include "app/io/records/scalar.hpp"
 #include "cuda/base/parallel.hpp"
-#include "cuda/os/part_file.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;
@@ -25,9 +22,7 @@ struct ManifestEnd {
   uint64_t cbor_offset, checksum;
 };
 
-Bytes map_named(const fs::path& path) {
-  return map_file(File(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
-}
+Bytes map_named(const fs::path& path) { return map_file(File::open_to_read(path)); }
 
 /// Null if it is damaged.
 Json read_manifest(const Bytes& file) {
@@ -152,7 +147,7 @@ Bytes EntryDraft::write(std::span<const uint8_t> bytes) {
   // Another program may have cleared the cache. The entry is then lost, but the arrays still need a place.
   make_folder();
   const File file = create(folder_ / name);
-  write_at(file, 0, bytes);
+  file.write_at(0, bytes);
   Bytes mapped = map_file(file);
   const Written written{name, checksum_of(bytes), mapped.memory};
   const std::lock_guard lock(draft_mutex_);
@@ -186,13 +181,12 @@ void EntryDraft::commit(const Layer& layer) try {
   for (const fs::path& file : fs::directory_iterator(folder_)) {
     if (!used.contains(file)) fs::remove(file);
   }
-  write_at(create(folder_ / kSourceName), 0, bytes_in(key_.source));
+  create(folder_ / kSourceName).write_at(0, bytes_in(key_.source));
   const File file = create(folder_ / kManifestName);
-  for (const auto& [offset, bytes] : small_arrays) write_at(file, offset, {bytes.data(), bytes.size});
+  for (const auto& [offset, bytes] : small_arrays) file.write_at(offset, {bytes.data(), bytes.size});
   const std::vector<uint8_t> cbor = Json::to_cbor(manifest);
-  write_at(file, cbor_offset, cbor);
-  write_at(file, cbor_offset + cbor.size(),
-           bytes_in(std::array{ManifestEnd{cbor_offset, checksum_of(cbor)}}));
+  file.write_at(cbor_offset, cbor);
+  file.write_at(cbor_offset + cbor.size(), bytes_in(std::array{ManifestEnd{cbor_offset, checksum_of(cbor)}}));
   // If this fails, another program has just put the same entry there.
   const fs::path entry = cache().folder / (key_.name + kEntryEnding);
   std::error_code ignored;

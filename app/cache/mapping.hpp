@@ -1,17 +1,13 @@
 #pragma once
 
-#include "cuda/os/file.hpp"
+#include "cuda/os/memory.hpp"
 #include "render/core/store.hpp"
 
 namespace pixelrace {
 
-/// The whole of an open file, which may then be closed. Throws std::system_error.
-Bytes map_file(const File& file);
-/// The same with room for the file to grow to `size`. Only what has been written may be read.
-Bytes map_file(const File& file, size_t size);
-
-/// How many of those mappings the program has now.
-size_t mapped_files();
+/// The file may grow to `size`, but only what has been written may be read. Throws std::system_error.
+inline Bytes map_file(const File& file, size_t size) { return {map_to_read(file, size), size}; }
+inline Bytes map_file(const File& file) { return map_file(file, file.status().size); }
 
 /// It keeps the whole mapping alive.
 inline Bytes part_of(const Bytes& whole, size_t offset, size_t size) {

@@ -1,9 +1,9 @@
 #include "app/cli/terminal.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>  // the standard library cannot tell a terminal from a pipe
 
 #include "app/io/files/strings.hpp"
+#include "cuda/os/file.hpp"
 
 namespace pixelrace {
 
@@ -23,7 +23,7 @@ ProgressLine::~ProgressLine() {
 }
 
 void ProgressLine::show(const Progress& progress) {
-  if (isatty(STDERR_FILENO) == 0) return;
+  if (!errors_go_to_a_terminal()) return;
   shown_ = true;
   std::fprintf(stderr, "\r\033[K%s %3.0f%%", progress.stage(), 100 * progress.fraction());
 }

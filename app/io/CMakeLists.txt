@@ -2,7 +2,7 @@ list_sources(sources EXCEPT "laz[a-z_]*\\.cpp$")
 add_library(pixelrace_io STATIC ${sources})
 target_include_directories(pixelrace_io SYSTEM PRIVATE ${LZF_INCLUDE_DIR})
 target_link_libraries(pixelrace_io
-  PUBLIC pixelrace_core pixelrace_emulator nlohmann_json::nlohmann_json
+  PUBLIC pixelrace_core nlohmann_json::nlohmann_json
   PRIVATE PNG::PNG ZLIB::ZLIB JPEG::JPEG FastFloat::fast_float yaml-cpp::yaml-cpp pugixml::pugixml ${LZF_LIBRARY})
 add_epsg_tables(pixelrace_io ${CMAKE_CURRENT_SOURCE_DIR}/crs/epsg.sql)
 

@@ -1,9 +1,9 @@
 #include "app/python/gil.hpp"
 
-#include <pthread.h>
-
 #include <chrono>
 #include <thread>
+
+#include "cuda/os/process.hpp"
 
 namespace pixelrace {
 namespace {
@@ -38,7 +38,7 @@ ReleasedGil::~ReleasedGil() {
 void ReleasedGil::watch_for_exit() {
   nanobind::module_::import_("atexit").attr("register")(nanobind::cpp_function(wait_for_calls));
   // A forked child has none of the threads that were making the calls.
-  pthread_atfork(nullptr, nullptr, [] { calls_without_gil = 0; });
+  after_fork([] { calls_without_gil = 0; });
 }
 
 }  // namespace pixelrace

@@ -10,9 +10,9 @@ namespace pixelrace {
 bool serve_as_helper(int argc, const char* const* argv) {
   Helper::is_served = true;
   if (argc != 3 || argv[1] != std::string_view(Helper::kHelperFlag)) return false;
-  HelperLine line;
-  if (argv[2] == std::string_view(emu::kCompilerJob)) emu::serve_compiler(line);
-  if (argv[2] == std::string_view(kUserKernelJob)) serve_user_kernels(line);
+  HelperChannel channel;
+  if (argv[2] == std::string_view(emu::kCompilerJob)) emu::serve_compiler(channel);
+  if (argv[2] == std::string_view(kUserKernelJob)) serve_user_kernels(channel);
   return true;
 }
 

@@ -12,7 +12,7 @@ constexpr const char* kProblem = "this build has no CUDA back end: install NVIDI
 }  // namespace
 
 GpuInfo query_gpu() { return {.problem = kProblem}; }
-void serve_user_kernels(HelperLine& /*line*/) {}
+void serve_user_kernels(HelperChannel& /*channel*/) {}
 void prefer_gpu_of_screen() {}
 std::unique_ptr<Backend> make_cuda_backend() { throw NoDeviceError(kProblem); }
 std::unique_ptr<Packer> make_cuda_packer() { throw NoDeviceError(kProblem); }

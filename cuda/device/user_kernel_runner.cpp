@@ -32,10 +32,10 @@ Message UserKernelRunner::ask(const Message& question, const Progress& progress)
   const bool runs = question[0] == gpu_helper::kRun;
   const std::chrono::seconds patience = runs ? 2 * emu::kMaxGpuTime : 3 * emu::kMaxCompileTime;
   try {
-    Helper::Answer answer = helper_.value().ask(question, patience, progress);
-    if (runs && answer.silence == Helper::Silence::kOutOfTime) report(emu::Stop::kTime);
+    Helper::Answer answer = helper_.value().ask(question, patience, [&] { progress.check(); });
+    if (runs && answer.no_answer == Helper::NoAnswer::kOutOfTime) report(emu::Stop::kTime);
     const std::string failure =
-        answer.silence ? "its driver crashed or did not answer" : answer.message.at(gpu_helper::kFailure);
+        answer.no_answer ? "its driver crashed or did not answer" : answer.message.at(gpu_helper::kFailure);
     if (failure.empty()) return std::move(answer.message);
     if (runs) throw emu::KernelError(Verdict::kFault, 0, "the GPU stopped the kernel: " + failure);
     emu::refuse(0, "the GPU cannot take the kernel: " + failure + "; --backend cpu runs it on the CPU");

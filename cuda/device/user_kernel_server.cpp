@@ -1,7 +1,6 @@
 #include "cuda/device/user_kernel_server.hpp"
 
 #include <cuda.h>
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <thread>
@@ -9,6 +8,7 @@
 #include "cuda/base/error.hpp"
 #include "cuda/emulator/ptx/guards.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
+#include "cuda/os/process.hpp"
 
 // The driver is opened at run time, so that the program starts without one. Its header renames some calls.
 #define PR_NAME_OF(call) #call
@@ -19,10 +19,10 @@ namespace {
 
 template <class Function>
 Function* symbol(const char* name) {
-  static void* const kDriver = dlopen("libcuda.so.1", RTLD_NOW);
-  void* found = kDriver != nullptr ? dlsym(kDriver, name) : nullptr;
+  static const SharedLibrary kDriver("libcuda.so.1");
+  auto* found = kDriver.find<Function>(name);
   if (found == nullptr) throw Error(fmt::format("the driver has no {}", name));
-  return reinterpret_cast<Function*>(found);
+  return found;
 }
 
 void check_driver(CUresult status) {
@@ -163,17 +163,17 @@ class Server {
 
 }  // namespace
 
-void serve_user_kernels(HelperLine& line) {
+void serve_user_kernels(HelperChannel& channel) {
   Server server;
-  while (const std::optional<Message> question = line.receive()) {
+  while (const std::optional<Message> question = channel.receive()) {
     Message answer(gpu_helper::kAnswerParts);
     try {
       server.answer(*question, answer);
     } catch (const Error& error) {
       answer[gpu_helper::kFailure] = error.what();
     }
-    answer[gpu_helper::kPrinted] = line.take_output(emu::kMaxPrintedBytes);
-    line.send(answer);
+    answer[gpu_helper::kPrinted] = channel.take_output(emu::kMaxPrintedBytes);
+    channel.send(answer);
   }
 }
 

@@ -35,6 +35,6 @@ enum Answer : uint8_t { kFailure, kPrinted, kMilliseconds, kStop, kAnswerParts }
 }  // namespace gpu_helper
 
 /// Answers questions until the program has gone.
-void serve_user_kernels(HelperLine& line);
+void serve_user_kernels(HelperChannel& channel);
 
 }  // namespace pixelrace

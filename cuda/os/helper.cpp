@@ -14,15 +14,14 @@
 #include <cstring>
 #include <ctime>
 #include <fstream>
+#include <stdexcept>
 #include <thread>
-
-#include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {
 
 /// The helper's end of the socket.
-constexpr int kLine = STDIN_FILENO;
+constexpr int kSocket = STDIN_FILENO;
 constexpr uint32_t kLongestPart = 64 << 20, kMostParts = 4096;
 
 /// `wait(events)` comes before each try, and returns false to give up.
@@ -84,13 +83,13 @@ void limit(int resource, rlim_t most) {
 }  // namespace
 
 Helper::Helper(const char* job) {
-  if (!is_served) throw Error("only the pixelrace program can compile and run new kernels");
+  if (!is_served) throw std::runtime_error("only the pixelrace program can compile and run new kernels");
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    throw Error(std::string("cannot talk to a helper process: ") + std::strerror(errno));
+    throw std::runtime_error(std::string("cannot talk to a helper process: ") + std::strerror(errno));
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], kLine);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], kSocket);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   const std::array<const char*, 4> words{"pixelrace", kHelperFlag, job, nullptr};
@@ -101,7 +100,7 @@ Helper::Helper(const char* job) {
   socket_ = ends[0];
   if (failure == 0) return;
   close(socket_);
-  throw Error(std::string("cannot start a helper process: ") + std::strerror(failure));
+  throw std::runtime_error(std::string("cannot start a helper process: ") + std::strerror(failure));
 }
 
 Helper::~Helper() {
@@ -111,47 +110,47 @@ Helper::~Helper() {
 }
 
 Helper::Answer Helper::ask(const Message& question, std::chrono::milliseconds patience,
-                           const Progress& progress) {
+                           const std::function<void()>& while_waiting) {
   constexpr std::chrono::milliseconds kBetweenChecks(10);
   const std::chrono::nanoseconds earlier_work = cpu_time_of(process_);
   std::chrono::milliseconds slept(0);
-  Silence silence = Silence::kDied;
+  NoAnswer no_answer = NoAnswer::kDied;
   const auto wait = [&](short events) {
-    for (pollfd wanted{socket_, events, 0}; poll(&wanted, 1, kBetweenChecks.count()) <= 0; progress.check()) {
+    for (pollfd wanted{socket_, events, 0}; poll(&wanted, 1, kBetweenChecks.count()) <= 0; while_waiting()) {
       if (is_asleep(process_)) slept += kBetweenChecks;
       if (slept < patience && cpu_time_of(process_) - earlier_work < patience) continue;
-      silence = Silence::kOutOfTime;
+      no_answer = NoAnswer::kOutOfTime;
       return false;
     }
     return true;
   };
   std::optional<Message> answer =
       send_message(socket_, question, wait) ? receive_message(socket_, wait) : std::nullopt;
-  return answer ? Answer{std::move(*answer)} : Answer{{}, silence};
+  return answer ? Answer{std::move(*answer)} : Answer{{}, no_answer};
 }
 
-HelperLine::HelperLine() {
+HelperChannel::HelperChannel() {
   limit(RLIMIT_CORE, 0);
   dup2(memfd_create("output", 0), STDOUT_FILENO);
   // Should the program be killed, work that never ends must not outlive it.
   std::thread([] {
-    for (pollfd closed{kLine, POLLRDHUP, 0}; poll(&closed, 1, -1) < 0 && errno == EINTR;) continue;
+    for (pollfd closed{kSocket, POLLRDHUP, 0}; poll(&closed, 1, -1) < 0 && errno == EINTR;) continue;
     _exit(0);
   }).detach();
 }
 
-std::optional<Message> HelperLine::receive() {
-  return receive_message(kLine, [](short /*events*/) { return true; });
+std::optional<Message> HelperChannel::receive() {
+  return receive_message(kSocket, [](short /*events*/) { return true; });
 }
 
-void HelperLine::send(const Message& answer) {
-  send_message(kLine, answer, [](short /*events*/) {
+void HelperChannel::send(const Message& answer) {
+  send_message(kSocket, answer, [](short /*events*/) {
     std::this_thread::yield();
     return true;
   });
 }
 
-std::string HelperLine::take_output(size_t most) {
+std::string HelperChannel::take_output(size_t most) {
   std::fflush(stdout);
   std::string text(std::clamp<off_t>(lseek(STDOUT_FILENO, 0, SEEK_CUR), 0, static_cast<off_t>(most)), '\0');
   text.resize(std::max<ssize_t>(pread(STDOUT_FILENO, text.data(), text.size(), 0), 0));

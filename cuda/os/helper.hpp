@@ -2,11 +2,11 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 
@@ -15,22 +15,24 @@ using Message = std::vector<std::string>;
 
 class Helper {
  public:
-  /// Runs this program with kHelperFlag and `job`. Throws Error if it cannot.
+  /// Runs this program with kHelperFlag and `job`. Throws std::runtime_error if it cannot.
   explicit Helper(const char* job);
   Helper(const Helper&) = delete;
   Helper& operator=(const Helper&) = delete;
   /// Kills it.
   ~Helper();
 
-  enum class Silence : uint8_t { kDied, kOutOfTime };
+  enum class NoAnswer : uint8_t { kDied, kOutOfTime };
   struct Answer {
     Message message;
     /// If it is set, the helper is of no more use.
-    std::optional<Silence> silence;
+    std::optional<NoAnswer> no_answer;
   };
   /// `patience` is for the time that the helper computes, and for the time that it sleeps. Neither passes
-  /// while it is stopped or waits for a core, so a pause or a busy machine changes no answer.
-  Answer ask(const Message& question, std::chrono::milliseconds patience, const Progress& progress);
+  /// while it is stopped or waits for a core, so a pause or a busy machine changes no answer. `while_waiting`
+  /// is called often, and may throw to cancel.
+  Answer ask(const Message& question, std::chrono::milliseconds patience,
+             const std::function<void()>& while_waiting);
   int process() const { return process_; }
 
   static constexpr const char* kHelperFlag = "--helper";
@@ -41,10 +43,10 @@ class Helper {
   int process_ = 0, socket_ = -1;
 };
 
-/// The helper's side. It has no files open but its line to the program, and ends when that closes.
-class HelperLine {
+/// The helper's side. It has no files open but its socket to the program, and ends when that closes.
+class HelperChannel {
  public:
-  HelperLine();
+  HelperChannel();
   /// Nothing once the program has gone.
   std::optional<Message> receive();
   void send(const Message& answer);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <array>
 #include <csignal>
@@ -39,19 +40,14 @@ void remove_unfinished_files() {
   }
 }
 
-void check_system_call(bool succeeded) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category());
-}
-
 PartFile::PartFile(const std::filesystem::path& folder)
     : aside_(folder / fmt::format(".pixelrace-{:08x}.part", std::random_device()())) {
   static std::once_flag once;
   std::call_once(once, catch_signals);
-  descriptor_ = File(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
-  if (!descriptor_.is_open()) {  // as on FAT and most network drives
+  file_ = File(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  if (!file_.is_open()) {  // as on FAT and most network drives
     is_nameless_ = false;
-    descriptor_ = File(open(aside_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
-    check_system_call(descriptor_.is_open());
+    file_ = File::create(aside_, std::filesystem::perms{0666});
   }
   for (auto& slot : unfinished) {
     if (const char* free = nullptr;
@@ -67,11 +63,11 @@ PartFile::~PartFile() {
 
 void PartFile::close() {
   if (is_nameless_) {
-    const std::string self = fmt::format("/proc/self/fd/{}", descriptor());
+    const std::string self = fmt::format("/proc/self/fd/{}", file_.descriptor());
     check_system_call(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, aside_.c_str(), AT_SYMLINK_FOLLOW) == 0);
     is_nameless_ = false;
   }
-  check_system_call(::close(descriptor_.release()) == 0);
+  file_.close();
 }
 
 void PartFile::replace(const std::filesystem::path& file) {

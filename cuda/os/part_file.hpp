@@ -16,7 +16,7 @@ class PartFile {
   PartFile& operator=(const PartFile&) = delete;
   ~PartFile();
 
-  int descriptor() const { return descriptor_.number(); }
+  const File& file() const { return file_; }
   /// Ends the writing.
   void close();
   /// Where it can be read between close() and taking its name.
@@ -27,7 +27,7 @@ class PartFile {
 
  private:
   std::filesystem::path aside_;
-  File descriptor_;
+  File file_;
   /// It is in no folder yet, so not even a kill leaves it behind.
   bool is_nameless_ = true;
   std::atomic<const char*>* registration_ = nullptr;
@@ -35,8 +35,5 @@ class PartFile {
 
 /// For a program that is about to end without running its destructors.
 void remove_unfinished_files();
-
-/// Throws the std::system_error of errno unless `succeeded`.
-void check_system_call(bool succeeded);
 
 }  // namespace pixelrace

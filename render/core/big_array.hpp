@@ -7,13 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "cuda/os/memory.hpp"
+
 namespace pixelrace {
 
 /// A point is known by a 32-bit index.
 constexpr std::uint64_t kMaxPoints = (std::uint64_t{1} << 32) - 1;
-
-void* allocate_big(std::size_t bytes);
-void free_big(void* memory, std::size_t bytes) noexcept;
 
 /// Leaves new elements uninitialised, so that the threads that fill an array also take its page faults.
 template <class T>

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <cerrno>
 #include <filesystem>
 #include <thread>
@@ -17,17 +14,20 @@ namespace pixelrace {
 class FolderLock {
  public:
   /// Throws Error rather than wait long, since the holder may have been suspended.
-  explicit FolderLock(const std::filesystem::path& folder)
-      : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-    for (int tries = 0; flock(descriptor_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-         ++tries) {
+  explicit FolderLock(const std::filesystem::path& folder) {
+    try {
+      folder_ = File::open_to_read(folder);
+    } catch (const std::system_error&) {
+      return;
+    }
+    for (int tries = 0; folder_.try_lock() == File::Lock::kBusy; ++tries) {
       if (tries == 200) throw Error(folder.string() + ": another window is writing here");
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
   }
 
  private:
-  File descriptor_;
+  File folder_;
 };
 
 }  // namespace pixelrace

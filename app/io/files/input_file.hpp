@@ -27,8 +27,10 @@ class InputFile {
   }
 
   const std::filesystem::path& path() const { return path_; }
-  std::uint64_t size() const { return size_; }
-  std::uint64_t bytes_from(std::uint64_t offset) const { return offset < size_ ? size_ - offset : 0; }
+  std::uint64_t size() const { return status_.size; }
+  std::uint64_t bytes_from(std::uint64_t offset) const {
+    return offset < status_.size ? status_.size - offset : 0;
+  }
 
   /// Fails unless all the bytes are there.
   void read(std::uint64_t offset, char* into, std::size_t count) const;
@@ -40,7 +42,7 @@ class InputFile {
   /// Enough to know the file again, under any name: its size, and a checksum of its start, middle and end.
   std::string fingerprint() const;
   /// Differs once the file has been written to or replaced, even if its date was put back.
-  const std::string& identity() const { return identity_; }
+  std::string identity() const;
   /// Fails if it has been written to since it was opened.
   void check_unchanged() const;
 
@@ -61,10 +63,8 @@ class InputFile {
   [[noreturn]] static void throw_error(const std::string& text);
 
   std::filesystem::path path_;
-  File descriptor_;
-  std::uint64_t size_ = 0;
-  std::int64_t written_at_ = 0;
-  std::string identity_;
+  File file_;
+  FileStatus status_{};
 };
 
 }  // namespace pixelrace

@@ -1,5 +1,4 @@
 // LAZ holds its points in chunks that are compressed apart, so each core can take its own.
-#include <sys/mman.h>
 #include <tbb/task_arena.h>
 #include <lazperf/lazperf.hpp>
 
@@ -13,6 +12,7 @@
 #include "app/io/las/laz_bytes.hpp"
 #include "app/io/las/laz_waves.hpp"
 #include "cuda/base/parallel.hpp"
+#include "cuda/os/memory.hpp"
 #include "render/cloud/pieces.hpp"
 
 namespace pixelrace {
@@ -24,12 +24,6 @@ struct Chunk {
   uint64_t points = 0;
   uint64_t first_point = 0;
 };
-
-bool has_room(uint64_t bytes) {
-  void* room =
-      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return room != MAP_FAILED && munmap(room, bytes) == 0;
-}
 
 class LazReader {
  public:
@@ -91,7 +85,7 @@ class LazReader {
              [&](uint64_t at, size_t count) { sink(chunk.first_point + at, buffer.data(), count); });
       progress.advance(chunk.bytes);
     };
-    if (was_forked || has_room_for_all_threads(chunks)) return for_each_block(chunks.size(), decode_chunk);
+    if (was_forked() || has_room_for_all_threads(chunks)) return for_each_block(chunks.size(), decode_chunk);
     static std::mutex one_at_a_time;
     const std::lock_guard lock(one_at_a_time);
     tbb::task_arena(1).execute([&] { for_each_block(chunks.size(), decode_chunk); });
@@ -128,7 +122,7 @@ class LazReader {
   }
 
   void require_room(const Chunk& chunk = {}) const {
-    if (!has_room(decoder_bytes(chunk))) throw std::bad_alloc();
+    if (!has_address_space(decoder_bytes(chunk))) throw std::bad_alloc();
   }
 
   /// With little room, one thread could take what another has just been promised.
@@ -136,7 +130,7 @@ class LazReader {
     constexpr uint64_t kForAThread = 160 << 20;  // its stack, and the heap that glibc reserves for it
     uint64_t most = 0;
     for (const Chunk& chunk : chunks) most = std::max(most, decoder_bytes(chunk));
-    return has_room(usable_cores() * (most + kForAThread));
+    return has_address_space(usable_cores() * (most + kForAThread));
   }
 
   void read_settings() {

@@ -1,6 +1,5 @@
 #include "app/ui/desktop/termination.hpp"
 
-#include <GLFW/glfw3.h>
 #include <semaphore.h>
 
 #include <array>
@@ -17,7 +16,7 @@ constexpr std::array kEndingSignals{SIGTERM, SIGHUP, SIGINT};
 
 std::array<void (*)(int), kEndingSignals.size()> earlier_handlers;
 std::atomic<int> caught_signal = 0;
-/// A handler may post this, but may not call GLFW.
+/// A handler may post this, but may call little else.
 sem_t wakeup;
 std::function<void()> exit_handler;
 
@@ -26,10 +25,10 @@ void note_signal(int number) {
   sem_post(&wakeup);
 }
 
-void wake_the_loop(const std::stop_token& stop) {
+void wake_the_loop(const std::stop_token& stop, void (*wake)()) {
   while (sem_wait(&wakeup) != 0) continue;
   if (stop.stop_requested()) return;
-  glfwPostEmptyEvent();
+  wake();
   // A window that hangs must still end.
   for (int waits = 0; waits < 1000; ++waits) {
     if (stop.stop_requested()) return;
@@ -40,7 +39,7 @@ void wake_the_loop(const std::stop_token& stop) {
 
 }  // namespace
 
-TerminationWatch::TerminationWatch(std::function<void()> on_exit) {
+TerminationWatch::TerminationWatch(void (*wake)(), std::function<void()> on_exit) {
   exit_handler = std::move(on_exit);
   std::atexit([] {
     if (exit_handler) std::exchange(exit_handler, nullptr)();
@@ -50,7 +49,7 @@ TerminationWatch::TerminationWatch(std::function<void()> on_exit) {
     earlier_handlers[i] = std::signal(kEndingSignals[i], note_signal);
     if (earlier_handlers[i] == SIG_IGN) std::signal(kEndingSignals[i], SIG_IGN);  // as under nohup
   }
-  thread_ = std::jthread(wake_the_loop);
+  thread_ = std::jthread(wake_the_loop, wake);
 }
 
 TerminationWatch::~TerminationWatch() {

@@ -8,8 +8,9 @@ namespace pixelrace {
 /// While one exists, the ways in which a logout ends a program leave it time to keep the user's work.
 class TerminationWatch {
  public:
-  /// `on_exit` is called if a library ends the program, as Xlib does when the display goes.
-  explicit TerminationWatch(std::function<void()> on_exit);
+  /// `wake` is called on another thread when a signal comes. `on_exit` is called if a library ends the
+  /// program, as Xlib does when the display goes.
+  TerminationWatch(void (*wake)(), std::function<void()> on_exit);
   TerminationWatch(const TerminationWatch&) = delete;
   TerminationWatch& operator=(const TerminationWatch&) = delete;
   ~TerminationWatch();

@@ -289,7 +289,7 @@ std::optional<std::string> Viewer::run() {
   constexpr int kFramesToSettle = 3;
   int frames_owed = kFramesToSettle;
   bool owes_tooltips = true;
-  const TerminationWatch termination([this] { keep_everything(); });
+  const TerminationWatch termination(glfwPostEmptyEvent, [this] { keep_everything(); });
   while (!TerminationWatch::is_signalled() && !may_close()) {
     const bool had_jobs = has_jobs();
     const bool has_timers = bench_.notices.expire() || !bench_.student_store.is_flushed();

@@ -1,24 +1,19 @@
 #include "cuda/device/maps/cuda_mapper.hpp"
 
-#include <dlfcn.h>
-#include <pthread.h>
-
 #include <map>
 #include <mutex>
 
 #include "cuda/device/gpu.hpp"
+#include "cuda/os/process.hpp"
 
 namespace pixelrace {
 namespace {
 
-int forks_so_far = 0;
-[[maybe_unused]] const int fork_counter = pthread_atfork(nullptr, nullptr, [] { ++forks_so_far; });
-
 /// The runtime can only put a device back, which would start a context on one that the thread never used.
 struct DriverContexts {
-  void* driver = dlopen("libcuda.so.1", RTLD_NOW);
-  int (*get)(void**) = reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"));
-  int (*set)(void*) = reinterpret_cast<int (*)(void*)>(dlsym(driver, "cuCtxSetCurrent"));
+  SharedLibrary driver{"libcuda.so.1"};
+  int (*get)(void**) = driver.find<int(void**)>("cuCtxGetCurrent");
+  int (*set)(void*) = driver.find<int(void*)>("cuCtxSetCurrent");
 };
 
 const DriverContexts& driver_contexts() {

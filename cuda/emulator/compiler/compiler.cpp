@@ -37,8 +37,8 @@ class CompileCache {
 };
 
 Message ask_compiler(const Message& question, const Progress& progress) {
-  Helper::Answer answer = Helper(kCompilerJob).ask(question, kMaxCompileTime, progress);
-  if (answer.silence == Helper::Silence::kOutOfTime)
+  Helper::Answer answer = Helper(kCompilerJob).ask(question, kMaxCompileTime, [&] { progress.check(); });
+  if (answer.no_answer == Helper::NoAnswer::kOutOfTime)
     refuse(0, fmt::format("compiling took more than the limit of {} seconds of CPU time",
                           kMaxCompileTime.count()));
   if (answer.message.size() != kAnswerParts)

@@ -1,6 +1,5 @@
 #include "cuda/emulator/compiler/nvrtc.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <array>
@@ -8,6 +7,7 @@
 
 #include "cuda/emulator/compiler/headers.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
+#include "cuda/os/process.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -18,22 +18,22 @@ constexpr std::array kOptions{
     "--generate-line-info",          "--no-source-include", "--pre-include=pixelrace.h",
     "--pre-include=task.h"};
 
-void* open_library() {
-  if (const char* named = std::getenv("PIXELRACE_NVRTC")) return dlopen(named, RTLD_NOW);
-  for (const char* name : {PIXELRACE_NVRTC_LIBRARY, "libnvrtc.so.13", "libnvrtc.so.12"}) {
-    if (void* library = name[0] != '\0' ? dlopen(name, RTLD_NOW) : nullptr) return library;
+SharedLibrary open_library() {
+  if (const char* named = std::getenv("PIXELRACE_NVRTC")) return SharedLibrary(named);
+  for (const char* name : {PIXELRACE_NVRTC_LIBRARY, "libnvrtc.so.13"}) {
+    if (name[0] == '\0') continue;
+    if (const SharedLibrary library(name); library.is_open()) return library;
   }
-  return nullptr;
+  return SharedLibrary("libnvrtc.so.12");
 }
 
-class Nvrtc {
- public:
-  explicit Nvrtc(void* library) : library_(library) {}
+struct Nvrtc {
+  SharedLibrary library = open_library();
 
-  /// Returns whether it succeeded.
+  /// Returns whether the call succeeded.
   template <class... Arguments>
   bool call(const char* name, Arguments... arguments) const {
-    const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(library_, name));
+    const auto function = library.find<int(Arguments...)>(name);
     return function != nullptr && function(arguments...) == 0;
   }
 
@@ -45,14 +45,6 @@ class Nvrtc {
     text.resize(std::min(size - 1, kMaxPtxBytes + 1));
     return text;
   }
-
-  std::string path() const {
-    Dl_info info{};
-    return dladdr(dlsym(library_, "nvrtcVersion"), &info) != 0 ? info.dli_fname : "";
-  }
-
- private:
-  void* library_;
 };
 
 void compile(const Nvrtc& nvrtc, const Message& question, Message& answer) {
@@ -73,22 +65,20 @@ void compile(const Nvrtc& nvrtc, const Message& question, Message& answer) {
 
 }  // namespace
 
-void serve_compiler(HelperLine& line) {
-  const std::optional<Message> question = line.receive();
+void serve_compiler(HelperChannel& channel) {
+  const std::optional<Message> question = channel.receive();
   Message answer(kAnswerParts);
-  void* library = open_library();
-  const Nvrtc nvrtc(library);
-  if (int major = 0, minor = 0; library != nullptr && nvrtc.call("nvrtcVersion", &major, &minor)) {
+  const Nvrtc nvrtc;
+  if (int major = 0, minor = 0; nvrtc.call("nvrtcVersion", &major, &minor)) {
     answer[kVersion] = fmt::format("{}.{}", major, minor);
-    const std::string& path = answer[kLibrary] = nvrtc.path();
+    const std::string& path = answer[kLibrary] = nvrtc.library.path_of("nvrtcVersion");
     // NVRTC would open this by itself later, when no file can be opened any more.
-    dlopen(fmt::format("{}libnvrtc-builtins.so.{}", path.substr(0, path.rfind('/') + 1), answer[kVersion])
-               .c_str(),
-           RTLD_NOW);
+    const SharedLibrary builtins(
+        fmt::format("{}libnvrtc-builtins.so.{}", path.substr(0, path.rfind('/') + 1), answer[kVersion]));
     confine_helper(kMaxCompilerMemory);
     if (question && question->size() == kQuestionParts) compile(nvrtc, *question, answer);
   }
-  line.send(answer);
+  channel.send(answer);
 }
 
 }  // namespace pixelrace::emu

@@ -16,6 +16,6 @@ enum CompilerAnswer : uint8_t { kVersion, kLibrary, kLog, kPtx, kAnswerParts };
 constexpr const char* kKernelFile = "kernel.cu";
 
 /// Answers one question.
-void serve_compiler(HelperLine& line);
+void serve_compiler(HelperChannel& channel);
 
 }  // namespace pixelrace::emu

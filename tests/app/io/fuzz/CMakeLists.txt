@@ -15,7 +15,8 @@ include(${root}/third_party/formats.cmake)
 
 add_compile_options(-O1 -gline-tables-only -ffp-contract=off -fsanitize=fuzzer-no-link,address,undefined
                     -fno-sanitize-recover=all)
-add_library(pixelrace_core STATIC ${root}/render/core/big_array.cpp ${root}/render/core/coordinate_system.cpp
+file(GLOB os ${root}/cuda/os/*.cpp)
+add_library(pixelrace_core STATIC ${os} ${root}/render/core/coordinate_system.cpp
                                   ${root}/render/cloud/point_cloud.cpp)
 target_include_directories(pixelrace_core PUBLIC ${root})
 target_link_libraries(pixelrace_core PUBLIC glm::glm fmt::fmt TBB::tbb)

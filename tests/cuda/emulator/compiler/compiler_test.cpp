@@ -115,7 +115,7 @@ TEST_F(Compiler, IsNotChargedForTheTimeThatItIsStopped) {
   constexpr std::chrono::seconds kPatience(1);
   Helper helper(kCompilerJob);
   kill(helper.process(), SIGSTOP);
-  auto asking = std::async(std::launch::async, [&] { return helper.ask({}, kPatience, progress_); });
+  auto asking = std::async(std::launch::async, [&] { return helper.ask({}, kPatience, [] {}); });
   EXPECT_EQ(asking.wait_for(kPatience * 1.3), std::future_status::timeout);
   kill(helper.process(), SIGCONT);
   EXPECT_EQ(asking.get().message.size(), kAnswerParts);
@@ -123,8 +123,8 @@ TEST_F(Compiler, IsNotChargedForTheTimeThatItIsStopped) {
 
 TEST_F(Compiler, IsGivenUpOnWhetherItComputesOrSleepsForEver) {
   constexpr std::chrono::milliseconds kPatience(100);
-  EXPECT_EQ(Helper(kCompilerJob).ask({runaway_text(), ""}, kPatience, progress_).silence,
-            Helper::Silence::kOutOfTime);
+  EXPECT_EQ(Helper(kCompilerJob).ask({runaway_text(), ""}, kPatience, [] {}).no_answer,
+            Helper::NoAnswer::kOutOfTime);
 
   // Opening a pipe that has no writer never ends.
   const std::string pipe = testing::TempDir() + "nvrtc-" + std::to_string(getpid());
@@ -134,7 +134,7 @@ TEST_F(Compiler, IsGivenUpOnWhetherItComputesOrSleepsForEver) {
   setenv("PIXELRACE_NVRTC", pipe.c_str(), 1);
   Helper sleeper(kCompilerJob);
   earlier.empty() ? unsetenv("PIXELRACE_NVRTC") : setenv("PIXELRACE_NVRTC", earlier.c_str(), 1);
-  EXPECT_EQ(sleeper.ask({}, kPatience, progress_).silence, Helper::Silence::kOutOfTime);
+  EXPECT_EQ(sleeper.ask({}, kPatience, [] {}).no_answer, Helper::NoAnswer::kOutOfTime);
   std::filesystem::remove(pipe);
 }
 
