@@ -1,4 +1,4 @@
-#include "app/ui/desktop/termination.hpp"
+#include "cuda/os/termination.hpp"
 
 #include <semaphore.h>
 
