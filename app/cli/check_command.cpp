@@ -11,9 +11,9 @@
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/emulator/compiler/compiler.hpp"
-#include "cuda/emulator/course/instance.hpp"
-#include "cuda/emulator/tasks/zbuffer.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 #include "render/scene/edits.hpp"
+#include "render/tasks/json/instance.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "cuda/emulator/course/instance.hpp"
 #include "cuda/emulator/explore/fast_run.hpp"
-#include "cuda/emulator/tasks/zbuffer_check.hpp"
 #include "render/core/statistics.hpp"
 #include "render/frame/problem_runner.hpp"
+#include "render/tasks/json/instance.hpp"
+#include "render/tasks/zbuffer.hpp"
 
 namespace pixelrace {
 namespace {

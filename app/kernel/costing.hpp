@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cuda/device/backend.hpp"
-#include "cuda/emulator/course/task.hpp"
-#include "cuda/emulator/warps/cost.hpp"
+#include "cuda/emulator/checks/cost.hpp"
+#include "render/tasks/definition.hpp"
 
 namespace pixelrace {
 

@@ -4,11 +4,11 @@
 
 #include "app/kernel/costing.hpp"
 #include "app/kernel/npy.hpp"
-#include "cuda/emulator/course/instance.hpp"
-#include "cuda/emulator/course/task_check.hpp"
-#include "cuda/emulator/tasks/free_launch.hpp"
-#include "cuda/emulator/tasks/zbuffer_check.hpp"
 #include "render/lab/stepping.hpp"
+#include "render/tasks/free_launch.hpp"
+#include "render/tasks/json/instance.hpp"
+#include "render/tasks/json/json_task.hpp"
+#include "render/tasks/zbuffer.hpp"
 
 namespace pixelrace {
 namespace {

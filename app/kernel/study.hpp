@@ -1,8 +1,8 @@
 // Checking and stepping through the kernel that a scene studies, with its task or without one.
 #pragma once
 
+#include "cuda/emulator/checks/cost.hpp"
 #include "cuda/emulator/report/report.hpp"
-#include "cuda/emulator/warps/cost.hpp"
 #include "render/scene/task_setup.hpp"
 
 namespace pixelrace {

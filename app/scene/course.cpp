@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/scene/scene_file.hpp"
-#include "cuda/emulator/tasks/zbuffer.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {

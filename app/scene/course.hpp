@@ -3,7 +3,7 @@
 #include <map>
 
 #include "app/scene/task_file.hpp"
-#include "cuda/emulator/warps/cost.hpp"
+#include "cuda/emulator/checks/cost.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {

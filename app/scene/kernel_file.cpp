@@ -7,8 +7,8 @@
 #include "app/io/files/strings.hpp"
 #include "app/scene/task_file.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
-#include "cuda/emulator/tasks/words.hpp"
 #include "render/scene/task_setup.hpp"
+#include "render/tasks/words.hpp"
 
 namespace pixelrace {
 

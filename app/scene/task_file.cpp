@@ -10,7 +10,7 @@
 #include "app/io/files/strings.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
-#include "cuda/emulator/tasks/zbuffer.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "app/scene/stored.hpp"
-#include "cuda/emulator/course/task.hpp"
+#include "render/tasks/definition.hpp"
 
 namespace pixelrace {
 

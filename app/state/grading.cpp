@@ -4,7 +4,7 @@
 
 #include "app/kernel/costing.hpp"
 #include "app/kernel/passing.hpp"
-#include "cuda/emulator/tasks/zbuffer.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 #include "render/frame/engine.hpp"
 #include "render/lab/stepping.hpp"
 

@@ -5,7 +5,7 @@
 namespace pixelrace {
 namespace built_in {
 
-#include "cuda/emulator/tasks/zbuffer_frame.cuh"
+#include "cuda/kernels/depth/frame.cuh"
 
 struct BuiltIn {
   std::string_view file;

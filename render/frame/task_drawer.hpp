@@ -1,10 +1,10 @@
 #pragma once
 
 #include "cuda/emulator/compiler/compiler.hpp"
-#include "cuda/emulator/course/instance.hpp"
 #include "cuda/emulator/warps/warp_executor.hpp"
 #include "render/frame/problem_runner.hpp"
 #include "render/scene/scene.hpp"
+#include "render/tasks/json/instance.hpp"
 
 namespace pixelrace {
 

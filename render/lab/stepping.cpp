@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "cuda/emulator/tasks/zbuffer_text.hpp"
 #include "cuda/kernels/depth/sources.hpp"
+#include "render/tasks/request.hpp"
 
 namespace pixelrace {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/emulator/explore/stepper.hpp"
-#include "cuda/emulator/tasks/zbuffer.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {

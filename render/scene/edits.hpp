@@ -1,8 +1,8 @@
 // Changes to a scene that several flags, keys or controls share.
 #pragma once
 
-#include "cuda/emulator/tasks/free_launch.hpp"
 #include "render/scene/scene.hpp"
+#include "render/tasks/free_launch.hpp"
 
 namespace pixelrace {
 

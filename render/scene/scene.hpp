@@ -9,11 +9,11 @@
 
 #include <glm/glm.hpp>
 
-#include "cuda/emulator/course/task.hpp"
 #include "cuda/kernels/depth/list.hpp"
 #include "cuda/kernels/pixel/list.hpp"
 #include "cuda/kernels/projection.hpp"
 #include "render/scene/marks.hpp"
+#include "render/tasks/definition.hpp"
 
 namespace pixelrace {
 

@@ -7,12 +7,12 @@
 #include "cuda/base/error.hpp"
 #include "cuda/emulator/explore/moves.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
-#include "cuda/emulator/tasks/free_launch.hpp"
-#include "cuda/emulator/tasks/zbuffer_text.hpp"
 #include "render/core/coordinate_system.hpp"
 #include "render/core/image.hpp"
 #include "render/scene/settings.hpp"
 #include "render/scene/task_setup.hpp"
+#include "render/tasks/free_launch.hpp"
+#include "render/tasks/request.hpp"
 
 namespace pixelrace {
 namespace {

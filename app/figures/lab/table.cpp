@@ -5,8 +5,8 @@
 #include "app/figures/lab/panel.hpp"
 #include "app/figures/overlays.hpp"
 #include "app/io/files/strings.hpp"
-#include "cuda/emulator/tasks/words.hpp"
 #include "render/scene/edits.hpp"
+#include "render/tasks/words.hpp"
 
 namespace pixelrace {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "app/figures/lab/code_view.hpp"
 #include "app/io/files/strings.hpp"
-#include "cuda/emulator/tasks/zbuffer.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 
 namespace pixelrace {
 namespace {

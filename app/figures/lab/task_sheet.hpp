@@ -1,7 +1,7 @@
 // What a kernel of a task is given, and how it is launched. A null task is zbuffer.
 #pragma once
 
-#include "cuda/emulator/course/task.hpp"
+#include "render/tasks/definition.hpp"
 
 namespace pixelrace {
 

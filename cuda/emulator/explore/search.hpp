@@ -1,7 +1,7 @@
 // Looks for a schedule that breaks a problem: through all of them if there are few, and else at random.
 #pragma once
 
-#include "cuda/emulator/explore/failure.hpp"
+#include "cuda/emulator/device/finding.hpp"
 
 namespace pixelrace::emu {
 

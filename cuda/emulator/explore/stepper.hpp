@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/emulator/explore/failure.hpp"
+#include "cuda/emulator/device/finding.hpp"
 
 namespace pixelrace::emu {
 

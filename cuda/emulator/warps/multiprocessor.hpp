@@ -4,8 +4,8 @@
 #include <exception>
 
 #include "cuda/base/random.hpp"
+#include "cuda/emulator/checks/cost.hpp"
 #include "cuda/emulator/device/primitives.hpp"
-#include "cuda/emulator/warps/cost.hpp"
 
 namespace pixelrace::emu {
 

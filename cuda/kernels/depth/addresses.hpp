@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cuda/emulator/tasks/zbuffer.hpp"
 #include "cuda/kernels/depth/fragments.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 
 namespace pixelrace {
 

@@ -2,7 +2,7 @@
 # machine, and through nvcc for the GPU. PTX that was made from another text is left out.
 file(GLOB tests CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cu)
 file(GLOB compiled CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/ptx/*.ptx)
-set(frame_file ${PROJECT_SOURCE_DIR}/cuda/emulator/tasks/zbuffer_frame.cuh)
+set(frame_file ${PROJECT_SOURCE_DIR}/cuda/kernels/depth/frame.cuh)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tests} ${compiled} ${frame_file})
 
 foreach(test IN LISTS tests)

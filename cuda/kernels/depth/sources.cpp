@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cuda/emulator/tasks/zbuffer.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 
 namespace pixelrace {
 namespace {

@@ -2,11 +2,11 @@
 #include "app/kernel/costing.hpp"
 #include "app/kernel/passing.hpp"
 #include "app/state/grading.hpp"
-#include "cuda/emulator/course/instance.hpp"
 #include "cuda/emulator/explore/fast_run.hpp"
-#include "cuda/emulator/tasks/zbuffer_check.hpp"
 #include "render/frame/engine.hpp"
 #include "render/scene/edits.hpp"
+#include "render/tasks/json/instance.hpp"
+#include "render/tasks/zbuffer.hpp"
 #include "tests/app/support.hpp"
 
 namespace pixelrace {

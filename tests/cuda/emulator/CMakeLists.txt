@@ -1,6 +1,6 @@
 list_sources(sources EXCEPT "/fuzz/")
 add_executable(emulator_tests ${sources})
-target_link_libraries(emulator_tests PRIVATE test_main)
+target_link_libraries(emulator_tests PRIVATE pixelrace_render test_main)
 if(PIXELRACE_HAS_CUDA)
   target_sources(emulator_tests PRIVATE ../device/corpus_on_the_gpu_test.cpp)
   target_link_libraries(emulator_tests PRIVATE CUDA::cudart_static)

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "cuda/emulator/compiler/compiler.hpp"
-#include "cuda/emulator/tasks/free_launch.hpp"
-#include "cuda/emulator/tasks/zbuffer_check.hpp"
+#include "render/tasks/free_launch.hpp"
+#include "render/tasks/zbuffer.hpp"
 
 namespace pixelrace::emu {
 

@@ -1,7 +1,7 @@
-#include "cuda/emulator/course/task_check.hpp"
+#include "render/tasks/json/json_task.hpp"
 
-#include "cuda/emulator/course/instance.hpp"
-#include "cuda/emulator/tasks/trials.hpp"
+#include "render/tasks/checking.hpp"
+#include "render/tasks/json/instance.hpp"
 
 namespace pixelrace::emu {
 

@@ -1,11 +1,11 @@
-#include "cuda/emulator/course/own_code.hpp"
+#include "render/tasks/json/own_code.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "cuda/emulator/compiler/compiler.hpp"
-#include "cuda/emulator/course/instance.hpp"
+#include "render/tasks/json/instance.hpp"
 
 namespace pixelrace::emu {
 namespace {

@@ -1,11 +1,11 @@
-#include "cuda/emulator/tasks/zbuffer_text.hpp"
+#include "render/tasks/request.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cmath>
 
-#include "cuda/emulator/tasks/words.hpp"
+#include "render/tasks/words.hpp"
 
 namespace pixelrace::emu::zbuffer {
 

@@ -1,4 +1,4 @@
-#include "cuda/emulator/explore/failure.hpp"
+#include "cuda/emulator/device/finding.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "cuda/emulator/tasks/signature.hpp"
+#include "render/tasks/signature.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/emulator/report/report.hpp"
-#include "cuda/emulator/tasks/zbuffer.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 
 namespace pixelrace::emu::zbuffer {
 

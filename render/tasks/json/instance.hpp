@@ -3,8 +3,8 @@
 #pragma once
 
 #include "cuda/base/progress.hpp"
-#include "cuda/emulator/course/task.hpp"
 #include "cuda/emulator/explore/problem.hpp"
+#include "render/tasks/definition.hpp"
 
 namespace pixelrace::emu {
 

@@ -1,4 +1,4 @@
-#include "cuda/emulator/tasks/free_launch.hpp"
+#include "render/tasks/free_launch.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "cuda/emulator/ptx/limits.hpp"
-#include "cuda/emulator/tasks/signature.hpp"
-#include "cuda/emulator/tasks/words.hpp"
+#include "render/tasks/signature.hpp"
+#include "render/tasks/words.hpp"
 
 namespace pixelrace::emu {
 namespace {

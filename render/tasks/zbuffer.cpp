@@ -1,9 +1,9 @@
-#include "cuda/emulator/tasks/zbuffer_check.hpp"
+#include "render/tasks/zbuffer.hpp"
 
 #include <cmath>
 
 #include "cuda/base/random.hpp"
-#include "cuda/emulator/tasks/trials.hpp"
+#include "render/tasks/checking.hpp"
 
 namespace pixelrace::emu::zbuffer {
 namespace {

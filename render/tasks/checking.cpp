@@ -1,4 +1,4 @@
-#include "cuda/emulator/tasks/trials.hpp"
+#include "render/tasks/checking.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // Fragments as scenes and flags spell them: "PIXEL:Z:RRGGBB", with commas between.
 #pragma once
 
-#include "cuda/emulator/tasks/zbuffer.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 
 namespace pixelrace::emu::zbuffer {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cuda/emulator/course/task.hpp"
 #include "cuda/emulator/report/report.hpp"
+#include "render/tasks/definition.hpp"
 
 namespace pixelrace::emu {
 

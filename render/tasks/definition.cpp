@@ -1,4 +1,4 @@
-#include "cuda/emulator/course/task.hpp"
+#include "render/tasks/definition.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,8 +8,8 @@
 #include <set>
 
 #include "cuda/emulator/ptx/limits.hpp"
-#include "cuda/emulator/tasks/free_launch.hpp"
-#include "cuda/emulator/tasks/words.hpp"
+#include "render/tasks/free_launch.hpp"
+#include "render/tasks/words.hpp"
 
 namespace pixelrace::emu {
 namespace {

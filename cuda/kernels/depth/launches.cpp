@@ -1,4 +1,4 @@
-#include "cuda/emulator/tasks/zbuffer.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/base/progress.hpp"
-#include "cuda/emulator/course/task.hpp"
+#include "render/tasks/definition.hpp"
 
 namespace pixelrace::emu {
 

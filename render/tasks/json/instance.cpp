@@ -1,4 +1,4 @@
-#include "cuda/emulator/course/instance.hpp"
+#include "render/tasks/json/instance.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cuda/emulator/course/own_code.hpp"
 #include "cuda/emulator/explore/fast_run.hpp"
 #include "cuda/emulator/report/report.hpp"
+#include "render/tasks/json/own_code.hpp"
 
 namespace pixelrace::emu {
 namespace {
