@@ -6,17 +6,18 @@ file(GLOB sources CONFIGURE_DEPENDS os/*.cpp)
 add_library(pixelrace_os STATIC ${sources})
 target_link_libraries(pixelrace_os PUBLIC pixelrace_options fmt::fmt TBB::tbb glm::glm ${CMAKE_DL_LIBS})
 
-list_sources(sources EXCEPT "^device/|^os/|\\.cu$")
+list_sources(sources EXCEPT "^device/|^os/|^kernels/|^tuned/")
 add_library(pixelrace_emulator STATIC ${sources})
 target_link_libraries(pixelrace_emulator PUBLIC pixelrace_os)
 set_source_files_properties(emulator/compiler/nvrtc.cpp PROPERTIES
   COMPILE_DEFINITIONS PIXELRACE_NVRTC_LIBRARY="${PIXELRACE_NVRTC_LIBRARY}")
 
 if(PIXELRACE_HAS_CUDA)
-  list_sources(sources EXCEPT "no_cuda|^emulator/|^os/|^kernels/")
+  list_sources(sources EXCEPT "no_cuda|^emulator/|^os/|^kernels/.*\\.cu$")
   add_library(pixelrace_cuda STATIC ${sources})
   target_link_libraries(pixelrace_cuda PRIVATE CUDA::cudart_static)
 else()
-  add_library(pixelrace_cuda STATIC device/no_cuda.cpp device/helper_jobs.cpp)
+  add_library(pixelrace_cuda STATIC device/no_cuda.cpp device/helper_jobs.cpp kernels/depth/launches.cpp
+                                    kernels/depth/sources.cpp)
 endif()
 target_link_libraries(pixelrace_cuda PUBLIC pixelrace_emulator)

@@ -25,6 +25,9 @@ struct Taboo {
 const Taboo kFiles{{"fstream", "filesystem", "fcntl.h", "unistd.h", "dirent.h", "sys/stat.h", "png.h",
                     "jpeglib.h", "nlohmann/", "yaml-cpp/", "pugixml"},
                    {"fopen(", "freopen("}};
+const Taboo kPosix{{"unistd.h", "fcntl.h", "dirent.h", "dlfcn.h", "poll.h", "pthread.h", "semaphore.h",
+                    "signal.h", "csignal", "spawn.h", "sys/"},
+                   {"getpid(", "isatty(", "mkdtemp(", "popen(", "std::system("}};
 const Taboo kWindow{{"imgui", "backends/imgui", "GLFW/"}, {}};
 const Taboo kCudaCalls{{"cuda.h", "cuda_", "cub/", "thrust/", "cuda/device/runtime.hpp",
                         "cuda/device/launch.cuh", "cuda/device/cluster_drawer.hpp", "cuda/tuned/"},
@@ -108,8 +111,10 @@ class Layering : public testing::Test {
     return lines;
   }
 
-  void expect_clear_of(const Words& layers, const std::vector<Taboo>& taboos) const {
+  void expect_clear_of(const Words& layers, const std::vector<Taboo>& taboos,
+                       const fs::path& except = {}) const {
     for (const fs::path& file : sources_in(layers)) {
+      if (file == except) continue;
       for (const std::string& line : lines_of(file)) {
         for (const Taboo& taboo : taboos) EXPECT_FALSE(breaks(line, taboo)) << file << ": " << line;
       }
@@ -121,8 +126,18 @@ class Layering : public testing::Test {
 
 TEST_F(Layering, KernelsSeeNothingAboveThem) {
   expect_clear_of({"cuda"}, {{{"render/", "app/", "tests/"}}, kWindow});
-  // The helper alone needs the system's calls, for its process and its socket.
-  expect_clear_of({"cuda/base", "cuda/emulator", "cuda/kernels", "cuda/tuned", "cuda/device"}, {kFiles});
+  expect_clear_of({"cuda/base", "cuda/emulator", "cuda/kernels", "cuda/tuned", "cuda/device"}, {kFiles},
+                  "cuda/emulator/report/json.hpp");
+}
+
+TEST_F(Layering, OnlyCudaOsCallsTheSystem) {
+  expect_clear_of(
+      {"cuda/base", "cuda/emulator", "cuda/kernels", "cuda/tuned", "cuda/device", "render", "app"}, {kPosix});
+}
+
+TEST_F(Layering, TheEmulatorKnowsNothingOfPixelsOrFlags) {
+  expect_clear_of({"cuda/emulator"},
+                  {{{"cuda/base/setting.hpp", "glm/"}, {"zbuffer", "Rgb", "Scene", "UsageError"}}});
 }
 
 TEST_F(Layering, TheRendererSeesNoFilesWindowsOrToolkit) {
@@ -193,6 +208,10 @@ TEST(LayeringRules, CatchWhatTheyAreMeantTo) {
   EXPECT_FALSE(may_include("app/io/ply/reader.cpp", "app/io/pcd/header.hpp"));
   EXPECT_FALSE(may_include("app/io/ply/reader.cpp", "app/io/formats.hpp"));
   EXPECT_FALSE(may_include("app/export/shot.cpp", "app/ui/shell/viewer.hpp"));
+  EXPECT_FALSE(may_include("cuda/emulator/device/device.cpp", "cuda/emulator/warps/warp_executor.hpp"));
+  EXPECT_FALSE(may_include("cuda/emulator/report/report.cpp", "cuda/kernels/depth/list.hpp"));
+  EXPECT_FALSE(may_include("render/tasks/zbuffer.cpp", "render/scene/scene.hpp"));
+  EXPECT_TRUE(breaks("#include <sys/mman.h>", kPosix));
   EXPECT_TRUE(breaks("#include <fstream>", kFiles));
   EXPECT_TRUE(breaks("  FILE* file = std::fopen(name, mode);", kFiles));
   EXPECT_TRUE(breaks("#  include \"imgui.h\"", kWindow));

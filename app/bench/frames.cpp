@@ -241,7 +241,7 @@ MachineTiming benchmark_machine() {
   for (double& ms : times)
     ms = time_ms(renderer.backend(),
                  [&] { drawer.draw(request, 0, cells.reserve(request.sight.image.area())); });
-  return {model->cloud->size(), drawer.machine().thread_instructions(), median(times),
+  return {model->cloud->size(), drawer.emulator().thread_instructions(), median(times),
           tbb::info::default_concurrency()};
 }
 

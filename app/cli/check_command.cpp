@@ -10,10 +10,8 @@
 #include "app/kernel/marks.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/scene_file.hpp"
-#include "cuda/emulator/compiler/compiler.hpp"
-#include "cuda/kernels/depth/launches.hpp"
+#include "cuda/emulator/report/json.hpp"
 #include "render/scene/edits.hpp"
-#include "render/tasks/json/instance.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;
@@ -26,24 +24,26 @@ struct Outcome {
 };
 
 Outcome check_file(const std::string& file, const Invocation& invocation, Progress& progress) {
-  Scene scene = invocation.scene;
-  const std::optional<Assignment>& assignment = invocation.check.assignment;
+  KernelRequest request = invocation.check.request;
   bool is_read = false;
   try {
-    OwnKernel kernel = read_kernel(file);
+    KernelRequest read = read_kernel(file);
     is_read = true;
-    if (assignment) kernel.task = assignment->task;
-    open_kernel(scene, kernel);
-    if (kernel.task) scene.set_size(size_of(*kernel.task));
-    const Checked checked = check_kernel(scene, progress);
-    if (checked.witness) show_witness(scene, *checked.witness);
-    return {checked, scene};
-  } catch (const emu::BrokenTask&) {
+    request.text = read.text;
+    Outcome outcome{check_kernel(request, progress), invocation.scene};
+    if (!outcome.checked.witness) return outcome;
+    read.task = request.task;
+    open_kernel(outcome.scene, read);
+    use_size_of_task(outcome.scene);
+    show_witness(outcome.scene, *outcome.checked.witness);
+    return outcome;
+  } catch (const BrokenTask&) {
     throw;
   } catch (const emu::NoCompiler&) {
     throw;
   } catch (const std::exception& error) {
-    if (is_read && !assignment) throw;  // the launch is at fault, and all files have the same
+    if (is_read && request.task->takes_a_launch())
+      throw;  // the launch is at fault, and all files have the same
     // One file of many must not cost the others their verdicts.
     return {{{.verdict = emu::Verdict::kError, .summary = message_of(error)}}};
   }
@@ -81,8 +81,7 @@ OutputCheck check_named_outputs(const Invocation& invocation) {
   if (!options.witnesses.empty() && !request.scene.empty())
     throw UsageError("--scene-out and --witnesses contradict each other; give one of them");
   std::vector<fs::path> inputs(invocation.inputs.begin(), invocation.inputs.end());
-  if (options.assignment)
-    inputs.insert(inputs.end(), options.assignment->files.begin(), options.assignment->files.end());
+  inputs.insert(inputs.end(), request.other_inputs.begin(), request.other_inputs.end());
   if (!options.witnesses.empty()) fs::create_directories(options.witnesses);
   OutputCheck check(inputs, request.if_taken);
   if (!options.marks.empty()) check.add({options.marks, table_kind(marks_header())});
@@ -105,25 +104,6 @@ bool update_witness(const Invocation& invocation, size_t index, const Outcome& o
   return true;
 }
 
-Json cost_of(const Checked& checked) {
-  if (!checked.cost) return nullptr;
-  Json json;
-  for (const emu::CostFacts& cost : emu::kCostFacts) json[cost.key] = (*checked.cost).*cost.count;
-  return json;
-}
-
-Json witness_of(const Outcome& outcome) {
-  if (!outcome.checked.report.witness) return nullptr;
-  const emu::Trace& trace = *outcome.checked.report.witness;
-  Json steps = Json::array();
-  for (const emu::Trace::Step& step : trace.steps) {
-    if (!step.is_input) steps.push_back({{"thread", step.thread}, {"line", step.line}, {"text", step.text}});
-  }
-  return {{"threads", trace.witness.threads},
-          {"steps", steps},
-          {"scene", scene_to_json(outcome.scene, "witness.json")}};
-}
-
 std::string indented(std::string_view text) {
   std::string shown = "  ";
   for (const char letter : for_a_terminal(trimmed(text, "\n")))
@@ -134,41 +114,16 @@ std::string indented(std::string_view text) {
 std::string report_text(const std::string& file, const Checked& checked) {
   const emu::Report& report = checked.report;
   std::string text = fmt::format("{}: {}\n", file, name_of(report.verdict));
-  text += indented(report.summary);
-  if (!report.account.empty()) text += indented(report.account);
-  // The summary has the first error and its hint.
-  const std::vector<emu::Remark>& remarks = report.remarks;
-  for (size_t i = 0; i < remarks.size(); ++i) {
-    if (remarks[i].kind == emu::Remark::Kind::kWarning ? report.verdict != emu::Verdict::kError
-                                                       : i > 0 && remarks[i].line != remarks[0].line)
-      text += indented(fmt::format("Line {}: {}", remarks[i].line, remarks[i].text));
-  }
-  if (checked.cost) {
-    std::string costs;
-    for (const emu::CostFacts& cost : emu::kCostFacts)
-      costs += fmt::format("{}{} {}", costs.empty() ? "" : ", ", cost.label,
-                           fmt::group_digits((*checked.cost).*cost.count));
-    text += indented(fmt::format("Cost: {}.", costs));
-  }
-  if (!report.printed.empty()) text += indented("It printed:\n" + report.printed);
+  for (const std::string& paragraph : report.paragraphs()) text += indented(paragraph);
   return text;
 }
 
 Json to_json(const std::string& file, const Outcome& outcome) {
-  const emu::Report& report = outcome.checked.report;
-  Json races = Json::array();
-  for (const emu::Race& race : report.races)
-    races.push_back(
-        {{"lines", race.lines()}, {"memory", race.space == emu::Space::kShared ? "shared" : "global"}});
-  return {{"file", file},
-          {"verdict", name_of(report.verdict)},
-          {"message", report.message()},
-          {"races", races},
-          {"schedules", report.schedules},
-          {"exhaustive", report.is_exhaustive},
-          {"cost", cost_of(outcome.checked)},
-          {"witness", witness_of(outcome)},
-          {"report", report_text(file, outcome.checked)}};
+  Json json{{"file", file}};
+  json.update(emu::to_json(outcome.checked.report));
+  if (outcome.checked.witness) json["witness"]["scene"] = scene_to_json(outcome.scene, "witness.json");
+  json["report"] = report_text(file, outcome.checked);
+  return json;
 }
 
 }  // namespace
@@ -177,9 +132,7 @@ bool run_check(const Invocation& invocation) {
   const std::vector<std::string>& files = invocation.inputs;
   const CheckOptions& options = invocation.check;
   if (options.prints_ptx) {
-    const std::string declarations = !options.assignment        ? ""
-                                     : options.assignment->task ? options.assignment->task->declarations()
-                                                                : emu::zbuffer::kDeclarations;
+    const std::string declarations = options.request.task->declarations();
     for (const std::string& file : files)
       fmt::print("{}", emu::compile(read_kernel(file).text, declarations, Progress()).module->ptx);
     return true;

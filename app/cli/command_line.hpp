@@ -17,8 +17,8 @@ struct BenchOptions {
 };
 
 struct CheckOptions {
-  /// Nothing for a kernel with a launch of its own.
-  std::optional<Assignment> assignment;
+  /// Each file's text goes into a copy of this request.
+  KernelRequest request;
   std::filesystem::path marks, witnesses;
   /// Print the PTX, and check nothing.
   bool prints_ptx = false;

@@ -96,7 +96,7 @@ void take_course(const SceneOptions& options, Document& document, Invocation& in
   if (invocation.command != Command::kView) invocation.scene.lab.panel = LabPanel::kNone;
 }
 
-void take_kernel(const SceneOptions& options, const OwnKernel& kernel, Invocation& invocation) {
+void take_kernel(const SceneOptions& options, const KernelRequest& kernel, Invocation& invocation) {
   Scene& scene = invocation.scene;
   if (!kernel.file.empty()) invocation.request.other_inputs.emplace_back(kernel.file);
   const LabPanel panel = scene.lab.panel;
@@ -184,8 +184,11 @@ void layer_scene(SceneOptions options, Invocation& invocation) {
 void settle_check(SceneOptions options, Invocation& invocation) {
   SceneFlags& flags = options.flags;
   if (invocation.inputs.empty()) throw UsageError("check needs a FILE");
+  TaskPtr task = free_launch_task();
   if (!options.task.empty()) {
-    invocation.check.assignment = assignment_named(options.task);
+    const Assignment assignment = assignment_named(options.task);
+    task = assignment.task;
+    invocation.request.other_inputs = assignment.files;
     if (!flags.empty()) {
       throw UsageError(fmt::format("--task and --{} contradict each other; a task has its own launches",
                                    flags.begin()->first));
@@ -196,6 +199,10 @@ void settle_check(SceneOptions options, Invocation& invocation) {
   if (!invocation.request.scene.empty() && invocation.inputs.size() > 1)
     throw UsageError("--scene-out needs a single FILE; --witnesses FOLDER takes any number");
   apply_flags(flags, {}, invocation.scene);
+  invocation.check.request = invocation.scene.kernel;
+  invocation.check.request.task = task;
+  if (!invocation.check.prints_ptx)
+    invocation.check.request.arguments.value();  // which throws for a bad list
 }
 
 }  // namespace pixelrace

@@ -21,7 +21,7 @@ Json schedule_of(const Shot& shot) {
   return {{"finished", has_ended},
           {"verdict",
            has_ended ? Json(name_of(trace.failure ? trace.failure->verdict : emu::Verdict::kRight)) : Json()},
-          {"message", trace.failure ? Json(trace.failure->text) : Json()}};
+          {"message", trace.failure ? Json(trace.failure->text()) : Json()}};
 }
 
 Json measurements_of(const Shot& shot) {

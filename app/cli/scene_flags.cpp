@@ -141,6 +141,7 @@ std::vector<std::string> apply_flags(const SceneFlags& flags, const std::vector<
   for (const Setting& setting : describe(scene)) {
     if (flags.contains(setting.key)) apply_camera_or_plain_flag(flags, setting, scene, files_read);
   }
+  scene.kernel.choose_task_by_grid();
   if (flags.contains("show") && !flags.contains("wipe-with")) contrast_wipe(scene);
   // From here on the view's camera can change without moving the points.
   if (!scene.source.depth.empty() && !scene.source.depth_intrinsics.given)

@@ -210,9 +210,9 @@ bool has_legend(const Scene& scene) {
 Label headline_of(const Scene& scene, const Frame& frame) {
   const char* mark = simulated_mark(frame.simulated);
   if (scene.draws_task()) {
-    return frame.task_tally ? Label("{}{}: {} of {} results wrong", scene.kernel.task->name, mark,
+    return frame.task_tally ? Label("{}{}: {} of {} results wrong", scene.kernel.task->name(), mark,
                                     grouped(frame.task_tally->wrong), grouped(frame.task_tally->results))
-                            : Label("{}{}", scene.kernel.task->name, mark);
+                            : Label("{}{}", scene.kernel.task->name(), mark);
   }
   if (scene.lab.view == LabView::kWipe) {
     const auto mark_of = [&](DepthTest test) { return is_racy(test) ? mark : ""; };

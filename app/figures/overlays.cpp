@@ -67,7 +67,7 @@ bool needs_simulated_tag(const Scene& scene, const Frame& frame) {
 }
 
 bool shows_blocks(const Scene& scene) {
-  return scene.presentation.overlay != ThreadOverlay::kNone && has_pixel_threads(scene);
+  return scene.presentation.overlay != ThreadOverlay::kNone && scene.has_pixel_threads();
 }
 
 }  // namespace

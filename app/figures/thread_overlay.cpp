@@ -9,8 +9,8 @@ constexpr int kWarp = emu::kLanes;
 constexpr std::array kTints{opaque(0x3D8BFF), opaque(0xE86AC8)};
 
 glm::ivec2 block_of(const Overlay& overlay) {
-  const emu::Dimensions block =
-      setup_of(overlay.scene, overlay.frame.size).block_of(overlay.scene.kernel.task->entries[0]);
+  const emu::Dimensions block = setup_of(overlay.scene, overlay.frame.size)
+                                    .block_of(overlay.scene.kernel.task->definition().entries[0]);
   return {block.sides[0], block.sides[1]};
 }
 

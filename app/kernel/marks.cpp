@@ -32,7 +32,7 @@ std::string marks_row(const std::string& file, const Checked& checked, const std
   std::string row =
       fmt::format("{},{},{}", text_cell(file), name_of(report.verdict), text_cell(report.summary));
   for (const emu::CostFacts& cost : emu::kCostFacts)
-    row += checked.cost ? fmt::format(",{}", (*checked.cost).*cost.count) : ",";
+    row += report.cost ? fmt::format(",{}", (*report.cost).*cost.count) : ",";
   return fmt::format("{},{}\n", row, text_cell(witness));
 }
 

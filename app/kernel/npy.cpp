@@ -53,7 +53,7 @@ std::vector<uint8_t> by_rows(const std::vector<uint8_t>& by_columns, const std::
 
 }  // namespace
 
-emu::Array read_npy(const InputFile& file) {
+emu::Allocation read_npy(const InputFile& file) {
   const Header header = read_header(file);
   const std::string& name = header.type;
   const char kind = name.size() != 3 ? '?' : name[1] == 'i' ? 's' : name[1] == 'b' ? 'u' : name[1];
@@ -65,11 +65,12 @@ emu::Array read_npy(const InputFile& file) {
   if (!(bytes <= emu::kMaxCheckedBytes))
     file.fail("the array is past the limit of {} MiB", emu::kMaxCheckedBytes >> 20);
 
-  emu::Array array{.bytes = std::vector<uint8_t>(static_cast<size_t>(bytes)), .element = {*type}};
-  file.read(header.end, reinterpret_cast<char*>(array.bytes.data()), array.bytes.size());
-  for (auto value = array.bytes.begin(); name[0] == '>' && value != array.bytes.end(); value += type->bytes)
+  emu::Allocation array{.storage = std::vector<uint8_t>(static_cast<size_t>(bytes)), .element = {*type}};
+  file.read(header.end, reinterpret_cast<char*>(array.storage.data()), array.storage.size());
+  for (auto value = array.storage.begin(); name[0] == '>' && value != array.storage.end();
+       value += type->bytes)
     std::reverse(value, value + type->bytes);
-  if (header.is_by_columns) array.bytes = by_rows(array.bytes, header.shape, type->bytes);
+  if (header.is_by_columns) array.storage = by_rows(array.storage, header.shape, type->bytes);
   return array;
 }
 

@@ -1,23 +1,13 @@
-// Checking and stepping through the kernel that a scene studies, with its task or without one.
+// Checking and stepping through the kernel that a scene studies.
 #pragma once
 
-#include "cuda/emulator/checks/cost.hpp"
-#include "cuda/emulator/report/report.hpp"
-#include "render/scene/task_setup.hpp"
+#include "render/scene/scene.hpp"
+#include "render/tasks/checking.hpp"
 
 namespace pixelrace {
 
-struct Checked {
-  emu::Report report;
-  /// The stepper's settings for its witness.
-  std::optional<Stepping> witness;
-  /// Of a task's kernel that is right.
-  std::optional<emu::Cost> cost;
-};
-
-/// What is wrong with the kernel is a verdict. Throws UsageError for bad arguments, emu::BrokenTask and
-/// emu::NoCompiler.
-Checked check_kernel(const Scene& scene, Progress& progress);
+/// Calls the other check_kernel, with a reader of .npy files.
+Checked check_kernel(const KernelRequest& request, Progress& progress);
 
 /// Makes the scene's moves and, with `to_the_end`, all the rest. Throws if the kernel cannot be launched.
 emu::Trace step_through(const Scene& scene, Progress& progress, bool to_the_end = false);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "app/scene/scene_file.hpp"
-#include "cuda/kernels/depth/launches.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
@@ -15,11 +14,11 @@ namespace {
 Scene scene_to_start_from(const Level& level, const std::string& course, bool is_trusted) {
   Scene scene;
   open_kernel(scene, {.text = level.starter,
-                      .name = (level.task ? level.task->name : emu::zbuffer::kName) + ".cu",
+                      .name = level.task->name() + ".cu",
                       .task = level.task,
                       .is_trusted = is_trusted});
   scene.kernel.level = course + "/" + level.name;
-  if (level.task) scene.set_size(size_of(*level.task));
+  use_size_of_task(scene);
   if (level.kind == Level::Kind::kBreak) scene.lab.panel = LabPanel::kStepper;
   return scene;
 }
@@ -112,7 +111,7 @@ const Course& built_in_course() {
 
 Course course_of(const Assignment& assignment) {
   Level level{assignment};
-  level.scene = scene_to_start_from(level, "task", !level.task || level.task->is_built_in);
+  level.scene = scene_to_start_from(level, "task", level.task->definition().is_built_in);
   return {"task", level.title, {level}, assignment.files};
 }
 

@@ -106,13 +106,12 @@ std::string command_line_for(const Scene& scene) {
   for (const std::string& input : copy.source.inputs)
     command += " " + shell_word(std::filesystem::absolute(input).string());
   if (!copy.source.depth.empty()) copy.source.depth = std::filesystem::absolute(copy.source.depth).string();
-  copy.kernel.arguments = with_files_renamed(copy.kernel.arguments, [](const std::string& path) {
-    return std::filesystem::absolute(path).string();
-  });
-  if (const emu::TaskPtr& task = scene.kernel.task) {
-    if (!task->is_built_in)
+  rename_argument_files(copy.kernel,
+                        [](const std::string& path) { return std::filesystem::absolute(path).string(); });
+  if (const Task& task = *scene.kernel.task; task.has_picture()) {
+    if (!task.definition().is_built_in)
       throw Error("a command line cannot hold a task of your own; save the scene instead");
-    command += " --task " + task->name;
+    command += " --task " + task.name();
     if (scene.is_cloud()) command += " --scene cloud";
     if (!scene.size.given) command += " --size auto";
   }

@@ -16,7 +16,7 @@ struct Document {
   /// From a course's file, or a task's.
   std::optional<Course> course;
   /// From a .cu file.
-  std::optional<OwnKernel> kernel;
+  std::optional<KernelRequest> kernel;
   /// The other files. Beside a scene they replace its own.
   std::vector<std::string> clouds;
   /// About the scene.

@@ -38,20 +38,19 @@ bool needs_own_kernel(const Scene& scene) {
 }
 
 /// Everyone has these.
-bool is_built_in_text(const OwnKernel& kernel) {
-  if (!kernel.task || !kernel.task->is_built_in) return false;
-  const Assignment& assignment = *built_in_assignment(kernel.task->name);
+bool is_built_in_text(const KernelRequest& kernel) {
+  if (!kernel.task->has_picture() || !kernel.task->definition().is_built_in) return false;
+  const Assignment& assignment = *built_in_assignment(kernel.task->name());
   return kernel.text == assignment.starter || kernel.text == assignment.solution;
 }
 
 void omit_kernel(Scene& scene, const fs::path& picture) {
-  OwnKernel& kernel = scene.kernel;
-  kernel.arguments =
-      with_files_renamed(kernel.arguments, [&](const std::string& file) { return beside(picture, file); });
+  KernelRequest& kernel = scene.kernel;
+  rename_argument_files(kernel, [&](const std::string& file) { return beside(picture, file); });
   if (shows_own_code(scene) || is_built_in_text(kernel)) return;
-  const bool keeps_task = scene.draws_task() && kernel.task->is_built_in;
-  kernel = keeps_task ? OwnKernel{.block = kernel.block, .task = kernel.task, .values = kernel.values}
-                      : OwnKernel();
+  const bool keeps_task = scene.draws_task() && kernel.task->definition().is_built_in;
+  kernel = keeps_task ? KernelRequest{.block = kernel.block, .task = kernel.task, .values = kernel.values}
+                      : KernelRequest();
   if (!keeps_task && scene.kind == SceneKind::kTask) scene.kind = SceneKind::kCloud;
   if (scene.panel() != LabPanel::kStepper) scene.lab.stepping = {};
   use_built_in_tests(scene);

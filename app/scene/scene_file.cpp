@@ -26,6 +26,7 @@ Json setting_to_json(const Setting& setting) {
   if (const auto* value = std::get_if<bool*>(&setting.field)) return **value;
   if (const auto* value = std::get_if<int64_t*>(&setting.field)) return **value;
   if (const auto* value = std::get_if<std::string*>(&setting.field)) return escape_bytes(**value);
+  if (const auto* value = std::get_if<ParsedText*>(&setting.field)) return escape_bytes((*value)->text());
   if (const auto* list = std::get_if<Setting::List>(&setting.field)) {
     std::vector<std::string> texts = list->texts(list->items);
     for (std::string& text : texts) text = escape_bytes(text);
@@ -55,7 +56,8 @@ void setting_from_json(const Setting& setting, const Json& value) {
     auto texts = value.get<std::vector<std::string>>();
     for (std::string& text : texts) text = unescape_bytes(text);
     list->assign(list->items, texts);
-  } else if (std::holds_alternative<std::string*>(setting.field)) {
+  } else if (std::holds_alternative<std::string*>(setting.field) ||
+             std::holds_alternative<ParsedText*>(setting.field)) {
     throw UsageError(fmt::format("expected a string, found {}", value.dump()));
   } else {
     parse_setting(setting, value.dump());
@@ -126,13 +128,12 @@ Json scene_to_json(const Scene& scene, const fs::path& file) {
   const fs::path folder = folder_of(file);
   for (std::string& input : copy.source.inputs) input = escape_bytes(relative_to(input, folder));
   if (!copy.source.depth.empty()) copy.source.depth = relative_to(copy.source.depth, folder);
-  copy.kernel.arguments = with_files_renamed(
-      copy.kernel.arguments, [&](const std::string& path) { return relative_to(path, folder); });
+  rename_argument_files(copy.kernel, [&](const std::string& path) { return relative_to(path, folder); });
   Json json{{"format", kSceneFormat},
             {"version", kSceneVersion},
             {"inputs", copy.source.inputs},
             {"fingerprints", copy.fingerprints},
-            {"task", task_to_json(copy.kernel.task)}};
+            {"task", task_to_json(copy.kernel.named_task()->definition())}};
   write_settings(describe(copy), json);
   json["viewpoints"] = Json::array();
   for (Viewpoint& viewpoint : copy.viewpoints) {
@@ -165,14 +166,14 @@ Scene scene_from_json(const Json& json, const fs::path& file, const std::string&
                 {"format", "version", "inputs", "fingerprints", "task", "viewpoints", "omits"}, place);
   if (json.contains("task")) {
     scene.kernel.task = task_from_json(json["task"], place);
-    if (!json.contains("scene")) scene.kind = kind_of(scene.kernel.task);
+    if (!json.contains("scene")) scene.kind = kind_of(*scene.kernel.task);
   }
+  scene.kernel.choose_task_by_grid();
   const fs::path folder = folder_of(file);
   scene.source.inputs = strings_at(json, "inputs", "a file name", place);
   for (std::string* path : scene.source.file_slots()) *path = (folder / *path).lexically_normal().string();
-  scene.kernel.arguments = with_files_renamed(scene.kernel.arguments, [&](const std::string& path) {
-    return (folder / path).lexically_normal().string();
-  });
+  rename_argument_files(scene.kernel,
+                        [&](const std::string& path) { return (folder / path).lexically_normal().string(); });
   scene.fingerprints = strings_at(json, "fingerprints", "a string", place);
   // A list that no longer matches was left behind when the inputs were edited by hand.
   if (scene.fingerprints.size() != scene.source.files().size()) scene.fingerprints.clear();

@@ -98,25 +98,26 @@ void assign_numbers(const Setting& setting, std::span<const double> values) {
 }
 
 void parse_setting(const Setting& setting, std::string_view text) {
-  std::visit(Overloaded{[&](bool* value) {
-                          if (text != "on" && text != "off" && text != "true" && text != "false")
-                            refuse(setting, text);
-                          *value = text == "on" || text == "true";
-                        },
-                        [&](int64_t* /*value*/) { parse_numeric(setting, text); },
-                        [&](std::string* value) { *value = text; },
-                        [&](const Setting::Numbers& numbers) {
-                          if (numbers.given == nullptr || text != "auto") return parse_numeric(setting, text);
-                          *numbers.given = false;
-                        },
-                        [&](const Setting::Choice& choice) {
-                          const auto found = std::find(choice.names.begin(), choice.names.end(), text);
-                          if (found == choice.names.end()) refuse(setting, text);
-                          *choice.index = static_cast<uint8_t>(found - choice.names.begin());
-                        },
-                        [&](const Setting::Colour& colour) { parse_colour(setting, text, *colour.value); },
-                        [&](const Setting::List& list) { list.assign(list.items, items_in(text)); }},
-             setting.field);
+  std::visit(
+      Overloaded{[&](bool* value) {
+                   if (text != "on" && text != "off" && text != "true" && text != "false")
+                     refuse(setting, text);
+                   *value = text == "on" || text == "true";
+                 },
+                 [&](int64_t* /*value*/) { parse_numeric(setting, text); },
+                 [&](std::string* value) { *value = text; }, [&](ParsedText* value) { value->assign(text); },
+                 [&](const Setting::Numbers& numbers) {
+                   if (numbers.given == nullptr || text != "auto") return parse_numeric(setting, text);
+                   *numbers.given = false;
+                 },
+                 [&](const Setting::Choice& choice) {
+                   const auto found = std::find(choice.names.begin(), choice.names.end(), text);
+                   if (found == choice.names.end()) refuse(setting, text);
+                   *choice.index = static_cast<uint8_t>(found - choice.names.begin());
+                 },
+                 [&](const Setting::Colour& colour) { parse_colour(setting, text, *colour.value); },
+                 [&](const Setting::List& list) { list.assign(list.items, items_in(text)); }},
+      setting.field);
 }
 
 std::string format_setting(const Setting& setting) {
@@ -124,6 +125,7 @@ std::string format_setting(const Setting& setting) {
       Overloaded{[](const bool* value) -> std::string { return *value ? "on" : "off"; },
                  [](const int64_t* value) { return std::to_string(*value); },
                  [](const std::string* value) { return *value; },
+                 [](const ParsedText* value) { return value->text(); },
                  [&](const Setting::Numbers& numbers) -> std::string {
                    if (numbers.given != nullptr && !*numbers.given) return "auto";
                    return fmt::format("{}", fmt::join(numbers.values, numbers.values + numbers.count,

@@ -10,7 +10,6 @@
 #include "app/io/files/strings.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
-#include "cuda/kernels/depth/launches.hpp"
 
 namespace pixelrace {
 namespace fs = std::filesystem;
@@ -39,15 +38,15 @@ std::string expression_at(const Json& json, const char* key, const std::string& 
   return expression_of(json.value(key, Json(fallback)), key, place);
 }
 
-emu::Field field_from(const Json& json, const std::string& place) {
+TaskField field_from(const Json& json, const std::string& place) {
   check_keys(json, {"name", "type", "help", "value", "range", "count", "start", "right", "tolerance"}, place);
-  emu::Field field{.name = text_at(json, "name", place),
-                   .type = std::string(trimmed(text_at(json, "type", place))),
-                   .help = text_at(json, "help", place),
-                   .count = expression_at(json, "count", place),
-                   .start = expression_at(json, "start", place),
-                   .right = expression_at(json, "right", place),
-                   .tolerance = expression_at(json, "tolerance", place)};
+  TaskField field{.name = text_at(json, "name", place),
+                  .type = std::string(trimmed(text_at(json, "type", place))),
+                  .help = text_at(json, "help", place),
+                  .count = expression_at(json, "count", place),
+                  .start = expression_at(json, "start", place),
+                  .right = expression_at(json, "right", place),
+                  .tolerance = expression_at(json, "tolerance", place)};
   std::ranges::replace(field.help, '\n', ' ');
   if (field.is_buffer()) return field;
   const Json value = json.value("value", Json()), range = json.value("range", Json());
@@ -60,23 +59,23 @@ emu::Field field_from(const Json& json, const std::string& place) {
   return field;
 }
 
-emu::EntryPoint entry_from(const Json& json, const std::string& place) {
+EntryPoint entry_from(const Json& json, const std::string& place) {
   check_keys(json, {"entry", "threads", "optional"}, place);
   const Json is_optional = json.value("optional", Json(false));
   if (!is_optional.is_boolean()) refuse_value(is_optional, "optional", "true or false", place);
-  emu::EntryPoint entry{.name = text_at(json, "entry", place), .is_optional = is_optional.get<bool>()};
+  EntryPoint entry{.name = text_at(json, "entry", place), .is_optional = is_optional.get<bool>()};
   for (const Json& count : list_at(json, "threads", place))
     entry.threads.push_back(expression_of(count, "threads", place));
   return entry;
 }
 
-emu::Task task_from(const Json& json, const ReadText& read, const std::string& place) {
+TaskDefinition task_from(const Json& json, const ReadText& read, const std::string& place) {
   check_format(json, kTaskFormat, kTaskVersion, place);
   check_keys(json,
              {"format", "version", "name", "title", "brief", "hints", "starter", "solution", "struct",
               "fields", "launches", "code", "picture", "block", "size", "checks", "timed"},
              place);
-  emu::Task task;
+  TaskDefinition task;
   task.name = text_at(json, "name", place);
   task.struct_name = text_at(json, "struct", place);
   if (task.name.empty()) throw Error(place + ": expected a \"name\"");
@@ -106,14 +105,14 @@ Assignment read_built_in(const char* name) {
   const Json json = parse_json(read("task.json"), place);
   Assignment assignment{.name = name};
   read_wording(json, read, place, assignment);
-  if (assignment.name == emu::zbuffer::kName) return assignment;
-  emu::Task task = task_from(json, read, place);
+  if (assignment.name == zbuffer_task()->name()) return assignment;  // its inputs and its judge are C++
+  TaskDefinition task = task_from(json, read, place);
   task.is_built_in = true;
-  assignment.task = emu::TaskPtr(std::move(task));
+  assignment.task = json_task(std::move(task));
   return assignment;
 }
 
-Json field_to_json(const emu::Field& field) {
+Json field_to_json(const TaskField& field) {
   Json json{{"name", field.name}, {"type", field.type}, {"help", field.help}};
   json.update(field.is_buffer() ? Json{{"count", field.count},
                                        {"start", field.start},
@@ -159,8 +158,8 @@ const Assignment* built_in_assignment(std::string_view name) {
 Assignment assignment_from_json(const Json& json, const fs::path& file) {
   std::vector<fs::path> files{file};
   const ReadText read = texts_beside(file, files);
-  Assignment assignment{emu::TaskPtr(task_from(json, read, file.string()))};
-  assignment.name = assignment.task->name;
+  Assignment assignment{json_task(task_from(json, read, file.string()))};
+  assignment.name = assignment.task->name();
   read_wording(json, read, file.string(), assignment);
   if (assignment.starter.empty()) throw Error(file.string() + ": expected a \"starter\"");
   assignment.files = files;
@@ -179,23 +178,23 @@ Assignment find_assignment(const std::string& name, const fs::path& folder) {
   return assignment_from_json(parse_json(InputFile(file).read_text(), file.string()), file);
 }
 
-Json task_to_json(const emu::TaskPtr& task) {
-  if (!task || task->is_built_in) return task ? task->name : emu::zbuffer::kName;
-  Json json{{"format", kTaskFormat},       {"version", kTaskVersion},  {"name", task->name},
-            {"struct", task->struct_name}, {"picture", task->picture}, {"block", task->block},
-            {"size", task->size},          {"checks", task->checks},   {"timed", task->timed}};
-  for (const emu::Field& field : task->fields) json["fields"].push_back(field_to_json(field));
-  for (const auto& [name, threads, is_optional] : task->entries)
+Json task_to_json(const TaskDefinition& task) {
+  if (task.is_built_in) return task.name;
+  Json json{{"format", kTaskFormat},      {"version", kTaskVersion}, {"name", task.name},
+            {"struct", task.struct_name}, {"picture", task.picture}, {"block", task.block},
+            {"size", task.size},          {"checks", task.checks},   {"timed", task.timed}};
+  for (const TaskField& field : task.fields) json["fields"].push_back(field_to_json(field));
+  for (const auto& [name, threads, is_optional] : task.entries)
     json["launches"].push_back({{"entry", name}, {"threads", threads}, {"optional", is_optional}});
-  for (size_t start = 0, end = 0; start < task->code.size(); start = end + 1) {
-    end = std::min(task->code.find('\n', start), task->code.size());
-    json["code"].push_back(escape_bytes(task->code.substr(start, end - start)));
+  for (size_t start = 0, end = 0; start < task.code.size(); start = end + 1) {
+    end = std::min(task.code.find('\n', start), task.code.size());
+    json["code"].push_back(escape_bytes(task.code.substr(start, end - start)));
   }
   return json;
 }
 
-emu::TaskPtr task_from_json(const Json& json, const std::string& place) {
-  if (json.is_object()) return emu::TaskPtr(task_from(json, nullptr, place + ": \"task\""));
+TaskPtr task_from_json(const Json& json, const std::string& place) {
+  if (json.is_object()) return json_task(task_from(json, nullptr, place + ": \"task\""));
   const Assignment* built_in = json.is_string() ? built_in_assignment(json.get<std::string>()) : nullptr;
   if (built_in == nullptr)
     refuse_value(json, "task", fmt::format("{} or a task's own keys", fmt::join(kTaskNames, ", ")), place);

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "app/scene/stored.hpp"
-#include "render/tasks/definition.hpp"
+#include "render/tasks/task.hpp"
 
 namespace pixelrace {
 
@@ -15,8 +15,7 @@ inline constexpr std::array kTaskNames{"line", "ripple", "histogram", "blur", "r
 
 /// A task as it is set to a student.
 struct Assignment {
-  /// Null for zbuffer, whose input is a point cloud and whose checker is part of the program.
-  emu::TaskPtr task;
+  TaskPtr task = zbuffer_task();
   std::string name, title, brief, starter, solution;
   std::vector<std::string> hints;
   /// What was read for it.
@@ -40,8 +39,8 @@ Assignment assignment_from_json(const Json& json, const std::filesystem::path& f
 Assignment find_assignment(const std::string& name, const std::filesystem::path& folder = {});
 
 /// What a scene stores: a built-in task's name, or else all that is needed to run it, and no solution.
-Json task_to_json(const emu::TaskPtr& task);
+Json task_to_json(const TaskDefinition& task);
 /// It reads no file.
-emu::TaskPtr task_from_json(const Json& json, const std::string& place);
+TaskPtr task_from_json(const Json& json, const std::string& place);
 
 }  // namespace pixelrace

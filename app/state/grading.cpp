@@ -2,30 +2,45 @@
 
 #include <fmt/format.h>
 
-#include "app/kernel/costing.hpp"
 #include "app/kernel/passing.hpp"
-#include "cuda/kernels/depth/launches.hpp"
+#include "render/core/statistics.hpp"
 #include "render/frame/engine.hpp"
 #include "render/lab/stepping.hpp"
 
 namespace pixelrace {
+namespace {
+
+/// Gives the median of a few runs on the task's timed input.
+double milliseconds_of(const Task& task, const std::string& text, Backend& gpu) {
+  const emu::ModulePtr module = task.compile(text, gpu.progress()).module;
+  TaskProblem problem = task.workload(Task::Workload::kTimed, module, gpu.progress()).value();
+  ProblemRunner runner(gpu);
+  std::vector<double> times(7);
+  for (double& ms : times) {
+    runner.upload(problem);
+    ms = runner.run(problem).ms;
+  }
+  return median(times);
+}
+
+}  // namespace
 
 std::string solution_for(const Scene& scene, const Level* level) {
   if (level != nullptr) return level->solution;
-  const emu::TaskPtr task = studied_task(scene);
-  if (!scene.kernel.has_task() || (task && !task->is_built_in)) return "";
-  return built_in_assignment(task ? task->name : emu::zbuffer::kName)->solution;
+  const TaskDefinition& task = scene.studied_task()->definition();
+  const Assignment* built_in = task.is_built_in ? built_in_assignment(task.name) : nullptr;
+  return built_in != nullptr ? built_in->solution : "";
 }
 
 GradedCheck grade(const Scene& scene, const Level* level, Progress& progress) {
-  GradedCheck graded{check_kernel(scene, progress)};
+  GradedCheck graded{check_kernel(studied_kernel(scene), progress)};
   const std::string solution = solution_for(scene, level);
-  if (!graded.cost || solution.empty()) return graded;
-  const emu::TaskPtr task = studied_task(scene);
+  if (!graded.report.cost || solution.empty()) return graded;
+  const Task& task = *scene.studied_task();
   try {
-    const emu::Cost aim = cost_of(task, compile_for(task, solution, progress).module, progress);
+    const emu::Cost aim = cost_of(task, task.compile(solution, progress).module, progress).value();
     graded.solution_cost = aim;
-    if (level != nullptr) graded.missed_goal = missed_goal(*level, *graded.cost, aim);
+    if (level != nullptr) graded.missed_goal = missed_goal(*level, *graded.report.cost, aim);
   } catch (const emu::KernelError& error) {
     graded.missed_goal =
         fmt::format("The result is right, but the level's own solution is not: {}.", error.what());
@@ -39,9 +54,9 @@ std::optional<GradedCheck::Times> time_on_the_gpu(const Scene& scene, const std:
   return engine.run(progress, [&](Renderer& renderer) -> std::optional<GradedCheck::Times> {
     Backend& backend = renderer.backend();
     if (backend.abilities().simulates_races) return std::nullopt;
-    const emu::TaskPtr task = studied_task(scene);
+    const Task& task = *scene.studied_task();
     const auto time = [&](const std::string& text) {
-      return text.empty() ? 0 : milliseconds_of(task, compile_for(task, text, progress).module, backend);
+      return text.empty() ? 0 : milliseconds_of(task, text, backend);
     };
     return {{backend.abilities().device, time(std::string(text_of(scene, scene.studied_test()))),
              time(solution)}};

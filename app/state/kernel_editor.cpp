@@ -16,11 +16,11 @@ namespace fs = std::filesystem;
 namespace {
 
 /// A task's checks have blocks of their own.
-bool launches_the_same(const OwnKernel& a, const OwnKernel& b) {
-  const auto launch = [](const OwnKernel& k) {
+bool launches_the_same(const KernelRequest& a, const KernelRequest& b) {
+  const auto launch = [](const KernelRequest& k) {
     return std::tie(k.grid, k.block, k.arguments, k.entry, k.shared_bytes);
   };
-  return a.task == b.task && a.level == b.level && (a.task || launch(a) == launch(b));
+  return a.task == b.task && a.level == b.level && (a.task->has_picture() || launch(a) == launch(b));
 }
 
 bool studies_the_same(const Scene& a, const Scene& b) {
@@ -91,14 +91,14 @@ std::vector<StudentStore::DraftPtr> KernelEditor::keep_all() {
   return drafts;
 }
 
-OwnKernel KernelEditor::kernel_of_sheet() {
-  OwnKernel kernel = &sheet() == &own_sheet() ? bench_.scene.kernel : OwnKernel{.is_trusted = true};
+KernelRequest KernelEditor::kernel_of_sheet() {
+  KernelRequest kernel = &sheet() == &own_sheet() ? bench_.scene.kernel : KernelRequest{.is_trusted = true};
   kernel.text = sheet().buffer.text();
   if (kernel.text.empty()) throw Error("the editor is empty, so there is no kernel to run");
   return kernel;
 }
 
-void KernelEditor::adopt(OwnKernel kernel) {
+void KernelEditor::adopt(KernelRequest kernel) {
   if (Sheet& edited = sheet(); &edited != &own_sheet()) {
     leave_own_sheet();
     own_sheet() = std::exchange(edited, {TextBuffer(source_of(bench_.scene.depth_test))});
@@ -117,10 +117,11 @@ void KernelEditor::run() {
 }
 
 void KernelEditor::set_task(bool has_task) {
-  if (has_task == bench_.scene.kernel.has_task()) return;
-  OwnKernel kernel = kernel_of_sheet();
+  if (has_task != bench_.scene.kernel.task->takes_a_launch()) return;
+  KernelRequest kernel = kernel_of_sheet();
   kernel.grid = has_task ? "" : "1";
-  if (kernel.block.empty()) kernel.block = "32";
+  kernel.choose_task_by_grid();
+  if (!kernel.block.is_given()) kernel.block = "32";
   adopt(kernel);
   own_sheet().checked.reset();
 }
@@ -181,7 +182,7 @@ void KernelEditor::finish_check() {
     sheet().checked = checked;
     sheet().checked_text = text_of(scene, scene.studied_test());
     const Level* level = bench_.level();
-    if (checked->cost && has_gpu && (scene.studied_test() != kOwnTest || scene.kernel.is_trusted)) {
+    if (checked->report.cost && has_gpu && (scene.studied_test() != kOwnTest || scene.kernel.is_trusted)) {
       timing_.start([scene, solution = checked->solution_cost ? solution_for(scene, level) : ""](
                         Progress& progress) { return time_on_the_gpu(scene, solution, progress); });
     }
@@ -203,7 +204,7 @@ void KernelEditor::judge_schedule(const emu::Trace& trace) {
   const Scene& scene = bench_.scene;
   if (level == nullptr || level->kind != Level::Kind::kBreak || !studies_the_same(scene, level->scene))
     return;
-  bench_.student_store.note_moves(level->key(), scene.lab.stepping.moves);
+  bench_.student_store.note_moves(level->key(), scene.lab.stepping.moves.text());
   if (meets_target(*level, trace)) bench_.student_store.note_pass(level->key());
 }
 
@@ -214,7 +215,7 @@ fs::path KernelEditor::own_file() const {
 }
 
 void KernelEditor::save(const Destination& to) {
-  OwnKernel kernel = kernel_of_sheet();
+  KernelRequest kernel = kernel_of_sheet();
   const fs::path file = fs::absolute(write_text(to, kernel.text));
   kernel.file = file.string();
   kernel.name = file.filename().string();
@@ -253,7 +254,7 @@ void KernelEditor::follow_scene() {
 }
 
 void KernelEditor::follow_file() {
-  OwnKernel& kernel = bench_.scene.kernel;
+  KernelRequest& kernel = bench_.scene.kernel;
   if (kernel.file.empty()) return watch_.reset();
   if (!watch_ || watch_->file().native() != kernel.file) {
     watch_.emplace(kernel.file, emu::kMaxKernelBytes, wake_);
@@ -262,7 +263,7 @@ void KernelEditor::follow_file() {
   // An editor may empty the file, or move it away, on its way to saving it.
   if (std::error_code error; !watch_->take_change() || fs::file_size(kernel.file, error) == 0 || error)
     return;
-  OwnKernel saved = kernel;
+  KernelRequest saved = kernel;
   saved.text = read_kernel(kernel.file).text;
   if (std::exchange(file_texts_[kernel.file], saved.text) == saved.text || saved == kernel) return;
   bench_.mark_stored_kernel(saved.text);

@@ -91,8 +91,8 @@ class KernelEditor {
   void retire(Sheet& sheet);
   /// Another level or kernel is about to take the place of the scene's own.
   void leave_own_sheet();
-  void adopt(OwnKernel kernel);
-  OwnKernel kernel_of_sheet();
+  void adopt(KernelRequest kernel);
+  KernelRequest kernel_of_sheet();
 
   void follow_scene();
   void follow_file();

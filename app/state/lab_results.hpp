@@ -21,12 +21,12 @@ struct KernelFailure {
   emu::KernelError error;
 
   bool is_of(const Scene& other) const {
-    const OwnKernel &a = scene.kernel, &b = other.kernel;
+    const KernelRequest &a = scene.kernel, &b = other.kernel;
     if (!other.draws_own_kernel() ||
         std::tie(a.text, a.task, a.is_trusted) != std::tie(b.text, b.task, b.is_trusted))
       return false;
     // Another input may not hang or fault.
-    return !a.task || error.verdict == emu::Verdict::kError ||
+    return !a.task->has_picture() || error.verdict == emu::Verdict::kError ||
            std::tie(a.values, a.block, scene.size, scene.pixel_settings) ==
                std::tie(b.values, b.block, other.size, other.pixel_settings);
   }

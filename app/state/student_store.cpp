@@ -39,7 +39,7 @@ StudentStore::StoredProgress StudentStore::load(const fs::path& file) {
           unescape_bytes(text_at(level, "text", name)), text_at(level, "moves", name),
           level.value("hints", size_t{0}), level.value("passed", false)};
     }
-    for (const auto& level : progress.levels) emu::parse_moves(level.second.moves);
+    for (const auto& level : progress.levels) parse_moves(level.second.moves);
     progress.was_invited = json.value("invited", false);
   } catch (const UsageError& error) {
     throw Error(fmt::format("{}: {}", name, error.what()));

@@ -34,6 +34,21 @@ struct Range {
 
 using Names = std::span<const char* const>;
 
+/// A text that is parsed once, when it is set. It is kept as it was typed, for the window and for stored
+/// scenes.
+class ParsedText {
+ public:
+  virtual ~ParsedText() = default;
+  virtual void assign(std::string_view text) = 0;
+
+  const std::string& text() const { return text_; }
+  bool is_given() const { return !text_.empty(); }
+  bool operator==(const ParsedText& other) const { return text_ == other.text_; }
+
+ protected:
+  std::string text_;
+};
+
 /// Refers to the fields of one particular Scene.
 struct Setting {
   struct Numbers {
@@ -55,7 +70,7 @@ struct Setting {
     std::vector<std::string> (*texts)(const void* items);
     void (*assign)(void* items, const std::vector<std::string>& texts);
   };
-  using Field = std::variant<bool*, int64_t*, std::string*, Numbers, Choice, Colour, List>;
+  using Field = std::variant<bool*, int64_t*, std::string*, ParsedText*, Numbers, Choice, Colour, List>;
 
   const char* key;
   const char* label;

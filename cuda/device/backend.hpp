@@ -57,7 +57,7 @@ struct PassTime {
 struct DrawFragments {
   DepthTest test;
   /// Of kOwnTest alone.
-  const emu::Module* module;
+  std::shared_ptr<const emu::Module> module;
   DepthFrame frame;
   /// For kOwnTest: the one allocation that holds all of the frame, and nothing else.
   void* allocation;

@@ -7,7 +7,7 @@
 #include "cuda/device/user_kernel_server.hpp"
 #include "cuda/emulator/ptx/guards.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
-#include "cuda/kernels/depth/addresses.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 
 namespace pixelrace {
 namespace {
@@ -98,15 +98,14 @@ UserKernelRunner::Outcome UserKernelRunner::run(const UserKernelCall& call, cons
 
 UserKernelRunner::Outcome UserKernelRunner::run(const DrawFragments& draw, const Progress& progress) {
   std::vector<UserKernelCall::Buffer> buffers;
-  const emu::zbuffer::Frame frame = frame_with_addresses(
-      draw.frame, [&](const emu::zbuffer::Buffer& buffer, const uint8_t* data, size_t bytes) {
-        const size_t offset = data - static_cast<const uint8_t*>(draw.allocation);
-        buffers.push_back({offset, bytes, buffer.pointer(), buffer.is_input});
-        return emu::Word{0};
-      });
+  buffers.reserve(kFrameArrays.size());
+  for (const FrameArray& array : kFrameArrays) {
+    const size_t offset = array.data(draw.frame) - static_cast<const uint8_t*>(draw.allocation);
+    buffers.push_back({offset, array.bytes(draw.frame), array.pointer, array.is_input});
+  }
   std::vector<emu::Launch> launches;
-  emu::zbuffer::list_launches(*draw.module, frame, draw.block_size, launches);
-  return run({draw.module, draw.allocation, buffers, launches.data(), launches.size()}, progress);
+  list_depth_launches(*draw.module, draw.frame, draw.block_size, launches);
+  return run({draw.module.get(), draw.allocation, buffers, launches.data(), launches.size()}, progress);
 }
 
 void UserKernelRunner::let_go_of(const void* allocation) noexcept {

@@ -84,7 +84,7 @@ class CpuBackend final : public Backend {
     std::visit([this](const auto& body) { for_each_index(body, progress()); }, pass);
   }
 
-  std::string draw_fragments(const DrawFragments& draw) override { return machine_.draw(*this, draw); }
+  std::string draw_fragments(const DrawFragments& draw) override { return emulator_.draw(*this, draw); }
 
   void draw_clusters(const TileBatch& batch, Cell* cells, bool clears) override {
     bands_.draw(batch, cells, clears, progress());
@@ -125,7 +125,7 @@ class CpuBackend final : public Backend {
  private:
   using Clock = std::chrono::steady_clock;
 
-  EmulatorDrawer machine_;
+  EmulatorDrawer emulator_;
   ClusterBands bands_;
   Clock::time_point last_mark_;
   std::array<PassTime, kMaxMarks> times_{};

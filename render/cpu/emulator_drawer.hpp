@@ -17,13 +17,13 @@ class EmulatorDrawer {
 
   /// These are of the last draw.
   const LaunchTraces& trace() const { return traces_; }
-  uint64_t thread_instructions() const { return machine_.thread_instructions; }
+  uint64_t thread_instructions() const { return executor_.thread_instructions; }
 
  private:
-  emu::WarpExecutor machine_;
-  emu::GlobalMemory global_;
+  emu::WarpExecutor executor_;
+  emu::Device device_;
   std::vector<emu::Launch> launches_;
-  std::vector<std::vector<uint8_t>> copies_;
+
   LaunchTraces traces_;
 };
 

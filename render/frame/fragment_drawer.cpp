@@ -89,8 +89,8 @@ DrawFragments FragmentDrawer::prepare(const RasterRequest& request, uint64_t run
   if (std::exchange(written_batch_, std::nullopt) != batch) write(request.sight, own, frame);
   written_batch_ = batch;
   backend_.run(ClearResults{image, frame});
-  return {request.test,  request.module.get(), frame,
-          arena_.data(), request.block_size,   request.seed + (run << 32) + (batch << 52)};
+  return {request.test,  request.module,     frame,
+          arena_.data(), request.block_size, request.seed + (run << 32) + (batch << 52)};
 }
 
 void FragmentDrawer::draw(const RasterRequest& request, uint64_t run, Cell* cells) {
@@ -102,12 +102,12 @@ void FragmentDrawer::draw(const RasterRequest& request, uint64_t run, Cell* cell
     const DrawFragments draw = prepare(request, run, batch);
     try {
       const std::string more =
-          request.is_emulated ? machine_.draw(backend_, draw) : backend_.draw_fragments(draw);
+          request.is_emulated ? emulator_.draw(backend_, draw) : backend_.draw_fragments(draw);
       printed_.append(more, 0, emu::kMaxPrintedBytes - printed_.size());
     } catch (const emu::KernelError& error) {
       // A GPU does not say which thread or line it was. The machine does, if it meets the same.
       if (runs_users_kernel_on_gpu && error.verdict != emu::Verdict::kError)
-        machine_.draw(backend_, prepare(request, run, batch));
+        emulator_.draw(backend_, prepare(request, run, batch));
       throw;
     }
     backend_.run(PackCells{request.sight.image, draw.frame, cells, batch > 0});
@@ -124,8 +124,8 @@ FragmentDrawer::Place FragmentDrawer::place_of(const RasterRequest& request, siz
 EmulatorDrawer::LaunchTraces FragmentDrawer::follow(const RasterRequest& request, uint64_t run, size_t batch,
                                                     std::span<const uint64_t> threads) {
   count(request);
-  machine_.draw(backend_, prepare(request, run, batch), threads);
-  return machine_.trace();
+  emulator_.draw(backend_, prepare(request, run, batch), threads);
+  return emulator_.trace();
 }
 
 }  // namespace pixelrace

@@ -23,7 +23,7 @@ class FragmentDrawer {
   /// By the last draw.
   const std::string& printed() const { return printed_; }
   /// It draws for a request that shuns the GPU.
-  const EmulatorDrawer& machine() const { return machine_; }
+  const EmulatorDrawer& emulator() const { return emulator_; }
 
   struct Place {
     size_t batch;
@@ -60,7 +60,7 @@ class FragmentDrawer {
   /// All of the frame, in one piece that can be shared with a user's kernel.
   Buffer<uint8_t> arena_{backend_};
   std::optional<size_t> written_batch_;
-  EmulatorDrawer machine_;
+  EmulatorDrawer emulator_;
   std::string printed_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/device/buffer.hpp"
-#include "cuda/emulator/explore/problem.hpp"
+#include "render/tasks/checking.hpp"
 
 namespace pixelrace {
 
@@ -10,11 +10,11 @@ class ProblemRunner {
  public:
   explicit ProblemRunner(Backend& gpu) : gpu_(gpu) {}
 
-  void upload(const emu::Problem& problem);
+  void upload(TaskProblem& problem);
   /// On what was uploaded. Throws emu::KernelError.
-  UserKernelResult run(const emu::Problem& problem);
+  UserKernelResult run(const TaskProblem& problem);
   /// Into the problem's own arrays.
-  void download(emu::Problem& problem);
+  void download(TaskProblem& problem);
 
  private:
   Backend& gpu_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cuda/base/error.hpp"
-#include "render/scene/task_setup.hpp"
 #include "render/scene/validation.hpp"
 
 namespace pixelrace {
@@ -87,18 +86,18 @@ void Renderer::use_model(const ModelPtr& model) {
   model_ = model;
 }
 
-void Renderer::compile_own(const OwnKernel& kernel) {
-  if (own_kernel_.module != nullptr && own_text_ == kernel.text && own_task_ == kernel.task) return;
-  own_kernel_ = compile_for(kernel.task, kernel.text, backend_->progress());
-  own_text_ = kernel.text;
-  own_task_ = kernel.task;
+void Renderer::compile_own(const std::string& text, const TaskPtr& task) {
+  if (own_kernel_.module != nullptr && own_text_ == text && own_task_ == task) return;
+  own_kernel_ = task->compile(text, backend_->progress());
+  own_text_ = text;
+  own_task_ = task;
 }
 
 void Renderer::draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& options) {
   if (scene.kernel.text.empty()) {
     own_kernel_ = {};
   } else {
-    compile_own(scene.kernel);
+    compile_own(scene.kernel.text, scene.kernel.task);
   }
   TaskDrawer::Drawn drawn = tasks_.draw(scene, own_kernel_.module, frame_.size, options.check, pixels);
   frame_.simulated = drawn.simulated;
@@ -116,7 +115,7 @@ RasterRequest Renderer::request_for(const Scene& scene, const CameraView& sight,
                         lab.order,
                         static_cast<uint64_t>(lab.seed)};
   if (test != kOwnTest) return request;
-  compile_own(scene.kernel);
+  compile_own(scene.kernel.text, zbuffer_task());
   request.module = own_kernel_.module;
   request.is_emulated = !scene.kernel.is_trusted && !backend_->abilities().simulates_races;
   return request;

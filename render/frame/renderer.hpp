@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cuda/emulator/compiler/compiler.hpp"
 #include "render/camera/camera.hpp"
 #include "render/core/image.hpp"
 #include "render/frame/race_meter.hpp"
@@ -91,7 +90,7 @@ class Renderer {
   void draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels, const FrameOptions& options);
   void use_model(const ModelPtr& model);
   void draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& options);
-  void compile_own(const OwnKernel& kernel);
+  void compile_own(const std::string& text, const TaskPtr& task);
   RasterRequest request_for(const Scene& scene, const CameraView& sight, DepthTest test);
   /// With `frozen`, cells that are already of this run stay.
   void draw_layer(size_t layer, const Run& run, bool frozen);
@@ -113,7 +112,7 @@ class Renderer {
   std::array<std::optional<Run>, 2> layer_runs_;
   std::vector<double> sample_depths_;
   std::string own_text_, printed_;
-  emu::TaskPtr own_task_;
+  TaskPtr own_task_ = zbuffer_task();
   emu::Compiled own_kernel_;
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cuda/emulator/compiler/compiler.hpp"
 #include "cuda/emulator/warps/warp_executor.hpp"
 #include "render/frame/problem_runner.hpp"
 #include "render/scene/scene.hpp"
@@ -30,13 +29,13 @@ class TaskDrawer {
 
  private:
   /// Returns what the kernel printed.
-  std::string run(emu::Problem& problem, bool on_the_machine, uint64_t seed);
+  std::string run(TaskProblem& problem, bool is_emulated, uint64_t seed);
 
   Backend& backend_;
   ProblemRunner gpu_;
-  emu::WarpExecutor machine_;
-  emu::TaskPtr task_;
-  std::optional<emu::Instance> instance_;
+  emu::WarpExecutor executor_;
+  TaskPtr task_ = zbuffer_task();
+  std::optional<TaskInstance> instance_;
   std::vector<Rgba> painted_;
 };
 

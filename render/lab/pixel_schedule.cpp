@@ -5,9 +5,8 @@
 
 #include "cuda/emulator/explore/replay.hpp"
 #include "cuda/emulator/explore/shrink.hpp"
-#include "cuda/emulator/report/report.hpp"
 #include "cuda/kernels/depth/sources.hpp"
-#include "render/lab/stepping.hpp"
+#include "render/tasks/zbuffer.hpp"
 
 namespace pixelrace {
 namespace {
@@ -31,11 +30,10 @@ Rivals rivals_on(const Inspection& pixel, size_t most) {
   return rivals;
 }
 
-emu::zbuffer::Input input_of(const Rivals& rivals) {
-  emu::zbuffer::Input input;
+ZbufferInput input_of(const Rivals& rivals) {
+  ZbufferInput input;
   for (const Landing& landing : rivals)
-    input.fragments.push_back(
-        {0, float_of(depth_of(landing.cell)), emu::zbuffer::colour_from(colour_of(landing.cell))});
+    input.fragments.push_back({0, float_of(depth_of(landing.cell)), colour_of(landing.cell)});
   return input;
 }
 
@@ -52,18 +50,18 @@ class Reconstruction {
       fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
       if (rivals[i].cell != nearest && repeat(fewer)) rivals = std::move(fewer);
     }
-    const emu::zbuffer::Input input = input_of(rivals);
+    const ZbufferInput input = input_of(rivals);
     const auto is_the_same = [this](emu::Stepper& stepper) { return ends_as_drawn(stepper); };
-    const emu::Failure failure{.verdict = emu::Verdict::kWrong, .threads = run_.threads};
-    return stepping_of(
-        emu::shrink(problem_of(module_, input), failure, run_, is_the_same, progress_).value_or(run_), input);
+    const emu::Finding failure{.verdict = emu::Verdict::kWrong, .threads = run_.threads};
+    return with_witness(
+        input.as_stepping(),
+        emu::shrink(zbuffer_problem(module_, input), failure, run_, is_the_same, progress_).value_or(run_));
   }
 
  private:
   bool ends_as_drawn(emu::Stepper& stepper) const {
-    const auto [depth, colour] = emu::zbuffer::result_at(stepper.executor().arrays(), 0);
-    return stepper.failure() &&
-           cell_from_results(bits_of(depth), make_rgb(colour[0], colour[1], colour[2])) == drawn_;
+    const auto [depth, colour] = zbuffer_result(stepper.executor().device(), 0);
+    return stepper.failure() && cell_from_results(bits_of(depth), colour) == drawn_;
   }
 
   /// Keeps the run if these threads alone leave the same pixel.
@@ -78,7 +76,7 @@ class Reconstruction {
     }
     std::vector<uint32_t> threads(rivals.size());
     std::iota(threads.begin(), threads.end(), 0);
-    const emu::Problem problem = problem_of(module_, input_of(rivals));
+    const TaskProblem problem = zbuffer_problem(module_, input_of(rivals));
     emu::Stepper stepper(problem, threads, progress_);
     emu::replay(stepper, own);
     if (!ends_as_drawn(stepper)) return false;
@@ -111,11 +109,11 @@ std::optional<PixelSchedule> schedule_of(Renderer& renderer, const Inspection& p
     if (auto steps = Reconstruction(module, std::move(trace), pixel.drawn, progress).shortest(rivals))
       return PixelSchedule{*steps, true};
   }
-  const emu::zbuffer::Input input = input_of(rivals_on(pixel, 3));
+  const ZbufferInput input = input_of(rivals_on(pixel, 3));
   constexpr emu::SearchBudget kBrief{1'000'000, 200'000, 40};
-  const emu::Report report = emu::check(problem_of(module, input), kBrief, progress);
+  const emu::Report report = emu::check(zbuffer_problem(module, input), kBrief, progress);
   if (!report.witness) return std::nullopt;
-  return PixelSchedule{stepping_of(report.witness->witness, input), false};
+  return PixelSchedule{with_witness(input.as_stepping(), report.witness->witness), false};
 }
 
 }  // namespace pixelrace

@@ -1,12 +1,9 @@
 #include "render/lab/stepping.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "cuda/kernels/depth/sources.hpp"
-#include "render/tasks/request.hpp"
 
 namespace pixelrace {
 namespace {
@@ -65,38 +62,31 @@ std::string_view text_of(const Scene& scene, DepthTest test) {
   return test == kOwnTest ? scene.kernel.text : source_of(test);
 }
 
-emu::zbuffer::Input input_of(const Lab& lab) {
-  const Stepping& steps = lab.stepping;
-  emu::zbuffer::Input input{emu::zbuffer::parse_fragments(steps.fragments, steps.pixels),
-                            static_cast<int32_t>(steps.pixels), static_cast<uint32_t>(steps.block_size)};
-  if (!input.fragments.empty()) return input;
+KernelRequest studied_kernel(const Scene& scene) {
+  KernelRequest kernel = scene.kernel;
+  kernel.text = text_of(scene, scene.studied_test());
+  kernel.task = scene.studied_task();
+  return kernel;
+}
+
+Stepping input_of(const Lab& lab) {
+  Stepping input = lab.stepping;
+  if (!input.fragments.value().empty()) return input;
+  std::vector<TaskFragment> fragments(kColours.size());
   for (size_t i = 0; i < kColours.size(); ++i)
-    input.fragments.push_back(
-        {0, static_cast<float>(lab.depths.at(i)), emu::zbuffer::colour_from(kColours[i])});
+    fragments[i] = {0, static_cast<float>(lab.depths.at(i)), kColours[i]};
+  input.fragments = to_text(fragments);
   return input;
 }
 
-Stepping stepping_of(const emu::Witness& witness) {
-  return {.threads = fmt::format("{}", fmt::join(witness.threads, ",")),
-          .moves = emu::to_text(witness.moves)};
-}
-
-Stepping stepping_of(const emu::Witness& witness, const emu::zbuffer::Input& input) {
-  Stepping steps = stepping_of(witness);
-  steps.fragments = emu::zbuffer::to_text(input.fragments);
-  steps.pixels = input.pixels;
-  steps.block_size = input.block_threads;
-  return steps;
-}
-
 void add_move(Lab& lab, const emu::Move& move) {
-  std::string& moves = lab.stepping.moves;
-  moves.append(moves.empty() ? "" : ",").append(emu::to_text({move}));
+  const std::string& moves = lab.stepping.moves.text();
+  lab.stepping.moves = moves + (moves.empty() ? "" : ",") + to_text(emu::Moves{move});
 }
 
 void set_moves(Lab& lab, const emu::Moves& moves) {
   lab.schedule.clear();
-  lab.stepping.moves = emu::to_text(moves);
+  lab.stepping.moves = to_text(moves);
 }
 
 void follow_schedule(emu::Stepper& stepper, std::string_view schedule, bool races) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cuda/emulator/explore/stepper.hpp"
-#include "cuda/kernels/depth/launches.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
@@ -10,10 +9,10 @@ namespace pixelrace {
 /// Of the scene's own kernel if that is the test, and else of the built-in one.
 std::string_view text_of(const Scene& scene, DepthTest test);
 
-/// The lab's fragments, or else its five threads on one pixel.
-emu::zbuffer::Input input_of(const Lab& lab);
-Stepping stepping_of(const emu::Witness& witness);
-Stepping stepping_of(const emu::Witness& witness, const emu::zbuffer::Input& input);
+/// Gives the kernel that the scene studies, with its task.
+KernelRequest studied_kernel(const Scene& scene);
+/// Gives the lab's stepper settings, with its five threads on one pixel if they name no fragments.
+Stepping input_of(const Lab& lab);
 
 void set_moves(Lab& lab, const emu::Moves& moves);
 void add_move(Lab& lab, const emu::Move& move);

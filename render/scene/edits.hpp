@@ -2,7 +2,6 @@
 #pragma once
 
 #include "render/scene/scene.hpp"
-#include "render/tasks/free_launch.hpp"
 
 namespace pixelrace {
 
@@ -25,7 +24,7 @@ inline void go_to(Scene& scene, const Viewpoint& viewpoint) {
 
 /// What the toggle sets against `atomic`.
 inline DepthTest racing_side(const Scene& scene) {
-  return scene.kernel.text.empty() || !scene.kernel.is_depth_test() ? kNaiveTest : kOwnTest;
+  return scene.kernel.text.empty() || !scene.kernel.task->is_depth_test() ? kNaiveTest : kOwnTest;
 }
 
 inline DepthTest opposite_test(const Scene& scene) {
@@ -35,7 +34,7 @@ inline DepthTest opposite_test(const Scene& scene) {
 /// The moves were those of another kernel.
 inline void restart_stepper(Lab& lab) {
   lab.schedule.clear();
-  lab.stepping.moves.clear();
+  lab.stepping.moves = {};
 }
 
 /// A wipe between a test and itself would show nothing.
@@ -46,8 +45,9 @@ inline void contrast_wipe(Scene& scene) {
 
 /// A wipe swaps its sides rather than show one test on both.
 inline void choose_depth_test(Scene& scene, DepthTest test) {
-  if (!scene.kernel.has_task()) {
-    scene.kernel.grid.clear();
+  if (scene.kernel.task->takes_a_launch()) {
+    scene.kernel.task = zbuffer_task();
+    scene.kernel.grid = {};
     scene.lab.stepping = {};
   }
   if (test == scene.depth_test) return;
@@ -63,42 +63,48 @@ inline void use_built_in_tests(Scene& scene) {
 }
 
 /// The scene draws with `kernel`, if that has the task.
-inline void use_kernel(Scene& scene, const OwnKernel& kernel) {
+inline void use_kernel(Scene& scene, const KernelRequest& kernel) {
   if (kernel.text != scene.kernel.text) restart_stepper(scene.lab);
-  const OwnKernel& before = scene.kernel;
+  const KernelRequest& before = scene.kernel;
   if (kernel.task != before.task ||
-      (!kernel.task && (kernel.grid != before.grid || kernel.block != before.block)))
+      (!kernel.task->has_picture() && (kernel.grid != before.grid || kernel.block != before.block)))
     scene.lab.stepping = {};
   scene.kernel = kernel;
-  if (kernel.is_depth_test()) return choose_depth_test(scene, kOwnTest);
+  if (kernel.task->is_depth_test()) return choose_depth_test(scene, kOwnTest);
   use_built_in_tests(scene);
 }
 
-/// The scene in which a kernel of this task draws. Null is the zbuffer task.
-inline SceneKind kind_of(const emu::TaskPtr& task) {
-  if (!task) return SceneKind::kCloud;
-  if (task->is_built_in && task->name == Line::kName) return SceneKind::kLine;
-  return task->is_built_in && task->name == Ripple::kName ? SceneKind::kRipple : SceneKind::kTask;
+/// Gives the kind of scene in which a kernel of this task draws.
+inline SceneKind kind_of(const Task& task) {
+  if (!task.has_picture()) return SceneKind::kCloud;
+  if (!task.definition().is_built_in) return SceneKind::kTask;
+  return task.name() == Line::kName     ? SceneKind::kLine
+         : task.name() == Ripple::kName ? SceneKind::kRipple
+                                        : SceneKind::kTask;
 }
 
-inline Size size_of(const emu::Task& task) {
-  const std::array<uint32_t, 3> sides = emu::parse_dimensions(task.size).sides;
-  return {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
+/// Gives the scene the size of its task's picture, if that has one.
+inline void use_size_of_task(Scene& scene) {
+  if (!scene.kernel.task->has_picture()) return;
+  const std::array<uint32_t, 3> sides = parse_dimensions(scene.kernel.task->definition().size).sides;
+  scene.set_size({static_cast<int>(sides[0]), static_cast<int>(sides[1])});
 }
 
 /// A file's kernel takes the place of the scene's own, in the editor. If it is of the same task, it is
 /// launched as that was.
-inline void open_kernel(Scene& scene, const OwnKernel& read) {
-  const bool stays = read.task == scene.kernel.task && (read.task ? scene.draws_task() : scene.is_cloud());
-  OwnKernel kernel = read.task == scene.kernel.task ? scene.kernel : read;
+inline void open_kernel(Scene& scene, const KernelRequest& read) {
+  const bool is_same_task = read.named_task() == scene.kernel.named_task();
+  const bool stays = is_same_task && (read.task->has_picture() ? scene.draws_task() : scene.is_cloud());
+  KernelRequest kernel = is_same_task ? scene.kernel : read;
   kernel.text = read.text;
   kernel.name = read.name;
   kernel.file = read.file;
   kernel.is_trusted = read.is_trusted;
   use_kernel(scene, kernel);
-  if (const SceneKind kind = kind_of(read.task); !stays && (kind != scene.kind || kind == SceneKind::kTask)) {
-    if (read.task || scene.kind == SceneKind::kTask) scene.size = {};
-    if (kind == SceneKind::kTask) scene.set_size(size_of(*read.task));
+  if (const SceneKind kind = kind_of(*read.task);
+      !stays && (kind != scene.kind || kind == SceneKind::kTask)) {
+    if (read.task->has_picture() || scene.kind == SceneKind::kTask) scene.size = {};
+    if (kind == SceneKind::kTask) use_size_of_task(scene);
     scene.kind = kind;
   }
   if (scene.panel() == LabPanel::kNone) scene.lab.panel = LabPanel::kSource;

@@ -13,7 +13,7 @@
 #include "cuda/kernels/pixel/list.hpp"
 #include "cuda/kernels/projection.hpp"
 #include "render/scene/marks.hpp"
-#include "render/tasks/definition.hpp"
+#include "render/tasks/request.hpp"
 
 namespace pixelrace {
 
@@ -161,39 +161,6 @@ enum class LabPanel : uint8_t { kNone, kSource, kTable, kPlot, kInspector, kStep
 inline constexpr std::array kLabPanelNames{"none",      "source",  "table",    "plot",
                                            "inspector", "stepper", "histogram"};
 
-/// The user's kernel. With neither a task nor a grid it is of the zbuffer task, and the depth test `yours`
-/// draws with it.
-struct OwnKernel {
-  std::string text, name;
-  /// With a grid it has no task: it is launched like this, and checked for races.
-  std::string grid, block, arguments, entry;
-  int64_t shared_bytes = 0;
-
-  emu::TaskPtr task;
-  /// For the task's parameters, as emu::parse_setup reads them. `block` may give it a shape too.
-  std::string values;
-
-  // These are never stored, so that a scene can neither vouch for itself, nor name a file to follow or a
-  // level to pass.
-  /// It may run on a GPU.
-  bool is_trusted = false;
-  std::string file, level;
-
-  bool has_task() const { return grid.empty(); }
-  bool is_depth_test() const { return has_task() && !task; }
-  bool operator==(const OwnKernel&) const = default;
-};
-
-/// What the stepper runs. Without fragments, it is five threads with the lab's `depths` on one pixel.
-struct Stepping {
-  std::string fragments;
-  int64_t pixels = 1, block_size = 32;
-  /// The input of any other task.
-  std::string setup;
-  std::string threads, moves;
-  bool operator==(const Stepping&) const = default;
-};
-
 struct Lab {
   LabView view = LabView::kImage;
   DepthTest wipe_with = kAtomicTest;
@@ -208,6 +175,7 @@ struct Lab {
   std::array<double, 5> depths{1, 7, 3, 40, 5};
   /// A short form of moves for the five threads. They come before those of `stepping`.
   std::string schedule;
+  /// Without fragments, the zbuffer task is stepped on five threads, which have `depths` on one pixel.
   Stepping stepping;
   bool operator==(const Lab&) const = default;
 };
@@ -251,7 +219,7 @@ struct Scene {
   Look look;
   Lab lab;
   Presentation presentation;
-  OwnKernel kernel;
+  KernelRequest kernel;
 
   bool is_cloud() const { return kind == SceneKind::kCloud; }
   /// The camera's intrinsics, if it has any, are those of its RGB-D frame and so hold for that frame's size.
@@ -264,11 +232,16 @@ struct Scene {
   }
   /// The picture is that of the kernel's task. The line and the ripple are drawn so by a kernel of theirs.
   bool draws_task() const {
-    return kernel.task && (kind == SceneKind::kTask || (!is_cloud() && kernel.task->name == name()));
+    return kernel.task->has_picture() &&
+           (kind == SceneKind::kTask || (!is_cloud() && kernel.task->name() == name()));
   }
   bool draws_own_kernel() const { return is_cloud() ? draws_with(kOwnTest) : draws_task(); }
-  /// Whose text is on show, is checked and is stepped through.
-  DepthTest studied_test() const { return kernel.has_task() && !draws_task() ? depth_test : kOwnTest; }
+  /// The kernel that is on show, is checked and is stepped through has this task, and this depth test's text.
+  const TaskPtr& studied_task() const {
+    return kernel.task->has_picture() && !draws_task() ? zbuffer_task() : kernel.task;
+  }
+  DepthTest studied_test() const { return studied_task()->is_depth_test() ? depth_test : kOwnTest; }
+  bool has_pixel_threads() const { return studied_task()->definition().covers_the_picture(); }
   /// The lab's panel, if this kind of scene has it.
   LabPanel panel() const {
     const bool is_of_a_kernel = lab.panel == LabPanel::kSource || lab.panel == LabPanel::kStepper;
@@ -286,7 +259,7 @@ struct Scene {
   }
   bool is_animated() const {
     return PixelKernels::kAnimated[static_cast<size_t>(kind)] ||
-           (draws_task() && kernel.task->field("time") != nullptr);
+           studied_task()->definition().field("time") != nullptr;
   }
   const char* name() const { return PixelKernels::kSceneNames[static_cast<size_t>(kind)]; }
   Size size_or(Size fallback) const {

@@ -127,7 +127,7 @@ SettingList describe_lab(Scene& scene) {
        {}, {}, "MOVES"}};
 }
 
-SettingList describe_kernel(OwnKernel& k) {
+SettingList describe_kernel(KernelRequest& k) {
   return {
       {"kernel-text", "Text", &k.text, "The CUDA text for the task, or for the depth test called yours. --kernel reads it from a file.",
        {}, {}, "TEXT"},

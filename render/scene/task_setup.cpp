@@ -1,17 +1,9 @@
 #include "render/scene/task_setup.hpp"
 
-#include "cuda/kernels/depth/sources.hpp"
-
 namespace pixelrace {
 
-emu::Compiled compile_for(const emu::TaskPtr& task, const std::string& text, const Progress& progress) {
-  return task ? emu::compile(text, task->declarations(), progress) : compile_depth_test(text, progress);
-}
-
-emu::Setup setup_of(const Scene& scene, Size size) {
-  const OwnKernel& kernel = scene.kernel;
-  emu::Setup setup =
-      emu::parse_setup(*kernel.task, kernel.values + (kernel.block.empty() ? "" : ",block=" + kernel.block));
+TaskSetup setup_of(const Scene& scene, Size size) {
+  TaskSetup setup = setup_with(scene.kernel.task->definition(), scene.kernel.overrides());
   const auto lend = [&](const char* name, double value) {
     if (const auto found = setup.values.find(name); found != setup.values.end()) found->second = value;
   };
@@ -34,11 +26,6 @@ emu::Setup setup_of(const Scene& scene, Size size) {
     lend("speed", ripple.speed);
   }
   return setup;
-}
-
-emu::Setup stepped_setup_of(const Scene& scene) {
-  const std::string& chosen = scene.lab.stepping.setup;
-  return emu::parse_setup(*scene.kernel.task, chosen.empty() ? scene.kernel.task->checks.at(0) : chosen);
 }
 
 }  // namespace pixelrace

@@ -5,14 +5,10 @@
 #include <algorithm>
 
 #include "cuda/base/error.hpp"
-#include "cuda/emulator/explore/moves.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 #include "render/core/coordinate_system.hpp"
 #include "render/core/image.hpp"
 #include "render/scene/settings.hpp"
-#include "render/scene/task_setup.hpp"
-#include "render/tasks/free_launch.hpp"
-#include "render/tasks/request.hpp"
 
 namespace pixelrace {
 namespace {
@@ -29,13 +25,7 @@ void check_value(const Setting& setting) {
 }
 
 void check_values(const SettingList& settings) {
-  for (const Setting& setting : settings) {
-    try {
-      check_value(setting);
-    } catch (const UsageError& error) {
-      throw UsageError(fmt::format("{}: {}", setting.key, error.what()));
-    }
-  }
+  for (const Setting& setting : settings) check_setting(setting.key, [&] { check_value(setting); });
 }
 
 void check_lens(const char* key, const Auto<4>& intrinsics) {
@@ -73,40 +63,21 @@ void check_extrinsic(const std::array<double, 16>& m) {
     throw UsageError("extrinsic: expected a rotation in the top left 3x3, found a scale, shear or mirror");
 }
 
-template <class Parse>
-void check_text(const char* key, const Parse& parse) {
-  try {
-    parse();
-  } catch (const UsageError& error) {
-    throw UsageError(fmt::format("{}: {}", key, error.what()));
-  }
-}
-
-void check_kernel(const Scene& scene) {
-  const OwnKernel& kernel = scene.kernel;
+void check_kernel_request(const Scene& scene) {
+  const KernelRequest& kernel = scene.kernel;
   if (kernel.text.size() > emu::kMaxKernelBytes)
     throw UsageError(fmt::format("kernel-text: it is past the limit of {} KiB", emu::kMaxKernelBytes >> 10));
-  if ((kernel.text.empty() || kernel.task) && scene.draws_with(kOwnTest))
+  if ((kernel.text.empty() || kernel.task->has_picture()) && scene.draws_with(kOwnTest))
     throw UsageError(
         "the depth test yours needs a kernel of the zbuffer task, such as that of --kernel FILE");
-  if (scene.kind == SceneKind::kTask && !kernel.task)
+  if (scene.kind == SceneKind::kTask && !scene.draws_task())
     throw UsageError("the scene called task needs a task, such as that of --task NAME");
-  if (kernel.task) {
-    if (!kernel.has_task())
-      throw UsageError("a task and a grid contradict each other; a task has its own launches");
-    check_text("values", [&] { emu::parse_setup(*kernel.task, kernel.values); });
-    check_text("block", [&] { setup_of(scene, {1, 1}); });
-    check_text("step-setup",
-               [&] { emu::check_size(*kernel.task, stepped_setup_of(scene), emu::kMaxCheckedThreads); });
-  }
-  if (!kernel.has_task()) {
-    check_text("grid", [&] { emu::parse_dimensions(kernel.grid); });
-    check_text("block", [&] { emu::parse_dimensions(kernel.block); });
-  }
   const Stepping& steps = scene.lab.stepping;
-  check_text("step-fragments", [&] { emu::zbuffer::parse_fragments(steps.fragments, steps.pixels); });
-  check_text("step-threads", [&] { emu::parse_threads(steps.threads); });
-  check_text("step-moves", [&] { emu::parse_moves(steps.moves); });
+  check_setting("step-fragments", [&] { steps.fragments.value(); });
+  check_setting("step-threads", [&] { steps.threads.value(); });
+  check_setting("step-moves", [&] { steps.moves.value(); });
+  kernel.task->validate(kernel, steps);
+  if (scene.studied_task() != kernel.task) scene.studied_task()->validate(kernel, steps);
 }
 
 void check_schedule(std::string_view schedule, size_t threads) {
@@ -171,7 +142,7 @@ constexpr auto kConditions = std::to_array<Condition>({
     {"inspect", [](const Scene& s) { return s.lab.panel == LabPanel::kInspector; }, "the inspector is not on show"},
     {"depths", has_five_threads, "neither the stepper nor the histogram is on show"},
     {"schedule", [](const Scene& s) { return s.lab.panel == LabPanel::kStepper; }, "the stepper is not on show"},
-    {"overlay", has_pixel_threads, "it needs a task with a thread for each pixel"},
+    {"overlay", [](const Scene& s) { return s.has_pixel_threads(); }, "it needs a task with a thread for each pixel"},
     {"lines", shows_a_listing, kNeedsListing},
     {"comments", shows_a_listing, kNeedsListing},
     {"values", [](const Scene& s) { return s.kind == SceneKind::kTask; }, "only the scene called task takes them"}});
@@ -223,7 +194,7 @@ void validate(const Scene& scene) {
   check_camera(scene.camera);
   check_lens("depth-intrinsics", scene.source.depth_intrinsics);
   check_schedule(scene.lab.schedule, scene.lab.depths.size());
-  check_kernel(scene);
+  check_kernel_request(scene);
   check_cuts(scene.clip, scene.profile);
   check_unit("unit", scene.units.all);
   check_unit("vertical-unit", scene.units.vertical);

@@ -1,23 +1,81 @@
 #include "render/tasks/checking.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-namespace pixelrace::emu {
+#include "cuda/emulator/warps/warp_executor.hpp"
 
-std::string Trials::Tally::text() const {
-  return fmt::format("{} of {} with up to {}", counted(schedules, "schedule"), counted(inputs, "input"),
-                     counted(threads, "thread"));
+namespace pixelrace {
+
+emu::Compiled Task::compile(const std::string& text, const Progress& progress) const try {
+  return emu::compile(text, declarations(), progress);
+} catch (const emu::KernelError& error) {
+  std::vector<emu::Remark> remarks;
+  for (const emu::Remark& remark : error.remarks) {
+    remarks.push_back(remark);
+    if (remark.text == "identifier \"Frame\" is undefined")
+      remarks.push_back(
+          {emu::Remark::Kind::kHint, remark.line, "Frame belongs to the zbuffer task: choose that task"});
+  }
+  throw emu::KernelError(error.verdict, remarks);
 }
 
-std::optional<Report> Trials::run(const Problem& problem, uint64_t threads, const SearchBudget& budget,
-                                  Progress& progress) {
-  Report report = check(problem, budget, progress);
+Checked check_kernel(const KernelRequest& request, const ReadArray& read_array, Progress& progress) try {
+  progress.begin("Checking", 1);
+  const Task& task = *request.task;
+  const emu::Compiled compiled = task.compile(request.text, progress);
+  Checked checked = task.check({request, compiled.module, read_array, progress});
+  emu::Report& report = checked.report;
+  report.remarks.insert(report.remarks.end(), compiled.warnings.begin(), compiled.warnings.end());
+  checked.witness =
+      report.witness
+          ? std::optional(with_witness(checked.witness.value_or(Stepping()), report.witness->witness))
+          : std::nullopt;
+  if (report.verdict == emu::Verdict::kRight) report.cost = cost_of(task, compiled.module, progress);
+  return checked;
+} catch (const emu::KernelError& error) {
+  return {emu::report_of(error)};
+}
+
+std::optional<emu::Cost> cost_of(const Task& task, const emu::ModulePtr& module, Progress& progress) {
+  std::optional<TaskProblem> problem = task.workload(Task::Workload::kCounted, module, progress);
+  if (!problem) return std::nullopt;
+  emu::CostCounter counter;
+  emu::WarpExecutor executor;
+  executor.observer = &counter;
+  try {
+    executor.synchronize(problem->device, 1, progress);
+  } catch (const emu::KernelError& error) {
+    std::vector<emu::Remark> remarks = error.remarks;
+    remarks[0].text.append(". The input was ").append(problem->input);
+    throw emu::KernelError(error.verdict, remarks);
+  }
+  if (const std::optional<emu::Mistake> mistake = problem->judge(problem->device))
+    throw emu::KernelError(emu::Verdict::kWrong, 0,
+                           fmt::format("{} The input was {}", mistake->text, problem->input));
+  return counter.total();
+}
+
+Stepping with_witness(Stepping input, const emu::Witness& witness) {
+  input.threads = fmt::format("{}", fmt::join(witness.threads, ","));
+  input.moves = to_text(witness.moves);
+  return input;
+}
+
+std::string Trials::Tally::text() const {
+  return fmt::format("{} of {} with up to {}", emu::counted(schedules, "schedule"),
+                     emu::counted(inputs, "input"), emu::counted(threads, "thread"));
+}
+
+std::optional<emu::Report> Trials::run(const TaskProblem& problem, const emu::SearchBudget& budget,
+                                       Progress& progress) {
+  emu::Report report = emu::check(problem, budget, progress);
   Tally& tally = report.is_exhaustive ? covered_ : sampled_;
-  tally = {tally.schedules + report.schedules, tally.inputs + 1, greater(tally.threads, threads)};
-  merge_races(whole_.races, report.races);
+  tally = {tally.schedules + report.schedules, tally.inputs + 1,
+           greater(tally.threads, problem.busy_threads)};
+  for (const emu::Finding& finding : report.findings) add_finding(whole_.findings, finding);
   whole_.schedules += report.schedules;
-  if (report.verdict != Verdict::kRight) {
-    report.races = whole_.races;
+  if (report.verdict != emu::Verdict::kRight) {
+    report.findings = whole_.findings;
     report.schedules = whole_.schedules;
     return report;
   }
@@ -28,8 +86,8 @@ std::optional<Report> Trials::run(const Problem& problem, uint64_t threads, cons
   return std::nullopt;
 }
 
-Report Trials::passed(std::string_view what) const {
-  Report report = whole_;
+emu::Report Trials::passed(std::string_view what) const {
+  emu::Report report = whole_;
   report.is_exhaustive = sampled_.inputs == 0;
   std::string& text = report.summary = fmt::format("Every {} was right.", what);
   if (covered_.inputs > 0)
@@ -37,10 +95,10 @@ Report Trials::passed(std::string_view what) const {
   if (sampled_.inputs > 0)
     text += fmt::format(" {}{} were tried as a sample, which is not all of them and so is no proof.",
                         covered_.inputs > 0 ? "Another " : "", sampled_.text());
-  for (const Race& race : report.races)
+  for (const emu::Race& race : report.races())
     text += fmt::format(" Lines {} and {} race, but that did no harm.", race.first.line, race.second.line);
-  for (const std::string& doubt : notes_) text += " " + doubt;
+  for (const std::string& note : notes_) text += " " + note;
   return report;
 }
 
-}  // namespace pixelrace::emu
+}  // namespace pixelrace

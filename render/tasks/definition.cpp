@@ -8,21 +8,20 @@
 #include <set>
 
 #include "cuda/emulator/ptx/limits.hpp"
-#include "render/tasks/free_launch.hpp"
 #include "render/tasks/words.hpp"
 
-namespace pixelrace::emu {
+namespace pixelrace {
 namespace {
 
 constexpr double kLargestCount = 1 << 28;
 constexpr uint32_t kLargestSide = 4096;
 
 // clang-format off
-constexpr auto kElements = std::to_array<std::pair<std::string_view, Element>>({
-    {"int", {kS32}}, {"unsigned", {kU32}}, {"unsigned int", {kU32}}, {"float", {kF32}}, {"double", {kF64}},
-    {"unsigned char", {kU8}}, {"long long", {kS64}}, {"unsigned long long", {kU64}},
-    {"uchar3", {kU8, 3}}, {"uchar4", {kU8, 4}}, {"int2", {kS32, 2}}, {"float2", {kF32, 2}}, {"float3", {kF32, 3}},
-    {"float4", {kF32, 4}}});
+constexpr auto kElements = std::to_array<std::pair<std::string_view, emu::Element>>({
+    {"int", {emu::kS32}}, {"unsigned", {emu::kU32}}, {"unsigned int", {emu::kU32}}, {"float", {emu::kF32}}, {"double", {emu::kF64}},
+    {"unsigned char", {emu::kU8}}, {"long long", {emu::kS64}}, {"unsigned long long", {emu::kU64}},
+    {"uchar3", {emu::kU8, 3}}, {"uchar4", {emu::kU8, 4}}, {"int2", {emu::kS32, 2}}, {"float2", {emu::kF32, 2}}, {"float3", {emu::kF32, 3}},
+    {"float4", {emu::kF32, 4}}});
 // clang-format on
 
 template <class... Parts>
@@ -36,13 +35,13 @@ void require_a_name(const std::string& name, const char* what) {
           "expected a name of letters, digits and underscores for {}, found \"{}\"", what, name);
 }
 
-void check_value(const Field& field, double value) {
+void check_value(const TaskField& field, double value) {
   require(value >= field.low && value <= field.high && (!field.is_whole() || value == std::floor(value)),
           "{}: expected a {}number from {} to {}, found {}", field.name, field.is_whole() ? "whole " : "",
           field.low, field.high, value);
 }
 
-std::string to_text(const Dimensions& shape) {
+std::string to_text(const emu::Dimensions& shape) {
   return fmt::format("{}", fmt::join(std::span(shape.sides)
                                          .first(shape.sides[2] > 1   ? 3
                                                 : shape.sides[1] > 1 ? 2
@@ -50,11 +49,11 @@ std::string to_text(const Dimensions& shape) {
                                      "x"));
 }
 
-void check_field(const Task& task, const Field& field) {
+void check_field(const TaskDefinition& task, const TaskField& field) {
   require_a_name(field.name, "a field");
   require(task.field(field.name) == &field && field.name != "block" && field.name != "blocks",
           "the name {} is taken", field.name);
-  const Element element = field.element();
+  const emu::Element element = field.element();
   if (!element.is_known()) {
     std::vector<std::string_view> names(kElements.size());
     std::ranges::transform(kElements, names.begin(), [](const auto& each) { return each.first; });
@@ -76,52 +75,27 @@ void check_field(const Task& task, const Field& field) {
 
 }  // namespace
 
-Element Field::element() const {
+emu::Element TaskField::element() const {
   std::string_view bare = type;
   if (is_read_only()) bare.remove_prefix(std::size("const"));
   if (is_buffer()) bare = bare.substr(0, bare.find_last_not_of(' ', bare.size() - 2) + 1);
   const auto* found = std::ranges::find_if(kElements, [&](const auto& each) { return each.first == bare; });
-  return found == kElements.end() ? Element() : found->second;
+  return found == kElements.end() ? emu::Element() : found->second;
 }
 
-const Field* Task::field(std::string_view wanted) const {
-  const auto found = std::ranges::find(fields, wanted, &Field::name);
+const TaskField* TaskDefinition::field(std::string_view wanted) const {
+  const auto found = std::ranges::find(fields, wanted, &TaskField::name);
   return found == fields.end() ? nullptr : &*found;
 }
 
-bool Task::covers_the_picture() const {
+bool TaskDefinition::covers_the_picture() const {
   return !entries.empty() && entries[0].threads == std::vector<std::string>{"width", "height"};
 }
 
-std::string Task::declarations() const {
-  size_t widest = 0;
-  for (const Field& each : fields) widest = std::max(widest, each.type.size() + each.name.size() + 2);
-  std::string text = fmt::format("struct {} {{\n", struct_name);
-  for (const Field& each : fields) {
-    const std::string member = fmt::format("{} {};", each.type, each.name);
-    text += each.help.empty() ? fmt::format("  {}\n", member)
-                              : fmt::format("  {:{}} // {}\n", member, widest, each.help);
-  }
-  return text + "};\n";
-}
-
-std::string Task::launches_in_words() const {
-  std::string text;
-  for (const EntryPoint& entry : entries) {
-    const bool is_one_block = entry.threads == std::vector<std::string>{"block"};
-    text += fmt::format("{}{}{} gets {}. ", text.empty() ? "The kernel " : "Then a kernel named ", entry.name,
-                        entry.is_optional ? ", if you write one," : "",
-                        is_one_block ? "one block"
-                                     : fmt::format("{} threads, rounded up to whole blocks",
-                                                   fmt::join(entry.threads, " by ")));
-  }
-  return fmt::format("{}Check uses blocks of {}.", text, fmt::join(checked_blocks(), ", "));
-}
-
-std::vector<std::string> Task::checked_blocks() const {
+std::vector<std::string> TaskDefinition::checked_blocks() const {
   std::set<std::pair<uint64_t, std::string>> sorted;
   for (const std::string& check : checks) {
-    const Dimensions shape = parse_setup(*this, check).block;
+    const emu::Dimensions shape = parse_setup(*this, check).block;
     sorted.emplace(shape.count(), to_text(shape));
   }
   std::vector<std::string> shapes(sorted.size());
@@ -129,44 +103,62 @@ std::vector<std::string> Task::checked_blocks() const {
   return shapes;
 }
 
-Dimensions Setup::block_of(const EntryPoint& entry) const {
+emu::Dimensions TaskSetup::block_of(const EntryPoint& entry) const {
   const bool fits = std::ranges::all_of(std::span(block.sides).subspan(entry.threads.size()),
                                         [](uint32_t side) { return side == 1; });
-  return fits ? block : Dimensions(static_cast<uint32_t>(block.count()));
+  return fits ? block : emu::Dimensions(static_cast<uint32_t>(block.count()));
 }
 
-Setup parse_setup(const Task& task, std::string_view text) {
-  Setup setup;
-  std::string block = task.block;
-  std::vector<std::string> names;
-  for (const Field& field : task.fields) {
-    if (field.is_buffer()) continue;
-    setup.values[field.name] = field.value;
-    names.push_back(field.name);
+emu::Dimensions parse_dimensions(std::string_view text) {
+  emu::Dimensions dimensions;
+  std::string_view rest = text;
+  for (uint32_t& side : dimensions.sides) {
+    const size_t end = rest.find_first_of("xX");
+    side = number_in<uint32_t>(rest.substr(0, end)).value_or(0);
+    if (side == 0) break;
+    if (end == rest.npos) return dimensions;
+    rest.remove_prefix(end + 1);
   }
+  throw UsageError(fmt::format("expected N, NxM or NxMxK, each from 1, found \"{}\"", text));
+}
+
+Overrides parse_overrides(std::string_view text) {
+  Overrides overrides;
   for (const std::string& item : split(text, ',')) {
     if (item.empty()) continue;
     const std::vector<std::string> sides = split(item, '=');
     require(sides.size() == 2, "expected NAME=VALUE, found \"{}\"", item);
     if (sides[0] == "block") {
-      block = sides[1];
+      overrides.block = parse_dimensions(sides[1]);
       continue;
     }
-    require(setup.values.contains(sides[0]), "the {} task has no parameter \"{}\"; it has {}", task.name,
-            sides[0], fmt::join(names, ", "));
-    const std::optional<double> value = whole_of<double>(sides[1]);
+    const std::optional<double> value = number_in<double>(sides[1]);
     require(value.has_value(), "{}: expected a number, found \"{}\"", sides[0], sides[1]);
-    check_value(*task.field(sides[0]), setup.values[sides[0]] = value.value_or(0));
+    overrides.values.emplace_back(sides[0], value.value_or(0));
   }
-  setup.block = parse_dimensions(block);
-  require(std::ranges::max(setup.block.sides) <= kMaxBlockThreads && setup.block.count() <= kMaxBlockThreads,
-          "a block has at most {} threads, and {} has more", kMaxBlockThreads, block);
+  return overrides;
+}
+
+TaskSetup setup_with(const TaskDefinition& task, const Overrides& overrides) {
+  TaskSetup setup{.block = overrides.block ? *overrides.block : parse_dimensions(task.block)};
+  std::vector<std::string> names;
+  for (const TaskField& field : task.fields) {
+    if (!field.is_buffer()) setup.values[names.emplace_back(field.name)] = field.value;
+  }
+  for (const auto& [name, value] : overrides.values) {
+    require(setup.values.contains(name), "the {} task has no parameter \"{}\"; it has {}", task.name, name,
+            fmt::join(names, ", "));
+    check_value(*task.field(name), setup.values[name] = value);
+  }
+  require(std::ranges::max(setup.block.sides) <= emu::kMaxBlockThreads &&
+              setup.block.count() <= emu::kMaxBlockThreads,
+          "a block has at most {} threads, and {} has more", emu::kMaxBlockThreads, to_text(setup.block));
   return setup;
 }
 
-std::string to_text(const Task& task, const Values& values) {
+std::string to_text(const TaskDefinition& task, const TaskValues& values) {
   std::string text;
-  for (const Field& field : task.fields) {
+  for (const TaskField& field : task.fields) {
     const auto found = values.find(field.name);
     if (found != values.end() && !field.follows_the_scene() && found->second != field.value)
       text += fmt::format("{}{}={}", text.empty() ? "" : ",", field.name, found->second);
@@ -174,13 +166,13 @@ std::string to_text(const Task& task, const Values& values) {
   return text;
 }
 
-std::string to_text(const Setup& setup) {
+std::string to_text(const TaskSetup& setup) {
   std::string text;
   for (const auto& [name, value] : setup.values) text += fmt::format("{}={}, ", name, value);
   return text + "block=" + to_text(setup.block);
 }
 
-uint64_t count_of(const Task& task, const Setup& setup, std::string_view product) {
+uint64_t count_of(const TaskDefinition& task, const TaskSetup& setup, std::string_view product) {
   double count = 1;
   for (const std::string& factor : split(product, '*')) {
     if (const auto named = setup.values.find(factor); named != setup.values.end()) {
@@ -190,7 +182,7 @@ uint64_t count_of(const Task& task, const Setup& setup, std::string_view product
     } else if (factor == "blocks") {
       count *= static_cast<double>(grid_of(task, setup, task.entries.at(0)).count());
     } else {
-      const std::optional<uint32_t> number = whole_of<uint32_t>(factor);
+      const std::optional<uint32_t> number = number_in<uint32_t>(factor);
       require(number.has_value(), "expected a product of numbers, parameters, block and blocks, found \"{}\"",
               product);
       count *= number.value_or(0);
@@ -201,9 +193,9 @@ uint64_t count_of(const Task& task, const Setup& setup, std::string_view product
   return static_cast<uint64_t>(count);
 }
 
-Dimensions grid_of(const Task& task, const Setup& setup, const EntryPoint& entry) {
-  Dimensions grid;
-  const Dimensions block = setup.block_of(entry);
+emu::Dimensions grid_of(const TaskDefinition& task, const TaskSetup& setup, const EntryPoint& entry) {
+  emu::Dimensions grid;
+  const emu::Dimensions block = setup.block_of(entry);
   double blocks = 1;
   for (size_t axis = 0; axis < entry.threads.size(); ++axis) {
     blocks *= grid.sides.at(axis) = static_cast<uint32_t>(
@@ -213,22 +205,22 @@ Dimensions grid_of(const Task& task, const Setup& setup, const EntryPoint& entry
   return grid;
 }
 
-void check_size(const Task& task, const Setup& setup, uint64_t most_threads) {
+void check_size(const TaskDefinition& task, const TaskSetup& setup, uint64_t most_threads) {
   uint64_t bytes = 0;
-  for (const Field& field : task.fields)
+  for (const TaskField& field : task.fields)
     bytes += field.is_buffer() ? count_of(task, setup, field.count) * field.element().bytes() : 0;
-  require(bytes <= kMaxCheckedBytes, "with {}, the buffers are past the limit of {} MiB", to_text(setup),
-          kMaxCheckedBytes >> 20);
+  require(bytes <= emu::kMaxCheckedBytes, "with {}, the buffers are past the limit of {} MiB", to_text(setup),
+          emu::kMaxCheckedBytes >> 20);
   for (const EntryPoint& entry : task.entries) {
     require(grid_of(task, setup, entry).count() * setup.block.count() <= most_threads,
             "with {}, {} is past the limit of {} threads", to_text(setup), entry.name, most_threads);
   }
 }
 
-void validate(const Task& task) {
+void validate(const TaskDefinition& task) {
   require_a_name(task.struct_name, "the struct");
-  for (const Field& field : task.fields) check_field(task, field);
-  require(std::ranges::any_of(task.fields, [](const Field& field) { return !field.right.empty(); }),
+  for (const TaskField& field : task.fields) check_field(task, field);
+  require(std::ranges::any_of(task.fields, [](const TaskField& field) { return !field.right.empty(); }),
           "no buffer has a \"right\" value, so there is nothing to check");
   require(!task.entries.empty() && !task.entries[0].is_optional,
           "expected \"launches\", of which the first is not optional");
@@ -239,19 +231,20 @@ void validate(const Task& task) {
   }
   for (const std::string& count : task.entries[0].threads)
     require(std::ranges::count(split(count, '*'), "blocks") == 0, "the first launch is what decides blocks");
-  const Dimensions size = parse_dimensions(task.size);
+  const emu::Dimensions size = parse_dimensions(task.size);
   require(size.sides[0] <= kLargestSide && size.sides[1] <= kLargestSide && size.sides[2] == 1,
           "size: expected WxH, each at most {}", kLargestSide);
   require(!task.picture.empty(), "expected a \"picture\"");
-  if (const Field* shown = task.field(task.picture)) {
-    require(shown->is_buffer() && shown->element().type == kU8 &&
+  if (const TaskField* shown = task.field(task.picture)) {
+    require(shown->is_buffer() && shown->element().type == emu::kU8 &&
                 split(shown->count, '*') == std::vector<std::string>{"width", "height"},
             "a buffer that is the picture holds width * height of unsigned char, uchar3 or uchar4");
   }
   require(!task.checks.empty(), "expected \"checks\", a list of one input or more");
-  for (const std::string& check : task.checks) check_size(task, parse_setup(task, check), kMaxCheckedThreads);
-  check_size(task, parse_setup(task, ""), kMaxCheckedThreads);
+  for (const std::string& check : task.checks)
+    check_size(task, parse_setup(task, check), emu::kMaxCheckedThreads);
+  check_size(task, parse_setup(task, ""), emu::kMaxCheckedThreads);
   check_size(task, parse_setup(task, task.timed), UINT64_MAX);
 }
 
-}  // namespace pixelrace::emu
+}  // namespace pixelrace

@@ -2,17 +2,17 @@
 // and serve only to word messages.
 #pragma once
 
-#include "cuda/emulator/device/address_space.hpp"
+#include "cuda/emulator/device/device.hpp"
 
-namespace pixelrace::emu {
+namespace pixelrace {
 
-struct Declared {
+struct DeclaredParameter {
   std::string name;
   bool is_pointer = false;
-  Element element;
+  emu::Element element;
 };
 
 /// Always gives `count` of them. Where the text is too hard to read, they are "argument1" and so on.
-std::vector<Declared> parameters_in(std::string_view source, std::string_view kernel, size_t count);
+std::vector<DeclaredParameter> parameters_in(std::string_view source, std::string_view kernel, size_t count);
 
-}  // namespace pixelrace::emu
+}  // namespace pixelrace

@@ -5,17 +5,40 @@
 #include <string>
 #include <vector>
 
-namespace pixelrace::emu {
+#include "cuda/emulator/ptx/types.hpp"
 
-/// Nothing unless all of `text` is the number.
+namespace pixelrace {
+
+/// Gives nothing unless all of `text` is the number.
 template <class Number>
-std::optional<Number> whole_of(std::string_view text, auto... base) {
+std::optional<Number> number_in(std::string_view text, auto... base) {
   Number number{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
-/// The items between the separators, without the spaces around them.
+/// Gives the bits of a number as a parameter of this type holds it, or nothing if it does not fit.
+inline std::optional<emu::Word> bits_in(std::string_view text, emu::Type type) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  if (type.is_float()) {
+    if (text.ends_with('f') && !text.ends_with("inf")) text.remove_suffix(1);
+    const std::optional<double> number = number_in<double>(text);
+    if (!number) return std::nullopt;
+    return type == emu::kF32 ? emu::word_of(static_cast<float>(*number)) : emu::word_of(*number);
+  }
+  // PTX does not say whether an integer parameter has a sign.
+  if (const auto negative = number_in<int64_t>(text); negative && *negative < 0) {
+    const emu::Word word = emu::word_of(*negative);
+    return emu::extended(word, {emu::Type::Kind::kSigned, type.bytes}) == word ? std::optional(word)
+                                                                               : std::nullopt;
+  }
+  const std::optional<emu::Word> word =
+      text.starts_with("0x") ? number_in<emu::Word>(text.substr(2), 16) : number_in<emu::Word>(text);
+  return word && emu::extended(*word, {emu::Type::Kind::kUnsigned, type.bytes}) == *word ? word
+                                                                                         : std::nullopt;
+}
+
+/// Gives the items between the separators, without the spaces around them.
 inline std::vector<std::string> split(std::string_view list, char separator) {
   std::vector<std::string> items;
   if (list.find_first_not_of(' ') == list.npos) return items;
@@ -28,4 +51,4 @@ inline std::vector<std::string> split(std::string_view list, char separator) {
   return items;
 }
 
-}  // namespace pixelrace::emu
+}  // namespace pixelrace

@@ -58,9 +58,9 @@ void draw_report(const LabContext& lab, const GradedCheck& checked, bool is_stal
   if (looks_right && checked.witness && !is_stale)
     paragraph("The picture is right, but with another input or order:", palette::kRacy);
   if (falls_short) paragraph(checked.missed_goal.c_str(), is_stale ? palette::kDim : palette::kText);
-  if (checked.cost && !is_stale) draw_costs(checked, *checked.cost, lab.editor->has_gpu);
+  if (report.cost && !is_stale) draw_costs(checked, *report.cost, lab.editor->has_gpu);
   if (!falls_short)
-    paragraph(report.summary.c_str(), is_stale || checked.cost ? palette::kDim : palette::kText);
+    paragraph(report.summary.c_str(), is_stale || report.cost ? palette::kDim : palette::kText);
   if (!report.account.empty() && !is_stale && !lab.is_presented && lab.level == nullptr)
     paragraph(report.account.c_str());
 }
@@ -106,7 +106,7 @@ void draw_card(const LabContext& lab, KernelEditor& editor) {
     text(title_of(error->verdict), colour_of(error->verdict), Font::kLarge);
     paragraph(emu::sentence(error->what()).c_str(), palette::kText);
     if (!lab.scene.draws_task()) paragraph("The picture is that of the last kernel that worked.");
-  } else if (!lab.scene.kernel.has_task()) {
+  } else if (lab.scene.kernel.task->takes_a_launch()) {
     paragraph("Say how it is launched, and Check looks for races in it.");
   } else if (lab.level != nullptr) {
     paragraph("Click in the text to edit it. Check, or Ctrl+Enter, draws the picture with it and judges it.");

@@ -37,7 +37,7 @@ void draw_toolbar(const LabContext& lab, KernelEditor& editor) {
     tooltip(help);
     return pressed;
   };
-  const bool draws = lab.scene.kernel.has_task(), is_edited = editor.is_edited();
+  const bool draws = !lab.scene.kernel.task->takes_a_launch(), is_edited = editor.is_edited();
   if (lab.level != nullptr) {
     if (main_button("Check", "Draw the picture with this text, and judge it. Ctrl+Enter",
                     is_edited || !editor.sheet().checked))
@@ -52,7 +52,7 @@ void draw_toolbar(const LabContext& lab, KernelEditor& editor) {
     editor.request = KernelEditor::Request::kCheck;
 }
 
-void draw_launch(OwnKernel& kernel) {
+void draw_launch(KernelRequest& kernel) {
   const auto field = [](const char* label, const char* shown, float width, const char* help) {
     ImGui::PushID(label);
     ImGui::AlignTextToFramePadding();
@@ -63,10 +63,11 @@ void draw_launch(OwnKernel& kernel) {
     ImGui::PopID();
     return typed;
   };
-  const auto edit = [&](const char* label, std::string& value, float width, const char* help) {
-    if (auto typed = field(label, value.c_str(), width, help)) value = std::move(*typed);
+  const auto edit = [&](const char* label, ParsedText& value, float width, const char* help) {
+    if (const auto typed = field(label, value.text().c_str(), width, help)) value.assign(*typed);
   };
   edit("Grid", kernel.grid, px(56), "N, NxM or NxMxK blocks.");
+  kernel.choose_task_by_grid();
   ImGui::SameLine();
   edit("Block", kernel.block, px(56), "N, NxM or NxMxK threads.");
   ImGui::SameLine();
@@ -74,17 +75,18 @@ void draw_launch(OwnKernel& kernel) {
           field("Shared", Label("{}", kernel.shared_bytes), px(56), "Bytes of dynamic shared memory."))
     kernel.shared_bytes = static_cast<int64_t>(parse_count(*typed).value_or(-1));
   ImGui::SameLine();
-  edit("Entry", kernel.entry, -FLT_MIN, "Which kernel, if the text has several.");
+  kernel.entry = field("Entry", kernel.entry.c_str(), -FLT_MIN, "Which kernel, if the text has several.")
+                     .value_or(kernel.entry);
   edit("Arguments", kernel.arguments, -FLT_MIN,
        "For each parameter a number, zeros:BYTES or a .npy file, with commas between.");
 }
 
 void draw_task(const LabContext& lab, KernelEditor& editor) {
-  const bool has_task = lab.scene.kernel.has_task();
-  const emu::TaskPtr task = studied_task(lab.scene);
-  if (task) {
+  const TaskPtr task = lab.scene.studied_task();
+  const bool has_task = !task->takes_a_launch();
+  if (task->has_picture()) {
     ImGui::AlignTextToFramePadding();
-    text(Label("{} task", task->name), palette::kDim);
+    text(Label("{} task", task->name()), palette::kDim);
   } else {
     if (const auto chosen =
             segments("task", std::array{"zbuffer task", "No task"}, has_task ? 0 : 1, px(190)))
@@ -94,7 +96,7 @@ void draw_task(const LabContext& lab, KernelEditor& editor) {
         "for races.");
   }
   if (!has_task) return draw_launch(lab.scene.kernel);
-  const Label question("What is {}?", task ? task->struct_name.c_str() : "Frame");
+  const Label question("What is {}?", task->definition().struct_name);
   const float width = std::max(px(130), ImGui::CalcTextSize(question).x + px(16));
   ImGui::SameLine();
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - width);
@@ -115,7 +117,7 @@ void draw_editor(const LabContext& lab, KernelEditor& editor) {
       add_marks(marks, checked->report);
   } else if (const emu::KernelError* error = failure_of(lab)) {
     add_marks(marks, error->remarks);
-  } else if (test == kOwnTest && lab.scene.kernel.has_task() && !editor.is_edited() &&
+  } else if (test == kOwnTest && !lab.scene.kernel.task->takes_a_launch() && !editor.is_edited() &&
              (lab.level == nullptr || lab.level->starter != sheet.buffer.text())) {
     add_marks(marks, lab.results.kernel_warnings);
   }

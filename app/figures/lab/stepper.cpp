@@ -15,8 +15,8 @@ using emu::Move;
 using emu::Trace;
 
 void draw_search(const LabContext& lab, KernelEditor& editor) {
-  const bool has_fragments = lab.scene.kernel.has_task() && !lab.scene.draws_task();
-  const bool has_own_input = has_fragments && !lab.scene.lab.stepping.fragments.empty();
+  const bool has_fragments = lab.scene.studied_task()->is_depth_test();
+  const bool has_own_input = has_fragments && lab.scene.lab.stepping.fragments.is_given();
   const float rest = has_own_input ? px(110) + ImGui::GetStyle().ItemSpacing.x : 0;
   if (button(editor.checking() != nullptr ? "Searching…" : "Show me a schedule that breaks it",
              "Checks the kernel, and opens what it finds here.", ImGui::GetContentRegionAvail().x - rest,
@@ -152,13 +152,10 @@ void draw_memory(const LabContext& lab, const Trace& trace) {
 
 void draw_ending(const LabContext& lab, const Trace& trace) {
   if (trace.failure) {
-    paragraph(Label("{}. {}", title_of(trace.failure->verdict), trace.failure->text),
+    paragraph(Label("{}. {}", title_of(trace.failure->verdict), trace.failure->text()),
               colour_of(trace.failure->verdict));
   } else if (trace.is_over) {
-    paragraph(lab.scene.draws_task()        ? "This schedule leaves every result right."
-              : lab.scene.kernel.has_task() ? "This schedule leaves every pixel right."
-                                            : "This schedule ended with no race.",
-              palette::kAccent);
+    paragraph(lab.scene.studied_task()->passing_schedule_in_words(), palette::kAccent);
   }
   if (!lab.is_level_to_break() || (!trace.failure && !trace.is_over)) return;
   if (meets_target(*lab.level, trace)) return text("You broke it.", palette::kAccent, Font::kStrong);

@@ -20,9 +20,8 @@ struct Recorded {
 const Recorded& recorded() {
   static const Recorded kRecorded = [] {
     Recorded read;
-    for (const std::string& line :
-         emu::split(trimmed(embedded_file("assets/recorded-table.csv"), "\n"), '\n')) {
-      const std::vector<std::string> cells = emu::split(line, ',');
+    for (const std::string& line : split(trimmed(embedded_file("assets/recorded-table.csv"), "\n"), '\n')) {
+      const std::vector<std::string> cells = split(line, ',');
       read.ms[cells.front()] = cells.at(cells.size() - 2);
       read.device = trimmed(cells.back(), "\"");
     }

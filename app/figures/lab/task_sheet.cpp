@@ -2,22 +2,20 @@
 
 #include "app/figures/lab/code_view.hpp"
 #include "app/io/files/strings.hpp"
-#include "cuda/kernels/depth/launches.hpp"
 
 namespace pixelrace {
 namespace {
 
 struct Sheet {
-  emu::TaskPtr task;
+  TaskPtr task = zbuffer_task();
   TextBuffer declarations;
   std::string launches;
 };
 
-Sheet& sheet_of(const emu::TaskPtr& task) {
+Sheet& sheet_of(const TaskPtr& task) {
   static Sheet last;
-  if (last.launches.empty() || last.task.get() != task.get()) {
-    last = {task, TextBuffer(trimmed(task ? task->declarations() : emu::zbuffer::kDeclarations, "\n")),
-            task ? task->launches_in_words() : emu::zbuffer::kLaunchesInWords};
+  if (last.launches.empty() || last.task != task) {
+    last = {task, TextBuffer(trimmed(task->declarations(), "\n")), task->launches_in_words()};
   }
   return last;
 }
@@ -28,7 +26,7 @@ float zoom_for(const Sheet& sheet, float width) {
 
 }  // namespace
 
-void draw_task_sheet(const emu::TaskPtr& task) {
+void draw_task_sheet(const TaskPtr& task) {
   Sheet& sheet = sheet_of(task);
   {
     const Zoomed zoomed(zoom_for(sheet, ImGui::GetContentRegionAvail().x));
@@ -37,7 +35,7 @@ void draw_task_sheet(const emu::TaskPtr& task) {
   paragraph(sheet.launches.c_str());
 }
 
-float task_sheet_height(const emu::TaskPtr& task, float width) {
+float task_sheet_height(const TaskPtr& task, float width) {
   const Sheet& sheet = sheet_of(task);
   const float below = paragraph_height(sheet.launches.c_str(), width);
   const Zoomed zoomed(zoom_for(sheet, width));

@@ -1,11 +1,11 @@
-// What a kernel of a task is given, and how it is launched. A null task is zbuffer.
+// What a kernel of a task is given, and how it is launched.
 #pragma once
 
-#include "render/tasks/definition.hpp"
+#include "render/tasks/task.hpp"
 
 namespace pixelrace {
 
-void draw_task_sheet(const emu::TaskPtr& task);
-float task_sheet_height(const emu::TaskPtr& task, float width);
+void draw_task_sheet(const TaskPtr& task);
+float task_sheet_height(const TaskPtr& task, float width);
 
 }  // namespace pixelrace

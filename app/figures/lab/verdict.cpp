@@ -24,10 +24,10 @@ void add_marks(std::vector<LineMark>& marks, const std::vector<emu::Remark>& rem
 
 void add_marks(std::vector<LineMark>& marks, const emu::Report& report) {
   add_marks(marks, report.remarks);
-  if (report.races.empty() ||
-      (report.verdict != emu::Verdict::kWrong && report.verdict != emu::Verdict::kRace))
+  const std::vector<emu::Race> races = report.races();
+  if (races.empty() || (report.verdict != emu::Verdict::kWrong && report.verdict != emu::Verdict::kRace))
     return;
-  const auto [first, second] = report.races[0].lines();
+  const auto [first, second] = races[0].lines();
   marks.push_back({first, palette::kRacy, "race"});
   if (second != first) marks.push_back({second, palette::kRacy, "race"});
 }

@@ -103,7 +103,7 @@ class Stage {
   std::optional<Tally> tally_;
   /// What stands in for a kernel that has failed, and the scene that it makes.
   DepthTest good_test_ = kAtomicTest;
-  OwnKernel good_kernel_, good_task_kernel_;
+  KernelRequest good_kernel_, good_task_kernel_;
   mutable Scene fallback_scene_;
   /// The text that the user was last asked to trust.
   std::string untrusted_text_;

@@ -70,7 +70,7 @@ void answer_request(Ui& ui, KernelEditor::Request request) {
   KernelEditor& editor = ui.editor;
   // A student who has asked for a verdict goes on to type.
   if (request == Request::kCheck && ui.bench.level() != nullptr) editor.has_focus = true;
-  if (request == Request::kRun && ui.scene.kernel.has_task() && ui.bench.level() == nullptr)
+  if (request == Request::kRun && !ui.scene.kernel.task->takes_a_launch() && ui.bench.level() == nullptr)
     return editor.run();
   if (request == Request::kRun || request == Request::kCheck) return editor.check();
   if (request == Request::kBreak) return editor.check(true);

@@ -26,7 +26,7 @@ void draw_race_panel(Ui& ui) {
   ImGui::Spacing();
   if (const DepthTest before = ui.scene.depth_test; ui.rows.row("depth-test")) {
     const DepthTest chosen = std::exchange(ui.scene.depth_test, before);
-    if (chosen == kOwnTest && (ui.scene.kernel.text.empty() || ui.scene.kernel.task)) {
+    if (chosen == kOwnTest && (ui.scene.kernel.text.empty() || ui.scene.kernel.task->has_picture())) {
       ui.scene.kernel = {.text = std::string(source_of(before)), .is_trusted = true};
       show_editor(ui);
     }

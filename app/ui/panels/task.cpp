@@ -1,16 +1,14 @@
 #include "app/ui/panels/panels.hpp"
-#include "render/scene/task_setup.hpp"
 
 namespace pixelrace {
 namespace {
 
-void draw_sliders(Ui& ui, const emu::Task& task) {
-  emu::Values values = emu::parse_setup(task, ui.scene.kernel.values).values;
-  const emu::Values standard = emu::parse_setup(task, ui.rows.defaults().kernel.task == ui.scene.kernel.task
-                                                          ? ui.rows.defaults().kernel.values
-                                                          : "")
-                                   .values;
-  for (const emu::Field& field : task.fields) {
+void draw_sliders(Ui& ui, const TaskDefinition& task) {
+  const KernelRequest &kernel = ui.scene.kernel, &defaults = ui.rows.defaults().kernel;
+  TaskValues values = setup_with(task, kernel.values.value()).values;
+  const TaskValues standard =
+      setup_with(task, defaults.task == kernel.task ? defaults.values.value() : Overrides()).values;
+  for (const TaskField& field : task.fields) {
     if (field.is_buffer() || field.follows_the_scene()) continue;
     double& value = values.at(field.name);
     const Range range{field.low, field.high};
@@ -22,14 +20,15 @@ void draw_sliders(Ui& ui, const emu::Task& task) {
   }
 }
 
-void draw_block_row(Ui& ui, const emu::Task& task) {
+void draw_block_row(Ui& ui, const TaskDefinition& task) {
   constexpr size_t kMostOffered = 3;
   const std::vector<std::string> checked = task.checked_blocks();
   std::vector<const char*> shapes;
   for (const std::string& shape : std::span(checked).last(std::min(checked.size(), kMostOffered)))
     shapes.push_back(shape.c_str());
-  std::string& block = ui.scene.kernel.block;
-  const std::string &shown = block.empty() ? task.block : block, &standard = ui.rows.defaults().kernel.block;
+  auto& block = ui.scene.kernel.block;
+  const auto& standard = ui.rows.defaults().kernel.block;
+  const std::string& shown = block.is_given() ? block.text() : task.block;
   constexpr const char* kHelp =
       "The threads in each block of the picture: N, or NxM. A kernel may not suit a shape that is never "
       "checked.";
@@ -67,10 +66,10 @@ void draw_task_tally(Ui& ui) {
 }
 
 void draw_task_rows(Ui& ui) {
-  const emu::Task& task = *ui.scene.kernel.task;
+  const TaskDefinition& task = ui.scene.kernel.task->definition();
   if (ui.scene.kind == SceneKind::kTask) draw_sliders(ui, task);
   draw_block_row(ui, task);
-  if (has_pixel_threads(ui.scene)) ui.rows.row("overlay");
+  if (ui.scene.has_pixel_threads()) ui.rows.row("overlay");
   if (task.field(task.picture) == nullptr) return;
   if (bool marks = ui.scene.lab.view == LabView::kFaults; ImGui::Checkbox("Mark wrong pixels", &marks))
     ui.scene.lab.view = marks ? LabView::kFaults : LabView::kImage;

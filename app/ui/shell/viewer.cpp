@@ -67,7 +67,7 @@ Viewer::Layout Viewer::lay_out() const {
   const float sheet =
       bench_.level() == nullptr
           ? 0
-          : std::min(task_sheet_height(studied_task(bench_.scene), right - left - px(20)) + px(21),
+          : std::min(task_sheet_height(bench_.scene.studied_task(), right - left - px(20)) + px(21),
                      (floor - top) / 2);
   return {.side = {{0, top}, {left, bottom}},
           .image = {{left, top}, {right, floor - std::round(sheet)}},
@@ -150,7 +150,7 @@ void Viewer::draw_panels(const Layout& layout) {
   if (const Zoomed zoomed(tool_zoom()); ui_.shows_panel) draw_side_panel(ui_, layout.side);
   if (!layout.task.empty()) {
     const Pane pane("task", layout.task, palette::kBar, {px(10), px(10)});
-    draw_task_sheet(studied_task(bench_.scene));
+    draw_task_sheet(bench_.scene.studied_task());
   }
   if (!layout.lab.empty() && bench_.scene.panel() != LabPanel::kNone) {
     const bool was_inspecting = bench_.scene.lab.panel == LabPanel::kInspector;

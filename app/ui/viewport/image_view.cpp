@@ -245,7 +245,7 @@ void ImageView::decorate(Ui& ui, const Area& area, const Area& caption) {
   const bool points = hovered_ && grip_ == Grip::kNone;
   if (points && shown.is_cloud() && !ui.presenting && ui.tool != Tool::kProfile)
     navigator_.hover(ui, placement_);
-  if (points && has_pixel_threads(shown)) {
+  if (points && shown.has_pixel_threads()) {
     const glm::ivec2 pixel(glm::max(placement_.to_image(ImGui::GetMousePos()) + 0.5, 0.0));
     describe_thread(list, overlay, pixel.x, pixel.y);
   }

@@ -1,8 +1,9 @@
-// What a launch asks of a GPU, as the warp machine counts it.
+// What a launch asks of a GPU, counted by an observer of the WarpExecutor.
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include <tbb/combinable.h>
+
+#include "cuda/emulator/warps/observer.hpp"
 
 namespace pixelrace::emu {
 
@@ -31,9 +32,14 @@ inline constexpr auto kCostFacts = std::to_array<CostFacts>({
     {"divergent_branches", "divergent branches", "Branches at which the lanes of a warp went different ways.", &Cost::divergent_branches}});
 // clang-format on
 
-inline Cost& operator+=(Cost& sum, const Cost& more) {
-  for (const CostFacts& facts : kCostFacts) sum.*facts.count += more.*facts.count;
-  return sum;
-}
+class CostCounter final : public WarpObserver {
+ public:
+  void on_access(const Instruction& access, Space space, LaneMask lanes, const LaneOffsets& offsets) override;
+  void on_divergence() override { ++costs_.local().divergent_branches; }
+  Cost total();
+
+ private:
+  tbb::combinable<Cost> costs_;
+};
 
 }  // namespace pixelrace::emu

@@ -1,74 +1,60 @@
+// Two accesses are a data race if they share a byte, at least one of them writes, neither happens before the
+// other, and they are not both strong accesses whose scopes include each other's thread. That is the
+// definition in the PTX ISA manual's Memory Consistency Model, under "Conflict and Data-races". We differ
+// from it in one way: a volatile write counts as strong only after a fence, and two volatile stores always
+// race.
+//
+// As in FastTrack (Flanagan and Freund, 2009), each earlier access is kept as an epoch, which is compared
+// with the vector clock of the present thread.
 #pragma once
 
 #include <deque>
-#include <map>
 
-#include "cuda/emulator/device/access.hpp"
-#include "cuda/emulator/device/vector_clock.hpp"
+#include "cuda/emulator/checks/check.hpp"
+#include "cuda/emulator/checks/conflict_set.hpp"
 
 namespace pixelrace::emu {
 
-/// An earlier access that the present one conflicts with, and that nothing orders before it.
-struct Conflict {
-  uint32_t thread;
-  const Instruction* instruction;
-  uint8_t bytes;
-  /// Atomics, and the volatile accesses of a fenced flag, may conflict.
-  bool is_race;
-};
-
-/// Remembers the accesses to each eight bytes that a later one could still race with.
-class RaceDetector {
+class RaceDetector final : public Check {
  public:
-  /// The first of a list of records. Whoever owns the memory keeps one for each eight bytes, starting at 0.
-  using Head = uint32_t;
+  void on_launch(size_t index) override;
+  void on_access(const AccessEvent& event) override;
+  void on_block_end(size_t buffer) override;
 
-  void reset();
-  /// Returns its conflicts, until the next call.
-  const std::vector<Conflict>& record(Head& head, const Access& access, const ThreadClocks& thread);
-  /// Whether the last access read bytes that no one had written.
-  bool read_unwritten() const { return read_unwritten_; }
-  void forget(Head head);
-
-  /// An atomic or a volatile read learns what the last writes to its place released.
-  void acquire(const Access& access, ThreadClocks& thread);
-  /// Which of the atomic and volatile writes to its place the last access was, or 0.
-  uint32_t version() const { return version_; }
-  /// A write has reached memory.
-  void release(const Access& access, uint32_t block, const ScopedClocks& released, uint32_t version);
-
-  /// False once records were dropped that could have shown a race.
+  /// It is false once the run has dropped records that could have shown a race.
   bool is_complete() const { return is_complete_; }
-  uint64_t hash() const;
+  uint64_t hash() const { return hash_; }
+
+  /// If this is set, every conflict is noted in it, whether that is a race or not.
+  ConflictSet* conflicts = nullptr;
+  /// Races among these threads, which must be sorted, come first in the findings.
+  std::span<const uint32_t> preferred_threads;
 
  private:
+  /// An access that a later one could still race with. Those to the same eight bytes form a linked list.
   struct Record {
     Epoch epoch;
     const Instruction* instruction;
     uint32_t next, version;
-    uint32_t place_hash;
+    uint32_t location_hash;
     uint8_t bytes;
-    bool synchronises;
+    bool is_strong;
   };
 
-  /// A place that atomics or volatile accesses write.
-  struct SyncVariable {
-    VectorClock device;
-    std::map<uint32_t, VectorClock> blocks;
-    uint32_t issued = 0, landed = 0;
-  };
-
-  bool is_ordered(const Record& earlier, const Access& access, const ThreadClocks& thread) const;
+  static bool happens_before(const Record& earlier, const AccessEvent& event);
+  void note_conflict(const Record& earlier, const Record& now, const AccessEvent& event);
+  void report(const Record& earlier, const AccessEvent& event, bool is_out_of_scope);
   void unlink(uint32_t& link);
   static uint64_t hash_of(const Record& record);
 
-  /// A vector would hold them twice while it grew.
+  /// Each cell is the index of its list's first record, or 0.
+  Shadow<uint32_t> heads_;
+  /// A vector would hold the records twice while it grew.
   std::deque<Record> records_{1};
-  uint32_t spare_ = 0, version_ = 0;
-  uint64_t records_hash_ = 0;
-  std::unordered_map<Word, SyncVariable> variables_;
-  std::vector<Conflict> conflicts_;
-  bool is_complete_ = true, read_unwritten_ = false;
+  uint32_t free_list_ = 0;
+  size_t launch_ = 0;
+  uint64_t hash_ = 0;
+  bool is_complete_ = true;
 };
 
 }  // namespace pixelrace::emu

@@ -24,7 +24,6 @@ constexpr auto kHints = std::to_array<Hint>({
     {"overloaded function \"atomic", "The first argument is an address, as in &counts[i], and not a volatile one. For 64 bits write unsigned long long"},
     {"volatile uchar3", "A volatile vector cannot be copied whole. Copy its .x, .y and .z"},
     {"execution space annotation", "Only device code runs here. Mark a helper __device__"},
-    {"identifier \"Frame\" is undefined", "Frame belongs to the zbuffer task: choose that task"},
     {"shift count is too large", "Widen the value before shifting it: (unsigned long long)bits << 32"},
     {"unrecognized token", "Quotes and dashes that are pasted from a page are often not the plain ones. Type it again"},
     {"identifier \"__shfl", "Since Volta it ends in _sync, and takes the mask of its lanes first: __shfl_down_sync(0xffffffff, value, 1)"},

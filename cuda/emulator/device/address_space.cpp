@@ -6,37 +6,16 @@
 
 namespace pixelrace::emu {
 
-void GlobalMemory::reset(const Module& module) {
-  // As inputs, they stay out of a schedule's story.
-  constexpr std::string_view kTablesOfTheMathsLibrary = "__cudart_";
-  size_t total = 0;
-  for (const Variable& variable : module.variables) total += variable.bytes;
-  variables_.assign(total, 0);
-  regions_.clear();
-  uint8_t* next = variables_.data();
-  for (const Variable& variable : module.variables) {
-    std::ranges::copy(variable.initial, next);
-    add({variable.name, next, variable.bytes, variable.is_array ? Element() : Element{variable.type},
-         variable.space == Space::kConstant || variable.name.starts_with(kTablesOfTheMathsLibrary)});
-    next += variable.bytes;
-  }
-}
-
-Word GlobalMemory::add(const Region& region) {
-  regions_.push_back(region);
-  return far_address(regions_.size() - 1);
-}
-
 Element AddressSpace::element_at(Word address, Type access) const {
   const Segment found = segment(address);
-  const bool is_far = found.start >= far_address(0);
-  return is_far && global[found.region].element.is_known() ? global[found.region].element : Element{access};
+  return is_far(found.start) && global[found.region].element.is_known() ? global[found.region].element
+                                                                        : Element{access};
 }
 
 std::string AddressSpace::name_of(Word address, Type access, bool whole) const {
   const Segment found = segment(address);
   const std::string_view name =
-      found.start >= far_address(0) ? global[found.region].name : launch->program->regions[found.region].name;
+      is_far(found.start) ? global[found.region].name : launch->program->regions[found.region].name;
   const Element element = element_at(address, access);
   const auto offset = static_cast<int64_t>(address - found.start),
              size = static_cast<int64_t>(element.bytes());
@@ -51,13 +30,12 @@ std::string AddressSpace::name_of(Word address, Type access, bool whole) const {
 
 void AddressSpace::fault(const Instruction& access, Word address, uint64_t thread) const {
   const Segment found = segment(address);
-  const char* verb = access.op == Op::kLoad    ? "reads"
-                     : access.op == Op::kStore ? "writes"
-                                               : "does an atomic on";
   const Word offset = address - found.start;
   std::string what;
   if (found.start == 0) {
     what = address < Word{1} << kNearShift ? "a null pointer's memory" : "an address far from every buffer";
+  } else if (is_far(found.start) && global[found.region].is_freed) {
+    what = name_of(address, access.type, true) + ", which has been freed";
   } else if (found.space == Space::kLocal && found.region == kStackRegion) {
     what = "past the end of its stack: a local array is overrun, or a recursion goes too deep";
   } else if (offset >= found.bytes || access.type.bytes > found.bytes - offset) {
@@ -76,7 +54,7 @@ void AddressSpace::fault(const Instruction& access, Word address, uint64_t threa
     what = name_of(address, access.type, true) + ", which is read-only";
   }
   throw KernelError(Verdict::kFault, access.line,
-                    fmt::format("{} {} {}", launch->name_of_thread(thread), verb, what));
+                    fmt::format("{} {} {}", launch->name_of_thread(thread), verb_of(access.op), what));
 }
 
 std::optional<std::string_view> AddressSpace::text_at(Word address) const {

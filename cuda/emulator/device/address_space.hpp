@@ -1,41 +1,9 @@
 // What an address means. Every access of both machines is checked here against its own buffer.
 #pragma once
 
-#include "cuda/emulator/device/launch.hpp"
-#include "cuda/emulator/ptx/kernel_error.hpp"
+#include "cuda/emulator/device/device.hpp"
 
 namespace pixelrace::emu {
-
-/// What a buffer holds, for naming its parts: a uchar3 is three kU8.
-struct Element {
-  Type type{Type::Kind::kBits, 0};
-  int components = 1;
-
-  bool is_known() const { return type.bytes > 0; }
-  size_t bytes() const { return size_t{type.bytes} * components; }
-};
-
-/// A buffer or variable in global or constant memory.
-struct Region {
-  std::string_view name;
-  uint8_t* data = nullptr;
-  size_t bytes = 0;
-  Element element;
-  bool is_read_only = false;
-};
-
-class GlobalMemory {
- public:
-  /// Leaves only the module's variables, as they start.
-  void reset(const Module& module);
-  /// Returns its address.
-  Word add(const Region& region);
-  std::span<const Region> regions() const { return regions_; }
-
- private:
-  std::vector<Region> regions_;
-  std::vector<uint8_t> variables_;
-};
 
 /// A GPU leaves shared memory as it finds it, so here it starts as something that is plainly no result.
 constexpr uint8_t kUnwrittenByte = 0xCD;
@@ -58,15 +26,15 @@ struct Segment {
 /// All that one thread can reach. A buffer that is read-only counts as constant memory.
 struct AddressSpace {
   const Launch* launch = nullptr;
-  std::span<const Region> global;
+  std::span<Allocation> global;
   uint8_t* shared = nullptr;
   uint8_t* local = nullptr;
 
   Segment segment(Word address) const {
-    if (const size_t far = (address >> kFarShift) - 1; far < global.size()) {
-      const Region& region = global[far];
-      return {far_address(far), region.data, region.bytes, static_cast<uint32_t>(far),
-              region.is_read_only ? Space::kConstant : Space::kGlobal};
+    if (const size_t far = far_region_of(address); far < global.size()) {
+      const std::span<uint8_t> bytes = global[far].bytes();
+      return {far_address(far), bytes.data(), bytes.size(), static_cast<uint32_t>(far),
+              global[far].is_read_only ? Space::kConstant : Space::kGlobal};
     }
     const size_t near = (address >> kNearShift) - 1;
     if (near >= launch->program->regions.size()) return {};
@@ -87,29 +55,8 @@ struct AddressSpace {
   std::optional<std::string_view> text_at(Word address) const;
 };
 
-inline Word read_bytes(const uint8_t* from, size_t count) {
-  Word value = 0;
-  // Each size is its own instruction, where one memcpy of `count` would be a call.
-  if (count == 4) {
-    std::memcpy(&value, from, 4);
-    return value;
-  }
-  if (count == 8) {
-    std::memcpy(&value, from, 8);
-    return value;
-  }
-  if (count == 2) {
-    std::memcpy(&value, from, 2);
-    return value;
-  }
-  return *from;
-}
-
-inline void write_bytes(uint8_t* to, Word value, size_t count) {
-  if (count == 4) return void(std::memcpy(to, &value, 4));
-  if (count == 8) return void(std::memcpy(to, &value, 8));
-  if (count == 2) return void(std::memcpy(to, &value, 2));
-  *to = static_cast<uint8_t>(value);
+inline const char* verb_of(Op access) {
+  return access == Op::kLoad ? "reads" : access == Op::kStore ? "writes" : "does an atomic on";
 }
 
 /// What an atomic leaves in memory. In global memory, adding floats flushes subnormals.

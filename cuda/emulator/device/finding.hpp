@@ -1,28 +1,75 @@
 #pragma once
 
-#include "cuda/emulator/explore/thread_executor.hpp"
+#include <algorithm>
+
+#include "cuda/emulator/device/device.hpp"
 
 namespace pixelrace::emu {
 
-/// How one run went wrong.
-struct Failure {
+/// The two accesses of a data race, in the order in which they ran.
+struct Race {
+  struct Side {
+    uint32_t thread;
+    int line;
+    Op op;
+  };
+  Side first, second;
+  Space space;
+  /// The element's name, such as "depth[3]".
+  std::string element;
+
+  std::pair<int, int> lines() const { return std::minmax(first.line, second.line); }
+  bool is_like(const Race& other) const { return lines() == other.lines() && space == other.space; }
+};
+
+/// One thing that went wrong in a run.
+struct Finding {
+  /// A short name for the kind, such as "race".
+  std::string_view kind;
+  /// What the finding makes of the run. With kRight it is only a warning.
   Verdict verdict;
-  /// A sentence or two.
-  std::string text;
-  /// 0 if no one line is to blame.
+  /// The message is whole sentences. The hint says how to mend it, and may be empty.
+  std::string message, hint;
+  /// The line is 0 if no single line is to blame.
   int line = 0;
   std::vector<uint32_t> threads;
   std::optional<Race> race;
+  SourceLocation allocated_at;
+  /// An editor shows this beside the line of a warning.
+  std::string remark;
+  /// The warning matters only where results are judged, as a likely cause of a wrong one.
+  bool concerns_results = false;
+
+  std::string text() const {
+    const std::string origin =
+        " The memory was allocated at " + allocated_at.file + ":" + std::to_string(allocated_at.line) + ".";
+    return message + (allocated_at.line > 0 ? origin : "") + (hint.empty() ? "" : " " + hint);
+  }
+  /// A report has one race for each pair of lines, and one finding of each other kind.
+  bool is_like(const Finding& other) const {
+    return race && other.race ? race->is_like(*other.race) : kind == other.kind;
+  }
+  bool is_among(std::span<const uint32_t> sorted_threads) const {
+    return std::ranges::all_of(
+        threads, [&](uint32_t thread) { return std::ranges::binary_search(sorted_threads, thread); });
+  }
 };
 
-Failure failure_from(const KernelError& error, const ThreadExecutor& executor);
-/// With no cure, since one would mislead where the indices are at fault.
-std::string text_of(const Race& race);
-Failure failure_from(const Race& race);
-/// Of a run that has ended: the task's judgement or, without a task, its first race.
-std::optional<Failure> judge(const Problem& problem, const ThreadExecutor& executor);
+/// Adds the finding unless the list has one like it.
+inline void add_finding(std::vector<Finding>& findings, const Finding& finding) {
+  if (std::ranges::none_of(findings, [&](const Finding& known) { return known.is_like(finding); }))
+    findings.push_back(finding);
+}
 
-/// With a capital and a full stop.
-std::string sentence(std::string words);
+/// Gives the words a capital and a full stop.
+inline std::string sentence(std::string words) {
+  words[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(words[0])));
+  return words.ends_with('.') ? words : words + '.';
+}
+
+inline Finding finding_of(const KernelError& error, std::vector<uint32_t> threads = {}) {
+  return {name_of(error.verdict), error.verdict,     sentence(error.what()), "",
+          error.remarks[0].line,  std::move(threads)};
+}
 
 }  // namespace pixelrace::emu

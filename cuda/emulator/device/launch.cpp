@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "cuda/emulator/ptx/kernel_error.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace::emu {
@@ -23,6 +22,7 @@ std::string Dimensions::place_of(uint64_t index) const {
 }
 
 void Launch::check() const {
+  program->require_runnable();
   if (block.count() < 1 || block.count() > kMaxBlockThreads || block.sides[2] > 64)
     refuse(0, fmt::format("a block must have 1 to {} threads, and at most 64 along z", kMaxBlockThreads));
   if (grid.count() < 1 || grid.sides[1] > 65535 || grid.sides[2] > 65535)
@@ -31,19 +31,6 @@ void Launch::check() const {
     refuse(0, fmt::format("a block's shared memory is past the limit of {} KiB", kMaxSharedBytes >> 10));
   if (arguments.size() != program->parameter_bytes)
     refuse(0, fmt::format("the kernel {} takes other parameters than it is given", program->name));
-}
-
-void Launch::fill_constants(std::vector<Word>& constants) const {
-  constants = program->constants;
-  for (const auto& [offset, type, slot] : program->argument_reads) {
-    Word value = 0;
-    std::memcpy(&value, &arguments[offset], std::min<size_t>(type.bytes, arguments.size() - offset));
-    constants[slot - kConstant] = extended(value, type);
-  }
-  for (const auto& [kind, axis, slot] : program->specials) {
-    if (slot >= kConstant)
-      constants[slot - kConstant] = (kind == Special::Kind::kBlockSize ? block : grid).sides[axis];
-  }
 }
 
 Word Launch::value_of(const Special& special, uint64_t block_index, uint32_t thread_in_block) const {

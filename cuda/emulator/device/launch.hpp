@@ -17,12 +17,16 @@ struct Dimensions {
   std::string place_of(uint64_t index) const;
 };
 
+using StreamId = uint32_t;
+constexpr StreamId kDefaultStream = 0;
+
 struct Launch {
   const Program* program = nullptr;
   Dimensions grid, block;
   size_t dynamic_shared_bytes = 0;
   /// Laid out as the program's parameters are.
   std::vector<uint8_t> arguments;
+  StreamId stream = kDefaultStream;
 
   uint32_t block_threads() const { return static_cast<uint32_t>(block.count()); }
   uint64_t threads() const { return grid.count() * block.count(); }
@@ -30,11 +34,20 @@ struct Launch {
 
   /// Throws KernelError if a GPU would refuse it.
   void check() const;
-  void fill_constants(std::vector<Word>& constants) const;
+
   /// For the specials that are registers.
   Word value_of(const Special& special, uint64_t block_index, uint32_t thread_in_block) const;
   /// Threads are numbered through the whole grid. This adds its blockIdx and threadIdx where they differ.
   std::string name_of_thread(uint64_t thread) const;
 };
+
+/// Appends an argument or a struct's member, aligned to its size. Returns its offset.
+template <class T>
+size_t append_aligned(std::vector<uint8_t>& bytes, T value) {
+  const size_t at = rounded_up(bytes.size(), sizeof value);
+  bytes.resize(at + sizeof value);
+  std::memcpy(&bytes[at], &value, sizeof value);
+  return at;
+}
 
 }  // namespace pixelrace::emu

@@ -1,4 +1,3 @@
-// Happens-before: what a thread knows to have come before its next instruction.
 #pragma once
 
 #include <memory>
@@ -18,12 +17,12 @@ inline uint64_t mixed(uint64_t a, uint64_t b = 0) {
 class VectorClock {
  public:
   enum class Kind : uint8_t {
-    /// How many of its fences and warp syncs.
+    /// The component counts a thread's fences and warp syncs.
     kThread,
-    /// How many of its barriers.
+    /// It counts a block's barriers.
     kBlock,
-    /// How many of the atomic or volatile writes to it.
-    kPlace
+    /// It counts the atomic and volatile writes to one location.
+    kLocation
   };
 
   uint32_t get(Kind kind, uint64_t id) const;
@@ -33,7 +32,7 @@ class VectorClock {
   }
   bool empty() const { return root_ == nullptr; }
   uint32_t size() const { return root_ == nullptr ? 0 : root_->leaves(); }
-  /// Without the places, whose counts would tell apart orders of atomics that end alike.
+  /// The hash leaves out the locations, whose counts would tell apart orders of atomics that end alike.
   uint64_t hash() const { return root_ == nullptr ? 0 : root_->hash; }
 
  private:
@@ -52,50 +51,6 @@ class VectorClock {
   static Tree joined(const Tree& a, const Tree& b);
 
   Tree root_;
-};
-
-/// When an access happened.
-struct Epoch {
-  uint32_t thread = 0, block = 0;
-  /// As Clock counts them: the thread's time starts at 1, and its block's phase at 0.
-  uint32_t time = 1, phase = 0;
-};
-
-/// A clock for each scope.
-struct ScopedClocks {
-  VectorClock block, device;
-
-  void join(const ScopedClocks& other) {
-    block.join(other.block);
-    device.join(other.device);
-  }
-  uint64_t hash() const { return mixed(block.hash(), device.hash()); }
-};
-
-/// One thread's view of the clocks.
-struct ThreadClocks {
-  Epoch now;
-  VectorClock known;
-  /// From atomics and volatile reads. A fence turns it into knowledge.
-  ScopedClocks pending_acquire;
-  /// As of its last fence: what its atomics and volatile writes pass on.
-  ScopedClocks released;
-  bool has_fenced = false;
-
-  /// Without any clock.
-  bool follows_without_clock(const Epoch& epoch) const {
-    return epoch.thread == now.thread || (epoch.block == now.block && epoch.phase < now.phase);
-  }
-  /// `bypasses_cache`: the access goes to memory itself, so it needs no fence after the atomic that told it.
-  bool happens_after(const Epoch& epoch, bool bypasses_cache = false) const;
-
-  /// Returns all that it knows, and starts a new time.
-  VectorClock tick();
-  void fence(bool within_block);
-  /// Gathers what one thread brings to a barrier or a warp sync, and hands the whole to another.
-  void add_to(ThreadClocks& meeting) const;
-  void leave(const ThreadClocks& meeting);
-  uint64_t hash() const;
 };
 
 }  // namespace pixelrace::emu

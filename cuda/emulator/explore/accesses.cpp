@@ -1,4 +1,4 @@
-// An Execution's loads, stores, atomics and fences.
+// A ThreadExecutor's loads, stores, atomics and fences.
 #include <algorithm>
 
 #include "cuda/emulator/explore/thread_executor.hpp"
@@ -7,9 +7,9 @@ namespace pixelrace::emu {
 namespace {
 
 constexpr uint64_t kWorkOfAnAccess = 8;
-constexpr size_t kMostEvents = 20'000, kMostRaces = 32;
+constexpr size_t kMostEvents = 20'000;
 
-int bucket_of(Word place) { return static_cast<int>(mixed(place >> 3) % 64); }
+int bucket_of(Word location) { return static_cast<int>(mixed(location >> 3) % 64); }
 
 }  // namespace
 
@@ -50,9 +50,9 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
     return true;
   }
 
-  const ConflictSet::Bytes learned =
+  const ConflictSet::Bytes known =
       conflicts_ != nullptr ? conflicts_->at(launch_, address) : ConflictSet::Bytes{0, true};
-  const bool is_conflicting = (learned.conflicting & access.mask()) != 0, is_store = in.op == Op::kStore;
+  const bool is_conflicting = (known.conflicting & access.mask()) != 0, is_store = in.op == Op::kStore;
   const bool holds = is_store && mode.holds && (is_conflicting || !mode.pauses);
   // No one sees a held store before it lands, so its landing is the choice.
   if (holds && conflicting_threads != nullptr) (*conflicting_threads)[thread.id()] = true;
@@ -62,29 +62,41 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
   could_be_weaker =
       could_be_weaker || (is_conflicting && (is_store || access.may_be_stale() || in.within_block));
   charge(thread, kWorkOfAnAccess + memory_.held().size() / 4);
-  detect_races(thread, access, segment);
+  const uint32_t version = sync_variables_.next_version(access);
+  if (checks_ != nullptr) {
+    const bool is_shared = segment.space == Space::kShared;
+    const AccessEvent event{
+        access,
+        thread.clocks,
+        thread.memory,
+        is_shared ? device_.allocations().size() + thread.block->slot : segment.region,
+        is_shared ? thread.block->shared.size() : segment.bytes,
+        static_cast<size_t>(access.data - (is_shared ? thread.memory.shared : segment.data)),
+        version};
+    for_each_check([&](auto& check) { check.on_access(event); });
+  }
 
   const Type bits{Type::Kind::kBits, in.type.bytes};
   if (is_store) {
     thread.step.move.holds = thread.step.move.holds || holds;
     if (thread.is_shown)
       note(thread.memory, thread.id(), holds ? Event::Kind::kHeldWrite : Event::Kind::kWrite, access, b);
-    write(thread, access, extended(b, bits), learned.may_be_stale, holds);
+    write(thread, access, extended(b, bits), version, known.may_be_stale, holds);
     return true;
   }
   const int staleness = mode.staleness > 0 ? std::min<int>(std::exchange(mode.staleness, 0),
                                                            memory_.max_staleness(access, thread.clocks))
                                            : 0;
   const Word old = memory_.peek(access, thread.clocks.now, staleness);
-  if (learned.may_be_stale) memory_.note_read(access, thread.clocks.now, staleness);
+  if (known.may_be_stale) memory_.note_read(access, thread.clocks.now, staleness);
   if (staleness > 0) {
     thread.step.move.staleness = static_cast<uint8_t>(staleness);
     thread.loop.is_idle = false;
   }
   thread.registers[in.d] = extended(old, in.type);
-  thread.loop.watched |= uint64_t{1} << bucket_of(access.place);
+  thread.loop.watched |= uint64_t{1} << bucket_of(access.location);
   thread.loop.polls = thread.loop.polls || !access.may_be_stale();
-  if (in.order != Order::kPlain && !in.ignores_result) detector_.acquire(access, thread.clocks);
+  if (in.order != Order::kPlain && !in.ignores_result) sync_variables_.acquire(access, thread.clocks);
   if (in.op == Op::kLoad) {
     if (thread.is_shown)
       note(thread.memory, thread.id(), staleness > 0 ? Event::Kind::kStaleRead : Event::Kind::kRead, access,
@@ -94,17 +106,18 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
   const Word result = extended(after_atomic(in, segment.space, old, b, c), bits);
   if (thread.is_shown) note(thread.memory, thread.id(), Event::Kind::kAtomic, access, result, old);
   // To other blocks, an atomic of block scope is a read and a store that may land late.
-  const bool lingers =
+  const bool is_held =
       in.within_block && segment.space == Space::kGlobal && mode.holds && (is_conflicting || !mode.pauses);
-  thread.step.move.holds = thread.step.move.holds || lingers;
-  write(thread, access, result, learned.may_be_stale, lingers);
+  thread.step.move.holds = thread.step.move.holds || is_held;
+  write(thread, access, result, version, known.may_be_stale, is_held);
   return true;
 }
 
-void ThreadExecutor::write(Thread& thread, const Access& access, Word value, bool keeps_history, bool holds) {
+void ThreadExecutor::write(Thread& thread, const Access& access, Word value, uint32_t version,
+                           bool keeps_history, bool holds) {
   const bool changes = value != memory_.peek(access, thread.clocks.now);
   if (changes) thread.loop.is_idle = false;
-  const uint32_t version = detector_.version();
+
   const Write made{access,
                    value,
                    thread.clocks.now,
@@ -116,21 +129,20 @@ void ThreadExecutor::write(Thread& thread, const Access& access, Word value, boo
   if (!holds) return memory_.land(made);
   memory_.hold(made);
   if (!made.is_seen_in_block) return;
-  detector_.release(access, made.epoch.block, {made.released.block}, version);
-  if (changes) wake_readers(access.place);
+  sync_variables_.release(access, made.epoch.block, {made.released.block}, version);
+  if (changes) wake_readers(access.location);
 }
 
 void ThreadExecutor::landed(const Write& write, bool changed, bool was_held) {
-  detector_.release(write.access, write.epoch.block, write.released, write.version);
+  sync_variables_.release(write.access, write.epoch.block, write.released, write.version);
   // What its own thread reads may have been hidden behind it.
-  if (changed || was_held) wake_readers(write.access.place);
+  if (changed || was_held) wake_readers(write.access.location);
   if (was_held && events != nullptr)
-    note({&launch(), global_.regions()}, write.epoch.thread, Event::Kind::kLanding, write.access,
-         write.value);
+    note(global_memory(), write.epoch.thread, Event::Kind::kLanding, write.access, write.value);
 }
 
-void ThreadExecutor::wake_readers(Word place) {
-  const int bucket = bucket_of(place);
+void ThreadExecutor::wake_readers(Word location) {
+  const int bucket = bucket_of(location);
   changed_at_[bucket] = ++changes_;
   work += sleepers_.size() / 8;
   std::erase_if(sleepers_, [&](Thread* sleeper) {
@@ -138,39 +150,6 @@ void ThreadExecutor::wake_readers(Word place) {
     if (wakes) wake(*sleeper);
     return wakes;
   });
-}
-
-void ThreadExecutor::detect_races(Thread& thread, const Access& access, const Segment& segment) {
-  const bool is_shared = segment.space == Space::kShared;
-  if (!is_shared && conflicts_ != nullptr &&
-      !conflicts_->is_worth_recording(launch_, segment.region, access.writes()))
-    return;
-  std::vector<RaceDetector::Head>& heads = is_shared ? thread.block->heads : heads_[segment.region];
-  if (heads.empty()) heads.resize(blocks_for(segment.bytes, sizeof(Word)));
-  const size_t offset = access.data - (is_shared ? thread.memory.shared : segment.data);
-  const Instruction& in = *access.instruction;
-  for (const Conflict& conflict : detector_.record(heads[offset / sizeof(Word)], access, thread.clocks)) {
-    const Instruction& other = *conflict.instruction;
-    if (conflicts_ != nullptr)
-      conflicts_->note(launch_, access.address,
-                       {conflict.bytes, access.may_be_stale() || Access{&other}.may_be_stale()});
-    if (!conflict.is_race || races.size() == kMostRaces) continue;
-    Race race{{conflict.thread, other.line, other.op, other.order},
-              {thread.id(), in.line, in.op, in.order},
-              segment.space};
-    const auto is_favoured = [&](const Race& some) { return some.is_among(favoured); };
-    if (const auto like = std::ranges::find_if(races, [&](const Race& known) { return known.is_like(race); });
-        like != races.end()) {
-      if (!is_favoured(race) || is_favoured(*like)) continue;
-      races.erase(like);
-    }
-    race.place = thread.memory.name_of(access.address, in.type, true);
-    race.is_out_of_scope = (in.within_block || other.within_block) &&
-                           conflict.thread / launch().block_threads() != thread.clocks.now.block;
-    const auto place = is_favoured(race) ? std::ranges::find_if_not(races, is_favoured) : races.end();
-    races.insert(place, std::move(race));
-  }
-  if (is_shared && detector_.read_unwritten() && reads_unwritten_at == 0) reads_unwritten_at = in.line;
 }
 
 bool ThreadExecutor::holds_stores(const Thread& thread) const {
@@ -186,13 +165,13 @@ void ThreadExecutor::fence(Thread& thread, bool within_block) {
   for (Write& write : memory_.held()) {
     if (write.epoch.thread != now.thread) continue;
     write.is_seen_in_block = true;
-    wake_readers(write.access.place);
+    wake_readers(write.access.location);
   }
   thread.clocks.fence(within_block);
   thread.loop.polls = true;
   charge(thread, 4 * kWorkOfAnAccess);
   // Joining long clocks takes the checker's time, but is no step of this thread's.
-  const uint64_t joining = thread.clocks.known.size() / 2;
+  const uint64_t joining = thread.clocks.acquired.size() / 2;
   work += joining;
   given_back_ += joining;
 }

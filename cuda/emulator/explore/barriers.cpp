@@ -1,4 +1,4 @@
-// Where an Execution's threads wait for each other: barriers, warp primitives, and the ends of blocks.
+// Where a ThreadExecutor's threads wait for each other: barriers, warp primitives, and the ends of blocks.
 #include <algorithm>
 
 #include "cuda/emulator/explore/thread_executor.hpp"
@@ -42,12 +42,12 @@ void ThreadExecutor::pass_barrier(Block& block) {
   if (block.at_barrier == 0 || block.at_barrier < block.alive) return;
   const Thread& first = *std::ranges::find(block.threads, State::kAtBarrier, &Thread::state);
   const Instruction& barrier = next_of(first);
-  ThreadClocks meeting;
+  ThreadClocks joined;
   Word votes = 0;
   for (const Thread& thread : block.threads) {
-    thread.clocks.add_to(meeting);
+    thread.clocks.join_into(joined);
     if (thread.state == State::kDone) {
-      if (!first_absence) first_absence = {thread.id(), barrier.line, true};
+      for_each_check([&](auto& check) { check.on_absent_thread(thread.id(), barrier); });
       continue;
     }
     const Instruction& in = next_of(thread);
@@ -58,14 +58,14 @@ void ThreadExecutor::pass_barrier(Block& block) {
     votes += value(thread, in.a) & 1;
   }
   const Epoch at = first.clocks.now;
-  meeting.known.raise(VectorClock::Kind::kBlock, at.block, at.phase + 1);
+  joined.acquired.raise(VectorClock::Kind::kBlock, at.block, at.phase + 1);
   memory_.land_all([&](const Write& write) { return write.epoch.block == at.block; });
   for (Thread& thread : block.threads) {
     if (thread.state == State::kDone) continue;
     const Instruction& in = next_of(thread);
     thread.registers[in.d] = votes;
     thread.registers[in.e] = block.at_barrier;
-    thread.clocks.leave(meeting);
+    thread.clocks.leave_with(joined);
     ++thread.clocks.now.phase;
     ++thread.pc;
     wake(thread);
@@ -76,9 +76,9 @@ void ThreadExecutor::pass_barrier(Block& block) {
 void ThreadExecutor::pass_warp_primitive(Block& block, uint32_t thread_in_block) {
   const uint32_t warp = thread_in_block / kLanes;
   Thread* lanes = &block.threads[size_t{warp} * kLanes];
-  const Thread& asker = block.threads[thread_in_block];
+  const Thread& caller = block.threads[thread_in_block];
   LaneMask& waiting = block.waiting_lanes[warp];
-  if ((value(asker, next_of(asker).members) & block.alive_lanes[warp] & ~waiting) != 0) return;
+  if ((value(caller, next_of(caller).members) & block.alive_lanes[warp] & ~waiting) != 0) return;
   WarpOperands operands;
   for_each_lane(waiting, [&](int lane) {
     const Thread& thread = lanes[lane];
@@ -90,24 +90,23 @@ void ThreadExecutor::pass_warp_primitive(Block& block, uint32_t thread_in_block)
       participants_of(static_cast<int>(thread_in_block % kLanes), operands, waiting, block.alive_lanes[warp]);
   if (participants == 0) return;
   run_warp_primitive(operands, participants);
-  if (const LaneMask ended = operands[thread_in_block % kLanes].members & ~block.alive_lanes[warp];
-      ended != 0 && !first_absence) {
-    const size_t place = size_t{warp} * kLanes + std::countr_zero(ended);
-    if (place < block.threads.size()) first_absence = {block.threads[place].id(), next_of(asker).line, false};
-  }
+  for_each_lane(operands[thread_in_block % kLanes].members & ~block.alive_lanes[warp], [&](int lane) {
+    if (size_t{warp} * kLanes + lane < block.threads.size())
+      for_each_check([&](auto& check) { check.on_absent_thread(lanes[lane].id(), next_of(caller)); });
+  });
   // Only __syncwarp orders memory. A shuffle or a vote does not.
   if (const LaneOperands& own = operands[thread_in_block % kLanes];
       own.instruction->primitive == WarpPrimitive::kSync) {
     const auto count =
         static_cast<int>(std::min<size_t>(block.threads.size() - size_t{warp} * kLanes, kLanes));
-    ThreadClocks meeting;
+    ThreadClocks joined;
     for_each_lane(own.members & ~LaneMask{0} >> (kLanes - count), [&](int lane) {
       ThreadClocks& clocks = lanes[lane].clocks;
-      clocks.add_to(meeting);
-      meeting.known.raise(VectorClock::Kind::kThread, clocks.now.thread, clocks.now.time++);
+      clocks.join_into(joined);
+      joined.acquired.raise(VectorClock::Kind::kThread, clocks.now.thread, clocks.now.time++);
       memory_.land_all([&](const Write& write) { return write.epoch.thread == clocks.now.thread; });
     });
-    for_each_lane(participants, [&](int lane) { lanes[lane].clocks.leave(meeting); });
+    for_each_lane(participants, [&](int lane) { lanes[lane].clocks.leave_with(joined); });
     work += size_t{30} * std::popcount(participants);
   }
   waiting &= ~participants;
@@ -153,7 +152,7 @@ void ThreadExecutor::retire(Thread& thread) {
   const uint32_t index = thread.clocks.now.block;
   memory_.land_all(
       [&](const Write& write) { return write.access.space == Space::kShared && write.epoch.block == index; });
-  for (const RaceDetector::Head head : block.heads) detector_.forget(head);
+  for_each_check([&](auto& check) { check.on_block_end(device_.allocations().size() + block.slot); });
   spare_blocks_.push_back(std::move(blocks_.extract(index).mapped()));
   --blocks_left_;
 }

@@ -1,7 +1,6 @@
 // A schedule as a list of moves, which the search writes and the stepper reads.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "cuda/base/basics.hpp"
@@ -25,14 +24,14 @@ struct Move {
 };
 using Moves = std::vector<Move>;
 
-/// Joins it to the last one if it can.
-void append(Moves& moves, const Move& move);
-
-/// As in "1x3,0h,0d1,2s1,0w": three steps of thread 1; one of thread 0, with its stores held; its first store
-/// is delivered; a step of thread 2 whose read is stale by one write; a step of thread 0's warp.
-std::string to_text(const Moves& moves);
-/// These throw UsageError.
-Moves parse_moves(std::string_view text);
-std::vector<uint32_t> parse_threads(std::string_view text);
+/// Joins the move to the last one if both are plain steps of one thread.
+inline void append(Moves& moves, const Move& move) {
+  if (!moves.empty() && moves.back().thread == move.thread && moves.back().is_plain_step() &&
+      move.is_plain_step()) {
+    moves.back().count += move.count;
+  } else {
+    moves.push_back(move);
+  }
+}
 
 }  // namespace pixelrace::emu

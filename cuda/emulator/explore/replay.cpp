@@ -7,8 +7,6 @@ namespace {
 
 constexpr int kMostStepsToAnAccess = 200;
 
-bool is_global(Word address) { return address >= Word{1} << kFarShift; }
-
 class Replayer {
  public:
   Replayer(Stepper& stepper, size_t launch) : stepper_(stepper), launch_(launch) {}
@@ -38,7 +36,7 @@ class Replayer {
       if (stepper_.executor().thread(thread) == nullptr || stepper_.movable(thread) == nullptr) return;
       stepper_.apply({.thread = thread, .holds = true});
       // On the fast machine, stores to shared memory are never late.
-      for (const Write* write = oldest_store(thread); write != nullptr && !is_global(write->access.address);
+      for (const Write* write = oldest_store(thread); write != nullptr && !is_far(write->access.address);
            write = oldest_store(thread))
         stepper_.apply({thread, Move::Kind::kLand, write->number});
     }
@@ -46,7 +44,7 @@ class Replayer {
 
   bool has_read_since(size_t seen, uint32_t thread) const {
     return std::ranges::any_of(std::span(stepper_.events()).subspan(seen), [&](const Event& event) {
-      return event.thread == thread && !event.is_input && is_global(event.address) &&
+      return event.thread == thread && !event.is_input && is_far(event.address) &&
              (event.kind == Event::Kind::kRead || event.kind == Event::Kind::kAtomic);
     });
   }

@@ -30,22 +30,23 @@ struct Schedule {
   bool is_weak = false;
 };
 
-/// Drives an execution through one schedule.
-class Run {
+/// Drives an executor through one schedule.
+class ScheduleRunner {
  public:
   /// With `visited`, the path grows by the first choice of each new state, until it meets a known one.
-  Run(ThreadExecutor& executor, Schedule& schedule, std::unordered_set<uint64_t>* visited)
-      : executor_(executor), schedule_(schedule), visited_(visited), random_(schedule.seed) {}
+  ScheduleRunner(ThreadExecutor& executor, const RaceDetector& races, Schedule& schedule,
+                 std::unordered_set<uint64_t>* visited)
+      : executor_(executor), races_(races), schedule_(schedule), visited_(visited), random_(schedule.seed) {}
 
-  std::optional<Failure> play(const Problem& problem) {
+  std::optional<Finding> play() {
     executor_.restart();
     try {
       do play_launch();
       while (executor_.start_next_launch());
     } catch (const KernelError& error) {
-      return failure_from(error, executor_);
+      return finding_of(error, executor_.blamed_threads);
     }
-    return judge(problem, executor_);
+    return executor_.failure(true);
   }
 
   bool was_too_large() const { return was_too_large_; }
@@ -108,7 +109,8 @@ class Run {
     std::vector<Choice>& path = schedule_.path;
     if (depth_ == path.size() && visited_ != nullptr) {
       if (count > kWidestChoice || depth_ == kLongestPath) give_up_exploring();
-      if (visited_ != nullptr && is_a_new_state && !visited_->insert(executor_.hash()).second)
+      if (visited_ != nullptr && is_a_new_state &&
+          !visited_->insert(mixed(executor_.hash(), races_.hash())).second)
         visited_ = nullptr;
       if (visited_ != nullptr) path.push_back({0, static_cast<uint32_t>(count)});
     }
@@ -152,6 +154,7 @@ class Run {
   }
 
   ThreadExecutor& executor_;
+  const RaceDetector& races_;
   Schedule& schedule_;
   std::unordered_set<uint64_t>* visited_;
   Random random_;
@@ -166,7 +169,9 @@ class Run {
 class Search {
  public:
   Search(const Problem& problem, Progress& progress)
-      : problem_(problem), executor_(problem, &conflicts_, progress) {}
+      : problem_(problem), executor_(problem, &checks_, &conflicts_, progress) {
+    races_.conflicts = &conflicts_;
+  }
 
   SearchResult run(const SearchBudget& budget) {
     // Memory that is not weak comes first, since its failures are the easier ones to understand.
@@ -206,35 +211,37 @@ class Search {
 
   /// Returns whether a search of all schedules can go on from it.
   bool play(Schedule& schedule, std::unordered_set<uint64_t>* visited) {
-    Run run(executor_, schedule, visited);
-    found_.failure = run.play(problem_);
+    ScheduleRunner run(executor_, races_, schedule, visited);
+    found_.failure = run.play();
     budget_ -= std::min(budget_, executor_.work);
     could_be_weaker_ = could_be_weaker_ || executor_.could_be_weaker;
-    merge_races(found_.races, executor_.races);
+    executor_.for_each_check([&](const Check& check) {
+      for (const Finding& finding : check.findings) add_finding(found_.findings, finding);
+    });
     if (found_.schedules++ == 0) found_.printed = executor_.printed;
-    if (!found_.absence) found_.absence = executor_.first_absence;
-    if (found_.reads_unwritten_at == 0) found_.reads_unwritten_at = executor_.reads_unwritten_at;
     if (found_.failure) record(schedule);
-    return !run.was_too_large() && executor_.is_complete();
+    return !run.was_too_large() && executor_.is_complete() && races_.is_complete();
   }
 
   void record(Schedule& schedule) {
     found_.exceeded_budget =
         found_.failure.value().verdict == Verdict::kHang && executor_.work > ThreadExecutor::kWorkOfAThread;
     if (found_.exceeded_budget) return;
-    std::vector<bool> contends(problem_.most_threads());
+    std::vector<bool> is_conflicting(problem_.most_threads());
     executor_.log = &found_.moves;
-    executor_.conflicting_threads = &contends;
-    Run(executor_, schedule, nullptr).play(problem_);
+    executor_.conflicting_threads = &is_conflicting;
+    ScheduleRunner(executor_, races_, schedule, nullptr).play();
     executor_.log = nullptr;
     executor_.conflicting_threads = nullptr;
-    for (uint32_t thread = 0; thread < contends.size(); ++thread) {
-      if (contends[thread]) found_.conflicting_threads.push_back(thread);
+    for (uint32_t thread = 0; thread < is_conflicting.size(); ++thread) {
+      if (is_conflicting[thread]) found_.conflicting_threads.push_back(thread);
     }
   }
 
   const Problem& problem_;
   ConflictSet conflicts_;
+  Checks checks_;
+  RaceDetector& races_ = std::get<RaceDetector>(checks_);
   ThreadExecutor executor_;
   SearchResult found_;
   uint64_t budget_ = 0;
@@ -245,13 +252,6 @@ class Search {
 
 SearchResult search(const Problem& problem, const SearchBudget& budget, Progress& progress) {
   return Search(problem, progress).run(budget);
-}
-
-void merge_races(std::vector<Race>& into, const std::vector<Race>& more) {
-  for (const Race& race : more) {
-    if (std::ranges::none_of(into, [&](const Race& known) { return known.is_like(race); }))
-      into.push_back(race);
-  }
 }
 
 }  // namespace pixelrace::emu

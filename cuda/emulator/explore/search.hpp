@@ -1,11 +1,13 @@
-// Looks for a schedule that breaks a problem: through all of them if there are few, and else at random.
+// Looks for a schedule that breaks a problem. It is stateless model checking: a depth-first search of all
+// schedules if there are few, and otherwise a seeded random sample.
 #pragma once
 
-#include "cuda/emulator/device/finding.hpp"
+#include "cuda/emulator/explore/thread_executor.hpp"
 
 namespace pixelrace::emu {
 
-/// In Execution's units of work, and never in seconds, so that a verdict is the same on any machine.
+/// A budget is in ThreadExecutor's units of work, and never in seconds, so that a verdict is the same on any
+/// machine.
 struct SearchBudget {
   uint64_t for_all_schedules = 20'000'000;
   uint64_t for_random_ones = 20'000'000;
@@ -13,28 +15,23 @@ struct SearchBudget {
 };
 
 struct SearchResult {
-  std::optional<Failure> failure;
-  /// The run that failed, and the threads whose timing could matter in it.
+  std::optional<Finding> failure;
+  /// These are the moves of the run that failed, and the threads whose timing could matter in it.
   Moves moves;
   std::vector<uint32_t> conflicting_threads;
-  /// It ended by using up its budget, so it is too long to replay.
+  /// That run used up its budget, so it is too long to replay.
   bool exceeded_budget = false;
-
-  std::vector<Race> races;
+  /// The checks found these in any of the runs.
+  std::vector<Finding> findings;
   uint64_t schedules = 0;
   /// Every other schedule is equivalent to one that was tried.
   bool is_exhaustive = false;
   /// No two threads conflict at all.
   bool is_deterministic = true;
-  /// These are of the first run.
+  /// The first run printed this.
   std::string printed;
-  int reads_unwritten_at = 0;
-  std::optional<Absence> absence;
 };
 
 SearchResult search(const Problem& problem, const SearchBudget& budget, Progress& progress);
-
-/// Adds those whose lines are new.
-void merge_races(std::vector<Race>& into, const std::vector<Race>& more);
 
 }  // namespace pixelrace::emu

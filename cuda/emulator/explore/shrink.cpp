@@ -16,7 +16,7 @@ std::vector<uint32_t> united(std::vector<uint32_t> threads, const std::vector<ui
 
 class Shrinker {
  public:
-  Shrinker(const Problem& problem, const Failure& failure, const std::function<bool(Stepper&)>& is_the_same,
+  Shrinker(const Problem& problem, const Finding& failure, const std::function<bool(Stepper&)>& is_the_same,
            Progress& progress)
       : problem_(problem), failure_(failure), is_the_same_(is_the_same), progress_(progress) {}
 
@@ -44,7 +44,7 @@ class Shrinker {
       return !std::ranges::binary_search(candidate.threads, move.thread);
     });
     Stepper stepper(problem_, candidate.threads, progress_);
-    if (failure_.race) stepper.stop_at(*failure_.race);
+    if (failure_.race) stepper.stop_at(failure_);
     for (const Move& move : candidate.moves) stepper.apply(move);
     stepper.finish();
     spent_ += stepper.executor().work + kWorkOfAMove * count_moves(stepper.moves());
@@ -84,7 +84,7 @@ class Shrinker {
   }
 
   const Problem& problem_;
-  const Failure& failure_;
+  const Finding& failure_;
   const std::function<bool(Stepper&)>& is_the_same_;
   Progress& progress_;
   Witness best_;
@@ -94,7 +94,7 @@ class Shrinker {
 
 }  // namespace
 
-std::optional<Witness> shrink(const Problem& problem, const Failure& failure, const Witness& run,
+std::optional<Witness> shrink(const Problem& problem, const Finding& failure, const Witness& run,
                               const std::function<bool(Stepper&)>& is_the_same, Progress& progress) {
   return Shrinker(problem, failure, is_the_same, progress).shrink(run);
 }

@@ -16,9 +16,9 @@ uint64_t length_of(const Move& move) { return move.kind == Move::Kind::kLand ? 1
 }  // namespace
 
 Stepper::Stepper(const Problem& problem, std::vector<uint32_t> shown, Progress& progress)
-    : problem_(problem), shown_(std::move(shown)), executor_(problem, nullptr, progress) {
+    : problem_(problem), shown_(std::move(shown)), executor_(problem, &checks_, nullptr, progress) {
   executor_.events = &events_;
-  executor_.favoured = shown_;
+  std::get<RaceDetector>(checks_).preferred_threads = shown_;
   attempt([&] {
     begin_launch();
     catch_up();
@@ -30,7 +30,7 @@ void Stepper::attempt(const Work& work) {
   try {
     if (!is_over_) work();
   } catch (const KernelError& error) {
-    failure_ = failure_from(error, executor_);
+    failure_ = finding_of(error, executor_.blamed_threads);
     is_over_ = true;
   }
   executor_.log = nullptr;
@@ -39,9 +39,7 @@ void Stepper::attempt(const Work& work) {
 
 void Stepper::mark_events() { positions_.resize(events_.size(), position_); }
 
-std::optional<Failure> Stepper::failure() const {
-  return is_over_ || problem_.judge ? failure_ : judge(problem_, executor_);
-}
+std::optional<Finding> Stepper::failure() const { return is_over_ ? failure_ : executor_.failure(false); }
 
 Thread* Stepper::movable(uint32_t id) {
   Thread* thread = is_over_ || !std::ranges::binary_search(shown_, id) ? nullptr : executor_.thread(id);
@@ -84,13 +82,13 @@ bool Stepper::step(uint32_t id, const ThreadExecutor::RunMode& mode) {
   const ThreadExecutor::Halt halt = executor_.run(*thread, mode);
   executor_.log = nullptr;
   mark_events();
-  for (const Race& race : awaited_ ? std::span(executor_.races) : std::span<Race>()) {
-    if (race.is_like(*awaited_) && race.is_among(shown_)) {
-      failure_ = failure_from(race);
+  for (const Finding& race : std::get<RaceDetector>(checks_).findings) {
+    if (awaited_ && race.is_like(*awaited_) && race.is_among(shown_)) {
+      failure_ = race;
       is_over_ = true;
     }
   }
-  if (halt == ThreadExecutor::Halt::kWaiting && thread->state != State::kAsleep) admit(block);
+  if (halt == ThreadExecutor::Halt::kWaiting && thread->state != State::kAsleep) run_block(block);
   if (!is_over_) catch_up();
   return true;
 }
@@ -153,16 +151,16 @@ void Stepper::finish() {
 }
 
 void Stepper::begin_launch() {
-  is_admitted_.assign(executor_.launch().grid.count(), false);
+  is_block_running_.assign(executor_.launch().grid.count(), false);
   yielded_.clear();
   for (const uint32_t id : shown_) {
     if (Thread* thread = executor_.thread(id)) thread->is_shown = true;
   }
 }
 
-void Stepper::admit(uint64_t block) {
-  if (is_admitted_[block]) return;
-  is_admitted_[block] = true;
+void Stepper::run_block(uint64_t block) {
+  if (is_block_running_[block]) return;
+  is_block_running_[block] = true;
   for (Thread& thread : executor_.threads_of(block)) executor_.woken.push_back(&thread);
 }
 
@@ -178,8 +176,8 @@ void Stepper::run_others() {
 void Stepper::run_everyone_else() {
   executor_.woken.insert(executor_.woken.end(), yielded_.begin(), yielded_.end());
   yielded_.clear();
-  for (uint64_t block = 0; block < is_admitted_.size(); ++block) {
-    admit(block);
+  for (uint64_t block = 0; block < is_block_running_.size(); ++block) {
+    run_block(block);
     run_others();
   }
 }
@@ -206,7 +204,7 @@ void Stepper::catch_up() {
 
 void Stepper::next_launch() {
   if (executor_.start_next_launch()) return begin_launch();
-  failure_ = judge(problem_, executor_);
+  failure_ = executor_.failure(true);
   is_over_ = true;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/emulator/device/finding.hpp"
+#include "cuda/emulator/explore/thread_executor.hpp"
 
 namespace pixelrace::emu {
 
@@ -21,11 +21,11 @@ class Stepper {
   /// Runs the threads in order, lands their stores, and so on to the end.
   void finish();
   /// Stops at once if the shown threads have a race like this one.
-  void stop_at(const Race& race) { awaited_ = race; }
+  void stop_at(const Finding& race) { awaited_ = race; }
 
   bool is_over() const { return is_over_; }
   /// Once it is over; or a race so far, without a task.
-  std::optional<Failure> failure() const;
+  std::optional<Finding> failure() const;
   /// What really ran.
   const Moves& moves() const { return moves_; }
 
@@ -47,7 +47,7 @@ class Stepper {
   void mark_events();
 
   void begin_launch();
-  void admit(uint64_t block);
+  void run_block(uint64_t block);
   void run_others();
   void run_everyone_else();
   bool is_anyone_ready();
@@ -57,16 +57,17 @@ class Stepper {
 
   const Problem& problem_;
   std::vector<uint32_t> shown_;
+  Checks checks_;
   ThreadExecutor executor_;
-  std::vector<bool> is_admitted_;
+  std::vector<bool> is_block_running_;
   std::vector<ThreadExecutor::Thread*> yielded_;
   size_t cursor_ = 0;
   Moves moves_;
   std::vector<Event> events_;
   std::vector<uint64_t> positions_;
   uint64_t position_ = 0;
-  std::optional<Race> awaited_;
-  std::optional<Failure> failure_;
+  std::optional<Finding> awaited_;
+  std::optional<Finding> failure_;
   bool is_over_ = false;
 };
 

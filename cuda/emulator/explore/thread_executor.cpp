@@ -18,10 +18,10 @@ constexpr size_t kMostLiveBytes = size_t{2} << 30;
 
 }  // namespace
 
-ThreadExecutor::ThreadExecutor(const Problem& problem, ConflictSet* conflicts, Progress& progress)
-    : problem_(problem), conflicts_(conflicts), progress_(progress), bytes_(problem.arrays.size()) {
-  for (const Launch& each : problem.launches) {
-    each.check();
+ThreadExecutor::ThreadExecutor(const Problem& problem, Checks* checks, const ConflictSet* conflicts,
+                               Progress& progress)
+    : problem_(problem), checks_(checks), conflicts_(conflicts), progress_(progress) {
+  for (const Launch& each : problem.device.launches()) {
     if (each.grid.count() > kMaxCheckedThreads || each.threads() > kMaxCheckedThreads)
       refuse(0, fmt::format("the launch is past the limit of {} threads that can be checked",
                             kMaxCheckedThreads));
@@ -31,21 +31,13 @@ ThreadExecutor::ThreadExecutor(const Problem& problem, ConflictSet* conflicts, P
 
 void ThreadExecutor::restart() {
   work = 0;
-  global_.reset(*problem_.module);
-  for (size_t i = 0; i < bytes_.size(); ++i) {
-    const Array& array = problem_.arrays[i];
-    bytes_[i] = array.bytes;
-    global_.add({array.name, bytes_[i].data(), bytes_[i].size(), array.element, array.is_read_only});
-  }
-  races.clear();
+  device_ = problem_.device;
+  for_each_check([](Check& check) { check.findings.clear(); });
   printed.clear();
   blamed_threads.clear();
-  reads_unwritten_at = 0;
-  first_absence.reset();
   could_be_weaker = false;
   is_complete_ = true;
   memory_.reset();
-  detector_.reset();
   launch_ = 0;
   budget_ = kWorkOfARun + kWorkForEachThread * problem_.most_threads();
   given_back_ = 0;
@@ -53,17 +45,16 @@ void ThreadExecutor::restart() {
 }
 
 void ThreadExecutor::begin_launch() {
-  is_complete_ = is_complete();
-  detector_.reset();
+  for_each_check([&](auto& check) { check.on_launch(launch_); });
+  sync_variables_.clear();
   memory_.forget_history();
-  heads_.resize(global_.regions().size());
-  for (std::vector<RaceDetector::Head>& heads : heads_) heads.clear();
-  for (const Region& region : global_.regions()) work += region.bytes / kBytesForOneWork;
+  for (const Allocation& allocation : device_.allocations())
+    work += allocation.bytes().size() / kBytesForOneWork;
   for (auto& [index, block] : blocks_) spare_blocks_.push_back(std::move(block));
   blocks_.clear();
   woken.clear();
   sleepers_.clear();
-  launch().fill_constants(constants_);
+  device_.fill_constants(launch(), constants_);
   blocks_left_ = launch().grid.count();
   has_block_started_.assign(blocks_left_, false);
   live_threads_ = 0;
@@ -71,7 +62,7 @@ void ThreadExecutor::begin_launch() {
 
 bool ThreadExecutor::start_next_launch() {
   memory_.land_all([](const Write& /*write*/) { return true; });
-  if (launch_ + 1 == problem_.launches.size()) return false;
+  if (launch_ + 1 == device_.launches().size()) return false;
   ++launch_;
   begin_launch();
   return true;
@@ -90,7 +81,7 @@ std::span<ThreadExecutor::Thread> ThreadExecutor::threads_of(uint64_t index) {
       2 * launch().shared_bytes();
   if (blocks_.size() * block_bytes > kMostLiveBytes)
     throw KernelError(Verdict::kHang, 0, "more blocks wait for each other than any GPU could hold at once");
-  if (spare_blocks_.empty()) spare_blocks_.push_back(std::make_unique<Block>());
+  if (spare_blocks_.empty()) spare_blocks_.emplace_back(std::make_unique<Block>())->slot = blocks_.size();
   Block& block = *(blocks_[index] = std::move(spare_blocks_.back()));
   spare_blocks_.pop_back();
   block.threads.clear();
@@ -98,7 +89,7 @@ std::span<ThreadExecutor::Thread> ThreadExecutor::threads_of(uint64_t index) {
   block.registers.assign(count * program.registers, 0);
   block.local.assign(count * program.local_bytes, 0);
   block.shared.assign(launch().shared_bytes(), kUnwrittenByte);
-  block.heads.assign(blocks_for(block.shared.size(), sizeof(Word)), 0);
+
   block.alive = count;
   block.at_barrier = 0;
   block.alive_lanes = block.waiting_lanes = {};
@@ -106,7 +97,7 @@ std::span<ThreadExecutor::Thread> ThreadExecutor::threads_of(uint64_t index) {
     Thread& thread = block.threads[i];
     thread.block = &block;
     thread.registers = block.registers.data() + i * program.registers;
-    thread.memory = {&launch(), global_.regions(), block.shared.data(),
+    thread.memory = {&launch(), device_.allocations(), block.shared.data(),
                      block.local.data() + i * program.local_bytes};
     thread.clocks.now = {static_cast<uint32_t>(index * count + i), static_cast<uint32_t>(index)};
     for (const Special& special : program.specials) {
@@ -286,9 +277,22 @@ void ThreadExecutor::note(const Thread& thread, Event::Kind kind, const Instruct
   if (events != nullptr && thread.is_shown) events->push_back({kind, thread.id(), launch_, in.line});
 }
 
+std::optional<Finding> ThreadExecutor::failure(bool at_the_end) const {
+  std::optional<Finding> first;
+  for_each_check([&](const Check& check) {
+    for (const Finding& finding : check.findings) {
+      // Where results are judged, a race that does no harm passes.
+      if (!first && finding.verdict != Verdict::kRight && !(finding.race && problem_.judge)) first = finding;
+    }
+  });
+  const std::optional<Mistake> mistake =
+      !first && at_the_end && problem_.judge ? problem_.judge(device_) : std::nullopt;
+  return mistake ? Finding{"wrong", Verdict::kWrong, mistake->text, "", 0, mistake->threads} : first;
+}
+
 uint64_t ThreadExecutor::hash() {
   const Program& program = *launch().program;
-  uint64_t sum = mixed(mixed(memory_.hash(), detector_.hash()), launch_);
+  uint64_t sum = mixed(mixed(memory_.hash(), sync_variables_.hash()), launch_);
   for (const auto& [index, block] : blocks_) {
     for (const Thread& thread : block->threads) {
       if (thread.state == State::kDone) continue;

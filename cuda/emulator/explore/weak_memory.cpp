@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "cuda/emulator/device/address_space.hpp"
-
 namespace pixelrace::emu {
 namespace {
 
@@ -24,34 +22,34 @@ Word overlaid(Word eight, Word other, uint8_t bytes) {
 /// Linear in each half, so that the sum over memory does not depend on the sizes of the writes.
 uint64_t weight_of(const Access& access, Word value) {
   const Word eight = value << shift_of(access);
-  return (mixed(access.place >> 3, 0) | 1) * (eight & UINT32_MAX) +
-         (mixed(access.place >> 3, 1) | 1) * (eight >> 32);
+  return (mixed(access.location >> 3, 0) | 1) * (eight & UINT32_MAX) +
+         (mixed(access.location >> 3, 1) | 1) * (eight >> 32);
 }
 
 }  // namespace
 
 void WeakMemory::reset() {
-  held_.clear();
+  store_buffer_.clear();
   histories_.clear();
   bytes_hash_ = 0;
 }
 
 const WeakMemory::History* WeakMemory::history_of(const Access& access) const {
-  const auto found = histories_.empty() ? histories_.end() : histories_.find(access.place >> 3);
+  const auto found = histories_.empty() ? histories_.end() : histories_.find(access.location >> 3);
   return found == histories_.end() ? nullptr : &found->second;
 }
 
 Word WeakMemory::peek(const Access& access, const Epoch& reader, int staleness) const {
   Word eight = read_bytes(access.data, access.bytes()) << shift_of(access);
   if (const History* history = staleness > 0 ? history_of(access) : nullptr) {
-    for (auto past = history->rbegin(); past != history->rend() && staleness > 0; ++past) {
-      if ((past->bytes & access.mask()) != 0) {
-        eight = overlaid(eight, past->before, past->bytes & access.mask());
+    for (auto old = history->rbegin(); old != history->rend() && staleness > 0; ++old) {
+      if ((old->bytes & access.mask()) != 0) {
+        eight = overlaid(eight, old->before, old->bytes & access.mask());
         --staleness;
       }
     }
   }
-  for (const Write& write : held_) {
+  for (const Write& write : store_buffer_) {
     if (write.access.overlaps(access) && write.is_visible_to(reader))
       eight = overlaid(eight, write.value << shift_of(write.access), write.access.mask() & access.mask());
   }
@@ -62,10 +60,10 @@ int WeakMemory::max_staleness(const Access& access, const ThreadClocks& reader) 
   const History* history = access.may_be_stale() ? history_of(access) : nullptr;
   if (history == nullptr) return 0;
   int staleness = 0;
-  for (auto past = history->rbegin(); past != history->rend(); ++past) {
-    if ((past->bytes & access.mask()) == 0) continue;
-    if (past->seen_by.size() == kMostReaders ||
-        std::ranges::any_of(past->seen_by, [&](const Epoch& epoch) { return reader.happens_after(epoch); }))
+  for (auto old = history->rbegin(); old != history->rend(); ++old) {
+    if ((old->bytes & access.mask()) == 0) continue;
+    if (old->seen_by.size() == kMostReaders ||
+        std::ranges::any_of(old->seen_by, [&](const Epoch& epoch) { return reader.happens_after(epoch); }))
       break;
     ++staleness;
   }
@@ -74,20 +72,20 @@ int WeakMemory::max_staleness(const Access& access, const ThreadClocks& reader) 
 
 void WeakMemory::note_read(const Access& access, const Epoch& reader, int staleness) {
   if (history_of(access) == nullptr) return;
-  History& history = histories_[access.place >> 3];
-  for (auto past = history.rbegin(); past != history.rend(); ++past) {
-    if ((past->bytes & access.mask()) == 0 || staleness-- > 0) continue;
-    if (past->seen_by.size() < kMostReaders &&
-        std::ranges::count(past->seen_by, reader.thread, &Epoch::thread) == 0)
-      past->seen_by.push_back(reader);
+  History& history = histories_[access.location >> 3];
+  for (auto old = history.rbegin(); old != history.rend(); ++old) {
+    if ((old->bytes & access.mask()) == 0 || staleness-- > 0) continue;
+    if (old->seen_by.size() < kMostReaders &&
+        std::ranges::count(old->seen_by, reader.thread, &Epoch::thread) == 0)
+      old->seen_by.push_back(reader);
   }
 }
 
 void WeakMemory::hold(const Write& write) {
   const auto is_own = [&](const Write& other) { return other.epoch.thread == write.epoch.thread; };
-  if (static_cast<size_t>(std::ranges::count_if(held_, is_own)) >= kMostHeldByAThread)
-    land_held(std::ranges::find_if(held_, is_own) - held_.begin());
-  held_.push_back(write);
+  if (static_cast<size_t>(std::ranges::count_if(store_buffer_, is_own)) >= kMostHeldByAThread)
+    land_held(std::ranges::find_if(store_buffer_, is_own) - store_buffer_.begin());
+  store_buffer_.push_back(write);
 }
 
 void WeakMemory::land(const Write& write) {
@@ -98,14 +96,14 @@ void WeakMemory::land(const Write& write) {
 }
 
 void WeakMemory::land_held(size_t index) {
-  const Write write = held_[index];
-  const size_t later = held_.size() - index;
-  for (size_t left = held_.size(); left > later; --left) {
-    const Write& other = held_[held_.size() - left];
+  const Write write = store_buffer_[index];
+  const size_t later = store_buffer_.size() - index;
+  for (size_t left = store_buffer_.size(); left > later; --left) {
+    const Write& other = store_buffer_[store_buffer_.size() - left];
     if (other.access.overlaps(write.access) && other.is_visible_to(write.epoch))
-      land_held(held_.size() - left);
+      land_held(store_buffer_.size() - left);
   }
-  held_.erase(held_.end() - static_cast<std::ptrdiff_t>(later));
+  store_buffer_.erase(store_buffer_.end() - static_cast<std::ptrdiff_t>(later));
   apply(write, true);
 }
 
@@ -116,7 +114,7 @@ void WeakMemory::apply(const Write& write, bool was_held) {
   bytes_hash_ += weight_of(access, write.value) - weight_of(access, before);
   if (write.keeps_history) {
     note_read(access, write.epoch, 0);
-    History& history = histories_[access.place >> 3];
+    History& history = histories_[access.location >> 3];
     if (history.size() == kLongestHistory) history.erase(history.begin());
     if (before != write.value) history.push_back({access.mask(), before << shift_of(access), {write.epoch}});
   }
@@ -125,24 +123,24 @@ void WeakMemory::apply(const Write& write, bool was_held) {
 
 uint64_t WeakMemory::hash() const {
   uint64_t sum = bytes_hash_;
-  for (size_t i = 0; i < held_.size(); ++i) {
-    const Write& write = held_[i];
+  for (size_t i = 0; i < store_buffer_.size(); ++i) {
+    const Write& write = store_buffer_[i];
     const auto is_ahead = [&](const Write& other) {
       return other.access.overlaps(write.access) && other.is_visible_to(write.epoch);
     };
-    const uint64_t rank =
-        std::count_if(held_.begin(), held_.begin() + static_cast<std::ptrdiff_t>(i), is_ahead);
-    sum += mixed(mixed(write.access.place, write.value) + write.released.hash(),
+    const uint64_t rank = std::count_if(store_buffer_.begin(),
+                                        store_buffer_.begin() + static_cast<std::ptrdiff_t>(i), is_ahead);
+    sum += mixed(mixed(write.access.location, write.value) + write.released.hash(),
                  uint64_t{write.epoch.thread} << 32 | rank << 1 | (write.is_seen_in_block ? 1 : 0));
   }
-  for (const auto& [place, history] : histories_) {
+  for (const auto& [location, history] : histories_) {
     std::array<uint64_t, 8> depths{};
-    for (const OldValue& past : history) {
+    for (const OldValue& old : history) {
       uint64_t readers = 0;
-      for (const Epoch& epoch : past.seen_by)
+      for (const Epoch& epoch : old.seen_by)
         readers += mixed(epoch.thread, uint64_t{epoch.time} << 32 | epoch.phase);
-      sum += mixed(mixed(place, past.before) + readers,
-                   depths[std::countr_zero(past.bytes)]++ << 8 | past.bytes);
+      sum += mixed(mixed(location, old.before) + readers,
+                   depths[std::countr_zero(old.bytes)]++ << 8 | old.bytes);
     }
   }
   return sum;

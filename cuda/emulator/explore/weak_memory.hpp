@@ -1,8 +1,14 @@
-// Memory as weak as PTX allows, in the two ways that bite: a store may land late, and a plain load may be
-// stale.
+// The memory model. In the PTX ISA manual's Memory Consistency Model, a weak (plain) access need not agree
+// with other threads' accesses until a fence or a barrier orders them. We model that with two relaxations:
+//   - A store may be held in a store buffer, and land later. Its own thread reads it at once, and a fence or
+//   a
+//     barrier lands it. Stores to different locations land in any order, as in SPARC's partial store order.
+//   - A plain load may be stale: it may miss writes that its thread has not seen and that do not happen
+//   before it.
+// The manual allows more, such as a load that overtakes a later store, which we never try.
 #pragma once
 
-#include "cuda/emulator/checks/race_detector.hpp"
+#include "cuda/emulator/device/happens_before.hpp"
 
 namespace pixelrace::emu {
 
@@ -13,11 +19,12 @@ struct Write {
   Epoch epoch;
   /// Which of its thread's writes it is, from 1.
   uint32_t number;
-  /// For the race detector, once it lands.
+  /// When the write lands, SyncVariables::release is given these two.
   uint32_t version;
   ScopedClocks released;
+  /// Some load may want the value that this write replaces.
   bool keeps_history;
-  /// It has not landed, but a fence has shown it to the rest of its block.
+  /// The write has not landed, but a fence has shown it to the rest of its block.
   bool is_seen_in_block = false;
 
   bool is_visible_to(const Epoch& reader) const {
@@ -38,35 +45,35 @@ class WeakMemory {
   /// A new launch sees all that came before it.
   void forget_history() { histories_.clear(); }
 
-  /// What the reader gets if it misses the last `staleness` writes.
+  /// Gives what a load reads if it misses the last `staleness` writes.
   Word peek(const Access& access, const Epoch& reader, int staleness = 0) const;
-  /// How many writes a plain load may miss: those that it has not seen, nor anyone that it follows.
+  /// How many writes a plain load may miss: those that neither its thread nor any access before it has seen.
   int max_staleness(const Access& access, const ThreadClocks& reader) const;
   void note_read(const Access& access, const Epoch& reader, int staleness);
 
   void hold(const Write& write);
-  /// Whatever its thread must see before it lands first.
+  /// Held writes to the same bytes that its thread can see land first.
   void land(const Write& write);
   void land_held(size_t index);
   template <class Test>
   void land_all(const Test& test) {
     // Landing one may land earlier ones too, but never a later one.
-    for (size_t left = held_.size(); left > 0; --left) {
-      if (test(held_[held_.size() - left])) land_held(held_.size() - left);
+    for (size_t left = store_buffer_.size(); left > 0; --left) {
+      if (test(store_buffer_[store_buffer_.size() - left])) land_held(store_buffer_.size() - left);
     }
   }
-  /// Oldest first.
-  std::vector<Write>& held() { return held_; }
-  const std::vector<Write>& held() const { return held_; }
+  /// The store buffers of all threads are one list, with the oldest write first.
+  std::vector<Write>& held() { return store_buffer_; }
+  const std::vector<Write>& held() const { return store_buffer_; }
 
   uint64_t hash() const;
 
  private:
-  /// A write that a stale load could still miss.
+  /// A stale load could still miss the write that replaced this value.
   struct OldValue {
     uint8_t bytes;
     Word before;
-    /// The writer first.
+    /// The first of these is the write itself.
     std::vector<Epoch> seen_by;
   };
   using History = std::vector<OldValue>;
@@ -75,7 +82,7 @@ class WeakMemory {
   void apply(const Write& write, bool was_held);
 
   Observer& observer_;
-  std::vector<Write> held_;
+  std::vector<Write> store_buffer_;
   std::unordered_map<Word, History> histories_;
   uint64_t bytes_hash_ = 0;
 };

@@ -209,8 +209,15 @@ Slot Emitter::shared_address(size_t index) {
 Slot Emitter::address_of(size_t index) {
   const Variable& variable = syntax_.variables[index];
   if (variable.space == Space::kShared) return shared_address(index);
-  if (const auto far = far_regions_.find(index); far != far_regions_.end())
-    return constant(far_address(far->second));
+  if (variable.space == Space::kGlobal || variable.space == Space::kConstant) {
+    if (!far_regions_.contains(index)) refuse(0, "the machine lacks function pointers and virtual functions");
+    const auto [place, is_first_use] = variable_slots_.try_emplace(index);
+    if (is_first_use) {
+      place->second = program_.variable_addresses.emplace_back(blank_constant());
+      program_.constants.back() = far_address(far_regions_.at(index));
+    }
+    return place->second;
+  }
   const bool is_new = !frame_offsets_.contains(index);
   if (variable.space == Space::kLocal && function_->is_entry) {
     size_t& used = program_.regions[kLocalArraysRegion].bytes;

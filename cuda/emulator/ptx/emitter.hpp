@@ -8,7 +8,7 @@ namespace pixelrace::emu {
 /// Builds one program: turns names into slots and addresses, and appends instructions.
 class Emitter {
  public:
-  /// `far_regions` gives the region of each global and constant variable of the syntax.
+  /// `far_regions` gives the region of each global and constant variable that a kernel may use.
   Emitter(const Syntax& syntax, const std::map<size_t, size_t>& far_regions, const Function& entry);
 
   /// Call it before each function's statements.
@@ -73,6 +73,7 @@ class Emitter {
   const std::map<size_t, size_t>& far_regions_;
   Program program_;
   std::map<Word, Slot> constants_;
+  std::map<size_t, Slot> variable_slots_;
   std::map<std::pair<size_t, std::string>, Slot> registers_;
   /// For each variable that has a place: its shared region, or its offset in the arguments or in its frame.
   std::map<size_t, size_t> shared_regions_, argument_offsets_, frame_offsets_;

@@ -26,6 +26,8 @@ constexpr size_t kMaxLocalBytes = 64 << 10;
 constexpr size_t kRecursionBytes = 8 << 10;
 /// Of the `__device__` and `__constant__` variables together.
 constexpr size_t kMaxVariableBytes = 64 << 20;
+/// A device can make this many in its life. Higher addresses tell the blocks' shared memories apart.
+constexpr size_t kMaxAllocations = (1 << 20) - 1;
 constexpr size_t kMaxPrintedBytes = 64 << 10;
 
 /// Of a launch that is checked, and of its buffers together.

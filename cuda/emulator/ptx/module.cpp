@@ -30,6 +30,8 @@ class Linker {
          const Function& entry)
       : functions_(functions), out_(syntax, far_regions, entry), queue_{&entry} {}
 
+  size_t instructions() const { return out_.here(); }
+
   Program link() {
     size_t stack_bytes = 0;
     // Calls add to the queue.
@@ -41,6 +43,7 @@ class Linker {
  private:
   /// Returns the size of its frame.
   size_t lower(const Function& function) {
+    if (function.refusal) throw KernelError(*function.refusal);
     function_ = &function;
     starts_[&function] = out_.here();
     saved_.reset();
@@ -200,7 +203,7 @@ class Linker {
   size_t saved_at_ = 0;
 };
 
-/// Returns the region of each.
+/// Returns the region of each variable, except those that hold a function pointer.
 std::map<size_t, size_t> place_variables(const Syntax& syntax, std::vector<Variable>& placed) {
   std::map<size_t, size_t> regions;
   std::map<std::string, size_t> by_name;
@@ -214,15 +217,18 @@ std::map<size_t, size_t> place_variables(const Syntax& syntax, std::vector<Varia
   }
   if (total > kMaxVariableBytes)
     refuse(0, fmt::format("the kernel's variables are past the limit of {} MiB", kMaxVariableBytes >> 20));
-  for (Variable& variable : placed) {
+  std::erase_if(regions, [&](const auto& region) {
+    Variable& variable = placed[region.second];
+    bool names_a_function = false;
     for (const auto& [offset, pointer] : variable.pointers) {
       const auto found = by_name.find(pointer.name);
-      if (found == by_name.end()) refuse(0, "the machine lacks function pointers and virtual functions");
-      const Word address = far_address(found->second) + pointer.bits;
+      names_a_function = names_a_function || found == by_name.end();
+      const Word address = found == by_name.end() ? 0 : far_address(found->second) + pointer.bits;
       std::memcpy(&variable.initial[offset], &address, sizeof address);
     }
     variable.name = plain_name(variable.name);
-  }
+    return names_a_function;
+  });
   return regions;
 }
 
@@ -243,7 +249,14 @@ Module load_module(std::string ptx) {
   size_t instructions = 0;
   for (const Function& function : syntax.functions) {
     if (!function.is_entry) continue;
-    module.programs.push_back(Linker(syntax, functions, far_regions, function).link());
+    std::optional<Linker> linker;
+    try {
+      module.programs.push_back(linker.emplace(syntax, functions, far_regions, function).link());
+    } catch (const KernelError& error) {
+      module.programs.push_back(
+          {.mangled_name = function.name, .name = plain_name(function.name), .refusal = error});
+      instructions += linker ? linker->instructions() : 0;
+    }
     instructions += module.programs.back().code.size();
     if (instructions > 4 * kMaxInstructions)
       refuse(0, fmt::format("the kernels are past the limit of {} instructions", kMaxInstructions));

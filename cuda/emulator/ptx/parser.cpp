@@ -5,7 +5,6 @@
 #include <charconv>
 #include <memory>
 
-#include "cuda/emulator/ptx/kernel_error.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/emulator/ptx/syntax.hpp"
 #include "cuda/emulator/ptx/tokens.hpp"
@@ -206,7 +205,15 @@ class Parser {
     if (in_.take(";")) return;
     function.body_offset = offset() + 1;
     in_.expect("{");
-    body(function, scope, 0);
+    const Tokens start = in_;
+    try {
+      body(function, scope, 0);
+    } catch (const KernelError& error) {
+      function.refusal = error;
+      function.statements.clear();
+      in_ = start;
+      in_.skip_block();
+    }
     syntax_.functions.push_back(std::move(function));
   }
 

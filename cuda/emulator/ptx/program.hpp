@@ -91,6 +91,8 @@ struct Instruction {
 constexpr int kNearShift = 24, kFarShift = 40;
 constexpr Word near_address(size_t region) { return (2 * Word{region} + 3) << (kNearShift - 1); }
 constexpr Word far_address(size_t region) { return (2 * Word{region} + 3) << (kFarShift - 1); }
+constexpr size_t far_region_of(Word address) { return (address >> kFarShift) - 1; }
+constexpr bool is_far(Word address) { return address >> kFarShift != 0; }
 constexpr size_t kMaxNearRegions = 254;
 /// Shared regions come after these.
 constexpr size_t kStackRegion = 0, kLocalArraysRegion = 1, kFirstSharedRegion = 2;
@@ -150,11 +152,19 @@ struct Program {
   size_t local_bytes = 0, static_shared_bytes = 0;
   /// It has shared memory, barriers or warp primitives.
   bool cooperates = false;
+  /// The constants that hold the address of one of the module's variables, which a Device relocates.
+  std::vector<Slot> variable_addresses;
+  /// Why the emulator cannot run this kernel. Only its names are set then, and the module's others still run.
+  std::optional<KernelError> refusal;
+
+  void require_runnable() const {
+    if (refusal) throw KernelError(*refusal);
+  }
 };
 
 struct Module {
   std::string ptx;
-  /// In global and constant memory. The n-th is at far_address(n), and a launch's buffers follow them.
+  /// The variables in global and constant memory. Before relocation, the n-th is at far_address(n).
   std::vector<Variable> variables;
   std::vector<Program> programs;
 
@@ -164,7 +174,7 @@ struct Module {
 
 using ModulePtr = std::shared_ptr<const Module>;
 
-/// Throws KernelError for what is malformed, past a limit, or lacking in the machine.
+/// Throws KernelError if the module as a whole is malformed or past a limit.
 Module load_module(std::string ptx);
 
 }  // namespace pixelrace::emu

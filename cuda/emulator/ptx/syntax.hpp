@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cuda/emulator/ptx/kernel_error.hpp"
 #include "cuda/emulator/ptx/types.hpp"
 
 namespace pixelrace::emu {
@@ -71,6 +72,8 @@ struct Function {
   std::vector<Statement> statements;
   /// In the PTX, just past its opening brace.
   size_t body_offset = 0;
+  /// Why its body could not be read. It then has no statements.
+  std::optional<KernelError> refusal;
 };
 
 struct Syntax {

@@ -60,6 +60,13 @@ std::string Tokens::take_name() {
   return std::string(take());
 }
 
+void Tokens::skip_block() {
+  for (int depth = 1; depth > 0;) {
+    const std::string_view token = take();
+    depth += token == "{" ? 1 : token == "}" ? -1 : 0;
+  }
+}
+
 void Tokens::fail(std::string_view expected) const {
   refuse(line, fmt::format("the machine cannot read this PTX: expected {}, found {}", expected,
                            next_.empty() ? "its end" : fmt::format("\"{}\"", next_.substr(0, 60))));

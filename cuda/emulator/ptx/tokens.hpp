@@ -19,6 +19,8 @@ class Tokens {
   void expect(std::string_view wanted);
   std::string take_name();
 
+  /// Goes past the brace that closes the one which was just taken.
+  void skip_block();
   [[noreturn]] void fail(std::string_view expected) const;
   /// Of the kernel's text, for messages.
   int line = 0;

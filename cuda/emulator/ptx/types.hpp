@@ -80,6 +80,22 @@ inline Word extended(Word word, Type type) {
                           : word << spare >> spare;
 }
 
+inline Word read_bytes(const uint8_t* from, size_t count) {
+  // Each size is its own instruction, where one memcpy of `count` would be a call.
+  const auto read = [from](auto value) -> Word {
+    std::memcpy(&value, from, sizeof value);
+    return value;
+  };
+  return count == 4 ? read(uint32_t{}) : count == 8 ? read(Word{}) : count == 2 ? read(uint16_t{}) : *from;
+}
+
+inline void write_bytes(uint8_t* to, Word value, size_t count) {
+  if (count == 4) return void(std::memcpy(to, &value, 4));
+  if (count == 8) return void(std::memcpy(to, &value, 8));
+  if (count == 2) return void(std::memcpy(to, &value, 2));
+  *to = static_cast<uint8_t>(value);
+}
+
 constexpr size_t rounded_up(size_t size, size_t multiple) { return blocks_for(size, multiple) * multiple; }
 
 }  // namespace pixelrace::emu

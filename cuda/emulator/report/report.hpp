@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/emulator/checks/cost.hpp"
 #include "cuda/emulator/explore/search.hpp"
 #include "cuda/emulator/report/trace.hpp"
 
@@ -7,17 +8,23 @@ namespace pixelrace::emu {
 
 struct Report {
   Verdict verdict = Verdict::kRight;
-  /// What was left or went wrong, or what was tried; and then how it came about.
+  /// The summary says what went wrong, or what was tried. The account says how it came about.
   std::string summary, account;
-  /// For the editor's lines.
+  /// An editor shows these beside their lines.
   std::vector<Remark> remarks;
-  std::vector<Race> races;
+  /// These are all that was found, with harmless races and warnings.
+  std::vector<Finding> findings;
   uint64_t schedules = 0;
   bool is_exhaustive = false;
   std::optional<Trace> witness;
   std::string printed;
+  /// A caller that has counted the cost may add it.
+  std::optional<Cost> cost;
 
   std::string message() const { return account.empty() ? summary : summary + " " + account; }
+  std::vector<Race> races() const;
+  /// The report as a terminal shows it, below the verdict.
+  std::vector<std::string> paragraphs() const;
 };
 
 /// Searches, and shrinks a failure to its witness.

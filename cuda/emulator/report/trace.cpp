@@ -99,8 +99,7 @@ std::vector<Trace::Step> steps_of(const Stepper& stepper) {
 Trace::ThreadState state_of(Stepper& stepper, uint32_t id) {
   ThreadExecutor& executor = stepper.executor();
   const Problem& problem = stepper.problem();
-  Trace::ThreadState shown_thread{
-      id, problem.role ? problem.role(stepper.is_over() ? 0 : executor.launch_index(), id) : ""};
+  Trace::ThreadState shown_thread{id, problem.role ? problem.role(id) : ""};
   const Launch& launch = executor.launch();
   if (const uint32_t size = launch.block_threads();
       !problem.role && launch.block.place_of(id % size) != std::to_string(id))
@@ -133,13 +132,13 @@ std::vector<Trace::Cell> cells_of(Stepper& stepper) {
       numbers.push_back(number(read_bytes(segment.data + at, element.type.bytes), element.type));
     cells.push_back({name, listed(numbers)});
   };
-  const AddressSpace global{&executor.launch(), executor.regions()};
+  const AddressSpace global = executor.global_memory();
   for (const Word address : stepper.problem().watched) add(global, address, kU32);
   for (const Event& event : stepper.events()) {
     if (event.address == 0 || event.is_input) continue;
     const ThreadExecutor::Thread* thread =
         event.launch == executor.launch_index() ? executor.thread(event.thread) : nullptr;
-    if (event.address >= Word{1} << kFarShift) {
+    if (is_far(event.address)) {
       add(global, event.address, event.type);
     } else if (thread != nullptr) {
       add(thread->memory, event.address, event.type);
@@ -156,7 +155,7 @@ bool is_of(const Race::Side& side, const Trace::Step& step) {
 
 /// From just before the first of its two accesses. What else the threads did is beside the point.
 std::vector<Trace::Step> steps_of(const Race& race, const std::vector<Trace::Step>& all) {
-  const auto is_there = [&](const Trace::Step& step) { return step.place == race.place; };
+  const auto is_there = [&](const Trace::Step& step) { return step.place == race.element; };
   std::vector<Trace::Step> steps;
   std::ranges::copy_if(all, std::back_inserter(steps), [&](const Trace::Step& step) {
     // A wider access has the name of its first element.
@@ -191,7 +190,7 @@ Trace trace_of(Stepper& stepper) {
   for (const uint32_t id :
        std::span(stepper.shown()).first(std::min(stepper.shown().size(), kMostThreadsShown)))
     trace.threads.push_back(state_of(stepper, id));
-  const AddressSpace memory{&executor.launch(), executor.regions()};
+  const AddressSpace memory = executor.global_memory();
   for (const Write& write : executor.memory().held()) {
     const Type type = write.access.instruction->type;
     const Word address = write.access.address;

@@ -46,7 +46,7 @@ struct Trace {
   std::vector<Step> steps;
   Witness witness;
   bool is_over = false;
-  std::optional<Failure> failure;
+  std::optional<Finding> failure;
   std::string printed;
 
   /// Who is who, and who did what, as a paragraph.

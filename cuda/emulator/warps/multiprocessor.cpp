@@ -20,7 +20,7 @@ void make_room(std::vector<T>& array, size_t count, bool is_used) {
 }
 
 template <size_t kBytes>
-void scatter(uint8_t* data, const uint32_t* offsets, const Word* values, LaneMask lanes) {
+void scatter(uint8_t* data, const Word* offsets, const Word* values, LaneMask lanes) {
   // Backwards, because when lanes store to one address an H100 keeps the first lane's value.
   while (lanes != 0) {
     const int lane = std::bit_width(lanes) - 1;
@@ -38,7 +38,7 @@ void Multiprocessor::prepare(const LaunchPlan& plan, uint64_t seed, bool is_used
   plan_ = &plan;
   random_ = Random(seed);
   steps = instructions = exits = busy_blocks_ = fresh_.count = late_.count = 0;
-  cost = {};
+
   failure_ = nullptr;
   reads_.clear();
   printed_.clear();
@@ -114,7 +114,7 @@ void Multiprocessor::start(Block& block) {
   }
 }
 
-void Multiprocessor::follow(Warp& warp, LaneMask lanes, bool stores, std::vector<TracedAccess>& trace) const {
+void Multiprocessor::record(Warp& warp, LaneMask lanes, bool stores, std::vector<TracedAccess>& trace) const {
   for_each_lane(lanes & warp.traced, [&](int lane) {
     trace.push_back({thread_of(warp, lane), stores ? ++warp.stores[lane] : 0});
   });
@@ -218,7 +218,7 @@ void Multiprocessor::land(PendingWrite& write, std::vector<TracedAccess>& trace)
       write_bytes(place, after_atomic(in, Space::kGlobal, old, b[lane], c[lane]), in.type.bytes);
       olds[lane] = old;
     });
-    follow(warp, part, false, trace);
+    record(warp, part, false, trace);
   }
 }
 

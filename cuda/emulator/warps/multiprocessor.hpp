@@ -4,8 +4,8 @@
 #include <exception>
 
 #include "cuda/base/random.hpp"
-#include "cuda/emulator/checks/cost.hpp"
 #include "cuda/emulator/device/primitives.hpp"
+#include "cuda/emulator/warps/observer.hpp"
 
 namespace pixelrace::emu {
 
@@ -21,14 +21,14 @@ struct alignas(64) LaneRow : std::array<Word, kLanes> {};
 /// What the multiprocessors of one launch have in common.
 struct LaunchPlan {
   const Launch* launch = nullptr;
-  std::span<const Region> global;
+  std::span<Allocation> global;
   std::vector<LaneRow> constants;
   /// Tiny blocks that do not cooperate share a warp, this many at a time, or they would waste its lanes.
   uint32_t blocks_in_warp = 1;
   uint32_t warps_in_block = 1, resident_blocks = 1;
   /// Sorted.
   std::span<const uint64_t> traced;
-  bool counts_cost = false;
+  WarpObserver* observer = nullptr;
 };
 
 class Multiprocessor {
@@ -53,7 +53,6 @@ class Multiprocessor {
 
   /// Since prepare(). Steps are counted for each warp, and instructions for each thread.
   uint64_t steps = 0, instructions = 0, exits = 0;
-  Cost cost;
 
  private:
   enum class Wait : uint8_t { kNone, kNextRound, kBarrier, kWarpPrimitive };
@@ -91,15 +90,13 @@ class Multiprocessor {
     bool is_busy = false, is_new = false;
   };
 
-  using Offsets = std::array<uint32_t, kLanes>;
-
   /// A store or an atomic on its way to global memory.
   struct PendingWrite {
     const Instruction* instruction;
     Warp* warp;
     LaneMask lanes;
     uint8_t* data;
-    Offsets offsets;
+    LaneOffsets offsets;
     LaneRow values;
     std::vector<TracedAccess> trace;
   };
@@ -115,10 +112,7 @@ class Multiprocessor {
   bool pass_barrier(Block& block);
   void land(PendingWrite& write, std::vector<TracedAccess>& trace);
   uint64_t thread_of(const Warp& warp, int lane) const;
-  void follow(Warp& warp, LaneMask lanes, bool stores, std::vector<TracedAccess>& trace) const;
-
-  // cost.cpp
-  void count_access(const Instruction& in, Space space, LaneMask lanes, const Offsets& offsets);
+  void record(Warp& warp, LaneMask lanes, bool stores, std::vector<TracedAccess>& trace) const;
 
   // warp.cpp
   void run(Warp& warp);
@@ -126,7 +120,7 @@ class Multiprocessor {
   void compute(const Warp& warp, const Instruction& in, LaneMask lanes) const;
   /// Returns those of the lanes that share the first one's extent.
   LaneMask locate(const Warp& warp, const Instruction& in, LaneMask lanes, Segment& segment,
-                  Offsets& offsets) const;
+                  LaneOffsets& offsets) const;
   /// May narrow the group, and leaves it at the next instruction unless it must try again.
   void access(Warp& warp, const Instruction& in, Group& group);
   void run_rare(Warp& warp, const Instruction& in, Group& group);

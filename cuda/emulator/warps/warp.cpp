@@ -25,7 +25,7 @@ LaneMask true_lanes(const Word* predicates) {
 }
 
 template <class T>
-void gather(Word* row, const uint8_t* data, const uint32_t* offsets, LaneMask lanes, bool is_whole) {
+void gather(Word* row, const uint8_t* data, const Word* offsets, LaneMask lanes, bool is_whole) {
   const auto read = [&](int lane) {
     T value{};
     std::memcpy(&value, data + offsets[lane], sizeof value);
@@ -37,7 +37,7 @@ void gather(Word* row, const uint8_t* data, const uint32_t* offsets, LaneMask la
 }
 
 template <class Signed>
-void gather_as(bool is_signed, Word* row, const uint8_t* data, const uint32_t* offsets, LaneMask lanes,
+void gather_as(bool is_signed, Word* row, const uint8_t* data, const Word* offsets, LaneMask lanes,
                bool is_whole) {
   if (is_signed) return gather<Signed>(row, data, offsets, lanes, is_whole);
   gather<std::make_unsigned_t<Signed>>(row, data, offsets, lanes, is_whole);
@@ -87,7 +87,7 @@ inline void Multiprocessor::run_group(Warp& warp, Group group, uint32_t horizon)
       const bool gives_way = in.target <= group.pc && (warp.polls || steps + count > slice_end_);
       if (taken != 0 && taken != lanes) {
         warp.groups[warp.group_count++] = {group.pc + 1, lanes & ~taken, Wait::kNone};
-        ++cost.divergent_branches;
+        if (plan_->observer != nullptr) plan_->observer->on_divergence();
       }
       group = taken == 0 ? Group{group.pc + 1, lanes, Wait::kNone}
                          : Group{in.target, taken, gives_way ? Wait::kNextRound : Wait::kNone};
@@ -117,7 +117,7 @@ inline void Multiprocessor::compute(const Warp& warp, const Instruction& in, Lan
 }
 
 inline LaneMask Multiprocessor::locate(const Warp& warp, const Instruction& in, LaneMask lanes,
-                                       Segment& segment, Offsets& offsets) const {
+                                       Segment& segment, LaneOffsets& offsets) const {
   const Word* bases = source(warp, in.a);
   const int first = std::countr_zero(lanes);
   const Word address = in.address(bases[first]);
@@ -130,7 +130,7 @@ inline LaneMask Multiprocessor::locate(const Warp& warp, const Instruction& in, 
     const Word offset = (bases[lane] + shift) & width & mask_of(lanes, lane);
     outside |= offset | (last - offset);
     all_bits |= offset;
-    offsets[lane] = static_cast<uint32_t>(offset);
+    offsets[lane] = offset;
   }
   if (static_cast<int64_t>(outside) < 0 || (all_bits & (in.alignment - 1)) != 0) {
     for_each_lane(lanes, [&](int lane) {
@@ -138,7 +138,7 @@ inline LaneMask Multiprocessor::locate(const Warp& warp, const Instruction& in, 
     });
   }
   if (segment.space == Space::kLocal) {
-    const auto stride = static_cast<uint32_t>(plan_->launch->program->local_bytes);
+    const size_t stride = plan_->launch->program->local_bytes;
     for (int lane = 0; lane < kLanes; ++lane) offsets[lane] += lane * stride;
   }
   return lanes;
@@ -146,7 +146,7 @@ inline LaneMask Multiprocessor::locate(const Warp& warp, const Instruction& in, 
 
 inline void Multiprocessor::access(Warp& warp, const Instruction& in, Group& group) {
   Segment segment;
-  Offsets offsets;
+  LaneOffsets offsets;
   const LaneMask lanes = locate(warp, in, group.lanes, segment, offsets);
   const bool is_global = segment.space == Space::kGlobal;
   const uint64_t region = is_global ? uint64_t{1} << segment.region % 64 : 0;
@@ -159,7 +159,7 @@ inline void Multiprocessor::access(Warp& warp, const Instruction& in, Group& gro
   }
   if (lanes != group.lanes) warp.groups[warp.group_count++] = {group.pc, group.lanes & ~lanes, Wait::kNone};
   group = {group.pc + 1, lanes, Wait::kNone};
-  if (plan_->counts_cost) count_access(in, segment.space, lanes, offsets);
+  if (plan_->observer != nullptr) plan_->observer->on_access(in, segment.space, lanes, offsets);
   warp.polls = warp.polls || (in.order != Order::kPlain && in.op != Op::kStore);
   if (in.op == Op::kLoad) {
     Word* row = warp.registers[in.d].data();
@@ -168,7 +168,7 @@ inline void Multiprocessor::access(Warp& warp, const Instruction& in, Group& gro
     if (in.type.bytes == 1) gather_as<int8_t>(is_signed, row, segment.data, offsets.data(), lanes, is_whole);
     if (in.type.bytes == 2) gather_as<int16_t>(is_signed, row, segment.data, offsets.data(), lanes, is_whole);
     if (in.type.bytes == 8) gather<Word>(row, segment.data, offsets.data(), lanes, is_whole);
-    if (is_global && warp.traced != 0) follow(warp, lanes, false, reads_);
+    if (is_global && warp.traced != 0) record(warp, lanes, false, reads_);
     return;
   }
   const Word *b = source(warp, in.b), *c = source(warp, in.c);
@@ -185,7 +185,7 @@ inline void Multiprocessor::access(Warp& warp, const Instruction& in, Group& gro
     if (in.op == Op::kAtomic) return void(group.wait = Wait::kNextRound);
     std::copy_n(b, kLanes, write.values.data());
     warp.fresh |= region;
-    if (warp.traced != 0) follow(warp, lanes, true, write.trace);
+    if (warp.traced != 0) record(warp, lanes, true, write.trace);
     return;
   }
   for (LaneMask left = lanes; left != 0;) {

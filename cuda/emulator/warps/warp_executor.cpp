@@ -18,17 +18,17 @@ constexpr uint64_t kStepsOfARound = 32;
 
 }  // namespace
 
-size_t WarpExecutor::plan(const Launch& launch, const GlobalMemory& memory, std::span<const uint64_t> traced,
+size_t WarpExecutor::plan(Device& device, const Launch& launch, std::span<const uint64_t> traced,
                           Random& random) {
   launch.check();
   const Program& program = *launch.program;
-  launch.fill_constants(constants_);
+  device.fill_constants(launch, constants_);
   plan_.constants.resize(constants_.size());
   for (size_t i = 0; i < constants_.size(); ++i) plan_.constants[i].fill(constants_[i]);
   plan_.launch = &launch;
-  plan_.global = memory.regions();
+  plan_.global = device.allocations();
   plan_.traced = traced;
-  plan_.counts_cost = cost.has_value();
+  plan_.observer = observer;
   const bool knows_its_lane = std::ranges::any_of(program.specials, [](const Special& special) {
     return special.kind >= Special::Kind::kLane && special.kind < Special::Kind::kZero;
   });
@@ -46,11 +46,11 @@ size_t WarpExecutor::plan(const Launch& launch, const GlobalMemory& memory, std:
   return used;
 }
 
-void WarpExecutor::run(const Launch& launch, const GlobalMemory& memory, uint64_t seed, Progress& progress,
+void WarpExecutor::run(Device& device, const Launch& launch, uint64_t seed, Progress& progress,
                        std::span<const uint64_t> traced) {
   Random random(seed);
   std::array<Multiprocessor*, kMultiprocessors> all{};
-  const std::span used = std::span(all).first(plan(launch, memory, traced, random));
+  const std::span used = std::span(all).first(plan(device, launch, traced, random));
   for (size_t i = 0; i < used.size(); ++i) used[i] = &multiprocessors_[i];
   const auto total = [&](auto count) {
     uint64_t sum = 0;
@@ -87,8 +87,12 @@ void WarpExecutor::run(const Launch& launch, const GlobalMemory& memory, uint64_
     progress.advance_part(next - dealt);
   }
   thread_instructions += total(&Multiprocessor::instructions);
-  if (!cost) return;
-  for (const Multiprocessor* each : used) *cost += each->cost;
+}
+
+void WarpExecutor::synchronize(Device& device, uint64_t seed, Progress& progress,
+                               std::optional<StreamId> stream) {
+  const std::vector<Launch> launches = device.take_launches(stream);
+  for (size_t i = 0; i < launches.size(); ++i) run(device, launches[i], seed + (i << 60), progress);
 }
 
 void WarpExecutor::report_hang(std::span<Multiprocessor* const> used) const {

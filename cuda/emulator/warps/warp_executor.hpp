@@ -17,24 +17,26 @@ class WarpExecutor {
   /// or if it takes this many for each warp on top of that.
   static constexpr uint64_t kStepsForAWarp = 1 << 16;
 
-  /// Throws KernelError if the kernel faults or hangs. The deeds of the `traced` threads, which must be
-  /// sorted, are added to `trace`; following changes nothing.
-  void run(const Launch& launch, const GlobalMemory& memory, uint64_t seed, Progress& progress,
+  /// Runs the launches that wait in one of the device's streams, or in all. Throws KernelError if a kernel
+  /// faults or hangs.
+  void synchronize(Device& device, uint64_t seed, Progress& progress, std::optional<StreamId> stream = {});
+  /// Runs one launch at once. The accesses of the `traced` threads, which must be sorted, are added to
+  /// `trace`. Tracing changes no result.
+  void run(Device& device, const Launch& launch, uint64_t seed, Progress& progress,
            std::span<const uint64_t> traced = {});
 
   /// These grow with each run, until the caller clears them.
   std::string printed;
   std::vector<TracedAccess> trace;
   uint64_t thread_instructions = 0;
-  /// Counting slows the machine down, so it waits until this is set.
-  std::optional<Cost> cost;
+  /// Without an observer, a run does no work for one.
+  WarpObserver* observer = nullptr;
 
  private:
   static constexpr size_t kMultiprocessors = 32;
 
   /// Returns how many multiprocessors the launch uses.
-  size_t plan(const Launch& launch, const GlobalMemory& memory, std::span<const uint64_t> traced,
-              Random& random);
+  size_t plan(Device& device, const Launch& launch, std::span<const uint64_t> traced, Random& random);
   [[noreturn]] void report_hang(std::span<Multiprocessor* const> used) const;
 
   LaunchPlan plan_;

@@ -1,79 +1,58 @@
-// The `zbuffer` task: what it declares, how its kernels are launched, and what counts as right.
+// How a depth test is launched: the buffers of its `Frame`, and its entry points.
 #pragma once
 
-#include "cuda/emulator/explore/problem.hpp"
+#include <cstddef>
 
-namespace pixelrace::emu::zbuffer {
+#include "cuda/emulator/device/device.hpp"
+#include "cuda/kernels/depth/fragments.hpp"
 
-constexpr const char* kName = "zbuffer";
-/// What a kernel of the task may use without declaring it.
-extern const char* const kDeclarations;
-constexpr const char* kLaunchesInWords =
-    "draw gets a thread for each fragment. So does draw2, if there is one, and then finish gets one for each "
-    "pixel. Each pixel must end with its nearest depth, and the colour of a fragment at that depth.";
+namespace pixelrace {
 
-/// The kernel's `Frame`, with addresses for its pointers.
-struct Frame {
-  int32_t n, padding;
-  Word pixel, z, colour;
-  int32_t pixels, more_padding;
-  Word depth, image, cell, lock;
-};
-
-using Colour = std::array<uint8_t, 3>;
-
-inline Colour colour_from(Rgb rgb) {
-  return {static_cast<uint8_t>(red(rgb)), static_cast<uint8_t>(green(rgb)), static_cast<uint8_t>(blue(rgb))};
-}
-
-/// A Frame's buffers, in its order.
-struct Buffer {
+/// One of the arrays that a DepthFrame points to.
+struct FrameArray {
   const char* name;
-  Word Frame::*address;
-  Element element;
+  /// The pointer stands at this offset in the frame.
+  size_t pointer;
+  emu::Element element;
   bool is_input;
-  /// What each element of a result starts as.
-  Word start;
+  /// Each element of a result starts with these bits.
+  emu::Word start;
 
-  size_t bytes(const Frame& frame) const { return element.bytes() * (is_input ? frame.n : frame.pixels); }
-  /// Where in the Frame its address stands.
-  size_t pointer() const {
-    const Frame frame{};
-    return reinterpret_cast<const char*>(&(frame.*address)) - reinterpret_cast<const char*>(&frame);
+  size_t bytes(const DepthFrame& frame) const {
+    return element.bytes() * (is_input ? frame.n : frame.pixels);
+  }
+  uint8_t* data(const DepthFrame& frame) const {
+    uint8_t* address = nullptr;
+    std::memcpy(&address, reinterpret_cast<const char*>(&frame) + pointer, sizeof address);
+    return address;
+  }
+  /// Puts the array on the emulated device, and points the frame at it. Returns its address.
+  emu::Word allocate(emu::Device& device, DepthFrame& frame, std::vector<uint8_t> storage,
+                     std::span<uint8_t> borrowed = {}) const {
+    const emu::Word address = device.allocate({name, std::move(storage), element, is_input, {}, borrowed});
+    std::memcpy(reinterpret_cast<char*>(&frame) + pointer, &address, sizeof address);
+    return address;
   }
 };
-inline constexpr std::array<Buffer, 7> kBuffers{{{"pixel", &Frame::pixel, {kS32}, true, 0},
-                                                 {"z", &Frame::z, {kF32}, true, 0},
-                                                 {"colour", &Frame::colour, {kU8, 3}, true, 0},
-                                                 {"depth", &Frame::depth, {kF32}, false, 0x7F800000},
-                                                 {"image", &Frame::image, {kU8, 3}, false, 0},
-                                                 {"cell", &Frame::cell, {kU64}, false, ~Word{0}},
-                                                 {"lock", &Frame::lock, {kS32}, false, 0}}};
 
-/// Throws KernelError unless the module defines `draw`, and each of its entry points takes one Frame.
-void check_entry_points(const Module& module);
-/// `draw`, and those of `draw2` and `finish` that the module defines. It reuses the list's memory.
-void list_launches(const Module& module, const Frame& frame, uint32_t block_threads,
-                   std::vector<Launch>& launches);
-/// It has a thread for each fragment, and not for each pixel.
-bool takes_fragments(const Launch& launch);
+// clang-format off
+inline constexpr auto kFrameArrays = std::to_array<FrameArray>({
+    {"pixel", offsetof(DepthFrame, pixel), {emu::kS32}, true, 0},
+    {"z", offsetof(DepthFrame, z), {emu::kF32}, true, 0},
+    {"colour", offsetof(DepthFrame, colour), {emu::kU8, 3}, true, 0},
+    {"depth", offsetof(DepthFrame, depth), {emu::kF32}, false, kInfinityBits},
+    {"image", offsetof(DepthFrame, image), {emu::kU8, 3}, false, 0},
+    {"cell", offsetof(DepthFrame, cell), {emu::kU64}, false, kEmptyCell},
+    {"lock", offsetof(DepthFrame, lock), {emu::kS32}, false, 0}});
+// clang-format on
 
-struct Fragment {
-  int32_t pixel;
-  float z;
-  Colour colour;
-  bool operator==(const Fragment&) const = default;
-};
+/// Only the first is required. The last has a thread for each pixel, and the others one for each fragment.
+inline constexpr std::array kDepthEntryPoints{"draw", "draw2", "finish"};
 
-struct Input {
-  std::vector<Fragment> fragments;
-  int32_t pixels = 1;
-  uint32_t block_threads = 32;
-  bool operator==(const Input&) const = default;
-};
+/// Throws emu::KernelError unless the module defines `draw`, and each of its entry points takes one Frame.
+void check_depth_entry_points(const emu::Module& module);
+/// Lists the launches of the entry points that the module defines. It reuses the list's memory.
+void list_depth_launches(const emu::Module& module, const DepthFrame& frame, uint32_t block_threads,
+                         std::vector<emu::Launch>& launches);
 
-Problem problem_of(const ModulePtr& module, const Input& input);
-/// A pixel's depth and colour in the arrays of such a problem.
-std::pair<float, Colour> result_at(std::span<const Region> arrays, size_t pixel);
-
-}  // namespace pixelrace::emu::zbuffer
+}  // namespace pixelrace

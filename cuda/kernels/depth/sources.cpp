@@ -29,6 +29,10 @@ const emu::ModulePtr& module_of(size_t index) {
 
 }  // namespace
 
+const char* const kFrameDeclaration =
+#include "generated/zbuffer_frame.inc"
+    ;
+
 std::string_view source_of(DepthTest test) {
   return kBuiltIns.at(std::ranges::find(kBuiltIns, facts_of(test).file, &BuiltIn::file) - kBuiltIns.begin())
       .text;
@@ -37,8 +41,8 @@ std::string_view source_of(DepthTest test) {
 emu::Compiled compile_depth_test(std::string_view text, const Progress& progress) {
   const size_t index = std::ranges::find(kBuiltIns, text, &BuiltIn::text) - kBuiltIns.begin();
   if (index < kBuiltIns.size() && module_of(index) != nullptr) return {module_of(index)};
-  emu::Compiled compiled = emu::compile(std::string(text), emu::zbuffer::kDeclarations, progress);
-  emu::zbuffer::check_entry_points(*compiled.module);
+  emu::Compiled compiled = emu::compile(std::string(text), kFrameDeclaration, progress);
+  check_depth_entry_points(*compiled.module);
   return compiled;
 }
 

@@ -5,7 +5,10 @@
 
 namespace pixelrace {
 
-/// Of any test but kOwnTest.
+/// The text of frame.cuh, which is compiled before each depth test.
+extern const char* const kFrameDeclaration;
+
+/// Gives the text of any test but kOwnTest.
 std::string_view source_of(DepthTest test);
 
 /// A text of the zbuffer task, ready for the machine. A built-in test's text needs no compiler, as long as

@@ -4,10 +4,7 @@
 
 #include <algorithm>
 
-#include "cuda/emulator/compiler/compiler.hpp"
-#include "render/tasks/json/instance.hpp"
-
-namespace pixelrace::emu {
+namespace pixelrace {
 namespace {
 
 constexpr const char* kNoise = R"cuda(
@@ -24,7 +21,7 @@ struct Wrapper {
   std::string part, text;
 };
 
-std::vector<Wrapper> wrappers_of(const Task& task) {
+std::vector<Wrapper> wrappers_of(const TaskDefinition& task) {
   std::vector<Wrapper> all;
   const auto add = [&](std::string part, const std::string& name, const std::string& parameters,
                        const std::string& body) {
@@ -35,7 +32,7 @@ std::vector<Wrapper> wrappers_of(const Task& task) {
     std::ranges::replace(text, '\n', ' ');
     all.push_back({std::move(part), std::move(text)});
   };
-  for (const Field& field : task.fields) {
+  for (const TaskField& field : task.fields) {
     const std::string out = field.type.substr(field.is_read_only() ? std::size("const") : 0) + " out_";
     if (!field.start.empty()) {
       add("the start of " + field.name, own_kernel("start", field.name), out + ", int count_",
@@ -64,24 +61,24 @@ std::string own_kernel(std::string_view role, std::string_view field) {
   return fmt::format("pixelrace_{}_{}", role, field);
 }
 
-void blame(const Task& task, const KernelError& error) {
-  const Remark& first = error.remarks.at(0);
-  const auto wrapper = static_cast<size_t>(first.line - std::ranges::count(task.code, '\n') - 2);
-  const std::vector<Wrapper> wrappers = wrappers_of(task);
+void blame(const Task& task, const emu::KernelError& error) {
+  const emu::Remark& first = error.remarks.at(0);
+  const auto wrapper = static_cast<size_t>(first.line - std::ranges::count(task.definition().code, '\n') - 2);
+  const std::vector<Wrapper> wrappers = wrappers_of(task.definition());
   const std::string part = wrapper < wrappers.size() ? wrappers[wrapper].part
                            : first.line > 0          ? fmt::format("line {} of its code", first.line)
                                                      : "its fields or its code";
-  throw BrokenTask(fmt::format("the {} task is at fault, in {}: {}", task.name, part, first.text));
+  throw BrokenTask(fmt::format("the {} task is at fault, in {}: {}", task.name(), part, first.text));
 }
 
-ModulePtr compile_own_code(const Task& task, const Progress& progress) {
-  std::string text = task.code;
-  for (const Wrapper& wrapper : wrappers_of(task)) text += '\n' + wrapper.text;
+emu::ModulePtr compile_own_code(const Task& task, const Progress& progress) {
+  std::string text = task.definition().code;
+  for (const Wrapper& wrapper : wrappers_of(task.definition())) text += '\n' + wrapper.text;
   try {
-    return compile(text, task.declarations() + kNoise, progress).module;
-  } catch (const KernelError& error) {
+    return emu::compile(text, task.declarations() + kNoise, progress).module;
+  } catch (const emu::KernelError& error) {
     blame(task, error);
   }
 }
 
-}  // namespace pixelrace::emu
+}  // namespace pixelrace

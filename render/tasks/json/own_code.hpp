@@ -1,19 +1,18 @@
 #pragma once
 
-#include "cuda/base/progress.hpp"
-#include "render/tasks/definition.hpp"
+#include "render/tasks/task.hpp"
 
-namespace pixelrace::emu {
+namespace pixelrace {
 
 /// Kernels around the task's expressions, each with a thread for an element or a pixel:
 ///   start_NAME(t, out, count)   right_NAME(t, out, tolerance, count)   picture(t, right, out, count, width)
 /// Throws BrokenTask.
-ModulePtr compile_own_code(const Task& task, const Progress& progress);
+emu::ModulePtr compile_own_code(const Task& task, const Progress& progress);
 
 /// The name of such a kernel, which no function of the task's can have.
 std::string own_kernel(std::string_view role, std::string_view field = {});
 
 /// Throws BrokenTask, which names the part of the task that the error's line belongs to.
-[[noreturn]] void blame(const Task& task, const KernelError& error);
+[[noreturn]] void blame(const Task& task, const emu::KernelError& error);
 
-}  // namespace pixelrace::emu
+}  // namespace pixelrace

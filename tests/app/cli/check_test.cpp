@@ -55,7 +55,7 @@ TEST_F(Check, AWitnessOpensAsAScene) {
   write("inside.json", list[0]["witness"]["scene"].dump());
   for (const char* file : {"witness.json", "inside.json"}) {
     Progress progress;
-    const std::string ending = step_through(open_scene(file), progress).failure.value().text;
+    const std::string ending = step_through(open_scene(file), progress).failure.value().text();
     EXPECT_TRUE(list[0]["message"].get<std::string>().starts_with(ending));
   }
   succeed("render witness.json --points 100 -o steps.png");
@@ -82,7 +82,7 @@ TEST_F(Check, TakesBuffersFromNumpyFiles) {
   EXPECT_EQ(check(launch + "bytes.npy,zeros:8,1", 0)[0]["verdict"], "right");
 
   write_npy("columns.npy", "{'descr': '|u1', 'fortran_order': True, 'shape': (2, 3), }", {1, 4, 2, 5, 3, 6});
-  EXPECT_EQ(read_npy("columns.npy").bytes, (std::vector<uint8_t>{1, 2, 3, 4, 5, 6}));
+  EXPECT_EQ(read_npy("columns.npy").storage, (std::vector<uint8_t>{1, 2, 3, 4, 5, 6}));
   write_npy("short.npy", "{'descr': '<f8', 'fortran_order': False, 'shape': (9,), }", "12345678");
   write_npy("objects.npy", "{'descr': '|O', 'fortran_order': False, 'shape': (1,), }", "12345678");
   for (const char* file : {"short.npy", "objects.npy", "naive.cu"})

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cuda/base/random.hpp"
+#include "render/lab/stepping.hpp"
 
 namespace pixelrace {
 namespace {
@@ -63,11 +64,11 @@ TEST(ShortSchedules, ARightTestIsRightUnderAny) {
 TEST(Study, AWitnessOpensInTheStepperAndFewerMovesUndoIt) {
   Progress progress;
   Scene scene{.depth_test = kNaiveTest};
-  const Checked checked = check_kernel(scene, progress);
+  const Checked checked = check_kernel(studied_kernel(scene), progress);
   show_witness(scene, checked.witness.value());
   const emu::Trace trace = step_through(scene, progress);
-  EXPECT_EQ(trace.failure.value().text, checked.report.summary);
-  scene.lab.stepping.moves = emu::to_text(emu::first_moves(trace.witness.moves, 1));
+  EXPECT_EQ(trace.failure.value().text(), checked.report.summary);
+  scene.lab.stepping.moves = to_text(emu::first_moves(trace.witness.moves, 1));
   EXPECT_EQ(depth_in(step_through(scene, progress)), "inf");
 }
 

@@ -1,12 +1,8 @@
 // The built-in tasks and levels: what must pass does, and what must not does not.
-#include "app/kernel/costing.hpp"
 #include "app/kernel/passing.hpp"
 #include "app/state/grading.hpp"
-#include "cuda/emulator/explore/fast_run.hpp"
 #include "render/frame/engine.hpp"
 #include "render/scene/edits.hpp"
-#include "render/tasks/json/instance.hpp"
-#include "render/tasks/zbuffer.hpp"
 #include "tests/app/support.hpp"
 
 namespace pixelrace {
@@ -173,18 +169,18 @@ TEST_F(Tasks, CatchesSlipsInTheZBuffer) {
 }
 
 TEST_F(Tasks, CountsWhatAKernelCosts) {
-  const emu::Cost plain =
-                      graded(level("atomic-add"), level("atomic-add").solution).cost.value_or(emu::Cost()),
-                  shared =
-                      graded(level("shared-bins"), level("shared-bins").solution).cost.value_or(emu::Cost());
+  const emu::Cost
+      plain = graded(level("atomic-add"), level("atomic-add").solution).report.cost.value_or(emu::Cost()),
+      shared = graded(level("shared-bins"), level("shared-bins").solution).report.cost.value_or(emu::Cost());
   constexpr uint64_t kValues = 20'000, kBlocks = (kValues + 255) / 256;
   EXPECT_EQ(plain.atomics, kValues);
   EXPECT_EQ(shared.shared_atomics, kValues);
   EXPECT_EQ(shared.atomics, 64 * kBlocks);
   EXPECT_EQ(shared.transactions, (kValues + 64 * kBlocks) * sizeof(int) / 32);
   // In the tree's last five rounds and its last line, the first warp of each block splits.
-  EXPECT_EQ(graded(level("tree"), level("tree").solution).cost.value_or(emu::Cost()).divergent_branches,
-            6 * kBlocks);
+  EXPECT_EQ(
+      graded(level("tree"), level("tree").solution).report.cost.value_or(emu::Cost()).divergent_branches,
+      6 * kBlocks);
 }
 
 TEST_F(Tasks, OnTheGpuEachSolutionMatchesItsReference) {
@@ -193,24 +189,17 @@ TEST_F(Tasks, OnTheGpuEachSolutionMatchesItsReference) {
   std::vector<Assignment> all(built_in_course().levels.begin(), built_in_course().levels.end());
   for (const char* name : kTaskNames) all.push_back(*built_in_assignment(name));
   for (const Assignment& each : all) {
-    const emu::ModulePtr module = compile_for(each.task, each.solution, progress_).module;
-    for (const bool is_timed : {false, true}) {
-      std::optional<emu::Instance> instance;
-      if (each.task)
-        instance.emplace(each.task, emu::parse_setup(*each.task, is_timed ? each.task->timed : ""),
-                         progress_);
-      emu::Problem problem =
-          instance
-              ? instance->problem_of(module, progress_)
-              : emu::zbuffer::problem_of(module, emu::zbuffer::crowd(is_timed ? 1 << 20 : 4096, 1024, 256));
+    const Task& task = *each.task;
+    const emu::ModulePtr module = task.compile(each.solution, progress_).module;
+    for (const Task::Workload purpose : {Task::Workload::kCounted, Task::Workload::kTimed}) {
+      TaskProblem problem = task.workload(purpose, module, progress_).value();
+      if (!problem.judge) problem = task.problem({{}, module, {}, progress_}, {.setup = problem.input});
       ProblemRunner runner(engine.renderer().backend());
       runner.upload(problem);
-      runner.run(problem);
+      EXPECT_GT(runner.run(problem).ms, 0) << each.name;
       runner.download(problem);
-      EXPECT_EQ(problem.judge(emu::regions_of(problem.arrays)).value_or(emu::Mistake()).text, "")
-          << each.name;
+      EXPECT_EQ(problem.judge(problem.device).value_or(emu::Mistake()).text, "") << each.name;
     }
-    EXPECT_GT(milliseconds_of(each.task, module, engine.renderer().backend()), 0) << each.name;
   }
 }
 

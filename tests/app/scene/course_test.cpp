@@ -11,10 +11,10 @@ TEST_F(StoredCourse, VersionOneOpensWholeWithItsTask) {
   const Course course = open_document(PIXELRACE_FIXTURES "/course-v1.json").course.value_or(Course());
   ASSERT_EQ(course.levels.size(), 2U);
   const Level &own = course.levels[0], &lose = course.levels[1];
-  EXPECT_EQ(
-      (std::vector{own.key(), own.title, own.brief, own.hints.at(0), own.moral, own.scene.kernel.values}),
-      (std::vector<std::string>{"stored/own", "Half", "100% of ##this is text.", "Three.", "Done.",
-                                "by=1.5"}));
+  EXPECT_EQ((std::vector{own.key(), own.title, own.brief, own.hints.at(0), own.moral,
+                         own.scene.kernel.values.text()}),
+            (std::vector<std::string>{"stored/own", "Half", "100% of ##this is text.", "Three.", "Done.",
+                                      "by=1.5"}));
   EXPECT_EQ(own.goals.at(0).factor, 2);
   EXPECT_FALSE(own.scene.kernel.is_trusted);
   EXPECT_EQ(lose.kind, Level::Kind::kBreak);

@@ -128,9 +128,9 @@ TEST_F(SceneFile, VersionThreeOpensWhole) {
   EXPECT_EQ(scene.kernel.name, "mine.cu");
   EXPECT_TRUE(scene.kernel.text.starts_with("// caf\xE9\n__global__ void draw(Frame f) {\n"));
   EXPECT_FALSE(scene.kernel.is_trusted);
-  EXPECT_EQ(scene.lab.stepping.fragments, "0:40:e63c32,0:10:28c85a");
-  EXPECT_EQ(scene.lab.stepping.threads, "0,1");
-  EXPECT_FALSE(scene.lab.stepping.moves.empty());
+  EXPECT_EQ(scene.lab.stepping.fragments.text(), "0:40:e63c32,0:10:28c85a");
+  EXPECT_EQ(scene.lab.stepping.threads.text(), "0,1");
+  EXPECT_FALSE(scene.lab.stepping.moves.text().empty());
 }
 
 TEST_F(SceneFile, IsValidatedInAFileAPictureAndEveryStepOfALesson) {

@@ -84,7 +84,7 @@ TEST_F(Desk, FollowsAnEditorThatSavesStraightAfterIt) {
 
 TEST_F(Desk, FollowsASaveThatCameWhileTheSceneWasLoading) {
   write("mine.cu", "// first\n");
-  const OwnKernel opened = read_kernel("mine.cu");
+  const KernelRequest opened = read_kernel("mine.cu");
   write("mine.cu", "// second\n");
   open_kernel(bench_.scene, opened);
   update_until([&] { return bench_.scene.kernel.text == "// second\n"; });
@@ -220,7 +220,7 @@ TEST_F(Desk, ALessonKeepsItsMovesAndIsTheOneThatResumes) {
   bench_.end_lesson();
   bench_.resume_lesson();
   EXPECT_EQ(bench_.lesson()->title, "Ask <b> & answer");
-  EXPECT_EQ(bench_.scene.lab.stepping.moves, "3x4");
+  EXPECT_EQ(bench_.scene.lab.stepping.moves.text(), "3x4");
 }
 
 }  // namespace

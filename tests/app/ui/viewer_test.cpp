@@ -129,7 +129,7 @@ TEST_F(InWindow, TheToggleGoesBackAndDigitsStepThreadsThatAreSavedWithThePicture
   ui().scene.lab.panel = LabPanel::kStepper;
   until([&] { return ui().stage.lab.steps.has_value(); });
   answer_key(ui(), {GLFW_KEY_1});
-  EXPECT_EQ(ui().scene.lab.stepping.moves, "1");
+  EXPECT_EQ(ui().scene.lab.stepping.moves.text(), "1");
   freeze();
   EXPECT_GT(save().width, on_show().width);
 }

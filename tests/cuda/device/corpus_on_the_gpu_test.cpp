@@ -12,24 +12,19 @@
 namespace pixelrace::emu {
 namespace {
 
-Arrays run_on_the_gpu(const Problem& problem) {
+Arrays run_on_the_gpu(TaskProblem& problem) {
   constexpr const char* kDoing = "running a kernel of the corpus";
   const auto must = [](cudaError_t status) { pixelrace::check(status, kDoing); };
   cudaLibrary_t library = nullptr;
   must(cudaLibraryLoadData(&library, problem.module->ptx.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
   std::vector<void*> buffers;
-  for (const Array& array : problem.arrays) {
-    must(cudaMalloc(&buffers.emplace_back(), array.bytes.size()));
-    must(cudaMemcpy(buffers.back(), array.bytes.data(), array.bytes.size(), cudaMemcpyHostToDevice));
+  for (const Allocation& array : problem.buffers()) {
+    must(cudaMalloc(&buffers.emplace_back(), array.storage.size()));
+    must(cudaMemcpy(buffers.back(), array.storage.data(), array.storage.size(), cudaMemcpyHostToDevice));
   }
-  for (Launch launch : problem.launches) {
-    for (size_t at = 0; at + sizeof(Word) <= launch.arguments.size(); at += sizeof(Word)) {
-      for (size_t i = 0; i < buffers.size(); ++i) {
-        if (read_bytes(&launch.arguments[at], sizeof(Word)) ==
-            far_address(problem.module->variables.size() + i))
-          std::memcpy(&launch.arguments[at], &buffers[i], sizeof(Word));
-      }
-    }
+  for (Launch launch : problem.device.launches()) {
+    for (size_t i = 0; i < buffers.size(); ++i)
+      std::memcpy(&launch.arguments[problem.pointers[i]], &buffers[i], sizeof(Word));
     std::vector<void*> arguments;
     arguments.reserve(launch.program->parameters.size());
     for (const Parameter& parameter : launch.program->parameters)
@@ -42,7 +37,7 @@ Arrays run_on_the_gpu(const Problem& problem) {
   }
   Arrays arrays;
   for (size_t i = 0; i < buffers.size(); ++i) {
-    std::vector<uint8_t>& bytes = arrays.emplace_back(problem.arrays[i].bytes.size());
+    std::vector<uint8_t>& bytes = arrays.emplace_back(problem.buffers()[i].storage.size());
     must(cudaMemcpy(bytes.data(), buffers[i], bytes.size(), cudaMemcpyDeviceToHost));
     must(cudaFree(buffers[i]));
   }
@@ -50,13 +45,13 @@ Arrays run_on_the_gpu(const Problem& problem) {
   return arrays;
 }
 
-zbuffer::Input crowded_input() {
-  zbuffer::Input input{.pixels = 501, .block_threads = 256};
+ZbufferInput crowded_input() {
+  ZbufferInput input{.pixels = 501, .block_threads = 256};
   Random random(1);
   for (int i = 0; i < 20'001; ++i) {
     input.fragments.push_back({static_cast<int32_t>(random.below(500)),
                                static_cast<float>(1 + random.below(300)) / 4,
-                               zbuffer::colour_from(static_cast<Rgb>(random.bits()))});
+                               static_cast<Rgb>(random.bits() & 0xFFFFFF)});
   }
   return input;
 }
@@ -87,14 +82,13 @@ ON_THE_CORPUS(OnTheGpu, sample.verdict == "right" || sample.verdict == "wrong" |
 
 TEST_P(OnTheGpu, AKernelThatIsCalledRightGivesTheMachinesResult) {
   const ModulePtr module = module_of(sample().text);
-  const Problem problem = sample().has_task() ? zbuffer::problem_of(module, crowded_input())
-                                              : problem_of(module, sample().text, sample().launch());
+  TaskProblem problem =
+      sample().has_task() ? zbuffer_problem(module, crowded_input()) : launch_of(sample().request(), module);
   Arrays found;
   ASSERT_NO_THROW(found = run_on_the_gpu(problem));
   if (sample().has_task()) {
-    std::vector<Region> regions;
-    for (std::vector<uint8_t>& bytes : found) regions.push_back({"", bytes.data(), bytes.size()});
-    const std::optional<Mistake> mistake = problem.judge(regions);
+    for (size_t i = 0; i < found.size(); ++i) problem.buffers()[i].storage = found[i];
+    const std::optional<Mistake> mistake = problem.judge(problem.device);
     RecordProperty("went_wrong", mistake ? "yes" : "no");
     EXPECT_TRUE(!mistake || sample().verdict != "right") << mistake.value_or(Mistake()).text;
     return;
@@ -104,13 +98,13 @@ TEST_P(OnTheGpu, AKernelThatIsCalledRightGivesTheMachinesResult) {
   for (size_t i = 0; i < found.size(); ++i) {
     if (sample().bytes == "exact") {
       const size_t at = std::ranges::mismatch(found[i], expected[i]).in1 - found[i].begin();
-      EXPECT_EQ(at, found[i].size()) << problem.arrays[i].name << " differs at this byte";
+      EXPECT_EQ(at, found[i].size()) << problem.buffers()[i].name << " differs at this byte";
     } else {
       const bool is_double = sample().bytes == "approximate-double";
       const double error = is_double ? largest_error<double>(found[i], expected[i])
                                      : largest_error<float>(found[i], expected[i]);
       RecordProperty("error", testing::PrintToString(error));
-      EXPECT_LE(error, is_double ? 1e-14 : 1e-5) << problem.arrays[i].name;
+      EXPECT_LE(error, is_double ? 1e-14 : 1e-5) << problem.buffers()[i].name;
     }
   }
 }

@@ -1,4 +1,9 @@
-list_sources(sources EXCEPT "/fuzz/")
+add_executable(device_tests device/device_test.cpp)
+target_link_libraries(device_tests PRIVATE pixelrace_emulator GTest::gtest_main)
+gtest_discover_tests(device_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS emulator)
+
+# These launch their kernels through the tasks.
+list_sources(sources EXCEPT "/fuzz/|^device/")
 add_executable(emulator_tests ${sources})
 target_link_libraries(emulator_tests PRIVATE pixelrace_render test_main)
 if(PIXELRACE_HAS_CUDA)

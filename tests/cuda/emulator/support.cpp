@@ -27,29 +27,27 @@ Sample read_sample(const std::filesystem::path& file) {
   return sample;
 }
 
-}  // namespace
-
-Arrays run_in_warps(const Problem& problem, uint64_t seed, std::string* printed) {
+Arrays buffers_on(const Device& device, const TaskProblem& problem) {
   Arrays arrays;
-  GlobalMemory memory;
-  memory.reset(*problem.module);
-  for (const Array& array : problem.arrays)
-    memory.add({array.name, arrays.emplace_back(array.bytes).data(), array.bytes.size(), array.element,
-                array.is_read_only});
-  WarpExecutor machine;
-  Progress progress;
-  for (const Launch& launch : problem.launches) machine.run(launch, memory, seed, progress);
-  if (printed != nullptr) *printed = machine.printed;
+  for (const Allocation& buffer : device.allocations().subspan(problem.module->variables.size()))
+    arrays.push_back(buffer.storage);
   return arrays;
 }
 
-Arrays run_by_threads(const Problem& problem) {
+}  // namespace
+
+Arrays run_in_warps(const TaskProblem& problem, uint64_t seed, std::string* printed) {
+  Device device = problem.device;
+  WarpExecutor executor;
   Progress progress;
-  Stepper stepper(problem, {}, progress);
-  Arrays arrays;
-  for (const Region& region : stepper.executor().arrays())
-    arrays.emplace_back(region.data, region.data + region.bytes);
-  return arrays;
+  executor.synchronize(device, seed, progress);
+  if (printed != nullptr) *printed = executor.printed;
+  return buffers_on(device, problem);
+}
+
+Arrays run_by_threads(const TaskProblem& problem) {
+  Progress progress;
+  return buffers_on(Stepper(problem, {}, progress).executor().device(), problem);
 }
 
 void expect_failure(const std::function<void()>& work, Verdict verdict, int line, const std::string& words) {
@@ -63,12 +61,17 @@ void expect_failure(const std::function<void()>& work, Verdict verdict, int line
   }
 }
 
-FreeLaunch Sample::launch() const {
+KernelRequest Sample::request() const {
   const auto flag = [&](const char* name, const char* standard) {
     return flags.contains(name) ? flags.at(name) : standard;
   };
-  return {flag("--entry", ""), parse_dimensions(flags.at("--grid")), parse_dimensions(flags.at("--block")),
-          std::stoul(flag("--shared", "0")), parse_arguments(flag("--args", ""), {})};
+  return {.text = text,
+          .grid = flag("--grid", ""),
+          .block = flag("--block", ""),
+          .arguments = flag("--args", ""),
+          .entry = flag("--entry", ""),
+          .shared_bytes = std::stol(flag("--shared", "0")),
+          .task = has_task() ? zbuffer_task() : free_launch_task()};
 }
 
 const std::vector<Sample>& corpus() {

@@ -5,8 +5,7 @@
 #include <filesystem>
 #include <map>
 
-#include "cuda/emulator/compiler/compiler.hpp"
-#include "render/tasks/free_launch.hpp"
+#include "cuda/kernels/depth/sources.hpp"
 #include "render/tasks/zbuffer.hpp"
 
 namespace pixelrace::emu {
@@ -18,11 +17,22 @@ class NeedsCompiler : public testing::Test {
   }
 
   ModulePtr module_of(const std::string& text) {
-    return compile(text, text.find("Frame") != std::string::npos ? zbuffer::kDeclarations : "", progress_)
-        .module;
+    return compile(text, text.find("Frame") != std::string::npos ? kFrameDeclaration : "", progress_).module;
   }
-  Problem problem(const std::string& text, Dimensions grid, Dimensions block, std::string_view arguments) {
-    return problem_of(module_of(text), text, {"", grid, block, 0, parse_arguments(arguments, {})});
+  /// Every .npy file holds one double.
+  Submission submission(const KernelRequest& request, const ModulePtr& module) {
+    const auto read = [](const std::string& /*file*/) {
+      return Allocation{.storage = std::vector<uint8_t>(8), .element = {kF64}};
+    };
+    return {request, module, read, progress_};
+  }
+  TaskProblem launch_of(const KernelRequest& request, const ModulePtr& module) {
+    return free_launch_task()->problem(submission(request, module), {});
+  }
+  TaskProblem problem(const std::string& text, const char* grid, const char* block, const char* arguments,
+                      const char* entry = "") {
+    return launch_of({.text = text, .grid = grid, .block = block, .arguments = arguments, .entry = entry},
+                     module_of(text));
   }
 
   Progress progress_;
@@ -30,9 +40,9 @@ class NeedsCompiler : public testing::Test {
 
 using Arrays = std::vector<std::vector<uint8_t>>;
 
-/// The problem's arrays after it has run on the warp machine, or one thread at a time.
-Arrays run_in_warps(const Problem& problem, uint64_t seed = 1, std::string* printed = nullptr);
-Arrays run_by_threads(const Problem& problem);
+/// The problem's buffers after it has run a warp at a time, or one thread at a time.
+Arrays run_in_warps(const TaskProblem& problem, uint64_t seed = 1, std::string* printed = nullptr);
+Arrays run_by_threads(const TaskProblem& problem);
 
 /// Expects a KernelError of this verdict and line, whose message holds `words`.
 void expect_failure(const std::function<void()>& work, Verdict verdict, int line, const std::string& words);
@@ -43,7 +53,7 @@ struct Sample {
   std::map<std::string, std::string> flags;
 
   bool has_task() const { return flags.contains("--task"); }
-  FreeLaunch launch() const;
+  KernelRequest request() const;
 };
 
 const std::vector<Sample>& corpus();

@@ -6,6 +6,7 @@
 #include "render/lab/inspection.hpp"
 #include "render/lab/method_table.hpp"
 #include "render/lab/stepping.hpp"
+#include "render/tasks/zbuffer.hpp"
 #include "tests/render/support.hpp"
 
 namespace pixelrace {
@@ -125,11 +126,11 @@ TEST_P(OwnKernelTest, AWrongPixelOpensAsTheScheduleThatMadeIt) {
     EXPECT_TRUE(made_the_pixel) << name;
 
     Progress progress;
-    const emu::Problem problem = problem_of(renderer().frame().request.module, input_of({.stepping = steps}));
-    emu::Stepper stepper(problem, emu::parse_threads(steps.threads), progress);
-    for (const emu::Move& move : emu::parse_moves(steps.moves)) stepper.apply(move);
-    const auto [depth, colour] = emu::zbuffer::result_at(stepper.executor().arrays(), 0);
-    EXPECT_EQ(make_cell(bits_of(depth), make_rgb(colour[0], colour[1], colour[2])), pixel.drawn) << name;
+    const TaskProblem problem = zbuffer_problem(renderer().frame().request.module, {steps.fragments.value()});
+    emu::Stepper stepper(problem, steps.threads.value(), progress);
+    for (const emu::Move& move : steps.moves.value()) stepper.apply(move);
+    const auto [depth, colour] = zbuffer_result(stepper.executor().device(), 0);
+    EXPECT_EQ(make_cell(bits_of(depth), colour), pixel.drawn) << name;
     EXPECT_LE(stepper.shown().size(), 4U) << name;
   }
 }

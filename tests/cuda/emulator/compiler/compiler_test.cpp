@@ -56,7 +56,7 @@ TEST_F(Compiler, GivesTheValuesOfTheCLibrary) {
         a[4] = std::fmin(2.f, 0.1), a[5] = std::numeric_limits<float>::lowest();
         std::swap(a[2], a[3]);
       })",
-                                             1, 1, "zeros:48,9"));
+                                             "1", "1", "zeros:48,9"));
   std::array<double, 6> values{};
   std::memcpy(values.data(), left[0].data(), sizeof values);
   EXPECT_EQ(values, (std::array<double, 6>{HUGE_VAL, HUGE_VAL, 3, 1, 0.1, -FLT_MAX}));

@@ -14,20 +14,21 @@ struct Outcome {
   Stop stop;
 };
 
-Outcome run_guarded(const std::function<Problem(const ModulePtr&)>& problem_for, const Module& plain,
+Outcome run_guarded(const std::function<TaskProblem(const ModulePtr&)>& problem_for, const Module& plain,
                     Stop at_first = Stop::kNone) {
-  const std::vector<Array> arrays = problem_for(std::make_shared<Module>(plain)).arrays;
-  const auto read_only = static_cast<size_t>(std::ranges::count(arrays, true, &Array::is_read_only));
-  const auto module = std::make_shared<Module>(load_module(with_guards(plain.ptx, read_only, arrays.size())));
-  Problem problem = problem_for(module);
-  std::vector<Word> table{problem.add({"stop", {static_cast<uint8_t>(at_first), 0, 0, 0}})};
-  for (size_t i = 0; i < arrays.size(); ++i) {
-    const Word start = far_address(module->variables.size() + i);
-    table.insert(table.end(), {start, start + arrays[i].bytes.size()});
+  TaskProblem unguarded = problem_for(std::make_shared<Module>(plain));
+  const std::span buffers = unguarded.buffers();
+  const auto read_only = static_cast<size_t>(std::ranges::count(buffers, true, &Allocation::is_read_only));
+  TaskProblem problem =
+      problem_for(std::make_shared<Module>(load_module(with_guards(plain.ptx, read_only, buffers.size()))));
+  std::vector<uint8_t> table;
+  append_aligned(table, problem.device.allocate({"stop", {static_cast<uint8_t>(at_first), 0, 0, 0}}));
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    const Word start = far_address(problem.module->variables.size() + i);
+    append_aligned(table, start);
+    append_aligned(table, start + buffers[i].storage.size());
   }
-  std::vector<uint8_t>& bytes = std::ranges::find(module->variables, kGuardTable, &Variable::name)->initial;
-  bytes.resize(table.size() * sizeof(Word));
-  std::memcpy(bytes.data(), table.data(), bytes.size());
+  std::ranges::find(problem.device.allocations(), kGuardTable, &Allocation::name)->storage = table;
   Arrays left = run_in_warps(problem);
   const auto stop = static_cast<Stop>(left.back()[0]);
   left.pop_back();
@@ -37,15 +38,14 @@ Outcome run_guarded(const std::function<Problem(const ModulePtr&)>& problem_for,
 class Guards : public NeedsCompiler {
  protected:
   Stop stop_of(const std::string& lines, Stop at_first = Stop::kNone) {
-    const zbuffer::Input input{.fragments = {{0, 1, {}}, {1, 2, {}}}, .pixels = 2};
+    const ZbufferInput input{.fragments = {{0, 1, {}}, {1, 2, {}}}, .pixels = 2};
     const ModulePtr module = module_of(
         "__device__ int table[2];\n__constant__ int fixed[2] = {1, 2};\n"
         "__device__ __noinline__ void put(int* at) { *at = 1; }\n"
         "__global__ void draw(Frame f) {\n  __shared__ volatile int tile[2];\n  int own[2] = {};\n"
         "  int i = threadIdx.x, two = f.n;\n  if (i > 0) return;\n" +
         lines + "\n}");
-    return run_guarded([&](const ModulePtr& some) { return zbuffer::problem_of(some, input); }, *module,
-                       at_first)
+    return run_guarded([&](const ModulePtr& some) { return zbuffer_problem(some, input); }, *module, at_first)
         .stop;
   }
 };
@@ -82,9 +82,7 @@ using Guarded = OnTheCorpus;
 ON_THE_CORPUS(Guarded, sample.bytes == "exact" && !sample.flags.contains("--shared"));
 
 TEST_P(Guarded, GivesTheSameBytes) {
-  const auto problem_for = [&](const ModulePtr& module) {
-    return problem_of(module, sample().text, sample().launch());
-  };
+  const auto problem_for = [&](const ModulePtr& module) { return launch_of(sample().request(), module); };
   const ModulePtr module = module_of(sample().text);
   const Outcome guarded = run_guarded(problem_for, *module);
   EXPECT_EQ(guarded.stop, Stop::kNone);

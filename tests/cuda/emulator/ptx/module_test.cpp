@@ -12,7 +12,7 @@ std::string entry_with(const std::string& body) {
 }
 
 void expect_refusal(const std::string& ptx, const std::string& words) {
-  expect_failure([&] { load_module(ptx); }, Verdict::kError, 0, words);
+  expect_failure([&] { load_module(ptx).programs.at(0).require_runnable(); }, Verdict::kError, 0, words);
 }
 
 TEST(Module, NamesAnInstructionThatItLacks) {
@@ -36,7 +36,8 @@ TEST(Module, LoadsOrRefusesDamagedText) {
     const size_t at = random.below(text.size());
     text.replace(at, random.below(12), whole.substr(random.below(whole.size()), random.below(12)));
     try {
-      load_module(text.substr(0, trial % 10 == 0 ? at : text.npos));
+      const Module module = load_module(text.substr(0, trial % 10 == 0 ? at : text.npos));
+      for (const Program& program : module.programs) program.require_runnable();
     } catch (const KernelError&) {
       ++refused;
     }
@@ -57,8 +58,7 @@ TEST(BuiltInTests, GetTheVerdictThatTheirRowPromises) {
   Progress progress;
   for (size_t row = 0; row < kBuiltInTests; ++row) {
     const auto test = static_cast<DepthTest>(row);
-    const Report report =
-        zbuffer::check(compile_depth_test(source_of(test), progress).module, progress).report;
+    const Report report = check_kernel({.text = std::string(source_of(test))}, {}, progress).report;
     EXPECT_STREQ(name_of(report.verdict), is_racy(test) ? "wrong" : "right") << name_of(test);
   }
 }

@@ -11,7 +11,7 @@ using BothMachines = OnTheCorpus;
 ON_THE_CORPUS(BothMachines, sample.verdict == "right" && !sample.has_task() && sample.bytes != "varies");
 
 TEST_P(BothMachines, LeaveTheSameBytes) {
-  const Problem problem = problem_of(module_of(sample().text), sample().text, sample().launch());
+  const TaskProblem problem = launch_of(sample().request(), module_of(sample().text));
   const Arrays arrays = run_in_warps(problem);
   EXPECT_TRUE(arrays == run_by_threads(problem));
   EXPECT_TRUE(arrays == run_in_warps(problem, 2));
@@ -35,15 +35,15 @@ TEST_F(Machine, ComputesKnownValues) {
         out[1] = sum, out[2] = s[31], out[3] = odd >> 28, out[4] = fibonacci(seven + 3), out[5] = kSquares[seven - 5];
         out[6] = -seven / 2, out[7] = (int)(1000 * sin((double)seven)), out[8] = __float2int_rn(seven * 0.5f);
       })",
-                                             1, 32, "zeros:36,7"));
+                                             "1", "32", "zeros:36,7"));
   std::array<int32_t, 9> values{};
   std::memcpy(values.data(), arrays[0].data(), sizeof values);
   EXPECT_EQ(values, (std::array{64, 496, 217, 10, 55, 9, -3, 656, 4}));
 }
 
 TEST_F(Machine, GivesASeedTheSameRaceOnAnyNumberOfCores) {
-  const Problem racy =
-      problem("__global__ void k(int* a) { a[threadIdx.x * blockIdx.x % 97] += threadIdx.x; }", 400, 256,
+  const TaskProblem racy =
+      problem("__global__ void k(int* a) { a[threadIdx.x * blockIdx.x % 97] += threadIdx.x; }", "400", "256",
               "zeros:388");
   const Arrays arrays = run_in_warps(racy, 5);
   for (const int cores : {1, 7})
@@ -54,15 +54,16 @@ TEST_F(Machine, GivesASeedTheSameRaceOnAnyNumberOfCores) {
 TEST_F(Machine, Prints) {
   std::string printed;
   run_in_warps(
-      problem(R"(__global__ void k(float x) { printf("%d %5.2f %s %llx%%\n", -3, x, "ok", 1ULL << 40); })", 1,
-              1, "2.5"),
+      problem(R"(__global__ void k(float x) { printf("%d %5.2f %s %llx%%\n", -3, x, "ok", 1ULL << 40); })",
+              "1", "1", "2.5"),
       1, &printed);
   EXPECT_EQ(printed, "-3  2.50 ok 10000000000%\n");
 }
 
 TEST_F(Machine, NamesTheThreadAndLineOfAFaultOrAHang) {
   const auto expect = [&](const std::string& line, Verdict verdict, const std::string& words) {
-    const Problem bad = problem("__global__ void k(volatile int* a) {\n" + line + "\n}", 1, 8, "zeros:20");
+    const TaskProblem bad =
+        problem("__global__ void k(volatile int* a) {\n" + line + "\n}", "1", "8", "zeros:20");
     expect_failure([&] { run_in_warps(bad); }, verdict, 2, words);
   };
   expect("a[threadIdx.x] = 1;", Verdict::kFault, "thread 5 writes a[5]");

@@ -8,7 +8,7 @@
 
 namespace pixelrace {
 
-TEST(OwnKernel, TheManualsExampleGetsASceneASettingAndPixels) {
+TEST(KernelRequest, TheManualsExampleGetsASceneASettingAndPixels) {
   Scene scene;
   const SettingList settings = describe(scene);
   const auto field = [&](std::string_view key) {

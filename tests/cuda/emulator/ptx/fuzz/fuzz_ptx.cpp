@@ -7,11 +7,11 @@
 namespace pixelrace::emu {
 namespace {
 
-void run_briefly(const Module& module, const Program& program) {
-  std::vector<uint8_t> buffer(1024);
-  GlobalMemory memory;
-  memory.reset(module);
-  const Word address = memory.add({"buffer", buffer.data(), buffer.size()});
+void run_briefly(const ModulePtr& module, const Program& program) {
+  if (program.refusal) return;
+  Device device;
+  device.load(module);
+  const Word address = device.allocate({"buffer", std::vector<uint8_t>(1024)});
   Launch launch{&program, 1, 40, 64, std::vector<uint8_t>(program.parameter_bytes)};
   launch.check();
   for (size_t at = 0; at + sizeof address <= launch.arguments.size(); at += sizeof address)
@@ -23,8 +23,8 @@ void run_briefly(const Module& module, const Program& program) {
   }
 
   std::vector<Word> constants;
-  launch.fill_constants(constants);
-  LaunchPlan plan{.launch = &launch, .global = memory.regions(), .warps_in_block = 2};
+  device.fill_constants(launch, constants);
+  LaunchPlan plan{.launch = &launch, .global = device.allocations(), .warps_in_block = 2};
   for (const Word constant : constants) plan.constants.emplace_back().fill(constant);
   static Multiprocessor multiprocessor;
   multiprocessor.prepare(plan, 1, true);
@@ -45,9 +45,9 @@ void run_briefly(const Module& module, const Program& program) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t count) {
   using namespace pixelrace::emu;
   try {
-    const Module module = load_module({bytes, bytes + count});
-    with_guards(module.ptx, 1, 2);
-    for (const Program& program : module.programs) run_briefly(module, program);
+    const ModulePtr module = std::make_shared<Module>(load_module({bytes, bytes + count}));
+    with_guards(module->ptx, 1, 2);
+    for (const Program& program : module->programs) run_briefly(module, program);
   } catch (const KernelError&) {
     return 0;
   }

@@ -1,0 +1,59 @@
+// A check observes a ThreadExecutor and collects findings. It cannot change the run. list.hpp names the
+// checks.
+#pragma once
+
+#include "cuda/emulator/device/address_space.hpp"
+#include "cuda/emulator/device/finding.hpp"
+#include "cuda/emulator/device/happens_before.hpp"
+
+namespace pixelrace::emu {
+
+/// A load, store or atomic in writable global memory or in shared memory, just before it takes effect.
+struct AccessEvent {
+  const Access& access;
+  const ThreadClocks& thread;
+  const AddressSpace& memory;
+  /// The buffer's number is that of its allocation, or a higher one for the shared memory of a running block.
+  size_t buffer, buffer_bytes, offset;
+  /// What SyncVariables::next_version gave.
+  uint32_t version;
+};
+
+class Check {
+ public:
+  virtual ~Check() = default;
+
+  /// Launches are numbered from 0 in each run.
+  virtual void on_launch(size_t /*index*/) {}
+  virtual void on_access(const AccessEvent& /*event*/) {}
+  /// A barrier or a warp primitive went on without this thread, which had ended.
+  virtual void on_absent_thread(uint32_t /*thread*/, const Instruction& /*at*/) {}
+  /// A block has ended, and the next one may get this number for its shared memory.
+  virtual void on_block_end(size_t /*buffer*/) {}
+
+  /// The executor empties this list before each run.
+  std::vector<Finding> findings;
+};
+
+/// Shadow memory, in which a check keeps one cell for each eight bytes. Cells start as zero.
+template <class Cell>
+class Shadow {
+ public:
+  std::vector<Cell>& of(size_t buffer) {
+    if (buffers_.size() <= buffer) buffers_.resize(buffer + 1);
+    return buffers_[buffer];
+  }
+  Cell& at(const AccessEvent& event) {
+    std::vector<Cell>& cells = of(event.buffer);
+    if (cells.empty()) cells.resize(blocks_for(event.buffer_bytes, sizeof(Word)));
+    return cells[event.offset / sizeof(Word)];
+  }
+  void clear() {
+    for (std::vector<Cell>& cells : buffers_) cells.clear();
+  }
+
+ private:
+  std::vector<std::vector<Cell>> buffers_;
+};
+
+}  // namespace pixelrace::emu

@@ -1,0 +1,15 @@
+// The table of checks. A new check is a file in this folder and an entry here.
+#pragma once
+
+#include <tuple>
+
+#include "cuda/emulator/checks/absent_threads.hpp"
+#include "cuda/emulator/checks/race_detector.hpp"
+#include "cuda/emulator/checks/unwritten_shared.hpp"
+
+namespace pixelrace::emu {
+
+/// A tuple of final classes lets the compiler inline their hooks, and drop those that are empty.
+using Checks = std::tuple<RaceDetector, AbsentThreads, UnwrittenShared>;
+
+}  // namespace pixelrace::emu

@@ -1,0 +1,87 @@
+#include "cuda/emulator/device/device.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cuda/emulator/ptx/limits.hpp"
+
+namespace pixelrace::emu {
+
+Word Device::allocate(Allocation allocation) {
+  if (allocations_.size() == kMaxAllocations)
+    throw Error(fmt::format("a device is past the limit of {} allocations", kMaxAllocations));
+  allocations_.push_back(std::move(allocation));
+  return far_address(allocations_.size() - 1);
+}
+
+Allocation& Device::at(Word address) {
+  const size_t index = far_region_of(address);
+  if (index >= allocations_.size() || far_address(index) != address || allocations_[index].is_freed)
+    throw Error(fmt::format("{:#x} is not the start of a live allocation", address));
+  return allocations_[index];
+}
+
+void Device::free(Word address) {
+  Allocation& freed = at(address);
+  freed = {.name = freed.name, .element = freed.element, .made_at = freed.made_at, .is_freed = true};
+}
+
+void Device::load(const ModulePtr& module) {
+  // These count as inputs, so that a trace leaves out their reads.
+  constexpr std::string_view kTablesOfTheMathsLibrary = "__cudart_";
+  const Word relocation = far_address(allocations_.size()) - far_address(0);
+  modules_.push_back({module, relocation});
+  for (const Variable& variable : module->variables) {
+    std::vector<uint8_t> bytes = variable.initial;
+    bytes.resize(variable.bytes);
+    for (const auto& [offset, pointer] : variable.pointers)
+      write_bytes(&bytes[offset], read_bytes(&bytes[offset], sizeof(Word)) + relocation, sizeof(Word));
+    allocate({variable.name, std::move(bytes), variable.is_array ? Element() : Element{variable.type},
+              variable.space == Space::kConstant || variable.name.starts_with(kTablesOfTheMathsLibrary)});
+  }
+}
+
+void Device::launch(Launch launch) {
+  launch.check();
+  if (launch.stream > last_stream_) throw Error("the launch names a stream that was never created");
+  launches_.push_back(std::move(launch));
+}
+
+std::vector<Launch> Device::take_launches(std::optional<StreamId> stream) {
+  const auto taken = std::ranges::stable_partition(
+      launches_, [&](const Launch& launch) { return stream && launch.stream != *stream; });
+  std::vector<Launch> launches(taken.begin(), taken.end());
+  launches_.erase(taken.begin(), taken.end());
+  return launches;
+}
+
+void Device::fill_constants(const Launch& launch, std::vector<Word>& constants) const {
+  const Program& program = *launch.program;
+  const auto loaded = std::ranges::find_if(modules_, [&](const LoadedModule& each) {
+    return std::ranges::any_of(each.module->programs, [&](const Program& own) { return &own == &program; });
+  });
+  if (loaded == modules_.end()) throw Error(fmt::format("the module of {} is not loaded", program.name));
+  constants = program.constants;
+  for (const Slot slot : program.variable_addresses) constants[slot - kConstant] += loaded->relocation;
+  for (const auto& [offset, type, slot] : program.argument_reads) {
+    Word value = 0;
+    std::memcpy(&value, &launch.arguments[offset],
+                std::min<size_t>(type.bytes, launch.arguments.size() - offset));
+    constants[slot - kConstant] = extended(value, type);
+  }
+  for (const auto& [kind, axis, slot] : program.specials) {
+    if (slot >= kConstant)
+      constants[slot - kConstant] =
+          (kind == Special::Kind::kBlockSize ? launch.block : launch.grid).sides[axis];
+  }
+}
+
+void Device::reset() {
+  allocations_.clear();
+  modules_.clear();
+  launches_.clear();
+  last_stream_ = kDefaultStream;
+}
+
+}  // namespace pixelrace::emu

@@ -1,0 +1,84 @@
+// The emulated GPU: its memory, its modules, and the launches that wait in its streams. It runs nothing
+// itself. A WarpExecutor carries the launches out, and `check` explores them on copies.
+#pragma once
+
+#include <span>
+
+#include "cuda/emulator/device/launch.hpp"
+
+namespace pixelrace::emu {
+
+/// The type of what an allocation holds, which messages use to name its parts. A uchar3 is three kU8.
+struct Element {
+  Type type{Type::Kind::kBits, 0};
+  int components = 1;
+
+  bool is_known() const { return type.bytes > 0; }
+  size_t bytes() const { return size_t{type.bytes} * components; }
+};
+
+struct SourceLocation {
+  std::string file;
+  int line = 0;
+};
+
+/// A buffer or a variable in global or constant memory.
+struct Allocation {
+  std::string name;
+  std::vector<uint8_t> storage;
+  Element element;
+  /// Kernels see it as constant memory.
+  bool is_read_only = false;
+  /// Where the user's program asked for it, if a program did.
+  SourceLocation made_at;
+  /// Memory that the caller owns may stand in place of `storage`. Copies of the device then share it.
+  std::span<uint8_t> borrowed;
+  bool is_freed = false;
+
+  std::span<uint8_t> bytes() { return borrowed.empty() ? std::span(storage) : borrowed; }
+  std::span<const uint8_t> bytes() const { return borrowed.empty() ? std::span(storage) : borrowed; }
+};
+
+/// A device is a plain value, so a copy is a snapshot.
+class Device {
+ public:
+  /// Returns the allocation's address. No address is used twice, so a use after free is always noticed.
+  Word allocate(Allocation allocation);
+  /// These two take an address that allocate() gave. They throw Error for any other, or for one that was
+  /// freed.
+  Allocation& at(Word address);
+  void free(Word address);
+  /// The n-th allocation is at far_address(n).
+  std::span<Allocation> allocations() { return allocations_; }
+  std::span<const Allocation> allocations() const { return allocations_; }
+
+  /// Allocates the module's variables, and lets its kernels be launched.
+  void load(const ModulePtr& module);
+
+  StreamId create_stream() { return ++last_stream_; }
+  /// Puts the launch at the end of its stream. Throws KernelError if a GPU or the emulator refuses it.
+  void launch(Launch launch);
+  /// The launches that wait in all streams, in the order in which they were made.
+  std::span<const Launch> launches() const { return launches_; }
+  /// Hands those of one stream, or of all, to an executor.
+  std::vector<Launch> take_launches(std::optional<StreamId> stream);
+  /// Gives the values of the kernel's constants, with the launch's arguments and the variables' addresses.
+  void fill_constants(const Launch& launch, std::vector<Word>& constants) const;
+
+  /// Empties the device as cudaDeviceReset does, but keeps the capacity of its lists.
+  void reset();
+
+ private:
+  struct LoadedModule {
+    ModulePtr module;
+    /// This is added to the address of each of the module's variables.
+    Word relocation;
+  };
+
+  std::vector<Allocation> allocations_;
+  std::vector<LoadedModule> modules_;
+  std::vector<Launch> launches_;
+  StreamId last_stream_ = kDefaultStream;
+};
+
+}  // namespace pixelrace::emu

@@ -1,0 +1,83 @@
+// Happens-before is the smallest transitive order in which A comes before B if
+//   - one thread does A and then B;
+//   - their threads pass the same barrier or __syncwarp between the two; or
+//   - A's thread goes on to a fence and a strong (atomic or volatile) write, and B's thread has read that
+//   write
+//     with a strong read and passed a fence. Both must be within the scopes of the fences and the atomics.
+// This follows "causality order" and "release and acquire patterns" in the PTX ISA manual's Memory
+// Consistency Model. It is tracked with vector clocks.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "cuda/emulator/device/access.hpp"
+#include "cuda/emulator/device/vector_clock.hpp"
+
+namespace pixelrace::emu {
+
+/// The logical time of one access.
+struct Epoch {
+  uint32_t thread = 0, block = 0;
+  /// These are the thread's and the block's components of a VectorClock.
+  uint32_t time = 1, phase = 0;
+};
+
+/// A clock for each scope.
+struct ScopedClocks {
+  VectorClock block, device;
+
+  uint64_t hash() const { return mixed(block.hash(), device.hash()); }
+};
+
+/// What happens before one thread's next instruction.
+struct ThreadClocks {
+  Epoch now;
+  VectorClock acquired;
+  /// Strong reads gather clocks here, and the thread's next fence acquires them.
+  ScopedClocks pending_acquire;
+  /// The thread's last fence put its clock here, and its strong writes pass that on.
+  ScopedClocks released;
+  bool has_fenced = false;
+
+  /// Program order and the block's barriers need no clock.
+  bool follows_without_clock(const Epoch& epoch) const {
+    return epoch.thread == now.thread || (epoch.block == now.block && epoch.phase < now.phase);
+  }
+  /// An access that `bypasses_cache` cannot be stale, so it needs no fence after the strong read.
+  bool happens_after(const Epoch& epoch, bool bypasses_cache = false) const;
+  void fence(bool within_block);
+  /// At a barrier or a warp sync, each thread joins its clocks into one set, and then leaves with all of
+  /// that.
+  void join_into(ThreadClocks& joined) const;
+  void leave_with(const ThreadClocks& joined);
+  uint64_t hash() const;
+};
+
+/// The locations that strong accesses write, each with the clocks that those writes released.
+class SyncVariables {
+ public:
+  void clear() { variables_.clear(); }
+  /// Numbers the strong writes to each location from 1. Any other access gets 0.
+  uint32_t next_version(const Access& access) {
+    return access.writes() && access.instruction->order != Order::kPlain
+               ? ++variables_[access.location].issued
+               : 0;
+  }
+  /// Call it when a write has become visible.
+  void release(const Access& access, uint32_t block, const ScopedClocks& released, uint32_t version);
+  /// Call it for each strong read.
+  void acquire(const Access& access, ThreadClocks& thread) const;
+  uint64_t hash() const;
+
+ private:
+  struct SyncVariable {
+    VectorClock device;
+    std::map<uint32_t, VectorClock> blocks;
+    uint32_t issued = 0, landed = 0;
+  };
+
+  std::unordered_map<Word, SyncVariable> variables_;
+};
+
+}  // namespace pixelrace::emu
