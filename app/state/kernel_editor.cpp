@@ -112,7 +112,7 @@ void KernelEditor::run() {
   if (&sheet() != &own_sheet() && !is_edited()) return;
   adopt(kernel_of_sheet());
   lab_.kernel_failure.reset();
-  // Before it runs, in case it takes the driver down after all.
+  // The text is kept before it runs, in case it takes the driver down after all.
   keep(own_sheet());
 }
 

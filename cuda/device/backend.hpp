@@ -23,10 +23,10 @@ struct Module;
 struct Launch;
 }  // namespace emu
 
-/// Called with (x, y) for each pixel of its `rect`.
+/// A back end calls one of these with (x, y) for each pixel of its `rect`.
 using PixelPass = std::variant<ClearResults, PackCells, SpreadCentres, Resolve, Shade, TallyPixels,
                                TrackFlicker, PaintFaults, PaintCounts, AverageFrontPoints>;
-/// Called with each index below its `count`.
+/// A back end calls one of these with each index below its `count`.
 using IndexPass =
     std::variant<CountFragments, WriteFragments, NearestPoints, SurveyPoints, PaintPoints, UnpackPoints>;
 
@@ -56,20 +56,20 @@ struct PassTime {
 /// The launches of a depth test, on a frame whose results are clear.
 struct DrawFragments {
   DepthTest test;
-  /// Of kOwnTest alone.
+  /// Only kOwnTest has a module.
   std::shared_ptr<const emu::Module> module;
   DepthFrame frame;
   /// For kOwnTest: the one allocation that holds all of the frame, and nothing else.
   void* allocation;
   int block_size;
-  /// Picks the interleaving on the machine.
+  /// The seed picks the interleaving on the emulator.
   uint64_t seed;
 };
 
 /// The launches of a user's kernel on a GPU.
 struct UserKernelCall {
   struct Buffer {
-    /// Within the allocation, and then where in a launch's arguments its address goes.
+    /// `offset` is within the allocation, and `pointer` is where in a launch's arguments the address goes.
     size_t offset, bytes, pointer;
     bool is_read_only;
   };
@@ -84,22 +84,22 @@ struct UserKernelCall {
 
 struct UserKernelResult {
   std::string printed;
-  /// From the start of the first launch to the end of the last.
+  /// The time runs from the start of the first launch to the end of the last.
   double ms;
 };
 
-/// What a buffer takes of such an allocation. With the gap, the element past its end is in no buffer.
+/// Gives what a buffer takes of such an allocation. With the gap, the element past its end is in no buffer.
 constexpr size_t padded_buffer_bytes(size_t bytes) { return blocks_for(bytes, size_t{256}) * 256 + 256; }
 /// CUDA shares memory in pages of this size, and nothing else may lie in an allocation's last one.
 constexpr size_t kIpcPageBytes = 2 << 20;
 
 struct Abilities {
-  /// As --backend spells it.
+  /// The name is spelled as --backend has it.
   const char* name;
   std::string device;
   /// Back ends with the same number can read each other's buffers.
   int memory;
-  /// Depth tests run on the PTX machine, whose races come from a seed.
+  /// Depth tests run on the emulator, whose races come from a seed.
   bool simulates_races;
   /// One more frame costs next to nothing, so frames are worth repeating, checking and warming up with.
   bool frames_are_cheap;
@@ -137,7 +137,7 @@ class Backend {
   virtual void run(const IndexPass& pass) = 0;
   /// Returns what the kernel printed. Throws emu::KernelError, which leaves the back end whole.
   virtual std::string draw_fragments(const DrawFragments& draw) = 0;
-  /// The same, and waits for it. A back end that simulates races has no need of it.
+  /// Runs a task's kernel, and waits for it. A back end that simulates races has no need of this.
   virtual UserKernelResult run_user_kernel(const UserKernelCall& /*call*/) {
     throw std::logic_error("this back end runs users' kernels on the machine");
   }
@@ -146,7 +146,7 @@ class Backend {
   virtual void draw_clusters(const TileBatch& batch, Cell* cells, bool clears) = 0;
   /// Adds the colours of the points that lie close behind `centres`.
   virtual void sum_front_points(const TileBatch& batch, const Cell* centres, ColourSum* sums) = 0;
-  /// What the benchmark measures draw_clusters against. Point size 1 only; `cells` must be clear.
+  /// The benchmark measures draw_clusters against this. It draws points of size 1, and `cells` must be clear.
   virtual void draw_baseline(const Point* points, size_t count, const Projection& projection,
                              Cell* cells) = 0;
 

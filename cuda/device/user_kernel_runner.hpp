@@ -15,7 +15,7 @@ class UserKernelRunner {
     /// How long the GPU waited for the two processes to talk.
     double idle_ms;
   };
-  /// Waits for it. Throws emu::KernelError if it faults or takes too long.
+  /// Waits for the launches. Throws emu::KernelError if they fault or take too long.
   Outcome run(const UserKernelCall& call, const Progress& progress);
   Outcome run(const DrawFragments& draw, const Progress& progress);
   /// Call it before any memory is freed.
@@ -27,7 +27,7 @@ class UserKernelRunner {
 
   const Stream& stream_;
   std::optional<Helper> helper_;
-  /// What the helper has.
+  /// The helper has loaded this module, and shares this allocation.
   Message loaded_;
   const void* allocation_ = nullptr;
 };

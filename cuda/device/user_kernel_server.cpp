@@ -52,7 +52,7 @@ class Server {
   struct Launch {
     CUfunction kernel;
     gpu_helper::Shape shape;
-    /// One struct.
+    /// A task's kernel takes one struct.
     std::string arguments;
   };
 
@@ -124,7 +124,7 @@ class Server {
   }
 
   void run(const Message& question, Message& answer) {
-    // `__device__` variables start afresh in each frame, as they do on the machine.
+    // `__device__` variables start afresh in each frame, as they do on the emulator.
     if (!is_fresh_ && ptx_.find("\n.global ") != std::string::npos) reload();
     is_fresh_ = false;
     std::vector<gpu_helper::Buffer> buffers(buffers_);

@@ -60,14 +60,14 @@ std::optional<Message> receive_message(int socket, const Wait& wait) {
   return message;
 }
 
-/// Zero once the process has gone.
+/// Gives zero once the process has gone.
 std::chrono::nanoseconds cpu_time_of(pid_t process) {
   timespec time{};
   if (clockid_t clock{}; clock_getcpuclockid(process, &clock) == 0) clock_gettime(clock, &time);
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
-/// It waits for something other than a core, the disk or SIGCONT, as it would for a kernel that never ends.
+/// Whether the process waits for something other than a core, the disk or SIGCONT, such as an endless kernel.
 bool is_asleep(pid_t process) {
   std::string status;
   std::getline(std::ifstream("/proc/" + std::to_string(process) + "/stat"), status);

@@ -19,7 +19,7 @@ class Helper {
   explicit Helper(const char* job);
   Helper(const Helper&) = delete;
   Helper& operator=(const Helper&) = delete;
-  /// Kills it.
+  /// The destructor kills the helper.
   ~Helper();
 
   enum class NoAnswer : uint8_t { kDied, kOutOfTime };
@@ -47,10 +47,10 @@ class Helper {
 class HelperChannel {
  public:
   HelperChannel();
-  /// Nothing once the program has gone.
+  /// Gives nothing once the program has gone.
   std::optional<Message> receive();
   void send(const Message& answer);
-  /// What has been written to standard output since the last call.
+  /// Gives what has been written to standard output since the last call.
   std::string take_output(size_t most);
 };
 

@@ -5,10 +5,10 @@
 
 namespace pixelrace {
 
-/// Runs a depth test on the PTX machine.
+/// Runs a depth test on the emulator.
 class EmulatorDrawer {
  public:
-  /// What the followed threads did in `draw` and in `draw2`.
+  /// These list what the traced threads did in `draw` and in `draw2`.
   using LaunchTraces = std::vector<std::vector<emu::TracedAccess>>;
 
   /// The frame is in `memory`, and is copied there and back if that is a GPU. Returns what the kernel

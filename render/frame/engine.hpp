@@ -36,12 +36,12 @@ class Engine {
   /// Goes back to a GPU that was only full. Call it when the work has changed.
   void try_gpu_again();
 
-  /// Work done straight on it fails with its GPU.
+  /// Work that is done on it directly, and not through run(), fails if the GPU does.
   Renderer& renderer() { return *renderer_; }
   const Abilities& abilities() const { return renderer_->backend().abilities(); }
-  /// Empty while it is in use.
+  /// The reason is empty while the GPU is in use.
   const std::string& why_no_gpu() const { return why_no_gpu_; }
-  /// What the user has yet to be told.
+  /// Gives the warnings that the user has not yet seen.
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
  private:
@@ -57,7 +57,7 @@ class Engine {
   };
 
   void start_gpu();
-  /// Returns false if the CPU may not.
+  /// Returns false if the CPU may not take over.
   bool take_over(const DeviceError& error);
 
   std::unique_ptr<Renderer> renderer_;

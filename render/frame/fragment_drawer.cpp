@@ -5,7 +5,7 @@
 namespace pixelrace {
 namespace {
 
-/// Returns the bytes that it takes.
+/// Places the frame's arrays in the arena, unless that is null. Returns the bytes that they take.
 size_t lay_out(DepthFrame& frame, uint8_t* arena, size_t fragments) {
   size_t bytes = 0;
   const auto place = [&]<class T>(T*& array, size_t count) {
@@ -105,7 +105,7 @@ void FragmentDrawer::draw(const RasterRequest& request, uint64_t run, Cell* cell
           request.is_emulated ? emulator_.draw(backend_, draw) : backend_.draw_fragments(draw);
       printed_.append(more, 0, emu::kMaxPrintedBytes - printed_.size());
     } catch (const emu::KernelError& error) {
-      // A GPU does not say which thread or line it was. The machine does, if it meets the same.
+      // A GPU does not say which thread or line failed. The emulator does, if it meets the same fault.
       if (runs_users_kernel_on_gpu && error.verdict != emu::Verdict::kError)
         emulator_.draw(backend_, prepare(request, run, batch));
       throw;

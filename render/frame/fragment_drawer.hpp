@@ -20,18 +20,18 @@ class FragmentDrawer {
 
   /// `cells` are in the back end's memory. Throws emu::KernelError.
   void draw(const RasterRequest& request, uint64_t run, Cell* cells);
-  /// By the last draw.
+  /// Gives what the kernel printed in the last draw.
   const std::string& printed() const { return printed_; }
-  /// It draws for a request that shuns the GPU.
+  /// The emulator draws each request that `is_emulated`.
   const EmulatorDrawer& emulator() const { return emulator_; }
 
   struct Place {
     size_t batch;
     uint64_t thread;
   };
-  /// Of the first fragment of a chunk of one of the feed's runs.
+  /// Finds the first fragment of one chunk of one of the feed's runs.
   Place place_of(const RasterRequest& request, size_t point_run, size_t chunk);
-  /// Draws one batch of that run again, on the machine. `threads` must be sorted.
+  /// Draws one batch of that run again on the emulator, and traces `threads`, which must be sorted.
   EmulatorDrawer::LaunchTraces follow(const RasterRequest& request, uint64_t run, size_t batch,
                                       std::span<const uint64_t> threads);
 
@@ -47,17 +47,17 @@ class FragmentDrawer {
 
   Backend& backend_;
   PointFeed& feed_;
-  /// With the feed's version.
+  /// The counts hold for this view and this version of the feed.
   std::optional<std::pair<CameraView, uint64_t>> counted_for_;
   /// The chunks of all runs are numbered through. This is the first of each run, and then the end. A run that
   /// is out of view has none.
   std::vector<size_t> first_chunks_;
   size_t point_count_ = 0;
   std::vector<Batch> batches_;
-  /// For each chunk, where its fragments start in its batch.
+  /// This says, for each chunk, where its fragments start in its batch.
   std::vector<uint32_t> starts_;
   Buffer<uint32_t> start_buffer_{backend_};
-  /// All of the frame, in one piece that can be shared with a user's kernel.
+  /// All of the frame lies in this one allocation, so that it can be shared with a user's kernel.
   Buffer<uint8_t> arena_{backend_};
   std::optional<size_t> written_batch_;
   EmulatorDrawer emulator_;

@@ -25,12 +25,12 @@ class GpuTile {
 
 using GpuTilePtr = std::shared_ptr<const GpuTile>;
 
-/// The mirrors that one back end has finished, for others to find from any thread.
+/// Lists the tiles that one back end has uploaded, so that others can find them from any thread.
 class SharedGpuTiles {
  public:
   explicit SharedGpuTiles(int memory) : memory_(memory) {}
 
-  /// Null unless there is one within that back end's reach.
+  /// Gives null unless the tile is listed, and that back end can read it.
   GpuTilePtr find(const Tile& tile, const Backend& backend) const {
     const std::lock_guard lock(mutex_);
     const auto found = listed_.find(&tile);

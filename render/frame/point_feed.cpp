@@ -86,7 +86,7 @@ void PointFeed::reorder(std::span<Point> points, const Site& site) const {
   }
   const double sign = key_.order == PointOrder::kNearFirst ? 1 : -1;
   const glm::dvec3 sight = sign * widened(narrowed(key_.forward * site.scale));
-  // A total order, so that the result does not depend on how the threads split the work.
+  // The order is total, so that the result does not depend on how the threads split the work.
   const auto rank = [sight](const Point& p) {
     if (std::isnan(p.x)) return std::tuple(HUGE_VAL, Rgb{0}, 0.0F, 0.0F, 0.0F);  // it is hidden
     return std::tuple(sight.x * p.x + sight.y * p.y + sight.z * p.z, p.colour, p.x, p.y, p.z);

@@ -12,7 +12,7 @@ class PointFeed {
  public:
   struct Run {
     size_t first_tile, end_tile;
-    /// Of all the cloud's points.
+    /// `first_point` counts through all of the cloud's points.
     size_t first_point, points;
   };
 
@@ -22,13 +22,13 @@ class PointFeed {
   /// Call it first. For a small cloud it does the unpacking and sorting, and so keeps them out of a timed
   /// draw. The depth orders are sorted again whenever the camera turns.
   void stage(const RasterRequest& request);
-  /// Changes whenever the runs' points do.
+  /// The version changes whenever the runs' points do.
   uint64_t version() const { return version_; }
 
   std::span<const Run> runs() const { return runs_; }
   View view_of(const Run& run, const CameraView& sight) const;
   bool may_see(const Run& run, const View& view) const;
-  /// In the back end's memory. They last until the next call.
+  /// The points are in the back end's memory, and last until the next call.
   std::span<const Point> points(const Run& run);
 
   /// Calls `use(points, view)` for each run that may be seen.

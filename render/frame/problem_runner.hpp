@@ -11,9 +11,9 @@ class ProblemRunner {
   explicit ProblemRunner(Backend& gpu) : gpu_(gpu) {}
 
   void upload(TaskProblem& problem);
-  /// On what was uploaded. Throws emu::KernelError.
+  /// Runs the launches on the buffers that were uploaded. Throws emu::KernelError.
   UserKernelResult run(const TaskProblem& problem);
-  /// Into the problem's own arrays.
+  /// Copies the results into the problem's own buffers.
   void download(TaskProblem& problem);
 
  private:

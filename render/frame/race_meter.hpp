@@ -25,21 +25,21 @@ class RaceMeter {
 
   void restart_flicker() { flicker_for_ = std::nullopt; }
 
-  /// `fresh`: the cells are of another run than at the last call.
+  /// `fresh` says that the cells are of another run than at the last call.
   Tally measure(const RasterRequest& request, const Cell* drawn, Measures wanted, bool fresh);
   /// The view must be one that the last measure() gathered for.
   void paint(LabView view, const Cell* drawn, const Tally& tally, const Rgb* map, Rgba* pixels);
 
-  /// The frames compared for flicker since the view last changed.
+  /// Gives how many frames were compared for flicker since the view last changed.
   uint32_t flicker_frames() const { return flicker_frames_; }
-  /// Valid after measuring faults.
+  /// The exact cells are valid after faults were measured.
   const Cell* exact() const { return exact_.data(); }
 
  private:
   Backend& backend_;
   Rasteriser& rasteriser_;
   PixelRect image_{};
-  /// The view, and whether the cells are the reference for the tuned kernel.
+  /// The exact cells are of this view. The flag says whether they are the reference for the tuned kernel.
   std::optional<std::pair<CameraView, bool>> exact_for_;
   std::optional<RasterRequest> flicker_for_;
   uint32_t flicker_frames_ = 0;

@@ -11,19 +11,19 @@ namespace pixelrace {
 struct RasterRequest {
   CameraView sight;
   DepthTest test = kAtomicTest;
-  /// Averages the front points; only the test that draws clusters does.
+  /// The points near the front are averaged. Only the test that draws clusters can do that.
   bool blend = false;
   int block_size = 256;
   PointOrder order = PointOrder::kFile;
   uint64_t seed = 1;
-  /// Of kOwnTest alone.
+  /// Only kOwnTest has a module.
   std::shared_ptr<const emu::Module> module;
-  /// It runs on the machine even where there is a GPU.
+  /// The test runs on the emulator even where there is a GPU.
   bool is_emulated = false;
-  /// Tiles that the back end has no room for may be drawn thinly.
+  /// Tiles that the back end has no room for may be drawn with one point for each leaf.
   bool may_thin = false;
 
-  /// For the passes over pixels, to which all sites are alike.
+  /// This view suits the passes over pixels, to which all sites are alike.
   View view() const { return sight.view_of({}); }
   bool operator==(const RasterRequest&) const = default;
 };

@@ -46,7 +46,7 @@ bool Rasteriser::draw_clusters(const RasterRequest& request, Cell* cells) {
   const CameraView& sight = request.sight;
   const PixelRect& rect = sites_[0].rect;
   const bool spreads = sight.splat.pixels > 1;
-  // Sized for the widest margin, which changes as the camera moves.
+  // The buffers have room for the widest margin, since the margin changes as the camera moves.
   const size_t room = sight.image.grown(kMaxPointSize / 2).area();
   Cell* centres = spreads ? centres_.reserve(room) : cells;
   const bool thins = request.may_thin && residency_.absent().size() > Residency::kTilesPerInteractiveFrame;

@@ -4,7 +4,7 @@
 
 namespace pixelrace {
 
-/// Turns a model into cells.
+/// Turns a model into cells, each of which holds the depth and the colour of a pixel's nearest point.
 class Rasteriser {
  public:
   explicit Rasteriser(const std::shared_ptr<Backend>& backend) : backend_(*backend), residency_(backend) {}
@@ -16,7 +16,7 @@ class Rasteriser {
   /// Fills `cells`, one for each pixel of the image. `run` varies the interleaving of a simulated race.
   /// Returns false if some tiles were drawn thinly.
   bool draw(const RasterRequest& request, uint64_t run, Cell* cells);
-  /// The exact cells by another way than the request's: the tuned kernel is checked against the plainest one,
+  /// Draws the exact cells in another way than the request does: the tuned kernel is checked against the plainest one,
   /// and every other against the tuned.
   void draw_reference(const RasterRequest& request, Cell* cells);
 
@@ -25,7 +25,7 @@ class Rasteriser {
   FragmentDrawer& fragments() { return fragments_; }
 
  private:
-  /// Makes the sites' projections, and has the tiles that they see at hand.
+  /// Makes each site's projection, and has the tiles in view uploaded.
   void aim(const RasterRequest& request);
   bool draw_clusters(const RasterRequest& request, Cell* cells);
 

@@ -16,7 +16,7 @@ struct FrameOptions {
   bool frozen = false;
   /// Varies the interleaving of a simulated race from frame to frame.
   uint64_t run = 0;
-  /// How many times larger this image is than the one that the sizes in pixels were meant for.
+  /// The image is this many times larger than the one that the sizes in pixels were meant for.
   int supersample = 1;
   /// The camera is moving, so tiles that a GPU has no room for may be drawn thinly.
   bool may_thin = false;
@@ -29,18 +29,18 @@ struct Frame {
   bool simulated = false;
   /// Some tiles were drawn thinly.
   bool is_thinned = false;
-  /// The run that the cells are of, which for a frozen frame is an earlier one.
+  /// The cells are of this run, which for a frozen frame is an earlier one.
   uint64_t run = 0;
-  /// Whether `tally` holds covered pixels, and wrong ones.
+  /// These say whether `tally` holds the covered pixels, and the wrong ones.
   bool counted = false, checked = false;
   Tally tally{};
   std::optional<TaskTally> task_tally;
   uint32_t flicker_frames = 0;
-  /// The ends of the colour map when colouring by depth.
+  /// When colouring by depth, these are the ends of the colour map.
   Range depth_range;
   std::array<PassTime, Backend::kMaxMarks> passes{};
   size_t pass_count = 0;
-  /// Clear, draw and resolve, without the race lab's measuring.
+  /// The time is for clearing, drawing and resolving, without the race lab's measuring.
   double ms = 0;
 };
 
@@ -55,7 +55,7 @@ class Renderer {
   /// emu::KernelError if the scene's own kernel does not compile, faults or hangs.
   const Frame& draw(const Scene& scene, const ModelPtr& model, Size size, Rgba* pixels,
                     const FrameOptions& options = {});
-  /// The same into the renderer's own buffer, which is returned.
+  /// This form draws into the renderer's own buffer, and returns that.
   const Rgba* draw(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options = {});
   Image render(const Scene& scene, const ModelPtr& model, Size size, const FrameOptions& options = {});
 
@@ -65,14 +65,14 @@ class Renderer {
   /// These describe the last frame.
   const Frame& frame() const { return frame_; }
   Raster<Cell> cells() const;
-  /// Empty unless the frame was checked.
+  /// The raster is empty unless the frame was checked.
   Raster<Cell> exact_cells() const;
   Cell cell_at(int x, int y) const;
   DepthImage depth() const;
-  /// Any cells of that frame's size in the back end's memory.
+  /// Copies any cells of that frame's size from the back end's memory.
   Raster<Cell> download(const Cell* cells) const;
 
-  /// What the compiler said of the scene's own kernel, and what that printed in the last frame.
+  /// These give the compiler's warnings on the scene's own kernel, and what that printed in the last frame.
   const std::vector<emu::Remark>& kernel_warnings() const { return own_kernel_.warnings; }
   const std::string& printed() const { return printed_; }
 
@@ -107,7 +107,7 @@ class Renderer {
   Buffer<Rgb> map_buffer_{*backend_};
   const Rgb* maps_;
   Buffer<Rgba> pixels_{*backend_};
-  /// The chosen depth test, and the one beyond the wipe.
+  /// The first layer is that of the chosen depth test, and the second that of the test beyond the wipe.
   std::array<Buffer<Cell>, 2> layers_{Buffer<Cell>(*backend_), Buffer<Cell>(*backend_)};
   std::array<std::optional<Run>, 2> layer_runs_;
   std::vector<double> sample_depths_;

@@ -9,7 +9,7 @@ namespace {
 
 /// A GPU hands out large buffers in pages of this size.
 constexpr size_t kPageBytes = 2 << 20;
-/// For frames, streaming and other programs: a quarter of the memory, up to this.
+/// A quarter of the memory, up to this much, stays free for frames, streaming and other programs.
 constexpr size_t kMostKeptFree = size_t{768} << 20;
 
 /// The host keeps columns of colours for this many points, and colours the rest as it draws them.
@@ -133,7 +133,7 @@ void Residency::update_on_host() {
 void Residency::update(std::span<const Projection> sites, bool is_interactive) {
   if (is_on_host()) return update_on_host();
   const auto is_absent = [](const std::unique_ptr<Slot>& slot) { return slot->on_gpu == nullptr; };
-  // Other colours may need more memory.
+  // A new colouring may need more memory.
   for (size_t tile = 0; resident_.empty() && tile < slots_.size(); ++tile) {
     if (!is_absent(slots_[tile])) make_resident(tile);
   }

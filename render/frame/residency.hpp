@@ -12,27 +12,27 @@ class Residency {
 
   /// Tiles that the last model had too stay where they are. Null frees all.
   void set_model(const ModelPtr& model);
-  /// Brings in and paints what there is room for, those in view first. `is_interactive`, it takes only a few.
+  /// Uploads and colours the tiles that fit, those in view first. An interactive frame swaps only a few.
   void update(std::span<const Projection> sites, bool is_interactive);
-  /// Gives up half of what it holds, for a frame that needs the memory. Returns false if it held nothing.
+  /// Evicts half of the tiles, for a frame that needs the memory. Returns false if there were none.
   bool make_room();
 
   std::span<const PaintedTile> resident() const { return resident_; }
-  /// The numbers of the tiles in view that are not resident.
+  /// Gives the numbers of the tiles in view that are not resident.
   std::span<const size_t> absent() const { return absent_; }
-  /// Any tile. One that is not resident lasts until the next such call.
+  /// Gives any tile. One that is not resident lasts until the next such call.
   PaintedTile fetch(size_t tile);
-  /// One point of each leaf of an absent tile.
+  /// Gives one point for each leaf of an absent tile.
   std::span<const Point> preview(size_t tile);
 
   std::shared_ptr<const SharedGpuTiles> gpu_tiles() const { return gpu_tiles_; }
-  /// Spares it the upload of those that it finds there.
+  /// Tiles that are found in this list need no upload.
   void offer(std::shared_ptr<const SharedGpuTiles> gpu_tiles) { offered_ = std::move(gpu_tiles); }
-  /// The tiles that are sent in one frame that must stay fluid.
+  /// An interactive frame uploads at most this many tiles, so that it stays fluid.
   static constexpr size_t kTilesPerInteractiveFrame = 4;
 
  private:
-  /// A column of colours, and after it the field that they were made from; and the masks of its leaves.
+  /// `buffer` holds a tile's colours, and after them the field that they were made from.
   struct Colours {
     explicit Colours(Backend& backend) : buffer(backend), masks(backend) {}
 
@@ -43,7 +43,7 @@ class Residency {
       painter.reset();
     }
     Buffer<uint8_t> buffer;
-    /// Holding the values keeps their address from meaning others.
+    /// Holding the values keeps their address from being reused, so that it identifies them.
     Bytes values;
     std::optional<Painter> painter;
     Buffer<LeafMask> masks;
@@ -68,7 +68,7 @@ class Residency {
   /// Returns false if the memory was not there after all.
   bool make_resident(size_t tile);
   void evict(Slot& slot);
-  /// The tile's painter, with its values and its table where the back end can read them.
+  /// Gives the tile's painter, with its values and its table where the back end can read them.
   Painter send_painter(size_t tile, Colours& colours);
   const LeafMask* send_masks(size_t tile, Colours& colours);
   PaintedTile painted(size_t tile, const uint8_t* drawn, Colours& colours);
@@ -79,7 +79,7 @@ class Residency {
   std::vector<std::unique_ptr<Slot>> slots_;
   std::vector<PaintedTile> resident_;
   std::vector<size_t> absent_, uploaded_;
-  /// Set after a frame found too little memory beside the tiles.
+  /// This is lowered after a frame has found too little memory beside the tiles.
   size_t most_bytes_ = SIZE_MAX;
   std::shared_ptr<SharedGpuTiles> gpu_tiles_ = std::make_shared<SharedGpuTiles>(backend_.abilities().memory);
   std::shared_ptr<const SharedGpuTiles> offered_;

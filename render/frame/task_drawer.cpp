@@ -19,7 +19,7 @@ std::string TaskDrawer::run(TaskProblem& problem, bool is_emulated, uint64_t see
   try {
     return gpu_.run(problem).printed;
   } catch (const emu::KernelError& error) {
-    // A GPU does not say which thread or line it was. The machine does, if it meets the same.
+    // A GPU does not say which thread or line failed. The emulator does, if it meets the same fault.
     if (error.verdict != emu::Verdict::kError)
       executor_.synchronize(problem.device, seed, backend_.progress());
     throw;

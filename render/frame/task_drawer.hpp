@@ -19,7 +19,7 @@ class TaskDrawer {
 
   struct Drawn {
     bool simulated = false;
-    /// A large picture is compared only when asked, since the reference runs on the machine.
+    /// A large picture is compared only when asked, since the reference runs on the emulator.
     std::optional<TaskTally> tally;
     std::string printed;
   };

@@ -18,7 +18,7 @@ using Outcomes = std::map<uint32_t, uint32_t>;
 struct FiveThreadResults {
   Depths depths{};
   bool simulated = false;
-  /// In one warp, and then across blocks.
+  /// The first of each pair has the threads in one warp, and the second in five blocks.
   std::array<Outcomes, 2> given_order, all_orders, all_orders_atomic;
 };
 

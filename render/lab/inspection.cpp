@@ -15,7 +15,7 @@ int colour_gap(Rgb a, Rgb b) {
   return gap(red(a), red(b)) + gap(green(a), green(b)) + gap(blue(a), blue(b));
 }
 
-/// Closest to the middle: a plainly wrong pixel, or else any wrong one, or else a covered one.
+/// Picks the pixel nearest the middle that is plainly wrong, or else wrong at all, or else covered.
 std::pair<int, int> interesting_pixel(const Renderer& renderer) {
   const Raster<Cell> drawn = renderer.cells(), exact = renderer.exact_cells();
   std::tuple<int, int64_t, int, int> best{5, 0, 0, 0};
@@ -51,7 +51,7 @@ std::vector<size_t> chunks_that_land(std::span<const Point> points, const View& 
   return chunks;
 }
 
-/// Nearest first.
+/// The nearest landing comes first.
 std::vector<Landing> landings_on(Renderer& renderer, int x, int y) {
   const RasterRequest& request = renderer.frame().request;
   PointFeed& feed = renderer.rasteriser().feed();

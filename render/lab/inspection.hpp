@@ -9,29 +9,29 @@ struct Landing {
   Cell cell;
   /// The thread is numbered within its batch of fragments.
   size_t batch, thread, block;
-  /// Within the block.
+  /// The warp is numbered within its block.
   int warp, lane;
 };
 
 struct PixelSchedule {
   Stepping stepping;
-  /// It is what really happened, and not only a way for the same fragments to go wrong.
+  /// The schedule is what really happened, and not only a way for the same fragments to go wrong.
   bool made_the_pixel;
 };
 
 struct Inspection {
   int x = 0, y = 0;
-  /// Nearest first, so the first should have won.
+  /// The nearest comes first, so the first should have won.
   std::vector<Landing> landings;
   Cell drawn = kEmptyCell;
   Fault fault = Fault::kNone;
-  /// The landing whose colour the pixel shows; none if it is torn.
+  /// The pixel shows this landing's colour. A torn colour has no winner.
   std::optional<size_t> winner;
   /// The landings that could have written the depth, and each byte of the colour. A pixel keeps only values,
   /// so where several have the same, the writer is unknown.
   std::vector<size_t> depth_writers;
   std::array<std::vector<size_t>, 3> byte_writers;
-  /// Of a wrong pixel.
+  /// Only a wrong pixel has a schedule.
   std::optional<PixelSchedule> schedule;
 };
 

@@ -15,7 +15,7 @@ struct MethodResult {
 struct MethodTable {
   std::string device;
   std::vector<MethodResult> rows;
-  /// Of the tests that have no row.
+  /// These say why some tests have no row.
   std::vector<std::string> failures;
 
   std::string to_csv() const;

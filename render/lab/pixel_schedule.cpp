@@ -15,7 +15,7 @@ using Rivals = std::vector<Landing>;
 
 constexpr size_t kMostRivals = 64;
 
-/// In the order of their threads. Of very many, those that left a trace on the pixel and the nearest ones.
+/// Gives at most `most` landings, by thread. Those that left a byte on the pixel are kept first, then the nearest.
 Rivals rivals_on(const Inspection& pixel, size_t most) {
   Rivals rivals = pixel.landings;
   const auto bytes_left = [&](const Landing& landing) {

@@ -32,7 +32,7 @@ class ShortMoves {
     phase = phase == kRead ? kCompare : phase == kCompare && is_drawing(thread) ? kWrite : kDone;
   }
 
-  /// The threads that are furthest behind. Of plain stores the first lane's stays, and atomics queue up in
+  /// Moves the threads that are furthest behind. Of plain stores the first lane's stays, and atomics queue up in
   /// order.
   void move_warp() {
     const Phase phase = std::ranges::min(next_);

@@ -1,4 +1,4 @@
-// Between the scene's stepper settings and the machine's problems and moves.
+// Joins the scene's stepper settings to the emulator's problems and moves.
 #pragma once
 
 #include "cuda/emulator/explore/stepper.hpp"
@@ -6,7 +6,7 @@
 
 namespace pixelrace {
 
-/// Of the scene's own kernel if that is the test, and else of the built-in one.
+/// Gives the scene's own kernel if that is the test, and otherwise the built-in text.
 std::string_view text_of(const Scene& scene, DepthTest test);
 
 /// Gives the kernel that the scene studies, with its task.

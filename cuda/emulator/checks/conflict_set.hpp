@@ -8,18 +8,18 @@
 
 namespace pixelrace::emu {
 
-/// The bytes over which threads have been seen to conflict, in any schedule so far. The order of all other
+/// These are the bytes on which threads have conflicted in any schedule so far. The order of all other
 /// accesses cannot matter, so the search branches at these alone. That is its partial-order reduction, and it
 /// is sound once a whole search has found no new byte.
 class ConflictSet {
  public:
   struct Bytes {
     uint8_t conflicting = 0;
-    /// A plain load is among the rivals.
+    /// One of the conflicting accesses is a plain load.
     bool may_be_stale = false;
   };
 
-  /// What was learned before the present run.
+  /// Gives what was known before the present run.
   Bytes at(size_t launch, Word address) const {
     if (known_.empty()) return {};
     const auto found = known_.find(key_of(launch, address));
@@ -41,7 +41,7 @@ class ConflictSet {
     return (use = writes || use == Use::kWritten ? Use::kWritten : Use::kRead) == Use::kWritten;
   }
 
-  /// Between runs. Returns whether the last one found anything new.
+  /// Call it between runs. Returns whether the last one found anything new.
   bool learn() {
     const bool has_new_conflicts = std::exchange(missed_reads_, false) || !new_.empty();
     for (const auto& [key, bytes] : new_) merge(known_[key], bytes);

@@ -14,7 +14,7 @@ struct Cost {
 };
 
 struct CostFacts {
-  /// In JSON and CSV.
+  /// JSON and CSV use this key.
   const char* key;
   const char* label;
   const char* help;

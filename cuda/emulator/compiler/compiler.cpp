@@ -79,7 +79,7 @@ Compiled compile(const std::string& text, const std::string& declarations, const
   if (answer[kPtx].empty()) {
     if (remarks.empty() || remarks[0].kind != Remark::Kind::kError)
       refuse(0, "the compiler failed: " + answer[kLog].substr(0, 300));
-    // Most warnings beside an error are only its echo.
+    // Most warnings beside an error only follow from it.
     std::erase_if(remarks, [](const Remark& remark) { return remark.kind == Remark::Kind::kWarning; });
     throw KernelError(Verdict::kError, std::move(remarks));
   }

@@ -1,4 +1,4 @@
-// From a kernel's text to programs for the machine.
+// From a kernel's text to programs for the emulator.
 #pragma once
 
 #include "cuda/base/progress.hpp"
@@ -20,7 +20,7 @@ struct NoCompiler : Error {
   using Error::Error;
 };
 
-/// Its version and where it is. Nothing if there is no NVRTC.
+/// Gives NVRTC's version and path, or nothing if there is no NVRTC.
 std::optional<std::string> describe_compiler();
 
 }  // namespace pixelrace::emu

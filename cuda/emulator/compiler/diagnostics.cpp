@@ -38,7 +38,7 @@ constexpr auto kHints = std::to_array<Hint>({
     {"expected a \";\"", "The semicolon may be missing at the end of the line before"}});
 // clang-format on
 
-/// As in "kernel.cu(4): warning #177-D: variable ...".
+/// Reads a line such as "kernel.cu(4): warning #177-D: variable ...".
 std::optional<Remark> read_line(std::string_view line) {
   const size_t error = line.find("error"), warning = line.find("warning"), place = std::min(error, warning);
   const size_t colon = line.find(": ", place);
@@ -65,9 +65,9 @@ std::vector<Remark> read_log(std::string_view log) {
     if (list.size() >= kMostRemarks) continue;
     const auto* hint = std::ranges::find_if(
         kHints, [&](const Hint& each) { return message.find(each.symptom) != message.npos; });
-    // The reason that it gives for a file is only the means by which files are kept from it.
+    // NVRTC blames "too many open files", but that limit is only how we keep it from reading any.
     if (hint == kHints.begin()) remark->text.resize(remark->text.rfind('"') + 1);
-    // No one here can give the compiler a flag.
+    // Users cannot give the compiler a flag, so that advice is cut off.
     remark->text = remark->text.substr(0, remark->text.find(". Consider using -"));
     // A template repeats itself for each instance.
     if (std::ranges::count(list, *remark) > 0) continue;

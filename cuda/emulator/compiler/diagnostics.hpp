@@ -6,7 +6,7 @@
 
 namespace pixelrace::emu {
 
-/// The errors of NVRTC's log and then its warnings. A hint follows each of the mistakes that beginners make.
+/// Gives the errors of NVRTC's log and then its warnings. A hint follows each mistake that beginners often make.
 std::vector<Remark> read_log(std::string_view log);
 
 }  // namespace pixelrace::emu

@@ -9,7 +9,7 @@ struct Header {
   const char* text;
 };
 
-/// All that a kernel can include. The first comes before every kernel, and holds what the others would bring.
+/// Lists all that a kernel can include. The first comes before every kernel, and holds what the others would bring.
 std::span<const Header> headers();
 
 }  // namespace pixelrace::emu

@@ -29,7 +29,7 @@ bool is_a_function(Item item) {
   return bracket != head.end() && (head[0] == "template" || !has({head.begin(), bracket}, "="));
 }
 
-/// Nothing if the braces do not match. Those of a namespace or of `extern "C"` belong to no item.
+/// Gives nothing if the braces do not match. Those of a namespace or of `extern "C"` belong to no item.
 std::optional<std::vector<Item>> items_in(const SourceWords& words) {
   std::vector<Item> items;
   int depth = 0;
@@ -50,7 +50,7 @@ std::optional<std::vector<Item>> items_in(const SourceWords& words) {
   return depth == 0 ? std::optional(items) : std::nullopt;
 }
 
-/// With some to spare, which does no harm.
+/// It may give a few names too many, which only keeps more code.
 Names declared_by(Item item) {
   if (is_a_function(item) && item[0] != "typedef") {
     const auto bracket = std::ranges::find(item, "(");
@@ -152,7 +152,7 @@ class Stripper {
     }
   }
 
-  /// Word by word, so that an #if among them stays whole.
+  /// Blanks word by word, so that an #if among the words stays whole.
   void blank(Item item) {
     for (const std::string_view word : item) {
       char* start = &result_[word.data() - text_.data()];

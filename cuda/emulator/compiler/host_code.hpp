@@ -6,7 +6,7 @@
 
 namespace pixelrace::emu {
 
-/// The text with spaces in place of whatever its device code does not use, so every line keeps its number.
+/// Puts spaces in place of whatever the device code does not use, so every line keeps its number.
 /// A copy of the struct in `declarations` goes too. Throws KernelError if that copy has other fields.
 std::string without_host_code(std::string text, std::string_view declarations);
 

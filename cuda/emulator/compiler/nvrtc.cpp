@@ -12,7 +12,7 @@
 namespace pixelrace::emu {
 namespace {
 
-/// Without fusing, the GPU and the machine round alike. Compute 8.0 brings `__reduce_add_sync`.
+/// Without fused multiply-adds, a GPU and the emulator round alike. Compute 8.0 brings `__reduce_add_sync`.
 constexpr std::array kOptions{
     "--gpu-architecture=compute_80", "--std=c++20",         "--fmad=false",
     "--generate-line-info",          "--no-source-include", "--pre-include=pixelrace.h",

@@ -12,7 +12,7 @@ enum CompilerQuestion : uint8_t { kKernelText, kDeclarations, kQuestionParts };
 /// The parts of the answer. Without NVRTC all are empty; if the text does not compile, the PTX is.
 enum CompilerAnswer : uint8_t { kVersion, kLibrary, kLog, kPtx, kAnswerParts };
 
-/// As the log calls it.
+/// The compiler's log gives the kernel's text this name.
 constexpr const char* kKernelFile = "kernel.cu";
 
 /// Answers one question.

@@ -12,7 +12,7 @@ size_t up_to(std::string_view text, std::string_view end) {
   return std::min(text.find(end, 2), text.size()) + end.size();
 }
 
-/// Up to `end` or the end of the line, unless a backslash comes before it.
+/// Gives the length up to `end` or to the end of the line, unless a backslash escapes that.
 size_t escaped_up_to(std::string_view text, char end) {
   size_t at = 1;
   while (at < text.size() && text[at] != end && text[at] != '\n') {

@@ -21,7 +21,7 @@ struct Access {
   bool overlaps(const Access& other) const {
     return location < other.location + other.bytes() && other.location < location + bytes();
   }
-  /// A bit for each of its bytes in the aligned eight that hold it.
+  /// Gives a bit for each of the access's bytes, within the aligned eight that hold it.
   uint8_t mask() const { return static_cast<uint8_t>(((1U << bytes()) - 1) << (address & 7)); }
 };
 

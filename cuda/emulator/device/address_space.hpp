@@ -1,4 +1,4 @@
-// What an address means. Every access of both machines is checked here against its own buffer.
+// What an address means. Both executors check every access here, against the buffer that it was meant for.
 #pragma once
 
 #include "cuda/emulator/device/device.hpp"
@@ -8,7 +8,7 @@ namespace pixelrace::emu {
 /// A GPU leaves shared memory as it finds it, so here it starts as something that is plainly no result.
 constexpr uint8_t kUnwrittenByte = 0xCD;
 
-/// The region that an address was meant for. It has no bytes if there is none.
+/// A segment is the buffer or variable that an address was meant for. It has no bytes if there is none.
 struct Segment {
   Word start = 0;
   uint8_t* data = nullptr;
@@ -23,7 +23,7 @@ struct Segment {
   }
 };
 
-/// All that one thread can reach. A buffer that is read-only counts as constant memory.
+/// This is all the memory that one thread can address. A read-only buffer counts as constant memory.
 struct AddressSpace {
   const Launch* launch = nullptr;
   std::span<Allocation> global;
@@ -45,13 +45,13 @@ struct AddressSpace {
             is_shared ? Space::kShared : Space::kLocal};
   }
 
-  /// That of the region, or else one of the access's own type.
+  /// Gives the allocation's element type if that is known, and otherwise the type of the access.
   Element element_at(Word address, Type access) const;
-  /// Such as "depth[3]". With `whole`, the element's component is left out.
+  /// Gives a name such as "image[3].x". With `whole`, the element's component is left out.
   std::string name_of(Word address, Type access, bool whole = false) const;
-  /// Says why the extent does not allow the access.
+  /// Throws a KernelError that says why the segment does not allow the access.
   [[noreturn]] void fault(const Instruction& access, Word address, uint64_t thread) const;
-  /// Nothing unless it ends within its buffer.
+  /// Gives the C string at the address, or nothing unless it ends within its buffer.
   std::optional<std::string_view> text_at(Word address) const;
 };
 
@@ -59,7 +59,7 @@ inline const char* verb_of(Op access) {
   return access == Op::kLoad ? "reads" : access == Op::kStore ? "writes" : "does an atomic on";
 }
 
-/// What an atomic leaves in memory. In global memory, adding floats flushes subnormals.
+/// Gives what an atomic leaves in memory. In global memory, adding floats flushes subnormals.
 inline Word after_atomic(const Instruction& atomic, Space space, Word old, Word b, Word c) {
   if (atomic.type != kF32 || space != Space::kGlobal) return atomic.operation.one(old, b, c);
   return word_of(flushed(

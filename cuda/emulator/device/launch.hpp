@@ -11,9 +11,9 @@ struct Dimensions {
 
   Dimensions(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1) : sides{x, y, z} {}
   uint64_t count() const { return uint64_t{sides[0]} * sides[1] * sides[2]; }
-  /// Of the `index`-th, with x running fastest.
+  /// Gives one coordinate of the `index`-th thread or block, where x runs fastest.
   uint32_t coordinate(uint64_t index, int axis) const;
-  /// "5", or "(5, 2)" if there is more than one row.
+  /// Gives "5", or "(5, 2)" if there is more than one row.
   std::string place_of(uint64_t index) const;
 };
 
@@ -24,7 +24,7 @@ struct Launch {
   const Program* program = nullptr;
   Dimensions grid, block;
   size_t dynamic_shared_bytes = 0;
-  /// Laid out as the program's parameters are.
+  /// These bytes are laid out as the program's parameters are.
   std::vector<uint8_t> arguments;
   StreamId stream = kDefaultStream;
 
@@ -32,10 +32,10 @@ struct Launch {
   uint64_t threads() const { return grid.count() * block.count(); }
   size_t shared_bytes() const { return program->static_shared_bytes + dynamic_shared_bytes; }
 
-  /// Throws KernelError if a GPU would refuse it.
+  /// Throws KernelError if a GPU or the emulator would refuse the launch.
   void check() const;
 
-  /// For the specials that are registers.
+  /// Gives the value of a special register that differs from thread to thread.
   Word value_of(const Special& special, uint64_t block_index, uint32_t thread_in_block) const;
   /// Threads are numbered through the whole grid. This adds its blockIdx and threadIdx where they differ.
   std::string name_of_thread(uint64_t thread) const;

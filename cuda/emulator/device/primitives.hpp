@@ -1,4 +1,4 @@
-// The instructions that need more than a line, as both machines run them.
+// Warp primitives, `printf` and failures, which both executors share.
 #pragma once
 
 #include <cfenv>
@@ -15,7 +15,7 @@ inline Word computed(const Instruction& in, Word a, Word b, Word c) {
   return result;
 }
 
-/// One lane at a warp primitive.
+/// These are one lane's operands and results at a warp primitive.
 struct LaneOperands {
   const Instruction* instruction = nullptr;
   Word a = 0, b = 0, c = 0;
@@ -24,10 +24,10 @@ struct LaneOperands {
 };
 using WarpOperands = std::array<LaneOperands, kLanes>;
 
-/// The lanes that can go on together with `lane`: all of its members that are alive, if each of them is among
-/// the `waiting` with the same request. Else none.
+/// Gives the living members of `lane`'s mask if all of them wait with the same mask and primitive, and
+/// otherwise no lanes.
 LaneMask participants_of(int lane, const WarpOperands& operands, LaneMask waiting, LaneMask alive);
-/// Sets d and e of the partners. A lane that is not among them gives 0.
+/// Sets d and e of the participants. A shuffle from any other lane gives 0.
 void run_warp_primitive(WarpOperands& operands, LaneMask participants);
 
 /// Appends what `printf` would, up to the limit. Returns how many values it took.
@@ -41,7 +41,7 @@ struct Waiter {
   uint64_t thread;
   const Instruction* at;
 };
-/// Two threads of a block wait for each other in different places.
+/// Throws the KernelError for two threads of a block that wait for each other in different places.
 [[noreturn]] void report_deadlock_of(const Launch& launch, const Waiter& one, const Waiter& other);
 
 }  // namespace pixelrace::emu

@@ -41,7 +41,7 @@ class VectorClock {
   struct Node {
     /// A leaf has no `bit`. A fork's key is the part above its bit, which all its leaves share.
     uint64_t key, bit, hash;
-    /// A fork's is the number of its leaves.
+    /// In a fork, this is the number of its leaves.
     uint32_t count;
     Tree low, high;
 

@@ -12,11 +12,11 @@ struct Move {
   enum class Kind : uint8_t { kStep, kLand, kWarpStep };
   uint32_t thread = 0;
   Kind kind = Kind::kStep;
-  /// How many steps; or which of the thread's stores lands, from 1.
+  /// This is the number of steps or, for kLand, which of the thread's stores lands, from 1.
   uint32_t count = 1;
   /// The step's stores do not land yet.
   bool holds = false;
-  /// How many writes its read misses. At `__activemask()`, 1 leaves the other lanes behind.
+  /// The step's read misses this many writes. At `__activemask()`, 1 leaves the other lanes behind.
   uint8_t staleness = 0;
 
   bool is_plain_step() const { return kind == Kind::kStep && !holds && staleness == 0; }

@@ -35,7 +35,7 @@ class Replayer {
     for (int steps = 0; steps < kMostStepsToAnAccess && goes_on() && !is_there(); ++steps) {
       if (stepper_.executor().thread(thread) == nullptr || stepper_.movable(thread) == nullptr) return;
       stepper_.apply({.thread = thread, .holds = true});
-      // On the fast machine, stores to shared memory are never late.
+      // In the WarpExecutor, stores to shared memory are never late.
       for (const Write* write = oldest_store(thread); write != nullptr && !is_far(write->access.address);
            write = oldest_store(thread))
         stepper_.apply({thread, Move::Kind::kLand, write->number});

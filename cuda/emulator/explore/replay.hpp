@@ -1,4 +1,4 @@
-// Repeats in the stepper what some threads did on the fast machine.
+// Repeats in the stepper what some threads did in the WarpExecutor.
 #pragma once
 
 #include "cuda/emulator/explore/stepper.hpp"
@@ -6,7 +6,7 @@
 
 namespace pixelrace::emu {
 
-/// `trace` has a list for each launch from the first on, in the stepper's thread numbers. It runs to the end.
+/// `trace` has a list for each launch, in the stepper's thread numbers. The stepper then runs to the end.
 void replay(Stepper& stepper, std::span<const std::vector<TracedAccess>> trace);
 
 }  // namespace pixelrace::emu

@@ -16,14 +16,14 @@ constexpr size_t kMostHeld = 48;
 /// Past these there is no hope of trying every schedule.
 constexpr size_t kWidestChoice = 16, kLongestPath = 400;
 constexpr uint64_t kFewestRandomRuns = 3;
-/// After these a thread mostly keeps its turn, or each of a crowd would retry its compare-and-swap for ages.
+/// After this many moves a thread mostly keeps its turn, or many threads would retry a compare-and-swap for ages.
 constexpr uint64_t kMovesBeforeSticking = 20'000;
 
 struct Choice {
   uint32_t taken, count;
 };
 
-/// The choices of `path`, and after them those of the seed.
+/// A run makes the choices of `path` first, and after them those of the seed.
 struct Schedule {
   std::vector<Choice> path;
   uint64_t seed = 0;
@@ -103,7 +103,7 @@ class ScheduleRunner {
     visited_ = nullptr;
   }
 
-  /// Nothing once the path has ended.
+  /// Gives the path's next choice, or nothing once the path has ended.
   std::optional<uint32_t> follow_path(size_t count, bool is_a_new_state) {
     if (count == 1) return 0;
     std::vector<Choice>& path = schedule_.path;
@@ -162,7 +162,7 @@ class ScheduleRunner {
   bool was_too_large_ = false;
   uint64_t first_block_ = 0, started_blocks_ = 0;
   std::vector<Thread*> eager_, spinning_, batch_;
-  /// The list that ends with the thread that ran last, if that has paused.
+  /// If the thread that ran last has paused, it is at the end of this list.
   std::vector<Thread*>* last_joined_ = nullptr;
 };
 
@@ -188,7 +188,7 @@ class Search {
   }
 
  private:
-  /// Depth first, with each run from the start. Returns whether all were tried, and none failed.
+  /// Searches depth first, with each run from the start. Returns whether all were tried, and none failed.
   bool try_all(bool is_weak) {
     Schedule schedule{.is_weak = is_weak};
     std::unordered_set<uint64_t> visited;

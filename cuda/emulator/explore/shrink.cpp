@@ -54,7 +54,7 @@ class Shrinker {
     return true;
   }
 
-  /// Halves, then quarters, and so on. `keep` puts a shorter list in the place of `list` if it will do.
+  /// This is delta debugging: it tries to drop halves, then quarters, and so on. `keep` takes a list that will do.
   template <class List, class Keep>
   void drop_pieces(const List& list, const Keep& keep) {
     for (size_t piece = std::bit_ceil(list.size()); piece > 0; piece /= 2) {

@@ -128,7 +128,7 @@ void Stepper::finish() {
   attempt([&] {
     while (!is_over_) {
       const uint64_t before = position_;
-      // The lowest thread first, but one that spins must let the others have their turn.
+      // The lowest thread goes first, but one that spins must let the others have their turn.
       for (const uint32_t id : shown_) {
         const size_t launch = executor_.launch_index();
         for (uint32_t steps = 0; steps < kStepsInATurn && executor_.launch_index() == launch; ++steps) {

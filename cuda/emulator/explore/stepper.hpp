@@ -4,7 +4,7 @@
 
 namespace pixelrace::emu {
 
-/// Some threads, and the moves that they make.
+/// A witness is a few threads, and the moves by which they make a run fail.
 struct Witness {
   std::vector<uint32_t> threads;
   Moves moves;
@@ -16,7 +16,7 @@ class Stepper {
   /// `shown` must be sorted.
   Stepper(const Problem& problem, std::vector<uint32_t> shown, Progress& progress);
 
-  /// What cannot be done, such as a step of a thread that has ended, is left out.
+  /// A move that cannot be made, such as a step of a thread that has ended, is left out.
   void apply(const Move& move);
   /// Runs the threads in order, lands their stores, and so on to the end.
   void finish();
@@ -24,18 +24,18 @@ class Stepper {
   void stop_at(const Finding& race) { awaited_ = race; }
 
   bool is_over() const { return is_over_; }
-  /// Once it is over; or a race so far, without a task.
+  /// Gives how the run failed. A check's finding counts at once, and a wrong result when the run is over.
   std::optional<Finding> failure() const;
-  /// What really ran.
+  /// Gives the moves that were really made.
   const Moves& moves() const { return moves_; }
 
   const Problem& problem() const { return problem_; }
   const std::vector<uint32_t>& shown() const { return shown_; }
   ThreadExecutor& executor() { return executor_; }
   const std::vector<Event>& events() const { return events_; }
-  /// For each event, how many single moves it took to get there.
+  /// Gives, for each event, how many single moves it took to get there.
   const std::vector<uint64_t>& positions() const { return positions_; }
-  /// Null unless it is ready or asleep.
+  /// Gives null unless the thread is shown, and is ready or asleep.
   ThreadExecutor::Thread* movable(uint32_t thread);
 
  private:
@@ -71,7 +71,7 @@ class Stepper {
   bool is_over_ = false;
 };
 
-/// The first `count` single moves.
+/// Gives the first `count` single moves.
 Moves first_moves(const Moves& moves, uint64_t count);
 uint64_t count_moves(const Moves& moves);
 

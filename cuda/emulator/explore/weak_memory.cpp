@@ -12,14 +12,14 @@ constexpr size_t kMostHeldByAThread = 16;
 
 int shift_of(const Access& access) { return 8 * static_cast<int>(access.address & 7); }
 
-/// `eight`, with those bytes taken from `other`.
+/// Gives `eight`, with the given bytes taken from `other`.
 Word overlaid(Word eight, Word other, uint8_t bytes) {
   Word mask = 0;
   for_each_lane(bytes, [&](int byte) { mask |= Word{255} << 8 * byte; });
   return (eight & ~mask) | (other & mask);
 }
 
-/// Linear in each half, so that the sum over memory does not depend on the sizes of the writes.
+/// The hash is linear in each half, so that its sum over memory does not depend on the sizes of the writes.
 uint64_t weight_of(const Access& access, Word value) {
   const Word eight = value << shift_of(access);
   return (mixed(access.location >> 3, 0) | 1) * (eight & UINT32_MAX) +

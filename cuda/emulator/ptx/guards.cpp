@@ -34,7 +34,7 @@ struct MemoryAccess {
 
   bool writes, is_atomic;
   const Operand& address;
-  /// Nothing for a generic address.
+  /// A generic address names no space.
   std::optional<Space> space;
   size_t bytes;
 };
@@ -71,7 +71,7 @@ class Guards {
     copied_ += piece.size();
   }
 
-  /// The innermost of each name.
+  /// Gives the innermost symbol of each name.
   std::map<std::string_view, Symbol> symbols_at(const Statement& statement) const {
     std::map<std::string_view, Symbol> symbols;
     for (size_t scope = statement.scope;; scope = syntax_.scopes[scope].parent) {
@@ -103,7 +103,7 @@ class Guards {
     }
   }
 
-  /// The first lap looks too, so that the blocks that have yet to start end soon.
+  /// The first iteration polls too, so that the blocks that have yet to start end soon.
   void guard_loop() {
     add("and.b32 %guard_word, %guard_laps, {};\nadd.u32 %guard_laps, %guard_laps, 1;\n"
         "setp.eq.u32 %guard_in, %guard_word, 0;\nld.const.u64 %guard_at, [{}];\n"
@@ -157,7 +157,7 @@ class Guards {
     if (!access.space) add("cvta.{0}.u64 {1}, {1};", name_of(variable.space), into);
   }
 
-  /// From the edge, to where `move_edge` takes it.
+  /// Allows the addresses from %guard_edge up to where `move_edge` takes that register.
   void allow_up_to(const std::string& move_edge) {
     add("setp.ge.u64 %guard_in, %guard_at, %guard_edge;\n{}\n"
         "setp.lt.and.u64 %guard_in, %guard_last, %guard_edge, %guard_in;\n"

@@ -11,7 +11,7 @@ namespace pixelrace::emu {
 /// A thread writes why it ends early to one word. Once that is set, by anyone, every loop ends its thread.
 enum class Stop : uint8_t { kNone, kAccess, kTrap, kLanes, kTime };
 
-/// The constant array of Words that must be filled before a launch: the address of that word, and then the
+/// This constant array of Words must be filled before a launch. It holds the address of that word, and then the
 /// start and the end of each buffer, the read-only ones first.
 constexpr const char* kGuardTable = "pixelrace_guards";
 

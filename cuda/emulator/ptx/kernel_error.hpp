@@ -13,7 +13,7 @@ enum class Verdict : uint8_t { kRight, kWrong, kRace, kHang, kFault, kError };
 inline constexpr std::array kVerdictNames{"right", "wrong", "race", "hang", "fault", "error"};
 constexpr const char* name_of(Verdict verdict) { return kVerdictNames[static_cast<size_t>(verdict)]; }
 
-/// Words about one line of a kernel, or about all of it if the line is 0.
+/// A remark is about one line of a kernel, or about all of it if the line is 0.
 struct Remark {
   enum class Kind : uint8_t { kError, kWarning, kHint };
   Kind kind;

@@ -9,28 +9,28 @@ namespace pixelrace::emu {
 
 constexpr size_t kMaxKernelBytes = 256 << 10;
 constexpr std::chrono::seconds kMaxCompileTime(10);
-/// Of the launches for one batch of fragments.
+/// The launches for one picture share this time on a real GPU.
 constexpr std::chrono::seconds kMaxGpuTime(2);
 constexpr size_t kMaxCompilerMemory = size_t{4} << 30;
 constexpr size_t kMaxPtxBytes = 8 << 20;
 constexpr size_t kMaxInstructions = 200'000;
 constexpr size_t kMaxRegisters = 8192;
 
-/// As on a GPU.
+/// These are a GPU's own limits.
 constexpr uint32_t kMaxBlockThreads = 1024;
 constexpr size_t kMaxParameterBytes = 4096;
 constexpr size_t kMaxSharedBytes = 48 << 10;
 
 constexpr size_t kMaxLocalBytes = 64 << 10;
-/// What a thread gets on top of that if it recurses.
+/// A thread that recurses gets this much more local memory.
 constexpr size_t kRecursionBytes = 8 << 10;
-/// Of the `__device__` and `__constant__` variables together.
+/// The `__device__` and `__constant__` variables share this limit.
 constexpr size_t kMaxVariableBytes = 64 << 20;
 /// A device can make this many in its life. Higher addresses tell the blocks' shared memories apart.
 constexpr size_t kMaxAllocations = (1 << 20) - 1;
 constexpr size_t kMaxPrintedBytes = 64 << 10;
 
-/// Of a launch that is checked, and of its buffers together.
+/// A launch that is checked may have this many threads, and this many bytes in all its buffers.
 constexpr uint64_t kMaxCheckedThreads = 1 << 20;
 constexpr size_t kMaxCheckedBytes = 256 << 20;
 

@@ -64,7 +64,7 @@ class Arithmetic {
                         out_.compute("compare", type, a, b, out_.constant(kUnordered)));
   }
 
-  /// `value` is extended from a type that is signed or not.
+  /// `value` must be extended to 64 bits already, with its sign if it has one.
   Slot clamp_to(Type type, Slot value, bool is_signed) {
     const Word highest = ~Word{0} >> (64 - type.bits() + (type.is_signed() ? 1 : 0));
     if (is_signed) value = out_.compute("max", kS64, value, out_.constant(type.is_signed() ? ~highest : 0));
@@ -167,7 +167,7 @@ class Arithmetic {
   }
 
   Word outcomes() {
-    // Each name's place is its outcomes.
+    // A name's index in this list is its mask of Outcome bits.
     constexpr std::array<std::string_view, 15> kNames{"",    "lt",  "eq",  "le",  "gt",  "ne",  "ge", "num",
                                                       "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"};
     const std::string_view alias = op_.take({"lo", "ls", "hi", "hs"});
@@ -219,7 +219,7 @@ class Arithmetic {
     return to.bytes > from.bytes && to.bytes >= 4 ? value : extend(value, to);
   }
 
-  /// With braces it packs or unpacks.
+  /// A `mov` with braces packs or unpacks a vector.
   void move(Type type) {
     const std::vector<Operand>&packed = op_[1].items, &unpacked = op_[0].items;
     const size_t parts = std::max(packed.size(), unpacked.size());

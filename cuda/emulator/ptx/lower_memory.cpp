@@ -11,13 +11,13 @@ std::string_view take_space(Opcode& op) {
   return space.substr(0, space.find(':'));
 }
 
-/// What loads, stores and atomics have in common. Acquiring and releasing become fences.
+/// Holds what loads, stores and atomics have in common. Acquiring and releasing become fences.
 class Access {
  public:
   Access(Emitter& out, Opcode& op, Op kind) : out_(out), op_(op), space_(take_space(op)) {
     const std::string_view order = op.take({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"});
     acquires_ = order == "acquire" || order == "acq_rel";
-    // These go past the cache that a stale value would come from.
+    // These cache operators bypass the cache that a stale value would come from.
     const std::string_view cache = op.take({"cg", "cv", "nc", "ca", "cs", "lu", "wb", "wt"});
     op.take("nc");
     pattern_ = {.op = kind,

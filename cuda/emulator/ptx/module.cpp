@@ -11,7 +11,7 @@ namespace {
 
 using Functions = std::map<std::string, const Function*>;
 
-/// `call (results), name, (arguments)`, in which either list may be missing.
+/// Parses `call (results), name, (arguments)`, in which either list may be missing.
 struct Call {
   explicit Call(const Opcode& op) {
     size_t at = 0;
@@ -41,7 +41,7 @@ class Linker {
   }
 
  private:
-  /// Returns the size of its frame.
+  /// Returns the size of the function's stack frame.
   size_t lower(const Function& function) {
     if (function.refusal) throw KernelError(*function.refusal);
     function_ = &function;
@@ -176,7 +176,7 @@ class Linker {
     return rounded_up(out_.syntax().variables[variable].bytes, Emitter::kFrameAlignment);
   }
 
-  /// Between one of the caller's variables and the next frame.
+  /// Copies between one of the caller's variables and the callee's frame.
   void copy(const Operand& variable, size_t offset, bool is_argument) {
     const size_t bytes = out_.size_of(variable);
     const Slot own = out_.read(variable), next = next_frame();
@@ -197,7 +197,7 @@ class Linker {
   bool recurses_ = false;
 
   const Function* function_ = nullptr;
-  /// Each branch, and the statement that it goes to.
+  /// Each pair is a branch and the statement that it goes to.
   std::vector<std::pair<uint32_t, size_t>> branches_;
   std::optional<std::vector<Slot>> saved_;
   size_t saved_at_ = 0;

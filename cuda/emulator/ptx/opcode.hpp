@@ -31,7 +31,7 @@ class Opcode {
     parts_.erase(found);
     return true;
   }
-  /// Empty if it has none of them.
+  /// Gives an empty string if the opcode has none of the choices.
   std::string_view take(std::initializer_list<std::string_view> choices) {
     for (const std::string_view choice : choices) {
       if (take(choice)) return choice;

@@ -65,7 +65,7 @@ uint32_t nth_set_bit(uint32_t mask, uint32_t base, int32_t offset) {
   return ~0U;
 }
 
-/// Those whose low bits depend on neither the width nor the sign.
+/// The low bits of these operations' results depend on neither the width nor the sign.
 Operation any_width(std::string_view name) {
   using U = uint32_t;
   if (name == "mov") return common([](Word a) { return a; });
@@ -190,7 +190,7 @@ T truncated(F value) {
                                                   : static_cast<T>(value);
 }
 
-/// A NaN gives way, and -0 is below +0.
+/// If one operand is NaN the other wins, and -0 is below +0.
 template <class F>
 F least(F a, F b) {
   return std::isnan(a) ? b : std::isnan(b) ? a : a == b ? as<F>(word_of(a) | word_of(b)) : lesser(a, b);

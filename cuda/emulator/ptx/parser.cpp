@@ -138,7 +138,7 @@ class Parser {
     if (!variable.pointers.empty() && variable.type.bytes != sizeof(Word)) in_.fail("pointers of 64 bits");
   }
 
-  /// Returns its index.
+  /// Returns the variable's index in Syntax::variables.
   size_t variable(size_t scope) {
     const std::optional<Space> space = space_named(in_.peek());
     if (!space) in_.fail("a variable or a function");

@@ -1,4 +1,4 @@
-// A kernel as the machine runs it: a dozen kinds of instruction, to which all of PTX is lowered.
+// A kernel as the emulator runs it: a dozen kinds of instruction, to which all of PTX is lowered.
 #pragma once
 
 #include <memory>
@@ -8,7 +8,7 @@
 
 namespace pixelrace::emu {
 
-/// A thread's register or, with kConstant set, one of the launch's constants.
+/// A slot names one of a thread's registers or, with kConstant set, one of the launch's constants.
 using Slot = uint32_t;
 constexpr Slot kConstant = 1U << 31;
 /// The first constant is 0.
@@ -24,19 +24,19 @@ enum class Op : uint8_t {
   /// d = [a + offset], which becomes operation(d, b, c)
   kAtomic,
   kFence,
-  /// To `target` if the predicate a equals `when`.
+  /// Goes to `target` if the predicate a equals `when`.
   kBranch,
-  /// To the instruction that a names.
+  /// Goes to the instruction whose index is in a.
   kJump,
   kExit,
   /// The block waits at barrier b. d = how many came with the predicate a, and e = how many came.
   kBarrier,
-  /// The lanes of `members` wait for each other. d and e = what `exchange` makes of their a, b and c.
+  /// The lanes of `members` wait for each other. d and e = what `primitive` makes of their a, b and c.
   kWarpPrimitive,
   kActiveMask,
   /// The format is at a, and the values are at b.
   kPrint,
-  /// A failed assertion, whose text is at a, or a trap.
+  /// An assertion has failed, and its text is at a; or the kernel traps.
   kTrap
 };
 
@@ -60,22 +60,22 @@ enum class WarpPrimitive : uint8_t {
 struct Instruction {
   Op op = Op::kCompute;
   Type type;
-  /// What an access's address must be a multiple of.
+  /// An access's address must be a multiple of this.
   uint8_t alignment = 1;
   Order order = Order::kPlain;
-  /// An atomic or a fence reaches its own block alone.
+  /// The atomic or the fence has block scope.
   bool within_block = false;
   /// The address has 32 bits, as in shared and local memory.
   bool is_narrow = false;
-  /// A plain load that is never stale.
+  /// The load is plain, but bypasses the cache and so is never stale.
   bool is_fresh = false;
-  /// An atomic whose old value no one looks at.
+  /// Nothing reads the old value that this atomic returns.
   bool ignores_result = false;
-  /// It is a later part of a vector, which a GPU moves together with the first.
+  /// The access is a later part of a vector, which a GPU moves together with the first.
   bool continues = false;
   bool when = false;
   WarpPrimitive primitive = WarpPrimitive::kSync;
-  /// A rounding mode of <cfenv>, if it is not to nearest.
+  /// This is a rounding mode of <cfenv>, unless the operation rounds to nearest.
   std::optional<int16_t> rounding;
   Slot d = kZeroSlot, e = kZeroSlot, a = kZeroSlot, b = kZeroSlot, c = kZeroSlot, members = kZeroSlot;
   uint32_t target = 0;
@@ -86,8 +86,8 @@ struct Instruction {
   Word address(Word base) const { return is_narrow ? static_cast<uint32_t>(base + offset) : base + offset; }
 };
 
-// Each variable and buffer has a stretch of addresses to itself, and starts in the middle of it. So an
-// address that misses still says which one it was meant for. Shared and local ones have 32 bits.
+// Each variable and buffer has a region of addresses to itself, and starts in the middle of it. So a wild
+// address still says which one it was meant for. "Near" addresses are shared or local, and "far" ones global.
 constexpr int kNearShift = 24, kFarShift = 40;
 constexpr Word near_address(size_t region) { return (2 * Word{region} + 3) << (kNearShift - 1); }
 constexpr Word far_address(size_t region) { return (2 * Word{region} + 3) << (kFarShift - 1); }
@@ -101,11 +101,11 @@ constexpr size_t kStackRegion = 0, kLocalArraysRegion = 1, kFirstSharedRegion = 
 struct NearRegion {
   std::string name;
   size_t offset = 0, bytes = 0;
-  /// Its size is the launch's dynamic shared memory.
+  /// The region's size is that of the launch's dynamic shared memory.
   bool is_dynamic = false;
 };
 
-/// A value that a launch or a thread starts with. The first four kinds have an axis.
+/// A special register, such as %tid.x, is set when a launch or a thread starts. The first four kinds have an axis.
 struct Special {
   enum class Kind : uint8_t {
     kBlockSize,
@@ -150,11 +150,11 @@ struct Program {
 
   std::vector<NearRegion> regions{{"the stack"}, {"a local array"}};
   size_t local_bytes = 0, static_shared_bytes = 0;
-  /// It has shared memory, barriers or warp primitives.
+  /// The kernel uses shared memory, barriers or warp primitives.
   bool cooperates = false;
-  /// The constants that hold the address of one of the module's variables, which a Device relocates.
+  /// These constants hold addresses of the module's variables, which a Device relocates.
   std::vector<Slot> variable_addresses;
-  /// Why the emulator cannot run this kernel. Only its names are set then, and the module's others still run.
+  /// If this is set, the emulator cannot run the kernel and only its names are filled in. Other kernels still run.
   std::optional<KernelError> refusal;
 
   void require_runnable() const {
@@ -164,11 +164,11 @@ struct Program {
 
 struct Module {
   std::string ptx;
-  /// The variables in global and constant memory. Before relocation, the n-th is at far_address(n).
+  /// These are in global and constant memory. Before relocation, the n-th is at far_address(n).
   std::vector<Variable> variables;
   std::vector<Program> programs;
 
-  /// By either of its names. Null if there is none.
+  /// Finds a kernel by its plain or its mangled name. Gives null if there is none.
   const Program* find(std::string_view name) const;
 };
 

@@ -59,7 +59,7 @@ void drop(Program& program, const std::vector<bool>& is_dropped) {
 
 struct LiveRange {
   size_t first = SIZE_MAX, last = 0;
-  /// It is written and then read within one stretch of code that no branch enters or leaves.
+  /// The register is written and then read within one basic block.
   bool is_block_local = true;
 };
 

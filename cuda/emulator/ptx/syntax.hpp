@@ -17,12 +17,12 @@ struct Operand {
   enum class Kind : uint8_t { kName, kInteger, kFloat, kDouble, kList };
   Kind kind = Kind::kName;
   std::string name;
-  /// A number, or what is added to a name.
+  /// This holds a number's bits, or the offset that is added to a name.
   Word bits = 0;
   bool negated = false;
   std::vector<Operand> items;
 
-  /// A number's bits, converted if `type` is a float of another width.
+  /// Gives a number's bits, converted if `type` is a float of another width.
   Word literal(Type type) const;
 };
 
@@ -30,10 +30,10 @@ struct Statement {
   std::string opcode;
   std::vector<Operand> operands;
   std::optional<Operand> guard;
-  /// In the kernel's own text; 0 if that is not known.
+  /// The line is that of the CUDA source, or 0 if it is not known.
   int line = 0;
   size_t scope = 0;
-  /// Where it starts in the PTX.
+  /// The statement starts at this offset in the PTX.
   size_t offset = 0;
 };
 
@@ -42,23 +42,23 @@ struct Variable {
   Space space = Space::kGlobal;
   Type type;
   bool is_array = false;
-  /// 0 for an `extern` array.
+  /// An `extern` array has 0 bytes.
   size_t bytes = 0;
   size_t alignment = 1;
-  /// As far as it is given; the rest is zero.
+  /// The bytes past these start as zero.
   std::vector<uint8_t> initial;
-  /// The places in it that start as the address of another variable.
+  /// The variable starts with the address of another one at each of these offsets.
   std::vector<std::pair<size_t, Operand>> pointers;
 };
 
 struct Symbol {
   enum class Kind : uint8_t { kRegister, kVariable, kLabel };
   Kind kind;
-  /// Of a variable in Syntax::variables, or of the statement after a label.
+  /// This indexes Syntax::variables or, for a label, the function's statements.
   size_t index = 0;
 };
 
-/// What a pair of braces declares. `%r<9>` is listed as "%r<".
+/// A scope holds what a pair of braces declares. `%r<9>` is listed as "%r<".
 struct Scope {
   size_t parent = 0;
   std::map<std::string, Symbol> symbols;
@@ -67,27 +67,27 @@ struct Scope {
 struct Function {
   std::string name;
   bool is_entry = false;
-  /// In Syntax::variables.
+  /// These index Syntax::variables.
   std::vector<size_t> results, parameters;
   std::vector<Statement> statements;
-  /// In the PTX, just past its opening brace.
+  /// This offset in the PTX is just past the function's opening brace.
   size_t body_offset = 0;
-  /// Why its body could not be read. It then has no statements.
+  /// If the body could not be read, this says why, and there are no statements.
   std::optional<KernelError> refusal;
 };
 
 struct Syntax {
   std::vector<Variable> variables;
-  /// The first is the file's.
+  /// The first scope is the file's.
   std::vector<Scope> scopes{1};
-  /// Those that have a body.
+  /// A function that is only declared is left out.
   std::vector<Function> functions;
 };
 
 /// Lines are those of the first `.file`. Throws KernelError.
 Syntax parse(std::string_view ptx);
 
-/// A function's or variable's name as the kernel's text has it.
+/// Demangles a function's or a variable's name, without its namespaces and parameters.
 std::string plain_name(const std::string& mangled);
 
 }  // namespace pixelrace::emu

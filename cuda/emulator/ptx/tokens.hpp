@@ -10,7 +10,7 @@ class Tokens {
  public:
   explicit Tokens(std::string_view text) : rest_(text) { advance(); }
 
-  /// Empty at the end.
+  /// The token is empty at the end of the text.
   std::string_view peek() const { return next_; }
   bool at_number() const { return !next_.empty() && next_[0] >= '0' && next_[0] <= '9'; }
   /// Throws KernelError at the end.
@@ -22,7 +22,7 @@ class Tokens {
   /// Goes past the brace that closes the one which was just taken.
   void skip_block();
   [[noreturn]] void fail(std::string_view expected) const;
-  /// Of the kernel's text, for messages.
+  /// Messages name this line of the CUDA source.
   int line = 0;
 
  private:

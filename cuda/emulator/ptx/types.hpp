@@ -12,7 +12,7 @@
 
 namespace pixelrace::emu {
 
-/// Only as many low bits count as the reader's type has. Of a predicate, that is one.
+/// A register is a word, of which only as many low bits count as the reader's type has. A predicate has one.
 using Word = uint64_t;
 
 constexpr int kLanes = 32;
@@ -39,7 +39,7 @@ constexpr Type kU8{Type::Kind::kUnsigned, 1}, kU32{Type::Kind::kUnsigned, 4}, kU
     kS32{Type::Kind::kSigned, 4}, kS64{Type::Kind::kSigned, 8}, kF32{Type::Kind::kFloat, 4},
     kF64{Type::Kind::kFloat, 8}, kPredicate{Type::Kind::kPredicate, 4};
 
-/// Such as "s32". Nothing for other words, and for types that the machine lacks.
+/// Reads a name such as "s32". Gives nothing for other words, and for types that the emulator lacks.
 inline std::optional<Type> type_named(std::string_view name) {
   if (name == "pred") return kPredicate;
   const size_t kind = name.empty() ? name.npos : std::string_view("busf").find(name[0]);
@@ -73,7 +73,7 @@ Word word_of(T value) {
   }
 }
 
-/// The value of `type` in `word`, extended to all 64 bits.
+/// Extends the value of `type` in `word` to all 64 bits.
 inline Word extended(Word word, Type type) {
   const int spare = 64 - type.bits();
   return type.is_signed() ? static_cast<Word>(static_cast<int64_t>(word << spare) >> spare)

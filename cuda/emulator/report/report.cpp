@@ -25,7 +25,7 @@ std::string what_was_tried(const SearchResult& found, uint64_t threads) {
                      counted(found.schedules, "schedule"), who);
 }
 
-/// Of a run that never ends, its first steps are enough to show the loop.
+/// The first steps of a run that never ends are enough to show its loop.
 Witness opening_of(const Finding& failure) {
   constexpr uint32_t kSteps = 12;
   return {failure.threads, {{failure.threads.at(0), Move::Kind::kStep, kSteps}}};

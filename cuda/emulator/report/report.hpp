@@ -23,7 +23,7 @@ struct Report {
 
   std::string message() const { return account.empty() ? summary : summary + " " + account; }
   std::vector<Race> races() const;
-  /// The report as a terminal shows it, below the verdict.
+  /// Gives the report as a terminal shows it, below the verdict.
   std::vector<std::string> paragraphs() const;
 };
 
@@ -31,7 +31,7 @@ struct Report {
 Report check(const Problem& problem, const SearchBudget& budget, Progress& progress);
 Report report_of(const KernelError& error);
 
-/// Such as "1,200 schedules".
+/// Gives such as "1,200 schedules".
 std::string counted(uint64_t count, std::string_view noun);
 
 }  // namespace pixelrace::emu

@@ -23,7 +23,7 @@ std::string number(Word bits, Type type) {
   return value >> 24 == 0 ? std::to_string(value) : fmt::format("{:#0{}x}", value, 2 + 2 * type.bytes);
 }
 
-/// By its buffer's type where that fits, since the compiler moves floats as plain bits.
+/// Numbers are read as the buffer's type where that fits, since the compiler moves floats as plain bits.
 void add_numbers(std::vector<std::string>& numbers, Word bits, Type access, const Element& element) {
   const Type type = element.type.bytes <= access.bytes ? element.type : access;
   for (int shift = 0; shift < access.bits(); shift += type.bits())
@@ -70,7 +70,7 @@ std::string phrase(std::span<const Event> events) {
   }
 }
 
-/// How many events from `first` on are a whole vector; else 1.
+/// Gives the number of components if the first events are one whole vector, and otherwise 1.
 size_t vector_length(std::span<const Event> events) {
   const Event& first = events[0];
   const size_t count = first.element.components;
@@ -153,7 +153,7 @@ bool is_of(const Race::Side& side, const Trace::Step& step) {
          step.kind != Kind::kLanding && reads == (side.op == Op::kLoad);
 }
 
-/// From just before the first of its two accesses. What else the threads did is beside the point.
+/// Gives the steps that matter to a race, from just before the first of its two accesses.
 std::vector<Trace::Step> steps_of(const Race& race, const std::vector<Trace::Step>& all) {
   const auto is_there = [&](const Trace::Step& step) { return step.place == race.element; };
   std::vector<Trace::Step> steps;
@@ -209,7 +209,7 @@ std::string Trace::account() const {
       sentences.push_back(fmt::format("Thread {} has {}.", shown_thread.thread, shown_thread.role));
   }
   const std::vector<Step> telling = failure && failure->race ? steps_of(*failure->race, steps) : steps;
-  // A spin says the same thing many times.
+  // A spinning thread repeats one step many times.
   std::vector<const Step*> kept;
   std::set<std::tuple<uint32_t, int, std::string>> said;
   for (const Step& step : telling) {

@@ -1,4 +1,4 @@
-// A stepper's state and its past, in a student's words.
+// A trace is a stepper's state and its past, in a student's words.
 #pragma once
 
 #include "cuda/emulator/explore/stepper.hpp"
@@ -9,25 +9,25 @@ struct Trace {
   struct Step {
     uint32_t thread;
     int line;
-    /// Such as "reads inf from depth[0]".
+    /// The text is such as "reads inf from depth[0]".
     std::string text;
     Event::Kind kind;
-    /// It read an input, which no schedule changes.
+    /// The step read an input, which no schedule changes.
     bool is_input;
-    /// How many single moves it took to get there.
+    /// It took this many single moves to get here.
     uint64_t position;
-    /// Of an access, such as "depth[0]".
+    /// An access has the name of its element here, such as "depth[0]".
     std::string place;
   };
   struct ThreadState {
     uint32_t thread;
     std::string role;
-    /// Empty while it is ready.
+    /// This is empty while the thread is ready.
     std::string waits_for;
-    /// The line that it runs next, or 0.
+    /// The thread runs this line next. It is 0 once the thread has ended.
     int line;
     bool can_step;
-    /// How many writes its next read could miss.
+    /// The thread's next read could miss this many writes.
     int max_staleness;
     bool stores_next;
   };
@@ -49,7 +49,7 @@ struct Trace {
   std::optional<Finding> failure;
   std::string printed;
 
-  /// Who is who, and who did what, as a paragraph.
+  /// Says in one paragraph what each thread works on, and what it did.
   std::string account() const;
 };
 

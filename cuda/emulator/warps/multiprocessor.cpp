@@ -8,9 +8,9 @@ namespace pixelrace::emu {
 namespace {
 
 constexpr size_t kWritesInARound = 256;
-/// A warp sits out one round in this many, so that warps drift apart.
+/// A warp stalls for one round in this many, so that warps drift apart.
 constexpr uint32_t kStallOdds = 4;
-/// How long a block may run before the round moves on.
+/// A block runs for this many steps before the round moves on.
 constexpr uint64_t kStepsInASlice = 4096;
 
 template <class T>
@@ -21,7 +21,7 @@ void make_room(std::vector<T>& array, size_t count, bool is_used) {
 
 template <size_t kBytes>
 void scatter(uint8_t* data, const Word* offsets, const Word* values, LaneMask lanes) {
-  // Backwards, because when lanes store to one address an H100 keeps the first lane's value.
+  // The lanes go backwards, because when several store to one address an H100 keeps the first lane's value.
   while (lanes != 0) {
     const int lane = std::bit_width(lanes) - 1;
     lanes ^= 1U << lane;
@@ -206,7 +206,7 @@ void Multiprocessor::land(PendingWrite& write, std::vector<TracedAccess>& trace)
                                             : scatter<8>;
     return store(write.data, write.offsets.data(), write.values.data(), lanes);
   }
-  // Its lanes wait, so their registers are as they left them. No lane is always served last.
+  // The lanes of an atomic wait for it, so their registers are unchanged. No lane is always served last.
   Warp& warp = *write.warp;
   const Word *b = source(warp, in.b), *c = source(warp, in.c);
   Word* olds = warp.registers[in.d].data();

@@ -1,4 +1,4 @@
-// One of the warp machine's multiprocessors: a few resident blocks, and what they have sent to memory.
+// One emulated multiprocessor: a few resident blocks, and the writes that they have sent to global memory.
 #pragma once
 
 #include <exception>
@@ -9,10 +9,10 @@
 
 namespace pixelrace::emu {
 
-/// What a followed thread did to writable global memory, in the order that it took effect.
+/// One access of a traced thread to writable global memory. A trace lists them in the order that they took effect.
 struct TracedAccess {
   uint64_t thread;
-  /// Which of the thread's stores landed, from 1. With 0, it read or did an atomic.
+  /// This says which of the thread's stores landed, from 1. With 0, it read or did an atomic.
   uint32_t store;
 };
 
@@ -26,16 +26,16 @@ struct LaunchPlan {
   /// Tiny blocks that do not cooperate share a warp, this many at a time, or they would waste its lanes.
   uint32_t blocks_in_warp = 1;
   uint32_t warps_in_block = 1, resident_blocks = 1;
-  /// Sorted.
+  /// These threads are sorted.
   std::span<const uint64_t> traced;
   WarpObserver* observer = nullptr;
 };
 
 class Multiprocessor {
  public:
-  /// With `is_used` false it only makes room, so that a larger launch allocates nothing.
+  /// With `is_used` false it only reserves memory, so that a larger launch allocates nothing.
   void prepare(const LaunchPlan& plan, uint64_t seed, bool is_used);
-  /// Takes the blocks from `first` on into a free place. Returns false if it has none.
+  /// Makes the blocks from `first` on resident. Returns false if there is no room.
   bool accept(uint64_t first);
   size_t busy_warps() const { return busy_blocks_ * plan_->warps_in_block; }
 
@@ -48,10 +48,10 @@ class Multiprocessor {
   /// Does this round's atomics, and lands the stores that may not be late.
   void end_round(std::vector<TracedAccess>& trace, std::string& printed);
 
-  /// The first that has not ended, if any.
+  /// Gives the first thread that has not ended and waits for no other, if there is one.
   std::optional<Waiter> first_running_thread() const;
 
-  /// Since prepare(). Steps are counted for each warp, and instructions for each thread.
+  /// These count from prepare(). Steps are counted for each warp, and instructions for each thread.
   uint64_t steps = 0, instructions = 0, exits = 0;
 
  private:
@@ -70,15 +70,15 @@ class Multiprocessor {
     std::array<Group, kLanes> groups{};
     int group_count = 0;
     LaneMask alive = 0, traced = 0;
-    /// A bit for each region that it has stores on the way to, from this round and from the one before.
+    /// Each has a bit for every allocation with a pending store of this warp: from this round, and from the last.
     uint64_t fresh = 0, late = 0;
-    /// It waits for its stores, so none is late.
+    /// The warp waits for its stores, so none lands late.
     bool drains = false;
-    /// It has read what another thread may be about to change, so a loop gives way.
+    /// The warp has made a strong read, so it may be spinning and yields at the end of a loop.
     bool polls = false;
     uint64_t first_block = 0;
     uint32_t first_thread = 0;
-    /// Which of the gang's blocks each part of the warp runs.
+    /// Where blocks share the warp, this says which of them each part of it runs.
     std::array<uint8_t, kLanes> places{};
     std::array<uint32_t, kLanes> stores{};
 
@@ -118,7 +118,7 @@ class Multiprocessor {
   void run(Warp& warp);
   void run_group(Warp& warp, Group group, uint32_t horizon);
   void compute(const Warp& warp, const Instruction& in, LaneMask lanes) const;
-  /// Returns those of the lanes that share the first one's extent.
+  /// Returns the lanes whose addresses lie in the same segment as the first lane's.
   LaneMask locate(const Warp& warp, const Instruction& in, LaneMask lanes, Segment& segment,
                   LaneOffsets& offsets) const;
   /// May narrow the group, and leaves it at the next instruction unless it must try again.

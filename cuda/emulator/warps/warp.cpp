@@ -10,7 +10,7 @@ namespace {
 /// With no more lanes than this, a loop over them beats a whole row.
 constexpr int kFewLanes = 4;
 
-/// All ones or zero, in the form that vector instructions want.
+/// Gives all ones or zero, which is the form that vector instructions want.
 Word mask_of(LaneMask lanes, int lane) { return -(Word{lanes} >> static_cast<Word>(lane) & 1); }
 
 void blend(Word* row, const Word* values, LaneMask lanes) {
@@ -72,7 +72,7 @@ void Multiprocessor::run(Warp& warp) {
 
 // These four are inline so that they get the vector instructions of their caller.
 
-/// Until it waits, splits, or reaches `horizon`, where other lanes are.
+/// Runs the group until it waits, splits, or reaches `horizon`, where other lanes are.
 inline void Multiprocessor::run_group(Warp& warp, Group group, uint32_t horizon) {
   const Instruction* code = plan_->launch->program->code.data();
   const LaneMask lanes = group.lanes;
@@ -180,7 +180,7 @@ inline void Multiprocessor::access(Warp& warp, const Instruction& in, Group& gro
     write.data = segment.data;
     write.offsets = offsets;
     write.trace.clear();
-    // It may not overtake the thread's own plain store to the same place.
+    // A strong write may not overtake the thread's own plain store to the same place.
     if (in.order != Order::kPlain && (warp.fresh & region) != 0) warp.drains = true;
     if (in.op == Op::kAtomic) return void(group.wait = Wait::kNextRound);
     std::copy_n(b, kLanes, write.values.data());

@@ -13,7 +13,7 @@ constexpr uint32_t kResidentWarps = 16;
 constexpr size_t kResidentBytes = 256 << 20;
 /// Below this a round is over before other cores would have begun.
 constexpr size_t kWarpsWorthSharing = 48;
-/// Counted for each round, so that a lone thread that spins uses up its budget in good time.
+/// Each round counts as this many steps, so that a lone thread that spins uses up its budget in good time.
 constexpr uint64_t kStepsOfARound = 32;
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kOwnBlockThreads = 256, kMostWatched = 4;
 constexpr Rgb kMarkColour = 0xF5A030;
 
-/// Where each field starts, and then where the struct ends.
+/// Gives where each field starts, and then where the struct ends.
 std::vector<size_t> offsets_in(const TaskDefinition& task) {
   std::vector<size_t> offsets;
   offsets.reserve(task.fields.size() + 1);
@@ -48,7 +48,7 @@ std::string element_text(const uint8_t* data, const emu::Element& element, size_
   return parts.size() == 1 ? parts[0] : fmt::format("({})", fmt::join(parts, ", "));
 }
 
-/// The thread of the first launch that stands where the element does, if the two have one shape.
+/// Finds the thread of the first launch that stands where the element does, if the two have one shape.
 std::optional<uint32_t> thread_at(const TaskDefinition& task, const TaskSetup& setup, size_t element,
                                   size_t elements) {
   const EntryPoint& entry = task.entries[0];
@@ -65,7 +65,7 @@ std::optional<uint32_t> thread_at(const TaskDefinition& task, const TaskSetup& s
   return threads == elements ? std::optional(in_grid * block.count() + in_block) : std::nullopt;
 }
 
-/// Its own shade still shows through.
+/// Marks a wrong pixel, and lets its own shade show through.
 Rgba marked(Rgba pixel) {
   const uint32_t share = 170 + (pixel >> 8 & 255) / 3;
   return opaque(make_rgb(red(kMarkColour) * share / 255, green(kMarkColour) * share / 255,

@@ -16,7 +16,7 @@ inline __device__ unsigned noise(unsigned i) {
 }
 )cuda";
 
-/// Each is one line of text, so that a line's number tells which it is.
+/// Each wrapper is one line of text, so that a line's number tells which it is.
 struct Wrapper {
   std::string part, text;
 };
