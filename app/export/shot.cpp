@@ -10,24 +10,11 @@ namespace {
 
 constexpr uint64_t kFlickerRuns = 16, kPlotRuns = 40;
 
-}  // namespace
-
-Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size, bool check) {
-  Shot shot{pinned(scene, model, size), model};
-  if (scene.panel() == LabPanel::kStepper)
-    shot.lab.steps = {TextBuffer(text_of(scene, scene.studied_test())),
-                      step_through(scene, renderer.backend().progress())};
-  if (!scene.is_cloud()) {
-    shot.image = renderer.render(shot.scene, model, size, {.check = check});
-    shot.frame = renderer.frame();
-    if (scene.draws_task()) shot.lab.printed = renderer.printed();
-    return shot;
-  }
+/// Draws as many frames as the view and the panel need, and keeps the last.
+void draw_cloud(Renderer& renderer, Shot& shot, Size size, bool check) {
+  const Scene& scene = shot.scene;
+  const ModelPtr& model = shot.model;
   const Lab& lab = scene.lab;
-  if (lab.panel == LabPanel::kTable) shot.lab.table = compare_methods(renderer, shot.scene, model, size);
-  if (lab.panel == LabPanel::kHistogram)
-    shot.lab.five_threads = run_five_threads(renderer.backend(), to_depths(lab.depths), lab.seed);
-
   // A picture says that it is simulated only if that has made a difference.
   const bool may_be_simulated =
       is_racy(scene.depth_test) && (renderer.backend().abilities().simulates_races ||
@@ -36,7 +23,7 @@ Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size s
       .count = true,
       .check = check || may_be_simulated || lab.panel == LabPanel::kPlot || lab.panel == LabPanel::kInspector,
       .supersample = scene.supersample()};
-  Scene drawn = shot.scene;
+  Scene drawn = scene;
   if (!drawn.camera.intrinsics_size.given && !drawn.views_through_sensor())
     drawn.camera.intrinsics_size = drawn.size;
   const Size drawn_size{size.width * options.supersample, size.height * options.supersample};
@@ -51,11 +38,27 @@ Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size s
   }
   shot.image = shrunk(renderer.render(drawn, model, drawn_size, options), options.supersample);
   shot.lab.record(renderer.frame());
-  if (scene.draws_with(kOwnTest)) shot.lab.printed = renderer.printed();
-  if (lab.panel == LabPanel::kInspector) shot.lab.inspection = inspect(renderer, lab.inspect);
   shot.frame = renderer.frame();
   shot.frame.size = size;
   shot.frame.camera = resolve_camera(drawn.camera, *model, size);
+}
+
+}  // namespace
+
+Shot shoot(Renderer& renderer, const Scene& scene, const ModelPtr& model, Size size, bool check) {
+  Shot shot{pinned(scene, model, size), model};
+  if (scene.panel() == LabPanel::kStepper)
+    shot.lab.steps = {TextBuffer(text_of(scene, scene.studied_test())),
+                      step_through(scene, renderer.backend().progress())};
+  const Experiments experiments{
+      scene.panel() == LabPanel::kTable,
+      scene.panel() == LabPanel::kHistogram ? std::optional(to_depths(scene.lab.depths)) : std::nullopt,
+      static_cast<uint64_t>(scene.lab.seed)};
+  shot.lab.take(measure(renderer, shot.scene, model, size, experiments, [&] {
+    if (scene.is_cloud()) return draw_cloud(renderer, shot, size, check);
+    shot.image = renderer.render(shot.scene, model, size, {.check = check});
+    shot.frame = renderer.frame();
+  }));
   return shot;
 }
 

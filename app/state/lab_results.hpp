@@ -2,16 +2,14 @@
 
 #include "app/kernel/text_buffer.hpp"
 #include "cuda/emulator/report/trace.hpp"
-#include "render/lab/five_threads.hpp"
-#include "render/lab/inspection.hpp"
-#include "render/lab/method_table.hpp"
+#include "render/lab/measurements.hpp"
 
 namespace pixelrace {
 
 struct Steps {
   TextBuffer code;
   emu::Trace trace;
-  /// Why there is no story.
+  /// If the kernel cannot be stepped through, this says why.
   std::string problem;
 };
 
@@ -32,27 +30,29 @@ struct KernelFailure {
   }
 };
 
-/// What the race lab's panels show, gathered from the renderer.
-struct LabResults {
+/// What the race lab's panels show. A panel asks for an experiment again by emptying its result.
+struct LabResults : LabMeasurements {
   static constexpr size_t kPlotFrames = 240;
 
-  /// A panel asks for a new table or new contests by emptying these.
-  std::optional<MethodTable> table;
-  std::optional<FiveThreadResults> five_threads;
+  /// The points have moved since the table was made.
   bool table_is_stale = false;
-  std::optional<Inspection> inspection;
-  /// Asks for one more run of a frozen race.
+  /// A panel sets this to ask for one more run of a frozen race.
   bool run_again = false;
-  /// Wrong pixels in each of the last frames, oldest first.
+  /// These count the wrong pixels in each of the last frames, oldest first.
   std::vector<float> wrong_counts;
 
   std::optional<Steps> steps;
-  /// The stepper's moves before any were taken back.
+  /// These were the stepper's moves before any were taken back.
   emu::Moves planned_moves;
-  /// These are of the scene's own kernel. Emptying the failure asks for another try.
+  /// Emptying this asks for another try of the scene's own kernel.
   std::optional<KernelFailure> kernel_failure;
-  std::vector<emu::Remark> kernel_warnings;
-  std::string printed;
+
+  /// The result of an experiment that was not run again stays.
+  void take(LabMeasurements found) {
+    if (!found.table) found.table = std::move(table);
+    if (!found.five_threads) found.five_threads = std::move(five_threads);
+    static_cast<LabMeasurements&>(*this) = std::move(found);
+  }
 
   void record(const Frame& frame) {
     if (!frame.checked) return;

@@ -124,18 +124,14 @@ Stage::Drawn Stage::draw(Renderer& renderer, uint64_t five_thread_seed) {
   // What is on show is then, to the bit, what its saved scene draws.
   const Scene scene = pinned(plan.scene, plan.model, plan.size);
   Drawn drawn;
-  if (plan.runs_five_threads)
-    drawn.lab.five_threads = run_five_threads(renderer.backend(), plan.depths, five_thread_seed);
-  if (plan.compares_methods) drawn.lab.table = compare_methods(renderer, scene, plan.model, plan.size);
-  for (uint64_t run = plan.first_run; run < plan.options.run; ++run)
-    renderer.draw(scene, plan.model, plan.size, {.run = run});
-  drawn.frame = screen_.draw(renderer, scene, plan.model, plan.options);
-  if (scene.is_cloud() && scene.lab.panel == LabPanel::kInspector)
-    drawn.lab.inspection = inspect(renderer, scene.lab.inspect);
-  if (scene.draws_own_kernel()) {
-    drawn.lab.kernel_warnings = renderer.kernel_warnings();
-    drawn.lab.printed = renderer.printed();
-  }
+  const Experiments experiments{plan.compares_methods,
+                                plan.runs_five_threads ? std::optional(plan.depths) : std::nullopt,
+                                five_thread_seed};
+  drawn.lab = measure(renderer, scene, plan.model, plan.size, experiments, [&] {
+    for (uint64_t run = plan.first_run; run < plan.options.run; ++run)
+      renderer.draw(scene, plan.model, plan.size, {.run = run});
+    drawn.frame = screen_.draw(renderer, scene, plan.model, plan.options);
+  });
   drawn.gpu_tiles = renderer.rasteriser().residency().gpu_tiles();
   return drawn;
 }
@@ -188,16 +184,12 @@ void Stage::accept(Drawn drawn) {
   if (frame_.checked) tally_ = frame_.tally;
 
   lab.table_is_stale = !drawn.lab.table && (lab.table_is_stale || running_.moves);
-  if (drawn.lab.table) lab.table = std::move(drawn.lab.table);
-  if (drawn.lab.five_threads) lab.five_threads = std::move(drawn.lab.five_threads);
+  lab.take(std::move(drawn.lab));
   if (running_.scene.is_cloud()) {
     good_test_ = running_.scene.depth_test;
     good_kernel_ = running_.scene.kernel;
   }
   if (running_.scene.draws_task()) good_task_kernel_ = running_.scene.kernel;
-  lab.kernel_warnings = std::move(drawn.lab.kernel_warnings);
-  lab.printed = std::move(drawn.lab.printed);
-  lab.inspection = std::move(drawn.lab.inspection);
   if (!running_.options.frozen) lab.record(frame_);
 }
 

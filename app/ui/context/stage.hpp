@@ -17,8 +17,8 @@ class Stage {
   /// even a quick frame is worth waiting for. Returns whether a new frame is on show.
   bool update(Size room, bool settled, bool hurried);
   bool is_drawing() const { return job_.has_value(); }
-  /// Null unless a frame has taken long enough to be worth a progress bar. Cancelling it takes its setting
-  /// back.
+  /// Gives null unless a frame has taken long enough to be worth a progress bar. Cancelling it takes its
+  /// setting back.
   Progress* slow_frame();
   /// Cancels the frame. Returns whether it has ended.
   bool stop_work();
@@ -33,15 +33,15 @@ class Stage {
   bool is_whole() const {
     return !frame_.is_thinned && (shown_model_ == nullptr || shown_model_->cloud->is_complete);
   }
-  /// It will draw again though nothing changes.
+  /// Whether the stage will draw again even if nothing changes.
   bool owes_a_frame() const { return last_ && last_->is_thinned; }
-  /// The size that the workbench's scene is drawn at.
+  /// Gives the size that the workbench's scene is drawn at.
   Size size() const { return requested_size(shown_ ? &*shown_ : nullptr, request()); }
 
-  /// The same if it names none.
+  /// Gives the size for a scene that names none.
   Size room() const { return room_; }
 
-  /// `scene`, with the last kernel that worked in place of one that has failed.
+  /// Gives `scene`, with the last kernel that worked in place of one that has failed.
   Scene as_drawn(Scene scene) const;
 
   /// These describe the picture on show.
@@ -50,16 +50,16 @@ class Stage {
   const ModelPtr& model() const { return shown_model_; }
   const Abilities& abilities() const { return abilities_; }
   const Screen& screen() const { return screen_; }
-  /// The last count for this cloud and depth test, which may be of an earlier view.
+  /// Gives the last count for this cloud and depth test, which may be of an earlier view.
   std::optional<Tally> tally() const {
     return shows_same_cloud_and_test(bench_.model(), bench_.scene) ? tally_ : std::nullopt;
   }
-  /// Nothing more is drawn until something changes.
+  /// If so, nothing more is drawn until something changes.
   bool has_given_up() const { return !job_ && last_ && last_->failed; }
   ExportDevice export_device() const { return {backend_choice_, gpu_tiles_}; }
 
   LabResults lab;
-  /// Otherwise an exact frame is not checked.
+  /// Unless the window shows the count of wrong pixels, an exact frame is not checked.
   bool shows_count = true;
 
  private:
@@ -67,7 +67,7 @@ class Stage {
 
   struct Drawn {
     Frame frame;
-    LabResults lab;
+    LabMeasurements lab;
     std::shared_ptr<const SharedGpuTiles> gpu_tiles;
   };
 
@@ -82,7 +82,7 @@ class Stage {
     return model == shown_model_ && scene.depth_test == shown_scene_.depth_test &&
            (scene.depth_test != kOwnTest || scene.kernel.text == shown_scene_.kernel.text);
   }
-  /// The user cancelled the frame.
+  /// Call it when the user has cancelled the frame.
   void take_back();
   void give_up(bool scene_is_to_blame);
   void set_kernel_aside(const emu::KernelError& error);
@@ -101,11 +101,11 @@ class Stage {
   Frame frame_;
   Abilities abilities_;
   std::optional<Tally> tally_;
-  /// What stands in for a kernel that has failed, and the scene that it makes.
+  /// The last kernels that worked are drawn in place of one that has failed.
   DepthTest good_test_ = kAtomicTest;
   KernelRequest good_kernel_, good_task_kernel_;
   mutable Scene fallback_scene_;
-  /// The text that the user was last asked to trust.
+  /// The user was last asked to trust this text.
   std::string untrusted_text_;
   std::shared_ptr<const SharedGpuTiles> gpu_tiles_;
 
