@@ -2,13 +2,23 @@
 
 #include <fmt/format.h>
 
-#include "app/kernel/passing.hpp"
 #include "render/core/statistics.hpp"
 #include "render/frame/engine.hpp"
 #include "render/lab/stepping.hpp"
 
 namespace pixelrace {
 namespace {
+
+/// Says why a right kernel does not pass yet, or gives an empty string if it does.
+std::string missed_goal(const Level& level, const emu::Cost& cost, const emu::Cost& solution) {
+  for (const auto& [facts, factor] : level.goals) {
+    const auto most = static_cast<uint64_t>(factor * static_cast<double>(solution.*facts->count));
+    if (cost.*facts->count <= most) continue;
+    return fmt::format("The result is right, but it takes {} {}, and this level allows {}.",
+                       fmt::group_digits(cost.*facts->count), facts->label, fmt::group_digits(most));
+  }
+  return "";
+}
 
 /// Gives the median of a few runs on the task's timed input.
 double milliseconds_of(const Task& task, const std::string& text, Backend& gpu) {
@@ -61,6 +71,15 @@ std::optional<GradedCheck::Times> time_on_the_gpu(const Scene& scene, const std:
     return {{backend.abilities().device, time(std::string(text_of(scene, scene.studied_test()))),
              time(solution)}};
   });
+}
+
+bool meets_target(const Level& level, const emu::Trace& trace) {
+  const auto holds = [&](const auto& wanted) {
+    return std::ranges::any_of(trace.memory, [&](const emu::Trace::Cell& cell) {
+      return cell.name == wanted.first && cell.value == wanted.second;
+    });
+  };
+  return trace.failure && std::ranges::all_of(level.target, holds);
 }
 
 }  // namespace pixelrace

@@ -8,25 +8,28 @@ namespace pixelrace {
 /// A check in the window, where a right kernel is set beside the solution.
 struct GradedCheck : Checked {
   std::optional<emu::Cost> solution_cost;
-  /// Why a right kernel does not pass its level.
+  /// If a right kernel does not pass its level, this says why.
   std::string missed_goal;
 
   struct Times {
     std::string device;
     double ms, solution_ms;
   };
-  /// They come a little later, and only from a GPU.
+  /// The times come a little later, and only from a GPU.
   std::optional<Times> times;
 
   bool passes() const { return report.verdict == emu::Verdict::kRight && missed_goal.empty(); }
 };
 
-/// The level's, or else that of a built-in task. Empty if there is none.
+/// Gives the level's solution, or else that of a built-in task. It is empty if there is neither.
 std::string solution_for(const Scene& scene, const Level* level);
 
 GradedCheck grade(const Scene& scene, const Level* level, Progress& progress);
-/// Of a right kernel that may run on a GPU. Nothing if there is none.
+/// The kernel must be right and trusted. Gives nothing if there is no GPU.
 std::optional<GradedCheck::Times> time_on_the_gpu(const Scene& scene, const std::string& solution,
                                                   Progress& progress);
+
+/// Whether the schedule leaves a wrong result, and the one that the level asks for.
+bool meets_target(const Level& level, const emu::Trace& trace);
 
 }  // namespace pixelrace

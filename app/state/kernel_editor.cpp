@@ -4,7 +4,6 @@
 
 #include "app/embedded/embedded.hpp"
 #include "app/io/files/home.hpp"
-#include "app/kernel/passing.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/kernels/depth/sources.hpp"
@@ -39,11 +38,11 @@ bool steps_the_same(const Scene& a, const Scene& b) {
 KernelEditor::KernelEditor(Workbench& bench, LabResults& lab, std::function<void()> wake)
     : bench_(bench), lab_(lab), wake_(std::move(wake)) {
   for (size_t test = 0; test < kBuiltInTests; ++test)
-    sheets_[test].buffer = TextBuffer(source_of(static_cast<DepthTest>(test)));
+    tabs_[test].buffer = TextBuffer(source_of(static_cast<DepthTest>(test)));
 }
 
 bool KernelEditor::is_edited() {
-  return sheet().buffer.text() != text_of(bench_.scene, bench_.scene.studied_test());
+  return tab().buffer.text() != text_of(bench_.scene, bench_.scene.studied_test());
 }
 
 bool KernelEditor::is_safe(const std::string& text) const {
@@ -53,30 +52,30 @@ bool KernelEditor::is_safe(const std::string& text) const {
   return text.empty() || bench_.has_stored_kernel(text);
 }
 
-void KernelEditor::keep(Sheet& sheet) {
-  const std::string& text = sheet.buffer.text();
-  if (!sheet.level.empty()) {
-    const Level* level = bench_.course().level_with(sheet.level);
+void KernelEditor::keep(Tab& tab) {
+  const std::string& text = tab.buffer.text();
+  if (!tab.level.empty()) {
+    const Level* level = bench_.course().level_with(tab.level);
     const std::string logged = level != nullptr && level->starter == text ? "" : text;
-    bench_.student_store.note_text(sheet.level, std::exchange(sheet.stored_text, logged), logged);
+    bench_.student_store.note_text(tab.level, std::exchange(tab.stored_text, logged), logged);
   } else if (!is_safe(text)) {
-    bench_.student_store.keep_draft(sheet.draft, text);
+    bench_.student_store.keep_draft(tab.draft, text);
   }
 }
 
-void KernelEditor::retire(Sheet& sheet) {
-  const std::string& text = sheet.buffer.text();
+void KernelEditor::keep_copy(Tab& tab) {
+  const std::string& text = tab.buffer.text();
   if (!is_safe(text)) {
-    bench_.student_store.keep_copy(sheet.draft, text);
+    bench_.student_store.keep_copy(tab.draft, text);
     bench_.mark_stored_kernel(text);
   }
-  sheet.draft = nullptr;
-  sheet.checked.reset();
+  tab.draft = nullptr;
+  tab.checked.reset();
 }
 
-void KernelEditor::leave_own_sheet() {
-  Sheet& own = own_sheet();
-  if (own.level.empty()) return retire(own);
+void KernelEditor::leave_own_tab() {
+  Tab& own = own_tab();
+  if (own.level.empty()) return keep_copy(own);
   keep(own);
   left_buffers_.insert_or_assign(own.level, own.buffer);
 }
@@ -84,56 +83,56 @@ void KernelEditor::leave_own_sheet() {
 std::vector<StudentStore::DraftPtr> KernelEditor::keep_all() {
   keep_at_.reset();
   std::vector<StudentStore::DraftPtr> drafts;
-  for (Sheet& each : sheets_) {
+  for (Tab& each : tabs_) {
     keep(each);
     if (each.draft != nullptr && !is_safe(each.buffer.text())) drafts.push_back(each.draft);
   }
   return drafts;
 }
 
-KernelRequest KernelEditor::kernel_of_sheet() {
-  KernelRequest kernel = &sheet() == &own_sheet() ? bench_.scene.kernel : KernelRequest{.is_trusted = true};
-  kernel.text = sheet().buffer.text();
+KernelRequest KernelEditor::kernel_of_tab() {
+  KernelRequest kernel = &tab() == &own_tab() ? bench_.scene.kernel : KernelRequest{.is_trusted = true};
+  kernel.text = tab().buffer.text();
   if (kernel.text.empty()) throw Error("the editor is empty, so there is no kernel to run");
   return kernel;
 }
 
 void KernelEditor::adopt(KernelRequest kernel) {
-  if (Sheet& edited = sheet(); &edited != &own_sheet()) {
-    leave_own_sheet();
-    own_sheet() = std::exchange(edited, {TextBuffer(source_of(bench_.scene.depth_test))});
+  if (Tab& edited = tab(); &edited != &own_tab()) {
+    leave_own_tab();
+    own_tab() = std::exchange(edited, {TextBuffer(source_of(bench_.scene.depth_test))});
   }
-  if (own_sheet().checked_text != kernel.text) own_sheet().checked.reset();
+  if (own_tab().checked_text != kernel.text) own_tab().checked.reset();
   use_kernel(bench_.scene, kernel);
   known_text_ = std::move(kernel.text);
 }
 
 void KernelEditor::run() {
-  if (&sheet() != &own_sheet() && !is_edited()) return;
-  adopt(kernel_of_sheet());
+  if (&tab() != &own_tab() && !is_edited()) return;
+  adopt(kernel_of_tab());
   lab_.kernel_failure.reset();
   // The text is kept before it runs, in case it takes the driver down after all.
-  keep(own_sheet());
+  keep(own_tab());
 }
 
 void KernelEditor::set_task(bool has_task) {
   if (has_task != bench_.scene.kernel.task->takes_a_launch()) return;
-  KernelRequest kernel = kernel_of_sheet();
+  KernelRequest kernel = kernel_of_tab();
   kernel.grid = has_task ? "" : "1";
   kernel.choose_task_by_grid();
   if (!kernel.block.is_given()) kernel.block = "32";
   adopt(kernel);
-  own_sheet().checked.reset();
+  own_tab().checked.reset();
 }
 
 void KernelEditor::replace_text(const std::string& text) {
   // A file that holds the old text is no safe place for it, since the next save goes to that file.
-  const std::string& old = sheet().buffer.text();
+  const std::string& old = tab().buffer.text();
   if (const Level* level = bench_.level();
       level == nullptr || (old != level->starter && old != level->solution))
     bench_.unmark_stored_kernel(old);
-  retire(sheet());
-  sheet().buffer.replace_all(text);
+  keep_copy(tab());
+  tab().buffer.replace_all(text);
   run();
 }
 
@@ -159,7 +158,7 @@ void KernelEditor::open_pixel_kernel() {
 
 void KernelEditor::check(bool shows_witness) {
   if (bench_.scene.panel() == LabPanel::kSource) run();
-  sheet().checked.reset();
+  tab().checked.reset();
   checked_scene_ = bench_.scene;
   shows_witness_ = shows_witness;
   timing_.drop();
@@ -173,14 +172,14 @@ void KernelEditor::finish_check() {
   if (!studies_the_same(scene, checked_scene_)) {
     check_.drop();
     timing_.drop();
-    if (!launches_the_same(scene.kernel, checked_scene_.kernel)) own_sheet().checked.reset();
+    if (!launches_the_same(scene.kernel, checked_scene_.kernel)) own_tab().checked.reset();
   }
   try {
     std::optional<GradedCheck> checked = check_.poll();
     if (!checked) return;
     if (shows_witness_ && checked->witness) show_witness(scene, *checked->witness);
-    sheet().checked = checked;
-    sheet().checked_text = text_of(scene, scene.studied_test());
+    tab().checked = checked;
+    tab().checked_text = text_of(scene, scene.studied_test());
     const Level* level = bench_.level();
     if (checked->report.cost && has_gpu && (scene.studied_test() != kOwnTest || scene.kernel.is_trusted)) {
       timing_.start([scene, solution = checked->solution_cost ? solution_for(scene, level) : ""](
@@ -196,7 +195,7 @@ void KernelEditor::finish_check() {
 
 void KernelEditor::finish_timing() {
   const auto times = timing_.poll();
-  if (std::optional<GradedCheck>& checked = sheet().checked; times && checked) checked->times = *times;
+  if (std::optional<GradedCheck>& checked = tab().checked; times && checked) checked->times = *times;
 }
 
 void KernelEditor::judge_schedule(const emu::Trace& trace) {
@@ -215,14 +214,14 @@ fs::path KernelEditor::own_file() const {
 }
 
 void KernelEditor::save(const Destination& to) {
-  KernelRequest kernel = kernel_of_sheet();
+  KernelRequest kernel = kernel_of_tab();
   const fs::path file = fs::absolute(write_text(to, kernel.text));
   kernel.file = file.string();
   kernel.name = file.filename().string();
   bench_.unmark_stored_kernel(std::exchange(file_texts_[kernel.file], kernel.text));
   bench_.mark_stored_kernel(kernel.text);
   adopt(kernel);
-  StudentStore::DraftPtr draft = std::exchange(own_sheet().draft, nullptr);
+  StudentStore::DraftPtr draft = std::exchange(own_tab().draft, nullptr);
   if (draft != nullptr && draft->file != file) bench_.student_store.drop_draft(draft);
   bench_.preferences.remember(file);
   bench_.notices.info("Saved " + file.string());
@@ -230,21 +229,21 @@ void KernelEditor::save(const Destination& to) {
 
 void KernelEditor::follow_scene() {
   const std::string &text = bench_.scene.kernel.text, &level = bench_.scene.kernel.level;
-  if (level != own_sheet().level) {
-    leave_own_sheet();
+  if (level != own_tab().level) {
+    leave_own_tab();
     // Undo may bring a level back with an older text than the one that it was left with. A file comes first.
     const std::string& left = bench_.student_store.of(level).text;
-    own_sheet() = {.buffer = TextBuffer(left.empty() ? text : left), .level = level, .stored_text = left};
+    own_tab() = {.buffer = TextBuffer(left.empty() ? text : left), .level = level, .stored_text = left};
     if (const auto earlier = left_buffers_.find(level);
-        earlier != left_buffers_.end() && earlier->second.text() == own_sheet().buffer.text())
-      own_sheet().buffer = earlier->second;
-    known_text_ = bench_.scene.kernel.file.empty() ? text : own_sheet().buffer.text();
+        earlier != left_buffers_.end() && earlier->second.text() == own_tab().buffer.text())
+      own_tab().buffer = earlier->second;
+    known_text_ = bench_.scene.kernel.file.empty() ? text : own_tab().buffer.text();
   }
   if (text == known_text_) return;
   known_text_ = text;
-  TextBuffer& buffer = own_sheet().buffer;
+  TextBuffer& buffer = own_tab().buffer;
   if (buffer.text() == text) return;
-  retire(own_sheet());
+  keep_copy(own_tab());
   // Undo in the editor must not bring a stranger's text back under the user's trust.
   if (buffer.text().empty() || !watch_ || watch_->file() != bench_.scene.kernel.file) {
     buffer = TextBuffer(text);
@@ -272,7 +271,7 @@ void KernelEditor::follow_file() {
 
 void KernelEditor::keep_when_idle() {
   uint64_t revisions = 0;
-  for (const Sheet& each : sheets_) revisions += each.buffer.revision();
+  for (const Tab& each : tabs_) revisions += each.buffer.revision();
   if (std::exchange(revisions_, revisions) != revisions && !keep_at_)
     keep_at_ = Clock::now() + std::chrono::seconds(1);
   if (keep_at_ && Clock::now() >= *keep_at_) keep_all();

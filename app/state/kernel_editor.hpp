@@ -14,7 +14,7 @@ namespace pixelrace {
 class KernelEditor {
  public:
   /// Each depth test has a tab, so that looking at another test leaves an edit where it was.
-  struct Sheet {
+  struct Tab {
     TextBuffer buffer;
     std::optional<GradedCheck> checked;
     std::string checked_text;
@@ -28,11 +28,11 @@ class KernelEditor {
   KernelEditor(Workbench& bench, LabResults& lab, std::function<void()> wake);
 
   /// Gives the tab of the test that the scene studies.
-  Sheet& sheet() { return sheets_.at(static_cast<size_t>(bench_.scene.studied_test())); }
+  Tab& tab() { return tabs_.at(static_cast<size_t>(bench_.scene.studied_test())); }
   /// Whether the tab's text differs from the scene's.
   bool is_edited();
   /// Whether the tab's text is in no file of the user's, and in no saved scene.
-  bool is_unsaved() { return sheet().level.empty() && !is_safe(sheet().buffer.text()); }
+  bool is_unsaved() { return tab().level.empty() && !is_safe(tab().buffer.text()); }
 
   /// The tab's text becomes the scene's kernel, unless it is a built-in text with no edit.
   void run();
@@ -83,15 +83,15 @@ class KernelEditor {
     bool went_to_the_end;
   };
 
-  Sheet& own_sheet() { return sheets_.back(); }
+  Tab& own_tab() { return tabs_.back(); }
   bool is_safe(const std::string& text) const;
-  void keep(Sheet& sheet);
+  void keep(Tab& tab);
   /// Call it before a tab's text is replaced. It keeps a copy unless the text is stored elsewhere.
-  void retire(Sheet& sheet);
+  void keep_copy(Tab& tab);
   /// Call it before another level or kernel takes the place of the scene's own.
-  void leave_own_sheet();
+  void leave_own_tab();
   void adopt(KernelRequest kernel);
-  KernelRequest kernel_of_sheet();
+  KernelRequest kernel_of_tab();
 
   void follow_scene();
   void follow_file();
@@ -105,14 +105,14 @@ class KernelEditor {
   Workbench& bench_;
   LabResults& lab_;
   std::function<void()> wake_;
-  std::array<Sheet, kDepthTestFacts.size()> sheets_;
-  /// By the keys of the levels that were left, so that undo still works on coming back.
+  std::array<Tab, kDepthTestFacts.size()> tabs_;
+  /// The buffers of levels that were left are kept by key, so that undo still works on coming back.
   std::map<std::string, TextBuffer> left_buffers_;
-  /// The scene's own text, as last seen.
+  /// This was the scene's own text at the last update.
   std::string known_text_;
   std::optional<FileWatch> watch_;
-  /// What each followed file held when it was last read or written. An edit that is not saved yet gives way
-  /// only to a text that differs from this.
+  /// Each followed file held this text when it was last read or written. An edit that is not saved yet gives
+  /// way only to a text that differs from this.
   std::map<std::string, std::string> file_texts_;
   uint64_t revisions_ = 0;
   size_t step_ = 0;

@@ -81,15 +81,15 @@ const emu::KernelError* failure_of(const LabContext& lab) {
                                                                                       : nullptr;
 }
 
-const GradedCheck* check_on_show(const LabContext& lab, const KernelEditor::Sheet& sheet) {
+const GradedCheck* check_on_show(const LabContext& lab, const KernelEditor::Tab& tab) {
   const bool is_outranked =
-      sheet.checked && sheet.checked->report.verdict == emu::Verdict::kRight && failure_of(lab) != nullptr;
-  return sheet.checked && !is_outranked ? &*sheet.checked : nullptr;
+      tab.checked && tab.checked->report.verdict == emu::Verdict::kRight && failure_of(lab) != nullptr;
+  return tab.checked && !is_outranked ? &*tab.checked : nullptr;
 }
 
 void draw_card(const LabContext& lab, KernelEditor& editor) {
   const DepthTest test = lab.scene.studied_test();
-  const KernelEditor::Sheet& sheet = editor.sheet();
+  const KernelEditor::Tab& tab = editor.tab();
   if (lab.frame.request.is_emulated && test == kOwnTest) {
     if (button("Run it on the GPU", "It runs in a process of its own, which is stopped if it hangs."))
       lab.scene.kernel.is_trusted = true;
@@ -100,8 +100,8 @@ void draw_card(const LabContext& lab, KernelEditor& editor) {
     text("Checking…", palette::kDim, Font::kLarge);
     ImGui::SameLine();
     if (button("Stop", nullptr)) progress->cancel();
-  } else if (const GradedCheck* checked = check_on_show(lab, sheet)) {
-    draw_report(lab, *checked, sheet.checked_text != sheet.buffer.text());
+  } else if (const GradedCheck* checked = check_on_show(lab, tab)) {
+    draw_report(lab, *checked, tab.checked_text != tab.buffer.text());
   } else if (const emu::KernelError* error = failure_of(lab)) {
     text(title_of(error->verdict), colour_of(error->verdict), Font::kLarge);
     paragraph(emu::sentence(error->what()).c_str(), palette::kText);
@@ -119,8 +119,8 @@ void draw_card(const LabContext& lab, KernelEditor& editor) {
     if (test != kOwnTest) paragraph("Click in the text to make it yours.");
   }
   if (test == kOwnTest)
-    draw_printed(sheet.checked && !sheet.checked->report.printed.empty() ? sheet.checked->report.printed
-                                                                         : lab.results.printed);
+    draw_printed(tab.checked && !tab.checked->report.printed.empty() ? tab.checked->report.printed
+                                                                     : lab.results.printed);
 }
 
 }  // namespace pixelrace

@@ -40,7 +40,7 @@ void draw_toolbar(const LabContext& lab, KernelEditor& editor) {
   const bool draws = !lab.scene.kernel.task->takes_a_launch(), is_edited = editor.is_edited();
   if (lab.level != nullptr) {
     if (main_button("Check", "Draw the picture with this text, and judge it. Ctrl+Enter",
-                    is_edited || !editor.sheet().checked))
+                    is_edited || !editor.tab().checked))
       editor.request = KernelEditor::Request::kCheck;
     return;
   }
@@ -48,7 +48,7 @@ void draw_toolbar(const LabContext& lab, KernelEditor& editor) {
     editor.request = KernelEditor::Request::kRun;
   ImGui::SameLine();
   if (main_button("Check", "Look for a schedule that breaks it. Ctrl+K",
-                  !draws || (!is_edited && !editor.sheet().checked)))
+                  !draws || (!is_edited && !editor.tab().checked)))
     editor.request = KernelEditor::Request::kCheck;
 }
 
@@ -110,15 +110,15 @@ void draw_editor(const LabContext& lab, KernelEditor& editor) {
   draw_toolbar(lab, editor);
   if (lab.level == nullptr && !lab.is_presented) draw_task(lab, editor);
   const DepthTest test = lab.scene.studied_test();
-  KernelEditor::Sheet& sheet = editor.sheet();
+  KernelEditor::Tab& tab = editor.tab();
   std::vector<LineMark> marks;
-  if (const GradedCheck* checked = check_on_show(lab, sheet)) {
-    if (sheet.checked_text == sheet.buffer.text() || checked->report.verdict == emu::Verdict::kError)
+  if (const GradedCheck* checked = check_on_show(lab, tab)) {
+    if (tab.checked_text == tab.buffer.text() || checked->report.verdict == emu::Verdict::kError)
       add_marks(marks, checked->report);
   } else if (const emu::KernelError* error = failure_of(lab)) {
     add_marks(marks, error->remarks);
   } else if (test == kOwnTest && !lab.scene.kernel.task->takes_a_launch() && !editor.is_edited() &&
-             (lab.level == nullptr || lab.level->starter != sheet.buffer.text())) {
+             (lab.level == nullptr || lab.level->starter != tab.buffer.text())) {
     add_marks(marks, lab.results.kernel_warnings);
   }
   // The card gets the height that it needed in the last frame, within reason.
@@ -126,7 +126,7 @@ void draw_editor(const LabContext& lab, KernelEditor& editor) {
   const float room = ImGui::GetContentRegionAvail().y,
               card = clamped(card_height, px(48), std::max(0.42F * room, px(48)));
   draw_code(name_of(test),
-            {sheet.buffer, marks, test == kOwnTest ? 0 : colour_of(test), &editor.has_focus,
+            {tab.buffer, marks, test == kOwnTest ? 0 : colour_of(test), &editor.has_focus,
              marks.empty() ? 0 : marks[0].line},
             {0, std::max(room - card - px(6), px(60))});
   ImGui::BeginChild("card");
@@ -161,8 +161,7 @@ const char* idea_of(const Scene& scene) {
 }  // namespace
 
 ImVec2 source_needs(const LabContext& lab, ImVec2 room) {
-  if (shows_editor(lab))
-    return {px(442), std::max(code_size(lab.editor->sheet().buffer).y, px(200)) + px(110)};
+  if (shows_editor(lab)) return {px(442), std::max(code_size(lab.editor->tab().buffer).y, px(200)) + px(110)};
   return code_size(listing_of(lab.scene).buffer) +
          ImVec2(0, px(30) + paragraph_height(idea_of(lab.scene), room.x));
 }

@@ -28,7 +28,7 @@ void draw_search(const LabContext& lab, KernelEditor& editor) {
   } else if (has_fragments && !lab.is_presented) {
     edit_depths(lab.scene.lab);
   }
-  const std::optional<GradedCheck>& checked = editor.sheet().checked;
+  const std::optional<GradedCheck>& checked = editor.tab().checked;
   if (checked && !checked->witness)
     paragraph(Label("{}. {}", title_of(checked->report.verdict), checked->report.summary),
               colour_of(checked->report.verdict));

@@ -45,7 +45,7 @@ void draw_help(Ui& ui, const Level& level, const StudentStore::Entry& entry) {
   }
   if (is_to_break) return ImGui::Dummy({});
   if (button("Start again", "Brings back the first text. Yours is kept among the recent files.", width,
-             ui.editor.sheet().buffer.text() != level.starter)) {
+             ui.editor.tab().buffer.text() != level.starter)) {
     ui.bench.notices.attempt([&] { ui.editor.replace_text(level.starter); });
     edit_kernel(ui);
   }

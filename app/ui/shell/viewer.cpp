@@ -83,7 +83,7 @@ void Viewer::answer(const Input& input) {
   const bool edits = editor_.takes_keys() && !in_dialog && !ImGui::GetIO().WantTextInput;
   if (edits) {
     ImGui::GetIO().WantTextInput = true;
-    if (!input.typed.empty()) bench_.notices.attempt([&] { editor_.sheet().buffer.type(input.typed); });
+    if (!input.typed.empty()) bench_.notices.attempt([&] { editor_.tab().buffer.type(input.typed); });
   }
   for (const KeyPress& press : input.presses) {
     if (press.key == GLFW_KEY_Q && press.mods == GLFW_MOD_CONTROL) {
@@ -110,7 +110,7 @@ void Viewer::answer_in_editor(const KeyPress& press) {
     editor_.has_focus = false;
   } else if (press.key == GLFW_KEY_S && press.mods == GLFW_MOD_CONTROL) {
     answer_request(ui_, KernelEditor::Request::kSave);
-  } else if (!edit_by_key(editor_.sheet().buffer, press)) {
+  } else if (!edit_by_key(editor_.tab().buffer, press)) {
     answer_key(ui_, press);
   }
 }

@@ -1,5 +1,4 @@
 // The built-in tasks and levels: what must pass does, and what must not does not.
-#include "app/kernel/passing.hpp"
 #include "app/state/grading.hpp"
 #include "render/frame/engine.hpp"
 #include "render/scene/edits.hpp"

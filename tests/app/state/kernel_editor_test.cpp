@@ -8,7 +8,7 @@
 namespace pixelrace {
 namespace {
 
-class Desk : public InScratchFolder {
+class Editor : public InScratchFolder {
  protected:
   void SetUp() override {
     InScratchFolder::SetUp();
@@ -18,7 +18,7 @@ class Desk : public InScratchFolder {
   }
 
   void type(const char* words) {
-    editor_.sheet().buffer.type(words);
+    editor_.tab().buffer.type(words);
     editor_.update();
   }
   void update_until(const std::function<bool()>& holds) {
@@ -36,7 +36,7 @@ class Desk : public InScratchFolder {
   KernelEditor editor_{bench_, lab_, [] {}};
 };
 
-TEST_F(Desk, AnEditedBuiltInBecomesYoursAndTheBuiltInStaysWhole) {
+TEST_F(Editor, AnEditedBuiltInBecomesYoursAndTheBuiltInStaysWhole) {
   type("// a\n");
   choose_depth_test(bench_.scene, kAtomicTest);
   EXPECT_FALSE(editor_.is_edited());
@@ -46,10 +46,10 @@ TEST_F(Desk, AnEditedBuiltInBecomesYoursAndTheBuiltInStaysWhole) {
   EXPECT_EQ(bench_.scene.kernel.text, "// a\n" + naive_);
   EXPECT_TRUE(bench_.scene.kernel.is_trusted);
   choose_depth_test(bench_.scene, kNaiveTest);
-  EXPECT_EQ(editor_.sheet().buffer.text(), naive_);
+  EXPECT_EQ(editor_.tab().buffer.text(), naive_);
 }
 
-TEST_F(Desk, KeepsTextAsItIsTypedAndWhenAnotherTakesItsPlace) {
+TEST_F(Editor, KeepsTextAsItIsTypedAndWhenAnotherTakesItsPlace) {
   type("// a\n");
   update_until([] { return std::filesystem::exists("unsaved/kernel-001.cu"); });
   editor_.run();
@@ -64,7 +64,7 @@ TEST_F(Desk, KeepsTextAsItIsTypedAndWhenAnotherTakesItsPlace) {
   EXPECT_FALSE(bench_.scene.kernel.is_trusted) << "an edit is no agreement";
 }
 
-TEST_F(Desk, SavesAndThenFollowsTheFile) {
+TEST_F(Editor, SavesAndThenFollowsTheFile) {
   type("// a\n");
   editor_.save("mine.cu");
   editor_.update();
@@ -76,13 +76,13 @@ TEST_F(Desk, SavesAndThenFollowsTheFile) {
   EXPECT_FALSE(editor_.is_edited());
 }
 
-TEST_F(Desk, FollowsAnEditorThatSavesStraightAfterIt) {
+TEST_F(Editor, FollowsAnEditorThatSavesStraightAfterIt) {
   editor_.save("mine.cu");
   write("mine.cu", "// elsewhere\n");
   update_until([&] { return bench_.scene.kernel.text == "// elsewhere\n"; });
 }
 
-TEST_F(Desk, FollowsASaveThatCameWhileTheSceneWasLoading) {
+TEST_F(Editor, FollowsASaveThatCameWhileTheSceneWasLoading) {
   write("mine.cu", "// first\n");
   const KernelRequest opened = read_kernel("mine.cu");
   write("mine.cu", "// second\n");
@@ -90,7 +90,7 @@ TEST_F(Desk, FollowsASaveThatCameWhileTheSceneWasLoading) {
   update_until([&] { return bench_.scene.kernel.text == "// second\n"; });
 }
 
-TEST_F(Desk, FollowsASaveOfTheSameSizeOnADiskWithACoarseClock) {
+TEST_F(Editor, FollowsASaveOfTheSameSizeOnADiskWithACoarseClock) {
   write("mine.cu", "// 1\n");
   open_kernel(bench_.scene, read_kernel("mine.cu"));
   editor_.update();
@@ -100,7 +100,7 @@ TEST_F(Desk, FollowsASaveOfTheSameSizeOnADiskWithACoarseClock) {
   update_until([&] { return bench_.scene.kernel.text == "// 2\n"; });
 }
 
-TEST_F(Desk, BackAtAFileKeepsItsOwnEditUnlessTheFileWasSavedMeanwhile) {
+TEST_F(Editor, BackAtAFileKeepsItsOwnEditUnlessTheFileWasSavedMeanwhile) {
   editor_.save("mine.cu");
   type("// not saved\n");
   editor_.run();
@@ -119,13 +119,13 @@ TEST_F(Desk, BackAtAFileKeepsItsOwnEditUnlessTheFileWasSavedMeanwhile) {
   update_until([&] { return bench_.scene.kernel.text == "// elsewhere\n"; });
 }
 
-TEST_F(Desk, OpensTheStepperOnAScheduleThatBreaksIt) {
+TEST_F(Editor, OpensTheStepperOnAScheduleThatBreaksIt) {
   editor_.check(true);
   update_until([&] { return lab_.steps.has_value(); });
   EXPECT_TRUE(lab_.steps.value().trace.failure.has_value());
 }
 
-TEST_F(Desk, ALevelKeepsItsTextAndIsPassedByARightCheck) {
+TEST_F(Editor, ALevelKeepsItsTextAndIsPassedByARightCheck) {
   if (!emu::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
   bench_.scene.kind = SceneKind::kRipple;
   const Scene before = bench_.scene;
@@ -135,14 +135,14 @@ TEST_F(Desk, ALevelKeepsItsTextAndIsPassedByARightCheck) {
   type("// mine\n");
   bench_.go_to_level(1);
   editor_.update();
-  EXPECT_EQ(editor_.sheet().buffer.text(), bench_.level()->starter);
+  EXPECT_EQ(editor_.tab().buffer.text(), bench_.level()->starter);
   bench_.go_to_level(0);
   editor_.update();
-  EXPECT_EQ(editor_.sheet().buffer.text(), "// mine\n" + first.starter);
+  EXPECT_EQ(editor_.tab().buffer.text(), "// mine\n" + first.starter);
   for (const std::string& text : {first.starter, first.solution}) {
     editor_.replace_text(text);
     editor_.check();
-    update_until([&] { return editor_.sheet().checked.has_value(); });
+    update_until([&] { return editor_.tab().checked.has_value(); });
     EXPECT_EQ(bench_.student_store.of(first.key()).is_passed, text == first.solution);
   }
   bench_.switch_to(SceneKind::kRipple);
@@ -159,7 +159,7 @@ TEST_F(Desk, ALevelKeepsItsTextAndIsPassedByARightCheck) {
   EXPECT_EQ(later.scene.kernel.text, first.solution);
 }
 
-TEST_F(Desk, ALevelsTextIsKeptEvenWhereProgressCannotBe) {
+TEST_F(Editor, ALevelsTextIsKeptEvenWhereProgressCannotBe) {
   std::filesystem::create_directory("progress.json");
   bench_.resume_course();
   editor_.update();
@@ -169,7 +169,7 @@ TEST_F(Desk, ALevelsTextIsKeptEvenWhereProgressCannotBe) {
   update_until([] { return read("unsaved/kernel-001.cu").starts_with("// mine\n"); });
 }
 
-TEST_F(Desk, AWindowThatOnlyTakesAHintLeavesAnothersTextAlone) {
+TEST_F(Editor, AWindowThatOnlyTakesAHintLeavesAnothersTextAlone) {
   Workbench other;
   other.student_store.keep_in(".");
   KernelEditor other_desk(other, lab_, [] {});
@@ -184,7 +184,7 @@ TEST_F(Desk, AWindowThatOnlyTakesAHintLeavesAnothersTextAlone) {
   EXPECT_NE(read("progress.json").find("// mine"), std::string::npos);
 }
 
-TEST_F(Desk, StartingAgainKeepsATextWhoseFileIsThenSavedOver) {
+TEST_F(Editor, StartingAgainKeepsATextWhoseFileIsThenSavedOver) {
   bench_.resume_course();
   editor_.update();
   type("// first\n");
@@ -197,7 +197,7 @@ TEST_F(Desk, StartingAgainKeepsATextWhoseFileIsThenSavedOver) {
   EXPECT_EQ(read("unsaved/kernel-001.cu"), "// first\n" + bench_.level()->starter);
 }
 
-TEST_F(Desk, ALevelThatWasLeftStillHasItsUndo) {
+TEST_F(Editor, ALevelThatWasLeftStillHasItsUndo) {
   bench_.resume_course();
   editor_.update();
   type("mine");
@@ -206,11 +206,11 @@ TEST_F(Desk, ALevelThatWasLeftStillHasItsUndo) {
   editor_.update();
   bench_.resume_course();
   editor_.update();
-  editor_.sheet().buffer.undo();
-  EXPECT_EQ(editor_.sheet().buffer.text(), bench_.level()->starter);
+  editor_.tab().buffer.undo();
+  EXPECT_EQ(editor_.tab().buffer.text(), bench_.level()->starter);
 }
 
-TEST_F(Desk, ALessonKeepsItsMovesAndIsTheOneThatResumes) {
+TEST_F(Editor, ALessonKeepsItsMovesAndIsTheOneThatResumes) {
   bench_.start_lesson(open_document(PIXELRACE_FIXTURES "/lesson-v2.json").lesson.value_or(Lesson()), 1);
   update_until([&] { return lab_.steps.has_value(); });
   bench_.scene.lab.stepping.moves = "3x4";
