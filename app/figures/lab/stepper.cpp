@@ -5,7 +5,7 @@
 #include "app/figures/lab/verdict.hpp"
 #include "app/figures/overlays.hpp"
 #include "app/kernel/listing.hpp"
-#include "app/kernel/passing.hpp"
+#include "app/state/grading.hpp"
 #include "render/lab/stepping.hpp"
 
 namespace pixelrace {
