@@ -61,9 +61,17 @@ struct Landings {
   }
 };
 
+/// A tile of a batch, and the numbers that stand in for its colours, if there are any.
+struct DrawnTile {
+  const PaintedTile& painted;
+  size_t index;
+  const ClusterBands::PointNumbers& numbers;
+};
+
 /// For a tile with no column of colours. Depths go first, and only the points that are then in front get a
-/// colour. Apart from the loops above, which would otherwise be compiled again for every kind of paint.
-[[gnu::noinline]] void draw_painted(const Landings& landings, const PaintedTile& tile, size_t leaf,
+/// colour or a number. It is kept apart from the loops above, which would otherwise be compiled again for
+/// every kind of paint.
+[[gnu::noinline]] void draw_painted(const Landings& landings, const DrawnTile& drawn, size_t leaf,
                                     Cell* __restrict cells) {
   const auto& [pixels, depths] = landings;
 #pragma GCC unroll 8
@@ -77,6 +85,15 @@ struct Landings {
     count += depth_of(cells[pixels[i]]) == depths[i] ? 1 : 0;
   }
 
+  if (drawn.numbers) {
+    for (const size_t i : std::span(winners).first(count)) {
+      if (depths[i] == kEmptyDepth) continue;
+      const uint32_t number = drawn.numbers(drawn.index, leaf * kLeafPoints + i);
+      cells[pixels[i]] = lesser(cells[pixels[i]], make_cell(depths[i], number));
+    }
+    return;
+  }
+  const PaintedTile& tile = drawn.painted;
   const Group& group = tile.clusters.groups[leaf / kGroupLeaves];
   const LeafDecoder decode(tile.clusters.leaves[leaf], group.step);
   vectorised([&] {
@@ -97,8 +114,9 @@ struct Landings {
 
 /// `projection.rect` is the band, and `cells` its first row.
 template <bool kOrthographic>
-void draw_group(const PaintedTile& tile, size_t index, Projection projection, Cell* cells) {
-  const ClusterArrays clusters = tile.clusters;
+void draw_group(const DrawnTile& tile, size_t index, Projection projection, Cell* cells) {
+  const ClusterArrays clusters = tile.painted.clusters;
+  const bool has_colours = tile.painted.painter.kind == Painter::Kind::kOwn && !tile.numbers;
   projection.orthographic = kOrthographic;  // known to the compiler from here on
   const Group group = clusters.groups[index];
   const Leaf* leaves = clusters.leaves + index * kGroupLeaves;
@@ -132,7 +150,6 @@ void draw_group(const PaintedTile& tile, size_t index, Projection projection, Ce
       if (shown == 0 || seen.pixels.empty() || is_hidden(seen.pixels, seen.nearest, projection.rect, cells))
         continue;
       const LeafDecoder decode(leaves[i], group.step);
-      const bool has_colours = tile.painter.kind == Painter::Kind::kOwn;
       const uint8_t *planes = clusters.planes(group), *colours = clusters.colours + 3 * leaf * kLeafPoints;
       for (size_t line = 0; line < 4; ++line) {
         __builtin_prefetch(planes + 4 * (i + kLeavesAhead) * kLeafPoints + 64 * line);
@@ -157,7 +174,8 @@ void draw_group(const PaintedTile& tile, size_t index, Projection projection, Ce
 
 }  // namespace
 
-void ClusterBands::draw(const TileBatch& batch, Cell* cells, bool clears, Progress& progress) {
+void ClusterBands::draw(const TileBatch& batch, Cell* cells, bool clears, Progress& progress,
+                        const PointNumbers& numbers) {
   visible_.clear();
   for (uint32_t tile = 0; tile < batch.tiles.size(); ++tile) {
     for (uint32_t group = 0; group < batch.tiles[tile].clusters.group_count; ++group)
@@ -189,8 +207,8 @@ void ClusterBands::draw(const TileBatch& batch, Cell* cells, bool clears, Progre
     for (const Visible& seen : visible_) {
       if (seen.bottom <= rows.top || seen.top >= rows.bottom) continue;
       progress.check();
-      const PaintedTile& tile = batch.tiles[seen.tile];
-      Projection band = batch.sites[tile.clusters.site];
+      const DrawnTile tile{batch.tiles[seen.tile], seen.tile, numbers};
+      Projection band = batch.sites[tile.painted.clusters.site];
       band.rect = rows;
       vectorised([&] {
         band.orthographic ? draw_group<true>(tile, seen.group, band, band_cells)

@@ -2,6 +2,7 @@
 // and the band stays in its cache.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "cuda/device/backend.hpp"
@@ -10,7 +11,12 @@ namespace pixelrace {
 
 class ClusterBands {
  public:
-  void draw(const TileBatch& batch, Cell* cells, bool clears, Progress& progress);
+  /// Gives a number below 2^32 - 1 for a point of one of the batch's tiles. Any thread calls it.
+  using PointNumbers = std::function<uint32_t(size_t tile, size_t point)>;
+
+  /// With `numbers`, a cell holds its point's number in place of a colour.
+  void draw(const TileBatch& batch, Cell* cells, bool clears, Progress& progress,
+            const PointNumbers& numbers = {});
 
  private:
   struct Visible {
