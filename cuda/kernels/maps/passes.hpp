@@ -27,6 +27,8 @@ struct PrepareCameras {
 };
 
 /// The least of `size` cells along a row or a column. One pass each way spreads centres over square splats.
+/// A frame's splats may be round or differ in size, so SpreadCentres has to scatter them with atomics. That
+/// would make a dense map several times slower, even along one axis at a time.
 struct SpreadCells {
   size_t count;
   const Cell* from;
