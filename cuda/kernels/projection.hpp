@@ -79,6 +79,15 @@ struct Projection {
   bool operator==(const Projection&) const = default;
 };
 
+/// Where some points went, which tells why an image is empty.
+struct LandingCounts {
+  uint32_t behind, outside, landed;
+
+  PR_HD void add(const Projection& projection, const Projected& q) {
+    ++(projection.sees(q) ? landed : q.depth < kNearestDepth ? behind : outside);
+  }
+};
+
 constexpr int kMaxPointSize = 128;
 
 /// The pixels that a point covers around its centre. A nearer point covers all that a farther one with the

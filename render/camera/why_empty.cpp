@@ -12,9 +12,13 @@ const char* why_empty(const Model& model, const Camera& camera) {
                                                    : "no point passes the filters";
   if (model.shown.count == 0)
     return model.section ? "no point lies in the slice" : "the clip box hides the whole cloud";
-  const std::vector<glm::dvec3>& sample = model.framed.sample;
-  const auto behind = [&](const glm::dvec3& p) { return camera.to_camera_space(p).z <= 0; };
-  if (std::all_of(sample.begin(), sample.end(), behind)) return "the cloud is behind the camera";
+  const Projection image{.rect = {0, 0, camera.lens.width, camera.lens.height}};
+  LandingCounts counts{};
+  for (const glm::dvec3& place : model.framed.sample) {
+    const Float3 at = narrowed(camera.project(place));
+    counts.add(image, {at.x + 0.5F, at.y + 0.5F, at.z});
+  }
+  if (counts.behind == model.framed.sample.size()) return "the cloud is behind the camera";
   return "the cloud is outside the field of view";
 }
 

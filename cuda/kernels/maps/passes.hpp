@@ -48,6 +48,11 @@ struct SpreadCells {
   }
 };
 
+PR_HD Projected project_place(Double3 place, const MapCamera& view, bool distorts) {
+  const Float3 p = anchored(place.x, place.y, place.z, view.projection.anchor);
+  return distorts ? view.of_anchored<true>(p) : view.of_anchored<false>(p);
+}
+
 /// For each camera and point.
 struct MarkVisible {
   size_t count;
@@ -62,8 +67,7 @@ struct MarkVisible {
     const size_t camera = i / points.count;
     const MapCamera& view = views[camera];
     const RowPoint<double> point = points[i % points.count];
-    const Float3 p = anchored(point.x, point.y, point.z, view.projection.anchor);
-    const Projected q = views.distort ? view.of_anchored<true>(p) : view.of_anchored<false>(p);
+    const Projected q = project_place({point.x, point.y, point.z}, view, views.distort);
     bool shows = false;
     if (view.projection.sees(q)) {
       const auto front = static_cast<float>(depths(camera, floor_to_int(q.v), floor_to_int(q.u)));
@@ -74,8 +78,7 @@ struct MarkVisible {
 };
 
 /// What became of the finite points under one camera.
-struct ProjectionCounts {
-  uint32_t behind, outside, landed;
+struct ProjectionCounts : LandingCounts {
   CameraFlaw flaw;
 };
 
@@ -91,13 +94,10 @@ struct CountProjections {
   PR_HD void operator()(size_t i) const {
     const MapCamera& view = views[i / runs];
     const size_t first = i % runs * kRun;
-    ProjectionCounts own{};
+    LandingCounts own{};
     for (size_t k = first; k < lesser<size_t>(first + kRun, points.count); ++k) {
       const Double3 place = points.place(k);
-      if (!is_finite(place)) continue;
-      const Float3 p = anchored(place.x, place.y, place.z, view.projection.anchor);
-      const Projected q = views.distort ? view.of_anchored<true>(p) : view.of_anchored<false>(p);
-      ++(view.projection.sees(q) ? own.landed : q.depth < kNearestDepth ? own.behind : own.outside);
+      if (is_finite(place)) own.add(view.projection, project_place(place, view, views.distort));
     }
     ProjectionCounts& all = counts[i / runs];
     atomic_add(&all.behind, own.behind);
