@@ -1,13 +1,154 @@
 // KITTI and nuScenes sweeps: floats side by side, with no header. Many other files end in .bin too.
+#include <algorithm>
+#include <array>
+#include <cfloat>
+#include <cmath>
+#include <map>
+#include <vector>
+
 #include "app/io/files/blocks.hpp"
+#include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/records/binary.hpp"
 #include "app/io/records/format.hpp"
-#include "app/io/sweep/period.hpp"
+#include "app/io/records/scalar.hpp"
 #include "app/io/text/columns.hpp"
 
 namespace pixelrace {
 namespace {
+
+/// A file with no header shows what it holds only in its values. They are taken from several places, since a
+/// sweep may begin with nothing but missing returns.
+class ValueSample {
+ public:
+  /// Reads the file as floats or as doubles.
+  ValueSample(const InputFile& file, Scalar type) : type_(type), file_bytes_(file.size()) {
+    constexpr uint64_t kPlaces = 8, kValuesAtAPlace = 1024;
+    const size_t each = size_of(type);
+    const uint64_t count = file.size() / each;
+    for (uint64_t first = 0; first < count; first += std::max(kValuesAtAPlace, count / kPlaces + 1)) {
+      const std::string bytes = file.read_up_to(first * each, kValuesAtAPlace * each);
+      for (size_t i = 0; i < bytes.size() / each; ++i) {
+        const double number = load_as_double(type, &bytes[i * each]);
+        const int power = std::clamp(std::ilogb(number), -10, 21) + 10;
+        values_.push_back(
+            {first + i, number,
+             static_cast<uint8_t>(power << 2 | (number < 0) << 1 | (number == std::floor(number)))});
+      }
+    }
+  }
+
+  Scalar type() const { return type_; }
+
+  /// How many values a point has, going by how their signs and sizes repeat. It is `expected` unless the file
+  /// clearly says otherwise.
+  size_t period(size_t expected) const {
+    constexpr size_t kMostIfCutShort = 16, kMost = 64;
+    std::map<size_t, double> bits;
+    for (size_t period = 3; period <= kMost; ++period) {
+      if (period <= kMostIfCutShort || file_bytes_ % (period * size_of(type_)) == 0)
+        bits[period] = bits_to_spell(period);
+    }
+    size_t best = std::ranges::min_element(bits, {}, [](const auto& entry) { return entry.second; })->first;
+    // Lasers that fire in turn make a multiple of the true period better.
+    const auto values = static_cast<double>(size());
+    for (const auto& [period, taken] : bits) {
+      if (period >= best || best % period != 0) continue;
+      if (taken - bits[best] < (period == expected ? 0.3 : 0.15) * values || sweeps_round(period))
+        best = period;
+    }
+    // Where all columns are alike, the shortest period wins only by having the least to learn.
+    return bits[expected] - bits[best] > clear_margin() && has_distinct_columns(best) ? best : expected;
+  }
+
+  /// Whether, with this period, the columns clearly differ from one another.
+  bool has_distinct_columns(size_t period) const {
+    return bits_to_spell(1) - bits_to_spell(period) > clear_margin();
+  }
+
+  /// Whether nearly all of a column's values are of a size that a measurement can have. The bytes of another
+  /// type give sizes at random.
+  bool is_plausible(size_t column, size_t period) const {
+    size_t all = 0, odd = 0;
+    for (const Value& value : values_) {
+      if (value.index % period != column || !std::isfinite(value.number)) continue;
+      // Rounding leaves sines and cosines near 1e-17 where they should be 0, and FLT_MAX stands for no
+      // return.
+      const double magnitude = std::abs(value.number);
+      ++all;
+      odd += (magnitude > 0 && magnitude < 1e-24) || (magnitude > 1e12 && magnitude != FLT_MAX);
+    }
+    return 20 * odd <= all;
+  }
+
+  /// Whether all of a column's values are in this range.
+  bool is_within(size_t column, size_t period, double low, double high) const {
+    return std::ranges::none_of(values_, [&](const Value& value) {
+      return value.index % period == column && (value.number < low || value.number > high);
+    });
+  }
+
+  /// Whether a column's values rise through the file, and never fall.
+  bool rises(size_t column, size_t period) const {
+    constexpr size_t kEnoughValues = 16;
+    std::vector<double> numbers;
+    for (const Value& value : values_) {
+      if (value.index % period == column) numbers.push_back(value.number);
+    }
+    return numbers.size() >= kEnoughValues && numbers.front() < numbers.back() &&
+           std::ranges::is_sorted(numbers);
+  }
+
+  size_t size() const { return values_.size(); }
+
+ private:
+  struct Value {
+    uint64_t index;
+    double number;
+    /// Its sign, its power of two, and whether it is whole.
+    uint8_t kind;
+  };
+
+  /// The bits that it takes to spell out the kinds, learning each column's as it goes. The true period takes
+  /// the fewest: a wrong one mixes columns, and a multiple has more to learn.
+  double bits_to_spell(size_t period) const {
+    constexpr size_t kKinds = 128;
+    constexpr double kPrior = 0.05;
+    std::vector<std::array<uint16_t, kKinds>> seen(period);
+    std::vector<uint16_t> totals(period);
+    double chance = 1, bits = 0;
+    for (const auto& [index, number, kind] : values_) {
+      const size_t column = index % period;
+      chance *= (seen[column][kind]++ + kPrior) / (totals[column]++ + kKinds * kPrior);
+      if (chance < 1e-200) {
+        bits -= std::log2(chance);
+        chance = 1;
+      }
+    }
+    return bits - std::log2(chance);
+  }
+
+  double clear_margin() const { return 20 + 0.02 * static_cast<double>(size()); }
+
+  /// Whether most points, read with this period, lie in about the same compass direction as the one before.
+  bool sweeps_round(size_t period) const {
+    size_t pairs = 0, alike = 0;
+    for (size_t i = 0; i + period + 1 < size(); ++i) {
+      if (values_[i].index % period != 0 || values_[i + period + 1].index != values_[i].index + period + 1)
+        continue;
+      const double x = values_[i].number, y = values_[i + 1].number;
+      const double next_x = values_[i + period].number, next_y = values_[i + period + 1].number;
+      const double along = x * next_x + y * next_y, across = x * next_y - y * next_x;
+      pairs += std::abs(along) > 0;
+      alike += std::abs(across) < 0.2 * along;
+    }
+    return 4 * alike > 3 * pairs;
+  }
+
+  Scalar type_;
+  uint64_t file_bytes_;
+  std::vector<Value> values_;
+};
 
 /// Whether every fifth float is a laser's number while the coordinates are not whole.
 bool looks_like_five_floats(const InputFile& file) {
