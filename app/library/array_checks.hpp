@@ -3,7 +3,7 @@
 
 #include "cuda/base/error.hpp"
 #include "pixelrace/maps.hpp"
-#include "render/maps/placed_cameras.hpp"
+#include "render/maps/maps.hpp"
 
 namespace pixelrace {
 

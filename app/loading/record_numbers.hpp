@@ -4,7 +4,7 @@
 
 namespace pixelrace {
 
-/// A cloud counts only the points that it holds. This counts its files' records, as read_rows gives them:
+/// A cloud counts only the points that it holds. This counts its files' records, as read_scan gives them:
 /// those that are not finite too, and those that --points left out. For an RGB-D frame a record is a pixel of
 /// the depth image, and for a built-in cloud it is a point.
 class RecordNumbers {

@@ -2,10 +2,23 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "render/maps/placed_cameras.hpp"
+#include "cuda/device/maps/mapper.hpp"
 
 namespace pixelrace {
+
+/// Cameras as a caller gives them. Each stack of matrices is on the host, or else on the mapper's GPU.
+struct GivenCameras {
+  CameraMatrices matrices;
+  bool intrinsics_on_gpu = false, poses_on_gpu = false, coefficients_on_gpu = false;
+  uint32_t count = 1;
+  int width = 0, height = 0;
+
+  bool any_on_gpu() const { return intrinsics_on_gpu || poses_on_gpu || coefficients_on_gpu; }
+  size_t area() const { return static_cast<size_t>(width) * height; }
+  PixelRect image() const { return {0, 0, width, height}; }
+};
 
 /// How many checksums tell whether the arrays of a projection have changed. They cover the points unless
 /// those are a sorted copy, and the cameras if a matrix is on a GPU: those on the host are cheap to copy.
