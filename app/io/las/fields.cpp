@@ -1,7 +1,7 @@
 #include "app/io/las/fields.hpp"
 
-#include "app/io/records/nearest.hpp"
 #include "app/io/records/placement.hpp"
+#include "app/io/records/scalar.hpp"
 
 namespace pixelrace {
 namespace {

@@ -5,7 +5,7 @@
 #include <cfloat>
 
 #include "app/io/files/strings.hpp"
-#include "app/io/records/nearest.hpp"
+#include "app/io/records/scalar.hpp"
 
 namespace pixelrace {
 

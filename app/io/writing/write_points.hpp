@@ -2,7 +2,7 @@
 
 #include "app/io/crs/parts.hpp"
 #include "app/io/files/output_file.hpp"
-#include "app/io/writing/origin.hpp"
+#include "app/io/writing/record_stream.hpp"
 
 namespace pixelrace {
 
