@@ -32,36 +32,27 @@ std::string header_for(const PointCloud& cloud) {
   return bytes;
 }
 
-template <class T>
-T nearest(double value) {
-  return static_cast<T>(
-      std::llrint(clamped<double>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max())));
-}
-
 }  // namespace
 
 void write_las(const std::filesystem::path& path, const PointCloud& cloud) {
   constexpr uint8_t kOnlyReturn = 1 | 1 << 3;
   constexpr size_t kBlockPoints = kBlockBytes / kRecordSize;
   const Attribute* intensity = cloud.find_attribute("intensity");
-  const Attribute* classification = cloud.find_attribute("classification");
+
   write_file({path, IfTaken::kReplace}, [&](std::ostream& out) {
     out << header_for(cloud);
     std::string block;
     for (size_t first = 0; first < cloud.size() && out; first += kBlockPoints) {
       block.assign(std::min(kBlockPoints, cloud.size() - first) * kRecordSize, '\0');
       for (size_t at = 0, i = first; at < block.size(); at += kRecordSize, ++i) {
-        const Point& point = cloud.points[i];
-        const Float3 rest = cloud.remainders.empty() ? Float3{} : cloud.remainders[i];
+        const glm::dvec3 steps = cloud.local(i);
+        const Rgb colour = cloud.points[i].colour;
         char* record = &block[at];
-        store(record, std::array{nearest<int32_t>(double{point.x} + rest.x),
-                                 nearest<int32_t>(double{point.y} + rest.y),
-                                 nearest<int32_t>(double{point.z} + rest.z)});
-        if (intensity != nullptr) store(record + 12, nearest<uint16_t>((*intensity)[i]));
+        for (int axis = 0; axis < 3; ++axis) store(record + 4 * axis, nearest_of<int32_t>(steps[axis]));
+        if (intensity != nullptr) store(record + 12, nearest_of<uint16_t>((*intensity)[i]));
         store(record + 14, kOnlyReturn);
-        if (classification != nullptr) store(record + 15, nearest<uint8_t>((*classification)[i]));
-        store(record + 20, std::array{uint16_t(red(point.colour) * 257), uint16_t(green(point.colour) * 257),
-                                      uint16_t(blue(point.colour) * 257)});
+        store(record + 20, std::array{uint16_t(red(colour) * 257), uint16_t(green(colour) * 257),
+                                      uint16_t(blue(colour) * 257)});
       }
       out << block;
     }
