@@ -1,5 +1,7 @@
 #include "app/io/cloud_file.hpp"
 
+#include <atomic>
+
 #include "app/io/files/blocks.hpp"
 #include "app/io/formats.hpp"
 #include "app/io/records/cloud_builder.hpp"
@@ -61,25 +63,6 @@ size_t extra_bytes_of(const RecordLayout& layout, const std::optional<std::vecto
   return bytes;
 }
 
-/// How bright a file's colours can be is known only once all are read.
-class ColourRanges {
- public:
-  explicit ColourRanges(size_t pieces) : used_(pieces) {}
-  ColourRange widest() const {
-    const std::lock_guard lock(mutex_);
-    return std::ranges::max(used_);
-  }
-  void note(size_t piece, ColourRange range) {
-    const std::lock_guard lock(mutex_);
-    used_[piece] = range;
-  }
-  bool was_too_narrow(size_t piece) const { return used_[piece] < widest(); }
-
- private:
-  mutable std::mutex mutex_;
-  std::vector<ColourRange> used_;
-};
-
 }  // namespace
 
 CloudFile::CloudFile(const std::filesystem::path& path, ReadOptions options, Progress& progress)
@@ -103,17 +86,20 @@ PieceSource CloudFile::pieces(const PieceOptions& options) const {
                      .extra_bytes = extra_bytes_of(reading_.layout, fields),
                      .coarse_comes_first = !reading_.level_ends.empty(),
                      .last_waits = reading_.last_waits};
-  const auto ranges = std::make_shared<ColourRanges>(source.size());
+  // How bright a file's colours can be is known only once all are read, so each piece notes the range it
+  // used.
+  const auto ranges = std::make_shared<std::vector<std::atomic<ColourRange>>>(source.size());
+  const auto widest_range = [ranges] { return std::max_element(ranges->begin(), ranges->end())->load(); };
   source.read = [=, cuts = source.cuts, most = options.most_points](size_t piece, Progress& progress) {
     CloudBuilder builder(self->reading_.layout, cuts[piece + 1] - cuts[piece],
-                         {fields, true, cuts.size() > 2, ranges->widest()});
+                         {fields, true, cuts.size() > 2, widest_range()});
     feed(self->reading_, kept, cuts[piece], cuts[piece + 1], builder, progress);
     PointCloud cloud = builder.finish(progress);
-    ranges->note(piece, builder.colour_range());
+    (*ranges)[piece] = builder.colour_range();
     self->file_.check_unchanged();
     return cloud.size() > most ? thinned(cloud, most) : std::move(cloud);
   };
-  source.is_outdated = [ranges](size_t piece) { return ranges->was_too_narrow(piece); };
+  source.is_outdated = [=](size_t piece) { return (*ranges)[piece] < widest_range(); };
   source.describe = [self](Summary& summary, bool is_whole) {
     const std::vector<Field>& in_order = self->reading_.layout.attributes;
     std::ranges::sort(summary.fields, {}, [&](const std::string& name) {

@@ -1,4 +1,5 @@
-// The table of file formats. A new one is its reader, which defines a Format, and one line here.
+// The table of file formats. A new one is its reader, which defines a Format, and its name in the two lists
+// here.
 #include "app/io/formats.hpp"
 
 #include <algorithm>
@@ -10,23 +11,12 @@
 
 namespace pixelrace {
 
-// clang-format off
-#define PIXELRACE_FORMATS(FORMAT) \
-  FORMAT(kPlyFormat)              \
-  FORMAT(kPcdFormat)              \
-  FORMAT(kLasFormat)              \
-  FORMAT(kE57Format)              \
-  FORMAT(kSweepFormat)            \
-  FORMAT(kTextFormat)
-// clang-format on
-
-#define PIXELRACE_DECLARE(format) extern const Format format;
-#define PIXELRACE_POINT_TO(format) &(format),
-PIXELRACE_FORMATS(PIXELRACE_DECLARE)
+extern const Format kPlyFormat, kPcdFormat, kLasFormat, kE57Format, kSweepFormat, kTextFormat;
 
 namespace {
 
-constexpr std::array kFormats{PIXELRACE_FORMATS(PIXELRACE_POINT_TO)};
+constexpr std::array kFormats{&kPlyFormat, &kPcdFormat,   &kLasFormat,
+                              &kE57Format, &kSweepFormat, &kTextFormat};
 
 const Format* format_by_name(const std::filesystem::path& path) {
   const std::string ending = lower_extension(path);
@@ -38,13 +28,9 @@ const Format* format_by_name(const std::filesystem::path& path) {
 
 std::string all_names() {
   std::string names;
-  for (const Format* format : kFormats)
-    names += fmt::format("{}{}",
-                         names.empty()               ? ""
-                         : format == kFormats.back() ? ", or "
-                                                     : ", ",
-                         format->name);
-  return names;
+  for (const Format* format : std::span(kFormats).first(kFormats.size() - 1))
+    names += fmt::format("{}, ", format->name);
+  return names + "or " + kFormats.back()->name;
 }
 
 }  // namespace

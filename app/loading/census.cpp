@@ -48,8 +48,7 @@ Census take_census(LoadRequest request, Progress& progress) {
     pool.post({index, index, bytes, [&, index] {
                  try {
                    files[index] = census_of(
-                       inputs.pieces_of_file(index, *inputs.open(index), std::vector<std::string>()),
-                       progress);
+                       inputs.open(index)->pieces({.fields = std::vector<std::string>()}), progress);
                  } catch (const Error&) {
                    failures[index] = std::current_exception();
                  }

@@ -151,11 +151,6 @@ std::shared_ptr<CloudFile> Inputs::open(size_t index) const {
   return file;
 }
 
-PieceSource Inputs::pieces_of_file(size_t index, const CloudFile& file,
-                                   std::optional<std::vector<std::string>> fields) const {
-  return file.pieces({most_points_of(index), std::move(fields)});
-}
-
 PieceSource Inputs::other_pieces() {
   if (request_.inputs.empty())
     return generate(request_.demo, request_.points.value_or(default_point_count(request_.demo)));

@@ -29,8 +29,6 @@ class Inputs {
   /// Fails if it is no longer the file that was fingerprinted.
   std::shared_ptr<CloudFile> open(size_t index) const;
   void require_unchanged(size_t index, const InputFile& file) const;
-  PieceSource pieces_of_file(size_t index, const CloudFile& file,
-                             std::optional<std::vector<std::string>> fields) const;
   /// Unless are_files().
   PieceSource other_pieces();
   /// Makes the summary of all the layers true of the files: `failures` has an Error for each layer that is

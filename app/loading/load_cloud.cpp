@@ -23,7 +23,7 @@ class Loader {
         is_large_(inputs_.weight() >= resources.large_bytes),
         shop_(resources.on_gpu && is_large_, progress) {
     const bool spills = is_large_ && cache_.is_usable();
-    scratch_ = spills ? std::make_shared<DiskStore>(cache_, complaint_.ear()) : std::make_shared<Store>();
+    scratch_ = spills ? std::make_shared<DiskStore>(cache_, note_cache_failure()) : std::make_shared<Store>();
     for (size_t index = 0; index < inputs_.size(); ++index)
       builders_.emplace_back(shop_, index, inputs_.size() == 1);
     const Cloud* earlier = inputs_.are_thinned() ? nullptr : request.earlier.get();
@@ -50,27 +50,19 @@ class Loader {
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// The first failure to write to the cache. The scratch store outlives the load, and so does this.
-  class Complaint {
-   public:
-    std::function<void(const std::string&)> ear() const {
-      return [state = state_](const std::string& said) {
-        const std::lock_guard lock(state->mutex);
-        if (state->text.empty()) state->text = said;
-      };
-    }
-    std::string text() const {
-      const std::lock_guard lock(state_->mutex);
-      return state_->text;
-    }
-
-   private:
-    struct State {
-      std::mutex mutex;
-      std::string text;
-    };
-    std::shared_ptr<State> state_ = std::make_shared<State>();
+  /// The first failure to write to the cache.
+  struct CacheWarning {
+    std::mutex mutex;
+    std::string text;
   };
+
+  /// The scratch store outlives the load, so its callback shares the warning.
+  std::function<void(const std::string&)> note_cache_failure() const {
+    return [warning = cache_warning_](const std::string& text) {
+      const std::lock_guard lock(warning->mutex);
+      if (warning->text.empty()) warning->text = text;
+    };
+  }
 
   bool may_cache() const { return cache_.is_usable() && !inputs_.are_thinned(); }
   EntryKey key_of(size_t index, const InputFile& file) const {
@@ -117,16 +109,16 @@ class Loader {
     const std::shared_ptr<CloudFile> file = inputs_.open(index);
     const Reading& reading = file->reading();
     const bool has_colour = reading.layout.colour_coding != ColourCoding::kNone;
-    PieceSource source = inputs_.pieces_of_file(
-        index, *file,
-        is_large_ ? std::optional(fields_to_colour_by(request_.colour_by, has_colour)) : std::nullopt);
+    PieceOptions options{inputs_.most_points_of(index)};
+    if (is_large_) options.fields = fields_to_colour_by(request_.colour_by, has_colour);
+    PieceSource source = file->pieces(options);
     if (!may_cache() || !(is_large_ || reading.is_compressed) || reading.slots < kLeastCachedPoints)
       return builders_[index].build(std::move(source), scratch_);
     // Drafts that were abandoned may be what fills the disk.
     if (!has_written_.exchange(true)) trim_cache(cache_, cache_.limit_bytes());
     // A small cloud loses little without its entry, so that is worth no word.
     const auto draft = std::make_shared<EntryDraft>(cache_, key_of(index, file->file()), scratch_,
-                                                    is_large_ ? complaint_.ear() : nullptr);
+                                                    is_large_ ? note_cache_failure() : nullptr);
     builders_[index].build(std::move(source), draft, [draft](const Layer& layer) { draft->commit(layer); });
   }
 
@@ -147,8 +139,8 @@ class Loader {
     cloud->fingerprints = inputs_.fingerprints();
     if (inputs_.are_thinned() || !inputs_.are_files())
       cloud->points_in_files = std::max(inputs_.points_in_files(), cloud->points);
-    if (const std::string complaint = complaint_.text(); !complaint.empty())
-      cloud->warnings.push_back(complaint);
+    const std::lock_guard lock(cache_warning_->mutex);
+    if (!cache_warning_->text.empty()) cloud->warnings.push_back(cache_warning_->text);
     return cloud;
   }
 
@@ -167,7 +159,7 @@ class Loader {
   Cache cache_;
   Inputs inputs_;
   bool is_large_;
-  Complaint complaint_;
+  std::shared_ptr<CacheWarning> cache_warning_ = std::make_shared<CacheWarning>();
   StorePtr scratch_;
   Workshop shop_;
   std::deque<LayerBuilder> builders_;

@@ -56,7 +56,7 @@ WrittenPoints write_shown_points(const LoadRequest& request, const Model& model,
     if (has_shown[layer++] || (model.shown.count == 0 && origins.empty()))
       origins.push_back({[&inputs, index] { return inputs.open(index); }, inputs.most_points_of(index)});
   }
-  const auto choose = [&](size_t /*origin*/, const PointCloud& batch, std::span<uint8_t> keeps) {
+  const auto choose = [&](const PointCloud& batch, std::span<uint8_t> keeps) {
     if (model.shown.count == 0) std::ranges::fill(keeps, 0);
     apply(model.rules, batch, keeps);
   };

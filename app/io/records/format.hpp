@@ -17,7 +17,7 @@ struct ReadOptions {
   size_t part = 0;
 };
 
-/// A kind of point-cloud file. Each is defined beside its reader, and has a line in app/io/formats.cpp.
+/// A kind of point-cloud file. Each is defined beside its reader, and is listed in app/io/formats.cpp.
 struct Format {
   /// As a message lists it among the others.
   const char* name;

@@ -52,43 +52,33 @@ std::size_t closing_quote(std::string_view text, std::size_t opening) {
   return at;
 }
 
-class LineIndexer {
- public:
-  LineIndexer(const InputFile& file, char line_end, std::string_view delimiters)
-      : file_(file), line_end_(line_end), delimiters_(delimiters) {}
-
-  /// The rows that begin in these bytes. The last may end after them.
-  TextBlock count(std::uint64_t begin, std::uint64_t end, std::vector<char>& buffer) const {
-    TextBlock block{.offset = begin, .bytes = std::max(begin, end) - begin};
-    buffer.resize(block.bytes);
-    file_.read(begin, buffer.data(), block.bytes);
-    std::string_view text(buffer.data(), block.bytes);
-    if (!delimiters_.empty() && text.find('"') != std::string_view::npos) {
-      const std::string ahead = file_.read_up_to(begin + block.bytes, kQuoteReach + 2);
-      buffer.insert(buffer.end(), ahead.begin(), ahead.end());
-      text = {buffer.data(), buffer.size()};
-    } else if (const std::optional<std::uint64_t> lines = count_plain_lines(text, line_end_)) {
-      block.lines = block.rows = *lines;
-      return block;
-    }
-    const auto taken = [&] { return buffer.size() - text.size(); };
-    while (taken() < block.bytes) {
-      const std::uint64_t start = begin + taken();
-      const std::string_view row = take_row(text, line_end_, delimiters_);
-      if (row.size() > kMaxTextBytes)
-        file_.fail("byte {}: expected lines of at most 1 MiB, found a longer one", start);
-      block.rows += is_row(row);
-      block.lines += 1 + std::ranges::count(row, line_end_);
-    }
-    if (taken() > block.bytes) block.bytes = end_of_line(file_, begin + taken() - 1, line_end_) - begin;
+/// The rows that begin in these bytes. The last may end after them.
+TextBlock count_rows(const InputFile& file, char line_end, std::string_view delimiters, std::uint64_t begin,
+                     std::uint64_t end, std::vector<char>& buffer) {
+  TextBlock block{.offset = begin, .bytes = std::max(begin, end) - begin};
+  buffer.resize(block.bytes);
+  file.read(begin, buffer.data(), block.bytes);
+  std::string_view text(buffer.data(), block.bytes);
+  if (!delimiters.empty() && text.find('"') != std::string_view::npos) {
+    const std::string ahead = file.read_up_to(begin + block.bytes, kQuoteReach + 2);
+    buffer.insert(buffer.end(), ahead.begin(), ahead.end());
+    text = {buffer.data(), buffer.size()};
+  } else if (const std::optional<std::uint64_t> lines = count_plain_lines(text, line_end)) {
+    block.lines = block.rows = *lines;
     return block;
   }
-
- private:
-  const InputFile& file_;
-  char line_end_;
-  std::string_view delimiters_;
-};
+  const auto taken = [&] { return buffer.size() - text.size(); };
+  while (taken() < block.bytes) {
+    const std::uint64_t start = begin + taken();
+    const std::string_view row = take_row(text, line_end, delimiters);
+    if (row.size() > kMaxTextBytes)
+      file.fail("byte {}: expected lines of at most 1 MiB, found a longer one", start);
+    block.rows += is_row(row);
+    block.lines += 1 + std::ranges::count(row, line_end);
+  }
+  if (taken() > block.bytes) block.bytes = end_of_line(file, begin + taken() - 1, line_end) - begin;
+  return block;
+}
 
 }  // namespace
 
@@ -156,18 +146,19 @@ std::vector<TextBlock> index_lines(const InputFile& file, std::uint64_t start, s
     if (block == blocks.size()) return file.size();
     return block == 0 ? start : end_of_line(file, start + block * kBlockBytes - 1, line_end);
   };
-  const LineIndexer indexer(file, line_end, delimiters);
+
   for_each_block(blocks.size(), [&](std::size_t index, std::vector<char>& buffer) {
     progress.advance(0);
     const std::uint64_t begin = boundary(index);
-    blocks[index] = indexer.count(begin, boundary(index + 1), buffer);
+    blocks[index] = count_rows(file, line_end, delimiters, begin, boundary(index + 1), buffer);
   });
   std::vector<char> buffer;
   std::uint64_t first_row = 0, offset = start;
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     progress.check();
     // Only the block before can tell that this one began within a quoted cell.
-    if (blocks[i].offset != offset) blocks[i] = indexer.count(offset, boundary(i + 1), buffer);
+    if (blocks[i].offset != offset)
+      blocks[i] = count_rows(file, line_end, delimiters, offset, boundary(i + 1), buffer);
     blocks[i].first_line = first_line;
     blocks[i].first_row = first_row;
     first_line += blocks[i].lines;

@@ -158,7 +158,7 @@ void RecordStream::leave_out_unchosen(const RecordLayout& layout, Records& recor
   CloudBuilder builder(layout, records.count, {});
   builder.add(0, records.bytes, records.count);
   Keeps keeps(records.count, 1);
-  choose_(index_, builder.finish(unwatched), keeps);
+  choose_(builder.finish(unwatched), keeps);
   close_up(records, keeps);
 }
 

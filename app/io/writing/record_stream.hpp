@@ -18,7 +18,7 @@ struct PointsOrigin {
 
 /// Clears the `keeps` of the points to leave out. The batch has every field that its file can have, even one
 /// that is all zero. Any thread may call it, and twice for one point, which must get the same answer.
-using PointChooser = std::function<void(size_t origin, const PointCloud& batch, std::span<uint8_t> keeps)>;
+using PointChooser = std::function<void(const PointCloud& batch, std::span<uint8_t> keeps)>;
 
 /// The chosen records of one origin, as it holds them. The origin and the chooser must outlive it.
 class RecordStream {
@@ -35,8 +35,7 @@ class RecordStream {
     TakeBatches take;
   };
 
-  RecordStream(const PointsOrigin& origin, size_t index, const PointChooser& choose)
-      : origin_(origin), index_(index), choose_(choose) {}
+  RecordStream(const PointsOrigin& origin, const PointChooser& choose) : origin_(origin), choose_(choose) {}
 
   /// Both open the origin if it is closed, and fail if its file is no longer the same.
   const Reading& reading();
@@ -50,7 +49,6 @@ class RecordStream {
   void leave_out_unchosen(const RecordLayout& layout, Records& records) const;
 
   const PointsOrigin& origin_;
-  size_t index_;
   const PointChooser& choose_;
   std::shared_ptr<CloudFile> file_;
   std::string identity_;

@@ -45,7 +45,7 @@ WrittenPoints write_points(const Destination& to, std::span<const PointsOrigin> 
   const std::string ending = lower_extension(to.path);
   std::vector<RecordStream> streams;
   streams.reserve(origins.size());
-  for (size_t index = 0; index < origins.size(); ++index) streams.emplace_back(origins[index], index, choose);
+  for (const PointsOrigin& origin : origins) streams.emplace_back(origin, choose);
   std::vector<RecordSource> sources = surveyed(streams, ending != ".ply", progress);
 
   if (!sources.empty() && std::ranges::all_of(sources, &RecordLayout::geographic, &RecordSource::layout) &&

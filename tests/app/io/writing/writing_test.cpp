@@ -68,9 +68,7 @@ LasFile one_point(int minor_version, int format, int32_t x, uint16_t red = 0) {
   return file;
 }
 
-void keep_none(size_t /*origin*/, const PointCloud& /*batch*/, std::span<uint8_t> keeps) {
-  std::ranges::fill(keeps, 0);
-}
+void keep_none(const PointCloud& /*batch*/, std::span<uint8_t> keeps) { std::ranges::fill(keeps, 0); }
 
 TEST(Writing, CopiesLasRecordsOfEveryFormat) {
   for (int format = 0; format <= 10; ++format) {
@@ -103,7 +101,7 @@ TEST(Writing, StatesTheBoundsAndReturnsOfTheChosenPoints) {
     file.points[i * 28 + 14] = char(1 + i % 2);
   }
   const Output out =
-      write_as("out.las", {file.bytes()}, [](size_t, const PointCloud& batch, std::span<uint8_t> keeps) {
+      write_as("out.las", {file.bytes()}, [](const PointCloud& batch, std::span<uint8_t> keeps) {
         ASSERT_NE(batch.find_attribute("withheld"), nullptr);
         for (size_t i = 0; i < batch.size(); ++i)
           keeps[i] = batch.position(i).x > 500000.5 && batch.position(i).x < 500003.5;
@@ -354,7 +352,7 @@ TEST(Writing, LeavesNothingIfItFails) {
   EXPECT_NO_THROW(check_points_file_name("a.PLY"));
   Progress progress;
   const std::vector origins{origin_of(save("a.las", one_point(2, 0, 1).bytes()))};
-  const auto cancel = [&](size_t, const PointCloud&, std::span<uint8_t>) { progress.cancel(); };
+  const auto cancel = [&](const PointCloud&, std::span<uint8_t>) { progress.cancel(); };
   EXPECT_THROW(write_points(scratch("never.las"), origins, cancel, {}, progress), Cancelled);
   EXPECT_FALSE(fs::exists(scratch("never.las")));
 }
