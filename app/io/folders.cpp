@@ -72,7 +72,7 @@ Bounds bounds_of_points(const std::string& path, const Progress& progress) {
   for (size_t index = 0; index < pieces.size(); ++index) {
     progress.check();
     const PointCloud piece = pieces.read(index, unwatched);
-    if (piece.size() > 0) bounds.include({piece.min, piece.max});
+    if (piece.size() > 0) bounds.include(Bounds{piece.min, piece.max});
   }
   return bounds;
 }

@@ -52,6 +52,10 @@ Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, 
           size.height};
 }
 
+glm::dvec3 pivot_of(const CameraSettings& settings, const Model& model) {
+  return settings.target.given ? to_vector(settings.target) : model.framed.centre();
+}
+
 void aim(Camera& camera, const glm::dvec3& forward, const CameraSettings& settings) {
   check_sight(forward, settings.up);
   camera.forward = forward;
@@ -134,7 +138,7 @@ void frame_plan(Camera& camera, const CameraSettings& settings, const Model& mod
     throw UsageError(
         "a plan needs the cloud's unit to state its scale, and the file names none; give --unit");
   aim(camera, -camera.sky, {});
-  const glm::dvec3 pivot = settings.target.given ? to_vector(settings.target) : model.framed.centre();
+  const glm::dvec3 pivot = pivot_of(settings, model);
   back_away(camera, pivot, model.framed.sample, camera.lens, !settings.target.given, kFillOfAPlan);
   const Plan& plan = settings.plan;
   const double fitting = printed_scale(camera, *model.survey.unit, plan.dpi) * camera.distance;
@@ -235,7 +239,7 @@ Camera resolve_camera(const CameraSettings& settings, const Model& model, Size s
                 .orthographic = settings.lens == Lens::kOrthographic || settings.plan.is_on || model.section};
   camera.is_second_camera =
       !camera.orthographic && model.cloud->sensor && is_second_camera(settings, *model.cloud->sensor);
-  const glm::dvec3 pivot = settings.target.given ? to_vector(settings.target) : model.framed.centre();
+  const glm::dvec3 pivot = pivot_of(settings, model);
   const bool at_sensor =
       model.cloud->sensor && !settings.target.given && !settings.up.given && settings.preset == Preset::kAuto;
   if (settings.eye.given) {
@@ -290,7 +294,7 @@ void frame_cloud(Camera& camera, const Extent& extent, const Model& model, const
 void frame_turn(Camera& camera, const Model& model, const CameraSettings& settings, Size size) {
   // Turning the places about the pivot shows the same as turning the camera.
   constexpr int kTurns = 36;
-  const glm::dvec3 pivot = settings.target.given ? to_vector(settings.target) : model.framed.centre();
+  const glm::dvec3 pivot = pivot_of(settings, model);
   std::vector<glm::dvec3> places;
   for (int turn = 0; turn < kTurns; ++turn) {
     const glm::dmat3 turned(glm::rotate(glm::dmat4(1), glm::radians(360.0 * turn / kTurns), camera.sky));

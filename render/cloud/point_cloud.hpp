@@ -1,9 +1,12 @@
 #pragma once
 
+#include <glm/common.hpp>
+#include <glm/vec3.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cfloat>
-#include <glm/vec3.hpp>
+#include <cmath>
 #include <optional>
 #include <span>
 #include <string>
@@ -26,6 +29,20 @@ inline Float3 narrowed(const glm::dvec3& p) { return {narrowed(p.x), narrowed(p.
 inline Float3 lost_in_narrowing(const glm::dvec3& local) {
   return narrowed(local - widened(narrowed(local)));
 }
+
+/// A box along the axes, which starts out empty.
+struct Bounds {
+  glm::dvec3 min{HUGE_VAL}, max{-HUGE_VAL};
+
+  void include(const Bounds& other) {
+    min = glm::min(min, other.min);
+    max = glm::max(max, other.max);
+  }
+  void include(const glm::dvec3& place) { include(Bounds{place, place}); }
+};
+
+inline int largest_axis(const glm::dvec3& v) { return v.x > v.y && v.x > v.z ? 0 : v.y > v.z ? 1 : 2; }
+inline double largest_of(const glm::dvec3& v) { return std::max({v.x, v.y, v.z}); }
 
 /// One scalar for each point, in the type that the file used. NaN means that a point has none.
 struct Attribute {

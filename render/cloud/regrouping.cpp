@@ -59,7 +59,7 @@ void cut_region(const SpaceRegion& region, std::span<Probe> probes, size_t count
   glm::dvec3 size;
   for (int axis = 0; axis < 3; ++axis)
     size[axis] = (ranked(axis, probes.size() - 1 - trim) - ranked(axis, trim)) * scale[axis];
-  const int axis = size.x > size.y && size.x > size.z ? 0 : size.y > size.z ? 1 : 2;
+  const int axis = largest_axis(size);
   SpaceRegion below = region, above = region;
   below.high[axis] = above.low[axis] = glm::clamp(ranked(axis, split), region.low[axis], region.high[axis]);
   cut_region(below, probes.first(split), count / 2, scale, regions);

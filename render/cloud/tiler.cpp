@@ -28,9 +28,10 @@ constexpr double kWholeStepsCell = 1 << 24;
 
 using CellKey = std::array<double, 3>;
 
+/// The points that lie in one cell.
 struct Tenants {
   size_t count = 0;
-  glm::dvec3 low, high;
+  Bounds bounds;
   size_t site = 0;
 };
 
@@ -84,8 +85,8 @@ std::vector<SiteMembers> split_into_sites(PointCloud& piece) {
   std::map<CellKey, Tenants> cells;
   for_each_tenant(piece, side, cells, [](size_t /*index*/, const glm::dvec3& local, Tenants* cell) {
     if (cell == nullptr) return;
-    cell->low = cell->count == 0 ? local : glm::min(cell->low, local);
-    cell->high = cell->count++ == 0 ? local : glm::max(cell->high, local);
+    cell->bounds.include(local);
+    ++cell->count;
   });
   std::vector<std::pair<const CellKey, Tenants>*> far;
   for (auto& cell : cells) {
@@ -102,7 +103,7 @@ std::vector<SiteMembers> split_into_sites(PointCloud& piece) {
     tenants.site = sites.size();
     // Whole steps lose nothing about the cell's own centre, which the file's other pieces then share.
     shifts.push_back(is_whole ? side * glm::dvec3(key[0], key[1], key[2])
-                              : (tenants.low + tenants.high) / 2.0);
+                              : (tenants.bounds.min + tenants.bounds.max) / 2.0);
     sites.push_back({piece.origin + piece.scale * shifts.back()});
   }
   bool loses_digits = false;

@@ -9,42 +9,29 @@
 namespace pixelrace {
 namespace {
 
-struct Corners {
-  glm::dvec3 low{HUGE_VAL}, high{-HUGE_VAL};
+double longest_side(const Bounds& box, const glm::dvec3& stretch) {
+  return largest_of((box.max - box.min) * stretch);
+}
 
-  void include(const glm::dvec3& place) {
-    low = glm::min(low, place);
-    high = glm::max(high, place);
-  }
-  double size(const glm::dvec3& stretch) const { return longest((high - low) * stretch); }
-  /// Along the axis on which it is farthest; 0 inside.
-  double distance_to(const glm::dvec3& place, const glm::dvec3& stretch) const {
-    return longest(glm::abs(place - glm::clamp(place, low, high)) * stretch);
-  }
+/// Along the axis on which the place is farthest from the box; 0 inside.
+double distance_from(const Bounds& box, const glm::dvec3& place, const glm::dvec3& stretch) {
+  return largest_of(glm::abs(place - glm::clamp(place, box.min, box.max)) * stretch);
+}
 
-  static double longest(const glm::dvec3& sides) { return std::max({sides.x, sides.y, sides.z}); }
-};
-
-template <class Includes>
-Corners corners_of(const std::vector<glm::dvec3>& places, const Includes& includes) {
-  Corners corners;
-  for (const glm::dvec3& place : places) {
-    if (includes(place)) corners.include(place);
-  }
-  return corners;
+Bounds bounds_of(const std::vector<glm::dvec3>& places) {
+  Bounds bounds;
+  for (const glm::dvec3& place : places) bounds.include(place);
+  return bounds;
 }
 
 /// What is left when a share of the places is taken off each end of each axis.
-Corners middle_of(const std::vector<glm::dvec3>& places, size_t one_in) {
-  const auto trim = static_cast<std::ptrdiff_t>(std::max<size_t>(places.size() / one_in, 1));
-  Corners middle;
-  std::vector<double> values(places.size());
+Bounds middle_of(const std::vector<glm::dvec3>& places, size_t one_in) {
+  const size_t trim = std::max<size_t>(places.size() / one_in, 1);
+  Bounds middle;
   for (int axis = 0; axis < 3; ++axis) {
-    std::ranges::transform(places, values.begin(), [axis](const glm::dvec3& place) { return place[axis]; });
-    std::ranges::nth_element(values, values.begin() + trim);
-    middle.low[axis] = values[trim];
-    std::ranges::nth_element(values, values.end() - 1 - trim);
-    middle.high[axis] = values.end()[-1 - trim];
+    std::vector<double> values = coordinates_on(axis, places);
+    middle.min[axis] = nth_smallest(values, trim);
+    middle.max[axis] = nth_smallest(values, values.size() - 1 - trim);
   }
   return middle;
 }
@@ -52,23 +39,22 @@ Corners middle_of(const std::vector<glm::dvec3>& places, size_t one_in) {
 /// A stray lies well outside the box that holds the middle nine tenths of each axis. But the thin edge of a
 /// sweep is no stray, so all stay where that costs little.
 void drop_strays(std::vector<glm::dvec3>& sample, const glm::dvec3& stretch) {
-  const Corners middle = middle_of(sample, 20);
-  const double reach = middle.size(stretch);
-  const auto is_near = [&](const glm::dvec3& place) { return middle.distance_to(place, stretch) <= reach; };
-  const double whole = corners_of(sample, [](const glm::dvec3&) { return true; }).size(stretch);
-  if (reach > 0 && whole > 1.6 * corners_of(sample, is_near).size(stretch))
-    std::erase_if(sample, std::not_fn(is_near));
+  const Bounds middle = middle_of(sample, 20);
+  const double reach = longest_side(middle, stretch);
+  std::vector<glm::dvec3> near = sample;
+  std::erase_if(near, [&](const glm::dvec3& place) { return distance_from(middle, place, stretch) > reach; });
+  if (reach > 0 && longest_side(bounds_of(sample), stretch) > 1.6 * longest_side(bounds_of(near), stretch))
+    sample = std::move(near);
 }
 
 /// More of them may go where most points lie in a speck of the whole.
 void drop_outposts(std::vector<glm::dvec3>& sample, const glm::dvec3& stretch) {
   constexpr double kSpeck = 12, kReach = 0.5;
-  const Corners middle = middle_of(sample, 10);
-  const double size = middle.size(stretch);
-  if (size == 0 || corners_of(sample, [](const glm::dvec3&) { return true; }).size(stretch) < kSpeck * size)
-    return;
-  std::erase_if(sample,
-                [&](const glm::dvec3& place) { return middle.distance_to(place, stretch) > kReach * size; });
+  const Bounds middle = middle_of(sample, 10);
+  const double size = longest_side(middle, stretch);
+  if (size == 0 || longest_side(bounds_of(sample), stretch) < kSpeck * size) return;
+  std::erase_if(
+      sample, [&](const glm::dvec3& place) { return distance_from(middle, place, stretch) > kReach * size; });
 }
 
 }  // namespace
@@ -99,7 +85,7 @@ std::vector<PointId> without_placeholders(const Cloud& cloud, std::vector<PointI
   const std::vector<glm::dvec3> places = positions_of(cloud, sample);
   std::vector<bool> is_dropped(places.size());
   const auto drop_if_apart = [&](const auto& is_suspect, const auto& is_apart) {
-    Corners rest;
+    Bounds rest;
     size_t suspects = 0, others = 0;
     for (size_t i = 0; i < places.size(); ++i) {
       if (is_suspect(places[i])) {
@@ -116,8 +102,8 @@ std::vector<PointId> without_placeholders(const Cloud& cloud, std::vector<PointI
     if (!is_far_out(height)) continue;
     drop_if_apart(
         [&](const glm::dvec3& place) { return std::fabs(place.z - height) <= 1e-9 * std::fabs(height); },
-        [&](const Corners& rest) {
-          return std::max(rest.low.z - height, height - rest.high.z) > rest.high.z - rest.low.z;
+        [&](const Bounds& rest) {
+          return std::max(rest.min.z - height, height - rest.max.z) > rest.max.z - rest.min.z;
         });
   }
   const glm::dvec3 unstretched(1);
@@ -125,8 +111,8 @@ std::vector<PointId> without_placeholders(const Cloud& cloud, std::vector<PointI
       [&](const glm::dvec3& place) {
         return glm::length(place) <= 1e-12 * glm::length(cloud.max - cloud.min);
       },
-      [&](const Corners& rest) {
-        return rest.distance_to(glm::dvec3(0), unstretched) > rest.size(unstretched);
+      [&](const Bounds& rest) {
+        return distance_from(rest, glm::dvec3(0), unstretched) > longest_side(rest, unstretched);
       });
   size_t index = 0;
   std::vector<PointId> kept;
@@ -138,19 +124,17 @@ Extent extent_of(std::vector<glm::dvec3> sample, const glm::dvec3& stretch) {
   if (sample.empty()) return {};
   if (sample.size() >= 10) drop_strays(sample, stretch);
   if (sample.size() >= 100) drop_outposts(sample, stretch);
-  const Corners corners = corners_of(sample, [](const glm::dvec3&) { return true; });
+  const Bounds bounds = bounds_of(sample);
   const glm::dvec3 median = median_of(sample);
-  return {std::move(sample), corners.low, corners.high, median};
+  return {std::move(sample), bounds.min, bounds.max, median};
 }
 
 Range range_without_strays(std::vector<double> values) {
   std::erase_if(values, [](double value) { return !std::isfinite(value); });
   if (values.empty()) return {};
-  const auto trim = static_cast<std::ptrdiff_t>(values.size() / 50);
-  std::ranges::nth_element(values, values.begin() + trim);
-  const double low = values[trim];
-  std::ranges::nth_element(values, values.end() - 1 - trim);
-  const double high = values.end()[-1 - trim], reach = high - low;
+  const size_t trim = values.size() / 50;
+  const double low = nth_smallest(values, trim), high = nth_smallest(values, values.size() - 1 - trim);
+  const double reach = high - low;
   if (reach > 0)
     std::erase_if(values, [&](double value) { return value < low - reach || value > high + reach; });
   return {std::ranges::min(values), std::ranges::max(values)};

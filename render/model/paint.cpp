@@ -7,6 +7,7 @@
 #include <set>
 
 #include "cuda/base/error.hpp"
+#include "render/core/statistics.hpp"
 #include "render/model/extent.hpp"
 
 namespace pixelrace {
@@ -70,10 +71,7 @@ Range robust_range(std::span<double> values) {
       std::partition(values.begin(), values.end(), [](double value) { return std::isfinite(value); });
   const size_t count = end - values.begin();
   if (count == 0) return {0, 0};
-  const auto ranked = [&](size_t rank) {
-    std::nth_element(values.begin(), values.begin() + rank, end);
-    return values[rank];
-  };
+  const auto ranked = [&](size_t rank) { return nth_smallest(values.first(count), rank); };
   const Range trimmed{ranked(count / 50), ranked(count - 1 - count / 50)};
   return trimmed.min < trimmed.max ? trimmed : Range{ranked(0), ranked(count - 1)};
 }

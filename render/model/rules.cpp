@@ -10,12 +10,6 @@ namespace {
 
 constexpr std::array kChannelFields{"red", "green", "blue"};
 
-/// CloudCompare puts a word before each field's name.
-std::string bare_name(const std::string& name) {
-  const std::string plain = plain_word(name);
-  return plain.starts_with("scalar") ? plain.substr(6) : plain;
-}
-
 void apply(const ValueTest& test, const PointCloud& points, std::span<uint8_t> keeps) {
   const Filter& filter = test.filter;
   const Attribute *field = points.find_attribute(filter.field),
@@ -56,6 +50,11 @@ PlaceTest PlaceTest::about(const glm::dvec3& origin, const glm::dvec3& scale, bo
   return local;
 }
 
+std::string bare_field_name(const std::string& name) {
+  const std::string plain = plain_word(name);
+  return plain.starts_with("scalar") ? plain.substr(6) : plain;
+}
+
 std::vector<std::string> filter_fields(const Summary& cloud) {
   std::vector<std::string> fields = cloud.fields;
   const auto add = [&](const char* name) {
@@ -69,12 +68,12 @@ std::vector<std::string> filter_fields(const Summary& cloud) {
 std::optional<std::string> field_meant_by(const Summary& cloud, const std::string& name) {
   const std::vector<std::string> fields = filter_fields(cloud);
   if (std::ranges::count(fields, name) > 0) return name;
-  const std::string bare = bare_name(name);
+  const std::string bare = bare_field_name(name);
   const std::string in_full = bare == "class"                         ? "classification"
                               : bare == "return" || bare == "returns" ? "returnnumber"
                                                                       : bare;
   for (const std::string& wanted : {bare, in_full}) {
-    const auto found = std::ranges::find(fields, wanted, bare_name);
+    const auto found = std::ranges::find(fields, wanted, bare_field_name);
     if (found != fields.end()) return *found;
   }
   return std::nullopt;

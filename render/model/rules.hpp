@@ -47,6 +47,8 @@ struct Rules {
 
 constexpr const char* kWithheldField = "withheld";
 
+/// In lower case, without punctuation and without the word that CloudCompare puts before each field's name.
+std::string bare_field_name(const std::string& name);
 /// What a filter may test in this cloud.
 std::vector<std::string> filter_fields(const Summary& cloud);
 /// The one of those that a user means by `name`, such as "classification" by "class".

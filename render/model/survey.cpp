@@ -17,8 +17,6 @@ glm::dvec3 unit_axis(int axis, double sign) {
   return unit;
 }
 
-int largest_axis(const glm::dvec3& v) { return v.x > v.y && v.x > v.z ? 0 : v.y > v.z ? 1 : 2; }
-
 void settle_units(const Cloud& cloud, const NamedUnits& named, Survey& survey) {
   const CoordinateSystem& crs = cloud.crs;
   const std::optional<Unit> all = unit_named(named.all), vertical = unit_named(named.vertical);
@@ -31,9 +29,7 @@ void settle_units(const Cloud& cloud, const NamedUnits& named, Survey& survey) {
 }
 
 Range reach_along(int axis, const Cloud& cloud, const std::vector<glm::dvec3>& places) {
-  std::vector<double> values(places.size());
-  std::ranges::transform(places, values.begin(), [axis](const glm::dvec3& place) { return place[axis]; });
-  const Range bulk = range_without_strays(std::move(values));
+  const Range bulk = range_without_strays(coordinates_on(axis, places));
   const double margin = (bulk.max - bulk.min) / 4;
   return {std::max(cloud.min[axis], bulk.min - margin), std::min(cloud.max[axis], bulk.max + margin)};
 }

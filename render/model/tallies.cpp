@@ -42,8 +42,7 @@ bool is_categorical(const std::string& field) {
   constexpr std::array kFields{"classification", "pointsourceid",  "returnnumber",    "numberofreturns",
                                "withheld",       "overlap",        "synthetic",       "keypoint",
                                "scandirection",  "scannerchannel", "edgeofflightline"};
-  const std::string plain = plain_word(field);
-  return std::ranges::count(kFields, plain.starts_with("scalar") ? plain.substr(6) : plain) > 0;
+  return std::ranges::count(kFields, bare_field_name(field)) > 0;
 }
 
 std::vector<Category> count_categories(const Cloud& cloud, const std::string& field,

@@ -24,10 +24,9 @@ double steps_spanned(std::string_view records, size_t point_size) {
   Bounds bounds;
   for (size_t at = 0; at < records.size(); at += point_size) {
     const auto [x, y, z] = load<std::array<int32_t, 3>>(&records[at]);
-    bounds.include({{x, y, z}, {x, y, z}});
+    bounds.include(glm::dvec3(x, y, z));
   }
-  const glm::dvec3 sides = bounds.max - bounds.min;
-  return std::max({sides.x, sides.y, sides.z});
+  return largest_of(bounds.max - bounds.min);
 }
 
 /// Where the records end that are not padding, which is one byte over and over.

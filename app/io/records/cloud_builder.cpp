@@ -51,7 +51,7 @@ Bounds CloudBuilder::add_positions(Records& records, Batch& batch) {
   const Grid& grid = *layout_.grid;
   const Bounds steps = decode_steps(layout_, grid, records, points);
   const glm::dvec3 reach = glm::max(steps.max - glm::dvec3(grid.centre), glm::dvec3(grid.centre) - steps.min);
-  if (std::max({reach.x, reach.y, reach.z}) > kMaxExactSteps) {
+  if (largest_of(reach) > kMaxExactSteps) {
     std::call_once(remainders_allocated_, [this] { cloud_.remainders.resize(cloud_.size()); });
     decode_step_remainders(layout_, grid, records, &cloud_.remainders[batch.first]);
     batch.wrote_remainders = true;

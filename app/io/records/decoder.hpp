@@ -16,15 +16,6 @@ struct Records {
   char* operator[](size_t index) const { return bytes + index * stride; }
 };
 
-struct Bounds {
-  glm::dvec3 min{std::numeric_limits<double>::infinity()};
-  glm::dvec3 max{-std::numeric_limits<double>::infinity()};
-  void include(const Bounds& other) {
-    min = glm::min(min, other.min);
-    max = glm::max(max, other.max);
-  }
-};
-
 /// The value that stands for full brightness: 1, 255 or 65535.
 enum class ColourRange : uint8_t { kUnit, kByte, kWord };
 

@@ -67,7 +67,7 @@ bool place_on_decimal_grid(PointCloud& cloud, const std::vector<glm::dvec3>& sam
     const double unit = is_round ? kMaxExactSteps / 4 : 1;
     const glm::dvec3 centre = nearest_steps(median, per_unit / unit) * unit;
     const glm::dvec3 reach = glm::max(cloud.max * per_unit - centre, centre - cloud.min * per_unit);
-    if (std::max({reach.x, reach.y, reach.z}) > kMaxExactSteps) return false;
+    if (largest_of(reach) > kMaxExactSteps) return false;
     if (!std::ranges::all_of(sample, [&](const glm::dvec3& at) { return is_on_grid(at, per_unit); }))
       continue;
     if (!holds_for_all(cloud.size(), progress,

@@ -81,7 +81,7 @@ PointCloud reproject(const Image& colour, const Raster<uint16_t>& depth, const I
           colour.at(pixel_under(u, depth.width, colour.width), pixel_under(v, depth.height, colour.height));
       cloud.points[index].colour = make_rgb(pixel & 255, pixel >> 8 & 255, pixel >> 16 & 255);
       set_local(cloud, index++, position);
-      bounds.include({position, position});
+      bounds.include(position);
     }
   }
   if (index > 0) {
