@@ -48,10 +48,10 @@ class RowGatherer {
     Batch batch{first, records.count};
     for (auto& [name, values] : rows_.fields)
       std::ranges::copy(read_values(*field_named(layout_, name), records), &values[first]);
-    const Keeps is_finite = finite_among(layout_, records);
+    const KeepFlags is_finite = finite_among(layout_, records);
     add_positions(records, is_finite, batch);
     // As on the screen, only points have a say in the range of the colours and in which fields there are.
-    close_up(records, is_finite);
+    compact(records, is_finite);
     batch.points = records.count;
     if (rows_.summary.has_colour && batch.points > 0) add_colours(records, is_finite, batch);
     ZeroTest zeros(records);
@@ -101,7 +101,7 @@ class RowGatherer {
     std::bitset<kMaxAttributes> has_values;
   };
 
-  void add_positions(Records records, const Keeps& is_finite, Batch& batch) {
+  void add_positions(Records records, const KeepFlags& is_finite, Batch& batch) {
     for (int axis = 0; axis < 3; ++axis) {
       const std::vector<double> values = read_values(axis_field(layout_, axis), records);
       double low = INFINITY, high = -INFINITY;
@@ -123,7 +123,7 @@ class RowGatherer {
     channels[2] = blue(colour);
   }
 
-  void add_colours(Records finite, const Keeps& is_finite, Batch& batch) {
+  void add_colours(Records finite, const KeepFlags& is_finite, Batch& batch) {
     std::vector<Point> points(finite.count);
     batch.colour_range = decode_colours(layout_, finite, points.data());
     for (size_t i = 0, next = 0; i < batch.count; ++i) {

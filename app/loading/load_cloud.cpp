@@ -21,11 +21,11 @@ class Loader {
         cache_(resources.cache),
         inputs_(request, progress),
         is_large_(inputs_.weight() >= resources.large_bytes),
-        shop_(resources.on_gpu && is_large_, progress) {
+        context_(resources.on_gpu && is_large_, progress) {
     const bool spills = is_large_ && cache_.is_usable();
     scratch_ = spills ? std::make_shared<DiskStore>(cache_, note_cache_failure()) : std::make_shared<Store>();
     for (size_t index = 0; index < inputs_.size(); ++index)
-      builders_.emplace_back(shop_, index, inputs_.size() == 1);
+      builders_.emplace_back(context_, index, inputs_.size() == 1);
     const Cloud* earlier = inputs_.are_thinned() ? nullptr : request.earlier.get();
     for (size_t layer = 0; earlier != nullptr && layer < earlier->layers.size(); ++layer)
       earlier_layers_[{earlier->names[layer].path, earlier->names[layer].scan}] = layer;
@@ -38,7 +38,7 @@ class Loader {
     } else {
       builders_[0].build(inputs_.other_pieces(), scratch_);
     }
-    shop_.pool.finish([&] {
+    context_.pool.finish([&] {
       if (!watcher) return;
       refresh_partial();
       if (partial_ != nullptr) watcher(partial_);
@@ -78,10 +78,10 @@ class Loader {
     inputs_.require_unchanged(index, file);
     const LayerPtr layer = read_entry(
         cache_, key_of(index, file), CloudFile::field_reader(file, inputs_.read_options(index)), *scratch_,
-        [&](LayerPtr part) { builder.show(std::move(part)); }, shop_.progress);
+        [&](LayerPtr part) { builder.show(std::move(part)); }, context_.progress);
     builder.show(serves(layer) ? layer : nullptr);
     // Each of a file's scans counts for its share.
-    if (serves(layer)) shop_.progress.advance(file.size() * request_.inputs.size() / inputs_.size());
+    if (serves(layer)) context_.progress.advance(file.size() * request_.inputs.size() / inputs_.size());
     return serves(layer);
   }
 
@@ -104,7 +104,7 @@ class Loader {
   }
 
   void start_file(size_t index) {
-    shop_.progress.check();
+    context_.progress.check();
     if (take_from_earlier(index) || (may_cache() && take_from_cache(index))) return;
     const std::shared_ptr<CloudFile> file = inputs_.open(index);
     const Reading& reading = file->reading();
@@ -148,9 +148,9 @@ class Loader {
   void refresh_partial() {
     const Clock::time_point now = Clock::now();
     const auto pause = std::min<Clock::duration>((now - started_) / 8, std::chrono::seconds(2));
-    if (!is_large_ || shop_.changes == changes_seen_ || (partial_ != nullptr && now - refreshed_ < pause))
+    if (!is_large_ || context_.changes == changes_seen_ || (partial_ != nullptr && now - refreshed_ < pause))
       return;
-    changes_seen_ = shop_.changes;
+    changes_seen_ = context_.changes;
     refreshed_ = now;
     if (CloudPtr cloud = gather(false); cloud->size() > 0) partial_ = std::move(cloud);
   }
@@ -161,7 +161,7 @@ class Loader {
   bool is_large_;
   std::shared_ptr<CacheWarning> cache_warning_ = std::make_shared<CacheWarning>();
   StorePtr scratch_;
-  Workshop shop_;
+  BuildContext context_;
   std::deque<LayerBuilder> builders_;
   /// By their paths and scans.
   std::map<std::pair<std::string, size_t>, size_t> earlier_layers_;

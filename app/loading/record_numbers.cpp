@@ -13,12 +13,12 @@ namespace pixelrace {
 namespace {
 
 /// Neighbouring records that are all points. Slots run ahead of records where a reader leaves some unused.
-struct Stretch {
+struct PointRange {
   uint64_t slot, record, count;
 };
 
 struct FilePoints {
-  std::vector<Stretch> stretches;
+  std::vector<PointRange> ranges;
   uint64_t records = 0;
 
   static FilePoints all_of(uint64_t records) { return {{{0, 0, records}}, records}; }
@@ -26,9 +26,9 @@ struct FilePoints {
   void add_record(uint64_t slot, bool is_a_point) {
     const uint64_t record = records++;
     if (!is_a_point) return;
-    if (stretches.empty() || stretches.back().slot + stretches.back().count != slot)
-      stretches.push_back({slot, record, 0});
-    ++stretches.back().count;
+    if (ranges.empty() || ranges.back().slot + ranges.back().count != slot)
+      ranges.push_back({slot, record, 0});
+    ++ranges.back().count;
   }
 };
 
@@ -48,8 +48,8 @@ FilePoints find_points(const CloudFile& file, Progress& progress) {
   file.file().check_unchanged();
   FilePoints all;
   for (const auto& [first, batch] : batches) {
-    for (const Stretch& own : batch.stretches)
-      all.stretches.push_back({own.slot, all.records + own.record, own.count});
+    for (const PointRange& own : batch.ranges)
+      all.ranges.push_back({own.slot, all.records + own.record, own.count});
     all.records += batch.records;
   }
   return all;
@@ -65,10 +65,10 @@ FilePoints find_readings(const InputFile& depth_file) {
 /// The points that lie in the chosen slots.
 FilePoints thinned_by_slot(const FilePoints& file, const Spread& chosen) {
   FilePoints kept{.records = file.records};
-  for (const Stretch& stretch : file.stretches) {
-    const uint64_t end = chosen.count_below(stretch.slot + stretch.count);
-    for (uint64_t i = chosen.count_below(stretch.slot); i < end; ++i)
-      kept.stretches.push_back({chosen[i], stretch.record + chosen[i] - stretch.slot, 1});
+  for (const PointRange& range : file.ranges) {
+    const uint64_t end = chosen.count_below(range.slot + range.count);
+    for (uint64_t i = chosen.count_below(range.slot); i < end; ++i)
+      kept.ranges.push_back({chosen[i], range.record + chosen[i] - range.slot, 1});
   }
   return kept;
 }
@@ -76,7 +76,7 @@ FilePoints thinned_by_slot(const FilePoints& file, const Spread& chosen) {
 /// The same where the choice is made among the points alone.
 FilePoints thinned_by_point(FilePoints file, uint64_t most) {
   uint64_t points = 0;
-  for (Stretch& stretch : file.stretches) stretch.slot = std::exchange(points, points + stretch.count);
+  for (PointRange& range : file.ranges) range.slot = std::exchange(points, points + range.count);
   return points <= most ? file : thinned_by_slot(file, {points, most});
 }
 
@@ -95,18 +95,18 @@ FilePoints points_of_layer(const Inputs& inputs, size_t index, const Layer& laye
 /// Lays the points along the layer's pieces, each of which begins at a row of its own.
 void add_runs(const Cloud& cloud, uint64_t layer, const FilePoints& file, uint64_t first_record,
               std::vector<RecordNumbers::Run>& runs) {
-  auto stretch = file.stretches.begin();
+  auto range = file.ranges.begin();
   uint64_t used = 0;
   for (const Piece& piece : cloud.layers[layer]->pieces) {
     for (uint64_t placed = 0; placed < piece.points;) {
-      if (stretch == file.stretches.end())
+      if (range == file.ranges.end())
         throw Error(cloud.names[layer].path + ": the file has changed since it was opened");
-      const uint64_t count = std::min(stretch->count - used, piece.points - placed);
-      runs.push_back({layer << 32 | (piece.first_row + placed), first_record + stretch->record + used});
+      const uint64_t count = std::min(range->count - used, piece.points - placed);
+      runs.push_back({layer << 32 | (piece.first_row + placed), first_record + range->record + used});
       placed += count;
       used += count;
-      if (used == stretch->count) {
-        ++stretch;
+      if (used == range->count) {
+        ++range;
         used = 0;
       }
     }

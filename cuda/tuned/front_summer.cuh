@@ -29,9 +29,9 @@ class FrontSummer {
   }
 
   template <class Coding>
-  __device__ __forceinline__ void do_in_patch(const Projection& projection, const Survivor& listed,
+  __device__ __forceinline__ void do_in_patch(const Projection& projection, const VisibleLeaf& listed,
                                               LeafMask shown, bool repeats) {
-    const Survivor s = listed;
+    const VisibleLeaf s = listed;
     uint32_t *red_greens = scratch_.red_green.of_this_lane(),
              *blue_counts = scratch_.blue_count.of_this_lane();
     const auto project = projector_for<Coding>(projection, s);
@@ -57,8 +57,8 @@ class FrontSummer {
   }
 
   template <uint32_t kBytes>
-  __device__ __forceinline__ void do_directly(const Projection& projection, const Survivor& s, LeafMask shown,
-                                              uint32_t first) {
+  __device__ __forceinline__ void do_directly(const Projection& projection, const VisibleLeaf& s,
+                                              LeafMask shown, uint32_t first) {
     const LanePositions<kBytes> positions(s.planes, first);
     const LeafDecoder decode(s.leaf, s.step());
     const auto land = [&](uint32_t i, Projected& q) {
@@ -76,7 +76,7 @@ class FrontSummer {
  private:
   /// Visits those of a lane's points that are at the front. `land(i, q)` says where one lands, and whether.
   template <class Land, class Visit>
-  __device__ __forceinline__ void for_front_points(const Projection& projection, const Survivor& s,
+  __device__ __forceinline__ void for_front_points(const Projection& projection, const VisibleLeaf& s,
                                                    uint32_t first, Land land, Visit visit) const {
     const LaneColours colours(s.colours, first);
     Projected seen[kLanePoints];

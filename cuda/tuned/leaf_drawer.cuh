@@ -33,9 +33,9 @@ class LeafDrawer {
 
   /// The leaf lies wholly in view, so its points need no tests. Only each pixel's nearest leaves the patch.
   template <class Coding>
-  __device__ __forceinline__ void do_in_patch(const Projection& projection, const Survivor& listed,
+  __device__ __forceinline__ void do_in_patch(const Projection& projection, const VisibleLeaf& listed,
                                               LeafMask shown, bool /*repeats*/) {
-    const Survivor s = listed;
+    const VisibleLeaf s = listed;
     uint32_t* patch = scratch_.keys.of_this_lane();
     const OwnPoints<Coding::kBytes> points(s);
     const auto project = projector_for<Coding>(projection, s);
@@ -82,8 +82,8 @@ class LeafDrawer {
 
   /// The leaf is spread over many pixels, or cut by an edge: each point fends for itself.
   template <uint32_t kBytes>
-  __device__ __forceinline__ void do_directly(const Projection& projection, const Survivor& s, LeafMask shown,
-                                              uint32_t first) {
+  __device__ __forceinline__ void do_directly(const Projection& projection, const VisibleLeaf& s,
+                                              LeafMask shown, uint32_t first) {
     const LanePositions<kBytes> positions(s.planes, first);
     const LeafDecoder decode(s.leaf, s.step());
     uint32_t pixels[kLanePoints], depths[kLanePoints], contending = 0;

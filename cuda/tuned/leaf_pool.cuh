@@ -33,7 +33,7 @@ __device__ __forceinline__ bool is_hidden(const PixelRect& pixels, const PixelRe
 }
 
 /// What testing a group's leaves takes.
-struct alignas(16) GroupBrief {
+struct alignas(16) GroupInfo {
   const uint8_t *planes, *colours;
   const Leaf* leaves;
   uint32_t packed_step;
@@ -46,13 +46,13 @@ struct alignas(16) GroupBrief {
   uint32_t kind;
   const LeafMask* masks;
 
-  __device__ __forceinline__ static GroupBrief of(const Projection& projection, const ClusterArrays& tile,
-                                                  uint32_t place, uint32_t coding, bool is_well_in_view) {
+  __device__ __forceinline__ static GroupInfo of(const Projection& projection, const ClusterArrays& tile,
+                                                 uint32_t place, uint32_t coding, bool is_well_in_view) {
     const Group group = load_read_only(&tile.groups[place]);
     return {tile.planes(group),
             tile.colours + 3 * kGroupPoints * place,
             tile.leaves + place * kGroupLeaves,
-            Survivor::pack(group.step),
+            VisibleLeaf::pack(group.step),
             static_cast<uint16_t>(group.points),
             is_well_in_view,
             group.step,
@@ -72,7 +72,7 @@ class LeafPool {
   static constexpr uint32_t kRingPlaces = kMostWaiting + 1 + kGroupLeaves;
 
   struct Scratch {
-    Survivor ring[kRingPlaces];
+    VisibleLeaf ring[kRingPlaces];
     LeafMask masks[kIsMasked ? kRingPlaces : 1];
     typename Work::Scratch work;
   };
@@ -81,7 +81,7 @@ class LeafPool {
       : work_(target, scratch.work), ring_(scratch.ring), masks_(scratch.masks) {}
 
   /// Each lane that `has_leaf` brings one of the group's. No more than kMostWaiting may be waiting.
-  __device__ __forceinline__ void add(const Projection& projection, const GroupBrief& group, bool has_leaf,
+  __device__ __forceinline__ void add(const Projection& projection, const GroupInfo& group, bool has_leaf,
                                       const Leaf& leaf, uint32_t leaf_place, bool tests_depth) {
     const LeafMask shown = kIsMasked && group.masks != nullptr ? group.masks[leaf_place] : kWholeLeaf;
     const Box box = leaf.box(group.step);
@@ -122,7 +122,7 @@ class LeafPool {
     with_point_bytes(__shfl_sync(kAllLanes, group.bytes, 0), [&](auto bytes) {
       for (uint32_t first = 0; first < __popc(direct); first += 32 / kLanes) {
         if (const uint32_t own = first + lane / kLanes; own < __popc(direct)) {
-          const Survivor& s = at(waiting_ + own);
+          const VisibleLeaf& s = at(waiting_ + own);
           work_.template do_directly<decltype(bytes)::kValue>(projection, s, mask_at(waiting_ + own),
                                                               s.first_point() + lane % kLanes * kLanePoints);
         }
@@ -152,14 +152,14 @@ class LeafPool {
   __device__ __forceinline__ static uint32_t wrapped(uint32_t place) {
     return min(place, place - kRingPlaces);
   }
-  __device__ __forceinline__ Survivor& at(uint32_t rank) { return ring_[wrapped(first_ + rank)]; }
+  __device__ __forceinline__ VisibleLeaf& at(uint32_t rank) { return ring_[wrapped(first_ + rank)]; }
 
   __device__ __forceinline__ LeafMask mask_at(uint32_t rank) const {
     return kIsMasked ? masks_[wrapped(first_ + rank)] : kWholeLeaf;
   }
 
   Work work_;
-  Survivor* ring_;
+  VisibleLeaf* ring_;
   LeafMask* masks_;
   uint32_t first_ = 0, waiting_ = 0;
 };

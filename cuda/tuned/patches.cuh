@@ -28,10 +28,10 @@ struct Patches {
   }
 };
 
-/// Between a survivor's pixels and its slots, which hold them row by row.
+/// Between a leaf's pixels and its slots, which hold them row by row.
 class PatchMap {
  public:
-  __device__ __forceinline__ PatchMap(const PixelRect& rect, const Survivor& s, const uint32_t* patch)
+  __device__ __forceinline__ PatchMap(const PixelRect& rect, const VisibleLeaf& s, const uint32_t* patch)
       : patch_(__cvta_generic_to_shared(patch)),
         width_(computed_once(s.width)),
         origin_(computed_once(
@@ -67,7 +67,7 @@ class PatchMap {
 template <uint32_t kBytes>
 class OwnPoints {
  public:
-  __device__ __forceinline__ explicit OwnPoints(const Survivor& s)
+  __device__ __forceinline__ explicit OwnPoints(const VisibleLeaf& s)
       : first_(s.planes, s.first_point() + place(0)), second_(s.planes, s.first_point() + place(1)) {}
 
   /// Calls `visit(positions, place)` for each eight.

@@ -12,7 +12,7 @@ constexpr uint32_t kLanePoints = 8;
 __device__ __forceinline__ bool has(LeafMask shown, uint32_t place) { return (~shown >> place & 1) == 0; }
 
 /// What the lane that tested a leaf hands to the lanes that work on it.
-struct alignas(16) Survivor {
+struct alignas(16) VisibleLeaf {
   Leaf leaf;
   /// Those of its group.
   const uint8_t *planes, *colours;
@@ -156,7 +156,7 @@ struct LanePositions {
 
 /// A function from a lane's positions and one's place among them to where that point lands.
 template <class Coding>
-__device__ __forceinline__ auto projector_for(const Projection& projection, const Survivor& s) {
+__device__ __forceinline__ auto projector_for(const Projection& projection, const VisibleLeaf& s) {
   using Positions = LanePositions<Coding::kBytes>;
   if constexpr (Coding::kFolds) {
     return [&projection, decode = FoldingDecoder(s.leaf, s.step(), projection.anchor)](

@@ -26,10 +26,10 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
                  typename Work::Target target) {
   using Pool = LeafPool<Work, kSites == Sites::kAnyMasked>;
   __shared__ typename Pool::Scratch scratch[kWarpsPerBlock];
-  __shared__ GroupBrief all_briefs[kWarpsPerBlock][kMostClaimed];
+  __shared__ GroupInfo all_briefs[kWarpsPerBlock][kMostClaimed];
   const uint32_t lane = threadIdx.x % 32, warp = warp_in_block();
   Pool pool(target, scratch[warp]);
-  GroupBrief* briefs = all_briefs[warp];
+  GroupInfo* briefs = all_briefs[warp];
   const uint32_t count = *visible.count, warps = gridDim.x * kWarpsPerBlock;
   const uint32_t share = clamped(count / (kLeastTurns * warps), 1U, kMostClaimed);
 
@@ -44,8 +44,8 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
       if (lane < briefed) {
         const Listed entry{__ldg(&visible.list[first + lane])};
         const ClusterArrays tile = load_read_only(&tiles.tiles[entry.tile()]);
-        briefs[lane] = GroupBrief::of(projection_for<kSites>(tiles, tile.site), tile, entry.place(),
-                                      entry.coding(), entry.is_well_in_view());
+        briefs[lane] = GroupInfo::of(projection_for<kSites>(tiles, tile.site), tile, entry.place(),
+                                     entry.coding(), entry.is_well_in_view());
       }
       __syncwarp();
     }
@@ -57,8 +57,7 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
     kind = next_kind;
     if (kind == kNoKind) break;
     const Leaf leaf = load_streamed(&briefs[next].leaves[lane]);
-    pool.add(projection_for<kSites>(tiles, kind / kCodings), GroupBrief(briefs[next]), true, leaf, lane,
-             true);
+    pool.add(projection_for<kSites>(tiles, kind / kCodings), GroupInfo(briefs[next]), true, leaf, lane, true);
   }
   pool.finish();
 }
@@ -76,7 +75,7 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
                  own = first + lane % kPatchesAtOnce;
   if (first / kGroupLeaves >= tile.group_count) return;
   const Projection projection = projection_for<kSites>(tiles, tile.site);
-  const GroupBrief group = GroupBrief::of(projection, tile, first / kGroupLeaves, 0, false);
+  const GroupInfo group = GroupInfo::of(projection, tile, first / kGroupLeaves, 0, false);
   Pool pool(cells, scratch[warp]);
   pool.add(projection, group, lane < kPatchesAtOnce, load_read_only(&tile.leaves[own]), own % kGroupLeaves,
            false);

@@ -30,23 +30,23 @@ std::optional<PointId> pick(const Model& model, const CameraView& sight, int x, 
   if (window.empty()) return std::nullopt;
 
   const Cloud& cloud = *model.cloud;
-  using Merit = std::tuple<int, Cell, uint64_t>;  // the distance squared, the cell and the point's rank
-  Merit best{INT32_MAX, 0, 0};
+  using SortKey = std::tuple<int, Cell, uint64_t>;  // the distance squared, the cell and the point's rank
+  SortKey best{INT32_MAX, 0, 0};
   std::optional<PointId> found;
   std::mutex mutex;
   parallel_each(cloud.tiles.size(), 1, [&](size_t tile) {
     const View view = sight.within(window).view_of(cloud.sites[cloud.tiles[tile].site]);
     if (!may_see(view.projection, cloud.tile(tile))) return;
-    Merit own_best{INT32_MAX, 0, 0};
+    SortKey own_best{INT32_MAX, 0, 0};
     PointId own;
     vectorised([&] {
       for_each_fragment(model.tiles[tile], cloud.tile(tile).size(), view, [&](size_t index, Fragment f) {
         const int dx = window.left + static_cast<int>(f.pixel) % window.width() - x;
         const int dy = window.top + static_cast<int>(f.pixel) / window.width() - y;
         const PointId point{static_cast<uint32_t>(tile), static_cast<uint32_t>(index)};
-        const Merit merit{dx * dx + dy * dy, make_cell(f.depth, f.colour), cloud.rank(point)};
-        if (merit < own_best) {
-          own_best = merit;
+        const SortKey key{dx * dx + dy * dy, make_cell(f.depth, f.colour), cloud.rank(point)};
+        if (key < own_best) {
+          own_best = key;
           own = point;
         }
       });

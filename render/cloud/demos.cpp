@@ -26,19 +26,19 @@ size_t grid_side(size_t count) {
   return static_cast<size_t>(std::ceil(std::sqrt(static_cast<double>(count))));
 }
 
-struct Recipe {
+struct PointGenerator {
   /// All but the points.
-  PointCloud like;
+  PointCloud facts;
   std::function<void(size_t first, std::span<Point>)> fill;
 
   template <class MakePoint>
-  explicit Recipe(MakePoint make)
+  explicit PointGenerator(MakePoint make)
       : fill([make = std::move(make)](size_t first, std::span<Point> points) {
           for (size_t i = 0; i < points.size(); ++i) points[i] = make(first + i);
         }) {
-    like.has_colour = true;
-    like.format = "built in";
-    like.up = {0, 0, 1};
+    facts.has_colour = true;
+    facts.format = "built in";
+    facts.up = {0, 0, 1};
   }
 };
 
@@ -67,7 +67,7 @@ std::vector<double> even_steps(size_t count) {
 
 /// A cable tied in a knot: a coloured skin over a pale core that should never show. It is stored ring by
 /// ring, so the threads that draw its front, core and back run at the same moment.
-Recipe make_knot(size_t count) {
+PointGenerator make_knot(size_t count) {
   std::vector<Rgb> hues(720);
   for (size_t i = 0; i < hues.size(); ++i) hues[i] = from_oklch(0.7, 0.22, static_cast<double>(i) / 2);
   // Skin and core points alternate, and the rings lie close enough to leave no gap outside a bend.
@@ -75,7 +75,7 @@ Recipe make_knot(size_t count) {
   const size_t rings = std::max<size_t>(count / (2 * around), 1);
   const std::vector<double> steps = even_steps(rings);
   const glm::dvec3 lamp = glm::normalize(glm::dvec3(-0.45, -0.65, 0.6));
-  Recipe recipe([=](size_t i) {
+  PointGenerator generator([=](size_t i) {
     const bool core = i % 2 == 0;
     const size_t ring = i / 2 / around % rings;
     const double along = static_cast<double>(ring) / static_cast<double>(rings);
@@ -89,8 +89,8 @@ Recipe make_knot(size_t count) {
     const double light = 0.62 + 0.40 * glm::dot(normal, lamp) + 0.09 * twist;
     return make_point(centre + (0.5 + 0.018 * twist) * normal, lit(hues[ring * hues.size() / rings], light));
   });
-  recipe.like.forward = glm::normalize(glm::dvec3(0.12, 1, -0.15));
-  return recipe;
+  generator.facts.forward = glm::normalize(glm::dvec3(0.12, 1, -0.15));
+  return generator;
 }
 
 /// The benchmark's height, as a share of the side.
@@ -99,7 +99,7 @@ double relief(double a, double b) {
          0.003 * std::sin(97 * a) * std::sin(113 * b);
 }
 
-Recipe make_terrain(size_t count) {
+PointGenerator make_terrain(size_t count) {
   const size_t side = grid_side(count);
   // relief() as a sum of products of a row term and a column term: a billion sines would take a minute.
   std::vector<glm::dvec4> columns(side), rows(side);
@@ -111,7 +111,7 @@ Recipe make_terrain(size_t count) {
   }
   const Rgb* map = colour_map(ColourMap::kMeadow);
   const auto side_mm = static_cast<double>(side * kTerrainStepMm);
-  Recipe recipe([=](size_t i) {
+  PointGenerator generator([=](size_t i) {
     const uint32_t row = static_cast<uint32_t>(i) / static_cast<uint32_t>(side), column = i - row * side;
     const double height = glm::dot(columns[column], rows[row]);
     const uint64_t noise = Random(i).bits();
@@ -121,8 +121,8 @@ Recipe make_terrain(size_t count) {
     return make_point(mm,
                       lit(look_up(map, static_cast<float>(0.5 + height / 0.13)), 0.82 + jitter(12) * 0.012));
   });
-  recipe.like.scale = glm::dvec3(0.001);
-  return recipe;
+  generator.facts.scale = glm::dvec3(0.001);
+  return generator;
 }
 
 glm::dvec3 in_unit_ball(Random& random) {
@@ -133,7 +133,7 @@ glm::dvec3 in_unit_ball(Random& random) {
 }
 
 /// Every point is drawn on its own, so the order is shuffled.
-Recipe make_forest(size_t count) {
+PointGenerator make_forest(size_t count) {
   struct Tree {
     glm::dvec3 foot;
     double height;
@@ -147,7 +147,7 @@ Recipe make_forest(size_t count) {
   }
   const double side = landscape_side(count);
   const size_t stray_every = std::max<size_t>(count / 12, 1000);
-  Recipe recipe([=](size_t i) {
+  PointGenerator generator([=](size_t i) {
     Random random(i);
     if (i % stray_every == stray_every - 1) return make_point(40 * side * in_unit_ball(random), 0xFF00FF);
     const double kind = random.unit(), light = random.between(0.75, 1);
@@ -168,7 +168,7 @@ Recipe make_forest(size_t count) {
     return make_point(side * (tree.foot + tree.height * offset),
                       lit(tree.colour, light * (0.7 + 0.3 * leaf.z)));
   });
-  return recipe;
+  return generator;
 }
 
 }  // namespace
@@ -180,11 +180,11 @@ double landscape_side(size_t count) { return static_cast<double>(grid_side(count
 PieceSource generate(Demo demo, size_t count, uint64_t piece_points) {
   const auto make = demo == Demo::kKnot ? make_knot : demo == Demo::kTerrain ? make_terrain : make_forest;
   PieceSource source{.cuts = even_cuts(count, piece_points)};
-  source.read = [recipe = make(count), cuts = source.cuts](size_t piece, Progress& progress) {
-    PointCloud cloud = recipe.like;
+  source.read = [generator = make(count), cuts = source.cuts](size_t piece, Progress& progress) {
+    PointCloud cloud = generator.facts;
     cloud.points.resize(cuts[piece + 1] - cuts[piece]);
     parallel_ranges(cloud.size(), 1 << 16, [&](size_t begin, size_t end) {
-      recipe.fill(cuts[piece] + begin, std::span(cloud.points).subspan(begin, end - begin));
+      generator.fill(cuts[piece] + begin, std::span(cloud.points).subspan(begin, end - begin));
       progress.advance(end - begin);
     });
     update_bounds(cloud);

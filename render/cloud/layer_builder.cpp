@@ -28,7 +28,7 @@ void LayerBuilder::attempt(size_t rank, const std::function<void()>& work) try {
     failed_rank_ = rank;
     failure_ = std::current_exception();
   }
-  ++shop_.changes;
+  ++context_.changes;
 }
 
 std::exception_ptr LayerBuilder::failure() {
@@ -37,35 +37,35 @@ std::exception_ptr LayerBuilder::failure() {
 }
 
 void LayerBuilder::post(std::function<void()> work) {
-  shop_.pool.post({number_, number_ << 32, 0, [this, work = std::move(work)] { attempt(0, work); }});
+  context_.pool.post({number_, number_ << 32, 0, [this, work = std::move(work)] { attempt(0, work); }});
 }
 
 void LayerBuilder::run_steps(std::vector<Step> steps, void (LayerBuilder::*next)()) {
   if (steps.empty()) return (this->*next)();
   steps_left_ = steps.size();
   for (Step& step : steps) {
-    shop_.pool.post({number_, number_ << 32 | step.rank, step.bytes,
-                     [this, next, rank = step.rank, work = std::move(step.work)] {
-                       shop_.progress.check();
-                       attempt(rank, work);
-                       if (--steps_left_ > 0) return;
-                       if (!failure()) attempt(0, [&] { (this->*next)(); });
-                       if (failure()) close();
-                     }});
+    context_.pool.post({number_, number_ << 32 | step.rank, step.bytes,
+                        [this, next, rank = step.rank, work = std::move(step.work)] {
+                          context_.progress.check();
+                          attempt(rank, work);
+                          if (--steps_left_ > 0) return;
+                          if (!failure()) attempt(0, [&] { (this->*next)(); });
+                          if (failure()) close();
+                        }});
   }
 }
 
 LayerBuilder::Step LayerBuilder::reading_of(size_t piece) {
   const uint64_t first = source_.cuts[piece], end = source_.cuts[piece + 1];
   return {piece, (end - first) * (Tiler::kBytesAPoint + source_.extra_bytes), [=, this] {
-            PointCloud cloud = source_.read(piece, shop_.progress);
+            PointCloud cloud = source_.read(piece, context_.progress);
             Built built{summary_of(cloud), {static_cast<uint32_t>(first), static_cast<uint32_t>(end)}};
-            built.tiles = shop_.tiler.tiles_of(std::move(cloud), !is_alone_ || source_.size() > 1, *store_,
-                                               built.piece);
+            built.tiles = context_.tiler.tiles_of(std::move(cloud), !is_alone_ || source_.size() > 1, *store_,
+                                                  built.piece);
             const std::lock_guard lock(mutex_);
             built_[piece] = std::move(built);
             shown_ = nullptr;
-            ++shop_.changes;
+            ++context_.changes;
           }};
 }
 
@@ -120,7 +120,8 @@ void LayerBuilder::regroup() {
           {0, points_each * (Tiler::kBytesAPoint + 8), [=, this, made = &regrouped_.emplace_back()] {
              const auto [points, rows] = gather_region(*tiles, region);
              const Summary& file = whole_.summary;
-             shop_.tiler.add_tiles({site, points, rows, 0, file.has_colour, file.geographic}, *store_, *made);
+             context_.tiler.add_tiles({site, points, rows, 0, file.has_colour, file.geographic}, *store_,
+                                      *made);
            }});
     }
   }
@@ -147,7 +148,7 @@ void LayerBuilder::close() {
 void LayerBuilder::show(LayerPtr layer) {
   const std::lock_guard lock(mutex_);
   shown_ = std::move(layer);
-  ++shop_.changes;
+  ++context_.changes;
 }
 
 Layer LayerBuilder::gather(bool is_whole) const {

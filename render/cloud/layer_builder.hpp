@@ -9,8 +9,8 @@
 namespace pixelrace {
 
 /// What the layers of one cloud share while they are built.
-struct Workshop {
-  Workshop(bool on_gpu, Progress& watched)
+struct BuildContext {
+  BuildContext(bool on_gpu, Progress& watched)
       : tiler(on_gpu), pool(on_gpu ? 680 << 20 : 300 << 20), progress(watched) {}
 
   Tiler tiler;
@@ -21,24 +21,24 @@ struct Workshop {
   std::atomic<uint64_t> changes = 0;
 };
 
-/// Builds one layer, as tasks of the workshop's crew.
+/// Builds one layer, as tasks of the context's thread pool.
 class LayerBuilder {
  public:
   /// Layers of a lower `number` come first. One that `is_alone` in its cloud and has one piece is packed on
   /// the host, which has no GPU to wait for and always packs alike.
-  LayerBuilder(Workshop& shop, size_t number, bool is_alone)
-      : shop_(shop), number_(number), is_alone_(is_alone) {}
+  LayerBuilder(BuildContext& context, size_t number, bool is_alone)
+      : context_(context), number_(number), is_alone_(is_alone) {}
 
   /// Posts work that must come before this layer's later work.
   void post(std::function<void()> work);
-  /// `when_built` is called on one of the crew's threads.
+  /// `when_built` is called on one of the pool's threads.
   void build(PieceSource source, StorePtr store, std::function<void(const Layer&)> when_built = {});
   /// For a layer that comes ready made, perhaps a part at a time.
   void show(LayerPtr layer);
 
   /// What there is so far, or null.
   LayerPtr layer();
-  /// The Error that ended it, or null. That leaves the workshop's other layers to go on.
+  /// The Error that ended it, or null. That leaves the cloud's other layers to go on.
   std::exception_ptr failure();
 
  private:
@@ -67,7 +67,7 @@ class LayerBuilder {
   void finish();
   Layer gather(bool is_whole) const;
 
-  Workshop& shop_;
+  BuildContext& context_;
   size_t number_;
   bool is_alone_;
   PieceSource source_;

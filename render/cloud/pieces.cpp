@@ -8,7 +8,7 @@ namespace pixelrace {
 
 void for_each_piece(const PieceSource& source, Progress& progress,
                     const std::function<void(size_t piece, const PointCloud&)>& visit) {
-  // A crew would start a thread for each of thousands of small files.
+  // A pool would start a thread for each of thousands of small files.
   if (source.size() == 1) return visit(0, source.read(0, progress));
   constexpr size_t kBudget = 400 << 20;
   ThreadPool pool(kBudget);

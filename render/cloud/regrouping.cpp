@@ -67,14 +67,14 @@ void cut_region(const SpaceRegion& region, std::span<Probe> probes, size_t count
 }
 
 /// A leaf, and a bit for each of its points that lies in a region.
-struct Catch {
+struct LeafPoints {
   size_t leaf;
   uint64_t points;
 };
 
-std::vector<Catch> find_in(const Tile& tile, const SpaceRegion& region) {
+std::vector<LeafPoints> find_in(const Tile& tile, const SpaceRegion& region) {
   const ClusterArrays packed = tile.unpainted().clusters;
-  std::vector<Catch> found;
+  std::vector<LeafPoints> found;
   std::array<Float3, kLeafPoints> places;
   for (size_t index = 0; index < tile.layout.group_count(); ++index) {
     const Group& group = packed.groups[index];
@@ -95,10 +95,10 @@ std::vector<Catch> find_in(const Tile& tile, const SpaceRegion& region) {
   return found;
 }
 
-void unpack(const Tile& tile, const std::vector<Catch>& found, Point* points, uint32_t* rows) {
+void unpack(const Tile& tile, const std::vector<LeafPoints>& found, Point* points, uint32_t* rows) {
   const PaintedTile packed = tile.unpainted();
   std::array<Float3, kLeafPoints> places;
-  for (const Catch& some : found) {
+  for (const LeafPoints& some : found) {
     packed.clusters.read_positions(some.leaf * kLeafPoints, kLeafPoints, places.data());
     for (uint64_t left = some.points; left != 0; left &= left - 1) {
       const size_t place = std::countr_zero(left), index = some.leaf * kLeafPoints + place;
@@ -137,14 +137,14 @@ std::vector<SpaceRegion> plan_regions(const std::vector<TilePtr>& tiles, size_t 
 }
 
 Gathered gather_region(const std::vector<TilePtr>& tiles, const SpaceRegion& region) {
-  std::vector<std::vector<Catch>> found(tiles.size());
+  std::vector<std::vector<LeafPoints>> found(tiles.size());
   parallel_each(tiles.size(), 1, [&](size_t index) {
     if (meets(region, *tiles[index])) vectorised([&] { found[index] = find_in(*tiles[index], region); });
   });
   std::vector<size_t> starts{0};
-  for (const std::vector<Catch>& of_tile : found) {
+  for (const std::vector<LeafPoints>& of_tile : found) {
     starts.push_back(starts.back());
-    for (const Catch& some : of_tile) starts.back() += std::popcount(some.points);
+    for (const LeafPoints& some : of_tile) starts.back() += std::popcount(some.points);
   }
   Gathered all{BigArray<Point>(starts.back()), BigArray<uint32_t>(starts.back())};
   parallel_each(tiles.size(), 1, [&](size_t index) {

@@ -84,7 +84,7 @@ class BucketTree {
 
   /// Scanners write neighbours one after another, so the last point's bucket is tried first.
   size_t find(const Item& item, size_t guess) const {
-    const Region& cell = cells_[guess];
+    const BucketBox& cell = cells_[guess];
     int inside = 1;
     for (int axis = 0; axis < 3; ++axis) {
       inside &= static_cast<int>(item.at[axis] >= cell.low[axis]) &
@@ -101,11 +101,11 @@ class BucketTree {
     int axis;
     float cut;
   };
-  struct Region {
+  struct BucketBox {
     std::array<float, 3> low, high;
   };
 
-  void build(size_t node, std::span<Item> sample, const Region& region, const glm::dvec3& scale) {
+  void build(size_t node, std::span<Item> sample, const BucketBox& region, const glm::dvec3& scale) {
     if (node >= buckets_) {
       cells_[node - buckets_] = region;
       return;
@@ -114,7 +114,7 @@ class BucketTree {
     const size_t half = sample.size() / 2;
     std::nth_element(sample.begin(), sample.begin() + half, sample.end(), by_axis(axis));
     nodes_[node] = {axis, sample[half].at[axis]};
-    Region below = region, above = region;
+    BucketBox below = region, above = region;
     below.high[axis] = above.low[axis] = nodes_[node].cut;
     parallel_each(2, 1, [&](size_t side) {
       build(2 * node + side, side == 0 ? sample.first(half) : sample.subspan(half), side == 0 ? below : above,
@@ -124,7 +124,7 @@ class BucketTree {
 
   size_t buckets_;
   std::vector<Node> nodes_;
-  std::vector<Region> cells_;
+  std::vector<BucketBox> cells_;
 };
 
 /// Fills `order` bucket by bucket, and returns where each bucket starts.

@@ -29,7 +29,7 @@ constexpr double kWholeStepsCell = 1 << 24;
 using CellKey = std::array<double, 3>;
 
 /// The points that lie in one cell.
-struct Tenants {
+struct CellContents {
   size_t count = 0;
   Bounds bounds;
   size_t site = 0;
@@ -61,9 +61,10 @@ double dense_spacing(const PointCloud& piece) {
          std::sqrt(static_cast<double>(sample.size()) / static_cast<double>(piece.size()));
 }
 
-/// Calls `visit(index, local, tenants)`, with null for a cell that is not among `cells`.
+/// Calls `visit(index, local, contents)`, with null for a cell that is not among `cells`.
 template <class Visit>
-void for_each_tenant(const PointCloud& piece, double side, std::map<CellKey, Tenants>& cells, Visit visit) {
+void for_each_point_and_cell(const PointCloud& piece, double side, std::map<CellKey, CellContents>& cells,
+                             Visit visit) {
   auto last = cells.end();
   for (size_t i = 0; i < piece.size(); ++i) {
     const glm::dvec3 local = piece.local(i), cell = glm::floor(local / side + 0.5);
@@ -82,13 +83,14 @@ std::vector<SiteMembers> split_into_sites(PointCloud& piece) {
   // Seen from where its gaps are a pixel wide, a point is then rounded by a four-thousandth of one at most.
   const double side = is_whole ? kWholeStepsCell : dense_spacing(piece) * (1 << 13);
   if (!(side > 0 && side < INFINITY)) return {};
-  std::map<CellKey, Tenants> cells;
-  for_each_tenant(piece, side, cells, [](size_t /*index*/, const glm::dvec3& local, Tenants* cell) {
-    if (cell == nullptr) return;
-    cell->bounds.include(local);
-    ++cell->count;
-  });
-  std::vector<std::pair<const CellKey, Tenants>*> far;
+  std::map<CellKey, CellContents> cells;
+  for_each_point_and_cell(piece, side, cells,
+                          [](size_t /*index*/, const glm::dvec3& local, CellContents* cell) {
+                            if (cell == nullptr) return;
+                            cell->bounds.include(local);
+                            ++cell->count;
+                          });
+  std::vector<std::pair<const CellKey, CellContents>*> far;
   for (auto& cell : cells) {
     if (cell.first != CellKey{}) far.push_back(&cell);
   }
@@ -99,20 +101,21 @@ std::vector<SiteMembers> split_into_sites(PointCloud& piece) {
   std::vector<SiteMembers> sites{{piece.origin}};
   std::vector<glm::dvec3> shifts{glm::dvec3(0)};
   for (auto* cell : far) {
-    auto& [key, tenants] = *cell;
-    tenants.site = sites.size();
+    auto& [key, contents] = *cell;
+    contents.site = sites.size();
     // Whole steps lose nothing about the cell's own centre, which the file's other pieces then share.
     shifts.push_back(is_whole ? side * glm::dvec3(key[0], key[1], key[2])
-                              : (tenants.bounds.min + tenants.bounds.max) / 2.0);
+                              : (contents.bounds.min + contents.bounds.max) / 2.0);
     sites.push_back({piece.origin + piece.scale * shifts.back()});
   }
   bool loses_digits = false;
-  for_each_tenant(piece, side, cells, [&](size_t index, const glm::dvec3& local, const Tenants* cell) {
-    const size_t site = cell != nullptr ? cell->site : 0;
-    sites[site].indices.push_back(static_cast<uint32_t>(index));
-    set_local(piece, index, local - shifts[site]);
-    loses_digits = loses_digits || piece.remainders[index] != Float3{};
-  });
+  for_each_point_and_cell(piece, side, cells,
+                          [&](size_t index, const glm::dvec3& local, const CellContents* cell) {
+                            const size_t site = cell != nullptr ? cell->site : 0;
+                            sites[site].indices.push_back(static_cast<uint32_t>(index));
+                            set_local(piece, index, local - shifts[site]);
+                            loses_digits = loses_digits || piece.remainders[index] != Float3{};
+                          });
   if (!loses_digits) piece.remainders = BigArray<Float3>();
   std::erase_if(sites, [](const SiteMembers& site) { return site.indices.empty(); });
   return sites;
@@ -146,27 +149,27 @@ Site with_bounds(Site site, std::span<const Point> points) {
 
 Bytes Tiler::pack(std::span<const Point> points, const Packer::Scale& scale, const TileLayout& layout,
                   bool may_use_gpu, Store& store) {
-  Bench bench;
+  Scratch scratch;
   if (const std::lock_guard lock(mutex_); !idle_.empty()) {
-    bench = std::move(idle_.back());
+    scratch = std::move(idle_.back());
     idle_.pop_back();
   }
-  if (bench.block.size() < layout.most_bytes()) bench.block = BigArray<uint8_t>(layout.most_bytes());
+  if (scratch.block.size() < layout.most_bytes()) scratch.block = BigArray<uint8_t>(layout.most_bytes());
   size_t bytes = 0;
   if (on_gpu_ && may_use_gpu && points.size() >= kLeastForAGpu) {
     try {
-      if (bench.gpu == nullptr) bench.gpu = make_cuda_packer();
-      bytes = bench.gpu->pack(points, scale, layout, bench.block.data());
+      if (scratch.gpu == nullptr) scratch.gpu = make_cuda_packer();
+      bytes = scratch.gpu->pack(points, scale, layout, scratch.block.data());
     } catch (const DeviceMemoryError&) {
-      bench.gpu = nullptr;
+      scratch.gpu = nullptr;
     } catch (const DeviceError&) {
       on_gpu_ = false;  // the engine meets the same failure, and says so
     }
   }
-  if (bytes == 0) bytes = make_host_packer()->pack(points, scale, layout, bench.block.data());
-  Bytes block = store.keep({bench.block.data(), bytes});
+  if (bytes == 0) bytes = make_host_packer()->pack(points, scale, layout, scratch.block.data());
+  Bytes block = store.keep({scratch.block.data(), bytes});
   const std::lock_guard lock(mutex_);
-  idle_.push_back(std::move(bench));
+  idle_.push_back(std::move(scratch));
   return block;
 }
 

@@ -32,7 +32,7 @@ class Tiler {
 
  private:
   /// What one thread needs. They are kept, since their memory is slow to come by.
-  struct Bench {
+  struct Scratch {
     std::unique_ptr<Packer> gpu;
     BigArray<uint8_t> block;
   };
@@ -42,7 +42,7 @@ class Tiler {
 
   std::atomic<bool> on_gpu_;
   std::mutex mutex_;
-  std::vector<Bench> idle_;
+  std::vector<Scratch> idle_;
 };
 
 }  // namespace pixelrace

@@ -154,11 +154,11 @@ ModelPtr prepare(CloudPtr cloud, const ModelRequest& request, Progress& progress
 }
 
 CloudPtr build_cloud(PieceSource source, bool on_gpu, Progress& progress) {
-  Workshop shop(on_gpu, progress);
-  LayerBuilder builder(shop, 0, true);
+  BuildContext context(on_gpu, progress);
+  LayerBuilder builder(context, 0, true);
   const auto memory = std::make_shared<Store>();
   builder.build(std::move(source), memory);
-  shop.pool.finish();
+  context.pool.finish();
   if (builder.failure()) std::rethrow_exception(builder.failure());
   return std::make_shared<Cloud>(std::vector{builder.layer()}, memory);
 }

@@ -11,27 +11,27 @@ namespace pixelrace {
 namespace {
 
 /// A byte for each point of a leaf, 0 or 1. Loops over these go in vectors, which loops over bits do not.
-using Verdicts = std::array<uint8_t, kLeafPoints>;
+using LeafFlags = std::array<uint8_t, kLeafPoints>;
 
-LeafMask mask_of(const Verdicts& verdicts) {
+LeafMask mask_of(const LeafFlags& flags) {
   LeafMask mask = 0;
   // The product gathers the low bit of each byte in the top byte.
   for (size_t i = 0; i < 8; ++i)
-    mask |= element<uint64_t>(verdicts.data(), i) * 0x0102040810204080 >> 56 << 8 * i;
+    mask |= element<uint64_t>(flags.data(), i) * 0x0102040810204080 >> 56 << 8 * i;
   return mask;
 }
 
 template <class T, class ValueAt>
 LeafMask mask_in(const std::vector<std::pair<T, T>>& spans, const ValueAt& value_at) {
-  Verdicts verdicts{};
+  LeafFlags flags{};
   for (const std::pair<T, T>& span : spans) {
     const T low = span.first, high = span.second;
     for (size_t i = 0; i < kLeafPoints; ++i) {
       const T value = value_at(i);
-      verdicts[i] |= static_cast<int>(value >= low) & static_cast<int>(value <= high);
+      flags[i] |= static_cast<int>(value >= low) & static_cast<int>(value <= high);
     }
   }
-  return mask_of(verdicts);
+  return mask_of(flags);
 }
 
 template <class T>
@@ -52,37 +52,37 @@ std::optional<bool> lies_within(const std::vector<Range>& spans, double low, dou
 }
 
 /// The masks of all of a cloud's tiles. One array gets huge pages, and its untouched parts take no memory.
-using MaskRoom = std::shared_ptr<BigArray<LeafMask>>;
+using MaskStorage = std::shared_ptr<BigArray<LeafMask>>;
 
 /// Narrows the masks of one tile. It makes them only once a test parts the tile's points.
-class Sieve {
+class TileFilter {
  public:
-  Sieve(const Tile& tile, Selection::OfTile from, const MaskRoom& room, size_t first_leaf)
+  TileFilter(const Tile& tile, Selection::OfTile from, const MaskStorage& storage, size_t first_leaf)
       : tile_(tile),
         packed_(tile.unpainted().clusters),
         result_(std::move(from)),
-        room_(room),
-        masks_(std::span(*room).subspan(first_leaf, size_t{packed_.group_count} * kGroupLeaves)) {}
+        storage_(storage),
+        masks_(std::span(*storage).subspan(first_leaf, size_t{packed_.group_count} * kGroupLeaves)) {}
 
   bool is_empty() const { return result_.count == 0; }
 
   void keep(const PlaceTest& general) {
     const PlaceTest test = general.about(tile_.site.origin, tile_.site.scale, true);
     const glm::dvec3 low = widened(tile_.site.low), high = widened(tile_.site.high);
-    if (const std::optional<bool> passes = verdict_on(test, (low + high) / 2.0, (high - low) / 2.0))
+    if (const std::optional<bool> passes = box_passes(test, (low + high) / 2.0, (high - low) / 2.0))
       return keep_all_or_none(*passes);
     const auto spans = spans_as<double>(test.spans);
-    const auto verdict_on_box = [&](const Box& box) {
-      return verdict_on(test, widened(box.centre), widened(box.half));
+    const auto cluster_passes = [&](const Box& box) {
+      return box_passes(test, widened(box.centre), widened(box.half));
     };
     for_each_group([&](size_t group, std::span<LeafMask> masks) {
-      const std::optional<bool> of_group = verdict_on_box(packed_.groups[group].box);
+      const std::optional<bool> of_group = cluster_passes(packed_.groups[group].box);
       if (of_group == false) std::ranges::fill(masks, 0);
       for (size_t i = 0; !of_group && i < kGroupLeaves; ++i) {
         const size_t leaf = group * kGroupLeaves + i;
         if (masks[i] == 0) continue;
         if (const std::optional<bool> passes =
-                verdict_on_box(packed_.leaves[leaf].box(packed_.groups[group].step))) {
+                cluster_passes(packed_.leaves[leaf].box(packed_.groups[group].step))) {
           masks[i] = *passes ? masks[i] : 0;
           continue;
         }
@@ -138,12 +138,12 @@ class Sieve {
       for (const LeafMask mask : masks_) count += std::popcount(mask);
     });
     if (count == 0 || count == tile_.size()) return {count};
-    return {count, {{room_, bytes_in(masks_).data()}, masks_.size_bytes()}};
+    return {count, {{storage_, bytes_in(masks_).data()}, masks_.size_bytes()}};
   }
 
  private:
   /// Nothing if some of the box's points may pass and some fail.
-  static std::optional<bool> verdict_on(const PlaceTest& test, const glm::dvec3& centre,
+  static std::optional<bool> box_passes(const PlaceTest& test, const glm::dvec3& centre,
                                         const glm::dvec3& half) {
     const glm::dvec3 rounding = 0x1p-21 * (glm::abs(centre) + half);
     const double middle = glm::dot(test.direction, centre),
@@ -155,14 +155,14 @@ class Sieve {
   template <class T>
   static LeafMask last_returns(const T* numbers, const Column& returns, size_t first) {
     if (returns.values.empty()) return kWholeLeaf;
-    Verdicts verdicts;
+    LeafFlags flags;
     if (returns.type == ValueType::kU8) {
       const uint8_t* counts = returns.values.data() + first;
-      for (size_t i = 0; i < kLeafPoints; ++i) verdicts[i] = numbers[i] >= counts[i] ? 1 : 0;
+      for (size_t i = 0; i < kLeafPoints; ++i) flags[i] = numbers[i] >= counts[i] ? 1 : 0;
     } else {
-      for (size_t i = 0; i < kLeafPoints; ++i) verdicts[i] = numbers[i] >= returns[first + i] ? 1 : 0;
+      for (size_t i = 0; i < kLeafPoints; ++i) flags[i] = numbers[i] >= returns[first + i] ? 1 : 0;
     }
-    return mask_of(verdicts);
+    return mask_of(flags);
   }
 
   void make_masks() {
@@ -203,7 +203,7 @@ class Sieve {
   const Tile& tile_;
   ClusterArrays packed_;
   Selection::OfTile result_;
-  MaskRoom room_;
+  MaskStorage storage_;
   std::span<LeafMask> masks_;
   bool has_masks_ = false;
 };
@@ -237,16 +237,16 @@ Selection narrowed(const Selection& from, const Rules& rules, const Cloud& cloud
   std::vector<size_t> first_leaves{0};
   for (const Cloud::Member& member : cloud.tiles)
     first_leaves.push_back(first_leaves.back() + member.tile->layout.padded_points() / kLeafPoints);
-  const auto room = std::make_shared<BigArray<LeafMask>>(first_leaves.back());
+  const auto storage = std::make_shared<BigArray<LeafMask>>(first_leaves.back());
   Selection result = from;
   parallel_each(cloud.tiles.size(), 1, [&](size_t tile) {
     progress.check();
-    Sieve sieve(cloud.tile(tile), from.tiles[tile], room, first_leaves[tile]);
-    sieve.keep_all_or_none(!rules.hides_layer(cloud.tiles[tile].layer));
-    for (size_t i = 0; i < rules.places.size() && !sieve.is_empty(); ++i) sieve.keep(rules.places[i]);
-    for (size_t i = 0; i < rules.values.size() && !sieve.is_empty(); ++i)
-      sieve.keep(rules.values[i], tested[i][0][tile], tested[i][1][tile]);
-    result.tiles[tile] = sieve.finish();
+    TileFilter filter(cloud.tile(tile), from.tiles[tile], storage, first_leaves[tile]);
+    filter.keep_all_or_none(!rules.hides_layer(cloud.tiles[tile].layer));
+    for (size_t i = 0; i < rules.places.size() && !filter.is_empty(); ++i) filter.keep(rules.places[i]);
+    for (size_t i = 0; i < rules.values.size() && !filter.is_empty(); ++i)
+      filter.keep(rules.values[i], tested[i][0][tile], tested[i][1][tile]);
+    result.tiles[tile] = filter.finish();
   });
   result.count = 0;
   for (const Selection::OfTile& tile : result.tiles) result.count += tile.count;
@@ -260,21 +260,22 @@ std::vector<PointId> sample_of(const Selection& selection, const Cloud& cloud, s
   if (sample.size() >= std::min<uint64_t>(kEnough, selection.count)) return sample;
 
   const uint64_t chance = (uint64_t{kWanted} << 32) / selection.count;
-  using Lot = std::pair<uint64_t, PointId>;
-  std::vector<std::vector<Lot>> chosen(cloud.tiles.size());
+  using RandomKey = std::pair<uint64_t, PointId>;
+  std::vector<std::vector<RandomKey>> chosen(cloud.tiles.size());
   parallel_each(cloud.tiles.size(), 1, [&](size_t number) {
     const Tile& tile = cloud.tile(number);
     const uint64_t of_layer = cloud.layer_of(number).summary.points << 32;
     for_each_shown(selection.tiles[number], [&](uint32_t index) {
-      const uint64_t lot = Random(of_layer | tile.row(index)).bits();
-      if (lot >> 32 < chance) chosen[number].push_back({lot, {static_cast<uint32_t>(number), index}});
+      const uint64_t key = Random(of_layer | tile.row(index)).bits();
+      if (key >> 32 < chance) chosen[number].push_back({key, {static_cast<uint32_t>(number), index}});
     });
   });
-  std::vector<Lot> lots;
-  for (const std::vector<Lot>& of_tile : chosen) lots.insert(lots.end(), of_tile.begin(), of_tile.end());
-  std::ranges::stable_sort(lots, {}, &Lot::first);
-  sample.resize(lots.size());
-  std::ranges::transform(lots, sample.begin(), &Lot::second);
+  std::vector<RandomKey> keys;
+  for (const std::vector<RandomKey>& of_tile : chosen)
+    keys.insert(keys.end(), of_tile.begin(), of_tile.end());
+  std::ranges::stable_sort(keys, {}, &RandomKey::first);
+  sample.resize(keys.size());
+  std::ranges::transform(keys, sample.begin(), &RandomKey::second);
   return sample;
 }
 

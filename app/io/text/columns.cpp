@@ -84,8 +84,8 @@ class ColumnNamer {
     if (leading > 0 || (may_be_swapped && x > 0 && columns_[0].is_text))
       refuse_position(numeric, leading, may_be_swapped);
     name_all(numeric, 0);
-    if (!doubt_.empty()) {
-      file_.fail("with no header, {}. Give {} or {}", doubt_, columns_flag(names_),
+    if (!ambiguity_.empty()) {
+      file_.fail("with no header, {}. Give {} or {}", ambiguity_, columns_flag(names_),
                  columns_flag(other_names_));
     }
     return names_;
@@ -222,8 +222,8 @@ class ColumnNamer {
   }
 
   /// Notes that the three columns from `first` on could as well have these names.
-  void note_doubt(std::string mismatch, size_t first, std::initializer_list<const char*> names) {
-    doubt_ = std::move(mismatch);
+  void note_ambiguity(std::string mismatch, size_t first, std::initializer_list<const char*> names) {
+    ambiguity_ = std::move(mismatch);
     other_names_ = names_;
     std::ranges::copy(names, &other_names_[first]);
   }
@@ -240,7 +240,7 @@ class ColumnNamer {
     if (are_colours(normals) && std::ranges::all_of(normals, is_whole) &&
         !std::ranges::all_of(normals, is_constant) && triples(are_colours) == std::vector{first} &&
         lower_extension(file_.path()) != ".xyzn") {
-      note_doubt(
+      note_ambiguity(
           fmt::format("columns {} to {} are ambiguous: they may be normals or colours", first + 1, first + 3),
           first, {"red", "green", "blue"});
     }
@@ -257,9 +257,9 @@ class ColumnNamer {
         names_[first + 3] = "alpha";
       } else {
         if (!is_pts) {
-          note_doubt(fmt::format("the columns are ambiguous: colour may begin at column {} or {}", first + 2,
-                                 first + 1),
-                     first, {"red", "green", "blue"});
+          note_ambiguity(fmt::format("the columns are ambiguous: colour may begin at column {} or {}",
+                                     first + 2, first + 1),
+                         first, {"red", "green", "blue"});
         }
         ++first;
       }
@@ -279,7 +279,7 @@ class ColumnNamer {
   const std::vector<ColumnSample>& columns_;
   std::vector<std::string> names_;
   /// Why the columns could as well have `other_names_`, or empty.
-  std::string doubt_;
+  std::string ambiguity_;
   std::vector<std::string> other_names_;
 };
 

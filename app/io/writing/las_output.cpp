@@ -13,14 +13,14 @@ namespace pixelrace {
 namespace {
 
 /// What the header says of the points, from the very records that are written.
-struct Tally {
+struct HeaderTotals {
   Bounds bounds;
   /// By return number.
   std::array<uint64_t, 16> counts{};
   double earliest = INFINITY, latest = -INFINITY;
 
   uint64_t points() const { return std::reduce(counts.begin(), counts.end()); }
-  void include(const Tally& other) {
+  void include(const HeaderTotals& other) {
     bounds.include(other.bounds);
     for (size_t i = 0; i < counts.size(); ++i) counts[i] += other.counts[i];
     earliest = std::min(earliest, other.earliest);
@@ -28,32 +28,32 @@ struct Tally {
   }
 };
 
-Tally tally_of(const LasPlan& plan, Records records) {
+HeaderTotals totals_of(const LasPlan& plan, Records records) {
   const RecordLayout& layout = plan.points.layout;
-  Tally tally;
+  HeaderTotals totals;
   for (int axis = 0; axis < 3; ++axis) {
     const auto [min, max] = std::ranges::minmax(read_values(axis_field(layout, axis), records));
-    tally.bounds.min[axis] = min;
-    tally.bounds.max[axis] = max;
+    totals.bounds.min[axis] = min;
+    totals.bounds.max[axis] = max;
   }
   for (const double number : read_values(*field_named(layout, "return_number"), records))
-    ++tally.counts[static_cast<size_t>(number)];
+    ++totals.counts[static_cast<size_t>(number)];
   if (const Field* time = field_named(layout, "gps_time");
       time != nullptr && plan.header.minor_version >= 5) {
     for (const double at : read_values(*time, records)) {
       if (at != 0) {
-        tally.earliest = std::min(tally.earliest, at);
-        tally.latest = std::max(tally.latest, at);
+        totals.earliest = std::min(totals.earliest, at);
+        totals.latest = std::max(totals.latest, at);
       }
     }
   }
-  return tally;
+  return totals;
 }
 
-void store_tally(const Tally& tally, LasHeader& header) {
+void store_totals(const HeaderTotals& totals, LasHeader& header) {
   using namespace las_at;
   char* block = header.block.data();
-  const uint64_t points = tally.points();
+  const uint64_t points = totals.points();
   if (header.minor_version < 4 && points > UINT32_MAX)
     throw Error(
         fmt::format("expected fewer than 2^32 points for LAS 1.{}, found {}", header.minor_version, points));
@@ -61,16 +61,16 @@ void store_tally(const Tally& tally, LasHeader& header) {
       header.minor_version < 4 || (!header.has_new_format() && points <= UINT32_MAX);
   store<uint32_t>(block + kLegacyPointCount, has_legacy_counts ? points : 0);
   for (size_t i = 0; i < 5; ++i)
-    store<uint32_t>(block + kPointsByReturn + 4 * i, has_legacy_counts ? tally.counts[i + 1] : 0);
+    store<uint32_t>(block + kPointsByReturn + 4 * i, has_legacy_counts ? totals.counts[i + 1] : 0);
   store(block + kPointCount, points);
-  for (size_t i = 0; i < 15; ++i) store(block + kLongPointsByReturn + 8 * i, tally.counts[i + 1]);
+  for (size_t i = 0; i < 15; ++i) store(block + kLongPointsByReturn + 8 * i, totals.counts[i + 1]);
   for (int axis = 0; axis < 3; ++axis) {
     store(block + kBounds + 16 * axis,
-          points > 0 ? std::array{tally.bounds.max[axis], tally.bounds.min[axis]} : std::array{0.0, 0.0});
+          points > 0 ? std::array{totals.bounds.max[axis], totals.bounds.min[axis]} : std::array{0.0, 0.0});
   }
-  const bool has_times = tally.earliest <= tally.latest;
-  store(block + kLatestTime, has_times ? tally.latest : 0);
-  store(block + kEarliestTime, has_times ? tally.earliest : 0);
+  const bool has_times = totals.earliest <= totals.latest;
+  store(block + kLatestTime, has_times ? totals.latest : 0);
+  store(block + kEarliestTime, has_times ? totals.earliest : 0);
 }
 
 void store_description(LasHeader& header) {
@@ -150,11 +150,11 @@ uint64_t output_las(std::ostream& out, std::span<const RecordSource> sources, La
   store<uint32_t>(&header.block[las_at::kPointOffset], out.tellp());
 
   std::mutex mutex;
-  Tally tally;
+  HeaderTotals totals;
   const auto count = [&](Records records) {
-    const Tally batch = tally_of(plan, records);
+    const HeaderTotals batch = totals_of(plan, records);
     const std::lock_guard lock(mutex);
-    tally.include(batch);
+    totals.include(batch);
   };
   const auto give_all = [&](const TakeBatches& take) {
     convert_sources(sources, plan.points, count, take, warnings, progress);
@@ -171,9 +171,9 @@ uint64_t output_las(std::ostream& out, std::span<const RecordSource> sources, La
   const uint32_t extended = write_records(out, plan, true, progress);
   store<uint64_t>(&header.block[las_at::kExtendedRecordOffset], extended > 0 ? end_of_points : 0);
   store(&header.block[las_at::kExtendedRecordCount], extended);
-  store_tally(tally, header);
+  store_totals(totals, header);
   out.seekp(0) << header.block.substr(0, header_size);
-  return tally.points();
+  return totals.points();
 }
 
 }  // namespace pixelrace

@@ -115,13 +115,13 @@ class Thinning {
     }
   }
 
-  void apply(uint64_t first, Keeps& keeps) const {
+  void apply(uint64_t first, KeepFlags& keeps) const {
     if (spread_.size() == slots_) return;
     if (!listed_.empty()) {
       std::copy_n(&listed_[first], keeps.size(), keeps.begin());
       return;
     }
-    const Keeps before = std::exchange(keeps, Keeps(keeps.size()));
+    const KeepFlags before = std::exchange(keeps, KeepFlags(keeps.size()));
     for (uint64_t i = spread_.count_below(first), end = spread_.count_below(first + keeps.size()); i < end;
          ++i) {
       const uint64_t at = spread_[i] - first;
@@ -132,7 +132,7 @@ class Thinning {
  private:
   uint64_t slots_;
   Spread spread_;
-  Keeps listed_;
+  KeepFlags listed_;
 };
 
 }  // namespace
@@ -157,9 +157,9 @@ void RecordStream::leave_out_unchosen(const RecordLayout& layout, Records& recor
   Progress unwatched;
   CloudBuilder builder(layout, records.count, {});
   builder.add(0, records.bytes, records.count);
-  Keeps keeps(records.count, 1);
+  KeepFlags keeps(records.count, 1);
   choose_(builder.finish(unwatched), keeps);
-  close_up(records, keeps);
+  compact(records, keeps);
 }
 
 void RecordStream::visit(const Visitor& visitor, Progress& progress) {
@@ -173,9 +173,9 @@ void RecordStream::visit(const Visitor& visitor, Progress& progress) {
     std::mutex mutex;
     std::map<uint64_t, std::string> by_slot;
     give_window(source, first, end, progress, [&](uint64_t slot, Records records) {
-      Keeps keeps = finite_among(layout, records);
+      KeepFlags keeps = finite_among(layout, records);
       thinning.apply(slot, keeps);
-      close_up(records, keeps);
+      compact(records, keeps);
       if (records.count == 0) return;
       if (visitor.look) visitor.look(records);
       leave_out_unchosen(layout, records);

@@ -65,7 +65,7 @@ int decimals_of(std::span<const double> values) {
   return decimals;
 }
 
-PointStatistics findings_in(const RecordLayout& layout, Records records) {
+PointStatistics statistics_of(const RecordLayout& layout, Records records) {
   PointStatistics found{records.count};
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<double> values = read_values(axis_field(layout, axis), records);
@@ -115,7 +115,7 @@ void survey(RecordSource& source, Progress& progress) {
     source.is_lit = source.is_lit || is_lit;
   };
   const auto add = [&](Records records) {
-    const PointStatistics batch = findings_in(source.layout, records);
+    const PointStatistics batch = statistics_of(source.layout, records);
     const std::lock_guard lock(mutex);
     PointStatistics& all = source.found;
     all.points += batch.points;

@@ -85,7 +85,7 @@ double write_values(const Field& field, std::span<const double> values, Records 
   return error;
 }
 
-void close_up(Records& records, const Keeps& keeps) {
+void compact(Records& records, const KeepFlags& keeps) {
   size_t kept = 0;
   for (size_t i = 0; i < records.count; ++i) {
     if (keeps[i] == 0) continue;
@@ -95,8 +95,8 @@ void close_up(Records& records, const Keeps& keeps) {
   records.count = kept;
 }
 
-Keeps finite_among(const RecordLayout& layout, Records records) {
-  Keeps keeps(records.count, 1);
+KeepFlags finite_among(const RecordLayout& layout, Records records) {
+  KeepFlags keeps(records.count, 1);
   for (int axis = 0; axis < 3 && !layout.grid; ++axis) {
     const std::vector<double> values = read_values(layout.position[axis], records);
     for (size_t i = 0; i < records.count; ++i) keeps[i] &= std::abs(values[i]) <= FLT_MAX ? 1 : 0;

@@ -26,11 +26,11 @@ std::vector<double> read_values(const Field& field, Records records);
 double write_values(const Field& field, std::span<const double> values, Records records);
 
 /// A flag for each record of a batch, or for each slot of a file.
-using Keeps = std::vector<uint8_t>;
+using KeepFlags = std::vector<uint8_t>;
 
 /// Flags the records that a cloud takes as points.
-Keeps finite_among(const RecordLayout& layout, Records records);
+KeepFlags finite_among(const RecordLayout& layout, Records records);
 /// Leaves only the flagged records.
-void close_up(Records& records, const Keeps& keeps);
+void compact(Records& records, const KeepFlags& keeps);
 
 }  // namespace pixelrace

@@ -12,12 +12,12 @@ __global__ void __launch_bounds__(256) map_kernel(const __grid_constant__ Pass p
   if (index < pass.count) pass(index);
 }
 
-struct Parcel {
+struct ArgumentBytes {
   uint8_t bytes[4000];
 };
 
-__global__ void unpack_parcel(const __grid_constant__ Parcel parcel, uint8_t* to, uint32_t count) {
-  for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) to[i] = parcel.bytes[i];
+__global__ void copy_argument(const __grid_constant__ ArgumentBytes argument, uint8_t* to, uint32_t count) {
+  for (uint32_t i = threadIdx.x; i < count; i += blockDim.x) to[i] = argument.bytes[i];
 }
 
 }  // namespace
@@ -32,16 +32,16 @@ void CudaMapper::run(const MapPass& pass) {
 
 void CudaMapper::upload(void* to, const void* from, size_t bytes) {
   constexpr const char* kDoing = "copying to the GPU";
-  if (bytes > 64 * sizeof(Parcel)) {
+  if (bytes > 64 * sizeof(ArgumentBytes)) {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_), kDoing);
     return finish();
   }
   // Cameras go as kernels' arguments. Unlike a copy, that never waits, and a CUDA graph keeps the values.
-  for (size_t done = 0; done < bytes; done += sizeof(Parcel)) {
-    Parcel parcel;
-    const size_t count = lesser(bytes - done, sizeof parcel);
-    memcpy(parcel.bytes, static_cast<const uint8_t*>(from) + done, count);
-    unpack_parcel<<<1, 512, 0, stream_>>>(parcel, static_cast<uint8_t*>(to) + done, count);
+  for (size_t done = 0; done < bytes; done += sizeof(ArgumentBytes)) {
+    ArgumentBytes argument;
+    const size_t count = lesser(bytes - done, sizeof argument);
+    memcpy(argument.bytes, static_cast<const uint8_t*>(from) + done, count);
+    copy_argument<<<1, 512, 0, stream_>>>(argument, static_cast<uint8_t*>(to) + done, count);
   }
   check(cudaGetLastError(), kDoing);
 }

@@ -47,7 +47,7 @@ __device__ __forceinline__ T load_alone(const T* from) {
 
 constexpr uint32_t kSiftingThreads = Sketch::kRuns;
 
-struct Sieve {
+struct SiftingScratch {
   /// No sketch of a pixel's winner is deeper.
   uint32_t bounds[kPatchPixels];
   uint32_t kept_count;
@@ -61,18 +61,18 @@ constexpr float kFixedPoint = 128;
 struct SketchView {
   Row to_u, to_v, to_depth;
   float start;
-  /// Without any of these bits, a fraction is below twice the doubt and may belong to the pixel before.
+  /// Without any of these bits, a fraction is below twice the pixel error and may belong to the pixel before.
   uint32_t sure_bits;
   /// The patch's address in shared memory, and the bytes of a row in the place of a whole part.
   uint32_t patch, row_bytes;
 
-  __device__ __forceinline__ SketchView(const SiftingPlan& plan, const Sieve& sieve)
+  __device__ __forceinline__ SketchView(const SiftingPlan& plan, const SiftingScratch& scratch)
       : to_u(plan.to_u),
         to_v(plan.to_v),
         to_depth(plan.to_depth),
-        start(kFixedPoint + plan.doubt),
-        sure_bits(computed_once(-static_cast<uint32_t>(plan.doubt * 0x1p17F) & 0xFFFF)),
-        patch(computed_once(__cvta_generic_to_shared(sieve.bounds))),
+        start(kFixedPoint + plan.pixel_error),
+        sure_bits(computed_once(-static_cast<uint32_t>(plan.pixel_error * 0x1p17F) & 0xFFFF)),
+        patch(computed_once(__cvta_generic_to_shared(scratch.bounds))),
         row_bytes(computed_once(4 * plan.width << 16)) {}
 };
 
@@ -97,7 +97,7 @@ struct SketchLanding {
 
 /// Starts the patch from what is drawn already. Returns whether any of the group may show.
 __device__ __forceinline__ bool start_patch(const SiftingPlan& plan, const PixelRect& rect, const Cell* cells,
-                                            Sieve& sieve) {
+                                            SiftingScratch& scratch) {
   bool may_show = false;
 #pragma unroll 1
   for (int i = threadIdx.x; i < plan.width * plan.height; i += kSiftingThreads) {
@@ -107,17 +107,17 @@ __device__ __forceinline__ bool start_patch(const SiftingPlan& plan, const Pixel
     const uint32_t depth = is_inside ? early_depth(cells, rect.index(x, y)) : 0;
     // A group is less than a quarter deeper than its nearest point, so twice that is as good as empty.
     const uint32_t bound = min(depth, plan.nearest + (1 << 23)) + plan.depth_shift + plan.margin;
-    sieve.bounds[i] = depth >= plan.nearest ? bound : 0;
+    scratch.bounds[i] = depth >= plan.nearest ? bound : 0;
     may_show |= depth >= plan.nearest;
   }
-  if (threadIdx.x == 0) sieve.kept_count = 0;
+  if (threadIdx.x == 0) scratch.kept_count = 0;
   return __syncthreads_or(may_show) != 0;
 }
 
-/// Lists the points that may win their pixel, and those whose pixel is in doubt. A warp stays on a dozen
+/// Lists the points that may win their pixel, and those whose pixel is uncertain. A warp stays on a dozen
 /// pixels throughout, so its reads meet in no bank, and soon few of its points need a store.
 __device__ __forceinline__ void sift(const uint4 (&words)[Sketch::kRun / 4], const SketchView& view,
-                                     uint32_t margin, Sieve& sieve) {
+                                     uint32_t margin, SiftingScratch& scratch) {
   uint32_t addresses[Sketch::kRun], depths[Sketch::kRun];
 #pragma unroll
   for (uint32_t k = 0; k < Sketch::kRun; ++k) {
@@ -142,7 +142,7 @@ __device__ __forceinline__ void sift(const uint4 (&words)[Sketch::kRun / 4], con
     if (depths[k] <= read_shared(addresses[k])) kept |= 1U << k;
   }
   if (kept != 0) {
-    uint16_t* next = sieve.kept + atomicAdd(&sieve.kept_count, __popc(kept));
+    uint16_t* next = scratch.kept + atomicAdd(&scratch.kept_count, __popc(kept));
 #pragma unroll 1
     for (; kept != 0; kept &= kept - 1) *next++ = Sketch::kRun * threadIdx.x + __ffs(kept) - 1;
   }
@@ -174,20 +174,21 @@ struct PendingPoint {
 
 template <class T>
 __device__ __forceinline__ void draw_survivors(const RowPoint<T>* points, const Sketch* sketches,
-                                               const SiftingPlan& plan, const MapCameras& views, Sieve& sieve,
-                                               PendingPoint<T>& waiting, Cell* all_cells) {
+                                               const SiftingPlan& plan, const MapCameras& views,
+                                               SiftingScratch& scratch, PendingPoint<T>& waiting,
+                                               Cell* all_cells) {
   uint4 words[Sketch::kRun / 4];
 #pragma unroll
   for (uint32_t k = 0; k < Sketch::kRun / 4; ++k)
     words[k] = __ldg(reinterpret_cast<const uint4*>(sketches) + k * kSiftingThreads + threadIdx.x);
-  const bool may_show = start_patch(plan, views.rect, views.image_of(plan.camera, all_cells), sieve);
+  const bool may_show = start_patch(plan, views.rect, views.image_of(plan.camera, all_cells), scratch);
   waiting.draw(views, all_cells);
   if (!may_show) return;
-  const SketchView view(plan, sieve);
-  sift(words, view, plan.margin, sieve);
+  const SketchView view(plan, scratch);
+  sift(words, view, plan.margin, scratch);
 #pragma unroll 1
-  for (uint32_t i = threadIdx.x, count = sieve.kept_count; i < count; i += kSiftingThreads) {
-    const uint32_t point = sieve.kept[i];
+  for (uint32_t i = threadIdx.x, count = scratch.kept_count; i < count; i += kSiftingThreads) {
+    const uint32_t point = scratch.kept[i];
     if (!may_win(sketches[Sketch::slot_of(point)], view)) continue;
     waiting.draw(views, all_cells);
     waiting = {load_alone(points + point), plan.camera};
@@ -223,7 +224,7 @@ __global__ void __launch_bounds__(kSiftingThreads, 8)
     draw_sifted(const __grid_constant__ MapPoints points, const __grid_constant__ MapCameras views,
                 const SiftingPlan* plans, const uint32_t* plan_count, Cell* all_cells) {
   follow_the_last_kernel();
-  __shared__ Sieve sieve;
+  __shared__ SiftingScratch scratch;
   PendingPoint<T> waiting{};
   for (uint32_t next = blockIdx.x, count = *plan_count; next < count; next += gridDim.x) {
     const SiftingPlan plan = plans[next];
@@ -233,7 +234,7 @@ __global__ void __launch_bounds__(kSiftingThreads, 8)
       Cell* cells = views.image_of(plan.camera, all_cells);
       draw_all<kDistorts>(group, min(points.list.count - first, kGroupPoints), views, plan.camera, cells);
     } else {
-      draw_survivors(group, points.sketches + first, plan, views, sieve, waiting, all_cells);
+      draw_survivors(group, points.sketches + first, plan, views, scratch, waiting, all_cells);
     }
   }
   waiting.draw(views, all_cells);

@@ -23,7 +23,7 @@ struct alignas(16) SiftingPlan {
   int width, height;
   int left, top;
   /// A power of two. A sketch's u or v is no farther from its point's.
-  float doubt;
+  float pixel_error;
   /// Twice as much as a sketch's depth can be from its point's, in steps of a float's bits.
   uint32_t margin;
   /// Of a sketch's numbers. They are scaled by a power of two, to keep their weights within a float's range.
@@ -36,7 +36,7 @@ struct alignas(16) SiftingPlan {
 
 __device__ __forceinline__ void plan_patch(const Projection& projection, const GroupBounds& bounds,
                                            const ScreenBounds& reach, SiftingPlan& plan) {
-  constexpr double kMostDoubt = 1.0 / 16, kBorder = 3 * kMostDoubt;
+  constexpr double kMostPixelError = 1.0 / 16, kBorder = 3 * kMostPixelError;
   if (!reach.is_in_front() || !(reach.farthest < 1.25 * reach.nearest)) return;
   const double left = floor(reach.u.from - kBorder), width = floor(reach.u.to + kBorder) + 1 - left;
   const double top = floor(reach.v.from - kBorder), height = floor(reach.v.to + kBorder) + 1 - top;
@@ -56,15 +56,16 @@ __device__ __forceinline__ void plan_patch(const Projection& projection, const G
   const double z_error = sketched(reach.z, plan.to_depth), least = reach.nearest - z_error;
   const double u_error = sketched(reach.x.plus(projection.centre_x - left, reach.z), plan.to_u);
   const double v_error = sketched(reach.y.plus(projection.centre_y - top, reach.z), plan.to_v);
-  const double u_doubt = reach.u.slack + (u_error + width * z_error) / least + 0x1p-13;
-  const double v_doubt = reach.v.slack + (v_error + height * z_error) / least + 0x1p-13;
-  if (!(u_doubt < kMostDoubt && v_doubt < kMostDoubt)) return;
+  const double u_pixel_error = reach.u.slack + (u_error + width * z_error) / least + 0x1p-13;
+  const double v_pixel_error = reach.v.slack + (v_error + height * z_error) / least + 0x1p-13;
+  if (!(u_pixel_error < kMostPixelError && v_pixel_error < kMostPixelError)) return;
 
   plan.left = left;
   plan.top = top;
   plan.width = width;
   plan.height = height;
-  plan.doubt = float_of((bits_of(__double2float_ru(fmax(u_doubt, v_doubt))) + 0x7FFFFF) & 0x7F800000);
+  plan.pixel_error =
+      float_of((bits_of(__double2float_ru(fmax(u_pixel_error, v_pixel_error))) + 0x7FFFFF) & 0x7F800000);
   plan.nearest = nearest;
   plan.depth_shift = bits_of(0x1p-40F) - power;
   // Floats are closest together at the least depth.
