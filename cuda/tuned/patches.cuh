@@ -1,7 +1,7 @@
 // A leaf that lands on few pixels is merged in a patch of shared memory, which spares most global atomics.
 #pragma once
 
-#include "cuda/tuned/survivors.cuh"
+#include "cuda/tuned/visible_leaf.cuh"
 
 namespace pixelrace {
 

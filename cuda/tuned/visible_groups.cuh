@@ -1,8 +1,8 @@
 // Lists the groups in view, roughly from front to back so that near ones can hide far ones.
 #pragma once
 
-#include "cuda/tuned/survivors.cuh"
 #include "cuda/tuned/tiles.cuh"
+#include "cuda/tuned/visible_leaf.cuh"
 
 namespace pixelrace {
 
