@@ -1,4 +1,4 @@
-// Tests a group's leaves, one in each lane, and hands the survivors to some work. A group seldom leaves a
+// Tests a group's leaves, one in each lane, and hands the visible ones to some work. A group seldom leaves a
 // warp's worth of them, so they wait for those of the next groups.
 #pragma once
 

@@ -15,7 +15,7 @@ constexpr uint32_t kClaimStride = 64;
 constexpr uint32_t kCounters = kBins + 1 + kWarpsPerBlock * kClaimStride;
 
 constexpr uint32_t kNoKind = ~0U;
-/// A warp claims up to this many groups at a time, and a lane for each makes its brief.
+/// A warp claims up to this many groups at a time, and a lane for each makes its GroupInfo.
 constexpr uint32_t kMostClaimed = 8;
 /// Groups differ in cost, so each warp must get several turns for all to end together.
 constexpr uint32_t kLeastTurns = 15;
@@ -26,38 +26,38 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
                  typename Work::Target target) {
   using Pool = LeafPool<Work, kSites == Sites::kAnyMasked>;
   __shared__ typename Pool::Scratch scratch[kWarpsPerBlock];
-  __shared__ GroupInfo all_briefs[kWarpsPerBlock][kMostClaimed];
+  __shared__ GroupInfo all_infos[kWarpsPerBlock][kMostClaimed];
   const uint32_t lane = threadIdx.x % 32, warp = warp_in_block();
   Pool pool(target, scratch[warp]);
-  GroupInfo* briefs = all_briefs[warp];
+  GroupInfo* infos = all_infos[warp];
   const uint32_t count = *visible.count, warps = gridDim.x * kWarpsPerBlock;
   const uint32_t share = clamped(count / (kLeastTurns * warps), 1U, kMostClaimed);
 
-  uint32_t claim = blockIdx.x - gridDim.x, next = 0, briefed = 0;
+  uint32_t claim = blockIdx.x - gridDim.x, next = 0, claimed_count = 0;
   for (uint32_t kind = kNoKind;; ++next) {
-    if (next == briefed) {
+    if (next == claimed_count) {
       const uint32_t first = ((gridDim.x + __shfl_sync(kAllLanes, claim, 0)) * kWarpsPerBlock + warp) * share;
       next = 0;
-      briefed = min(share, count - min(first, count));
+      claimed_count = min(share, count - min(first, count));
       // Claiming ahead hides the latency. An atomicAdd would be made warp-wide, and be waited for at once.
       if (lane == 0) claim = atomicInc(&visible.claimed[warp * kClaimStride], ~0U - 1);
-      if (lane < briefed) {
+      if (lane < claimed_count) {
         const Listed entry{__ldg(&visible.list[first + lane])};
         const ClusterArrays tile = load_read_only(&tiles.tiles[entry.tile()]);
-        briefs[lane] = GroupInfo::of(projection_for<kSites>(tiles, tile.site), tile, entry.place(),
-                                     entry.coding(), entry.is_well_in_view());
+        infos[lane] = GroupInfo::of(projection_for<kSites>(tiles, tile.site), tile, entry.place(),
+                                    entry.coding(), entry.is_well_in_view());
       }
       __syncwarp();
     }
-    const uint32_t next_kind = briefed == 0 ? kNoKind : __shfl_sync(kAllLanes, briefs[next].kind, 0);
-    if (next + 1 < briefed) prefetch(&briefs[next + 1].leaves[lane]);
+    const uint32_t next_kind = claimed_count == 0 ? kNoKind : __shfl_sync(kAllLanes, infos[next].kind, 0);
+    if (next + 1 < claimed_count) prefetch(&infos[next + 1].leaves[lane]);
     if (kind != kNoKind)
       pool.work_down(projection_for<kSites>(tiles, kind / kCodings), kind % kCodings,
                      next_kind == kind ? pool.kMostWaiting : 0);
     kind = next_kind;
     if (kind == kNoKind) break;
-    const Leaf leaf = load_streamed(&briefs[next].leaves[lane]);
-    pool.add(projection_for<kSites>(tiles, kind / kCodings), GroupInfo(briefs[next]), true, leaf, lane, true);
+    const Leaf leaf = load_streamed(&infos[next].leaves[lane]);
+    pool.add(projection_for<kSites>(tiles, kind / kCodings), GroupInfo(infos[next]), true, leaf, lane, true);
   }
   pool.finish();
 }

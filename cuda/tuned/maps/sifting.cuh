@@ -158,7 +158,7 @@ __device__ __forceinline__ bool may_win(Sketch sketch, const SketchView& view) {
                               max(read_shared(above), read_shared(above - left)));
 }
 
-/// A survivor on its way from memory. It is drawn once the next group's loads are under way too.
+/// A kept point on its way from memory. It is drawn once the next group's loads are under way too.
 template <class T>
 struct PendingPoint {
   static constexpr uint32_t kNoCamera = ~0U;
@@ -173,10 +173,10 @@ struct PendingPoint {
 };
 
 template <class T>
-__device__ __forceinline__ void draw_survivors(const RowPoint<T>* points, const Sketch* sketches,
-                                               const SiftingPlan& plan, const MapCameras& views,
-                                               SiftingScratch& scratch, PendingPoint<T>& waiting,
-                                               Cell* all_cells) {
+__device__ __forceinline__ void draw_kept_points(const RowPoint<T>* points, const Sketch* sketches,
+                                                 const SiftingPlan& plan, const MapCameras& views,
+                                                 SiftingScratch& scratch, PendingPoint<T>& waiting,
+                                                 Cell* all_cells) {
   uint4 words[Sketch::kRun / 4];
 #pragma unroll
   for (uint32_t k = 0; k < Sketch::kRun / 4; ++k)
@@ -234,7 +234,7 @@ __global__ void __launch_bounds__(kSiftingThreads, 8)
       Cell* cells = views.image_of(plan.camera, all_cells);
       draw_all<kDistorts>(group, min(points.list.count - first, kGroupPoints), views, plan.camera, cells);
     } else {
-      draw_survivors(group, points.sketches + first, plan, views, scratch, waiting, all_cells);
+      draw_kept_points(group, points.sketches + first, plan, views, scratch, waiting, all_cells);
     }
   }
   waiting.draw(views, all_cells);
