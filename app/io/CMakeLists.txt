@@ -7,8 +7,7 @@ target_link_libraries(pixelrace_io
 add_epsg_tables(pixelrace_io ${CMAKE_CURRENT_SOURCE_DIR}/crs/epsg.sql)
 
 if(PIXELRACE_LAZ_LIBRARY)
-  target_sources(pixelrace_io PRIVATE las/laz.cpp las/laz_arithmetic.cpp las/laz_bytes.cpp las/laz_waves.cpp
-                                      las/laz_writer.cpp)
+  target_sources(pixelrace_io PRIVATE las/laz.cpp las/laz_bytes.cpp las/laz_waves.cpp las/laz_writer.cpp)
   target_include_directories(pixelrace_io SYSTEM PRIVATE ${LAZPERF_INCLUDE_DIR})
   target_link_libraries(pixelrace_io PRIVATE ${PIXELRACE_LAZ_LIBRARY})
 else()
