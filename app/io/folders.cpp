@@ -34,7 +34,7 @@ struct TileFile {
   Preference preference = Preference::kOtherFormat;
   uint64_t points = 0;
   std::optional<Bounds> bounds;
-  /// Of its grid, if it has one.
+  /// The step of its grid, or 0 if it has none.
   glm::dvec3 step{0};
 };
 
@@ -63,7 +63,7 @@ void read_count(const std::string& path, TileFile& tile) {
   if (las.stated_min != las.stated_max) tile.bounds = Bounds{las.stated_min, las.stated_max};
 }
 
-/// For a file whose header has none.
+/// Reads every point, for a file whose header gives no bounds.
 Bounds bounds_of_points(const std::string& path, const Progress& progress) {
   Progress unwatched;
   const PieceSource pieces = std::make_shared<CloudFile>(path, ReadOptions(), unwatched)

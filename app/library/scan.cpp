@@ -24,7 +24,7 @@ struct FileRows {
   std::vector<double> positions;
   /// Three for each row, or none.
   std::vector<uint8_t> colours;
-  /// Those that were asked for, and that the file's records hold.
+  /// The fields that were asked for, and that the file's records hold.
   std::map<std::string, std::vector<double>> fields;
 
   size_t size() const { return positions.size() / 3; }

@@ -6,9 +6,9 @@ namespace pixelrace {
 
 struct Census {
   Summary summary;
-  /// Of the red, green and blue of all points.
+  /// The sums of the red, the green and the blue of all points.
   std::array<uint64_t, 3> colour_sums{};
-  /// None unless the inputs are point-cloud files.
+  /// It is empty unless the inputs are point-cloud files.
   std::vector<std::pair<LayerName, Summary>> layers;
 };
 

@@ -29,7 +29,7 @@ class Inputs {
   /// Fails if it is no longer the file that was fingerprinted.
   std::shared_ptr<CloudFile> open(size_t index) const;
   void require_unchanged(size_t index, const InputFile& file) const;
-  /// Unless are_files().
+  /// The pieces of an RGB-D pair or of a built-in cloud, for when are_files() is false.
   PieceSource other_pieces();
   /// Makes the summary of all the layers true of the files: `failures` has an Error for each layer that is
   /// left out, and else null. Throws the first if all are.
@@ -45,7 +45,7 @@ class Inputs {
   Progress& progress_;
   ReadOptions options_;
   std::vector<LayerName> names_;
-  /// For each file; why it could not be opened, or null.
+  /// Why each file could not be opened, or null if it could.
   std::vector<std::exception_ptr> refusals_;
   std::vector<std::string> fingerprints_, identities_;
   std::vector<uint64_t> shares_;

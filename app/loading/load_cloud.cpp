@@ -116,7 +116,7 @@ class Loader {
       return builders_[index].build(std::move(source), scratch_);
     // Drafts that were abandoned may be what fills the disk.
     if (!has_written_.exchange(true)) trim_cache(cache_, cache_.limit_bytes());
-    // A small cloud loses little without its entry, so that is worth no word.
+    // A small cloud loses little without its entry, so a failure needs no warning.
     const auto draft = std::make_shared<EntryDraft>(cache_, key_of(index, file->file()), scratch_,
                                                     is_large_ ? note_cache_failure() : nullptr);
     builders_[index].build(std::move(source), draft, [draft](const Layer& layer) { draft->commit(layer); });
@@ -144,7 +144,8 @@ class Loader {
     return cloud;
   }
 
-  /// Ever more seldom, since each is drawn by the cores that the load needs. A small cloud is soon whole.
+  /// Partial clouds come ever more seldom, since each is drawn by the cores that the load needs. A small
+  /// cloud is soon whole.
   void refresh_partial() {
     const Clock::time_point now = Clock::now();
     const auto pause = std::min<Clock::duration>((now - started_) / 8, std::chrono::seconds(2));
@@ -163,7 +164,7 @@ class Loader {
   StorePtr scratch_;
   BuildContext context_;
   std::deque<LayerBuilder> builders_;
-  /// By their paths and scans.
+  /// The earlier cloud's layers, by their paths and scans.
   std::map<std::pair<std::string, size_t>, size_t> earlier_layers_;
   std::atomic<bool> has_written_ = false;
 

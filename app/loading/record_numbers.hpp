@@ -13,7 +13,7 @@ class RecordNumbers {
   /// throws Error if one has changed.
   RecordNumbers(const LoadRequest& request, const Cloud& cloud, Progress& progress);
 
-  /// Of the point with this Cloud::rank.
+  /// The record of the point with this Cloud::rank.
   uint64_t of(uint64_t rank) const {
     const Run& run = *std::prev(std::ranges::upper_bound(runs_, rank, {}, &Run::rank));
     return run.record + (rank - run.rank);

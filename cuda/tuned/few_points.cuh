@@ -7,7 +7,7 @@
 namespace pixelrace {
 
 constexpr uint32_t kFewPointsBlock = 256;
-/// So that a warp takes one leaf.
+/// With this many, a warp takes one leaf.
 constexpr uint32_t kPointsOfAThread = kLeafPoints / 32;
 
 template <Sites kSites>

@@ -14,7 +14,7 @@ __device__ __forceinline__ bool has(LeafMask shown, uint32_t place) { return (~s
 /// What the lane that tested a leaf hands to the lanes that work on it.
 struct alignas(16) VisibleLeaf {
   Leaf leaf;
-  /// Those of its group.
+  /// The positions and the colours of its group.
   const uint8_t *planes, *colours;
   /// A byte for each exponent of the group's steps, and above them the leaf's place in the group.
   uint32_t steps_and_place;

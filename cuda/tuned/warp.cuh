@@ -29,7 +29,7 @@ __device__ __forceinline__ T load_read_only(const T* from) {
   return value;
 }
 
-/// For what a frame reads only once.
+/// Loads what a frame reads only once.
 template <class T>
 __device__ __forceinline__ T load_streamed(const T* from) {
   static_assert(sizeof(T) == sizeof(uint4));

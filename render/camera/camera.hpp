@@ -11,7 +11,7 @@ namespace pixelrace {
 struct Camera {
   glm::dvec3 eye{0};
   glm::dvec3 right{1, 0, 0}, down{0, 1, 0}, forward{0, 0, 1};
-  /// From the eye to the pivot.
+  /// How far the pivot is from the eye.
   double distance = 1;
   glm::dvec3 stretch{1};
   /// The axis that points to the sky.
@@ -25,7 +25,7 @@ struct Camera {
   glm::dvec3 target() const { return moved(eye, forward * distance); }
   glm::dvec3 moved(const glm::dvec3& place, const glm::dvec3& by) const { return place + by / stretch; }
   glm::dvec3 to_camera_space(const glm::dvec3& place) const;
-  /// Of the box with these corners.
+  /// The least depth in the box with these corners.
   double nearest_depth_in(const glm::dvec3& low, const glm::dvec3& high) const;
   /// u, v and depth. Pixel centres lie on whole u and v.
   glm::dvec3 project(const glm::dvec3& place) const;

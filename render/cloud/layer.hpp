@@ -39,7 +39,7 @@ inline std::span<const uint8_t> bytes_of(const Attribute& attribute) {
 /// Records that were read together. Their finite points take the rows from `first_row` on.
 struct Piece {
   uint32_t first_row = 0, end_row = 0, points = 0;
-  /// In the order of the rows.
+  /// Each column's values are in the order of the rows.
   std::map<std::string, Column> columns;
   /// A Float3 for each point, or none.
   Bytes remainders;
@@ -52,14 +52,14 @@ using FieldReader = std::function<std::vector<Attribute>(uint32_t first_row, uin
 /// The points of one file.
 struct Layer {
   Summary summary;
-  /// In the order of their rows.
+  /// The pieces are in the order of their rows.
   std::vector<Piece> pieces;
   std::vector<TilePtr> tiles;
   /// A tile may hold points of any piece, and not just of one.
   bool is_regrouped = false;
   /// It is one piece, packed on the host to be a cloud by itself.
   bool is_lone = false;
-  /// For the columns that a piece lacks. Without it, those are all zero.
+  /// Reads the columns that a piece lacks. Without it, those are all zero.
   FieldReader read_fields;
 
   size_t piece_of(uint32_t row) const {

@@ -33,7 +33,7 @@ class LayerBuilder {
   void post(std::function<void()> work);
   /// `when_built` is called on one of the pool's threads.
   void build(PieceSource source, StorePtr store, std::function<void(const Layer&)> when_built = {});
-  /// For a layer that comes ready made, perhaps a part at a time.
+  /// Takes a layer that comes ready made, perhaps a part at a time.
   void show(LayerPtr layer);
 
   /// What there is so far, or null.

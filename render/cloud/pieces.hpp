@@ -40,7 +40,7 @@ inline std::vector<uint64_t> even_cuts(uint64_t rows, uint64_t piece_points = kP
 void for_each_piece(const PieceSource& source, Progress& progress,
                     const std::function<void(size_t piece, const PointCloud&)>& visit);
 
-/// Of points that are all in memory already.
+/// Cuts points that are all in memory already into pieces.
 PieceSource pieces_of(PointCloud cloud, uint64_t piece_points = kPiecePoints);
 
 }  // namespace pixelrace

@@ -46,7 +46,7 @@ inline double largest_of(const glm::dvec3& v) { return std::max({v.x, v.y, v.z})
 
 /// One scalar for each point, in the type that the file used. NaN means that a point has none.
 struct Attribute {
-  /// In the order of ValueType.
+  /// The alternatives are in the order of ValueType.
   using Values = std::variant<BigArray<int8_t>, BigArray<uint8_t>, BigArray<int16_t>, BigArray<uint16_t>,
                               BigArray<int32_t>, BigArray<uint32_t>, BigArray<float>, BigArray<double>>;
   /// "intensity" and "classification" are spelled so whatever the file calls them.
@@ -77,7 +77,7 @@ struct CloudFacts {
 
   /// Such as "LAS 1.4, point format 6".
   std::string format;
-  /// Of each file as it was read: the inputs, and then any depth image.
+  /// Each file's fingerprint as it was read: the inputs, and then any depth image.
   std::vector<std::string> fingerprints;
   /// Whole sentences for the user, such as that the file was cut short.
   std::vector<std::string> warnings;
@@ -133,7 +133,7 @@ inline void set_local(PointCloud& cloud, size_t index, const glm::dvec3& local) 
 
 /// Sets `min` and `max` from the points.
 void update_bounds(PointCloud& cloud);
-/// Of the red, the green and the blue.
+/// The sums of the red, the green and the blue.
 std::array<uint64_t, 3> colour_sums_of(const PointCloud& cloud);
 /// The points with these indices.
 PointCloud selected(const PointCloud& cloud, std::span<const size_t> indices);

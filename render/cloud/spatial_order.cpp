@@ -34,7 +34,7 @@ Item item_at(std::span<const Point> points, size_t index) {
   return {{point.x, point.y, point.z}, static_cast<uint32_t>(index)};
 }
 
-/// One such point would spoil the packed positions of all its neighbours.
+/// One point that is not finite would spoil the packed positions of all its neighbours.
 void require_finite(const Item& item) {
   if (std::isfinite(item.at[0]) && std::isfinite(item.at[1]) && std::isfinite(item.at[2])) return;
   throw Error("point " + std::to_string(item.index) + " of the cloud has a coordinate that is not finite");

@@ -25,7 +25,7 @@ struct Site {
 
 /// A few million packed points of one file. It never changes.
 struct Tile {
-  /// With the bounds of this tile alone.
+  /// The site has the bounds of this tile alone.
   Site site;
   TileLayout layout;
   Bytes block;
@@ -47,7 +47,7 @@ struct Tile {
   ClusterArrays arrays_in(const uint8_t* drawn) const {
     return ClusterArrays::in(layout, drawn + (layout.leaves() - layout.colours()), drawn);
   }
-  /// In the file's colours.
+  /// The tile in its file's own colours.
   PaintedTile unpainted() const {
     return {arrays_in(drawn_bytes().data()),
             layout.has_colours ? Painter() : Painter{.kind = Painter::Kind::kFlat, .flat = kNoColour}};

@@ -17,7 +17,7 @@ namespace {
 
 struct SiteMembers {
   glm::dvec3 origin;
-  /// In rising order.
+  /// The indices of the site's points, in rising order.
   BigArray<uint32_t> indices;
 };
 

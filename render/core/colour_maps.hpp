@@ -13,7 +13,7 @@ const Rgb* colour_map(ColourMap map);
 /// Lightness 0 to 1, chroma 0 to about 0.3 and hue in degrees, in the perceptual Oklab space.
 Rgb from_oklch(double lightness, double chroma, double hue);
 
-/// For look_up_class.
+/// The colours of LAS classes, as look_up_class takes them.
 std::span<const Rgb> class_table();
 /// The same for numbers that only tell things apart, such as those of strips.
 std::span<const Rgb> category_table();

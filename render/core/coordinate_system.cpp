@@ -12,7 +12,7 @@ namespace {
 struct KnownUnit {
   std::string_view name, symbol;
   double metres = 1;
-  /// As letters_and_digits gives them.
+  /// These are spelled as letters_and_digits gives them.
   std::array<std::string_view, 10> other_names;
 };
 
@@ -40,7 +40,7 @@ constexpr std::array<KnownUnit, 10> kKnownUnits{{
 
 Unit unit_from(const KnownUnit& known) { return {std::string(known.name), known.metres}; }
 
-/// In lower case. Letters beyond ASCII stay as they are.
+/// The result is in lower case. Letters beyond ASCII stay as they are.
 std::string letters_and_digits(std::string_view text) {
   std::string plain;
   for (const char letter : text) {

@@ -9,7 +9,7 @@ namespace pixelrace {
 
 /// A unit of length.
 struct Unit {
-  /// As EPSG spells it, such as "US survey foot".
+  /// The name is spelled as EPSG has it, such as "US survey foot".
   std::string name;
   double metres = 1;
 
@@ -18,20 +18,20 @@ struct Unit {
 
 inline Unit metre() { return {"metre", 1}; }
 
-/// By EPSG's name or what people type, in any case: "m", "feet", "ftUS".
+/// Finds a unit by EPSG's name or by what people type, in any case: "m", "feet", "ftUS".
 std::optional<Unit> unit_named(std::string_view name);
 /// A known unit of about this size, or else one called `name`. Files round sizes, and spell names freely.
 Unit unit_of_size(double metres, std::string_view name = {});
 /// Such as "m" or "US ft". The name, for a unit that has no symbol.
 std::string symbol_of(const Unit& unit);
-/// Those to offer in a list.
+/// The units to offer in a list.
 std::span<const Unit> common_units();
 
 /// What a file says of its coordinates. Any part may be unknown.
 struct CoordinateSystem {
   /// Such as "NAD83 / Oregon GIC Lambert (ft)", and "EPSG:2992" or "EPSG:2992+5703".
   std::string name, code;
-  /// As the file has it, to be written out again.
+  /// The WKT is kept as the file has it, to be written out again.
   std::string wkt;
   /// Of x and y, unless they are degrees; and of z, if the file names one for it.
   std::optional<Unit> horizontal, vertical;
@@ -43,7 +43,7 @@ struct CoordinateSystem {
   bool operator==(const CoordinateSystem&) const = default;
 };
 
-/// Without what it says of heights, and so without its WKT.
+/// The system without what it says of heights, and so without its WKT.
 CoordinateSystem horizontal_part(const CoordinateSystem& crs);
 
 /// Whether some part that both of them know differs. How they are written does not count.

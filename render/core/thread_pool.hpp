@@ -14,7 +14,7 @@ namespace pixelrace {
 class ThreadPool {
  public:
   struct Task {
-    /// The lowest comes first.
+    /// The task with the lowest turn starts first.
     uint64_t turn = 0;
     /// Of several failures, the one of the lowest rank is thrown, so that messages do not depend on timing.
     /// Tasks of a higher rank than a failure's are dropped.
@@ -25,7 +25,7 @@ class ThreadPool {
 
   explicit ThreadPool(size_t budget) : budget_(budget) {}
 
-  /// Tasks may call it too.
+  /// Running tasks may post further tasks.
   void post(Task task);
   /// Returns once no task is left. Meanwhile it calls `look` some thirty times a second.
   void finish(const std::function<void()>& look = {});

@@ -15,8 +15,7 @@ const char* describe(CameraFlaw flaw) {
       return "expected finite numbers in K, world_to_camera and distortion, found NaN or infinity";
     case CameraFlaw::kNotTriangular:
       return "K: expected [[fx, skew, cx], [0, fy, cy], [0, 0, 1]], found other numbers in place of its 0s "
-             "and "
-             "1; is it transposed?";
+             "and 1; is it transposed?";
     case CameraFlaw::kNoFocalLength:
       return "K: the focal lengths fx and fy must not be zero";
     case CameraFlaw::kNotAffine:

@@ -52,7 +52,7 @@ class SortedCopy {
   SortedCopy(Mapper& mapper, const PointList& given);
 
   const MapPoints& points() const { return points_; }
-  /// In their rows, with NaN in those that were not finite.
+  /// Copies the points back to their rows, with NaN in those that were not finite.
   void restore(Mapper& mapper, size_t rows, void* places) const;
 
  private:

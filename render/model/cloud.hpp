@@ -12,7 +12,7 @@ struct PointId {
 
 /// Where a layer came from.
 struct LayerName {
-  /// Which of the inputs, and its whole path.
+  /// The index of its input, and that input's whole path.
   size_t input = 0;
   std::string path;
   /// In a file of several scans: its number from 1, and any name that it has.
@@ -38,15 +38,15 @@ struct Cloud : Summary {
   std::vector<Member> tiles;
   /// Files share none, so that one cannot change how another is drawn.
   std::vector<Site> sites;
-  /// For columns that are made later.
+  /// It keeps the columns that are made later.
   StorePtr scratch;
   bool is_complete;
-  /// Before --points took its share.
+  /// How many points there were before --points thinned them.
   uint64_t points_in_files;
 
   const Tile& tile(size_t index) const { return *tiles[index].tile; }
   const Layer& layer_of(size_t tile) const { return *layers[tiles[tile].layer]; }
-  /// In file coordinates, with every digit that the file has.
+  /// The position is in file coordinates, with every digit that the file has.
   glm::dvec3 position(PointId point) const;
   Rgb own_colour(PointId point) const { return tile(point.tile).unpainted().point(point.index).colour; }
   /// Orders points as their files do.

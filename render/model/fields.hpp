@@ -21,7 +21,7 @@ class ColumnCache {
   /// The field in each tile's packed order. A tile whose file lacks it gets no values. The cloud may be a
   /// later state of the one that was last asked for.
   std::vector<Column> of(const Cloud& cloud, const std::string& field, Progress& progress);
-  /// Beside those for colouring.
+  /// Lets the cache keep this many fields beside the two for colouring.
   void make_room_for(size_t fields) { room_ = 2 + fields; }
   void clear() {
     const std::lock_guard lock(mutex_);
@@ -40,7 +40,7 @@ class ColumnCache {
   std::list<Entry> entries_;
 };
 
-/// From a field's columns; NaN where a point's file lacks the field.
+/// Looks the points up in a field's columns. It gives NaN where a point's file lacks the field.
 std::vector<double> values_in(const Cloud& cloud, const std::string& field,
                               const std::vector<Column>& columns, std::span<const PointId> points);
 

@@ -52,7 +52,7 @@ struct Model {
   Rules rules;
   /// What a view frames: the shown points or, if there are none, the whole cloud.
   Extent framed;
-  /// Of a profile that is on show.
+  /// The slice of the profile, if one is on show.
   std::optional<Section> section;
 
   Paint paint;

@@ -21,16 +21,16 @@ struct Paint {
   double low = 0, high = 1;
   Range usual;
   const Rgb* map = nullptr;
-  /// Of kClasses, for the legend. `map` is then a table of classes.
+  /// The legend lists these under kClasses. `map` is then a table of classes.
   std::vector<Category> categories;
   /// The field, for each tile.
   std::vector<Column> columns;
-  /// For each layer, or kNoTint.
+  /// Each layer's tint, or kNoTint.
   std::vector<Rgb> tints;
-  /// Under kRgb, for a file that has none.
+  /// Under kRgb, a file that has no colours gets this one.
   Rgb no_colour = kNoColour;
 
-  /// In host memory.
+  /// The result points into host memory.
   PaintedTile apply(const Cloud& cloud, size_t tile) const;
 };
 
@@ -39,7 +39,7 @@ struct PaintSource {
   /// The points that automatic ranges are taken from.
   const std::vector<PointId>& sample;
   ColumnCache& columns;
-  /// Of the same cloud, or null.
+  /// An earlier paint of the same cloud, or null.
   const Paint* earlier;
 };
 
@@ -48,7 +48,7 @@ struct PaintSource {
 Paint choose_paint(const PaintSource& source, const Colouring& colouring, const glm::dvec3& up,
                    Progress& progress);
 
-/// For each layer, or kNoTint.
+/// Each layer's tint, or kNoTint.
 std::vector<Rgb> tints_of(const Cloud& cloud, const std::vector<Tint>& tints);
 
 /// What `--colour-by` accepts for this cloud.

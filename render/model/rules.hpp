@@ -7,17 +7,17 @@
 
 namespace pixelrace {
 
-/// Of a field, or of one of the point's own colours.
+/// Tests a field, or one of the point's own colours.
 struct ValueTest {
   /// Its field is spelled as the cloud has it.
   Filter filter;
   /// 0 to 2 for red, green or blue; else -1.
   int channel = -1;
-  /// Which holds the number of returns, if the filter asks for the last.
+  /// The field that holds the number of returns, if the filter asks for the last return.
   std::string returns_field;
 };
 
-/// Of how far a point lies from `base` in a direction.
+/// Tests how far a point lies from `base` in a direction.
 struct PlaceTest {
   glm::dvec3 direction;
   std::vector<Range> spans;
@@ -39,7 +39,7 @@ struct Rules {
   std::vector<PlaceTest> places;
   /// One for each layer, or none.
   std::vector<bool> hidden_layers;
-  /// One of the tests is for that, though no filter asked for it.
+  /// One of the tests hides withheld points, though no filter asked for it.
   bool hides_withheld = false;
 
   bool hides_layer(size_t layer) const { return layer < hidden_layers.size() && hidden_layers[layer]; }

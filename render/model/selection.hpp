@@ -27,7 +27,7 @@ struct Selection {
   }
 };
 
-/// Those of `from` that pass the rules.
+/// The points of `from` that pass the rules.
 Selection narrowed(const Selection& from, const Rules& rules, const Cloud& cloud, ColumnCache& columns,
                    Progress& progress);
 

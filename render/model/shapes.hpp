@@ -22,9 +22,9 @@ struct ClipBox {
 };
 
 struct Section {
-  /// At height 0.
+  /// The line's ends lie at height 0.
   glm::dvec3 start, end;
-  /// To the right, away and upward, as the profile is seen.
+  /// These point to the right, away and upward, as the profile is seen.
   glm::dvec3 along, away, up;
   double length, width;
   glm::dvec3 stretch;

@@ -37,7 +37,7 @@ class Neighbours {
     }
   }
 
-  /// Of the third, or of the last if there are fewer; 0 if there is none.
+  /// The distance to the third neighbour, or to the last if there are fewer; 0 if there is none.
   double gap() const {
     if (is_in_a_heap()) return 0;
     const auto end = std::ranges::find(nearest_, INFINITY);

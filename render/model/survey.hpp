@@ -22,7 +22,7 @@ struct Survey : Extent {
   /// Most of its own colours would vanish against a dark background.
   bool is_dark = false;
 
-  /// Of a coordinate along this axis; none for degrees.
+  /// The unit of a coordinate along this axis; none for degrees.
   std::optional<Unit> unit_along(const glm::dvec3& axis) const {
     return axis.z != 0 ? vertical_unit : stretch.x == 1 ? unit : std::nullopt;
   }
@@ -32,14 +32,14 @@ constexpr size_t kPointsForTheSurvey = 8192;
 
 Survey survey_cloud(const Cloud& cloud, const std::vector<PointId>& sample, const NamedUnits& named);
 
-/// Along a parallel and along a meridian, on the WGS 84 ellipsoid.
+/// The lengths of a degree along a parallel and along a meridian, on the WGS 84 ellipsoid.
 glm::dvec2 metres_per_degree(double latitude);
 
 /// The two level axes that go with an up axis.
 struct Compass {
   glm::dvec3 east, north, up;
   explicit Compass(const glm::dvec3& up_axis);
-  /// From a corner and above.
+  /// The direction of a view from a corner and above.
   glm::dvec3 three_quarter_view() const;
 };
 

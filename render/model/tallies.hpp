@@ -17,7 +17,7 @@ struct Category {
 std::vector<Category> count_categories(const Cloud& cloud, const std::string& field,
                                        const std::vector<Column>& columns, Progress& progress);
 
-/// Of a sample of the whole cloud.
+/// It counts a sample of the whole cloud.
 struct Histogram {
   std::string field;
   double low = 0, high = 0;

@@ -24,7 +24,7 @@ struct EpsgSystem {
 };
 
 std::optional<EpsgSystem> epsg_system(int code);
-/// By the exact name that EPSG or ESRI gives it.
+/// The name must be exactly the one that EPSG or ESRI gives the system.
 std::optional<EpsgSystem> epsg_system_named(std::string_view name, SystemKind kind);
 /// Nothing unless it is a unit of length.
 std::optional<Unit> epsg_unit(int code);

@@ -16,7 +16,7 @@ namespace {
 
 /// KEYWORD[value, ..., CHILD[...], ...]
 struct WktNode {
-  /// In lower case.
+  /// The keyword is kept in lower case.
   std::string keyword;
   /// Numbers, bare words, and quoted text less its quotes.
   std::vector<std::string> values;

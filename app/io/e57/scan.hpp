@@ -20,7 +20,7 @@ struct Limits {
 struct Stream {
   enum class Kind : uint8_t { kInteger, kFloat, kString };
 
-  /// With any extension's prefix.
+  /// The name includes any extension's prefix.
   std::string name;
   Kind kind = Kind::kInteger;
   /// 0 for a constant, and for a string, whose length varies.

@@ -12,7 +12,7 @@ FileKind depth_file_kind(const std::filesystem::path& path);
 /// 0 for a pixel that is empty or too deep. Returns the number that are too deep.
 size_t write_depth_file(const Destination& to, const DepthImage& depth, double png_scale);
 
-/// As NPY.
+/// Writes an NPY file.
 void write_index_file(const Destination& to, const Raster<int64_t>& index);
 
 }  // namespace pixelrace

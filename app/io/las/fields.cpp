@@ -63,13 +63,13 @@ void add_flags(const LasHeader& header, RecordLayout& layout) {
   }
 }
 
-/// In the order of their codes, from 1.
+/// The types of extra bytes, in the order of their codes from 1.
 constexpr std::array kExtraTypes = {kU8, kI8, kU16, kI16, kU32, kI32, kU64, kI64, kF32, kF64};
 /// A descriptor's options, and where it keeps their values.
 constexpr int kHasNoData = 1, kHasScale = 8, kHasOffset = 16;
 constexpr size_t kNoDataAt = 40, kScaleAt = 112, kBiasAt = 136;
 
-/// That in which a descriptor holds a value of this type.
+/// The 64-bit type in which a descriptor holds a value of this type.
 Scalar widest_like(Scalar type) {
   const bool is_signed = with_type(type, []<class T>(T) { return std::is_signed_v<T>; });
   return is_floating(type) ? kF64 : is_signed ? kI64 : kU64;

@@ -8,7 +8,7 @@ namespace pixelrace {
 constexpr size_t kExtraDescriptorBytes = 192;
 constexpr double kDegreesAScanStep = 0.006;
 
-/// Those that the header's descriptors name, under those names.
+/// The fields that the header's extra-bytes descriptors name.
 std::vector<Field> las_extra_fields(const LasHeader& header);
 /// The descriptor of a field whose name has 32 bytes at most.
 std::string las_descriptor_of(const Field& field);

@@ -65,7 +65,7 @@ struct LasRecord {
   uint16_t id = 0;
   /// An extended record follows the points.
   bool is_extended = false;
-  /// Of the body, which follows the head.
+  /// The place and the size of the body, which follows the head.
   uint64_t offset = 0, bytes = 0;
 
   size_t head_size() const { return is_extended ? 60 : 54; }
@@ -106,7 +106,7 @@ struct LasHeader {
 
 LasHeader read_las_header(const InputFile& file);
 
-/// For a file that holds more points than its header counts.
+/// The warning for a file that holds more points than its header counts.
 std::string undercount_warning(const InputFile& file, const LasHeader& header, uint64_t found);
 
 /// Describes the same records less any wave packets: formats 4, 5, 9 and 10 are then 1, 3, 6 and 8.

@@ -106,7 +106,7 @@ class ArithmeticDecoder {
     return is_one ? 1 : 0;
   }
 
-  /// Up to 32 that no model predicts.
+  /// Reads up to 32 bits that no model predicts.
   uint32_t plain_bits(int count) {
     constexpr int kMostAtOnce = 19;
     if (count > kMostAtOnce) {
@@ -154,7 +154,7 @@ class IntegerModel {
     return predicted + code + 1 - (code >= 1U << (width_ - 1) ? 0 : 1U << width_);
   }
 
-  /// Of the last difference.
+  /// How many bits the last difference had.
   uint32_t width() const { return width_; }
 
  private:

@@ -48,7 +48,7 @@ class LayeredChunk {
  public:
   LayeredChunk(const InputFile& file, const LasHeader& header, uint64_t offset);
 
-  /// As the chunk itself gives them. Both are 0 if the file ends first.
+  /// The chunk itself states these two. Both are 0 if the file ends first.
   uint64_t points() const { return points_; }
   uint64_t bytes() const { return bytes_; }
 

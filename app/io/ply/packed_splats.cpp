@@ -43,7 +43,7 @@ struct ChunkRanges {
         std::lerp(double{load<float>(chunk + low[index])}, load<float>(chunk + high[index]), share));
   }
 
-  /// From 11, 10 and 11 bits.
+  /// Unpacks three values of 11, 10 and 11 bits.
   std::array<float, 3> unpack(const char* chunk, uint32_t bits) const {
     return {at(chunk, 0, (bits >> 21) / 2047.0), at(chunk, 1, (bits >> 11 & 1023) / 1023.0),
             at(chunk, 2, (bits & 2047) / 2047.0)};

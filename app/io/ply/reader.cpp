@@ -160,7 +160,7 @@ class RecordWalker {
         offset_(header.data_offset) {}
 
   uint64_t offset() const { return offset_; }
-  /// Only before any reading.
+  /// It works only before anything has been read.
   void seek(uint64_t offset) { offset_ = offset; }
 
   /// Packs the next record's scalars into `record`, in the file's byte order. False if the file ends first.
@@ -314,7 +314,7 @@ Reading read_compressed(const InputFile& file, const PlyHeader& header, Progress
   return read_packed_splats(file, chunks, splats, harmonics);
 }
 
-/// From a remark such as "Vertical Axis: z" or "up axis = -Y".
+/// The up axis in a remark such as "Vertical Axis: z" or "up axis = -Y".
 std::optional<glm::dvec3> named_up(std::string_view remarks) {
   for (const std::string_view label : {"vertical axis", "vertical_axis", " up axis", " up_axis"}) {
     const size_t at = remarks.find(label);

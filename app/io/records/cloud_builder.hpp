@@ -11,11 +11,11 @@ namespace pixelrace {
 struct Wanted {
   /// The attributes to decode; all if there is no list.
   std::optional<std::vector<std::string>> fields;
-  /// Without them, only the attributes of the result count.
+  /// If this is false, only the result's attributes are filled in.
   bool points = true;
   /// The file has other pieces, which should get the same origin if they lie in the same place.
   bool has_siblings = false;
-  /// That which other pieces have shown the file's colours to have at least.
+  /// The file's colours have at least this range, as other pieces have shown.
   ColourRange colour_range = ColourRange::kUnit;
 };
 
@@ -29,7 +29,7 @@ class CloudBuilder {
   void add(uint64_t first, char* bytes, size_t count);
 
   PointCloud finish(Progress& progress);
-  /// That the colours were decoded with, once finished.
+  /// After finish(), this is the range that the colours were decoded with.
   ColourRange colour_range() const { return wanted_.colour_range; }
 
  private:
@@ -37,7 +37,7 @@ class CloudBuilder {
     size_t first = 0;
     size_t count = 0;
     ColourRange colour_range = ColourRange::kByte;
-    /// One that no batch has is dropped, and its memory is never touched.
+    /// An attribute that no batch has is dropped, and its memory is never touched.
     std::bitset<kMaxAttributes> has_attribute;
     bool wrote_remainders = false;
   };

@@ -19,9 +19,9 @@ struct ReadOptions {
 
 /// A kind of point-cloud file. Each is defined beside its reader, and is listed in app/io/formats.cpp.
 struct Format {
-  /// As a message lists it among the others.
+  /// A message that lists the formats shows this name.
   const char* name;
-  /// In lower case, with the dot.
+  /// The endings are in lower case, with the dot.
   std::vector<std::string_view> endings;
   /// What such a file may begin with. That counts for more than its ending.
   std::vector<std::string_view> signatures;

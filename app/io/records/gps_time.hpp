@@ -12,7 +12,7 @@ struct GpsTimeKind {
   /// In millions of seconds after the GPS epoch. With none, it is the start of the week.
   std::optional<uint16_t> offset;
 
-  /// That of LAS's adjusted standard GPS time.
+  /// The offset of LAS's adjusted standard GPS time.
   static constexpr uint16_t kAdjustedStandard = 1000;
 
   /// "week", "adjusted_standard" or such as "offset 1400".

@@ -30,7 +30,7 @@ struct Field {
 struct Grid {
   glm::dvec3 offset{0};
   glm::dvec3 scale{1};
-  /// In steps, near the bulk of the points.
+  /// A place near the bulk of the points, in steps.
   glm::ivec3 centre{0};
 };
 

@@ -33,9 +33,9 @@ struct Pose {
 /// From a text file of a 4x4 or 3x4 matrix, or Open3D's camera parameters.
 Pose read_pose(const std::string& file);
 
-/// Of Open3D's PinholeCameraIntrinsic, which lies in `file`.
+/// Reads Open3D's PinholeCameraIntrinsic. `file` is where it came from, for messages.
 Intrinsics open3d_lens(const InputFile& file, const Json& camera);
-/// Of its PinholeCameraParameters: world to camera, row by row.
+/// Reads the matrix of Open3D's PinholeCameraParameters: world to camera, row by row.
 std::vector<double> open3d_extrinsic(const InputFile& file, const Json& parameters);
 
 }  // namespace pixelrace

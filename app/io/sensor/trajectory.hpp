@@ -9,9 +9,9 @@ namespace pixelrace {
 struct CameraPose {
   /// World to camera, row by row, whichever direction the file has.
   std::array<double, 16> extrinsic{};
-  /// Only Open3D's JSON has one.
+  /// Only Open3D's JSON gives a pose its own lens.
   std::optional<Intrinsics> lens;
-  /// For a message, such as "line 7".
+  /// Where the file has the pose, such as "line 7", for messages.
   std::string place;
 };
 

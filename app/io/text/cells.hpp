@@ -22,7 +22,7 @@ class CellReader {
 
   bool done() const { return done_; }
   const char* position() const { return at_; }
-  /// Less its quotes and the blanks around it.
+  /// Takes the next cell, less its quotes and the blanks around it.
   std::string_view next();
   /// An empty cell gives NaN. Returns false, and stays at the cell, if it is not a number.
   bool next_number(double& number);

@@ -145,8 +145,7 @@ class ColumnNamer {
       if (low.has_leading_zero || (low.decimals > 0 && is_split(i + 2))) {
         file_.fail(
             "columns {} and {} look like one number, cut at its thousands separator. Save the file without "
-            "such "
-            "separators, or name the columns with --columns",
+            "such separators, or name the columns with --columns",
             i + 1, i + 2);
       }
     }

@@ -154,7 +154,7 @@ class GridReader {
   std::array<double, 2> step_{}, south_west_{};
   /// The format's default.
   double no_data_ = -9999;
-  /// Of each block, and of the one that would follow.
+  /// The first cell of each block, and then the number of all cells.
   std::vector<uint64_t> first_cells_;
 };
 

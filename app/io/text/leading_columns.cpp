@@ -36,7 +36,7 @@ struct ColumnStatistics {
   double magnitude() const { return std::max(-min(), max()); }
   bool has_repeats() const { return distinct.size() < values.size(); }
   bool is_a_share() const { return min() >= 0 && max() <= 1; }
-  /// As a map coordinate or a clock's time is.
+  /// A map coordinate is far from zero, and so is a clock's time.
   bool is_far_from_zero() const { return magnitude() >= 1e4 && spread() < magnitude() / 2; }
   bool is_monotonic() const {
     return spread() > 0 && (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater()));
@@ -83,7 +83,7 @@ bool is_earth_centred(Statistics columns) {
   return radius > 6.34e6 && radius < 6.40e6 && columns[0].is_far_from_zero() && !columns[0].is_whole;
 }
 
-/// Such as a scan's row and column, before three columns with decimals.
+/// Whether whole numbers, such as a scan's row and column, come before three columns with decimals.
 bool begins_with_indices(Statistics columns) {
   const auto rest = std::ranges::find(columns, false, &ColumnStatistics::is_whole);
   return rest - columns.begin() >= 2 && columns.end() - rest >= 3 &&

@@ -9,12 +9,12 @@
 namespace pixelrace {
 namespace {
 
-/// In lower case, less any colon and any remark in brackets.
+/// The cell in lower case, less any colon and any remark in brackets.
 std::string summary_label(std::string_view cell) {
   return lower_case(trimmed(cell.substr(0, cell.find_first_of("(:=")), " .*"));
 }
 
-/// Such as "Total", or "Line 2 Total" from a spreadsheet's subtotals.
+/// It matches "Total", and "Line 2 Total" from a spreadsheet's subtotals.
 bool names_a_total(std::string_view label) {
   return label.ends_with(" total") || label == "total" || label == "totals" || label == "subtotal" ||
          label == "sub-total";

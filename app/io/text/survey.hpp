@@ -9,7 +9,7 @@ namespace pixelrace {
 struct TextSurvey {
   /// Complete but for its columns.
   TextTable table;
-  /// From the header, if there is one.
+  /// The columns' names in the header, if there is one.
   std::vector<std::string> names;
   /// The header's line if it does not name x, y and z; otherwise 0.
   uint64_t unknown_header_line = 0;

@@ -12,7 +12,7 @@ struct RecordPlan {
   ColourRange colour_range = ColourRange::kByte;
   /// A LAS source of this point format has the standard part of its records copied as it is.
   int las_format = -1;
-  /// As are so many bytes at the end of every source's.
+  /// This many bytes at the end of every source's records are copied as they are.
   size_t copied_tail = 0;
 
   /// Puts it at the end of the record.

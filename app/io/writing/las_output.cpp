@@ -15,7 +15,7 @@ namespace {
 /// What the header says of the points, from the very records that are written.
 struct HeaderTotals {
   Bounds bounds;
-  /// By return number.
+  /// How many points have each return number.
   std::array<uint64_t, 16> counts{};
   double earliest = INFINITY, latest = -INFINITY;
 

@@ -6,7 +6,7 @@ namespace pixelrace {
 
 /// A field, as all the sources together have it.
 struct MergedField {
-  /// With a type that holds every source's values, and no offset yet.
+  /// Its type holds every source's values. It has no offset yet.
   Field field;
   ValueRange range;
   bool is_in_all = true;

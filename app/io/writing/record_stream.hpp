@@ -23,7 +23,7 @@ using PointChooser = std::function<void(const PointCloud& batch, std::span<uint8
 /// The chosen records of one origin, as it holds them. The origin and the chooser must outlive it.
 class RecordStream {
  public:
-  /// By which one pass advances the progress.
+  /// One pass advances the progress by this much.
   static constexpr uint64_t kWork = 1 << 20;
 
   struct Visitor {

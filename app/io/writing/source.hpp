@@ -23,25 +23,25 @@ constexpr int kMostDecimals = 9;
 /// A damaged record size can make a field of each of thousands of bytes.
 constexpr size_t kMostWrittenFields = 300;
 
-/// Of the chosen points.
+/// What the survey finds among the chosen points.
 struct PointStatistics {
   uint64_t points = 0;
   Bounds bounds;
-  /// That the coordinates need, up to kMostDecimals.
+  /// How many decimals the coordinates need, up to kMostDecimals.
   glm::ivec3 decimals{0};
-  /// For each of the layout's attributes.
+  /// There is a range for each of the layout's attributes.
   std::vector<ValueRange> ranges;
 };
 
 struct RecordSource {
   RecordStream* stream = nullptr;
-  /// With all the fields that its records hold. A plan may rename them.
+  /// It has all the fields that the records hold. A plan may rename them.
   RecordLayout layout;
   /// Describes the records as they are given, which for LAZ may be without their wave packets.
   std::optional<LasHeader> las;
   bool had_wave_packets = false;
   bool has_too_many_fields = false;
-  /// Of its file, for messages.
+  /// The path of its file, for messages.
   std::string name;
   std::optional<GpsTimeKind> gps_time;
 

@@ -107,7 +107,7 @@ struct MapCamera {
   /// A camera with a flaw sees nothing.
   CameraFlaw flaw;
 
-  /// Of a point less the projection's anchor.
+  /// Projects a point from which the projection's anchor has been taken off.
   template <bool kDistorts>
   PR_HD Projected of_anchored(Float3 p) const {
     const float depth = projection.to_depth(p), shrink = reciprocal(depth);
@@ -156,7 +156,7 @@ struct MapCameras {
   MapCamera only{};
   uint32_t count = 1;
   bool distort = false;
-  /// That of each of them.
+  /// All the cameras have this rect.
   PixelRect rect{};
 
   PR_HD const MapCamera& operator[](size_t index) const { return list != nullptr ? list[index] : only; }

@@ -33,9 +33,9 @@ struct SpreadCells {
   size_t count;
   const Cell* from;
   Cell* to;
-  /// Of one image of `to`, and of one of `from`.
+  /// The size of one image of `to`, and of one of `from`.
   uint32_t width, height, from_width, from_height;
-  /// From one cell of a run to the next.
+  /// The distance from one cell of a run to the next.
   uint32_t step;
   int size;
 
@@ -53,7 +53,7 @@ PR_HD Projected project_place(Double3 place, const MapCamera& view, bool distort
   return distorts ? view.of_anchored<true>(p) : view.of_anchored<false>(p);
 }
 
-/// For each camera and point.
+/// It is called for each camera and point.
 struct MarkVisible {
   size_t count;
   PointList points;
@@ -82,7 +82,7 @@ struct ProjectionCounts : LandingCounts {
   CameraFlaw flaw;
 };
 
-/// For each camera and each of its `runs` of points.
+/// It is called for each camera and each of its `runs` of points.
 struct CountProjections {
   static constexpr size_t kRun = 256;
   size_t count;
@@ -147,7 +147,7 @@ struct PlaceArray {
   }
 };
 
-/// For each camera and pixel.
+/// It is called for each camera and pixel.
 struct Unproject {
   size_t count;
   Matrices depths;

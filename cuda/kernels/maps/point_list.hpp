@@ -23,7 +23,7 @@ PR_HD Float3 anchored(T x, T y, T z, Float3 anchor) {
 
 struct PointList {
   const void* data = nullptr;
-  /// In elements.
+  /// The strides count elements.
   int64_t row_stride = 3, column_stride = 1;
   uint32_t count = 0;
   bool is_double = false;

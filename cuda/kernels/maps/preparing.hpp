@@ -53,7 +53,7 @@ struct CopyInOrder {
   }
 };
 
-/// For each group.
+/// It is called for each group.
 struct MeasureBounds {
   size_t count;
   PointList points;
@@ -73,7 +73,7 @@ struct MeasureBounds {
   }
 };
 
-/// For the points of whole groups.
+/// It is called for each point of the whole groups.
 struct SketchPoints {
   size_t count;
   PointList points;

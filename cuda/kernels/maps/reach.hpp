@@ -34,7 +34,7 @@ struct ScreenBounds {
   };
   Slope x, y, z;
   double nearest, farthest;
-  /// Only if is_in_front().
+  /// These hold only if is_in_front().
   Span u, v;
 
   PR_HD ScreenBounds(const Projection& projection, const GroupBounds& bounds) {

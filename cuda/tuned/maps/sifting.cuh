@@ -31,7 +31,7 @@ __device__ __forceinline__ void write_shared_if(bool condition, uint32_t address
                "r"(value), "r"(static_cast<uint32_t>(condition)));
 }
 
-/// Without its neighbours, which a cache would otherwise fetch too.
+/// Loads a value without its neighbours, which a cache would otherwise fetch too.
 template <class T>
 __device__ __forceinline__ T load_alone(const T* from) {
   T value;
@@ -78,7 +78,7 @@ struct SketchView {
 
 struct SketchLanding {
   bool is_u_sure, is_v_sure;
-  /// Of the bound of its pixel, or of the last pixel that it may land on.
+  /// Where the bound lies of its pixel, or of the last pixel that it may land on.
   uint32_t address;
   uint32_t depth;
 
@@ -149,7 +149,7 @@ __device__ __forceinline__ void sift(const uint4 (&words)[Sketch::kRun / 4], con
   __syncthreads();
 }
 
-/// On any of the one to four pixels that the point may land on.
+/// Whether the point may win any of the one to four pixels that it may land on.
 __device__ __forceinline__ bool may_win(Sketch sketch, const SketchView& view) {
   const SketchLanding landing(sketch, view);
   const uint32_t last = landing.address, left = landing.is_u_sure ? 0 : 4;
