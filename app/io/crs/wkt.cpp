@@ -60,7 +60,9 @@ std::optional<std::string> take_quoted(std::string_view& text) {
 
 void take_contents(std::string_view& text, WktNode& node, int depth) {
   constexpr int kDeepest = 32;
-  while (skip_any_of(text, ", \t\r\n"), !text.empty() && depth < kDeepest) {
+  while (depth < kDeepest) {
+    skip_any_of(text, ", \t\r\n");
+    if (text.empty()) return;
     if (text[0] == ']' || text[0] == ')') {
       text.remove_prefix(1);
       node.is_closed = true;
