@@ -5,13 +5,17 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from . import _core
 from ._arrays import Array, Place, place_of, snapshot
 
-if TYPE_CHECKING:
-    from ._cloud import Cloud
+
+class SortedPoints(Protocol):
+    """Points that the library has sorted already, such as a `Cloud`."""
+
+    def __len__(self) -> int: ...
+    def _prepared(self) -> _core.PreparedCloud: ...
 
 
 class GivenCameras:
@@ -62,7 +66,7 @@ class Projection:
     """(H, W) int64: that point's row, or -1. At equal depth the lowest row wins."""
 
     def __init__(
-        self, place: Place, points: Array, cloud: Cloud | None, cameras: GivenCameras, point_size: int
+        self, place: Place, points: Array, cloud: SortedPoints | None, cameras: GivenCameras, point_size: int
     ) -> None:
         try:
             self._point_size = min(max(operator.index(point_size), -(2**31)), 2**31 - 1)
