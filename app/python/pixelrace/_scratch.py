@@ -1,10 +1,19 @@
-"""A temporary folder that goes even if Python is killed."""
+"""A temporary folder that is removed even if Python is killed."""
 
 from __future__ import annotations
 
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
+
+# A job scheduler sends SIGTERM to every process of a job, and this one must outlive the others.
+_REMOVER = """
+import os, shutil, signal, sys
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+os.read(0, 1)
+shutil.rmtree(sys.argv[1], ignore_errors=True)
+"""
 
 
 class Scratch:
@@ -13,11 +22,11 @@ class Scratch:
     def __init__(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="pixelrace-")).absolute()
         self._remover = subprocess.Popen(
-            ["/bin/sh", "-c", 'read -r line; command -p rm -rf -- "$0"', self.folder],
+            [sys.executable, "-I", "-S", "-c", _REMOVER, self.folder],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,  # out of reach of Ctrl+C
+            start_new_session=True,  # Ctrl+C must not reach it.
         )
         assert self._remover.stdin is not None
         self.lifeline = self._remover.stdin.fileno()
