@@ -1,10 +1,10 @@
 #include "app/export/exporter.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
-#include "app/export/empty_frames.hpp"
 #include "app/figures/scales.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/images/depth_file.hpp"
@@ -77,6 +77,18 @@ Raster<int64_t> index_of(const Model& model, const CameraView& sight, const Reco
   return index;
 }
 
+/// Gives a warning such as "frames 3, 7-9 are empty: the cloud is behind the camera". `frames` is sorted.
+std::string empty_frames_warning(const std::vector<int>& frames, const std::string& reason) {
+  if (frames.size() == 1) return fmt::format("frame {} is empty: {}", frames[0], reason);
+  std::vector<std::string> runs;
+  for (size_t first = 0, last = 0; first < frames.size(); first = ++last) {
+    while (last + 1 < frames.size() && frames[last + 1] == frames[last] + 1) ++last;
+    runs.push_back(last > first ? fmt::format("{}-{}", frames[first], frames[last])
+                                : std::to_string(frames[first]));
+  }
+  return fmt::format("frames {} are empty: {}", fmt::join(runs, ", "), reason);
+}
+
 }  // namespace
 
 SavedFile save_picture(const Image& image, const Scene* scene, const Model* model, const Destination& to,
@@ -110,7 +122,7 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
   Exported result;
   const int count = request.draws() ? std::max(request.frames, 1) : 0;
   size_t overflowed = 0;
-  EmptyFrames empty_frames;
+  std::map<std::string, std::vector<int>> empty_frames_by_reason;
   progress.begin("Saving", 2 * static_cast<uint64_t>(count));  // each frame is drawn, and then written
   for (int index = 0; index < count; ++index) {
     Scene frame = request.poses.empty() ? sequence_frame(scene, model, size, index, count, request.fps)
@@ -136,7 +148,7 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
     });
     progress.advance(1);
     if (scene.is_cloud() && result.shot.frame.tally.covered == 0)
-      empty_frames.add(index, why_empty(*model, result.shot.frame.camera));
+      empty_frames_by_reason[why_empty(*model, result.shot.frame.camera)].push_back(index);
     if (!request.picture.empty()) {
       const SavedFile saved = save_shot(result.shot, request, to(request.frame_name(request.picture, index)),
                                         on_ui_thread, progress);
@@ -168,7 +180,9 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
   }
 
   for (const std::string& warning : engine.take_warnings()) result.warnings.push_back(warning);
-  std::ranges::copy(empty_frames.warnings(request.frames > 0), std::back_inserter(result.warnings));
+  for (const auto& [reason, frames] : empty_frames_by_reason)
+    result.warnings.push_back(request.frames > 0 ? empty_frames_warning(frames, reason)
+                                                 : "the picture is empty: " + reason);
   const CameraSettings& camera = scene.camera;
   if (count > 0 && scene.is_cloud() && camera.plan.is_on && !camera.target.given &&
       crops(result.shot.frame.camera, *model))
