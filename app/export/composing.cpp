@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "app/export/drawing.hpp"
 #include "app/figures/lab/panel.hpp"
 #include "app/figures/overlays.hpp"
 #include "app/figures/slide.hpp"
@@ -25,15 +24,6 @@ void draw_panel(const Shot& shot, const Area& box) {
   Scene scene = shot.scene;
   LabResults results = shot.lab;
   draw_lab_panel({scene, results, shot.frame, false}, box);
-}
-
-void draw_onto(Image& image, float scale, const OnUiThread& on_ui_thread, const Progress& progress,
-               const std::function<void()>& draw) {
-  Drawing drawing;
-  on_ui_thread([&] {
-    drawing = Drawing::record({image.width, image.height}, std::clamp(scale, 0.4F, 12.0F), draw);
-  });
-  drawing.paint(image, progress);
 }
 
 void paste(const Image& part, int left, int top, Image& whole) {

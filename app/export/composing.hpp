@@ -1,17 +1,11 @@
 // From a shot to a finished picture.
 #pragma once
 
-#include <functional>
-
+#include "app/export/drawing.hpp"
 #include "app/export/shot.hpp"
 #include "app/scene/lesson.hpp"
 
 namespace pixelrace {
-
-/// Runs a task on the thread that may use Dear ImGui, and waits for it.
-using OnUiThread = std::function<void(const std::function<void()>&)>;
-
-inline void run_right_here(const std::function<void()>& task) { task(); }
 
 /// Magnified, with its legend and its panel. With `keeps_image`, no panel takes the image's place, and a
 /// small image is enlarged to stand beside one.

@@ -6,9 +6,21 @@
 #include <glm/glm.hpp>
 
 #include "app/figures/style/theme.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 namespace {
+
+struct ClippedTriangle {
+  std::array<ImDrawVert, 3> corners;
+  PixelRect clip;
+};
+
+/// Dear ImGui's output, copied out so that any thread can paint it.
+struct Drawing {
+  std::vector<ClippedTriangle> triangles;
+  Raster<uint8_t> glyphs;
+};
 
 glm::vec4 unpack(Rgba colour) {
   return glm::vec4(colour & 255, colour >> 8 & 255, colour >> 16 & 255, colour >> 24) / 255.0F;
@@ -51,9 +63,7 @@ Raster<uint8_t> copy_of_atlas(ImGuiIO& io) {
 
 #endif
 
-}  // namespace
-
-Drawing Drawing::record(Size size, float scale, const std::function<void()>& draw) {
+Drawing record_drawing(Size size, float scale, const std::function<void()>& draw) {
   UiContext context(scale, 1);
   ImGuiIO& io = ImGui::GetIO();
   io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
@@ -67,73 +77,84 @@ Drawing Drawing::record(Size size, float scale, const std::function<void()>& dra
     draw();
     ImGui::Render();
   }
-  drawing.glyphs_ = copy_of_atlas(io);
+  drawing.glyphs = copy_of_atlas(io);
 
   const ImDrawData& data = *ImGui::GetDrawData();
   for (int index = 0; index < data.CmdListsCount; ++index) {
     const ImDrawList& list = *data.CmdLists[index];
     for (const ImDrawCmd& command : list.CmdBuffer) {
       const ImVec4& clip = command.ClipRect;
-      Triangle triangle{.clip = {std::max(static_cast<int>(clip.x), 0), std::max(static_cast<int>(clip.y), 0),
-                                 std::min(static_cast<int>(clip.z), size.width),
-                                 std::min(static_cast<int>(clip.w), size.height)}};
+      ClippedTriangle triangle{.clip = {std::max(static_cast<int>(clip.x), 0),
+                                        std::max(static_cast<int>(clip.y), 0),
+                                        std::min(static_cast<int>(clip.z), size.width),
+                                        std::min(static_cast<int>(clip.w), size.height)}};
       for (unsigned i = 0; i < command.ElemCount; ++i) {
-        const ImDrawVert& vertex = list.VtxBuffer[static_cast<int>(
+        triangle.corners[i % 3] = list.VtxBuffer[static_cast<int>(
             command.VtxOffset + list.IdxBuffer[static_cast<int>(command.IdxOffset + i)])];
-        triangle.corners[i % 3] = {vertex.pos.x, vertex.pos.y, vertex.uv.x, vertex.uv.y, vertex.col};
-        if (i % 3 == 2) drawing.triangles_.push_back(triangle);
+        if (i % 3 == 2) drawing.triangles.push_back(triangle);
       }
     }
   }
   return drawing;
 }
 
-void Drawing::paint(Image& image, const Progress& progress) const {
-  for (const Triangle& triangle : triangles_) paint(triangle, image, progress);
-}
-
-float Drawing::coverage_at(float u, float v) const {
+float coverage_at(const Raster<uint8_t>& glyphs, float u, float v) {
   const glm::vec2 at =
-      glm::vec2(u * static_cast<float>(glyphs_.width), v * static_cast<float>(glyphs_.height)) - 0.5F;
+      glm::vec2(u * static_cast<float>(glyphs.width), v * static_cast<float>(glyphs.height)) - 0.5F;
   const glm::ivec2 corner(glm::floor(at));
   const auto texel = [&](int dx, int dy) {
-    return static_cast<float>(glyphs_.at(std::clamp(corner.x + dx, 0, glyphs_.width - 1),
-                                         std::clamp(corner.y + dy, 0, glyphs_.height - 1)));
+    return static_cast<float>(glyphs.at(std::clamp(corner.x + dx, 0, glyphs.width - 1),
+                                        std::clamp(corner.y + dy, 0, glyphs.height - 1)));
   };
   const glm::vec2 t = glm::fract(at);
   return glm::mix(glm::mix(texel(0, 0), texel(1, 0), t.x), glm::mix(texel(0, 1), texel(1, 1), t.x), t.y) /
          255;
 }
 
-void Drawing::paint(const Triangle& triangle, Image& image, const Progress& progress) const {
+void paint_triangle(const ClippedTriangle& triangle, const Raster<uint8_t>& glyphs, Image& image,
+                    const Progress& progress) {
   auto [a, b, c] = triangle.corners;
-  const auto side = [](const Vertex& from, const Vertex& to, double x, double y) {
+  const auto side = [](const ImVec2& from, const ImVec2& to, double x, double y) {
     return (double{to.x} - from.x) * (y - from.y) - (double{to.y} - from.y) * (x - from.x);
   };
-  if (side(a, b, c.x, c.y) < 0) std::swap(b, c);
-  const double area = side(a, b, c.x, c.y);
+  if (side(a.pos, b.pos, c.pos.x, c.pos.y) < 0) std::swap(b, c);
+  const double area = side(a.pos, b.pos, c.pos.x, c.pos.y);
   if (!(area > 0)) return;
   const auto within = [](float value, int low, int high) {
     return static_cast<int>(std::clamp<float>(value, static_cast<float>(low), static_cast<float>(high)));
   };
   const PixelRect& clip = triangle.clip;
   if (clip.empty()) return;
-  const PixelRect box{within(std::min({a.x, b.x, c.x}), clip.left, clip.right),
-                      within(std::min({a.y, b.y, c.y}), clip.top, clip.bottom),
-                      within(std::max({a.x, b.x, c.x}) + 1, clip.left, clip.right),
-                      within(std::max({a.y, b.y, c.y}) + 1, clip.top, clip.bottom)};
+  const PixelRect box{within(std::min({a.pos.x, b.pos.x, c.pos.x}), clip.left, clip.right),
+                      within(std::min({a.pos.y, b.pos.y, c.pos.y}), clip.top, clip.bottom),
+                      within(std::max({a.pos.x, b.pos.x, c.pos.x}) + 1, clip.left, clip.right),
+                      within(std::max({a.pos.y, b.pos.y, c.pos.y}) + 1, clip.top, clip.bottom)};
   for (int y = box.top; y < box.bottom; ++y) {
     progress.check();
     for (int x = box.left; x < box.right; ++x) {
       // Sampling just off the centre keeps a pixel on a shared edge from being blended twice.
       const double px = x + 0.50013, py = y + 0.50071;
-      const glm::vec3 w(side(b, c, px, py) / area, side(c, a, px, py) / area, side(a, b, px, py) / area);
+      const glm::vec3 w(side(b.pos, c.pos, px, py) / area, side(c.pos, a.pos, px, py) / area,
+                        side(a.pos, b.pos, px, py) / area);
       if (w.x < 0 || w.y < 0 || w.z < 0) continue;
-      glm::vec4 colour = w.x * unpack(a.colour) + w.y * unpack(b.colour) + w.z * unpack(c.colour);
-      colour.a *= coverage_at(w.x * a.u + w.y * b.u + w.z * c.u, w.x * a.v + w.y * b.v + w.z * c.v);
+      glm::vec4 colour = w.x * unpack(a.col) + w.y * unpack(b.col) + w.z * unpack(c.col);
+      colour.a *= coverage_at(glyphs, w.x * a.uv.x + w.y * b.uv.x + w.z * c.uv.x,
+                              w.x * a.uv.y + w.y * b.uv.y + w.z * c.uv.y);
       blend(image.at(x, y), colour);
     }
   }
+}
+
+}  // namespace
+
+void draw_onto(Image& image, float scale, const OnUiThread& on_ui_thread, const Progress& progress,
+               const std::function<void()>& draw) {
+  Drawing drawing;
+  on_ui_thread([&] {
+    drawing = record_drawing({image.width, image.height}, std::clamp(scale, 0.4F, 12.0F), draw);
+  });
+  for (const ClippedTriangle& triangle : drawing.triangles)
+    paint_triangle(triangle, drawing.glyphs, image, progress);
 }
 
 }  // namespace pixelrace
