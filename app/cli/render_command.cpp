@@ -7,12 +7,27 @@
 #include "app/cli/terminal.hpp"
 #include "app/export/exporter.hpp"
 #include "app/scene/measuring.hpp"
-#include "app/state/filter_edits.hpp"
 #include "app/state/model_source.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {
+
+/// Gives a message for each name in --hide and --tint that matches no layer.
+std::vector<std::string> unknown_layers(const Scene& scene, const Cloud& cloud) {
+  const std::vector<NamedLayer>& hidden = scene.filtering.hidden_layers;
+  std::vector<std::string_view> names;
+  std::ranges::transform(hidden, std::back_inserter(names), &NamedLayer::name);
+  std::ranges::transform(scene.colouring.tints, std::back_inserter(names), &Tint::layer);
+  const std::vector<std::vector<size_t>> named = layers_named(cloud, names);
+  std::vector<std::string> warnings;
+  for (size_t index = 0; index < names.size(); ++index) {
+    if (!named[index].empty()) continue;
+    warnings.push_back(fmt::format("--{}: no file, folder or scan here is called \"{}\"",
+                                   index < hidden.size() ? "hide" : "tint", names[index]));
+  }
+  return warnings;
+}
 
 Json schedule_of(const Shot& shot) {
   if (!shot.lab.steps) return nullptr;

@@ -1,7 +1,5 @@
 #include "app/state/filter_edits.hpp"
 
-#include <fmt/format.h>
-
 namespace pixelrace {
 namespace {
 
@@ -73,21 +71,6 @@ void tint_layers(const Cloud& cloud, std::span<const size_t> layers, std::span<c
   for (size_t layer = 0; layer < tints.size(); ++layer) {
     if (tints[layer] != kNoTint) colouring.tints.push_back({cloud.names[layer].label, tints[layer]});
   }
-}
-
-std::vector<std::string> unknown_layers(const Scene& scene, const Cloud& cloud) {
-  const std::vector<NamedLayer>& hidden = scene.filtering.hidden_layers;
-  std::vector<std::string_view> names;
-  std::ranges::transform(hidden, std::back_inserter(names), &NamedLayer::name);
-  std::ranges::transform(scene.colouring.tints, std::back_inserter(names), &Tint::layer);
-  const std::vector<std::vector<size_t>> named = layers_named(cloud, names);
-  std::vector<std::string> warnings;
-  for (size_t index = 0; index < names.size(); ++index) {
-    if (!named[index].empty()) continue;
-    warnings.push_back(fmt::format("--{}: no file, folder or scan here is called \"{}\"",
-                                   index < hidden.size() ? "hide" : "tint", names[index]));
-  }
-  return warnings;
 }
 
 }  // namespace pixelrace

@@ -28,7 +28,4 @@ void show_layers(const Cloud& cloud, std::span<const size_t> layers, bool is_sho
 void tint_layers(const Cloud& cloud, std::span<const size_t> layers, std::span<const Rgb> colours,
                  Colouring& colouring);
 
-/// A message for each name in the scene's lists that no layer answers to.
-std::vector<std::string> unknown_layers(const Scene& scene, const Cloud& cloud);
-
 }  // namespace pixelrace
