@@ -5,7 +5,6 @@
 #include "app/io/files/strings.hpp"
 #include "app/io/las/laz.hpp"
 #include "app/ui/dialogs/typed_path.hpp"
-#include "app/ui/widgets/unit_row.hpp"
 #include "render/core/round_numbers.hpp"
 
 namespace pixelrace {

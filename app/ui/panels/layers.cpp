@@ -163,8 +163,6 @@ void draw_bad_files(Ui& ui) {
   }
 }
 
-}  // namespace
-
 void draw_layer_rows(Ui& ui) {
   if (!ui.bench.loaded().source.depth.empty() || ui.bench.loaded().source.inputs.empty()) return;
   if (heading_with_button("Layers", "Add…", "More files, or a folder of them."))
@@ -174,6 +172,15 @@ void draw_layer_rows(Ui& ui) {
   for (size_t layer = 0; layer < names.size(); ++layer) groups[group_of(names[layer])].push_back(layer);
   for (const auto& [group, layers] : groups) draw_group(ui, layers);
   draw_bad_files(ui);
+}
+
+}  // namespace
+
+void draw_data_panel(Ui& ui) {
+  draw_layer_rows(ui);
+  heading("Colour");
+  draw_colour_rows(ui);
+  draw_filter_rows(ui);
 }
 
 }  // namespace pixelrace

@@ -20,7 +20,6 @@ void draw_solution(Ui& ui);
 /// The rows for the image's size and its magnifier.
 void draw_canvas_rows(Ui& ui);
 
-void draw_layer_rows(Ui& ui);
 void draw_colour_rows(Ui& ui);
 void draw_filter_rows(Ui& ui);
 void draw_unit_rows(Ui& ui);
@@ -29,7 +28,6 @@ void draw_camera_panel(Ui& ui);
 void draw_look_panel(Ui& ui);
 void draw_tools_panel(Ui& ui);
 void draw_race_panel(Ui& ui);
-void draw_cache_rows(Ui& ui);
 void draw_cloud_panel(Ui& ui);
 
 struct TabFacts {

@@ -2,6 +2,7 @@
 
 #include "app/state/notices.hpp"
 #include "app/ui/widgets/controls.hpp"
+#include "render/core/coordinate_system.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
@@ -59,5 +60,7 @@ inline Range widened(double low, double high, double share) {
 
 /// Starts a row, and returns the width that is left for its control.
 float row_label(const char* label, const char* help);
+/// Chooses the `name` of a unit, or none for the one that holds `otherwise`. Returns whether it changed.
+bool unit_row(const char* label, const char* help, std::string& name, const std::optional<Unit>& otherwise);
 
 }  // namespace pixelrace
