@@ -5,9 +5,13 @@
 #include "app/ui/context/tools.hpp"
 #include "render/camera/navigation.hpp"
 #include "render/camera/picking.hpp"
+#include "render/core/colour_maps.hpp"
+#include "render/model/fields.hpp"
 
 namespace pixelrace {
 namespace {
+
+constexpr size_t kMostFieldsShown = 16;
 
 glm::ivec2 pixel_under_pointer(const Ui& ui, const Placement& placement) {
   const Size size = ui.stage.frame().size;
@@ -21,6 +25,50 @@ std::optional<PointId> point_under_pointer(const Ui& ui, const Placement& placem
   const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
   return pick(*ui.stage.model(), ui.stage.frame().request.sight, pixel.x, pixel.y,
               static_cast<int>(std::min(px(ui.tool == Tool::kMeasure ? 14 : 6) / placement.zoom(), 64.0)));
+}
+
+/// Shows a point's coordinates, colour and fields as a tooltip. `problem` says why `values` could not be
+/// read.
+void draw_point_tooltip(const Cloud& cloud, PointId point, std::span<const double> values,
+                        const std::string& problem) {
+  const glm::dvec3 position = cloud.position(point);
+  ImGui::BeginTooltip();
+  if (ImGui::BeginTable("point", 2, ImGuiTableFlags_SizingFixedFit)) {
+    const auto name = [](const char* words) {
+      ImGui::TableNextColumn();
+      text(words, palette::kDim);
+      ImGui::TableNextColumn();
+    };
+    for (int axis = 0; axis < 3; ++axis) {
+      name(std::array{"x", "y", "z"}[axis]);
+      text(file_number(position[axis]));
+    }
+    if (cloud.has_colour) {
+      const Rgb colour = cloud.own_colour(point);
+      name("colour");
+      swatch(colour);
+      text(Label("{}, {}, {}", red(colour), green(colour), blue(colour)));
+    }
+    for (size_t i = 0; i < values.size(); ++i) {
+      const double value = values[i];
+      const char* meaning = cloud.fields[i] == "classification" && std::fabs(value) < 256
+                                ? class_name(static_cast<int>(value))
+                                : nullptr;
+      name(cloud.fields[i].c_str());
+      text(std::isnan(value)    ? Label("none")
+           : meaning != nullptr ? Label("{}, {}", value, meaning)
+                                : file_number(value));
+    }
+    if (cloud.fields.size() > kMostFieldsShown)
+      name(Label("and {} more", cloud.fields.size() - kMostFieldsShown));
+    ImGui::EndTable();
+  }
+  if (!problem.empty()) {
+    ImGui::PushTextWrapPos(px(280));
+    text(problem.c_str(), palette::kRacy);
+    ImGui::PopTextWrapPos();
+  }
+  ImGui::EndTooltip();
 }
 
 }  // namespace
@@ -108,12 +156,18 @@ void Navigator::hover(Ui& ui, const Placement& placement) {
   if (!hover_ || hover_->model.lock() != ui.stage.model() || hover_->sight != sight ||
       hover_->pixel != pixel) {
     hover_ = Hover{ui.stage.model(), sight, pixel, point_under_pointer(ui, placement)};
-    if (hover_->point) hover_->card = HoverCard(*model.cloud, *hover_->point);
+    std::vector<std::string> fields = model.cloud->fields;
+    fields.resize(std::min(fields.size(), kMostFieldsShown));
+    try {
+      if (hover_->point) hover_->values = values_at(*model.cloud, {&*hover_->point, 1}, fields)[0];
+    } catch (const Error& error) {
+      hover_->problem = error.what();
+    }
   }
   if (!hover_->point) return;
   const glm::dvec3 seen = ui.stage.frame().camera.project(model.cloud->position(*hover_->point));
   ImGui::GetWindowDrawList()->AddCircle(placement.to_screen(seen.x, seen.y), px(6), palette::kText, 0, px(2));
-  hover_->card.draw();
+  draw_point_tooltip(*model.cloud, *hover_->point, hover_->values, hover_->problem);
 }
 
 }  // namespace pixelrace

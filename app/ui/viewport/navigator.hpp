@@ -3,7 +3,6 @@
 #include "app/figures/overlays.hpp"
 #include "app/ui/context/ui.hpp"
 #include "app/ui/desktop/gui.hpp"
-#include "app/ui/viewport/hover_card.hpp"
 
 namespace pixelrace {
 
@@ -35,7 +34,9 @@ class Navigator {
     CameraView sight;
     glm::ivec2 pixel;
     std::optional<PointId> point;
-    HoverCard card;
+    /// The point's fields may come from its file, so they are read only once.
+    std::vector<double> values;
+    std::string problem;
   };
   std::optional<Hover> hover_;
 };
