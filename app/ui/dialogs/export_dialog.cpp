@@ -14,6 +14,17 @@ namespace {
 constexpr std::array kDepthFormats{"none", "png", "pfm", "npy"};
 constexpr std::array kPointFormats{".laz", ".las", ".ply"};
 
+const char* default_point_format() { return laz_is_enabled() ? ".laz" : ".las"; }
+
+/// A reset of the row goes back to `standard`.
+template <class Number>
+void whole_number_row(Ui& ui, NumberRow row, Number& number, Number standard) {
+  row.whole = true;
+  row.is_default = number == standard;
+  double value = number;
+  number = ui.rows.number(row, value) == Edit::kReset ? standard : static_cast<Number>(value);
+}
+
 bool looks_down(const Ui& ui) {
   return ui.has_cloud() && glm::dot(ui.camera().forward, ui.camera().sky) < -0.999;
 }
@@ -23,7 +34,7 @@ bool looks_down(const Ui& ui) {
 void ExportDialog::choose(What what) {
   const bool keeps_name = name_ != suggested_name_;
   what_ = what;
-  const std::string ending = what != What::kPoints ? ".png" : laz_is_enabled() ? ".laz" : ".las";
+  const std::string ending = what != What::kPoints ? ".png" : default_point_format();
   suggested_name_ = next_free_name(fs::path(kNumberedPicture).replace_extension(ending)).string();
   name_ = keeps_name ? fs::path(name_).replace_extension(ending).string() : suggested_name_;
   problem_.clear();
@@ -40,29 +51,19 @@ void ExportDialog::start(const Ui& ui) {
   keeps_going_ = false;
 }
 
-void ExportDialog::draw_size_rows(Ui& ui) {
-  const std::array sizes{shown_, Size{1920, 1080}, Size{3840, 2160}, Size{7680, 4320}};
-  const float width = row_label("Size", "A cloud keeps its vertical field of view at any size.") - px(24);
-  const size_t current = std::find(sizes.begin(), sizes.end(), size_) - sizes.begin();
-  if (const auto chosen = segments("size", std::array{"as shown", "1080p", "4K", "8K"}, current, width))
-    size_ = sizes[*chosen];
-  const auto side = [&](const char* label, int& pixels, int standard) {
-    double value = pixels;
-    const Edit edit = ui.rows.number(
-        {label, "In pixels.", {64, 16384}, {1, kMaxImageSide}, true, pixels == standard}, value);
-    pixels = edit == Edit::kReset ? standard : static_cast<int>(value);
-  };
-  side("Width", size_.width, shown_.width);
-  side("Height", size_.height, shown_.height);
-}
-
 void ExportDialog::draw_image_rows(Ui& ui) {
-  draw_size_rows(ui);
+  const std::array sizes{shown_, Size{1920, 1080}, Size{3840, 2160}, Size{7680, 4320}};
+  if (const auto chosen = segments_row("Size", "A cloud keeps its vertical field of view at any size.",
+                                       std::array{"as shown", "1080p", "4K", "8K"},
+                                       std::ranges::find(sizes, size_) - sizes.begin()))
+    size_ = sizes[*chosen];
+  whole_number_row(ui, {"Width", "In pixels.", {64, 16384}, {1, kMaxImageSide}}, size_.width, shown_.width);
+  whole_number_row(ui, {"Height", "In pixels.", {64, 16384}, {1, kMaxImageSide}}, size_.height,
+                   shown_.height);
   if (ui.scene.is_cloud() || ui.scene.is_animated()) {
     const char* help = ui.scene.is_cloud() ? "Above 1: numbered frames of a full turn around the pivot."
                                            : "Above 1: numbered frames, 30 for each second.";
-    if (ui.rows.number({"Frames", help, {1, 720}, {1, 1e6}, true, frames_ == 1}, frames_) == Edit::kReset)
-      frames_ = 1;
+    whole_number_row(ui, {"Frames", help, {1, 720}, {1, kMostFrames}}, frames_, 1);
   }
   if (!ui.scene.is_cloud()) return;
   // An export leaves the panel out, so that is no reason for the row to call itself ignored.
@@ -70,10 +71,10 @@ void ExportDialog::draw_image_rows(Ui& ui) {
   ui.rows.row("supersample");
   ui.scene.lab.panel = panel;
   ui.rows.row("legend");
-  const float width =
-      row_label("Depth", "Metric depth in a file beside the picture. A PNG holds 16-bit millimetres.") -
-      px(24);
-  depth_format_ = segments("depth", kDepthFormats, depth_format_, width).value_or(depth_format_);
+  depth_format_ =
+      segments_row("Depth", "Metric depth in a file beside the picture. A PNG holds 16-bit millimetres.",
+                   kDepthFormats, depth_format_)
+          .value_or(depth_format_);
   ImGui::Checkbox("Transparent background", &transparent_);
   ImGui::SameLine(0, px(16));
   ui.rows.row("axes");
@@ -100,14 +101,12 @@ Scene ExportDialog::plan_of(const Ui& ui) const {
 }
 
 void ExportDialog::draw_plan_rows(Ui& ui) {
-  const float width =
-      row_label("Paper", "It stands upright for a site that is longer than it is wide.") - px(24);
-  if (const auto paper = segments("paper", kPaperNames, static_cast<size_t>(plan_.paper), width))
+  if (const auto paper = segments_row("Paper", "It stands upright for a site that is longer than it is wide.",
+                                      kPaperNames, static_cast<size_t>(plan_.paper)))
     plan_.paper = static_cast<Paper>(*paper);
   if (looks_down(ui)) {
-    row_label("Covers", "The filters and the clip box apply to both.");
-    if (const auto chosen =
-            segments("covers", std::array{"all that is shown", "this view"}, plans_view_ ? 1 : 0, width))
+    if (const auto chosen = segments_row("Covers", "The filters and the clip box apply to both.",
+                                         std::array{"all that is shown", "this view"}, plans_view_ ? 1 : 0))
       plans_view_ = *chosen == 1;
   }
   double scale = plan_.scale.value_or(0, NAN);
@@ -120,10 +119,8 @@ void ExportDialog::draw_plan_rows(Ui& ui) {
                                     !plan_.scale.given},
                                    scale);
   if (edit != Edit::kNone) plan_.scale = {{scale}, edit == Edit::kChanged};
-  if (ui.rows.number(
-          {"Dots an inch", "What it is printed at.", {72, 600}, {30, 2400}, true, plan_.dpi == Plan().dpi},
-          plan_.dpi) == Edit::kReset)
-    plan_.dpi = Plan().dpi;
+  whole_number_row(ui, {"Dots an inch", "What it is printed at.", {72, 600}, {30, 2400}}, plan_.dpi,
+                   Plan().dpi);
   const Cloud& cloud = *ui.model().cloud;
   if (!cloud.crs.horizontal && !cloud.geographic)
     unit_row("Unit", "A scale needs it, and the file names none.", ui.scene.units.all, std::nullopt);
@@ -131,9 +128,9 @@ void ExportDialog::draw_plan_rows(Ui& ui) {
 }
 
 void ExportDialog::draw_point_rows(const Ui& ui) {
-  const float width = row_label("Format", "LAZ is LAS, compressed with no loss.") - px(24);
   const size_t current = std::ranges::find(kPointFormats, lower_extension(name_)) - kPointFormats.begin();
-  if (const auto chosen = segments("format", std::array{"LAZ", "LAS", "PLY"}, current, width))
+  if (const auto chosen = segments_row("Format", "LAZ is LAS, compressed with no loss.",
+                                       std::array{"LAZ", "LAS", "PLY"}, current))
     name_ = fs::path(name_).replace_extension(kPointFormats[*chosen]).string();
   paragraph(Label("The {} points that are shown, with their own coordinates, fields and coordinate system.",
                   grouped(ui.model().shown.count)));
@@ -144,12 +141,12 @@ ExportRequest ExportDialog::request(const Scene& scene) const {
   ExportRequest request{.picture = typed_path(name_, fs::current_path(ignored)), .embed_scene = embed_scene_};
   const std::string ending = lower_extension(request.picture);
   if (what_ == What::kPoints) {
-    if (std::ranges::count(kPointFormats, ending) == 0) request.picture += laz_is_enabled() ? ".laz" : ".las";
+    if (std::ranges::count(kPointFormats, ending) == 0) request.picture += default_point_format();
     return {.points = request.picture};
   }
   if (ending != ".png" && (ending != ".pbm" || what_ != What::kImage)) request.picture += ".png";
   if (what_ != What::kImage) return request;
-  if (frames_ > 1 && (scene.is_cloud() || scene.is_animated())) request.frames = static_cast<int>(frames_);
+  if (frames_ > 1 && (scene.is_cloud() || scene.is_animated())) request.frames = frames_;
   if (depth_format_ > 0 && scene.is_cloud()) {
     request.depth = request.picture.parent_path() /
                     fmt::format("{}-depth.{}", request.picture.stem().string(), kDepthFormats[depth_format_]);
@@ -222,12 +219,12 @@ void ExportDialog::draw(Ui& ui) {
   const bool entered = text_field("##name", name_, "picture.png", width);
   // A name that ends as a point cloud does can mean nothing else.
   if (ui.has_cloud() && std::ranges::count(kPointFormats, lower_extension(name_)) > 0) what_ = What::kPoints;
-  row_label("What",
-            "The image alone at any size; the whole window as it is; a plan to print; or the points that are "
-            "shown.");
   constexpr std::array kWhats{"the image", "the window", "a plan", "the points"};
-  if (const auto what = segments("what", std::span(kWhats).first(ui.has_cloud() ? 4 : 2),
-                                 static_cast<size_t>(what_), width))
+  if (const auto what =
+          segments_row("What",
+                       "The image alone at any size; the whole window as it is; a plan to print; or the "
+                       "points that are shown.",
+                       std::span(kWhats).first(ui.has_cloud() ? 4 : 2), static_cast<size_t>(what_)))
     choose(static_cast<What>(*what));
   if (what_ >= What::kPlan && !ui.has_cloud()) choose(What::kImage);
   if (what_ == What::kImage) draw_image_rows(ui);

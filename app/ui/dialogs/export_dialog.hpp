@@ -22,7 +22,6 @@ class ExportDialog {
   void draw_point_rows(const Ui& ui);
   Scene plan_of(const Ui& ui) const;
   Scene scene_to_draw(const Ui& ui) const;
-  void draw_size_rows(Ui& ui);
   void draw_image_rows(Ui& ui);
   ExportRequest request(const Scene& scene) const;
   /// The first file that the export would replace.
@@ -38,7 +37,7 @@ class ExportDialog {
   bool plans_view_ = false;
   bool transparent_ = false, embed_scene_ = true, keeps_going_ = false;
   size_t depth_format_ = 0;
-  double frames_ = 1;
+  int frames_ = 1;
   int frames_to_wait_ = 0;
   ExportRequest window_request_;
   /// The request that was last looked up on the disk, and the answer.

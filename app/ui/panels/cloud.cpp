@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "app/figures/overlays.hpp"
 #include "app/ui/panels/panels.hpp"
 
@@ -26,10 +28,7 @@ void draw_facts(const Source& source, const Model& model) {
          Label("about {}",
                length_label(model.survey.spacing, 100 * model.survey.spacing, model.survey.unit).c_str()));
   fact("Colour", cloud.has_colour ? "RGB" : "none");
-  fmt::memory_buffer names;
-  for (const std::string& field : cloud.fields)
-    fmt::format_to(fmt::appender(names), "{}{}", names.size() > 0 ? ", " : "", field);
-  if (names.size() > 0) fact("Fields", Label("{}", std::string_view(names.data(), names.size())));
+  if (!cloud.fields.empty()) fact("Fields", Label("{}", fmt::join(cloud.fields, ", ")));
   if (!model.paint.note.empty()) paragraph(model.paint.note.c_str());
   for (const std::string& warning : cloud.warnings) paragraph(warning.c_str(), palette::kRacy);
 }
@@ -37,14 +36,13 @@ void draw_facts(const Source& source, const Model& model) {
 void draw_cache_rows(Ui& ui) {
   const Cache& cache = ui.bench.resources.cache;
   heading("Cache");
-  const float width = row_label("Use it",
-                                "Large and compressed clouds are kept on the disk, so that they take little "
-                                "memory and open at once next time.") -
-                      px(24);
-  if (const auto chosen = segments("cache", std::array{"on", "off"}, cache.is_usable() ? 0 : 1, width))
+  if (const auto chosen = segments_row("Use it",
+                                       "Large and compressed clouds are kept on the disk, so that they take "
+                                       "little memory and open at once next time.",
+                                       std::array{"on", "off"}, cache.is_usable() ? 0 : 1))
     ui.cache.turn(*chosen == 0);
   const std::optional<CacheUsage> usage = ui.cache.usage();
-  row_label("Holds", cache.folder.c_str());
+  const float width = row_label("Holds", cache.folder.c_str()) - px(24);
   const float right = ImGui::GetCursorPosX() + width;
   text(usage ? Label("{:.1f} of {:g} GB", static_cast<double>(usage->bytes) / 1e9, cache.limit_gb)
              : Label("…"));

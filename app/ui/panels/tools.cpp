@@ -41,9 +41,8 @@ void draw_profile_rows(Ui& ui, const Model& model) {
     profile = {};
     return;
   }
-  const float width =
-      row_label("View", "On the plan, the line's ends and its middle can be dragged.") - px(24);
-  if (const auto view = segments("view", std::array{"plan", "profile"}, profile.is_on ? 1 : 0, width))
+  if (const auto view = segments_row("View", "On the plan, the line's ends and its middle can be dragged.",
+                                     std::array{"plan", "profile"}, profile.is_on ? 1 : 0))
     show_profile(ui, *view == 1);
   const Section section(profile, model.survey, model.up());
   Profile automatic = profile;
@@ -51,8 +50,8 @@ void draw_profile_rows(Ui& ui, const Model& model) {
   if (ui.rows.row("profile-width", {std::array{Section(automatic, model.survey, model.up()).width},
                                     std::array{Range{section.length / 1000, section.length / 2}}}))
     hold_view(ui);
-  row_label("Step", "Moves the slice by its width. Down and Up");
-  if (const auto step = segments("step", std::array{"back", "forward"}, 2, width))
+  if (const auto step =
+          segments_row("Step", "Moves the slice by its width. Down and Up", std::array{"back", "forward"}, 2))
     step_profile(ui, *step == 0 ? -1 : 1);
   if (profile.cuts()) draw_exaggeration_row(ui, model);
 }

@@ -85,6 +85,10 @@ float row_label(const char* label, const char* help) {
   return ImGui::GetContentRegionAvail().x;
 }
 
+std::optional<size_t> segments_row(const char* label, const char* help, Names names, size_t chosen) {
+  return segments(label, names, chosen, row_label(label, help) - px(24));
+}
+
 bool unit_row(const char* label, const char* help, std::string& name, const std::optional<Unit>& otherwise) {
   const std::string before = name;
   const Label automatic = otherwise ? Label("auto: {}", otherwise->name) : Label("not known");

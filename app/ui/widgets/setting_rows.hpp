@@ -60,6 +60,8 @@ inline Range widened(double low, double high, double share) {
 
 /// Starts a row, and returns the width that is left for its control.
 float row_label(const char* label, const char* help);
+/// Draws a labelled row of buttons, of which one is chosen. Returns the one that was clicked.
+std::optional<size_t> segments_row(const char* label, const char* help, Names names, size_t chosen);
 /// Chooses the `name` of a unit, or none for the one that holds `otherwise`. Returns whether it changed.
 bool unit_row(const char* label, const char* help, std::string& name, const std::optional<Unit>& otherwise);
 
