@@ -67,24 +67,20 @@ void draw_landings(const Inspection& pixel, bool scrolls) {
   std::stable_partition(rows.begin(), rows.end(),
                         [&](size_t row) { return row == 0 || *share_of(pixel, row) != '\0'; });
   if (!scrolls) rows.resize(std::min(rows.size(), static_cast<size_t>(std::max(rows_that_fit, 1.0F))));
-  ImGuiListClipper clipper;
-  clipper.Begin(static_cast<int>(rows.size()));
-  while (clipper.Step()) {
-    for (int place = clipper.DisplayStart; place < clipper.DisplayEnd; ++place) {
-      const size_t row = rows[place];
-      const Landing& landing = pixel.landings[row];
-      const char* share = share_of(pixel, row);
-      const ImU32 colour = row == 0 ? palette::kAccent : *share != '\0' ? palette::kRacy : palette::kText;
-      ImGui::TableNextColumn();
-      swatch(colour_of(landing.cell));
-      text(Label("{:06x}", colour_of(landing.cell)), colour, Font::kCode);
-      number_cell(depth_text(landing.cell), colour);
-      number_cell(Label("{}", landing.thread), colour);
-      number_cell(Label("{}", landing.warp), colour);
-      number_cell(Label("{}", landing.block), colour);
-      number_cell(*share == '\0' && row == 0 ? "nearest" : share, colour);
-    }
-  }
+  for_each_visible_row(rows.size(), [&](int place) {
+    const size_t row = rows[place];
+    const Landing& landing = pixel.landings[row];
+    const char* share = share_of(pixel, row);
+    const ImU32 colour = row == 0 ? palette::kAccent : *share != '\0' ? palette::kRacy : palette::kText;
+    ImGui::TableNextColumn();
+    swatch(colour_of(landing.cell));
+    text(Label("{:06x}", colour_of(landing.cell)), colour, Font::kCode);
+    number_cell(depth_text(landing.cell), colour);
+    number_cell(Label("{}", landing.thread), colour);
+    number_cell(Label("{}", landing.warp), colour);
+    number_cell(Label("{}", landing.block), colour);
+    number_cell(*share == '\0' && row == 0 ? "nearest" : share, colour);
+  });
   ImGui::EndTable();
 }
 

@@ -28,6 +28,16 @@ void right_aligned(const char* words, ImU32 colour = palette::kText);
 void heading(const char* words, float spare = 0);
 void swatch(Rgb colour);
 
+/// Calls `draw_row(index)` for those of `count` equally high rows that are scrolled into view.
+template <class DrawRow>
+void for_each_visible_row(size_t count, const DrawRow& draw_row) {
+  ImGuiListClipper clipper;
+  clipper.Begin(static_cast<int>(count));
+  while (clipper.Step()) {
+    for (int index = clipper.DisplayStart; index < clipper.DisplayEnd; ++index) draw_row(index);
+  }
+}
+
 /// Whether the pointer has been still for a moment. The window asks every frame.
 bool pointer_rests();
 /// For the last item.

@@ -103,25 +103,21 @@ bool FileDialog::draw_entries() {
   ImGui::BeginChild("entries", {0, clamped(ImGui::GetIO().DisplaySize.y - px(380), px(90), px(340))});
   ImGui::Indent(px(8));
   ImGui::Spacing();
-  ImGuiListClipper clipper;
-  clipper.Begin(static_cast<int>(entries_.size()));
-  while (clipper.Step()) {
-    for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
-      const Entry& entry = entries_[i];
-      const bool was_only_choice =
-          entry.selected && name_ == entry.name && !ImGui::GetIO().KeyCtrl && !ImGui::GetIO().KeyShift;
-      if (list_item(i, Label("{}{}", entry.name, entry.is_folder ? "/" : ""), entry.selected,
-                    entry.is_folder ? palette::kAccent : palette::kText)) {
-        if (entry.is_folder) next_folder = folder_ / entry.name;
-        if (!entry.is_folder) select(i);
-        confirmed = was_only_choice && (purpose_ == Dialog::kLocate || (opens() && !is_rgbd_));
-      }
-      if (entry.is_folder) continue;
-      const Label size = size_text(entry.bytes);
-      ImGui::GetWindowDrawList()->AddText(
-          ImGui::GetItemRectMax() - ImGui::CalcTextSize(size) - ImVec2(px(12), px(3)), palette::kDim, size);
+  for_each_visible_row(entries_.size(), [&](int i) {
+    const Entry& entry = entries_[i];
+    const bool was_only_choice =
+        entry.selected && name_ == entry.name && !ImGui::GetIO().KeyCtrl && !ImGui::GetIO().KeyShift;
+    if (list_item(i, Label("{}{}", entry.name, entry.is_folder ? "/" : ""), entry.selected,
+                  entry.is_folder ? palette::kAccent : palette::kText)) {
+      if (entry.is_folder) next_folder = folder_ / entry.name;
+      if (!entry.is_folder) select(i);
+      confirmed = was_only_choice && (purpose_ == Dialog::kLocate || (opens() && !is_rgbd_));
     }
-  }
+    if (entry.is_folder) return;
+    const Label size = size_text(entry.bytes);
+    ImGui::GetWindowDrawList()->AddText(
+        ImGui::GetItemRectMax() - ImGui::CalcTextSize(size) - ImVec2(px(12), px(3)), palette::kDim, size);
+  });
   if (next_folder) ImGui::SetScrollY(0);
   ImGui::EndChild();
   ImGui::PopStyleColor();

@@ -137,11 +137,7 @@ void draw_group(Ui& ui, Layers layers) {
     ImGui::GetStateStorage()->SetBool(ImGui::GetID(group.c_str()), !was_open);
   if (!was_open) return;
   ImGui::Indent(px(14));
-  ImGuiListClipper clipper;
-  clipper.Begin(static_cast<int>(layers.size()));
-  while (clipper.Step()) {
-    for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) draw_one(layers.subspan(i, 1));
-  }
+  for_each_visible_row(layers.size(), [&](int i) { draw_one(layers.subspan(i, 1)); });
   ImGui::Unindent(px(14));
 }
 

@@ -8,13 +8,9 @@ void draw_invitation(Ui& ui, const Area& area) {
   ui.invites = ui.invites && bench.lesson() == nullptr && bench.level() == nullptr &&
                ui.scene.source.inputs.empty() && ui.scene.panel() == LabPanel::kNone && !ui.presenting;
   if (!ui.invites) return;
-  ImGui::SetNextWindowPos({(area.min.x + area.max.x) / 2, area.max.y - px(14)}, ImGuiCond_Always, {0.5F, 1});
   ImGui::PushStyleColor(ImGuiCol_WindowBg, palette::kLesson);
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(14), px(8)});
-  ImGui::Begin("invitation", nullptr,
-               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove |
-                   ImGuiWindowFlags_NoFocusOnAppearing);
-  ImGui::PopStyleVar();
+  begin_floating("invitation", {(area.min.x + area.max.x) / 2, area.max.y - px(14)}, {0.5F, 1},
+                 {px(14), px(8)});
   ImGui::PopStyleColor();
   ImGui::AlignTextToFramePadding();
   const bool is_new = bench.student_store.is_blank();

@@ -5,16 +5,13 @@ namespace pixelrace {
 void draw_notices(Ui& ui, const Area& area) {
   Notices& notices = ui.bench.notices;
   constexpr std::array kColours{palette::kAccent, palette::kRacy, palette::kError};
-  constexpr ImGuiWindowFlags kFlags = ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize |
-                                      ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing;
   ImVec2 corner(area.max.x - px(12), area.min.y + px(12));
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(12), px(6)});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
   for (size_t i = 0; i < notices.list().size(); ++i) {
     const Notice& notice = notices.list()[i];
-    ImGui::SetNextWindowPos(corner, ImGuiCond_Always, {1, 0});
     ImGui::PushStyleColor(ImGuiCol_Border, kColours[static_cast<size_t>(notice.kind)]);
-    ImGui::Begin(Label("notice {}", i), nullptr, kFlags);
+    begin_floating(Label("notice {}", i), corner, {1, 0}, ImGui::GetStyle().WindowPadding);
     ImGui::PopStyleColor();
     ImGui::AlignTextToFramePadding();
     ImGui::BeginGroup();

@@ -39,12 +39,6 @@ class ChipRow {
     return pressed;
   }
 
-  /// It cannot be closed.
-  void add_warning(const char* words, const char* help) {
-    add(words, nullptr, palette::kRacy);
-    tooltip(help);
-  }
-
  private:
   float width_, used_ = 0;
   int count_ = 0;
@@ -77,17 +71,12 @@ float draw_chips(Ui& ui, ImVec2 at, float width) {
                             scene.clip.cuts() || scene.profile.cuts();
   if (!hides_points && !model.cloud->is_partial) return 0;
 
-  ImGui::SetNextWindowPos(at);
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowMinSize, {1, 1});
-  ImGui::Begin("chips", nullptr,
-               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoMove |
-                   ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoFocusOnAppearing);
-  ImGui::PopStyleVar(2);
+  begin_floating("chips", at, {0, 0}, {0, 0}, ImGuiWindowFlags_NoBackground);
   ChipRow row(width);
-  if (model.cloud->is_partial)
-    row.add_warning("Points are missing",
-                    "A file is cut short or could not be read. The Cloud tab says which.");
+  if (model.cloud->is_partial) {
+    row.add("Points are missing", nullptr, palette::kRacy);
+    tooltip("A file is cut short or could not be read. The Cloud tab says which.");
+  }
   const Filtering before = filtering;
   for (size_t i = 0; i < before.filters.size(); ++i) {
     if (row.add(chip_text(before.filters[i], *model.cloud).c_str(), "Remove this filter"))

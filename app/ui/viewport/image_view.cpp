@@ -200,12 +200,7 @@ void ImageView::draw_hints(Ui& ui, const Area& area) const {
              Label("The picture is empty: {}", why_empty(*ui.stage.model(), frame.camera)), palette::kRacy);
   }
   if (!scene.is_cloud() || !ui.scene.size.given || ui.presenting) return;
-  ImGui::SetNextWindowPos(at);
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
-  ImGui::Begin("fit", nullptr,
-               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoBackground |
-                   ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoFocusOnAppearing);
-  ImGui::PopStyleVar();
+  begin_floating("fit", at, {0, 0}, {0, 0}, ImGuiWindowFlags_NoBackground);
   if (button(Label("{}x{}: fit to the window", frame.size.width, frame.size.height),
              "This scene has a size of its own."))
     ui.scene.size = {};

@@ -25,6 +25,15 @@ void end_dialog(bool open) {
   ImGui::EndPopup();
 }
 
+void begin_floating(const char* id, ImVec2 at, ImVec2 pivot, ImVec2 padding, ImGuiWindowFlags flags) {
+  ImGui::SetNextWindowPos(at, ImGuiCond_Always, pivot);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+  ImGui::Begin(id, nullptr,
+               flags | ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize |
+                   ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing);
+  ImGui::PopStyleVar();
+}
+
 void fact(const char* name, const char* value) {
   const float start = ImGui::GetCursorPosX();
   text(name, palette::kDim);

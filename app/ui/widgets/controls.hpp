@@ -10,6 +10,10 @@ namespace pixelrace {
 bool begin_dialog(const char* title, bool open, float width, float most_height = 0);
 void end_dialog(bool open);
 
+/// Begins a window over the image that takes the size of its contents. ImGui::End() ends it. `pivot` is the
+/// share of its size that lies before `at`.
+void begin_floating(const char* id, ImVec2 at, ImVec2 pivot, ImVec2 padding, ImGuiWindowFlags flags = 0);
+
 /// A name and its value, side by side.
 void fact(const char* name, const char* value);
 
