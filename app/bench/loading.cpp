@@ -3,11 +3,11 @@
 #include <fmt/compile.h>
 #include <tbb/task_arena.h>
 
-#include <chrono>
 #include <fstream>
 #include <mutex>
 #include <random>
 
+#include "app/bench/frames.hpp"
 #include "app/bench/memory.hpp"
 #include "app/io/cloud_file.hpp"
 #include "app/io/files/blocks.hpp"
@@ -116,7 +116,7 @@ LoadTiming time_file(const fs::path& path) {
     const bool has_peak = reset_peak_memory();
     const uint64_t before = process_bytes("VmRSS:");
     Progress unwatched;
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     const PieceSource source = std::make_shared<CloudFile>(path, ReadOptions(), unwatched)->pieces({});
     Summary cloud;
     timing.cloud_bytes = 0;
@@ -127,7 +127,7 @@ LoadTiming time_file(const fs::path& path) {
       timing.cloud_bytes += bytes_of(piece);
     });
     source.describe(cloud, true);
-    taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    taken = watch.ms() / 1000;
     if (has_peak)
       timing.peak_bytes = std::max(timing.peak_bytes, std::max(process_bytes("VmHWM:"), before) - before);
     timing.format = cloud.format;

@@ -6,26 +6,7 @@
 namespace pixelrace {
 namespace {
 
-void draw_end(ImDrawList& list, const Overlay& overlay, const glm::dvec3& end) {
-  if (const auto place = screen_place(overlay, end)) {
-    list.AddCircleFilled(*place, px(5), palette::kInk);
-    list.AddCircleFilled(*place, px(3), palette::kAccent);
-  }
-}
-
-void draw_outlined(ImDrawList& list, const Overlay& overlay, const glm::dvec3& from, const glm::dvec3& to,
-                   ImU32 colour) {
-  draw_segment(list, overlay, from, to, palette::kInk, px(4));
-  draw_segment(list, overlay, from, to, colour, px(2));
-}
-
-}  // namespace
-
-std::optional<ImVec2> screen_place(const Overlay& overlay, const glm::dvec3& place) {
-  const glm::dvec3 p = overlay.frame.camera.project(place);
-  return p.z > 0 ? std::optional(overlay.placement.to_screen(p.x, p.y)) : std::nullopt;
-}
-
+/// Draws the part of a line between two places of the cloud that lies in front of the camera.
 void draw_segment(ImDrawList& list, const Overlay& overlay, glm::dvec3 from, glm::dvec3 to, ImU32 colour,
                   float weight) {
   const Camera& camera = overlay.frame.camera;
@@ -35,6 +16,20 @@ void draw_segment(ImDrawList& list, const Overlay& overlay, glm::dvec3 from, glm
   if (a < nearest || b < nearest) (a < b ? from : to) = glm::mix(from, to, (nearest - a) / (b - a));
   const auto start = screen_place(overlay, from), end = screen_place(overlay, to);
   if (start && end) list.AddLine(*start, *end, colour, weight);
+}
+
+void draw_end(ImDrawList& list, const Overlay& overlay, const glm::dvec3& end) {
+  if (const auto place = screen_place(overlay, end)) {
+    list.AddCircleFilled(*place, px(5), palette::kInk);
+    list.AddCircleFilled(*place, px(3), palette::kAccent);
+  }
+}
+
+}  // namespace
+
+std::optional<ImVec2> screen_place(const Overlay& overlay, const glm::dvec3& place) {
+  const glm::dvec3 p = overlay.frame.camera.project(place);
+  return p.z > 0 ? std::optional(overlay.placement.to_screen(p.x, p.y)) : std::nullopt;
 }
 
 Label measured_label(double length, double whole, const std::optional<Unit>& unit) {
@@ -58,7 +53,8 @@ void draw_measurements(ImDrawList& list, const Overlay& overlay) {
     const glm::dvec3 corner = (rise > 0 ? to : from) - std::fabs(rise) * model.up();
     for (const glm::dvec3& end : {from, to})
       draw_segment(list, overlay, corner, end, palette::kAccent & 0xB0FFFFFFU, px(1));
-    draw_outlined(list, overlay, from, to, palette::kText);
+    draw_segment(list, overlay, from, to, palette::kInk, px(4));
+    draw_segment(list, overlay, from, to, palette::kText, px(2));
     draw_end(list, overlay, from);
     draw_end(list, overlay, to);
     const auto start = screen_place(overlay, from), end = screen_place(overlay, to);

@@ -8,10 +8,6 @@ namespace pixelrace {
 /// Nothing for a place behind the camera.
 std::optional<ImVec2> screen_place(const Overlay& overlay, const glm::dvec3& place);
 
-/// Draws the part of a line between two places of the cloud that lies in front of the camera.
-void draw_segment(ImDrawList& list, const Overlay& overlay, glm::dvec3 from, glm::dvec3 to, ImU32 colour,
-                  float weight);
-
 /// A part of a measurement, to two decimals or to four digits of the `whole`.
 Label measured_label(double length, double whole, const std::optional<Unit>& unit);
 void draw_measurements(ImDrawList& list, const Overlay& overlay);

@@ -11,6 +11,11 @@ constexpr std::array kInkColours{palette::kText,   opaque(0x7F8A9E), opaque(0xC9
 
 ImU32 faint(ImU32 colour) { return colour & 0x2CFFFFFFU; }
 
+float code_line_height() {
+  const UsingFont in(Font::kCode);
+  return ImGui::GetFontSize() + px(2);
+}
+
 float code_advance() {
   const UsingFont in(Font::kCode);
   return ImGui::CalcTextSize("0000000000000000").x / 16;
@@ -185,11 +190,6 @@ bool has_changed(const char* name, int value) {
 }
 
 }  // namespace
-
-float code_line_height() {
-  const UsingFont in(Font::kCode);
-  return ImGui::GetFontSize() + px(2);
-}
 
 ImVec2 code_size(const TextBuffer& buffer) {
   return {gutter_for(buffer.lines()) + code_advance() * static_cast<float>(buffer.widest_line() + 2),

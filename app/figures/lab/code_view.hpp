@@ -29,7 +29,6 @@ struct CodeView {
   std::span<const int> numbers;
 };
 
-float code_line_height();
 /// What it takes to show all of it.
 ImVec2 code_size(const TextBuffer& buffer);
 void draw_code(const char* id, const CodeView& view, ImVec2 size);

@@ -151,17 +151,14 @@ Lettering Typeface::letter(std::u32string_view letters, float height) {
 
   Lettering result;
   const std::vector<PlacedGlyph> glyphs = shape(face, letters, result.advance);
-  int left = 0, top = 0, right = 1, bottom = 1;
+  // The box has a clear border of one pixel, or a neighbour in the atlas would bleed in.
+  int left = -1, top = -1, right = 2, bottom = 2;
   for_each_pixel(face, glyphs, [&](int x, int y, uint8_t /*coverage*/) {
-    left = std::min(left, x);
-    top = std::min(top, y);
-    right = std::max(right, x + 1);
-    bottom = std::max(bottom, y + 1);
+    left = std::min(left, x - 1);
+    top = std::min(top, y - 1);
+    right = std::max(right, x + 2);
+    bottom = std::max(bottom, y + 2);
   });
-  --left;
-  --top;
-  ++right;
-  ++bottom;  // a clear border, or a neighbour in the atlas would bleed in
   result.coverage = {right - left, bottom - top};
   result.left = left;
   result.top = baseline + top;

@@ -1,12 +1,13 @@
 #include "app/ui/desktop/gui.hpp"
 
 #include <GLFW/glfw3.h>
-#include <fribidi.h>
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 
 #include <algorithm>
 #include <utility>
+
+#include "app/figures/text/pieces.hpp"
 
 // Dear ImGui has had an input queue of its own since 1.87. Before that it is fed from ours.
 #define PIXELRACE_FEEDS_IMGUI (IMGUI_VERSION_NUM < 18700)
@@ -26,11 +27,7 @@ int key_on_cap(int key) {
 
 }  // namespace
 
-Gui::Gui(Window& window) : window_(window) { listen(); }
-
-Gui::~Gui() { stop_imgui(); }
-
-void Gui::listen() {
+Gui::Gui(Window& window) : window_(window) {
   using Kind = Event::Kind;
   GLFWwindow* handle = window_.handle();
   glfwSetWindowUserPointer(handle, this);
@@ -74,6 +71,8 @@ void Gui::listen() {
   glfwSetWindowContentScaleCallback(handle, [](GLFWwindow* w, float, float) { gui_of(w).disturbed_ = true; });
 }
 
+Gui::~Gui() { stop_imgui(); }
+
 void Gui::start_imgui(float scale, float density) {
   stop_imgui();
   scale_ = scale;
@@ -101,7 +100,7 @@ bool Gui::wait(double seconds) {
   return std::exchange(disturbed_, false) || !queue_.empty() || !dropped_.empty();
 }
 
-void Gui::feed_imgui([[maybe_unused]] const Event& event) {
+void Gui::take(const Event& event) {
 #if PIXELRACE_FEEDS_IMGUI
   GLFWwindow* handle = window_.handle();
   if (event.kind == Event::Kind::kScroll) ImGui_ImplGlfw_ScrollCallback(handle, event.place.x, event.place.y);
@@ -109,21 +108,12 @@ void Gui::feed_imgui([[maybe_unused]] const Event& event) {
     ImGui_ImplGlfw_KeyCallback(handle, event.code, 0, event.action, event.mods);
   if (event.kind == Event::Kind::kLetter) ImGui_ImplGlfw_CharCallback(handle, event.code);
 #endif
-}
-
-void Gui::take(const Event& event) {
-  feed_imgui(event);
   const bool down = event.action != GLFW_RELEASE;
   if (event.kind == Event::Kind::kMove) pointer_ = event.place;
   if (event.kind == Event::Kind::kButton) buttons_[event.code] = down;
   if (event.second_click) input_.double_click = true;
   if (event.kind == Event::Kind::kSymbol) input_.presses.push_back({event.code, GLFW_MOD_CONTROL});
-  if (event.kind == Event::Kind::kLetter) {
-    const auto letter = static_cast<FriBidiChar>(event.code);
-    std::array<char, 8> bytes{};
-    input_.typed.append(bytes.data(),
-                        fribidi_unicode_to_charset(FRIBIDI_CHAR_SET_UTF8, &letter, 1, bytes.data()));
-  }
+  if (event.kind == Event::Kind::kLetter) input_.typed += to_utf8(std::u32string(1, event.code));
   if (event.kind != Event::Kind::kKey) return;
   down_[event.code] = down;
   if (!down || event.code == GLFW_KEY_EQUAL || event.code == GLFW_KEY_MINUS) return;

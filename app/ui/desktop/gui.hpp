@@ -55,12 +55,10 @@ class Gui {
     bool second_click = false;
   };
 
-  void listen();
   void start_imgui(float scale, float density);
   void stop_imgui();
   void take_events();
   void take(const Event& event);
-  void feed_imgui(const Event& event);
 
   Window& window_;
   std::optional<UiContext> context_;

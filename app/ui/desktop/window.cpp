@@ -54,8 +54,8 @@ Window::Window(Size size, bool visible) {
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
-  glfwWindowHint(GLFW_AUTO_ICONIFY,
-                 GLFW_FALSE);  // a projector keeps the picture while the teacher types elsewhere
+  // A projector must keep the picture while the teacher types elsewhere.
+  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
   glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
   // The desktop finds pixelrace.desktop, and so the icon, by these.
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "pixelrace");
@@ -82,12 +82,11 @@ Size Window::framebuffer() const {
 float Window::density() const {
   int width = 0;
   glfwGetWindowSize(handle_, &width, nullptr);
-  // Rounded, since the two sizes can be a frame apart during a resize.
-  return width > 0
-             ? std::max(
-                   std::round(8.0F * static_cast<float>(framebuffer().width) / static_cast<float>(width)) / 8,
-                   1.0F)
-             : 1;
+  if (width <= 0) return 1;
+  // The ratio is rounded, since the two sizes can be a frame apart during a resize.
+  const float eighths =
+      std::round(8.0F * static_cast<float>(framebuffer().width) / static_cast<float>(width));
+  return std::max(eighths / 8, 1.0F);
 }
 
 float Window::desktop_scale() const {

@@ -66,6 +66,11 @@ void copy_command_line(Ui& ui) {
   ui.bench.notices.info("Copied the command that draws this picture");
 }
 
+void show_race_lab(Ui& ui) {
+  ui.tab = Tab::kRace;
+  ui.shows_panel = true;
+}
+
 void pause_or_freeze(Ui& ui) {
   bool& flag = ui.scene.is_cloud() ? ui.bench.frozen : ui.bench.playing;
   flag = !flag;
@@ -137,8 +142,7 @@ std::span<const Action> all_actions() {
       {"Kernel", "Check the kernel", "Ctrl+K", {GLFW_KEY_K, kCtrl}, ask_of_editor<KernelEditor::Request::kCheck>, may_edit},
       {"Kernel", "Save the kernel as…", "F2", {GLFW_KEY_F2}, [](Ui& ui) { ui.dialog = Dialog::kSaveKernel; }, has_kernel},
       {"Teach", "Naive or atomic", "T", {GLFW_KEY_T}, toggle_depth_test, may_toggle},
-      {"Teach", "The race lab", "R", {GLFW_KEY_R}, [](Ui& ui) { ui.tab = Tab::kRace;
-ui.shows_panel = true; }, may_toggle},
+      {"Teach", "The race lab", "R", {GLFW_KEY_R}, show_race_lab, may_toggle},
       {"Teach", "Start or resume the lesson", "L", {GLFW_KEY_L}, resume_lesson},
       {"Teach", "The built-in lesson, from its start", nullptr, {}, [](Ui& ui) { ui.bench.start_lesson(built_in_lesson()); }},
       {"Teach", "The built-in course", nullptr, {}, [](Ui& ui) { ui.bench.start_course(built_in_course()); }},

@@ -81,9 +81,7 @@ bool CutHandles::grasp(const Ui& ui, const Placement& placement) {
 
 void CutHandles::drag(Ui& ui, const Placement& placement) const {
   const std::vector<Handle> handles = handles_of(ui);
-  const auto handle = std::ranges::find_if(handles, [&](const Handle& now) {
-    return held_ && now.kind == held_->kind && now.axis == held_->axis && now.side == held_->side;
-  });
+  const auto handle = std::ranges::find_if(handles, [this](const Handle& one) { return is_held(one); });
   if (handle == handles.end()) return;
   hold_view(ui);
   const Model& model = ui.model();
@@ -125,9 +123,7 @@ void CutHandles::draw(const Ui& ui, const Overlay& overlay) const {
   for (const Handle& handle : handles_of(ui)) {
     const std::optional<ImVec2> at = screen_place(overlay, handle.place);
     if (!at) continue;
-    const bool is_held =
-        held_ && held_->kind == handle.kind && held_->axis == handle.axis && held_->side == handle.side;
-    const ImU32 colour = is_held ? palette::kText : palette::kAccent;
+    const ImU32 colour = is_held(handle) ? palette::kText : palette::kAccent;
     list.AddCircleFilled(*at, px(handle.kind == Handle::Kind::kTurn ? 11 : 7), palette::kInk);
     if (handle.kind != Handle::Kind::kTurn) {
       list.AddCircleFilled(*at, px(5), colour);

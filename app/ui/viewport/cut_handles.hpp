@@ -27,6 +27,9 @@ class CutHandles {
   };
 
   static std::vector<Handle> handles_of(const Ui& ui);
+  bool is_held(const Handle& handle) const {
+    return held_ && held_->kind == handle.kind && held_->axis == handle.axis && held_->side == handle.side;
+  }
 
   std::optional<Handle> held_;
 };
