@@ -1,11 +1,11 @@
 #pragma once
 
+#include <tbb/concurrent_queue.h>
+
 #include <chrono>
-#include <condition_variable>
 #include <functional>
 #include <future>
 #include <list>
-#include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -19,32 +19,25 @@ class Worker {
  public:
   /// `after_each` is called on the thread, once a job's result can be taken.
   explicit Worker(std::function<void()> after_each = [] {}) : after_each_(std::move(after_each)) {}
+  /// An empty task ends the thread.
+  ~Worker() { post({}); }
 
-  void post(std::packaged_task<void()> task) {
-    const std::lock_guard lock(mutex_);
-    tasks_.push_back(std::move(task));
-    posted_.notify_one();
-  }
+  void post(std::packaged_task<void()> task) { tasks_.push(std::move(task)); }
 
  private:
-  void run(const std::stop_token& stop) {
-    std::unique_lock lock(mutex_);
-    while (posted_.wait(lock, stop, [this] { return !tasks_.empty(); })) {
-      std::list<std::packaged_task<void()>> tasks = std::exchange(tasks_, {});
-      lock.unlock();
-      for (; !tasks.empty(); tasks.pop_front()) {
-        tasks.front()();
-        after_each_();
-      }
-      lock.lock();
+  void run() {
+    while (true) {
+      std::packaged_task<void()> task;
+      tasks_.pop(task);
+      if (!task.valid()) return;
+      task();
+      after_each_();
     }
   }
 
   std::function<void()> after_each_;
-  std::mutex mutex_;
-  std::condition_variable_any posted_;
-  std::list<std::packaged_task<void()>> tasks_;
-  std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
+  tbb::concurrent_bounded_queue<std::packaged_task<void()>> tasks_;
+  std::jthread thread_{[this] { run(); }};
 };
 
 /// Work that goes on beside the window. Destroying a job cancels it and waits.
