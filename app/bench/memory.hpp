@@ -1,23 +1,34 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <fstream>
 #include <string_view>
 #include <thread>
 
 namespace pixelrace {
 
 /// A figure from Linux's account of this process, such as "VmRSS:", or 0.
-uint64_t process_bytes(std::string_view label);
+inline uint64_t process_bytes(std::string_view label) {
+  std::ifstream status("/proc/self/status");
+  uint64_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == label) status >> kibibytes;
+  }
+  return kibibytes * 1024;
+}
 
 /// The most private memory that the process has while this lives. Linux keeps no such peak, so it is sampled.
 class PrivateMemoryPeak {
  public:
-  PrivateMemoryPeak();
   uint64_t bytes() const { return bytes_; }
 
  private:
   std::atomic<uint64_t> bytes_ = 0;
-  std::jthread sampler_;
+  std::jthread sampler_{[this](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(5)))
+      bytes_ = std::max<uint64_t>(bytes_, process_bytes("RssAnon:") + process_bytes("RssShmem:"));
+  }};
 };
 
 }  // namespace pixelrace

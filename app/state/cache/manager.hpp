@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/state/cache/settings.hpp"
 #include "app/state/workbench.hpp"
 
 namespace pixelrace {
@@ -10,15 +11,40 @@ class CacheManager {
   explicit CacheManager(Workbench& bench) : bench_(bench) {}
 
   /// As it was a moment ago; nothing at first. Asking keeps it fresh.
-  std::optional<CacheUsage> usage();
-  void clear();
+  std::optional<CacheUsage> usage() {
+    if (!update() && std::chrono::steady_clock::now() - measured_ > std::chrono::seconds(2)) measure(false);
+    return usage_;
+  }
+
+  void clear() {
+    usage_.reset();
+    measure(true);
+  }
+
   /// For this window, and for every later run.
-  void turn(bool on);
+  void turn(bool on) {
+    Cache& cache = bench_.resources.cache;
+    cache = {default_cache().folder, on, cache.limit_gb};
+    bench_.notices.attempt([&] { save_cache_settings(cache); });
+  }
+
   /// Takes in what a job has found. Returns whether one still runs.
-  bool update();
+  bool update() {
+    if (job_ && job_->is_done()) {
+      bench_.notices.attempt([&] { usage_ = job_->take(); });
+      job_.reset();
+    }
+    return job_.has_value();
+  }
 
  private:
-  void measure(bool clears_first);
+  void measure(bool clears_first) {
+    measured_ = std::chrono::steady_clock::now();
+    job_.emplace([cache = bench_.resources.cache, clears_first](Progress& /*progress*/) {
+      if (clears_first) trim_cache_or_fail(cache, 0);
+      return usage_of(cache);
+    });
+  }
 
   Workbench& bench_;
   std::optional<Job<CacheUsage>> job_;
