@@ -71,7 +71,7 @@ Drawing record_drawing(Size size, float scale, const std::function<void()>& draw
   Drawing drawing;
   // Tables and windows take a few frames to find their sizes, once all their letters are known.
   for (int frame = 0; frame < 4; ++frame) {
-    if (context.fonts().add_missing_letters()) frame = 0;
+    if (context.fonts().add_missing_glyphs()) frame = 0;
     prepare_atlas(io);
     ImGui::NewFrame();
     draw();

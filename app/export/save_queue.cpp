@@ -56,10 +56,10 @@ void SaveQueue::save(const Scene& scene, const Destination& to) {
 
 void SaveQueue::render(const ExportDevice& device, const Scene& scene, ExportRequest request) {
   request.embed_scene = request.embed_scene && bench_.can_reopen(scene);
-  jobs_.emplace_back([=, this, whole_model = bench_.whole_model()](Progress& progress) {
+  jobs_.emplace_back([=, this, complete_model = bench_.complete_model_getter()](Progress& progress) {
     if (request.if_taken != IfTaken::kNextNumber)
       check_request(request, scene, natural_size(scene, nullptr), progress);
-    ModelPtr model = scene.is_cloud() ? whole_model(progress) : nullptr;
+    ModelPtr model = scene.is_cloud() ? complete_model(progress) : nullptr;
     if (model != nullptr && model->request != ModelRequest(scene))
       model = prepare(model->cloud, ModelRequest(scene), progress, model.get());
     const Size size = natural_size(scene, model);

@@ -27,9 +27,9 @@ class ClassCounter {
   }
 
   /// Returns whether it is still counting.
-  bool update(std::chrono::milliseconds patience = {}) {
+  bool update(std::chrono::milliseconds timeout = {}) {
     try {
-      if (auto counted = job_.poll(patience)) classes_ = std::move(*counted);
+      if (auto counted = job_.poll(timeout)) classes_ = std::move(*counted);
     } catch (const std::exception&) {
       classes_.clear();  // a filter on them would meet the same failure, and say so
     }

@@ -27,9 +27,9 @@ class FileWatch {
 
  private:
   /// The text too, since some disks give two saves in a second the same time.
-  using Stamp = std::pair<std::filesystem::file_time_type, std::string>;
+  using Snapshot = std::pair<std::filesystem::file_time_type, std::string>;
 
-  Stamp stamp() const {
+  Snapshot snapshot() const {
     std::error_code ignored;
     const auto written_at = std::filesystem::last_write_time(file_, ignored);
     try {
@@ -45,7 +45,7 @@ class FileWatch {
     std::condition_variable_any never;
     while (
         !never.wait_for(lock, stop, std::chrono::milliseconds(100), [&] { return stop.stop_requested(); })) {
-      if (const Stamp now = stamp(); std::exchange(seen_, now) == now) continue;
+      if (const Snapshot now = snapshot(); std::exchange(seen_, now) == now) continue;
       has_changed_ = true;
       wake_();
     }
@@ -54,7 +54,7 @@ class FileWatch {
   std::filesystem::path file_;
   size_t most_bytes_;
   std::function<void()> wake_;
-  Stamp seen_ = stamp();
+  Snapshot seen_ = snapshot();
   std::atomic<bool> has_changed_ = true;
   std::jthread thread_{[this](const std::stop_token& stop) { watch(stop); }};
 };

@@ -24,7 +24,7 @@ bool moves_points(const FramePlan& before, const FramePlan& now) {
 }
 
 /// What decides how much memory a frame takes, but for the window's size, which changes with every drag.
-auto demand_of(const FramePlan& plan) {
+auto memory_demand_of(const FramePlan& plan) {
   const Scene& s = plan.scene;
   return std::tie(plan.model, s.size, s.depth_test, s.look.quality, s.lab.view, s.lab.wipe_with, s.lab.panel);
 }
@@ -37,24 +37,24 @@ bool starts_flicker(const Scene& before, const Scene& now) {
          (!shows_flicker(before) || before.depth_test != now.depth_test || before.lab.run != now.lab.run);
 }
 
-bool wants_check(const FrameRequest& request, bool watches_time, bool repeats) {
+bool wants_check(const FrameRequest& request, bool compares_runs, bool repeats) {
   const Scene& scene = request.scene;
   if (scene.blends(scene.depth_test)) return false;
-  if (request.count_once || scene.races() || watches_time || scene.lab.panel == LabPanel::kInspector)
+  if (request.count_once || scene.races() || compares_runs || scene.lab.panel == LabPanel::kInspector)
     return true;
   // Where counting slows a frame down, it waits until the picture stands still.
-  return request.shows_count && counts_by_itself(*request.model, request.abilities) &&
+  return request.shows_count && counts_automatically(*request.model, request.abilities) &&
          (request.abilities.frames_are_cheap || (request.settled && repeats));
 }
 
 /// Returns whether the race runs again.
-bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameRequest& request, bool watches_time) {
+bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameRequest& request, bool compares_runs) {
   const Scene& scene = request.scene;
   // Simulating it again and again would take every core from a student who is only typing.
   const bool is_backdrop = !scene.kernel.level.empty() && request.abilities.simulates_races;
   const bool frozen =
       request.frozen || is_backdrop || scene.lab.run.given || scene.lab.panel == LabPanel::kInspector;
-  const bool reruns = request.run_again || (!frozen && (scene.races() || watches_time));
+  const bool reruns = request.run_again || (!frozen && (scene.races() || compares_runs));
   const bool is_new = before == nullptr || starts_flicker(before->scene, scene);
   const bool restarts = is_new || plan.moves;
   const uint64_t next = restarts ? 0 : before->options.run + (reruns && plan.repeats ? 1 : 0);
@@ -68,7 +68,7 @@ bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameRequest& req
 
 }  // namespace
 
-bool counts_by_itself(const Model& model, const Abilities& abilities) {
+bool counts_automatically(const Model& model, const Abilities& abilities) {
   return model.cloud->is_complete && model.cloud->size() <= abilities.live_points;
 }
 
@@ -86,16 +86,16 @@ std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const 
   FramePlan plan{drawn_part(scene), request.model, requested_size(before, request)};
   plan.moves = before == nullptr || moves_points(*before, plan);
   plan.repeats = before != nullptr && !plan.moves && plan.scene == before->scene;
-  plan.changes_demand = before != nullptr && demand_of(plan) != demand_of(*before);
+  plan.changes_demand = before != nullptr && memory_demand_of(plan) != memory_demand_of(*before);
   const bool failed = last && last->failed, checked = last && last->checked;
   if (failed && is_current(last->plan, request) && !request.run_again && !request.count_once)
     return std::nullopt;
   if (!scene.is_cloud()) return plan.repeats ? std::nullopt : std::optional(plan);
 
-  const bool watches_time = shows_flicker(scene) || scene.lab.panel == LabPanel::kPlot;
-  const bool reruns = plan_runs(plan, before, request, watches_time);
+  const bool compares_runs = shows_flicker(scene) || scene.lab.panel == LabPanel::kPlot;
+  const bool reruns = plan_runs(plan, before, request, compares_runs);
   plan.options.count = true;
-  plan.options.check = wants_check(request, watches_time, plan.repeats);
+  plan.options.check = wants_check(request, compares_runs, plan.repeats);
   plan.options.may_thin = !plan.repeats;
   // The table takes many frames, so the picture comes first.
   plan.compares_methods = scene.lab.panel == LabPanel::kTable && !request.has_table && plan.repeats;
@@ -108,9 +108,10 @@ std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const 
 }
 
 bool is_current(const FramePlan& plan, const FrameRequest& request) {
-  Scene wished = drawn_part(request.scene);
-  wished.time = plan.scene.time;
-  return plan.model == request.model && plan.size == requested_size(&plan, request) && plan.scene == wished;
+  Scene requested = drawn_part(request.scene);
+  requested.time = plan.scene.time;
+  return plan.model == request.model && plan.size == requested_size(&plan, request) &&
+         plan.scene == requested;
 }
 
 bool should_abandon(const FramePlan& running, const FrameRequest& request, double seconds) {
@@ -122,10 +123,11 @@ bool should_abandon(const FramePlan& running, const FrameRequest& request, doubl
   FramePlan moved = running;
   moved.scene.camera = request.scene.camera;
   // So would a cloud that gains points faster than it is drawn.
-  const bool fills_in = running.model != nullptr && !running.model->cloud->is_complete &&
-                        request.model != nullptr && !request.model->cloud->is_complete;
-  if (fills_in) moved.model = request.model;
-  if (fills_in && running.scene.camera == request.scene.camera && is_current(moved, request)) return false;
+  const bool is_still_loading = running.model != nullptr && !running.model->cloud->is_complete &&
+                                request.model != nullptr && !request.model->cloud->is_complete;
+  if (is_still_loading) moved.model = request.model;
+  if (is_still_loading && running.scene.camera == request.scene.camera && is_current(moved, request))
+    return false;
   return !is_current(moved, request) || seconds > kBetweenCameraMoves;
 }
 

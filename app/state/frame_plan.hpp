@@ -71,6 +71,6 @@ bool should_abandon(const FramePlan& running, const FrameRequest& request, doubl
 Size requested_size(const FramePlan* shown, const FrameRequest& request);
 
 /// Counting draws every point twice more.
-bool counts_by_itself(const Model& model, const Abilities& abilities);
+bool counts_automatically(const Model& model, const Abilities& abilities);
 
 }  // namespace pixelrace

@@ -94,14 +94,14 @@ class LatestJob {
   bool is_running() const { return !current_.empty(); }
 
   /// Nothing while it runs. Throws what it threw, or Cancelled as soon as it was cancelled.
-  std::optional<Result> poll(std::chrono::nanoseconds patience = {}) {
+  std::optional<Result> poll(std::chrono::nanoseconds timeout = {}) {
     is_quiet();
     if (current_.empty()) return std::nullopt;
     if (current_.front().progress().is_cancelled()) {
       drop();
       throw Cancelled();
     }
-    if (!current_.front().wait_for(patience)) return std::nullopt;
+    if (!current_.front().wait_for(timeout)) return std::nullopt;
     return std::exchange(current_, {}).front().take();
   }
 

@@ -7,30 +7,30 @@ ModelPtr LoadPreview::latest() const {
   return latest_;
 }
 
-void LoadPreview::want(const ModelRequest& request) {
+void LoadPreview::set_request(const ModelRequest& request) {
   const std::lock_guard lock(mutex_);
-  wanted_ = request;
+  request_ = request;
 }
 
-ModelRequest LoadPreview::wanted() const {
+ModelRequest LoadPreview::request() const {
   const std::lock_guard lock(mutex_);
-  return wanted_;
+  return request_;
 }
 
-void LoadPreview::show(const CloudPtr& cloud, Progress& progress) {
+void LoadPreview::publish(const CloudPtr& cloud, Progress& progress) {
   const ModelPtr before = latest();
-  const ModelRequest request = wanted();
-  if (before != nullptr && before->cloud == cloud && before->request == request) return;
-  ModelPtr model = prepare(cloud, request, progress, before.get());
+  const ModelRequest wanted = request();
+  if (before != nullptr && before->cloud == cloud && before->request == wanted) return;
+  ModelPtr model = prepare(cloud, wanted, progress, before.get());
   const std::lock_guard lock(mutex_);
   latest_ = std::move(model);
 }
 
-ModelPtr LoadPreview::await(const Model& partial, Progress& progress) const {
+ModelPtr LoadPreview::wait_for_complete(const Model& partial, Progress& progress) const {
   progress.begin("Waiting for the cloud", 1);
-  const std::shared_future<ModelPtr> whole = whole_;
-  while (whole.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) progress.check();
-  return prepare(whole.get()->cloud, partial.request, progress, whole.get().get());
+  const std::shared_future<ModelPtr> complete = complete_;
+  while (complete.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) progress.check();
+  return prepare(complete.get()->cloud, partial.request, progress, complete.get().get());
 }
 
 LoadRequest load_request_for(const Scene& scene) {
@@ -59,19 +59,19 @@ LoadedModel load_model(const Scene& scene, const LoadedModel& previous, const Lo
     return {scene.source,
             prepare(previous.model->cloud, ModelRequest(scene), progress, previous.model.get())};
   LoadRequest request = load_request_for(scene);
-  Source but_for_files = previous.source;
-  but_for_files.inputs = scene.source.inputs;
-  if (previous.is_complete() && but_for_files == scene.source && !scene.source.points.given)
+  Source with_new_inputs = previous.source;
+  with_new_inputs.inputs = scene.source.inputs;
+  if (previous.is_complete() && with_new_inputs == scene.source && !scene.source.points.given)
     request.earlier = previous.model->cloud;
   if (preview == nullptr)
     return {scene.source, prepare(load_cloud(request, resources, progress), ModelRequest(scene), progress)};
-  const CloudPtr cloud =
-      load_cloud(request, resources, progress, [&](const CloudPtr& part) { preview->show(part, progress); });
-  const ModelPtr model = prepare(cloud, preview->wanted(), progress, preview->latest().get());
-  preview->outcome.set_value(model);
+  const CloudPtr cloud = load_cloud(request, resources, progress,
+                                    [&](const CloudPtr& part) { preview->publish(part, progress); });
+  const ModelPtr model = prepare(cloud, preview->request(), progress, preview->latest().get());
+  preview->result.set_value(model);
   return {scene.source, model};
 } catch (...) {
-  if (preview != nullptr) preview->outcome.set_exception(std::current_exception());
+  if (preview != nullptr) preview->result.set_exception(std::current_exception());
   throw;
 }
 

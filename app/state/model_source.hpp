@@ -22,27 +22,27 @@ struct LoadedModel {
 /// Between a load and the window that shows it filling in. Any thread may use it.
 class LoadPreview {
  public:
-  explicit LoadPreview(const Scene& scene) : source(scene.source), wanted_(scene) {}
+  explicit LoadPreview(const Scene& scene) : source(scene.source), request_(scene) {}
 
   const Source source;
 
   /// The points so far, or null.
   ModelPtr latest() const;
   /// In these colours from now on.
-  void want(const ModelRequest& request);
+  void set_request(const ModelRequest& request);
   /// Waits for the load, and gives its cloud in the colours of `partial`. Throws what the load threw.
-  ModelPtr await(const Model& partial, Progress& progress) const;
+  ModelPtr wait_for_complete(const Model& partial, Progress& progress) const;
 
   // These are for the load.
-  ModelRequest wanted() const;
-  void show(const CloudPtr& cloud, Progress& progress);
-  std::promise<ModelPtr> outcome;
+  ModelRequest request() const;
+  void publish(const CloudPtr& cloud, Progress& progress);
+  std::promise<ModelPtr> result;
 
  private:
   mutable std::mutex mutex_;
-  ModelRequest wanted_;
+  ModelRequest request_;
   ModelPtr latest_;
-  std::shared_future<ModelPtr> whole_ = outcome.get_future();
+  std::shared_future<ModelPtr> complete_ = result.get_future();
 };
 
 LoadRequest load_request_for(const Scene& scene);

@@ -84,12 +84,12 @@ void load_or_set_aside(const fs::path& file, Notices& notices, const std::functi
 PreferenceStore::PreferenceStore(const fs::path& folder, Preferences& preferences, Notices& notices)
     : preferences_(preferences), notices_(notices) {
   const fs::path file = folder / "preferences.json";
-  const auto load = [&] { preferences = tried_ = stored_ = load_preferences(file); };
+  const auto load = [&] { preferences = last_attempt_ = stored_ = load_preferences(file); };
   if (!folder.empty() && notices.attempt([&] { load_or_set_aside(file, notices, load); }))
     file_ = fs::absolute(file);
 }
 
-bool PreferenceStore::is_unsaved(const std::vector<std::string>& files) const {
+bool PreferenceStore::is_in_unsaved_folder(const std::vector<std::string>& files) const {
   return fs::path(files[0]).parent_path() == (file_.parent_path() / kUnsavedFolder).lexically_normal();
 }
 
@@ -107,14 +107,15 @@ void PreferenceStore::save() {
     if (before == stored_.recent.end() || before - stored_.recent.begin() > place) merged.remember(files);
   }
   // A draft goes once its text is saved under a name.
-  std::erase_if(merged.recent, [&](const auto& files) { return is_unsaved(files) && !fs::exists(files[0]); });
+  std::erase_if(merged.recent,
+                [&](const auto& files) { return is_in_unsaved_folder(files) && !fs::exists(files[0]); });
   save_preferences(merged, file_);
-  preferences_ = tried_ = stored_ = merged;
+  preferences_ = last_attempt_ = stored_ = merged;
 }
 
 void PreferenceStore::update() try {
-  if (tried_ == preferences_) return;
-  tried_ = preferences_;
+  if (last_attempt_ == preferences_) return;
+  last_attempt_ = preferences_;
   save();
 } catch (const std::exception&) {
   // The last save, as the window closes, says why.
@@ -123,11 +124,11 @@ void PreferenceStore::update() try {
 std::vector<std::string> PreferenceStore::left_unsaved() const {
   std::vector<std::string> left;
   for (const std::vector<std::string>& files : preferences_.recent) {
-    if (!is_unsaved(files)) break;
-    const auto is_alike = [&](const fs::path& other) {
+    if (!is_in_unsaved_folder(files)) break;
+    const auto has_same_ending = [&](const fs::path& other) {
       return other.extension() == fs::path(files[0]).extension();
     };
-    if (std::error_code ignored; std::ranges::none_of(left, is_alike) && fs::exists(files[0], ignored))
+    if (std::error_code ignored; std::ranges::none_of(left, has_same_ending) && fs::exists(files[0], ignored))
       left.push_back(files[0]);
   }
   return left;

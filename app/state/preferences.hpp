@@ -48,12 +48,12 @@ class PreferenceStore {
   std::vector<std::string> left_unsaved() const;
 
  private:
-  bool is_unsaved(const std::vector<std::string>& files) const;
+  bool is_in_unsaved_folder(const std::vector<std::string>& files) const;
 
   std::filesystem::path file_;
   Preferences& preferences_;
   Notices& notices_;
-  Preferences stored_, tried_;
+  Preferences stored_, last_attempt_;
 };
 
 }  // namespace pixelrace

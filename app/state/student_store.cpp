@@ -120,7 +120,7 @@ void StudentStore::note_text(const std::string& level, const std::string& before
   note_change();
 }
 
-void StudentStore::note_invitation() {
+void StudentStore::note_declined_invitation() {
   progress_.was_invited = true;
   // This alone is not worth trying again, or a question when the window closes.
   const bool had_changed = std::exchange(has_changed_, true);

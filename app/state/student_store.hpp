@@ -48,7 +48,7 @@ class StudentStore {
   const Entry& of(const std::string& level) const;
   /// Nothing if all are passed.
   std::optional<size_t> first_open_level(const Course& course) const;
-  bool is_blank() const { return progress_.levels.empty(); }
+  bool has_no_progress() const { return progress_.levels.empty(); }
   /// The invitation to the course was declined.
   bool was_invited() const { return progress_.was_invited; }
 
@@ -57,7 +57,7 @@ class StudentStore {
   void note_moves(const std::string& level, const std::string& moves);
   /// `text` is an edit of `before`. If the level has another text by now, that one is kept as a copy.
   void note_text(const std::string& level, const std::string& before, const std::string& text);
-  void note_invitation();
+  void note_declined_invitation();
 
   /// Makes the draft if it is null.
   void keep_draft(DraftPtr& draft, const std::string& text);

@@ -51,7 +51,7 @@ void Workbench::remember_when_loaded(const std::vector<std::string>& files) {
 }
 
 void Workbench::open(const std::vector<std::string>& inputs, const Source& options, const NamedUnits& units) {
-  opening_.start([=](Progress& progress) {
+  open_job_.start([=](Progress& progress) {
     const bool rgbd = !options.depth.empty();
     // An RGB-D pair cannot be reopened from one name.
     return Opened{open_inputs(inputs, rgbd, progress), options, rgbd ? std::vector<std::string>() : inputs,
@@ -67,7 +67,7 @@ void Workbench::locate(const std::string& file) {
   Scene next = mismatched_scene_;
   *next.source.file_slots().at(mismatched_file_) = file;
   start_failed_ = false;
-  opening_.start([=](Progress& progress) mutable {
+  open_job_.start([=](Progress& progress) mutable {
     const std::optional<FileMismatch> mismatch =
         locate_files(next, std::filesystem::path(file).parent_path(), progress);
     return Opened{{.scene = next, .mismatch = mismatch}};
@@ -76,9 +76,9 @@ void Workbench::locate(const std::string& file) {
 
 void Workbench::finish_opening() {
   // Most documents open within this, and then in the frame that asked for them.
-  constexpr std::chrono::milliseconds kPatience(10);
+  constexpr std::chrono::milliseconds kTimeout(10);
   try {
-    if (std::optional<Opened> opened = opening_.poll(kPatience)) take_in(std::move(*opened));
+    if (std::optional<Opened> opened = open_job_.poll(kTimeout)) show_opened(std::move(*opened));
   } catch (const Cancelled&) {
     return;
   } catch (const std::exception& error) {
@@ -86,10 +86,10 @@ void Workbench::finish_opening() {
   }
 }
 
-void Workbench::take_in(Opened opened) {
+void Workbench::show_opened(Opened opened) {
   Document& document = opened.document;
   opened_at_ = std::chrono::steady_clock::now();
-  if (opened.adds) return take_layers(document.clouds);
+  if (opened.adds) return append_inputs(document.clouds);
   const auto with_kernel = [&](Scene next) {
     if (!document.kernel) return next;
     mark_stored_kernel(document.kernel->text);
@@ -155,10 +155,10 @@ void Workbench::switch_to(SceneKind kind) {
 
 void Workbench::switch_when_ready(const Scene& next, SceneChange change) {
   if (!notices.attempt([&] { validate(next); })) return;
-  opening_.drop();
+  open_job_.drop();
   change_ = change;
-  const bool is_filling_in = preview_ != nullptr && preview_ == shown_preview_;
-  if (is_filling_in && change != SceneChange::kReread && next.source == preview_->source)
+  const bool shows_partial_cloud = preview_ != nullptr && preview_ == shown_preview_;
+  if (shows_partial_cloud && change != SceneChange::kReread && next.source == preview_->source)
     return switch_now(next);
   end_loading();
   const LoadedModel reusable = change == SceneChange::kReread ? LoadedModel() : loaded_;
@@ -172,11 +172,12 @@ void Workbench::switch_when_ready(const Scene& next, SceneChange change) {
 
 void Workbench::switch_now(const Scene& next) {
   const bool is_undo_or_redo = change_ == SceneChange::kUndoOrRedo;
-  if (!is_undo_or_redo && has_unsaved_marks(scene)) {
+  if (!is_undo_or_redo && has_unsaved_annotations(scene)) {
     history_.commit(scene);  // they may have been made during the load
-    std::erase_if(replaced_, [&](const Scene& earlier) { return marks_of(earlier) == marks_of(scene); });
-    replaced_.push_back(scene);
-    if (model() != nullptr) replaced_.back().fingerprints = model()->cloud->fingerprints;
+    std::erase_if(replaced_scenes_,
+                  [&](const Scene& earlier) { return annotations_of(earlier) == annotations_of(scene); });
+    replaced_scenes_.push_back(scene);
+    if (model() != nullptr) replaced_scenes_.back().fingerprints = model()->cloud->fingerprints;
   }
   // A freeze by hand is no step of the history, so undo leaves it alone.
   const bool stays_frozen = is_undo_or_redo && frozen && !scene.lab.run.given;
@@ -195,12 +196,12 @@ void Workbench::revert_if_invalid() {
 }
 
 bool Workbench::stop_work() {
-  opening_.drop();
+  open_job_.drop();
   end_loading();
-  return opening_.is_quiet() && job_.is_quiet();
+  return open_job_.is_quiet() && load_job_.is_quiet();
 }
 
-Workbench::Marks Workbench::marks_of(const Scene& scene) {
+Workbench::Annotations Workbench::annotations_of(const Scene& scene) {
   const Presentation& shown = scene.presentation;
   return {{scene.clip.min, scene.clip.max, shown.measure_from, shown.measure_to},
           scene.profile.line,
@@ -208,14 +209,14 @@ Workbench::Marks Workbench::marks_of(const Scene& scene) {
           scene.viewpoints};
 }
 
-bool Workbench::has_unsaved_marks(const Scene& marked) const {
-  return std::ranges::count(stored_marks_, marks_of(marked)) == 0;
+bool Workbench::has_unsaved_annotations(const Scene& annotated) const {
+  return std::ranges::count(stored_annotations_, annotations_of(annotated)) == 0;
 }
 
-std::vector<Scene> Workbench::replaced_unsaved() const {
-  std::vector<Scene> scenes = replaced_;
+std::vector<Scene> Workbench::replaced_unsaved_scenes() const {
+  std::vector<Scene> scenes = replaced_scenes_;
   std::erase_if(scenes, [&](const Scene& earlier) {
-    return !has_unsaved_marks(earlier) || marks_of(earlier) == marks_of(scene);
+    return !has_unsaved_annotations(earlier) || annotations_of(earlier) == annotations_of(scene);
   });
   return scenes;
 }
@@ -228,19 +229,20 @@ Scene Workbench::as_loaded(Scene wanted) const {
 
 void Workbench::start_loading(const Scene& wanted, const LoadedModel& previous) {
   preview_ = std::make_shared<LoadPreview>(wanted);
-  job_.start([wanted, previous, resources = resources, preview = preview_](Progress& progress) {
+  load_job_.start([wanted, previous, resources = resources, preview = preview_](Progress& progress) {
     return load_model(wanted, previous, resources, progress, preview.get());
   });
 }
 
-std::function<ModelPtr(Progress&)> Workbench::whole_model() const {
+std::function<ModelPtr(Progress&)> Workbench::complete_model_getter() const {
   return [shown = model(), preview = shown_preview_](Progress& progress) {
-    return shown == nullptr || shown->cloud->is_complete ? shown : preview->await(*shown, progress);
+    return shown == nullptr || shown->cloud->is_complete ? shown
+                                                         : preview->wait_for_complete(*shown, progress);
   };
 }
 
 void Workbench::end_loading() {
-  job_.drop();
+  load_job_.drop();
   preview_ = nullptr;
   pending_scene_.reset();
   pending_files_.clear();
@@ -254,7 +256,7 @@ void Workbench::show_preview() {
   pending_scene_.reset();
   loaded_ = {preview_->source, latest};
   shown_preview_ = preview_;
-  if (scene.source == preview_->source) preview_->want(ModelRequest(scene));
+  if (scene.source == preview_->source) preview_->set_request(ModelRequest(scene));
 }
 
 void Workbench::withdraw_stale_notices() {
@@ -264,9 +266,9 @@ void Workbench::withdraw_stale_notices() {
   for (const std::string& warning : old->cloud->warnings) notices.withdraw(warning);
 }
 
-void Workbench::finish_loading(std::chrono::milliseconds patience) {
+void Workbench::finish_loading(std::chrono::milliseconds timeout) {
   try {
-    std::optional<LoadedModel> finished = job_.poll(patience);
+    std::optional<LoadedModel> finished = load_job_.poll(timeout);
     if (!finished) return show_preview();
     LoadedModel& result = *finished;
     if (model() == nullptr || result.model->cloud != model()->cloud) {
@@ -302,23 +304,23 @@ void Workbench::update() {
   student_store.update();
   finish_opening();
   finish_loading();
-  if (!job_.is_running() && scene.is_cloud() && !loaded_.serves(scene)) start_loading(scene, loaded_);
+  if (!load_job_.is_running() && scene.is_cloud() && !loaded_.serves(scene)) start_loading(scene, loaded_);
 }
 
 void Workbench::catch_up() {
   const bool is_of_same_files = loaded_.is_complete() && loaded_.source == scene.source;
-  if (job_.is_running() || !scene.is_cloud() || !is_of_same_files || loaded_.serves(scene)) return;
+  if (load_job_.is_running() || !scene.is_cloud() || !is_of_same_files || loaded_.serves(scene)) return;
   start_loading(scene, loaded_);
   finish_loading(std::chrono::milliseconds(20));
 }
 
 void Workbench::add_layers(const std::vector<std::string>& inputs) {
-  opening_.start([=](Progress& progress) {
+  open_job_.start([=](Progress& progress) {
     return Opened{.document = {.clouds = with_folders_opened(inputs, progress)}, .adds = true};
   });
 }
 
-void Workbench::take_layers(const std::vector<std::string>& files) {
+void Workbench::append_inputs(const std::vector<std::string>& files) {
   std::vector<std::string>& inputs = scene.source.inputs;
   std::set<std::filesystem::path> present;
   for (const std::string& input : inputs) present.insert(std::filesystem::weakly_canonical(input));
@@ -338,7 +340,7 @@ void Workbench::mark_drawn() {
 
 bool Workbench::return_to_drawn() {
   if (!drawn_scene_ || (scene == drawn_scene_ && model() == drawn_loaded_.model)) return false;
-  opening_.drop();
+  open_job_.drop();
   end_loading();
   Scene drawn = *drawn_scene_;
   if (drawn.source == scene.source) {  // these are not what made the frame fail
@@ -353,7 +355,7 @@ bool Workbench::return_to_drawn() {
 }
 
 void Workbench::commit() {
-  if (!job_.is_running()) history_.commit(scene);
+  if (!load_job_.is_running()) history_.commit(scene);
 }
 
 void Workbench::forget_size() {

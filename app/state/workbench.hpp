@@ -34,7 +34,7 @@ class Workbench {
   const ModelPtr& model() const { return loaded_.model; }
   const LoadedModel& loaded() const { return loaded_; }
   /// Gives the model once all its points are there, and waits for that. Any thread may call it.
-  std::function<ModelPtr(Progress&)> whole_model() const;
+  std::function<ModelPtr(Progress&)> complete_model_getter() const;
 
   /// `wanted`, with the source and the colours that the model has.
   Scene as_loaded(Scene wanted) const;
@@ -67,7 +67,7 @@ class Workbench {
   /// Cancels all work. Returns whether it has ended.
   bool stop_work();
   /// Null unless something is loading.
-  Progress* loading() { return opening_.is_running() ? opening_.progress() : job_.progress(); }
+  Progress* loading() { return open_job_.is_running() ? open_job_.progress() : load_job_.progress(); }
 
   /// Another scene is on its way.
   bool is_switching() const { return pending_scene_.has_value(); }
@@ -79,7 +79,7 @@ class Workbench {
 
   /// The cuts, measurements, viewpoints and kernel of `stored` are in a file.
   void mark_stored(const Scene& stored) {
-    stored_marks_.push_back(marks_of(stored));
+    stored_annotations_.push_back(annotations_of(stored));
     mark_stored_kernel(stored.kernel.text);
   }
   void mark_stored_kernel(const std::string& text) { stored_kernels_.insert(text); }
@@ -89,9 +89,9 @@ class Workbench {
   /// False if the scene names one of the temporary files.
   bool can_reopen(const Scene& stored) const;
   /// Some would be lost with the window.
-  bool has_unsaved_marks(const Scene& marked) const;
+  bool has_unsaved_annotations(const Scene& annotated) const;
   /// The earlier scenes of which that is true, oldest first.
-  std::vector<Scene> replaced_unsaved() const;
+  std::vector<Scene> replaced_unsaved_scenes() const;
 
   /// Ends a gesture, for undo.
   void commit();
@@ -149,21 +149,21 @@ class Workbench {
     LoadedModel loaded;
   };
 
-  struct Marks {
+  struct Annotations {
     std::array<Auto<3>, 4> places;
     Auto<4> profile;
     std::vector<Measurement> measurements;
     std::vector<Viewpoint> viewpoints;
 
-    bool operator==(const Marks&) const = default;
+    bool operator==(const Annotations&) const = default;
   };
 
-  static Marks marks_of(const Scene& scene);
+  static Annotations annotations_of(const Scene& scene);
   /// A level's scene, with the text or the moves that the student left it with.
   Scene resumed(Scene level) const;
   void enter_level(size_t index);
   void finish_opening();
-  void take_in(Opened opened);
+  void show_opened(Opened opened);
   void show_stored(const Scene& stored, const std::optional<FileMismatch>& mismatch);
   void switch_when_ready(const Scene& next, SceneChange change);
   void switch_now(const Scene& next);
@@ -172,15 +172,15 @@ class Workbench {
   /// Cancels the job if it still runs, and forgets what waited for it.
   void end_loading();
   void show_preview();
-  void finish_loading(std::chrono::milliseconds patience = {});
+  void finish_loading(std::chrono::milliseconds timeout = {});
   /// Errors, and the warnings about the cloud that is being replaced.
   void withdraw_stale_notices();
-  void take_layers(const std::vector<std::string>& files);
+  void append_inputs(const std::vector<std::string>& files);
   void remember_when_loaded(const std::vector<std::string>& files);
 
   LoadedModel loaded_;
-  LatestJob<Opened> opening_;
-  LatestJob<LoadedModel> job_;
+  LatestJob<Opened> open_job_;
+  LatestJob<LoadedModel> load_job_;
   /// Of the job, and of the load that the model is from if that is not complete.
   std::shared_ptr<LoadPreview> preview_, shown_preview_;
   std::optional<Fallback> fallback_;
@@ -192,10 +192,10 @@ class Workbench {
   /// What locate() works on.
   Scene mismatched_scene_;
   size_t mismatched_file_ = 0;
-  std::vector<Marks> stored_marks_{Marks()};
+  std::vector<Annotations> stored_annotations_{Annotations()};
   std::set<std::string> stored_kernels_;
   /// Scenes that had unsaved marks when another took their place.
-  std::vector<Scene> replaced_;
+  std::vector<Scene> replaced_scenes_;
   std::optional<Scene> drawn_scene_;
   LoadedModel drawn_loaded_;
   History history_;

@@ -152,7 +152,7 @@ class Page {
         at = buffer_.after(at);
       } while (at < end && is_plain(first) && is_plain(at) && buffer_.inks()[at] == ink);
       if (text[first] == ' ' || text[first] == '\t') continue;
-      UiContext::current().fonts().provide({&text[first], at - first});
+      UiContext::current().fonts().request_glyphs({&text[first], at - first});
       list_.AddText({x, y},
                     ink == Ink::kComment && arrow != 0 ? arrow : kInkColours.at(static_cast<size_t>(ink)),
                     &text[first], &text[at]);

@@ -15,7 +15,7 @@ size_t track_of(const emu::Trace& trace, uint32_t thread) {
 }
 
 /// Each thread has a track, and a dot on it for what it does.
-void draw_beat(const emu::Trace& trace, const emu::Trace::Step& step, ImVec2 at) {
+void draw_step(const emu::Trace& trace, const emu::Trace::Step& step, ImVec2 at) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const float height = ImGui::GetTextLineHeightWithSpacing(), apart = px(11);
   const size_t tracks = std::min(trace.witness.threads.size(), kThreadColours.size());
@@ -44,11 +44,11 @@ ImU32 colour_of_thread(const emu::Trace& trace, uint32_t thread) {
 
 std::optional<uint64_t> draw_timeline(const emu::Trace& trace, bool interactive) {
   // Reads of inputs, which no schedule changes, give way once something else happens.
-  const auto is_deed = [](const emu::Trace::Step& step) { return !step.is_input; };
-  const auto last_deed = std::find_if(trace.steps.rbegin(), trace.steps.rend(), is_deed).base();
+  const auto is_kept = [](const emu::Trace::Step& step) { return !step.is_input; };
+  const auto after_last_kept = std::find_if(trace.steps.rbegin(), trace.steps.rend(), is_kept).base();
   std::vector<const emu::Trace::Step*> steps;
   for (auto step = trace.steps.begin(); step != trace.steps.end(); ++step) {
-    if (is_deed(*step) || (step >= last_deed && !trace.is_over)) steps.push_back(&*step);
+    if (is_kept(*step) || (step >= after_last_kept && !trace.is_over)) steps.push_back(&*step);
   }
 
   std::optional<uint64_t> clicked;
@@ -62,11 +62,11 @@ std::optional<uint64_t> draw_timeline(const emu::Trace& trace, bool interactive)
       const ImVec2 at = ImGui::GetCursorScreenPos();
       if (ImGui::Selectable(Label("##{}", i))) clicked = steps[i]->position;
       tooltip(Label("Thread {} {}. Click to go back to this moment.", steps[i]->thread, steps[i]->text));
-      draw_beat(trace, *steps[i], at);
+      draw_step(trace, *steps[i], at);
     }
   }
   const auto count = static_cast<int>(trace.steps.size());
-  if (std::exchange(*ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("beats")), count) != count &&
+  if (std::exchange(*ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("steps")), count) != count &&
       interactive)
     ImGui::SetScrollHereY(1);
   ImGui::EndChild();

@@ -46,7 +46,7 @@ float px(float length);
 class Typeset {
  public:
   explicit Typeset(const char* words, float wrap_width = 0) : words_(words) {
-    if (!Fonts::is_plain(words)) set_ = UiContext::current().fonts().set(words, wrap_width);
+    if (!Fonts::is_plain(words)) set_ = UiContext::current().fonts().typeset(words, wrap_width);
   }
   operator const char*() const { return set_.empty() ? words_ : set_.c_str(); }
 

@@ -10,7 +10,7 @@ namespace {
 using FieldText = std::array<char, 4096>;
 
 FieldText buffer_of(const char* words) {
-  UiContext::current().fonts().provide(words);
+  UiContext::current().fonts().request_glyphs(words);
   FieldText buffer;
   std::snprintf(buffer.data(), buffer.size(), "%s", words);
   return buffer;
@@ -204,7 +204,7 @@ std::optional<std::string> typed_box(const char* shown, float width, ImU32 colou
   ImGui::PushStyleColor(ImGuiCol_Text, colour);
   if (ImGui::InputText("##typed", buffer.data(), buffer.size(), ImGuiInputTextFlags_AutoSelectAll))
     typed = buffer.data();
-  if (ImGui::IsItemActive()) UiContext::current().fonts().provide(typed);
+  if (ImGui::IsItemActive()) UiContext::current().fonts().request_glyphs(typed);
   ImGui::PopStyleColor();
   if (ImGui::IsItemActivated()) typed = shown;
   if (!ImGui::IsItemDeactivatedAfterEdit() || typed == shown) return std::nullopt;

@@ -70,13 +70,13 @@ Fonts::Fonts(float scale) : scale_(scale) { add_fonts(); }
 
 bool Fonts::is_plain(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char byte) { return byte < 128; }) ||
-         std::ranges::all_of(letters_of(text), is_plain_letter);
+         std::ranges::all_of(to_utf32(text), is_plain_letter);
 }
 
-Lettering Fonts::letter(size_t font, ImWchar code, float height) const {
+GlyphBitmap Fonts::rasterise(size_t font, ImWchar code, float height) const {
   const auto word = private_words_.find(code);
-  return typeface_of(font).letter(word != private_words_.end() ? word->second : std::u32string(1, code),
-                                  height);
+  return typeface_of(font).rasterise(word != private_words_.end() ? word->second : std::u32string(1, code),
+                                     height);
 }
 
 ImWchar Fonts::code_for(const std::u32string& letters) {
@@ -84,33 +84,33 @@ ImWchar Fonts::code_for(const std::u32string& letters) {
   if (const auto known = private_codes_.find(letters); known != private_codes_.end()) return known->second;
   const auto code = static_cast<ImWchar>(kPrivateCodes[0] + private_codes_.size());
   if (code > kPrivateCodes[1]) {
-    lacks_letters_ = true;
+    has_missing_glyphs_ = true;
     return '?';
   }
   private_words_[code] = letters;
   return private_codes_[letters] = code;
 }
 
-std::string Fonts::set(std::string_view text, float wrap_width) {
+std::string Fonts::typeset(std::string_view text, float wrap_width) {
   const auto codes_of = [this](std::span<const TextPiece> pieces) {
     std::u32string codes;
     for (const TextPiece& piece : pieces) codes += static_cast<char32_t>(code_for(piece.letters));
     return codes;
   };
-  const std::u32string letters = letters_of(text);
+  const std::u32string letters = to_utf32(text);
   std::u32string lines;
   for (size_t start = 0, end = 0; start <= letters.size(); start = end + 1) {
     end = std::min(letters.find(U'\n', start), letters.size());
     std::vector<TextPiece> pieces = cut_into_pieces(std::u32string_view(letters).substr(start, end - start));
     const std::u32string codes = codes_of(pieces);
-    for (const char32_t code : codes) want(static_cast<ImWchar>(code));
+    for (const char32_t code : codes) request_glyph(static_cast<ImWchar>(code));
     // Lines are broken in the order of typing, and only then arranged.
     size_t first = 0;
     do {
       const std::u32string_view rest = std::u32string_view(codes).substr(first);
       const std::span line =
           std::span(pieces).subspan(first, wrap_width > 0 ? first_line(rest, wrap_width) : rest.size());
-      arrange(line);
+      to_visual_order(line);
       lines += codes_of(line) + U'\n';
       first += line.size();
     } while (first < pieces.size());
@@ -119,20 +119,20 @@ std::string Fonts::set(std::string_view text, float wrap_width) {
   return to_utf8(lines);
 }
 
-void Fonts::provide(std::string_view text) {
+void Fonts::request_glyphs(std::string_view text) {
   if (is_plain(text)) return;
-  for (const char32_t letter : letters_of(text)) {
-    if (is_own_code(letter)) want(static_cast<ImWchar>(letter));
+  for (const char32_t letter : to_utf32(text)) {
+    if (is_own_code(letter)) request_glyph(static_cast<ImWchar>(letter));
   }
 }
 
-bool Fonts::add_missing_letters() {
-  if (!std::exchange(lacks_letters_, false)) return false;
+bool Fonts::add_missing_glyphs() {
+  if (!std::exchange(has_missing_glyphs_, false)) return false;
   if (kPrivateCodes[0] + private_codes_.size() > kPrivateCodes[1]) {
     // All are taken. What is still on show asks again.
     private_codes_.clear();
     private_words_.clear();
-    wanted_ = {};
+    requested_ = {};
   }
   ImGui::GetIO().Fonts->Clear();
   add_fonts();
@@ -141,21 +141,21 @@ bool Fonts::add_missing_letters() {
 
 #if IMGUI_VERSION_NUM < 19200
 
-void Fonts::want(ImWchar code) {
+void Fonts::request_glyph(ImWchar code) {
   if (is_plain_letter(code)) return;
   const ImVector<ImFont*>& fonts = ImGui::GetIO().Fonts->Fonts;
-  if (wanted_[fonts.index_from_ptr(fonts.find(ImGui::GetFont()))].try_emplace(code).second)
-    lacks_letters_ = true;
+  if (requested_[fonts.index_from_ptr(fonts.find(ImGui::GetFont()))].try_emplace(code).second)
+    has_missing_glyphs_ = true;
 }
 
 void Fonts::add_fonts() {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
-  std::vector<std::pair<int, const Lettering*>> rectangles;
+  std::vector<std::pair<int, const GlyphBitmap*>> rectangles;
   for (size_t font = 0; font < kRoles.size(); ++font) {
     ImFont* added = add_plain_font(kRoles[font], scale_, {});
-    for (auto& [code, picture] : wanted_[font]) {
-      const Lettering& drawn =
-          picture ? *picture : picture.emplace(letter(font, code, std::round(kRoles[font].size * scale_)));
+    for (auto& [code, picture] : requested_[font]) {
+      const GlyphBitmap& drawn =
+          picture ? *picture : picture.emplace(rasterise(font, code, std::round(kRoles[font].size * scale_)));
       const ImVec2 offset(static_cast<float>(drawn.left), static_cast<float>(drawn.top));
       rectangles.emplace_back(atlas.AddCustomRectFontGlyph(added, code, drawn.coverage.width,
                                                            drawn.coverage.height, drawn.advance, offset),
@@ -177,7 +177,7 @@ void Fonts::add_fonts() {
 
 #else  // Later versions ask for each glyph as they meet it.
 
-void Fonts::want(ImWchar /*code*/) {}
+void Fonts::request_glyph(ImWchar /*code*/) {}
 
 void Fonts::add_fonts() {
   static ImFontLoader loader;
@@ -185,8 +185,8 @@ void Fonts::add_fonts() {
                                  ImWchar code, ImFontGlyph* glyph, float* advance) {
     const float density = baked->RasterizerDensity;
     const size_t font = atlas->Fonts.find_index(source->DstFont);
-    const Lettering drawn =
-        static_cast<const Fonts*>(atlas->UserData)->letter(font, code, baked->Size * density);
+    const GlyphBitmap drawn =
+        static_cast<const Fonts*>(atlas->UserData)->rasterise(font, code, baked->Size * density);
     (advance != nullptr ? *advance : glyph->AdvanceX) = drawn.advance / density;
     if (advance != nullptr) return true;
     glyph->PackId = ImFontAtlasPackAddRect(atlas, drawn.coverage.width, drawn.coverage.height);

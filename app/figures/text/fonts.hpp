@@ -23,30 +23,30 @@ class Fonts {
   Fonts& operator=(const Fonts&) = delete;
 
   /// What to give Dear ImGui so that it draws `text` in its current font. With a width, the lines are broken.
-  std::string set(std::string_view text, float wrap_width);
+  std::string typeset(std::string_view text, float wrap_width);
   /// For a box that edits `text`, and so draws its letters one by one.
-  void provide(std::string_view text);
+  void request_glyphs(std::string_view text);
 
   /// Some text has been drawn with stand-ins.
-  bool lacks_letters() const { return lacks_letters_; }
+  bool has_missing_glyphs() const { return has_missing_glyphs_; }
   /// Call it between frames. Returns whether the atlas changed.
-  bool add_missing_letters();
+  bool add_missing_glyphs();
 
   /// Whether the fonts can draw `text` as it is.
   static bool is_plain(std::string_view text);
 
  private:
   void add_fonts();
-  void want(ImWchar code);
+  void request_glyph(ImWchar code);
   ImWchar code_for(const std::u32string& letters);
-  Lettering letter(size_t font, ImWchar code, float height) const;
+  GlyphBitmap rasterise(size_t font, ImWchar code, float height) const;
 
   float scale_;
   std::map<std::u32string, ImWchar> private_codes_;
   std::map<ImWchar, std::u32string> private_words_;
   /// For each Font, the codes asked for, and their pictures once they are drawn.
-  std::array<std::map<ImWchar, std::optional<Lettering>>, 4> wanted_;
-  bool lacks_letters_ = false;
+  std::array<std::map<ImWchar, std::optional<GlyphBitmap>>, 4> requested_;
+  bool has_missing_glyphs_ = false;
 };
 
 }  // namespace pixelrace

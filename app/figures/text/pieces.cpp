@@ -55,7 +55,7 @@ std::vector<FriBidiLevel> levels_of(std::u32string_view paragraph) {
 
 }  // namespace
 
-std::u32string letters_of(std::string_view text) {
+std::u32string to_utf32(std::string_view text) {
   const std::string valid = valid_utf8(text);
   std::vector<FriBidiChar> codes(valid.size());
   const int count = fribidi_charset_to_unicode(FRIBIDI_CHAR_SET_UTF8, valid.data(),
@@ -92,7 +92,7 @@ std::vector<TextPiece> cut_into_pieces(std::u32string_view paragraph) {
   return pieces;
 }
 
-void arrange(std::span<TextPiece> line) {
+void to_visual_order(std::span<TextPiece> line) {
   if (line.empty()) return;
   for (int level = std::ranges::max_element(line, {}, &TextPiece::level)->level; level > 0; --level) {
     const auto is_inside = [level](const TextPiece& piece) { return piece.level >= level; };

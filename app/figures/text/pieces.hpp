@@ -16,13 +16,13 @@ struct TextPiece {
 };
 
 /// Bytes that are not UTF-8 become U+FFFD.
-std::u32string letters_of(std::string_view text);
+std::u32string to_utf32(std::string_view text);
 std::string to_utf8(std::u32string_view letters);
 
 /// The pieces of one paragraph, in the order of typing.
 std::vector<TextPiece> cut_into_pieces(std::u32string_view paragraph);
 
 /// Puts one line's pieces in the order in which they stand from left to right.
-void arrange(std::span<TextPiece> line);
+void to_visual_order(std::span<TextPiece> line);
 
 }  // namespace pixelrace

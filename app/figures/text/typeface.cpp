@@ -23,7 +23,7 @@ template <class T, auto kRelease>
 using Owned = std::unique_ptr<T, Releaser<kRelease>>;
 
 /// Must fit across the widest atlas.
-constexpr int kWidestLettering = 4000;
+constexpr int kWidestBitmap = 4000;
 
 struct PlacedGlyph {
   unsigned index;
@@ -61,7 +61,7 @@ void for_each_pixel(FT_Face face, std::vector<PlacedGlyph> glyphs, const Use& us
     FT_Set_Transform(face, nullptr, nullptr);
     const FT_GlyphSlotRec& slot = *face->glyph;
     for (int y = 0; error == 0 && y < static_cast<int>(slot.bitmap.rows); ++y) {
-      for (int x = 0; x < static_cast<int>(slot.bitmap.width) && slot.bitmap_left + x < kWidestLettering; ++x)
+      for (int x = 0; x < static_cast<int>(slot.bitmap.width) && slot.bitmap_left + x < kWidestBitmap; ++x)
         use(slot.bitmap_left + x, y - slot.bitmap_top, slot.bitmap.buffer[y * slot.bitmap.pitch + x]);
     }
   }
@@ -140,7 +140,7 @@ Typeface::Typeface(std::string_view font_file, bool bold) : state_(std::make_uni
 
 Typeface::~Typeface() = default;
 
-Lettering Typeface::letter(std::u32string_view letters, float height) {
+GlyphBitmap Typeface::rasterise(std::u32string_view letters, float height) {
   FT_Face own = state_->own.get(), face = state_->face_with(letters);
   if (face == nullptr) face = state_->face_with(letters.substr(0, 1));
   if (face == nullptr) face = own;  // which draws its box for an unknown letter
@@ -149,7 +149,7 @@ Lettering Typeface::letter(std::u32string_view letters, float height) {
   const auto baseline = static_cast<int>(per_unit * static_cast<float>(own->ascender)) + 1;
   FT_Set_Char_Size(face, 0, std::lround(64 * per_unit * static_cast<float>(own->units_per_EM)), 72, 72);
 
-  Lettering result;
+  GlyphBitmap result;
   const std::vector<PlacedGlyph> glyphs = shape(face, letters, result.advance);
   // The box has a clear border of one pixel, or a neighbour in the atlas would bleed in.
   int left = -1, top = -1, right = 2, bottom = 2;

@@ -8,7 +8,7 @@
 namespace pixelrace {
 
 /// Letters drawn as one picture.
-struct Lettering {
+struct GlyphBitmap {
   Raster<uint8_t> coverage;
   /// From the pen, and from the top of the line.
   int left = 0, top = 0;
@@ -25,7 +25,7 @@ class Typeface {
   ~Typeface();
 
   /// Shapes letters of one script, given in the order of typing, for a line `height` pixels high.
-  Lettering letter(std::u32string_view letters, float height);
+  GlyphBitmap rasterise(std::u32string_view letters, float height);
 
  private:
   struct State;

@@ -22,7 +22,7 @@ class CacheManager {
   }
 
   /// For this window, and for every later run.
-  void turn(bool on) {
+  void set_enabled(bool on) {
     Cache& cache = bench_.resources.cache;
     cache = {default_cache().folder, on, cache.limit_gb};
     bench_.notices.attempt([&] { save_cache_settings(cache); });

@@ -66,9 +66,10 @@ Gui::Gui(Window& window) : window_(window) {
   glfwSetDropCallback(handle, [](GLFWwindow* w, int count, const char** paths) {
     gui_of(w).dropped_.assign(paths, paths + count);
   });
-  glfwSetWindowRefreshCallback(handle, [](GLFWwindow* w) { gui_of(w).disturbed_ = true; });
-  glfwSetFramebufferSizeCallback(handle, [](GLFWwindow* w, int, int) { gui_of(w).disturbed_ = true; });
-  glfwSetWindowContentScaleCallback(handle, [](GLFWwindow* w, float, float) { gui_of(w).disturbed_ = true; });
+  glfwSetWindowRefreshCallback(handle, [](GLFWwindow* w) { gui_of(w).needs_redraw_ = true; });
+  glfwSetFramebufferSizeCallback(handle, [](GLFWwindow* w, int, int) { gui_of(w).needs_redraw_ = true; });
+  glfwSetWindowContentScaleCallback(handle,
+                                    [](GLFWwindow* w, float, float) { gui_of(w).needs_redraw_ = true; });
 }
 
 Gui::~Gui() { stop_imgui(); }
@@ -97,7 +98,7 @@ bool Gui::wait(double seconds) {
   } else {
     glfwWaitEventsTimeout(seconds);
   }
-  return std::exchange(disturbed_, false) || !queue_.empty() || !dropped_.empty();
+  return std::exchange(needs_redraw_, false) || !queue_.empty() || !dropped_.empty();
 }
 
 void Gui::take(const Event& event) {
@@ -147,7 +148,7 @@ void Gui::take_events() {
 const Input& Gui::begin_frame(float text_scale) {
   const float scale = text_scale * window_.desktop_scale(), density = window_.density();
   if (scale != scale_ || density != density_) start_imgui(scale, density);
-  [[maybe_unused]] const bool has_new_atlas = UiContext::current().fonts().add_missing_letters();
+  [[maybe_unused]] const bool has_new_atlas = UiContext::current().fonts().add_missing_glyphs();
 #if IMGUI_VERSION_NUM < 19200  // later versions keep their textures up by themselves
   if (has_new_atlas) {
     ImGui_ImplOpenGL3_DestroyFontsTexture();

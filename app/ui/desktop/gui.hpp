@@ -43,7 +43,7 @@ class Gui {
   /// Clicks or keys are waiting for the next frames.
   bool is_behind() const { return !queue_.empty(); }
   /// Some text was drawn with stand-ins, which the next frame replaces.
-  bool owes_a_frame() { return context_ && context_->fonts().lacks_letters(); }
+  bool owes_a_frame() { return context_ && context_->fonts().has_missing_glyphs(); }
   /// After a frame that an exception cut short.
   void start_afresh() { scale_ = 0; }
 
@@ -65,7 +65,7 @@ class Gui {
   float scale_ = 0, density_ = 0;
   std::vector<Event> queue_;
   std::vector<std::string> dropped_;
-  bool disturbed_ = false;
+  bool needs_redraw_ = false;
   Input input_;
   std::bitset<512> down_;
   ImVec2 pointer_{-FLT_MAX, -FLT_MAX}, latest_place_, click_place_;

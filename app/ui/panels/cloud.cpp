@@ -40,7 +40,7 @@ void draw_cache_rows(Ui& ui) {
                                        "Large and compressed clouds are kept on the disk, so that they take "
                                        "little memory and open at once next time.",
                                        std::array{"on", "off"}, cache.is_usable() ? 0 : 1))
-    ui.cache.turn(*chosen == 0);
+    ui.cache.set_enabled(*chosen == 0);
   const std::optional<CacheUsage> usage = ui.cache.usage();
   const float width = row_label("Holds", cache.folder.c_str()) - px(24);
   const float right = ImGui::GetCursorPosX() + width;

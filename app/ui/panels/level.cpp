@@ -52,7 +52,7 @@ void draw_help(Ui& ui, const Level& level, const StudentStore::Entry& entry) {
 }
 
 /// Returns the level to go on to.
-std::optional<size_t> draw_reward(const Workbench& bench, const Level& level, size_t index) {
+std::optional<size_t> draw_passed_rows(const Workbench& bench, const Level& level, size_t index) {
   const std::vector<Level>& levels = bench.course().levels;
   text("Passed", palette::kAccent, Font::kStrong);
   if (!level.moral.empty()) paragraph(level.moral.c_str(), palette::kAccent);
@@ -84,7 +84,8 @@ void draw_level_panel(Ui& ui, const Level& level) {
     paragraph(level.title.c_str(), palette::kText);
   }
   paragraph(level.brief.c_str(), entry.is_passed ? palette::kDim : palette::kText);
-  if (const auto onward = entry.is_passed ? draw_reward(ui.bench, level, index) : std::nullopt) next = onward;
+  if (const auto onward = entry.is_passed ? draw_passed_rows(ui.bench, level, index) : std::nullopt)
+    next = onward;
   draw_help(ui, level, entry);
   heading("The picture");
   draw_task_tally(ui);

@@ -40,7 +40,7 @@ void draw_wrong_count(Ui& ui) {
   } else if (frame.request.blend) {
     paragraph("High quality averages points, so there is no wrong pixel to count.");
   } else if (!frame.checked &&
-             (!counts_by_itself(ui.model(), ui.stage.abilities()) || ui.stage.has_given_up())) {
+             (!counts_automatically(ui.model(), ui.stage.abilities()) || ui.stage.has_given_up())) {
     if (button("Count wrong pixels",
                "Compares this frame with the plain kernel's. A cloud this large is counted only when asked.",
                -FLT_MIN)) {

@@ -59,8 +59,8 @@ void Viewer::draw_closing() {
 
 std::optional<std::string> Viewer::keep_unsaved_work() try {
   const std::vector<StudentStore::DraftPtr> drafts = editor_.keep_all();
-  std::vector<Scene> scenes = bench_.replaced_unsaved();
-  if (bench_.has_unsaved_marks(bench_.scene)) scenes.push_back(ui_.pinned_scene());
+  std::vector<Scene> scenes = bench_.replaced_unsaved_scenes();
+  if (bench_.has_unsaved_annotations(bench_.scene)) scenes.push_back(ui_.pinned_scene());
   for (const Scene& scene : scenes) {
     const std::filesystem::path file =
         save_scene(scene, {bench_.student_store.unsaved_folder() / "scene.json", IfTaken::kNextNumber});

@@ -13,7 +13,7 @@ void draw_invitation(Ui& ui, const Area& area) {
                  {px(14), px(8)});
   ImGui::PopStyleColor();
   ImGui::AlignTextToFramePadding();
-  const bool is_new = bench.student_store.is_blank();
+  const bool is_new = bench.student_store.has_no_progress();
   text(is_new ? "New to CUDA?" : "Your course is waiting.", palette::kText, Font::kStrong);
   ImGui::SameLine(0, px(14));
   const bool takes_course = accent_button(is_new ? "Write your first kernel" : "Go on with it", 0);
@@ -27,7 +27,7 @@ void draw_invitation(Ui& ui, const Area& area) {
   ui.invites = false;
   if (takes_course) return bench.resume_course();
   if (takes_lesson) return resume_lesson(ui);
-  bench.student_store.note_invitation();
+  bench.student_store.note_declined_invitation();
 }
 
 }  // namespace pixelrace

@@ -65,7 +65,7 @@ std::vector<CutHandles::Handle> CutHandles::handles_of(const Ui& ui) {
   return handles;
 }
 
-bool CutHandles::grasp(const Ui& ui, const Placement& placement) {
+bool CutHandles::grab(const Ui& ui, const Placement& placement) {
   held_.reset();
   float nearest = px(12);
   for (const Handle& handle : handles_of(ui)) {

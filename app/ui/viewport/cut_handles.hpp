@@ -9,8 +9,8 @@ namespace pixelrace {
 class CutHandles {
  public:
   /// Takes the one under the pointer. Returns whether there is one.
-  bool grasp(const Ui& ui, const Placement& placement);
-  void let_go() { held_.reset(); }
+  bool grab(const Ui& ui, const Placement& placement);
+  void release() { held_.reset(); }
   /// Moves the one that was grasped with the pointer.
   void drag(Ui& ui, const Placement& placement) const;
   /// With the box, and with a profile's line that is half drawn.

@@ -64,7 +64,7 @@ const LegendRow* ImageView::legend_row_under_pointer() const {
 
 ImageView::Grip ImageView::grip_under_pointer(const Ui& ui) {
   if (legend_row_under_pointer() != nullptr) return Grip::kLegend;
-  if (cut_handles_.grasp(ui, placement_)) return Grip::kCut;
+  if (cut_handles_.grab(ui, placement_)) return Grip::kCut;
   for (const Grip grip : {Grip::kTo, Grip::kFrom, Grip::kCentre, Grip::kWipe}) {
     const auto place = place_of(ui, grip);
     if (place && length_of(*place - ImGui::GetMousePos()) < px(15)) return grip;
@@ -165,7 +165,7 @@ void ImageView::interact(Ui& ui, const Area& area, const Input& input) {
         click(ui);
       }
     }
-    cut_handles_.let_go();
+    cut_handles_.release();
     grip_ = ImGui::IsItemHovered() ? grip_under_pointer(ui) : Grip::kNone;
   }
   if (grip_ != Grip::kNone)

@@ -10,8 +10,8 @@ namespace pixelrace {
 namespace {
 
 std::vector<std::string> from_left_to_right(const std::string& text) {
-  std::vector<TextPiece> pieces = cut_into_pieces(letters_of(text));
-  arrange(pieces);
+  std::vector<TextPiece> pieces = cut_into_pieces(to_utf32(text));
+  to_visual_order(pieces);
   std::vector<std::string> words(pieces.size());
   std::ranges::transform(pieces, words.begin(),
                          [](const TextPiece& piece) { return to_utf8(piece.letters); });
@@ -31,9 +31,10 @@ TEST(Typeface, FindsEachScriptAmongTheSystemsFonts) {
   Typeface typeface(embedded_file("body-font"), false);
   std::set<std::vector<uint8_t>> pictures;
   const std::u32string letters = U"\U0010FFFD点雲あア한글بجЖ≤→";  // the first is in no font
-  for (const char32_t letter : letters) pictures.insert(typeface.letter({&letter, 1}, 24).coverage.pixels);
+  for (const char32_t letter : letters) pictures.insert(typeface.rasterise({&letter, 1}, 24).coverage.pixels);
   EXPECT_EQ(pictures.size(), letters.size()) << "scripts/test installs fonts for these";
-  EXPECT_LT(typeface.letter(U"ببب", 24).advance, 2.5F * typeface.letter(U"ب", 24).advance) << "joined forms";
+  EXPECT_LT(typeface.rasterise(U"ببب", 24).advance, 2.5F * typeface.rasterise(U"ب", 24).advance)
+      << "joined forms";
 }
 
 using Legend = InScratchFolder;

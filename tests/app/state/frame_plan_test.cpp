@@ -10,22 +10,22 @@ class Planning : public testing::Test {
  protected:
   Planning() {
     Progress progress;
-    wish_.model = prepare(build_cloud(generate(Demo::kKnot, 100), false, progress), {}, progress);
+    request_.model = prepare(build_cloud(generate(Demo::kKnot, 100), false, progress), {}, progress);
   }
 
-  bool is_idle() const { return !plan_frame(last_, wish_); }
+  bool is_idle() const { return !plan_frame(last_, request_); }
 
   /// Plans the next frame, and takes it as drawn.
   FramePlan draw() {
     EXPECT_FALSE(is_idle());
-    FramePlan plan = plan_frame(last_, wish_).value_or(FramePlan());
+    FramePlan plan = plan_frame(last_, request_).value_or(FramePlan());
     last_ = {plan, false, plan.options.check};
     return plan;
   }
 
   Scene scene_;
   Abilities abilities_{.frames_are_cheap = true, .live_points = 1000};
-  FrameRequest wish_{.scene = scene_, .room = {64, 48}, .abilities = abilities_};
+  FrameRequest request_{.scene = scene_, .room = {64, 48}, .abilities = abilities_};
   std::optional<LastFrame> last_;
 };
 
@@ -33,9 +33,9 @@ TEST_F(Planning, AThinnedPictureIsDrawnWholeOnceTheCameraRests) {
   FramePlan plan = draw();
   EXPECT_TRUE(plan.options.may_thin);
   last_ = {plan, false, true, true};
-  wish_.rests = false;
+  request_.rests = false;
   EXPECT_TRUE(is_idle());
-  wish_.rests = true;
+  request_.rests = true;
   EXPECT_FALSE(draw().options.may_thin);
   EXPECT_TRUE(is_idle());
 }
@@ -45,17 +45,17 @@ TEST_F(Planning, AStillPictureAndItsMarksNeedOneFrame) {
   scene_.presentation.magnify = 4;
   scene_.lab.schedule = "01";
   EXPECT_TRUE(is_idle());
-  wish_.room = {10, 10};
-  EXPECT_EQ(draw().size, wish_.room);
-  wish_.model = nullptr;
+  request_.room = {10, 10};
+  EXPECT_EQ(draw().size, request_.room);
+  request_.model = nullptr;
   EXPECT_TRUE(is_idle());
 }
 
 TEST_F(Planning, SlowCountingWaitsForTheGestureToEnd) {
-  abilities_.frames_are_cheap = wish_.settled = false;
+  abilities_.frames_are_cheap = request_.settled = false;
   EXPECT_FALSE(draw().options.check);
   EXPECT_TRUE(is_idle());
-  wish_.settled = true;
+  request_.settled = true;
   EXPECT_TRUE(draw().options.check);
   EXPECT_TRUE(is_idle());
 }
@@ -64,26 +64,26 @@ TEST_F(Planning, ALargeCloudIsCountedOnlyWhenAsked) {
   abilities_.live_points = 10;
   EXPECT_FALSE(draw().options.check);
   EXPECT_TRUE(is_idle());
-  wish_.count_once = true;
+  request_.count_once = true;
   EXPECT_TRUE(draw().options.check);
 }
 
 TEST_F(Planning, ARaceRunsOnUntilItIsFrozenAndThenKeepsItsRunAndSize) {
   scene_.depth_test = kNaiveTest;
   for (uint64_t run = 0; run < 3; ++run) EXPECT_EQ(draw().options.run, run);
-  wish_.frozen = true;
+  request_.frozen = true;
   EXPECT_TRUE(is_idle());
   scene_.lab.panel = LabPanel::kInspector;
-  wish_.room = {30, 48};
+  request_.room = {30, 48};
   const FramePlan studied = draw();
   EXPECT_TRUE(studied.options.frozen);
   EXPECT_EQ(studied.options.run, 2U);
   EXPECT_EQ(studied.size, (Size{64, 48}));
-  wish_.run_again = true;
+  request_.run_again = true;
   const FramePlan again = draw();
   EXPECT_FALSE(again.options.frozen);
   EXPECT_EQ(again.options.run, 3U);
-  wish_.run_again = false;
+  request_.run_again = false;
   scene_.look.background = kTransparent;
   EXPECT_TRUE(draw().options.frozen);
 }
@@ -104,7 +104,7 @@ TEST_F(Planning, TheTableFollowsThePicture) {
   scene_.lab.panel = LabPanel::kTable;
   EXPECT_FALSE(draw().compares_methods);
   EXPECT_TRUE(draw().compares_methods);
-  wish_.has_table = true;
+  request_.has_table = true;
   EXPECT_TRUE(is_idle());
 }
 
@@ -122,15 +122,15 @@ TEST_F(Planning, AFailedFrameIsNotTriedAgainUntilSomethingChanges) {
 TEST_F(Planning, ASlowFrameMakesWayForAClickButNotForEachStepOfADrag) {
   const FramePlan running = draw();
   scene_.time += 1;
-  EXPECT_FALSE(should_abandon(running, wish_, 100));
+  EXPECT_FALSE(should_abandon(running, request_, 100));
   scene_.camera.fov = Auto<1>::of({30});
-  EXPECT_FALSE(should_abandon(running, wish_, 0.1));
-  EXPECT_TRUE(should_abandon(running, wish_, 1));
+  EXPECT_FALSE(should_abandon(running, request_, 0.1));
+  EXPECT_TRUE(should_abandon(running, request_, 1));
   scene_.depth_test = kNaiveTest;
-  EXPECT_TRUE(should_abandon(running, wish_, 0));
-  wish_.settled = false;
-  EXPECT_FALSE(should_abandon(running, wish_, 1));
-  EXPECT_TRUE(should_abandon(running, wish_, 10));
+  EXPECT_TRUE(should_abandon(running, request_, 0));
+  request_.settled = false;
+  EXPECT_FALSE(should_abandon(running, request_, 1));
+  EXPECT_TRUE(should_abandon(running, request_, 10));
 }
 
 }  // namespace

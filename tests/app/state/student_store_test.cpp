@@ -10,8 +10,8 @@ namespace {
 namespace fs = std::filesystem;
 using StoredProgress = InScratchFolder;
 
-struct LogbookOfAWindow {
-  LogbookOfAWindow() { student_store.keep_in("."); }
+struct WindowWithAStore {
+  WindowWithAStore() { student_store.keep_in("."); }
 
   Notices notices;
   Preferences preferences;
@@ -20,12 +20,12 @@ struct LogbookOfAWindow {
 
 TEST_F(StoredProgress, VersionOneOpensWholeAndTwoWindowsShareIt) {
   fs::copy(PIXELRACE_FIXTURES "/progress-v1.json", "progress.json");
-  LogbookOfAWindow first, second;
+  WindowWithAStore first, second;
   first.student_store.note_text("a/one", "", "caf\xE9");
   first.student_store.note_hints("a/one", 3);
   second.student_store.note_pass("a/one");
   second.student_store.note_hints("a/one", 1);
-  const LogbookOfAWindow later;
+  const WindowWithAStore later;
   EXPECT_EQ(later.student_store.of("first-week/indices"), (StudentStore::Entry{"// Brücke\n", "", 2, true}));
   EXPECT_EQ(later.student_store.of("first-week/lost-update").moves, "0x3,1");
   EXPECT_EQ(later.student_store.of("a/one"), (StudentStore::Entry{"caf\xE9", "", 3, true}));
@@ -33,18 +33,18 @@ TEST_F(StoredProgress, VersionOneOpensWholeAndTwoWindowsShareIt) {
 }
 
 TEST_F(StoredProgress, KeepsBothTextsIfTwoWindowsEditOneLevel) {
-  LogbookOfAWindow first, second;
+  WindowWithAStore first, second;
   first.student_store.note_text("a/one", "", "// first");
   second.student_store.note_hints("a/one", 1);
   second.student_store.note_text("a/one", "", "// second");
   second.student_store.note_text("a/one", "// second", "// second, and more");
-  EXPECT_EQ(LogbookOfAWindow().student_store.of("a/one").text, "// second, and more");
+  EXPECT_EQ(WindowWithAStore().student_store.of("a/one").text, "// second, and more");
   EXPECT_EQ(read("unsaved/kernel-001.cu"), "// first");
   EXPECT_FALSE(fs::exists("unsaved/kernel-002.cu"));
 }
 
 TEST_F(StoredProgress, IsWrittenOnceItCanBeAndItsTextIsSafeMeanwhile) {
-  LogbookOfAWindow window;
+  WindowWithAStore window;
   window.student_store.note_hints("a/one", 1);
   fs::permissions("progress.json", fs::perms::owner_read);
   window.student_store.note_text("a/one", "", "// mine");
@@ -58,13 +58,13 @@ TEST_F(StoredProgress, IsWrittenOnceItCanBeAndItsTextIsSafeMeanwhile) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
     window.student_store.update();
   }
-  EXPECT_EQ(LogbookOfAWindow().student_store.of("a/one"), (StudentStore::Entry{"// mine", "", 1, true}));
+  EXPECT_EQ(WindowWithAStore().student_store.of("a/one"), (StudentStore::Entry{"// mine", "", 1, true}));
   EXPECT_TRUE(window.notices.list().empty());
 }
 
 TEST_F(StoredProgress, HoldsAReplacedTextUntilItsCopyIsWritten) {
   write("unsaved", "in the way");
-  LogbookOfAWindow window;
+  WindowWithAStore window;
   window.student_store.keep_copy(nullptr, "// replaced");
   EXPECT_FALSE(window.student_store.is_flushed());
   fs::remove("unsaved");
@@ -76,7 +76,7 @@ TEST_F(StoredProgress, IfDamagedIsSetAsideAndIfOfALaterReleaseIsLeftAlone) {
   const std::string newer = R"({"format": "pixelrace-progress", "version": 2})";
   for (const std::string& text : {newer, newer.substr(0, 20)}) {
     write("progress.json", text);
-    LogbookOfAWindow window;
+    WindowWithAStore window;
     window.student_store.note_hints("a/one", 1);
     EXPECT_EQ(window.notices.list().size(), 1U);
     EXPECT_EQ(window.student_store.is_flushed(), text != newer);

@@ -42,7 +42,7 @@ TEST_F(FillingIn, KeepsTheCameraAndColoursSetMeanwhileAndAnExportWaits) {
   EXPECT_FALSE(pinned(bench_.scene, bench_.model(), {64, 48}).camera.eye.given)
       << "it would frame only a part";
   Progress progress;
-  EXPECT_EQ(bench_.whole_model()(progress)->cloud->size(), 6 * kPiecePoints);
+  EXPECT_EQ(bench_.complete_model_getter()(progress)->cloud->size(), 6 * kPiecePoints);
   settle();
   EXPECT_EQ(bench_.scene.camera.preset, Preset::kTop);
   EXPECT_EQ(bench_.model()->paint.field, "intensity");
@@ -205,11 +205,11 @@ TEST_F(Bench, ASceneOfANewerFileIsNotShownWithTheOldPoints) {
 
 TEST_F(Bench, KnowsWhetherAMeasurementIsSaved) {
   open("three.ply");
-  EXPECT_FALSE(bench_.has_unsaved_marks(bench_.scene));
+  EXPECT_FALSE(bench_.has_unsaved_annotations(bench_.scene));
   bench_.scene.presentation.measure_from = to_setting({1, 2, 3});
-  EXPECT_TRUE(bench_.has_unsaved_marks(bench_.scene));
+  EXPECT_TRUE(bench_.has_unsaved_annotations(bench_.scene));
   bench_.mark_stored(bench_.scene);
-  EXPECT_FALSE(bench_.has_unsaved_marks(bench_.scene));
+  EXPECT_FALSE(bench_.has_unsaved_annotations(bench_.scene));
 }
 
 TEST(LatestJob, DoesNotWaitForTheJobThatItReplaces) {
@@ -225,20 +225,20 @@ TEST(LatestJob, DoesNotWaitForTheJobThatItReplaces) {
   release.set_value();
 }
 
-TEST_F(Bench, RemembersUnsavedMarksOfASceneThatWasReplacedButNotOnesThatWereUndone) {
+TEST_F(Bench, RemembersUnsavedAnnotationsOfASceneThatWasReplacedButNotOnesThatWereUndone) {
   open("three.ply");
   bench_.scene.clip.min = to_setting({0, 0, 0});
   bench_.undo();
-  EXPECT_TRUE(bench_.replaced_unsaved().empty());
+  EXPECT_TRUE(bench_.replaced_unsaved_scenes().empty());
   bench_.scene.presentation.measure_from = to_setting({1, 2, 3});
   write("other.xyz", "0 0 0\n");
   open("other.xyz");
-  ASSERT_EQ(bench_.replaced_unsaved().size(), 1U);
-  EXPECT_EQ(bench_.replaced_unsaved()[0].source.inputs, std::vector<std::string>{"three.ply"});
+  ASSERT_EQ(bench_.replaced_unsaved_scenes().size(), 1U);
+  EXPECT_EQ(bench_.replaced_unsaved_scenes()[0].source.inputs, std::vector<std::string>{"three.ply"});
   bench_.undo();
   settle();
   EXPECT_TRUE(bench_.scene.presentation.measure_from.given);
-  EXPECT_TRUE(bench_.replaced_unsaved().empty()) << "it is the present scene again";
+  EXPECT_TRUE(bench_.replaced_unsaved_scenes().empty()) << "it is the present scene again";
 }
 
 TEST_F(Bench, AScanOpenedDuringTheLessonIsDrawnExactly) {

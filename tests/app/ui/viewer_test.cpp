@@ -106,16 +106,16 @@ TEST_F(InWindow, CancellingASlowFrameTakesItsSettingBack) {
   EXPECT_EQ(ui().scene, before);
 }
 
-TEST_F(InWindow, OnlyAFileThatCarriesTheSceneSavesItsMarks) {
+TEST_F(InWindow, OnlyAFileThatCarriesTheSceneSavesItsAnnotations) {
   ui().scene.presentation.measure_from = to_setting({1, 2, 3});
   ui().bench.switch_to(SceneKind::kLine);
   settle();
   ui().saves.render(ui().stage.export_device(), ui().pinned_scene(), {.picture = "line.pbm"});
   until([&] { return ui().saves.progress() == nullptr; });
   EXPECT_TRUE(std::filesystem::exists("line.pbm"));
-  EXPECT_TRUE(ui().bench.has_unsaved_marks(ui().scene));
+  EXPECT_TRUE(ui().bench.has_unsaved_annotations(ui().scene));
   save();
-  EXPECT_FALSE(ui().bench.has_unsaved_marks(ui().scene));
+  EXPECT_FALSE(ui().bench.has_unsaved_annotations(ui().scene));
 }
 
 TEST_F(InWindow, TheToggleGoesBackAndDigitsStepThreadsThatAreSavedWithThePicture) {
@@ -174,7 +174,7 @@ TEST_F(InWindow, TheEditorOpensTheKernelOfTheLineOnShow) {
   }
 }
 
-TEST_F(InWindow, ThePlotForgetsTheFramesOfAnotherContest) {
+TEST_F(InWindow, ThePlotForgetsTheFramesOfAnotherRace) {
   ui().scene.lab.panel = LabPanel::kPlot;
   for (const auto& [test, block_size] : {std::pair{kAtomicTest, 256}, {kNaiveTest, 256}, {kNaiveTest, 1}}) {
     ui().scene.depth_test = test;
