@@ -5,12 +5,12 @@
 
 namespace pixelrace {
 
-/// Counts a cloud's classes beside the window, since a large cloud must first read them from its files.
+/// Counts a cloud's classes in the background, since a large cloud must first read them from its files.
 class ClassCounter {
  public:
   static inline const std::string kField = "classification";
 
-  /// Empty until they are counted, and if that fails. Asking starts the count.
+  /// The first call starts the count. The list is empty until that ends, and stays empty if it fails.
   const std::vector<Category>& of(const Model& model) {
     if (model.cloud != cloud_.lock()) {
       cloud_ = model.cloud;
@@ -26,17 +26,17 @@ class ClassCounter {
     return classes_;
   }
 
-  /// Returns whether it is still counting.
+  /// Collects a finished count. Returns whether the count still runs.
   bool update(std::chrono::milliseconds timeout = {}) {
     try {
       if (auto counted = job_.poll(timeout)) classes_ = std::move(*counted);
     } catch (const std::exception&) {
-      classes_.clear();  // a filter on them would meet the same failure, and say so
+      classes_.clear();  // A filter on the classes would report the same failure.
     }
     return job_.is_running();
   }
 
-  /// Returns whether it has ended.
+  /// Cancels the count. Returns whether its thread has ended.
   bool stop_work() {
     job_.drop();
     return job_.is_quiet();

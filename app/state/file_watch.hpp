@@ -13,7 +13,7 @@
 
 namespace pixelrace {
 
-/// Notices when a small file is saved, in place or by a rename, and on a network disk too.
+/// Polls a small file for changes, which also works for a save by renaming and on a network disk.
 class FileWatch {
  public:
   /// `wake` is called on another thread.
@@ -21,12 +21,12 @@ class FileWatch {
       : file_(std::move(file)), most_bytes_(most_bytes), wake_(std::move(wake)) {}
 
   const std::filesystem::path& file() const { return file_; }
-  /// Whether it may have changed since the last call. The first call says yes, since a save may have come
-  /// between the caller's reading and the start of the watch.
+  /// Returns whether the file may have changed since the last call. The first call says yes, since a save may
+  /// have come between the caller's reading and the start of the watch.
   bool take_change() { return has_changed_.exchange(false); }
 
  private:
-  /// The text too, since some disks give two saves in a second the same time.
+  /// A snapshot includes the text, since some disks give two saves in a second the same time.
   using Snapshot = std::pair<std::filesystem::file_time_type, std::string>;
 
   Snapshot snapshot() const {
@@ -35,7 +35,7 @@ class FileWatch {
     try {
       return {written_at, InputFile(file_).read_text(most_bytes_)};
     } catch (const Error&) {
-      return {written_at, ""};  // the caller's own reading names the cause
+      return {written_at, ""};  // The caller reports the cause when it reads the file.
     }
   }
 

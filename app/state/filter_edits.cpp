@@ -3,7 +3,7 @@
 namespace pixelrace {
 namespace {
 
-/// Writes the shorter of the two lists.
+/// Replaces the field's filters with one that lists the shown or the hidden values, whichever are fewer.
 template <class Shows>
 void set_categories(const CategoryList& list, Filtering& filtering, const Shows& shows) {
   const std::string name =

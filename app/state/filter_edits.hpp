@@ -1,4 +1,4 @@
-// What clicks on classes and layers do to a scene.
+// These functions edit a scene when the user clicks on a class or a layer.
 #pragma once
 
 #include "render/model/model.hpp"
@@ -9,7 +9,7 @@ namespace pixelrace {
 bool is_filter_of(const Filter& filter, const Summary& cloud, const std::string& field);
 void remove_filters_of(const std::string& field, const Summary& cloud, Filtering& filtering);
 
-/// The values of one field that a legend or a panel lists.
+/// A category list holds the values of one field, as a legend or a panel shows them.
 struct CategoryList {
   const Summary& cloud;
   const std::string& field;
@@ -18,11 +18,11 @@ struct CategoryList {
   bool is_shown(const Filtering& filtering, int code) const;
   bool is_alone(const Filtering& filtering, int code) const;
   void toggle(Filtering& filtering, int code) const;
-  /// If it is alone already, all come back.
+  /// Hides the other categories or, if they are all hidden already, shows them again.
   void show_alone(Filtering& filtering, int code) const;
 };
 
-/// These name each layer by its label.
+/// The scene stores each hidden or tinted layer by its label.
 void show_layers(const Cloud& cloud, std::span<const size_t> layers, bool is_shown, Filtering& filtering);
 /// The layers take the colours in turn.
 void tint_layers(const Cloud& cloud, std::span<const size_t> layers, std::span<const Rgb> colours,

@@ -23,7 +23,8 @@ bool moves_points(const FramePlan& before, const FramePlan& now) {
          a.kernel.text != b.kernel.text;
 }
 
-/// What decides how much memory a frame takes, but for the window's size, which changes with every drag.
+/// These settings decide how much memory a frame takes. The window's size is left out, since it changes with
+/// every drag.
 auto memory_demand_of(const FramePlan& plan) {
   const Scene& s = plan.scene;
   return std::tie(plan.model, s.size, s.depth_test, s.look.quality, s.lab.view, s.lab.wipe_with, s.lab.panel);
@@ -47,10 +48,10 @@ bool wants_check(const FrameRequest& request, bool compares_runs, bool repeats) 
          (request.abilities.frames_are_cheap || (request.settled && repeats));
 }
 
-/// Returns whether the race runs again.
+/// Chooses the numbers of the runs to draw. Returns whether the race runs again.
 bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameRequest& request, bool compares_runs) {
   const Scene& scene = request.scene;
-  // Simulating it again and again would take every core from a student who is only typing.
+  // A level's race stands still, or simulating it would take every core from a student who is only typing.
   const bool is_backdrop = !scene.kernel.level.empty() && request.abilities.simulates_races;
   const bool frozen =
       request.frozen || is_backdrop || scene.lab.run.given || scene.lab.panel == LabPanel::kInspector;
@@ -60,7 +61,7 @@ bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameRequest& req
   const uint64_t next = restarts ? 0 : before->options.run + (reruns && plan.repeats ? 1 : 0);
   plan.options.run = static_cast<uint64_t>(scene.lab.run.value_or(0, static_cast<double>(next)));
   plan.first_run = restarts && shows_flicker(scene) ? 0 : plan.options.run;
-  // The renderer knows best whether the cells that it holds will do, as they will under another background.
+  // The renderer decides whether it can reuse its Z-buffer, as it can when only the background changes.
   plan.options.frozen = frozen && !reruns && !is_new && plan.first_run == plan.options.run &&
                         (!scene.lab.run.given || plan.options.run == before->options.run);
   return reruns && !scene.lab.run.given;
@@ -122,7 +123,7 @@ bool should_abandon(const FramePlan& running, const FrameRequest& request, doubl
   if (!request.settled) return seconds > kDuringAGesture;
   FramePlan moved = running;
   moved.scene.camera = request.scene.camera;
-  // So would a cloud that gains points faster than it is drawn.
+  // A cloud that gains points faster than it is drawn would show nothing either.
   const bool is_still_loading = running.model != nullptr && !running.model->cloud->is_complete &&
                                 request.model != nullptr && !request.model->cloud->is_complete;
   if (is_still_loading) moved.model = request.model;

@@ -1,4 +1,4 @@
-// What to draw next, as pure functions of the last frame and the scene.
+// These pure functions decide what to draw next, from the last frame and the scene.
 #pragma once
 
 #include <optional>
@@ -8,31 +8,31 @@
 
 namespace pixelrace {
 
-/// What the window wants on show just now.
+/// A request describes the picture that the window wants now.
 struct FrameRequest {
   const Scene& scene;
-  /// Null unless the scene is a cloud.
+  /// The model is null unless the scene is a cloud.
   ModelPtr model;
-  /// The size for a scene that names none.
+  /// A scene with no size of its own is drawn at this size.
   Size room;
   const Abilities& abilities;
-  /// One run of a race stays on show.
+  /// The user has frozen a race, so its last run stays on screen.
   bool frozen = false;
-  /// No gesture is under way.
+  /// No drag, scroll or flight is under way.
   bool settled = true;
   /// The buttons of these names were pressed.
   bool run_again = false, count_once = false;
-  /// What the race lab's panels hold already.
+  /// The race lab's panels have these results already.
   bool has_table = false;
   std::optional<Depths> five_thread_depths;
   /// No new frame has been needed for a moment.
   bool rests = true;
-  /// The count of wrong pixels has a place in the window.
+  /// The window is showing the count of wrong pixels.
   bool shows_count = true;
 };
 
 struct FramePlan {
-  /// Without what is only laid over the picture.
+  /// This scene leaves out whatever is only drawn over the picture.
   Scene scene;
   ModelPtr model;
   Size size;
@@ -40,37 +40,37 @@ struct FramePlan {
   /// The runs from this one up to `options.run` are drawn first, for the flicker that they show.
   uint64_t first_run = 0;
   bool compares_methods = false, runs_five_threads = false;
-  /// Of the five threads in the contests.
+  /// The five threads of the Outcomes panel write these depths.
   Depths depths{};
-  /// The same picture is on show already: this only runs its race again, or measures it.
+  /// The same picture is on screen already, so this frame only runs its race again or measures it.
   bool repeats = false;
   /// The points land on other pixels, in another order or through another kernel than in the last frame.
   bool moves = false;
-  /// It needs other memory than the last frame did, so a GPU that was full is worth another try.
+  /// The frame needs other memory than the last one did, so a GPU that was full is worth another try.
   bool changes_demand = false;
 };
 
 struct LastFrame {
   /// `options.run` is the run that was really drawn.
   FramePlan plan;
-  /// It failed or the user cancelled it, so it is not tried again.
+  /// The frame failed or the user cancelled it, so it is not tried again.
   bool failed = false;
   bool checked = false;
   bool is_thinned = false;
 };
 
-/// Nothing if the last frame will do.
+/// Returns nothing if the last frame needs no redrawing.
 std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const FrameRequest& request);
 
-/// Whether a frame shows what is wished, apart from time that passes by itself.
+/// Returns whether the plan matches the request, apart from the animation's time.
 bool is_current(const FramePlan& plan, const FrameRequest& request);
 
-/// Whether a frame that has been under way for `seconds` should make way for the wish.
+/// Returns whether to cancel a frame that has run for `seconds`, so that the requested one can start.
 bool should_abandon(const FramePlan& running, const FrameRequest& request, double seconds);
 
 Size requested_size(const FramePlan* shown, const FrameRequest& request);
 
-/// Counting draws every point twice more.
+/// Counting wrong pixels draws every point twice more, so a large cloud is counted only on request.
 bool counts_automatically(const Model& model, const Abilities& abilities);
 
 }  // namespace pixelrace

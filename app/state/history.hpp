@@ -6,7 +6,8 @@
 
 namespace pixelrace {
 
-/// Undo and redo. Time passes by itself, so it is left out.
+/// The history holds scenes for undo and redo. It ignores the animation's time, which changes without an
+/// edit.
 class History {
  public:
   /// Records the scene if it differs from the current entry. Call it between gestures, not during one.

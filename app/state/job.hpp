@@ -14,7 +14,7 @@
 
 namespace pixelrace {
 
-/// A thread that runs one job after another. It must outlive them.
+/// A worker is a thread that runs one job after another. It must outlive its jobs.
 class Worker {
  public:
   /// `after_each` is called on the thread, once a job's result can be taken.
@@ -40,11 +40,11 @@ class Worker {
   std::jthread thread_{[this] { run(); }};
 };
 
-/// Work that goes on beside the window. Destroying a job cancels it and waits.
+/// A job is cancellable work on a background thread. Destroying it cancels the work and waits for it.
 template <class Result>
 class Job {
  public:
-  /// `work` takes a Progress&. Without a worker it gets a thread of its own.
+  /// `work` takes a Progress&. Without a worker, the job gets a thread of its own.
   template <class Work>
   explicit Job(Work work, Worker* worker = nullptr) {
     std::packaged_task<Result(Progress&)> task(std::move(work));
@@ -63,7 +63,7 @@ class Job {
     return result_.wait_for(time) == std::future_status::ready;
   }
   bool is_done() const { return wait_for({}); }
-  /// Throws what the work threw.
+  /// Returns the work's result, or throws its exception.
   Result take() { return result_.get(); }
   Progress& progress() { return progress_; }
 
@@ -73,8 +73,7 @@ class Job {
   std::optional<Worker> own_worker_;
 };
 
-/// One job at a time, of which only the latest matters. Those it replaced end in their own time, so that no
-/// one waits for them.
+/// Runs jobs of which only the latest matters. A replaced job is cancelled, and nobody waits for it to end.
 template <class Result>
 class LatestJob {
  public:
@@ -84,16 +83,18 @@ class LatestJob {
     current_.emplace_back(std::move(work));
   }
 
+  /// Cancels the current job without waiting for it.
   void drop() {
     if (!current_.empty()) current_.front().progress().cancel();
     dropped_.splice(dropped_.end(), current_);
   }
 
-  /// Null if there is none.
+  /// Returns null if no job is current.
   Progress* progress() { return current_.empty() ? nullptr : &current_.front().progress(); }
   bool is_running() const { return !current_.empty(); }
 
-  /// Nothing while it runs. Throws what it threw, or Cancelled as soon as it was cancelled.
+  /// Returns the result once the job is done. Throws the job's exception, or Cancelled as soon as it is
+  /// cancelled.
   std::optional<Result> poll(std::chrono::nanoseconds timeout = {}) {
     is_quiet();
     if (current_.empty()) return std::nullopt;
@@ -105,7 +106,7 @@ class LatestJob {
     return std::exchange(current_, {}).front().take();
   }
 
-  /// Whether nothing runs any more, dropped or not.
+  /// Returns whether every job has ended, including the dropped ones.
   bool is_quiet() {
     dropped_.remove_if([](const Job<Result>& job) { return job.is_done(); });
     return dropped_.empty() && current_.empty();

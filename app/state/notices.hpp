@@ -15,17 +15,17 @@ inline void print_message(const std::string& text) { std::fprintf(stderr, "pixel
 
 struct Notice {
   enum class Kind { kInfo, kWarning, kError };
-  /// A button that comes with it.
+  /// An offer is a button on the notice.
   enum class Offer { kNone, kLocate, kReopen, kTrust };
   Kind kind;
   std::string text;
   std::chrono::steady_clock::time_point posted;
   Offer offer;
-  /// What kReopen opens.
+  /// The kReopen button opens this file.
   std::string file;
 };
 
-/// Messages for the window. They go to standard error as well.
+/// Notices are the messages that the window shows. They go to standard error as well.
 class Notices {
  public:
   void post(Notice::Kind kind, const std::string& text, Notice::Offer offer = Notice::Offer::kNone,
@@ -52,7 +52,8 @@ class Notices {
     }
   }
 
-  /// Good news goes away by itself; the rest stays until it is dismissed. Returns whether any will expire.
+  /// Removes old kInfo notices; the other kinds stay until they are dismissed. Returns whether any will
+  /// expire.
   bool expire() {
     const auto old = std::chrono::steady_clock::now() - std::chrono::seconds(6);
     bool pending = false;
@@ -69,7 +70,7 @@ class Notices {
   void withdraw(const std::string& text) {
     std::erase_if(list_, [&](const Notice& notice) { return notice.text == text; });
   }
-  /// Those that offer no way out.
+  /// Removes the errors that were posted before this time and have no button.
   void withdraw_errors(std::chrono::steady_clock::time_point before) {
     std::erase_if(list_, [before](const Notice& notice) {
       return notice.kind == Notice::Kind::kError && notice.offer == Notice::Offer::kNone &&

@@ -106,7 +106,7 @@ void PreferenceStore::save() {
     const auto before = std::ranges::find(stored_.recent, files);
     if (before == stored_.recent.end() || before - stored_.recent.begin() > place) merged.remember(files);
   }
-  // A draft goes once its text is saved under a name.
+  // A draft's file is deleted once its text is saved under a name.
   std::erase_if(merged.recent,
                 [&](const auto& files) { return is_in_unsaved_folder(files) && !fs::exists(files[0]); });
   save_preferences(merged, file_);
@@ -118,7 +118,7 @@ void PreferenceStore::update() try {
   last_attempt_ = preferences_;
   save();
 } catch (const std::exception&) {
-  // The last save, as the window closes, says why.
+  // The save when the window closes reports the failure.
 }
 
 std::vector<std::string> PreferenceStore::left_unsaved() const {

@@ -12,9 +12,9 @@ namespace pixelrace {
 
 struct Preferences {
   Size window{1280, 720};
-  /// On top of the screen's own scale.
+  /// This multiplies the screen's own scale.
   double text_scale = 1;
-  /// The absolute paths of what was opened together, the latest first.
+  /// Each entry holds the absolute paths of files that were opened together. The latest comes first.
   std::vector<std::vector<std::string>> recent;
 
   void remember(std::vector<std::string> files);
@@ -22,29 +22,29 @@ struct Preferences {
   bool operator==(const Preferences&) const = default;
 };
 
-/// Beside the preferences, for kernels and scenes that are in no file of the user's.
+/// This folder, beside the preferences, keeps the kernels and scenes that the user has not saved.
 constexpr const char* kUnsavedFolder = "unsaved";
 
-/// The defaults, if there is no such file. Throws NewerFormat for one of a later release, and else Error.
+/// Returns the defaults if the file is missing. Throws NewerFormat for a later release's file, or else Error.
 Preferences load_preferences(const std::filesystem::path& file);
 void save_preferences(const Preferences& preferences, const std::filesystem::path& file);
 
-/// Calls `load`, and sets the file aside if it is damaged. Throws for a file of a later release or one that
-/// cannot be read, which must never be written.
+/// Calls `load`, and renames the file to damaged-* if it is damaged. Throws if the file is unreadable or from
+/// a later release: the caller must then never write it.
 void load_or_set_aside(const std::filesystem::path& file, Notices& notices,
                        const std::function<void()>& load);
 
-/// The preferences of one run of the window.
+/// Loads and saves one window's preferences.
 class PreferenceStore {
  public:
-  /// They are in preferences.json in `folder`, unless that is empty.
+  /// The file is preferences.json in `folder`. Nothing is stored if `folder` is empty.
   PreferenceStore(const std::filesystem::path& folder, Preferences& preferences, Notices& notices);
 
-  /// Lays what has changed over what other windows have saved.
+  /// Merges this window's changes into the file, which other windows may have changed.
   void save();
-  /// Tries that once after each change, so that a crash loses no recent file.
+  /// Tries to save once after each change, so that a crash loses no recent file.
   void update();
-  /// The kernel and the scene that the last run left in the unsaved folder, if it did.
+  /// Returns the kernel and the scene that the last run left in the unsaved folder, if any.
   std::vector<std::string> left_unsaved() const;
 
  private:

@@ -122,7 +122,7 @@ void StudentStore::note_text(const std::string& level, const std::string& before
 
 void StudentStore::note_declined_invitation() {
   progress_.was_invited = true;
-  // This alone is not worth trying again, or a question when the window closes.
+  // A failure to store only this is not worth a retry, or a question when the window closes.
   const bool had_changed = std::exchange(has_changed_, true);
   try_flush();
   has_changed_ = has_changed_ && had_changed;

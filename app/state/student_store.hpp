@@ -12,14 +12,14 @@
 
 namespace pixelrace {
 
-/// The one store of a student's progress and of every kernel text that is in no file of theirs. A change is
-/// written at once, merged with what other windows have written, and held and tried again if that fails.
+/// Stores a student's progress, and every kernel text that they have not saved to a file. A change is written
+/// at once, merged with what other windows have written, and retried if that fails.
 class StudentStore {
  public:
   struct Entry {
-    /// Empty until the starter is edited.
+    /// The level's kernel text is empty until the student edits the starter.
     std::string text;
-    /// Of a level to break.
+    /// These are the student's moves in a "Break it" level.
     std::string moves;
     size_t hints = 0;
     bool is_passed = false;
@@ -27,12 +27,12 @@ class StudentStore {
     bool operator==(const Entry&) const = default;
   };
 
-  /// A text that has a file of its own in the unsaved folder.
+  /// A draft is a kernel text with its own file in the unsaved folder.
   struct Draft {
     std::string text;
     std::filesystem::path file;
     bool is_written = false;
-    /// It has left the editor, so the user is told where it went.
+    /// The text has been replaced in the editor, so a notice says where it is kept.
     bool is_copy = false;
   };
   using DraftPtr = std::shared_ptr<Draft>;
@@ -40,39 +40,40 @@ class StudentStore {
   /// Failures become notices, and drafts join the recent files.
   StudentStore(Notices& notices, Preferences& preferences) : notices_(notices), preferences_(preferences) {}
 
-  /// From now on it uses progress.json and unsaved/ in this folder.
+  /// The store uses progress.json and unsaved/ in this folder from now on.
   void keep_in(const std::filesystem::path& folder);
-  /// Makes it if need be. Throws if there can be none.
+  /// Creates the folder if it is missing. Throws if that is impossible.
   std::filesystem::path unsaved_folder() const;
 
   const Entry& of(const std::string& level) const;
-  /// Nothing if all are passed.
+  /// Returns the first level that is not passed, if there is one.
   std::optional<size_t> first_open_level(const Course& course) const;
   bool has_no_progress() const { return progress_.levels.empty(); }
-  /// The invitation to the course was declined.
+  /// Returns whether the user has declined the invitation to the course.
   bool was_invited() const { return progress_.was_invited; }
 
   void note_pass(const std::string& level);
   void note_hints(const std::string& level, size_t hints);
   void note_moves(const std::string& level, const std::string& moves);
-  /// `text` is an edit of `before`. If the level has another text by now, that one is kept as a copy.
+  /// `text` is an edit of `before`. If another window has changed the level meanwhile, its text becomes a
+  /// draft.
   void note_text(const std::string& level, const std::string& before, const std::string& text);
   void note_declined_invitation();
 
-  /// Makes the draft if it is null.
+  /// Writes `text` to the draft, and creates that if it is null.
   void keep_draft(DraftPtr& draft, const std::string& text);
-  /// The same for a text that is about to be replaced. The draft is then never written again.
+  /// Does the same for a text that is about to be replaced. The draft is then never written again.
   void keep_copy(DraftPtr draft, const std::string& text);
-  /// For a text that is safe elsewhere.
+  /// Deletes the draft of a text that is now saved elsewhere.
   void drop_draft(DraftPtr& draft);
 
-  /// Nothing waits to be written.
+  /// Returns whether every change has been written.
   bool is_flushed() const;
-  /// Takes in what other windows have written, and writes all that waits. Throws if something still does.
+  /// Merges other windows' changes, and writes all of this one's. Throws if any cannot be written.
   void flush();
-  /// The same, but a failure is a notice.
+  /// Flushes, and turns a failure into a notice.
   void try_flush();
-  /// Tries again, if a failure is old enough.
+  /// Flushes waiting changes, unless that failed within the last second.
   void update();
 
  private:
@@ -81,10 +82,10 @@ class StudentStore {
     bool was_invited = false;
   };
 
-  /// A level's text that is not in the file yet.
+  /// An edit is a change to a level's text that progress.json does not have yet.
   struct Edit {
     std::string before;
-    /// Holds it while the file cannot be written.
+    /// The draft keeps the text while progress.json cannot be written.
     DraftPtr draft;
   };
 

@@ -9,7 +9,7 @@
 
 namespace pixelrace {
 
-/// What belongs to the old cloud goes; the rest of the look stays.
+/// Resets the settings that belong to the old cloud, and keeps the rest of the look.
 Scene Workbench::scene_for(const Source& source) const {
   Scene next = level() != nullptr ? before_course_ : scene;
   next.kind = SceneKind::kCloud;
@@ -75,7 +75,7 @@ void Workbench::locate(const std::string& file) {
 }
 
 void Workbench::finish_opening() {
-  // Most documents open within this, and then in the frame that asked for them.
+  // Most documents open within this time, and so appear in the frame that asked for them.
   constexpr std::chrono::milliseconds kTimeout(10);
   try {
     if (std::optional<Opened> opened = open_job_.poll(kTimeout)) show_opened(std::move(*opened));
@@ -107,7 +107,7 @@ void Workbench::show_opened(Opened opened) {
   } else if (document.kernel && document.clouds.empty()) {
     show(with_kernel(scene));
   } else {
-    // Whoever opens a scan wants to see it drawn right, whichever race was on show.
+    // A scan should open correctly drawn, even if a racy depth test was chosen before.
     Scene next = scene_for(opened.options);
     next.depth_test = kAtomicTest;
     next.lab = {};
@@ -131,7 +131,8 @@ void Workbench::show_stored(const Scene& stored, const std::optional<FileMismatc
                  Notice::Offer::kLocate);
     if (mismatch->is_missing) return;
   }
-  // The logbook has only the latest text of a level, so that is no safe place for one that is replaced.
+  // The student store keeps only a level's latest text, so a level's text counts as stored only if it has a
+  // file.
   if (stored.kernel.level.empty() || !stored.kernel.file.empty()) mark_stored(stored);
   const bool is_stale = stored.is_cloud() && !stored.fingerprints.empty() && model() != nullptr &&
                         stored.fingerprints != model()->cloud->fingerprints;
@@ -140,7 +141,8 @@ void Workbench::show_stored(const Scene& stored, const std::optional<FileMismatc
 
 void Workbench::open_demo(Demo demo) { show(scene_for({.demo = demo})); }
 
-/// A small canvas or a magnifier that suited one scene would only puzzle in the next.
+/// The canvas size and the magnifier are reset, since they would only puzzle the user in another kind of
+/// scene.
 void Workbench::switch_to(SceneKind kind) {
   Scene next = level() != nullptr ? before_course_ : scene;
   if (kind != next.kind) {
@@ -173,13 +175,13 @@ void Workbench::switch_when_ready(const Scene& next, SceneChange change) {
 void Workbench::switch_now(const Scene& next) {
   const bool is_undo_or_redo = change_ == SceneChange::kUndoOrRedo;
   if (!is_undo_or_redo && has_unsaved_annotations(scene)) {
-    history_.commit(scene);  // they may have been made during the load
+    history_.commit(scene);  // The annotations may have been made during the load.
     std::erase_if(replaced_scenes_,
                   [&](const Scene& earlier) { return annotations_of(earlier) == annotations_of(scene); });
     replaced_scenes_.push_back(scene);
     if (model() != nullptr) replaced_scenes_.back().fingerprints = model()->cloud->fingerprints;
   }
-  // A freeze by hand is no step of the history, so undo leaves it alone.
+  // Freezing is not a step in the history, so undo leaves it alone.
   const bool stays_frozen = is_undo_or_redo && frozen && !scene.lab.run.given;
   scene = next;
   frozen = scene.is_cloud() && (stays_frozen || scene.lab.run.given);
@@ -286,7 +288,7 @@ void Workbench::finish_loading(std::chrono::milliseconds timeout) {
     const bool restores_scene = fallback_ && fallback_->scene;
     if (restores_scene) switch_now(*fallback_->scene);
     if (fallback_) loaded_ = fallback_->loaded;
-    // Back to what is loaded, or update() would only try again.
+    // The scene must go back to what is loaded, or update() would start the same load again.
     if (!restores_scene && (!pending_scene_ || fallback_)) {
       const bool was_default = scene.source == Source() && ModelRequest(scene) == ModelRequest();
       scene = as_loaded(scene);
@@ -343,7 +345,7 @@ bool Workbench::return_to_drawn() {
   open_job_.drop();
   end_loading();
   Scene drawn = *drawn_scene_;
-  if (drawn.source == scene.source) {  // these are not what made the frame fail
+  if (drawn.source == scene.source) {  // These settings cannot have made the frame fail.
     drawn.presentation = scene.presentation;
     drawn.viewpoints = scene.viewpoints;
   }

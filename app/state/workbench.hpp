@@ -13,30 +13,31 @@
 
 namespace pixelrace {
 
-/// The application without its window: the scene, its cloud, and the loading that keeps the two in step.
-/// Whatever fails is posted as a notice, and leaves the scene as it was.
+/// The workbench is the application without its window. It holds the scene, and loads the cloud that the
+/// scene names. A failure becomes a notice, and leaves the scene as it was.
 class Workbench {
  public:
   /// Panels edit this freely. A change of source or colours is picked up by update().
   Scene scene;
   Notices notices;
-  /// These go when the window does, so nothing that lasts should name them.
+  /// These files are deleted when the window closes, so no saved scene or recent entry may name them.
   std::vector<std::string> temporary_files;
   Preferences preferences;
   StudentStore student_store{notices, preferences};
   LoadResources resources;
-  /// Time passes in an animated scene.
+  /// An animated scene's time advances while this is set.
   bool playing = true;
-  /// One run of a race stays on show.
+  /// A race is not run again while this is set.
   bool frozen = false;
 
-  /// Null until the first cloud has begun to arrive.
+  /// The model is null until the first cloud's first points have loaded.
   const ModelPtr& model() const { return loaded_.model; }
   const LoadedModel& loaded() const { return loaded_; }
-  /// Gives the model once all its points are there, and waits for that. Any thread may call it.
+  /// Returns a function that waits until the model has all its points, and returns it. Any thread may call
+  /// that.
   std::function<ModelPtr(Progress&)> complete_model_getter() const;
 
-  /// `wanted`, with the source and the colours that the model has.
+  /// Returns `wanted` with the source, the colours and the filters of the loaded model.
   Scene as_loaded(Scene wanted) const;
 
   /// Shows the scene of the command line, which named `files`.
@@ -44,12 +45,12 @@ class Workbench {
              const std::optional<FileMismatch>& mismatch = {});
   bool start_failed() const { return start_failed_; }
 
-  /// Clouds, a kernel, a scene, a picture with a scene, a lesson or a course. `options` holds the columns or
-  /// the RGB-D pair, and `units` are for the clouds.
+  /// Opens clouds, a kernel, a scene, a picture with a scene, a lesson or a course. `options` holds the
+  /// columns or the RGB-D pair, and `units` are for the clouds.
   void open(const std::vector<std::string>& inputs, const Source& options = {}, const NamedUnits& units = {});
-  /// Files or folders, beside those that are open.
+  /// Adds files or folders to those that are open.
   void add_layers(const std::vector<std::string>& inputs);
-  /// The name of the file that the last notice offered to locate.
+  /// Returns the missing or changed file that the last notice offered to locate.
   std::string mismatched_file() const;
   /// Opens that scene again with `file` in its place. Its other files are looked for beside that one.
   void locate(const std::string& file);
@@ -58,44 +59,45 @@ class Workbench {
   /// Switches to `next` as soon as its cloud is ready.
   void show(const Scene& next) { switch_when_ready(next, SceneChange::kNew); }
 
-  /// Takes in a finished load, and starts one if the scene needs it.
+  /// Collects a finished load, and starts one if the scene needs it.
   void update();
-  /// Gives an edit of colours, filters or cuts a moment, so that the next frame can show it already.
+  /// Waits briefly for new colours, filters or cuts to be applied, so that the next frame can show them.
   void catch_up();
-  /// Takes back an edit that left the scene invalid. Call it between the panels and the drawing.
+  /// Reverts an edit that left the scene invalid. Call it between the panels and the drawing.
   void revert_if_invalid();
   /// Cancels all work. Returns whether it has ended.
   bool stop_work();
-  /// Null unless something is loading.
+  /// Returns null unless something is loading.
   Progress* loading() { return open_job_.is_running() ? open_job_.progress() : load_job_.progress(); }
 
-  /// Another scene is on its way.
+  /// Returns whether another scene is waiting for its cloud to load.
   bool is_switching() const { return pending_scene_.has_value(); }
 
   /// The scene and the cloud have just been drawn, so they are safe to return to.
   void mark_drawn();
-  /// Returns false if there is nothing else to return to.
+  /// Goes back to the last scene that was drawn. Returns false if that is the present one, or there is none.
   bool return_to_drawn();
 
-  /// The cuts, measurements, viewpoints and kernel of `stored` are in a file.
+  /// Records that the annotations and the kernel of `stored` are saved in a file.
   void mark_stored(const Scene& stored) {
     stored_annotations_.push_back(annotations_of(stored));
     mark_stored_kernel(stored.kernel.text);
   }
   void mark_stored_kernel(const std::string& text) { stored_kernels_.insert(text); }
-  /// What held it has been written over, or soon may be.
+  /// Call this when the file that held `text` has been overwritten, or soon may be.
   void unmark_stored_kernel(const std::string& text) { stored_kernels_.erase(text); }
   bool has_stored_kernel(const std::string& text) const { return stored_kernels_.contains(text); }
-  /// False if the scene names one of the temporary files.
+  /// Returns false if the scene names one of the temporary files.
   bool can_reopen(const Scene& stored) const;
-  /// Some would be lost with the window.
+  /// Returns whether the scene has cuts, measurements or viewpoints that no file holds, and that closing the
+  /// window would therefore lose.
   bool has_unsaved_annotations(const Scene& annotated) const;
-  /// The earlier scenes of which that is true, oldest first.
+  /// Returns the scenes that were replaced while they had unsaved annotations, oldest first.
   std::vector<Scene> replaced_unsaved_scenes() const;
 
-  /// Ends a gesture, for undo.
+  /// Makes the scene a step for undo. Call it when a gesture ends.
   void commit();
-  /// Lets the scene follow the window, with no step for undo to take back.
+  /// Clears the scene's own size, so that it follows the window. This is not a step for undo.
   void forget_size();
   bool can_undo() const { return history_.can_undo() && !pending_scene_; }
   bool can_redo() const { return history_.can_redo() && !pending_scene_; }
@@ -105,50 +107,51 @@ class Workbench {
   // These are in teaching.cpp.
 
   void start_lesson(Lesson lesson, size_t step = 0);
-  /// The last one, where it was left; or else the built-in one.
+  /// Resumes the last lesson where it was left, or else starts the built-in one.
   void resume_lesson();
   void go_to_step(size_t step);
   void end_lesson() { is_in_lesson_ = false; }
-  /// Null unless one is under way.
+  /// Returns null unless a lesson is under way.
   const Lesson* lesson() const { return is_in_lesson_ ? &lesson_ : nullptr; }
   size_t step() const { return step_; }
   bool shows_answer = false;
 
-  /// Without a level, at the first that is not passed.
+  /// Without a level, the course starts at the first that is not passed.
   void start_course(Course course, std::optional<size_t> level = {});
-  /// The last one, or else the built-in one.
+  /// Resumes the last course, or else the built-in one.
   void resume_course();
   void go_to_level(size_t index);
   const Course& course() const { return course_; }
-  /// Null unless the scene is that of one.
+  /// Returns null unless the scene belongs to a level of the course.
   const Level* level() const;
 
  private:
   enum class SceneChange : uint8_t {
     kNew,
-    /// New, and its files are read again even if they are loaded.
+    /// The scene is new, and its files are read again even if they are loaded.
     kReread,
-    /// From undo or redo.
+    /// The scene comes from the history.
     kUndoOrRedo
   };
 
   struct Opened {
     Document document;
     Source options;
-    /// For the recent files.
+    /// These names join the recent files.
     std::vector<std::string> names;
     NamedUnits units;
-    /// Its clouds join those that are open.
+    /// The document's clouds are added to those that are open.
     bool adds = false;
   };
 
-  /// What a load that is on show goes back to if it fails.
+  /// The workbench goes back to this if a load fails after its preview was shown.
   struct Fallback {
-    /// None if the scene was already that of the load.
+    /// This is empty if the load did not change the scene.
     std::optional<Scene> scene;
     LoadedModel loaded;
   };
 
+  /// Annotations are what a user adds to a scene by hand: cuts, measurements and viewpoints.
   struct Annotations {
     std::array<Auto<3>, 4> places;
     Auto<4> profile;
@@ -159,7 +162,7 @@ class Workbench {
   };
 
   static Annotations annotations_of(const Scene& scene);
-  /// A level's scene, with the text or the moves that the student left it with.
+  /// Returns a level's scene with the student's saved text or moves.
   Scene resumed(Scene level) const;
   void enter_level(size_t index);
   void finish_opening();
@@ -169,11 +172,11 @@ class Workbench {
   void switch_now(const Scene& next);
   Scene scene_for(const Source& source) const;
   void start_loading(const Scene& wanted, const LoadedModel& previous);
-  /// Cancels the job if it still runs, and forgets what waited for it.
+  /// Cancels the load if it still runs, and forgets the scene and the files that waited for it.
   void end_loading();
   void show_preview();
   void finish_loading(std::chrono::milliseconds timeout = {});
-  /// Errors, and the warnings about the cloud that is being replaced.
+  /// Removes old errors, and the warnings about the cloud that is being replaced.
   void withdraw_stale_notices();
   void append_inputs(const std::vector<std::string>& files);
   void remember_when_loaded(const std::vector<std::string>& files);
@@ -181,20 +184,20 @@ class Workbench {
   LoadedModel loaded_;
   LatestJob<Opened> open_job_;
   LatestJob<LoadedModel> load_job_;
-  /// Of the job, and of the load that the model is from if that is not complete.
+  /// The first belongs to the running load, and the second to the load whose partial model is on screen.
   std::shared_ptr<LoadPreview> preview_, shown_preview_;
   std::optional<Fallback> fallback_;
-  /// The scene that takes over when the job ends, if it is not the present one.
+  /// This scene replaces the present one when the load ends.
   std::optional<Scene> pending_scene_;
   std::vector<std::string> pending_files_;
 
   Scene valid_scene_;
-  /// What locate() works on.
+  /// locate() reopens this scene, with another file at this index.
   Scene mismatched_scene_;
   size_t mismatched_file_ = 0;
   std::vector<Annotations> stored_annotations_{Annotations()};
   std::set<std::string> stored_kernels_;
-  /// Scenes that had unsaved marks when another took their place.
+  /// These scenes had unsaved annotations when another took their place.
   std::vector<Scene> replaced_scenes_;
   std::optional<Scene> drawn_scene_;
   LoadedModel drawn_loaded_;
@@ -204,9 +207,9 @@ class Workbench {
   bool is_in_lesson_ = false;
   Course course_;
   std::optional<size_t> last_level_;
-  /// What leaving the course goes back to.
+  /// Leaving the course goes back to this scene.
   Scene before_course_;
-  /// Errors from before the last opening are old news once that succeeds.
+  /// A successful open removes the errors that were posted before this time.
   std::chrono::steady_clock::time_point opened_at_;
   SceneChange change_ = SceneChange::kNew;
   bool starting_ = false, start_failed_ = false;

@@ -5,12 +5,13 @@
 
 namespace pixelrace {
 
-/// The window's side of the cache. Measuring and clearing it are jobs, since it may hold thousands of files.
+/// Measures, clears and switches the cache for the window. The first two are jobs, since the cache may hold
+/// thousands of files.
 class CacheManager {
  public:
   explicit CacheManager(Workbench& bench) : bench_(bench) {}
 
-  /// As it was a moment ago; nothing at first. Asking keeps it fresh.
+  /// Returns the last measurement, if there is one, and starts another once that is two seconds old.
   std::optional<CacheUsage> usage() {
     if (!update() && std::chrono::steady_clock::now() - measured_ > std::chrono::seconds(2)) measure(false);
     return usage_;
@@ -21,14 +22,14 @@ class CacheManager {
     measure(true);
   }
 
-  /// For this window, and for every later run.
+  /// The choice holds for this window and for every later run.
   void set_enabled(bool on) {
     Cache& cache = bench_.resources.cache;
     cache = {default_cache().folder, on, cache.limit_gb};
     bench_.notices.attempt([&] { save_cache_settings(cache); });
   }
 
-  /// Takes in what a job has found. Returns whether one still runs.
+  /// Collects a finished job's result. Returns whether a job still runs.
   bool update() {
     if (job_ && job_->is_done()) {
       bench_.notices.attempt([&] { usage_ = job_->take(); });

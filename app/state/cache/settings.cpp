@@ -13,7 +13,7 @@ namespace {
 constexpr const char* kCacheFormat = "pixelrace-cache-settings";
 constexpr int kCacheSettingsVersion = 1;
 
-/// Apart from the preferences, which an open window writes back when it closes.
+/// These settings have their own file, since an open window writes the preferences back when it closes.
 fs::path cache_settings_file() {
   const fs::path folder = config_folder();
   return folder.empty() ? folder : folder / "cache.json";

@@ -4,10 +4,10 @@
 
 namespace pixelrace {
 
-/// In $XDG_CACHE_HOME or ~/.cache, with the settings that the user has stored. Throws Error if those are
+/// Returns the cache in $XDG_CACHE_HOME or ~/.cache, with the user's settings. Throws Error if those are
 /// damaged.
 Cache users_cache();
-/// The same place with the default settings.
+/// Returns that cache with the default settings.
 Cache default_cache();
 void save_cache_settings(const Cache& cache);
 
