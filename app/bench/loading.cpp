@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A square kilometre in millimetre steps, at map coordinates.
+/// Makes a square kilometre of points in millimetre steps, at map coordinates.
 PointCloud make_survey(uint64_t points) {
   PointCloud cloud;
   cloud.points.resize(points);

@@ -8,7 +8,7 @@
 
 namespace pixelrace {
 
-/// A figure from Linux's account of this process, such as "VmRSS:", or 0.
+/// Returns a figure from /proc/self/status, such as "VmRSS:", or 0.
 inline uint64_t process_bytes(std::string_view label) {
   std::ifstream status("/proc/self/status");
   uint64_t kibibytes = 0;
@@ -18,7 +18,7 @@ inline uint64_t process_bytes(std::string_view label) {
   return kibibytes * 1024;
 }
 
-/// The most private memory that the process has while this lives. Linux keeps no such peak, so it is sampled.
+/// Tracks the process's peak of private memory while it lives. Linux keeps no such peak, so it is sampled.
 class PrivateMemoryPeak {
  public:
   uint64_t bytes() const { return bytes_; }

@@ -5,20 +5,20 @@
 
 namespace pixelrace {
 
-/// Wall times, each until the picture that shows it is drawn.
+/// Each of these wall times runs until the picture that shows the change is drawn.
 struct OpeningTiming {
   uint64_t points = 0;
   double first_picture_ms = 0, complete_picture_ms = 0;
-  /// From the cache, if the cloud is one that goes there.
+  /// The second time reads from the cache, if the cloud is one that goes there.
   double second_time_ms = 0;
   double colour_range_ms = 0;
-  /// The slowest of its fields to colour by, if it has any.
+  /// This field was the slowest to colour by. It is empty if the cloud has none.
   std::string field;
   double field_ms = 0;
-  /// The slowest change of a filter on a field that has been read, or on z; and that filter.
+  /// This filter was the slowest to change, among those on z and on fields that have been read.
   std::string filter;
   double filter_ms = 0;
-  /// Of a turned clip box.
+  /// Turning the clip box takes this long.
   double cut_ms = 0;
   uint64_t peak_private_bytes = 0;
 };
@@ -27,7 +27,7 @@ struct OpeningTiming {
 /// folder of `resources`, and leaves the user's entries alone.
 OpeningTiming time_opening(Renderer& renderer, const Source& source, LoadResources resources, Size size);
 
-/// A LAS file of built-in terrain with an intensity.
+/// Writes a LAS file of built-in terrain with an intensity.
 void write_terrain(const std::filesystem::path& file, uint64_t points);
 
 }  // namespace pixelrace

@@ -81,7 +81,7 @@ class Bench {
   void time_cloud(const Source& source, const std::string& name) {
     const Scene scene{.source = source};
     try {
-      // Asked first, since generating a cloud that cannot fit would take long and much memory.
+      // Memory is checked first, since generating a cloud that cannot fit would take long and much memory.
       constexpr double kBytesWithBaseline = 28;
       renderer_.backend().require_memory(
           static_cast<size_t>(source.points.value_or(0, 0) * kBytesWithBaseline), "it");
@@ -181,7 +181,7 @@ class Bench {
           "machine", "naive", "1280x720", points, ms, rate, threads);
   }
 
-  /// From a LAS file in the page cache to a finished frame.
+  /// Times the way from a LAS file in the page cache to a finished frame.
   double time_first_frame(uint64_t points) {
     const ScratchFolder scratch;
     const fs::path file = scratch.path() / "terrain.las";
@@ -224,7 +224,7 @@ class Bench {
 
   const Invocation& invocation_;
   Engine engine_;
-  /// Used directly, since a figure must not be the CPU's under a GPU's name.
+  /// The renderer is used without the engine's fallback, so that no CPU figure gets a GPU's name.
   Renderer& renderer_ = engine_.renderer();
   LoadResources resources_ = means_for(invocation_);
   Json rows_ = Json::array();

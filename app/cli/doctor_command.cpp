@@ -72,7 +72,7 @@ void run_doctor(const Invocation& invocation) {
   }
   const std::string gl_renderer = Window::gl_renderer();
   print_line("OpenGL", gl_renderer);
-  // A real frame, since interop can pass its probe and still fail.
+  // This draws a real frame, since interop can pass its probe and still fail.
   Screen screen(engine, invocation.display, screen_shaders());
   Progress unwatched;
   do {

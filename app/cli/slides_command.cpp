@@ -110,7 +110,7 @@ void run_slides(const Invocation& invocation) {
       const ModelPtr model = scene.is_cloud() ? loaded.model : nullptr;
       Exported done = export_scene(engine, scene, model, request.picture_size(scene, model), request,
                                    run_right_here, progress);
-      // From the same run of the race, so that only the words change.
+      // The answer's slide uses the same run of the race, so that only the words change.
       if (has_answer_slide(step)) {
         save_picture(
             composed_slide(done.shot, {&lesson, step, true}, request.slide_size, run_right_here, progress),

@@ -30,7 +30,7 @@ void paste(const Image& part, int left, int top, Image& whole) {
   for (int y = 0; y < part.height; ++y) std::copy_n(&part.at(0, y), part.width, &whole.at(left, top + y));
 }
 
-/// As large as fits, in the middle, and enlarged by whole steps only.
+/// Centres the image in `room`, as large as fits. It is enlarged by whole steps only.
 Area fitted(Size size, const Area& room) {
   const ImVec2 own = area_of(size).size();
   float zoom = std::min(room.size().x / own.x, room.size().y / own.y);

@@ -1,4 +1,4 @@
-// From a shot to a finished picture.
+// These functions turn a shot into a finished picture.
 #pragma once
 
 #include "app/export/drawing.hpp"
@@ -7,12 +7,12 @@
 
 namespace pixelrace {
 
-/// Magnified, with its legend and its panel. With `keeps_image`, no panel takes the image's place, and a
-/// small image is enlarged to stand beside one.
+/// Magnifies the shot, and adds its legend and its panel. With `keeps_image`, no panel takes the image's
+/// place, and a small image is enlarged to stand beside one.
 Image composed(const Shot& shot, const OnUiThread& on_ui_thread, const Progress& progress,
                bool keeps_image = false);
 
-/// The same under a step's words, at exactly `size`.
+/// Does the same under a step's words, at exactly `size`.
 Image composed_slide(const Shot& shot, const Slide& slide, Size size, const OnUiThread& on_ui_thread,
                      const Progress& progress);
 

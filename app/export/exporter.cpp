@@ -48,7 +48,7 @@ ModelPtr points_to_write(Scene scene, const ModelPtr& model, const ExportRequest
   return points;
 }
 
-/// With its size fixed, which the pose's lens may decide.
+/// The frame's size is fixed here, since the pose's lens may decide it.
 Scene posed_frame(Scene scene, const ModelPtr& model, const CameraPose& pose) {
   pose_camera(pose, scene.camera);
   return pinned(scene, model, natural_size(scene, model));
@@ -105,7 +105,7 @@ SavedFile save_picture(const Image& image, const Scene* scene, const Model* mode
 
 Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model, Size size,
                       const ExportRequest& request, const OnUiThread& on_ui_thread, Progress& progress) {
-  if (request.draws()) check_picture_size(scene, size);  // an RGB-D frame's is known only now
+  if (request.draws()) check_picture_size(scene, size);  // An RGB-D frame's size is known only now.
   if (scene.is_cloud() && !request.keeps_going &&
       hides_missing_points(request, scene.camera.plan.is_on, *model->cloud)) {
     throw Error(
@@ -123,7 +123,7 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
   const int count = request.draws() ? std::max(request.frames, 1) : 0;
   size_t overflowed = 0;
   std::map<std::string, std::vector<int>> empty_frames_by_reason;
-  progress.begin("Saving", 2 * static_cast<uint64_t>(count));  // each frame is drawn, and then written
+  progress.begin("Saving", 2 * static_cast<uint64_t>(count));  // A frame is drawn, then written.
   for (int index = 0; index < count; ++index) {
     Scene frame = request.poses.empty() ? sequence_frame(scene, model, size, index, count, request.fps)
                                         : posed_frame(scene, model, request.poses[index]);

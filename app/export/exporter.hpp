@@ -1,4 +1,4 @@
-// From a scene to files. `render` and the window share all of it, so they write the same pixels.
+// These functions turn a scene into files. `render` and the window share them, so they write the same pixels.
 #pragma once
 
 #include "app/export/composing.hpp"
@@ -11,13 +11,13 @@ struct SavedFile {
   std::filesystem::path file;
   bool carries_scene = false;
   std::vector<std::string> warnings;
-  /// How many were written, if any file of them was.
+  /// This many points were written, if a point cloud was.
   std::optional<uint64_t> points;
 };
 
-/// Of numbered frames, the file is the first.
+/// For numbered frames, `file` is the first.
 struct Exported : SavedFile {
-  /// The last frame, and the back end that drew it.
+  /// These are the last frame, and the back end that drew it.
   Shot shot;
   Abilities drawn_on{};
 };

@@ -9,10 +9,10 @@
 
 namespace pixelrace {
 
-/// Where an export from the window is drawn.
+/// An export from the window is drawn on this device.
 struct ExportDevice {
   BackendChoice backend = BackendChoice::kAuto;
-  /// The window's copy of the cloud, which spares a second one; may be null.
+  /// The window's copy of the cloud spares a second one. It may be null.
   std::shared_ptr<const SharedGpuTiles> gpu_tiles;
 };
 
@@ -22,31 +22,30 @@ class SaveQueue {
   explicit SaveQueue(Workbench& bench) : bench_(bench) {}
   SaveQueue(const SaveQueue&) = delete;
   SaveQueue& operator=(const SaveQueue&) = delete;
-  /// Cancels what is left.
+  /// Cancels the saves that are left.
   ~SaveQueue();
 
   void save(Shot shot, const Destination& to);
-  /// A picture of the window.
+  /// Saves a picture of the window.
   void save(Image image, const Scene& scene, bool embed_scene, const Destination& to);
   void save(const Scene& scene, const Destination& to);
-  /// Checks the request, and draws on a back end of its own. If the workbench's
-  /// cloud is still loading, it waits for all of it.
+  /// Checks the request, and draws on a back end of its own. It waits for a cloud that is still loading.
   void render(const ExportDevice& device, const Scene& scene, ExportRequest request);
 
   /// Call it between ImGui frames. It draws legends for the saves, and posts their results.
   void update();
   /// Cancels every save. Returns whether all have ended.
   bool stop_work();
-  /// Of the oldest save; null if there is none.
+  /// Returns the progress of the oldest save, or null if there is none.
   Progress* progress() { return jobs_.empty() ? nullptr : &jobs_.front().progress(); }
-  /// Why the last save failed, if one has since the last call.
+  /// Returns why the last save failed, if one has failed since the last call.
   std::optional<std::string> take_failure() { return std::exchange(failure_, {}); }
 
  private:
   struct Outcome {
     SavedFile saved;
     Scene scene;
-    /// Above 0 for numbered frames.
+    /// This is above 0 for numbered frames.
     int frames = 0;
   };
 

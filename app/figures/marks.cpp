@@ -44,7 +44,7 @@ void draw_measurements(ImDrawList& list, const Overlay& overlay) {
   const std::vector<Measurement> all = whole_measurements(shown);
   for (size_t i = 0; i < all.size(); ++i) {
     const auto& [from, to] = all[i];
-    // One that was made elsewhere would seem to lie in the slice.
+    // A measurement that was made elsewhere would seem to lie in the slice.
     const std::optional<Section>& section = model.section;
     if (section && std::min(std::fabs(section->aside_of(from)), std::fabs(section->aside_of(to))) >
                        0.501 * section->width)
@@ -60,7 +60,7 @@ void draw_measurements(ImDrawList& list, const Overlay& overlay) {
     const auto start = screen_place(overlay, from), end = screen_place(overlay, to);
     if (!start || !end) continue;
     const Lengths lengths = lengths_of(all[i], model);
-    // On a plan, a length that says no more is taken for the level one.
+    // On a plan, an unlabelled length is taken for a horizontal one.
     const bool misleads = overlay.scene.camera.plan.is_on && lengths.slope > 1.0001 * lengths.horizontal;
     const Label length("{}{}", measured_label(lengths.slope, lengths.slope, model.survey.unit).c_str(),
                        misleads ? " slope" : "");

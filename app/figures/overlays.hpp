@@ -1,4 +1,4 @@
-// What is laid over an image, in the window and in saved pictures alike.
+// Overlays are drawn over an image, in the window and in saved pictures alike.
 #pragma once
 
 #include "app/figures/resampling.hpp"
@@ -8,12 +8,12 @@
 
 namespace pixelrace {
 
-/// Where on the screen a region of the image is shown.
+/// A placement says where on the screen a region of the image is shown.
 struct Placement {
   Area box;
   Region region;
 
-  /// Screen units for each pixel of the image.
+  /// Returns the screen units for each pixel of the image.
   double zoom() const { return box.size().x / region.width; }
   ImVec2 to_screen(double u, double v) const {
     const auto along = [this](double pixels) {
@@ -28,16 +28,16 @@ struct Placement {
   }
 };
 
-/// A row of a legend that lists classes, for the window to take clicks on.
+/// The window takes clicks on these rows of a legend that lists classes.
 struct LegendRow {
   int code;
-  /// The whole row, and the part of it that shows the class alone.
+  /// `area` is the whole row, and a click on `only` shows the class alone.
   Area area, only;
 };
 
 struct Overlay {
   const Scene& scene;
-  /// Null unless the scene is a cloud.
+  /// The model is null unless the scene is a cloud.
   const Model* model;
   const Frame& frame;
   const LabResults& lab;
@@ -46,11 +46,11 @@ struct Overlay {
   bool in_window = false;
   /// On a slide the legend stands here, and covers nothing.
   Area caption;
-  /// Where given, the legend's rows are added, and answer to the pointer.
+  /// If this is given, the legend adds its rows to it, and they answer to the pointer.
   std::vector<LegendRow>* legend_rows = nullptr;
 };
 
-/// What is drawn over the image stands out from its background.
+/// These colours make an overlay stand out from the image's background.
 struct Inks {
   ImU32 plate, text, dim, line;
 };
@@ -60,12 +60,12 @@ bool has_overlays(const Scene& scene, const Frame& frame);
 void draw_overlays(ImDrawList& list, const Overlay& overlay);
 
 bool has_legend(const Scene& scene);
-/// In the bottom left corner of `room`, unless there is a caption.
+/// Draws the legend in the bottom left corner of `room`, or in the caption if there is one.
 void draw_legend(ImDrawList& list, const Overlay& overlay, const Area& room);
-/// Such as "naive (simulated): 12 wrong pixels".
+/// Returns a line such as "naive (simulated): 12 wrong pixels".
 Label headline_of(const Scene& scene, const Frame& frame);
 
-/// With enough decimals to resolve a thousandth of `span`.
+/// Formats a length with enough decimals to resolve a thousandth of `span`.
 inline Label length_label(double length, double span, const std::optional<Unit>& unit) {
   return Label("{}{}{}", rounded_number(length, span).c_str(), unit ? " " : "", unit ? symbol_of(*unit) : "");
 }
@@ -74,7 +74,7 @@ inline Label name_with_unit(const char* name, const std::optional<Unit>& unit) {
   return unit ? Label("{} ({})", name, symbol_of(*unit)) : Label("{}", name);
 }
 
-/// Such as "2 ground".
+/// Returns a label such as "2 ground".
 inline Label category_label(const std::string& field, int code) {
   const char* name = field == "classification" ? class_name(code) : nullptr;
   return name != nullptr ? Label("{}  {}", code, name) : Label("{}", code);

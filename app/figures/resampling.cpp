@@ -28,7 +28,7 @@ Image magnified(const Image& image, const Region& region) {
       const Rgba pixel = image.at(std::min(from_x, image.width - 1), std::min(from_y, image.height - 1));
       const bool on_grid =
           zoom >= kGridZoom && (from_x != source(region.left, x - 1) || from_y != source(region.top, y - 1));
-      // A quarter of the way to mid grey, as in the window.
+      // A grid line is a quarter of the way to mid grey, as in the window.
       result.at(x, y) = on_grid ? (pixel & 0xFF000000U) + (pixel >> 2 & 0x3F3F3FU) * 3 + 0x202020U : pixel;
     }
   });

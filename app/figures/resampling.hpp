@@ -5,7 +5,7 @@
 
 namespace pixelrace {
 
-/// The part of an image that is on show, counted from the outer edge of its first pixel.
+/// A region is the visible part of an image, counted from the outer edge of its first pixel.
 struct Region {
   double left, top, width, height;
 };
@@ -15,10 +15,10 @@ Region magnified_region(const Presentation& presentation, Size size);
 /// Pixels get a grid once they are this many pixels wide.
 constexpr double kGridZoom = 6;
 
-/// The same size, showing only `region`.
+/// Enlarges `region` to the size of the whole image.
 Image magnified(const Image& image, const Region& region);
 
-/// At any size. Each pixel is the mean of those that it covers, so enlarged pixels stay sharp.
+/// Resizes the image. Each pixel is the mean of those that it covers, so enlarged pixels stay sharp.
 Image stretched(const Image& image, Size to);
 
 /// Averages squares of `factor` pixels, weighted by alpha so that a transparent background leaves no fringe.

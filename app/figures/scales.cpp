@@ -26,7 +26,7 @@ struct ScaleBar {
     width = static_cast<float>(length * per_length);
   }
 
-  /// With its labels above `left`.
+  /// Draws the bar from `left`, with its labels above.
   void draw(ImDrawList& list, const Overlay& overlay, ImVec2 left, ImU32 ink) const {
     constexpr int kParts = 4;
     for (int part = 0; part < kParts; part += 2) {
@@ -60,7 +60,7 @@ size_t files_open(const Cloud& cloud) {
   });
 }
 
-/// It names no file that is hidden.
+/// The title names no file that is hidden.
 std::string plan_title(const Scene& scene, const Model& model) {
   const std::vector<std::string>& inputs = scene.source.inputs;
   if (inputs.empty()) return kDemoNames[static_cast<size_t>(scene.source.demo)];
@@ -94,7 +94,7 @@ std::string contents_of(const Overlay& overlay) {
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-/// Round coordinates along the top and the left of a plan that has north up.
+/// Draws round coordinates along the top and the left of a plan that has north up.
 void draw_grid_ticks(ImDrawList& list, const Overlay& overlay, const Area& room, ImU32 ink) {
   const Camera& camera = overlay.frame.camera;
   const Compass compass(camera.sky);
@@ -122,7 +122,7 @@ void draw_grid_ticks(ImDrawList& list, const Overlay& overlay, const Area& room,
   }
 }
 
-/// The whole cloud from above, with the slice on it.
+/// Draws the whole cloud from above, with the slice on it.
 void draw_key_plan(ImDrawList& list, const Model& model, const Section& section, const Area& room,
                    const Inks& inks) {
   const Compass compass(section.up);

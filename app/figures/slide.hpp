@@ -1,4 +1,4 @@
-// A lesson's step before a class: on a saved slide, and in presenter mode alike.
+// A slide shows a lesson's step, in a saved picture and in presenter mode alike.
 #pragma once
 
 #include "app/figures/style/theme.hpp"
@@ -20,10 +20,10 @@ float slide_scale(ImVec2 size);
 /// No text moves a part, so the picture can be drawn first, and keeps its size from step to step.
 SlideLayout lay_out_slide(const Area& whole, const Scene& scene, bool has_words);
 
-/// The text and the question or, once that is answered, the question and the answer.
+/// Draws the text and the question or, once that is answered, the question and the answer.
 void draw_step_text(const Slide& slide);
 float step_text_height(const Slide& slide, float width);
-/// With its title, and as large as fits. `corner` is kept free at the title's right.
+/// Draws the title and the text as large as they fit. `corner` is kept free at the title's right.
 void draw_slide_words(const Slide& slide, const Area& box, float corner = 0);
 
 }  // namespace pixelrace

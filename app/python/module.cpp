@@ -21,7 +21,7 @@ namespace {
 
 namespace nb = nanobind;
 
-/// An array of any package, for as long as this lives. Results are written through it too.
+/// An array of any package is borrowed for as long as this lives. Results are written through it too.
 using Lent = nb::ndarray<nb::ro>;
 using LentPoints = std::variant<const PreparedCloud*, Lent>;
 
@@ -154,7 +154,7 @@ nb::object numpy_array_of(std::vector<T>&& numbers, std::initializer_list<size_t
   return nb::ndarray<nb::numpy, T>(held->data(), shape, owner).cast();
 }
 
-/// What comes from a file, or names one, need not be UTF-8.
+/// Text from a file, a file's name, or a message that quotes one need not be UTF-8.
 nb::object python_text(const std::string& text) {
   return nb::steal(PyUnicode_DecodeFSDefaultAndSize(text.data(), static_cast<Py_ssize_t>(text.size())));
 }

@@ -25,7 +25,7 @@ float gutter_for(size_t lines) {
   return std::round(code_advance() * (lines > 999 ? 6.0F : lines > 99 ? 5.0F : 4.0F));
 }
 
-/// Where each line and column lies, inside the scrolling window.
+/// A page knows where each line and column lies inside the scrolling window.
 class Page {
  public:
   explicit Page(const CodeView& view) : view_(view), buffer_(view.buffer) {}
@@ -97,7 +97,7 @@ class Page {
     return std::floor(corner_.x + gutter_ + advance_ * static_cast<float>(column));
   }
 
-  /// Returns the colour of the first, or 0.
+  /// Returns the colour of the line's first mark, or 0.
   ImU32 draw_marks(size_t line, float y) const {
     ImU32 first = 0;
     float below = y + height_;
@@ -184,7 +184,7 @@ void follow_mouse(const CodeView& view, const Page& page) {
   }
 }
 
-/// Whether `value` differs from what it was in this window's last frame.
+/// Returns whether `value` differs from what it was in this window's last frame.
 bool has_changed(const char* name, int value) {
   return std::exchange(*ImGui::GetStateStorage()->GetIntRef(ImGui::GetID(name)), value) != value;
 }

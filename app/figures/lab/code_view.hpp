@@ -1,4 +1,4 @@
-// CUDA text with line numbers, highlighting and marks, for the editor and the stepper.
+// A code view shows CUDA text with line numbers, highlighting and marks, for the editor and the stepper.
 #pragma once
 
 #include <span>
@@ -9,27 +9,27 @@
 namespace pixelrace {
 
 struct LineMark {
-  /// From 1.
+  /// Lines count from 1.
   int line;
   ImU32 colour;
-  /// Shown at the line's right end, and under the line.
+  /// The tag is shown at the line's right end, and the message under the line.
   std::string tag, message;
 };
 
 struct CodeView {
   TextBuffer& buffer;
   std::span<const LineMark> marks;
-  /// For the lines whose comment starts with an arrow; 0 leaves them plain.
+  /// A comment that starts with an arrow gets this colour, unless it is 0.
   ImU32 arrow_colour = 0;
-  /// Null unless it can be edited. A click inside sets it, and one outside clears it.
+  /// This is null unless the text can be edited. A click inside sets the flag.
   bool* has_focus = nullptr;
-  /// Scrolls into view when it changes. From 1.
+  /// This line, counted from 1, scrolls into view when it changes.
   int line_of_interest = 0;
-  /// For the margin, where they are not 1, 2, 3.
+  /// The margin shows these line numbers, or 1, 2, 3 if there are none.
   std::span<const int> numbers;
 };
 
-/// What it takes to show all of it.
+/// Returns the size that shows the whole text.
 ImVec2 code_size(const TextBuffer& buffer);
 void draw_code(const char* id, const CodeView& view, ImVec2 size);
 

@@ -7,7 +7,7 @@
 namespace pixelrace {
 namespace {
 
-/// One bar for each depth that a thread has, nearest first.
+/// Draws a bar for each depth that a thread has, nearest first.
 void draw_bars(const Outcomes& outcomes, std::span<const uint32_t> depths, ImVec2 size) {
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   ImGui::Dummy(size);

@@ -45,7 +45,7 @@ bool is_only(const std::vector<size_t>& writers, size_t row) {
   return writers.size() == 1 && writers[0] == row;
 }
 
-/// What the pixel is known to have from this landing.
+/// Names what the pixel is known to have from this landing.
 const char* share_of(const Inspection& pixel, size_t row) {
   const bool has_depth = is_only(pixel.depth_writers, row);
   if (pixel.winner == row) return has_depth ? "won" : "colour";

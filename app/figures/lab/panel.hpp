@@ -1,4 +1,4 @@
-// The race lab's panels, in the window and in saved pictures alike.
+// These functions draw the race lab's panels, in the window and in saved pictures alike.
 #pragma once
 
 #include "app/figures/style/widgets.hpp"
@@ -12,29 +12,29 @@ struct LabContext {
   const Frame& frame;
   /// A picture leaves out the buttons.
   bool interactive;
-  /// Null in a picture.
+  /// The editor is null in a picture.
   KernelEditor* editor = nullptr;
-  /// Null outside a course.
+  /// The level is null outside a course.
   const Level* level = nullptr;
   bool is_presented = false;
 
-  /// It is read from afar, and not scrolled through.
+  /// A picture or a presentation cannot be scrolled, so its panel shrinks to fit.
   bool must_fit() const { return !interactive || is_presented; }
   bool is_level_to_break() const { return level != nullptr && level->kind == Level::Kind::kBreak; }
 };
 
 struct LabPanelFacts {
   LabPanel panel;
-  /// In the window.
+  /// The window's tab has this title.
   const char* title;
   void (*draw)(const LabContext&);
-  /// What it needs inside `room`, to show all of itself.
+  /// Returns the size that shows the whole panel, when it is laid out in `room`.
   ImVec2 (*needs)(const LabContext&, ImVec2 room);
-  /// In a picture: whether it stands beside the image or takes its place.
+  /// In a picture, the panel stands beside the image instead of taking its place.
   bool stands_beside = false;
 };
 
-/// The one that the scene names.
+/// Draws the panel that the scene names.
 void draw_lab_panel(const LabContext& lab, const Area& box);
 
 void draw_source_panel(const LabContext& lab);
@@ -64,17 +64,17 @@ inline constexpr std::array<LabPanelFacts, kLabPanelNames.size() - 1> kLabPanels
 }};
 static_assert(kLabPanels.back().panel != LabPanel::kNone, "every LabPanel needs a row");
 
-/// Any but kNone.
+/// `panel` must not be kNone.
 const LabPanelFacts& facts_of(LabPanel panel);
-/// Of a picture of an image with a panel beside it.
+/// Returns the size of a picture that has a panel beside this image.
 inline Size size_beside_a_panel(Size image) { return {image.width + image.height * 5 / 6 + 1, image.height}; }
-/// A row of buttons, drawn by `tabs` or `segments`. Returns the panel that was clicked.
+/// Draws a row of buttons with `tabs` or `segments`. Returns the panel that was clicked.
 std::optional<LabPanel> choose_panel(decltype(tabs)& row, LabPanel current, float width = 0);
 
-/// Of the kernel that the scene studies.
+/// Returns the name of the kernel that the scene studies.
 const char* kernel_name(const Scene& scene);
 
-/// Boxes for the five threads' depths.
+/// Draws boxes for the five threads' depths.
 void edit_depths(Lab& lab);
 /// Begins a table with a row of headings. Those from `first_number` on are aligned to the right.
 bool begin_table(Names columns, size_t first_number, ImGuiTableFlags flags = 0);

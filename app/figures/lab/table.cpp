@@ -11,7 +11,7 @@
 namespace pixelrace {
 namespace {
 
-/// What `render --table-out` wrote on a GPU, since the times of a simulation say nothing about one.
+/// `render --table-out` wrote these times on a GPU. A simulation's times would say nothing about one.
 struct Recorded {
   std::string device;
   std::map<std::string, std::string, std::less<>> ms;

@@ -43,7 +43,7 @@ ImU32 colour_of_thread(const emu::Trace& trace, uint32_t thread) {
 }
 
 std::optional<uint64_t> draw_timeline(const emu::Trace& trace, bool interactive) {
-  // Reads of inputs, which no schedule changes, give way once something else happens.
+  // No schedule changes a read of an input, so those are listed only until something else happens.
   const auto is_kept = [](const emu::Trace::Step& step) { return !step.is_input; };
   const auto after_last_kept = std::find_if(trace.steps.rbegin(), trace.steps.rend(), is_kept).base();
   std::vector<const emu::Trace::Step*> steps;

@@ -1,4 +1,4 @@
-// What a check or a run of a kernel came to, as the editor and the stepper show it.
+// The editor and the stepper use these to show the result of a check or a run.
 #pragma once
 
 #include "app/figures/lab/code_view.hpp"
@@ -10,7 +10,7 @@ ImU32 colour_of(emu::Verdict verdict);
 const char* title_of(emu::Verdict verdict);
 
 void add_marks(std::vector<LineMark>& marks, const std::vector<emu::Remark>& remarks);
-/// Its remarks, and the lines of its first race if that did harm.
+/// Adds the report's remarks, and the lines of its first race if that did harm.
 void add_marks(std::vector<LineMark>& marks, const emu::Report& report);
 
 }  // namespace pixelrace

@@ -8,7 +8,7 @@
 
 namespace pixelrace {
 
-/// Formatted text that lives on the stack, so that a steady frame allocates nothing.
+/// A label is formatted text that lives on the stack, so that a steady frame allocates nothing.
 class Label {
  public:
   template <class... Arguments>
@@ -23,25 +23,25 @@ class Label {
   fmt::memory_buffer text_;
 };
 
-/// Follows the name of whatever the CPU only simulates.
+/// This mark follows the name of whatever the CPU only simulates.
 inline const char* simulated_mark(bool simulated) { return simulated ? " (simulated)" : ""; }
 
-/// Points into `path`.
+/// The result points into `path`.
 inline const char* file_name(const std::string& path) {
   return path.c_str() + (path.find_last_of("/\\") + 1);
 }
 
-/// 1,234,567.
+/// Formats a count as 1,234,567.
 inline auto grouped(uint64_t count) { return fmt::group_digits(count); }
 
-/// A coordinate or an attribute with the digits that its file gave it, and no rounding noise.
+/// Formats a coordinate or an attribute with the digits that its file gave it, and no rounding noise.
 inline Label file_number(double value) {
   const bool is_short = std::string_view(Label("{:.13g}", value)).size() < 13;
   const bool is_float = std::fabs(value) < 1e30 && static_cast<float>(value) == value;
   return is_float && !is_short ? Label("{}", static_cast<float>(value)) : Label("{:.13g}", value);
 }
 
-/// A value with enough decimals to resolve a thousandth of `span`.
+/// Formats a value with enough decimals to resolve a thousandth of `span`.
 inline Label rounded_number(double value, double span) {
   const double decimals = span > 0 ? std::ceil(-std::log10(span / 1000)) : 3;
   if (decimals > 12 || std::fabs(value) >= 1e12) return Label("{:.5g}", value);

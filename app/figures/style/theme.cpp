@@ -44,7 +44,7 @@ UiContext::UiContext(float scale, [[maybe_unused]] float density)
   io.IniFilename = nullptr;
   io.UserData = this;
   float font_pixels = scale;
-#if IMGUI_VERSION_NUM < 19200  // later versions follow the density by themselves
+#if IMGUI_VERSION_NUM < 19200  // Later versions follow the density by themselves.
   font_pixels *= density;
   io.FontGlobalScale = 1 / density;
 #endif

@@ -17,7 +17,7 @@ constexpr ImU32 kLesson = opaque(0x1B2A30);
 constexpr ImU32 kCard = opaque(0x12151B) & 0xE6FFFFFFU;
 }  // namespace palette
 
-/// A Dear ImGui context with the fonts and the theme. It is the current one for as long as it lives.
+/// Owns a Dear ImGui context with the fonts and the theme. That is the current one for as long as this lives.
 class UiContext {
  public:
   /// `density` is framebuffer pixels for each unit of the window.
@@ -39,10 +39,10 @@ class UiContext {
   std::unique_ptr<Fonts> fonts_;
 };
 
-/// A length of the design, at the current context's scale.
+/// Scales a length of the design to the current context.
 float px(float length);
 
-/// Any text, as Dear ImGui must be given it to draw or measure it in the current font.
+/// Converts any text to what Dear ImGui must be given to draw or measure it in the current font.
 class Typeset {
  public:
   explicit Typeset(const char* words, float wrap_width = 0) : words_(words) {
@@ -77,7 +77,7 @@ class Zoomed {
   std::optional<UsingFont> font_;
 };
 
-/// The largest factor under which `fits()` holds, or about `least` if there is none.
+/// Returns the largest factor under which `fits()` holds, or about `least` if there is none.
 template <class Fits>
 float zoom_to_fit(float least, const Fits& fits) {
   float factor = 1;

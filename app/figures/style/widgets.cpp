@@ -198,7 +198,7 @@ std::optional<size_t> tabs(const char* id, Names names, size_t chosen, float wid
 }
 
 std::optional<std::string> typed_box(const char* shown, float width, ImU32 colour) {
-  static std::string typed;  // only one box is edited at a time
+  static std::string typed;  // Only one box is edited at a time.
   FieldText buffer = buffer_of(shown);
   ImGui::SetNextItemWidth(width);
   ImGui::PushStyleColor(ImGuiCol_Text, colour);

@@ -1,4 +1,4 @@
-// Small controls in the theme's style. Text is never taken as a format or as an ImGui label.
+// These small controls follow the theme. Text is never taken as a format or as an ImGui label.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace pixelrace {
 
-/// A fixed part of the layout.
+/// A pane is a Dear ImGui window at a fixed place in the layout.
 class Pane {
  public:
   Pane(const char* id, const Area& box, ImU32 background, ImVec2 padding, ImGuiWindowFlags flags = 0);
@@ -20,11 +20,11 @@ class Pane {
 };
 
 void text(const char* words, ImU32 colour = palette::kText, Font font = Font::kBody);
-/// Without a width it fills the line.
+/// Without a width, the paragraph fills the line.
 void paragraph(const char* words, ImU32 colour = palette::kDim, float width = 0);
 float paragraph_height(const char* words, float width);
 void right_aligned(const char* words, ImU32 colour = palette::kText);
-/// Its line stops `spare` short of the edge.
+/// The heading's line stops `spare` short of the edge.
 void heading(const char* words, float spare = 0);
 void swatch(Rgb colour);
 
@@ -38,9 +38,9 @@ void for_each_visible_row(size_t count, const DrawRow& draw_row) {
   }
 }
 
-/// Whether the pointer has been still for a moment. The window asks every frame.
+/// Returns whether the pointer has been still for a moment. The window asks every frame.
 bool pointer_rests();
-/// For the last item.
+/// Gives the last item a tooltip, unless `help` is null.
 void tooltip(const char* help);
 
 bool button(const char* label, const char* help, float width = 0, bool enabled = true);
@@ -48,12 +48,12 @@ bool coloured_button(const char* label, ImU32 fill, ImU32 ink, ImVec2 size = {})
 enum class Icon { kReset, kClose, kFrame };
 bool icon_button(Icon icon, const char* help, bool enabled = true);
 
-/// The width of one of `count` equal controls that fill the line.
+/// Returns the width of one of `count` equal controls that fill the line.
 float share_of_line(int count);
-/// Buttons side by side, one of them chosen. Returns the one that was clicked.
+/// Draws buttons side by side, of which one is chosen. Returns the one that was clicked.
 std::optional<size_t> segments(const char* id, Names names, size_t chosen, float width = 0);
 
-/// Names over a line, for choosing what a panel shows.
+/// Does the same with the look of tabs, for choosing what a panel shows.
 std::optional<size_t> tabs(const char* id, Names names, size_t chosen, float width = 0);
 
 /// Shows `shown`, and returns what the user typed over it once they are done.
@@ -61,7 +61,7 @@ std::optional<std::string> typed_box(const char* shown, float width, ImU32 colou
 /// Edits `value` as it is typed. Returns whether Enter was pressed.
 bool text_field(const char* id, std::string& value, const char* hint, float width);
 
-/// Text on a dark plate, for laying over the image. `pivot` is the share of its size that lies before `at`.
+/// Draws text on a dark plate, to lay over the image. `pivot` is the share of its size that lies before `at`.
 void draw_tag(ImDrawList& list, ImVec2 at, ImVec2 pivot, const char* words, ImU32 colour = palette::kText);
 
 }  // namespace pixelrace

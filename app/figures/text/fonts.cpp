@@ -18,7 +18,7 @@ struct Role {
   bool bold;
 };
 
-/// In the order of Font.
+/// The rows are in the order of Font.
 constexpr std::array<Role, 4> kRoles{{{"body-font", 16, false},
                                       {"strong-font", 16, true},
                                       {"strong-font", 22, true},
@@ -51,14 +51,14 @@ ImFont* add_plain_font(const Role& role, float scale, ImFontConfig config) {
                                                     kPlainLetters.data());
 }
 
-/// How many of the codes fit on a line.
+/// Returns how many of the codes fit on a line.
 size_t first_line(std::u32string_view codes, float width) {
   float used = 0;
   size_t after_space = 0;
   for (size_t i = 0; i < codes.size(); ++i) {
     used += ImGui::CalcTextSize(to_utf8(codes.substr(i, 1)).c_str()).x;
     if (used > width && i > 0 && codes[i] != U' ') return after_space > 0 ? after_space : i;
-    constexpr char32_t kFirstIdeograph = 0x3000, kLastIdeograph = 0x9FFF;  // these break anywhere
+    constexpr char32_t kFirstIdeograph = 0x3000, kLastIdeograph = 0x9FFF;  // These break anywhere.
     if (codes[i] == U' ' || (codes[i] >= kFirstIdeograph && codes[i] <= kLastIdeograph)) after_space = i + 1;
   }
   return codes.size();
@@ -104,7 +104,7 @@ std::string Fonts::typeset(std::string_view text, float wrap_width) {
     std::vector<TextPiece> pieces = cut_into_pieces(std::u32string_view(letters).substr(start, end - start));
     const std::u32string codes = codes_of(pieces);
     for (const char32_t code : codes) request_glyph(static_cast<ImWchar>(code));
-    // Lines are broken in the order of typing, and only then arranged.
+    // Lines are broken in the order of typing, and only then put in visual order.
     size_t first = 0;
     do {
       const std::u32string_view rest = std::u32string_view(codes).substr(first);
@@ -129,7 +129,7 @@ void Fonts::request_glyphs(std::string_view text) {
 bool Fonts::add_missing_glyphs() {
   if (!std::exchange(has_missing_glyphs_, false)) return false;
   if (kPrivateCodes[0] + private_codes_.size() > kPrivateCodes[1]) {
-    // All are taken. What is still on show asks again.
+    // Every private code is taken. Text that is still on screen will ask for its glyphs again.
     private_codes_.clear();
     private_words_.clear();
     requested_ = {};

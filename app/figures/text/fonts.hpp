@@ -13,8 +13,9 @@ namespace pixelrace {
 
 enum class Font { kBody, kStrong, kLarge, kCode };
 
-/// The fonts of the current Dear ImGui context. They begin with Latin-1, and gain other letters as text asks
-/// for them. Dear ImGui shapes nothing, so a word whose letters join becomes one glyph of a private code.
+/// Holds the fonts of the current Dear ImGui context. They begin with Latin-1, and gain other letters as text
+/// asks for them. Dear ImGui shapes nothing, so a word whose letters join becomes one glyph of a private
+/// code.
 class Fonts {
  public:
   /// `scale` is pixels for each unit of the design.
@@ -22,17 +23,17 @@ class Fonts {
   Fonts(const Fonts&) = delete;
   Fonts& operator=(const Fonts&) = delete;
 
-  /// What to give Dear ImGui so that it draws `text` in its current font. With a width, the lines are broken.
+  /// Returns what Dear ImGui needs to draw `text` in its current font. With a width, the lines are broken.
   std::string typeset(std::string_view text, float wrap_width);
-  /// For a box that edits `text`, and so draws its letters one by one.
+  /// Call this for a box that edits `text`, and so draws its letters one by one.
   void request_glyphs(std::string_view text);
 
-  /// Some text has been drawn with stand-ins.
+  /// Some text has been drawn with placeholder glyphs.
   bool has_missing_glyphs() const { return has_missing_glyphs_; }
   /// Call it between frames. Returns whether the atlas changed.
   bool add_missing_glyphs();
 
-  /// Whether the fonts can draw `text` as it is.
+  /// Returns whether the fonts can draw `text` as it is.
   static bool is_plain(std::string_view text);
 
  private:
@@ -44,7 +45,7 @@ class Fonts {
   float scale_;
   std::map<std::u32string, ImWchar> private_codes_;
   std::map<ImWchar, std::u32string> private_words_;
-  /// For each Font, the codes asked for, and their pictures once they are drawn.
+  /// Each Font has the codes that were requested, with their bitmaps once those are drawn.
   std::array<std::map<ImWchar, std::optional<GlyphBitmap>>, 4> requested_;
   bool has_missing_glyphs_ = false;
 };

@@ -39,7 +39,7 @@ bool stands_alone(hb_script_t script) {
 
 std::vector<FriBidiLevel> levels_of(std::u32string_view paragraph) {
   const std::vector<FriBidiChar> codes(paragraph.begin(), paragraph.end());
-  // By most of its letters and not its first, which is often a file name at the head of an English message.
+  // Most of the letters decide the direction, since the first often begins a file name in an English message.
   int leftward = 0;
   for (const FriBidiChar code : codes) {
     const FriBidiCharType type = fribidi_get_bidi_type(code);

@@ -7,11 +7,11 @@
 
 namespace pixelrace {
 
-/// Letters that are drawn as one: a letter with its marks, or a word of a script whose letters join.
+/// A piece is drawn as one glyph. It is a letter with its marks, or a word of a script whose letters join.
 struct TextPiece {
-  /// In the order of typing.
+  /// The letters are in the order of typing.
   std::u32string letters;
-  /// Of Unicode's bidirectional algorithm: odd runs from right to left.
+  /// This is the embedding level of Unicode's bidirectional algorithm. An odd one runs from right to left.
   int level = 0;
 };
 
@@ -19,7 +19,7 @@ struct TextPiece {
 std::u32string to_utf32(std::string_view text);
 std::string to_utf8(std::u32string_view letters);
 
-/// The pieces of one paragraph, in the order of typing.
+/// Returns the pieces of one paragraph, in the order of typing.
 std::vector<TextPiece> cut_into_pieces(std::u32string_view paragraph);
 
 /// Puts one line's pieces in the order in which they stand from left to right.

@@ -22,12 +22,12 @@ struct Releaser {
 template <class T, auto kRelease>
 using Owned = std::unique_ptr<T, Releaser<kRelease>>;
 
-/// Must fit across the widest atlas.
+/// A bitmap must fit across the widest atlas.
 constexpr int kWidestBitmap = 4000;
 
 struct PlacedGlyph {
   unsigned index;
-  /// In 64ths of a pixel, with y up from the baseline.
+  /// The position is in 64ths of a pixel, with y up from the baseline.
   FT_Vector pen;
 };
 
@@ -82,7 +82,7 @@ struct Typeface::State {
   bool bold = false;
   Owned<FT_LibraryRec_, FT_Done_FreeType> library;
   Face own;
-  /// Asked for only when a letter needs them, since fontconfig may have to look at every font first.
+  /// These are listed only when a letter needs them, since fontconfig may have to look at every font first.
   Owned<FcFontSet, FcFontSetDestroy> system_fonts;
   std::map<int, Face> opened;
 
@@ -95,7 +95,7 @@ struct Typeface::State {
     system_fonts.reset(FcFontSort(nullptr, wanted.get(), FcFalse, nullptr, &result));
   }
 
-  /// Null if it cannot be opened, or has no outlines.
+  /// Returns null if the font cannot be opened, or has no outlines.
   FT_Face open(int rank) {
     const auto [entry, is_new] = opened.try_emplace(rank);
     FcChar8* file = nullptr;
@@ -108,7 +108,7 @@ struct Typeface::State {
     return entry->second && FT_IS_SCALABLE(entry->second) ? entry->second.get() : nullptr;
   }
 
-  /// The best font that has all the letters; null if none has.
+  /// Returns the best font that has all the letters, or null if none has.
   FT_Face face_with(std::u32string_view letters) {
     const auto covers = [&](const auto& has) {
       return std::ranges::all_of(letters,
@@ -143,7 +143,7 @@ Typeface::~Typeface() = default;
 GlyphBitmap Typeface::rasterise(std::u32string_view letters, float height) {
   FT_Face own = state_->own.get(), face = state_->face_with(letters);
   if (face == nullptr) face = state_->face_with(letters.substr(0, 1));
-  if (face == nullptr) face = own;  // which draws its box for an unknown letter
+  if (face == nullptr) face = own;  // It draws a box for an unknown letter.
   // Dear ImGui sizes a font by its line, and rounds the baseline in this way.
   const float per_unit = height / static_cast<float>(own->ascender - own->descender);
   const auto baseline = static_cast<int>(per_unit * static_cast<float>(own->ascender)) + 1;

@@ -7,15 +7,15 @@
 
 namespace pixelrace {
 
-/// Letters drawn as one picture.
+/// A bitmap holds one or more letters that are drawn as one glyph.
 struct GlyphBitmap {
   Raster<uint8_t> coverage;
-  /// From the pen, and from the top of the line.
+  /// The offsets are from the pen, and from the top of the line.
   int left = 0, top = 0;
   float advance = 0;
 };
 
-/// One of the program's fonts, with the system's behind it for the letters that it lacks.
+/// A typeface is one of the program's fonts. It falls back on the system's for the letters that it lacks.
 class Typeface {
  public:
   /// `font_file` must outlive it.

@@ -149,7 +149,7 @@ const Input& Gui::begin_frame(float text_scale) {
   const float scale = text_scale * window_.desktop_scale(), density = window_.density();
   if (scale != scale_ || density != density_) start_imgui(scale, density);
   [[maybe_unused]] const bool has_new_atlas = UiContext::current().fonts().add_missing_glyphs();
-#if IMGUI_VERSION_NUM < 19200  // later versions keep their textures up by themselves
+#if IMGUI_VERSION_NUM < 19200  // Later versions update their textures by themselves.
   if (has_new_atlas) {
     ImGui_ImplOpenGL3_DestroyFontsTexture();
     ImGui_ImplOpenGL3_CreateFontsTexture();

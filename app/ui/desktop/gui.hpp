@@ -8,25 +8,26 @@
 
 namespace pixelrace {
 
-/// GLFW's codes. A letter is the one on the key's cap, and EQUAL and MINUS are whatever types + or =, and -.
+/// The codes are GLFW's. A letter is the one on the key's cap, and EQUAL and MINUS are whatever types + or =,
+/// and -.
 struct KeyPress {
   int key = 0, mods = 0;
   bool repeat = false;
 };
 
-/// What happened since the last frame, beyond what Dear ImGui is told.
+/// This is the input since the last frame, beyond what Dear ImGui is told.
 struct Input {
   std::vector<KeyPress> presses;
-  /// The letters of this frame, as UTF-8.
+  /// These letters were typed in this frame, and are UTF-8.
   std::string typed;
   std::vector<std::string> dropped;
   bool double_click = false;
-  /// By position on the keyboard. A tap within one frame counts.
+  /// Held keys go by their position on the keyboard. A tap within one frame counts.
   std::bitset<512> held;
 };
 
-/// Dear ImGui in the window, and the window's input. A click or a key is never lost to a slow frame:
-/// events wait in a queue, and each frame takes no more of them than it can tell apart.
+/// Runs Dear ImGui in the window, and reads the window's input. A click or a key is never lost to a slow
+/// frame: events wait in a queue, and each frame takes no more of them than it can tell apart.
 class Gui {
  public:
   explicit Gui(Window& window);
@@ -42,9 +43,9 @@ class Gui {
   static void skip() { ImGui::EndFrame(); }
   /// Clicks or keys are waiting for the next frames.
   bool is_behind() const { return !queue_.empty(); }
-  /// Some text was drawn with stand-ins, which the next frame replaces.
+  /// Some text was drawn with placeholder glyphs, which the next frame replaces.
   bool owes_a_frame() { return context_ && context_->fonts().has_missing_glyphs(); }
-  /// After a frame that an exception cut short.
+  /// Makes the next frame start a new context. Call it after a frame that an exception cut short.
   void start_afresh() { scale_ = 0; }
 
  private:

@@ -190,7 +190,7 @@ void ExportDialog::confirm(Ui& ui, bool replaces) {
     ExportRequest wanted = request(scene);
     wanted.if_taken = replaces ? IfTaken::kReplace : IfTaken::kFail;
     wanted.keeps_going = keeps_going_;
-    // The first frame here, where a mistake can still be mended; the job checks them all.
+    // Only the first frame is checked here, where a mistake can still be mended. The job checks them all.
     ExportRequest first = wanted;
     first.frames = std::min(first.frames, 1);
     check_request(first, scene, natural_size(scene, ui.bench.model()));

@@ -24,7 +24,7 @@ class ExportDialog {
   Scene scene_to_draw(const Ui& ui) const;
   void draw_image_rows(Ui& ui);
   ExportRequest request(const Scene& scene) const;
-  /// The first file that the export would replace.
+  /// Returns the first file that the export would replace.
   const std::optional<std::filesystem::path>& replaced_file(ExportRequest request);
   void confirm(Ui& ui, bool replaces);
 
@@ -40,7 +40,7 @@ class ExportDialog {
   int frames_ = 1;
   int frames_to_wait_ = 0;
   ExportRequest window_request_;
-  /// The request that was last looked up on the disk, and the answer.
+  /// This request was the last to be looked up on the disk, and `replaced_` is the answer.
   ExportRequest looked_up_;
   std::optional<std::filesystem::path> replaced_;
 };

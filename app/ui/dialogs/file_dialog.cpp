@@ -34,7 +34,7 @@ void FileDialog::start(Ui& ui) {
   purpose_ = ui.dialog;
   wants_focus_ = true;
   problem_.clear();
-  // These were for other files, which they would misread.
+  // The columns and the unit were for other files, and would misread these.
   columns_.clear();
   unit_.clear();
   std::error_code ignored;

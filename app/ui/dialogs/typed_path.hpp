@@ -6,7 +6,7 @@
 
 namespace pixelrace {
 
-/// A name as typed into a dialog: absolute, relative to `folder`, or starting with ~.
+/// Resolves a name that was typed into a dialog: absolute, relative to `folder`, or starting with ~.
 inline std::filesystem::path typed_path(const std::string& typed, const std::filesystem::path& folder) {
   const char* home = std::getenv("HOME");
   const bool at_home = home != nullptr && (typed == "~" || typed.starts_with("~/"));

@@ -60,8 +60,8 @@ void draw_return_row(const Cloud& cloud, Filtering& filtering) {
     filtering.filters.push_back({.field = "return", .first = *clicked == 1, .last = *clicked == 2});
 }
 
-/// A histogram, lit where the filter passes. A drag across it gives a new range, and one that begins on an
-/// end of the filter's range moves that end. An end that is dragged off the side is open.
+/// Draws a histogram that is lit where the filter passes. A drag across it gives a new range, and one that
+/// begins on an end of the filter's range moves that end. An end that is dragged off the side is open.
 std::optional<Range> range_picker(const Histogram& histogram, const Filter& filter) {
   const ImVec2 corner = ImGui::GetCursorScreenPos(),
                size(std::max(ImGui::GetContentRegionAvail().x, 1.0F), px(52));
@@ -85,7 +85,7 @@ std::optional<Range> range_picker(const Histogram& histogram, const Filter& filt
   const double tallest = std::max(std::ranges::max(histogram.bins), 1U),
                each = span / static_cast<double>(histogram.bins.size());
   for (size_t bin = 0; bin < histogram.bins.size(); ++bin) {
-    // By the root, so that the thin tails still show.
+    // Heights go by the square root, so that the thin tails still show.
     const float height =
         std::ceil((size.y - px(3)) * static_cast<float>(std::sqrt(histogram.bins[bin] / tallest)));
     const double from = histogram.low + static_cast<double>(bin) * each, middle = from + each / 2;
@@ -106,14 +106,14 @@ std::optional<Range> range_picker(const Histogram& histogram, const Filter& filt
   }
   const bool is_on_left = std::fabs(pointer - left) < px(6), is_on_right = std::fabs(pointer - right) < px(6);
   if (ImGui::IsItemHovered() && (is_on_left || is_on_right)) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
-  static double fixed_end = 0;  // only one is dragged at a time
+  static double fixed_end = 0;  // Only one range is dragged at a time.
   if (ImGui::IsItemActivated()) fixed_end = is_on_left ? now.max : is_on_right ? now.min : value_at(pointer);
   if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(0, px(2))) return std::nullopt;
   const Range dragged{std::min(fixed_end, value_at(pointer)), std::max(fixed_end, value_at(pointer))};
   return dragged.min == HUGE_VAL || dragged.max == -HUGE_VAL ? std::nullopt : std::optional(dragged);
 }
 
-/// Returns false if it was removed.
+/// Returns false if the user removed the filter.
 bool draw_filter(Ui& ui, Filter& filter, const std::string& field) {
   const Model& model = ui.model();
   const std::optional<glm::dvec3> direction = direction_of(*model.cloud, field, model.up());
@@ -144,7 +144,7 @@ void draw_field_chooser(const Cloud& cloud, Filtering& filtering) {
   std::ranges::stable_partition(fields, [](const std::string& field) { return field == "z"; });
   int id = 0;
   for (const std::string& field : fields) {
-    if (field == ClassCounter::kField || field == kWithheldField) continue;  // they have their own rows
+    if (field == ClassCounter::kField || field == kWithheldField) continue;  // They have their own rows.
     if (list_item(id++, field.c_str(), false)) filtering.filters.push_back({field, {{-HUGE_VAL, HUGE_VAL}}});
   }
   ImGui::EndCombo();

@@ -4,7 +4,7 @@
 namespace pixelrace {
 namespace {
 
-/// A dot for each level. Returns the one that was clicked.
+/// Draws a dot for each level. Returns the one that was clicked.
 std::optional<size_t> draw_map(const Workbench& bench, size_t current) {
   constexpr size_t kInARow = 16;
   const std::vector<Level>& levels = bench.course().levels;

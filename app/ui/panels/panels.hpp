@@ -1,4 +1,4 @@
-// The side panel and its tabs.
+// These functions draw the side panel and its tabs.
 #pragma once
 
 #include "app/ui/context/ui.hpp"
@@ -7,17 +7,17 @@ namespace pixelrace {
 
 void draw_side_panel(Ui& ui, const Area& area);
 
-/// For the line, the ripple and any task.
+/// Draws the panel of the line, the ripple or any task.
 void draw_kernel_panel(Ui& ui);
-/// The part of it that a level has too.
+/// Draws the part of that panel that a level has too.
 void draw_parameter_rows(Ui& ui);
-/// Of a scene that draws a task: how many results are wrong, and the rows for its parameters and blocks.
+/// These draw a task's count of wrong results, and the rows for its parameters and blocks.
 void draw_task_tally(Ui& ui);
 void draw_task_rows(Ui& ui);
 void draw_level_panel(Ui& ui, const Level& level);
-/// The dialog.
+/// Draws the dialog with a level's solution.
 void draw_solution(Ui& ui);
-/// The rows for the image's size and its magnifier.
+/// Draws the rows for the image's size and its magnifier.
 void draw_canvas_rows(Ui& ui);
 
 void draw_colour_rows(Ui& ui);
@@ -38,14 +38,14 @@ struct TabFacts {
 };
 
 inline bool has_file(const Ui& ui) { return !ui.scene.source.inputs.empty(); }
-/// With a file, only for someone who has shown an interest in the race.
+/// With a file open, the race lab is offered only to someone who has shown an interest in the race.
 inline bool offers_race_lab(const Ui& ui) {
   const Lab& lab = ui.scene.lab;
   return !has_file(ui) || ui.tab == Tab::kRace || ui.scene.depth_test != kAtomicTest ||
          lab.view != LabView::kImage || lab.panel != LabPanel::kNone;
 }
 
-/// A cloud's tabs. A new one is a file in this folder, a row here, and a name in Tab.
+/// A cloud has these tabs. A new one is a file in this folder, a row here, and a name in Tab.
 inline constexpr std::array kTabs{TabFacts{Tab::kData, "Data", draw_data_panel, has_file},
                                   TabFacts{Tab::kCamera, "Camera", draw_camera_panel},
                                   TabFacts{Tab::kLook, "Look", draw_look_panel},

@@ -62,7 +62,7 @@ void draw_wrong_count(Ui& ui) {
   ImGui::SetCursorPosY(top + px(48));
 }
 
-/// All that is left of the race's controls while a scan is looked at.
+/// This row stands in for the race's controls while the user looks at a scan.
 void draw_small_toggle(Ui& ui) {
   const float width =
       row_label("Depth test", "naive races, and atomic is exact. T switches; R opens the race lab.");

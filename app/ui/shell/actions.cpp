@@ -76,7 +76,7 @@ void pause_or_freeze(Ui& ui) {
   flag = !flag;
 }
 
-/// Asked a second time, it no longer waits for the saves or for an answer.
+/// A second request to quit no longer waits for the saves or for an answer.
 void quit(Ui& ui) {
   ui.quits_anyway = ui.unkept_work.has_value();
   if (std::exchange(ui.quits, true)) ui.saves.stop_work();
@@ -97,12 +97,12 @@ void step_back(Ui& ui) {
   }
 }
 
-/// The keys that mean the same as one in the list.
+/// Maps an alternative key to the one that the list of actions has.
 KeyPress usual_form(KeyPress press) {
   if (press.key == GLFW_KEY_PAGE_DOWN) press.key = GLFW_KEY_RIGHT;
   if (press.key == GLFW_KEY_PAGE_UP) press.key = GLFW_KEY_LEFT;
   if (press.key == GLFW_KEY_KP_ENTER) press.key = GLFW_KEY_ENTER;
-  if (press.key == GLFW_KEY_F5) press.key = GLFW_KEY_F11;  // what a clicker's start button sends
+  if (press.key == GLFW_KEY_F5) press.key = GLFW_KEY_F11;  // A clicker's start button sends F5.
   if (press.key == GLFW_KEY_Z && press.mods == (kCtrl | GLFW_MOD_SHIFT)) press.key = GLFW_KEY_Y;
   press.mods &= ~GLFW_MOD_SHIFT;
   return press;

@@ -1,4 +1,4 @@
-// Everything that a menu or a key can do, listed once. The menus and the F1 list come from it.
+// Everything that a menu or a key can do is listed once. The menus and the F1 list come from that list.
 #pragma once
 
 #include "app/ui/context/ui.hpp"
@@ -7,10 +7,10 @@
 namespace pixelrace {
 
 struct Action {
-  /// Null if it is in no menu.
+  /// The menu is null for an action that is in none.
   const char* menu;
   const char* name;
-  /// As shown; null if it has no key.
+  /// This is the key's name as it is shown, or null if there is no key.
   const char* shortcut;
   KeyPress press;
   void (*run)(Ui&);
@@ -18,7 +18,7 @@ struct Action {
 };
 
 std::span<const Action> all_actions();
-/// If it is enabled. A failure becomes a notice.
+/// Runs the action if it is enabled. A failure becomes a notice.
 void perform(Ui& ui, const Action& action);
 void answer_key(Ui& ui, KeyPress press);
 

@@ -1,4 +1,4 @@
-// What stands around the image and the panels.
+// These functions draw the bars and messages around the image and the panels.
 #pragma once
 
 #include "app/ui/context/ui.hpp"
@@ -12,9 +12,9 @@ float lesson_bar_height(const Ui& ui, float width);
 void draw_lesson_bar(Ui& ui, const Area& area);
 
 void draw_status_bar(Ui& ui, const Area& area, double frames_per_second);
-/// At the foot of `area`, while it is on offer.
+/// Draws the invitation to the course at the foot of `area`, while it is on offer.
 void draw_invitation(Ui& ui, const Area& area);
-/// Over the top right of `area`.
+/// Draws the notices over the top right of `area`.
 void draw_notices(Ui& ui, const Area& area);
 
 }  // namespace pixelrace

@@ -1,4 +1,4 @@
-// How the window closes without losing work.
+// These functions close the window without losing work.
 #include <GLFW/glfw3.h>
 
 #include "app/ui/shell/actions.hpp"
@@ -13,7 +13,7 @@ bool Viewer::may_close() {
     answer_key(ui_, {GLFW_KEY_Q, GLFW_MOD_CONTROL});
   }
   if (std::optional<std::string> failure = ui_.saves.take_failure()) {
-    // Whoever started from the desktop has no terminal to read it in.
+    // The failure stays on screen, since a user who started from the desktop has no terminal.
     constexpr double kSecondsToRead = 3;
     closing_failure_ = std::move(failure);
     failure_shown_until_ = glfwGetTime() + kSecondsToRead;

@@ -5,7 +5,7 @@
 
 namespace pixelrace {
 
-/// Returns false if it is no key of the editor's.
+/// Returns false if the editor does not use the key.
 bool edit_by_key(TextBuffer& buffer, const KeyPress& press);
 
 }  // namespace pixelrace

@@ -4,7 +4,7 @@ namespace pixelrace {
 
 void draw_invitation(Ui& ui, const Area& area) {
   Workbench& bench = ui.bench;
-  // Whoever has found something to do needs none.
+  // A user who has found something to do needs no invitation.
   ui.invites = ui.invites && bench.lesson() == nullptr && bench.level() == nullptr &&
                ui.scene.source.inputs.empty() && ui.scene.panel() == LabPanel::kNone && !ui.presenting;
   if (!ui.invites) return;

@@ -24,7 +24,7 @@ void draw_buttons(Workbench& bench, const Slide& slide) {
 
 }  // namespace
 
-/// That of the longest step, so that the image keeps its size from step to step.
+/// The bar is as high as the longest step needs, so that the image keeps its size from step to step.
 float lesson_bar_height(const Ui& ui, float width) {
   const Lesson* lesson = ui.bench.lesson();
   if (lesson == nullptr) return 0;
@@ -40,7 +40,7 @@ void draw_lesson_bar(Ui& ui, const Area& area) {
   if (ui.bench.lesson() == nullptr || area.empty()) return;
   const Slide slide{ui.bench.lesson(), ui.bench.step(), ui.bench.shows_answer};
   if (ui.presenting) {
-    constexpr float kSmall = 0.5F;  // they are for the teacher
+    constexpr float kSmall = 0.5F;  // Only the teacher needs to read the buttons.
     draw_slide_words(slide, area, buttons_width() * kSmall);
     const Zoomed zoomed(kSmall);
     ImGui::Begin("lesson");

@@ -6,21 +6,21 @@
 
 namespace pixelrace {
 
-/// What the program starts with.
+/// The window starts with these settings.
 struct Startup {
   Scene scene;
-  /// As the command line named them.
+  /// The inputs are spelled as on the command line.
   std::vector<std::string> inputs;
   std::optional<FileMismatch> mismatch;
   std::optional<Lesson> lesson;
   size_t step = 0;
   std::optional<Course> course;
-  /// Without one, the window picks it, and `scene` is not used.
+  /// Without a level, the window picks one, and `scene` is not used.
   std::optional<size_t> level;
   BackendChoice backend = BackendChoice::kAuto;
   DisplayChoice display = DisplayChoice::kAuto;
   bool presenter = false, uses_cache = true;
-  /// The inputs go when the window does.
+  /// The inputs are deleted when the window closes.
   bool inputs_are_temporary = false;
 };
 

@@ -12,7 +12,7 @@ class ChipRow {
  public:
   explicit ChipRow(float width) : width_(width) {}
 
-  /// Without `help` it is only words. Returns whether it was clicked.
+  /// A chip without `help` is a label, not a button. Returns whether it was clicked.
   bool add(const char* words, const char* help = nullptr, ImU32 ink = palette::kText) {
     const Typeset set(words);
     const ImVec2 padding(px(9), px(4)), text_size = ImGui::CalcTextSize(set);

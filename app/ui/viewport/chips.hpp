@@ -4,7 +4,8 @@
 
 namespace pixelrace {
 
-/// A row on the image with a button for each thing that hides points, which ends it. Returns its height.
+/// Draws a row of chips on the image, each of which turns off something that hides points. Returns its
+/// height.
 float draw_chips(Ui& ui, ImVec2 at, float width);
 
 }  // namespace pixelrace

@@ -14,7 +14,7 @@ ClipBox clip_box_of(const Ui& ui) {
   return {ui.scene.clip, *ui.model().cloud, ui.model().survey, ui.model().up()};
 }
 
-/// How far the pointer's last move takes `place` in a direction. Nothing if that points at the eye.
+/// Returns how far the pointer's last move takes `place` in a direction, or 0 if that points at the eye.
 double dragged_along(const Camera& camera, const Placement& placement, const glm::dvec3& place,
                      const glm::dvec3& direction) {
   const glm::dvec3 seen = camera.project(place);

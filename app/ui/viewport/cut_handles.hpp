@@ -5,22 +5,22 @@
 
 namespace pixelrace {
 
-/// The handles on the clip box's faces, the one that turns it, and those on a profile's line.
+/// These handles move the clip box's faces, turn the box, and move a profile's line.
 class CutHandles {
  public:
-  /// Takes the one under the pointer. Returns whether there is one.
+  /// Grabs the handle under the pointer. Returns whether there is one.
   bool grab(const Ui& ui, const Placement& placement);
   void release() { held_.reset(); }
-  /// Moves the one that was grasped with the pointer.
+  /// Moves the grabbed handle with the pointer.
   void drag(Ui& ui, const Placement& placement) const;
-  /// With the box, and with a profile's line that is half drawn.
+  /// Draws the handles, the box, and a profile's line that is half drawn.
   void draw(const Ui& ui, const Overlay& overlay) const;
 
  private:
   struct Handle {
     enum class Kind : uint8_t { kFace, kTurn, kLineEnd, kLine };
     Kind kind;
-    /// Of a face: its axis, and -1 or 1. Of a line's end: 0 for the start and 1 for the other.
+    /// A face has an axis, and a side of -1 or 1. A line's start has the side 0, and its end 1.
     int axis = 0;
     double side = 0;
     glm::dvec3 place{0};
@@ -34,7 +34,7 @@ class CutHandles {
   std::optional<Handle> held_;
 };
 
-/// Where a ray through the screen meets the level on which a profile's line is drawn.
+/// Returns where a ray through the screen meets the level on which a profile's line is drawn.
 std::optional<glm::dvec3> place_on_plan(const Ui& ui, const Placement& placement, ImVec2 at);
 
 }  // namespace pixelrace

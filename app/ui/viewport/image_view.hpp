@@ -5,12 +5,12 @@
 
 namespace pixelrace {
 
-/// The part of the window that holds the image: where it goes, its handles, and what the mouse does to it.
+/// The image view places the image in the window, draws its handles, and answers the mouse over it.
 class ImageView {
  public:
-  /// Before the stage draws: lets the user change the scene.
+  /// Lets the user change the scene. Call it before the stage draws.
   void interact(Ui& ui, const Area& area, const Input& input);
-  /// After it: handles, legends and hints. The legend goes in `caption`, unless that is empty.
+  /// Draws handles, legends and hints, after the stage. The legend goes in `caption`, unless that is empty.
   void decorate(Ui& ui, const Area& area, const Area& caption);
   /// Draws the texture, under everything of Dear ImGui's.
   void present(const Ui& ui) const;
@@ -23,7 +23,7 @@ class ImageView {
   enum class Grip { kNone, kFrom, kTo, kCentre, kWipe, kCut, kLegend };
 
   void place(const Ui& ui, const Area& area);
-  /// Where a grip is on the screen, if the scene has it.
+  /// Returns where a grip is on the screen, if the scene has it.
   std::optional<ImVec2> place_of(const Ui& ui, Grip grip) const;
   Grip grip_under_pointer(const Ui& ui);
   const LegendRow* legend_row_under_pointer() const;
@@ -37,7 +37,7 @@ class ImageView {
 
   Navigator navigator_;
   CutHandles cut_handles_;
-  /// As the legend was last drawn.
+  /// These are the legend's rows as they were last drawn.
   std::vector<LegendRow> legend_rows_;
   Placement placement_{};
   Grip grip_ = Grip::kNone;

@@ -6,7 +6,7 @@
 
 namespace pixelrace {
 
-/// The mouse and the flying keys over a cloud.
+/// The navigator answers the mouse and the flying keys over a cloud.
 class Navigator {
  public:
   void drag(Ui& ui, const Placement& placement, bool pans);

@@ -1,12 +1,12 @@
-// Controls that only the window has. Those that pictures show too are in app/figures/style.
+// Only the window has these controls. Those that pictures show too are in app/figures/style.
 #pragma once
 
 #include "app/figures/style/widgets.hpp"
 
 namespace pixelrace {
 
-/// A modal window that is on show while `open` is true. Call end_dialog() only if this returns true. One
-/// whose height changes gives the most, and its top then stays in place.
+/// Begins a modal window, which shows while `open` is true. Call end_dialog() only if this returns true. If
+/// its height changes, give `most_height`, which keeps its top in place.
 bool begin_dialog(const char* title, bool open, float width, float most_height = 0);
 void end_dialog(bool open);
 
@@ -14,23 +14,23 @@ void end_dialog(bool open);
 /// share of its size that lies before `at`.
 void begin_floating(const char* id, ImVec2 at, ImVec2 pivot, ImVec2 padding, ImGuiWindowFlags flags = 0);
 
-/// A name and its value, side by side.
+/// Draws a name and its value side by side.
 void fact(const char* name, const char* value);
 
-/// A selectable row that shows any text as it is.
+/// Draws a selectable row that shows any text as it is.
 bool list_item(int id, const char* words, bool selected, ImU32 colour = palette::kText, float width = 0);
 
-/// As high as a control, and cut off at `width`. Returns whether it was clicked.
+/// Draws text as high as a control, and cut off at `width`. Returns whether it was clicked.
 bool clipped_text(const char* words, float width, ImU32 colour);
 /// Returns whether the button at the end of its line was pressed.
 bool heading_with_button(const char* words, const char* label, const char* help);
-/// A disc of the colour, or a ring for none.
+/// Draws a disc of the colour, or a ring for none.
 bool tint_button(std::optional<Rgb> tint, const char* help);
 
-/// A track with a knob at `fraction`. Returns whether it is being dragged.
+/// Draws a track with a knob at `fraction`. Returns whether it is being dragged.
 bool slider(double& fraction, float width, bool dim);
 
-/// The one that a dialog is for.
+/// Draws a highlighted button, such as a dialog's main one.
 bool accent_button(const char* label, float width);
 
 }  // namespace pixelrace

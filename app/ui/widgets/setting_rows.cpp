@@ -115,7 +115,7 @@ Edit SettingRows::number(const NumberRow& row, double& value) {
   const float width = row_label(row.label, row.help) - reset_width();
   const double span = is_logarithmic(row.slider) ? std::fabs(value) : (row.slider.max - row.slider.min) / 10;
   const Label shown = std::isnan(value) ? Label("auto") : rounded_number(value, span);
-  // Sized by the range and not by the value, or the track would move under a drag.
+  // The box is sized by the range and not by the value, or the track would move under a drag.
   const double widest = std::max(std::fabs(row.slider.min), std::fabs(row.slider.max));
   const float box = widest >= 1e5 || widest > 30 * (row.slider.max - row.slider.min) ? px(96) : px(66);
   double fraction = std::isnan(value) ? 0 : fraction_of(value, row.slider);

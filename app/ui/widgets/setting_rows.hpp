@@ -7,7 +7,7 @@
 
 namespace pixelrace {
 
-/// One number on a slider, with a box to type it in and a reset.
+/// A number row has a slider, a box to type in and a reset button.
 struct NumberRow {
   const char* label;
   const char* help;
@@ -20,11 +20,11 @@ struct NumberRow {
 
 enum class Edit { kNone, kChanged, kReset };
 
-/// What a panel knows about a setting that its description cannot.
+/// Hints are what a panel knows about a setting that its description cannot.
 struct RowHints {
-  /// The values in force while the setting is automatic.
+  /// These values apply while the setting is automatic.
   std::span<const double> automatic;
-  /// A slider's range for each number.
+  /// Each number's slider gets one of these ranges.
   std::span<const Range> sliders;
 };
 
@@ -38,7 +38,7 @@ class SettingRows {
   /// Returns whether the setting changed.
   bool row(std::string_view key, const RowHints& hints = {});
   Edit number(const NumberRow& row, double& value);
-  /// What a reset goes back to: in a level, that level's scene.
+  /// A reset goes back to this scene, which in a level is that level's.
   Scene& defaults() { return default_scene_; }
   const SettingList& settings() const { return settings_; }
 
@@ -52,7 +52,7 @@ class SettingRows {
   SettingList settings_, defaults_;
 };
 
-/// A slider's range with some room beyond both values.
+/// Returns a slider's range with some room beyond both values.
 inline Range widened(double low, double high, double share) {
   const double margin = high != low ? std::fabs(high - low) * share : 1;
   return {std::min(low, high) - margin, std::max(low, high) + margin};
@@ -62,7 +62,8 @@ inline Range widened(double low, double high, double share) {
 float row_label(const char* label, const char* help);
 /// Draws a labelled row of buttons, of which one is chosen. Returns the one that was clicked.
 std::optional<size_t> segments_row(const char* label, const char* help, Names names, size_t chosen);
-/// Chooses the `name` of a unit, or none for the one that holds `otherwise`. Returns whether it changed.
+/// Chooses the `name` of a unit. An empty name is automatic, and stands for `otherwise`. Returns whether it
+/// changed.
 bool unit_row(const char* label, const char* help, std::string& name, const std::optional<Unit>& otherwise);
 
 }  // namespace pixelrace
