@@ -1,3 +1,4 @@
+#include "app/figures/overlays.hpp"
 #include "app/figures/style/widgets.hpp"
 #include "app/state/filter_edits.hpp"
 #include "app/ui/context/tools.hpp"
