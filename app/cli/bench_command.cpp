@@ -226,7 +226,7 @@ class Bench {
   Engine engine_;
   /// The renderer is used without the engine's fallback, so that no CPU figure gets a GPU's name.
   Renderer& renderer_ = engine_.renderer();
-  LoadResources resources_ = means_for(invocation_);
+  LoadResources resources_ = load_resources_for(invocation_);
   Json rows_ = Json::array();
   double bandwidth_ = 0;
   bool all_exact_ = true;

@@ -8,7 +8,7 @@
 
 namespace pixelrace {
 
-LoadResources means_for(const Invocation& invocation) {
+LoadResources load_resources_for(const Invocation& invocation) {
   LoadResources resources{.on_gpu = invocation.backend != BackendChoice::kCpu};
   try {
     if (invocation.uses_cache) resources.cache = users_cache();

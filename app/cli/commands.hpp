@@ -17,6 +17,6 @@ void run_cache(const Invocation& invocation);
 void run_doctor(const Invocation& invocation);
 
 /// What a command may use to load a cloud. It warns if the stored settings are damaged.
-LoadResources means_for(const Invocation& invocation);
+LoadResources load_resources_for(const Invocation& invocation);
 
 }  // namespace pixelrace

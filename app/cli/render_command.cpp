@@ -92,7 +92,7 @@ void run_render(const Invocation& invocation) {
   auto starting = std::async(std::launch::async, [&] { return Engine(invocation.backend); });
   ModelPtr model;
   if (scene.is_cloud()) {
-    const LoadResources resources = means_for(invocation);
+    const LoadResources resources = load_resources_for(invocation);
     model =
         with_progress([&](Progress& progress) { return load_model(scene, {}, resources, progress).model; });
     for (const std::string& warning : model->cloud->warnings) print_message(warning);

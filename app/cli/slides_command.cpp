@@ -97,7 +97,7 @@ void run_slides(const Invocation& invocation) {
   for (const Output& output : outputs) check.add(output);
 
   Engine engine(invocation.backend);
-  const LoadResources resources = means_for(invocation);
+  const LoadResources resources = load_resources_for(invocation);
   LoadedModel loaded;
   for (size_t step = 0; step < lesson.steps.size(); ++step) {
     const Scene& scene = lesson.steps[step].scene;

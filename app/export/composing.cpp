@@ -9,7 +9,7 @@
 namespace pixelrace {
 namespace {
 
-Region region_of(const Shot& shot) { return magnified_region(shot.scene.presentation, shot.frame.size); }
+ImageRegion region_of(const Shot& shot) { return magnified_region(shot.scene.presentation, shot.frame.size); }
 
 Image magnified(const Shot& shot) {
   return shot.scene.presentation.magnify > 1 ? magnified(shot.image, region_of(shot)) : shot.image;

@@ -28,7 +28,8 @@ class Card {
        ImU32 colour = palette::kText, float least_width = px(210))
       : list_(list),
         is_caption_(!overlay.caption.empty()),
-        inks_(is_caption_ ? Inks{0, palette::kText, palette::kDim, palette::kLine} : inks_for(overlay)) {
+        inks_(is_caption_ ? OverlayColours{0, palette::kText, palette::kDim, palette::kLine}
+                          : overlay_colours_for(overlay)) {
     const UsingFont in(Font::kStrong);
     const float title_width = ImGui::CalcTextSize(Typeset(title)).x;
     if (is_caption_) {
@@ -133,7 +134,7 @@ class Card {
 
   ImDrawList& list_;
   bool is_caption_;
-  Inks inks_;
+  OverlayColours inks_;
   ImVec2 at_;
   float width_ = 0;
 };

@@ -72,7 +72,7 @@ bool shows_blocks(const Scene& scene) {
 
 }  // namespace
 
-Inks inks_for(const Overlay& overlay) {
+OverlayColours overlay_colours_for(const Overlay& overlay) {
   const Rgba ground = overlay.model != nullptr ? background_of(overlay.scene, *overlay.model) : 0;
   if ((ground & 255) + (ground >> 8 & 255) + (ground >> 16 & 255) < 3 * 150)
     return {palette::kCard, palette::kText, palette::kDim, palette::kLine};

@@ -11,7 +11,7 @@ namespace pixelrace {
 /// A placement says where on the screen a region of the image is shown.
 struct Placement {
   Area box;
-  Region region;
+  ImageRegion region;
 
   /// Returns the screen units for each pixel of the image.
   double zoom() const { return box.size().x / region.width; }
@@ -51,10 +51,10 @@ struct Overlay {
 };
 
 /// These colours make an overlay stand out from the image's background.
-struct Inks {
+struct OverlayColours {
   ImU32 plate, text, dim, line;
 };
-Inks inks_for(const Overlay& overlay);
+OverlayColours overlay_colours_for(const Overlay& overlay);
 
 bool has_overlays(const Scene& scene, const Frame& frame);
 void draw_overlays(ImDrawList& list, const Overlay& overlay);

@@ -6,7 +6,7 @@
 
 namespace pixelrace {
 
-Region magnified_region(const Presentation& presentation, Size size) {
+ImageRegion magnified_region(const Presentation& presentation, Size size) {
   const double width = size.width / presentation.magnify, height = size.height / presentation.magnify;
   const auto start = [&](size_t axis, double whole, double part) {
     return std::clamp(presentation.magnify_at.value_or(axis, (whole - 1) / 2) + 0.5 - part / 2, 0.0,
@@ -15,7 +15,7 @@ Region magnified_region(const Presentation& presentation, Size size) {
   return {start(0, size.width, width), start(1, size.height, height), width, height};
 }
 
-Image magnified(const Image& image, const Region& region) {
+Image magnified(const Image& image, const ImageRegion& region) {
   const double zoom = image.width / region.width;
   Image result(image.width, image.height);
   parallel_each(image.height, 16, [&](size_t row) {

@@ -6,17 +6,17 @@
 namespace pixelrace {
 
 /// A region is the visible part of an image, counted from the outer edge of its first pixel.
-struct Region {
+struct ImageRegion {
   double left, top, width, height;
 };
 
-Region magnified_region(const Presentation& presentation, Size size);
+ImageRegion magnified_region(const Presentation& presentation, Size size);
 
 /// Pixels get a grid once they are this many pixels wide.
 constexpr double kGridZoom = 6;
 
 /// Enlarges `region` to the size of the whole image.
-Image magnified(const Image& image, const Region& region);
+Image magnified(const Image& image, const ImageRegion& region);
 
 /// Resizes the image. Each pixel is the mean of those that it covers, so enlarged pixels stay sharp.
 Image stretched(const Image& image, Size to);

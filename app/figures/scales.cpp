@@ -124,7 +124,7 @@ void draw_grid_ticks(ImDrawList& list, const Overlay& overlay, const Area& room,
 
 /// Draws the whole cloud from above, with the slice on it.
 void draw_key_plan(ImDrawList& list, const Model& model, const Section& section, const Area& room,
-                   const Inks& inks) {
+                   const OverlayColours& inks) {
   const Compass compass(section.up);
   const auto level = [&](const glm::dvec3& place) {
     const glm::dvec3 offset = (place - section.start) * section.stretch;
@@ -156,7 +156,7 @@ void draw_key_plan(ImDrawList& list, const Model& model, const Section& section,
 
 void draw_scale_bar(ImDrawList& list, const Overlay& overlay) {
   const Area& box = overlay.placement.box;
-  const Inks inks = inks_for(overlay);
+  const OverlayColours inks = overlay_colours_for(overlay);
   const ScaleBar bar(overlay, std::min(px(80), box.size().x / 8));
   const ImVec2 left(std::round((box.min.x + box.max.x - bar.width) / 2), box.max.y - px(26));
   list.AddRectFilled(left - ImVec2(px(16), px(24)), left + ImVec2(bar.width + px(40), px(14)), inks.plate,
@@ -168,7 +168,7 @@ Area draw_title_block(ImDrawList& list, const Overlay& overlay) {
   const Area& box = overlay.placement.box;
   const Model& model = *overlay.model;
   const Camera& camera = overlay.frame.camera;
-  const Inks inks = inks_for(overlay);
+  const OverlayColours inks = overlay_colours_for(overlay);
   // Printers leave the very edge of a sheet blank.
   const float margin = px(22), top = box.max.y - margin - px(56), right = box.max.x - margin;
   list.AddRectFilled({box.min.x, top - px(8)}, box.max, inks.plate | 0xFF000000U);
@@ -219,7 +219,7 @@ Area draw_profile_axes(ImDrawList& list, const Overlay& overlay) {
   const Model& model = *overlay.model;
   const Section& section = model.section.value();
   const Camera& camera = overlay.frame.camera;
-  const Inks inks = inks_for(overlay);
+  const OverlayColours inks = overlay_colours_for(overlay);
   const Area room{box.min + ImVec2(profile_gutter(), 0), box.max - ImVec2(0, px(44))};
   const auto value_at = [&](ImVec2 at) {
     const glm::dvec2 pixel = overlay.placement.to_image(at);

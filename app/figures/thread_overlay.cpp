@@ -37,7 +37,7 @@ void tint_warp(ImDrawList& list, const Placement& placement, glm::ivec2 origin, 
 
 void draw_blocks(ImDrawList& list, const Overlay& overlay) {
   const Placement& placement = overlay.placement;
-  const Region& region = placement.region;
+  const ImageRegion& region = placement.region;
   const glm::ivec2 block = block_of(overlay), first = glm::ivec2(region.left, region.top) / block,
                    end = (glm::ivec2(
                               glm::ceil(glm::dvec2(region.left + region.width, region.top + region.height))) +

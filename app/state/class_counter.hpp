@@ -15,7 +15,7 @@ class ClassCounter {
     if (model.cloud != cloud_.lock()) {
       cloud_ = model.cloud;
       classes_.clear();
-      job_.drop();
+      job_.cancel();
       if (model.cloud->is_complete && model.cloud->has_field(kField)) {
         job_.start([cloud = model.cloud, columns = model.columns](Progress& progress) {
           return count_categories(*cloud, kField, columns->of(*cloud, kField, progress), progress);
@@ -38,8 +38,8 @@ class ClassCounter {
 
   /// Cancels the count. Returns whether its thread has ended.
   bool stop_work() {
-    job_.drop();
-    return job_.is_quiet();
+    job_.cancel();
+    return job_.all_ended();
   }
 
  private:

@@ -87,7 +87,7 @@ std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const 
   FramePlan plan{drawn_part(scene), request.model, requested_size(before, request)};
   plan.moves = before == nullptr || moves_points(*before, plan);
   plan.repeats = before != nullptr && !plan.moves && plan.scene == before->scene;
-  plan.changes_demand = before != nullptr && memory_demand_of(plan) != memory_demand_of(*before);
+  plan.changes_memory_demand = before != nullptr && memory_demand_of(plan) != memory_demand_of(*before);
   const bool failed = last && last->failed, checked = last && last->checked;
   if (failed && is_current(last->plan, request) && !request.run_again && !request.count_once)
     return std::nullopt;
@@ -104,7 +104,7 @@ std::optional<FramePlan> plan_frame(const std::optional<LastFrame>& last, const 
   plan.runs_five_threads =
       scene.lab.panel == LabPanel::kHistogram && request.five_thread_depths != plan.depths;
   const bool is_needed = !plan.repeats || reruns || plan.compares_methods || plan.runs_five_threads ||
-                         (plan.options.check && !checked) || (last && last->is_thinned && request.rests);
+                         (plan.options.check && !checked) || (last && last->is_thinned && request.is_idle);
   return is_needed ? std::optional(plan) : std::nullopt;
 }
 

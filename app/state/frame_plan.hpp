@@ -26,7 +26,7 @@ struct FrameRequest {
   bool has_table = false;
   std::optional<Depths> five_thread_depths;
   /// No new frame has been needed for a moment.
-  bool rests = true;
+  bool is_idle = true;
   /// The window is showing the count of wrong pixels.
   bool shows_count = true;
 };
@@ -47,7 +47,7 @@ struct FramePlan {
   /// The points land on other pixels, in another order or through another kernel than in the last frame.
   bool moves = false;
   /// The frame needs other memory than the last one did, so a GPU that was full is worth another try.
-  bool changes_demand = false;
+  bool changes_memory_demand = false;
 };
 
 struct LastFrame {

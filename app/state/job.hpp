@@ -79,12 +79,12 @@ class LatestJob {
  public:
   template <class Work>
   void start(Work work) {
-    drop();
+    cancel();
     current_.emplace_back(std::move(work));
   }
 
   /// Cancels the current job without waiting for it.
-  void drop() {
+  void cancel() {
     if (!current_.empty()) current_.front().progress().cancel();
     dropped_.splice(dropped_.end(), current_);
   }
@@ -96,10 +96,10 @@ class LatestJob {
   /// Returns the result once the job is done. Throws the job's exception, or Cancelled as soon as it is
   /// cancelled.
   std::optional<Result> poll(std::chrono::nanoseconds timeout = {}) {
-    is_quiet();
+    all_ended();
     if (current_.empty()) return std::nullopt;
     if (current_.front().progress().is_cancelled()) {
-      drop();
+      cancel();
       throw Cancelled();
     }
     if (!current_.front().wait_for(timeout)) return std::nullopt;
@@ -107,7 +107,7 @@ class LatestJob {
   }
 
   /// Returns whether every job has ended, including the dropped ones.
-  bool is_quiet() {
+  bool all_ended() {
     dropped_.remove_if([](const Job<Result>& job) { return job.is_done(); });
     return dropped_.empty() && current_.empty();
   }

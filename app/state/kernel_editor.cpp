@@ -57,7 +57,7 @@ void KernelEditor::keep(Tab& tab) {
   if (!tab.level.empty()) {
     const Level* level = bench_.course().level_with(tab.level);
     const std::string logged = level != nullptr && level->starter == text ? "" : text;
-    bench_.student_store.note_text(tab.level, std::exchange(tab.stored_text, logged), logged);
+    bench_.student_store.record_text(tab.level, std::exchange(tab.stored_text, logged), logged);
   } else if (!is_safe(text)) {
     bench_.student_store.keep_draft(tab.draft, text);
   }
@@ -161,7 +161,7 @@ void KernelEditor::check(bool shows_witness) {
   tab().checked.reset();
   checked_scene_ = bench_.scene;
   shows_witness_ = shows_witness;
-  timing_.drop();
+  timing_.cancel();
   const Level* level = bench_.level();
   check_.start([scene = bench_.scene, level = level != nullptr ? std::optional(*level) : std::nullopt](
                    Progress& progress) { return grade(scene, level ? &*level : nullptr, progress); });
@@ -170,8 +170,8 @@ void KernelEditor::check(bool shows_witness) {
 void KernelEditor::finish_check() {
   Scene& scene = bench_.scene;
   if (!studies_the_same(scene, checked_scene_)) {
-    check_.drop();
-    timing_.drop();
+    check_.cancel();
+    timing_.cancel();
     if (!launches_the_same(scene.kernel, checked_scene_.kernel)) own_tab().checked.reset();
   }
   try {
@@ -187,7 +187,7 @@ void KernelEditor::finish_check() {
     }
     if (level != nullptr && level->kind != Level::Kind::kBreak && scene.studied_test() == kOwnTest &&
         checked->passes())
-      bench_.student_store.note_pass(level->key());
+      bench_.student_store.record_pass(level->key());
   } catch (const Cancelled&) {
     return;
   }
@@ -203,8 +203,8 @@ void KernelEditor::judge_schedule(const emu::Trace& trace) {
   const Scene& scene = bench_.scene;
   if (level == nullptr || level->kind != Level::Kind::kBreak || !studies_the_same(scene, level->scene))
     return;
-  bench_.student_store.note_moves(level->key(), scene.lab.stepping.moves.text());
-  if (meets_target(*level, trace)) bench_.student_store.note_pass(level->key());
+  bench_.student_store.record_moves(level->key(), scene.lab.stepping.moves.text());
+  if (meets_target(*level, trace)) bench_.student_store.record_pass(level->key());
 }
 
 fs::path KernelEditor::own_file() const {
@@ -289,7 +289,7 @@ void KernelEditor::step_to_the_end() { start_steps(true); }
 void KernelEditor::update_steps() {
   Scene& scene = bench_.scene;
   if (scene.panel() != LabPanel::kStepper) {
-    steps_.drop();
+    steps_.cancel();
     stepped_scene_.reset();
     return lab_.steps.reset();
   }
@@ -323,10 +323,10 @@ void KernelEditor::update() {
 }
 
 bool KernelEditor::stop_work() {
-  check_.drop();
-  timing_.drop();
-  steps_.drop();
-  return check_.is_quiet() && timing_.is_quiet() && steps_.is_quiet();
+  check_.cancel();
+  timing_.cancel();
+  steps_.cancel();
+  return check_.all_ended() && timing_.all_ended() && steps_.all_ended();
 }
 
 }  // namespace pixelrace

@@ -40,7 +40,7 @@ StudentStore::StoredProgress StudentStore::load(const fs::path& file) {
           level.value("hints", size_t{0}), level.value("passed", false)};
     }
     for (const auto& level : progress.levels) parse_moves(level.second.moves);
-    progress.was_invited = json.value("invited", false);
+    progress.declined_invitation = json.value("invited", false);
   } catch (const UsageError& error) {
     throw Error(fmt::format("{}: {}", name, error.what()));
   } catch (const Json::exception& error) {
@@ -60,12 +60,12 @@ void StudentStore::save(const StoredProgress& progress, const fs::path& file) {
   }
   const Json json{{"format", kProgressFormat},
                   {"version", kProgressVersion},
-                  {"invited", progress.was_invited},
+                  {"invited", progress.declined_invitation},
                   {"levels", levels}};
   write_text({file, IfTaken::kReplace}, json.dump(2) + '\n');
 }
 
-void StudentStore::keep_in(const fs::path& folder) {
+void StudentStore::set_folder(const fs::path& folder) {
   folder_ = folder;
   for (const DraftPtr& draft : unwritten_) draft->file.clear();
   try_flush();
@@ -96,24 +96,24 @@ void StudentStore::note_change() {
   update();
 }
 
-void StudentStore::note_pass(const std::string& level) {
+void StudentStore::record_pass(const std::string& level) {
   if (!std::exchange(progress_.levels[level].is_passed, true)) note_change();
 }
 
-void StudentStore::note_hints(const std::string& level, size_t hints) {
+void StudentStore::record_hints(const std::string& level, size_t hints) {
   if (hints <= of(level).hints) return;
   progress_.levels[level].hints = hints;
   note_change();
 }
 
-void StudentStore::note_moves(const std::string& level, const std::string& moves) {
+void StudentStore::record_moves(const std::string& level, const std::string& moves) {
   if (moves == of(level).moves) return;
   progress_.levels[level].moves = moves;
   levels_with_new_moves_.insert(level);
   note_change();
 }
 
-void StudentStore::note_text(const std::string& level, const std::string& before, const std::string& text) {
+void StudentStore::record_text(const std::string& level, const std::string& before, const std::string& text) {
   if (text == before) return;
   edits_.try_emplace(level, Edit{before});
   progress_.levels[level].text = text;
@@ -121,7 +121,7 @@ void StudentStore::note_text(const std::string& level, const std::string& before
 }
 
 void StudentStore::note_declined_invitation() {
-  progress_.was_invited = true;
+  progress_.declined_invitation = true;
   // A failure to store only this is not worth a retry, or a question when the window closes.
   const bool had_changed = std::exchange(has_changed_, true);
   try_flush();
@@ -173,7 +173,7 @@ void StudentStore::merge_with_file() {
   const fs::path file = folder_ / "progress.json";
   StoredProgress merged;
   load_or_set_aside(file, notices_, [&] { merged = load(file); });
-  merged.was_invited = merged.was_invited || progress_.was_invited;
+  merged.declined_invitation = merged.declined_invitation || progress_.declined_invitation;
   for (const auto& [level, mine] : progress_.levels) {
     Entry& entry = merged.levels.try_emplace(level, mine).first->second;
     entry.is_passed = entry.is_passed || mine.is_passed;

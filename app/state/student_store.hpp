@@ -41,7 +41,7 @@ class StudentStore {
   StudentStore(Notices& notices, Preferences& preferences) : notices_(notices), preferences_(preferences) {}
 
   /// The store uses progress.json and unsaved/ in this folder from now on.
-  void keep_in(const std::filesystem::path& folder);
+  void set_folder(const std::filesystem::path& folder);
   /// Creates the folder if it is missing. Throws if that is impossible.
   std::filesystem::path unsaved_folder() const;
 
@@ -50,14 +50,14 @@ class StudentStore {
   std::optional<size_t> first_open_level(const Course& course) const;
   bool has_no_progress() const { return progress_.levels.empty(); }
   /// Returns whether the user has declined the invitation to the course.
-  bool was_invited() const { return progress_.was_invited; }
+  bool declined_invitation() const { return progress_.declined_invitation; }
 
-  void note_pass(const std::string& level);
-  void note_hints(const std::string& level, size_t hints);
-  void note_moves(const std::string& level, const std::string& moves);
+  void record_pass(const std::string& level);
+  void record_hints(const std::string& level, size_t hints);
+  void record_moves(const std::string& level, const std::string& moves);
   /// `text` is an edit of `before`. If another window has changed the level meanwhile, its text becomes a
   /// draft.
-  void note_text(const std::string& level, const std::string& before, const std::string& text);
+  void record_text(const std::string& level, const std::string& before, const std::string& text);
   void note_declined_invitation();
 
   /// Writes `text` to the draft, and creates that if it is null.
@@ -79,7 +79,7 @@ class StudentStore {
  private:
   struct StoredProgress {
     std::map<std::string, Entry> levels;
-    bool was_invited = false;
+    bool declined_invitation = false;
   };
 
   /// An edit is a change to a level's text that progress.json does not have yet.

@@ -51,12 +51,12 @@ void Workbench::enter_level(size_t index) {
   playing = true;
   mark_stored_kernel(next.starter);
   mark_stored_kernel(next.solution);
-  show_stored(resumed(next.scene), {});
+  show_stored(with_saved_progress(next.scene), {});
 }
 
 const Level* Workbench::level() const { return course_.level_with(scene.kernel.level); }
 
-Scene Workbench::resumed(Scene level) const {
+Scene Workbench::with_saved_progress(Scene level) const {
   const Level* found = course_.level_with(level.kernel.level);
   if (found == nullptr || level.kernel.text != found->starter) return level;
   const StudentStore::Entry& entry = student_store.of(found->key());

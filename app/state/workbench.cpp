@@ -32,7 +32,7 @@ Scene Workbench::scene_for(const Source& source) const {
 
 void Workbench::start(const Scene& first, const std::vector<std::string>& files,
                       const std::optional<FileMismatch>& mismatch) {
-  show_stored(resumed(first), mismatch);
+  show_stored(with_saved_progress(first), mismatch);
   playing = files.empty();
   starting_ = pending_scene_.has_value();
   start_failed_ = mismatch && mismatch->is_missing;
@@ -157,7 +157,7 @@ void Workbench::switch_to(SceneKind kind) {
 
 void Workbench::switch_when_ready(const Scene& next, SceneChange change) {
   if (!notices.attempt([&] { validate(next); })) return;
-  open_job_.drop();
+  open_job_.cancel();
   change_ = change;
   const bool shows_partial_cloud = preview_ != nullptr && preview_ == shown_preview_;
   if (shows_partial_cloud && change != SceneChange::kReread && next.source == preview_->source)
@@ -198,9 +198,9 @@ void Workbench::revert_if_invalid() {
 }
 
 bool Workbench::stop_work() {
-  open_job_.drop();
+  open_job_.cancel();
   end_loading();
-  return open_job_.is_quiet() && load_job_.is_quiet();
+  return open_job_.all_ended() && load_job_.all_ended();
 }
 
 Workbench::Annotations Workbench::annotations_of(const Scene& scene) {
@@ -244,7 +244,7 @@ std::function<ModelPtr(Progress&)> Workbench::complete_model_getter() const {
 }
 
 void Workbench::end_loading() {
-  load_job_.drop();
+  load_job_.cancel();
   preview_ = nullptr;
   pending_scene_.reset();
   pending_files_.clear();
@@ -309,7 +309,7 @@ void Workbench::update() {
   if (!load_job_.is_running() && scene.is_cloud() && !loaded_.serves(scene)) start_loading(scene, loaded_);
 }
 
-void Workbench::catch_up() {
+void Workbench::wait_briefly_for_model() {
   const bool is_of_same_files = loaded_.is_complete() && loaded_.source == scene.source;
   if (load_job_.is_running() || !scene.is_cloud() || !is_of_same_files || loaded_.serves(scene)) return;
   start_loading(scene, loaded_);
@@ -342,7 +342,7 @@ void Workbench::mark_drawn() {
 
 bool Workbench::return_to_drawn() {
   if (!drawn_scene_ || (scene == drawn_scene_ && model() == drawn_loaded_.model)) return false;
-  open_job_.drop();
+  open_job_.cancel();
   end_loading();
   Scene drawn = *drawn_scene_;
   if (drawn.source == scene.source) {  // These settings cannot have made the frame fail.

@@ -62,7 +62,7 @@ class Workbench {
   /// Collects a finished load, and starts one if the scene needs it.
   void update();
   /// Waits briefly for new colours, filters or cuts to be applied, so that the next frame can show them.
-  void catch_up();
+  void wait_briefly_for_model();
   /// Reverts an edit that left the scene invalid. Call it between the panels and the drawing.
   void revert_if_invalid();
   /// Cancels all work. Returns whether it has ended.
@@ -163,7 +163,7 @@ class Workbench {
 
   static Annotations annotations_of(const Scene& scene);
   /// Returns a level's scene with the student's saved text or moves.
-  Scene resumed(Scene level) const;
+  Scene with_saved_progress(Scene level) const;
   void enter_level(size_t index);
   void finish_opening();
   void show_opened(Opened opened);

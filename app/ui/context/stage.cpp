@@ -58,7 +58,7 @@ FrameRequest Stage::request() const {
           .count_once = count_requested_,
           .has_table = lab.table.has_value(),
           .five_thread_depths = lab.five_threads ? std::optional(lab.five_threads->depths) : std::nullopt,
-          .rests = Clock::now() - shown_at_ > kRest,
+          .is_idle = Clock::now() - shown_at_ > kRest,
           .shows_count = shows_count};
 }
 
@@ -105,7 +105,7 @@ void Stage::start(FramePlan plan) {
   started_ = Clock::now();
   abandoned_ = count_requested_ = lab.run_again = false;
   const bool has_begun = bench_.notices.attempt([&] {
-    if (running_.changes_demand) engine_.try_gpu_again();
+    if (running_.changes_memory_demand) engine_.try_gpu_again();
     screen_.begin(running_.size);
   });
   if (!has_begun) return give_up(true);

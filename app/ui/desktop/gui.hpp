@@ -46,7 +46,7 @@ class Gui {
   /// Some text was drawn with placeholder glyphs, which the next frame replaces.
   bool owes_a_frame() { return context_ && context_->fonts().has_missing_glyphs(); }
   /// Makes the next frame start a new context. Call it after a frame that an exception cut short.
-  void start_afresh() { scale_ = 0; }
+  void reset_context() { scale_ = 0; }
 
  private:
   struct Event {

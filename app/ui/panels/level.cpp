@@ -35,7 +35,7 @@ void draw_help(Ui& ui, const Level& level, const StudentStore::Entry& entry) {
   if (shown < level.hints.size() && !entry.is_passed) {
     if (button(Label("Hint {} of {}###help", shown + 1, level.hints.size()),
                is_to_break ? nullptr : "The solution comes after the last.", width)) {
-      ui.bench.student_store.note_hints(level.key(), shown + 1);
+      ui.bench.student_store.record_hints(level.key(), shown + 1);
       ui.editor.has_focus = !is_to_break;
     }
     ImGui::SameLine();

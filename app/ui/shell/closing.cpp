@@ -85,7 +85,7 @@ bool Viewer::keep_everything() {
     print_message(*failure);
     bench_.notices.attempt([&] {
       const std::filesystem::path folder = ScratchFolder().release();
-      bench_.student_store.keep_in(folder);
+      bench_.student_store.set_folder(folder);
       print_message(keep_unsaved_work().value_or("Your work is kept in " + folder.string() + " instead"));
     });
   }

@@ -30,7 +30,7 @@ Viewer::Viewer(const Startup& startup)
     : stage_(bench_, startup.backend, startup.display), editor_(bench_, stage_.lab, glfwPostEmptyEvent) {
   bench_.notices.attempt([&] { bench_.resources.cache = users_cache(); });
   bench_.resources.cache.is_on = bench_.resources.cache.is_on && startup.uses_cache;
-  bench_.student_store.keep_in(config_folder());
+  bench_.student_store.set_folder(config_folder());
   if (startup.inputs.empty() && !startup.lesson && (startup.course || startup.scene.kernel.text.empty())) {
     for (const std::string& file : preferences_.left_unsaved()) {
       const Label news("The {} that was left unsaved last time was kept.",
@@ -43,7 +43,8 @@ Viewer::Viewer(const Startup& startup)
   if (startup.course) bench_.start_course(*startup.course, startup.level);
   if (!startup.course || startup.level) bench_.start(startup.scene, startup.inputs, startup.mismatch);
   bench_.playing = bench_.playing || startup.course;
-  ui_.invites = startup.inputs.empty() && startup.scene == Scene() && !bench_.student_store.was_invited() &&
+  ui_.invites = startup.inputs.empty() && startup.scene == Scene() &&
+                !bench_.student_store.declined_invitation() &&
                 bench_.student_store.first_open_level(built_in_course()).has_value();
   ui_.presenting = startup.presenter;
   if (startup.lesson || startup.scene.lab != Lab()) ui_.tab = Tab::kRace;
@@ -191,7 +192,7 @@ bool Viewer::frame() {
 
 void Viewer::recover(const std::exception& error) {
   bench_.notices.fail(error);
-  gui_.start_afresh();
+  gui_.reset_context();
   ui_.dialog = Dialog::kNone;
   // Whatever threw would throw again in the next frame, so it must go.
   if (bench_.return_to_drawn()) return;
@@ -235,7 +236,7 @@ bool Viewer::answer_and_draw() {
   if (bench_.scene.size_or({}) == room && bench_.scene.kind != SceneKind::kTask) bench_.forget_size();
   const bool settled = !ImGui::IsAnyMouseDown() && !image_.is_busy() && ImGui::GetIO().MouseWheel == 0;
   bench_.revert_if_invalid();
-  bench_.catch_up();
+  bench_.wait_briefly_for_model();
   stage_.shows_count = offers_race_lab(ui_) || ui_.presenting || bench_.lesson() != nullptr;
   if (!stage_.is_drawing()) drawing_since_ = start;
   // Each waiting click takes a frame, so those frames are not drawn, or only a few of them.

@@ -90,7 +90,7 @@ void ImageView::move_grip(Ui& ui) const {
 /// Keeps the pixel under the pointer where it is.
 void ImageView::magnify(Ui& ui, float notches) const {
   Presentation& shown = ui.scene.presentation;
-  const Region& region = placement_.region;
+  const ImageRegion& region = placement_.region;
   const double before =
       std::exchange(shown.magnify, clamped(shown.magnify * std::pow(2.0, notches / 2), 1.0, 256.0));
   if (shown.magnify < 1.01) shown.magnify = 1;
@@ -258,7 +258,7 @@ void ImageView::present(const Ui& ui) const {
   if (!ui.stage.shows(ui.scene)) return;
   const auto pixels = [](float length) { return static_cast<int>(std::lround(length * density())); };
   const Area& box = placement_.box;
-  const Region& region = placement_.region;
+  const ImageRegion& region = placement_.region;
   const glm::vec4 part(region.left, region.top, region.width, region.height);
   ui.stage.screen().presenter().show({pixels(box.min.x), pixels(ImGui::GetIO().DisplaySize.y - box.max.y),
                                       pixels(box.size().x), pixels(box.size().y)},

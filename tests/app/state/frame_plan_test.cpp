@@ -33,9 +33,9 @@ TEST_F(Planning, AThinnedPictureIsDrawnWholeOnceTheCameraRests) {
   FramePlan plan = draw();
   EXPECT_TRUE(plan.options.may_thin);
   last_ = {plan, false, true, true};
-  request_.rests = false;
+  request_.is_idle = false;
   EXPECT_TRUE(is_idle());
-  request_.rests = true;
+  request_.is_idle = true;
   EXPECT_FALSE(draw().options.may_thin);
   EXPECT_TRUE(is_idle());
 }
@@ -115,7 +115,7 @@ TEST_F(Planning, AFailedFrameIsNotTriedAgainUntilSomethingChanges) {
     scene_.time += 1;
     EXPECT_TRUE(is_idle());
     scene_.depth_test = kAtomicTest;
-    EXPECT_TRUE(draw().changes_demand);
+    EXPECT_TRUE(draw().changes_memory_demand);
   }
 }
 

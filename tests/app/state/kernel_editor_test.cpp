@@ -14,7 +14,7 @@ class Editor : public InScratchFolder {
     InScratchFolder::SetUp();
     bench_.scene.depth_test = kNaiveTest;
     bench_.scene.source.points = Auto<1>::of({10});
-    bench_.student_store.keep_in(".");
+    bench_.student_store.set_folder(".");
   }
 
   void type(const char* words) {
@@ -152,7 +152,7 @@ TEST_F(Editor, ALevelKeepsItsTextAndIsPassedByARightCheck) {
   EXPECT_EQ(read("unsaved/kernel-001.cu"), "// mine\n" + first.starter) << "starting again loses nothing";
 
   Workbench later;
-  later.student_store.keep_in(".");
+  later.student_store.set_folder(".");
   later.resume_course();
   EXPECT_EQ(later.level()->name, "guard");
   later.go_to_level(0);
@@ -171,7 +171,7 @@ TEST_F(Editor, ALevelsTextIsKeptEvenWhereProgressCannotBe) {
 
 TEST_F(Editor, AWindowThatOnlyTakesAHintLeavesAnothersTextAlone) {
   Workbench other;
-  other.student_store.keep_in(".");
+  other.student_store.set_folder(".");
   KernelEditor other_desk(other, lab_, [] {});
   bench_.resume_course();
   other.resume_course();
@@ -179,7 +179,7 @@ TEST_F(Editor, AWindowThatOnlyTakesAHintLeavesAnothersTextAlone) {
   other_desk.update();
   type("// mine\n");
   editor_.keep_all();
-  other.student_store.note_hints(other.level()->key(), 1);
+  other.student_store.record_hints(other.level()->key(), 1);
   other_desk.keep_all();
   EXPECT_NE(read("progress.json").find("// mine"), std::string::npos);
 }

@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 using StoredProgress = InScratchFolder;
 
 struct WindowWithAStore {
-  WindowWithAStore() { student_store.keep_in("."); }
+  WindowWithAStore() { student_store.set_folder("."); }
 
   Notices notices;
   Preferences preferences;
@@ -21,10 +21,10 @@ struct WindowWithAStore {
 TEST_F(StoredProgress, VersionOneOpensWholeAndTwoWindowsShareIt) {
   fs::copy(PIXELRACE_FIXTURES "/progress-v1.json", "progress.json");
   WindowWithAStore first, second;
-  first.student_store.note_text("a/one", "", "caf\xE9");
-  first.student_store.note_hints("a/one", 3);
-  second.student_store.note_pass("a/one");
-  second.student_store.note_hints("a/one", 1);
+  first.student_store.record_text("a/one", "", "caf\xE9");
+  first.student_store.record_hints("a/one", 3);
+  second.student_store.record_pass("a/one");
+  second.student_store.record_hints("a/one", 1);
   const WindowWithAStore later;
   EXPECT_EQ(later.student_store.of("first-week/indices"), (StudentStore::Entry{"// Brücke\n", "", 2, true}));
   EXPECT_EQ(later.student_store.of("first-week/lost-update").moves, "0x3,1");
@@ -34,10 +34,10 @@ TEST_F(StoredProgress, VersionOneOpensWholeAndTwoWindowsShareIt) {
 
 TEST_F(StoredProgress, KeepsBothTextsIfTwoWindowsEditOneLevel) {
   WindowWithAStore first, second;
-  first.student_store.note_text("a/one", "", "// first");
-  second.student_store.note_hints("a/one", 1);
-  second.student_store.note_text("a/one", "", "// second");
-  second.student_store.note_text("a/one", "// second", "// second, and more");
+  first.student_store.record_text("a/one", "", "// first");
+  second.student_store.record_hints("a/one", 1);
+  second.student_store.record_text("a/one", "", "// second");
+  second.student_store.record_text("a/one", "// second", "// second, and more");
   EXPECT_EQ(WindowWithAStore().student_store.of("a/one").text, "// second, and more");
   EXPECT_EQ(read("unsaved/kernel-001.cu"), "// first");
   EXPECT_FALSE(fs::exists("unsaved/kernel-002.cu"));
@@ -45,10 +45,10 @@ TEST_F(StoredProgress, KeepsBothTextsIfTwoWindowsEditOneLevel) {
 
 TEST_F(StoredProgress, IsWrittenOnceItCanBeAndItsTextIsSafeMeanwhile) {
   WindowWithAStore window;
-  window.student_store.note_hints("a/one", 1);
+  window.student_store.record_hints("a/one", 1);
   fs::permissions("progress.json", fs::perms::owner_read);
-  window.student_store.note_text("a/one", "", "// mine");
-  window.student_store.note_pass("a/one");
+  window.student_store.record_text("a/one", "", "// mine");
+  window.student_store.record_pass("a/one");
   EXPECT_THROW(window.student_store.flush(), Error);
   EXPECT_EQ(window.notices.list().size(), 1U);
   EXPECT_EQ(read("unsaved/kernel-001.cu"), "// mine");
@@ -77,7 +77,7 @@ TEST_F(StoredProgress, IfDamagedIsSetAsideAndIfOfALaterReleaseIsLeftAlone) {
   for (const std::string& text : {newer, newer.substr(0, 20)}) {
     write("progress.json", text);
     WindowWithAStore window;
-    window.student_store.note_hints("a/one", 1);
+    window.student_store.record_hints("a/one", 1);
     EXPECT_EQ(window.notices.list().size(), 1U);
     EXPECT_EQ(window.student_store.is_flushed(), text != newer);
     EXPECT_EQ(read(text == newer ? "progress.json" : "damaged-progress-001.json"), text);

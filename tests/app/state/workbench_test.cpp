@@ -221,7 +221,7 @@ TEST(LatestJob, DoesNotWaitForTheJobThatItReplaces) {
   });
   job.start([](Progress& /*progress*/) { return 2; });
   EXPECT_EQ(job.poll(std::chrono::minutes(1)), 2);
-  EXPECT_FALSE(job.is_quiet());
+  EXPECT_FALSE(job.all_ended());
   release.set_value();
 }
 
