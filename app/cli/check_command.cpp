@@ -5,9 +5,9 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "app/cli/witnesses.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/kernel/marks.hpp"
+#include "app/kernel/witnesses.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/emulator/report/json.hpp"

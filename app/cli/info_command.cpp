@@ -3,7 +3,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "app/loading/census.hpp"
+#include "app/loading/totals.hpp"
 #include "app/state/model_source.hpp"
 
 namespace pixelrace {

@@ -5,7 +5,7 @@
 
 #include "app/io/cloud_file.hpp"
 #include "app/io/formats.hpp"
-#include "app/loading/census.hpp"
+#include "app/loading/totals.hpp"
 
 namespace pixelrace {
 namespace {

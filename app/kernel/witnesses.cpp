@@ -1,4 +1,4 @@
-#include "app/cli/witnesses.hpp"
+#include "app/kernel/witnesses.hpp"
 
 #include <set>
 

@@ -1,4 +1,4 @@
-#include "app/loading/census.hpp"
+#include "app/loading/totals.hpp"
 
 #include "app/loading/inputs.hpp"
 #include "cuda/base/error.hpp"
