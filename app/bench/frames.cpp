@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "app/bench/reference.hpp"
 #include "render/camera/navigation.hpp"
 #include "render/cloud/demos.hpp"
 #include "render/core/statistics.hpp"
@@ -78,14 +77,14 @@ class Baseline {
 
   /// A whole frame, for the renderer's last view.
   double time() {
-    const CameraView& sight = renderer_.frame().request.sight;
+    const CameraView& camera_view = renderer_.frame().request.camera_view;
     std::vector<Projection> projections;
     projections.reserve(cloud_.sites.size());
-    for (const Site& site : cloud_.sites) projections.push_back(sight.view_of(site).projection);
-    const Resolve resolve{sight.image, cells_.reserve(sight.image.area()), 0,
-                          pixels_.reserve(sight.image.area())};
+    for (const Site& site : cloud_.sites) projections.push_back(camera_view.view_of(site).projection);
+    const Resolve resolve{camera_view.image, cells_.reserve(camera_view.image.area()), 0,
+                          pixels_.reserve(camera_view.image.area())};
     return time_ms(backend_, [&] {
-      cells_.filled(sight.image.area(), 0xFF);
+      cells_.filled(camera_view.image.area(), 0xFF);
       const Point* first = points_.data();
       for (size_t site = 0; site < ends_.size(); first = ends_[site++])
         backend_.draw_baseline(first, ends_[site] - first, projections[site], cells_.data());
@@ -226,7 +225,7 @@ size_t drawn_bytes_of(const Model& model) {
   return bytes;
 }
 
-MachineTiming benchmark_machine() {
+EmulatorTiming benchmark_emulator() {
   constexpr Size kSize{1280, 720};
   Progress progress;
   const ModelPtr model = prepare(
@@ -240,7 +239,7 @@ MachineTiming benchmark_machine() {
   std::vector<double> times(7);
   for (double& ms : times)
     ms = time_ms(renderer.backend(),
-                 [&] { drawer.draw(request, 0, cells.reserve(request.sight.image.area())); });
+                 [&] { drawer.draw(request, 0, cells.reserve(request.camera_view.image.area())); });
   return {model->cloud->size(), drawer.emulator().thread_instructions(), median(times),
           tbb::info::default_concurrency()};
 }

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 
+#include "render/core/image.hpp"
 #include "render/frame/renderer.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 
@@ -20,15 +21,6 @@ struct BenchmarkRow {
   double eye_dome_ms = 0;
   /// A frame of high quality takes this long, with the default point size and eye-dome lighting.
   double high_quality_ms = 0;
-};
-
-class Stopwatch {
- public:
-  double ms() const { return std::chrono::duration<double, std::milli>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
 };
 
 using RowSink = std::function<void(const BenchmarkRow&)>;
@@ -57,7 +49,7 @@ std::vector<StreamingTiming> benchmark_streaming(Renderer& renderer, const Model
 /// Returns how much of a back end's memory the model takes in its own colours.
 size_t drawn_bytes_of(const Model& model);
 
-struct MachineTiming {
+struct EmulatorTiming {
   uint64_t points, thread_instructions;
   /// The time runs from fragments to cells, on all cores.
   double ms;
@@ -65,9 +57,14 @@ struct MachineTiming {
 };
 
 /// Times the naive depth test on the emulator, for the default cloud and view.
-MachineTiming benchmark_machine();
+EmulatorTiming benchmark_emulator();
 
 /// Returns the gigabytes a second of a large memset.
 double measure_bandwidth(Backend& backend);
+
+/// Returns whether the image is what the manual's formula gives for the exact line, or for the grey ripple to
+/// within one level. It works in double precision, and shares nothing with the kernels. Any other scene
+/// passes.
+bool follows_its_formula(const Scene& scene, const Image& image);
 
 }  // namespace pixelrace

@@ -7,7 +7,6 @@
 #include <mutex>
 #include <random>
 
-#include "app/bench/frames.hpp"
 #include "app/bench/memory.hpp"
 #include "app/io/cloud_file.hpp"
 #include "app/io/files/blocks.hpp"
@@ -19,8 +18,6 @@
 
 namespace pixelrace {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// Makes a square kilometre of points in millimetre steps, at map coordinates.
 PointCloud make_survey(uint64_t points) {

@@ -1,8 +1,5 @@
-#include "app/bench/opening.hpp"
-
 #include <fmt/format.h>
 
-#include "app/bench/frames.hpp"
 #include "app/bench/loading.hpp"
 #include "app/bench/memory.hpp"
 #include "app/io/las/writer.hpp"
@@ -12,11 +9,10 @@
 #include "render/core/statistics.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 /// It is a draft to the user's cache, which so removes it if the program is killed.
-class BenchCache {
+class BenchCache : NonCopyable {
  public:
   explicit BenchCache(Cache& cache) {
     if (!cache.is_usable()) return;
@@ -25,8 +21,6 @@ class BenchCache {
     fs::create_directories(folder_, is_met_by_the_load);
     lock_ = lock_folder(folder_);
   }
-  BenchCache(const BenchCache&) = delete;
-  BenchCache& operator=(const BenchCache&) = delete;
   ~BenchCache() {
     std::error_code is_left_for_a_trim;
     fs::remove_all(folder_, is_left_for_a_trim);

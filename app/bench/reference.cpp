@@ -1,4 +1,4 @@
-#include "app/bench/reference.hpp"
+#include "app/bench/frames.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -7,7 +7,6 @@
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 /// What vanishes meanwhile is left out.

@@ -2,15 +2,13 @@
 // mapped file outlives its name.
 #pragma once
 
-#include <filesystem>
-
 #include "cuda/os/file.hpp"
 
 namespace pixelrace {
 
 struct Cache {
   /// Empty if there is no place for one.
-  std::filesystem::path folder;
+  fs::path folder;
   bool is_on = true;
   double limit_gb = 32;
   /// Once the program has this many files mapped, arrays share the mappings of a DiskStore. Linux allows
@@ -39,6 +37,6 @@ constexpr const char *kEntryEnding = ".tiles", *kDraftEnding = ".draft";
 /// The file in an entry that holds the path of what it was made from.
 constexpr const char* kSourceName = "source";
 /// Not open if another holds the lock.
-File lock_folder(const std::filesystem::path& folder);
+File lock_folder(const fs::path& folder);
 
 }  // namespace pixelrace

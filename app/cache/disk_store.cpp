@@ -8,7 +8,6 @@
 #include "app/cache/mapping.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 
 std::string DiskStore::random_name() {
   std::random_device random;

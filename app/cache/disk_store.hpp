@@ -27,7 +27,7 @@ class DiskStore : public Store {
   bool gets_its_own_file(size_t bytes) const;
   /// These throw std::system_error.
   void require_space(size_t bytes) const;
-  static File create(const std::filesystem::path& path);
+  static File create(const fs::path& path);
   static std::string random_name();
 
  private:

@@ -10,7 +10,6 @@
 #include "cuda/base/parallel.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 /// Raise it with any change to what a reader gives, or to the form of a tile or a manifest.

@@ -53,7 +53,7 @@ class EntryDraft final : public DiskStore {
 
   EntryKey key_;
   StorePtr scratch_;
-  std::filesystem::path folder_;
+  fs::path folder_;
   std::mutex draft_mutex_;
   File lock_;
   std::map<const uint8_t*, Written> written_;

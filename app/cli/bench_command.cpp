@@ -2,7 +2,6 @@
 
 #include "app/bench/frames.hpp"
 #include "app/bench/loading.hpp"
-#include "app/bench/opening.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "cuda/base/error.hpp"
@@ -11,7 +10,6 @@
 #include "render/core/statistics.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr Size kFullHd{1920, 1080}, kUltraHd{3840, 2160};
@@ -162,14 +160,14 @@ class Bench {
     for (const auto& [demo, points] : clouds)
       time_cloud({.demo = demo, .points = Auto<1>::of({points})}, kDemoNames[static_cast<size_t>(demo)]);
     if (!options.points.empty() || options.demo) return;
-    time_machine();
+    time_emulator();
     const ScratchFolder scratch;
     write_terrain(scratch.path() / "terrain.las", engine_.abilities().frames_are_cheap ? 1 << 26 : 1 << 23);
     time_opening_of({.inputs = {scratch.path() / "terrain.las"}});
   }
 
-  void time_machine() {
-    const auto [points, instructions, ms, threads] = benchmark_machine();
+  void time_emulator() {
+    const auto [points, instructions, ms, threads] = benchmark_emulator();
     const double rate = static_cast<double>(instructions) / ms / 1e3 / threads;
     add_row("machine", "naive", points, ms)
         .update({{"backend", "cpu"},

@@ -7,14 +7,12 @@
 #include "app/cli/terminal.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/kernel/marks.hpp"
-#include "app/kernel/witnesses.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/emulator/report/json.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 struct Outcome {
@@ -85,7 +83,7 @@ OutputCheck check_named_outputs(const Invocation& invocation) {
   if (!options.witnesses.empty()) fs::create_directories(options.witnesses);
   OutputCheck check(inputs, request.if_taken);
   if (!options.marks.empty()) check.add({options.marks, table_kind(marks_header())});
-  if (!request.scene.empty()) check.add({request.scene, json_kind(kSceneFormat)});
+  if (!request.scene.empty()) check.add({request.scene, json_kind(kSceneFormat.name)});
   return check;
 }
 
@@ -99,7 +97,7 @@ bool update_witness(const Invocation& invocation, size_t index, const Outcome& o
       print_message(fmt::format("there is no schedule to save, so {} is not written", witness.string()));
     return false;
   }
-  if (!is_named) check.add({witness, json_kind(kSceneFormat)});
+  if (!is_named) check.add({witness, json_kind(kSceneFormat.name)});
   save_scene(outcome.scene, {witness, invocation.request.if_taken});
   return true;
 }

@@ -130,7 +130,7 @@ class Parser {
         ->type_name(form_of(setting));
   }
 
-  void add_path(const char* flag, std::filesystem::path& path, const char* help, const char* form = "FILE") {
+  void add_path(const char* flag, fs::path& path, const char* help, const char* form = "FILE") {
     app_.add_option_function<std::string>(
             flag, [&path](const std::string& text) { path = text; }, help)
         ->type_name(form);

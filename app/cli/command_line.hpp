@@ -19,7 +19,7 @@ struct BenchOptions {
 struct CheckOptions {
   /// Each file's text goes into a copy of this request.
   KernelRequest request;
-  std::filesystem::path marks, witnesses;
+  fs::path marks, witnesses;
   /// Print the PTX, and check nothing.
   bool prints_ptx = false;
 };

@@ -19,4 +19,7 @@ void run_doctor(const Invocation& invocation);
 /// What a command may use to load a cloud. It warns if the stored settings are damaged.
 LoadResources load_resources_for(const Invocation& invocation);
 
+/// Runs the command that the arguments name, and returns the exit status.
+int run_program(int argc, char** argv);
+
 }  // namespace pixelrace

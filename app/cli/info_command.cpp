@@ -40,19 +40,19 @@ void add_system_keys(const Summary& cloud, Json& json) {
 }  // namespace
 
 void run_info(const Invocation& invocation) {
-  const Census census = with_progress(
-      [&](Progress& progress) { return take_census(load_request_for(invocation.scene), progress); });
-  const Summary& cloud = census.summary;
+  const ScanTotals totals = with_progress(
+      [&](Progress& progress) { return total_up(load_request_for(invocation.scene), progress); });
+  const Summary& cloud = totals.summary;
   for (const std::string& warning : cloud.warnings) print_message(warning);
   const auto corner = [&](const glm::dvec3& p) { return cloud.size() == 0 ? Json() : Json{p.x, p.y, p.z}; };
   Json info{{"format", cloud.format},     {"points", cloud.size()},
             {"skipped", cloud.skipped},   {"min", corner(cloud.min)},
-            {"max", corner(cloud.max)},   {"mean_rgb", mean_colour(cloud, census.colour_sums)},
+            {"max", corner(cloud.max)},   {"mean_rgb", mean_colour(cloud, totals.colour_sums)},
             {"attributes", cloud.fields}, {"warnings", cloud.warnings}};
   info["partial"] = cloud.is_partial;
   add_system_keys(cloud, info);
   Json layers = Json::array();
-  for (const auto& [layer, file] : census.layers) {
+  for (const auto& [layer, file] : totals.layers) {
     layers.push_back(
         {{"name", layer.label}, {"scan", unless_empty(layer.scan_name)}, {"points", file.points}});
     add_system_keys(file, layers.back());
@@ -71,8 +71,8 @@ void run_info(const Invocation& invocation) {
              vertical.is_null() || vertical == unit
                  ? ""
                  : for_a_terminal(", and z in " + vertical.get<std::string>()));
-  for (size_t i = 0; census.layers.size() > 1 && i < census.layers.size(); ++i) {
-    const auto& [layer, file] = census.layers[i];
+  for (size_t i = 0; totals.layers.size() > 1 && i < totals.layers.size(); ++i) {
+    const auto& [layer, file] = totals.layers[i];
     fmt::print("layer       {}: {} points\n",
                for_a_terminal(layer.label + (layer.scan_name.empty() ? "" : ", " + layer.scan_name)),
                file.points);

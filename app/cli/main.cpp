@@ -1,3 +1,3 @@
-#include "app/cli/program.hpp"
+#include "app/cli/commands.hpp"
 
 int main(int argc, char** argv) { return pixelrace::run_program(argc, argv); }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "app/io/files/strings.hpp"
 #include "app/io/sensor/calibration.hpp"
 #include "app/io/sensor/rgbd.hpp"
@@ -60,8 +58,7 @@ void give_way(const SceneFlags& flags, Scene& scene) {
 }
 
 bool names_a_pose_file(const std::string& text) {
-  return text != "auto" && !parse_numbers(text) &&
-         (text.find(',') == std::string::npos || std::filesystem::exists(text));
+  return text != "auto" && !parse_numbers(text) && (text.find(',') == std::string::npos || fs::exists(text));
 }
 
 /// Nothing for "auto".

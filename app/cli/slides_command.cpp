@@ -9,7 +9,6 @@
 #include "app/state/model_source.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* kHandoutStyle = R"(

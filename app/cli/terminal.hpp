@@ -14,11 +14,8 @@ void print_json(const Json& json);
 std::string for_a_terminal(std::string_view text);
 
 /// A line of progress on standard error, if that is a terminal. It is erased at the end.
-class ProgressLine {
+class ProgressLine : NonCopyable {
  public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine();
   void show(const Progress& progress);
 

@@ -1,4 +1,4 @@
-#include "app/export/drawing.hpp"
+#include "app/export/composing.hpp"
 
 #include <imgui.h>
 

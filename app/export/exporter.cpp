@@ -7,21 +7,18 @@
 
 #include "app/figures/scales.hpp"
 #include "app/io/files/strings.hpp"
-#include "app/io/images/depth_file.hpp"
-#include "app/io/images/pbm.hpp"
 #include "app/io/images/png.hpp"
-#include "app/loading/points_out.hpp"
+#include "app/io/images/raster_files.hpp"
+#include "app/loading/load_cloud.hpp"
 #include "app/loading/record_numbers.hpp"
 #include "app/scene/embedded_scene.hpp"
 #include "app/scene/scene_file.hpp"
 #include "app/state/model_source.hpp"
 #include "cuda/base/error.hpp"
 #include "cuda/base/parallel.hpp"
-#include "render/camera/nearest.hpp"
-#include "render/camera/why_empty.hpp"
+#include "render/camera/queries.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 double depth_scale_of(const Scene& scene, const Model& model) {
@@ -66,9 +63,9 @@ SavedFile save_shot(const Shot& shot, const ExportRequest& request, const Destin
       request.embed_scene ? &shot.scene : nullptr, shot.model.get(), to, shot.scene.camera.plan);
 }
 
-Raster<int64_t> index_of(const Model& model, const CameraView& sight, const RecordNumbers& numbers,
+Raster<int64_t> index_of(const Model& model, const CameraView& camera_view, const RecordNumbers& numbers,
                          const Progress& progress) {
-  const Raster<uint64_t> ranks = nearest_ranks(model, sight, progress);
+  const Raster<uint64_t> ranks = nearest_ranks(model, camera_view, progress);
   Raster<int64_t> index(ranks.width, ranks.height, -1);
   parallel_each(ranks.pixels.size(), 1 << 14, [&](size_t pixel) {
     if (ranks.pixels[pixel] != kNoRank)
@@ -130,7 +127,7 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
     const Scene map = as_a_map(frame);
     if (request.picture.empty()) frame = map;
     const Size frame_size = frame.size_or(size);
-    CameraView sight;
+    CameraView camera_view;
     const DepthImage depth = engine.run(progress, [&](Renderer& renderer) {
       result.drawn_on = renderer.backend().abilities();
       // The first frame on a GPU also loads the kernels, which is not what a report's time is about.
@@ -141,9 +138,9 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
       if (request.depth.empty() && !numbers) return DepthImage();
       // Depths can be neither averaged nor enlarged, so such a picture's maps get a frame of their own.
       const Frame& drawn = renderer.frame();
-      if (drawn.size != frame_size || (map.look != frame.look && drawn.request.sight.splat.pixels > 1))
+      if (drawn.size != frame_size || (map.look != frame.look && drawn.request.camera_view.splat.pixels > 1))
         renderer.draw(map, model, frame_size, {.run = drawn.run});
-      sight = renderer.frame().request.sight;
+      camera_view = renderer.frame().request.camera_view;
       return request.depth.empty() ? DepthImage() : renderer.depth();
     });
     progress.advance(1);
@@ -159,7 +156,7 @@ Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model,
                                      depth_scale_of(scene, *model));
     if (numbers)
       write_index_file(to(request.frame_name(request.index, index)),
-                       index_of(*model, sight, *numbers, progress));
+                       index_of(*model, camera_view, *numbers, progress));
     if (index + 1 < count) progress.advance(1);
   }
   if (!request.points.empty()) {

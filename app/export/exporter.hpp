@@ -8,7 +8,7 @@
 namespace pixelrace {
 
 struct SavedFile {
-  std::filesystem::path file;
+  fs::path file;
   bool carries_scene = false;
   std::vector<std::string> warnings;
   /// This many points were written, if a point cloud was.

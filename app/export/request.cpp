@@ -3,15 +3,13 @@
 #include "app/figures/lab/panel.hpp"
 #include "app/figures/slide.hpp"
 #include "app/io/files/strings.hpp"
-#include "app/io/images/depth_file.hpp"
-#include "app/loading/points_out.hpp"
+#include "app/io/images/raster_files.hpp"
 #include "app/scene/pinning.hpp"
 #include "app/scene/scene_file.hpp"
 #include "render/lab/method_table.hpp"
 #include "render/scene/validation.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 
 void pose_camera(const CameraPose& pose, CameraSettings& camera) {
   camera.extrinsic = Auto<16>::of(pose.extrinsic);
@@ -48,7 +46,7 @@ std::vector<Output> ExportRequest::outputs(const Progress& progress) const {
     if (!depth.empty()) all.push_back({frame_name(depth, frame), depth_file_kind(depth)});
     if (!index.empty()) all.push_back({frame_name(index, frame), kIndexKind});
   }
-  if (!scene.empty()) all.push_back({scene, json_kind(kSceneFormat)});
+  if (!scene.empty()) all.push_back({scene, json_kind(kSceneFormat.name)});
   if (!table.empty()) all.push_back({table, table_kind(MethodTable().to_csv())});
   if (!points.empty()) all.push_back({points, kPointCloudKind});
   return all;

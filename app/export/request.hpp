@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "app/io/files/output_file.hpp"
 #include "app/io/sensor/trajectory.hpp"
 #include "app/scene/lesson.hpp"
@@ -17,8 +15,8 @@ void pose_camera(const CameraPose& pose, CameraSettings& camera);
 /// A request names the files to write. An empty name means none.
 struct ExportRequest {
   /// The picture is a .png, or a .pbm for the line.
-  std::filesystem::path picture;
-  std::filesystem::path depth, scene, table, points, index;
+  fs::path picture;
+  fs::path depth, scene, table, points, index;
   IfTaken if_taken = IfTaken::kReplaceOwnKind;
   bool embed_scene = true;
   /// Points, depths, indices and plans are written even if some of the files' points could not be read.
@@ -30,7 +28,7 @@ struct ExportRequest {
   double fps = 30;
   bool check = false;
   /// These files were read besides the scene's own, such as a lesson or a calibration.
-  std::vector<std::filesystem::path> other_inputs;
+  std::vector<fs::path> other_inputs;
   /// The picture goes on a slide of that size.
   std::optional<Slide> slide;
   Size slide_size;
@@ -42,7 +40,7 @@ struct ExportRequest {
   /// Returns the size to draw the scene at. `model` may be null.
   Size picture_size(const Scene& shown, const ModelPtr& model) const;
   /// With frames, "name.png" becomes "name-0007.png".
-  std::filesystem::path frame_name(const std::filesystem::path& file, int frame) const;
+  fs::path frame_name(const fs::path& file, int frame) const;
   std::vector<Output> outputs(const Progress& progress = Progress()) const;
 };
 

@@ -17,11 +17,9 @@ struct ExportDevice {
 };
 
 /// Saves in the background, so that the window never waits for the disk or for a large render.
-class SaveQueue {
+class SaveQueue : NonCopyable {
  public:
   explicit SaveQueue(Workbench& bench) : bench_(bench) {}
-  SaveQueue(const SaveQueue&) = delete;
-  SaveQueue& operator=(const SaveQueue&) = delete;
   /// Cancels the saves that are left.
   ~SaveQueue();
 

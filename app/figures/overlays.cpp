@@ -5,7 +5,6 @@
 #include "app/figures/marks.hpp"
 #include "app/figures/scales.hpp"
 #include "app/figures/style/widgets.hpp"
-#include "app/figures/thread_overlay.hpp"
 
 namespace pixelrace {
 namespace {

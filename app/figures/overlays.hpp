@@ -5,6 +5,7 @@
 #include "app/figures/style/label.hpp"
 #include "app/figures/style/theme.hpp"
 #include "app/state/lab_results.hpp"
+#include "render/scene/task_setup.hpp"
 
 namespace pixelrace {
 
@@ -85,5 +86,11 @@ inline bool has_faults(const Frame& frame) {
 }
 
 inline ImU32 colour_of(DepthTest test) { return is_racy(test) ? palette::kRacy : palette::kAccent; }
+
+/// Blocks are drawn whole, so those at the edge show the threads that have no pixel.
+void draw_blocks(ImDrawList& list, const Overlay& overlay);
+
+/// Marks the pixel's block and thread, and names them beside the pointer.
+void describe_thread(ImDrawList& list, const Overlay& overlay, int x, int y);
 
 }  // namespace pixelrace

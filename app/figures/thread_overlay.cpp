@@ -1,4 +1,4 @@
-#include "app/figures/thread_overlay.hpp"
+#include "app/figures/overlays.hpp"
 
 #include "app/figures/style/widgets.hpp"
 

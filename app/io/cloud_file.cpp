@@ -65,7 +65,7 @@ size_t extra_bytes_of(const RecordLayout& layout, const std::optional<std::vecto
 
 }  // namespace
 
-CloudFile::CloudFile(const std::filesystem::path& path, ReadOptions options, Progress& progress)
+CloudFile::CloudFile(const fs::path& path, ReadOptions options, Progress& progress)
     : file_(path),
       options_(std::move(options)),
       reading_(format_of(file_, options_).read(file_, options_, progress)) {
@@ -112,7 +112,7 @@ PieceSource CloudFile::pieces(const PieceOptions& options) const {
 }
 
 FieldReader CloudFile::field_reader(const InputFile& file, const ReadOptions& options) {
-  return [path = std::filesystem::absolute(file.path()), identity = file.identity(), options](
+  return [path = fs::absolute(file.path()), identity = file.identity(), options](
              uint32_t first, uint32_t end, const std::vector<std::string>& fields, Progress& progress) {
     const auto require_the_same = [&](const InputFile& now) {
       if (now.identity() != identity)

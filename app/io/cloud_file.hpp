@@ -21,7 +21,7 @@ inline bool is_thinned_after_reading(const Reading& reading, uint64_t piece_poin
 /// An open point-cloud file whose header has been read. All of it throws Error or Cancelled.
 class CloudFile : public std::enable_shared_from_this<CloudFile> {
  public:
-  CloudFile(const std::filesystem::path& path, ReadOptions options, Progress& progress);
+  CloudFile(const fs::path& path, ReadOptions options, Progress& progress);
 
   const InputFile& file() const { return file_; }
   const Reading& reading() const { return reading_; }

@@ -3,22 +3,16 @@
 #include <glm/vector_relational.hpp>
 
 #include <algorithm>
-#include <cstring>
-#include <filesystem>
 #include <map>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "app/io/cloud_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/formats.hpp"
 #include "app/io/las/header.hpp"
 #include "app/io/las/laz.hpp"
-#include "app/io/records/decoder.hpp"
 #include "app/io/text/survey.hpp"
 #include "cuda/base/error.hpp"
-#include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 namespace {
@@ -38,7 +32,7 @@ struct TileFile {
   glm::dvec3 step{0};
 };
 
-std::string tile_name(const std::filesystem::path& file) {
+std::string tile_name(const fs::path& file) {
   std::string name = lower_case(file.stem().string());
   if (name.ends_with(".copc") || name.ends_with("_copc")) name.resize(name.size() - 5);
   return name;
@@ -131,8 +125,6 @@ std::vector<bool> find_tile_copies(const std::vector<std::string>& files, const 
   }
   return is_copy;
 }
-
-namespace fs = std::filesystem;
 
 /// A delivery's notes and its index have these endings too.
 bool may_be_notes(const std::string& file) {

@@ -18,7 +18,7 @@ namespace {
 constexpr std::array kFormats{&kPlyFormat, &kPcdFormat,   &kLasFormat,
                               &kE57Format, &kSweepFormat, &kTextFormat};
 
-const Format* format_by_name(const std::filesystem::path& path) {
+const Format* format_by_name(const fs::path& path) {
   const std::string ending = lower_extension(path);
   for (const Format* format : kFormats) {
     if (std::ranges::count(format->endings, ending) > 0) return format;
@@ -55,6 +55,6 @@ const Format& format_of(const InputFile& file, const ReadOptions& options) {
   file.fail("expected {}; found the ending {}", all_names(), excerpt(file.path().extension().string()));
 }
 
-bool is_cloud_file(const std::filesystem::path& path) { return format_by_name(path) != nullptr; }
+bool is_cloud_file(const fs::path& path) { return format_by_name(path) != nullptr; }
 
 }  // namespace pixelrace

@@ -9,6 +9,6 @@ namespace pixelrace {
 const Format& format_of(const InputFile& file, const ReadOptions& options);
 
 /// Whether the name has the ending of a point-cloud format.
-bool is_cloud_file(const std::filesystem::path& path);
+bool is_cloud_file(const fs::path& path);
 
 }  // namespace pixelrace

@@ -1,4 +1,4 @@
-#include "app/kernel/npy.hpp"
+#include "app/kernel/study.hpp"
 
 #include <yaml-cpp/yaml.h>
 

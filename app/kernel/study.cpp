@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "app/kernel/npy.hpp"
 #include "render/lab/stepping.hpp"
 
 namespace pixelrace {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cuda/base/error.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 

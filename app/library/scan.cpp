@@ -173,8 +173,7 @@ FileRows read_rows(const CloudFile& file, const std::vector<std::string>& fields
 LoadRequest request_to_read(const std::vector<std::string>& paths, const ScanOptions& options) {
   if (paths.empty()) throw UsageError("expected a point-cloud file or a folder of them, found no path");
   for (const std::string& path : paths) {
-    if (std::error_code ignored; !std::filesystem::exists(path, ignored))
-      throw Error(path + ": there is no such file");
+    if (std::error_code ignored; !fs::exists(path, ignored)) throw Error(path + ": there is no such file");
   }
   const std::vector<std::string> files = with_folders_opened(paths, Progress());
   return {{files.begin(), files.end()}, options.columns};

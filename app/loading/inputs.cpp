@@ -70,8 +70,8 @@ Inputs::Inputs(const LoadRequest& request, Progress& progress)
 }
 
 uint64_t Inputs::add_file(size_t input) {
-  const std::filesystem::path& path = request_.inputs[input];
-  const LayerName whole{input, std::filesystem::absolute(path).lexically_normal().string()};
+  const fs::path& path = request_.inputs[input];
+  const LayerName whole{input, fs::absolute(path).lexically_normal().string()};
   fingerprints_.emplace_back();
   identities_.emplace_back();
   refusals_.emplace_back();

@@ -14,7 +14,7 @@ class Inputs {
 
   size_t size() const { return names_.size(); }
   const LayerName& name(size_t index) const { return names_[index]; }
-  const std::filesystem::path& path(size_t index) const { return request_.inputs[names_[index].input]; }
+  const fs::path& path(size_t index) const { return request_.inputs[names_[index].input]; }
   /// They are point-cloud files, and not an RGB-D pair or a built-in cloud.
   bool are_files() const { return !request_.inputs.empty() && request_.depth.empty(); }
   bool are_thinned() const { return !shares_.empty(); }

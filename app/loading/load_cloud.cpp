@@ -48,8 +48,6 @@ class Loader {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   /// The first failure to write to the cache.
   struct CacheWarning {
     std::mutex mutex;

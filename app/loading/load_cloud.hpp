@@ -1,24 +1,25 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "app/cache/cache.hpp"
+#include "app/io/writing/write_points.hpp"
 #include "render/cloud/pieces.hpp"
 #include "render/model/cloud.hpp"
+#include "render/model/model.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
 
 struct LoadRequest {
   /// Several files form one cloud, in their shared coordinates. Without any it is the built-in one.
-  std::vector<std::filesystem::path> inputs;
+  std::vector<fs::path> inputs;
   /// The --columns list for text files, or empty.
   std::string columns;
   /// Where given, the one input is the colour image of an RGB-D pair.
-  std::filesystem::path depth;
+  fs::path depth;
   std::optional<Intrinsics> intrinsics;
   double depth_scale = kDepthStepsAMetre;
   Demo demo = Demo::kKnot;
@@ -46,5 +47,10 @@ using CloudWatcher = std::function<void(const CloudPtr&)>;
 /// A bad file is left out, with a warning, unless all are bad. Throws Error, UsageError or Cancelled.
 CloudPtr load_cloud(const LoadRequest& request, const LoadResources& resources, Progress& progress,
                     const CloudWatcher& watcher = {});
+
+/// Reads the model's files again, so that no digit and no field is lost, and writes the points that it shows.
+/// `request` is what it was loaded by. Throws Error if a file has changed since.
+WrittenPoints write_shown_points(const LoadRequest& request, const Model& model, const Destination& to,
+                                 Progress& progress);
 
 }  // namespace pixelrace

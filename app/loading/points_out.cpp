@@ -1,9 +1,8 @@
-#include "app/loading/points_out.hpp"
+#include "app/loading/load_cloud.hpp"
 
 #include <fmt/format.h>
 
-#include "app/io/crs/wkt.hpp"
-#include "app/io/crs/wkt_writer.hpp"
+#include "app/io/crs/encodings.hpp"
 #include "app/loading/inputs.hpp"
 #include "cuda/base/error.hpp"
 

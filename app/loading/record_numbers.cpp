@@ -116,7 +116,7 @@ void add_runs(const Cloud& cloud, uint64_t layer, const FilePoints& file, uint64
 }  // namespace
 
 RecordNumbers::RecordNumbers(const LoadRequest& request, const Cloud& cloud, Progress& progress) {
-  const auto require_the_same = [&](size_t file, const std::string& now, const std::filesystem::path& path) {
+  const auto require_the_same = [&](size_t file, const std::string& now, const fs::path& path) {
     if (now != cloud.fingerprints.at(file))
       throw Error(path.string() + ": the file has changed since it was opened");
   };

@@ -4,7 +4,7 @@
 
 namespace pixelrace {
 
-struct Census {
+struct ScanTotals {
   Summary summary;
   /// The sums of the red, the green and the blue of all points.
   std::array<uint64_t, 3> colour_sums{};
@@ -13,6 +13,6 @@ struct Census {
 };
 
 /// Reads every point and keeps none. Files in different coordinate systems get a warning.
-Census take_census(LoadRequest request, Progress& progress);
+ScanTotals total_up(LoadRequest request, Progress& progress);
 
 }  // namespace pixelrace

@@ -2,6 +2,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include "cuda/base/basics.hpp"
+
 namespace pixelrace {
 
 /// Lets other threads run while it lives, until Python begins to exit.
@@ -9,11 +11,9 @@ namespace pixelrace {
 /// An exiting Python ends a daemon thread that asks for the GIL, which aborts the process if the thread is
 /// inside C++, and then destroys statics that the thread's work may be using. So the exit waits for the calls
 /// that are under way, and later ones keep the GIL.
-class ReleasedGil {
+class ReleasedGil : NonCopyable {
  public:
   ReleasedGil();
-  ReleasedGil(const ReleasedGil&) = delete;
-  ReleasedGil& operator=(const ReleasedGil&) = delete;
   ~ReleasedGil();
 
   /// Call it once, as the module is imported.

@@ -8,7 +8,6 @@
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 Scene scene_to_start_from(const Level& level, const std::string& course, bool is_trusted) {
@@ -64,8 +63,7 @@ Level level_from(const Json& json, const fs::path& file, const ReadText& read, c
 
 Course read_course(const Json& json, const fs::path& file, const ReadText& read, bool is_trusted) {
   const std::string name = file.string();
-  check_format(json, kCourseFormat, kCourseVersion, name);
-  check_keys(json, {"format", "version", "name", "title", "levels"}, name);
+  kCourseFormat.check(json, name, {"name", "title", "levels"});
   Course course{.name = text_at(json, "name", name)};
   course.title = text_at(json, "title", name, course.name);
   if (course.name.empty()) throw Error(name + ": expected a \"name\", which progress is kept under");

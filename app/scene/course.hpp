@@ -8,8 +8,7 @@
 
 namespace pixelrace {
 
-constexpr const char* kCourseFormat = "pixelrace-course";
-constexpr int kCourseVersion = 1;
+constexpr StoredFormat kCourseFormat{"pixelrace-course", 1};
 
 struct Level : Assignment {
   enum class Kind : uint8_t { kWrite, kMend, kBreak };
@@ -40,13 +39,13 @@ struct Course {
   /// Never empty.
   std::vector<Level> levels;
   /// What was read for it.
-  std::vector<std::filesystem::path> files;
+  std::vector<fs::path> files;
 
   /// Null if there is none.
   const Level* level_with(const std::string& key) const;
 };
 
-Course course_from_json(const Json& json, const std::filesystem::path& file);
+Course course_from_json(const Json& json, const fs::path& file);
 const Course& built_in_course();
 /// Of one level.
 Course course_of(const Assignment& assignment);

@@ -33,12 +33,12 @@ std::string shell_word(const std::string& word) {
 
 Document open_inputs(const std::vector<std::string>& inputs, bool rgbd, Progress& progress) {
   Document document;
-  std::filesystem::path folder;
+  fs::path folder;
   Paths paths = Paths::kStated;
   std::optional<std::string> lacks_kernel;
   for (const std::string& input : inputs) {
     std::error_code ignored;
-    const std::string ending = std::filesystem::is_directory(input, ignored) ? "" : lower_extension(input);
+    const std::string ending = fs::is_directory(input, ignored) ? "" : lower_extension(input);
     if (ending == ".cu") {
       if (document.kernel) throw UsageError(input + ": expected one kernel at a time, found a second");
       document.kernel = read_kernel(input);
@@ -61,14 +61,14 @@ Document open_inputs(const std::vector<std::string>& inputs, bool rgbd, Progress
                        ": expected one scene or lesson at a time, or one course or task, found a second");
     folder = folder_of(input);
     const Json json = parse_json(*text, input);
-    if (has_format(json, kLessonFormat)) {
+    if (kLessonFormat.is_named_in(json)) {
       document.lesson = lesson_from_json(json, input);
-    } else if (has_format(json, kCourseFormat)) {
+    } else if (kCourseFormat.is_named_in(json)) {
       document.course = course_from_json(json, input);
-    } else if (has_format(json, kTaskFormat)) {
+    } else if (kTaskFormat.is_named_in(json)) {
       document.course = course_of(assignment_from_json(json, input));
     } else {
-      check_format(json, kSceneFormat, kSceneVersion, input);
+      kSceneFormat.check(json, input);
       const RecalledScene recalled = recall_scene(json, input);
       document.scene = recalled.scene;
       paths = recalled.paths;
@@ -104,10 +104,9 @@ std::string command_line_for(const Scene& scene) {
   std::string command = "pixelrace render";
   // An absolute path also keeps a name that starts with a dash from being read as a flag.
   for (const std::string& input : copy.source.inputs)
-    command += " " + shell_word(std::filesystem::absolute(input).string());
-  if (!copy.source.depth.empty()) copy.source.depth = std::filesystem::absolute(copy.source.depth).string();
-  rename_argument_files(copy.kernel,
-                        [](const std::string& path) { return std::filesystem::absolute(path).string(); });
+    command += " " + shell_word(fs::absolute(input).string());
+  if (!copy.source.depth.empty()) copy.source.depth = fs::absolute(copy.source.depth).string();
+  rename_argument_files(copy.kernel, [](const std::string& path) { return fs::absolute(path).string(); });
   if (const Task& task = *scene.kernel.task; task.has_picture()) {
     if (!task.definition().is_built_in)
       throw Error("a command line cannot hold a task of your own; save the scene instead");

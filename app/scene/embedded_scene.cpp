@@ -11,11 +11,9 @@
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* kRecordFormat = "pixelrace-picture-record";
-constexpr int kRecordVersion = 1;
+constexpr StoredFormat kRecordFormat{"pixelrace-picture-record", 1};
 
 std::string digest_of(const Json& json) {
   const std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -115,10 +113,7 @@ std::string record_name(Json omitted, const Scene& scene, const Json& shown) {
 /// Each place that the files were in has a record of its own, so that two programs never write to one.
 void keep_record(const std::string& name, const Json& omitted, const fs::path& picture) {
   if (config_folder().empty()) throw Error("there is no home folder");
-  const Json record{{"format", kRecordFormat},
-                    {"version", kRecordVersion},
-                    {"folder", escape_bytes(folder_of(picture))},
-                    {"scene", omitted}};
+  const Json record = kRecordFormat.with({{"folder", escape_bytes(folder_of(picture))}, {"scene", omitted}});
   const fs::path file = config_folder() / "pictures" / name / (digest_of(record) + ".json");
   if (fs::exists(file)) return;
   fs::create_directories(file.parent_path());
@@ -132,9 +127,8 @@ std::vector<Json> records_named(const std::string& name, const fs::path& folder)
     return records;
   std::error_code missing;
   for (const fs::path& file : fs::directory_iterator(config_folder() / "pictures" / name, missing)) {
-    if (kind_of_file(file) != json_kind(kRecordFormat)) continue;
-    const Json record = parse_json(InputFile(file).read_text(kMaxSceneBytes), file.string());
-    check_format(record, kRecordFormat, kRecordVersion, file.string());
+    if (kind_of_file(file) != json_kind(kRecordFormat.name)) continue;
+    const Json record = kRecordFormat.read(file, kMaxSceneBytes);
     const bool is_of_here = text_at(record, "folder", file.string()) == escape_bytes(folder);
     records.insert(is_of_here ? records.begin() : records.end(), record);
   }

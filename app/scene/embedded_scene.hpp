@@ -19,7 +19,7 @@ struct EmbeddedScene {
 };
 
 /// Writes the record. `model` is the scene's, or null. Throws Error if the scene would not open again.
-EmbeddedScene embed_scene(const Scene& scene, const Model* model, const std::filesystem::path& picture);
+EmbeddedScene embed_scene(const Scene& scene, const Model* model, const fs::path& picture);
 
 struct RecalledScene {
   Scene scene;
@@ -29,6 +29,6 @@ struct RecalledScene {
 };
 
 /// Any stored scene, with what it omits if this computer has its record.
-RecalledScene recall_scene(const Json& json, const std::filesystem::path& file);
+RecalledScene recall_scene(const Json& json, const fs::path& file);
 
 }  // namespace pixelrace

@@ -6,19 +6,19 @@
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/scene/task_file.hpp"
+#include "cuda/base/text.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
-#include "render/tasks/words.hpp"
 
 namespace pixelrace {
 
-KernelRequest read_kernel(const std::filesystem::path& file) {
+KernelRequest read_kernel(const fs::path& file) {
   const InputFile input(file);
   const std::string text = with_plain_line_ends(input.read_text(emu::kMaxKernelBytes));
   if (text.empty()) input.fail("the file is empty");
   return {.text = text,
           .name = file.filename().string(),
           .is_trusted = true,
-          .file = std::filesystem::absolute(file).string()};
+          .file = fs::absolute(file).string()};
 }
 
 TaskPtr task_of(const std::string& text, const Scene& scene) {

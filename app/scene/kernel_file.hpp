@@ -1,14 +1,14 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 
+#include "cuda/os/file.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
 
 /// A file that the user named, and so trusts. Its lines end in LF alone.
-KernelRequest read_kernel(const std::filesystem::path& file);
+KernelRequest read_kernel(const fs::path& file);
 
 /// The task whose first entry point the text defines: the one that `scene` shows, or a built-in one. If there
 /// is none, it is the one that `scene` shows.

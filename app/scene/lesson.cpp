@@ -7,10 +7,9 @@
 
 namespace pixelrace {
 
-Lesson lesson_from_json(const Json& json, const std::filesystem::path& file) {
+Lesson lesson_from_json(const Json& json, const fs::path& file) {
   const std::string name = file.string();
-  check_format(json, kLessonFormat, kLessonVersion, name);
-  check_keys(json, {"format", "version", "title", "steps"}, name);
+  kLessonFormat.check(json, name, {"title", "steps"});
   const Json steps = json.value("steps", Json());
   if (!steps.is_array() || steps.empty())
     throw Error(name + ": expected \"steps\", a list of one step or more");

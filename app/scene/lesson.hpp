@@ -5,9 +5,8 @@
 
 namespace pixelrace {
 
-constexpr const char* kLessonFormat = "pixelrace-lesson";
 /// Version 2 adds "question" and "answer", which may be left out.
-constexpr int kLessonVersion = 2;
+constexpr StoredFormat kLessonFormat{"pixelrace-lesson", 2};
 
 struct LessonStep {
   std::string title, text, question, answer;
@@ -30,7 +29,7 @@ struct Slide {
   const LessonStep& step() const { return lesson->steps.at(index); }
 };
 
-Lesson lesson_from_json(const Json& json, const std::filesystem::path& file);
+Lesson lesson_from_json(const Json& json, const fs::path& file);
 Lesson built_in_lesson();
 
 }  // namespace pixelrace

@@ -10,8 +10,8 @@ namespace {
 /// From worst to best.
 enum class Match { kMissing, kAnotherFile, kUnknown, kSame };
 
-Match match_of(const std::filesystem::path& file, const std::string& fingerprint) {
-  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return Match::kMissing;
+Match match_of(const fs::path& file, const std::string& fingerprint) {
+  if (std::error_code ignored; !fs::exists(file, ignored)) return Match::kMissing;
   if (fingerprint.empty()) return Match::kUnknown;
   try {
     return InputFile(file).fingerprint() == fingerprint ? Match::kSame : Match::kAnotherFile;
@@ -25,10 +25,10 @@ std::string fingerprint_at(const Scene& scene, size_t file) {
 }
 
 std::optional<FileMismatch> locate_file(std::string& path, const std::string& fingerprint,
-                                        const std::filesystem::path& folder, Paths paths) {
+                                        const fs::path& folder, Paths paths) {
   const Match as_stated = match_of(path, fingerprint);
   if (as_stated >= Match::kUnknown) return std::nullopt;
-  const std::string beside = folder / std::filesystem::path(path).filename();
+  const std::string beside = folder / fs::path(path).filename();
   const Match nearby = match_of(beside, fingerprint);
   if (nearby < Match::kUnknown) {
     const bool is_gone = as_stated == Match::kMissing;
@@ -54,8 +54,8 @@ bool has_its_files(const Scene& scene) {
   return true;
 }
 
-std::optional<FileMismatch> locate_files(Scene& scene, const std::filesystem::path& folder,
-                                         Progress& progress, Paths paths) {
+std::optional<FileMismatch> locate_files(Scene& scene, const fs::path& folder, Progress& progress,
+                                         Paths paths) {
   // Only a scene that was written by hand names a folder.
   std::vector<std::string>& inputs = scene.source.inputs;
   if (std::exchange(inputs, with_folders_opened(inputs, progress)) != inputs) scene.fingerprints.clear();

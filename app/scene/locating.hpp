@@ -1,10 +1,10 @@
 // Finds the files of a stored scene again.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 
 #include "cuda/base/progress.hpp"
+#include "cuda/os/file.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
@@ -29,7 +29,7 @@ bool has_its_files(const Scene& scene);
 
 /// A picture is often moved away from its data. Where a file is gone or has changed, this takes the one of
 /// the same name in `folder`, unless that is another file.
-std::optional<FileMismatch> locate_files(Scene& scene, const std::filesystem::path& folder,
-                                         Progress& progress, Paths paths = Paths::kStated);
+std::optional<FileMismatch> locate_files(Scene& scene, const fs::path& folder, Progress& progress,
+                                         Paths paths = Paths::kStated);
 
 }  // namespace pixelrace

@@ -14,7 +14,6 @@
 #include "render/scene/validation.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 Json number_to_json(double value) {
@@ -129,11 +128,9 @@ Json scene_to_json(const Scene& scene, const fs::path& file) {
   for (std::string& input : copy.source.inputs) input = escape_bytes(relative_to(input, folder));
   if (!copy.source.depth.empty()) copy.source.depth = relative_to(copy.source.depth, folder);
   rename_argument_files(copy.kernel, [&](const std::string& path) { return relative_to(path, folder); });
-  Json json{{"format", kSceneFormat},
-            {"version", kSceneVersion},
-            {"inputs", copy.source.inputs},
-            {"fingerprints", copy.fingerprints},
-            {"task", task_to_json(copy.kernel.named_task()->definition())}};
+  Json json = kSceneFormat.with({{"inputs", copy.source.inputs},
+                                 {"fingerprints", copy.fingerprints},
+                                 {"task", task_to_json(copy.kernel.named_task()->definition())}});
   write_settings(describe(copy), json);
   json["viewpoints"] = Json::array();
   for (Viewpoint& viewpoint : copy.viewpoints) {
@@ -186,7 +183,7 @@ Scene scene_from_json(const Json& json, const fs::path& file, const std::string&
     if (!entry.value("name", Json()).is_string()) throw Error(where + ": expected a \"name\"");
     viewpoint.name = entry["name"].get<std::string>();
   }
-  migrate(scene, json.value("version", Json(kSceneVersion)));
+  migrate(scene, json.value("version", Json(kSceneFormat.version)));
   validate_stored(scene, place);
   return scene;
 }

@@ -4,13 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 #include <sstream>
 #include <utility>
 
 #include "app/io/files/strings.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/base/text.hpp"
 #include "render/scene/validation.hpp"
 
 namespace pixelrace {
@@ -32,14 +32,11 @@ bool is_size(const Setting& setting) {
 }
 
 void parse_colour(const Setting& setting, std::string_view text, uint32_t& colour) {
-  const std::string_view digits = text.starts_with('#') ? text.substr(1) : text;
-  uint32_t value = text == "auto" ? kAutomaticColour : kTransparent;
-  if (text != "transparent" && text != "auto" &&
-      (digits.size() != 6 ||
-       std::from_chars(digits.data(), digits.data() + 6, value, 16).ptr != digits.data() + 6)) {
-    refuse(setting, text);
-  }
-  colour = value;
+  const std::optional<Rgb> value = text == "auto"          ? kAutomaticColour
+                                   : text == "transparent" ? kTransparent
+                                                           : hex_colour(text);
+  if (!value) refuse(setting, text);
+  colour = *value;
 }
 
 void parse_numeric(const Setting& setting, std::string_view text) {

@@ -18,17 +18,33 @@ void check_keys(const Json& json, const std::vector<std::string>& valid, const s
   }
 }
 
-void check_format(const Json& json, const char* format, int newest_version, const std::string& place) {
-  if (!has_format(json, format))
-    throw Error(fmt::format("{}: expected a JSON object with \"format\": \"{}\"", place, format));
-  const Json version = json.value("version", Json());
-  if (!version.is_number_integer() || version < 1) {
-    throw Error(fmt::format("{}: expected a \"version\" of 1 or more, found {}", place, version.dump()));
-  }
-  if (version > newest_version) {
+void StoredFormat::check(const Json& json, const std::string& place, std::vector<std::string> keys) const {
+  if (!is_named_in(json))
+    throw Error(fmt::format("{}: expected a JSON object with \"format\": \"{}\"", place, name));
+  const Json stated = json.value("version", Json());
+  if (!stated.is_number_integer() || stated < 1)
+    throw Error(fmt::format("{}: expected a \"version\" of 1 or more, found {}", place, stated.dump()));
+  if (stated > version)
     throw NewerFormat(fmt::format("{}: version {} needs a newer Pixelrace; this one reads up to version {}",
-                                  place, version.dump(), newest_version));
-  }
+                                  place, stated.dump(), version));
+  keys.insert(keys.begin(), {"format", "version"});
+  if (keys.size() > 2) check_keys(json, keys, place);
+}
+
+Json StoredFormat::read(const fs::path& file, size_t most_bytes, std::vector<std::string> keys) const {
+  Json json = parse_json(InputFile(file).read_text(most_bytes), file.string());
+  check(json, file.string(), std::move(keys));
+  return json;
+}
+
+Json StoredFormat::with(const Json& members) const {
+  Json json{{"format", name}, {"version", version}};
+  json.update(members);
+  return json;
+}
+
+void StoredFormat::write(const fs::path& file, const Json& members) const {
+  write_text({file, IfTaken::kReplace}, with(members).dump(2) + '\n');
 }
 
 void refuse_value(const Json& found, std::string_view key, std::string_view expected,

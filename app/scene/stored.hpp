@@ -1,7 +1,9 @@
 // What all stored JSON has in common. Errors begin with `place`.
 #pragma once
 
+#include "app/io/files/input_file.hpp"
 #include "app/io/files/json.hpp"
+#include "app/io/files/output_file.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
@@ -11,11 +13,22 @@ struct NewerFormat : Error {
   using Error::Error;
 };
 
-inline bool has_format(const Json& json, const char* format) {
-  return json.is_object() && json.value("format", Json()) == format;
-}
-/// Throws Error unless `json` is an object of this format, in a version that this release reads.
-void check_format(const Json& json, const char* format, int newest_version, const std::string& place);
+/// A kind of stored JSON, with the newest version that this release reads and writes.
+struct StoredFormat {
+  const char* name;
+  int version;
+
+  bool is_named_in(const Json& json) const {
+    return json.is_object() && json.value("format", Json()) == name;
+  }
+  /// Throws Error unless `json` is an object of this format and no newer. With `keys`, it may have no others.
+  void check(const Json& json, const std::string& place, std::vector<std::string> keys = {}) const;
+  Json read(const fs::path& file, size_t most_bytes, std::vector<std::string> keys = {}) const;
+  /// Puts the format and the version before the members.
+  Json with(const Json& members) const;
+  void write(const fs::path& file, const Json& members) const;
+};
+
 /// Throws Error, with the nearest valid key, if `json` has any other.
 void check_keys(const Json& json, const std::vector<std::string>& valid, const std::string& place);
 

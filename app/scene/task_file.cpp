@@ -12,7 +12,6 @@
 #include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 /// A list is the text's lines, and a string names a file.
@@ -70,11 +69,9 @@ EntryPoint entry_from(const Json& json, const std::string& place) {
 }
 
 TaskDefinition task_from(const Json& json, const ReadText& read, const std::string& place) {
-  check_format(json, kTaskFormat, kTaskVersion, place);
-  check_keys(json,
-             {"format", "version", "name", "title", "brief", "hints", "starter", "solution", "struct",
-              "fields", "launches", "code", "picture", "block", "size", "checks", "timed"},
-             place);
+  kTaskFormat.check(json, place,
+                    {"name", "title", "brief", "hints", "starter", "solution", "struct", "fields", "launches",
+                     "code", "picture", "block", "size", "checks", "timed"});
   TaskDefinition task;
   task.name = text_at(json, "name", place);
   task.struct_name = text_at(json, "struct", place);
@@ -180,9 +177,13 @@ Assignment find_assignment(const std::string& name, const fs::path& folder) {
 
 Json task_to_json(const TaskDefinition& task) {
   if (task.is_built_in) return task.name;
-  Json json{{"format", kTaskFormat},      {"version", kTaskVersion}, {"name", task.name},
-            {"struct", task.struct_name}, {"picture", task.picture}, {"block", task.block},
-            {"size", task.size},          {"checks", task.checks},   {"timed", task.timed}};
+  Json json = kTaskFormat.with({{"name", task.name},
+                                {"struct", task.struct_name},
+                                {"picture", task.picture},
+                                {"block", task.block},
+                                {"size", task.size},
+                                {"checks", task.checks},
+                                {"timed", task.timed}});
   for (const TaskField& field : task.fields) json["fields"].push_back(field_to_json(field));
   for (const auto& [name, threads, is_optional] : task.entries)
     json["launches"].push_back({{"entry", name}, {"threads", threads}, {"optional", is_optional}});

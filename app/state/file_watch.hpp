@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <filesystem>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -17,21 +16,21 @@ namespace pixelrace {
 class FileWatch {
  public:
   /// `wake` is called on another thread.
-  FileWatch(std::filesystem::path file, size_t most_bytes, std::function<void()> wake)
+  FileWatch(fs::path file, size_t most_bytes, std::function<void()> wake)
       : file_(std::move(file)), most_bytes_(most_bytes), wake_(std::move(wake)) {}
 
-  const std::filesystem::path& file() const { return file_; }
+  const fs::path& file() const { return file_; }
   /// Returns whether the file may have changed since the last call. The first call says yes, since a save may
   /// have come between the caller's reading and the start of the watch.
   bool take_change() { return has_changed_.exchange(false); }
 
  private:
   /// A snapshot includes the text, since some disks give two saves in a second the same time.
-  using Snapshot = std::pair<std::filesystem::file_time_type, std::string>;
+  using Snapshot = std::pair<fs::file_time_type, std::string>;
 
   Snapshot snapshot() const {
     std::error_code ignored;
-    const auto written_at = std::filesystem::last_write_time(file_, ignored);
+    const auto written_at = fs::last_write_time(file_, ignored);
     try {
       return {written_at, InputFile(file_).read_text(most_bytes_)};
     } catch (const Error&) {
@@ -51,7 +50,7 @@ class FileWatch {
     }
   }
 
-  std::filesystem::path file_;
+  fs::path file_;
   size_t most_bytes_;
   std::function<void()> wake_;
   Snapshot seen_ = snapshot();

@@ -10,6 +10,7 @@
 #include <thread>
 #include <utility>
 
+#include "cuda/base/basics.hpp"
 #include "cuda/base/progress.hpp"
 
 namespace pixelrace {
@@ -42,7 +43,7 @@ class Worker {
 
 /// A job is cancellable work on a background thread. Destroying it cancels the work and waits for it.
 template <class Result>
-class Job {
+class Job : NonCopyable {
  public:
   /// `work` takes a Progress&. Without a worker, the job gets a thread of its own.
   template <class Work>
@@ -52,8 +53,6 @@ class Job {
     (worker != nullptr ? *worker : own_worker_.emplace())
         .post(std::packaged_task<void()>([this, task = std::move(task)]() mutable { task(progress_); }));
   }
-  Job(const Job&) = delete;
-  Job& operator=(const Job&) = delete;
   ~Job() {
     progress_.cancel();
     if (result_.valid()) result_.wait();

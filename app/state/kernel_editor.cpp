@@ -1,7 +1,5 @@
 #include "app/state/kernel_editor.hpp"
 
-#include <algorithm>
-
 #include "app/embedded/embedded.hpp"
 #include "app/io/files/home.hpp"
 #include "app/scene/kernel_file.hpp"
@@ -11,7 +9,6 @@
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 /// A task's checks have blocks of their own.

@@ -48,7 +48,7 @@ class KernelEditor {
   void open_pixel_kernel();
 
   /// Gives the file that save() writes to. It is empty if the user must name one.
-  std::filesystem::path own_file() const;
+  fs::path own_file() const;
   void save(const Destination& to);
 
   /// Follows the scene and the watched file, takes in finished work, and keeps edits safe.
@@ -76,8 +76,6 @@ class KernelEditor {
   Request request = Request::kNone;
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   struct Stepped {
     emu::Trace trace;
     bool went_to_the_end;

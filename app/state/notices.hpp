@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include "cuda/base/error.hpp"
+#include "cuda/base/progress.hpp"
 
 namespace pixelrace {
 
@@ -19,7 +19,7 @@ struct Notice {
   enum class Offer { kNone, kLocate, kReopen, kTrust };
   Kind kind;
   std::string text;
-  std::chrono::steady_clock::time_point posted;
+  Clock::time_point posted;
   Offer offer;
   /// The kReopen button opens this file.
   std::string file;
@@ -33,7 +33,7 @@ class Notices {
     if (offer != Notice::Offer::kNone && file.empty()) withdraw(offer);
     withdraw(text);
     if (list_.size() == kMostShown) list_.erase(list_.begin());
-    list_.push_back({kind, text, std::chrono::steady_clock::now(), offer, file});
+    list_.push_back({kind, text, Clock::now(), offer, file});
     print_message(text);
   }
   void info(const std::string& text) { post(Notice::Kind::kInfo, text); }
@@ -55,7 +55,7 @@ class Notices {
   /// Removes old kInfo notices; the other kinds stay until they are dismissed. Returns whether any will
   /// expire.
   bool expire() {
-    const auto old = std::chrono::steady_clock::now() - std::chrono::seconds(6);
+    const auto old = Clock::now() - std::chrono::seconds(6);
     bool pending = false;
     std::erase_if(list_, [&](const Notice& notice) {
       pending = pending || notice.kind == Notice::Kind::kInfo;
@@ -71,7 +71,7 @@ class Notices {
     std::erase_if(list_, [&](const Notice& notice) { return notice.text == text; });
   }
   /// Removes the errors that were posted before this time and have no button.
-  void withdraw_errors(std::chrono::steady_clock::time_point before) {
+  void withdraw_errors(Clock::time_point before) {
     std::erase_if(list_, [before](const Notice& notice) {
       return notice.kind == Notice::Kind::kError && notice.offer == Notice::Offer::kNone &&
              notice.posted < before;

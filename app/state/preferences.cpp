@@ -3,18 +3,14 @@
 #include <algorithm>
 
 #include "app/io/files/folder_lock.hpp"
-#include "app/io/files/input_file.hpp"
-#include "app/io/files/output_file.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* kFormat = "pixelrace-preferences";
 /// In version 2 a recent entry may be a list of files.
-constexpr int kVersion = 2;
+constexpr StoredFormat kFormat{"pixelrace-preferences", 2};
 constexpr size_t kMostRecent = 10;
 
 }  // namespace
@@ -30,10 +26,8 @@ void Preferences::remember(std::vector<std::string> files) {
 Preferences load_preferences(const fs::path& file) {
   Preferences preferences;
   if (!fs::exists(file)) return preferences;
-  const Json json = parse_json(InputFile(file).read_text(kMaxSceneBytes), file.string());
-  check_format(json, kFormat, kVersion, file.string());
-  check_keys(json, {"format", "version", "window-width", "window-height", "text-scale", "recent"},
-             file.string());
+  const Json json =
+      kFormat.read(file, kMaxSceneBytes, {"window-width", "window-height", "text-scale", "recent"});
   try {
     preferences.window = {std::clamp(json.value("window-width", preferences.window.width), 640, 16384),
                           std::clamp(json.value("window-height", preferences.window.height), 400, 16384)};
@@ -55,13 +49,10 @@ void save_preferences(const Preferences& preferences, const fs::path& file) {
     for (std::string& name : files) name = escape_bytes(name);
     recent.push_back(files.size() == 1 ? Json(files[0]) : Json(files));
   }
-  const Json json{{"format", kFormat},
-                  {"version", kVersion},
-                  {"window-width", preferences.window.width},
-                  {"window-height", preferences.window.height},
-                  {"text-scale", preferences.text_scale},
-                  {"recent", recent}};
-  write_text({file, IfTaken::kReplace}, json.dump(2) + '\n');
+  kFormat.write(file, {{"window-width", preferences.window.width},
+                       {"window-height", preferences.window.height},
+                       {"text-scale", preferences.text_scale},
+                       {"recent", recent}});
 }
 
 void load_or_set_aside(const fs::path& file, Notices& notices, const std::function<void()>& load) try {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
 
 #include "app/state/notices.hpp"
+#include "cuda/os/file.hpp"
 #include "render/scene/scene.hpp"
 
 namespace pixelrace {
@@ -26,19 +26,18 @@ struct Preferences {
 constexpr const char* kUnsavedFolder = "unsaved";
 
 /// Returns the defaults if the file is missing. Throws NewerFormat for a later release's file, or else Error.
-Preferences load_preferences(const std::filesystem::path& file);
-void save_preferences(const Preferences& preferences, const std::filesystem::path& file);
+Preferences load_preferences(const fs::path& file);
+void save_preferences(const Preferences& preferences, const fs::path& file);
 
 /// Calls `load`, and renames the file to damaged-* if it is damaged. Throws if the file is unreadable or from
 /// a later release: the caller must then never write it.
-void load_or_set_aside(const std::filesystem::path& file, Notices& notices,
-                       const std::function<void()>& load);
+void load_or_set_aside(const fs::path& file, Notices& notices, const std::function<void()>& load);
 
 /// Loads and saves one window's preferences.
 class PreferenceStore {
  public:
   /// The file is preferences.json in `folder`. Nothing is stored if `folder` is empty.
-  PreferenceStore(const std::filesystem::path& folder, Preferences& preferences, Notices& notices);
+  PreferenceStore(const fs::path& folder, Preferences& preferences, Notices& notices);
 
   /// Merges this window's changes into the file, which other windows may have changed.
   void save();
@@ -50,7 +49,7 @@ class PreferenceStore {
  private:
   bool is_in_unsaved_folder(const std::vector<std::string>& files) const;
 
-  std::filesystem::path file_;
+  fs::path file_;
   Preferences& preferences_;
   Notices& notices_;
   Preferences stored_, last_attempt_;

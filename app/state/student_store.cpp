@@ -3,17 +3,12 @@
 #include <fmt/format.h>
 
 #include "app/io/files/folder_lock.hpp"
-#include "app/io/files/input_file.hpp"
-#include "app/io/files/output_file.hpp"
 #include "app/scene/stored.hpp"
-#include "cuda/emulator/explore/moves.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* kProgressFormat = "pixelrace-progress";
-constexpr int kProgressVersion = 1;
+constexpr StoredFormat kProgressFormat{"pixelrace-progress", 1};
 constexpr size_t kMaxBytes = 64 << 20;
 
 void make_folder(const fs::path& folder) {
@@ -29,9 +24,7 @@ StudentStore::StoredProgress StudentStore::load(const fs::path& file) {
   StoredProgress progress;
   if (!fs::exists(file)) return progress;
   const std::string name = file.string();
-  const Json json = parse_json(InputFile(file).read_text(kMaxBytes), name);
-  check_format(json, kProgressFormat, kProgressVersion, name);
-  check_keys(json, {"format", "version", "invited", "levels"}, name);
+  const Json json = kProgressFormat.read(file, kMaxBytes, {"invited", "levels"});
   try {
     for (const Json& level : list_at(json, "levels", name)) {
       check_keys(level, {"level", "passed", "hints", "moves", "text"}, name);
@@ -58,11 +51,7 @@ void StudentStore::save(const StoredProgress& progress, const fs::path& file) {
                       {"moves", entry.moves},
                       {"text", escape_bytes(entry.text)}});
   }
-  const Json json{{"format", kProgressFormat},
-                  {"version", kProgressVersion},
-                  {"invited", progress.declined_invitation},
-                  {"levels", levels}};
-  write_text({file, IfTaken::kReplace}, json.dump(2) + '\n');
+  kProgressFormat.write(file, {{"invited", progress.declined_invitation}, {"levels", levels}});
 }
 
 void StudentStore::set_folder(const fs::path& folder) {
@@ -219,13 +208,13 @@ void StudentStore::try_flush() try {
   flush();
   if (failure_) notices_.withdraw(*std::exchange(failure_, {}));
 } catch (const std::exception& error) {
-  retry_at_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  retry_at_ = Clock::now() + std::chrono::seconds(1);
   const std::string message = message_of(error);
   if (std::exchange(failure_, message) != message) notices_.fail(error);
 }
 
 void StudentStore::update() {
-  if (!is_flushed() && std::chrono::steady_clock::now() >= retry_at_) try_flush();
+  if (!is_flushed() && Clock::now() >= retry_at_) try_flush();
 }
 
 }  // namespace pixelrace

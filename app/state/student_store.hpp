@@ -1,7 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -30,7 +28,7 @@ class StudentStore {
   /// A draft is a kernel text with its own file in the unsaved folder.
   struct Draft {
     std::string text;
-    std::filesystem::path file;
+    fs::path file;
     bool is_written = false;
     /// The text has been replaced in the editor, so a notice says where it is kept.
     bool is_copy = false;
@@ -41,9 +39,9 @@ class StudentStore {
   StudentStore(Notices& notices, Preferences& preferences) : notices_(notices), preferences_(preferences) {}
 
   /// The store uses progress.json and unsaved/ in this folder from now on.
-  void set_folder(const std::filesystem::path& folder);
+  void set_folder(const fs::path& folder);
   /// Creates the folder if it is missing. Throws if that is impossible.
-  std::filesystem::path unsaved_folder() const;
+  fs::path unsaved_folder() const;
 
   const Entry& of(const std::string& level) const;
   /// Returns the first level that is not passed, if there is one.
@@ -89,8 +87,8 @@ class StudentStore {
     DraftPtr draft;
   };
 
-  static StoredProgress load(const std::filesystem::path& file);
-  static void save(const StoredProgress& progress, const std::filesystem::path& file);
+  static StoredProgress load(const fs::path& file);
+  static void save(const StoredProgress& progress, const fs::path& file);
   void note_change();
   void merge_with_file();
   void set_draft(DraftPtr& draft, const std::string& text);
@@ -98,7 +96,7 @@ class StudentStore {
 
   Notices& notices_;
   Preferences& preferences_;
-  std::filesystem::path folder_;
+  fs::path folder_;
   StoredProgress progress_;
 
   bool has_changed_ = false;
@@ -106,7 +104,7 @@ class StudentStore {
   std::set<std::string> levels_with_new_moves_;
   std::vector<DraftPtr> unwritten_;
   std::optional<std::string> failure_;
-  std::chrono::steady_clock::time_point retry_at_;
+  Clock::time_point retry_at_;
 };
 
 }  // namespace pixelrace

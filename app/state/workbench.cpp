@@ -68,8 +68,7 @@ void Workbench::locate(const std::string& file) {
   *next.source.file_slots().at(mismatched_file_) = file;
   start_failed_ = false;
   open_job_.start([=](Progress& progress) mutable {
-    const std::optional<FileMismatch> mismatch =
-        locate_files(next, std::filesystem::path(file).parent_path(), progress);
+    const std::optional<FileMismatch> mismatch = locate_files(next, fs::path(file).parent_path(), progress);
     return Opened{{.scene = next, .mismatch = mismatch}};
   });
 }
@@ -88,7 +87,7 @@ void Workbench::finish_opening() {
 
 void Workbench::show_opened(Opened opened) {
   Document& document = opened.document;
-  opened_at_ = std::chrono::steady_clock::now();
+  opened_at_ = Clock::now();
   if (opened.adds) return append_inputs(document.clouds);
   const auto with_kernel = [&](Scene next) {
     if (!document.kernel) return next;
@@ -324,11 +323,11 @@ void Workbench::add_layers(const std::vector<std::string>& inputs) {
 
 void Workbench::append_inputs(const std::vector<std::string>& files) {
   std::vector<std::string>& inputs = scene.source.inputs;
-  std::set<std::filesystem::path> present;
-  for (const std::string& input : inputs) present.insert(std::filesystem::weakly_canonical(input));
+  std::set<fs::path> present;
+  for (const std::string& input : inputs) present.insert(fs::weakly_canonical(input));
   const size_t before = inputs.size();
   for (const std::string& file : files) {
-    if (present.insert(std::filesystem::weakly_canonical(file)).second) inputs.push_back(file);
+    if (present.insert(fs::weakly_canonical(file)).second) inputs.push_back(file);
   }
   if (inputs.size() == before) notices.info("That is open already");
   scene.fingerprints.clear();

@@ -210,7 +210,7 @@ class Workbench {
   /// Leaving the course goes back to this scene.
   Scene before_course_;
   /// A successful open removes the errors that were posted before this time.
-  std::chrono::steady_clock::time_point opened_at_;
+  Clock::time_point opened_at_;
   SceneChange change_ = SceneChange::kNew;
   bool starting_ = false, start_failed_ = false;
 };

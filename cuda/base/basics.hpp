@@ -20,6 +20,13 @@ using std::uint32_t;
 using std::uint64_t;
 using std::uint8_t;
 
+/// The base of a class that owns something which a copy would release twice.
+struct NonCopyable {
+  NonCopyable() = default;
+  NonCopyable(const NonCopyable&) = delete;
+  NonCopyable& operator=(const NonCopyable&) = delete;
+};
+
 /// 0x00RRGGBB, as colours are typed.
 using Rgb = uint32_t;
 /// The bytes R, G, B, A in memory, as OpenGL and PNG take them.

@@ -2,10 +2,21 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <exception>
 
 namespace pixelrace {
+
+using Clock = std::chrono::steady_clock;
+
+class Stopwatch {
+ public:
+  double ms() const { return std::chrono::duration<double, std::milli>(Clock::now() - start_).count(); }
+
+ private:
+  Clock::time_point start_ = Clock::now();
+};
 
 struct Cancelled : std::exception {
   const char* what() const noexcept override { return "cancelled"; }

@@ -110,11 +110,9 @@ struct Abilities {
   bool works_in_host_memory() const { return memory == kHostMemory; }
 };
 
-class Backend {
+class Backend : NonCopyable {
  public:
   explicit Backend(Abilities abilities) : abilities_(std::move(abilities)) {}
-  Backend(const Backend&) = delete;
-  Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
 
   const Abilities& abilities() const { return abilities_; }

@@ -8,11 +8,9 @@ namespace pixelrace {
 
 /// An array in a back end's memory. It only ever grows, so that a steady frame allocates nothing.
 template <class T>
-class Buffer {
+class Buffer : NonCopyable {
  public:
   explicit Buffer(Backend& backend) : backend_(backend) {}
-  Buffer(const Buffer&) = delete;
-  Buffer& operator=(const Buffer&) = delete;
   ~Buffer() { release(); }
 
   /// The contents are lost if it has to grow.

@@ -47,8 +47,6 @@ class RegisteredBuffer final : public SharedBuffer {
     check(cudaGraphicsGLRegisterBuffer(&resource_, gl_buffer, cudaGraphicsRegisterFlagsNone),
           "registering the pixel buffer");
   }
-  RegisteredBuffer(const RegisteredBuffer&) = delete;
-  RegisteredBuffer& operator=(const RegisteredBuffer&) = delete;
   ~RegisteredBuffer() override {
     cudaGraphicsUnregisterResource(resource_);
     cudaGetLastError();  // as above

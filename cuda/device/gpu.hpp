@@ -45,7 +45,7 @@ std::shared_ptr<void> allocate_pinned(size_t bytes);
 std::string interop_problem(int device);
 
 /// An OpenGL buffer that CUDA writes into. Destroy it before the buffer is resized or its context goes.
-class SharedBuffer {
+class SharedBuffer : NonCopyable {
  public:
   virtual ~SharedBuffer() = default;
   /// OpenGL must leave the buffer alone until unmap(), and the work on it must have finished by then.

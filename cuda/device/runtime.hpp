@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "cuda/base/basics.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
@@ -32,14 +33,12 @@ inline void check(cudaError_t status, const char* doing) {
 }
 
 /// A queue of work on one GPU, which waits for no other queue. Any thread may use it.
-class Stream {
+class Stream : NonCopyable {
  public:
   explicit Stream(int device) : device_(device) {
     select_device();
     check(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking), "creating a stream");
   }
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
   ~Stream() { cudaStreamDestroy(handle_); }
 
   int device() const { return device_; }

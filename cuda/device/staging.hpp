@@ -9,11 +9,9 @@ namespace pixelrace {
 
 /// Copies between ordinary memory and a GPU through two pinned buffers: all cores work on one while the GPU
 /// works on the other. The driver would do the same with one core.
-class Staging {
+class Staging : NonCopyable {
  public:
   Staging(const Stream& stream, size_t buffer_bytes) : stream_(stream), buffer_bytes_(buffer_bytes) {}
-  Staging(const Staging&) = delete;
-  Staging& operator=(const Staging&) = delete;
   ~Staging();
 
   /// `from` is free again on return, though the copy may still be queued.

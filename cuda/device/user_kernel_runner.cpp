@@ -73,7 +73,7 @@ void UserKernelRunner::prepare(const UserKernelCall& call, const Progress& progr
 
 UserKernelRunner::Outcome UserKernelRunner::run(const UserKernelCall& call, const Progress& progress) {
   stream_.wait("preparing the kernel's buffers");
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   prepare(call, progress);
   Message question{gpu_helper::kRun};
   for (const bool is_read_only : {true, false}) {
@@ -91,9 +91,9 @@ UserKernelRunner::Outcome UserKernelRunner::run(const UserKernelCall& call, cons
   Message answer = ask(question, progress);
   if (const auto stop = from_bytes<emu::Stop>(answer[gpu_helper::kStop]); stop != emu::Stop::kNone)
     report(stop);
-  const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
+
   const double ms = from_bytes<float>(answer[gpu_helper::kMilliseconds]);
-  return {{std::move(answer[gpu_helper::kPrinted]), ms}, taken.count() - ms};
+  return {{std::move(answer[gpu_helper::kPrinted]), ms}, watch.ms() - ms};
 }
 
 UserKernelRunner::Outcome UserKernelRunner::run(const DrawFragments& draw, const Progress& progress) {

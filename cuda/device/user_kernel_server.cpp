@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "cuda/base/error.hpp"
+#include "cuda/base/progress.hpp"
 #include "cuda/emulator/ptx/guards.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/os/process.hpp"
@@ -106,12 +107,12 @@ class Server {
   }
 
   emu::Stop wait_for_the_end() {
-    const auto deadline = std::chrono::steady_clock::now() + emu::kMaxGpuTime;
+    const auto deadline = Clock::now() + emu::kMaxGpuTime;
     const auto query = symbol<decltype(cuEventQuery)>("cuEventQuery");
     bool is_late = false;
     for (; !is_late; std::this_thread::yield()) {
       // The clock is read first, or a kernel that ended while this process was stopped would seem late.
-      const bool is_due = std::chrono::steady_clock::now() > deadline;
+      const bool is_due = Clock::now() > deadline;
       if (query(events_[1]) != CUDA_ERROR_NOT_READY) break;
       is_late = is_due;
     }

@@ -19,13 +19,13 @@ PR_HD constexpr Rgb colour_of(Fault fault) {
 }
 
 /// Whether some point that landed on a pixel has the colour that it shows, and whether one has its depth too.
-struct Sighting {
+struct Match {
   uint8_t colour, whole;
 };
 
 /// A pixel is wrong unless it has the depth and the colour of a nearest point. Any of several that tie will
 /// do.
-PR_HD Fault classify(Cell drawn, Cell exact, Sighting seen) {
+PR_HD Fault classify(Cell drawn, Cell exact, Match seen) {
   const bool is_nearest = depth_of(drawn) == depth_of(exact);
   if (drawn == exact || (is_nearest && seen.whole != 0)) return Fault::kNone;
   if (seen.colour == 0 && drawn != kEmptyCell) return Fault::kTorn;
@@ -38,7 +38,7 @@ struct SurveyPoints {
   size_t count;
   View view;
   const Cell* drawn;
-  Sighting* sightings;
+  Match* matches;
   uint32_t* crowd;  // may be null
 
   size_t cost() const { return view.splat.area(); }
@@ -46,8 +46,8 @@ struct SurveyPoints {
   PR_HD void operator()(size_t thread) const {
     view.for_each_fragment(points[thread], [&](Fragment f) {
       if (f.colour == colour_of(drawn[f.pixel])) {
-        atomic_store(&sightings[f.pixel].colour, uint8_t{1});
-        if (f.depth == depth_of(drawn[f.pixel])) atomic_store(&sightings[f.pixel].whole, uint8_t{1});
+        atomic_store(&matches[f.pixel].colour, uint8_t{1});
+        if (f.depth == depth_of(drawn[f.pixel])) atomic_store(&matches[f.pixel].whole, uint8_t{1});
       }
       if (crowd != nullptr) atomic_add(&crowd[f.pixel], 1U);
     });
@@ -75,7 +75,7 @@ struct TallyPixels {
   int width;
   const Cell* drawn;
   const Cell* exact;
-  const Sighting* sightings;
+  const Match* matches;
   const uint32_t* changes;
   const uint32_t* crowd;
   Tally* tallies;
@@ -86,7 +86,7 @@ struct TallyPixels {
     for (size_t i = row + width * strip / kStrips; i < row + width * (strip + 1) / kStrips; ++i) {
       tally.covered += drawn[i] != kEmptyCell || (exact != nullptr && exact[i] != kEmptyCell);
       if (exact != nullptr) {
-        const Fault fault = classify(drawn[i], exact[i], sightings[i]);
+        const Fault fault = classify(drawn[i], exact[i], matches[i]);
         tally.lost_updates += fault == Fault::kLostUpdate;
         tally.mismatches += fault == Fault::kMismatch;
         tally.torn += fault == Fault::kTorn;
@@ -119,13 +119,13 @@ struct PaintFaults {
   PixelRect rect;
   const Cell* drawn;
   const Cell* exact;
-  const Sighting* sightings;
+  const Match* matches;
   Rgba* pixels;
 
   PR_HD void operator()(int x, int y) const {
     const uint32_t i = rect.index(x, y);
     if (exact[i] == kEmptyCell && drawn[i] == kEmptyCell) return;
-    const Fault fault = classify(drawn[i], exact[i], sightings[i]);
+    const Fault fault = classify(drawn[i], exact[i], matches[i]);
     pixels[i] = fault == Fault::kNone ? dimmed(colour_of(exact[i])) : opaque(colour_of(fault));
   }
 };

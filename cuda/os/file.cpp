@@ -13,7 +13,7 @@ namespace {
 FileStatus converted(const struct stat& status) {
   return {S_ISREG(status.st_mode),
           S_ISDIR(status.st_mode),
-          static_cast<std::filesystem::perms>(status.st_mode & 07777),
+          static_cast<fs::perms>(status.st_mode & 07777),
           status.st_dev,
           status.st_ino,
           static_cast<std::uint64_t>(status.st_size),
@@ -21,7 +21,7 @@ FileStatus converted(const struct stat& status) {
           {status.st_ctim.tv_sec, status.st_ctim.tv_nsec}};
 }
 
-File open_file(const std::filesystem::path& path, int flags, mode_t mode = 0) {
+File open_file(const fs::path& path, int flags, mode_t mode = 0) {
   File file(open(path.c_str(), flags | O_CLOEXEC, mode));
   check_system_call(file.is_open());
   return file;
@@ -33,15 +33,13 @@ void check_system_call(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category());
 }
 
-std::optional<FileStatus> status_of(const std::filesystem::path& path) {
+std::optional<FileStatus> status_of(const fs::path& path) {
   if (struct stat status{}; stat(path.c_str(), &status) == 0) return converted(status);
   check_system_call(errno == ENOENT);
   return std::nullopt;
 }
 
-void require_write_access(const std::filesystem::path& path) {
-  check_system_call(access(path.c_str(), W_OK) == 0);
-}
+void require_write_access(const fs::path& path) { check_system_call(access(path.c_str(), W_OK) == 0); }
 
 bool errors_go_to_a_terminal() { return isatty(STDERR_FILENO) != 0; }
 
@@ -49,10 +47,10 @@ File::~File() {
   if (is_open()) ::close(descriptor_);
 }
 
-File File::open_to_read(const std::filesystem::path& path) { return open_file(path, O_RDONLY | O_NONBLOCK); }
-File File::open_to_write(const std::filesystem::path& path) { return open_file(path, O_WRONLY); }
+File File::open_to_read(const fs::path& path) { return open_file(path, O_RDONLY | O_NONBLOCK); }
+File File::open_to_write(const fs::path& path) { return open_file(path, O_WRONLY); }
 
-File File::create(const std::filesystem::path& path, std::filesystem::perms permissions) {
+File File::create(const fs::path& path, fs::perms permissions) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file that grows too large is then an error like any other
   return open_file(path, O_CREAT | O_EXCL | O_RDWR, static_cast<mode_t>(permissions));
 }
@@ -94,7 +92,7 @@ std::int64_t File::seek(std::int64_t offset, std::ios::seekdir from) const {
   return place;
 }
 
-void File::set_permissions(std::filesystem::perms permissions) const {
+void File::set_permissions(fs::perms permissions) const {
   fchmod(descriptor_, static_cast<mode_t>(permissions));
 }
 

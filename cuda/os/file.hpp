@@ -9,6 +9,8 @@
 
 namespace pixelrace {
 
+namespace fs = std::filesystem;
+
 /// Throws the std::system_error of errno unless `succeeded`.
 void check_system_call(bool succeeded);
 
@@ -19,16 +21,16 @@ struct FileStatus {
     bool operator==(const Time&) const = default;
   };
   bool is_regular, is_folder;
-  std::filesystem::perms permissions;
+  fs::perms permissions;
   std::uint64_t device, inode, size;
   /// The contents were last written at the first, and anything about the file last changed at the second.
   Time written, changed;
 };
 
 /// Gives nothing if there is no such file. Any other failure throws std::system_error.
-std::optional<FileStatus> status_of(const std::filesystem::path& path);
+std::optional<FileStatus> status_of(const fs::path& path);
 /// Throws std::system_error unless this process may write the file.
-void require_write_access(const std::filesystem::path& path);
+void require_write_access(const fs::path& path);
 bool errors_go_to_a_terminal();
 
 /// An open file descriptor, which is closed at the end. Failures throw std::system_error.
@@ -44,11 +46,11 @@ class File {
   ~File();
 
   /// Opens a file or a folder, and does not wait for a pipe's writer.
-  static File open_to_read(const std::filesystem::path& path);
+  static File open_to_read(const fs::path& path);
   /// Opens what exists already, such as a pipe or a device.
-  static File open_to_write(const std::filesystem::path& path);
+  static File open_to_write(const fs::path& path);
   /// Fails if the name is taken.
-  static File create(const std::filesystem::path& path, std::filesystem::perms permissions);
+  static File create(const fs::path& path, fs::perms permissions);
 
   bool is_open() const { return descriptor_ >= 0; }
   int descriptor() const { return descriptor_; }
@@ -59,7 +61,7 @@ class File {
   void write(std::span<const char> bytes) const;
   std::int64_t seek(std::int64_t offset, std::ios::seekdir from) const;
   /// Does nothing on a file system that has no permissions.
-  void set_permissions(std::filesystem::perms permissions) const;
+  void set_permissions(fs::perms permissions) const;
 
   enum class Lock : std::uint8_t { kTaken, kBusy, kUnsupported };
   /// The lock lasts until the file is closed.

@@ -40,14 +40,14 @@ void remove_unfinished_files() {
   }
 }
 
-PartFile::PartFile(const std::filesystem::path& folder)
+PartFile::PartFile(const fs::path& folder)
     : aside_(folder / fmt::format(".pixelrace-{:08x}.part", std::random_device()())) {
   static std::once_flag once;
   std::call_once(once, catch_signals);
   file_ = File(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
   if (!file_.is_open()) {  // as on FAT and most network drives
     is_nameless_ = false;
-    file_ = File::create(aside_, std::filesystem::perms{0666});
+    file_ = File::create(aside_, fs::perms{0666});
   }
   for (auto& slot : unfinished) {
     if (const char* free = nullptr;
@@ -70,11 +70,11 @@ void PartFile::close() {
   file_.close();
 }
 
-void PartFile::replace(const std::filesystem::path& file) {
+void PartFile::replace(const fs::path& file) {
   check_system_call(std::rename(aside_.c_str(), file.c_str()) == 0);
 }
 
-bool PartFile::take_free_name(const std::filesystem::path& file) {
+bool PartFile::take_free_name(const fs::path& file) {
   // NFS has only the second way, and FAT only the first.
   const bool named = renameat2(AT_FDCWD, aside_.c_str(), AT_FDCWD, file.c_str(), RENAME_NOREPLACE) == 0 ||
                      (errno == EINVAL && link(aside_.c_str(), file.c_str()) == 0);

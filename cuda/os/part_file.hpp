@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <filesystem>
 
 #include "cuda/os/file.hpp"
 
@@ -11,7 +10,7 @@ namespace pixelrace {
 /// program. Failures throw std::system_error.
 class PartFile {
  public:
-  explicit PartFile(const std::filesystem::path& folder);
+  explicit PartFile(const fs::path& folder);
   PartFile(const PartFile&) = delete;
   PartFile& operator=(const PartFile&) = delete;
   ~PartFile();
@@ -20,13 +19,13 @@ class PartFile {
   /// Ends the writing.
   void close();
   /// Where it can be read between close() and taking its name.
-  const std::filesystem::path& closed_name() const { return aside_; }
-  void replace(const std::filesystem::path& file);
+  const fs::path& closed_name() const { return aside_; }
+  void replace(const fs::path& file);
   /// Returns false if the name is taken.
-  bool take_free_name(const std::filesystem::path& file);
+  bool take_free_name(const fs::path& file);
 
  private:
-  std::filesystem::path aside_;
+  fs::path aside_;
   File file_;
   /// It is in no folder yet, so not even a kill leaves it behind.
   bool is_nameless_ = true;

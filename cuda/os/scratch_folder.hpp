@@ -2,10 +2,11 @@
 
 #include <cerrno>
 #include <cstdlib>
-#include <filesystem>
 #include <string>
 #include <system_error>
 #include <utility>
+
+#include "cuda/os/file.hpp"
 
 namespace pixelrace {
 
@@ -13,7 +14,7 @@ namespace pixelrace {
 class ScratchFolder {
  public:
   ScratchFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "pixelrace-XXXXXX";
+    std::string name = fs::temp_directory_path() / "pixelrace-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
     path_ = name;
   }
@@ -21,15 +22,15 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder() {
     std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
+    fs::remove_all(path_, ignored);
   }
 
-  const std::filesystem::path& path() const { return path_; }
+  const fs::path& path() const { return path_; }
   /// It stays.
-  std::filesystem::path release() { return std::exchange(path_, {}); }
+  fs::path release() { return std::exchange(path_, {}); }
 
  private:
-  std::filesystem::path path_;
+  fs::path path_;
 };
 
 }  // namespace pixelrace

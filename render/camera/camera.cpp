@@ -57,7 +57,7 @@ glm::dvec3 pivot_of(const CameraSettings& settings, const Model& model) {
 }
 
 void aim(Camera& camera, const glm::dvec3& forward, const CameraSettings& settings) {
-  check_sight(forward, settings.up);
+  check_line_of_sight(forward, settings.up);
   camera.forward = forward;
   glm::dvec3 right = glm::cross(forward, settings.up.given ? to_vector(settings.up) : camera.sky);
   if (!settings.up.given && glm::length(right) < 1e-9) right = glm::cross(forward, Compass(camera.sky).north);
@@ -243,11 +243,11 @@ Camera resolve_camera(const CameraSettings& settings, const Model& model, Size s
   const bool at_sensor =
       model.cloud->sensor && !settings.target.given && !settings.up.given && settings.preset == Preset::kAuto;
   if (settings.eye.given) {
-    const glm::dvec3 sight = (pivot - to_vector(settings.eye)) * camera.stretch;
+    const glm::dvec3 line_of_sight = (pivot - to_vector(settings.eye)) * camera.stretch;
     camera.eye = to_vector(settings.eye);
-    camera.distance = glm::length(sight);
-    check_sight(sight, settings.up);
-    aim(camera, sight / camera.distance, settings);
+    camera.distance = glm::length(line_of_sight);
+    check_line_of_sight(line_of_sight, settings.up);
+    aim(camera, line_of_sight / camera.distance, settings);
   } else if (model.section && !is_calibrated) {
     frame_section(camera, *model.section, model);
   } else if (settings.plan.is_on && !is_calibrated) {

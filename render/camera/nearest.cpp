@@ -1,4 +1,4 @@
-#include "render/camera/nearest.hpp"
+#include "render/camera/queries.hpp"
 
 #include "cuda/base/error.hpp"
 #include "cuda/base/parallel.hpp"
@@ -46,19 +46,20 @@ std::vector<Cell> spread_over(const View& view, const std::vector<Cell>& centres
 
 }  // namespace
 
-Raster<uint64_t> nearest_ranks(const Model& model, const CameraView& sight, const Progress& progress) {
+Raster<uint64_t> nearest_ranks(const Model& model, const CameraView& camera_view, const Progress& progress) {
   const Cloud& cloud = *model.cloud;
-  if (cloud.sites.empty()) return {sight.image.width(), sight.image.height(), kNoRank};
+  if (cloud.sites.empty()) return {camera_view.image.width(), camera_view.image.height(), kNoRank};
   std::vector<Projection> sites;
   sites.reserve(cloud.sites.size());
-  for (const Site& site : cloud.sites) sites.push_back(sight.view_of(site).projection);
+  for (const Site& site : cloud.sites) sites.push_back(camera_view.view_of(site).projection);
   const std::vector<uint32_t> firsts = first_numbers_of(cloud);
 
   Raster<uint64_t> ranks;
-  ranks.width = sight.image.width();
-  ranks.height = sight.image.height();
+  ranks.width = camera_view.image.width();
+  ranks.height = camera_view.image.height();
   ranks.pixels = nearest_centres(model, sites, firsts, progress);
-  if (sight.splat.pixels > 1) ranks.pixels = spread_over({sites[0], sight.splat, sight.image}, ranks.pixels);
+  if (camera_view.splat.pixels > 1)
+    ranks.pixels = spread_over({sites[0], camera_view.splat, camera_view.image}, ranks.pixels);
   static_assert(kNoRank == kEmptyCell);
   parallel_each(ranks.pixels.size(), 1 << 14, [&](size_t pixel) {
     if (ranks.pixels[pixel] == kEmptyCell) return;

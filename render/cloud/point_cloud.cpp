@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <glm/common.hpp>
 #include <mutex>
 
 #include "cuda/base/error.hpp"

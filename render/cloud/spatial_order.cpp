@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <span>
 
 #include <utility>
 #include "cuda/base/error.hpp"

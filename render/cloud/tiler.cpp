@@ -6,7 +6,6 @@
 #include <map>
 
 #include "cuda/base/error.hpp"
-#include "cuda/base/parallel.hpp"
 #include "cuda/device/gpu.hpp"
 #include "render/cloud/packing.hpp"
 #include "render/cloud/point_cloud.hpp"

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "cuda/base/progress.hpp"
+
 namespace pixelrace {
 
 void ThreadPool::post(Task task) {
@@ -48,7 +50,6 @@ void ThreadPool::serve() {
 }
 
 void ThreadPool::finish(const std::function<void()>& look) {
-  using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kBetweenLooks(30);
   const size_t most_threads = std::min(tbb::this_task_arena::max_concurrency(), 12);
   std::vector<std::jthread> threads;

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <tbb/info.h>
 
-#include <chrono>
-
 #include <utility>
 #include "cuda/base/parallel.hpp"
 #include "cuda/base/vector_dispatch.hpp"
@@ -123,8 +121,6 @@ class CpuBackend final : public Backend {
   std::span<const PassTime> finish() override { return {times_.data(), marks_}; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   EmulatorDrawer emulator_;
   ClusterBands bands_;
   Clock::time_point last_mark_;

@@ -5,7 +5,7 @@
 
 namespace pixelrace {
 
-Engine::Watching::~Watching() {
+Engine::ProgressScope::~ProgressScope() {
   backend_.watch(nullptr);
   try {
     backend_.finish();  // work that was cut short may have left kernels writing to the caller's memory
@@ -14,7 +14,7 @@ Engine::Watching::~Watching() {
   }
 }
 
-Engine::Engine(BackendChoice choice) : may_take_over_(choice == BackendChoice::kAuto) {
+Engine::Engine(BackendChoice choice) : may_fall_back_(choice == BackendChoice::kAuto) {
   if (choice != BackendChoice::kCpu) {
     start_gpu();
     return;
@@ -28,12 +28,12 @@ void Engine::start_gpu() {
     renderer_ = std::make_unique<Renderer>(make_cuda_backend());
     why_no_gpu_.clear();
   } catch (const DeviceError& error) {
-    if (!take_over(error)) throw Error(std::string("the CUDA back end was asked for, but ") + error.what());
+    if (!fall_back(error)) throw Error(std::string("the CUDA back end was asked for, but ") + error.what());
   }
 }
 
-bool Engine::take_over(const DeviceError& error) {
-  if (!may_take_over_) return false;
+bool Engine::fall_back(const DeviceError& error) {
+  if (!may_fall_back_) return false;
   renderer_ = std::make_unique<Renderer>(make_cpu_backend());
   why_no_gpu_ = error.what();
   gpu_was_full_ = dynamic_cast<const DeviceMemoryError*>(&error) != nullptr;

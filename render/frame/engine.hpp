@@ -23,16 +23,16 @@ class Engine {
   auto run(Progress& progress, const Work& work) {
     while (true) {
       try {
-        const Watching watching(renderer_->backend(), progress);
+        const ProgressScope scope(renderer_->backend(), progress);
         return work(*renderer_);
       } catch (const DeviceError& error) {
-        if (!take_over(error)) throw;
+        if (!fall_back(error)) throw;
       }
     }
   }
 
   /// Treats the present back end as if it had been named.
-  void keep_backend() { may_take_over_ = false; }
+  void keep_backend() { may_fall_back_ = false; }
   /// Goes back to a GPU that was only full. Call it when the work has changed.
   void try_gpu_again();
 
@@ -45,12 +45,10 @@ class Engine {
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
  private:
-  class Watching {
+  class ProgressScope : NonCopyable {
    public:
-    Watching(Backend& backend, Progress& progress) : backend_(backend) { backend.watch(&progress); }
-    Watching(const Watching&) = delete;
-    Watching& operator=(const Watching&) = delete;
-    ~Watching();
+    ProgressScope(Backend& backend, Progress& progress) : backend_(backend) { backend.watch(&progress); }
+    ~ProgressScope();
 
    private:
     Backend& backend_;
@@ -58,10 +56,10 @@ class Engine {
 
   void start_gpu();
   /// Returns false if the CPU may not take over.
-  bool take_over(const DeviceError& error);
+  bool fall_back(const DeviceError& error);
 
   std::unique_ptr<Renderer> renderer_;
-  bool may_take_over_;
+  bool may_fall_back_;
   bool gpu_was_full_ = false;
   std::string why_no_gpu_;
   std::vector<std::string> warnings_;

@@ -32,7 +32,7 @@ void FragmentDrawer::release() {
 
 void FragmentDrawer::count(const RasterRequest& request) {
   feed_.stage(request);
-  const std::pair wanted(request.sight, feed_.version());
+  const std::pair wanted(request.camera_view, feed_.version());
   if (counted_for_ == wanted) return;
   counted_for_.reset();
   written_batch_.reset();
@@ -42,7 +42,7 @@ void FragmentDrawer::count(const RasterRequest& request) {
   starts_.reserve(point_count_ / kChunkPoints + feed_.runs().size());
   uint32_t* counts = start_buffer_.reserve(starts_.capacity());
   for (const PointFeed::Run& run : feed_.runs()) {
-    const View view = feed_.view_of(run, request.sight);
+    const View view = feed_.view_of(run, request.camera_view);
     const size_t chunks = feed_.may_see(run, view) ? blocks_for(run.points, kChunkPoints) : 0;
     if (chunks > 0)
       backend_.run(CountFragments{
@@ -65,13 +65,13 @@ void FragmentDrawer::count(const RasterRequest& request) {
   counted_for_ = wanted;
 }
 
-void FragmentDrawer::write(const CameraView& sight, const Batch& batch, const DepthFrame& frame) {
+void FragmentDrawer::write(const CameraView& camera_view, const Batch& batch, const DepthFrame& frame) {
   for (size_t i = 0; i < feed_.runs().size(); ++i) {
     const size_t first = std::max(first_chunks_[i], batch.first_chunk),
                  end = std::min(first_chunks_[i + 1], batch.first_chunk + batch.chunks);
     if (first >= end) continue;
     const PointFeed::Run& run = feed_.runs()[i];
-    backend_.run(WriteFragments{{feed_.points(run).data(), run.points, feed_.view_of(run, sight)},
+    backend_.run(WriteFragments{{feed_.points(run).data(), run.points, feed_.view_of(run, camera_view)},
                                 first - first_chunks_[i],
                                 end - first,
                                 start_buffer_.data() + first_chunks_[i],
@@ -80,13 +80,13 @@ void FragmentDrawer::write(const CameraView& sight, const Batch& batch, const De
 }
 
 DrawFragments FragmentDrawer::prepare(const RasterRequest& request, uint64_t run, size_t batch) {
-  const PixelRect& image = request.sight.image;
+  const PixelRect& image = request.camera_view.image;
   const Batch& own = batches_.at(batch);
   // Room for the largest splats, so that zooming allocates nothing.
   const size_t room = lesser(kMostInABatch, point_count_ * kMaxPointSize * kMaxPointSize);
   DepthFrame frame{.n = static_cast<int32_t>(own.fragments), .pixels = static_cast<int32_t>(image.area())};
   lay_out(frame, arena_.reserve(lay_out(frame, nullptr, room)), room);
-  if (std::exchange(written_batch_, std::nullopt) != batch) write(request.sight, own, frame);
+  if (std::exchange(written_batch_, std::nullopt) != batch) write(request.camera_view, own, frame);
   written_batch_ = batch;
   backend_.run(ClearResults{image, frame});
   return {request.test,  request.module,     frame,
@@ -110,7 +110,7 @@ void FragmentDrawer::draw(const RasterRequest& request, uint64_t run, Cell* cell
         emulator_.draw(backend_, prepare(request, run, batch));
       throw;
     }
-    backend_.run(PackCells{request.sight.image, draw.frame, cells, batch > 0});
+    backend_.run(PackCells{request.camera_view.image, draw.frame, cells, batch > 0});
   }
 }
 
@@ -121,8 +121,8 @@ FragmentDrawer::Place FragmentDrawer::place_of(const RasterRequest& request, siz
   return {static_cast<size_t>(next - batches_.begin() - 1), starts_.at(chunk)};
 }
 
-EmulatorDrawer::LaunchTraces FragmentDrawer::follow(const RasterRequest& request, uint64_t run, size_t batch,
-                                                    std::span<const uint64_t> threads) {
+EmulatorDrawer::LaunchTraces FragmentDrawer::trace_threads(const RasterRequest& request, uint64_t run,
+                                                           size_t batch, std::span<const uint64_t> threads) {
   count(request);
   emulator_.draw(backend_, prepare(request, run, batch), threads);
   return emulator_.trace();

@@ -32,8 +32,8 @@ class FragmentDrawer {
   /// Finds the first fragment of one chunk of one of the feed's runs.
   Place place_of(const RasterRequest& request, size_t point_run, size_t chunk);
   /// Draws one batch of that run again on the emulator, and traces `threads`, which must be sorted.
-  EmulatorDrawer::LaunchTraces follow(const RasterRequest& request, uint64_t run, size_t batch,
-                                      std::span<const uint64_t> threads);
+  EmulatorDrawer::LaunchTraces trace_threads(const RasterRequest& request, uint64_t run, size_t batch,
+                                             std::span<const uint64_t> threads);
 
  private:
   struct Batch {
@@ -41,7 +41,7 @@ class FragmentDrawer {
   };
 
   void count(const RasterRequest& request);
-  void write(const CameraView& sight, const Batch& batch, const DepthFrame& frame);
+  void write(const CameraView& camera_view, const Batch& batch, const DepthFrame& frame);
   /// Leaves the batch's fragments in the frame, and its results clear.
   DrawFragments prepare(const RasterRequest& request, uint64_t run, size_t batch);
 

@@ -25,7 +25,7 @@ void PointFeed::set_model(const ModelPtr& model) {
 }
 
 void PointFeed::stage(const RasterRequest& request) {
-  const Camera& camera = request.sight.camera;
+  const Camera& camera = request.camera_view.camera;
   const bool by_depth = request.order == PointOrder::kNearFirst || request.order == PointOrder::kFarFirst;
   const Key key{request.order, by_depth ? camera.forward * camera.stretch : glm::dvec3(0),
                 request.order == PointOrder::kShuffled ? request.seed : 0};
@@ -41,8 +41,8 @@ void PointFeed::stage(const RasterRequest& request) {
   is_staged_ = true;
 }
 
-View PointFeed::view_of(const Run& run, const CameraView& sight) const {
-  return sight.view_of(model_->cloud->sites[model_->cloud->tiles[run.first_tile].site]);
+View PointFeed::view_of(const Run& run, const CameraView& camera_view) const {
+  return camera_view.view_of(model_->cloud->sites[model_->cloud->tiles[run.first_tile].site]);
 }
 
 bool PointFeed::may_see(const Run& run, const View& view) const {
@@ -85,11 +85,11 @@ void PointFeed::reorder(std::span<Point> points, const Site& site) const {
     return;
   }
   const double sign = key_.order == PointOrder::kNearFirst ? 1 : -1;
-  const glm::dvec3 sight = sign * widened(narrowed(key_.forward * site.scale));
+  const glm::dvec3 forward = sign * widened(narrowed(key_.forward * site.scale));
   // The order is total, so that the result does not depend on how the threads split the work.
-  const auto rank = [sight](const Point& p) {
+  const auto rank = [forward](const Point& p) {
     if (std::isnan(p.x)) return std::tuple(HUGE_VAL, Rgb{0}, 0.0F, 0.0F, 0.0F);  // it is hidden
-    return std::tuple(sight.x * p.x + sight.y * p.y + sight.z * p.z, p.colour, p.x, p.y, p.z);
+    return std::tuple(forward.x * p.x + forward.y * p.y + forward.z * p.z, p.colour, p.x, p.y, p.z);
   };
   tbb::parallel_sort(points.begin(), points.end(), [&](const Point& a, const Point& b) {
     progress.check();

@@ -26,7 +26,7 @@ class PointFeed {
   uint64_t version() const { return version_; }
 
   std::span<const Run> runs() const { return runs_; }
-  View view_of(const Run& run, const CameraView& sight) const;
+  View view_of(const Run& run, const CameraView& camera_view) const;
   bool may_see(const Run& run, const View& view) const;
   /// The points are in the back end's memory, and last until the next call.
   std::span<const Point> points(const Run& run);
@@ -36,7 +36,7 @@ class PointFeed {
   void for_each_run(const RasterRequest& request, Use use) {
     stage(request);
     for (const Run& run : runs_) {
-      if (const View view = view_of(run, request.sight); may_see(run, view)) use(points(run), view);
+      if (const View view = view_of(run, request.camera_view); may_see(run, view)) use(points(run), view);
     }
   }
 

@@ -3,14 +3,14 @@
 namespace pixelrace {
 
 Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measures wanted, bool fresh) {
-  image_ = request.sight.image;
+  image_ = request.camera_view.image;
   const size_t pixels = image_.area();
   const PixelRect strips{0, 0, TallyPixels::kStrips, image_.bottom};
   TallyPixels tally{
       .rect = strips, .width = image_.right, .drawn = drawn, .tallies = tallies_.reserve(strips.area())};
 
   if (wanted.faults) {
-    const std::pair reference(request.sight, facts_of(request.test).draws_clusters);
+    const std::pair reference(request.camera_view, facts_of(request.test).draws_clusters);
     if (exact_for_ != reference) {
       exact_for_ = std::nullopt;
       rasteriser_.draw_reference(request, exact_.reserve(pixels));
@@ -20,11 +20,11 @@ Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measur
   }
   if (wanted.faults || wanted.crowd) {
     uint32_t* crowd = wanted.crowd ? crowd_.filled(pixels, 0) : nullptr;
-    Sighting* sightings = sightings_.filled(pixels, 0);
+    Match* matches = matches_.filled(pixels, 0);
     rasteriser_.feed().for_each_run(request, [&](std::span<const Point> points, const View& view) {
-      backend_.run(SurveyPoints{points.data(), points.size(), view, drawn, sightings, crowd});
+      backend_.run(SurveyPoints{points.data(), points.size(), view, drawn, matches, crowd});
     });
-    tally.sightings = sightings_.data();
+    tally.matches = matches_.data();
     tally.crowd = crowd;
   }
   if (wanted.flicker) {
@@ -50,7 +50,7 @@ Tally RaceMeter::measure(const RasterRequest& request, const Cell* drawn, Measur
 
 void RaceMeter::paint(LabView view, const Cell* drawn, const Tally& tally, const Rgb* map, Rgba* pixels) {
   if (view == LabView::kFaults)
-    backend_.run(PaintFaults{image_, drawn, exact_.data(), sightings_.data(), pixels});
+    backend_.run(PaintFaults{image_, drawn, exact_.data(), matches_.data(), pixels});
   if (view == LabView::kFlicker)
     backend_.run(PaintCounts{image_, drawn, changes_.data(), flicker_frames_ - 1, map, pixels});
   if (view == LabView::kHeat)

@@ -44,7 +44,7 @@ class RaceMeter {
   std::optional<RasterRequest> flicker_for_;
   uint32_t flicker_frames_ = 0;
   Buffer<Cell> exact_{backend_};
-  Buffer<Sighting> sightings_{backend_};
+  Buffer<Match> matches_{backend_};
   Buffer<uint32_t> crowd_{backend_}, changes_{backend_};
   Buffer<Cell> previous_{backend_};
   Buffer<Tally> tallies_{backend_};

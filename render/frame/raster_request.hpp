@@ -9,7 +9,7 @@ namespace pixelrace {
 
 /// One way of finding each pixel's nearest point.
 struct RasterRequest {
-  CameraView sight;
+  CameraView camera_view;
   DepthTest test = kAtomicTest;
   /// The points near the front are averaged. Only the test that draws clusters can do that.
   bool blend = false;
@@ -24,7 +24,7 @@ struct RasterRequest {
   bool may_thin = false;
 
   /// This view suits the passes over pixels, to which all sites are alike.
-  View view() const { return sight.view_of({}); }
+  View view() const { return camera_view.view_of({}); }
   bool operator==(const RasterRequest&) const = default;
 };
 

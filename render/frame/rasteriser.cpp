@@ -13,10 +13,11 @@ void Rasteriser::set_model(const ModelPtr& model) {
 void Rasteriser::aim(const RasterRequest& request) {
   aimed_for_.reset();
   sites_.clear();
-  for (const Site& site : model_->cloud->sites) sites_.push_back(request.sight.view_of(site).projection);
+  for (const Site& site : model_->cloud->sites)
+    sites_.push_back(request.camera_view.view_of(site).projection);
   if (sites_.empty()) sites_.push_back(request.view().projection);
   residency_.update(sites_, request.may_thin);
-  aimed_for_ = {request.sight, request.may_thin};
+  aimed_for_ = {request.camera_view, request.may_thin};
 }
 
 void Rasteriser::stage(const RasterRequest& request) {
@@ -32,22 +33,22 @@ bool Rasteriser::draw(const RasterRequest& request, uint64_t run, Cell* cells) {
 
 void Rasteriser::draw_reference(const RasterRequest& request, Cell* cells) {
   if (!facts_of(request.test).draws_clusters) {
-    draw_clusters({.sight = request.sight}, cells);
+    draw_clusters({.camera_view = request.camera_view}, cells);
     return;
   }
-  backend_.fill(cells, 0xFF, request.sight.image.area() * sizeof(Cell));
+  backend_.fill(cells, 0xFF, request.camera_view.image.area() * sizeof(Cell));
   feed_.for_each_run(request, [&](std::span<const Point> points, const View& view) {
     backend_.run(NearestPoints{points.data(), points.size(), view, cells});
   });
 }
 
 bool Rasteriser::draw_clusters(const RasterRequest& request, Cell* cells) {
-  if (aimed_for_ != std::pair(request.sight, request.may_thin)) aim(request);
-  const CameraView& sight = request.sight;
+  if (aimed_for_ != std::pair(request.camera_view, request.may_thin)) aim(request);
+  const CameraView& camera_view = request.camera_view;
   const PixelRect& rect = sites_[0].rect;
-  const bool spreads = sight.splat.pixels > 1;
+  const bool spreads = camera_view.splat.pixels > 1;
   // The buffers have room for the widest margin, since the margin changes as the camera moves.
-  const size_t room = sight.image.grown(kMaxPointSize / 2).area();
+  const size_t room = camera_view.image.grown(kMaxPointSize / 2).area();
   Cell* centres = spreads ? centres_.reserve(room) : cells;
   const bool thins = request.may_thin && residency_.absent().size() > Residency::kTilesPerInteractiveFrame;
   const auto for_each_streamed = [&](auto use) {
@@ -72,8 +73,8 @@ bool Rasteriser::draw_clusters(const RasterRequest& request, Cell* cells) {
     backend_.run(AverageFrontPoints{rect, sums, centres});
   }
   if (spreads) {
-    backend_.fill(cells, 0xFF, sight.image.area() * sizeof(Cell));
-    backend_.run(SpreadCentres{rect, {sites_[0], sight.splat, sight.image}, centres, cells});
+    backend_.fill(cells, 0xFF, camera_view.image.area() * sizeof(Cell));
+    backend_.run(SpreadCentres{rect, {sites_[0], camera_view.splat, camera_view.image}, centres, cells});
   }
   return !thins;
 }

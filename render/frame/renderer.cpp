@@ -106,14 +106,11 @@ void Renderer::draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& o
   printed_ = std::move(drawn.printed);
 }
 
-RasterRequest Renderer::request_for(const Scene& scene, const CameraView& sight, DepthTest test) {
+RasterRequest Renderer::request_for(const Scene& scene, const CameraView& camera_view, DepthTest test) {
   const Lab& lab = scene.lab;
-  RasterRequest request{sight,
-                        test,
-                        scene.blends(test),
-                        static_cast<int>(lab.block_size),
-                        lab.order,
-                        static_cast<uint64_t>(lab.seed)};
+  RasterRequest request{camera_view,        test,
+                        scene.blends(test), static_cast<int>(lab.block_size),
+                        lab.order,          static_cast<uint64_t>(lab.seed)};
   if (test != kOwnTest) return request;
   compile_own(scene.kernel.text, zbuffer_task());
   request.module = own_kernel_.module;
@@ -126,21 +123,21 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   if (model != model_) use_model(model);
   const Lab& lab = scene.lab;
   frame_.camera = resolve_camera(scene.camera, *model, frame_.size);
-  const CameraView sight =
+  const CameraView camera_view =
       make_camera_view(frame_.camera, scene.look, *model, frame_.size, options.supersample);
-  frame_.request = request_for(scene, sight, scene.depth_test);
+  frame_.request = request_for(scene, camera_view, scene.depth_test);
   // The lab's views and counts compare whole pictures.
   frame_.request.may_thin =
       options.may_thin && !options.check && !options.frozen && lab.view == LabView::kImage;
   const RasterRequest& request = frame_.request;
   const bool wipes = lab.view == LabView::kWipe;
-  const RasterRequest beyond = wipes ? request_for(scene, sight, lab.wipe_with) : RasterRequest();
+  const RasterRequest beyond = wipes ? request_for(scene, camera_view, lab.wipe_with) : RasterRequest();
   frame_.simulated =
       (backend_->abilities().simulates_races && scene.races()) || request.is_emulated || beyond.is_emulated;
   if (scene.colouring.by == "depth") frame_.depth_range = depth_range(scene);
   if (wipes) rasteriser_.stage(beyond);
   rasteriser_.stage(request);
-  const Cell* cells = layers_[0].reserve(sight.image.area());
+  const Cell* cells = layers_[0].reserve(camera_view.image.area());
 
   const std::optional<Run> before = layer_runs_[0];
   frame_.run = options.frozen && before && before->request == request ? before->number : options.run;
@@ -150,10 +147,11 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   draw_layer(0, {request, frame_.run}, options.frozen);
   if (wipes) draw_layer(1, {beyond, frame_.run}, options.frozen);
   backend_->mark("draw");
-  const int split = wipes ? static_cast<int>(std::lround(lab.wipe * sight.image.right)) : sight.image.right;
-  resolve(scene, cells, {0, 0, split, sight.image.bottom}, pixels, options.supersample);
+  const int split =
+      wipes ? static_cast<int>(std::lround(lab.wipe * camera_view.image.right)) : camera_view.image.right;
+  resolve(scene, cells, {0, 0, split, camera_view.image.bottom}, pixels, options.supersample);
   if (wipes)
-    resolve(scene, layers_[1].data(), {split, 0, sight.image.right, sight.image.bottom}, pixels,
+    resolve(scene, layers_[1].data(), {split, 0, camera_view.image.right, camera_view.image.bottom}, pixels,
             options.supersample);
   backend_->mark(uses_eye_dome(scene, *model) ? "shade" : "resolve");
 
@@ -173,8 +171,8 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
 void Renderer::draw_layer(size_t layer, const Run& run, bool frozen) {
   if (frozen && layer_runs_[layer] == run) return;
   layer_runs_[layer] = std::nullopt;
-  frame_.is_thinned =
-      !rasteriser_.draw(run.request, run.number, layers_[layer].reserve(run.request.sight.image.area()));
+  frame_.is_thinned = !rasteriser_.draw(run.request, run.number,
+                                        layers_[layer].reserve(run.request.camera_view.image.area()));
   layer_runs_[layer] = run;
   if (run.request.test == kOwnTest) printed_ = rasteriser_.fragments().printed();
 }
@@ -226,7 +224,7 @@ Raster<Cell> Renderer::exact_cells() const {
 
 Cell Renderer::cell_at(int x, int y) const {
   Cell cell = kEmptyCell;
-  backend_->download(&cell, layers_[0].data() + frame_.request.sight.image.index(x, y), sizeof cell);
+  backend_->download(&cell, layers_[0].data() + frame_.request.camera_view.image.index(x, y), sizeof cell);
   return cell;
 }
 

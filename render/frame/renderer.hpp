@@ -91,7 +91,7 @@ class Renderer {
   void use_model(const ModelPtr& model);
   void draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& options);
   void compile_own(const std::string& text, const TaskPtr& task);
-  RasterRequest request_for(const Scene& scene, const CameraView& sight, DepthTest test);
+  RasterRequest request_for(const Scene& scene, const CameraView& camera_view, DepthTest test);
   /// With `frozen`, cells that are already of this run stay.
   void draw_layer(size_t layer, const Run& run, bool frozen);
   void resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,

@@ -12,11 +12,9 @@ struct Shaders {
 };
 
 /// The texture that holds the image, and the program that shows it.
-class Presenter {
+class Presenter : NonCopyable {
  public:
   explicit Presenter(const Shaders& shaders);
-  Presenter(const Presenter&) = delete;
-  Presenter& operator=(const Presenter&) = delete;
   ~Presenter();
 
   /// Throws Error if no texture may be this large.

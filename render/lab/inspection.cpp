@@ -5,7 +5,6 @@
 
 #include "cuda/base/parallel.hpp"
 #include "cuda/base/vector_dispatch.hpp"
-#include "render/lab/pixel_schedule.hpp"
 
 namespace pixelrace {
 namespace {
@@ -59,8 +58,8 @@ std::vector<Landing> landings_on(Renderer& renderer, int x, int y) {
   std::vector<Landing> landings;
   for (size_t number = 0; number < feed.runs().size(); ++number) {
     const PointFeed::Run& run = feed.runs()[number];
-    const View view = feed.view_of(run, request.sight),
-               window = feed.view_of(run, request.sight.within({x, y, x + 1, y + 1}));
+    const View view = feed.view_of(run, request.camera_view),
+               window = feed.view_of(run, request.camera_view.within({x, y, x + 1, y + 1}));
     if (!feed.may_see(run, window)) continue;
     BigArray<Point> points(run.points);
     renderer.backend().download(points.data(), feed.points(run).data(), run.points * sizeof(Point));
@@ -92,7 +91,7 @@ Inspection inspect(Renderer& renderer, const Auto<2>& pixel) {
   } else {
     std::tie(result.x, result.y) = interesting_pixel(renderer);
   }
-  const PixelRect& image = request.sight.image;
+  const PixelRect& image = request.camera_view.image;
   if (result.x < 0 || result.y < 0 || result.x >= image.right || result.y >= image.bottom) return result;
 
   const std::vector<Landing>& landings = result.landings = landings_on(renderer, result.x, result.y);
@@ -113,8 +112,7 @@ Inspection inspect(Renderer& renderer, const Auto<2>& pixel) {
     if (!result.winner || (landings[i].cell == result.drawn && landings[*result.winner].cell != result.drawn))
       result.winner = i;
   }
-  const Sighting seen{result.winner.has_value(),
-                      result.winner && landings[*result.winner].cell == result.drawn};
+  const Match seen{result.winner.has_value(), result.winner && landings[*result.winner].cell == result.drawn};
   if (!request.blend) result.fault = classify(result.drawn, landings[0].cell, seen);
   if (result.fault != Fault::kNone) result.schedule = schedule_of(renderer, result);
   return result;

@@ -1,6 +1,5 @@
 #include "render/lab/stepping.hpp"
 
-#include <fmt/format.h>
 #include <algorithm>
 
 #include "cuda/kernels/depth/sources.hpp"
@@ -32,8 +31,8 @@ class ShortMoves {
     phase = phase == kRead ? kCompare : phase == kCompare && is_drawing(thread) ? kWrite : kDone;
   }
 
-  /// Moves the threads that are furthest behind. Of plain stores the first lane's stays, and atomics queue up in
-  /// order.
+  /// Moves the threads that are furthest behind. Of plain stores the first lane's stays, and atomics queue up
+  /// in order.
   void move_warp() {
     const Phase phase = std::ranges::min(next_);
     for (uint32_t i = 0; i < next_.size(); ++i) {

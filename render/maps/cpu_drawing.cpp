@@ -1,6 +1,6 @@
 // A run of points goes through one short loop after another. Each can then use vectors, or keep many cache
 // misses in flight, since no branch in it hangs on a pixel.
-#include "render/maps/cpu_drawing.hpp"
+#include "render/maps/cpu_mapper.hpp"
 
 #include <bit>
 

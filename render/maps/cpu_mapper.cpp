@@ -4,10 +4,8 @@
 
 #include "cuda/base/parallel.hpp"
 #include "cuda/base/vector_dispatch.hpp"
-#include "cuda/kernels/maps/point_list.hpp"
 #include "cuda/kernels/maps/reach.hpp"
 #include "render/cloud/spatial_order.hpp"
-#include "render/maps/cpu_drawing.hpp"
 
 namespace pixelrace {
 namespace {

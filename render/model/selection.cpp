@@ -1,7 +1,6 @@
 #include "render/model/selection.hpp"
 
 #include <bit>
-#include <numeric>
 
 #include "cuda/base/parallel.hpp"
 #include "cuda/base/random.hpp"

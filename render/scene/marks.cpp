@@ -3,38 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <optional>
-
 #include "cuda/base/error.hpp"
+#include "cuda/base/text.hpp"
 #include "render/core/colour_maps.hpp"
 
 namespace pixelrace {
 namespace {
-
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
-std::vector<std::string_view> between_commas(std::string_view text) {
-  std::vector<std::string_view> items;
-  for (size_t start = 0, end = 0; end < text.size() || items.empty(); start = end + 1) {
-    end = std::min(text.find(',', start), text.size());
-    items.push_back(without_blanks(text.substr(start, end - start)));
-  }
-  return items;
-}
-
-std::optional<double> finite_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool is_whole = error == std::errc() && end == text.data() + text.size();
-  return is_whole && std::isfinite(value) ? std::optional(value) : std::nullopt;
-}
 
 std::optional<double> class_named(std::string_view name) {
   for (int code = 0; code < kNamedClasses; ++code) {
@@ -56,7 +30,7 @@ std::optional<Range> span_in(std::string_view item, bool is_of_classes) {
     return value ? std::optional(Range{*value, *value}) : std::nullopt;
   }
   const auto end = [](std::string_view text, double open) {
-    return without_blanks(text).empty() ? std::optional(open) : finite_number(without_blanks(text));
+    return trimmed(text).empty() ? std::optional(open) : finite_number(trimmed(text));
   };
   const std::optional<double> low = end(item.substr(0, dots), -HUGE_VAL),
                               high = end(item.substr(dots + 2), HUGE_VAL);
@@ -82,9 +56,9 @@ std::string plain_word(std::string_view word) {
 
 Filter Filter::parse(std::string_view text) {
   const size_t sign = text.rfind('=');
-  std::string_view field = without_blanks(text.substr(0, sign));
+  std::string_view field = trimmed(text.substr(0, sign));
   Filter filter{.hides = field.ends_with('!')};
-  filter.field = without_blanks(field.substr(0, field.size() - (filter.hides ? 1 : 0)));
+  filter.field = trimmed(field.substr(0, field.size() - (filter.hides ? 1 : 0)));
   if (sign == std::string_view::npos || filter.field.empty() || field.ends_with('<') ||
       field.ends_with('>') || field.ends_with('=')) {
     throw UsageError(fmt::format(
@@ -93,7 +67,9 @@ Filter Filter::parse(std::string_view text) {
   }
   const std::string plain = plain_word(filter.field);
   const bool is_of_returns = plain.find("return") != std::string::npos;
-  for (const std::string_view item : between_commas(text.substr(sign + 1))) {
+  std::vector<std::string> items = split(text.substr(sign + 1), ',');
+  if (items.empty()) items.emplace_back();
+  for (const std::string& item : items) {
     if (is_of_returns && (plain_word(item) == "first" || plain_word(item) == "last")) {
       (plain_word(item) == "first" ? filter.first : filter.last) = true;
     } else if (const std::optional<Range> span = span_in(item, plain.find("class") != std::string::npos)) {
@@ -121,19 +97,16 @@ bool Filter::passes(double value) const {
 
 Tint Tint::parse(std::string_view text) {
   const size_t sign = text.rfind('=');
-  std::string_view digits = text.substr(sign + 1);
-  if (digits.starts_with('#')) digits.remove_prefix(1);
-  Tint tint{std::string(text.substr(0, sign))};
-  if (sign == std::string_view::npos || digits.size() != 6 ||
-      std::from_chars(digits.data(), digits.data() + 6, tint.colour, 16).ptr != digits.data() + 6)
+  const std::optional<Rgb> colour = hex_colour(text.substr(sign + 1));
+  if (sign == std::string_view::npos || !colour)
     throw UsageError(fmt::format("expected NAME=RRGGBB, found \"{}\"", text));
-  return tint;
+  return {std::string(text.substr(0, sign)), *colour};
 }
 
 std::string Tint::text() const { return fmt::format("{}={:06x}", layer, colour); }
 
 Measurement Measurement::parse(std::string_view text) {
-  const std::vector<std::string_view> items = between_commas(text);
+  const std::vector<std::string> items = split(text, ',');
   Measurement ends;
   for (int i = 0; i < 6; ++i) {
     const std::optional<double> value = items.size() == 6 ? finite_number(items[i]) : std::nullopt;

@@ -170,11 +170,11 @@ void check_size(Size size) {
   }
 }
 
-void check_sight(const glm::dvec3& sight, const Auto<3>& up) {
-  const double distance = glm::length(sight);
+void check_line_of_sight(const glm::dvec3& line_of_sight, const Auto<3>& up) {
+  const double distance = glm::length(line_of_sight);
   if (distance == 0) throw UsageError("eye and target are the same point, so the camera looks nowhere");
   if (up.given &&
-      !(glm::length(glm::cross(sight / distance, to_vector(up))) > 1e-9 * glm::length(to_vector(up))))
+      !(glm::length(glm::cross(line_of_sight / distance, to_vector(up))) > 1e-9 * glm::length(to_vector(up))))
     throw UsageError("up: expected a direction across the line of sight, found one along it");
 }
 
@@ -183,7 +183,7 @@ void check_camera(const CameraSettings& camera) {
   if (!camera.eye.given && camera.extrinsic.given) check_extrinsic(camera.extrinsic.values);
   if (camera.eye.given && camera.target.given) {
     const glm::dvec3 stretch = camera.stretch.given ? to_vector(camera.stretch) : glm::dvec3(1);
-    check_sight((to_vector(camera.target) - to_vector(camera.eye)) * stretch, camera.up);
+    check_line_of_sight((to_vector(camera.target) - to_vector(camera.eye)) * stretch, camera.up);
   }
 }
 

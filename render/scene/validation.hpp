@@ -20,7 +20,7 @@ const char* why_ignored(const Scene& scene, const Setting& setting);
 void check_numbers(const Setting& setting, std::span<const double> values);
 void check_size(Size size);
 void check_camera(const CameraSettings& camera);
-/// `sight` runs from the eye to the target.
-void check_sight(const glm::dvec3& sight, const Auto<3>& up);
+/// `line_of_sight` runs from the eye to the target.
+void check_line_of_sight(const glm::dvec3& line_of_sight, const Auto<3>& up);
 
 }  // namespace pixelrace

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <set>
 
+#include "cuda/base/text.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
-#include "render/tasks/words.hpp"
 
 namespace pixelrace {
 namespace {

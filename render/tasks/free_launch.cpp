@@ -4,7 +4,6 @@
 #include "cuda/emulator/ptx/limits.hpp"
 #include "render/tasks/checking.hpp"
 #include "render/tasks/signature.hpp"
-#include "render/tasks/words.hpp"
 
 namespace pixelrace {
 

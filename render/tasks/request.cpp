@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cuda/base/text.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
-#include "render/tasks/words.hpp"
 
 namespace pixelrace {
 
@@ -52,6 +52,26 @@ class ListReader {
 };
 
 }  // namespace
+
+std::optional<emu::Word> bits_in(std::string_view text, emu::Type type) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  if (type.is_float()) {
+    if (text.ends_with('f') && !text.ends_with("inf")) text.remove_suffix(1);
+    const std::optional<double> number = number_in<double>(text);
+    if (!number) return std::nullopt;
+    return type == emu::kF32 ? emu::word_of(static_cast<float>(*number)) : emu::word_of(*number);
+  }
+  // PTX does not say whether an integer parameter has a sign.
+  if (const auto negative = number_in<int64_t>(text); negative && *negative < 0) {
+    const emu::Word word = emu::word_of(*negative);
+    return emu::extended(word, {emu::Type::Kind::kSigned, type.bytes}) == word ? std::optional(word)
+                                                                               : std::nullopt;
+  }
+  const std::optional<emu::Word> word =
+      text.starts_with("0x") ? number_in<emu::Word>(text.substr(2), 16) : number_in<emu::Word>(text);
+  return word && emu::extended(*word, {emu::Type::Kind::kUnsigned, type.bytes}) == *word ? word
+                                                                                         : std::nullopt;
+}
 
 std::vector<Argument> parse_arguments(std::string_view list) {
   constexpr std::string_view kZeros = "zeros:";

@@ -5,6 +5,7 @@
 
 #include "cuda/base/setting.hpp"
 #include "cuda/emulator/explore/moves.hpp"
+#include "cuda/emulator/ptx/types.hpp"
 #include "render/tasks/task.hpp"
 
 namespace pixelrace {
@@ -58,6 +59,8 @@ struct TaskFragment {
   Rgb colour;
 };
 
+/// Gives the bits of a number as a parameter of this type holds it, or nothing if it does not fit.
+std::optional<emu::Word> bits_in(std::string_view text, emu::Type type);
 /// Each item is a number, "zeros:BYTES" or a .npy file. All of these parsers throw UsageError.
 std::vector<Argument> parse_arguments(std::string_view list);
 /// Each item is "PIXEL:Z:RRGGBB".

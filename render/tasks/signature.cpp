@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cuda/emulator/compiler/source_words.hpp"
+#include "cuda/emulator/compiler/source.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "app/figures/lab/panel.hpp"
-#include "app/figures/overlays.hpp"
 
 namespace pixelrace {
 

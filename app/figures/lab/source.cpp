@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include "app/figures/lab/card.hpp"
-#include "app/figures/lab/task_sheet.hpp"
-#include "app/figures/lab/verdict.hpp"
+#include "app/figures/lab/parts.hpp"
 #include "app/figures/overlays.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/kernel/listing.hpp"
@@ -73,7 +71,7 @@ void draw_launch(KernelRequest& kernel) {
   ImGui::SameLine();
   if (const auto typed =
           field("Shared", Label("{}", kernel.shared_bytes), px(56), "Bytes of dynamic shared memory."))
-    kernel.shared_bytes = static_cast<int64_t>(parse_count(*typed).value_or(-1));
+    kernel.shared_bytes = static_cast<int64_t>(number_in<uint64_t>(*typed).value_or(-1));
   ImGui::SameLine();
   kernel.entry = field("Entry", kernel.entry.c_str(), -FLT_MIN, "Which kernel, if the text has several.")
                      .value_or(kernel.entry);

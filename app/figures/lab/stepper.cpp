@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "app/figures/lab/panel.hpp"
-#include "app/figures/lab/timeline.hpp"
-#include "app/figures/lab/verdict.hpp"
+#include "app/figures/lab/parts.hpp"
 #include "app/figures/overlays.hpp"
 #include "app/kernel/listing.hpp"
 #include "app/state/grading.hpp"

@@ -4,9 +4,8 @@
 #include "app/embedded/embedded.hpp"
 #include "app/figures/lab/panel.hpp"
 #include "app/figures/overlays.hpp"
-#include "app/io/files/strings.hpp"
+#include "cuda/base/text.hpp"
 #include "render/scene/edits.hpp"
-#include "render/tasks/words.hpp"
 
 namespace pixelrace {
 namespace {

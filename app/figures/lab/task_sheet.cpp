@@ -1,4 +1,4 @@
-#include "app/figures/lab/task_sheet.hpp"
+#include "app/figures/lab/parts.hpp"
 
 #include "app/figures/lab/code_view.hpp"
 #include "app/io/files/strings.hpp"

@@ -1,4 +1,4 @@
-#include "app/figures/lab/timeline.hpp"
+#include "app/figures/lab/parts.hpp"
 
 #include <algorithm>
 #include <utility>

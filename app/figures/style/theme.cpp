@@ -1,6 +1,5 @@
 #include "app/figures/style/theme.hpp"
 
-#include <array>
 #include <initializer_list>
 
 namespace pixelrace {

@@ -18,12 +18,10 @@ constexpr ImU32 kCard = opaque(0x12151B) & 0xE6FFFFFFU;
 }  // namespace palette
 
 /// Owns a Dear ImGui context with the fonts and the theme. That is the current one for as long as this lives.
-class UiContext {
+class UiContext : NonCopyable {
  public:
   /// `density` is framebuffer pixels for each unit of the window.
   UiContext(float scale, float density);
-  UiContext(const UiContext&) = delete;
-  UiContext& operator=(const UiContext&) = delete;
   ~UiContext();
 
   static UiContext& current();
@@ -55,20 +53,16 @@ class Typeset {
   std::string set_;
 };
 
-class UsingFont {
+class UsingFont : NonCopyable {
  public:
   explicit UsingFont(Font font) { ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[static_cast<int>(font)]); }
-  UsingFont(const UsingFont&) = delete;
-  UsingFont& operator=(const UsingFont&) = delete;
   ~UsingFont() { ImGui::PopFont(); }
 };
 
 /// Text and lengths shrink by `factor` for as long as it lives.
-class Zoomed {
+class Zoomed : NonCopyable {
  public:
   explicit Zoomed(float factor);
-  Zoomed(const Zoomed&) = delete;
-  Zoomed& operator=(const Zoomed&) = delete;
   ~Zoomed();
 
  private:

@@ -11,11 +11,9 @@
 namespace pixelrace {
 
 /// A pane is a Dear ImGui window at a fixed place in the layout.
-class Pane {
+class Pane : NonCopyable {
  public:
   Pane(const char* id, const Area& box, ImU32 background, ImVec2 padding, ImGuiWindowFlags flags = 0);
-  Pane(const Pane&) = delete;
-  Pane& operator=(const Pane&) = delete;
   ~Pane();
 };
 

@@ -16,16 +16,14 @@ enum class Font { kBody, kStrong, kLarge, kCode };
 /// Holds the fonts of the current Dear ImGui context. They begin with Latin-1, and gain other letters as text
 /// asks for them. Dear ImGui shapes nothing, so a word whose letters join becomes one glyph of a private
 /// code.
-class Fonts {
+class Fonts : NonCopyable {
  public:
   /// `scale` is pixels for each unit of the design.
   explicit Fonts(float scale);
-  Fonts(const Fonts&) = delete;
-  Fonts& operator=(const Fonts&) = delete;
 
   /// Returns what Dear ImGui needs to draw `text` in its current font. With a width, the lines are broken.
   std::string typeset(std::string_view text, float wrap_width);
-  /// Call this for a box that edits `text`, and so draws its letters one by one.
+  /// Call this for a box that edits `text`, and so draws its letters unjoined, from left to right.
   void request_glyphs(std::string_view text);
 
   /// Some text has been drawn with placeholder glyphs.

@@ -16,12 +16,10 @@ struct GlyphBitmap {
 };
 
 /// A typeface is one of the program's fonts. It falls back on the system's for the letters that it lacks.
-class Typeface {
+class Typeface : NonCopyable {
  public:
   /// `font_file` must outlive it.
   Typeface(std::string_view font_file, bool bold);
-  Typeface(const Typeface&) = delete;
-  Typeface& operator=(const Typeface&) = delete;
   ~Typeface();
 
   /// Shapes letters of one script, given in the order of typing, for a line `height` pixels high.

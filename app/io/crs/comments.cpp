@@ -1,8 +1,6 @@
-#include "app/io/crs/comments.hpp"
-
 #include <fmt/format.h>
 
-#include "app/io/crs/wkt.hpp"
+#include "app/io/crs/encodings.hpp"
 #include "app/io/files/strings.hpp"
 
 namespace pixelrace {
@@ -30,6 +28,7 @@ std::optional<Unit> unit_in_comment(std::string_view text) {
 
 }  // namespace
 
+/// A system that only GeoTIFF parameters define has no WKT, so it keeps just its name and units.
 std::string comments_for(const StatedSystem& system) {
   std::string lines = comment_line("crs_name", system.name) + comment_line("crs_code", system.code);
   lines += system.geographic == true ? comment_line("horizontal_unit", "degree")

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <cstring>
 
 #include "app/io/files/strings.hpp"
 
@@ -38,7 +37,9 @@ std::string_view take_cell(std::string_view& row) {
   return cell;
 }
 
-int take_code(std::string_view& row) { return static_cast<int>(parse_count(take_cell(row)).value_or(0)); }
+int take_code(std::string_view& row) {
+  return static_cast<int>(number_in<uint64_t>(take_cell(row)).value_or(0));
+}
 
 Unit unit_in_row(std::string_view row) {
   take_cell(row);

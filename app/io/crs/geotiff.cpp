@@ -1,12 +1,10 @@
-#include "app/io/crs/geotiff.hpp"
-
 #include <fmt/format.h>
 
 #include <array>
 #include <map>
 #include <vector>
 
-#include "app/io/crs/wkt.hpp"
+#include "app/io/crs/encodings.hpp"
 #include "app/io/records/scalar.hpp"
 
 namespace pixelrace {

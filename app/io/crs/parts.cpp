@@ -54,7 +54,7 @@ SystemParts parts_of_epsg_code(int code) {
 
 std::optional<int> epsg_number_in(std::string_view code) {
   if (lower_case(code.substr(0, 5)) != "epsg:") return std::nullopt;
-  const std::optional<uint64_t> number = parse_count(trimmed(code.substr(5), " :"));
+  const std::optional<uint64_t> number = number_in<uint64_t>(trimmed(code.substr(5), " :"));
   return number && *number > 0 && *number <= INT32_MAX ? std::optional<int>(*number) : std::nullopt;
 }
 

@@ -1,4 +1,4 @@
-#include "app/io/crs/wkt.hpp"
+#include "app/io/crs/encodings.hpp"
 
 #include <fmt/format.h>
 
@@ -195,7 +195,7 @@ SystemParts parts_of_codes(std::string_view text) {
   SystemParts parts = parts_of_epsg_code(*first);
   if (!epsg_system(*first)) parts.horizontal.code = fmt::format("EPSG:{}", *first);
   const std::string rest(trimmed(text.substr(plus), "+ "));
-  if (const auto second = epsg_number_in(parse_count(rest) ? "EPSG:" + rest : rest)) {
+  if (const auto second = epsg_number_in(number_in<uint64_t>(rest) ? "EPSG:" + rest : rest)) {
     parts.vertical = parts_of_epsg_code(*second).vertical;
     parts.vertical.code = fmt::format("EPSG:{}", *second);
   }

@@ -1,10 +1,8 @@
-#include "app/io/crs/wkt_writer.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "app/io/crs/wkt.hpp"
+#include "app/io/crs/encodings.hpp"
 
 namespace pixelrace {
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "app/io/crs/wkt.hpp"
+#include "app/io/crs/encodings.hpp"
 #include "app/io/e57/packets.hpp"
 #include "app/io/e57/scan.hpp"
 #include "app/io/files/blocks.hpp"

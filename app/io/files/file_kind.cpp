@@ -1,7 +1,5 @@
 #include "app/io/files/file_kind.hpp"
 
-#include <cstdio>
-
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/json.hpp"
 #include "app/io/files/strings.hpp"
@@ -57,7 +55,7 @@ FileKind table_kind(std::string_view header) {
   return {fmt::format("a table of just the columns {}", header.substr(0, header.find('\n')))};
 }
 
-std::optional<FileKind> kind_of_file(const std::filesystem::path& path) try {
+std::optional<FileKind> kind_of_file(const fs::path& path) try {
   const InputFile file(path);
   const std::string start = file.read_up_to(0, 128);
   constexpr size_t kPngBitDepthAt = 24;

@@ -1,10 +1,11 @@
 // Tells the kinds of file that the program writes by their contents, since a name may be a slip.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "cuda/os/file.hpp"
 
 namespace pixelrace {
 
@@ -29,6 +30,6 @@ FileKind json_kind(std::string_view format);
 FileKind table_kind(std::string_view header);
 
 /// Nothing for any other file, and for one that cannot be read.
-std::optional<FileKind> kind_of_file(const std::filesystem::path& path);
+std::optional<FileKind> kind_of_file(const fs::path& path);
 
 }  // namespace pixelrace

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cerrno>
-#include <filesystem>
 #include <thread>
 
 #include "cuda/base/error.hpp"
@@ -14,7 +13,7 @@ namespace pixelrace {
 class FolderLock {
  public:
   /// Throws Error rather than wait long, since the holder may have been suspended.
-  explicit FolderLock(const std::filesystem::path& folder) {
+  explicit FolderLock(const fs::path& folder) {
     try {
       folder_ = File::open_to_read(folder);
     } catch (const std::system_error&) {

@@ -1,9 +1,6 @@
 #include "app/io/files/home.hpp"
 
-#include <cstdlib>
-
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 fs::path folder_in(const char* variable) {

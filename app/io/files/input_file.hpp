@@ -4,7 +4,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -21,12 +20,12 @@ constexpr std::size_t kMaxSceneBytes = std::size_t{16} << 20;
 /// the same file even if another takes its name.
 class InputFile {
  public:
-  template <std::convertible_to<std::filesystem::path> Path>
+  template <std::convertible_to<fs::path> Path>
   InputFile(const Path& path) : path_(path) {
     open();
   }
 
-  const std::filesystem::path& path() const { return path_; }
+  const fs::path& path() const { return path_; }
   std::uint64_t size() const { return status_.size; }
   std::uint64_t bytes_from(std::uint64_t offset) const {
     return offset < status_.size ? status_.size - offset : 0;
@@ -62,7 +61,7 @@ class InputFile {
   void open();
   [[noreturn]] static void throw_error(const std::string& text);
 
-  std::filesystem::path path_;
+  fs::path path_;
   File file_;
   FileStatus status_{};
 };

@@ -10,8 +10,6 @@
 namespace pixelrace {
 namespace {
 
-namespace fs = std::filesystem;
-
 [[noreturn]] void fail_to_write(const fs::path& path, std::string_view cause) {
   throw Error(fmt::format("{}: cannot write it: {}", path.string(), cause));
 }

@@ -1,7 +1,6 @@
 // The one way to write files.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <ostream>
@@ -25,26 +24,25 @@ enum class IfTaken {
 };
 
 struct Destination {
-  template <std::convertible_to<std::filesystem::path> Path>
+  template <std::convertible_to<fs::path> Path>
   Destination(const Path& to, IfTaken policy = IfTaken::kReplaceOwnKind, Progress* watcher = nullptr)
       : path(to), if_taken(policy), progress(watcher) {}
 
-  std::filesystem::path path;
+  fs::path path;
   IfTaken if_taken;
   /// May be null.
   Progress* progress;
 };
 
 struct Output {
-  std::filesystem::path path;
+  fs::path path;
   FileKind kind;
 };
 
 /// Finds out before any work what write_file() would refuse, and guards the inputs too.
 class OutputCheck {
  public:
-  explicit OutputCheck(const std::vector<std::filesystem::path>& inputs,
-                       IfTaken if_taken = IfTaken::kReplaceOwnKind);
+  explicit OutputCheck(const std::vector<fs::path>& inputs, IfTaken if_taken = IfTaken::kReplaceOwnKind);
 
   /// Throws UsageError if the output is an input or an earlier output, under any name, or may not replace the
   /// file that has its name. Throws Error if it cannot be written.
@@ -58,16 +56,16 @@ class OutputCheck {
 
   IfTaken if_taken_;
   std::set<Identity> read_;
-  std::map<Identity, std::filesystem::path> written_;
-  std::set<std::filesystem::path> tried_folders_;
+  std::map<Identity, fs::path> written_;
+  std::set<fs::path> tried_folders_;
 };
 
 /// The file takes its name in one step, once it is whole. A failure, a cancellation or a signal leaves any
 /// earlier file as it was, and nothing else. Returns the name.
-std::filesystem::path write_file(const Destination& to, const std::function<void(std::ostream&)>& write);
-std::filesystem::path write_text(const Destination& to, std::string_view text);
+fs::path write_file(const Destination& to, const std::function<void(std::ostream&)>& write);
+fs::path write_text(const Destination& to, std::string_view text);
 
 /// The name that IfTaken::kNextNumber would give just now.
-std::filesystem::path next_free_name(const std::filesystem::path& file);
+fs::path next_free_name(const fs::path& file);
 
 }  // namespace pixelrace

@@ -34,11 +34,9 @@ std::optional<std::vector<double>> parse_numbers(std::string_view text) {
   std::vector<double> values;
   for (size_t at = text.find_first_not_of(kSpace); at != std::string_view::npos;) {
     const size_t end = std::min(text.find_first_of(kSeparators, at), text.size());
-    double value = 0;
-    const auto [stop, error] =
-        std::from_chars(text.data() + at + (text[at] == '+' ? 1 : 0), text.data() + end, value);
-    if (error != std::errc() || stop != text.data() + end || !std::isfinite(value)) return std::nullopt;
-    values.push_back(value);
+    const std::optional<double> value = finite_number(text.substr(at, end - at));
+    if (!value) return std::nullopt;
+    values.push_back(*value);
     at = text.find_first_not_of(kSpace, end);
     if (at != std::string_view::npos && text[at] == ',') at = text.find_first_not_of(kSpace, at + 1);
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,8 +16,7 @@ constexpr std::string_view kPngSceneKeyword = "pixelrace";
 
 /// 8-bit RGBA. A `scene` that is not empty goes into a UTF-8 text chunk with the keyword "pixelrace". A `dpi`
 /// above 0 gives it a size on paper.
-std::filesystem::path write_png(const Destination& to, const Image& image, const std::string& scene = {},
-                                double dpi = 0);
+fs::path write_png(const Destination& to, const Image& image, const std::string& scene = {}, double dpi = 0);
 
 /// 16-bit grey.
 void write_png16(const Destination& to, const Raster<uint16_t>& image);

@@ -56,8 +56,8 @@ void filter_row(const uint8_t* row, size_t row_bytes, size_t pixel_bytes, char* 
 
 /// The pixels are already in the file's byte order.
 template <class Pixel>
-std::filesystem::path write_pixels(const Destination& to, const Raster<Pixel>& image, char bit_depth,
-                                   char colour_type, const std::string& scene, double dpi = 0) {
+fs::path write_pixels(const Destination& to, const Raster<Pixel>& image, char bit_depth, char colour_type,
+                      const std::string& scene, double dpi = 0) {
   const size_t row_bytes = image.width * sizeof(Pixel);
   const size_t strip_rows = std::max<size_t>(1, kBlockBytes / (row_bytes + 1));
   std::vector<Strip> strips(blocks_for(image.height, strip_rows));
@@ -100,8 +100,7 @@ std::filesystem::path write_pixels(const Destination& to, const Raster<Pixel>& i
 
 }  // namespace
 
-std::filesystem::path write_png(const Destination& to, const Image& image, const std::string& scene,
-                                double dpi) {
+fs::path write_png(const Destination& to, const Image& image, const std::string& scene, double dpi) {
   constexpr char kRgba = 6;
   return write_pixels(to, image, 8, kRgba, scene, dpi);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "app/io/crs/parts.hpp"
 #include "app/io/files/input_file.hpp"
 #include "app/io/records/gps_time.hpp"
@@ -111,5 +113,9 @@ std::string undercount_warning(const InputFile& file, const LasHeader& header, u
 
 /// Describes the same records less any wave packets: formats 4, 5, 9 and 10 are then 1, 3, 6 and 8.
 LasHeader without_waveforms(LasHeader header);
+
+/// The level in a COPC file's octree of the chunk at each offset; 0 is the coarsest. It only decides what is
+/// read first, so whatever is damaged is left out.
+std::map<uint64_t, int32_t> copc_levels(const InputFile& file, const LasHeader& header);
 
 }  // namespace pixelrace

@@ -6,11 +6,9 @@
 #include <mutex>
 #include <utility>
 #include "app/io/files/blocks.hpp"
-#include "app/io/las/copc.hpp"
 #include "app/io/las/fields.hpp"
 #include "app/io/las/laz.hpp"
 #include "app/io/las/laz_bytes.hpp"
-#include "app/io/las/laz_waves.hpp"
 #include "cuda/base/parallel.hpp"
 #include "cuda/os/memory.hpp"
 #include "render/cloud/pieces.hpp"

@@ -3,6 +3,7 @@
 
 #include <exception>
 #include <functional>
+#include <lazperf/lazperf.hpp>
 
 #include "app/io/las/header.hpp"
 
@@ -15,7 +16,7 @@ struct OutOfBytes : std::exception {};
 void check_stream_start(const InputFile& file, uint64_t offset);
 
 /// Feeds laz-perf some pieces of the file, and throws OutOfBytes if it asks for more.
-class ByteSource {
+class ByteSource : NonCopyable {
  public:
   struct Piece {
     uint64_t offset = 0;
@@ -26,8 +27,6 @@ class ByteSource {
 
   /// `head` comes before the pieces.
   ByteSource(const InputFile& file, std::vector<Piece> pieces, std::string head = {});
-  ByteSource(const ByteSource&) = delete;
-  ByteSource& operator=(const ByteSource&) = delete;
 
   std::function<void(unsigned char*, size_t)> callback();
   uint64_t bytes_given() const { return fetched_ - unread_.size(); }
@@ -64,5 +63,9 @@ class LayeredChunk {
   uint64_t points_ = 0;
   uint64_t bytes_ = 0;
 };
+
+/// Decodes a chunk of point format 4 or 5, which laz-perf cannot: all the parts of a record share one coded
+/// stream, so its decoders cannot be used for the rest of them either.
+lazperf::las_decompressor::ptr make_wave_packet_decoder(lazperf::InputCb input, const LasHeader& header);
 
 }  // namespace pixelrace

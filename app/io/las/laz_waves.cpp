@@ -1,5 +1,5 @@
 // Each item decoder turns its part of the previous record into that of the next.
-#include "app/io/las/laz_waves.hpp"
+#include "app/io/las/laz_bytes.hpp"
 
 #include <algorithm>
 

@@ -34,7 +34,7 @@ std::string header_for(const PointCloud& cloud) {
 
 }  // namespace
 
-void write_las(const std::filesystem::path& path, const PointCloud& cloud) {
+void write_las(const fs::path& path, const PointCloud& cloud) {
   constexpr uint8_t kOnlyReturn = 1 | 1 << 3;
   constexpr size_t kBlockPoints = kBlockBytes / kRecordSize;
   const Attribute* intensity = cloud.find_attribute("intensity");

@@ -72,7 +72,7 @@ std::vector<PcdField> parse_fields(const InputFile& file, Entries& entries) {
   std::vector<PcdField> fields;
   size_t stride = 0;
   for (size_t i = 0; i < names.size(); ++i) {
-    const uint64_t count = parse_count(counts[i]).value_or(UINT64_MAX);
+    const uint64_t count = number_in<uint64_t>(counts[i]).value_or(UINT64_MAX);
     if (count == 0) continue;
     fields.push_back({std::string(names[i]), parse_type(file, types[i], sizes[i]), count});
     if (count > kMaxTextBytes || (stride += fields.back().bytes()) > kMaxTextBytes) {
@@ -106,7 +106,7 @@ PcdHeader read_header(const InputFile& file) {
     }
     entries[keyword].assign(words.begin() + 1, words.end());
     if (keyword == "width" || keyword == "height" || keyword == "points") {
-      const std::optional<uint64_t> number = parse_count(words[1]);
+      const std::optional<uint64_t> number = number_in<uint64_t>(words[1]);
       if (!number) text.fail_expecting("a whole number");
       numbers[keyword] = *number;
     }

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/io/crs/comments.hpp"
+#include "app/io/crs/encodings.hpp"
 #include "app/io/files/blocks.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/ply/packed_splats.hpp"
@@ -100,7 +100,7 @@ PlyHeader read_header(const InputFile& file) {
     if (keyword == "format") {
       encoding = parse_encoding(text, words);
     } else if (keyword == "element") {
-      const std::optional<uint64_t> count = words.size() == 3 ? parse_count(words[2]) : std::nullopt;
+      const std::optional<uint64_t> count = words.size() == 3 ? number_in<uint64_t>(words[2]) : std::nullopt;
       if (!count) text.fail_expecting("\"element NAME COUNT\"");
       elements.push_back({lower_case(words[1]), *count});
     } else if (keyword == "property") {

@@ -28,7 +28,7 @@ std::optional<GpsTimeKind> gps_time_in_comments(std::string_view header) {
     if (name == kind.name()) return kind;
   }
   const auto offset =
-      name.starts_with(kOffsetWord) ? parse_count(name.substr(kOffsetWord.size())) : std::nullopt;
+      name.starts_with(kOffsetWord) ? number_in<uint64_t>(name.substr(kOffsetWord.size())) : std::nullopt;
   if (!offset || *offset > UINT16_MAX) return std::nullopt;
   return GpsTimeKind{static_cast<uint16_t>(*offset)};
 }

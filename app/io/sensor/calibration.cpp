@@ -156,7 +156,7 @@ Calibration from_ros(const InputFile& file, const std::string& text) {
 
 Calibration read_calibration(const std::string& source) {
   std::error_code ignored;
-  const bool names_a_file = std::filesystem::exists(source, ignored) ||
+  const bool names_a_file = fs::exists(source, ignored) ||
                             (source.find(',') == std::string::npos &&
                              source.find_first_not_of("0123456789.+-eE \t[]();") != std::string::npos);
   if (!names_a_file) return {from_numbers(source)};

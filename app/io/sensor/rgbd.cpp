@@ -6,8 +6,6 @@
 #include "app/io/files/strings.hpp"
 #include "app/io/images/jpeg.hpp"
 #include "app/io/images/png.hpp"
-#include "app/io/records/decoder.hpp"
-#include "app/io/records/placement.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {

@@ -207,7 +207,7 @@ std::vector<CameraPose> table_poses(const InputFile& file, const std::string& te
 
 }  // namespace
 
-std::vector<CameraPose> read_trajectory(const std::filesystem::path& path) {
+std::vector<CameraPose> read_trajectory(const fs::path& path) {
   const InputFile file(path);
   const std::string text = file.read_text(kMaxTrajectoryBytes);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "render/cloud/point_cloud.hpp"
 
 namespace pixelrace {
@@ -17,6 +15,6 @@ struct CameraPose {
 
 /// TUM, KITTI or Open3D's .log or JSON, told apart by their contents. There is one pose at least. A matrix is
 /// not checked for being rigid.
-std::vector<CameraPose> read_trajectory(const std::filesystem::path& path);
+std::vector<CameraPose> read_trajectory(const fs::path& path);
 
 }  // namespace pixelrace

@@ -6,7 +6,6 @@
 #include <map>
 #include <vector>
 
-#include "app/io/files/blocks.hpp"
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/records/binary.hpp"

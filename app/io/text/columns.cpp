@@ -3,11 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <span>
 
 #include <utility>
 #include "app/io/files/strings.hpp"
-#include "app/io/text/leading_columns.hpp"
 #include "app/io/text/records.hpp"
 #include "cuda/base/error.hpp"
 

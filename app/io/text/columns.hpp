@@ -1,6 +1,7 @@
 // Names the columns of a text file that has no header, or none that names x, y and z.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -43,5 +44,12 @@ std::vector<std::string> guess_columns(const InputFile& file, const std::vector<
 /// role.
 [[noreturn]] void refuse_header(const InputFile& file, const std::vector<ColumnSample>& columns,
                                 const std::vector<std::string>& header, uint64_t line);
+
+/// How many of these columns of numbers may come before x. Three at least are left. It is 0 unless the values
+/// give a reason: x, y and z are written alike, are of like size, and do not count the rows.
+size_t count_leading_columns(std::span<const ColumnSample* const> columns);
+
+/// Whether both look like map coordinates, and the first is the larger, as a northing most often is.
+bool may_be_northing_first(const ColumnSample& first, const ColumnSample& second);
 
 }  // namespace pixelrace

@@ -1,4 +1,4 @@
-#include "app/io/text/esri_grid.hpp"
+#include "app/io/text/records.hpp"
 
 #include <map>
 #include <numeric>

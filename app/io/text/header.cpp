@@ -1,6 +1,5 @@
 #include "app/io/text/header.hpp"
 
-#include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/text/cells.hpp"
 

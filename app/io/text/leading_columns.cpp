@@ -1,4 +1,4 @@
-#include "app/io/text/leading_columns.hpp"
+#include "app/io/text/columns.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,6 @@
 #include "app/io/text/lines.hpp"
 
 #include "app/io/files/blocks.hpp"
-#include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/text/cells.hpp"
 

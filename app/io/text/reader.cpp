@@ -1,7 +1,7 @@
 #include "app/io/files/strings.hpp"
 #include "app/io/records/degrees.hpp"
 #include "app/io/records/format.hpp"
-#include "app/io/text/esri_grid.hpp"
+#include "app/io/text/records.hpp"
 #include "app/io/text/survey.hpp"
 
 namespace pixelrace {

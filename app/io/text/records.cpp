@@ -1,7 +1,5 @@
 #include "app/io/text/records.hpp"
 
-#include <cfloat>
-
 #include <algorithm>
 #include <mutex>
 #include <utility>
@@ -122,7 +120,7 @@ class RowParser {
         const std::string_view text = again.next();
         return Fault{column, text, again.done()};
       } else if (const std::string_view text = reader.next(); cell.is_list) {
-        const std::optional<uint64_t> length = parse_count(text);
+        const std::optional<uint64_t> length = number_in<uint64_t>(text);
         if (!length) return Fault{column, text, reader.done()};
         for (uint64_t item = 0; item < *length; ++item, reader.next()) {
           if (reader.done()) return Fault{column, std::nullopt, true};
@@ -333,7 +331,7 @@ class TableReader {
   bool begins_another_scan(std::string_view line, Counts& counts) const {
     if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     if (trimmed(line) == table_.header_line) return true;
-    const std::optional<uint64_t> count = parse_count(trimmed(line, " \t\r,;\""));
+    const std::optional<uint64_t> count = number_in<uint64_t>(trimmed(line, " \t\r,;\""));
     if (!count || !table_.first_count) return false;
     counts.promised += *count;
     return true;

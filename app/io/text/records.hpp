@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/io/files/input_file.hpp"
+#include "app/io/records/format.hpp"
 #include "app/io/records/reading.hpp"
 #include "app/io/text/cells.hpp"
 #include "app/io/text/summary_rows.hpp"
@@ -48,5 +49,8 @@ RecordLayout layout_of(const std::vector<TextColumn>& columns);
 
 /// The columns must include x, y and z.
 Reading read_text_records(const InputFile& file, const TextTable& table, Progress& progress);
+
+/// A point at the middle of each cell. Nothing if the file does not begin as a grid does.
+std::optional<Reading> read_esri_grid(const InputFile& file, const ReadOptions& options, Progress& progress);
 
 }  // namespace pixelrace

@@ -132,7 +132,7 @@ bool is_figure(std::string_view word) {
 
 /// Whether a line just above the points is more like one of them, however spoiled, than like a title.
 bool is_spoiled_row(const Line& line, const Line& usual, char delimiter) {
-  if (line.cells.empty() || (line.cells.size() == 1 && parse_count(line.cells[0]))) return false;
+  if (line.cells.empty() || (line.cells.size() == 1 && number_in<uint64_t>(line.cells[0]))) return false;
   const bool is_as_wide = line.cells.size() == usual.cells.size();
   for (size_t i = 0; is_as_wide && i < line.cells.size(); ++i) {
     const size_t decimals = parse_number(line.cells[i], 0) ? decimals_of(line.cells[i]) : 0;
@@ -203,7 +203,7 @@ char mark_among_whole_numbers(std::span<const Line> rows, size_t column, char de
       mark = number->thousands_mark;
       ++marked;
     }
-    hundreds += cell.size() == 3 && parse_count(cell) ? 1 : 0;
+    hundreds += cell.size() == 3 && number_in<uint64_t>(cell) ? 1 : 0;
   }
   // Points stand between thousands only in the files of spreadsheets that have a decimal comma.
   const bool may_be_one = mark != '.' || delimiter == ';' || delimiter == '\t';
@@ -278,7 +278,8 @@ std::vector<ColumnSample> sample_columns(std::span<const Line> rows, size_t widt
 std::vector<std::string> read_preamble(std::span<const Line> lines, size_t width, TextTable& table) {
   std::vector<std::string> names;
   for (const Line& line : lines) {
-    const std::optional<uint64_t> count = line.cells.size() == 1 ? parse_count(line.cells[0]) : std::nullopt;
+    const std::optional<uint64_t> count =
+        line.cells.size() == 1 ? number_in<uint64_t>(line.cells[0]) : std::nullopt;
     if (count) table.first_count = count;
     std::vector<std::string> found = header_names(line.text, table.dialect.delimiter);
     // A name such as COLMAP's TRACK[] stands for the rest of the row, however long.

@@ -1,4 +1,4 @@
-#include "app/io/writing/las_output.hpp"
+#include "app/io/writing/outputs.hpp"
 
 #include <chrono>
 #include <mutex>

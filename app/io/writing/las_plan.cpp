@@ -1,8 +1,6 @@
 #include "app/io/writing/las_plan.hpp"
 
-#include "app/io/crs/geotiff.hpp"
-#include "app/io/crs/wkt_writer.hpp"
-#include "app/io/writing/las_points.hpp"
+#include "app/io/crs/encodings.hpp"
 #include "app/io/writing/merged_fields.hpp"
 
 namespace pixelrace {

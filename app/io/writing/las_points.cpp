@@ -1,4 +1,4 @@
-#include "app/io/writing/las_points.hpp"
+#include "app/io/writing/las_plan.hpp"
 
 #include <map>
 

@@ -1,6 +1,6 @@
-#include "app/io/writing/ply_output.hpp"
+#include "app/io/writing/outputs.hpp"
 
-#include "app/io/crs/comments.hpp"
+#include "app/io/crs/encodings.hpp"
 #include "app/io/writing/conversion.hpp"
 #include "app/io/writing/merged_fields.hpp"
 #include "app/io/writing/values.hpp"

@@ -5,7 +5,6 @@
 
 #include "app/io/files/blocks.hpp"
 #include "app/io/records/cloud_builder.hpp"
-#include "app/io/records/decoder.hpp"
 #include "app/io/records/reading.hpp"
 #include "app/io/writing/values.hpp"
 #include "render/cloud/pieces.hpp"

@@ -3,8 +3,7 @@
 
 #include "app/io/files/strings.hpp"
 #include "app/io/las/laz.hpp"
-#include "app/io/writing/las_output.hpp"
-#include "app/io/writing/ply_output.hpp"
+#include "app/io/writing/outputs.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
@@ -28,7 +27,7 @@ std::vector<RecordSource> surveyed(std::span<RecordStream> streams, bool is_for_
 
 }  // namespace
 
-void check_points_file_name(const std::filesystem::path& path) {
+void check_points_file_name(const fs::path& path) {
   const std::string ending = lower_extension(path);
   if (ending != ".las" && ending != ".laz" && ending != ".ply") {
     throw UsageError(fmt::format("{}: expected the ending .las, .laz or .ply, found {}", path.string(),

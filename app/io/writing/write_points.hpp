@@ -7,14 +7,14 @@
 namespace pixelrace {
 
 struct WrittenPoints {
-  std::filesystem::path path;
+  fs::path path;
   uint64_t points = 0;
   /// Whole sentences, on what the file could not hold as it was.
   std::vector<std::string> warnings;
 };
 
 /// Throws UsageError unless it ends in .las, .ply or, in a build with laz-perf, .laz.
-void check_points_file_name(const std::filesystem::path& path);
+void check_points_file_name(const fs::path& path);
 
 /// Writes the chosen points, or all if `choose` is empty, in the order of the origins and their rows. The
 /// file states `system`, with a LAS source's own records if they say the same. Throws Error or Cancelled.

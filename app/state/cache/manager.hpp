@@ -13,7 +13,7 @@ class CacheManager {
 
   /// Returns the last measurement, if there is one, and starts another once that is two seconds old.
   std::optional<CacheUsage> usage() {
-    if (!update() && std::chrono::steady_clock::now() - measured_ > std::chrono::seconds(2)) measure(false);
+    if (!update() && Clock::now() - measured_ > std::chrono::seconds(2)) measure(false);
     return usage_;
   }
 
@@ -40,7 +40,7 @@ class CacheManager {
 
  private:
   void measure(bool clears_first) {
-    measured_ = std::chrono::steady_clock::now();
+    measured_ = Clock::now();
     job_.emplace([cache = bench_.resources.cache, clears_first](Progress& /*progress*/) {
       if (clears_first) trim_cache_or_fail(cache, 0);
       return usage_of(cache);
@@ -50,7 +50,7 @@ class CacheManager {
   Workbench& bench_;
   std::optional<Job<CacheUsage>> job_;
   std::optional<CacheUsage> usage_;
-  std::chrono::steady_clock::time_point measured_;
+  Clock::time_point measured_;
 };
 
 }  // namespace pixelrace

@@ -1,17 +1,13 @@
 #include "app/state/cache/settings.hpp"
 
 #include "app/io/files/home.hpp"
-#include "app/io/files/input_file.hpp"
-#include "app/io/files/output_file.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* kCacheFormat = "pixelrace-cache-settings";
-constexpr int kCacheSettingsVersion = 1;
+constexpr StoredFormat kCacheFormat{"pixelrace-cache-settings", 1};
 
 /// These settings have their own file, since an open window writes the preferences back when it closes.
 fs::path cache_settings_file() {
@@ -27,9 +23,7 @@ Cache users_cache() {
   Cache cache = default_cache();
   const fs::path file = cache_settings_file();
   if (std::error_code unreachable; !fs::exists(file, unreachable)) return cache;
-  const Json json = parse_json(InputFile(file).read_text(), file.string());
-  check_format(json, kCacheFormat, kCacheSettingsVersion, file.string());
-  check_keys(json, {"format", "version", "on", "limit-gb"}, file.string());
+  const Json json = kCacheFormat.read(file, kMaxTextBytes, {"on", "limit-gb"});
   const Json on = json.value("on", Json(cache.is_on)), limit = json.value("limit-gb", Json(cache.limit_gb));
   if (!on.is_boolean()) throw Error(file.string() + ": \"on\": expected true or false");
   if (!limit.is_number()) throw Error(file.string() + ": \"limit-gb\": expected a number");
@@ -42,11 +36,7 @@ void save_cache_settings(const Cache& cache) {
   const fs::path file = cache_settings_file();
   if (file.empty()) throw Error("there is no home folder to keep the cache's settings in");
   fs::create_directories(file.parent_path());
-  const Json json{{"format", kCacheFormat},
-                  {"version", kCacheSettingsVersion},
-                  {"on", cache.is_on},
-                  {"limit-gb", cache.limit_gb}};
-  write_text({file, IfTaken::kReplace}, json.dump(2) + '\n');
+  kCacheFormat.write(file, {{"on", cache.is_on}, {"limit-gb", cache.limit_gb}});
 }
 
 }  // namespace pixelrace

@@ -63,8 +63,6 @@ class Stage {
   bool shows_count = true;
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   struct Drawn {
     Frame frame;
     LabMeasurements lab;

@@ -33,7 +33,7 @@ void save_picture(Ui& ui) {
     const bool steps = ui.stage.is_current() && scene.panel() == LabPanel::kStepper && ui.stage.lab.steps;
     if (!steps) scene.lab.panel = LabPanel::kNone;
     scene.presentation.supersample = 1;
-    const Destination to(std::filesystem::absolute(kNumberedPicture), IfTaken::kNextNumber);
+    const Destination to(fs::absolute(kNumberedPicture), IfTaken::kNextNumber);
     if (ui.stage.is_current() && ui.stage.is_whole()) {
       // The texture itself, since drawing a real race again would give another picture.
       Shot shot{scene, ui.stage.model(), ui.stage.screen().presenter().picture(), ui.stage.frame()};

@@ -28,11 +28,9 @@ struct Input {
 
 /// Runs Dear ImGui in the window, and reads the window's input. A click or a key is never lost to a slow
 /// frame: events wait in a queue, and each frame takes no more of them than it can tell apart.
-class Gui {
+class Gui : NonCopyable {
  public:
   explicit Gui(Window& window);
-  Gui(const Gui&) = delete;
-  Gui& operator=(const Gui&) = delete;
   ~Gui();
 
   /// Waits for at most `seconds`. Returns whether there is anything to answer.

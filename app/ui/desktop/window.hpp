@@ -11,12 +11,10 @@ struct GLFWwindow;
 namespace pixelrace {
 
 /// The program has one GLFW window, whose OpenGL 3.3 context is current.
-class Window {
+class Window : NonCopyable {
  public:
   /// Throws Error where there is no display or no OpenGL 3.3.
   Window(Size size, bool visible);
-  Window(const Window&) = delete;
-  Window& operator=(const Window&) = delete;
   ~Window();
 
   GLFWwindow* handle() const { return handle_; }

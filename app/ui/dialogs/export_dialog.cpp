@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <utility>
+#include "app/io/files/home.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/las/laz.hpp"
-#include "app/ui/dialogs/typed_path.hpp"
 #include "render/core/round_numbers.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::array kDepthFormats{"none", "png", "pfm", "npy"};

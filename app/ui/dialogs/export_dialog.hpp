@@ -25,7 +25,7 @@ class ExportDialog {
   void draw_image_rows(Ui& ui);
   ExportRequest request(const Scene& scene) const;
   /// Returns the first file that the export would replace.
-  const std::optional<std::filesystem::path>& replaced_file(ExportRequest request);
+  const std::optional<fs::path>& replaced_file(ExportRequest request);
   void confirm(Ui& ui, bool replaces);
 
   bool wants_focus_ = false;
@@ -42,7 +42,7 @@ class ExportDialog {
   ExportRequest window_request_;
   /// This request was the last to be looked up on the disk, and `replaced_` is the answer.
   ExportRequest looked_up_;
-  std::optional<std::filesystem::path> replaced_;
+  std::optional<fs::path> replaced_;
 };
 
 }  // namespace pixelrace

@@ -3,16 +3,15 @@
 #include <algorithm>
 
 #include <utility>
+#include "app/io/files/home.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/formats.hpp"
 #include "app/io/sensor/calibration.hpp"
 #include "app/io/sensor/rgbd.hpp"
 #include "app/scene/setting_text.hpp"
-#include "app/ui/dialogs/typed_path.hpp"
 #include "render/scene/settings.hpp"
 
 namespace pixelrace {
-namespace fs = std::filesystem;
 namespace {
 
 bool is_worth_listing(const fs::path& file) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
 #include "app/ui/context/ui.hpp"
@@ -23,29 +22,29 @@ class FileDialog {
   };
 
   struct Listing {
-    std::filesystem::path folder;
+    fs::path folder;
     std::vector<Entry> entries;
   };
 
-  static Listing list(const std::filesystem::path& folder, Progress& progress);
+  static Listing list(const fs::path& folder, Progress& progress);
   bool opens() const { return purpose_ == Dialog::kOpen || purpose_ == Dialog::kAddLayers; }
   void take_listing();
   void open_clouds(Ui& ui, const std::vector<std::string>& files) const;
   void open_pair(Ui& ui, const std::vector<std::string>& files) const;
   void save_scene(Ui& ui, bool replaces) const;
-  void enter(const std::filesystem::path& folder);
+  void enter(const fs::path& folder);
   /// Returns whether a file was double-clicked.
   bool draw_entries();
   void select(size_t index);
   void draw_open_options();
   std::vector<std::string> chosen() const;
-  std::filesystem::path saved_file() const;
+  fs::path saved_file() const;
   void confirm(Ui& ui, bool replaces);
 
   Dialog purpose_ = Dialog::kOpen;
   LatestJob<Listing> listing_;
   bool wants_focus_ = false, is_rgbd_ = false, is_rectified_ = false;
-  std::filesystem::path folder_;
+  fs::path folder_;
   std::vector<Entry> entries_;
   size_t last_clicked_ = 0;
   std::string name_, problem_, lost_file_, followed_input_;

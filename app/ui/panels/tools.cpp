@@ -4,7 +4,6 @@
 #include "app/figures/style/widgets.hpp"
 #include "app/scene/measuring.hpp"
 #include "app/ui/panels/panels.hpp"
-#include "app/ui/widgets/controls.hpp"
 
 namespace pixelrace {
 namespace {

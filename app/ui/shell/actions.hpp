@@ -1,6 +1,7 @@
 // Everything that a menu or a key can do is listed once. The menus and the F1 list come from that list.
 #pragma once
 
+#include "app/kernel/text_buffer.hpp"
 #include "app/ui/context/ui.hpp"
 #include "app/ui/desktop/gui.hpp"
 
@@ -21,5 +22,8 @@ std::span<const Action> all_actions();
 /// Runs the action if it is enabled. A failure becomes a notice.
 void perform(Ui& ui, const Action& action);
 void answer_key(Ui& ui, KeyPress press);
+
+/// Returns false if the editor does not use the key.
+bool edit_by_key(TextBuffer& buffer, const KeyPress& press);
 
 }  // namespace pixelrace

@@ -62,7 +62,7 @@ std::optional<std::string> Viewer::keep_unsaved_work() try {
   std::vector<Scene> scenes = bench_.replaced_unsaved_scenes();
   if (bench_.has_unsaved_annotations(bench_.scene)) scenes.push_back(ui_.pinned_scene());
   for (const Scene& scene : scenes) {
-    const std::filesystem::path file =
+    const fs::path file =
         save_scene(scene, {bench_.student_store.unsaved_folder() / "scene.json", IfTaken::kNextNumber});
     bench_.mark_stored(scene);
     bench_.preferences.remember(file);
@@ -84,7 +84,7 @@ bool Viewer::keep_everything() {
   if (failure) {
     print_message(*failure);
     bench_.notices.attempt([&] {
-      const std::filesystem::path folder = ScratchFolder().release();
+      const fs::path folder = ScratchFolder().release();
       bench_.student_store.set_folder(folder);
       print_message(keep_unsaved_work().value_or("Your work is kept in " + folder.string() + " instead"));
     });

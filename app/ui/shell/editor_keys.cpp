@@ -1,4 +1,4 @@
-#include "app/ui/shell/editor_keys.hpp"
+#include "app/ui/shell/actions.hpp"
 
 #include <GLFW/glfw3.h>
 

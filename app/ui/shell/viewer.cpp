@@ -5,15 +5,13 @@
 
 #include <utility>
 #include "app/figures/lab/panel.hpp"
-#include "app/figures/lab/task_sheet.hpp"
+#include "app/figures/lab/parts.hpp"
 #include "app/figures/slide.hpp"
 #include "app/state/cache/settings.hpp"
 #include "app/ui/context/tools.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/shell/actions.hpp"
 #include "app/ui/shell/bars.hpp"
-#include "app/ui/shell/editor_keys.hpp"
-#include "cuda/base/error.hpp"
 #include "cuda/os/termination.hpp"
 
 namespace pixelrace {

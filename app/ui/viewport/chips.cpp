@@ -1,4 +1,4 @@
-#include "app/ui/viewport/chips.hpp"
+#include "app/ui/viewport/image_view.hpp"
 
 #include "app/figures/style/widgets.hpp"
 #include "app/state/filter_edits.hpp"

@@ -2,12 +2,11 @@
 
 #include <utility>
 
+#include "app/figures/overlays.hpp"
 #include "app/figures/scales.hpp"
-#include "app/figures/thread_overlay.hpp"
 #include "app/state/filter_edits.hpp"
 #include "app/ui/context/tools.hpp"
-#include "app/ui/viewport/chips.hpp"
-#include "render/camera/why_empty.hpp"
+#include "render/camera/queries.hpp"
 
 namespace pixelrace {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/ui/context/ui.hpp"
 #include "app/ui/viewport/cut_handles.hpp"
 #include "app/ui/viewport/navigator.hpp"
 
@@ -43,5 +44,9 @@ class ImageView {
   Grip grip_ = Grip::kNone;
   bool hovered_ = false, held_ = false, dragged_ = false;
 };
+
+/// Draws a row of chips on the image, each of which turns off something that hides points. Returns its
+/// height.
+float draw_chips(Ui& ui, ImVec2 at, float width);
 
 }  // namespace pixelrace

@@ -4,7 +4,7 @@
 
 #include "app/ui/context/tools.hpp"
 #include "render/camera/navigation.hpp"
-#include "render/camera/picking.hpp"
+#include "render/camera/queries.hpp"
 #include "render/core/colour_maps.hpp"
 #include "render/model/fields.hpp"
 
@@ -23,7 +23,7 @@ glm::ivec2 pixel_under_pointer(const Ui& ui, const Placement& placement) {
 
 std::optional<PointId> point_under_pointer(const Ui& ui, const Placement& placement) {
   const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
-  return pick(*ui.stage.model(), ui.stage.frame().request.sight, pixel.x, pixel.y,
+  return pick(*ui.stage.model(), ui.stage.frame().request.camera_view, pixel.x, pixel.y,
               static_cast<int>(std::min(px(ui.tool == Tool::kMeasure ? 14 : 6) / placement.zoom(), 64.0)));
 }
 
@@ -86,7 +86,7 @@ void Navigator::drag(Ui& ui, const Placement& placement, bool pans) {
 void Navigator::zoom(Ui& ui, const Placement& placement, float notches) {
   const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
   const Model& shown = *ui.stage.model();
-  const std::optional<PointId> point = pick(shown, ui.stage.frame().request.sight, pixel.x, pixel.y, 0);
+  const std::optional<PointId> point = pick(shown, ui.stage.frame().request.camera_view, pixel.x, pixel.y, 0);
   move_camera(ui, [&](Camera& camera) {
     // Aiming at the surface means that zooming slows down near it, and never passes through.
     const double surface = point ? camera.to_camera_space(shown.cloud->position(*point)).z : 0;
@@ -152,10 +152,10 @@ void Navigator::hover(Ui& ui, const Placement& placement) {
   if (!pointer_rests() || !pointing_) return hover_.reset();
   const glm::ivec2 pixel = pixel_under_pointer(ui, placement);
   const Model& model = *ui.stage.model();
-  const CameraView& sight = ui.stage.frame().request.sight;
-  if (!hover_ || hover_->model.lock() != ui.stage.model() || hover_->sight != sight ||
+  const CameraView& camera_view = ui.stage.frame().request.camera_view;
+  if (!hover_ || hover_->model.lock() != ui.stage.model() || hover_->camera_view != camera_view ||
       hover_->pixel != pixel) {
-    hover_ = Hover{ui.stage.model(), sight, pixel, point_under_pointer(ui, placement)};
+    hover_ = Hover{ui.stage.model(), camera_view, pixel, point_under_pointer(ui, placement)};
     std::vector<std::string> fields = model.cloud->fields;
     fields.resize(std::min(fields.size(), kMostFieldsShown));
     try {

@@ -31,7 +31,7 @@ class Navigator {
 
   struct Hover {
     std::weak_ptr<const Model> model;
-    CameraView sight;
+    CameraView camera_view;
     glm::ivec2 pixel;
     std::optional<PointId> point;
     /// The point's fields may come from its file, so they are read only once.

@@ -29,11 +29,9 @@ struct RowHints {
 };
 
 /// Draws controls for a scene's settings from their descriptions. Bad typing becomes a notice.
-class SettingRows {
+class SettingRows : NonCopyable {
  public:
   SettingRows(Scene& scene, Notices& notices);
-  SettingRows(const SettingRows&) = delete;
-  SettingRows& operator=(const SettingRows&) = delete;
 
   /// Returns whether the setting changed.
   bool row(std::string_view key, const RowHints& hints = {});

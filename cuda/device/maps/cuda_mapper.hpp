@@ -6,11 +6,9 @@
 namespace pixelrace {
 
 /// Puts the thread's current GPU back when it goes. The caller's array package shares that setting.
-class KeptContext {
+class KeptContext : NonCopyable {
  public:
   KeptContext();
-  KeptContext(const KeptContext&) = delete;
-  KeptContext& operator=(const KeptContext&) = delete;
   ~KeptContext();
 
  private:

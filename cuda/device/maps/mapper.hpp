@@ -23,11 +23,8 @@ T* as(const MapperMemory& memory) {
 constexpr int kHostDevice = -1, kAnyGpu = -2;
 
 /// Work is queued in order; `download` and `finish` wait for it.
-class Mapper {
+class Mapper : NonCopyable {
  public:
-  Mapper() = default;
-  Mapper(const Mapper&) = delete;
-  Mapper& operator=(const Mapper&) = delete;
   virtual ~Mapper() = default;
 
   /// CUDA's number for it, or kHostDevice.

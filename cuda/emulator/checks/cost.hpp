@@ -3,6 +3,9 @@
 
 #include <tbb/combinable.h>
 
+#include <algorithm>
+#include <span>
+
 #include "cuda/emulator/warps/observer.hpp"
 
 namespace pixelrace::emu {
@@ -34,9 +37,32 @@ inline constexpr auto kCostFacts = std::to_array<CostFacts>({
 
 class CostCounter final : public WarpObserver {
  public:
-  void on_access(const Instruction& access, Space space, LaneMask lanes, const LaneOffsets& offsets) override;
+  void on_access(const Instruction& access, Space space, LaneMask lanes,
+                 const LaneOffsets& offsets) override {
+    constexpr uint32_t kSectorBytes = 32, kBankBytes = 4, kBanks = 32;
+    if (space == Space::kLocal || access.continues) return;
+    Cost& cost = costs_.local();
+    const bool is_shared = space == Space::kShared;
+    if (access.op == Op::kAtomic) (is_shared ? cost.shared_atomics : cost.atomics) += std::popcount(lanes);
+
+    LaneOffsets units{};
+    auto* end = units.begin();
+    for_each_lane(lanes, [&](int lane) { *end++ = offsets[lane] / (is_shared ? kBankBytes : kSectorBytes); });
+    std::sort(units.begin(), end);
+    end = std::unique(units.begin(), end);
+    if (!is_shared) return void(cost.transactions += end - units.begin());
+    std::array<uint32_t, kBanks> wanted{};
+    for (const Word word : std::span(units.begin(), end)) ++wanted[word % kBanks];
+    cost.shared_transactions += std::ranges::max(wanted);
+  }
   void on_divergence() override { ++costs_.local().divergent_branches; }
-  Cost total();
+  Cost total() {
+    Cost sum;
+    costs_.combine_each([&](const Cost& part) {
+      for (const CostFacts& facts : kCostFacts) sum.*facts.count += part.*facts.count;
+    });
+    return sum;
+  }
 
  private:
   tbb::combinable<Cost> costs_;

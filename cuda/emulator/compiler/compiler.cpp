@@ -6,9 +6,8 @@
 #include <deque>
 #include <mutex>
 
-#include "cuda/emulator/compiler/diagnostics.hpp"
-#include "cuda/emulator/compiler/host_code.hpp"
 #include "cuda/emulator/compiler/nvrtc.hpp"
+#include "cuda/emulator/compiler/source.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace::emu {

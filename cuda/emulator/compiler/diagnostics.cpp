@@ -1,5 +1,3 @@
-#include "cuda/emulator/compiler/diagnostics.hpp"
-
 #include <algorithm>
 #include <charconv>
 

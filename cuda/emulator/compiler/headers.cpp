@@ -1,4 +1,4 @@
-#include "cuda/emulator/compiler/headers.hpp"
+#include "cuda/emulator/compiler/source.hpp"
 
 #include <vector>
 

@@ -1,5 +1,3 @@
-#include "cuda/emulator/compiler/host_code.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -9,8 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "cuda/emulator/compiler/headers.hpp"
-#include "cuda/emulator/compiler/source_words.hpp"
+#include "cuda/emulator/compiler/source.hpp"
 #include "cuda/emulator/ptx/kernel_error.hpp"
 
 namespace pixelrace::emu {

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "cuda/emulator/compiler/headers.hpp"
+#include "cuda/emulator/compiler/source.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/os/process.hpp"
 

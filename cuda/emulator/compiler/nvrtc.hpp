@@ -1,6 +1,9 @@
 // NVRTC is loaded when it is needed, and by the helper process alone, so the program runs without it.
 #pragma once
 
+#include <string_view>
+
+#include "cuda/emulator/ptx/kernel_error.hpp"
 #include "cuda/os/helper.hpp"
 
 namespace pixelrace::emu {
@@ -17,5 +20,9 @@ constexpr const char* kKernelFile = "kernel.cu";
 
 /// Answers one question.
 void serve_compiler(HelperChannel& channel);
+
+/// Gives the errors of NVRTC's log and then its warnings. A hint follows each mistake that beginners often
+/// make.
+std::vector<Remark> read_log(std::string_view log);
 
 }  // namespace pixelrace::emu

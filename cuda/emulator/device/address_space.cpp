@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace pixelrace::emu {
 
 Element AddressSpace::element_at(Word address, Type access) const {

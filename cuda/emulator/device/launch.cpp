@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace::emu {

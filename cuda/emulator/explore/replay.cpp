@@ -1,4 +1,4 @@
-#include "cuda/emulator/explore/replay.hpp"
+#include "cuda/emulator/explore/witness.hpp"
 
 #include <algorithm>
 

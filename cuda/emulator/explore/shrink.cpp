@@ -1,4 +1,4 @@
-#include "cuda/emulator/explore/shrink.hpp"
+#include "cuda/emulator/explore/witness.hpp"
 
 #include <algorithm>
 
@@ -54,7 +54,8 @@ class Shrinker {
     return true;
   }
 
-  /// This is delta debugging: it tries to drop halves, then quarters, and so on. `keep` takes a list that will do.
+  /// This is delta debugging: it tries to drop halves, then quarters, and so on. `keep` takes a list that
+  /// will do.
   template <class List, class Keep>
   void drop_pieces(const List& list, const Keep& keep) {
     for (size_t piece = std::bit_ceil(list.size()); piece > 0; piece /= 2) {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace::emu {
@@ -11,7 +9,8 @@ namespace {
 
 using State = ThreadExecutor::Thread::State;
 
-/// A polling loop that never repeats a state, as one that counts its tries, yields after this many iterations.
+/// A polling loop that never repeats a state, as one that counts its tries, yields after this many
+/// iterations.
 constexpr uint32_t kIterationsBeforeYield = 32;
 constexpr uint64_t kWorkOfATurn = 10, kBytesForOneWork = 64;
 constexpr size_t kMostLiveBytes = size_t{2} << 30;
@@ -234,7 +233,8 @@ ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
   }
 }
 
-/// This is Brent's cycle detection: it compares with the registers of an iteration whose number is a power of two.
+/// This is Brent's cycle detection: it compares with the registers of an iteration whose number is a power of
+/// two.
 bool ThreadExecutor::ends_iteration(Thread& thread) {
   auto& loop = thread.loop;
   const std::span registers(thread.registers, launch().program->registers);

@@ -234,21 +234,18 @@ Slot Emitter::address_of(size_t index) {
   return compute("add", kU64, frame_, constant(offset));
 }
 
-Instruction& Emitter::emit(Op op) {
+Instruction& Emitter::emit(Instruction instruction) {
   if (here() == 4 * kMaxInstructions)
     refuse(0, fmt::format("the kernel is past the limit of {} instructions", kMaxInstructions));
   latest_temporary_ = kZeroSlot;
-  return program_.code.emplace_back(Instruction{.op = op, .line = statement_->line});
+  instruction.line = statement_->line;
+  return program_.code.emplace_back(instruction);
 }
 
 Slot Emitter::compute(std::string_view name, Type type, Slot a, Slot b, Slot c) {
-  Instruction& made = emit(Op::kCompute);
-  made.operation = find_operation(name, type);
-  if (made.operation.one == nullptr) opcode_->lacking();
-  made.a = a;
-  made.b = b;
-  made.c = c;
-  return latest_temporary_ = made.d = temporary();
+  const Operation operation = find_operation(name, type);
+  if (operation.one == nullptr) opcode_->lacking();
+  return latest_temporary_ = emit({.d = temporary(), .a = a, .b = b, .c = c, .operation = operation}).d;
 }
 
 void Emitter::assign(Slot target, Slot value) {
@@ -258,19 +255,12 @@ void Emitter::assign(Slot target, Slot value) {
 }
 
 Slot Emitter::load(Slot base, size_t offset, Type type) {
-  Instruction& made = emit(Op::kLoad);
-  made.type = type;
-  made.a = base;
-  made.offset = offset;
-  return latest_temporary_ = made.d = temporary();
+  return latest_temporary_ =
+             emit({.op = Op::kLoad, .type = type, .d = temporary(), .a = base, .offset = offset}).d;
 }
 
 void Emitter::store(Slot base, size_t offset, Slot value) {
-  Instruction& made = emit(Op::kStore);
-  made.type = kU64;
-  made.a = base;
-  made.offset = offset;
-  made.b = value;
+  emit({.op = Op::kStore, .type = kU64, .a = base, .b = value, .offset = offset});
 }
 
 }  // namespace pixelrace::emu

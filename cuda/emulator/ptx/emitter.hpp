@@ -39,7 +39,8 @@ class Emitter {
   /// Lists every register that the present function names.
   std::vector<Slot> function_registers();
 
-  Instruction& emit(Op op);
+  /// Appends the instruction, on the present statement's line.
+  Instruction& emit(Instruction instruction);
   Slot compute(std::string_view name, Type type, Slot a, Slot b = kZeroSlot, Slot c = kZeroSlot);
   /// `value` must not be used again if it is a temporary.
   void assign(Slot target, Slot value);

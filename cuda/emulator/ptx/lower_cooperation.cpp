@@ -12,11 +12,7 @@ void lower_barrier(Emitter& out, Opcode& op) {
   if (kind.empty() || op.operand_count() != (reduces ? 3 : 1)) op.lacking();
   const Slot number = out.read(op[reduces ? 1 : 0]), vote = reduces ? out.read(op[2]) : kZeroSlot;
   const Slot votes = out.temporary(), all = out.temporary();
-  Instruction& made = out.emit(Op::kBarrier);
-  made.a = vote;
-  made.b = number;
-  made.d = votes;
-  made.e = all;
+  out.emit({.op = Op::kBarrier, .d = votes, .e = all, .a = vote, .b = number});
   if (!reduces) return;
   op.take_type();
   const std::string_view rule = op.take({"popc", "and", "or"});
@@ -25,7 +21,7 @@ void lower_barrier(Emitter& out, Opcode& op) {
                                    : votes);
 }
 
-WarpPrimitive take_exchange(Opcode& op) {
+WarpPrimitive take_primitive(Opcode& op) {
   const auto choose = [&](WarpPrimitive first, std::initializer_list<std::string_view> names) {
     const std::string_view name = op.take(names);
     if (name.empty()) op.lacking();
@@ -39,9 +35,9 @@ WarpPrimitive take_exchange(Opcode& op) {
 }
 
 /// The last operand names the lanes.
-void lower_exchange(Emitter& out, Opcode& op) {
+void lower_warp_primitive(Emitter& out, Opcode& op) {
   if (!op.take("sync")) op.lacking();
-  Instruction made{.op = Op::kWarpPrimitive, .primitive = take_exchange(op)};
+  Instruction made{.op = Op::kWarpPrimitive, .primitive = take_primitive(op)};
   made.members = out.read(op[op.operand_count() - 1]);
   made.d = out.temporary();
   made.e = out.temporary();
@@ -60,22 +56,19 @@ void lower_exchange(Emitter& out, Opcode& op) {
     made.operation = find_operation(op.take({"add", "min", "max", "and", "or", "xor"}), made.type);
     if (made.operation.one == nullptr) op.lacking();
   }
-  Instruction& place = out.emit(Op::kWarpPrimitive);
-  made.line = place.line;
-  place = made;
+  out.emit(made);
 }
 
 }  // namespace
 
 bool lower_cooperation(Emitter& out, Opcode& op) {
   if (op.is({"shfl", "vote", "match", "redux"}) || (op.is({"bar"}) && op.take("warp"))) {
-    lower_exchange(out, op);
+    lower_warp_primitive(out, op);
   } else if (op.is({"bar", "barrier"})) {
     lower_barrier(out, op);
   } else if (op.is({"activemask"})) {
     op.take_type();
-    const Slot target = out.target(op[0]);
-    out.emit(Op::kActiveMask).d = target;
+    out.emit({.op = Op::kActiveMask, .d = out.target(op[0])});
   } else {
     return false;
   }

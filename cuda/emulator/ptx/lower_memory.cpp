@@ -12,9 +12,9 @@ std::string_view take_space(Opcode& op) {
 }
 
 /// Holds what loads, stores and atomics have in common. Acquiring and releasing become fences.
-class Access {
+class MemoryInstruction {
  public:
-  Access(Emitter& out, Opcode& op, Op kind) : out_(out), op_(op), space_(take_space(op)) {
+  MemoryInstruction(Emitter& out, Opcode& op, Op kind) : out_(out), op_(op), space_(take_space(op)) {
     const std::string_view order = op.take({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"});
     acquires_ = order == "acquire" || order == "acq_rel";
     // These cache operators bypass the cache that a stale value would come from.
@@ -40,7 +40,7 @@ class Access {
         out_.assign(targets[i], out_.read_argument(*offset + i * type.bytes, type));
       return;
     }
-    aim(op_[1], targets.size());
+    set_address(op_[1], targets.size());
     if (targets.size() == 1) {
       const Slot target = out_.target(targets[0]);
       emit_piece(0).d = target;
@@ -60,7 +60,7 @@ class Access {
   void store() {
     const std::span<const Operand> values = elements(op_[1]);
     const Type type = pattern_.type;
-    aim(op_[0], values.size());
+    set_address(op_[0], values.size());
     for (size_t first = 0; first < values.size(); first += together_) {
       Slot piece = out_.read(values[first], type);
       for (size_t i = 1; i < together_; ++i) {
@@ -77,7 +77,7 @@ class Access {
     const Operation operation = find_operation(
         op_.take({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"}), type);
     if (operation.one == nullptr) op_.lacking();
-    aim(op_[first], 1);
+    set_address(op_[first], 1);
     const Slot b = out_.read(op_[first + 1], type);
     const Slot c = op_.operand_count() > first + 2 ? out_.read(op_[first + 2], type) : kZeroSlot;
     const Slot old = first == 0 ? out_.temporary() : out_.target(op_[0]);
@@ -90,7 +90,7 @@ class Access {
   }
 
  private:
-  void fence() { out_.emit(Op::kFence).within_block = pattern_.within_block; }
+  void fence() { out_.emit({Op::kFence}).within_block = pattern_.within_block; }
 
   std::span<const Operand> elements(const Operand& operand) {
     const std::string_view vector = op_.take({"v2", "v4"});
@@ -100,7 +100,7 @@ class Access {
   }
 
   /// A vector moves in pieces of up to 64 bits, which cannot tear.
-  void aim(Operand address, size_t count) {
+  void set_address(Operand address, size_t count) {
     pattern_.offset = std::exchange(address.bits, 0);
     pattern_.a = out_.read(address);
     element_bytes_ = pattern_.type.bytes;
@@ -109,11 +109,9 @@ class Access {
   }
 
   Instruction& emit_piece(size_t element) {
-    Instruction& made = out_.emit(pattern_.op);
-    const int line = made.line;
-    made = pattern_;
+    Instruction& made = out_.emit(pattern_);
     made.continues = element > 0;
-    made.line = line;
+
     made.offset += element * element_bytes_;
     if (together_ > 1) made.type = {Type::Kind::kBits, static_cast<uint8_t>(together_ * element_bytes_)};
     if (element > 0) made.alignment = made.type.bytes;
@@ -134,7 +132,8 @@ void lower_space_test(Emitter& out, Opcode& op) {
   const auto [low, high] = space == "global"   ? std::pair(far, ~Word{0})
                            : space == "shared" ? std::pair(shared, far)
                            : space == "local"  ? std::pair(Word{1} << kNearShift, shared)
-                                               : (op.lacking(), std::pair(far, far));
+                                               : std::pair(far, far);
+  if (low == high) op.lacking();
   const Slot above = out.compute("sub", kU64, out.read(op[1]), out.constant(low));
   out.assign(op[0], out.compute("compare", kU64, above, out.constant(high - low), out.constant(kLess)));
 }
@@ -143,14 +142,14 @@ void lower_space_test(Emitter& out, Opcode& op) {
 
 bool lower_memory(Emitter& out, Opcode& op) {
   if (op.is({"ld", "ldu"})) {
-    Access(out, op, Op::kLoad).load();
+    MemoryInstruction(out, op, Op::kLoad).load();
   } else if (op.is({"st"})) {
-    Access(out, op, Op::kStore).store();
+    MemoryInstruction(out, op, Op::kStore).store();
   } else if (op.is({"atom", "red"})) {
-    Access(out, op, Op::kAtomic).atomic();
+    MemoryInstruction(out, op, Op::kAtomic).atomic();
   } else if (op.is({"membar", "fence"})) {
     op.take({"sc", "acq_rel"});
-    out.emit(Op::kFence).within_block = op.take({"cta", "gl", "gpu", "sys"}) == "cta";
+    out.emit({Op::kFence}).within_block = op.take({"cta", "gl", "gpu", "sys"}) == "cta";
   } else if (op.is({"cvta"})) {
     // An address is the same in every space.
     op.take("to");

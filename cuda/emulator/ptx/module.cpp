@@ -72,9 +72,7 @@ class Linker {
       const bool when = std::exchange(guard.negated, false) != branches;
       const Slot predicate = out_.read(guard);
       branch = out_.here();
-      Instruction& made = out_.emit(Op::kBranch);
-      made.a = predicate;
-      made.when = when;
+      out_.emit({.op = Op::kBranch, .when = when, .a = predicate});
     }
     if (branch && branches) {
       branches_.emplace_back(*branch, out_.label(op[0]));
@@ -87,12 +85,11 @@ class Linker {
 
   void lower_unguarded(Opcode& op) {
     if (op.is({"exit"}) || (op.is({"ret"}) && function_->is_entry)) {
-      out_.emit(Op::kExit);
+      out_.emit({Op::kExit});
     } else if (op.is({"ret"})) {
-      const Slot back = out_.load(out_.frame(), 0);
-      out_.emit(Op::kJump).a = back;
+      out_.emit({.op = Op::kJump, .a = out_.load(out_.frame(), 0)});
     } else if (op.is({"trap", "brkpt"})) {
-      out_.emit(Op::kTrap);
+      out_.emit({Op::kTrap});
     } else if (op.is({"nanosleep"})) {
       op.take_type();  // any schedule may follow it anyway
     } else if (op.is({"call"})) {
@@ -108,15 +105,12 @@ class Linker {
       return call_function(call, *found->second);
     const bool prints = call.name == "vprintf";
     if ((!prints && call.name != "__assertfail") || call.arguments.size() < 2)
-      refuse(out_.emit(Op::kTrap).line,
+      refuse(out_.emit({Op::kTrap}).line,
              fmt::format("the machine lacks the function {}", plain_name(call.name)));
     const Slot text = out_.load(out_.read(call.arguments[0]), 0),
                values = out_.load(out_.read(call.arguments[1]), 0);
     const Slot result = out_.temporary();
-    Instruction& made = out_.emit(prints ? Op::kPrint : Op::kTrap);
-    made.a = text;
-    made.b = values;
-    made.d = result;
+    out_.emit({.op = prints ? Op::kPrint : Op::kTrap, .d = result, .a = text, .b = values});
     if (!call.results.empty()) out_.store(out_.read(call.results[0]), 0, result);
   }
 
@@ -160,7 +154,7 @@ class Linker {
       copy(call.arguments[i], offset, true);
     out_.assign(out_.stack(), next_frame());
     calls_.emplace_back(out_.here(), &callee);
-    out_.emit(Op::kBranch).c = back;
+    out_.emit({.op = Op::kBranch, .c = back});
 
     if (!function_->is_entry)
       out_.assign(out_.stack(), out_.compute("sub", kU64, out_.stack(), out_.frame_size()));

@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <memory>
 
+#include "cuda/base/text.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/emulator/ptx/syntax.hpp"
 #include "cuda/emulator/ptx/tokens.hpp"
@@ -18,12 +18,6 @@ std::optional<Space> space_named(std::string_view word) {
   constexpr std::array kNames{".global", ".const", ".shared", ".local", ".param"};
   const auto* found = std::ranges::find(kNames, word);
   return found == kNames.end() ? std::nullopt : std::optional(static_cast<Space>(found - kNames.begin()));
-}
-
-template <class Number, class... Base>
-bool read_all(std::string_view digits, Number& number, Base... base) {
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base...);
-  return error == std::errc() && end == digits.data() + digits.size();
 }
 
 class Parser {
@@ -69,19 +63,20 @@ class Parser {
     std::string_view text = in_.peek();
     Operand result{Operand::Kind::kInteger};
     const int prefix = text.size() > 2 && text[0] == '0' ? text[1] | ' ' : 0;
-    bool is_read = false;
+    std::optional<Word> bits;
     if (prefix == 'f' || prefix == 'd') {
       result.kind = prefix == 'f' ? Operand::Kind::kFloat : Operand::Kind::kDouble;
-      is_read = read_all(text.substr(2), result.bits, 16);
-    } else if (double real = 0; text.find('.') != text.npos) {
-      is_read = read_all(text, real);
-      result = {.kind = Operand::Kind::kDouble, .bits = word_of(real)};
+      bits = number_in<Word>(text.substr(2), 16);
+    } else if (text.find('.') != text.npos) {
+      result.kind = Operand::Kind::kDouble;
+      if (const std::optional<double> real = number_in<double>(text)) bits = word_of(*real);
     } else {
       if (text.ends_with('U')) text.remove_suffix(1);
       const int base = prefix == 'x' ? 16 : prefix == 'b' ? 2 : text[0] == '0' ? 8 : 10;
-      is_read = read_all(text.substr(base == 16 || base == 2 ? 2 : 0), result.bits, base);
+      bits = number_in<Word>(text.substr(base == 16 || base == 2 ? 2 : 0), base);
     }
-    if (!is_read) in_.fail("a number");
+    if (!bits) in_.fail("a number");
+    result.bits = *bits;
     in_.take();
     const Word sign = Word{1} << (result.kind == Operand::Kind::kFloat ? 31 : 63);
     if (is_negative) result.bits = result.kind == Operand::Kind::kInteger ? -result.bits : result.bits ^ sign;

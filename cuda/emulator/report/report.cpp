@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cuda/emulator/explore/shrink.hpp"
+#include "cuda/emulator/explore/witness.hpp"
 
 namespace pixelrace::emu {
 namespace {

@@ -8,6 +8,7 @@ namespace pixelrace {
 
 constexpr uint32_t kLeafPoints = 64;
 constexpr uint32_t kGroupLeaves = 32;
+/// Even the smallest file takes the memory of a whole group.
 constexpr uint32_t kGroupPoints = kLeafPoints * kGroupLeaves;
 /// Which point of a leaf is its seed.
 constexpr uint32_t kSeedPlace = kLeafPoints / 2;

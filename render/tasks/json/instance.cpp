@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "cuda/emulator/warps/warp_executor.hpp"
-#include "render/tasks/json/own_code.hpp"
 
 namespace pixelrace {
 namespace {

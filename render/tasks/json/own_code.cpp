@@ -1,4 +1,4 @@
-#include "render/tasks/json/own_code.hpp"
+#include "render/tasks/json/instance.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,5 @@
 #include "app/bench/frames.hpp"
 #include "app/bench/loading.hpp"
-#include "app/bench/reference.hpp"
 #include "render/cloud/demos.hpp"
 #include "render/cpu/cpu_backend.hpp"
 #include "tests/app/support.hpp"

@@ -2,7 +2,7 @@
 #include <fstream>
 #include <thread>
 
-#include "app/bench/opening.hpp"
+#include "app/bench/loading.hpp"
 #include "app/io/images/png.hpp"
 #include "app/io/records/scalar.hpp"
 #include "cuda/base/error.hpp"

@@ -49,7 +49,7 @@ TEST(Loading, KnowsWhenPointsAreMissing) {
   const auto is_partial = [](const std::vector<std::filesystem::path>& files) {
     Progress progress;
     const bool loaded = load_cloud({files}, {}, progress)->is_partial;
-    EXPECT_EQ(take_census({files}, progress).summary.is_partial, loaded);
+    EXPECT_EQ(total_up({files}, progress).summary.is_partial, loaded);
     return loaded;
   };
   LasFile las;

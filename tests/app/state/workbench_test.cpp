@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "app/bench/opening.hpp"
+#include "app/bench/loading.hpp"
 #include "app/scene/pinning.hpp"
 #include "tests/app/support.hpp"
 

@@ -4,8 +4,7 @@
 #include "cuda/base/error.hpp"
 #include "cuda/base/random.hpp"
 #include "render/camera/navigation.hpp"
-#include "render/camera/picking.hpp"
-#include "render/camera/why_empty.hpp"
+#include "render/camera/queries.hpp"
 #include "render/cloud/demos.hpp"
 #include "tests/render/oracle.hpp"
 
@@ -189,8 +188,8 @@ class Navigation : public testing::Test {
 };
 
 TEST_F(Navigation, AnglesMeanWhatTheySay) {
-  const auto angles = [&](const glm::dvec3& sight, const glm::dvec3& up) {
-    const Angles found = angles_of(resolve(look_at({0, 0, 0}, sight, up, 60, kSize).scene.camera));
+  const auto angles = [&](const glm::dvec3& line_of_sight, const glm::dvec3& up) {
+    const Angles found = angles_of(resolve(look_at({0, 0, 0}, line_of_sight, up, 60, kSize).scene.camera));
     return glm::dvec3(found.yaw, found.pitch, found.roll);
   };
   EXPECT_LT(glm::distance(angles({1, 0, 0}, {0, 0, 1}), {90, 0, 0}), 1e-9);
@@ -283,8 +282,9 @@ CameraView sight_of(const TestView& shot, const Model& model) {
                           shot.size);
 }
 
-std::optional<size_t> picked_row(const Model& model, const CameraView& sight, int x, int y, int tolerance) {
-  const std::optional<PointId> point = pick(model, sight, x, y, tolerance);
+std::optional<size_t> picked_row(const Model& model, const CameraView& camera_view, int x, int y,
+                                 int tolerance) {
+  const std::optional<PointId> point = pick(model, camera_view, x, y, tolerance);
   return point ? std::optional(model.cloud->rank(*point)) : std::nullopt;
 }
 
@@ -332,11 +332,11 @@ TEST(Picking, FindsThePointThatEachPixelShows) {
     for (const size_t count : {60, 5000}) {
       const ModelPtr model = model_of(scatter(shot, count, {2, 9}), shot.scene);
       const Hits hits = expected_hits(shot, unpacked(*model->cloud));
-      const CameraView sight = sight_of(shot, *model);
+      const CameraView camera_view = sight_of(shot, *model);
       for (int y = 0; y < size.height; ++y) {
         for (int x = 0; x < size.width; ++x) {
           const auto expected = hits.at(x, y).empty() ? std::nullopt : std::optional(hits.at(x, y)[0].point);
-          ASSERT_EQ(picked_row(*model, sight, x, y, 0), expected) << x << ", " << y;
+          ASSERT_EQ(picked_row(*model, camera_view, x, y, 0), expected) << x << ", " << y;
         }
       }
     }
@@ -347,12 +347,12 @@ TEST(Picking, ReachesForTheClosestPixelWithinItsTolerance) {
   const TestView shot = head_on(kSize);
   const ModelPtr model =
       model_of(cloud_of({shot.point_at(1, 1, 9, 5), shot.point_at(6, 1, 2, 5), shot.point_at(6, 1, 2, 4)}));
-  const CameraView sight = sight_of(shot, *model);
-  EXPECT_EQ(picked_row(*model, sight, 3, 1, 1), std::nullopt);
-  EXPECT_EQ(picked_row(*model, sight, 3, 1, 5), 0U) << "closer on the screen, though farther away";
-  EXPECT_EQ(picked_row(*model, sight, 4, 1, 5), 2U) << "the winner of the tie";
-  EXPECT_EQ(picked_row(*model, sight, -1, -1, 2), 0U);
-  EXPECT_EQ(picked_row(*model, sight, 500, -40, 5), std::nullopt);
+  const CameraView camera_view = sight_of(shot, *model);
+  EXPECT_EQ(picked_row(*model, camera_view, 3, 1, 1), std::nullopt);
+  EXPECT_EQ(picked_row(*model, camera_view, 3, 1, 5), 0U) << "closer on the screen, though farther away";
+  EXPECT_EQ(picked_row(*model, camera_view, 4, 1, 5), 2U) << "the winner of the tie";
+  EXPECT_EQ(picked_row(*model, camera_view, -1, -1, 2), 0U);
+  EXPECT_EQ(picked_row(*model, camera_view, 500, -40, 5), std::nullopt);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Hiding points draws what a cloud of the others draws.
-#include "render/camera/picking.hpp"
+#include "render/camera/queries.hpp"
 #include "render/cloud/demos.hpp"
 #include "tests/render/random_scenes.hpp"
 #include "tests/render/unpacked.hpp"
@@ -178,9 +178,9 @@ TEST(Filters, AreFollowedByPicksAndByFraming) {
   for (const Hiding& hiding : hidings()) {
     const Scene scene = hiding.on(plain_scene());
     const ModelPtr model = model_for(scene, whole);
-    const CameraView sight =
+    const CameraView camera_view =
         make_camera_view(resolve_camera(scene.camera, *model, size), scene.look, *model, size);
-    const std::optional<PointId> point = pick(*model, sight, 12, 8, 12);
+    const std::optional<PointId> point = pick(*model, camera_view, 12, 8, 12);
     ASSERT_TRUE(point.has_value());
     EXPECT_TRUE(hiding.shows(cloud, model->cloud->rank(point.value_or(PointId()))));
     const PointCloud rest = selected(cloud, rows_shown(cloud, hiding));

@@ -202,7 +202,7 @@ TEST(TilesOnTheCpu, ColouringWhileDrawingEqualsAColumnOfColours) {
       Progress progress;
       const ModelPtr model = prepare(cloud, ModelRequest(shot.scene), progress);
       renderer.draw(shot.scene, model, shot.size);
-      const Projection site = renderer.frame().request.sight.view_of(cloud->sites.at(0)).projection;
+      const Projection site = renderer.frame().request.camera_view.view_of(cloud->sites.at(0)).projection;
       Raster<Cell> cells(shot.size.width, shot.size.height);
       renderer.backend().draw_clusters({model->tiles, {&site, 1}}, cells.pixels.data(), true);
       ASSERT_TRUE(same(cells, renderer.cells()));
@@ -245,7 +245,7 @@ TEST_P(TilesTest, ManyCopiesOfATileDrawWhatOneDraws) {
       renderer().draw(shot.scene, model, shot.size, {.check = true});
       std::vector<Projection> sites;
       for (const Site& site : model->cloud->sites)
-        sites.push_back(renderer().frame().request.sight.view_of(site).projection);
+        sites.push_back(renderer().frame().request.camera_view.view_of(site).projection);
       const size_t wanted = view < kStances ? 5'000'000 : 2'200'000;
       const size_t copies = on_cpu() ? 3 : wanted / std::max<size_t>(points.size(), 70);
       std::vector<PaintedTile> tiles;

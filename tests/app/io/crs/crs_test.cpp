@@ -1,9 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/io/crs/comments.hpp"
-#include "app/io/crs/geotiff.hpp"
-#include "app/io/crs/wkt.hpp"
-#include "app/io/crs/wkt_writer.hpp"
+#include "app/io/crs/encodings.hpp"
 #include "render/model/model.hpp"
 #include "tests/app/io/support.hpp"
 

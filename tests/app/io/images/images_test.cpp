@@ -6,10 +6,9 @@
 
 #include <random>
 
-#include "app/io/images/depth_file.hpp"
 #include "app/io/images/jpeg.hpp"
-#include "app/io/images/pbm.hpp"
 #include "app/io/images/png.hpp"
+#include "app/io/images/raster_files.hpp"
 #include "tests/app/io/support.hpp"
 
 namespace pixelrace {

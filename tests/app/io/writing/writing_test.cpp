@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/io/crs/comments.hpp"
-#include "app/io/crs/geotiff.hpp"
-#include "app/io/crs/wkt.hpp"
+#include "app/io/crs/encodings.hpp"
 #include "app/io/las/fields.hpp"
 #include "app/io/las/laz.hpp"
 #include "app/io/writing/write_points.hpp"

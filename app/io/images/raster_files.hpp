@@ -6,7 +6,7 @@
 namespace pixelrace {
 
 /// Throws UsageError unless the name ends in .png, .pfm or .npy.
-FileKind depth_file_kind(const std::filesystem::path& path);
+FileKind depth_file_kind(const fs::path& path);
 
 /// PFM and NPY hold the depths as they are. A 16-bit PNG holds round(depth * png_scale), at least 1, with
 /// 0 for a pixel that is empty or too deep. Returns the number that are too deep.
@@ -14,5 +14,8 @@ size_t write_depth_file(const Destination& to, const DepthImage& depth, double p
 
 /// Writes an NPY file.
 void write_index_file(const Destination& to, const Raster<int64_t>& index);
+
+/// Plain PBM (P1). A pixel whose red is 128 or more is lit, and written as 1.
+void write_pbm(const Destination& to, const Image& image);
 
 }  // namespace pixelrace

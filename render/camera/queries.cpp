@@ -1,5 +1,6 @@
-#include "render/camera/picking.hpp"
+#include "render/camera/queries.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 #include "cuda/base/parallel.hpp"
@@ -23,10 +24,11 @@ void for_each_fragment(const PaintedTile& tile, size_t points, const View& view,
 
 }  // namespace
 
-std::optional<PointId> pick(const Model& model, const CameraView& sight, int x, int y, int tolerance) {
+std::optional<PointId> pick(const Model& model, const CameraView& camera_view, int x, int y, int tolerance) {
   const PixelRect near = PixelRect{x, y, x + 1, y + 1}.grown(tolerance);
-  const PixelRect window{greater(near.left, 0), greater(near.top, 0), lesser(near.right, sight.image.right),
-                         lesser(near.bottom, sight.image.bottom)};
+  const PixelRect window{greater(near.left, 0), greater(near.top, 0),
+                         lesser(near.right, camera_view.image.right),
+                         lesser(near.bottom, camera_view.image.bottom)};
   if (window.empty()) return std::nullopt;
 
   const Cloud& cloud = *model.cloud;
@@ -35,7 +37,7 @@ std::optional<PointId> pick(const Model& model, const CameraView& sight, int x, 
   std::optional<PointId> found;
   std::mutex mutex;
   parallel_each(cloud.tiles.size(), 1, [&](size_t tile) {
-    const View view = sight.within(window).view_of(cloud.sites[cloud.tiles[tile].site]);
+    const View view = camera_view.within(window).view_of(cloud.sites[cloud.tiles[tile].site]);
     if (!may_see(view.projection, cloud.tile(tile))) return;
     SortKey own_best{INT32_MAX, 0, 0};
     PointId own;
@@ -58,6 +60,24 @@ std::optional<PointId> pick(const Model& model, const CameraView& sight, int x, 
     }
   });
   return found;
+}
+
+const char* why_empty(const Model& model, const Camera& camera) {
+  if (model.cloud->size() == 0) return "the cloud has no valid points";
+  if (std::ranges::count(model.rules.hidden_layers, false) == 0) return "every layer is hidden";
+  if (model.filtered.count == 0)
+    return model.request.filtering.filters.empty() ? "every point is withheld"
+                                                   : "no point passes the filters";
+  if (model.shown.count == 0)
+    return model.section ? "no point lies in the slice" : "the clip box hides the whole cloud";
+  const Projection image{.rect = {0, 0, camera.lens.width, camera.lens.height}};
+  LandingCounts counts{};
+  for (const glm::dvec3& place : model.framed.sample) {
+    const Float3 at = narrowed(camera.project(place));
+    counts.add(image, {at.x + 0.5F, at.y + 0.5F, at.z});
+  }
+  if (counts.behind == model.framed.sample.size()) return "the cloud is behind the camera";
+  return "the cloud is outside the field of view";
 }
 
 }  // namespace pixelrace

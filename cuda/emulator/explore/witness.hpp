@@ -1,6 +1,8 @@
+// Turns a run of either executor into one that a person can step through.
 #pragma once
 
 #include "cuda/emulator/explore/stepper.hpp"
+#include "cuda/emulator/warps/multiprocessor.hpp"
 
 namespace pixelrace::emu {
 
@@ -9,5 +11,8 @@ namespace pixelrace::emu {
 /// repeat the run.
 std::optional<Witness> shrink(const Problem& problem, const Finding& failure, const Witness& run,
                               const std::function<bool(Stepper&)>& is_the_same, Progress& progress);
+
+/// `trace` has a list for each launch, in the stepper's thread numbers. The stepper then runs to the end.
+void replay(Stepper& stepper, std::span<const std::vector<TracedAccess>> trace);
 
 }  // namespace pixelrace::emu

@@ -1,4 +1,4 @@
-#include "app/io/images/depth_file.hpp"
+#include "app/io/images/raster_files.hpp"
 
 #include <fmt/format.h>
 
@@ -51,7 +51,7 @@ size_t write_scaled_png(const Destination& to, const DepthImage& depth, double s
 
 }  // namespace
 
-FileKind depth_file_kind(const std::filesystem::path& path) {
+FileKind depth_file_kind(const fs::path& path) {
   const std::string ending = lower_extension(path);
   if (ending == ".png") return kPngDepthKind;
   if (ending == ".pfm") return kPfmDepthKind;
@@ -70,6 +70,23 @@ size_t write_depth_file(const Destination& to, const DepthImage& depth, double p
 
 void write_index_file(const Destination& to, const Raster<int64_t>& index) {
   write_file(to, [&](std::ostream& out) { write_npy(out, index, "<i8"); });
+}
+
+void write_pbm(const Destination& to, const Image& image) {
+  // The format allows lines of 70 characters.
+  constexpr int kPixelsPerLine = 35;
+  write_file(to, [&](std::ostream& out) {
+    out << fmt::format("P1\n{} {}\n", image.width, image.height);
+    std::string row;
+    for (int y = 0; y < image.height; ++y) {
+      row.clear();
+      for (int x = 0; x < image.width; ++x) {
+        row += (image.at(x, y) & 255) >= 128 ? '1' : '0';
+        row += x + 1 == image.width || (x + 1) % kPixelsPerLine == 0 ? '\n' : ' ';
+      }
+      out << row;
+    }
+  });
 }
 
 }  // namespace pixelrace
