@@ -31,7 +31,7 @@ const Taboo kPosix{{"unistd.h", "fcntl.h", "dirent.h", "dlfcn.h", "poll.h", "pth
 const Taboo kWindow{{"imgui", "backends/imgui", "GLFW/"}, {}};
 const Taboo kCudaCalls{{"cuda.h", "cuda_", "cub/", "thrust/", "cuda/device/runtime.hpp",
                         "cuda/device/launch.cuh", "cuda/device/cluster_drawer.hpp", "cuda/tuned/"},
-                       {"<<<", "__global__"}};
+                       {"<<<"}};
 
 bool breaks(const std::string& line, const Taboo& taboo) {
   const size_t start = line.find_first_not_of(" \t");
@@ -145,6 +145,11 @@ TEST_F(Layering, TheRendererSeesNoFilesWindowsOrToolkit) {
 }
 
 TEST_F(Layering, TheAppNeverCallsTheToolkit) { expect_clear_of({"app"}, {{{"tests/"}}, kCudaCalls}); }
+
+TEST_F(Layering, KernelsAreCompiledInCudaAlone) {
+  for (const fs::path& file : sources_in({"render", "app"}))
+    EXPECT_FALSE(file.extension().string().starts_with(".cu")) << file;
+}
 
 TEST_F(Layering, WhatLiesBelowTheFiguresNeedsNoWindow) {
   expect_clear_of(

@@ -1,4 +1,3 @@
-#include "app/kernel/npy.hpp"
 #include "app/kernel/study.hpp"
 #include "cuda/kernels/depth/sources.hpp"
 #include "tests/app/support.hpp"
@@ -39,6 +38,20 @@ TEST_F(Check, GivesEachFileAVerdict) {
   EXPECT_TRUE(list[2]["message"].get<std::string>().starts_with("Line 2: "));
   for (const size_t i : {2, 3, 4}) EXPECT_EQ(list[i]["verdict"], "error");
   EXPECT_TRUE(succeed("check packed.cu --task zbuffer").starts_with("packed.cu: right\n"));
+}
+
+TEST_F(Check, SaysWhatTheTutorialSaysOfItsKernels) {
+  const std::string page = read(PIXELRACE_SOURCE "/docs/kernel-lab.md"), fence = "```cuda\n";
+  size_t at = 0;
+  for (const char* file : {"mine.cu", "mended.cu"}) {
+    at = page.find(fence, at) + fence.size();
+    write(file, page.substr(at, page.find("```", at) - at));
+  }
+  const Outcome first = run("check mine.cu --task zbuffer");
+  const std::string first_sentence = first.out.substr(0, first.out.find(".\n") + 1);
+  EXPECT_TRUE(first_sentence.starts_with("mine.cu: wrong\n")) << first.out;
+  EXPECT_NE(page.find(first_sentence), page.npos) << first.out;
+  EXPECT_EQ(check("mended.cu --task zbuffer", 0)[0]["verdict"], "right");
 }
 
 TEST_F(Check, ReadsAFileFromWindowsAsAnyOther) {

@@ -8,8 +8,8 @@
 #include <future>
 #include <regex>
 
-#include "cuda/emulator/compiler/headers.hpp"
 #include "cuda/emulator/compiler/nvrtc.hpp"
+#include "cuda/emulator/compiler/source.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 #include "tests/cuda/emulator/support.hpp"
 
@@ -19,7 +19,11 @@ namespace {
 class Compiler : public NeedsCompiler {
  protected:
   void expect_refusal(const std::string& text, int line, const std::string& words) {
-    expect_failure([&] { module_of(text); }, Verdict::kError, line, words);
+    expect_failure(
+        [&] {
+          for (const Program& program : module_of(text)->programs) program.require_runnable();
+        },
+        Verdict::kError, line, words);
   }
 };
 
