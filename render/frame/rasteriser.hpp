@@ -16,8 +16,8 @@ class Rasteriser {
   /// Fills `cells`, one for each pixel of the image. `run` varies the interleaving of a simulated race.
   /// Returns false if some tiles were drawn thinly.
   bool draw(const RasterRequest& request, uint64_t run, Cell* cells);
-  /// Draws the exact cells in another way than the request does: the tuned kernel is checked against the plainest one,
-  /// and every other against the tuned.
+  /// Draws the exact cells in another way than the request does: the tuned kernel is checked against the
+  /// plainest one, and every other against the tuned.
   void draw_reference(const RasterRequest& request, Cell* cells);
 
   Residency& residency() { return residency_; }

@@ -16,7 +16,8 @@ constexpr size_t kMostHeld = 48;
 /// Past these there is no hope of trying every schedule.
 constexpr size_t kWidestChoice = 16, kLongestPath = 400;
 constexpr uint64_t kFewestRandomRuns = 3;
-/// After this many moves a thread mostly keeps its turn, or many threads would retry a compare-and-swap for ages.
+/// After this many moves a thread mostly keeps its turn, or many threads would retry a compare-and-swap for
+/// ages.
 constexpr uint64_t kMovesBeforeSticking = 20'000;
 
 struct Choice {

@@ -11,8 +11,8 @@ namespace pixelrace::emu {
 /// A thread writes why it ends early to one word. Once that is set, by anyone, every loop ends its thread.
 enum class Stop : uint8_t { kNone, kAccess, kTrap, kLanes, kTime };
 
-/// This constant array of Words must be filled before a launch. It holds the address of that word, and then the
-/// start and the end of each buffer, the read-only ones first.
+/// This constant array of Words must be filled before a launch. It holds the address of that word, and then
+/// the start and the end of each buffer, the read-only ones first.
 constexpr const char* kGuardTable = "pixelrace_guards";
 
 /// An access must be aligned, and inside one buffer or variable. A function that is not inlined cannot name

@@ -7,8 +7,8 @@ namespace pixelrace::emu {
 
 struct Operation {
   Word (*one)(Word a, Word b, Word c) = nullptr;
-  /// This does the same for a warp's 32 lanes in vector instructions. It is null for rare operations and old CPUs.
-  /// The result may be one of the sources.
+  /// This does the same for a warp's 32 lanes in vector instructions. It is null for rare operations and old
+  /// CPUs. The result may be one of the sources.
   void (*row)(Word* result, const Word* a, const Word* b, const Word* c) = nullptr;
 };
 
@@ -17,7 +17,8 @@ enum Outcome : Word { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
 /// The second operand of "classify".
 enum FloatClass : Word { kZero = 1, kSubnormal = 2, kNormal = 4, kInfinite = 8, kNotANumber = 16 };
 
-/// Operations have PTX's names where there are any, such as "mul.hi". `one` is null if there is no such operation.
+/// Operations have PTX's names where there are any, such as "mul.hi". `one` is null if there is no such
+/// operation.
 Operation find_operation(std::string_view name, Type type);
 
 /// Flushes a subnormal to zero, and keeps its sign.

@@ -105,7 +105,8 @@ struct NearRegion {
   bool is_dynamic = false;
 };
 
-/// A special register, such as %tid.x, is set when a launch or a thread starts. The first four kinds have an axis.
+/// A special register, such as %tid.x, is set when a launch or a thread starts. The first four kinds have an
+/// axis.
 struct Special {
   enum class Kind : uint8_t {
     kBlockSize,
@@ -154,7 +155,8 @@ struct Program {
   bool cooperates = false;
   /// These constants hold addresses of the module's variables, which a Device relocates.
   std::vector<Slot> variable_addresses;
-  /// If this is set, the emulator cannot run the kernel and only its names are filled in. Other kernels still run.
+  /// If this is set, the emulator cannot run the kernel and only its names are filled in. Other kernels still
+  /// run.
   std::optional<KernelError> refusal;
 
   void require_runnable() const {

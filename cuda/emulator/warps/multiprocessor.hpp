@@ -9,7 +9,8 @@
 
 namespace pixelrace::emu {
 
-/// One access of a traced thread to writable global memory. A trace lists them in the order that they took effect.
+/// One access of a traced thread to writable global memory. A trace lists them in the order that they took
+/// effect.
 struct TracedAccess {
   uint64_t thread;
   /// This says which of the thread's stores landed, from 1. With 0, it read or did an atomic.
@@ -70,7 +71,8 @@ class Multiprocessor {
     std::array<Group, kLanes> groups{};
     int group_count = 0;
     LaneMask alive = 0, traced = 0;
-    /// Each has a bit for every allocation with a pending store of this warp: from this round, and from the last.
+    /// Each has a bit for every allocation with a pending store of this warp: from this round, and from the
+    /// last.
     uint64_t fresh = 0, late = 0;
     /// The warp waits for its stores, so none lands late.
     bool drains = false;
