@@ -1,5 +1,6 @@
 #include "render/cloud/tiler.hpp"
 
+#include <tbb/blocked_range.h>
 #include <tbb/parallel_reduce.h>
 #include <glm/glm.hpp>
 

@@ -233,8 +233,10 @@ class Parser {
     while (in_.take(",")) {
       if (in_.take() == "function_name") {
         term();
-      } else if (const size_t caller = count(), at = count(); count(), file != 1 && caller == 1 && at > 0) {
-        in_.line = static_cast<int>(at);
+      } else {
+        const size_t caller = count(), at = count();
+        count();  // the column
+        if (file != 1 && caller == 1 && at > 0) in_.line = static_cast<int>(at);
       }
     }
   }
