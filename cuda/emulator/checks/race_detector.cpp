@@ -50,12 +50,9 @@ void RaceDetector::on_block_end(size_t buffer) {
   heads_.of(buffer).clear();
 }
 
-void RaceDetector::on_access(const AccessEvent& event) {
+void RaceDetector::record(const AccessEvent& event) {
   const Access& access = event.access;
   const Instruction& in = *access.instruction;
-  if (access.space == Space::kGlobal && conflicts != nullptr &&
-      !conflicts->is_worth_recording(launch_, event.buffer, access.writes()))
-    return;
   const Record now{event.thread.now,
                    &in,
                    0,

@@ -18,7 +18,11 @@ namespace pixelrace::emu {
 class RaceDetector final : public Check {
  public:
   void on_launch(size_t index) override;
-  void on_access(const AccessEvent& event) override;
+  void on_access(const AccessEvent& event) override {
+    if (event.access.space != Space::kGlobal || conflicts == nullptr ||
+        conflicts->is_worth_recording(launch_, event.buffer, event.access.writes()))
+      record(event);
+  }
   void on_block_end(size_t buffer) override;
 
   /// It is false once the run has dropped records that could have shown a race.
@@ -41,6 +45,7 @@ class RaceDetector final : public Check {
     bool is_strong;
   };
 
+  void record(const AccessEvent& event);
   static bool happens_before(const Record& earlier, const AccessEvent& event);
   void note_conflict(const Record& earlier, const Record& now, const AccessEvent& event);
   void report(const Record& earlier, const AccessEvent& event, bool is_out_of_scope);

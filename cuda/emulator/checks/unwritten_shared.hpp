@@ -13,8 +13,12 @@ class UnwrittenShared final : public Check {
   void on_block_end(size_t buffer) override { written_.of(buffer).clear(); }
 
   void on_access(const AccessEvent& event) override {
+    if (event.access.space == Space::kShared && findings.empty()) record(event);
+  }
+
+ private:
+  void record(const AccessEvent& event) {
     const Access& access = event.access;
-    if (access.space != Space::kShared || !findings.empty()) return;
     uint8_t& written = written_.at(event);
     const int line = access.instruction->line;
     if (access.instruction->op != Op::kStore && (access.mask() & ~written) != 0 && line > 0) {
@@ -29,7 +33,6 @@ class UnwrittenShared final : public Check {
     if (access.writes()) written |= access.mask();
   }
 
- private:
   /// Each cell has a bit for each of its bytes.
   Shadow<uint8_t> written_;
 };

@@ -131,12 +131,7 @@ ThreadExecutor::Halt ThreadExecutor::run(Thread& thread, RunMode mode) {
   }
 }
 
-void ThreadExecutor::charge(Thread& thread, uint64_t amount) {
-  constexpr int kChecksApart = 20;
-  if (work >> kChecksApart != (work + amount) >> kChecksApart) progress_.check();
-  work += amount;
-  thread.work += amount;
-  if (work <= budget_ + lesser(given_back_, kWorkToGiveBack) && thread.work <= kWorkOfAThread) return;
+void ThreadExecutor::report_overrun(const Thread& thread) const {
   const bool was_getting_on = thread.work <= kWorkOfAThread && blocks_left_ < launch().grid.count();
   throw KernelError(
       Verdict::kHang, next_of(thread).line,

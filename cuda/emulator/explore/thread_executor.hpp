@@ -174,7 +174,15 @@ class ThreadExecutor final : WeakMemory::Observer {
   void end_step(Thread& thread);
   /// Call it at a backward branch. Returns whether the thread should give way.
   bool ends_iteration(Thread& thread);
-  void charge(Thread& thread, uint64_t amount);
+  void charge(Thread& thread, uint64_t amount) {
+    constexpr int kChecksApart = 20;
+    if (work >> kChecksApart != (work + amount) >> kChecksApart) progress_.check();
+    work += amount;
+    thread.work += amount;
+    if (work > budget_ + lesser(given_back_, kWorkToGiveBack) || thread.work > kWorkOfAThread)
+      report_overrun(thread);
+  }
+  [[noreturn]] void report_overrun(const Thread& thread) const;
   void note(const Thread& thread, Event::Kind kind, const Instruction& in);
   Word value(const Thread& thread, Slot slot) const {
     return slot >= kConstant ? constants_[slot - kConstant] : thread.registers[slot];
