@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED PATHS ${nanobind_folder} NO_DEFAULT_PATH)
 list_sources(sources)
 nanobind_add_module(pixelrace_python NB_STATIC NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(pixelrace_python PRIVATE pixelrace_interface PNG::PNG)
-target_compile_definitions(pixelrace_python PRIVATE PIXELRACE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(pixelrace_python PRIVATE PIXELRACE_VERSION="${PROJECT_VERSION}" TBB_PREVIEW_WAITING_FOR_WORKERS=1)
 # An array package brings a CUDA runtime of its own, which must not take the place of this one.
 target_link_options(pixelrace_python PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <cstdio>
+#include <cstdlib>
 #include <string>
 
 namespace pixelrace {
@@ -13,6 +15,15 @@ inline int process_id() { return getpid(); }
 
 /// Calls `handler` in the child of every later fork.
 inline bool after_fork(void (*handler)()) { return pthread_atfork(nullptr, nullptr, handler) == 0; }
+/// From now on, `exit` flushes the C streams and runs none of the handlers that libraries have registered.
+inline void skip_exit_handlers() {
+  const auto leave = [](int status, void* /*unused*/) {
+    std::fflush(nullptr);
+    _exit(status);
+  };
+  on_exit(leave, nullptr);
+}
+
 /// How many forks lie between the start of the program and this process.
 inline int forks_so_far = 0;
 inline const bool counts_forks = after_fork([] { ++forks_so_far; });

@@ -99,6 +99,30 @@ def test_a_script_and_its_forked_child_end_well_while_daemon_threads_work(scan):
     assert (done.returncode, done.stdout.split(), done.stderr) == (5, ["3000", "3000"], "")
 
 
+AROUND_A_FORK = """
+import os
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import numpy as np, pixelrace as pr
+def count_threads():
+    print(len(os.listdir("/proc/self/task")))
+points = np.random.default_rng(0).random((500_000, 3))
+count_threads()
+before = pr.project(points, np.eye(3), size=(99, 99))
+if os.fork() == 0:
+    os._exit(0)
+os.wait()
+count_threads()
+assert np.array_equal(pr.project(points, np.eye(3), size=(99, 99)).index, before.index)
+"""
+
+
+def test_a_fork_leaves_the_thread_pool_first():
+    """Otherwise the child now and then waits at exit for a lock of the pool's."""
+    command = [sys.executable, "-W", "ignore", "-c", AROUND_A_FORK]
+    at_first, after_the_fork = subprocess.check_output(command, timeout=120).split()
+    assert after_the_fork == at_first
+
+
 def send_view(views, i, pipe):
     faulthandler.dump_traceback_later(30, file=sys.__stderr__)
     pipe.send(views[i])
