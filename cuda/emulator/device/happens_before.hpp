@@ -2,7 +2,6 @@
 //   - one thread does A and then B;
 //   - their threads pass the same barrier or __syncwarp between the two; or
 //   - A's thread goes on to a fence and a strong (atomic or volatile) write, and B's thread has read that
-//   write
 //     with a strong read and passed a fence. Both must be within the scopes of the fences and the atomics.
 // This follows "causality order" and "release and acquire patterns" in the PTX ISA manual's Memory
 // Consistency Model. It is tracked with vector clocks.

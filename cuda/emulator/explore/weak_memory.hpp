@@ -1,10 +1,8 @@
 // The memory model. In the PTX ISA manual's Memory Consistency Model, a weak (plain) access need not agree
 // with other threads' accesses until a fence or a barrier orders them. We model that with two relaxations:
-//   - A store may be held in a store buffer, and land later. Its own thread reads it at once, and a fence or
-//   a
-//     barrier lands it. Stores to different locations land in any order, as in SPARC's partial store order.
-//   - A plain load may be stale: it may miss writes that its thread has not seen and that do not happen
-//   before it.
+// - A store may be held in a store buffer, and land later. Its own thread reads it at once, and a fence or a
+//   barrier lands it. Stores to different locations land in any order, as in SPARC's partial store order.
+// - A plain load may be stale. It may miss writes that its thread has not seen, unless they happen before it.
 // The manual allows more, such as a load that overtakes a later store, which we never try.
 #pragma once
 

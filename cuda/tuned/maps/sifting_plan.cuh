@@ -2,7 +2,7 @@
 //
 // A sketch's u is counted from its patch's left edge: (X + (centre_x - left) Z) / Z, whose terms are small.
 // It differs from the u that the point itself gets by at most the sum of
-//   - the point's own rounding, which Reach bounds;
+//   - the point's own rounding, which ScreenBounds allows for;
 //   - the sketch's error, and the rounding of its rows, in the numerator and (times u) in Z, over Z;
 //   - 2^-13, for an approximate reciprocal and the last fma, with u below 64.
 #pragma once
