@@ -1,5 +1,3 @@
-#include "render/cloud/packing.hpp"
-
 #include <algorithm>
 #include <array>
 #include <atomic>

@@ -8,8 +8,8 @@
 
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"
-#include "render/cloud/packing.hpp"
 #include "render/cloud/point_cloud.hpp"
+#include "render/cloud/spatial_order.hpp"
 #include "render/core/sampling.hpp"
 
 namespace pixelrace {

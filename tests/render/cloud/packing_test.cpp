@@ -1,4 +1,4 @@
-#include "render/cloud/packing.hpp"
+#include "render/cloud/spatial_order.hpp"
 
 #include <set>
 
