@@ -7,7 +7,7 @@ namespace pixelrace {
 void check_depth_entry_points(const emu::Module& module) {
   if (module.find(kDepthEntryPoints[0]) == nullptr)
     emu::refuse(0, "the zbuffer task needs a `__global__ void draw(Frame f)`");
-  for (const char* name : kDepthEntryPoints) {
+  for (const std::string_view name : kDepthEntryPoints) {
     const emu::Program* program = module.find(name);
     if (program == nullptr) continue;
     program->require_runnable();
@@ -21,7 +21,7 @@ void list_depth_launches(const emu::Module& module, const DepthFrame& frame, uin
   check_depth_entry_points(module);
   const auto* bytes = reinterpret_cast<const uint8_t*>(&frame);
   size_t count = 0;
-  for (const char* name : kDepthEntryPoints) {
+  for (const std::string_view name : kDepthEntryPoints) {
     const emu::Program* program = module.find(name);
     const size_t threads = name == kDepthEntryPoints.back() ? frame.pixels : frame.n;
     if (program == nullptr || threads == 0) continue;

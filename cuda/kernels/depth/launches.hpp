@@ -47,7 +47,7 @@ inline constexpr auto kFrameArrays = std::to_array<FrameArray>({
 // clang-format on
 
 /// Only the first is required. The last has a thread for each pixel, and the others one for each fragment.
-inline constexpr std::array kDepthEntryPoints{"draw", "draw2", "finish"};
+inline constexpr std::array<std::string_view, 3> kDepthEntryPoints{"draw", "draw2", "finish"};
 
 /// Throws emu::KernelError unless the module defines `draw`, and each of its entry points takes one Frame.
 void check_depth_entry_points(const emu::Module& module);
