@@ -17,7 +17,7 @@ add_compile_options(-O1 -gline-tables-only -ffp-contract=off -fsanitize=fuzzer-n
                     -fno-sanitize-recover=all)
 file(GLOB os ${root}/cuda/os/*.cpp)
 add_library(pixelrace_core STATIC ${os} ${root}/render/core/coordinate_system.cpp
-                                  ${root}/render/cloud/point_cloud.cpp)
+                                  ${root}/render/cloud/point_cloud.cpp ${root}/render/cloud/shared_system.cpp)
 target_include_directories(pixelrace_core PUBLIC ${root})
 target_link_libraries(pixelrace_core PUBLIC glm::glm fmt::fmt TBB::tbb)
 add_subdirectory(${root}/app/io io)

@@ -91,8 +91,8 @@ TEST(Pbm, WritesOneForLit) {
 TEST(DepthFile, HasThreeForms) {
   DepthImage depth(2, 2);
   depth.pixels = {0, 1e-5F, 1.2346F, 70};
-  EXPECT_EQ(write_depth_file(scratch("a.png"), depth, 1000), 1U);
-  EXPECT_EQ(read_png16(save("b.png", contents(scratch("a.png")))).pixels,
+  EXPECT_EQ(write_depth_file(scratch("d.png"), depth, 1000), 1U);
+  EXPECT_EQ(read_png16(save("b.png", contents(scratch("d.png")))).pixels,
             (std::vector<uint16_t>{0, 1, 1235, 0}));
   write_depth_file(scratch("a.pfm"), depth, 1000);
   EXPECT_EQ(contents(scratch("a.pfm")), "Pf\n2 2\n-1.0\n" + pack(1.2346F, 70.F, 0.F, 1e-5F));
