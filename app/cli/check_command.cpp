@@ -7,9 +7,11 @@
 #include "app/cli/terminal.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/kernel/marks.hpp"
+#include "app/scene/header_files.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/emulator/report/json.hpp"
+#include "cuda/emulator/report/text.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
@@ -21,17 +23,44 @@ struct Outcome {
   Scene scene;
 };
 
-Outcome check_file(const std::string& file, const Invocation& invocation, Progress& progress) {
+using Submissions = std::shared_ptr<const std::set<std::string>>;
+
+/// Several files are a class, as is one that gets a row of marks.
+Submissions submissions_in(const Invocation& invocation) {
+  if (invocation.inputs.size() == 1 && invocation.check.marks.empty()) return nullptr;
+  std::set<std::string> files;
+  for (const fs::path file : invocation.inputs) {
+    std::error_code unreadable;  // which its own verdict will say
+    files.insert(
+        (fs::weakly_canonical(fs::absolute(file).parent_path(), unreadable) / file.filename()).string());
+  }
+  return std::make_shared<std::set<std::string>>(std::move(files));
+}
+
+KernelRequest request_for(const std::string& file, const Invocation& invocation,
+                          const Submissions& submissions) {
   KernelRequest request = invocation.check.request;
+  const KernelRequest read = read_kernel(file);
+  request.text = read.text;
+  request.name = read.name;
+  request.file = read.file;
+  request.headers = {read.headers.find, request.headers.folders, submissions,
+                     submissions != nullptr && !is_in_its_folder(file)};
+  return request;
+}
+
+Outcome check_file(const std::string& file, const Invocation& invocation, const Submissions& submissions,
+                   Progress& progress) {
   bool is_read = false;
   try {
-    KernelRequest read = read_kernel(file);
+    const KernelRequest request = request_for(file, invocation, submissions);
     is_read = true;
-    request.text = read.text;
     Outcome outcome{check_kernel(request, progress), invocation.scene};
+    const emu::Source& source = *outcome.checked.report.source;
+    // A scene holds all of the text.
+    if (std::ranges::any_of(source.files, &emu::SourceFile::is_private)) outcome.checked.witness.reset();
     if (!outcome.checked.witness) return outcome;
-    read.task = request.task;
-    open_kernel(outcome.scene, read);
+    open_kernel(outcome.scene, {.text = source.joined, .name = request.name, .task = request.task});
     use_size_of_task(outcome.scene);
     show_witness(outcome.scene, *outcome.checked.witness);
     return outcome;
@@ -40,7 +69,7 @@ Outcome check_file(const std::string& file, const Invocation& invocation, Progre
   } catch (const emu::NoCompiler&) {
     throw;
   } catch (const std::exception& error) {
-    if (is_read && request.task->takes_a_launch())
+    if (is_read && invocation.check.request.task->takes_a_launch())
       throw;  // the launch is at fault, and all files have the same
     // One file of many must not cost the others their verdicts.
     return {{{.verdict = emu::Verdict::kError, .summary = message_of(error)}}};
@@ -51,6 +80,7 @@ Outcome check_file(const std::string& file, const Invocation& invocation, Progre
 void check_files(const Invocation& invocation, const std::function<void(size_t, const Outcome&)>& take) {
   const std::vector<std::string>& files = invocation.inputs;
   const size_t cores = tbb::this_task_arena::max_concurrency();
+  const Submissions submissions = submissions_in(invocation);
   std::map<size_t, Job<Outcome>> jobs;
   const auto is_running = [](const auto& job) { return !job.second.is_done(); };
   for (size_t started = 0, taken = 0; taken < files.size(); ++taken) {
@@ -63,7 +93,7 @@ void check_files(const Invocation& invocation, const std::function<void(size_t, 
         for (; started < files.size() && std::cmp_less(std::ranges::count_if(jobs, is_running), cores);
              ++started)
           jobs.try_emplace(started, [&, started](Progress& progress) {
-            return check_file(files[started], invocation, progress);
+            return check_file(files[started], invocation, submissions, progress);
           });
         if (waits >= 80 && waits % 20 == 0) line.show(jobs.at(taken).progress());
       }
@@ -102,24 +132,27 @@ bool update_witness(const Invocation& invocation, size_t index, const Outcome& o
   return true;
 }
 
-std::string indented(std::string_view text) {
-  std::string shown = "  ";
-  for (const char letter : for_a_terminal(trimmed(text, "\n")))
-    shown += letter == '\n' ? "\n  " : std::string(1, letter);
-  return shown + "\n";
-}
-
-std::string report_text(const std::string& file, const Checked& checked) {
-  const emu::Report& report = checked.report;
-  std::string text = fmt::format("{}: {}\n", file, name_of(report.verdict));
-  for (const std::string& paragraph : report.paragraphs()) text += indented(paragraph);
+std::string report_text(const std::string& file, const Checked& checked, bool has_colours = false) {
+  const emu::Verdict verdict = checked.report.verdict;
+  const char* of_verdict = verdict == emu::Verdict::kRight          ? "1;32"
+                           : verdict == emu::Verdict::kInconclusive ? "1;33"
+                                                                    : "1;31";
+  const std::array<const char*, 5> codes{nullptr, of_verdict, "1", of_verdict, "36"};
+  std::string text;
+  for (const auto& [style, words] : emu::spans_of(checked.report, file)) {
+    const char* code = has_colours ? codes.at(static_cast<size_t>(style)) : nullptr;
+    text += code != nullptr ? fmt::format("\033[{}m{}\033[0m", code, for_a_terminal(words))
+                            : for_a_terminal(words);
+  }
   return text;
 }
 
 Json to_json(const std::string& file, const Outcome& outcome) {
   Json json{{"file", file}};
   json.update(emu::to_json(outcome.checked.report));
-  if (outcome.checked.witness) json["witness"]["scene"] = scene_to_json(outcome.scene, "witness.json");
+  if (!json["witness"].is_null())
+    json["witness"]["scene"] =
+        outcome.checked.witness ? scene_to_json(outcome.scene, "witness.json") : Json();
   json["report"] = report_text(file, outcome.checked);
   return json;
 }
@@ -130,9 +163,14 @@ bool run_check(const Invocation& invocation) {
   const std::vector<std::string>& files = invocation.inputs;
   const CheckOptions& options = invocation.check;
   if (options.prints_ptx) {
-    const std::string declarations = options.request.task->declarations();
-    for (const std::string& file : files)
-      fmt::print("{}", emu::compile(read_kernel(file).text, declarations, Progress()).module->ptx);
+    for (const std::string& file : files) {
+      const KernelRequest request = request_for(file, invocation, nullptr);
+      const std::string instance = request.entry.ends_with('>') ? request.entry : "";
+      fmt::print("{}", emu::compile(
+                           {request.source(), request.task->declarations(), emu::Build::kOptimised, instance},
+                           Progress())
+                           .module->ptx);
+    }
     return true;
   }
   OutputCheck check = check_named_outputs(invocation);
@@ -150,7 +188,8 @@ bool run_check(const Invocation& invocation) {
     if (!options.marks.empty()) {
       fmt::print(stderr, "{}/{} {}: {}\n", index + 1, files.size(), for_a_terminal(file), name_of(verdict));
     } else if (!invocation.json) {
-      fmt::print("{}", report_text(file, outcome.checked));
+      fmt::print("{}", report_text(file, outcome.checked,
+                                   output_goes_to_a_terminal() && std::getenv("NO_COLOR") == nullptr));
     }
     bool saves = false;
     try {

@@ -228,10 +228,18 @@ void settle_check(SceneOptions options, Invocation& invocation) {
   if (!invocation.request.scene.empty() && invocation.inputs.size() > 1)
     throw UsageError("--scene-out needs a single FILE; --witnesses FOLDER takes any number");
   apply_flags(flags, {}, invocation.scene);
-  invocation.check.request = invocation.scene.kernel;
-  invocation.check.request.task = task;
-  if (!invocation.check.prints_ptx)
-    invocation.check.request.arguments.value();  // which throws for a bad list
+  KernelRequest& request = invocation.check.request = invocation.scene.kernel;
+  request.task = task;
+  request.macros = options.macros;
+  request.headers.folders = options.include_folders;
+  for (const std::string& folder : options.include_folders) {
+    if (!fs::is_directory(folder))
+      throw UsageError(fmt::format("-I: expected a folder, found \"{}\"", folder));
+  }
+  for (const std::string& macro : options.macros) {
+    if (macro.empty() || (std::isalpha(static_cast<unsigned char>(macro[0])) == 0 && macro[0] != '_'))
+      throw UsageError(fmt::format("-D: expected NAME or NAME=VALUE, found \"{}\"", macro));
+  }
 }
 
 }  // namespace pixelrace

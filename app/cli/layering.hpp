@@ -9,6 +9,7 @@ namespace pixelrace {
 struct SceneOptions {
   SceneFlags flags;
   std::string kernel_file, task;
+  std::vector<std::string> include_folders, macros;
   std::optional<std::string> poses;
   bool trusts_kernel = false, wants_lesson = false, wants_course = false, is_bare = false;
   /// From 1.

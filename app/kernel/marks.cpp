@@ -34,7 +34,7 @@ std::string marks_header() {
 std::string marks_row(const std::string& file, const Checked& checked, const std::string& witness) {
   const emu::Report& report = checked.report;
   std::string row =
-      fmt::format("{},{},{}", text_cell(file), name_of(report.verdict), text_cell(report.summary));
+      fmt::format("{},{},{}", text_cell(file), name_of(report.verdict), text_cell(report.reason()));
   for (const emu::CostFacts& cost : emu::kCostFacts)
     row += report.cost ? fmt::format(",{}", (*report.cost).*cost.count) : ",";
   return fmt::format("{},{}\n", row, text_cell(witness));

@@ -20,7 +20,7 @@ Checked check_kernel(const KernelRequest& request, Progress& progress) {
 emu::Trace step_through(const Scene& scene, Progress& progress, bool to_the_end) {
   const Lab& lab = scene.lab;
   const KernelRequest kernel = studied_kernel(scene);
-  const emu::ModulePtr module = kernel.task->compile(kernel.text, progress).module;
+  const emu::ModulePtr module = kernel.task->compile(kernel, lab.stepping.build, progress).module;
   const TaskProblem problem = kernel.task->problem({kernel, module, read_argument, progress}, input_of(lab));
 
   std::vector<uint32_t> threads = lab.stepping.threads.value();

@@ -1,12 +1,11 @@
 #include "app/scene/kernel_file.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
+#include "app/scene/header_files.hpp"
 #include "app/scene/task_file.hpp"
-#include "cuda/base/text.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace {
@@ -18,7 +17,8 @@ KernelRequest read_kernel(const fs::path& file) {
   return {.text = text,
           .name = file.filename().string(),
           .is_trusted = true,
-          .file = fs::absolute(file).string()};
+          .file = fs::absolute(file).string(),
+          .headers = {find_header}};
 }
 
 TaskPtr task_of(const std::string& text, const Scene& scene) {
@@ -41,12 +41,7 @@ TaskPtr task_of(const std::string& text, const Scene& scene) {
 
 void rename_argument_files(KernelRequest& kernel,
                            const std::function<std::string(const std::string&)>& rename) {
-  if (kernel.arguments.text().find(".npy") == std::string::npos) return;
-  std::vector<std::string> items = split(kernel.arguments.text(), ',');
-  for (std::string& item : items) {
-    if (item.ends_with(".npy")) item = rename(item);
-  }
-  kernel.arguments = fmt::format("{}", fmt::join(items, ","));
+  kernel.arguments = with_files_renamed(kernel.arguments.text(), rename);
 }
 
 }  // namespace pixelrace

@@ -122,8 +122,10 @@ std::string relative_to(const std::string& path, const fs::path& folder) {
 fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absolute(file)).parent_path(); }
 
 Json scene_to_json(const Scene& scene, const fs::path& file) {
-  validate_stored(scene, refusal_for(file));
   Scene copy = scene;
+  // A scene's text can open no file, so it takes its headers along.
+  if (!copy.kernel.file.empty()) copy.kernel.text = copy.kernel.source()->joined;
+  validate_stored(copy, refusal_for(file));
   const fs::path folder = folder_of(file);
   for (std::string& input : copy.source.inputs) input = escape_bytes(relative_to(input, folder));
   if (!copy.source.depth.empty()) copy.source.depth = relative_to(copy.source.depth, folder);

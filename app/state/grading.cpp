@@ -21,8 +21,8 @@ std::string missed_goal(const Level& level, const emu::Cost& cost, const emu::Co
 }
 
 /// Gives the median of a few runs on the task's timed input.
-double milliseconds_of(const Task& task, const std::string& text, Backend& gpu) {
-  const emu::ModulePtr module = task.compile(text, gpu.progress()).module;
+double milliseconds_of(const Task& task, const KernelRequest& kernel, Backend& gpu) {
+  const emu::ModulePtr module = task.compile(kernel, emu::Build::kOptimised, gpu.progress()).module;
   TaskProblem problem = task.workload(Task::Workload::kTimed, module, gpu.progress()).value();
   ProblemRunner runner(gpu);
   std::vector<double> times(7);
@@ -48,7 +48,9 @@ GradedCheck grade(const Scene& scene, const Level* level, Progress& progress) {
   if (!graded.report.cost || solution.empty()) return graded;
   const Task& task = *scene.studied_task();
   try {
-    const emu::Cost aim = cost_of(task, task.compile(solution, progress).module, progress).value();
+    const emu::Cost aim =
+        cost_of(task, task.compile({.text = solution}, emu::Build::kOptimised, progress).module, progress)
+            .value();
     graded.solution_cost = aim;
     if (level != nullptr) graded.missed_goal = missed_goal(*level, *graded.report.cost, aim);
   } catch (const emu::KernelError& error) {
@@ -65,11 +67,10 @@ std::optional<GradedCheck::Times> time_on_the_gpu(const Scene& scene, const std:
     Backend& backend = renderer.backend();
     if (backend.abilities().simulates_races) return std::nullopt;
     const Task& task = *scene.studied_task();
-    const auto time = [&](const std::string& text) {
-      return text.empty() ? 0 : milliseconds_of(task, text, backend);
+    const auto time = [&](const KernelRequest& kernel) {
+      return kernel.text.empty() ? 0 : milliseconds_of(task, kernel, backend);
     };
-    return {{backend.abilities().device, time(std::string(text_of(scene, scene.studied_test()))),
-             time(solution)}};
+    return {{backend.abilities().device, time(studied_kernel(scene)), time({.text = solution})}};
   });
 }
 

@@ -15,7 +15,7 @@ namespace {
 [[noreturn]] void report(emu::Stop stop) {
   if (stop == emu::Stop::kTime)
     throw emu::KernelError(
-        emu::Verdict::kHang, 0,
+        emu::Verdict::kInconclusive, 0,
         fmt::format("the kernel was stopped after {} seconds on the GPU", emu::kMaxGpuTime.count()));
   throw emu::KernelError(emu::Verdict::kFault, 0,
                          stop == emu::Stop::kAccess

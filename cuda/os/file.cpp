@@ -41,6 +41,7 @@ std::optional<FileStatus> status_of(const fs::path& path) {
 
 void require_write_access(const fs::path& path) { check_system_call(access(path.c_str(), W_OK) == 0); }
 
+bool output_goes_to_a_terminal() { return ::isatty(STDOUT_FILENO) != 0; }
 bool errors_go_to_a_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 File::~File() {

@@ -31,6 +31,7 @@ struct FileStatus {
 std::optional<FileStatus> status_of(const fs::path& path);
 /// Throws std::system_error unless this process may write the file.
 void require_write_access(const fs::path& path);
+bool output_goes_to_a_terminal();
 bool errors_go_to_a_terminal();
 
 /// An open file descriptor, which is closed at the end. Failures throw std::system_error.

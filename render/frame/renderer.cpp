@@ -86,10 +86,13 @@ void Renderer::use_model(const ModelPtr& model) {
   model_ = model;
 }
 
-void Renderer::compile_own(const std::string& text, const TaskPtr& task) {
-  if (own_kernel_.module != nullptr && own_text_ == text && own_task_ == task) return;
-  own_kernel_ = task->compile(text, backend_->progress());
-  own_text_ = text;
+void Renderer::compile_own(const KernelRequest& kernel, const TaskPtr& task) {
+  if (own_kernel_.module != nullptr && own_text_ == kernel.text && own_file_ == kernel.file &&
+      own_task_ == task)
+    return;
+  own_kernel_ = task->compile(kernel, emu::Build::kOptimised, backend_->progress());
+  own_text_ = kernel.text;
+  own_file_ = kernel.file;
   own_task_ = task;
 }
 
@@ -97,7 +100,7 @@ void Renderer::draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& o
   if (scene.kernel.text.empty()) {
     own_kernel_ = {};
   } else {
-    compile_own(scene.kernel.text, scene.kernel.task);
+    compile_own(scene.kernel, scene.kernel.task);
   }
   TaskDrawer::Drawn drawn = tasks_.draw(scene, own_kernel_.module, frame_.size, options.check, pixels);
   frame_.simulated = drawn.simulated;
@@ -112,7 +115,7 @@ RasterRequest Renderer::request_for(const Scene& scene, const CameraView& camera
                         scene.blends(test), static_cast<int>(lab.block_size),
                         lab.order,          static_cast<uint64_t>(lab.seed)};
   if (test != kOwnTest) return request;
-  compile_own(scene.kernel.text, zbuffer_task());
+  compile_own(scene.kernel, zbuffer_task());
   request.module = own_kernel_.module;
   request.is_emulated = !scene.kernel.is_trusted && !backend_->abilities().simulates_races;
   return request;

@@ -90,7 +90,7 @@ class Renderer {
   void draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixels, const FrameOptions& options);
   void use_model(const ModelPtr& model);
   void draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& options);
-  void compile_own(const std::string& text, const TaskPtr& task);
+  void compile_own(const KernelRequest& kernel, const TaskPtr& task);
   RasterRequest request_for(const Scene& scene, const CameraView& camera_view, DepthTest test);
   /// With `frozen`, cells that are already of this run stay.
   void draw_layer(size_t layer, const Run& run, bool frozen);
@@ -111,7 +111,7 @@ class Renderer {
   std::array<Buffer<Cell>, 2> layers_{Buffer<Cell>(*backend_), Buffer<Cell>(*backend_)};
   std::array<std::optional<Run>, 2> layer_runs_;
   std::vector<double> sample_depths_;
-  std::string own_text_, printed_;
+  std::string own_text_, own_file_, printed_;
   TaskPtr own_task_ = zbuffer_task();
   emu::Compiled own_kernel_;
 };

@@ -99,6 +99,7 @@ inline void open_kernel(Scene& scene, const KernelRequest& read) {
   kernel.text = read.text;
   kernel.name = read.name;
   kernel.file = read.file;
+  kernel.headers = read.headers;
   kernel.is_trusted = read.is_trusted;
   use_kernel(scene, kernel);
   if (const SceneKind kind = kind_of(*read.task);

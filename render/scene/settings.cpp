@@ -134,9 +134,9 @@ SettingList describe_kernel(KernelRequest& k) {
       {"kernel-name", "Name", &k.name, "What the editor calls it.", {}, {}, "NAME"},
       {"grid", "Grid", &k.grid, "The blocks of a kernel that has no task.", {}, {}, "N|NxM|NxMxK"},
       {"block", "Block", &k.block, "The threads in each of them, or in each of a task's blocks.", {}, {}, "N|NxM|NxMxK"},
-      {"args", "Arguments", &k.arguments, "For each of its parameters: a number, zeros:BYTES or a .npy file.",
+      {"args", "Arguments", &k.arguments, "For each of its parameters: a number, [1,2,3], {a,struct}, random:COUNT, zeros:BYTES, unwritten:COUNT or a .npy file.",
        {}, {}, "LIST"},
-      {"entry", "Entry", &k.entry, "Which kernel to launch, if the text has several.", {}, {}, "NAME"},
+      {"entry", "Entry", &k.entry, "Which kernel to launch, if the text has several, or which instance of a template.", {}, {}, "NAME"},
       {"shared", "Shared", &k.shared_bytes, "Its dynamic shared memory.", {0, emu::kMaxSharedBytes}, {}, "BYTES"},
       {"values", "Values", &k.values, "For the task's parameters.", {}, {}, "NAME=VALUE,..."}};
 }
@@ -151,6 +151,7 @@ SettingList describe_stepping(Stepping& s) {
        {}, {}, "NAME=VALUE,..."},
       {"step-threads", "Threads", &s.threads, "The threads that are moved by hand. Automatic: the first few.",
        {}, {}, "N,..."},
+      {"step-code", "Code", choice(s.build, kBuildNames), "The code whose steps the moves count."},
       {"step-moves", "Moves", &s.moves, "The stepper's moves, such as 1x3,0h,0d1.", {}, {}, "MOVES"}};
 }
 

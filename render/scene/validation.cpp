@@ -65,8 +65,8 @@ void check_extrinsic(const std::array<double, 16>& m) {
 
 void check_kernel_request(const Scene& scene) {
   const KernelRequest& kernel = scene.kernel;
-  if (kernel.text.size() > emu::kMaxKernelBytes)
-    throw UsageError(fmt::format("kernel-text: it is past the limit of {} KiB", emu::kMaxKernelBytes >> 10));
+  if (kernel.text.size() > emu::kMaxJoinedBytes)
+    throw UsageError(fmt::format("kernel-text: it is past the limit of {} MiB", emu::kMaxJoinedBytes >> 20));
   if ((kernel.text.empty() || kernel.task->has_picture()) && scene.draws_with(kOwnTest))
     throw UsageError(
         "the depth test yours needs a kernel of the zbuffer task, such as that of --kernel FILE");

@@ -6,8 +6,11 @@
 
 namespace pixelrace {
 
-emu::Compiled Task::compile(const std::string& text, const Progress& progress) const try {
-  return emu::compile(text, declarations(), progress);
+emu::Compiled Task::compile(const KernelRequest& request, emu::Build build, const Progress& progress) const
+    try {
+  const bool names_an_instance = takes_a_launch() && request.entry.ends_with('>');
+  return emu::compile({request.source(), declarations(), build, names_an_instance ? request.entry : ""},
+                      progress);
 } catch (const emu::KernelError& error) {
   std::vector<emu::Remark> remarks;
   for (const emu::Remark& remark : error.remarks) {
@@ -19,21 +22,29 @@ emu::Compiled Task::compile(const std::string& text, const Progress& progress) c
   throw emu::KernelError(error.verdict, remarks);
 }
 
-Checked check_kernel(const KernelRequest& request, const ReadArray& read_array, Progress& progress) try {
+Checked check_kernel(const KernelRequest& request, const ReadArray& read_array, Progress& progress) {
   progress.begin("Checking", 1);
   const Task& task = *request.task;
-  const emu::Compiled compiled = task.compile(request.text, progress);
-  Checked checked = task.check({request, compiled.module, read_array, progress});
-  emu::Report& report = checked.report;
-  report.remarks.insert(report.remarks.end(), compiled.warnings.begin(), compiled.warnings.end());
-  checked.witness =
-      report.witness
-          ? std::optional(with_witness(checked.witness.value_or(Stepping()), report.witness->witness))
-          : std::nullopt;
-  if (report.verdict == emu::Verdict::kRight) report.cost = cost_of(task, compiled.module, progress);
-  return checked;
-} catch (const emu::KernelError& error) {
-  return {emu::report_of(error)};
+  emu::SourcePtr source = emu::source_from("");
+  try {
+    source = request.source();
+    const emu::Compiled compiled = task.compile(request, emu::Build::kAsWritten, progress);
+    Checked checked = task.check({request, compiled.module, read_array, progress});
+    emu::Report& report = checked.report;
+    report.source = source;
+    report.remarks.insert(report.remarks.end(), compiled.warnings.begin(), compiled.warnings.end());
+    if (report.witness) {
+      checked.witness = with_witness(checked.witness.value_or(Stepping()), report.witness->witness);
+      checked.witness->build = emu::Build::kAsWritten;
+    } else {
+      checked.witness.reset();
+    }
+    if (report.verdict == emu::Verdict::kRight && !task.takes_a_launch())
+      report.cost = cost_of(task, task.compile(request, emu::Build::kOptimised, progress).module, progress);
+    return checked;
+  } catch (const emu::KernelError& error) {
+    return {emu::report_of(error, source)};
+  }
 }
 
 std::optional<emu::Cost> cost_of(const Task& task, const emu::ModulePtr& module, Progress& progress) {
@@ -96,7 +107,8 @@ emu::Report Trials::passed(std::string_view what) const {
     text += fmt::format(" {}{} were tried as a sample, which is not all of them and so is no proof.",
                         covered_.inputs > 0 ? "Another " : "", sampled_.text());
   for (const emu::Race& race : report.races())
-    text += fmt::format(" Lines {} and {} race, but that did no harm.", race.first.line, race.second.line);
+    text += fmt::format(" Lines {} and {} race, but that did no harm.", emu::line_in_file(race.first.line),
+                        emu::line_in_file(race.second.line));
   for (const std::string& note : notes_) text += " " + note;
   return report;
 }

@@ -26,6 +26,8 @@ struct TaskProblem : emu::Problem {
   std::span<emu::Allocation> buffers() { return device.allocations().last(pointers.size()); }
 
   emu::ModulePtr module;
+  /// The types of the buffers belong to this module, if to any.
+  emu::ModulePtr described;
   /// The address of each buffer stands at this offset in a launch's arguments.
   std::vector<size_t> pointers;
   /// Launches are rounded up to whole blocks, so there may be more threads than this.

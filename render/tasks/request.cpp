@@ -53,42 +53,11 @@ class ListReader {
 
 }  // namespace
 
-std::optional<emu::Word> bits_in(std::string_view text, emu::Type type) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  if (type.is_float()) {
-    if (text.ends_with('f') && !text.ends_with("inf")) text.remove_suffix(1);
-    const std::optional<double> number = number_in<double>(text);
-    if (!number) return std::nullopt;
-    return type == emu::kF32 ? emu::word_of(static_cast<float>(*number)) : emu::word_of(*number);
-  }
-  // PTX does not say whether an integer parameter has a sign.
-  if (const auto negative = number_in<int64_t>(text); negative && *negative < 0) {
-    const emu::Word word = emu::word_of(*negative);
-    return emu::extended(word, {emu::Type::Kind::kSigned, type.bytes}) == word ? std::optional(word)
-                                                                               : std::nullopt;
-  }
-  const std::optional<emu::Word> word =
-      text.starts_with("0x") ? number_in<emu::Word>(text.substr(2), 16) : number_in<emu::Word>(text);
-  return word && emu::extended(*word, {emu::Type::Kind::kUnsigned, type.bytes}) == *word ? word
-                                                                                         : std::nullopt;
-}
-
-std::vector<Argument> parse_arguments(std::string_view list) {
-  constexpr std::string_view kZeros = "zeros:";
-  std::vector<Argument> arguments;
-  for (const std::string& item : split(list, ',')) {
-    if (const auto bytes =
-            item.starts_with(kZeros) ? number_in<size_t>(item.substr(kZeros.size())) : std::nullopt) {
-      arguments.push_back({Argument::Kind::kZeros, item, *bytes});
-    } else if (item.ends_with(".npy")) {
-      arguments.push_back({Argument::Kind::kFile, item});
-    } else if (bits_in(item, emu::kF64) || bits_in(item, emu::kU64)) {
-      arguments.push_back({Argument::Kind::kNumber, item});
-    } else {
-      throw UsageError(fmt::format("expected a number, zeros:BYTES or a .npy file, found \"{}\"", item));
-    }
-  }
-  return arguments;
+emu::SourcePtr KernelRequest::source() const {
+  const auto find = [this](const emu::Include& include, const std::string& from) {
+    return headers.find != nullptr && !file.empty() ? headers.find(*this, include, from) : std::nullopt;
+  };
+  return emu::join_source({"", text, headers.hides_text}, macros, find);
 }
 
 std::vector<TaskFragment> parse_fragments(std::string_view list) {

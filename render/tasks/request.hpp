@@ -2,10 +2,12 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "cuda/base/setting.hpp"
+#include "cuda/emulator/compiler/includes.hpp"
 #include "cuda/emulator/explore/moves.hpp"
-#include "cuda/emulator/ptx/types.hpp"
+#include "render/tasks/arguments.hpp"
 #include "render/tasks/task.hpp"
 
 namespace pixelrace {
@@ -43,15 +45,6 @@ class Parsed final : public ParsedText {
   std::optional<UsageError> error_;
 };
 
-/// One argument of a free launch.
-struct Argument {
-  enum class Kind : uint8_t { kNumber, kZeros, kFile };
-  Kind kind;
-  /// A number stays text until its parameter's type is known.
-  std::string text;
-  size_t zero_bytes = 0;
-};
-
 /// A fragment as a kernel of the zbuffer task sees it.
 struct TaskFragment {
   int32_t pixel;
@@ -59,11 +52,7 @@ struct TaskFragment {
   Rgb colour;
 };
 
-/// Gives the bits of a number as a parameter of this type holds it, or nothing if it does not fit.
-std::optional<emu::Word> bits_in(std::string_view text, emu::Type type);
-/// Each item is a number, "zeros:BYTES" or a .npy file. All of these parsers throw UsageError.
-std::vector<Argument> parse_arguments(std::string_view list);
-/// Each item is "PIXEL:Z:RRGGBB".
+/// Each item is "PIXEL:Z:RRGGBB". All of these parsers throw UsageError.
 std::vector<TaskFragment> parse_fragments(std::string_view list);
 std::vector<uint32_t> parse_threads(std::string_view list);
 /// "1x3,0h,0d1,2s1,0w" is three steps of thread 1; one of thread 0, with its stores held; the landing of its
@@ -71,6 +60,21 @@ std::vector<uint32_t> parse_threads(std::string_view list);
 emu::Moves parse_moves(std::string_view list);
 std::string to_text(const emu::Moves& moves);
 std::string to_text(const std::vector<TaskFragment>& fragments);
+
+/// Where the headers of a kernel's file are looked for.
+struct HeaderSearch {
+  /// The app supplies it, since the renderer opens no file.
+  std::optional<emu::SourceFile> (*find)(const KernelRequest&, const emu::Include&,
+                                         const std::string& from) = nullptr;
+  /// These are searched after the file's own folder.
+  std::vector<std::string> folders;
+  /// If the file is one of a class, these are the real paths of all of them.
+  std::shared_ptr<const std::set<std::string>> submissions;
+  /// The file is only a link to one outside its folder.
+  bool hides_text = false;
+
+  bool operator==(const HeaderSearch&) const = default;
+};
 
 /// The user's kernel, its task, and how it is launched.
 struct KernelRequest {
@@ -88,6 +92,12 @@ struct KernelRequest {
   /// The kernel may run on a GPU.
   bool is_trusted = false;
   std::string file, level;
+  /// Each is "NAME" or "NAME=VALUE". A scene stores these and the headers as part of the text.
+  std::vector<std::string> macros;
+  HeaderSearch headers;
+
+  /// Reads the headers. Throws emu::KernelError.
+  emu::SourcePtr source() const;
 
   /// Flags and scene files spell a free launch as the zbuffer task with a grid. This gives that task.
   TaskPtr named_task() const { return task->takes_a_launch() ? zbuffer_task() : task; }
@@ -102,6 +112,8 @@ struct KernelRequest {
   bool operator==(const KernelRequest&) const = default;
 };
 
+inline constexpr std::array kBuildNames{"optimised", "as-written"};
+
 /// What the stepper runs.
 struct Stepping {
   /// These three are the input of the zbuffer task, and `setup` is that of a task from JSON.
@@ -110,6 +122,8 @@ struct Stepping {
   Parsed<parse_overrides> setup;
   Parsed<parse_threads> threads;
   Parsed<parse_moves> moves;
+  /// Moves count the steps of one build. A check finds its witness in the code as written.
+  emu::Build build = emu::Build::kOptimised;
 
   bool operator==(const Stepping&) const = default;
 };

@@ -46,7 +46,8 @@ class Task {
   /// Throws UsageError if the request or the stepper's input does not suit the task.
   virtual void validate(const KernelRequest& request, const Stepping& input) const = 0;
   /// Throws emu::KernelError, or emu::NoCompiler.
-  virtual emu::Compiled compile(const std::string& text, const Progress& progress) const;
+  virtual emu::Compiled compile(const KernelRequest& request, emu::Build build,
+                                const Progress& progress) const;
   /// Tries the task's inputs from the smallest up, and stops at the first that some schedule breaks, which it
   /// gives as the witness. This and the next two throw emu::KernelError if the kernel cannot be launched, and
   /// BrokenTask.

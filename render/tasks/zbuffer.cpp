@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "cuda/base/random.hpp"
+#include "cuda/kernels/depth/launches.hpp"
 #include "cuda/kernels/depth/sources.hpp"
 
 namespace pixelrace {
@@ -86,8 +87,14 @@ class ZbufferTask final : public Task {
     }
   }
 
-  emu::Compiled compile(const std::string& text, const Progress& progress) const override {
-    return compile_depth_test(text, progress);
+  emu::Compiled compile(const KernelRequest& request, emu::Build build,
+                        const Progress& progress) const override {
+    // The built-in tests are compiled already, so that they can be checked where there is no NVRTC.
+    if (emu::ModulePtr module = request.macros.empty() ? built_in_module(request.text) : nullptr)
+      return {std::move(module)};
+    emu::Compiled compiled = Task::compile(request, build, progress);
+    check_depth_entry_points(*compiled.module);
+    return compiled;
   }
 
   Checked check(const Submission& kernel) const override {

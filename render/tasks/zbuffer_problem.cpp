@@ -94,8 +94,9 @@ TaskProblem zbuffer_problem(const emu::ModulePtr& module, const ZbufferInput& in
     const FrameArray& array = kFrameArrays[index];
     const emu::Word address = array.allocate(problem.device, frame, initial_bytes(index, frame, input));
     problem.pointers.push_back(array.pointer);
-    if (index == kDepthArray || index == kImageArray)
-      problem.watched.push_back(address + input.fragments.at(0).pixel * array.element.bytes());
+    if (index != kDepthArray && index != kImageArray) continue;
+    problem.watched.push_back(address + input.fragments.at(0).pixel * array.element.bytes());
+    problem.results.push_back(address);
   }
   std::vector<emu::Launch> launches;
   list_depth_launches(*module, frame, input.block_threads, launches);
@@ -109,6 +110,10 @@ TaskProblem zbuffer_problem(const emu::ModulePtr& module, const ZbufferInput& in
   problem.judge = [input, by_pixel = fragments_by_pixel(input)](
                       const emu::Device& device) -> std::optional<emu::Mistake> {
     for (size_t pixel = 0; pixel < by_pixel.size(); ++pixel) {
+      const std::span arrays = device.allocations().last(kFrameArrays.size());
+      if (arrays[kDepthArray].is_unwritten(pixel * sizeof(float), sizeof(float)) ||
+          arrays[kImageArray].is_unwritten(3 * pixel, 3))
+        return emu::Mistake{fmt::format("Pixel {} is left with an unwritten value.", pixel)};
       const auto [depth, colour] = zbuffer_result(device, pixel);
       if (auto mistake = judge_pixel(input, pixel, by_pixel[pixel], depth, colour)) return mistake;
     }

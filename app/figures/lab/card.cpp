@@ -1,6 +1,7 @@
 #include "app/figures/lab/parts.hpp"
 #include "app/figures/overlays.hpp"
 #include "app/io/files/strings.hpp"
+#include "cuda/emulator/report/text.hpp"
 
 namespace pixelrace {
 namespace {
@@ -36,6 +37,26 @@ void draw_costs(const GradedCheck& checked, const emu::Cost& cost, bool has_gpu)
   if (!has_gpu) paragraph("With a GPU, its time would stand here too.");
 }
 
+/// Draws the numbered lines, each underlined as on a terminal.
+void draw_excerpts(const emu::Report& report) {
+  const ImU32 colour = colour_of(report.verdict);
+  int number = 0;
+  for (const auto& [file, line, code, role] : emu::excerpts_of(report)) {
+    ImGui::Spacing();
+    paragraph(Label("{}. Line {}{}{}{}{}", ++number, line, file.empty() ? "" : " of ", file,
+                    role.empty() ? "" : ": ", role),
+              colour);
+    if (code.empty()) continue;
+    const UsingFont in(Font::kCode);
+    ImGui::Indent(px(16));
+    paragraph(valid_utf8(code).c_str(), palette::kText);
+    const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax();
+    ImGui::GetWindowDrawList()->AddLine({low.x, high.y}, high, colour, px(1));
+    ImGui::Unindent(px(16));
+  }
+  if (number > 0) ImGui::Spacing();
+}
+
 void draw_report(const LabContext& lab, const GradedCheck& checked, bool is_stale) {
   const emu::Report& report = checked.report;
   const bool falls_short = !checked.missed_goal.empty();
@@ -59,6 +80,9 @@ void draw_report(const LabContext& lab, const GradedCheck& checked, bool is_stal
   if (report.cost && !is_stale) draw_costs(checked, *report.cost, lab.editor->has_gpu);
   if (!falls_short)
     paragraph(report.summary.c_str(), is_stale || report.cost ? palette::kDim : palette::kText);
+  if (!is_stale) draw_excerpts(report);
+  if (!is_stale && !report.origin.empty()) paragraph(report.origin.c_str());
+  if (!is_stale && !report.hint.empty()) paragraph(("Hint: " + report.hint).c_str(), palette::kAccent);
   if (!report.account.empty() && !is_stale && !lab.is_presented && lab.level == nullptr)
     paragraph(report.account.c_str());
 }
@@ -122,21 +146,22 @@ void draw_card(const LabContext& lab, KernelEditor& editor) {
 }
 
 ImU32 colour_of(emu::Verdict verdict) {
-  return verdict == emu::Verdict::kRight  ? palette::kAccent
-         : verdict <= emu::Verdict::kRace ? palette::kRacy
-                                          : palette::kError;
+  return verdict == emu::Verdict::kRight                                            ? palette::kAccent
+         : verdict <= emu::Verdict::kRace || verdict == emu::Verdict::kInconclusive ? palette::kRacy
+                                                                                    : palette::kError;
 }
 
 const char* title_of(emu::Verdict verdict) {
-  constexpr std::array kTitles{"Right", "Wrong", "It races", "It hangs", "It faults", "It cannot run"};
+  constexpr std::array kTitles{"Right",     "Wrong",         "It races",    "It hangs",
+                               "It faults", "It cannot run", "Inconclusive"};
   return kTitles.at(static_cast<size_t>(verdict));
 }
 
 void add_marks(std::vector<LineMark>& marks, const std::vector<emu::Remark>& remarks) {
   constexpr size_t kMostMarks = 24;
-  constexpr std::array kColours{palette::kError, palette::kRacy, palette::kAccent};
+  constexpr std::array kColours{palette::kError, palette::kRacy, palette::kAccent, palette::kRacy};
   for (const auto& [kind, line, words] : remarks) {
-    if (line > 0 && marks.size() < kMostMarks)
+    if (line > 0 && emu::file_of(line) == 0 && marks.size() < kMostMarks)
       marks.push_back({line, kColours.at(static_cast<size_t>(kind)), "", words});
   }
 }

@@ -76,7 +76,8 @@ void draw_launch(KernelRequest& kernel) {
   kernel.entry = field("Entry", kernel.entry.c_str(), -FLT_MIN, "Which kernel, if the text has several.")
                      .value_or(kernel.entry);
   edit("Arguments", kernel.arguments, -FLT_MIN,
-       "For each parameter a number, zeros:BYTES or a .npy file, with commas between.");
+       "For each parameter a number, [1,2,3], {a,struct}, random:COUNT, zeros:BYTES, unwritten:COUNT or a "
+       ".npy file, with commas between.");
 }
 
 void draw_task(const LabContext& lab, KernelEditor& editor) {

@@ -29,7 +29,7 @@ void draw_search(const LabContext& lab, KernelEditor& editor) {
   }
   const std::optional<GradedCheck>& checked = editor.tab().checked;
   if (checked && !checked->witness)
-    paragraph(Label("{}. {}", title_of(checked->report.verdict), checked->report.summary),
+    paragraph(Label("{}. {}", title_of(checked->report.verdict), checked->report.reason()),
               colour_of(checked->report.verdict));
 }
 
@@ -114,8 +114,9 @@ void draw_threads(const LabContext& lab, const Trace& trace) {
     text(Label("Thread {}", shown_thread.thread), colour_of_thread(trace, shown_thread.thread),
          Font::kStrong);
     ImGui::SameLine(0, px(10));
-    const Label state = shown_thread.waits_for.empty() ? Label("at line {}", shown_thread.line)
-                                                       : Label("{}", shown_thread.waits_for);
+    const Label state = shown_thread.waits_for.empty()
+                            ? Label("at {}", trace.source->name_of(shown_thread.line))
+                            : Label("{}", shown_thread.waits_for);
     text(Label("{}{}{}", shown_thread.role, shown_thread.role.empty() ? "" : ", ", state.c_str()),
          palette::kDim);
     if (!lab.interactive || trace.is_over) continue;

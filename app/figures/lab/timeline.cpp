@@ -25,7 +25,7 @@ void draw_step(const emu::Trace& trace, const emu::Trace::Step& step, ImVec2 at)
   const ImU32 colour = colour_of_thread(trace, step.thread);
   list.AddCircleFilled({x_of(track_of(trace, step.thread)) + 0.5F, at.y + ImGui::GetFontSize() / 2},
                        px(step.is_input ? 2 : 4), colour);
-  const Label who("{}", step.thread), where("line {}", step.line);
+  const Label who("{}", step.thread), where("line {}", emu::line_in_file(step.line));
   const float right = at.x + ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(where).x - px(4),
               left = x_of(tracks);
   list.AddText({left, at.y}, colour, who);

@@ -9,11 +9,12 @@ namespace pixelrace::emu {
 /// Warns of the first thread that ends while others wait for it. A GPU goes on without such a thread.
 class AbsentThreads final : public Check {
  public:
-  void on_absent_thread(uint32_t thread, const Instruction& at) override {
+  void on_absent_thread(uint32_t thread, const Program& program, const Instruction& at) override {
     if (!findings.empty()) return;
     const bool is_barrier = at.op == Op::kBarrier;
-    const std::string what = fmt::format("{} ends without reaching the {} on line {}", thread,
-                                         is_barrier ? "barrier" : "warp primitive", at.line);
+    const std::string what =
+        fmt::format("{} ends without reaching the {} on {}", thread,
+                    is_barrier ? "barrier" : "warp primitive", program.source->name_of(at.line));
     findings.push_back({.kind = "sync",
                         .verdict = Verdict::kRight,
                         .message = fmt::format("Thread {}.", what),

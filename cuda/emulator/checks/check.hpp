@@ -17,6 +17,8 @@ struct AccessEvent {
   size_t buffer, buffer_bytes, offset;
   /// What SyncVariables::next_version gave.
   uint32_t version;
+  /// It is a store of the value that is there already.
+  bool keeps_value;
 };
 
 class Check {
@@ -27,7 +29,7 @@ class Check {
   virtual void on_launch(size_t /*index*/) {}
   virtual void on_access(const AccessEvent& /*event*/) {}
   /// A barrier or a warp primitive went on without this thread, which had ended.
-  virtual void on_absent_thread(uint32_t /*thread*/, const Instruction& /*at*/) {}
+  virtual void on_absent_thread(uint32_t /*thread*/, const Program& /*program*/, const Instruction& /*at*/) {}
   /// A block has ended, and the next one may get this number for its shared memory.
   virtual void on_block_end(size_t /*buffer*/) {}
 

@@ -15,7 +15,7 @@ class ConflictSet {
  public:
   struct Bytes {
     uint8_t conflicting = 0;
-    /// One of the conflicting accesses is a plain load.
+    /// One of the conflicting accesses only reads.
     bool may_be_stale = false;
   };
 

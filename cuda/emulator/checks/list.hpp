@@ -5,11 +5,11 @@
 
 #include "cuda/emulator/checks/absent_threads.hpp"
 #include "cuda/emulator/checks/race_detector.hpp"
-#include "cuda/emulator/checks/unwritten_shared.hpp"
+#include "cuda/emulator/checks/read_only_cache.hpp"
 
 namespace pixelrace::emu {
 
 /// A tuple of final classes lets the compiler inline their hooks, and drop those that are empty.
-using Checks = std::tuple<RaceDetector, AbsentThreads, UnwrittenShared>;
+using Checks = std::tuple<RaceDetector, AbsentThreads, ReadOnlyCache>;
 
 }  // namespace pixelrace::emu

@@ -20,16 +20,26 @@ bool is_strong(const Instruction& in, const ThreadClocks& thread) {
   return in.order == Order::kAtomic || (in.order == Order::kVolatile && (!writes(in) || thread.has_fenced));
 }
 
-const char* hint_for(Order first, Order second, Space space, bool is_out_of_scope) {
-  if (is_out_of_scope) return "An atomic of block scope is not atomic for another block.";
-  if (first == Order::kVolatile || second == Order::kVolatile)
-    return "volatile makes an access fresh, but does not order it.";
-  if (first == Order::kAtomic || second == Order::kAtomic)
-    return "An atomic is safe beside other atomics alone.";
-  return space == Space::kShared
-             ? "A __syncthreads() between them would, and so would atomics in place of both."
-             : "Within a block a __syncthreads() would. Across blocks it takes atomics, a lock with fences, "
-               "or a second launch.";
+const char* hint_for(const Race& race) {
+  const auto either = [&](auto holds) { return holds(race.first) || holds(race.second); };
+  if (race.values_agree) return "Let just one thread write it, or use atomicExch.";
+  if (race.crosses_blocks && either([](const Race::Side& side) { return side.within_block; }))
+    return "An atomic of block scope is not atomic for another block.";
+  if (race.follows_a_flag)
+    return race.crosses_blocks ? "A flag or a lock orders other accesses only with two __threadfence(): one "
+                                 "before it is set or released, and one after it is seen or taken."
+                               : "A flag or a lock orders other accesses only with two fences: one before it "
+                                 "is set or released, and one after it is seen or taken.";
+  if (race.is_contested)
+    return "Several threads change this one element. Use an atomic, such as atomicAdd or atomicMin, or give "
+           "each thread an element of its own.";
+  if (race.crosses_blocks)
+    return "No barrier reaches across blocks. Do one of the two in another launch, or write to another "
+           "buffer.";
+  return either([](const Race::Side& side) { return side.order == Order::kVolatile; })
+             ? "volatile orders nothing, even within a warp. Put a __syncthreads() or a __syncwarp() between "
+               "the two."
+             : "Put a __syncthreads() between the two, where all threads of the block reach it.";
 }
 
 }  // namespace
@@ -59,7 +69,8 @@ void RaceDetector::record(const AccessEvent& event) {
                    event.version,
                    static_cast<uint32_t>(mixed(access.location >> 3)),
                    access.mask(),
-                   is_strong(in, event.thread)};
+                   is_strong(in, event.thread),
+                   access.may_be_stale()};
   uint32_t& head = heads_.at(event);
   uint32_t first = head & ~kHasGaps, gaps = head & kHasGaps, *nearest = nullptr;
   int alike = 0, best_closeness = -1;
@@ -106,9 +117,8 @@ void RaceDetector::record(const AccessEvent& event) {
 }
 
 bool RaceDetector::happens_before(const Record& earlier, const AccessEvent& event) {
-  const Instruction& in = *event.access.instruction;
   // A strong write also comes before all that a thread does after reading it or a later one.
-  return event.thread.happens_after(earlier.epoch, in.order != Order::kPlain || in.is_fresh) ||
+  return event.thread.happens_after(earlier.epoch, event.access.instruction->bypasses_cache()) ||
          (earlier.version > 0 && earlier.bytes == event.access.mask() &&
           event.thread.acquired.get(VectorClock::Kind::kLocation, event.access.location) >= earlier.version);
 }
@@ -116,46 +126,76 @@ bool RaceDetector::happens_before(const Record& earlier, const AccessEvent& even
 void RaceDetector::note_conflict(const Record& earlier, const Record& now, const AccessEvent& event) {
   const Instruction &in = *now.instruction, &other = *earlier.instruction;
   if (conflicts != nullptr) {
-    conflicts->note(launch_, event.access.address,
-                    {static_cast<uint8_t>(earlier.bytes & now.bytes),
-                     event.access.may_be_stale() || Access{&other}.may_be_stale()});
+    conflicts->note(
+        launch_, event.access.address,
+        {static_cast<uint8_t>(earlier.bytes & now.bytes), now.may_be_stale || earlier.may_be_stale});
   }
   const bool overwrites = in.op == Op::kStore && other.op == Op::kStore && in.order == Order::kVolatile;
   const bool is_out_of_scope =
       (in.within_block || other.within_block) && earlier.epoch.block != now.epoch.block;
-  if (!now.is_strong || !earlier.is_strong || overwrites || is_out_of_scope)
-    report(earlier, event, is_out_of_scope);
+  const bool is_a_flag =
+      (now.is_strong && earlier.is_strong) ||
+      ((in.polls || other.polls) && in.order != Order::kPlain && other.order != Order::kPlain);
+  if (!is_a_flag || overwrites || is_out_of_scope) report(earlier, event);
 }
 
-void RaceDetector::report(const Record& earlier, const AccessEvent& event, bool is_out_of_scope) {
-  if (findings.size() == kMostRaces) return;
+void RaceDetector::report(const Record& earlier, const AccessEvent& event) {
   const Access& access = event.access;
   const Instruction &in = *access.instruction, &other = *earlier.instruction;
-  Race race{
-      {earlier.epoch.thread, other.line, other.op}, {event.thread.now.thread, in.line, in.op}, access.space};
+  Race race{.first = {earlier.epoch.thread, other.line, other.op, other.order, other.within_block},
+            .second = {event.thread.now.thread, in.line, in.op, in.order, in.within_block},
+            .space = access.space,
+            .location = access.location,
+            .values_agree = event.keeps_value && other.op == Op::kStore && earlier.bytes == access.mask(),
+            .crosses_blocks = earlier.epoch.block != event.thread.now.block,
+            .follows_a_flag = event.thread.has_polled};
+  const bool is_contested = writes(in) && writes(other) && in.line == other.line;
+  const auto like =
+      std::ranges::find_if(findings, [&](const Finding& known) { return known.race->is_like(race); });
   const auto was_preferred = [&](const Finding& finding) { return finding.is_among(preferred_threads); };
   const bool is_preferred = std::ranges::binary_search(preferred_threads, race.first.thread) &&
                             std::ranges::binary_search(preferred_threads, race.second.thread);
-  const auto like =
-      std::ranges::find_if(findings, [&](const Finding& known) { return known.race->is_like(race); });
-  if (like != findings.end()) {
-    if (!is_preferred || was_preferred(*like)) return;
-    findings.erase(like);
+  if (like != findings.end() && (!is_preferred || was_preferred(*like))) {
+    Race& known = like->race.value();
+    if ((known.values_agree && !race.values_agree) || (race.crosses_blocks && !known.crosses_blocks)) {
+      known.values_agree = known.values_agree && race.values_agree;
+      known.crosses_blocks = known.crosses_blocks || race.crosses_blocks;
+      like->hint = hint_for(known);
+    }
+  } else {
+    if (like != findings.end()) findings.erase(like);
+    if (findings.size() == kMostRaces) return;
+    race.element = event.memory.name_of(access.address, in.type, true);
+    findings.insert(is_preferred ? std::ranges::find_if_not(findings, was_preferred) : findings.end(),
+                    finding_for(race, event));
   }
-  race.element = event.memory.name_of(access.address, in.type, true);
-  const bool is_shared = access.space == Space::kShared;
-  findings.insert(is_preferred ? std::ranges::find_if_not(findings, was_preferred) : findings.end(),
-                  {"race",
-                   Verdict::kRace,
-                   fmt::format("Thread {} {} {} on line {}, and thread {} {} it on line {}, in {} memory. "
-                               "Nothing orders the two.",
-                               race.first.thread, verb_of(other.op), race.element, other.line,
-                               race.second.thread, verb_of(in.op), in.line, is_shared ? "shared" : "global"),
-                   hint_for(other.order, in.order, access.space, is_out_of_scope),
-                   in.line,
-                   {race.first.thread, race.second.thread},
-                   race,
-                   is_shared ? SourceLocation() : event.memory.global[event.buffer].made_at});
+  if (!is_contested) return;
+  for (Finding& finding : findings) {
+    Race& known = finding.race.value();
+    if ((known.location == race.location || known.is_like(race)) && !std::exchange(known.is_contested, true))
+      finding.hint = hint_for(known);
+  }
+}
+
+Finding RaceDetector::finding_for(const Race& race, const AccessEvent& event) {
+  const Source& source = *event.memory.launch->program->source;
+  const Race::Side &first = race.first, &second = race.second;
+  return {
+      .kind = "race",
+      .verdict = Verdict::kRace,
+      .message = fmt::format(
+          "Thread {} {} {} on {}, and thread {} {} it on {}, in {} memory, with nothing to order the two.",
+          first.thread, verb_of(first.op), race.element, source.name_of(first.line), second.thread,
+          verb_of(second.op), source.name_of(second.line),
+          race.space == Space::kShared ? "shared" : "global"),
+      .hint = hint_for(race),
+      .line = second.line,
+      .threads = {first.thread, second.thread},
+      .race = race,
+      .places = {{first.line, fmt::format("thread {} {} {}", first.thread, verb_of(first.op), race.element)},
+                 {second.line, fmt::format("thread {} {} it", second.thread, verb_of(second.op))}},
+      .variable = event.memory.segment(event.access.address).start,
+      .origin = event.memory.origin_of(event.access.address)};
 }
 
 void RaceDetector::unlink(uint32_t& link) {
@@ -167,7 +207,7 @@ void RaceDetector::unlink(uint32_t& link) {
 
 uint64_t RaceDetector::hash_of(const Record& record) {
   const Epoch& at = record.epoch;
-  const uint64_t kind = record.instruction->line << 4 | static_cast<int>(record.instruction->op);
+  const uint64_t kind = mixed(record.instruction->line, static_cast<int>(record.instruction->op));
   return mixed(uint64_t{at.thread} << 32 | record.location_hash,
                (kind << 8 | record.bytes) << 32 | ((at.time << 16) + at.phase));
 }

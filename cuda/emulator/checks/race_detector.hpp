@@ -1,8 +1,8 @@
 // Two accesses are a data race if they share a byte, at least one of them writes, neither happens before the
 // other, and they are not both strong accesses whose scopes include each other's thread. That is the
-// definition in the PTX ISA manual's Memory Consistency Model, under "Conflict and Data-races". We differ
-// from it in one way: a volatile write counts as strong only after a fence, and two volatile stores always
-// race.
+// definition in the PTX ISA manual's Memory Consistency Model, under "Conflict and Data-races". The manual
+// counts volatile accesses as strong. We do so only where they are used as a flag: where the store follows a
+// fence, or the reader spins on it. Two volatile stores always race.
 //
 // As in FastTrack (Flanagan and Freund, 2009), each earlier access is kept as an epoch, which is compared
 // with the vector clock of the present thread.
@@ -42,13 +42,16 @@ class RaceDetector final : public Check {
     uint32_t next, version;
     uint32_t location_hash;
     uint8_t bytes;
+    /// An atomic, a volatile load, or a volatile store after a fence.
     bool is_strong;
+    bool may_be_stale;
   };
 
   void record(const AccessEvent& event);
   static bool happens_before(const Record& earlier, const AccessEvent& event);
   void note_conflict(const Record& earlier, const Record& now, const AccessEvent& event);
-  void report(const Record& earlier, const AccessEvent& event, bool is_out_of_scope);
+  void report(const Record& earlier, const AccessEvent& event);
+  static Finding finding_for(const Race& race, const AccessEvent& event);
   void unlink(uint32_t& link);
   static uint64_t hash_of(const Record& record);
 

@@ -6,8 +6,9 @@
 #include <deque>
 #include <mutex>
 
+#include "cuda/emulator/compiler/includes.hpp"
 #include "cuda/emulator/compiler/nvrtc.hpp"
-#include "cuda/emulator/compiler/source.hpp"
+#include "cuda/emulator/compiler/source_words.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace::emu {
@@ -15,28 +16,32 @@ namespace {
 
 class CompileCache {
  public:
-  std::optional<Compiled> find(const Message& question) {
+  std::optional<Compiled> find(const CompileRequest& request) {
     const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find(entries_, question, &Entry::first);
+    const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
+      const CompileRequest& known = entry.first;
+      return known.build == request.build && known.instance == request.instance &&
+             known.declarations == request.declarations && *known.source == *request.source;
+    });
     if (found == entries_.end()) return std::nullopt;
     std::rotate(entries_.begin(), found, found + 1);
     return entries_.front().second;
   }
-  void add(const Message& question, const Compiled& compiled) {
+  void add(const CompileRequest& request, const Compiled& compiled) {
     const std::lock_guard lock(mutex_);
-    entries_.emplace_front(question, compiled);
+    entries_.emplace_front(request, compiled);
     if (entries_.size() > kMostEntries) entries_.pop_back();
   }
 
  private:
-  using Entry = std::pair<Message, Compiled>;
-  static constexpr size_t kMostEntries = 16;
+  using Entry = std::pair<CompileRequest, Compiled>;
+  static constexpr size_t kMostEntries = 24;
   std::mutex mutex_;
   std::deque<Entry> entries_;
 };
 
-Message ask_compiler(const Message& question, const Progress& progress) {
-  Helper::Answer answer = Helper(kCompilerJob).ask(question, kMaxCompileTime, [&] { progress.check(); });
+Message ask_compiler(Helper& helper, const Message& question, const Progress& progress) {
+  Helper::Answer answer = helper.ask(question, kMaxCompileTime, [&] { progress.check(); });
   if (answer.no_answer == Helper::NoAnswer::kOutOfTime)
     refuse(0, fmt::format("compiling took more than the limit of {} seconds of CPU time",
                           kMaxCompileTime.count()));
@@ -52,43 +57,89 @@ std::string with_plain_spaces(std::string text) {
   return text;
 }
 
-}  // namespace
+/// Gives the warnings of device code that was cut out of `source`, as they would be for the whole program.
+void mend_warnings(std::vector<Remark>& remarks, const Source& source, const DeviceCode& code) {
+  const SourceWords before = source_words(source.joined), after = source_words(code.text);
+  std::erase_if(remarks, [&](const Remark& remark) {
+    const std::string_view text = remark.text;
+    if (remark.kind != Remark::Kind::kWarning ||
+        !(text.ends_with("never referenced") || text.ends_with("never used")))
+      return false;
+    const size_t end = std::min(text.rfind('"'), text.find_first_of("(<")),
+                 start = text.find_last_of("\":", end - 1) + 1;
+    const std::string_view name = text.substr(start, end - start);
+    return std::ranges::count(before, name) > std::ranges::count(after, name);
+  });
+  for (const auto& [name, line] : code.missing_headers)
+    remarks.push_back(
+        {Remark::Kind::kWarning, source.origin_of(line),
+         fmt::format("the header {} was not found, and is left out. -I can name its folder", name)});
+}
 
-Compiled compile(const std::string& text, const std::string& declarations, const Progress& progress) {
-  if (text.size() > kMaxKernelBytes)
-    refuse(0, fmt::format("the text is past the limit of {} KiB", kMaxKernelBytes >> 10));
-  if (const size_t zero = text.find('\0'); zero != text.npos)
-    refuse(static_cast<int>(1 + std::count(text.data(), text.data() + zero, '\n')),
+Compiled compile_afresh(const CompileRequest& request, const Progress& progress) {
+  Source source = *request.source;
+  if (const size_t zero = source.joined.find('\0'); zero != std::string::npos)
+    refuse(source.origin_of(1 + std::count(source.joined.data(), source.joined.data() + zero, '\n')),
            "expected text, found a zero byte; save the file as UTF-8");
-  static CompileCache cache;
-  const Message question{with_plain_spaces(text), declarations};
-  if (std::optional<Compiled> known = cache.find(question)) return std::move(*known);
-
-  Message answer = ask_compiler(question, progress);
-  if (answer[kPtx].empty() && !answer[kVersion].empty()) {
-    const std::string device_code = without_host_code(question[kKernelText], declarations);
-    if (device_code != question[kKernelText]) answer = ask_compiler({device_code, declarations}, progress);
-  }
-  if (answer[kVersion].empty()) {
+  source.joined = with_plain_spaces(std::move(source.joined));
+  Helper helper(kCompilerJob);
+  const bool is_as_written = request.build == Build::kAsWritten;
+  const auto ask = [&](const std::string& text) {
+    return ask_compiler(helper,
+                        {text, request.declarations,
+                         is_as_written ? "--device-debug" : "--generate-line-info", request.instance},
+                        progress);
+  };
+  DeviceCode code{source.joined};
+  Message answer = ask(code.text);
+  if (answer[kVersion].empty())
     throw NoCompiler(
         "compiling a kernel needs NVRTC, which was not found. scripts/run fetches it, and PIXELRACE_NVRTC "
         "can name its library");
+  if (answer[kPtx].empty()) {
+    code = without_host_code(source, request.declarations);
+    if (code.text != source.joined) answer = ask(code.text);
   }
-  std::vector<Remark> remarks = read_log(answer[kLog]);
+  std::vector<Remark> remarks = read_log(answer[kLog], source);
   if (answer[kPtx].empty()) {
     if (remarks.empty() || remarks[0].kind != Remark::Kind::kError)
-      refuse(0, "the compiler failed: " + answer[kLog].substr(0, 300));
+      refuse(0, "the compiler failed: " + answer[kLog].substr(0, answer[kLog].find('\n')).substr(0, 300));
     // Most warnings beside an error only follow from it.
     std::erase_if(remarks, [](const Remark& remark) { return remark.kind == Remark::Kind::kWarning; });
+    mend_warnings(remarks, source, code);
     throw KernelError(Verdict::kError, std::move(remarks));
   }
-  Compiled compiled{std::make_shared<Module>(load_module(std::move(answer[kPtx]))), std::move(remarks)};
-  cache.add(question, compiled);
+  mend_warnings(remarks, source, code);
+  if (const std::string text = is_as_written ? instrumented(code.text, parse(answer[kPtx])) : code.text;
+      text != code.text) {
+    // The additions are made without parsing C++. Where they do not compile, the plain text still shows most
+    // faults.
+    if (Message better = ask(text); !better[kPtx].empty()) answer = std::move(better);
+  }
+  const auto module = std::make_shared<Module>(load_module(std::move(answer[kPtx]), request.source));
+  for (Program& program : module->programs) {
+    if (program.mangled_name == answer[kMangledInstance]) program.name = request.instance;
+  }
+  return {module, std::move(remarks)};
+}
+
+}  // namespace
+
+Compiled compile(const CompileRequest& request, const Progress& progress) {
+  static CompileCache cache;
+  if (std::optional<Compiled> known = cache.find(request)) return std::move(*known);
+  const Compiled compiled = compile_afresh(request, progress);
+  cache.add(request, compiled);
   return compiled;
 }
 
+Compiled compile(const std::string& text, const std::string& declarations, const Progress& progress) {
+  return compile({join_source({.text = text}, {}, nullptr), declarations}, progress);
+}
+
 std::optional<std::string> describe_compiler() {
-  const Message answer = ask_compiler({}, Progress());
+  Helper helper(kCompilerJob);
+  const Message answer = ask_compiler(helper, {}, Progress());
   return answer[kVersion].empty() ? std::nullopt : std::optional(answer[kVersion] + ", " + answer[kLibrary]);
 }
 

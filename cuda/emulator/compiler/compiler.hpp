@@ -12,8 +12,26 @@ struct Compiled {
   std::vector<Remark> warnings;
 };
 
-/// `declarations` come before the text, whose host code is left out. The last few results are remembered.
-/// Throws KernelError, or NoCompiler. The program's `main` must call serve_as_helper.
+enum class Build : uint8_t {
+  /// This is the code that a GPU runs. Pictures and costs come from it.
+  kOptimised,
+  /// This code does each thing that the source says, and knows its variables. Verdicts come from it.
+  kAsWritten
+};
+
+struct CompileRequest {
+  SourcePtr source;
+  /// These come before the text.
+  std::string declarations;
+  Build build = Build::kOptimised;
+  /// A kernel template is instantiated as this says, such as "blur<16>", and then has that name.
+  std::string instance;
+};
+
+/// Host code is left out. The last few results are remembered. Throws KernelError, or NoCompiler. The
+/// program's `main` must call serve_as_helper.
+Compiled compile(const CompileRequest& request, const Progress& progress);
+/// Compiles a text that includes none of the user's headers, and optimises it.
 Compiled compile(const std::string& text, const std::string& declarations, const Progress& progress);
 
 struct NoCompiler : Error {

@@ -15,7 +15,7 @@ struct Hint {
 
 // clang-format off
 constexpr auto kHints = std::to_array<Hint>({
-    {"open source file", "A kernel reads no file. The usual headers of C and CUDA are accepted, and all else must be in this one"},
+    {"open source file", "A header must lie beside the file, or in a folder that -I names. The text of a scene or a picture can include only the usual ones of C and CUDA"},
     {"function \"atomicMin\"", "atomicMin takes int, unsigned or unsigned long long, and no float. Positive floats order as their bits do, which __float_as_uint gives"},
     {"function \"atomicMax\"", "atomicMax takes int, unsigned or unsigned long long, and no float"},
     {"function \"atomicCAS\"", "atomicCAS takes int, unsigned or unsigned long long, and all three arguments must agree"},
@@ -37,27 +37,53 @@ constexpr auto kHints = std::to_array<Hint>({
 // clang-format on
 
 /// Reads a line such as "kernel.cu(4): warning #177-D: variable ...".
-std::optional<Remark> read_line(std::string_view line) {
+std::optional<Remark> read_line(std::string_view line, const Source& source) {
   const size_t error = line.find("error"), warning = line.find("warning"), place = std::min(error, warning);
   const size_t colon = line.find(": ", place);
   if (line.starts_with(' ') || colon == line.npos || line.starts_with("Remark")) return std::nullopt;
   Remark remark{error < warning ? Remark::Kind::kError : Remark::Kind::kWarning, 0,
                 std::string(line.substr(colon + 2, kLongestRemark))};
   const std::string_view file = kKernelFile;
+  size_t joined_line = 0;
   if (line.starts_with(file))
-    std::from_chars(line.data() + file.size() + 1, line.data() + line.size(), remark.line);
+    std::from_chars(line.data() + file.size() + 1, line.data() + line.size(), joined_line);
+  remark.line = source.origin_of(joined_line);
+  for (const std::string_view start : {"#error directive: ", "#warning directive: "}) {
+    if (remark.text.starts_with(start) && remark.text.size() > start.size())
+      remark.text.erase(0, start.size());
+  }
   return remark;
+}
+
+/// With an unknown type among its parameters, a function is read as a variable, and the errors about that
+/// come first.
+void blame_unknown_type(std::vector<Remark>& errors) {
+  const auto says = [](const Remark& remark, const char* words) {
+    return remark.text.find(words) != std::string::npos;
+  };
+  const auto unknown = std::ranges::find_if(errors, [&](const Remark& remark) {
+    return remark.text.starts_with("identifier") && says(remark, "is undefined");
+  });
+  const auto misread = std::find_if(errors.begin(), unknown, [&](const Remark& remark) {
+    return says(remark, "does not apply here") || says(remark, "incomplete type \"void\"");
+  });
+  if (unknown == errors.end() || misread == unknown) return;
+  const bool has_hint = unknown + 1 != errors.end() && unknown[1].kind == Remark::Kind::kHint;
+  errors = {*unknown,
+            has_hint ? unknown[1]
+                     : Remark{Remark::Kind::kHint, unknown->line,
+                              "A type must be declared above the kernel, or in a header that it includes"}};
 }
 
 }  // namespace
 
-std::vector<Remark> read_log(std::string_view log) {
+std::vector<Remark> read_log(std::string_view log, const Source& source) {
   std::vector<Remark> errors, warnings;
   while (!log.empty()) {
     // A message goes on to the next empty line.
     const std::string_view message = log.substr(0, log.find("\n\n"));
     log.remove_prefix(std::min(message.size() + 2, log.size()));
-    std::optional<Remark> remark = read_line(message.substr(0, message.find('\n')));
+    std::optional<Remark> remark = read_line(message.substr(0, message.find('\n')), source);
     if (!remark) continue;
     std::vector<Remark>& list = remark->kind == Remark::Kind::kError ? errors : warnings;
     if (list.size() >= kMostRemarks) continue;
@@ -67,11 +93,14 @@ std::vector<Remark> read_log(std::string_view log) {
     if (hint == kHints.begin()) remark->text.resize(remark->text.rfind('"') + 1);
     // Users cannot give the compiler a flag, so that advice is cut off.
     remark->text = remark->text.substr(0, remark->text.find(". Consider using -"));
+    if (source.files[file_of(remark->line)].is_private)
+      remark->text = "the compiler objects to this file, which lies outside the submission's folder";
     // A template repeats itself for each instance.
     if (std::ranges::count(list, *remark) > 0) continue;
     list.push_back(*remark);
     if (hint != kHints.end()) list.push_back({Remark::Kind::kHint, remark->line, hint->advice});
   }
+  blame_unknown_type(errors);
   errors.insert(errors.end(), warnings.begin(), warnings.end());
   return errors;
 }

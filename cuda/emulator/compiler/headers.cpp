@@ -1,4 +1,4 @@
-#include "cuda/emulator/compiler/source.hpp"
+#include "cuda/emulator/compiler/source_words.hpp"
 
 #include <vector>
 
@@ -81,6 +81,12 @@ IN_DOUBLE(sqrt) IN_DOUBLE(cbrt) IN_DOUBLE(exp) IN_DOUBLE(exp2) IN_DOUBLE(log) IN
 IN_DOUBLE(sin) IN_DOUBLE(cos) IN_DOUBLE(tan) IN_DOUBLE(atan) IN_DOUBLE(floor) IN_DOUBLE(ceil) IN_DOUBLE(round)
 IN_DOUBLE(fabs)
 #undef IN_DOUBLE
+inline __device__ unsigned long long __pixelrace_unwritten(const char* name) {
+  unsigned long long value;
+  asm volatile("unwritten %0, %1;" : "=l"(value) : "l"(name));
+  return value;
+}
+template <class T> __device__ constexpr T& __pixelrace_opaque(T& array) { return array; }
 namespace std {
 template <class T> __device__ void swap(T& a, T& b) { T was = a; a = b; b = was; }
 template <class T> struct numeric_limits;

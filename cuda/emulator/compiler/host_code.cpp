@@ -7,7 +7,8 @@
 #include <span>
 #include <utility>
 
-#include "cuda/emulator/compiler/source.hpp"
+#include "cuda/emulator/compiler/includes.hpp"
+#include "cuda/emulator/compiler/source_words.hpp"
 #include "cuda/emulator/ptx/kernel_error.hpp"
 
 namespace pixelrace::emu {
@@ -76,18 +77,19 @@ SourceWords fields_of(Item item) {
 
 class Stripper {
  public:
-  explicit Stripper(std::string text) : text_(std::move(text)), result_(text_) {
+  explicit Stripper(const Source& source) : source_(source), text_(source.joined), result_(text_) {
     for (const std::string_view word : source_words(text_))
       (word[0] == '#' ? directives_ : words_).push_back(word);
     for (const std::string_view directive : directives_) {
       const SourceWords parts = source_words(directive.substr(1));
+      has_conditionals_ = has_conditionals_ || (!parts.empty() && parts[0].starts_with("if"));
       if (parts.size() < 2 || parts[0] != "define") continue;
       macros_.push_back(parts);
       if (is_for_the_device(parts)) device_words_.insert(parts[1]);
     }
   }
 
-  std::string strip(const SourceWords& declarations) {
+  DeviceCode strip(const SourceWords& declarations) {
     std::vector<Item> items = items_in(words_).value_or(std::vector<Item>());
     const bool is_a_program =
         std::ranges::any_of(items, [](Item item) { return declared_by(item).contains("main"); });
@@ -97,10 +99,18 @@ class Stripper {
     for (const Item item : items) {
       if (is_a_program || (is_a_function(item) && has(item, "{"))) blank(item);
     }
+    DeviceCode code;
     for (const std::string_view directive : directives_) {
-      if (is_a_program && includes_unknown_header(directive)) blank({&directive, 1});
+      const std::optional<Include> include = include_in(directive);
+      // One of the user's own headers could decide an #if, and that would change the kernel in silence.
+      if (!is_a_program || !include || include->is_built_in() || (include->is_quoted && has_conditionals_))
+        continue;
+      blank({&directive, 1});
+      if (include->is_quoted || has_conditionals_)
+        code.missing_headers.emplace_back(include->name, line_of(directive));
     }
-    return std::move(result_);
+    code.text = std::move(result_);
+    return code;
   }
 
  private:
@@ -108,12 +118,7 @@ class Stripper {
     return std::ranges::any_of(item, [&](std::string_view word) { return device_words_.contains(word); });
   }
 
-  static bool includes_unknown_header(std::string_view directive) {
-    const size_t start = directive.find_first_of("<\"") + 1;
-    const std::string_view name = directive.substr(start, directive.find_first_of(">\"", start) - start);
-    const SourceWords parts = source_words(directive.substr(1));
-    return !parts.empty() && parts[0] == "include" && std::ranges::count(headers(), name, &Header::name) == 0;
-  }
+  size_t line_of(std::string_view word) const { return 1 + std::count(text_.c_str(), word.data(), '\n'); }
 
   void drop_copy_of(const SourceWords& declaration, std::vector<Item>& items) {
     const std::string_view name = declaration[1];
@@ -123,7 +128,7 @@ class Stripper {
     });
     if (copy == items.end()) return;
     if (fields_of(*copy) != fields_of(declaration)) {
-      refuse(static_cast<int>(1 + std::count(text_.c_str(), copy->front().data(), '\n')),
+      refuse(source_.origin_of(line_of(copy->front())),
              fmt::format(
                  "this {} has other fields than the task's: {}. Leave it out, since the task declares it",
                  name, fmt::join(fields_of(declaration), ", ")));
@@ -158,19 +163,21 @@ class Stripper {
     }
   }
 
-  const std::string text_;
+  const Source& source_;
+  const std::string& text_;
   std::string result_;
   SourceWords words_, directives_;
   std::vector<SourceWords> macros_;
+  bool has_conditionals_ = false;
   Names device_words_{"__global__", "__device__", "__constant__", "__shared__"};
 };
 
 }  // namespace
 
-std::string without_host_code(std::string text, std::string_view declarations) {
+DeviceCode without_host_code(const Source& source, std::string_view declarations) {
   const SourceWords words = source_words(declarations);
   const auto end = std::ranges::find(words, "}");
-  return Stripper(std::move(text)).strip({words.begin(), end});
+  return Stripper(source).strip({words.begin(), end});
 }
 
 }  // namespace pixelrace::emu

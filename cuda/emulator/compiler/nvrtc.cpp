@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "cuda/emulator/compiler/source.hpp"
+#include "cuda/emulator/compiler/source_words.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/os/process.hpp"
 
@@ -14,9 +14,8 @@ namespace {
 
 /// Without fused multiply-adds, a GPU and the emulator round alike. Compute 8.0 brings `__reduce_add_sync`.
 constexpr std::array kOptions{
-    "--gpu-architecture=compute_80", "--std=c++20",         "--fmad=false",
-    "--generate-line-info",          "--no-source-include", "--pre-include=pixelrace.h",
-    "--pre-include=task.h"};
+    "--gpu-architecture=compute_80", "--std=c++20",         "--fmad=false", "--no-source-include",
+    "--pre-include=pixelrace.h",     "--pre-include=task.h"};
 
 SharedLibrary open_library() {
   if (const char* named = std::getenv("PIXELRACE_NVRTC")) return SharedLibrary(named);
@@ -57,28 +56,38 @@ void compile(const Nvrtc& nvrtc, const Message& question, Message& answer) {
   if (!nvrtc.call("nvrtcCreateProgram", &program, question[kKernelText].c_str(), kKernelFile,
                   static_cast<int>(names.size()), texts.data(), names.data()))
     return;
+  const std::string& instance = question[kInstance];
+  if (!instance.empty()) nvrtc.call("nvrtcAddNameExpression", program, instance.c_str());
+  std::vector options(kOptions.begin(), kOptions.end());
+  options.push_back(question[kBuildOption].c_str());
   const bool compiles =
-      nvrtc.call("nvrtcCompileProgram", program, static_cast<int>(kOptions.size()), kOptions.data());
+      nvrtc.call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data());
   answer[kLog] = nvrtc.text(program, "nvrtcGetProgramLog");
   if (compiles) answer[kPtx] = nvrtc.text(program, "nvrtcGetPTX");
+  if (const char* mangled = nullptr;
+      compiles && !instance.empty() && nvrtc.call("nvrtcGetLoweredName", program, instance.c_str(), &mangled))
+    answer[kMangledInstance] = mangled;
 }
 
 }  // namespace
 
 void serve_compiler(HelperChannel& channel) {
-  const std::optional<Message> question = channel.receive();
-  Message answer(kAnswerParts);
   const Nvrtc nvrtc;
+  Message found(kAnswerParts);
+  std::optional<SharedLibrary> builtins;
   if (int major = 0, minor = 0; nvrtc.call("nvrtcVersion", &major, &minor)) {
-    answer[kVersion] = fmt::format("{}.{}", major, minor);
-    const std::string& path = answer[kLibrary] = nvrtc.library.path_of("nvrtcVersion");
+    found[kVersion] = fmt::format("{}.{}", major, minor);
+    const std::string& path = found[kLibrary] = nvrtc.library.path_of("nvrtcVersion");
     // NVRTC would open this by itself later, when no file can be opened any more.
-    const SharedLibrary builtins(
-        fmt::format("{}libnvrtc-builtins.so.{}", path.substr(0, path.rfind('/') + 1), answer[kVersion]));
+    builtins.emplace(
+        fmt::format("{}libnvrtc-builtins.so.{}", path.substr(0, path.rfind('/') + 1), found[kVersion]));
     confine_helper(kMaxCompilerMemory);
-    if (question && question->size() == kQuestionParts) compile(nvrtc, *question, answer);
   }
-  channel.send(answer);
+  while (const std::optional<Message> question = channel.receive()) {
+    Message answer = found;
+    if (builtins && question->size() == kQuestionParts) compile(nvrtc, *question, answer);
+    channel.send(answer);
+  }
 }
 
 }  // namespace pixelrace::emu

@@ -11,18 +11,15 @@ namespace pixelrace::emu {
 constexpr const char* kCompilerJob = "compile";
 
 /// The parts of a question. An empty one asks which NVRTC there is.
-enum CompilerQuestion : uint8_t { kKernelText, kDeclarations, kQuestionParts };
+enum CompilerQuestion : uint8_t { kKernelText, kDeclarations, kBuildOption, kInstance, kQuestionParts };
 /// The parts of the answer. Without NVRTC all are empty; if the text does not compile, the PTX is.
-enum CompilerAnswer : uint8_t { kVersion, kLibrary, kLog, kPtx, kAnswerParts };
+enum CompilerAnswer : uint8_t { kVersion, kLibrary, kLog, kPtx, kMangledInstance, kAnswerParts };
 
-/// The compiler's log gives the kernel's text this name.
-constexpr const char* kKernelFile = "kernel.cu";
-
-/// Answers one question.
+/// Answers questions until the program has gone.
 void serve_compiler(HelperChannel& channel);
 
 /// Gives the errors of NVRTC's log and then its warnings. A hint follows each mistake that beginners often
 /// make.
-std::vector<Remark> read_log(std::string_view log);
+std::vector<Remark> read_log(std::string_view log, const Source& source);
 
 }  // namespace pixelrace::emu

@@ -1,4 +1,4 @@
-#include "cuda/emulator/compiler/source.hpp"
+#include "cuda/emulator/compiler/source_words.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -3,33 +3,109 @@
 #include <fmt/format.h>
 
 namespace pixelrace::emu {
+namespace {
+
+/// The variable or the buffer that an address was meant for, and where in it the address lies.
+struct Holder {
+  Holder(const AddressSpace& memory, Word address, Type access) {
+    // An unsigned index that has wrapped round leaves the low bits of a near address as they were meant.
+    segment = memory.segment(is_far(address) ? address : static_cast<uint32_t>(address));
+    if (is_far(segment.start)) {
+      const Allocation& buffer = memory.global[segment.region];
+      name = buffer.name;
+      type = buffer.type;
+      element = buffer.element;
+      is_array = buffer.is_array;
+    } else if (const NearRegion* region = memory.launch->program->region_at(segment.start)) {
+      name = region->name;
+      is_array = region->type == nullptr || region->type->kind == DataType::Kind::kArray;
+      type = is_array && region->type != nullptr ? region->type->target : region->type;
+    }
+    if (type != nullptr && type->bytes == 0) type = nullptr;
+    if (!element.is_known()) element = {access};
+    size = type != nullptr ? type->bytes : element.bytes();
+    if (type == nullptr && segment.bytes == size && segment.space != Space::kGlobal) is_array = false;
+    const auto offset = static_cast<int64_t>(address - segment.start), step = static_cast<int64_t>(size);
+    index = (offset - (offset < 0 ? step - 1 : 0)) / step;
+    within = static_cast<size_t>(offset - index * step);
+    if (type == nullptr) return;
+    element = type->element_at(within);
+    if (!element.is_known()) element = {access};
+  }
+
+  /// Gives such as "8 elements", or "4 by 8 elements".
+  std::string extent() const {
+    const size_t count = segment.bytes / size;
+    std::string sides = fmt::format("{}", fmt::group_digits(count));
+    const DataType* row = type;
+    for (; row != nullptr && row->kind == DataType::Kind::kArray; row = row->target)
+      sides += fmt::format(" by {}", row->count());
+    return sides + (count == 1 && row == type ? " element" : " elements");
+  }
+
+  Segment segment;
+  std::string_view name;
+  /// It holds things of this type and size. The address is `within` bytes into the one at `index`.
+  const DataType* type = nullptr;
+  size_t size = 0, within = 0;
+  int64_t index = 0;
+  Element element;
+  bool is_array = true;
+};
+
+const char* hint_for_overrun(const Holder& holder, const Program& program) {
+  if (is_far(holder.segment.start))
+    return "Test the index before using it, or give the kernel a larger buffer";
+  return program.region_at(holder.segment.start)->is_dynamic
+             ? "The launch says how many bytes an extern __shared__ array has"
+             : "Indices start at 0, and the last is one less than the array's length";
+}
+
+}  // namespace
+
+uint8_t AddressSpace::value_bits(Word address) const {
+  const Holder holder(*this, address, kU8);
+  return holder.type != nullptr ? holder.type->value_bits(holder.within) : UINT8_MAX;
+}
+
+std::string AddressSpace::origin_of(Word address) const {
+  const Word start = Holder(*this, address, kU8).segment.start;
+  if (const NearRegion* region = launch->program->region_at(start))
+    return region->line > 0 ? launch->program->source->declaration_of(region->name, region->line) : "";
+  if (start == 0) return "";
+  const Allocation& buffer = global[far_region_of(start)];
+  return buffer.made_at.line > 0
+             ? fmt::format("The memory was allocated at {}:{}.", buffer.made_at.file, buffer.made_at.line)
+             : buffer.origin;
+}
 
 Element AddressSpace::element_at(Word address, Type access) const {
-  const Segment found = segment(address);
-  return is_far(found.start) && global[found.region].element.is_known() ? global[found.region].element
-                                                                        : Element{access};
+  return Holder(*this, address, access).element;
 }
 
 std::string AddressSpace::name_of(Word address, Type access, bool whole) const {
-  const Segment found = segment(address);
-  const std::string_view name =
-      is_far(found.start) ? global[found.region].name : launch->program->regions[found.region].name;
-  const Element element = element_at(address, access);
-  const auto offset = static_cast<int64_t>(address - found.start),
-             size = static_cast<int64_t>(element.bytes());
-  const int64_t index = (offset - (offset < 0 ? size - 1 : 0)) / size;
-  const bool is_single = found.bytes == element.bytes() && index == 0 && found.space != Space::kGlobal;
-  if (found.space == Space::kLocal) return fmt::format("element {} of {}", index, name);
-  std::string text = is_single ? std::string(name) : fmt::format("{}[{}]", name, index);
-  if (!whole && element.components > 1 && access.bytes < size)
-    text += {'.', "xyzw"[(offset - index * size) / element.type.bytes]};
+  const Holder at(*this, address, access);
+  if (at.segment.space == Space::kLocal && at.type == nullptr)
+    return fmt::format("element {} of {}", at.index, at.name);
+  std::string text =
+      !at.is_array && at.index == 0 ? std::string(at.name) : fmt::format("{}[{}]", at.name, at.index);
+  if (at.type != nullptr) {
+    const size_t bytes = whole ? std::max<size_t>(access.bytes, at.element.type.bytes) : access.bytes;
+    text += at.type->path_to(at.within, bytes);
+    // The components of a vector are one element.
+    if (whole && at.element.components > 1 && text.size() > 2 && text[text.size() - 2] == '.')
+      text.resize(text.size() - 2);
+  } else if (!whole && at.element.components > 1 && access.bytes < at.size) {
+    text += {'.', "xyzw"[at.within / at.element.type.bytes]};
+  }
   return text;
 }
 
 void AddressSpace::fault(const Instruction& access, Word address, uint64_t thread) const {
-  const Segment found = segment(address);
+  const Holder holder(*this, address, access.type);
+  const Segment& found = holder.segment;
   const Word offset = address - found.start;
-  std::string what;
+  std::string what, hint;
   if (found.start == 0) {
     what = address < Word{1} << kNearShift ? "a null pointer's memory" : "an address far from every buffer";
   } else if (is_far(found.start) && global[found.region].is_freed) {
@@ -37,22 +113,30 @@ void AddressSpace::fault(const Instruction& access, Word address, uint64_t threa
   } else if (found.space == Space::kLocal && found.region == kStackRegion) {
     what = "past the end of its stack: a local array is overrun, or a recursion goes too deep";
   } else if (offset >= found.bytes || access.type.bytes > found.bytes - offset) {
-    const size_t count = found.bytes / element_at(address, access.type).bytes();
-    what = fmt::format("{}, {} that array of {} element{}", name_of(address, access.type, true),
+    what = fmt::format("{}, {} that array of {}", name_of(address, access.type, true),
                        offset >= found.bytes
                            ? std::string("which is outside")
                            : fmt::format("with {} bytes, which run past the end of", access.type.bytes),
-                       count, count == 1 ? "" : "s");
+                       holder.extent());
     if (found.space == Space::kShared && found.bytes == 0)
       what += ": the launch has no dynamic shared memory";
+    hint = holder.index > INT32_MAX ? "An unsigned index, such as threadIdx.x - 1, wraps round below 0"
+                                    : hint_for_overrun(holder, *launch->program);
   } else if (address % access.alignment != 0) {
-    what = fmt::format("{} bytes at a misaligned address, {} bytes into the array of {}", access.alignment,
-                       offset, name_of(found.start, access.type, true));
+    what = fmt::format("{} bytes at a misaligned address, {} bytes into {}", access.alignment, offset,
+                       holder.name);
+    hint = "A value must start at a multiple of its own size";
   } else {
     what = name_of(address, access.type, true) + ", which is read-only";
+    hint = "A kernel can only read __constant__ memory and its const inputs";
   }
-  throw KernelError(Verdict::kFault, access.line,
-                    fmt::format("{} {} {}", launch->name_of_thread(thread), verb_of(access.op), what));
+  std::vector<Remark> remarks{
+      {Remark::Kind::kError, access.line,
+       fmt::format("{} {} {}", launch->name_of_thread(thread), verb_of(access.op), what)}};
+  if (!hint.empty()) remarks.push_back({Remark::Kind::kHint, access.line, hint});
+  if (const std::string origin = origin_of(address); !origin.empty())
+    remarks.push_back({Remark::Kind::kNote, 0, origin});
+  throw KernelError(Verdict::kFault, std::move(remarks));
 }
 
 std::optional<std::string_view> AddressSpace::text_at(Word address) const {

@@ -5,9 +5,6 @@
 
 namespace pixelrace::emu {
 
-/// A GPU leaves shared memory as it finds it, so here it starts as something that is plainly no result.
-constexpr uint8_t kUnwrittenByte = 0xCD;
-
 /// A segment is the buffer or variable that an address was meant for. It has no bytes if there is none.
 struct Segment {
   Word start = 0;
@@ -36,15 +33,19 @@ struct AddressSpace {
       return {far_address(far), bytes.data(), bytes.size(), static_cast<uint32_t>(far),
               global[far].is_read_only ? Space::kConstant : Space::kGlobal};
     }
-    const size_t near = (address >> kNearShift) - 1;
-    if (near >= launch->program->regions.size()) return {};
-    const NearRegion& region = launch->program->regions[near];
+    const NearRegion* region = launch->program->region_at(address);
+    if (region == nullptr) return {};
+    const size_t near = near_region_of(address);
     const bool is_shared = near >= kFirstSharedRegion;
-    return {near_address(near), (is_shared ? shared : local) + region.offset,
-            region.is_dynamic ? launch->dynamic_shared_bytes : region.bytes, static_cast<uint32_t>(near),
+    return {near_address(near), (is_shared ? shared : local) + region->offset,
+            region->is_dynamic ? launch->dynamic_shared_bytes : region->bytes, static_cast<uint32_t>(near),
             is_shared ? Space::kShared : Space::kLocal};
   }
 
+  /// Gives the bits of the byte that are no padding, as far as the type of its variable is known.
+  uint8_t value_bits(Word address) const;
+  /// Gives a sentence that says where the memory came from, or nothing.
+  std::string origin_of(Word address) const;
   /// Gives the allocation's element type if that is known, and otherwise the type of the access.
   Element element_at(Word address, Type access) const;
   /// Gives a name such as "image[3].x". With `whole`, the element's component is left out.

@@ -37,8 +37,16 @@ void Device::load(const ModulePtr& module) {
     bytes.resize(variable.bytes);
     for (const auto& [offset, pointer] : variable.pointers)
       write_bytes(&bytes[offset], read_bytes(&bytes[offset], sizeof(Word)) + relocation, sizeof(Word));
-    allocate({variable.name, std::move(bytes), variable.is_array ? Element() : Element{variable.type},
-              variable.space == Space::kConstant || variable.name.starts_with(kTablesOfTheMathsLibrary)});
+    Allocation made{
+        variable.name, std::move(bytes), variable.is_array ? Element() : Element{variable.type},
+        variable.space == Space::kConstant || variable.name.starts_with(kTablesOfTheMathsLibrary)};
+    if (const DataType* type = variable.declared.type) {
+      made.is_array = type->kind == DataType::Kind::kArray;
+      made.type = made.is_array ? type->target : type;
+    }
+    if (variable.declared.line > 0)
+      made.origin = module->source->declaration_of(variable.name, variable.declared.line);
+    allocate(std::move(made));
   }
 }
 

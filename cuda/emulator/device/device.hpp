@@ -2,20 +2,13 @@
 // itself. A WarpExecutor carries the launches out, and `check` explores them on copies.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "cuda/emulator/device/launch.hpp"
+#include "cuda/emulator/device/unwritten.hpp"
 
 namespace pixelrace::emu {
-
-/// The type of what an allocation holds, which messages use to name its parts. A uchar3 is three kU8.
-struct Element {
-  Type type{Type::Kind::kBits, 0};
-  int components = 1;
-
-  bool is_known() const { return type.bytes > 0; }
-  size_t bytes() const { return size_t{type.bytes} * components; }
-};
 
 struct SourceLocation {
   std::string file;
@@ -34,7 +27,19 @@ struct Allocation {
   /// Memory that the caller owns may stand in place of `storage`. Copies of the device then share it.
   std::span<uint8_t> borrowed;
   bool is_freed = false;
+  /// It holds things of this type, if that is known, and just one unless it is an array.
+  const DataType* type = nullptr;
+  bool is_array = true;
+  /// A sentence that says where it came from, if no program asked for it.
+  std::string origin;
+  /// This has an entry for each byte, or none while all are written.
+  std::vector<ShadowByte> shadow;
 
+  /// Says whether any of these bytes has an unwritten bit.
+  bool is_unwritten(size_t offset, size_t count) const {
+    return !shadow.empty() && std::ranges::any_of(std::span(shadow).subspan(offset, count),
+                                                  [](ShadowByte byte) { return byte != 0; });
+  }
   std::span<uint8_t> bytes() { return borrowed.empty() ? std::span(storage) : borrowed; }
   std::span<const uint8_t> bytes() const { return borrowed.empty() ? std::span(storage) : borrowed; }
 };

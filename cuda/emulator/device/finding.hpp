@@ -12,14 +12,28 @@ struct Race {
     uint32_t thread;
     int line;
     Op op;
+    Order order;
+    bool within_block;
   };
   Side first, second;
   Space space;
+  Word location;
   /// The element's name, such as "depth[3]".
   std::string element;
+  /// These hold for all such races in the run, and not only for these two accesses. They store the same
+  /// value; some are in different blocks; several threads write one element on one line; one has read a flag
+  /// or a lock.
+  bool values_agree = false, crosses_blocks = false, is_contested = false, follows_a_flag = false;
 
   std::pair<int, int> lines() const { return std::minmax(first.line, second.line); }
   bool is_like(const Race& other) const { return lines() == other.lines() && space == other.space; }
+};
+
+/// A line that has a part in a finding.
+struct Place {
+  int line;
+  /// It says what happens there, and may be empty.
+  std::string role;
 };
 
 /// One thing that went wrong in a run.
@@ -34,16 +48,19 @@ struct Finding {
   int line = 0;
   std::vector<uint32_t> threads;
   std::optional<Race> race;
-  SourceLocation allocated_at;
+  /// A report underlines these in order.
+  std::vector<Place> places;
+  /// The finding is about the variable or the buffer that starts here, and the sentence says where that came
+  /// from.
+  Word variable = 0;
+  std::string origin;
   /// An editor shows this beside the line of a warning.
   std::string remark;
   /// The warning matters only where results are judged, as a likely cause of a wrong one.
   bool concerns_results = false;
 
   std::string text() const {
-    const std::string origin =
-        " The memory was allocated at " + allocated_at.file + ":" + std::to_string(allocated_at.line) + ".";
-    return message + (allocated_at.line > 0 ? origin : "") + (hint.empty() ? "" : " " + hint);
+    return message + (origin.empty() ? "" : " " + origin) + (hint.empty() ? "" : " " + hint);
   }
   /// A report has one race for each pair of lines, and one finding of each other kind.
   bool is_like(const Finding& other) const {
@@ -67,9 +84,23 @@ inline std::string sentence(std::string words) {
   return words.ends_with('.') ? words : words + '.';
 }
 
-inline Finding finding_of(const KernelError& error, std::vector<uint32_t> threads = {}) {
-  return {name_of(error.verdict), error.verdict,     sentence(error.what()), "",
-          error.remarks[0].line,  std::move(threads)};
+/// The errors and the notes become its places.
+inline Finding finding_of(const KernelError& error, const Source& source,
+                          std::vector<uint32_t> threads = {}) {
+  const Remark& first = error.remarks.at(0);
+  Finding made{name_of(error.verdict),
+               error.verdict,
+               sentence((first.line > 0 ? source.name_of(first.line) + ": " : "") + first.text),
+               "",
+               first.line,
+               std::move(threads)};
+  for (const auto& [kind, line, text] : error.remarks) {
+    if (kind == Remark::Kind::kHint && made.hint.empty()) made.hint = text + '.';
+    if (kind == Remark::Kind::kNote && line == 0) made.origin = text;
+    if ((kind == Remark::Kind::kNote || kind == Remark::Kind::kError) && line > 0)
+      made.places.push_back({line, &text == &first.text ? "" : text});
+  }
+  return made;
 }
 
 }  // namespace pixelrace::emu

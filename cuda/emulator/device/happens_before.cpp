@@ -7,8 +7,7 @@ bool ThreadClocks::happens_after(const Epoch& epoch, bool bypasses_cache) const 
     return !clock.empty() && (clock.get(VectorClock::Kind::kThread, epoch.thread) >= epoch.time ||
                               clock.get(VectorClock::Kind::kBlock, epoch.block) > epoch.phase);
   };
-  return follows_without_clock(epoch) || covers(acquired) ||
-         (bypasses_cache && (covers(pending_acquire.block) || covers(pending_acquire.device)));
+  return follows_without_clock(epoch) || covers(acquired) || (bypasses_cache && covers(past_barrier));
 }
 
 void ThreadClocks::fence(bool within_block) {
@@ -27,18 +26,22 @@ void ThreadClocks::join_into(ThreadClocks& joined) const {
   joined.acquired.join(pending_acquire.block);
   joined.pending_acquire.device.join(pending_acquire.device);
   joined.released.device.join(released.device);
+  joined.past_barrier.join(past_barrier);
   joined.has_fenced = joined.has_fenced || has_fenced;
+  joined.has_polled = joined.has_polled || has_polled;
 }
 
 void ThreadClocks::leave_with(const ThreadClocks& joined) {
   acquired = released.block = joined.acquired;
   pending_acquire = joined.pending_acquire;
   released.device = joined.released.device;
+  past_barrier = joined.past_barrier;
   has_fenced = joined.has_fenced;
+  has_polled = joined.has_polled;
 }
 
 uint64_t ThreadClocks::hash() const {
-  return mixed(mixed(acquired.hash(), pending_acquire.hash()),
+  return mixed(mixed(acquired.hash() + 3 * past_barrier.hash(), pending_acquire.hash()),
                mixed(released.hash(), uint64_t{now.time} << 32 | now.phase << 1 | (has_fenced ? 1 : 0)));
 }
 

@@ -5,6 +5,9 @@
 //     with a strong read and passed a fence. Both must be within the scopes of the fences and the atomics.
 // This follows "causality order" and "release and acquire patterns" in the PTX ISA manual's Memory
 // Consistency Model. It is tracked with vector clocks.
+//
+// There is one exception, on which the programming guide's last-block sum relies: if B bypasses the cache, a
+// barrier after the strong read will do in place of the fence.
 #pragma once
 
 #include <map>
@@ -37,13 +40,18 @@ struct ThreadClocks {
   ScopedClocks pending_acquire;
   /// The thread's last fence put its clock here, and its strong writes pass that on.
   ScopedClocks released;
+  /// This is what was pending at the last barrier.
+  VectorClock past_barrier;
+  /// It has passed a fence since its last atomic, so a volatile store that it makes now is meant as a flag.
   bool has_fenced = false;
+  /// It has waited for a flag or a lock. Only hints ask.
+  bool has_polled = false;
 
   /// Program order and the block's barriers need no clock.
   bool follows_without_clock(const Epoch& epoch) const {
     return epoch.thread == now.thread || (epoch.block == now.block && epoch.phase < now.phase);
   }
-  /// An access that `bypasses_cache` cannot be stale, so it needs no fence after the strong read.
+
   bool happens_after(const Epoch& epoch, bool bypasses_cache = false) const;
   void fence(bool within_block);
   /// At a barrier or a warp sync, each thread joins its clocks into one set, and then leaves with all of

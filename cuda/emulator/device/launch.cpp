@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace::emu {
@@ -19,10 +21,20 @@ std::string Dimensions::place_of(uint64_t index) const {
   return std::to_string(index);
 }
 
+uint64_t Launch::most_resident_blocks() const {
+  return kMaxMultiprocessors *
+         std::min({kMaxResidentBlocks, kMaxResidentWarps / blocks_for(block.count(), uint64_t{kLanes}),
+                   kMaxResidentSharedBytes / std::max<uint64_t>(shared_bytes(), 1)});
+}
+
 void Launch::check() const {
   program->require_runnable();
   if (block.count() < 1 || block.count() > kMaxBlockThreads || block.sides[2] > 64)
     refuse(0, fmt::format("a block must have 1 to {} threads, and at most 64 along z", kMaxBlockThreads));
+  if (program->most_threads > 0 && block.count() > program->most_threads)
+    refuse(0, fmt::format("a block of {} threads is past the {} that the __launch_bounds__ of {} allow, so a "
+                          "card refuses the launch",
+                          block.count(), program->most_threads, program->name));
   if (grid.count() < 1 || grid.sides[1] > 65535 || grid.sides[2] > 65535)
     refuse(0, "a grid must have a block or more, and at most 65535 along y and z");
   if (shared_bytes() > kMaxSharedBytes)

@@ -32,6 +32,9 @@ struct Launch {
   uint64_t threads() const { return grid.count() * block.count(); }
   size_t shared_bytes() const { return program->static_shared_bytes + dynamic_shared_bytes; }
 
+  /// The largest card runs this many of its blocks at a time. The others start only as those end.
+  uint64_t most_resident_blocks() const;
+
   /// Throws KernelError if a GPU or the emulator would refuse the launch.
   void check() const;
 

@@ -20,7 +20,8 @@ void shuffle(WarpOperands& operands, LaneMask participants, int lane) {
                      : kind == WarpPrimitive::kButterfly ? lane ^ step
                                                          : first | (step & ~segment);
   own.e = (kind == WarpPrimitive::kUp ? source >= bound : source <= bound) ? 1 : 0;
-  own.d = own.e == 0 ? own.a : (participants >> source & 1) != 0 ? operands[source].a : 0;
+  own.source = own.e == 0 ? lane : source;
+  own.d = (participants >> own.source & 1) != 0 ? operands[own.source].a : 0;
 }
 
 template <class Test>
@@ -94,6 +95,16 @@ const char* name_of_wait(const Instruction& in) {
   return in.op == Op::kBarrier ? "barrier" : "warp primitive";
 }
 
+/// Gives the lines of the inlined calls that lead to the instruction, the kernel's own first, and then its
+/// line.
+std::vector<int> way_to(const Program& program, const Instruction& in) {
+  std::vector lines{in.line};
+  for (uint32_t call = in.call; call != 0; call = program.calls[call].parent)
+    lines.push_back(program.calls[call].line);
+  std::ranges::reverse(lines);
+  return lines;
+}
+
 }  // namespace
 
 LaneMask participants_of(int lane, const WarpOperands& operands, LaneMask waiting, LaneMask alive) {
@@ -101,7 +112,8 @@ LaneMask participants_of(int lane, const WarpOperands& operands, LaneMask waitin
   const LaneMask wanted = own.members & alive;
   const LaneMask agreeing = lanes_where(wanted & waiting, [&](int other) {
     return operands[other].members == own.members &&
-           operands[other].instruction->primitive == own.instruction->primitive;
+           operands[other].instruction->primitive == own.instruction->primitive &&
+           operands[other].instruction->operation.one == own.instruction->operation.one;
   });
   return agreeing == wanted ? wanted : 0;
 }
@@ -151,8 +163,8 @@ void run_warp_primitive(WarpOperands& operands, LaneMask participants) {
   });
 }
 
-Word print(const AddressSpace& memory, const Instruction& call, Word format, Word values,
-           std::string& output) {
+Printed print(const AddressSpace& memory, const Instruction& call, Word format, Word values,
+              std::string& output) {
   Values list{memory, {.op = Op::kLoad, .line = call.line}, values};
   std::string_view rest = memory.text_at(format).value_or("");
   while (!rest.empty() && output.size() < kMaxPrintedBytes) {
@@ -163,7 +175,7 @@ Word print(const AddressSpace& memory, const Instruction& call, Word format, Wor
     if (converts) output += converted(rest, list);
   }
   output.resize(std::min(output.size(), kMaxPrintedBytes));
-  return list.taken;
+  return {list.taken, list.next};
 }
 
 void trap(const AddressSpace& memory, const Instruction& in, Word assertion, uint64_t thread) {
@@ -179,15 +191,40 @@ void refuse_absent_lane(const Launch& launch, const Instruction& in, uint64_t th
       launch.name_of_thread(thread) + " calls a warp primitive with a mask that leaves out its own lane");
 }
 
+bool barriers_match(const Program& program, const Instruction& one, const Instruction& other) {
+  // An optimiser may copy a barrier, and then only its line tells.
+  return &one == &other || (!program.is_as_written && one.line == other.line) ||
+         (!one.is_aligned && !other.is_aligned && one.type == other.type);
+}
+
 void report_deadlock_of(const Launch& launch, const Waiter& one, const Waiter& other) {
-  const bool is_same_place = one.at->line == other.at->line && one.at->op == other.at->op;
-  throw KernelError(
-      Verdict::kHang, one.at->line,
-      fmt::format("{} waits at this {}, while {} waits at {}, so neither can go on",
-                  launch.name_of_thread(one.thread), name_of_wait(*one.at),
-                  launch.name_of_thread(other.thread),
-                  is_same_place ? "it with another mask or number"
-                                : fmt::format("the {} on line {}", name_of_wait(*other.at), other.at->line)));
+  using Kind = Remark::Kind;
+  const Program& program = *launch.program;
+  const bool are_barriers = one.at->op == Op::kBarrier && other.at->op == Op::kBarrier;
+  const std::vector<int> way = way_to(program, *one.at), other_way = way_to(program, *other.at);
+  const auto [fork, other_fork] = std::ranges::mismatch(way, other_way);
+  const bool forks = one.at->line == other.at->line && fork != way.end() && other_fork != other_way.end();
+  const std::string first = launch.name_of_thread(one.thread), second = launch.name_of_thread(other.thread);
+  const std::string elsewhere =
+      one.at == other.at ? "it with another mask or number"
+      : forks ? fmt::format("it in another call, from {} and not {}", program.source->name_of(*other_fork),
+                            program.source->name_of(*fork))
+      : one.at->line == other.at->line
+          ? fmt::format("another {} on this line", name_of_wait(*other.at))
+          : fmt::format("the {} on {}", name_of_wait(*other.at), program.source->name_of(other.at->line));
+  std::vector<Remark> remarks{
+      {Kind::kError, one.at->line,
+       fmt::format("{} waits at this {}, while {} waits at {}, so neither can go on", first,
+                   name_of_wait(*one.at), second, elsewhere)},
+      {Kind::kHint, one.at->line,
+       are_barriers
+           ? "All threads of a block must reach the very same __syncthreads(), so move it out of the branch"
+           : "Every lane of the mask must call the same primitive with the same mask"}};
+  if (forks) remarks.push_back({Kind::kNote, *fork, first + " comes from here"});
+  if (forks || one.at->line != other.at->line)
+    remarks.push_back({Kind::kNote, forks ? *other_fork : other.at->line,
+                       second + (forks ? " comes from here" : " waits here")});
+  throw KernelError(Verdict::kHang, std::move(remarks));
 }
 
 }  // namespace pixelrace::emu

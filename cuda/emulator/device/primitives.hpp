@@ -21,6 +21,8 @@ struct LaneOperands {
   Word a = 0, b = 0, c = 0;
   LaneMask members = 0;
   Word d = 0, e = 0;
+  /// A shuffle took d from this lane.
+  int source = 0;
 };
 using WarpOperands = std::array<LaneOperands, kLanes>;
 
@@ -30,9 +32,13 @@ LaneMask participants_of(int lane, const WarpOperands& operands, LaneMask waitin
 /// Sets d and e of the participants. A shuffle from any other lane gives 0.
 void run_warp_primitive(WarpOperands& operands, LaneMask participants);
 
-/// Appends what `printf` would, up to the limit. Returns how many values it took.
-Word print(const AddressSpace& memory, const Instruction& call, Word format, Word values,
-           std::string& output);
+struct Printed {
+  /// It took this many values, which end at this address.
+  Word count, end;
+};
+/// Appends what `printf` would, up to the limit.
+Printed print(const AddressSpace& memory, const Instruction& call, Word format, Word values,
+              std::string& output);
 [[noreturn]] void trap(const AddressSpace& memory, const Instruction& in, Word assertion, uint64_t thread);
 [[noreturn]] void refuse_absent_lane(const Launch& launch, const Instruction& in, uint64_t thread);
 
@@ -41,6 +47,8 @@ struct Waiter {
   uint64_t thread;
   const Instruction* at;
 };
+/// Says whether threads at these two barriers, which have one number, may pass together.
+bool barriers_match(const Program& program, const Instruction& one, const Instruction& other);
 /// Throws the KernelError for two threads of a block that wait for each other in different places.
 [[noreturn]] void report_deadlock_of(const Launch& launch, const Waiter& one, const Waiter& other);
 

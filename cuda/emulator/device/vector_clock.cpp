@@ -19,7 +19,7 @@ void VectorClock::raise(Kind kind, uint64_t id, uint32_t count) {
   if (get(kind, id) >= count) return;
   const uint64_t key = key_of(kind, id);
   root_ = joined(
-      root_, std::make_shared<Node>(Node{key, 0, kind == Kind::kLocation ? 0 : mixed(key, count), count}));
+      root_, std::make_shared<Node>(Node{key, 0, kind >= Kind::kLocation ? 0 : mixed(key, count), count}));
 }
 
 VectorClock::Tree VectorClock::joined(const Tree& a, const Tree& b) {

@@ -22,7 +22,10 @@ class VectorClock {
     /// It counts a block's barriers.
     kBlock,
     /// It counts the atomic and volatile writes to one location.
-    kLocation
+    kLocation,
+    /// It counts the writes that had landed by the last fence: of the device for id 0, or else of block id
+    /// - 1.
+    kFence
   };
 
   uint32_t get(Kind kind, uint64_t id) const;
@@ -32,7 +35,8 @@ class VectorClock {
   }
   bool empty() const { return root_ == nullptr; }
   uint32_t size() const { return root_ == nullptr ? 0 : root_->leaves(); }
-  /// The hash leaves out the locations, whose counts would tell apart orders of atomics that end alike.
+  /// The hash leaves out the locations and the fences, whose counts would tell apart orders of atomics that
+  /// end alike.
   uint64_t hash() const { return root_ == nullptr ? 0 : root_->hash; }
 
  private:

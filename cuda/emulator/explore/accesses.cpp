@@ -9,28 +9,93 @@ namespace {
 constexpr uint64_t kWorkOfAnAccess = 8;
 constexpr size_t kMostEvents = 20'000;
 
+/// A thread gets this many stale reads that bypass the cache, or a loop of them would have no end of
+/// schedules.
+constexpr uint8_t kMostStaleStrongReads = 3;
+
 int bucket_of(Word location) { return static_cast<int>(mixed(location >> 3) % 64); }
+
+Word bits_that_count(Word word, Type type) { return extended(word, {Type::Kind::kBits, type.bytes}); }
+
+bool leaves_as_it_is(const Instruction& atomic, Word old, Word b, Word c) {
+  return bits_that_count(atomic.operation.one(old, b, c) ^ old, atomic.type) == 0;
+}
 
 }  // namespace
 
 Access ThreadExecutor::access_at(const Thread& thread, const Instruction& in, const Segment& segment,
-                                 Word address) const {
-  const Word block = segment.space == Space::kShared ? (Word{1} << 28 | thread.clocks.now.block) << 32 : 0;
-  return {&in, segment.space, address, block | address, segment.data + (address - segment.start)};
+                                 Word address) {
+  Block& block = *thread.block;
+  Access access{&in, segment.space, address, address, segment.data + (address - segment.start)};
+  if (segment.space == Space::kShared) {
+    access.location |= (Word{1} << 28 | thread.clocks.now.block) << 32;
+    access.shadow = &block.shared_shadow;
+    access.offset = access.data - block.shared.data();
+  } else if (segment.space == Space::kLocal) {
+    access.shadow = &block.local_shadow;
+    access.offset = access.data - block.local.data();
+  } else {
+    access.shadow = &device_.allocations()[segment.region].shadow;
+    access.offset = address - segment.start;
+  }
+  if (in.op == Op::kAtomic && !in.ignores_result) {
+    const Word b = value(thread, in.b), c = value(thread, in.c);
+    // A few probes tell atomicAdd(p, 0) and its like from the rest. A stale read is tested on its own value.
+    access.only_reads =
+        std::ranges::all_of(std::array<Word, 4>{0, 0x4555'5555'4555'5555, 0x2AAA'AAAA'2AAA'AAAA, b},
+                            [&](Word old) { return leaves_as_it_is(in, old, b, c); });
+  }
+  return access;
 }
 
-int ThreadExecutor::max_staleness(const Thread& thread) const {
+int ThreadExecutor::max_staleness(const Thread& thread) {
   const Instruction& in = next_of(thread);
-  if (in.op != Op::kLoad) return in.op == Op::kActiveMask ? 1 : 0;
+  if (in.op != Op::kLoad && in.op != Op::kAtomic) return in.op == Op::kActiveMask ? 1 : 0;
   const Word address = in.address(value(thread, in.a));
   const Segment segment = thread.memory.segment(address);
-  return segment.allows(in, address)
-             ? memory_.max_staleness(access_at(thread, in, segment, address), thread.clocks)
-             : 0;
+  return segment.allows(in, address) ? max_staleness(thread, access_at(thread, in, segment, address)) : 0;
+}
+
+int ThreadExecutor::max_staleness(const Thread& thread, const Access& access) const {
+  const Instruction& in = *access.instruction;
+  // A loop that only polls would just go round once more.
+  if (in.bypasses_cache() && (in.polls || thread.stale_reads == kMostStaleStrongReads)) return 0;
+  return memory_.max_staleness(access, thread.clocks);
+}
+
+void ThreadExecutor::access_own_memory(Thread& thread, const Segment& segment, const Access& access) {
+  const Instruction& in = *access.instruction;
+  Loaded old{read_bytes(access.data, access.bytes())}, left{value(thread, in.b), unwritten(thread, in.b)};
+  if (in.op != Op::kStore) {
+    old.unwritten = traced(thread, access, access.unwritten());
+    if (in.op == Op::kAtomic)
+      left = {in.operation.one(old.value, left.value, value(thread, in.c)), spread(thread, in, old)};
+    set_register(thread, in.d, extended(old.value, in.type),
+                 {extended(old.unwritten.bits, in.type), old.unwritten.origin});
+  }
+  if (segment.space == Space::kConstant && thread.is_shown)
+    note(thread.memory, thread.id(), Event::Kind::kRead, access, old);
+  if (in.op == Op::kLoad) return;
+  write_bytes(access.data, left.value, access.bytes());
+  write_shadow(&(*access.shadow)[access.offset], left.unwritten, access.bytes());
+  origins_.note_store(segment, in);
+  if (read_bytes(access.data, access.bytes()) == old.value) return;
+  thread.loop.is_idle = false;
+  thread.watch.is_unsteady = true;
 }
 
 bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruction& in) {
   const Word address = in.address(value(thread, in.a)), b = value(thread, in.b), c = value(thread, in.c);
+  if (const Unwritten used = unwritten(thread, in.a);
+      used.bits != 0 && launch().program->is_as_written &&
+      (!in.is_narrow || static_cast<uint32_t>(used.bits) != 0)) {
+    if (!may_execute(thread, mode, in, Visibility::kPrivate, false)) return false;
+    use(thread, in, UnwrittenValues::Use::kAddress, used);
+    // It cannot go on, but the others may yet show a race.
+    end_step(thread);
+    retire(thread);
+    return false;
+  }
   const Segment segment = thread.memory.segment(address);
   if (!segment.allows(in, address)) {
     if (!may_execute(thread, mode, in, Visibility::kPrivate, false)) return false;
@@ -40,97 +105,124 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
   if (segment.space == Space::kLocal || segment.space == Space::kConstant) {
     if (segment.space == Space::kConstant && !may_execute(thread, mode, in, Visibility::kPrivate, false))
       return false;
-    const Word old = read_bytes(access.data, access.bytes());
-    if (in.op != Op::kStore) thread.registers[in.d] = extended(old, in.type);
-    if (segment.space == Space::kConstant && thread.is_shown)
-      note(thread.memory, thread.id(), Event::Kind::kRead, access, old);
-    if (in.op == Op::kLoad) return true;
-    write_bytes(access.data, in.op == Op::kStore ? b : in.operation.one(old, b, c), access.bytes());
-    thread.loop.is_idle = thread.loop.is_idle && read_bytes(access.data, access.bytes()) == old;
+    access_own_memory(thread, segment, access);
     return true;
   }
 
   const ConflictSet::Bytes known =
       conflicts_ != nullptr ? conflicts_->at(launch_, address) : ConflictSet::Bytes{0, true};
   const bool is_conflicting = (known.conflicting & access.mask()) != 0, is_store = in.op == Op::kStore;
-  const bool holds = is_store && mode.holds && (is_conflicting || !mode.pauses);
+  const bool may_hold = mode.holds && (is_conflicting || !mode.pauses), holds = is_store && may_hold;
   // No one sees a held store before it lands, so its landing is the choice.
   if (holds && conflicting_threads != nullptr) (*conflicting_threads)[thread.id()] = true;
   if (!may_execute(thread, mode, in, is_store ? Visibility::kWrite : Visibility::kRead,
                    is_conflicting && !holds))
     return false;
-  could_be_weaker =
-      could_be_weaker || (is_conflicting && (is_store || access.may_be_stale() || in.within_block));
+  // Replays of a picture's run, which is optimised code, need each atomic to happen at once.
+  const bool can_be_deferred = in.ignores_result && launch().program->is_as_written;
+  if (is_conflicting) {
+    could_be_weaker = could_be_weaker || is_store || access.may_be_stale() || in.within_block ||
+                      thread.could_hold_an_atomic;
+    thread.could_hold_an_atomic = thread.could_hold_an_atomic || can_be_deferred;
+  }
   charge(thread, kWorkOfAnAccess + memory_.held().size() / 4);
   const uint32_t version = sync_variables_.next_version(access);
+  const bool is_shared = segment.space == Space::kShared;
+  const bool keeps_value =
+      is_store && bits_that_count(b, in.type) == memory_.peek(access, thread.clocks.now).value;
   if (checks_ != nullptr) {
-    const bool is_shared = segment.space == Space::kShared;
-    const AccessEvent event{
-        access,
-        thread.clocks,
-        thread.memory,
-        is_shared ? device_.allocations().size() + thread.block->slot : segment.region,
-        is_shared ? thread.block->shared.size() : segment.bytes,
-        static_cast<size_t>(access.data - (is_shared ? thread.memory.shared : segment.data)),
-        version};
+    const AccessEvent event{access,
+                            thread.clocks,
+                            thread.memory,
+                            is_shared ? device_.allocations().size() + thread.block->slot : segment.region,
+                            is_shared ? thread.block->shared.size() : segment.bytes,
+                            access.offset,
+                            version,
+                            keeps_value};
     for_each_check([&](auto& check) { check.on_access(event); });
   }
 
-  const Type bits{Type::Kind::kBits, in.type.bytes};
-  if (is_store) {
-    thread.step.move.holds = thread.step.move.holds || holds;
-    if (thread.is_shown)
-      note(thread.memory, thread.id(), holds ? Event::Kind::kHeldWrite : Event::Kind::kWrite, access, b);
-    write(thread, access, extended(b, bits), version, known.may_be_stale, holds);
-    return true;
+  Loaded old{}, left{b, unwritten(thread, in.b)};
+  if (!is_store) {
+    const bool was_fresh = thread.step.move.staleness == 0;
+    old = read(thread, mode, access, known.may_be_stale);
+    const bool is_stale = was_fresh && thread.step.move.staleness > 0;
+    if (in.op == Op::kAtomic)
+      left = {after_atomic(in, segment.space, old.value, b, c), spread(thread, in, old)};
+    set_register(thread, in.d, extended(old.value, in.type),
+                 {extended(old.unwritten.bits, in.type), old.unwritten.origin});
+    if (in.op == Op::kLoad || is_stale) {
+      if (thread.is_shown)
+        note(thread.memory, thread.id(), is_stale ? Event::Kind::kStaleRead : Event::Kind::kRead, access,
+             old);
+      return true;
+    }
+    thread.clocks.has_fenced = false;
   }
-  const int staleness = mode.staleness > 0 ? std::min<int>(std::exchange(mode.staleness, 0),
-                                                           memory_.max_staleness(access, thread.clocks))
-                                           : 0;
-  const Word old = memory_.peek(access, thread.clocks.now, staleness);
-  if (known.may_be_stale) memory_.note_read(access, thread.clocks.now, staleness);
-  if (staleness > 0) {
-    thread.step.move.staleness = static_cast<uint8_t>(staleness);
-    thread.loop.is_idle = false;
+  left = {bits_that_count(left.value, in.type),
+          {bits_that_count(left.unwritten.bits, in.type), left.unwritten.origin}};
+  if (is_shared) origins_.note_store(segment, in);
+  if (!is_shared && left.unwritten.bits != 0) {
+    access.shadow->resize(segment.bytes);
+    left.unwritten.origin = origins_.stored(left.unwritten.origin, {&launch(), &in, thread.id()});
   }
-  thread.registers[in.d] = extended(old, in.type);
-  thread.loop.watched |= uint64_t{1} << bucket_of(access.location);
-  thread.loop.polls = thread.loop.polls || !access.may_be_stale();
-  if (in.order != Order::kPlain && !in.ignores_result) sync_variables_.acquire(access, thread.clocks);
-  if (in.op == Op::kLoad) {
-    if (thread.is_shown)
-      note(thread.memory, thread.id(), staleness > 0 ? Event::Kind::kStaleRead : Event::Kind::kRead, access,
-           old);
-    return true;
-  }
-  const Word result = extended(after_atomic(in, segment.space, old, b, c), bits);
-  if (thread.is_shown) note(thread.memory, thread.id(), Event::Kind::kAtomic, access, result, old);
   // To other blocks, an atomic of block scope is a read and a store that may land late.
-  const bool is_held =
-      in.within_block && segment.space == Space::kGlobal && mode.holds && (is_conflicting || !mode.pauses);
-  thread.step.move.holds = thread.step.move.holds || is_held;
-  write(thread, access, result, version, known.may_be_stale, is_held);
+  const bool is_split = !is_store && in.within_block && !is_shared;
+  const bool is_deferred =
+      may_hold && can_be_deferred && !is_split && left.unwritten.bits == 0 && old.unwritten.bits == 0;
+  if (thread.is_shown) {
+    note(thread.memory, thread.id(),
+         holds || is_deferred ? Event::Kind::kHeldWrite
+         : is_store           ? Event::Kind::kWrite
+                              : Event::Kind::kAtomic,
+         access, left, old);
+  }
+  if (is_store ? !keeps_value : left.value != old.value) thread.loop.is_idle = false;
+  write(thread,
+        {access, left.value, thread.clocks.now, ++thread.writes, version,
+         version > 0 ? thread.clocks.released : ScopedClocks(), known.may_be_stale, is_split, left.unwritten,
+         is_deferred ? std::optional(std::pair(b, c)) : std::nullopt},
+        holds || is_deferred || (is_split && may_hold));
   return true;
 }
 
-void ThreadExecutor::write(Thread& thread, const Access& access, Word value, uint32_t version,
-                           bool keeps_history, bool holds) {
-  const bool changes = value != memory_.peek(access, thread.clocks.now);
-  if (changes) thread.loop.is_idle = false;
+Loaded ThreadExecutor::read(Thread& thread, RunMode& mode, const Access& access, bool keeps_history) {
+  const Instruction& in = *access.instruction;
+  const Epoch& now = thread.clocks.now;
+  memory_.land_atomics_before(access, now);
+  int staleness =
+      mode.staleness > 0 ? std::min<int>(std::exchange(mode.staleness, 0), max_staleness(thread, access)) : 0;
+  if (staleness > 0 && in.op == Op::kAtomic &&
+      !leaves_as_it_is(in, memory_.peek(access, now, staleness).value, value(thread, in.b),
+                       value(thread, in.c)))
+    staleness = 0;
+  Loaded found = memory_.peek(access, now, staleness);
+  found.unwritten = traced(thread, access, found.unwritten);
+  if (keeps_history) memory_.note_read(access, now, staleness);
+  if (staleness > 0) {
+    thread.step.move.staleness = static_cast<uint8_t>(staleness);
+    thread.stale_reads += in.bypasses_cache() ? 1 : 0;
+    // The next read may differ, just as if memory had changed.
+    thread.loop.is_idle = false;
+    ++changes_;
+  }
+  thread.loop.watched |= uint64_t{1} << bucket_of(access.location);
+  thread.loop.polls = thread.loop.polls || in.bypasses_cache();
+  thread.watch.is_unsteady = thread.watch.is_unsteady || in.decides_loop;
+  thread.clocks.has_polled = thread.clocks.has_polled || in.polls || access.only_reads;
+  if (in.order != Order::kPlain && !in.ignores_result) sync_variables_.acquire(access, thread.clocks);
+  return found;
+}
 
-  const Write made{access,
-                   value,
-                   thread.clocks.now,
-                   ++thread.writes,
-                   version,
-                   version > 0 ? thread.clocks.released : ScopedClocks(),
-                   keeps_history,
-                   access.instruction->op == Op::kAtomic};
+void ThreadExecutor::write(Thread& thread, const Write& made, bool holds) {
+  has_stored = true;
   if (!holds) return memory_.land(made);
+  thread.step.move.holds = true;
+  const bool changes = made.value != memory_.peek(made.access, made.epoch).value;
   memory_.hold(made);
   if (!made.is_seen_in_block) return;
-  sync_variables_.release(access, made.epoch.block, {made.released.block}, version);
-  if (changes) wake_readers(access.location);
+  sync_variables_.release(made.access, made.epoch.block, {made.released.block}, made.version);
+  if (changes) wake_readers(made.access.location);
 }
 
 void ThreadExecutor::landed(const Write& write, bool changed, bool was_held) {
@@ -138,7 +230,8 @@ void ThreadExecutor::landed(const Write& write, bool changed, bool was_held) {
   // What its own thread reads may have been hidden behind it.
   if (changed || was_held) wake_readers(write.access.location);
   if (was_held && events != nullptr)
-    note(global_memory(), write.epoch.thread, Event::Kind::kLanding, write.access, write.value);
+    note(global_memory(), write.epoch.thread, Event::Kind::kLanding, write.access,
+         {write.value, write.unwritten});
 }
 
 void ThreadExecutor::wake_readers(Word location) {
@@ -167,6 +260,8 @@ void ThreadExecutor::fence(Thread& thread, bool within_block) {
     write.is_seen_in_block = true;
     wake_readers(write.access.location);
   }
+  thread.clocks.acquired.raise(VectorClock::Kind::kFence, within_block ? now.block + 1 : 0,
+                               memory_.landings());
   thread.clocks.fence(within_block);
   thread.loop.polls = true;
   charge(thread, 4 * kWorkOfAnAccess);
@@ -177,13 +272,13 @@ void ThreadExecutor::fence(Thread& thread, bool within_block) {
 }
 
 void ThreadExecutor::note(const AddressSpace& memory, uint32_t thread, Event::Kind kind, const Access& access,
-                          Word value, Word before) {
+                          const Loaded& value, const Loaded& before) {
   if (events == nullptr || events->size() >= kMostEvents) return;
   const Type type = access.instruction->type;
   events->push_back({kind, thread, launch_, access.instruction->line, access.address, type,
                      memory.name_of(access.address, type), memory.name_of(access.address, type, true),
-                     memory.element_at(access.address, type), value, before,
-                     access.space == Space::kConstant});
+                     memory.element_at(access.address, type), value.value, before.value,
+                     access.space == Space::kConstant, value.unwritten.bits, before.unwritten.bits});
 }
 
 }  // namespace pixelrace::emu

@@ -1,7 +1,9 @@
 // Where a ThreadExecutor's threads wait for each other: barriers, warp primitives, and the ends of blocks.
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "cuda/emulator/explore/thread_executor.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -23,11 +25,18 @@ void ThreadExecutor::arrive(Thread& thread, const Instruction& in) {
   Block& block = *thread.block;
   const uint32_t place = place_in_block(thread);
   thread.loop.is_idle = false;
+  if (const Unwritten used = unwritten(thread, in.op == Op::kBarrier ? in.b : in.members);
+      static_cast<uint32_t>(used.bits) != 0)
+    use(thread, in, UnwrittenValues::Use::kMask, used);
   if (in.op == Op::kBarrier || in.primitive == WarpPrimitive::kSync) {
     note(thread, in.op == Op::kBarrier ? Event::Kind::kBarrier : Event::Kind::kWarpSync, in);
     memory_.land_all([&](const Write& write) { return write.epoch.thread == thread.id(); });
   }
   if (in.op == Op::kBarrier) {
+    if (static_cast<uint32_t>(value(thread, in.b)) >= kBarriers)
+      throw KernelError(Verdict::kFault, in.line,
+                        fmt::format("{} waits at a barrier whose number is not below {}",
+                                    launch().name_of_thread(thread.id()), kBarriers));
     thread.state = State::kAtBarrier;
     ++block.at_barrier;
     return pass_barrier(block);
@@ -44,33 +53,43 @@ void ThreadExecutor::pass_barrier(Block& block) {
   const Instruction& barrier = next_of(first);
   ThreadClocks joined;
   Word votes = 0;
+  Unwritten missing_votes;
   for (const Thread& thread : block.threads) {
     thread.clocks.join_into(joined);
     if (thread.state == State::kDone) {
-      for_each_check([&](auto& check) { check.on_absent_thread(thread.id(), barrier); });
+      for_each_check([&](auto& check) { check.on_absent_thread(thread.id(), *launch().program, barrier); });
       continue;
     }
     const Instruction& in = next_of(thread);
-    if (in.line != barrier.line || value(thread, in.b) != value(first, barrier.b)) {
+    if (!barriers_match(*launch().program, barrier, in) ||
+        static_cast<uint32_t>(value(thread, in.b) ^ value(first, barrier.b)) != 0) {
       blamed_threads = {first.id(), thread.id()};
       report_deadlock_of(launch(), {first.id(), &barrier}, {thread.id(), &in});
     }
     votes += value(thread, in.a) & 1;
+    if (const Unwritten vote = unwritten(thread, in.a); (vote.bits & 1) != 0)
+      missing_votes = {~Word{0}, vote.origin};
   }
   const Epoch at = first.clocks.now;
   joined.acquired.raise(VectorClock::Kind::kBlock, at.block, at.phase + 1);
+  joined.past_barrier = joined.pending_acquire.device;
   memory_.land_all([&](const Write& write) { return write.epoch.block == at.block; });
   for (Thread& thread : block.threads) {
     if (thread.state == State::kDone) continue;
     const Instruction& in = next_of(thread);
-    thread.registers[in.d] = votes;
-    thread.registers[in.e] = block.at_barrier;
+    set_register(thread, in.d, votes, missing_votes);
+    set_register(thread, in.e, block.at_barrier);
     thread.clocks.leave_with(joined);
     ++thread.clocks.now.phase;
     ++thread.pc;
-    wake(thread);
   }
   block.at_barrier = 0;
+  const bool waits = only_waits(block);
+  for (Thread& thread : block.threads) {
+    if (thread.state == State::kDone) continue;
+    if (waits) thread.loop.watched = ~uint64_t{0};
+    waits ? put_to_sleep(thread) : wake(thread);
+  }
 }
 
 void ThreadExecutor::pass_warp_primitive(Block& block, uint32_t thread_in_block) {
@@ -92,7 +111,8 @@ void ThreadExecutor::pass_warp_primitive(Block& block, uint32_t thread_in_block)
   run_warp_primitive(operands, participants);
   for_each_lane(operands[thread_in_block % kLanes].members & ~block.alive_lanes[warp], [&](int lane) {
     if (size_t{warp} * kLanes + lane < block.threads.size())
-      for_each_check([&](auto& check) { check.on_absent_thread(lanes[lane].id(), next_of(caller)); });
+      for_each_check(
+          [&](auto& check) { check.on_absent_thread(lanes[lane].id(), *launch().program, next_of(caller)); });
   });
   // Only __syncwarp orders memory. A shuffle or a vote does not.
   if (const LaneOperands& own = operands[thread_in_block % kLanes];
@@ -110,10 +130,15 @@ void ThreadExecutor::pass_warp_primitive(Block& block, uint32_t thread_in_block)
     work += size_t{30} * std::popcount(participants);
   }
   waiting &= ~participants;
+  std::array<Unwritten, kLanes> missing;
+  for_each_lane(participants,
+                [&](int lane) { missing[lane] = spread_across(lanes, operands, participants, lane); });
   for_each_lane(participants, [&](int lane) {
     Thread& thread = lanes[lane];
-    thread.registers[operands[lane].instruction->d] = operands[lane].d;
-    thread.registers[operands[lane].instruction->e] = operands[lane].e;
+    const Instruction& in = *operands[lane].instruction;
+    set_register(thread, in.d, operands[lane].d, missing[lane]);
+    set_register(thread, in.e, operands[lane].e,
+                 in.primitive == WarpPrimitive::kMatchAll ? missing[lane] : Unwritten());
     ++thread.pc;
     wake(thread);
   });
@@ -129,7 +154,7 @@ void ThreadExecutor::take_active_mask(Thread& thread, bool is_alone) {
   });
   is_complete_ = false;
   for_each_lane(active, [&](int lane) {
-    lanes[lane].registers[next_of(lanes[lane]).d] = active;
+    set_register(lanes[lane], next_of(lanes[lane]).d, active);
     ++lanes[lane].pc;
   });
 }
@@ -161,11 +186,21 @@ void ThreadExecutor::report_deadlock() {
   if (!sleepers_.empty()) {
     const Thread& sleeper = **std::ranges::min_element(sleepers_, {}, &Thread::id);
     blamed_threads = {sleeper.id()};
-    throw KernelError(Verdict::kHang, next_line(sleeper),
-                      launch().name_of_thread(sleeper.id()) +
-                          (sleeper.loop.watched != 0
-                               ? " waits in this loop for a change that no thread will make"
-                               : " loops here for ever: nothing in the loop changes, or is read afresh"));
+    const bool reads = sleeper.loop.watched != 0, is_full = reads && blocks_.size() < blocks_left_;
+    const int line = next_line(sleeper);
+    const std::string why = is_full ? fmt::format(
+                                          " waits in this loop for blocks that cannot start: no card holds "
+                                          "more than {} such blocks at once",
+                                          fmt::group_digits(most_resident_blocks_))
+                            : reads ? " waits in this loop for a change that no thread will make"
+                                    : " loops here for ever: nothing in the loop changes, or is read afresh";
+    throw KernelError(
+        Verdict::kHang,
+        {{Remark::Kind::kError, line, launch().name_of_thread(sleeper.id()) + why},
+         {Remark::Kind::kHint, line,
+          is_full ? "Blocks must not wait for each other. End the kernel there, and go on in a second launch"
+          : reads ? "See that some thread sets the flag or releases the lock on every path"
+                  : "See that each round brings the loop's condition nearer to being false"}});
   }
   std::vector<Waiter> waiters;
   for (const Thread& thread : blocks_.begin()->second->threads) {

@@ -19,6 +19,8 @@ struct Problem {
   Device device;
   /// Judges the memory as a run leaves it. Without a judge, any race fails the run.
   std::function<std::optional<Mistake>(const Device&)> judge;
+  /// These buffers are the results, in which no unwritten value may be left.
+  std::vector<Word> results;
   /// If this is set, it says in a few words what a thread works on.
   std::function<std::string(uint32_t thread)> role;
   /// The stepper shows these addresses before any thread has touched them.

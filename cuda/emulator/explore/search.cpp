@@ -45,7 +45,7 @@ class ScheduleRunner {
       do play_launch();
       while (executor_.start_next_launch());
     } catch (const KernelError& error) {
-      return finding_of(error, executor_.blamed_threads);
+      return executor_.failure_after(error);
     }
     return executor_.failure(true);
   }
@@ -55,12 +55,14 @@ class ScheduleRunner {
  private:
   void play_launch() {
     const uint64_t blocks = executor_.launch().grid.count();
-    first_block_ = schedule_.seed == 0 ? 0 : random_.below(blocks);
+    // Where not all blocks fit, cards start them in order, and a block may wait for an earlier one.
+    first_block_ =
+        schedule_.seed == 0 || blocks > executor_.launch().most_resident_blocks() ? 0 : random_.below(blocks);
     started_blocks_ = 0;
     for (uint64_t moves = 1;; ++moves) {
       settle();
       const size_t options = eager_.size() + spinning_.size() + executor_.memory().held().size();
-      if (started_blocks_ < blocks && (options == 0 || moves % kMovesBeforeAnotherBlock == 0)) {
+      if (executor_.can_start_a_block() && (options == 0 || moves % kMovesBeforeAnotherBlock == 0)) {
         start_block();
       } else if (options > 0) {
         if (started_blocks_ < blocks) give_up_exploring();
@@ -86,8 +88,7 @@ class ScheduleRunner {
       std::swap(batch_, executor_.woken);
       for (Thread* thread : batch_) run(*thread, {.pauses = true, .holds = schedule_.is_weak});
       if (!executor_.woken.empty()) continue;
-      if (started_blocks_ == executor_.launch().grid.count() || executor_.live_threads() >= kResidentThreads)
-        return;
+      if (!executor_.can_start_a_block() || executor_.live_threads() >= kResidentThreads) return;
       start_block();
     }
   }
@@ -185,6 +186,8 @@ class Search {
       play(schedule, nullptr);
       conflicts_.learn();
     }
+    found_.has_stored = executor_.has_stored;
+    found_.reached = std::move(executor_.reached);
     return std::move(found_);
   }
 
@@ -225,8 +228,9 @@ class Search {
   }
 
   void record(Schedule& schedule) {
-    found_.exceeded_budget =
-        found_.failure.value().verdict == Verdict::kHang && executor_.work > ThreadExecutor::kWorkOfAThread;
+    const Verdict verdict = found_.failure.value().verdict;
+    found_.exceeded_budget = verdict == Verdict::kInconclusive ||
+                             (verdict == Verdict::kHang && executor_.work > ThreadExecutor::kWorkOfAThread);
     if (found_.exceeded_budget) return;
     std::vector<bool> is_conflicting(problem_.most_threads());
     executor_.log = &found_.moves;

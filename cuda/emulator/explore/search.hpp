@@ -28,6 +28,9 @@ struct SearchResult {
   bool is_exhaustive = false;
   /// No two threads conflict at all.
   bool is_deterministic = true;
+  /// These are ThreadExecutor's, after all runs.
+  bool has_stored = false;
+  std::vector<std::vector<uint8_t>> reached;
   /// The first run printed this.
   std::string printed;
 };

@@ -30,7 +30,7 @@ void Stepper::attempt(const Work& work) {
   try {
     if (!is_over_) work();
   } catch (const KernelError& error) {
-    failure_ = finding_of(error, executor_.blamed_threads);
+    failure_ = executor_.failure_after(error);
     is_over_ = true;
   }
   executor_.log = nullptr;
@@ -39,7 +39,7 @@ void Stepper::attempt(const Work& work) {
 
 void Stepper::mark_events() { positions_.resize(events_.size(), position_); }
 
-std::optional<Finding> Stepper::failure() const { return is_over_ ? failure_ : executor_.failure(false); }
+std::optional<Finding> Stepper::failure() { return is_over_ ? failure_ : executor_.failure(false); }
 
 Thread* Stepper::movable(uint32_t id) {
   Thread* thread = is_over_ || !std::ranges::binary_search(shown_, id) ? nullptr : executor_.thread(id);
@@ -73,7 +73,7 @@ bool Stepper::step(uint32_t id, const ThreadExecutor::RunMode& mode) {
   if (events_.size() > kMaxSteppedEvents) {
     executor_.blamed_threads = {id};
     throw KernelError(
-        Verdict::kHang, executor_.next_line(*thread),
+        Verdict::kInconclusive, executor_.next_line(*thread),
         executor_.launch().name_of_thread(id) + " was still running here when the stepper's budget ran out");
   }
   const uint32_t block = thread->clocks.now.block;
@@ -177,7 +177,7 @@ void Stepper::run_everyone_else() {
   executor_.woken.insert(executor_.woken.end(), yielded_.begin(), yielded_.end());
   yielded_.clear();
   for (uint64_t block = 0; block < is_block_running_.size(); ++block) {
-    run_block(block);
+    if (executor_.has_started(block) || executor_.can_start_a_block()) run_block(block);
     run_others();
   }
 }
@@ -196,7 +196,7 @@ void Stepper::catch_up() {
     if (is_anyone_ready() || !executor_.memory().held().empty()) return;
     if (executor_.has_launch_ended()) {
       next_launch();
-    } else if (yielded_.empty()) {
+    } else if (yielded_.empty() && !executor_.can_start_a_block()) {
       executor_.report_deadlock();
     }
   }

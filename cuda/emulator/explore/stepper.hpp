@@ -25,7 +25,7 @@ class Stepper {
 
   bool is_over() const { return is_over_; }
   /// Gives how the run failed. A check's finding counts at once, and a wrong result when the run is over.
-  std::optional<Finding> failure() const;
+  std::optional<Finding> failure();
   /// Gives the moves that were really made.
   const Moves& moves() const { return moves_; }
 

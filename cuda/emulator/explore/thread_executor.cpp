@@ -9,9 +9,6 @@ namespace {
 
 using State = ThreadExecutor::Thread::State;
 
-/// A polling loop that never repeats a state, as one that counts its tries, yields after this many
-/// iterations.
-constexpr uint32_t kIterationsBeforeYield = 32;
 constexpr uint64_t kWorkOfATurn = 10, kBytesForOneWork = 64;
 constexpr size_t kMostLiveBytes = size_t{2} << 30;
 
@@ -24,6 +21,7 @@ ThreadExecutor::ThreadExecutor(const Problem& problem, Checks* checks, const Con
     if (each.grid.count() > kMaxCheckedThreads || each.threads() > kMaxCheckedThreads)
       refuse(0, fmt::format("the launch is past the limit of {} threads that can be checked",
                             kMaxCheckedThreads));
+    reached.emplace_back(each.program->code.size());
   }
   restart();
 }
@@ -37,6 +35,8 @@ void ThreadExecutor::restart() {
   could_be_weaker = false;
   is_complete_ = true;
   memory_.reset();
+  origins_.clear();
+  unwritten_use_.reset();
   launch_ = 0;
   budget_ = kWorkOfARun + kWorkForEachThread * problem_.most_threads();
   given_back_ = 0;
@@ -55,6 +55,7 @@ void ThreadExecutor::begin_launch() {
   sleepers_.clear();
   device_.fill_constants(launch(), constants_);
   blocks_left_ = launch().grid.count();
+  most_resident_blocks_ = launch().most_resident_blocks();
   has_block_started_.assign(blocks_left_, false);
   live_threads_ = 0;
 }
@@ -76,10 +77,12 @@ std::span<ThreadExecutor::Thread> ThreadExecutor::threads_of(uint64_t index) {
   const Program& program = *launch().program;
   const uint32_t count = launch().block_threads();
   const size_t block_bytes =
-      count * (sizeof(Thread) + program.registers * sizeof(Word) + program.local_bytes) +
-      2 * launch().shared_bytes();
+      count * (sizeof(Thread) + program.registers * sizeof(Word)) +
+      (count * program.local_bytes + launch().shared_bytes()) * (1 + sizeof(ShadowByte));
   if (blocks_.size() * block_bytes > kMostLiveBytes)
-    throw KernelError(Verdict::kHang, 0, "more blocks wait for each other than any GPU could hold at once");
+    throw KernelError(Verdict::kInconclusive,
+                      {{Remark::Kind::kError, 0, "more blocks wait for each other than the checker can hold"},
+                       {Remark::Kind::kHint, 0, "Try a smaller grid"}});
   if (spare_blocks_.empty()) spare_blocks_.emplace_back(std::make_unique<Block>())->slot = blocks_.size();
   Block& block = *(blocks_[index] = std::move(spare_blocks_.back()));
   spare_blocks_.pop_back();
@@ -87,7 +90,10 @@ std::span<ThreadExecutor::Thread> ThreadExecutor::threads_of(uint64_t index) {
   block.threads.resize(count);
   block.registers.assign(count * program.registers, 0);
   block.local.assign(count * program.local_bytes, 0);
+  block.local_shadow.assign(block.local.size(), 0);
   block.shared.assign(launch().shared_bytes(), kUnwrittenByte);
+  block.shared_shadow.assign(block.shared.size(), kNeverWritten);
+  block.idle_barriers = {};
 
   block.alive = count;
   block.at_barrier = 0;
@@ -132,13 +138,15 @@ ThreadExecutor::Halt ThreadExecutor::run(Thread& thread, RunMode mode) {
 }
 
 void ThreadExecutor::report_overrun(const Thread& thread) const {
-  const bool was_getting_on = thread.work <= kWorkOfAThread && blocks_left_ < launch().grid.count();
+  const int line = next_line(thread);
   throw KernelError(
-      Verdict::kHang, next_of(thread).line,
-      launch().name_of_thread(thread.id()) + " was still running here when the budget of steps ran out" +
-          (was_getting_on
-               ? ". Other blocks had ended, so the launch may only be too long to check: try a smaller one"
-               : ""));
+      Verdict::kInconclusive,
+      {{Remark::Kind::kError, line,
+        launch().name_of_thread(thread.id()) + " was still running here when the budget of steps ran out"},
+       {Remark::Kind::kHint, line,
+        thread.work <= kWorkOfAThread && blocks_left_ < launch().grid.count()
+            ? "Other blocks had ended, so the launch may only be too long to check. Try a smaller one"
+            : "Try a smaller input. If that runs out too, see whether this loop can end"}});
 }
 
 bool ThreadExecutor::may_execute(Thread& thread, RunMode& mode, const Instruction& in, Visibility visibility,
@@ -171,8 +179,15 @@ void ThreadExecutor::end_step(Thread& thread) {
 
 ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
   const std::vector<Instruction>& code = launch().program->code;
+  uint8_t* reached_here = reached[launch_].data();
   while (true) {
     const Instruction* next = &code[thread.pc];
+    reached_here[thread.pc] = 1;
+    for (; next->op == Op::kCompute && !thread.unwritten.empty(); ++next) {
+      const Loaded a{value(thread, next->a), unwritten(thread, next->a)};
+      set_register(thread, next->d, computed(*next, a.value, value(thread, next->b), value(thread, next->c)),
+                   spread(thread, *next, a));
+    }
     for (; next->op == Op::kCompute; ++next)
       thread.registers[next->d] =
           computed(*next, value(thread, next->a), value(thread, next->b), value(thread, next->c));
@@ -183,22 +198,26 @@ ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
       case Op::kLoad:
       case Op::kStore:
       case Op::kAtomic:
-        if (!access_memory(thread, mode, in)) return Halt::kPaused;
+        if (!access_memory(thread, mode, in))
+          return thread.state == State::kDone ? Halt::kDone : Halt::kPaused;
         break;
       case Op::kBranch: {
         if (in.a != kZeroSlot && !may_execute(thread, mode, in, Visibility::kPrivate, false))
           return Halt::kPaused;
+        if (const Unwritten used = unwritten(thread, in.a); (used.bits & 1) != 0)
+          use(thread, in, UnwrittenValues::Use::kBranch, used);
         if (((value(thread, in.a) & 1) != 0) != in.when) break;
-        const bool is_call = in.c != kZeroSlot;
-        if (std::exchange(thread.pc, in.target) < in.target || is_call) continue;
+        if (in.is_call()) thread.watch.loop = 0;
+        if (std::exchange(thread.pc, in.target) < in.target || in.is_call()) continue;
         end_step(thread);
-        if (ends_iteration(thread) || mode.takes_one_step)
+        if (ends_iteration(thread, in) || mode.takes_one_step)
           return thread.state == State::kReady ? Halt::kPaused : Halt::kWaiting;
         continue;
       }
       case Op::kJump:
         if (value(thread, in.a) >= code.size()) trap(thread.memory, in, 0, thread.id());
         thread.pc = static_cast<uint32_t>(value(thread, in.a));
+        thread.watch.loop = 0;
         continue;
       case Op::kExit:
         end_step(thread);
@@ -215,6 +234,9 @@ ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
         end_step(thread);
         arrive(thread, in);
         return Halt::kWaiting;
+      case Op::kDeclare:
+        declare(thread, in);
+        break;
       case Op::kActiveMask:
         if (!may_execute(thread, mode, in, Visibility::kRead, true)) return Halt::kPaused;
         take_active_mask(thread, (thread.step.move.staleness = std::exchange(mode.staleness, 0)) > 0);
@@ -222,45 +244,26 @@ ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
       default:
         if (!may_execute(thread, mode, in, Visibility::kPrivate, false)) return Halt::kPaused;
         if (in.op == Op::kTrap) trap(thread.memory, in, value(thread, in.a), thread.id());
-        thread.registers[in.d] = print(thread.memory, in, value(thread, in.a), value(thread, in.b), printed);
+        print_for(thread, in);
     }
     ++thread.pc;
   }
 }
 
-/// This is Brent's cycle detection: it compares with the registers of an iteration whose number is a power of
-/// two.
-bool ThreadExecutor::ends_iteration(Thread& thread) {
-  auto& loop = thread.loop;
-  const std::span registers(thread.registers, launch().program->registers);
-  bool is_disturbed = false;
-  for (uint64_t bits = loop.since < changes_ ? loop.watched : 0; bits != 0 && !is_disturbed; bits &= bits - 1)
-    is_disturbed = changed_at_[std::countr_zero(bits)] > loop.since;
-  if (!loop.is_idle || is_disturbed) {
-    loop.idle_iterations = 0;
-    loop.watched = 0;
-    loop.since = changes_;
-  }
-  if (loop.idle_iterations > 0 && loop.pc == thread.pc && std::ranges::equal(loop.registers, registers)) {
-    thread.state = State::kAsleep;
-    sleepers_.push_back(&thread);
-    return true;
-  }
-  if (std::exchange(loop.is_idle, true) && std::has_single_bit(++loop.idle_iterations)) {
-    loop.pc = thread.pc;
-    loop.registers.assign(registers.begin(), registers.end());
-  }
-  return std::exchange(loop.polls, false) && ++loop.polling_iterations % kIterationsBeforeYield == 0;
-}
-
 const Instruction& ThreadExecutor::next_visible_instruction(const Thread& thread) const {
   const Instruction* in = &next_of(thread);
-  while (in->op == Op::kCompute) ++in;
+  // Code as written also copies its arguments, and declares its variables.
+  const auto is_local = [&] {
+    return in->is_access() && in->a >= kConstant && near_region_of(value(thread, in->a)) < kFirstSharedRegion;
+  };
+  while (in->op == Op::kCompute || in->op == Op::kDeclare || (launch().program->is_as_written && is_local()))
+    ++in;
   return *in;
 }
 
 bool ThreadExecutor::stores_next(const Thread& thread) const {
-  const std::span rest = std::span(launch().program->code).subspan(thread.pc);
+  const std::span rest = std::span(launch().program->code)
+                             .subspan(&next_visible_instruction(thread) - launch().program->code.data());
   const int line = next_line(thread);
   const auto found = std::ranges::find_if(rest, [&](const Instruction& in) {
     return in.op != Op::kCompute && (in.op != Op::kLoad || in.line != line);
@@ -272,32 +275,44 @@ void ThreadExecutor::note(const Thread& thread, Event::Kind kind, const Instruct
   if (events != nullptr && thread.is_shown) events->push_back({kind, thread.id(), launch_, in.line});
 }
 
-std::optional<Finding> ThreadExecutor::failure(bool at_the_end) const {
-  std::optional<Finding> first;
+std::optional<Finding> ThreadExecutor::failure(bool at_the_end) {
+  std::optional<Finding> first, unwritten_one = unwritten_use_;
+  // Optimised code has no types that tell padding from values.
+  for (const Word buffer : problem_.results) {
+    if (at_the_end && !unwritten_one && launch().program->is_as_written)
+      unwritten_one = origins_.find_in(buffer, device_.allocations());
+  }
+  bool is_raced = false;
   for_each_check([&](const Check& check) {
     for (const Finding& finding : check.findings) {
+      is_raced = is_raced || (finding.race && unwritten_one && finding.variable == unwritten_one->variable);
       // Where results are judged, a race that does no harm passes.
-      if (!first && finding.verdict != Verdict::kRight && !(finding.race && problem_.judge)) first = finding;
+      if (finding.verdict == Verdict::kRight || (finding.race && problem_.judge)) continue;
+      if (!first ||
+          (first->race && first->race->values_agree && !(finding.race && finding.race->values_agree)))
+        first = finding;
     }
   });
+  // A read that comes too early is better told as the race that it is, or as the wrong result of that.
+  if (first || (unwritten_one && !is_raced)) return first ? first : unwritten_one;
   const std::optional<Mistake> mistake =
-      !first && at_the_end && problem_.judge ? problem_.judge(device_) : std::nullopt;
-  return mistake ? Finding{"wrong", Verdict::kWrong, mistake->text, "", 0, mistake->threads} : first;
+      at_the_end && problem_.judge ? problem_.judge(device_) : std::nullopt;
+  return mistake ? Finding{"wrong", Verdict::kWrong, mistake->text, "", 0, mistake->threads} : unwritten_one;
+}
+
+Finding ThreadExecutor::failure_after(const KernelError& error) {
+  const bool may_have_a_cause = unwritten_use_ || error.verdict == Verdict::kInconclusive;
+  const std::optional<Finding> cause = may_have_a_cause ? failure(false) : std::nullopt;
+  return cause ? *cause : finding_of(error, *launch().program->source, blamed_threads);
 }
 
 uint64_t ThreadExecutor::hash() {
-  const Program& program = *launch().program;
   uint64_t sum = mixed(mixed(memory_.hash(), sync_variables_.hash()), launch_);
   for (const auto& [index, block] : blocks_) {
     for (const Thread& thread : block->threads) {
-      if (thread.state == State::kDone) continue;
-      uint64_t own = mixed(uint64_t{thread.id()} << 32 | thread.pc,
-                           thread.clocks.hash() + static_cast<int>(thread.state));
-      for (const Word word : std::span(thread.registers, program.registers)) own = mixed(own, word);
-      for (size_t at = 0; at < program.local_bytes; at += sizeof(Word))
-        own = mixed(own, read_bytes(thread.memory.local + at, sizeof(Word)));
-      sum += own;
-      work += program.registers + program.local_bytes / sizeof(Word);
+      if (thread.state != State::kDone)
+        sum += mixed(hash_of_state(thread), thread.clocks.hash() + static_cast<int>(thread.state) +
+                                                8 * uint64_t{thread.stale_reads});
     }
   }
   return sum;

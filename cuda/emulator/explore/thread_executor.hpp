@@ -9,6 +9,7 @@
 #include "cuda/emulator/device/primitives.hpp"
 #include "cuda/emulator/explore/moves.hpp"
 #include "cuda/emulator/explore/problem.hpp"
+#include "cuda/emulator/explore/unwritten_values.hpp"
 #include "cuda/emulator/explore/weak_memory.hpp"
 
 namespace pixelrace::emu {
@@ -40,13 +41,16 @@ struct Event {
   /// An atomic found this value.
   Word before = 0;
   bool is_input = false;
+  /// These are the unwritten bits of `value` and of `before`.
+  Word unwritten = 0, unwritten_before = 0;
 };
 
 class ThreadExecutor final : WeakMemory::Observer {
  public:
-  /// An instruction is about one unit of work. A run, or a single thread, that exceeds its budget is a hang.
+  /// An instruction is about one unit of work. A run, or a single thread, that exceeds its budget is
+  /// inconclusive.
   static constexpr uint64_t kWorkOfARun = 150'000'000, kWorkForEachThread = 300, kWorkOfAThread = 30'000'000;
-  /// A thread that ends gives its work back, up to its share of this, so that a long launch is no hang.
+  /// A thread that ends gives its work back, up to its share of this, so that a launch may be long.
   static constexpr uint64_t kWorkToGiveBack = 2'000'000'000;
 
   struct Block;
@@ -64,6 +68,13 @@ class ThreadExecutor final : WeakMemory::Observer {
     ThreadClocks clocks;
     uint32_t writes = 0;
     uint64_t work = 0;
+    /// This has an entry for each register, or none while all are written. `unwritten_count` of them are not.
+    std::vector<Unwritten> unwritten;
+    uint32_t unwritten_count = 0;
+    /// So many of its reads that bypass the cache have been stale.
+    uint8_t stale_reads = 0;
+    /// It has done a conflicting atomic that could have been held.
+    bool could_hold_an_atomic = false;
     /// The thread's events are recorded.
     bool is_shown = false;
 
@@ -81,16 +92,31 @@ class ThreadExecutor final : WeakMemory::Observer {
       uint32_t idle_iterations, polling_iterations, pc;
       std::vector<Word> registers;
     } loop{};
+
+    /// A long loop is watched for what its Loop says that it depends on.
+    struct {
+      uint64_t iterations, since;
+      /// This indexes Program::loops. The registers are those of the iteration `since`.
+      uint32_t loop;
+      std::vector<Word> registers;
+      /// From then on, a read that decides a loop may have given another value.
+      bool is_unsteady;
+    } watch{};
   };
 
   struct Block {
     std::vector<Thread> threads;
     std::vector<Word> registers;
     std::vector<uint8_t> local, shared;
+    std::vector<ShadowByte> local_shadow, shared_shadow;
     /// Checks know the block's shared memory by this number, counted from the end of the allocations.
     size_t slot = 0;
     uint32_t alive = 0, at_barrier = 0;
     std::array<LaneMask, kLanes> alive_lanes{}, waiting_lanes{};
+    /// The block has passed `count` barriers since memory last changed, and had this hash at one of them.
+    struct {
+      uint64_t changes, count, hash;
+    } idle_barriers{};
   };
 
   /// How far a thread is to run.
@@ -122,11 +148,14 @@ class ThreadExecutor final : WeakMemory::Observer {
   /// Gives null once the thread's block has ended.
   Thread* thread(uint32_t id);
   uint64_t live_threads() const { return live_threads_; }
+  bool has_started(uint64_t block) const { return has_block_started_[block]; }
+  /// Some block has yet to start, and a card would have room for it.
+  bool can_start_a_block() const { return blocks_.size() < lesser(blocks_left_, most_resident_blocks_); }
 
   /// Throws KernelError if the thread faults or hangs.
   Halt run(Thread& thread, RunMode mode);
   /// Gives the largest RunMode::staleness that the thread's next instruction can have.
-  int max_staleness(const Thread& thread) const;
+  int max_staleness(const Thread& thread);
   int next_line(const Thread& thread) const { return next_visible_instruction(thread).line; }
   bool stores_next(const Thread& thread) const;
   /// Threads that can run again are added here, and the caller empties the list.
@@ -143,7 +172,10 @@ class ThreadExecutor final : WeakMemory::Observer {
   /// It is false once the run has met a choice that the search cannot try every side of.
   bool is_complete() const { return is_complete_; }
   /// Gives what fails the run so far, if anything: a check's finding or, `at_the_end`, a wrong result.
-  std::optional<Finding> failure(bool at_the_end) const;
+  std::optional<Finding> failure(bool at_the_end);
+  /// Gives what fails a run that has ended with this error, which may only be the effect of an earlier
+  /// finding.
+  Finding failure_after(const KernelError& error);
   /// Calls `visit` with each check. With no checks, that costs one test of a pointer.
   template <class Visit>
   void for_each_check(const Visit& visit) const {
@@ -151,7 +183,12 @@ class ThreadExecutor final : WeakMemory::Observer {
   }
 
   std::string printed;
-  /// A conflicting store or plain load has run, so weak memory could have made a difference.
+  /// A store or an atomic has run in shared or global memory, in this run or an earlier one.
+  bool has_stored = false;
+  /// For each launch, this marks the instructions at which some run began a stretch of arithmetic, or went
+  /// on.
+  std::vector<std::vector<uint8_t>> reached;
+  /// A conflicting store or load has run, so weak memory could have made a difference.
   bool could_be_weaker = false;
   /// The last KernelError is about these threads.
   std::vector<uint32_t> blamed_threads;
@@ -172,8 +209,7 @@ class ThreadExecutor final : WeakMemory::Observer {
   bool may_execute(Thread& thread, RunMode& mode, const Instruction& in, Visibility visibility,
                    bool is_conflicting);
   void end_step(Thread& thread);
-  /// Call it at a backward branch. Returns whether the thread should give way.
-  bool ends_iteration(Thread& thread);
+
   void charge(Thread& thread, uint64_t amount) {
     constexpr int kChecksApart = 20;
     if (work >> kChecksApart != (work + amount) >> kChecksApart) progress_.check();
@@ -191,19 +227,51 @@ class ThreadExecutor final : WeakMemory::Observer {
   /// Skips the arithmetic at the thread's pc.
   const Instruction& next_visible_instruction(const Thread& thread) const;
 
+  // loops.cpp
+  /// Call it after a backward branch. Returns whether the thread should give way.
+  bool ends_iteration(Thread& thread, const Instruction& branch);
+  /// Returns whether the thread only waits. Throws KernelError if it can never leave its loop.
+  bool watch_loop(Thread& thread, const Instruction& branch);
+  /// Call it as the block passes a barrier. Says whether it goes round and round, and changes nothing.
+  bool only_waits(Block& block);
+  void put_to_sleep(Thread& thread);
+  uint64_t hash_of_state(const Thread& thread);
+
+  // tracking.cpp
+  Unwritten unwritten(const Thread& thread, Slot slot) const {
+    return thread.unwritten.empty() || slot >= kConstant ? Unwritten() : thread.unwritten[slot];
+  }
+  void set_register(Thread& thread, Slot slot, Word bits, Unwritten missing = {}) {
+    thread.registers[slot] = bits;
+    if (missing.bits != 0 || !thread.unwritten.empty()) set_unwritten(thread, slot, missing);
+  }
+  void set_unwritten(Thread& thread, Slot slot, Unwritten missing);
+  /// Gives the unwritten bits of the instruction's operation on `first` and its b and c.
+  Unwritten spread(const Thread& thread, const Instruction& in, const Loaded& first) const;
+  void declare(Thread& thread, const Instruction& in);
+  /// Gives what a lane's d is missing after a warp primitive.
+  Unwritten spread_across(const Thread* lanes, const WarpOperands& operands, LaneMask participants, int lane);
+  /// Gives never written memory an origin as it is read.
+  Unwritten traced(const Thread& thread, const Access& access, Unwritten found);
+  /// Notes the run's first use. Throws KernelError unless a race may yet turn out to be its cause.
+  void use(const Thread& thread, const Instruction& in, UnwrittenValues::Use how, Unwritten used);
+  void print_for(Thread& thread, const Instruction& in);
+
   // accesses.cpp
-  Access access_at(const Thread& thread, const Instruction& in, const Segment& segment, Word address) const;
+  Access access_at(const Thread& thread, const Instruction& in, const Segment& segment, Word address);
+  void access_own_memory(Thread& thread, const Segment& segment, const Access& access);
+  Loaded read(Thread& thread, RunMode& mode, const Access& access, bool keeps_history);
+  int max_staleness(const Thread& thread, const Access& access) const;
   /// Returns false if the thread must stop before the access.
   bool access_memory(Thread& thread, RunMode& mode, const Instruction& in);
 
-  void write(Thread& thread, const Access& access, Word value, uint32_t version, bool keeps_history,
-             bool holds);
+  void write(Thread& thread, const Write& made, bool holds);
   void landed(const Write& write, bool changed, bool was_held) override;
   void wake_readers(Word location);
   void fence(Thread& thread, bool within_block);
   bool holds_stores(const Thread& thread) const;
-  void note(const AddressSpace& memory, uint32_t thread, Event::Kind kind, const Access& access, Word value,
-            Word before = 0);
+  void note(const AddressSpace& memory, uint32_t thread, Event::Kind kind, const Access& access,
+            const Loaded& value, const Loaded& before = {});
 
   // barriers.cpp
   void arrive(Thread& thread, const Instruction& in);
@@ -220,6 +288,8 @@ class ThreadExecutor final : WeakMemory::Observer {
   Device device_;
   SyncVariables sync_variables_;
   WeakMemory memory_{*this};
+  UnwrittenValues origins_;
+  std::optional<Finding> unwritten_use_;
   bool is_complete_ = true;
 
   size_t launch_ = 0;
@@ -227,7 +297,7 @@ class ThreadExecutor final : WeakMemory::Observer {
   std::map<uint64_t, std::unique_ptr<Block>> blocks_;
   std::vector<std::unique_ptr<Block>> spare_blocks_;
   std::vector<bool> has_block_started_;
-  uint64_t blocks_left_ = 0, live_threads_ = 0, budget_ = 0, given_back_ = 0;
+  uint64_t blocks_left_ = 0, most_resident_blocks_ = 0, live_threads_ = 0, budget_ = 0, given_back_ = 0;
 
   std::vector<Thread*> sleepers_;
   uint64_t changes_ = 0;

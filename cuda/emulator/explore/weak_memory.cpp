@@ -12,11 +12,17 @@ constexpr size_t kMostHeldByAThread = 16;
 
 int shift_of(const Access& access) { return 8 * static_cast<int>(access.address & 7); }
 
-/// Gives `eight`, with the given bytes taken from `other`.
-Word overlaid(Word eight, Word other, uint8_t bytes) {
+Loaded within_eight(const Access& access, const Loaded& own) {
+  return {own.value << shift_of(access), {own.unwritten.bits << shift_of(access), own.unwritten.origin}};
+}
+
+/// Takes the given bytes of `eight` from `other`.
+void overlay(Loaded& eight, const Loaded& other, uint8_t bytes) {
   Word mask = 0;
   for_each_lane(bytes, [&](int byte) { mask |= Word{255} << 8 * byte; });
-  return (eight & ~mask) | (other & mask);
+  const Word unwritten = other.unwritten.bits & mask;
+  eight = {(eight.value & ~mask) | (other.value & mask),
+           {(eight.unwritten.bits & ~mask) | unwritten, (unwritten != 0 ? other : eight).unwritten.origin}};
 }
 
 /// The hash is linear in each half, so that its sum over memory does not depend on the sizes of the writes.
@@ -31,7 +37,7 @@ uint64_t weight_of(const Access& access, Word value) {
 void WeakMemory::reset() {
   store_buffer_.clear();
   histories_.clear();
-  bytes_hash_ = 0;
+  bytes_hash_ = landings_ = 0;
 }
 
 const WeakMemory::History* WeakMemory::history_of(const Access& access) const {
@@ -39,32 +45,42 @@ const WeakMemory::History* WeakMemory::history_of(const Access& access) const {
   return found == histories_.end() ? nullptr : &found->second;
 }
 
-Word WeakMemory::peek(const Access& access, const Epoch& reader, int staleness) const {
-  Word eight = read_bytes(access.data, access.bytes()) << shift_of(access);
+Loaded WeakMemory::peek(const Access& access, const Epoch& reader, int staleness) const {
+  const Loaded landed{read_bytes(access.data, access.bytes()), access.unwritten()};
+  if (staleness == 0 && store_buffer_.empty()) return landed;
+  Loaded eight = within_eight(access, landed);
   if (const History* history = staleness > 0 ? history_of(access) : nullptr) {
     for (auto old = history->rbegin(); old != history->rend() && staleness > 0; ++old) {
       if ((old->bytes & access.mask()) != 0) {
-        eight = overlaid(eight, old->before, old->bytes & access.mask());
+        overlay(eight, old->before, old->bytes & access.mask());
         --staleness;
       }
     }
   }
   for (const Write& write : store_buffer_) {
     if (write.access.overlaps(access) && write.is_visible_to(reader))
-      eight = overlaid(eight, write.value << shift_of(write.access), write.access.mask() & access.mask());
+      overlay(eight, within_eight(write.access, {write.value, write.unwritten}),
+              write.access.mask() & access.mask());
   }
-  return eight >> shift_of(access);
+  return {eight.value >> shift_of(access),
+          {eight.unwritten.bits >> shift_of(access), eight.unwritten.origin}};
 }
 
 int WeakMemory::max_staleness(const Access& access, const ThreadClocks& reader) const {
   const History* history = access.may_be_stale() ? history_of(access) : nullptr;
   if (history == nullptr) return 0;
+  const bool is_strong = access.instruction->bypasses_cache();
   int staleness = 0;
   for (auto old = history->rbegin(); old != history->rend(); ++old) {
     if ((old->bytes & access.mask()) == 0) continue;
-    if (old->seen_by.size() == kMostReaders ||
-        std::ranges::any_of(old->seen_by, [&](const Epoch& epoch) { return reader.happens_after(epoch); }))
-      break;
+    const auto is_known = [&](const Epoch& epoch) {
+      const auto was_fenced = [&](uint64_t id) {
+        return reader.acquired.get(VectorClock::Kind::kFence, id) >= old->landing;
+      };
+      return reader.happens_after(epoch, is_strong) ||
+             (is_strong && (was_fenced(0) || was_fenced(epoch.block + 1)));
+    };
+    if (old->seen_by.size() == kMostReaders || std::ranges::any_of(old->seen_by, is_known)) break;
     ++staleness;
   }
   return staleness;
@@ -110,14 +126,26 @@ void WeakMemory::land_held(size_t index) {
 void WeakMemory::apply(const Write& write, bool was_held) {
   const Access& access = write.access;
   const Word before = read_bytes(access.data, access.bytes());
-  write_bytes(access.data, write.value, access.bytes());
-  bytes_hash_ += weight_of(access, write.value) - weight_of(access, before);
+  if (write.operands) {
+    Write done = write;
+    const auto [b, c] = std::exchange(done.operands, std::nullopt).value();
+    done.value = extended(after_atomic(*access.instruction, access.space, before, b, c),
+                          {Type::Kind::kBits, access.instruction->type.bytes});
+    done.unwritten = access.unwritten();
+    return apply(done, was_held);
+  }
   if (write.keeps_history) {
     note_read(access, write.epoch, 0);
     History& history = histories_[access.location >> 3];
     if (history.size() == kLongestHistory) history.erase(history.begin());
-    if (before != write.value) history.push_back({access.mask(), before << shift_of(access), {write.epoch}});
+    if (before != write.value)
+      history.push_back(
+          {access.mask(), within_eight(access, {before, access.unwritten()}), ++landings_, {write.epoch}});
   }
+  write_bytes(access.data, write.value, access.bytes());
+  if (!access.shadow->empty())
+    write_shadow(&(*access.shadow)[access.offset], write.unwritten, access.bytes());
+  bytes_hash_ += weight_of(access, write.value) - weight_of(access, before);
   observer_.landed(write, before != write.value, was_held);
 }
 
@@ -130,7 +158,8 @@ uint64_t WeakMemory::hash() const {
     };
     const uint64_t rank = std::count_if(store_buffer_.begin(),
                                         store_buffer_.begin() + static_cast<std::ptrdiff_t>(i), is_ahead);
-    sum += mixed(mixed(write.access.location, write.value) + write.released.hash(),
+    sum += mixed(mixed(write.access.location, write.operands ? write.operands->first : write.value) +
+                     write.released.hash(),
                  uint64_t{write.epoch.thread} << 32 | rank << 1 | (write.is_seen_in_block ? 1 : 0));
   }
   for (const auto& [location, history] : histories_) {
@@ -139,7 +168,7 @@ uint64_t WeakMemory::hash() const {
       uint64_t readers = 0;
       for (const Epoch& epoch : old.seen_by)
         readers += mixed(epoch.thread, uint64_t{epoch.time} << 32 | epoch.phase);
-      sum += mixed(mixed(location, old.before) + readers,
+      sum += mixed(mixed(location, old.before.value) + readers,
                    depths[std::countr_zero(old.bytes)]++ << 8 | old.bytes);
     }
   }

@@ -1,11 +1,17 @@
-// The memory model. In the PTX ISA manual's Memory Consistency Model, a weak (plain) access need not agree
-// with other threads' accesses until a fence or a barrier orders them. We model that with two relaxations:
+// The memory model. In the PTX ISA manual's Memory Consistency Model, an access need not agree with other
+// threads' accesses to other locations until fences or a barrier order them. That holds for atomics too,
+// which are relaxed. We model it with two relaxations:
 // - A store may be held in a store buffer, and land later. Its own thread reads it at once, and a fence or a
-//   barrier lands it. Stores to different locations land in any order, as in SPARC's partial store order.
-// - A plain load may be stale. It may miss writes that its thread has not seen, unless they happen before it.
+//   barrier lands it. Stores to different locations land in any order, as in SPARC's partial store order. An
+//   atomic whose result no one reads may be held too, and then takes effect as it lands.
+// - A load may be stale, and so may an atomic that changes nothing. It may miss writes that its thread has
+// not
+//   seen, unless they happen before it. If it bypasses the cache, it misses none that landed before a fence
+//   which happens before it, since CUDA's fences are sequentially consistent.
 // The manual allows more, such as a load that overtakes a later store, which we never try.
 #pragma once
 
+#include "cuda/emulator/device/address_space.hpp"
 #include "cuda/emulator/device/happens_before.hpp"
 
 namespace pixelrace::emu {
@@ -24,10 +30,18 @@ struct Write {
   bool keeps_history;
   /// The write has not landed, but a fence has shown it to the rest of its block.
   bool is_seen_in_block = false;
+  Unwritten unwritten;
+  /// A held atomic has its operands here, and `value` is only what it would have left at the time.
+  std::optional<std::pair<Word, Word>> operands;
 
   bool is_visible_to(const Epoch& reader) const {
     return reader.thread == epoch.thread || (is_seen_in_block && reader.block == epoch.block);
   }
+};
+
+struct Loaded {
+  Word value;
+  Unwritten unwritten;
 };
 
 class WeakMemory {
@@ -44,10 +58,19 @@ class WeakMemory {
   void forget_history() { histories_.clear(); }
 
   /// Gives what a load reads if it misses the last `staleness` writes.
-  Word peek(const Access& access, const Epoch& reader, int staleness = 0) const;
-  /// How many writes a plain load may miss: those that neither its thread nor any access before it has seen.
+  Loaded peek(const Access& access, const Epoch& reader, int staleness = 0) const;
+  /// How many writes a read may miss: those that neither its thread nor any access before it has seen.
   int max_staleness(const Access& access, const ThreadClocks& reader) const;
   void note_read(const Access& access, const Epoch& reader, int staleness);
+
+  /// Call it before a read. No one can know what a held atomic leaves until it lands.
+  void land_atomics_before(const Access& access, const Epoch& reader) {
+    land_all([&](const Write& write) {
+      return write.operands && write.access.overlaps(access) && write.is_visible_to(reader);
+    });
+  }
+  /// Counts the writes that a stale read could miss.
+  uint32_t landings() const { return landings_; }
 
   void hold(const Write& write);
   /// Held writes to the same bytes that its thread can see land first.
@@ -70,7 +93,8 @@ class WeakMemory {
   /// A stale load could still miss the write that replaced this value.
   struct OldValue {
     uint8_t bytes;
-    Word before;
+    Loaded before;
+    uint32_t landing;
     /// The first of these is the write itself.
     std::vector<Epoch> seen_by;
   };
@@ -83,6 +107,7 @@ class WeakMemory {
   std::vector<Write> store_buffer_;
   std::unordered_map<Word, History> histories_;
   uint64_t bytes_hash_ = 0;
+  uint32_t landings_ = 0;
 };
 
 }  // namespace pixelrace::emu

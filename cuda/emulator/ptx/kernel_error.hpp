@@ -6,16 +6,18 @@
 
 #include "cuda/base/basics.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/emulator/ptx/source.hpp"
 
 namespace pixelrace::emu {
 
-enum class Verdict : uint8_t { kRight, kWrong, kRace, kHang, kFault, kError };
-inline constexpr std::array kVerdictNames{"right", "wrong", "race", "hang", "fault", "error"};
+enum class Verdict : uint8_t { kRight, kWrong, kRace, kHang, kFault, kError, kInconclusive };
+inline constexpr std::array kVerdictNames{"right", "wrong", "race", "hang", "fault", "error", "inconclusive"};
 constexpr const char* name_of(Verdict verdict) { return kVerdictNames[static_cast<size_t>(verdict)]; }
 
 /// A remark is about one line of a kernel, or about all of it if the line is 0.
 struct Remark {
-  enum class Kind : uint8_t { kError, kWarning, kHint };
+  /// A note says what part its line has in an error or, with no line, where the memory came from.
+  enum class Kind : uint8_t { kError, kWarning, kHint, kNote };
   Kind kind;
   int line;
   std::string text;
@@ -23,11 +25,11 @@ struct Remark {
   bool operator==(const Remark&) const = default;
 };
 
-/// A kernel does not compile, hangs or faults. Nothing else is harmed.
+/// A kernel does not compile, hangs, faults or takes too long. Nothing else is harmed.
 struct KernelError : Error {
   KernelError(Verdict kind, int line, const std::string& text)
       : KernelError(kind, {{Remark::Kind::kError, line, text}}) {}
-  /// The first remark is the error.
+  /// The first remark is the error, and its hint comes next, if it has one.
   KernelError(Verdict kind, std::vector<Remark> all)
       : Error(summary(all)), verdict(kind), remarks(std::move(all)) {}
 
@@ -37,7 +39,9 @@ struct KernelError : Error {
  private:
   static std::string summary(const std::vector<Remark>& all) {
     const Remark& first = all.at(0);
-    std::string text = (first.line > 0 ? "line " + std::to_string(first.line) + ": " : "") + first.text;
+    const std::string file = file_of(first.line) > 0 ? " of a header: " : ": ";
+    std::string text =
+        (first.line > 0 ? "line " + std::to_string(line_in_file(first.line)) + file : "") + first.text;
     if (all.size() > 1 && all[1].kind == Remark::Kind::kHint) text += ". " + all[1].text;
     return text;
   }

@@ -8,6 +8,8 @@
 namespace pixelrace::emu {
 
 constexpr size_t kMaxKernelBytes = 256 << 10;
+/// This is for the text together with its headers.
+constexpr size_t kMaxJoinedBytes = 1 << 20;
 constexpr std::chrono::seconds kMaxCompileTime(10);
 /// The launches for one picture share this time on a real GPU.
 constexpr std::chrono::seconds kMaxGpuTime(2);
@@ -20,6 +22,11 @@ constexpr size_t kMaxRegisters = 8192;
 constexpr uint32_t kMaxBlockThreads = 1024;
 constexpr size_t kMaxParameterBytes = 4096;
 constexpr size_t kMaxSharedBytes = 48 << 10;
+constexpr size_t kMaxConstantBytes = 64 << 10;
+constexpr uint32_t kBarriers = 16;
+/// No card has more multiprocessors than this, and none of those holds more blocks, warps or shared memory.
+constexpr uint64_t kMaxMultiprocessors = 192, kMaxResidentBlocks = 32, kMaxResidentWarps = 64,
+                   kMaxResidentSharedBytes = 228 << 10;
 
 constexpr size_t kMaxLocalBytes = 64 << 10;
 /// A thread that recurses gets this much more local memory.

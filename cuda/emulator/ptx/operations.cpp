@@ -29,14 +29,19 @@ PR_WITH_AVX2 void row(Word* result, const Word* a, const Word* b, const Word* c)
   for (int lane = 0; lane < kLanes; ++lane) result[lane] = one<Lambda>(a[lane], b[lane], c[lane]);
 }
 
+template <class Lambda, class Result, class... Parameters>
+std::array<uint8_t, 3> sizes_in(Result (Lambda::* /*signature*/)(Parameters...) const) {
+  return {sizeof(Parameters)...};
+}
+
 template <class Lambda>
 Operation rare(Lambda /*lambda*/) {
-  return {one<Lambda>};
+  return {one<Lambda>, nullptr, sizes_in(&Lambda::operator())};
 }
 
 template <class Lambda>
 Operation common(Lambda /*lambda*/) {
-  return {one<Lambda>, has_avx2() ? row<Lambda> : nullptr};
+  return {one<Lambda>, has_avx2() ? row<Lambda> : nullptr, sizes_in(&Lambda::operator())};
 }
 
 template <class T>
@@ -69,6 +74,10 @@ uint32_t nth_set_bit(uint32_t mask, uint32_t base, int32_t offset) {
 Operation any_width(std::string_view name) {
   using U = uint32_t;
   if (name == "mov") return common([](Word a) { return a; });
+  // These two are moves. The first forgets that bits were unwritten, and the second takes that on from `b`
+  // too.
+  if (name == "forget") return rare([](Word a) { return a; });
+  if (name == "depend") return rare([](Word a, Word /*b*/) { return a; });
   if (name == "and") return common([](Word a, Word b) { return a & b; });
   if (name == "or") return common([](Word a, Word b) { return a | b; });
   if (name == "xor") return common([](Word a, Word b) { return a ^ b; });
@@ -256,9 +265,7 @@ Operation of_width(std::string_view name, bool is_signed) {
   }
 }
 
-}  // namespace
-
-Operation find_operation(std::string_view name, Type type) {
+Operation operation_named(std::string_view name, Type type) {
   if (const Operation found = any_width(name); found.one != nullptr) return found;
   if (type.is_float()) return type.bytes == 4 ? float_operation<float>(name) : float_operation<double>(name);
   switch (type.bytes) {
@@ -270,6 +277,65 @@ Operation find_operation(std::string_view name, Type type) {
       return of_width<int32_t>(name, type.is_signed());
     default:
       return of_width<int64_t>(name, type.is_signed());
+  }
+}
+
+Spread spread_of(std::string_view name, Type type) {
+  const auto is = [name](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, name) > 0;
+  };
+  if (is({"mov", "extend", "shl", "shr", "bfe", "brev"})) return Spread::kMovesOne;
+  if (is({"exch", "join", "prmt", "shf.l", "shf.r", "bfi"})) return Spread::kMovesTwo;
+  if (is({"not", "xor"})) return Spread::kBitwise;
+  if (is({"add", "sub", "neg"}) && !type.is_float()) return Spread::kSum;
+  if (is({"mul.lo", "mad.lo"})) return Spread::kProduct;
+  return name == "and"      ? Spread::kAnd
+         : name == "or"     ? Spread::kOr
+         : name == "selp"   ? Spread::kSelect
+         : name == "forget" ? Spread::kNone
+                            : Spread::kAll;
+}
+
+}  // namespace
+
+Operation find_operation(std::string_view name, Type type) {
+  Operation found = operation_named(name, type);
+  found.spread = spread_of(name, type);
+  return found;
+}
+
+/// These are MemorySanitizer's rules (Stepanov and Serebryany, 2015), but a carry spreads too.
+Word Operation::unwritten_bits(const std::array<Word, 3>& operands, std::array<Word, 3> unwritten) const {
+  constexpr Word kEvery = ~Word{0};
+  for (size_t i = 0; i < unwritten.size(); ++i) unwritten[i] &= low_bits(8 * operand_bytes[i]);
+  const auto [a, b, c] = operands;
+  const auto [in_a, in_b, in_c] = unwritten;
+  const auto upwards = [](Word bits) { return bits | -bits; };
+  switch (spread) {
+    case Spread::kNone:
+      return 0;
+    case Spread::kMovesOne:
+      return (in_b | in_c) != 0 ? kEvery : one(in_a, b, c);
+    case Spread::kMovesTwo:
+      return in_c != 0 ? kEvery : one(in_a, in_b, c);
+    case Spread::kBitwise:
+      return in_a | in_b;
+    case Spread::kAnd:
+      return (in_a & in_b) | (a & in_b) | (b & in_a);
+    case Spread::kOr:
+      return (in_a & in_b) | (~a & in_b) | (~b & in_a);
+    case Spread::kSelect:
+      return (in_c & 1) != 0 ? (a ^ b) | in_a | in_b : one(in_a, in_b, c);
+    case Spread::kSum:
+      return upwards(in_a | in_b);
+    case Spread::kProduct: {
+      const auto is_zero = [&](Word value, Word bits) {
+        return ((value | bits) & low_bits(8 * operand_bytes[0])) == 0;
+      };
+      return upwards(is_zero(a, in_a) || is_zero(b, in_b) ? in_c : in_a | in_b | in_c);
+    }
+    default:
+      return (in_a | in_b | in_c) != 0 ? kEvery : 0;
   }
 }
 

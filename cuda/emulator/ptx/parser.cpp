@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "cuda/base/text.hpp"
+#include "cuda/emulator/ptx/debug/debug_info.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/emulator/ptx/syntax.hpp"
 #include "cuda/emulator/ptx/tokens.hpp"
@@ -20,9 +21,22 @@ std::optional<Space> space_named(std::string_view word) {
   return found == kNames.end() ? std::nullopt : std::optional(static_cast<Space>(found - kNames.begin()));
 }
 
+/// The `.file` lines come last, but their numbers are needed from the start.
+size_t number_of_kernel_file(std::string_view ptx) {
+  constexpr std::string_view kDirective = "\t.file\t";
+  for (size_t at = 0; (at = ptx.find(kDirective, at)) != ptx.npos;) {
+    at += kDirective.size();
+    Tokens in(ptx.substr(at));
+    const std::optional<size_t> number = number_in<size_t>(in.take());
+    if (number && in.peek().ends_with(kKernelFile + std::string(1, '"'))) return *number;
+  }
+  return 1;
+}
+
 class Parser {
  public:
-  explicit Parser(std::string_view ptx) : in_(ptx), start_(ptx.data()) {}
+  Parser(std::string_view ptx, const Source& source)
+      : in_(ptx), start_(ptx.data()), source_(source), kernel_file_(number_of_kernel_file(ptx)) {}
 
   Syntax parse_file() {
     while (!in_.peek().empty()) {
@@ -30,14 +44,14 @@ class Parser {
       if (in_.take(".version") || in_.take(".address_size")) {
         in_.take();
       } else if (in_.take(".target")) {
-        do in_.take();
+        do syntax_.is_as_written = in_.take() == "debug" || syntax_.is_as_written;
         while (in_.take(","));
       } else if (in_.take(".file")) {
         count();
         in_.take();
         while (in_.take(",")) count();
       } else if (in_.take(".section")) {
-        skip_past("}");
+        section();
       } else if (in_.take(".pragma")) {
         skip_past(";");
       } else if (in_.take(".visible") || in_.take(".weak") || in_.take(".extern") || in_.take(".common")) {
@@ -48,6 +62,11 @@ class Parser {
         variable(0);
         in_.expect(";");
       }
+    }
+    if (!info_.bytes.empty()) read_debug_info(syntax_, info_, abbreviations_, source_, kernel_file_);
+    for (Function& each : syntax_.functions) {
+      if (syntax_.is_as_written) split_depot(syntax_, each);
+      type_shared_variables(syntax_, each);
     }
     return std::move(syntax_);
   }
@@ -87,6 +106,22 @@ class Parser {
     const Word value = number().bits;
     if (value > most) refuse(in_.line, fmt::format("{} is past the limit of {} here", value, most));
     return value;
+  }
+
+  void section() {
+    Section* into = in_.take(".debug_info") ? &info_ : in_.take(".debug_abbrev") ? &abbreviations_ : nullptr;
+    if (into == nullptr) return skip_past("}");
+    in_.expect("{");
+    while (!in_.take("}")) {
+      const std::optional<Type> type = type_named(in_.take().substr(1));
+      if (!type) in_.fail("a size");
+      do {
+        const bool is_number = in_.at_number() || in_.peek() == "-";
+        if (!is_number) into->symbols[into->bytes.size()] = in_.take();
+        const Word bits = is_number || in_.take("+") ? number().bits : 0;
+        into->bytes.append(reinterpret_cast<const char*>(&bits), type->bytes);
+      } while (in_.take(","));
+    }
   }
 
   Operand term() {
@@ -192,11 +227,20 @@ class Parser {
 
   void function() {
     Function function{.is_entry = in_.take() == ".entry"};
-    const size_t scope = open_scope(0);
+    const size_t scope = function.scope = open_scope(0);
     function.results = parameter_list(scope);
     function.name = in_.take_name();
     function.parameters = parameter_list(scope);
-    while (in_.peek().starts_with('.') || in_.peek() == "," || in_.at_number()) in_.take();  // tuning hints
+    while (in_.peek().starts_with('.')) {
+      // The other directives are hints for tuning.
+      const bool bounds = in_.take() == ".maxntid";
+      uint64_t product = 1;
+      while (in_.at_number()) {
+        product = std::min<uint64_t>(product * count(), UINT32_MAX);
+        in_.take(",");
+      }
+      if (bounds) function.most_threads = product;
+    }
     if (in_.take(";")) return;
     function.body_offset = offset() + 1;
     in_.expect("{");
@@ -213,30 +257,31 @@ class Parser {
   }
 
   void registers(size_t scope) {
-    while (in_.peek().starts_with('.')) in_.take();
+    size_t bytes = 0;
+    while (in_.peek().starts_with('.')) bytes = type_named(in_.take().substr(1)).value_or(kU64).bytes;
     do {
       std::string name = in_.take_name();
       if (in_.take("<")) {
         name += '<';
         skip_past(">");
       }
-      syntax_.scopes[scope].symbols.insert_or_assign(name, Symbol{Symbol::Kind::kRegister});
+      syntax_.scopes[scope].symbols.insert_or_assign(name, Symbol{Symbol::Kind::kRegister, bytes});
     } while (in_.take(","));
     in_.expect(";");
   }
 
-  /// Code from a header counts as the line that called it, which the `.loc` before it names.
+  /// Code from CUDA's headers counts as the line that called it, which the `.loc` before it names.
   void location() {
     const size_t file = count(), line = count();
     count();
-    if (file == 1 && line > 0) in_.line = static_cast<int>(line);
+    if (file == kernel_file_ && line > 0) in_.line = source_.origin_of(line);
     while (in_.take(",")) {
       if (in_.take() == "function_name") {
         term();
       } else {
         const size_t caller = count(), at = count();
         count();  // the column
-        if (file != 1 && caller == 1 && at > 0) in_.line = static_cast<int>(at);
+        if (file != kernel_file_ && caller == kernel_file_ && at > 0) in_.line = source_.origin_of(at);
       }
     }
   }
@@ -248,8 +293,7 @@ class Parser {
     if (in_.take(":")) {
       syntax_.scopes[scope].symbols.insert_or_assign(
           statement.opcode, Symbol{Symbol::Kind::kLabel, function.statements.size()});
-      if (in_.peek() == ".callprototype")
-        refuse(in_.line, "the machine lacks calls through function pointers");
+      if (in_.take(".callprototype")) skip_past(";");
       return;
     }
     if (statement.opcode.starts_with("tex.") || statement.opcode.starts_with("suld.") ||
@@ -288,6 +332,9 @@ class Parser {
 
   Tokens in_;
   const char* start_;
+  const Source& source_;
+  size_t kernel_file_;
+  Section info_, abbreviations_;
   Syntax syntax_;
   size_t statements_ = 0;
 };
@@ -300,10 +347,21 @@ Word Operand::literal(Type type) const {
   return bits;
 }
 
-Syntax parse(std::string_view ptx) {
+std::optional<std::pair<Symbol, size_t>> Syntax::look_up(const std::string& name, size_t scope) const {
+  const size_t digits = name.find_last_not_of("0123456789") + 1;
+  for (;; scope = scopes[scope].parent) {
+    const auto& symbols = scopes[scope].symbols;
+    auto found = symbols.find(name);
+    if (found == symbols.end() && digits < name.size()) found = symbols.find(name.substr(0, digits) + '<');
+    if (found != symbols.end()) return std::pair(found->second, scope);
+    if (scope == 0) return std::nullopt;
+  }
+}
+
+Syntax parse(std::string_view ptx, const Source& source) {
   if (ptx.size() > kMaxPtxBytes)
     refuse(0, fmt::format("the compiled kernel is past the limit of {} MiB of PTX", kMaxPtxBytes >> 20));
-  return Parser(ptx).parse_file();
+  return Parser(ptx, source).parse_file();
 }
 
 std::string plain_name(const std::string& mangled) {

@@ -29,7 +29,8 @@ enum class Op : uint8_t {
   /// Goes to the instruction whose index is in a.
   kJump,
   kExit,
-  /// The block waits at barrier b. d = how many came with the predicate a, and e = how many came.
+  /// The block waits at barrier b. If its type is kPredicate, d = how many came with the predicate a, and e =
+  /// how many came.
   kBarrier,
   /// The lanes of `members` wait for each other. d and e = what `primitive` makes of their a, b and c.
   kWarpPrimitive,
@@ -37,7 +38,10 @@ enum class Op : uint8_t {
   /// The format is at a, and the values are at b.
   kPrint,
   /// An assertion has failed, and its text is at a; or the kernel traps.
-  kTrap
+  kTrap,
+  /// A variable comes into being, with no value yet. It is the register d, whose name may be at b, or else
+  /// the local region at a.
+  kDeclare
 };
 
 enum class Order : uint8_t { kPlain, kVolatile, kAtomic };
@@ -67,35 +71,51 @@ struct Instruction {
   bool within_block = false;
   /// The address has 32 bits, as in shared and local memory.
   bool is_narrow = false;
-  /// The load is plain, but bypasses the cache and so is never stale.
+  /// The load is plain, but bypasses the cache.
   bool is_fresh = false;
+  /// The load goes through the read-only cache, as `__ldg` does.
+  bool is_read_only = false;
   /// Nothing reads the old value that this atomic returns.
   bool ignores_result = false;
   /// The access is a later part of a vector, which a GPU moves together with the first.
   bool continues = false;
+  /// Whether a loop goes on depends on what this load or atomic reads. If it polls, nothing else matters to
+  /// it.
+  bool decides_loop = false, polls = false;
+  /// All threads that pass this barrier together must be at this very one.
+  bool is_aligned = false;
+  /// It comes from CUDA's own library, and has the line that called that.
+  bool is_in_library = false;
   bool when = false;
   WarpPrimitive primitive = WarpPrimitive::kSync;
   /// This is a rounding mode of <cfenv>, unless the operation rounds to nearest.
   std::optional<int16_t> rounding;
   Slot d = kZeroSlot, e = kZeroSlot, a = kZeroSlot, b = kZeroSlot, c = kZeroSlot, members = kZeroSlot;
   uint32_t target = 0;
+  /// These index Program::loops, for a branch that closes one, and Program::calls. 0 is none.
+  uint32_t loop = 0, call = 0;
   int line = 0;
   Word offset = 0;
   Operation operation;
 
+  bool bypasses_cache() const { return order != Order::kPlain || is_fresh; }
+  bool is_access() const { return op == Op::kLoad || op == Op::kStore || op == Op::kAtomic; }
+  /// A call is a branch with the constant for its return address in c, and that for its frame's size in b.
+  bool is_call() const { return op == Op::kBranch && c != kZeroSlot; }
+  bool is_conditional() const { return op == Op::kBranch && (a != kZeroSlot || when); }
   Word address(Word base) const { return is_narrow ? static_cast<uint32_t>(base + offset) : base + offset; }
 };
 
 // Each variable and buffer has a region of addresses to itself, and starts in the middle of it. So a wild
 // address still says which one it was meant for. "Near" addresses are shared or local, and "far" ones global.
-constexpr int kNearShift = 24, kFarShift = 40;
+constexpr int kNearShift = 22, kFarShift = 40;
 constexpr Word near_address(size_t region) { return (2 * Word{region} + 3) << (kNearShift - 1); }
 constexpr Word far_address(size_t region) { return (2 * Word{region} + 3) << (kFarShift - 1); }
 constexpr size_t far_region_of(Word address) { return (address >> kFarShift) - 1; }
 constexpr bool is_far(Word address) { return address >> kFarShift != 0; }
-constexpr size_t kMaxNearRegions = 254;
-/// Shared regions come after these.
-constexpr size_t kStackRegion = 0, kLocalArraysRegion = 1, kFirstSharedRegion = 2;
+constexpr size_t near_region_of(Word address) { return (address >> kNearShift) - 1; }
+/// Local regions come first, from the stack on. All near addresses fit in 32 bits.
+constexpr size_t kStackRegion = 0, kFirstSharedRegion = 511, kMaxNearRegions = 1022;
 
 /// A part of a thread's local memory or of a block's shared memory.
 struct NearRegion {
@@ -103,6 +123,25 @@ struct NearRegion {
   size_t offset = 0, bytes = 0;
   /// The region's size is that of the launch's dynamic shared memory.
   bool is_dynamic = false;
+  /// These come from the variable's declaration, where that is known.
+  const DataType* type = nullptr;
+  int line = 0;
+};
+
+/// The instructions from `first` to `last`, of which the last branches back to the first.
+struct Loop {
+  uint32_t first = 0, last = 0;
+  /// Of the registers, only `deciders` say whether it ends, and only `influences` have any effect before
+  /// that.
+  std::vector<Slot> deciders, influences;
+  /// Whether it ends also depends on memory, or on what a barrier or a warp primitive gives.
+  bool reads_memory = false, asks_other_threads = false;
+};
+
+/// A place where a function was inlined, within the call `parent`.
+struct CallSite {
+  int line = 0;
+  uint32_t parent = 0;
 };
 
 /// A special register, such as %tid.x, is set when a launch or a thread starts. The first four kinds have an
@@ -128,6 +167,7 @@ struct Parameter {
   Type type;
   size_t offset, bytes;
   bool is_struct;
+  Declaration declared;
 };
 
 /// A constant that a launch takes from its arguments.
@@ -142,6 +182,11 @@ struct Program {
   std::string mangled_name, name;
   std::vector<Parameter> parameters;
   size_t parameter_bytes = 0;
+  /// `__launch_bounds__` allows a block this many threads, or any number if it is 0.
+  uint64_t most_threads = 0;
+  SourcePtr source;
+  /// No optimiser has touched the code, so what it does is what the source says.
+  bool is_as_written = false;
 
   std::vector<Instruction> code;
   std::vector<Word> constants{0};
@@ -149,16 +194,27 @@ struct Program {
   std::vector<Special> specials;
   size_t registers = 0;
 
-  std::vector<NearRegion> regions{{"the stack"}, {"a local array"}};
+  std::vector<Loop> loops{1};
+  std::vector<CallSite> calls{1};
+
+  std::vector<NearRegion> local_regions{{"the stack"}}, shared_regions;
   size_t local_bytes = 0, static_shared_bytes = 0;
   /// The kernel uses shared memory, barriers or warp primitives.
   bool cooperates = false;
+  bool uses_read_only_cache = false;
   /// These constants hold addresses of the module's variables, which a Device relocates.
   std::vector<Slot> variable_addresses;
   /// If this is set, the emulator cannot run the kernel and only its names are filled in. Other kernels still
   /// run.
   std::optional<KernelError> refusal;
 
+  /// Gives the region that a near address was meant for, or null.
+  const NearRegion* region_at(Word address) const {
+    const size_t local = near_region_of(address), shared = local - kFirstSharedRegion;
+    return local < local_regions.size()     ? &local_regions[local]
+           : shared < shared_regions.size() ? &shared_regions[shared]
+                                            : nullptr;
+  }
   void require_runnable() const {
     if (refusal) throw KernelError(*refusal);
   }
@@ -169,6 +225,9 @@ struct Module {
   /// These are in global and constant memory. Before relocation, the n-th is at far_address(n).
   std::vector<Variable> variables;
   std::vector<Program> programs;
+  SourcePtr source;
+  /// This keeps the types of its variables and parameters alive.
+  std::shared_ptr<const std::deque<DataType>> types;
 
   /// Finds a kernel by its plain or its mangled name. Gives null if there is none.
   const Program* find(std::string_view name) const;
@@ -177,6 +236,6 @@ struct Module {
 using ModulePtr = std::shared_ptr<const Module>;
 
 /// Throws KernelError if the module as a whole is malformed or past a limit.
-Module load_module(std::string ptx);
+Module load_module(std::string ptx, const SourcePtr& source = source_from(""));
 
 }  // namespace pixelrace::emu

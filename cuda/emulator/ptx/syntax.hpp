@@ -1,12 +1,14 @@
 // PTX as it is written, before any instruction is understood.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "cuda/emulator/ptx/data_type.hpp"
 #include "cuda/emulator/ptx/kernel_error.hpp"
-#include "cuda/emulator/ptx/types.hpp"
+#include "cuda/emulator/ptx/source.hpp"
 
 namespace pixelrace::emu {
 
@@ -37,6 +39,22 @@ struct Statement {
   size_t offset = 0;
 };
 
+/// A variable or a parameter of the CUDA source. Only code with debug information has any.
+struct Declaration {
+  std::string name;
+  const DataType* type = nullptr;
+  int line = 0;
+  bool is_parameter = false;
+  /// It lies in its function's local memory, and not in a register.
+  std::optional<size_t> depot_offset;
+};
+
+/// The names of the arrays that hold each function's local memory start with this.
+constexpr const char* kDepotPrefix = "__local_depot";
+/// Debug information leaves out a function's `__shared__` variables. So compile() declares a pointer to the
+/// type of each, whose name is this and then the variable's.
+constexpr std::string_view kTypeProbe = "__type_of_";
+
 struct Variable {
   std::string name;
   Space space = Space::kGlobal;
@@ -45,16 +63,21 @@ struct Variable {
   /// An `extern` array has 0 bytes.
   size_t bytes = 0;
   size_t alignment = 1;
+  /// The variable starts this far past an aligned address. Only the compiler's temporaries do.
+  size_t lead = 0;
   /// The bytes past these start as zero.
   std::vector<uint8_t> initial;
   /// The variable starts with the address of another one at each of these offsets.
   std::vector<std::pair<size_t, Operand>> pointers;
+  /// Its type is null unless debug information describes the variable.
+  Declaration declared;
 };
 
 struct Symbol {
   enum class Kind : uint8_t { kRegister, kVariable, kLabel };
   Kind kind;
-  /// This indexes Syntax::variables or, for a label, the function's statements.
+  /// This indexes Syntax::variables or, for a label, the function's statements. A register has this many
+  /// bytes.
   size_t index = 0;
 };
 
@@ -74,6 +97,15 @@ struct Function {
   size_t body_offset = 0;
   /// If the body could not be read, this says why, and there are no statements.
   std::optional<KernelError> refusal;
+  /// This is the scope of its parameters and its body.
+  size_t scope = 0;
+  /// `__launch_bounds__` allows a block this many threads, or any number if it is 0.
+  uint64_t most_threads = 0;
+
+  /// The signature is its parameters. The declarations are all its variables, with those of inlined calls.
+  std::vector<Declaration> signature, declarations;
+  /// These index Syntax::variables. They are the parts of its depot, if that was split.
+  std::vector<size_t> locals;
 };
 
 struct Syntax {
@@ -82,10 +114,17 @@ struct Syntax {
   std::vector<Scope> scopes{1};
   /// A function that is only declared is left out.
   std::vector<Function> functions;
+  /// The code was compiled for debugging, so it does what the source says, and in that order.
+  bool is_as_written = false;
+  /// This owns every type that a Declaration points to.
+  std::shared_ptr<std::deque<DataType>> types = std::make_shared<std::deque<DataType>>();
+
+  /// Finds a symbol, together with the scope that declares it.
+  std::optional<std::pair<Symbol, size_t>> look_up(const std::string& name, size_t scope) const;
 };
 
-/// Lines are those of the first `.file`. Throws KernelError.
-Syntax parse(std::string_view ptx);
+/// Lines are those of kKernelFile, or else of the first `.file`, as `source` maps them. Throws KernelError.
+Syntax parse(std::string_view ptx, const Source& source = {});
 
 /// Demangles a function's or a variable's name, without its namespaces and parameters.
 std::string plain_name(const std::string& mangled);

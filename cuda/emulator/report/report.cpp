@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cuda/emulator/explore/witness.hpp"
+#include "cuda/emulator/report/coverage.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -31,13 +32,25 @@ Witness opening_of(const Finding& failure) {
   return {failure.threads, {{failure.threads.at(0), Move::Kind::kStep, kSteps}}};
 }
 
+void take_over(Report& report, const Finding& finding) {
+  report.places = finding.places;
+  report.origin = finding.origin;
+  report.hint = finding.hint;
+}
+
+/// Gives the race that best explains a wrong result, if there is any.
+const Finding* likely_cause(const std::vector<Finding>& findings) {
+  const auto race = std::ranges::find_if(
+      findings, [](const Finding& each) { return each.race && !each.race->values_agree; });
+  return race == findings.end() ? nullptr : &*race;
+}
+
 void explain(Report& report, const Problem& problem, const SearchResult& found, Finding failure,
              Progress& progress) {
   // A judge sees only the end, so where it cannot name two threads, the race names them.
   const bool lacks_threads = failure.verdict == Verdict::kWrong && failure.threads.size() < 2;
-  const auto race = std::ranges::find(found.findings, Verdict::kRace, &Finding::verdict);
-  const Finding* cause = lacks_threads && race != found.findings.end() ? &*race : nullptr;
-  if (cause != nullptr)
+  const Finding* cause = failure.verdict == Verdict::kWrong ? likely_cause(found.findings) : nullptr;
+  if (cause != nullptr && lacks_threads)
     failure.threads.insert(failure.threads.end(), cause->threads.begin(), cause->threads.end());
   if (lacks_threads && failure.threads.empty()) failure.threads = {0};
   const auto is_the_same = [&](Stepper& stepper) {
@@ -59,13 +72,38 @@ void explain(Report& report, const Problem& problem, const SearchResult& found, 
     for (const Move& move : witness->moves) stepper.apply(move);
     const Trace& trace = report.witness.emplace(trace_of(stepper));
     if (trace.failure && trace.failure->verdict == failure.verdict) failure = *trace.failure;
-    report.account = trace.account();
+    if (failure.kind != "uninitialised" && failure.verdict != Verdict::kInconclusive)
+      report.account = trace.account();
   }
   report.verdict = failure.verdict;
   add_finding(report.findings, failure);
-  report.summary = cause != nullptr ? fmt::format("{} {}", failure.text(), cause->message) : failure.text();
+  report.summary =
+      cause != nullptr && lacks_threads ? failure.message + ' ' + cause->message : failure.message;
+  take_over(report, cause != nullptr ? *cause : failure);
+  // The search has seen all of the races on those lines, and the witness only one.
+  if (const std::optional<Race>& race = found.failure.value().race) {
+    report.hint = found.failure->hint;
+    if (race->values_agree)
+      report.summary +=
+          " The values agree, so the result does not depend on their order, but it is still a race.";
+  }
   if (failure.line > 0 && !failure.race)
-    report.remarks.push_back({Remark::Kind::kError, failure.line, failure.text()});
+    report.remarks.push_back({Remark::Kind::kError, failure.line, failure.message});
+}
+
+/// Without a judge, a run that passes is worth only as much as it did.
+void weigh(Report& report, const Problem& problem, const SearchResult& found) {
+  const Coverage coverage(problem, found);
+  if (found.has_stored || coverage.missed_stores.empty()) {
+    if (const std::string missed = coverage.in_words(*report.source); !missed.empty())
+      report.summary += ' ' + missed;
+    return;
+  }
+  report.verdict = Verdict::kInconclusive;
+  report.is_exhaustive = false;
+  report.summary = "None of the kernel's stores ran, so this run shows nothing.";
+  for (const int line : coverage.missed_stores) report.places.push_back({line, "this store never ran"});
+  report.hint = "Try inputs that reach a store, such as random numbers in place of zeros.";
 }
 
 }  // namespace
@@ -76,7 +114,8 @@ std::string counted(uint64_t count, std::string_view noun) {
 
 Report check(const Problem& problem, const SearchBudget& budget, Progress& progress) {
   const SearchResult found = search(problem, budget, progress);
-  Report report{.findings = found.findings,
+  Report report{.source = problem.device.launches()[0].program->source,
+                .findings = found.findings,
                 .schedules = found.schedules,
                 .is_exhaustive = found.is_exhaustive,
                 .printed = found.printed};
@@ -84,6 +123,7 @@ Report check(const Problem& problem, const SearchBudget& budget, Progress& progr
     explain(report, problem, found, *found.failure, progress);
   } else {
     report.summary = what_was_tried(found, problem.most_threads());
+    if (!problem.judge) weigh(report, problem, found);
   }
   for (const Finding& warning : found.findings) {
     // A race makes the order of writes uncertain, and with it any warning.
@@ -97,10 +137,15 @@ Report check(const Problem& problem, const SearchBudget& budget, Progress& progr
   return report;
 }
 
-Report report_of(const KernelError& error) {
-  const Finding finding = finding_of(error);
-  return {
-      .verdict = error.verdict, .summary = finding.message, .remarks = error.remarks, .findings = {finding}};
+Report report_of(const KernelError& error, const SourcePtr& source) {
+  const Finding finding = finding_of(error, *source);
+  Report report{.verdict = error.verdict,
+                .summary = finding.message,
+                .source = source,
+                .remarks = error.remarks,
+                .findings = {finding}};
+  take_over(report, finding);
+  return report;
 }
 
 std::vector<Race> Report::races() const {
@@ -108,26 +153,6 @@ std::vector<Race> Report::races() const {
   for (const Finding& finding : findings) {
     if (finding.race) all.push_back(*finding.race);
   }
-  return all;
-}
-
-std::vector<std::string> Report::paragraphs() const {
-  std::vector<std::string> all{summary};
-  if (!account.empty()) all.push_back(account);
-  // The summary has the first error and its hint.
-  for (size_t i = 0; i < remarks.size(); ++i) {
-    if (remarks[i].kind == Remark::Kind::kWarning ? verdict != Verdict::kError
-                                                  : i > 0 && remarks[i].line != remarks[0].line)
-      all.push_back(fmt::format("Line {}: {}", remarks[i].line, remarks[i].text));
-  }
-  if (cost) {
-    std::string costs;
-    for (const CostFacts& facts : kCostFacts)
-      costs += fmt::format("{}{} {}", costs.empty() ? "" : ", ", facts.label,
-                           fmt::group_digits((*cost).*facts.count));
-    all.push_back(fmt::format("Cost: {}.", costs));
-  }
-  if (!printed.empty()) all.push_back("It printed:\n" + printed);
   return all;
 }
 

@@ -8,8 +8,12 @@ namespace pixelrace::emu {
 
 struct Report {
   Verdict verdict = Verdict::kRight;
-  /// The summary says what went wrong, or what was tried. The account says how it came about.
-  std::string summary, account;
+  /// The summary says what went wrong, or what was tried. The places, the origin and the hint are those of
+  /// the finding to blame, and the account says how it came about.
+  std::string summary;
+  std::vector<Place> places;
+  std::string origin, hint, account;
+  SourcePtr source = source_from("");
   /// An editor shows these beside their lines.
   std::vector<Remark> remarks;
   /// These are all that was found, with harmless races and warnings.
@@ -21,15 +25,15 @@ struct Report {
   /// A caller that has counted the cost may add it.
   std::optional<Cost> cost;
 
-  std::string message() const { return account.empty() ? summary : summary + " " + account; }
+  /// These two give the report as one paragraph, without the account and with it.
+  std::string reason() const { return Finding{.message = summary, .hint = hint, .origin = origin}.text(); }
+  std::string message() const { return account.empty() ? reason() : reason() + " " + account; }
   std::vector<Race> races() const;
-  /// Gives the report as a terminal shows it, below the verdict.
-  std::vector<std::string> paragraphs() const;
 };
 
 /// Searches, and shrinks a failure to its witness.
 Report check(const Problem& problem, const SearchBudget& budget, Progress& progress);
-Report report_of(const KernelError& error);
+Report report_of(const KernelError& error, const SourcePtr& source);
 
 /// Gives such as "1,200 schedules".
 std::string counted(uint64_t count, std::string_view noun);

@@ -15,7 +15,8 @@ using State = ThreadExecutor::Thread::State;
 constexpr size_t kMostCells = 12, kMostThreadsShown = 64, kMostStepsTold = 14, kMostRolesTold = 4;
 constexpr int kStepsBeforeARace = 2;
 
-std::string number(Word bits, Type type) {
+std::string number(Word bits, Word unwritten, Type type) {
+  if (extended(unwritten, type) != 0) return "an unwritten value";
   if (type.is_float())
     return type.bytes == 4 ? fmt::format("{}", as<float>(bits)) : fmt::format("{}", as<double>(bits));
   const Word value = extended(bits, type);
@@ -24,19 +25,20 @@ std::string number(Word bits, Type type) {
 }
 
 /// Numbers are read as the buffer's type where that fits, since the compiler moves floats as plain bits.
-void add_numbers(std::vector<std::string>& numbers, Word bits, Type access, const Element& element) {
+void add_numbers(std::vector<std::string>& numbers, Word bits, Word unwritten, Type access,
+                 const Element& element) {
   const Type type = element.type.bytes <= access.bytes ? element.type : access;
   for (int shift = 0; shift < access.bits(); shift += type.bits())
-    numbers.push_back(number(bits >> shift, type));
+    numbers.push_back(number(bits >> shift, unwritten >> shift, type));
 }
 
 std::string listed(const std::vector<std::string>& numbers) {
   return numbers.size() == 1 ? numbers[0] : fmt::format("({})", fmt::join(numbers, ", "));
 }
 
-std::string value_of(Word bits, Type access, const Element& element) {
+std::string value_of(Word bits, Word unwritten, Type access, const Element& element) {
   std::vector<std::string> numbers;
-  add_numbers(numbers, bits, access, element);
+  add_numbers(numbers, bits, unwritten, access, element);
   return listed(numbers);
 }
 
@@ -45,13 +47,14 @@ std::string phrase(std::span<const Event> events) {
   const Event& first = events[0];
   std::vector<std::string> numbers;
   for (const Event& event : first.address != 0 ? events : events.first(0))
-    add_numbers(numbers, event.value, event.type, event.element);
+    add_numbers(numbers, event.value, event.unwritten, event.type, event.element);
   const std::string value = listed(numbers), &place = events.size() == 1 ? first.place : first.element_name;
   switch (first.kind) {
     case Kind::kRead:
       return fmt::format("reads {} from {}", value, place);
     case Kind::kStaleRead:
-      return fmt::format("reads a stale {} from {}", value, place);
+      return fmt::format("reads a stale {} from {}", value.starts_with("an ") ? value.substr(3) : value,
+                         place);
     case Kind::kWrite:
       return fmt::format("writes {} to {}", value, place);
     case Kind::kHeldWrite:
@@ -59,7 +62,7 @@ std::string phrase(std::span<const Event> events) {
     case Kind::kLanding:
       return fmt::format("has its {} land in {}", value, place);
     case Kind::kAtomic: {
-      const std::string before = value_of(first.before, first.type, first.element);
+      const std::string before = value_of(first.before, first.unwritten_before, first.type, first.element);
       return fmt::format("atomically finds {} in {} and {}", before, place,
                          before == value ? "leaves it" : "makes it " + value);
     }
@@ -119,7 +122,8 @@ Trace::ThreadState state_of(Stepper& stepper, uint32_t id) {
 std::vector<Trace::Cell> cells_of(Stepper& stepper) {
   ThreadExecutor& executor = stepper.executor();
   std::vector<Trace::Cell> cells;
-  const auto add = [&](const AddressSpace& memory, Word address, Type type) {
+  const auto add = [&](const AddressSpace& memory, Word address, Type type,
+                       const ThreadExecutor::Block* block = nullptr) {
     const Segment segment = memory.segment(address);
     const Element element = memory.element_at(address, type);
     const size_t offset = (address - segment.start) / element.bytes() * element.bytes();
@@ -128,8 +132,14 @@ std::vector<Trace::Cell> cells_of(Stepper& stepper) {
         std::ranges::count(cells, name, &Trace::Cell::name) > 0)
       return;
     std::vector<std::string> numbers;
-    for (size_t at = offset; at < offset + element.bytes(); at += element.type.bytes)
-      numbers.push_back(number(read_bytes(segment.data + at, element.type.bytes), element.type));
+    for (size_t at = offset; at < offset + element.bytes(); at += element.type.bytes) {
+      const bool is_unwritten = block != nullptr
+                                    ? block->shared_shadow[segment.data + at - block->shared.data()] != 0
+                                    : memory.global[segment.region].is_unwritten(at, element.type.bytes);
+      numbers.push_back(is_unwritten
+                            ? "unwritten"
+                            : number(read_bytes(segment.data + at, element.type.bytes), 0, element.type));
+    }
     cells.push_back({name, listed(numbers)});
   };
   const AddressSpace global = executor.global_memory();
@@ -141,7 +151,7 @@ std::vector<Trace::Cell> cells_of(Stepper& stepper) {
     if (is_far(event.address)) {
       add(global, event.address, event.type);
     } else if (thread != nullptr) {
-      add(thread->memory, event.address, event.type);
+      add(thread->memory, event.address, event.type, thread->block);
     }
   }
   return cells;
@@ -181,6 +191,7 @@ std::vector<Trace::Step> steps_of(const Race& race, const std::vector<Trace::Ste
 Trace trace_of(Stepper& stepper) {
   ThreadExecutor& executor = stepper.executor();
   Trace trace{.launch = executor.launch().program->name,
+              .source = executor.launch().program->source,
               .memory = cells_of(stepper),
               .steps = steps_of(stepper),
               .witness = {stepper.shown(), stepper.moves()},
@@ -194,10 +205,10 @@ Trace trace_of(Stepper& stepper) {
   for (const Write& write : executor.memory().held()) {
     const Type type = write.access.instruction->type;
     const Word address = write.access.address;
-    trace.held.push_back(
-        {write.epoch.thread,
-         write.number,
-         {memory.name_of(address, type), value_of(write.value, type, memory.element_at(address, type))}});
+    trace.held.push_back({write.epoch.thread,
+                          write.number,
+                          {memory.name_of(address, type), value_of(write.value, write.unwritten.bits, type,
+                                                                   memory.element_at(address, type))}});
   }
   return trace;
 }
@@ -225,7 +236,7 @@ std::string Trace::account() const {
     for (; first != kept.end() && (*first)->thread == thread; ++first)
       trace.push_back((*first)->kind == Kind::kLanding
                           ? (*first)->text
-                          : fmt::format("{} (line {})", (*first)->text, (*first)->line));
+                          : fmt::format("{} ({})", (*first)->text, source->name_of((*first)->line)));
     sentences.push_back(fmt::format("Thread {} {}.", thread, fmt::join(trace, ", then ")));
   }
   return fmt::format("{}", fmt::join(sentences, " "));

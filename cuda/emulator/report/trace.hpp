@@ -40,6 +40,7 @@ struct Trace {
   };
 
   std::string launch;
+  SourcePtr source;
   std::vector<ThreadState> threads;
   std::vector<Cell> memory;
   std::vector<HeldStore> held;

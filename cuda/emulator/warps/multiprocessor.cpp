@@ -135,7 +135,8 @@ bool Multiprocessor::pass_barrier(Block& block) {
         first = waiter;
         number = own_number;
       }
-      if (group.wait != Wait::kBarrier || waiter.at->line != first->at->line || own_number != number)
+      if (group.wait != Wait::kBarrier || !barriers_match(*plan_->launch->program, *first->at, *waiter.at) ||
+          own_number != number)
         other = waiter;
       for_each_lane(group.lanes, [&](int voter) {
         votes += source(warp, waiter.at->a)[voter] & 1;

@@ -91,7 +91,7 @@ inline void Multiprocessor::run_group(Warp& warp, Group group, uint32_t horizon)
       }
       group = taken == 0 ? Group{group.pc + 1, lanes, Wait::kNone}
                          : Group{in.target, taken, gives_way ? Wait::kNextRound : Wait::kNone};
-    } else if (in.op == Op::kLoad || in.op == Op::kStore || in.op == Op::kAtomic) {
+    } else if (in.is_access()) {
       access(warp, in, group);
     } else if (in.op == Op::kExit) {
       warp.alive &= ~std::exchange(group.lanes, 0);
@@ -230,12 +230,15 @@ inline void Multiprocessor::access(Warp& warp, const Instruction& in, Group& gro
         group.wait = Wait::kNextRound;
       }
       break;
+    case Op::kDeclare:
+      break;
     case Op::kActiveMask:
       for_each_lane(group.lanes, [&](int lane) { warp.registers[in.d][lane] = group.lanes; });
       break;
     case Op::kPrint:
       for_each_lane(group.lanes, [&](int lane) {
-        warp.registers[in.d][lane] = print(memory_of(lane), in, a[lane], source(warp, in.b)[lane], printed_);
+        warp.registers[in.d][lane] =
+            print(memory_of(lane), in, a[lane], source(warp, in.b)[lane], printed_).count;
       });
       break;
     default:

@@ -83,7 +83,7 @@ void WarpExecutor::run(Device& device, const Launch& launch, uint64_t seed, Prog
       exits = now;
       last_exit = steps;
     }
-    if (steps - last_exit > kStepsWithoutAnExit || steps > budget) report_hang(used);
+    if (steps - last_exit > kStepsWithoutAnExit || steps > budget) report_overrun(used);
     progress.advance_part(next - dealt);
   }
   thread_instructions += total(&Multiprocessor::instructions);
@@ -95,14 +95,15 @@ void WarpExecutor::synchronize(Device& device, uint64_t seed, Progress& progress
   for (size_t i = 0; i < launches.size(); ++i) run(device, launches[i], seed + (i << 60), progress);
 }
 
-void WarpExecutor::report_hang(std::span<Multiprocessor* const> used) const {
+void WarpExecutor::report_overrun(std::span<Multiprocessor* const> used) const {
   std::optional<Waiter> first;
   for (const Multiprocessor* each : used) {
     const std::optional<Waiter> found = each->first_running_thread();
     if (found && (!first || found->thread < first->thread)) first = found;
   }
-  if (!first) throw KernelError(Verdict::kHang, 0, "the budget of steps ran out in a loop around a barrier");
-  throw KernelError(Verdict::kHang, first->at->line,
+  if (!first)
+    throw KernelError(Verdict::kInconclusive, 0, "the budget of steps ran out in a loop around a barrier");
+  throw KernelError(Verdict::kInconclusive, first->at->line,
                     plan_.launch->name_of_thread(first->thread) +
                         " was still looping here when the budget of steps ran out");
 }

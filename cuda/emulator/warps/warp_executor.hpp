@@ -12,13 +12,13 @@ namespace pixelrace::emu {
 
 class WarpExecutor {
  public:
-  /// A launch hangs if this many warp instructions pass in which no thread ends,
+  /// A launch is given up if this many warp instructions pass in which no thread ends,
   static constexpr uint64_t kStepsWithoutAnExit = 1 << 25;
   /// or if it takes this many for each warp on top of that.
   static constexpr uint64_t kStepsForAWarp = 1 << 16;
 
   /// Runs the launches that wait in one of the device's streams, or in all. Throws KernelError if a kernel
-  /// faults or hangs.
+  /// faults, hangs or is given up.
   void synchronize(Device& device, uint64_t seed, Progress& progress, std::optional<StreamId> stream = {});
   /// Runs one launch at once. The accesses of the `traced` threads, which must be sorted, are added to
   /// `trace`. Tracing changes no result.
@@ -37,7 +37,7 @@ class WarpExecutor {
 
   /// Returns how many multiprocessors the launch uses.
   size_t plan(Device& device, const Launch& launch, std::span<const uint64_t> traced, Random& random);
-  [[noreturn]] void report_hang(std::span<Multiprocessor* const> used) const;
+  [[noreturn]] void report_overrun(std::span<Multiprocessor* const> used) const;
 
   LaunchPlan plan_;
   std::vector<Word> constants_;

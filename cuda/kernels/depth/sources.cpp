@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "cuda/kernels/depth/launches.hpp"
-
 namespace pixelrace {
 namespace {
 
@@ -38,12 +36,9 @@ std::string_view source_of(DepthTest test) {
       .text;
 }
 
-emu::Compiled compile_depth_test(std::string_view text, const Progress& progress) {
+emu::ModulePtr built_in_module(std::string_view text) {
   const size_t index = std::ranges::find(kBuiltIns, text, &BuiltIn::text) - kBuiltIns.begin();
-  if (index < kBuiltIns.size() && module_of(index) != nullptr) return {module_of(index)};
-  emu::Compiled compiled = emu::compile(std::string(text), kFrameDeclaration, progress);
-  check_depth_entry_points(*compiled.module);
-  return compiled;
+  return index < kBuiltIns.size() ? module_of(index) : nullptr;
 }
 
 }  // namespace pixelrace

@@ -11,8 +11,8 @@ extern const char* const kFrameDeclaration;
 /// Gives the text of any test but kOwnTest.
 std::string_view source_of(DepthTest test);
 
-/// A text of the zbuffer task, ready for the machine. A built-in test's text needs no compiler, as long as
-/// scripts/compile-depth-tests has seen it. Throws as emu::compile does.
-emu::Compiled compile_depth_test(std::string_view text, const Progress& progress);
+/// A built-in test's text needs no compiler, as long as scripts/compile-depth-tests has seen it. Gives null
+/// for any other.
+emu::ModulePtr built_in_module(std::string_view text);
 
 }  // namespace pixelrace

@@ -211,7 +211,9 @@ std::optional<emu::Mistake> TaskInstance::judge(const emu::Device& device, Progr
   const std::optional<uint32_t> thread = thread_at(definition_, setup_, element, tolerances_[buffer].size());
   return emu::Mistake{
       fmt::format("{} is left at {}, but should be {}.{}", place,
-                  element_text(ended[buffer].storage.data(), right.element, element),
+                  ended[buffer].is_unwritten(element * right.element.bytes(), right.element.bytes())
+                      ? "an unwritten value"
+                      : element_text(ended[buffer].storage.data(), right.element, element),
                   element_text(right.storage.data(), right.element, element),
                   found.wrong_count > 1 ? fmt::format(" {} of the {} are wrong.", found.wrong_count,
                                                       emu::counted(found.results, "result"))
@@ -245,6 +247,7 @@ TaskProblem TaskInstance::launches_of(const emu::ModulePtr& module) const {
   }
   for (size_t i = 0; i < fields_.size(); ++i) {
     const size_t size = buffers_[i].element.bytes(), count = buffers_[i].storage.size() / size;
+    if (!fields_[i]->right.empty()) problem.results.push_back(addresses[i]);
     for (size_t at = 0; !fields_[i]->right.empty() && count <= kMostWatched && at < count; ++at)
       problem.watched.push_back(addresses[i] + at * size);
   }

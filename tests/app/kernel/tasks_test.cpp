@@ -189,7 +189,8 @@ TEST_F(Tasks, OnTheGpuEachSolutionMatchesItsReference) {
   for (const char* name : kTaskNames) all.push_back(*built_in_assignment(name));
   for (const Assignment& each : all) {
     const Task& task = *each.task;
-    const emu::ModulePtr module = task.compile(each.solution, progress_).module;
+    const emu::ModulePtr module =
+        task.compile({.text = each.solution}, emu::Build::kOptimised, progress_).module;
     for (const Task::Workload purpose : {Task::Workload::kCounted, Task::Workload::kTimed}) {
       TaskProblem problem = task.workload(purpose, module, progress_).value();
       if (!problem.judge) problem = task.problem({{}, module, {}, progress_}, {.setup = problem.input});

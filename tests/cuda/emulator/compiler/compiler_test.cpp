@@ -9,7 +9,7 @@
 #include <regex>
 
 #include "cuda/emulator/compiler/nvrtc.hpp"
-#include "cuda/emulator/compiler/source.hpp"
+#include "cuda/emulator/compiler/source_words.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 #include "tests/cuda/emulator/support.hpp"
 
@@ -97,7 +97,7 @@ int main() {
 }
 
 TEST_F(Compiler, RefusesTextThatIsTooLongOrIsNoText) {
-  expect_refusal(std::string(kMaxKernelBytes + 1, ' '), 0, "256 KiB");
+  expect_refusal(std::string(kMaxJoinedBytes + 1, ' '), 0, "1 MiB");
   expect_refusal(std::string("/\0/\0", 4), 1, "UTF-8");
 }
 

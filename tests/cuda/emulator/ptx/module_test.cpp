@@ -28,7 +28,7 @@ TEST(Module, RefusesWhatIsPastALimit) {
 }
 
 TEST(Module, LoadsOrRefusesDamagedText) {
-  const std::string whole = compile_depth_test(source_of(test_named("lock")), Progress()).module->ptx;
+  const std::string whole = built_in_module(source_of(test_named("lock")))->ptx;
   Random random(1);
   int refused = 0;
   for (int trial = 0; trial < 1000; ++trial) {
@@ -47,8 +47,7 @@ TEST(Module, LoadsOrRefusesDamagedText) {
 
 TEST(BuiltInTests, HavePtxOfTheirPresentText) {
   for (size_t test = 0; test < kBuiltInTests; ++test) {
-    const std::string ptx =
-        compile_depth_test(source_of(static_cast<DepthTest>(test)), Progress()).module->ptx;
+    const std::string ptx = built_in_module(source_of(static_cast<DepthTest>(test)))->ptx;
     EXPECT_TRUE(ptx.starts_with("// Made by"))
         << kDepthTestNames[test] << " has changed: run scripts/compile-depth-tests";
   }

@@ -14,7 +14,8 @@ TEST_P(Corpus, GetsItsVerdictAndAWitnessThatReplays) {
 
   ASSERT_TRUE(report.witness.has_value()) << report.message();
   const Stepping& steps = witness.value();
-  const TaskProblem broken = request.task->problem(submission(request, module_of(request.text)), steps);
+  const TaskProblem broken = request.task->problem(
+      submission(request, request.task->compile(request, steps.build, progress_).module), steps);
   Stepper stepper(broken, steps.threads.value(), progress_);
   for (const Move& move : steps.moves.value()) stepper.apply(move);
   if (report.verdict == Verdict::kHang) stepper.finish();

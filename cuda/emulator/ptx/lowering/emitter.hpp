@@ -1,6 +1,8 @@
 #pragma once
 
+#include "cuda/emulator/ptx/lowering/call_graph.hpp"
 #include "cuda/emulator/ptx/opcode.hpp"
+#include "cuda/emulator/ptx/passes/draft.hpp"
 #include "cuda/emulator/ptx/program.hpp"
 
 namespace pixelrace::emu {
@@ -9,19 +11,25 @@ namespace pixelrace::emu {
 class Emitter {
  public:
   /// `far_regions` gives the region of each global and constant variable that a kernel may use.
-  Emitter(const Syntax& syntax, const std::map<size_t, size_t>& far_regions, const Function& entry);
+  Emitter(const Syntax& syntax, const CallGraph& graph, const std::map<size_t, size_t>& far_regions,
+          const Function& entry);
 
-  /// Call it before each function's statements.
+  /// Call it before the statements of the entry, and of each function that is really called.
   void begin_function(const Function& function);
   /// Returns the size of the function's stack frame.
   size_t end_function();
+  /// The statements between these two are those of the callee of the present statement.
+  void begin_inlined(const Function& callee, const Call& call);
+  void end_inlined();
+  const Function& function() const { return *instances_.back().function; }
+  size_t depth_of_inlining() const { return instances_.size() - 1; }
   void begin_statement(const Statement& statement, const Opcode& opcode);
-  /// Gives registers their final places.
-  Program finish(size_t stack_bytes);
+  /// Runs the passes over the code.
+  Program finish();
 
-  Slot constant(Word value);
+  Slot constant(Word value) { return draft_.constant(value); }
   /// Gives a constant that nothing else shares, so that its value may be set later.
-  Slot blank_constant();
+  Slot blank_constant() { return draft_.blank_constant(); }
   Slot temporary();
   Slot special(Special::Kind kind, int axis = 0);
   /// Gives the carry flag, which `add.cc` and its like set.
@@ -29,15 +37,19 @@ class Emitter {
 
   Slot read(const Operand& operand, Type type = kU64);
   Slot target(const Operand& operand);
+  bool names_register(const Operand& operand) const;
+  size_t register_bytes(const Operand& operand) const {
+    return symbol(operand, Symbol::Kind::kRegister).index;
+  }
+  /// Gives the register that stands for a scalar argument or result of a call, if that is what `operand`
+  /// names.
+  std::optional<Slot> parameter_register(const Operand& operand);
   /// Gives the offset of a kernel's argument, if that is what `operand` names.
   std::optional<size_t> argument_offset(const Operand& operand) const;
   Slot read_argument(size_t offset, Type type);
   /// Gives the index of the statement that a label stands before.
   size_t label(const Operand& operand) const;
-  /// Gives the size of the variable that `operand` names.
-  size_t size_of(const Operand& operand) const;
-  /// Lists every register that the present function names.
-  std::vector<Slot> function_registers();
+  const Variable& variable_named(const Operand& operand) const;
 
   /// Appends the instruction, on the present statement's line.
   Instruction& emit(Instruction instruction);
@@ -53,8 +65,8 @@ class Emitter {
   Slot frame() const { return frame_; }
   Slot frame_size() const { return frame_size_; }
   /// Gives the stack pointer. A frame holds the return address, the results and then the parameters.
-  Slot stack() { return special(Special::Kind::kZero, 1); }
-  static constexpr size_t kFrameAlignment = 16;
+  Slot stack() { return special(Special::Kind::kZero, kStackPointerAxis); }
+
   size_t reserve_in_frame(size_t bytes);
 
   const Syntax& syntax() const { return syntax_; }
@@ -62,25 +74,42 @@ class Emitter {
   uint32_t here() const { return static_cast<uint32_t>(program_.code.size()); }
 
  private:
-  /// Finds a symbol, together with the scope that declares it.
-  std::optional<std::pair<Symbol, size_t>> look_up(const std::string& name, size_t scope) const;
+  /// One copy of a function's statements, with registers of its own.
+  struct Instance {
+    const Function* function;
+    /// An inlined copy was made for this statement of the instance before it.
+    const Statement* statement = nullptr;
+    const Opcode* opcode = nullptr;
+    /// This indexes Program::calls, and `start` the code.
+    uint32_t call = 0, start = 0;
+    bool is_in_library = false;
+    std::map<std::pair<size_t, std::string>, Slot> registers;
+    /// A scalar parameter is a register. An inlined copy's other parameters are the caller's own variables.
+    std::map<size_t, Slot> scalars;
+    std::map<size_t, size_t> aliases;
+  };
+
+  void begin_instance(Instance instance);
+  int line() const;
+  Slot named_register();
   Symbol symbol(const Operand& operand, Symbol::Kind kind) const;
-  Slot register_named(const std::string& name, size_t scope);
   Slot read_special(std::string_view name);
   Slot address_of(size_t variable);
   Slot shared_address(size_t variable);
+  /// Gives nothing if the variable must lie in the stack frame.
+  std::optional<Slot> local_address(size_t variable);
 
   const Syntax& syntax_;
+  const CallGraph& graph_;
   const std::map<size_t, size_t>& far_regions_;
-  Program program_;
-  std::map<Word, Slot> constants_;
+  Draft draft_;
+  Program& program_ = draft_.program;
   std::map<size_t, Slot> variable_slots_;
-  std::map<std::pair<size_t, std::string>, Slot> registers_;
-  /// Each maps a variable to its shared region, or to its offset in the arguments or in its frame.
-  std::map<size_t, size_t> shared_regions_, argument_offsets_, frame_offsets_;
+  /// Each maps a variable to its near region, or to its offset in the arguments or in the present frame.
+  std::map<size_t, size_t> near_regions_, argument_offsets_, frame_offsets_;
   Slot latest_temporary_ = kZeroSlot;
 
-  const Function* function_ = nullptr;
+  std::vector<Instance> instances_;
   const Statement* statement_ = nullptr;
   const Opcode* opcode_ = nullptr;
   Slot frame_ = kZeroSlot, frame_size_ = kZeroSlot;
@@ -93,7 +122,7 @@ bool lower_cooperation(Emitter& out, Opcode& opcode);
 /// Takes every opcode that the other two do not.
 void lower_arithmetic(Emitter& out, Opcode& opcode);
 
-/// Replaces registers that only ever hold a constant, and lets short-lived ones share a place.
-void allocate_registers(Program& program);
+/// Lowers the kernel, with all that it calls. Throws KernelError.
+Program link(Emitter& out, const CallGraph& graph, const Function& entry);
 
 }  // namespace pixelrace::emu

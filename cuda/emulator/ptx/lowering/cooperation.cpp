@@ -1,18 +1,24 @@
 // Barriers and warp primitives.
-#include "cuda/emulator/ptx/emitter.hpp"
+#include "cuda/emulator/ptx/lowering/emitter.hpp"
 
 namespace pixelrace::emu {
 namespace {
 
 void lower_barrier(Emitter& out, Opcode& op) {
   op.take("cta");
-  op.take("aligned");
+  const bool is_aligned = op.take("aligned") || op.is({"bar"});
   const std::string_view kind = op.take({"sync", "red"});
   const bool reduces = kind == "red";
   if (kind.empty() || op.operand_count() != (reduces ? 3 : 1)) op.lacking();
   const Slot number = out.read(op[reduces ? 1 : 0]), vote = reduces ? out.read(op[2]) : kZeroSlot;
   const Slot votes = out.temporary(), all = out.temporary();
-  out.emit({.op = Op::kBarrier, .d = votes, .e = all, .a = vote, .b = number});
+  out.emit({.op = Op::kBarrier,
+            .type = reduces ? kPredicate : Type(),
+            .is_aligned = is_aligned,
+            .d = votes,
+            .e = all,
+            .a = vote,
+            .b = number});
   if (!reduces) return;
   op.take_type();
   const std::string_view rule = op.take({"popc", "and", "or"});

@@ -1,6 +1,6 @@
 #include <cfenv>
 
-#include "cuda/emulator/ptx/emitter.hpp"
+#include "cuda/emulator/ptx/lowering/emitter.hpp"
 
 namespace pixelrace::emu {
 namespace {

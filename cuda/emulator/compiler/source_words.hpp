@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "cuda/emulator/ptx/syntax.hpp"
+
 namespace pixelrace::emu {
 
 using SourceWords = std::vector<std::string_view>;
@@ -17,9 +19,19 @@ SourceWords source_words(std::string_view text);
 /// A number counts as a name too.
 bool is_a_name(std::string_view word);
 
+struct DeviceCode {
+  std::string text;
+  /// These headers were not found, and the kernel seems not to need them. Each has its line in the text.
+  std::vector<std::pair<std::string, size_t>> missing_headers;
+};
+
 /// Puts spaces in place of whatever the device code does not use, so every line keeps its number.
 /// A copy of the struct in `declarations` goes too. Throws KernelError if that copy has other fields.
-std::string without_host_code(std::string text, std::string_view declarations);
+DeviceCode without_host_code(const Source& source, std::string_view declarations);
+
+/// Adds what keeps the compiler from hiding a fault or a type, even with no optimiser. `compiled` is the text
+/// as written, with its own line numbers. Every line keeps its number.
+std::string instrumented(std::string_view text, const Syntax& compiled);
 
 struct Header {
   const char* name;

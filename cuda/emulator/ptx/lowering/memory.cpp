@@ -1,6 +1,6 @@
 #include <span>
 
-#include "cuda/emulator/ptx/emitter.hpp"
+#include "cuda/emulator/ptx/lowering/emitter.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -18,8 +18,7 @@ class MemoryInstruction {
     const std::string_view order = op.take({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"});
     acquires_ = order == "acquire" || order == "acq_rel";
     // These cache operators bypass the cache that a stale value would come from.
-    const std::string_view cache = op.take({"cg", "cv", "nc", "ca", "cs", "lu", "wb", "wt"});
-    op.take("nc");
+    const std::string_view cache = op.take({"cg", "cv", "ca", "cs", "lu", "wb", "wt"});
     pattern_ = {.op = kind,
                 .type = op.take_type(),
                 .order = order == "volatile"                                          ? Order::kVolatile
@@ -27,8 +26,10 @@ class MemoryInstruction {
                                                                                       : Order::kPlain,
                 .within_block = op.take({"cta", "gpu", "sys"}) == "cta",
                 .is_narrow = space_ == "shared" || space_ == "local",
-                .is_fresh = cache == "cg" || cache == "cv"};
+                .is_fresh = cache == "cg" || cache == "cv",
+                .is_read_only = op.take("nc")};
     if (pattern_.type == kPredicate) op.lacking();
+    if (pattern_.is_read_only) out.program().uses_read_only_cache = true;
     if (order == "release" || order == "acq_rel") fence();
   }
 
@@ -39,6 +40,10 @@ class MemoryInstruction {
       for (size_t i = 0; i < targets.size(); ++i)
         out_.assign(targets[i], out_.read_argument(*offset + i * type.bytes, type));
       return;
+    }
+    if (const std::optional<Slot> scalar = scalar_parameter(op_[1], targets.size())) {
+      const bool fills_it = type.is_float() || out_.register_bytes(targets[0]) == type.bytes;
+      return out_.assign(targets[0], fills_it ? *scalar : out_.compute("extend", type, *scalar));
     }
     set_address(op_[1], targets.size());
     if (targets.size() == 1) {
@@ -60,6 +65,8 @@ class MemoryInstruction {
   void store() {
     const std::span<const Operand> values = elements(op_[1]);
     const Type type = pattern_.type;
+    if (const std::optional<Slot> scalar = scalar_parameter(op_[0], values.size()))
+      return out_.assign(*scalar, out_.read(values[0], type));
     set_address(op_[0], values.size());
     for (size_t first = 0; first < values.size(); first += together_) {
       Slot piece = out_.read(values[first], type);
@@ -91,6 +98,12 @@ class MemoryInstruction {
 
  private:
   void fence() { out_.emit({Op::kFence}).within_block = pattern_.within_block; }
+
+  std::optional<Slot> scalar_parameter(const Operand& address, size_t count) {
+    const std::optional<Slot> slot = out_.parameter_register(address);
+    if (slot && (address.bits != 0 || count != 1)) op_.lacking();
+    return slot;
+  }
 
   std::span<const Operand> elements(const Operand& operand) {
     const std::string_view vector = op_.take({"v2", "v4"});

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include "cuda/emulator/checks/check.hpp"
+
+namespace pixelrace::emu {
+
+/// `__ldg` reads through a cache that no write updates, so no thread of the launch may write what it reads.
+/// No barrier or fence helps.
+class ReadOnlyCache final : public Check {
+ public:
+  void on_launch(size_t /*index*/) override { uses_.clear(); }
+
+  void on_access(const AccessEvent& event) override {
+    const Instruction& in = *event.access.instruction;
+    if (event.memory.launch->program->uses_read_only_cache && (in.is_read_only || event.access.writes()) &&
+        event.access.space == Space::kGlobal && findings.empty())
+      record(event);
+  }
+
+ private:
+  struct Use {
+    int line;
+    uint32_t thread;
+    uint8_t bytes;
+  };
+
+  void record(const AccessEvent& event) {
+    const Access& access = event.access;
+    auto& [read, written] = uses_.at(event);
+    Use &own = access.writes() ? written : read, &other = access.writes() ? read : written;
+    own = {access.instruction->line, event.thread.now.thread,
+           static_cast<uint8_t>(own.bytes | access.mask())};
+    if ((other.bytes & access.mask()) == 0) return;
+    const Source& source = *event.memory.launch->program->source;
+    const std::string element = event.memory.name_of(access.address, access.instruction->type, true);
+    findings.push_back(
+        {.kind = "race",
+         .verdict = Verdict::kFault,
+         .message = fmt::format(
+             "Thread {} reads {} through the read-only cache on {}, but thread {} writes it on {}.",
+             read.thread, element, source.name_of(read.line), written.thread, source.name_of(written.line)),
+         .hint = "__ldg may only read what no thread of the launch writes. Use a plain read.",
+         .line = read.line,
+         .threads = {read.thread, written.thread},
+         .places = {{written.line, fmt::format("thread {} writes {}", written.thread, element)},
+                    {read.line, fmt::format("thread {} reads it, and may get an old value", read.thread)}},
+         .origin = event.memory.origin_of(access.address)});
+  }
+
+  Shadow<std::pair<Use, Use>> uses_;
+};
+
+}  // namespace pixelrace::emu

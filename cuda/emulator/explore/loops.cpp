@@ -1,0 +1,101 @@
+// Tells a loop that only waits, or can never end, from one that is getting on.
+#include "cuda/emulator/explore/thread_executor.hpp"
+
+namespace pixelrace::emu {
+namespace {
+
+/// A polling loop that never repeats a state, as one that counts its tries, yields after this many
+/// iterations.
+constexpr uint32_t kIterationsBeforeYield = 32;
+/// Shorter loops are not worth watching.
+constexpr uint32_t kIterationsBeforeWatching = 64;
+
+}  // namespace
+
+/// This is Brent's cycle detection: it compares with the registers of an iteration whose number is a power of
+/// two.
+bool ThreadExecutor::ends_iteration(Thread& thread, const Instruction& branch) {
+  auto& loop = thread.loop;
+  const std::span registers(thread.registers, launch().program->registers);
+  bool is_disturbed = false;
+  for (uint64_t bits = loop.since < changes_ ? loop.watched : 0; bits != 0 && !is_disturbed; bits &= bits - 1)
+    is_disturbed = changed_at_[std::countr_zero(bits)] > loop.since;
+  if (!loop.is_idle || is_disturbed) {
+    loop.idle_iterations = 0;
+    loop.watched = 0;
+    loop.since = changes_;
+  }
+  if ((loop.idle_iterations > 0 && loop.pc == thread.pc && std::ranges::equal(loop.registers, registers)) ||
+      (++thread.watch.iterations >= kIterationsBeforeWatching && watch_loop(thread, branch))) {
+    put_to_sleep(thread);
+    return true;
+  }
+  if (std::exchange(loop.is_idle, true) && std::has_single_bit(++loop.idle_iterations)) {
+    loop.pc = thread.pc;
+    loop.registers.assign(registers.begin(), registers.end());
+  }
+  return std::exchange(loop.polls, false) && ++loop.polling_iterations % kIterationsBeforeYield == 0;
+}
+
+bool ThreadExecutor::watch_loop(Thread& thread, const Instruction& branch) {
+  const Program& program = *launch().program;
+  auto& watch = thread.watch;
+  const Loop& loop = program.loops[watch.loop];
+  // A thread that has left the loop can only come back by a branch that is not all within it.
+  const bool has_stayed = watch.loop != 0 && thread.pc >= loop.first && &branch <= &program.code[loop.last];
+  if (has_stayed && branch.loop == watch.loop && !loop.asks_other_threads) {
+    const auto repeats = [&](const std::vector<Slot>& slots) {
+      return std::ranges::all_of(slots,
+                                 [&](Slot slot) { return thread.registers[slot] == watch.registers[slot]; });
+    };
+    if (thread.loop.idle_iterations >= watch.iterations - watch.since && repeats(loop.influences))
+      return true;
+    if (!(loop.reads_memory && watch.is_unsteady) && repeats(loop.deciders)) {
+      const int line = program.code[loop.first].line;
+      throw KernelError(
+          Verdict::kHang,
+          {{Remark::Kind::kError, line,
+            launch().name_of_thread(thread.id()) +
+                " loops here for ever: what decides whether the loop ends has come round to the same values"},
+           {Remark::Kind::kHint, line,
+            "See that each round brings the loop's condition nearer to being false"}});
+    }
+  }
+  if (!has_stayed || std::has_single_bit(watch.iterations)) {
+    watch.loop = branch.loop;
+    watch.since = watch.iterations;
+    watch.is_unsteady = false;
+    watch.registers.assign(thread.registers, thread.registers + program.registers);
+  }
+  return false;
+}
+
+bool ThreadExecutor::only_waits(Block& block) {
+  auto& idle = block.idle_barriers;
+  if (std::exchange(idle.changes, changes_) != changes_) idle.count = 0;
+  if (++idle.count < kIterationsBeforeWatching) return false;
+  uint64_t sum = 0;
+  for (const Thread& thread : block.threads)
+    sum += thread.state == Thread::State::kDone ? 0 : hash_of_state(thread);
+  if (idle.count > kIterationsBeforeWatching && sum == idle.hash) return true;
+  if (std::has_single_bit(idle.count)) idle.hash = sum;
+  return false;
+}
+
+void ThreadExecutor::put_to_sleep(Thread& thread) {
+  thread.state = Thread::State::kAsleep;
+  thread.watch.iterations = thread.watch.loop = 0;
+  sleepers_.push_back(&thread);
+}
+
+uint64_t ThreadExecutor::hash_of_state(const Thread& thread) {
+  const Program& program = *launch().program;
+  uint64_t own = mixed(uint64_t{thread.id()} << 32 | thread.pc);
+  for (const Word word : std::span(thread.registers, program.registers)) own = mixed(own, word);
+  for (size_t at = 0; at < program.local_bytes; at += sizeof(Word))
+    own = mixed(own, read_bytes(thread.memory.local + at, sizeof(Word)));
+  work += program.registers + program.local_bytes / sizeof(Word);
+  return own;
+}
+
+}  // namespace pixelrace::emu

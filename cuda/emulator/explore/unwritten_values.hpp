@@ -1,0 +1,57 @@
+// Where a run's unwritten values came from, and what to say when one is used. Copying one is harmless.
+#pragma once
+
+#include <map>
+
+#include "cuda/emulator/device/address_space.hpp"
+#include "cuda/emulator/device/finding.hpp"
+
+namespace pixelrace::emu {
+
+/// What one thread does at one instruction.
+struct Action {
+  const Launch* launch = nullptr;
+  const Instruction* instruction = nullptr;
+  uint32_t thread = 0;
+};
+
+class UnwrittenValues {
+ public:
+  enum class Use : uint8_t { kBranch, kAddress, kMask, kPrint };
+
+  void clear();
+
+  /// Gives the number of a new origin. An access has read memory at `detail` that was never written; a
+  /// kDeclare has made a variable whose name is there; or a shuffle has read the absent lane of that number.
+  uint32_t add(const Action& action, Word detail) { return add({action, detail}); }
+  /// Gives an origin that also remembers the store which put the value into global memory.
+  uint32_t stored(uint32_t origin, const Action& store);
+  /// Call it for each store to shared or local memory. A finding shows where other elements are written.
+  void note_store(const Segment& segment, const Instruction& store) { writers_[segment.region] = &store; }
+
+  /// Says whether another thread could have written the value in time, had the two been ordered.
+  bool is_from_common_memory(uint32_t origin) const;
+  Finding finding_for(Use use, const Action& action, uint32_t origin, std::span<Allocation> global) const;
+  /// Finds the first unwritten value that a kernel has put into the buffer, other than padding.
+  std::optional<Finding> find_in(Word buffer, std::span<Allocation> global) const;
+
+ private:
+  struct Origin {
+    Action source;
+    Word detail = 0;
+    Action store;
+    /// The table was full, so this stands for any thread and any element.
+    bool is_vague = false;
+  };
+
+  uint32_t add(const Origin& origin);
+  Finding describe(const Origin& origin, const Action& use, const std::string& what,
+                   std::span<Allocation> global) const;
+  void explain_memory(const Origin& origin, const AddressSpace& memory, Finding& finding) const;
+
+  std::vector<Origin> origins_{1};
+  std::map<std::pair<const Instruction*, const Instruction*>, uint32_t> vague_;
+  std::vector<const Instruction*> writers_ = std::vector<const Instruction*>(kMaxNearRegions);
+};
+
+}  // namespace pixelrace::emu
