@@ -7,7 +7,6 @@
 #include "app/cli/terminal.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/kernel/marks.hpp"
-#include "app/scene/header_files.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/emulator/report/json.hpp"
@@ -56,6 +55,7 @@ Outcome check_file(const std::string& file, const Invocation& invocation, const 
     const KernelRequest request = request_for(file, invocation, submissions);
     is_read = true;
     Outcome outcome{check_kernel(request, progress), invocation.scene};
+    request.arguments.value();  // a bad list is a wrong use, even beside a kernel that does not compile
     const emu::Source& source = *outcome.checked.report.source;
     // A scene holds all of the text.
     if (std::ranges::any_of(source.files, &emu::SourceFile::is_private)) outcome.checked.witness.reset();

@@ -1,9 +1,11 @@
-#include "app/scene/header_files.hpp"
+// A report quotes what it reads, and kernels come from strangers. So headers are read only within the
+// kernel's own folder and those that the user adds.
 
 #include <fmt/format.h>
 
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
+#include "app/scene/kernel_file.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace {

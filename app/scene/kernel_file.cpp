@@ -4,7 +4,6 @@
 
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
-#include "app/scene/header_files.hpp"
 #include "app/scene/task_file.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 

@@ -2,18 +2,12 @@
 
 #include "cuda/kernels/depth/launches.hpp"
 #include "cuda/kernels/depth/sources.hpp"
-#include "render/tasks/request.hpp"
 
 namespace pixelrace {
 
 std::string EmulatorDrawer::draw(Backend& memory, const DrawFragments& draw,
                                  std::span<const uint64_t> traced) {
-  const emu::ModulePtr module = draw.test == kOwnTest
-                                    ? draw.module
-                                    : zbuffer_task()
-                                          ->compile({.text = std::string(source_of(draw.test))},
-                                                    emu::Build::kOptimised, memory.progress())
-                                          .module;
+  const emu::ModulePtr module = draw.test == kOwnTest ? draw.module : module_of(draw.test, memory.progress());
   const bool copies = !memory.abilities().works_in_host_memory();
   device_.reset();
   device_.load(module);

@@ -97,12 +97,7 @@ std::optional<PixelSchedule> schedule_of(Renderer& renderer, const Inspection& p
   const Frame& frame = renderer.frame();
   const RasterRequest& request = frame.request;
   Progress& progress = renderer.backend().progress();
-  const emu::ModulePtr module =
-      request.test == kOwnTest
-          ? request.module
-          : zbuffer_task()
-                ->compile({.text = std::string(source_of(request.test))}, emu::Build::kOptimised, progress)
-                .module;
+  const emu::ModulePtr module = request.test == kOwnTest ? request.module : module_of(request.test, progress);
   if (request.is_emulated || renderer.backend().abilities().simulates_races) {
     const Landings landings = landings_on(pixel, kMostLandings);
     std::vector<uint64_t> threads(landings.size());

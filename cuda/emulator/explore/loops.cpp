@@ -44,21 +44,31 @@ bool ThreadExecutor::watch_loop(Thread& thread, const Instruction& branch) {
   // A thread that has left the loop can only come back by a branch that is not all within it.
   const bool has_stayed = watch.loop != 0 && thread.pc >= loop.first && &branch <= &program.code[loop.last];
   if (has_stayed && branch.loop == watch.loop && !loop.asks_other_threads) {
-    const auto repeats = [&](const std::vector<Slot>& slots) {
-      return std::ranges::all_of(slots,
-                                 [&](Slot slot) { return thread.registers[slot] == watch.registers[slot]; });
+    const auto repeats = [&](const std::vector<LoopRegister>& slots) {
+      return std::ranges::all_of(slots, [&](const LoopRegister& each) {
+        return ((thread.registers[each.slot] ^ watch.registers[each.slot]) & each.bits_that_count) == 0;
+      });
     };
     if (thread.loop.idle_iterations >= watch.iterations - watch.since && repeats(loop.influences))
       return true;
-    if (!(loop.reads_memory && watch.is_unsteady) && repeats(loop.deciders)) {
+    const auto fail = [&](const char* why, const char* hint) {
       const int line = program.code[loop.first].line;
-      throw KernelError(
-          Verdict::kHang,
-          {{Remark::Kind::kError, line,
-            launch().name_of_thread(thread.id()) +
-                " loops here for ever: what decides whether the loop ends has come round to the same values"},
-           {Remark::Kind::kHint, line,
-            "See that each round brings the loop's condition nearer to being false"}});
+      throw KernelError(Verdict::kHang,
+                        {{Remark::Kind::kError, line,
+                          launch().name_of_thread(thread.id()) + " loops here for ever: " + why},
+                         {Remark::Kind::kHint, line, hint}});
+    };
+    if (!(loop.reads_memory && watch.is_unsteady) && repeats(loop.deciders))
+      fail("what decides whether the loop ends has come round to the same values",
+           "See that each round brings the loop's condition nearer to being false");
+    if (loop.step_and_end) {
+      // Adding the step never changes the bits below its lowest one, even as the counter wraps round.
+      const auto [counter, bits_that_count] = loop.deciders[0];
+      const Word step = value(thread, loop.step_and_end->first),
+                 fixed = ((step & -step) - 1) & bits_that_count;
+      if (((thread.registers[counter] ^ value(thread, loop.step_and_end->second)) & fixed) != 0)
+        fail("its counter steps over the value at which it would end",
+             "Compare with < or >, and not with !=");
     }
   }
   if (!has_stayed || std::has_single_bit(watch.iterations)) {

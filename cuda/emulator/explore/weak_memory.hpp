@@ -63,10 +63,13 @@ class WeakMemory {
   int max_staleness(const Access& access, const ThreadClocks& reader) const;
   void note_read(const Access& access, const Epoch& reader, int staleness);
 
-  /// Call it before a read. No one can know what a held atomic leaves until it lands.
+  /// Call it before a read. No one can know what a held atomic leaves until it lands, and one of block scope
+  /// must not pass another of its block.
   void land_atomics_before(const Access& access, const Epoch& reader) {
     land_all([&](const Write& write) {
-      return write.operands && write.access.overlaps(access) && write.is_visible_to(reader);
+      return write.operands && write.access.overlaps(access) &&
+             (write.is_visible_to(reader) ||
+              (access.instruction->within_block && write.epoch.block == reader.block));
     });
   }
   /// Counts the writes that a stale read could miss.

@@ -257,7 +257,7 @@ class Parser {
   }
 
   void registers(size_t scope) {
-    size_t bytes = 0;
+    size_t bytes = sizeof(Word);
     while (in_.peek().starts_with('.')) bytes = type_named(in_.take().substr(1)).value_or(kU64).bytes;
     do {
       std::string name = in_.take_name();

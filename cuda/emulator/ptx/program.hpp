@@ -128,14 +128,23 @@ struct NearRegion {
   int line = 0;
 };
 
+/// Arithmetic leaves stray bits above those of a narrow register.
+struct LoopRegister {
+  Slot slot;
+  Word bits_that_count;
+};
+
 /// The instructions from `first` to `last`, of which the last branches back to the first.
 struct Loop {
   uint32_t first = 0, last = 0;
   /// Of the registers, only `deciders` say whether it ends, and only `influences` have any effect before
   /// that.
-  std::vector<Slot> deciders, influences;
+  std::vector<LoopRegister> deciders, influences;
   /// Whether it ends also depends on memory, or on what a barrier or a warp primitive gives.
   bool reads_memory = false, asks_other_threads = false;
+  /// If its one decider only goes in steps of the first slot, and is only tested for being the second, these
+  /// are they.
+  std::optional<std::pair<Slot, Slot>> step_and_end;
 };
 
 /// A place where a function was inlined, within the call `parent`.

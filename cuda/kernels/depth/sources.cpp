@@ -13,7 +13,7 @@ constexpr auto kBuiltIns = std::to_array<BuiltIn>({
 #include "generated/depth_sources.inc"
 });
 
-const emu::ModulePtr& module_of(size_t index) {
+const emu::ModulePtr& module_at(size_t index) {
   static const auto kModules = [] {
     std::array<emu::ModulePtr, kBuiltIns.size()> modules;
     std::ranges::transform(kBuiltIns, modules.begin(), [](const BuiltIn& one) {
@@ -38,7 +38,13 @@ std::string_view source_of(DepthTest test) {
 
 emu::ModulePtr built_in_module(std::string_view text) {
   const size_t index = std::ranges::find(kBuiltIns, text, &BuiltIn::text) - kBuiltIns.begin();
-  return index < kBuiltIns.size() ? module_of(index) : nullptr;
+  return index < kBuiltIns.size() ? module_at(index) : nullptr;
+}
+
+emu::ModulePtr module_of(DepthTest test, const Progress& progress) {
+  const emu::ModulePtr known = built_in_module(source_of(test));
+  return known != nullptr ? known
+                          : emu::compile(std::string(source_of(test)), kFrameDeclaration, progress).module;
 }
 
 }  // namespace pixelrace

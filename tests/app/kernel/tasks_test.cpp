@@ -55,7 +55,9 @@ TEST_F(Tasks, EachLevelIsPassedByItsSolutionAndNotByItsStarter) {
   for (const Level& each : built_in_course().levels) {
     if (each.kind == Level::Kind::kBreak) continue;
     EXPECT_TRUE(graded(each, each.solution).passes()) << each.name;
-    EXPECT_EQ(graded(each, each.starter).report.verdict, Verdict::kWrong) << each.name;
+    EXPECT_EQ(graded(each, each.starter).report.verdict,
+              each.name == "halo" ? Verdict::kFault : Verdict::kWrong)
+        << each.name;
   }
 }
 
@@ -94,10 +96,10 @@ TEST_F(Tasks, NamesTheCauseOfABeginnersSlip) {
   for (const auto& [name, right, wrong, words] : std::vector<std::array<const char*, 4>>{
            {"shared-bins", "int me", "if (i >= t.n) return; int me",
             "Thread 2 ends without reaching the barrier on line 7"},
-           {"shuffles", "v +=", "if (threadIdx.x % 32 < h) v +=", "ends without reaching the warp primitive"},
+           {"shuffles", "v +=", "if (threadIdx.x % 32 < h) v +=", "reads a lane that takes no part"},
            {"in-place", "void finish", "void copy", "looks for blur and finish"},
            {"indices", "blockIdx.x", "blockIdx", "write .x or .y"}}) {
-    const std::string summary = report(name, right, wrong).summary;
+    const std::string summary = report(name, right, wrong).reason();
     EXPECT_NE(summary.find(words), summary.npos) << summary;
   }
   EXPECT_EQ(report("ripple", "cosf(6.2831853f", "cos(6.0").message().find("__cudart"), std::string::npos);
@@ -130,7 +132,7 @@ TEST_F(Tasks, CatchesSlipsInTheRipple) {
 }
 
 TEST_F(Tasks, CatchesSlipsInTheHistogram) {
-  expect_caught("shared-bins", {{"if (me < 64) mine[me] = 0;", ""},
+  expect_caught("shared-bins", {{"if (me < 64) mine[me] = 0;", "", Verdict::kFault},
                                 {"= 0;\n  __syncthreads();", "= 0;"},
                                 {"1);\n  __syncthreads();", "1);"},
                                 {"atomicAdd(&mine[t.values[i]], 1)", "++mine[t.values[i]]"},
@@ -143,10 +145,10 @@ TEST_F(Tasks, CatchesSlipsInTheBlur) {
   expect_caught("halo",
                 {{"__syncthreads();", ""},
                  {"__syncthreads();", "__syncwarp();"},
-                 {"r < 18", "r < 17"},
+                 {"r < 18", "r < 17", Verdict::kFault},
                  {"left + c - 1", "left + c"},
                  {"t.spare[y * t.width + x] =", "t.spare[y * t.width + x] = t.image[y * t.width + x] ="},
-                 {"for (int r", "if (left + tx >= t.width) return;\nfor (int r"},
+                 {"for (int r", "if (left + tx >= t.width) return;\nfor (int r", Verdict::kFault},
                  {"x = min(max(x, 0), t.width - 1);", "", Verdict::kFault}});
 }
 
@@ -155,7 +157,7 @@ TEST_F(Tasks, CatchesSlipsInTheReduction) {
                          {"h];\n    __syncthreads();", "h];\nif (h > 32) __syncthreads();"},
                          {"0;\n  __syncthreads();", "0;"},
                          {"h > 0", "h > 1"},
-                         {"blockDim.x / 2", "128"},
+                         {"blockDim.x / 2", "128", Verdict::kFault},
                          {"atomicAdd(t.total, part[0])", "*t.total += part[0]"},
                          {"i < t.n ? t.values[i] : 0", "t.values[i]", Verdict::kFault}});
 }

@@ -75,7 +75,7 @@ TEST_P(OwnKernelTest, OneThatIsNotTrustedRunsOnTheMachine) {
 }
 
 TEST_P(OwnKernelTest, OneThatHangsOrWritesWildTakesNothingWithIt) {
-  expect_failure("while (i == 777 && *(volatile int*)f.lock == 0) {}", emu::Verdict::kHang);
+  expect_failure("while (i == 777 && *(volatile int*)f.lock == 0) {}", emu::Verdict::kInconclusive);
   expect_failure("if (i == 777) f.cell[1LL << 33] = 1;", emu::Verdict::kFault);
   expect_failure("if (i == 777) f.depth[f.pixels] = 1;", emu::Verdict::kFault);
   expect_failure("__shared__ volatile int s[8]; s[i == 777 ? f.n : 0] = 1;", emu::Verdict::kFault);

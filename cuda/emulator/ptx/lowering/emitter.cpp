@@ -176,10 +176,10 @@ Slot Emitter::named_register() {
 
 Slot Emitter::target(const Operand& operand) {
   if (operand.name == "_") return temporary();
-  symbol(operand, Symbol::Kind::kRegister);
-  const size_t scope = syntax_.look_up(operand.name, statement_->scope).value().second;
+  const size_t bytes = register_bytes(operand),
+               scope = syntax_.look_up(operand.name, statement_->scope).value().second;
   const auto [place, is_new] = instances_.back().registers.try_emplace({scope, operand.name});
-  if (is_new) place->second = named_register();
+  if (is_new) draft_.sizes[place->second = named_register()] = bytes;
   return place->second;
 }
 

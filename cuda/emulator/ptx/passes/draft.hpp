@@ -60,6 +60,8 @@ class Draft {
   Program program;
   /// For each register of the user's functions, this is the blank kDeclare with which its function starts.
   std::map<Slot, uint32_t> births;
+  /// A register that the PTX declares has this many bytes.
+  std::map<Slot, size_t> sizes;
 
  private:
   std::map<Word, Slot> constants_{{0, kZeroSlot}};
@@ -78,7 +80,7 @@ void declare_registers(Draft& draft);
 /// Removes the copies and jumps that lowering has left. It never touches an access or a conditional branch.
 void simplify(Draft& draft);
 /// Fills in Program::loops, and marks the reads that decide them.
-void find_loops(Program& program, const std::vector<LiveRange>& ranges);
+void find_loops(Draft& draft, const std::vector<LiveRange>& ranges);
 /// Lets registers share a place where their live ranges allow it, and saves them around calls.
 void allocate_registers(Draft& draft);
 

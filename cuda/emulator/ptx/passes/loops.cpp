@@ -49,13 +49,17 @@ class Slicer {
 
   bool is_needed(size_t at) const { return is_needed_[at]; }
   /// Gives the slice's registers that carry a value from one iteration into the next.
-  std::vector<Slot> carried(const std::vector<LiveRange>& ranges) const {
-    std::vector<Slot> slots;
+  std::vector<LoopRegister> carried(const Draft& draft, const std::vector<LiveRange>& ranges) const {
+    std::vector<LoopRegister> slots;
     for (Instruction& in : body_) {
       for (const Slot* result : results_of(in)) {
-        if (registers_.contains(*result) && ranges[*result].first <= first_ &&
-            ranges[*result].last + 1 >= first_ + body_.size() && std::ranges::count(slots, *result) == 0)
-          slots.push_back(*result);
+        if (!registers_.contains(*result) || ranges[*result].first > first_ ||
+            ranges[*result].last + 1 < first_ + body_.size() ||
+            std::ranges::count(slots, *result, &LoopRegister::slot) > 0)
+          continue;
+        const auto size = draft.sizes.find(*result);
+        slots.push_back(
+            {*result, size == draft.sizes.end() ? ~Word{0} : ~Word{0} >> (64 - 8 * size->second)});
       }
     }
     return slots;
@@ -88,10 +92,41 @@ class Slicer {
   std::set<Slot> registers_;
 };
 
-Loop loop_of(std::span<Instruction> body, uint32_t first, const std::vector<LiveRange>& ranges) {
+/// Matches a loop such as `for (; i != end; i += step)`.
+std::optional<std::pair<Slot, Slot>> step_and_end_of(const Draft& draft, std::span<const Instruction> body,
+                                                     const Slicer& slicer) {
+  const auto varies = [&](Slot slot) {
+    return is_register(slot) &&
+           std::ranges::any_of(body, [&](const Instruction& in) { return in.d == slot || in.e == slot; });
+  };
+  std::vector<Slot> steps, ends;
+  for (size_t at = 0; at < body.size(); ++at) {
+    const Instruction& in = body[at];
+    if (!slicer.is_needed(at) || in.op == Op::kBranch) continue;
+    const auto is = [&](const char* name, Type type) {
+      return in.operation.one == find_operation(name, type).one;
+    };
+    if (in.op != Op::kCompute || !varies(in.a) || varies(in.b)) return std::nullopt;
+    const Word outcomes = draft.value_of(in.c).value_or(0);
+    if (is("add", kU32) || is("add", kS32) || is("add", kS64) || is("sub", kU32) || is("sub", kS32) ||
+        is("sub", kS64)) {
+      steps.push_back(in.b);
+    } else if ((outcomes == kEqual || outcomes == (kLess | kGreater)) &&
+               (is("compare", kU32) || is("compare", kS32) || is("compare", kS64))) {
+      ends.push_back(in.b);
+    } else if (!is("mov", kU64)) {
+      return std::nullopt;
+    }
+  }
+  return steps.size() == 1 && ends.size() == 1 ? std::optional(std::pair(steps[0], ends[0])) : std::nullopt;
+}
+
+Loop loop_of(const Draft& draft, std::span<Instruction> body, uint32_t first,
+             const std::vector<LiveRange>& ranges) {
   Slicer slicer(body, first);
   slicer.add([&](const Instruction& in) { return slicer.leaves(in); });
-  Loop loop{first, static_cast<uint32_t>(first + body.size() - 1), slicer.carried(ranges)};
+  Loop loop{first, static_cast<uint32_t>(first + body.size() - 1), slicer.carried(draft, ranges)};
+  if (loop.deciders.size() == 1) loop.step_and_end = step_and_end_of(draft, body, slicer);
   const bool only_waits =
       loop.deciders.empty() && std::ranges::count(body, Op::kStore, &Instruction::op) == 0;
   for (size_t at = 0; at < body.size(); ++at) {
@@ -105,13 +140,14 @@ Loop loop_of(std::span<Instruction> body, uint32_t first, const std::vector<Live
   slicer.add([](const Instruction& in) {
     return in.op != Op::kCompute && in.op != Op::kBranch && in.op != Op::kDeclare;
   });
-  loop.influences = slicer.carried(ranges);
+  loop.influences = slicer.carried(draft, ranges);
   return loop;
 }
 
 }  // namespace
 
-void find_loops(Program& program, const std::vector<LiveRange>& ranges) {
+void find_loops(Draft& draft, const std::vector<LiveRange>& ranges) {
+  Program& program = draft.program;
   const auto goes_back = [&](const Instruction& in) {
     return in.op == Op::kBranch && !in.is_call() && program.code.data() + in.target <= &in;
   };
@@ -129,7 +165,7 @@ void find_loops(Program& program, const std::vector<LiveRange>& ranges) {
     for (Instruction& in : body) {
       if (goes_back(in) && in.target == first) in.loop = static_cast<uint32_t>(program.loops.size());
     }
-    program.loops.push_back(loop_of(body, first, ranges));
+    program.loops.push_back(loop_of(draft, body, first, ranges));
   }
 }
 

@@ -41,7 +41,7 @@ void save_around_calls(Draft& draft, const std::map<size_t, std::vector<Slot>>& 
 void allocate_registers(Draft& draft) {
   Program& program = draft.program;
   const std::vector<LiveRange> ranges = live_ranges_of(program);
-  find_loops(program, ranges);
+  find_loops(draft, ranges);
   std::vector<std::vector<Slot>> starting(program.code.size() + 1);
   for (Slot slot = 0; slot < ranges.size(); ++slot)
     starting[std::min(ranges[slot].first, program.code.size())].push_back(slot);
@@ -69,8 +69,11 @@ void allocate_registers(Draft& draft) {
   }
   for (Special& special : program.specials) place(special.slot);
   for (Loop& loop : program.loops) {
-    std::ranges::for_each(loop.deciders, place);
-    std::ranges::for_each(loop.influences, place);
+    std::ranges::for_each(loop.deciders, place, &LoopRegister::slot);
+    std::ranges::for_each(loop.influences, place, &LoopRegister::slot);
+    if (loop.step_and_end)
+      std::ranges::for_each(std::array{&loop.step_and_end->first, &loop.step_and_end->second},
+                            [&](Slot* slot) { place(*slot); });
   }
   program.registers = used;
   if (!saved.empty()) save_around_calls(draft, saved);

@@ -127,8 +127,9 @@ TEST_F(Compiler, IsNotChargedForTheTimeThatItIsStopped) {
 
 TEST_F(Compiler, IsGivenUpOnWhetherItComputesOrSleepsForEver) {
   constexpr std::chrono::milliseconds kPatience(100);
-  EXPECT_EQ(Helper(kCompilerJob).ask({runaway_text(), ""}, kPatience, [] {}).no_answer,
-            Helper::NoAnswer::kOutOfTime);
+  EXPECT_EQ(
+      Helper(kCompilerJob).ask({runaway_text(), "", "--generate-line-info", ""}, kPatience, [] {}).no_answer,
+      Helper::NoAnswer::kOutOfTime);
 
   // Opening a pipe that has no writer never ends.
   const std::string pipe = testing::TempDir() + "nvrtc-" + std::to_string(getpid());

@@ -58,8 +58,8 @@ TEST_F(EmulatedDevice, ReportsARaceInTheSecondOfTwoLaunches) {
   EXPECT_EQ(finding.kind, "race");
   EXPECT_EQ(finding.race.value().lines(), std::pair(7, 8));
   EXPECT_EQ(finding.race.value().element, "counter[0]");
-  EXPECT_EQ(finding.allocated_at.line, 12);
-  EXPECT_NE(report.summary.find("allocated at main.cu:12"), std::string::npos) << report.summary;
+
+  EXPECT_NE(report.origin.find("allocated at main.cu:12"), std::string::npos) << report.origin;
   EXPECT_NE(report.account.find("reads 40 from counter[0]"), std::string::npos) << report.account;
 }
 

@@ -47,7 +47,7 @@ TEST_F(Checking, TellsARaceInALoopFromTheLapWhereItHappens) {
   EXPECT_EQ(report.account.find("barrier"), std::string::npos) << report.account;
 }
 
-TEST_F(Checking, TellsALongLaunchFromOneThatNeverEnds) {
+TEST_F(Checking, RunsALongLaunchButGivesUpOnALongerOne) {
   const char* text = R"(__global__ void k(int* a, int laps) {
     unsigned x = threadIdx.x;
 #pragma unroll 1
@@ -60,9 +60,9 @@ TEST_F(Checking, TellsALongLaunchFromOneThatNeverEnds) {
   EXPECT_TRUE(executor.has_launch_ended());
   EXPECT_GT(executor.work, ThreadExecutor::kWorkOfARun + 512 * ThreadExecutor::kWorkForEachThread);
 
-  const Report endless = check(problem(text, "1024", "32", "zeros:131072,500000"), {}, progress_);
-  EXPECT_STREQ(name_of(endless.verdict), "hang");
-  EXPECT_NE(endless.summary.find("try a smaller one"), std::string::npos) << endless.summary;
+  const Report too_long = check(problem(text, "1024", "32", "zeros:131072,500000"), {}, progress_);
+  EXPECT_STREQ(name_of(too_long.verdict), "inconclusive");
+  EXPECT_NE(too_long.hint.find("Try a smaller one"), std::string::npos) << too_long.hint;
 }
 
 TEST_F(Checking, NamesWhatLooksLikeASlip) {
@@ -86,8 +86,8 @@ TEST_F(Checking, RefusesALaunchThatDoesNotFit) {
                    Verdict::kError, 0, words);
   };
   expect("1", "1", "zeros:4", "2 parameters");
-  expect("1", "1", "4,4", "out is a pointer");
-  expect("1", "1", "zeros:4,zeros:4", "n is a number");
+  expect("1", "1", "4,4", "out is of the type int*");
+  expect("1", "1", "zeros:4,zeros:4", "k(int* out, short n)");
   expect("1", "1", "zeros:4,1.5", "whole number");
   expect("1", "1", "zeros:4,70000", "16 bits");
   expect("1", "2048", "zeros:4,1", "1024");
