@@ -165,10 +165,10 @@ bool run_check(const Invocation& invocation) {
   if (options.prints_ptx) {
     for (const std::string& file : files) {
       const KernelRequest request = request_for(file, invocation, nullptr);
-      const std::string instance = request.entry.ends_with('>') ? request.entry : "";
-      fmt::print("{}", emu::compile(
-                           {request.source(), request.task->declarations(), emu::Build::kOptimised, instance},
-                           Progress())
+
+      fmt::print("{}", emu::compile({request.source(), request.task->declarations(), emu::Build::kOptimised,
+                                     request.entry},
+                                    Progress())
                            .module->ptx);
     }
     return true;

@@ -8,8 +8,8 @@ namespace pixelrace {
 
 emu::Compiled Task::compile(const KernelRequest& request, emu::Build build, const Progress& progress) const
     try {
-  const bool names_an_instance = takes_a_launch() && request.entry.ends_with('>');
-  return emu::compile({request.source(), declarations(), build, names_an_instance ? request.entry : ""},
+  return emu::compile({request.source(), declarations(), build,
+                       takes_a_launch() ? std::optional(request.entry) : std::nullopt},
                       progress);
 } catch (const emu::KernelError& error) {
   std::vector<emu::Remark> remarks;

@@ -20,7 +20,7 @@ class CompileCache {
     const std::lock_guard lock(mutex_);
     const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
       const CompileRequest& known = entry.first;
-      return known.build == request.build && known.instance == request.instance &&
+      return known.build == request.build && known.entry == request.entry &&
              known.declarations == request.declarations && *known.source == *request.source;
     });
     if (found == entries_.end()) return std::nullopt;
@@ -65,10 +65,11 @@ void mend_warnings(std::vector<Remark>& remarks, const Source& source, const Dev
     if (remark.kind != Remark::Kind::kWarning ||
         !(text.ends_with("never referenced") || text.ends_with("never used")))
       return false;
-    const size_t end = std::min(text.rfind('"'), text.find_first_of("(<")),
-                 start = text.find_last_of("\":", end - 1) + 1;
-    const std::string_view name = text.substr(start, end - start);
-    return std::ranges::count(before, name) > std::ranges::count(after, name);
+    const std::string_view quoted = text.substr(text.find('"') + 1);
+    return std::ranges::any_of(
+        source_words(quoted.substr(0, quoted.find_first_of("\"("))), [&](std::string_view name) {
+          return is_a_name(name) && std::ranges::count(before, name) > std::ranges::count(after, name);
+        });
   });
   for (const auto& [name, line] : code.missing_headers)
     remarks.push_back(
@@ -84,11 +85,12 @@ Compiled compile_afresh(const CompileRequest& request, const Progress& progress)
   source.joined = with_plain_spaces(std::move(source.joined));
   Helper helper(kCompilerJob);
   const bool is_as_written = request.build == Build::kAsWritten;
+  const std::string instance = request.entry.value_or("").ends_with('>') ? request.entry.value_or("") : "";
   const auto ask = [&](const std::string& text) {
-    return ask_compiler(helper,
-                        {text, request.declarations,
-                         is_as_written ? "--device-debug" : "--generate-line-info", request.instance},
-                        progress);
+    return ask_compiler(
+        helper,
+        {text, request.declarations, is_as_written ? "--device-debug" : "--generate-line-info", instance},
+        progress);
   };
   DeviceCode code{source.joined};
   Message answer = ask(code.text);
@@ -97,7 +99,7 @@ Compiled compile_afresh(const CompileRequest& request, const Progress& progress)
         "compiling a kernel needs NVRTC, which was not found. scripts/run fetches it, and PIXELRACE_NVRTC "
         "can name its library");
   if (answer[kPtx].empty()) {
-    code = without_host_code(source, request.declarations);
+    code = without_host_code(source, request.declarations, instance);
     if (code.text != source.joined) answer = ask(code.text);
   }
   std::vector<Remark> remarks = read_log(answer[kLog], source);
@@ -118,7 +120,15 @@ Compiled compile_afresh(const CompileRequest& request, const Progress& progress)
   }
   const auto module = std::make_shared<Module>(load_module(std::move(answer[kPtx]), request.source));
   for (Program& program : module->programs) {
-    if (program.mangled_name == answer[kMangledInstance]) program.name = request.instance;
+    if (program.mangled_name == answer[kMangledInstance]) program.name = instance;
+  }
+  // A template has no instance once the host code that launched it is gone.
+  const auto is_meant = [&](const Program& program) {
+    return program.name.substr(0, program.name.find('<')) == request.entry || request.entry == "";
+  };
+  if (request.entry && instance.empty() && std::ranges::none_of(module->programs, is_meant)) {
+    if (const std::string launched = launched_instance(source.joined, *request.entry); !launched.empty())
+      return compile_afresh({request.source, request.declarations, request.build, launched}, progress);
   }
   return {module, std::move(remarks)};
 }

@@ -24,8 +24,9 @@ struct CompileRequest {
   /// These come before the text.
   std::string declarations;
   Build build = Build::kOptimised;
-  /// A kernel template is instantiated as this says, such as "blur<16>", and then has that name.
-  std::string instance;
+  /// This names the kernel that will be launched, or is empty for the only one. A template is instantiated as
+  /// it says, such as "blur<16>", or else as the host code launches it.
+  std::optional<std::string> entry;
 };
 
 /// Host code is left out. The last few results are remembered. Throws KernelError, or NoCompiler. The

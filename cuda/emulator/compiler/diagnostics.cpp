@@ -15,7 +15,8 @@ struct Hint {
 
 // clang-format off
 constexpr auto kHints = std::to_array<Hint>({
-    {"open source file", "A header must lie beside the file, or in a folder that -I names. The text of a scene or a picture can include only the usual ones of C and CUDA"},
+    {"open source file", "A header must lie beside the file, or in a folder that -I names, and its name must be written out. The text of a scene or a picture can include only the usual ones of C and CUDA"},
+    {"__nv_name_map", "--entry can name an instance with numbers, types and macros, but not with the variables of main"},
     {"function \"atomicMin\"", "atomicMin takes int, unsigned or unsigned long long, and no float. Positive floats order as their bits do, which __float_as_uint gives"},
     {"function \"atomicMax\"", "atomicMax takes int, unsigned or unsigned long long, and no float"},
     {"function \"atomicCAS\"", "atomicCAS takes int, unsigned or unsigned long long, and all three arguments must agree"},
@@ -93,12 +94,14 @@ std::vector<Remark> read_log(std::string_view log, const Source& source) {
     if (hint == kHints.begin()) remark->text.resize(remark->text.rfind('"') + 1);
     // Users cannot give the compiler a flag, so that advice is cut off.
     remark->text = remark->text.substr(0, remark->text.find(". Consider using -"));
-    if (source.files[file_of(remark->line)].is_private)
+    const bool is_private = source.files[file_of(remark->line)].is_private;
+    if (is_private)
       remark->text = "the compiler objects to this file, which lies outside the submission's folder";
     // A template repeats itself for each instance.
     if (std::ranges::count(list, *remark) > 0) continue;
     list.push_back(*remark);
-    if (hint != kHints.end()) list.push_back({Remark::Kind::kHint, remark->line, hint->advice});
+    if (hint != kHints.end() && !is_private)
+      list.push_back({Remark::Kind::kHint, remark->line, hint->advice});
   }
   blame_unknown_type(errors);
   errors.insert(errors.end(), warnings.begin(), warnings.end());

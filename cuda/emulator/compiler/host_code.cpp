@@ -89,12 +89,12 @@ class Stripper {
     }
   }
 
-  DeviceCode strip(const SourceWords& declarations) {
+  DeviceCode strip(const SourceWords& declarations, const SourceWords& instance) {
     std::vector<Item> items = items_in(words_).value_or(std::vector<Item>());
     const bool is_a_program =
         std::ranges::any_of(items, [](Item item) { return declared_by(item).contains("main"); });
     if (declarations.size() > 1) drop_copy_of(declarations, items);
-    keep_what_is_used(items);
+    keep_what_is_used(items, {instance.begin(), instance.end()});
     // Without a main, a stray word is more likely a slip than host code.
     for (const Item item : items) {
       if (is_a_program || (is_a_function(item) && has(item, "{"))) blank(item);
@@ -106,7 +106,9 @@ class Stripper {
       if (!is_a_program || !include || include->is_built_in() || (include->is_quoted && has_conditionals_))
         continue;
       blank({&directive, 1});
-      if (include->is_quoted || has_conditionals_)
+      const bool is_the_systems =
+          include->name.starts_with("sys/") || include->name.find('.') == std::string::npos;
+      if (include->is_quoted || (has_conditionals_ && !is_the_systems))
         code.missing_headers.emplace_back(include->name, line_of(directive));
     }
     code.text = std::move(result_);
@@ -138,8 +140,7 @@ class Stripper {
   }
 
   /// Leaves in `items` what no device code reaches.
-  void keep_what_is_used(std::vector<Item>& items) const {
-    Names used;
+  void keep_what_is_used(std::vector<Item>& items, Names used) const {
     for (size_t known = SIZE_MAX; std::exchange(known, used.size()) != used.size();) {
       std::erase_if(items, [&](Item item) {
         const bool stays =
@@ -174,10 +175,26 @@ class Stripper {
 
 }  // namespace
 
-DeviceCode without_host_code(const Source& source, std::string_view declarations) {
+DeviceCode without_host_code(const Source& source, std::string_view declarations, std::string_view instance) {
   const SourceWords words = source_words(declarations);
   const auto end = std::ranges::find(words, "}");
-  return Stripper(source).strip({words.begin(), end});
+  return Stripper(source).strip({words.begin(), end}, source_words(instance));
+}
+
+std::string launched_instance(std::string_view text, std::string_view kernel) {
+  const SourceWords words = source_words(text), launch{">", "<", "<", "<"};
+  std::set<std::string> instances;
+  for (auto end = words.begin();
+       (end = std::search(end, words.end(), launch.begin(), launch.end())) != words.end(); ++end) {
+    auto start = end;
+    for (int depth = 1; depth > 0 && start != words.begin() && *start != ";";) {
+      --start;
+      depth += *start == ">" ? 1 : *start == "<" ? -1 : 0;
+    }
+    if (start != words.begin() && *start == "<" && (kernel.empty() || start[-1] == kernel))
+      instances.emplace(start[-1].data(), end->data() + 1);
+  }
+  return instances.size() == 1 ? *instances.begin() : "";
 }
 
 }  // namespace pixelrace::emu

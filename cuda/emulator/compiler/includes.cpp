@@ -118,7 +118,7 @@ class Joiner {
     if (index == kMostFiles) refuse(0, fmt::format("the text is past the limit of {} headers", kMostFiles));
     if (index == source_.files.size()) source_.files.push_back(std::move(*header));
     add_line("", line);
-    if (!open_.contains(index)) add_file(index, is_conditional);
+if (!open_.contains(index)) add_file(index, is_conditional);
     return true;
   }
 

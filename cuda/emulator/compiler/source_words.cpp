@@ -23,7 +23,11 @@ size_t escaped_up_to(std::string_view text, char end) {
 }
 
 size_t length_of_a_word(std::string_view text) {
-  if (text.starts_with("R\"(")) return up_to(text, ")\"");
+  for (const std::string_view prefix : {"R\"", "LR\"", "uR\"", "UR\"", "u8R\""}) {
+    if (!text.starts_with(prefix)) continue;
+    const std::string_view rest = text.substr(prefix.size(), 17);
+    return up_to(text, ')' + std::string(rest.substr(0, rest.find('('))) + '"');
+  }
   if (text[0] == '"' || text[0] == '\'') return escaped_up_to(text, text[0]);
   if (text[0] == '#') return escaped_up_to(text, '\n');
   // A quote within a number only groups its digits.

@@ -27,7 +27,10 @@ struct DeviceCode {
 
 /// Puts spaces in place of whatever the device code does not use, so every line keeps its number.
 /// A copy of the struct in `declarations` goes too. Throws KernelError if that copy has other fields.
-DeviceCode without_host_code(const Source& source, std::string_view declarations);
+DeviceCode without_host_code(const Source& source, std::string_view declarations, std::string_view instance);
+/// Gives such as "blur<16>", if that is the only instance which the host code launches of that kernel, or of
+/// any.
+std::string launched_instance(std::string_view text, std::string_view kernel);
 
 /// Adds what keeps the compiler from hiding a fault or a type, even with no optimiser. `compiled` is the text
 /// as written, with its own line numbers. Every line keeps its number.

@@ -84,7 +84,7 @@ inline std::string sentence(std::string words) {
   return words.ends_with('.') ? words : words + '.';
 }
 
-/// The errors and the notes become its places.
+/// The notes become its places, and so do a compiler's further errors.
 inline Finding finding_of(const KernelError& error, const Source& source,
                           std::vector<uint32_t> threads = {}) {
   const Remark& first = error.remarks.at(0);
@@ -94,11 +94,15 @@ inline Finding finding_of(const KernelError& error, const Source& source,
                "",
                first.line,
                std::move(threads)};
-  for (const auto& [kind, line, text] : error.remarks) {
-    if (kind == Remark::Kind::kHint && made.hint.empty()) made.hint = text + '.';
-    if (kind == Remark::Kind::kNote && line == 0) made.origin = text;
-    if ((kind == Remark::Kind::kNote || kind == Remark::Kind::kError) && line > 0)
-      made.places.push_back({line, &text == &first.text ? "" : text});
+  for (size_t i = 0; i < error.remarks.size(); ++i) {
+    const auto& [kind, line, text] = error.remarks[i];
+    if (kind == Remark::Kind::kHint && i == 1) {
+      made.hint = text + '.';
+    } else if (kind == Remark::Kind::kNote && line == 0) {
+      made.origin = text;
+    } else if (kind != Remark::Kind::kWarning && line > 0) {
+      made.places.push_back({line, i == 0 ? "" : text});
+    }
   }
   return made;
 }

@@ -10,6 +10,8 @@
 namespace pixelrace::emu {
 namespace {
 
+constexpr size_t kMostThreadsOfAFault = 4;
+
 std::string what_was_tried(const SearchResult& found, uint64_t threads) {
   const std::string who = counted(threads, "thread");
   if (!found.is_exhaustive) {
@@ -72,7 +74,10 @@ void explain(Report& report, const Problem& problem, const SearchResult& found, 
     for (const Move& move : witness->moves) stepper.apply(move);
     const Trace& trace = report.witness.emplace(trace_of(stepper));
     if (trace.failure && trace.failure->verdict == failure.verdict) failure = *trace.failure;
-    if (failure.kind != "uninitialised" && failure.verdict != Verdict::kInconclusive)
+    // The places say all that matters of an unwritten value, and a fault's many bystanders nothing.
+    const bool has_bystanders =
+        failure.verdict == Verdict::kFault && witness->threads.size() > kMostThreadsOfAFault;
+    if (failure.kind != "uninitialised" && failure.verdict != Verdict::kInconclusive && !has_bystanders)
       report.account = trace.account();
   }
   report.verdict = failure.verdict;
