@@ -164,12 +164,12 @@ class Parser {
 
   void add_check_options() {
     add_task_option("Check the result too, in place of --grid, --block and --args");
-    app_.add_option("-I", options_.include_folders,
+    app_.add_option("-I,--include-path", options_.include_folders,
                     "Look for headers there too, after each file's own folder.")
         ->type_name("FOLDER")
         ->allow_extra_args(false)
         ->take_all();
-    app_.add_option("-D", options_.macros, "Define a macro.")
+    app_.add_option("-D,--define-macro", options_.macros, "Define a macro.")
         ->type_name("NAME[=VALUE]")
         ->allow_extra_args(false)
         ->take_all();

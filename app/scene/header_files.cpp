@@ -3,13 +3,19 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include "app/io/files/input_file.hpp"
+
 #include "app/io/files/strings.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
 namespace pixelrace {
 namespace {
+
+/// A scene stores the headers, so a kernel that lies in a home folder must not reach what else is there.
+constexpr std::array kHeaderEndings{".h",  ".cuh", ".hpp", ".hh",  ".hxx", ".cu",  ".c",
+                                    ".cc", ".cpp", ".inc", ".inl", ".ipp", ".tpp", ".def"};
 
 /// Both must be real paths.
 bool lies_within(const fs::path& file, const fs::path& folder) {
@@ -57,6 +63,9 @@ std::optional<emu::SourceFile> find_header(const KernelRequest& kernel, const em
       continue;
     }
     if (!fs::is_regular_file(path, error)) continue;
+    if (std::ranges::count(kHeaderEndings, lower_case(path.extension().string())) == 0)
+      throw Error(fmt::format("{} is not read, since a header's name ends in one of {}", include.name,
+                              fmt::join(kHeaderEndings, " ")));
     if (is_own && search.submissions != nullptr &&
         is_another_submissions(path, own / fs::path(kernel.file).filename(), *search.submissions))
       throw Error(fmt::format("the header {} belongs to another submission", include.name));

@@ -124,7 +124,9 @@ fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absol
 Json scene_to_json(const Scene& scene, const fs::path& file) {
   Scene copy = scene;
   // A scene's text can open no file, so it takes its headers along.
-  if (!copy.kernel.file.empty()) copy.kernel.text = copy.kernel.source()->joined;
+  if (const emu::SourcePtr source = copy.kernel.file.empty() ? nullptr : copy.kernel.source();
+      source != nullptr && source->files.size() > 1)
+    copy.kernel.text = source->joined;
   validate_stored(copy, refusal_for(file));
   const fs::path folder = folder_of(file);
   for (std::string& input : copy.source.inputs) input = escape_bytes(relative_to(input, folder));
@@ -163,6 +165,7 @@ fs::path save_scene(const Scene& scene, const Destination& to) {
 Scene scene_from_json(const Json& json, const fs::path& file, const std::string& place, Scene scene) {
   read_settings(describe(scene), json,
                 {"format", "version", "inputs", "fingerprints", "task", "viewpoints", "omits"}, place);
+  if (json.contains("kernel-text")) scene.kernel.headers = {};
   if (json.contains("task")) {
     scene.kernel.task = task_from_json(json["task"], place);
     if (!json.contains("scene")) scene.kind = kind_of(*scene.kernel.task);

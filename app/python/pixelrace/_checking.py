@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from . import _program
-from ._flags import flags_of, input_of
+from ._flags import argument_of, flags_of, input_of
 from ._scratch import Scratch
 
 _NAME_OF_TEXT = "kernel.cu"
@@ -22,7 +22,7 @@ class Verdict:
     file: str
     """The path as it was given, or "kernel.cu" for text."""
     verdict: str
-    """"right", or the kind of fault, such as "race"."""
+    """"right", "inconclusive", or the kind of fault, such as "race"."""
     message: str
     races: list[dict[str, Any]]
     """Each has two `lines`, and its `memory`: "global" or "shared"."""
@@ -57,12 +57,14 @@ def check(
         source: CUDA text, or the path of a file of it.
         task: A built-in task such as "zbuffer", or a task's JSON file. The result is then checked too.
         **options: The command's flags. With no task, give the launch: `grid=2, block=(8, 8),
-            args=["zeros:512", 128]`.
+            args=["zeros:512", 128]`. Among the arguments, a short list is a buffer and a tuple a struct.
 
     Raises:
         ValueError: The task or an option is wrong.
         RuntimeError: There is no NVRTC, or the task's file is broken.
     """
+    if isinstance(arguments := options.get("args"), (list, tuple)):
+        options["args"] = [argument_of(argument) for argument in arguments]
     flags = flags_of({"task": task, **options}, refused=("json", "ptx", "csv"))
     with ExitStack() as stack:
         if isinstance(source, str) and _is_text(source):

@@ -12,7 +12,7 @@ import numpy as np
 from ._arrays import to_numpy
 
 _JOINED_BY_X = {"size", "intrinsics-size", "grid", "block"}
-_REPEATABLE = {"filter", "hide", "tint", "measure"}
+_REPEATABLE = {"filter", "hide", "tint", "measure", "include-path", "define-macro"}
 
 
 def _words(value: object) -> list[str]:
@@ -28,6 +28,16 @@ def _words(value: object) -> list[str]:
         return [word for item in value for word in _words(item)]
     # A float32 must not be rounded to the few digits that print it.
     return [str(float(value) if isinstance(value, np.floating) else value)]
+
+
+def argument_of(value: object) -> str:
+    """One item of `--args`. A list or an array is a buffer, and a tuple is a struct."""
+    if hasattr(value, "__dlpack__"):
+        value = to_numpy(value).tolist()
+    if isinstance(value, (list, tuple)):
+        items = ",".join(map(argument_of, value))
+        return f"{{{items}}}" if isinstance(value, tuple) else f"[{items}]"
+    return str(int(value)) if isinstance(value, (bool, np.bool_)) else ",".join(_words(value))
 
 
 def flags_of(settings: Mapping[str, object], refused: Collection[str] = ()) -> list[str]:

@@ -25,6 +25,8 @@ const char* hint_for(const Race& race) {
   if (race.values_agree) return "Let just one thread write it, or use atomicExch.";
   if (race.crosses_blocks && either([](const Race::Side& side) { return side.within_block; }))
     return "An atomic of block scope is not atomic for another block.";
+  if (race.first.op == Op::kAtomic && race.second.op == Op::kAtomic)
+    return "Atomics on one place must all have the same size.";
   if (race.follows_a_flag)
     return race.crosses_blocks ? "A flag or a lock orders other accesses only with two __threadfence(): one "
                                  "before it is set or released, and one after it is seen or taken."
@@ -136,7 +138,8 @@ void RaceDetector::note_conflict(const Record& earlier, const Record& now, const
   const bool is_a_flag =
       (now.is_strong && earlier.is_strong) ||
       ((in.polls || other.polls) && in.order != Order::kPlain && other.order != Order::kPlain);
-  if (!is_a_flag || overwrites || is_out_of_scope) report(earlier, event);
+  const bool differ_in_size = in.op == Op::kAtomic && other.op == Op::kAtomic && earlier.bytes != now.bytes;
+  if (!is_a_flag || overwrites || is_out_of_scope || differ_in_size) report(earlier, event);
 }
 
 void RaceDetector::report(const Record& earlier, const AccessEvent& event) {

@@ -11,7 +11,8 @@
 namespace pixelrace::emu {
 namespace {
 
-constexpr size_t kMostFiles = 500;
+/// A file's index must fit in a line's high bits.
+constexpr size_t kMostIncludes = 2000;
 /// A header this long with no CUDA in it is a library for the host, such as an image reader.
 constexpr size_t kLongestHostHeader = 100 << 10;
 
@@ -107,6 +108,8 @@ class Joiner {
       return true;
     }
     if (!header) return false;
+    if (++includes_ > kMostIncludes)
+      refuse(0, fmt::format("the text is past the limit of {} included headers", kMostIncludes));
     const auto mentions = [&](const char* word) { return header->text.find(word) != std::string::npos; };
     if (header->text.size() > kLongestHostHeader && !mentions("__device__") && !mentions("__global__")) {
       add_line(fmt::format("#warning {} is long and has no device code, so it is left out", include.name),
@@ -115,10 +118,9 @@ class Joiner {
     }
     const size_t index =
         std::ranges::find(source_.files, header->name, &SourceFile::name) - source_.files.begin();
-    if (index == kMostFiles) refuse(0, fmt::format("the text is past the limit of {} headers", kMostFiles));
     if (index == source_.files.size()) source_.files.push_back(std::move(*header));
     add_line("", line);
-if (!open_.contains(index)) add_file(index, is_conditional);
+    if (!open_.contains(index)) add_file(index, is_conditional);
     return true;
   }
 
@@ -126,6 +128,7 @@ if (!open_.contains(index)) add_file(index, is_conditional);
   Source source_;
   /// These files are being added, or need not be added again.
   std::set<size_t> open_;
+  size_t includes_ = 0;
 };
 
 }  // namespace

@@ -206,7 +206,8 @@ void report_deadlock_of(const Launch& launch, const Waiter& one, const Waiter& o
   const bool forks = one.at->line == other.at->line && fork != way.end() && other_fork != other_way.end();
   const std::string first = launch.name_of_thread(one.thread), second = launch.name_of_thread(other.thread);
   const std::string elsewhere =
-      one.at == other.at ? "it with another mask or number"
+      one.at == other.at ? (one.at->c != kZeroSlot && are_barriers ? "it too, for more threads than will come"
+                                                                   : "it with another mask or number")
       : forks ? fmt::format("it in another call, from {} and not {}", program.source->name_of(*other_fork),
                             program.source->name_of(*fork))
       : one.at->line == other.at->line

@@ -85,7 +85,7 @@ void ThreadExecutor::access_own_memory(Thread& thread, const Segment& segment, c
 }
 
 bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruction& in) {
-  const Word address = in.address(value(thread, in.a)), b = value(thread, in.b), c = value(thread, in.c);
+  const Word address = in.address(value(thread, in.a)), b = value(thread, in.b);
   if (const Unwritten used = unwritten(thread, in.a);
       used.bits != 0 && launch().program->is_as_written &&
       (!in.is_narrow || static_cast<uint32_t>(used.bits) != 0)) {
@@ -118,12 +118,11 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
   if (!may_execute(thread, mode, in, is_store ? Visibility::kWrite : Visibility::kRead,
                    is_conflicting && !holds))
     return false;
-  // Replays of a picture's run, which is optimised code, need each atomic to happen at once.
-  const bool can_be_deferred = in.ignores_result && launch().program->is_as_written;
+
   if (is_conflicting) {
     could_be_weaker = could_be_weaker || is_store || access.may_be_stale() || in.within_block ||
                       thread.could_hold_an_atomic;
-    thread.could_hold_an_atomic = thread.could_hold_an_atomic || can_be_deferred;
+    thread.could_hold_an_atomic = thread.could_hold_an_atomic || in.ignores_result;
   }
   charge(thread, kWorkOfAnAccess + memory_.held().size() / 4);
   const uint32_t version = sync_variables_.next_version(access);
@@ -142,51 +141,16 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
     for_each_check([&](auto& check) { check.on_access(event); });
   }
 
-  Loaded old{}, left{b, unwritten(thread, in.b)};
-  if (!is_store) {
-    const bool was_fresh = thread.step.move.staleness == 0;
-    old = read(thread, mode, access, known.may_be_stale);
-    const bool is_stale = was_fresh && thread.step.move.staleness > 0;
-    if (in.op == Op::kAtomic)
-      left = {after_atomic(in, segment.space, old.value, b, c), spread(thread, in, old)};
-    set_register(thread, in.d, extended(old.value, in.type),
-                 {extended(old.unwritten.bits, in.type), old.unwritten.origin});
-    if (in.op == Op::kLoad || is_stale) {
-      if (thread.is_shown)
-        note(thread.memory, thread.id(), is_stale ? Event::Kind::kStaleRead : Event::Kind::kRead, access,
-             old);
-      return true;
-    }
-    thread.clocks.has_fenced = false;
-  }
-  left = {bits_that_count(left.value, in.type),
-          {bits_that_count(left.unwritten.bits, in.type), left.unwritten.origin}};
+  Loaded old{};
+  if (!is_store && (read(thread, mode, access, known.may_be_stale, old) || in.op == Op::kLoad)) return true;
+  if (is_store && !keeps_value) thread.loop.is_idle = false;
   if (is_shared) origins_.note_store(segment, in);
-  if (!is_shared && left.unwritten.bits != 0) {
-    access.shadow->resize(segment.bytes);
-    left.unwritten.origin = origins_.stored(left.unwritten.origin, {&launch(), &in, thread.id()});
-  }
-  // To other blocks, an atomic of block scope is a read and a store that may land late.
-  const bool is_split = !is_store && in.within_block && !is_shared;
-  const bool is_deferred =
-      may_hold && can_be_deferred && !is_split && left.unwritten.bits == 0 && old.unwritten.bits == 0;
-  if (thread.is_shown) {
-    note(thread.memory, thread.id(),
-         holds || is_deferred ? Event::Kind::kHeldWrite
-         : is_store           ? Event::Kind::kWrite
-                              : Event::Kind::kAtomic,
-         access, left, old);
-  }
-  if (is_store ? !keeps_value : left.value != old.value) thread.loop.is_idle = false;
-  write(thread,
-        {access, left.value, thread.clocks.now, ++thread.writes, version,
-         version > 0 ? thread.clocks.released : ScopedClocks(), known.may_be_stale, is_split, left.unwritten,
-         is_deferred ? std::optional(std::pair(b, c)) : std::nullopt},
-        holds || is_deferred || (is_split && may_hold));
+  write(thread, access, old, version, known.may_be_stale, may_hold);
   return true;
 }
 
-Loaded ThreadExecutor::read(Thread& thread, RunMode& mode, const Access& access, bool keeps_history) {
+bool ThreadExecutor::read(Thread& thread, RunMode& mode, const Access& access, bool keeps_history,
+                          Loaded& found) {
   const Instruction& in = *access.instruction;
   const Epoch& now = thread.clocks.now;
   memory_.land_atomics_before(access, now);
@@ -196,8 +160,17 @@ Loaded ThreadExecutor::read(Thread& thread, RunMode& mode, const Access& access,
       !leaves_as_it_is(in, memory_.peek(access, now, staleness).value, value(thread, in.b),
                        value(thread, in.c)))
     staleness = 0;
-  Loaded found = memory_.peek(access, now, staleness);
-  found.unwritten = traced(thread, access, found.unwritten);
+  if (staleness == 0 && memory_.held().empty() && access.shadow->empty()) {
+    found.value = read_bytes(access.data, access.bytes());  // as peek() would, but most reads come this way
+  } else {
+    found = memory_.peek(access, now, staleness);
+    if (found.unwritten.bits != 0) found.unwritten = traced(thread, access, found.unwritten);
+  }
+  set_register(thread, in.d, extended(found.value, in.type),
+               {extended(found.unwritten.bits, in.type), found.unwritten.origin});
+  if (thread.is_shown && (in.op == Op::kLoad || staleness > 0))
+    note(thread.memory, thread.id(), staleness > 0 ? Event::Kind::kStaleRead : Event::Kind::kRead, access,
+         found);
   if (keeps_history) memory_.note_read(access, now, staleness);
   if (staleness > 0) {
     thread.step.move.staleness = static_cast<uint8_t>(staleness);
@@ -211,14 +184,52 @@ Loaded ThreadExecutor::read(Thread& thread, RunMode& mode, const Access& access,
   thread.watch.is_unsteady = thread.watch.is_unsteady || in.decides_loop;
   thread.clocks.has_polled = thread.clocks.has_polled || in.polls || access.only_reads;
   if (in.order != Order::kPlain && !in.ignores_result) sync_variables_.acquire(access, thread.clocks);
-  return found;
+  return staleness > 0;
 }
 
-void ThreadExecutor::write(Thread& thread, const Write& made, bool holds) {
+void ThreadExecutor::write(Thread& thread, const Access& access, const Loaded& old, uint32_t version,
+                           bool keeps_history, bool may_hold) {
+  const Instruction& in = *access.instruction;
+  const bool is_atomic = in.op == Op::kAtomic, is_global = access.space == Space::kGlobal;
+  // An atomic's result never shares a register with its operands, so these are still as they were.
+  const Word b = value(thread, in.b), c = value(thread, in.c);
+  Loaded left = is_atomic ? Loaded{after_atomic(in, access.space, old.value, b, c), spread(thread, in, old)}
+                          : Loaded{b, unwritten(thread, in.b)};
+  left = {bits_that_count(left.value, in.type),
+          {bits_that_count(left.unwritten.bits, in.type), left.unwritten.origin}};
+  if (is_global && left.unwritten.bits != 0) {
+    access.shadow->resize(thread.memory.segment(access.address).bytes);
+    left.unwritten.origin = origins_.stored(left.unwritten.origin, {&launch(), &in, thread.id()});
+  }
+  // To other blocks, an atomic of block scope is a read and a store that may land late.
+  const bool is_split = is_atomic && in.within_block && is_global;
+  // A replay of a picture's run, which is optimised code, needs each other atomic to happen at once.
+  const bool is_deferred = may_hold && in.ignores_result && !is_split && launch().program->is_as_written &&
+                           (left.unwritten.bits | old.unwritten.bits) == 0;
+  const bool holds = may_hold && (!is_atomic || is_split || is_deferred), changes = left.value != old.value;
+  if (thread.is_shown)
+    note(thread.memory, thread.id(),
+         is_atomic && !is_deferred ? Event::Kind::kAtomic
+         : holds                   ? Event::Kind::kHeldWrite
+                                   : Event::Kind::kWrite,
+         access, left, old);
+  if (is_atomic) {
+    thread.clocks.has_fenced = false;
+    thread.loop.is_idle = thread.loop.is_idle && !changes;
+  }
   has_stored = true;
+  const Write made{access,
+                   left.value,
+                   thread.clocks.now,
+                   ++thread.writes,
+                   version,
+                   version > 0 ? thread.clocks.released : ScopedClocks(),
+                   keeps_history,
+                   is_split,
+                   left.unwritten,
+                   is_deferred ? std::optional(std::pair(b, c)) : std::nullopt};
   if (!holds) return memory_.land(made);
   thread.step.move.holds = true;
-  const bool changes = made.value != memory_.peek(made.access, made.epoch).value;
   memory_.hold(made);
   if (!made.is_seen_in_block) return;
   sync_variables_.release(made.access, made.epoch.block, {made.released.block}, made.version);
@@ -250,7 +261,8 @@ bool ThreadExecutor::holds_stores(const Thread& thread) const {
                              [&](const Write& write) { return write.is_visible_to(thread.clocks.now); });
 }
 
-void ThreadExecutor::fence(Thread& thread, bool within_block) {
+void ThreadExecutor::fence(Thread& thread, const Instruction& in) {
+  const bool within_block = in.within_block;
   const Epoch& now = thread.clocks.now;
   memory_.land_all([&](const Write& write) {
     return write.is_visible_to(now) && (!within_block || write.access.space == Space::kShared);
@@ -260,8 +272,9 @@ void ThreadExecutor::fence(Thread& thread, bool within_block) {
     write.is_seen_in_block = true;
     wake_readers(write.access.location);
   }
-  thread.clocks.acquired.raise(VectorClock::Kind::kFence, within_block ? now.block + 1 : 0,
-                               memory_.landings());
+  if (in.is_sequential)
+    thread.clocks.acquired.raise(VectorClock::Kind::kFence, within_block ? now.block + 1 : 0,
+                                 memory_.landings());
   thread.clocks.fence(within_block);
   thread.loop.polls = true;
   charge(thread, 4 * kWorkOfAnAccess);

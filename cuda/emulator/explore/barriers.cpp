@@ -38,6 +38,7 @@ void ThreadExecutor::arrive(Thread& thread, const Instruction& in) {
                         fmt::format("{} waits at a barrier whose number is not below {}",
                                     launch().name_of_thread(thread.id()), kBarriers));
     thread.state = State::kAtBarrier;
+    if (in.c != kZeroSlot) return gather_warp(block, place / kLanes);
     ++block.at_barrier;
     return pass_barrier(block);
   }
@@ -52,44 +53,90 @@ void ThreadExecutor::pass_barrier(Block& block) {
   const Thread& first = *std::ranges::find(block.threads, State::kAtBarrier, &Thread::state);
   const Instruction& barrier = next_of(first);
   ThreadClocks joined;
-  Word votes = 0;
-  Unwritten missing_votes;
-  for (const Thread& thread : block.threads) {
+  std::vector<Thread*> present;
+  present.reserve(block.alive);
+  for (Thread& thread : block.threads) {
     thread.clocks.join_into(joined);
     if (thread.state == State::kDone) {
       for_each_check([&](auto& check) { check.on_absent_thread(thread.id(), *launch().program, barrier); });
-      continue;
+    } else {
+      require_same_barrier(first, *present.emplace_back(&thread));
     }
-    const Instruction& in = next_of(thread);
-    if (!barriers_match(*launch().program, barrier, in) ||
-        static_cast<uint32_t>(value(thread, in.b) ^ value(first, barrier.b)) != 0) {
-      blamed_threads = {first.id(), thread.id()};
-      report_deadlock_of(launch(), {first.id(), &barrier}, {thread.id(), &in});
-    }
-    votes += value(thread, in.a) & 1;
-    if (const Unwritten vote = unwritten(thread, in.a); (vote.bits & 1) != 0)
-      missing_votes = {~Word{0}, vote.origin};
   }
   const Epoch at = first.clocks.now;
   joined.acquired.raise(VectorClock::Kind::kBlock, at.block, at.phase + 1);
-  joined.past_barrier = joined.pending_acquire.device;
   memory_.land_all([&](const Write& write) { return write.epoch.block == at.block; });
-  for (Thread& thread : block.threads) {
-    if (thread.state == State::kDone) continue;
-    const Instruction& in = next_of(thread);
-    set_register(thread, in.d, votes, missing_votes);
-    set_register(thread, in.e, block.at_barrier);
-    thread.clocks.leave_with(joined);
-    ++thread.clocks.now.phase;
-    ++thread.pc;
-  }
+  leave_barrier(present, joined);
   block.at_barrier = 0;
   const bool waits = only_waits(block);
-  for (Thread& thread : block.threads) {
-    if (thread.state == State::kDone) continue;
-    if (waits) thread.loop.watched = ~uint64_t{0};
-    waits ? put_to_sleep(thread) : wake(thread);
+  for (Thread* thread : present) {
+    ++thread->clocks.now.phase;
+    if (waits) thread->loop.watched = ~uint64_t{0};
+    waits ? put_to_sleep(*thread) : wake(*thread);
   }
+}
+
+void ThreadExecutor::require_same_barrier(const Thread& one, const Thread& other) {
+  const Instruction &barrier = next_of(one), &in = next_of(other);
+  if (barriers_match(*launch().program, barrier, in) &&
+      static_cast<uint32_t>(value(one, barrier.b) ^ value(other, in.b)) == 0)
+    return;
+  blamed_threads = {one.id(), other.id()};
+  report_deadlock_of(launch(), {one.id(), &barrier}, {other.id(), &in});
+}
+
+void ThreadExecutor::leave_barrier(std::span<Thread* const> threads, ThreadClocks joined) {
+  joined.past_barrier = joined.pending_acquire.device;
+  Word votes = 0;
+  Unwritten missing_votes;
+  for (const Thread* thread : threads) {
+    const Slot vote = next_of(*thread).a;
+    votes += value(*thread, vote) & 1;
+    if ((unwritten(*thread, vote).bits & 1) != 0) missing_votes = {~Word{0}, unwritten(*thread, vote).origin};
+  }
+  for (Thread* thread : threads) {
+    set_register(*thread, next_of(*thread).d, votes, missing_votes);
+    set_register(*thread, next_of(*thread).e, threads.size());
+    thread->clocks.leave_with(joined);
+    ++thread->pc;
+  }
+}
+
+/// A warp arrives once all its living lanes have, and then counts as 32 threads.
+void ThreadExecutor::gather_warp(Block& block, uint32_t warp) {
+  std::vector<Thread*> lanes;
+  for_each_lane(block.alive_lanes[warp],
+                [&](int lane) { lanes.push_back(&block.threads[warp * kLanes + lane]); });
+  const auto is_there = [&](const Thread* lane) {
+    return lane->state == State::kAtBarrier && next_of(*lane).c != kZeroSlot;
+  };
+  if (lanes.empty() || !std::ranges::all_of(lanes, is_there)) return;
+  const Instruction& in = next_of(*lanes[0]);
+  const auto number = static_cast<uint32_t>(value(*lanes[0], in.b)),
+             wanted = static_cast<uint32_t>(value(*lanes[0], in.c));
+  if (wanted == 0 || wanted % kLanes != 0)
+    throw KernelError(
+        Verdict::kFault, in.line,
+        fmt::format("{} gives a barrier {} as its count of threads, which must be a multiple of 32",
+                    launch().name_of_thread(lanes[0]->id()), wanted));
+  Block::Gathering& gathering = block.gatherings[number];
+  for (Thread* lane : lanes) {
+    require_same_barrier(*lanes[0], *lane);
+    lane->clocks.join_into(gathering.joined);
+    gathering.joined.acquired.raise(VectorClock::Kind::kThread, lane->id(), lane->clocks.now.time++);
+  }
+  for (Thread* lane : lanes) {
+    if (!next_of(*lane).only_arrives) {
+      gathering.waiting.push_back(lane);
+      continue;
+    }
+    ++lane->pc;
+    wake(*lane);
+  }
+  if ((gathering.threads += kLanes) < wanted) return;
+  leave_barrier(gathering.waiting, gathering.joined);
+  for (Thread* thread : gathering.waiting) wake(*thread);
+  block.gatherings.erase(number);
 }
 
 void ThreadExecutor::pass_warp_primitive(Block& block, uint32_t thread_in_block) {
@@ -172,6 +219,9 @@ void ThreadExecutor::retire(Thread& thread) {
     if (block.threads[warp * kLanes + lane].state == State::kAtWarpPrimitive)
       pass_warp_primitive(block, warp * kLanes + lane);
   });
+  if (block.alive_lanes[warp] != 0 &&
+      block.threads[warp * kLanes + std::countr_zero(block.alive_lanes[warp])].state == State::kAtBarrier)
+    gather_warp(block, warp);
   pass_barrier(block);
   if (block.alive > 0) return;
   const uint32_t index = thread.clocks.now.block;

@@ -94,6 +94,7 @@ std::span<ThreadExecutor::Thread> ThreadExecutor::threads_of(uint64_t index) {
   block.shared.assign(launch().shared_bytes(), kUnwrittenByte);
   block.shared_shadow.assign(block.shared.size(), kNeverWritten);
   block.idle_barriers = {};
+  block.gatherings.clear();
 
   block.alive = count;
   block.at_barrier = 0;
@@ -226,7 +227,7 @@ ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
       case Op::kFence:
         if (!may_execute(thread, mode, in, Visibility::kRead, holds_stores(thread))) return Halt::kPaused;
         note(thread, Event::Kind::kFence, in);
-        fence(thread, in.within_block);
+        fence(thread, in);
         break;
       case Op::kBarrier:
       case Op::kWarpPrimitive:

@@ -49,9 +49,9 @@ class ThreadExecutor final : WeakMemory::Observer {
  public:
   /// An instruction is about one unit of work. A run, or a single thread, that exceeds its budget is
   /// inconclusive.
-  static constexpr uint64_t kWorkOfARun = 150'000'000, kWorkForEachThread = 300, kWorkOfAThread = 30'000'000;
+  static constexpr uint64_t kWorkOfARun = 300'000'000, kWorkForEachThread = 600, kWorkOfAThread = 75'000'000;
   /// A thread that ends gives its work back, up to its share of this, so that a launch may be long.
-  static constexpr uint64_t kWorkToGiveBack = 2'000'000'000;
+  static constexpr uint64_t kWorkToGiveBack = 5'000'000'000;
 
   struct Block;
   struct Thread {
@@ -113,6 +113,13 @@ class ThreadExecutor final : WeakMemory::Observer {
     size_t slot = 0;
     uint32_t alive = 0, at_barrier = 0;
     std::array<LaneMask, kLanes> alive_lanes{}, waiting_lanes{};
+    /// A barrier for a given number of threads gathers whole warps here, by its number.
+    struct Gathering {
+      uint32_t threads = 0;
+      ThreadClocks joined;
+      std::vector<Thread*> waiting;
+    };
+    std::map<uint32_t, Gathering> gatherings;
     /// The block has passed `count` barriers since memory last changed, and had this hash at one of them.
     struct {
       uint64_t changes, count, hash;
@@ -260,15 +267,18 @@ class ThreadExecutor final : WeakMemory::Observer {
   // accesses.cpp
   Access access_at(const Thread& thread, const Instruction& in, const Segment& segment, Word address);
   void access_own_memory(Thread& thread, const Segment& segment, const Access& access);
-  Loaded read(Thread& thread, RunMode& mode, const Access& access, bool keeps_history);
+  /// Returns whether the read was stale.
+  bool read(Thread& thread, RunMode& mode, const Access& access, bool keeps_history, Loaded& found);
   int max_staleness(const Thread& thread, const Access& access) const;
   /// Returns false if the thread must stop before the access.
   bool access_memory(Thread& thread, RunMode& mode, const Instruction& in);
 
-  void write(Thread& thread, const Write& made, bool holds);
+  /// `old` is what an atomic has read.
+  void write(Thread& thread, const Access& access, const Loaded& old, uint32_t version, bool keeps_history,
+             bool may_hold);
   void landed(const Write& write, bool changed, bool was_held) override;
   void wake_readers(Word location);
-  void fence(Thread& thread, bool within_block);
+  void fence(Thread& thread, const Instruction& in);
   bool holds_stores(const Thread& thread) const;
   void note(const AddressSpace& memory, uint32_t thread, Event::Kind kind, const Access& access,
             const Loaded& value, const Loaded& before = {});
@@ -276,6 +286,10 @@ class ThreadExecutor final : WeakMemory::Observer {
   // barriers.cpp
   void arrive(Thread& thread, const Instruction& in);
   void pass_barrier(Block& block);
+  void require_same_barrier(const Thread& one, const Thread& other);
+  void gather_warp(Block& block, uint32_t warp);
+  /// Gives the threads their votes and the joined clocks, and moves them past their barriers.
+  void leave_barrier(std::span<Thread* const> threads, ThreadClocks joined);
   void pass_warp_primitive(Block& block, uint32_t thread_in_block);
   void take_active_mask(Thread& thread, bool is_alone);
   void retire(Thread& thread);

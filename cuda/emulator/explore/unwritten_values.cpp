@@ -22,8 +22,9 @@ uint32_t UnwrittenValues::add(const Origin& origin) {
     origins_.push_back(origin);
     return number;
   }
-  const auto [known, is_new] =
-      vague_.try_emplace({origin.source.instruction, origin.store.instruction}, number);
+  // The number must fit in a ShadowByte, however many pairs of instructions there are.
+  const Instruction* source = number < 2 * kMostExactOrigins ? origin.source.instruction : nullptr;
+  const auto [known, is_new] = vague_.try_emplace({source, origin.store.instruction}, number);
   if (is_new) origins_.emplace_back(origin).is_vague = true;
   return known->second;
 }

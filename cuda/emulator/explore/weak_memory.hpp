@@ -6,8 +6,8 @@
 //   atomic whose result no one reads may be held too, and then takes effect as it lands.
 // - A load may be stale, and so may an atomic that changes nothing. It may miss writes that its thread has
 // not
-//   seen, unless they happen before it. If it bypasses the cache, it misses none that landed before a fence
-//   which happens before it, since CUDA's fences are sequentially consistent.
+//   seen, unless they happen before it. If it bypasses the cache, it misses none that landed before a
+//   sequentially consistent fence which happens before it.
 // The manual allows more, such as a load that overtakes a later store, which we never try.
 #pragma once
 

@@ -29,7 +29,8 @@ enum class Op : uint8_t {
   /// Goes to the instruction whose index is in a.
   kJump,
   kExit,
-  /// The block waits at barrier b. If its type is kPredicate, d = how many came with the predicate a, and e =
+  /// The block waits at barrier b, or c threads of it in whole warps, unless c is kZeroSlot. If its type is
+  /// kPredicate, d = how many came with the predicate a, and e =
   /// how many came.
   kBarrier,
   /// The lanes of `members` wait for each other. d and e = what `primitive` makes of their a, b and c.
@@ -69,6 +70,8 @@ struct Instruction {
   Order order = Order::kPlain;
   /// The atomic or the fence has block scope.
   bool within_block = false;
+  /// The fence takes its place in one order of all such fences, as CUDA's do.
+  bool is_sequential = false;
   /// The address has 32 bits, as in shared and local memory.
   bool is_narrow = false;
   /// The load is plain, but bypasses the cache.
@@ -84,6 +87,8 @@ struct Instruction {
   bool decides_loop = false, polls = false;
   /// All threads that pass this barrier together must be at this very one.
   bool is_aligned = false;
+  /// The warp counts as being at the barrier, but does not wait there.
+  bool only_arrives = false;
   /// It comes from CUDA's own library, and has the line that called that.
   bool is_in_library = false;
   bool when = false;

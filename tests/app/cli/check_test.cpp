@@ -54,6 +54,14 @@ TEST_F(Check, SaysWhatTheTutorialSaysOfItsKernels) {
   EXPECT_EQ(check("mended.cu --task zbuffer", 0)[0]["verdict"], "right");
 }
 
+TEST_F(Check, IsInconclusiveWhereNoStoreRan) {
+  write("min.cu",
+        "__global__ void k(int* best, int* v) {\n  if (v[threadIdx.x] < *best) *best = v[threadIdx.x];\n}");
+  const Json zeros = check("min.cu --grid 1 --block 5 --args zeros:4,zeros:20", 3)[0];
+  EXPECT_TRUE(zeros["verdict"] == "inconclusive" && zeros["exhaustive"] == false) << zeros;
+  EXPECT_EQ(check("min.cu --grid 1 --block 5 --args '[100],random:5'", 3)[0]["verdict"], "race");
+}
+
 TEST_F(Check, ReadsAFileFromWindowsAsAnyOther) {
   std::string text = "\xEF\xBB\xBF";
   for (const char letter : read("naive.cu"))

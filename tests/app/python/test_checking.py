@@ -57,6 +57,15 @@ def test_a_task_checks_the_result():
     assert naive.witness["steps"]
 
 
+def test_lists_and_tuples_are_buffers_and_structs(tmp_path):
+    (tmp_path / "job.h").write_text("struct Job { bool on; int* values; };")
+    text = """#include <job.h>
+    __global__ void k(Job job) { assert(job.on && job.values[1] == WANTED); }"""
+    options = {"grid": 1, "block": 1, "include_path": [tmp_path], "args": [(True, [4, 5])]}
+    assert pr.check(text, define_macro={"WANTED": 5}, **options)
+    assert pr.check(text, define_macro={"WANTED": 4}, **options).verdict == "fault"
+
+
 def test_text_that_does_not_compile_is_a_verdict():
     verdict = pr.check("__global__ void broken() { missing; }", grid=1, block=1)
     assert verdict.verdict == "error"

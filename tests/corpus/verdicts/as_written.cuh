@@ -1,5 +1,8 @@
 // Faults that an optimiser hides, the limits of a card, and the names in reports.
-struct Body { float3 place; int id; };
+struct Body {
+  float3 place;
+  int id;
+};
 __constant__ int table[4];
 __device__ int counter;
 
@@ -14,7 +17,7 @@ __global__ void read_is_dead(int* out) {
   out[threadIdx.x] = 1;
   const int unused = out[0];
 }
-// fault: 1 1 zeros:4 | own[4], which is outside that array of 4 elements | declared on line 20
+// fault: 1 1 zeros:4 | own[4], which is outside that array of 4 elements | declared on line 23
 __global__ void loop_runs_into_the_next_array(int* out) {
   int next[4] = {};
   int own[4], last[4] = {};
@@ -33,12 +36,20 @@ __global__ void constant_index_before_the_start(int* out) {
   int before[4] = {}, own[4] = {};
   *out = own[-1] + before[0];
 }
-__device__ int pick(int i) { int own[2] = {1, 2}, more[2] = {3, 4}; return own[i] + more[0]; }
+__device__ int pick(int i) {
+  int own[2] = {1, 2}, more[2] = {3, 4};
+  return own[i] + more[0];
+}
 // fault: 1 3 zeros:12 | own[2]
 __global__ void overrun_in_a_function(int* out) { out[threadIdx.x] = pick(threadIdx.x); }
-__device__ __forceinline__ int pick_inlined(int i) { int own[2] = {1, 2}, more[2] = {3, 4}; return own[i] + more[0]; }
+__device__ __forceinline__ int pick_inlined(int i) {
+  int own[2] = {1, 2}, more[2] = {3, 4};
+  return own[i] + more[0];
+}
 // fault: 1 3 zeros:12 | own[2]
-__global__ void overrun_in_an_inlined_function(int* out) { out[threadIdx.x] = pick_inlined(threadIdx.x) + pick_inlined(0); }
+__global__ void overrun_in_an_inlined_function(int* out) {
+  out[threadIdx.x] = pick_inlined(threadIdx.x) + pick_inlined(0);
+}
 // fault: 1 1 zeros:4,32 | Bs[32][0], which is outside that array of 32 by 32 elements
 __global__ void rows_are_named(float* out, int row) {
   __shared__ float Bs[32][32];
@@ -54,14 +65,16 @@ __global__ void unsigned_index_wraps(int* out) {
 }
 // race: 1 2 [{{1,2,3},4}]*2 | bodies[1].id
 __global__ void members_are_named(Body* bodies) { bodies[1].id += threadIdx.x; }
-// fault: 1 1 1 | Line 58: thread 0 writes table[1], which is read-only
+// fault: 1 1 1 | Line 69: thread 0 writes table[1], which is read-only
 __global__ void write_to_a_constant(int i) { table[i] = 1; }
 // fault: 1 32 zeros:32 | out[8] | zeros:32, which is 32 bytes, or 8 elements
 __global__ void buffer_counted_in_elements(float* out) { out[threadIdx.x] = 1; }
-// error: 1 8x8 zeros:256 | a block of 64 threads is past the 32
+// error: 1 8x8 zeros:256 | A block of 64 threads is past the 32
 __global__ void __launch_bounds__(32) past_its_bounds(int* out) { out[threadIdx.x] = 1; }
 // right: 1 8x4 zeros:256
-__global__ void __launch_bounds__(32, 2) within_its_bounds(int* out) { out[threadIdx.y * 8 + threadIdx.x] = 1; }
+__global__ void __launch_bounds__(32, 2) within_its_bounds(int* out) {
+  out[threadIdx.y * 8 + threadIdx.x] = 1;
+}
 // fault: 1 4 zeros:16 | read-only cache
 __global__ void cached_read_then_write(int* v) { v[threadIdx.x] = __ldg(&v[threadIdx.x]) + 1; }
 // right: 1 4 zeros:32
@@ -80,7 +93,10 @@ __global__ void barrier_missing_after_clearing(const int* in, int* out) {
   out[threadIdx.x] = bins[threadIdx.x];
 }
 // race: 2 32 zeros:260 | another launch | !Use an atomic
-__global__ void shifts_in_place(int* v) { const int i = blockIdx.x * 32 + threadIdx.x; v[i] = v[i + 1]; }
+__global__ void shifts_in_place(int* v) {
+  const int i = blockIdx.x * 32 + threadIdx.x;
+  v[i] = v[i + 1];
+}
 // race: 1 32 0 | counter on line | Use an atomic
 __global__ void counts_without_an_atomic(int) { counter++; }
 
@@ -91,22 +107,23 @@ __global__ void only_local_stores_run(const int* in, int* best) {
   if (own[1] < *best) *best = own[1];
 }
 // race: 1 4 random:4,[1000]
-__global__ void the_same_with_inputs_that_show_it(const int* in, int* best) { if (in[threadIdx.x] < *best) *best = in[threadIdx.x]; }
+__global__ void the_same_with_inputs_that_show_it(const int* in, int* best) {
+  if (in[threadIdx.x] < *best) *best = in[threadIdx.x];
+}
 // right: 1 4 random:4 | !never ran
 __global__ void has_no_store(const int* in) {
   int own[2];
   for (int i = 0; i < 2; ++i) own[i] = in[i];
   assert(own[threadIdx.x % 2] >= 0);
 }
-// right: 1 4 zeros:16,0 | Lines 105 to 106 and 109, and the store on line 111 never ran
+// right: 1 4 zeros:16,0 | Lines 123 to 124, and the store on line 128 never ran
 __global__ void part_never_runs(int* out, int n) {
   out[threadIdx.x] = 1;
   if (n > 0) {
     atomicAdd(out, n);
     __syncthreads();
   }
-  if (n > 1)
-    return;
+  if (n > 1) return;
   out[threadIdx.x] += 2;
   if (n > 2) out[0] = 3;
 }
@@ -127,14 +144,23 @@ __global__ void calls_through_pointers(int* out) {
   out[threadIdx.x] = scale(shape.corners());
   assert(out[threadIdx.x] == (threadIdx.x % 2 ? 8 : 12));
 }
-__device__ int sum_to(int n) { const int own[2] = {n, 0}; return n == 0 ? 0 : own[0] + sum_to(n - 1); }
+__device__ int sum_to(int n) {
+  const int own[2] = {n, 0};
+  return n == 0 ? 0 : own[0] + sum_to(n - 1);
+}
 __device__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 // right: 1 4 zeros:16
 __global__ void recurses(int* out) {
   out[threadIdx.x] = sum_to(60) + fibonacci(10);
   assert(out[threadIdx.x] == 1830 + 55);
 }
-template <int kDepth> __device__ int doubling(int x) { if constexpr (kDepth == 0) return x + 1; else return x < 0 ? doubling<kDepth - 1>(x) + doubling<kDepth - 1>(-x) : doubling<kDepth - 1>(x); }
+template <int kDepth>
+__device__ int doubling(int x) {
+  if constexpr (kDepth == 0)
+    return x + 1;
+  else
+    return x < 0 ? doubling<kDepth - 1>(x) + doubling<kDepth - 1>(-x) : doubling<kDepth - 1>(x);
+}
 // right: 1 4 zeros:16
 __global__ void too_much_to_inline(int* out) {
   out[threadIdx.x] = doubling<60>(threadIdx.x);

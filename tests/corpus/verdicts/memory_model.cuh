@@ -3,52 +3,95 @@ __device__ int flag, lock, value;
 
 // fault: 2 1 0 | has yet to land
 __global__ void writer_of_atomics_has_no_fence(int) {
-  if (blockIdx.x == 0) { atomicAdd(&value, 1); atomicExch(&flag, 1); return; }
-  while (atomicAdd(&flag, 0) == 0) {}
+  if (blockIdx.x == 0) {
+    atomicAdd(&value, 1);
+    atomicExch(&flag, 1);
+    return;
+  }
+  while (atomicAdd(&flag, 0) == 0) {
+  }
   __threadfence();
   assert(atomicAdd(&value, 0) == 1);
 }
 // fault: 2 1 0 | reads a stale 0
 __global__ void reader_of_atomics_has_no_fence(int) {
-  if (blockIdx.x == 0) { atomicExch(&value, 1); __threadfence(); atomicExch(&flag, 1); return; }
-  while (atomicAdd(&flag, 0) == 0) {}
+  if (blockIdx.x == 0) {
+    atomicExch(&value, 1);
+    __threadfence();
+    atomicExch(&flag, 1);
+    return;
+  }
+  while (atomicAdd(&flag, 0) == 0) {
+  }
   assert(atomicOr(&value, 0) == 1);
 }
 // fault: 2 1 0 | reads a stale 0
 __global__ void volatile_reader_of_an_atomic_has_no_fence(int) {
-  if (blockIdx.x == 0) { atomicExch(&value, 1); __threadfence(); atomicExch(&flag, 1); return; }
+  if (blockIdx.x == 0) {
+    atomicExch(&value, 1);
+    __threadfence();
+    atomicExch(&flag, 1);
+    return;
+  }
   if (*(volatile int*)&flag == 1) assert(*(volatile int*)&value == 1);
 }
 // fault: 2 1 0
 __global__ void fences_of_the_block_alone(int) {
-  if (blockIdx.x == 0) { atomicExch(&value, 1); __threadfence_block(); atomicExch(&flag, 1); return; }
-  while (atomicAdd(&flag, 0) == 0) {}
+  if (blockIdx.x == 0) {
+    atomicExch(&value, 1);
+    __threadfence_block();
+    atomicExch(&flag, 1);
+    return;
+  }
+  while (atomicAdd(&flag, 0) == 0) {
+  }
   __threadfence();
   assert(atomicAdd(&value, 0) == 1);
 }
 // right: 2 1 0
 __global__ void atomics_with_both_fences(int) {
-  if (blockIdx.x == 0) { atomicExch(&value, 1); __threadfence(); atomicExch(&flag, 1); return; }
-  while (atomicAdd(&flag, 0) == 0) {}
+  if (blockIdx.x == 0) {
+    atomicExch(&value, 1);
+    __threadfence();
+    atomicExch(&flag, 1);
+    return;
+  }
+  while (atomicAdd(&flag, 0) == 0) {
+  }
   __threadfence();
   assert(atomicAdd(&value, 0) == 1);
 }
 // right: 1 64 0
 __global__ void block_fences_within_a_block(int) {
-  if (threadIdx.x == 0) { atomicExch(&value, 1); __threadfence_block(); atomicExch(&flag, 1); }
+  if (threadIdx.x == 0) {
+    atomicExch(&value, 1);
+    __threadfence_block();
+    atomicExch(&flag, 1);
+  }
   if (threadIdx.x != 32 || atomicAdd(&flag, 0) == 0) return;
   __threadfence_block();
   assert(atomicAdd(&value, 0) == 1);
 }
 // race: 2 1 zeros:4,zeros:4 | two __threadfence()
 __global__ void volatile_data_and_no_reader_fence(volatile int* data, int* out) {
-  if (blockIdx.x == 0) { *data = 1; __threadfence(); atomicExch(&flag, 1); return; }
-  while (atomicAdd(&flag, 0) == 0) {}
+  if (blockIdx.x == 0) {
+    *data = 1;
+    __threadfence();
+    atomicExch(&flag, 1);
+    return;
+  }
+  while (atomicAdd(&flag, 0) == 0) {
+  }
   *out = *data;
 }
 // right: 2 1 zeros:4,zeros:4,zeros:4
 __global__ void volatile_flag_with_both_fences(int* data, volatile int* ready, int* out) {
-  if (blockIdx.x == 0) { *data = 1; __threadfence(); *ready = 1; return; }
+  if (blockIdx.x == 0) {
+    *data = 1;
+    __threadfence();
+    *ready = 1;
+    return;
+  }
   if (*ready == 0) return;
   __threadfence();
   *out = *data;
@@ -56,20 +99,26 @@ __global__ void volatile_flag_with_both_fences(int* data, volatile int* ready, i
 }
 // right: 2 1 zeros:4,zeros:4
 __global__ void volatile_flag_that_guards_nothing(volatile int* ready, int* out) {
-  if (blockIdx.x == 0) { *ready = 1; return; }
-  while (*ready == 0) {}
+  if (blockIdx.x == 0) {
+    *ready = 1;
+    return;
+  }
+  while (*ready == 0) {
+  }
   *out = 1;
 }
 // race: 2 1 zeros:4 | two __threadfence()
 __global__ void lock_taken_with_no_fence(volatile int* data) {
-  while (atomicCAS(&lock, 0, 1) != 0) {}
+  while (atomicCAS(&lock, 0, 1) != 0) {
+  }
   *data = blockIdx.x;
   __threadfence();
   atomicExch(&lock, 0);
 }
 // race: 2 1 zeros:4,zeros:8
 __global__ void write_after_the_lock_is_released(volatile int* data, int* out) {
-  while (atomicCAS(&lock, 0, 1) != 0) {}
+  while (atomicCAS(&lock, 0, 1) != 0) {
+  }
   __threadfence();
   out[blockIdx.x] = *data;
   __threadfence();
@@ -78,7 +127,8 @@ __global__ void write_after_the_lock_is_released(volatile int* data, int* out) {
 }
 // fault: 2 1 0
 __global__ void lock_around_atomics_with_no_fences(int) {
-  while (atomicCAS(&lock, 0, 1) != 0) {}
+  while (atomicCAS(&lock, 0, 1) != 0) {
+  }
   const int turn = atomicAdd(&flag, 1), seen = atomicAdd(&value, 0);
   assert(seen == turn);
   atomicExch(&value, seen + 1);
@@ -136,7 +186,22 @@ __global__ void the_last_block_sums_after_a_barrier(volatile int* parts, unsigne
 // right: 2 1 zeros:4
 __global__ void release_and_acquire(int* data) {
   int seen = 0;
-  if (blockIdx.x == 0) { *data = 1; asm volatile("st.release.gpu.s32 [%0], 1;" ::"l"(&flag) : "memory"); return; }
+  if (blockIdx.x == 0) {
+    *data = 1;
+    asm volatile("st.release.gpu.s32 [%0], 1;" ::"l"(&flag) : "memory");
+    return;
+  }
   asm volatile("ld.acquire.gpu.s32 %0, [%1];" : "=r"(seen) : "l"(&flag) : "memory");
   if (seen) assert(*data == 1);
+}
+// fault: 2 1 zeros:8,zeros:4
+__global__ void weaker_fences_let_both_miss(int* wants, int* inside) {
+  atomicExch(&wants[blockIdx.x], 1);
+  asm volatile("fence.acq_rel.gpu;" ::: "memory");
+  if (atomicAdd(&wants[1 - blockIdx.x], 0) == 0) assert(atomicAdd(inside, 1) == 0);
+}
+// race: 1 2 zeros:8 | the same size
+__global__ void atomics_of_two_sizes(unsigned long long* cell) {
+  if (threadIdx.x == 0) atomicAdd(cell, 1);
+  if (threadIdx.x == 1) atomicAdd(reinterpret_cast<unsigned*>(cell), 1);
 }

@@ -1,21 +1,28 @@
 // What cannot end is a hang. What is only long is inconclusive.
+#define MEET_IF(condition) \
+  if (condition) __syncthreads();
 __device__ void meet() { __syncthreads(); }
 __device__ void meet_within() { meet(); }
 
-// hang: 1 64 zeros:256 | in another call, from line 8 and not line 7
+// hang: 1 64 zeros:256 | in another call, from line 12 and not line 10
 __global__ void one_barrier_by_two_ways(int* out) {
-  if (threadIdx.x < 32) meet_within();
-  else meet_within();
+  if (threadIdx.x < 32)
+    meet_within();
+  else
+    meet_within();
   out[threadIdx.x] = 1;
 }
 // hang: 1 64 zeros:256 | another barrier on this line
-__global__ void two_barriers_in_one_line(int* out) { if (threadIdx.x < 32) __syncthreads(); else __syncthreads(); }
+__global__ void two_barriers_in_one_line(int* out) { MEET_IF(threadIdx.x < 32) else __syncthreads(); }
 // right: 1 64 zeros:256
 __global__ void one_barrier_called_twice_by_all(int* out) {
   out[threadIdx.x] = 1;
   meet();
   const int other = out[63 - threadIdx.x];
-  if (blockIdx.x == 0) meet(); else meet_within();
+  if (blockIdx.x == 0)
+    meet();
+  else
+    meet_within();
   out[threadIdx.x] += other;
 }
 // right: 1 64 zeros:256
@@ -34,8 +41,10 @@ __global__ void barriers_of_two_numbers(int) { __barrier_sync(threadIdx.x / 32);
 __global__ void barrier_that_does_not_exist(int number) { __barrier_sync(number); }
 // right: 1 32 zeros:128
 __global__ void warp_primitives_meet_across_branches(int* out) {
-  if (threadIdx.x % 2) out[threadIdx.x] = __shfl_xor_sync(0xffffffff, 1, 1);
-  else out[threadIdx.x] = __shfl_xor_sync(0xffffffff, 2, 1);
+  if (threadIdx.x % 2)
+    out[threadIdx.x] = __shfl_xor_sync(0xffffffff, 1, 1);
+  else
+    out[threadIdx.x] = __shfl_xor_sync(0xffffffff, 2, 1);
 }
 // hang: 1 32 zeros:128
 __global__ void two_kinds_of_reduction(int* out) {
@@ -46,28 +55,37 @@ __device__ void all_blocks_meet(unsigned* arrived) {
   __syncthreads();
   if (threadIdx.x == 0) {
     atomicAdd(arrived, 1);
-    while (atomicAdd(arrived, 0) < gridDim.x) {}
+    while (atomicAdd(arrived, 0) < gridDim.x) {
+    }
   }
   __syncthreads();
 }
 // hang: 400 1024 zeros:4 | no card holds more than 384 such blocks
 __global__ void more_blocks_than_fit(unsigned* arrived) { all_blocks_meet(arrived); }
-// hang: 800 32 zeros:4 --shared 49152 | no card holds more than 768 such blocks
+// hang: 800 32 zeros:4 49152 | no card holds more than 768 such blocks
 __global__ void more_shared_memory_than_fits(unsigned* arrived) { all_blocks_meet(arrived); }
 // right: 16 64 zeros:4
 __global__ void few_blocks_meet(unsigned* arrived) { all_blocks_meet(arrived); }
 // right: 400 1024 zeros:1604
 __global__ void each_block_waits_for_the_one_before(int* ready) {
   if (threadIdx.x != 0) return;
-  while (blockIdx.x > 0 && atomicAdd(&ready[blockIdx.x], 0) == 0) {}
+  while (blockIdx.x > 0 && atomicAdd(&ready[blockIdx.x], 0) == 0) {
+  }
   atomicExch(&ready[blockIdx.x + 1], 1);
 }
 
 // hang: 1 4 zeros:16,4 | loops here for ever
-__global__ void index_is_never_raised(float* out, int n) { for (int i = 0, j = 0; i < n; ++j) out[threadIdx.x] += j; }
-struct Job { int n; float* out; };
+__global__ void index_is_never_raised(float* out, int n) {
+  for (int i = 0, j = 0; i < n; ++j) out[threadIdx.x] += j;
+}
+struct Job {
+  int n;
+  float* out;
+};
 // hang: 1 4 {4,zeros:16} | loops here for ever
-__global__ void bound_is_in_a_struct(Job job) { for (int i = 0; i < job.n;) job.out[threadIdx.x] += 1; }
+__global__ void bound_is_in_a_struct(Job job) {
+  for (int i = 0; i < job.n;) job.out[threadIdx.x] += 1;
+}
 // hang: 1 64 random:64 | loops here for ever
 __global__ void stride_stays_at_zero(int* v) {
   for (int stride = 32; stride >= 0; stride /= 2) {
@@ -76,7 +94,9 @@ __global__ void stride_stays_at_zero(int* v) {
   }
 }
 // hang: 1 1 zeros:4 | loops here for ever
-__global__ void counter_is_too_narrow(int* out) { for (unsigned char i = 0; i < 256; ++i) *out += i; }
+__global__ void counter_is_too_narrow(int* out) {
+  for (unsigned char i = 0; i < 256; ++i) *out += i;
+}
 // hang: 1 1 zeros:4,3 | loops here for ever
 __global__ void outer_loop_never_ends(int* out, int n) {
   while (n > 0)
@@ -89,7 +109,10 @@ __global__ void waits_and_counts(volatile int* flag, int* out) {
   out[threadIdx.x] = tries;
 }
 // hang: 1 32 zeros:4 | a change that no thread will make
-__global__ void whole_block_waits(volatile int* flag) { while (__syncthreads_and(*flag == 0)) {} }
+__global__ void whole_block_waits(volatile int* flag) {
+  while (__syncthreads_and(*flag == 0)) {
+  }
+}
 // right: 1 1 zeros:4,zeros:4
 __global__ void gives_up_in_time(volatile int* flag, int* out) {
   int tries = 0;
@@ -136,3 +159,29 @@ __global__ void one_long_thread(int* out, int n) {
 __global__ void race_before_the_budget_ends(int* out, int n) {
   for (int i = 0; i < n * (int)threadIdx.x + 1; ++i) *out = i + threadIdx.x;
 }
+
+// right: 1 128 zeros:256
+__global__ void producers_and_consumers(int* out) {
+  __shared__ int box[64];
+  for (int round = 0; round < 3; ++round) {
+    if (threadIdx.x < 64) {
+      box[threadIdx.x] = round;
+      asm volatile("bar.arrive 1, 128;" ::: "memory");
+      asm volatile("bar.sync 2, 128;" ::: "memory");
+    } else {
+      asm volatile("bar.sync 1, 128;" ::: "memory");
+      out[threadIdx.x - 64] = box[127 - threadIdx.x];
+      assert(out[threadIdx.x - 64] == round);
+      asm volatile("bar.arrive 2, 128;" ::: "memory");
+    }
+  }
+}
+// race: 1 128 zeros:512
+__global__ void barrier_for_half_of_the_block(int* out) {
+  __shared__ int box[128];
+  box[threadIdx.x] = 1;
+  __barrier_sync_count(1 + threadIdx.x / 64, 64);
+  out[threadIdx.x] = box[threadIdx.x ^ 32] + box[threadIdx.x ^ 64];
+}
+// hang: 1 64 0 | for more threads than will come
+__global__ void barrier_for_too_many(int) { __barrier_sync_count(1, 96); }

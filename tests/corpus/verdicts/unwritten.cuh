@@ -2,13 +2,27 @@
 #include <cassert>
 #include <cstdio>
 
-struct Padded { char tag; double weight; short id; };
-struct Flags { unsigned seen : 1, depth : 5; };
-struct Pair { int first, second; };
-struct Either { int kind; union { char letter; long long number; }; };
+struct Padded {
+  char tag;
+  double weight;
+  short id;
+};
+struct Flags {
+  unsigned seen : 1, depth : 5;
+};
+struct Pair {
+  int first, second;
+};
+struct Either {
+  int kind;
+  union {
+    char letter;
+    long long number;
+  };
+};
 __device__ int stash[64], total;
 
-// fault: 1 8 random:8,zeros:32 | comes from scale, which is declared on line 13 | out[0]
+// fault: 1 8 random:8,zeros:32 | comes from scale, which is declared on line 27 | out[0]
 __global__ void folded_to_a_constant(const float* in, float* out) {
   float scale;
   out[threadIdx.x] = (scale + 1) * in[threadIdx.x];
@@ -49,10 +63,17 @@ __global__ void declared_by_a_macro(const int* in, int* out) {
   for (int i = 0; i < 4; ++i) sum += in[i];
   out[threadIdx.x] = sum;
 }
-__device__ int sign_of(int x) { if (x > 0) return 1; if (x < 0) return -1; }
+__device__ int sign_of(int x) {
+  if (x > 0) return 1;
+  if (x < 0) return -1;
+}
 // fault: 1 3 [-2,0,2],zeros:12 | out[1] | without returning
-__global__ void function_that_returns_nothing(const int* in, int* out) { out[threadIdx.x] = sign_of(in[threadIdx.x]); }
-__device__ void find(int x, int& where) { if (x > 1) where = x; }
+__global__ void function_that_returns_nothing(const int* in, int* out) {
+  out[threadIdx.x] = sign_of(in[threadIdx.x]);
+}
+__device__ void find(int x, int& where) {
+  if (x > 1) where = x;
+}
 // fault: 1 4 zeros:16 | out[0] | where
 __global__ void result_by_reference(int* out) {
   int where;
@@ -92,7 +113,7 @@ __global__ void halo_not_loaded(float* out) {
   __syncthreads();
   out[threadIdx.y * 4 + threadIdx.x] = tile[threadIdx.y][threadIdx.x + 1];
 }
-// fault: 1 4 zeros:16 --shared 16 | spare[3]
+// fault: 1 4 zeros:16 16 | spare[3]
 __global__ void dynamic_shared(int* out) {
   extern __shared__ int spare[];
   if (threadIdx.x < 3) spare[threadIdx.x] = 1;
@@ -151,9 +172,15 @@ __global__ void barrier_vote_with_no_value(int* out) {
   const int votes = __syncthreads_count(wants);
   if (threadIdx.x == 0) *out = votes;
 }
-__device__ int second_use(bool writes) { int own[2]; if (writes) own[1] = 3; return own[writes || !writes]; }
+__device__ int second_use(bool writes) {
+  int own[2];
+  if (writes) own[1] = 3;
+  return own[writes || !writes];
+}
 // fault: 1 1 zeros:8 | out[1]
-__global__ void each_call_starts_afresh(int* out) { for (int i = 0; i < 2; ++i) out[i] = second_use(i == 0); }
+__global__ void each_call_starts_afresh(int* out) {
+  for (int i = 0; i < 2; ++i) out[i] = second_use(i == 0);
+}
 // race: 1 64 zeros:256 | Put a __syncthreads()
 __global__ void read_too_early_is_a_race(int* out) {
   __shared__ int place[64];
@@ -174,7 +201,11 @@ __global__ void padding_through_shared_memory_and_memcpy(void* out) {
   __syncthreads();
   memcpy(static_cast<Padded*>(out) + threadIdx.x, &all[3 - threadIdx.x], sizeof(Padded));
 }
-__device__ Padded make_padded(int id) { Padded made; made.tag = 0, made.weight = id, made.id = id; return made; }
+__device__ Padded make_padded(int id) {
+  Padded made;
+  made.tag = 0, made.weight = id, made.id = id;
+  return made;
+}
 __device__ double weigh(Padded given) { return given.weight + given.id; }
 // right: 1 4 zeros:96,zeros:32
 __global__ void padding_through_calls(Padded* out, double* weights) {
@@ -264,7 +295,9 @@ __global__ void rim_goes_through_the_maths_library(const float* in, float* out) 
   if (threadIdx.x == 0) *out = value;
 }
 // right: 1 4 random:4,unwritten:8
-__global__ void part_of_a_buffer_is_left_alone(const float* in, float* out) { out[threadIdx.x] = in[threadIdx.x]; }
+__global__ void part_of_a_buffer_is_left_alone(const float* in, float* out) {
+  out[threadIdx.x] = in[threadIdx.x];
+}
 // right: 1 4 random:4:0..1e9,zeros:32
 __global__ void results_by_pointer(const double* in, double* out) {
   double sine, cosine, whole;
@@ -275,7 +308,12 @@ __global__ void results_by_pointer(const double* in, double* out) {
   out[threadIdx.x] = sine + cosine + s + c + frexp(in[threadIdx.x], &exponent) + modf(sine, &whole);
   out[threadIdx.x] += exponent + whole + pow(in[threadIdx.x], 0.3) + erfc(sine) + lgamma(3 + sine);
 }
-template <class T> __device__ T fresh() { T made; made = T{}; return made; }
+template <class T>
+__device__ T fresh() {
+  T made;
+  made = T{};
+  return made;
+}
 // right: 1 4 zeros:16
 __global__ void declarations_of_every_form(int* out) {
   int a, *b, c[2], d = 1;
@@ -285,8 +323,13 @@ __global__ void declarations_of_every_form(int* out) {
   b = &a;
   side = kLeft;
   switch (d) {
-    case 1: int late; late = 2; d = late; break;
-    default: break;
+    case 1:
+      int late;
+      late = 2;
+      d = late;
+      break;
+    default:
+      break;
   }
   out[threadIdx.x] = *b + c[0] + d + e + side;
 }

@@ -7,18 +7,26 @@ namespace {
 void lower_barrier(Emitter& out, Opcode& op) {
   op.take("cta");
   const bool is_aligned = op.take("aligned") || op.is({"bar"});
-  const std::string_view kind = op.take({"sync", "red"});
+  const std::string_view kind = op.take({"sync", "red", "arrive"});
   const bool reduces = kind == "red";
-  if (kind.empty() || op.operand_count() != (reduces ? 3 : 1)) op.lacking();
-  const Slot number = out.read(op[reduces ? 1 : 0]), vote = reduces ? out.read(op[2]) : kZeroSlot;
+  const size_t first = reduces ? 1 : 0;
+  const bool is_counted = op.operand_count() == (reduces ? 4 : 2);
+  // Only the executor of one thread at a time counts warps.
+  if (kind.empty() || (is_counted ? !out.program().is_as_written
+                                  : kind == "arrive" || op.operand_count() != (reduces ? 3 : 1)))
+    op.lacking();
+  const Slot number = out.read(op[first]), count = is_counted ? out.read(op[first + 1]) : kZeroSlot;
+  const Slot vote = reduces ? out.read(op[op.operand_count() - 1]) : kZeroSlot;
   const Slot votes = out.temporary(), all = out.temporary();
   out.emit({.op = Op::kBarrier,
             .type = reduces ? kPredicate : Type(),
             .is_aligned = is_aligned,
+            .only_arrives = kind == "arrive",
             .d = votes,
             .e = all,
             .a = vote,
-            .b = number});
+            .b = number,
+            .c = count});
   if (!reduces) return;
   op.take_type();
   const std::string_view rule = op.take({"popc", "and", "or"});

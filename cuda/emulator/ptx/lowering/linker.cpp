@@ -146,7 +146,7 @@ class Linker {
       refuse(0, fmt::format("the function {} is called with other parameters than it has",
                             plain_name(callee.name)));
     const std::vector<Slot> inputs = hide_unwritten_inputs(call, callee);
-    if (graph_.is_recursive(callee) || out_.here() > kMostInlinedInstructions ||
+    if (graph_.is_recursive(callee) || out_.here() + out_.program().calls.size() > kMostInlinedInstructions ||
         out_.depth_of_inlining() == kDeepestInlining) {
       call_through_the_stack(call, callee);
     } else {

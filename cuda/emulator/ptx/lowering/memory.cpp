@@ -87,12 +87,15 @@ class MemoryInstruction {
     set_address(op_[first], 1);
     const Slot b = out_.read(op_[first + 1], type);
     const Slot c = op_.operand_count() > first + 2 ? out_.read(op_[first + 2], type) : kZeroSlot;
-    const Slot old = first == 0 ? out_.temporary() : out_.target(op_[0]);
+    const Slot target = first == 0 ? out_.temporary() : out_.target(op_[0]);
+    // The executors set the result before they have done with the operands.
+    const Slot old = target == b || target == c ? out_.temporary() : target;
     Instruction& made = emit_piece(0);
     made.operation = operation;
     made.d = old;
     made.b = b;
     made.c = c;
+    if (old != target) out_.assign(target, old);
     if (acquires_) fence();
   }
 
@@ -161,8 +164,10 @@ bool lower_memory(Emitter& out, Opcode& op) {
   } else if (op.is({"atom", "red"})) {
     MemoryInstruction(out, op, Op::kAtomic).atomic();
   } else if (op.is({"membar", "fence"})) {
-    op.take({"sc", "acq_rel"});
-    out.emit({Op::kFence}).within_block = op.take({"cta", "gl", "gpu", "sys"}) == "cta";
+    const bool is_sequential = op.take({"sc", "acq_rel"}) == "sc" || op.is({"membar"});
+    out.emit({.op = Op::kFence,
+              .within_block = op.take({"cta", "gl", "gpu", "sys"}) == "cta",
+              .is_sequential = is_sequential});
   } else if (op.is({"cvta"})) {
     // An address is the same in every space.
     op.take("to");

@@ -45,6 +45,32 @@ TEST(Module, LoadsOrRefusesDamagedText) {
   EXPECT_GT(refused, 500);
 }
 
+using DebugInformation = NeedsCompiler;
+
+TEST_F(DebugInformation, IsReadOrRefusedHoweverItIsDamaged) {
+  const std::string text = R"(
+      struct Node { Node* next; unsigned mark : 3; float3 at[2]; union { char a; long b; } either; };
+      __global__ void k(Node* nodes, int n) { Node own = nodes[n]; int spare[4] = {n}; nodes[spare[n]] = own; })";
+  const std::string whole = compile({source_from(text), "", Build::kAsWritten}, progress_).module->ptx;
+  const size_t start = whole.find(".debug_abbrev");
+  ASSERT_EQ(load_module(whole).programs.at(0).parameters.at(0).declared.type->target->path_to(28, 4),
+            ".at[1].y");
+  Random random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 600; ++trial) {
+    std::string ptx = whole;
+    const size_t at =
+        ptx.find_first_of("0123456789", ptx.find(' ', start + random.below(whole.size() - start - 100)));
+    ptx.replace(at, 1, std::to_string(random.below(60)));
+    try {
+      load_module(ptx);
+    } catch (const KernelError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 0);
+}
+
 TEST(BuiltInTests, HavePtxOfTheirPresentText) {
   for (size_t test = 0; test < kBuiltInTests; ++test) {
     const std::string ptx = built_in_module(source_of(static_cast<DepthTest>(test)))->ptx;

@@ -15,6 +15,8 @@ TEST_P(BothMachines, LeaveTheSameBytes) {
   const Arrays arrays = run_in_warps(problem);
   EXPECT_TRUE(arrays == run_by_threads(problem));
   EXPECT_TRUE(arrays == run_in_warps(problem, 2));
+  const TaskProblem as_written = launch_of(sample().request(), problem.described);
+  EXPECT_TRUE(arrays == run_by_threads(as_written));
 }
 
 using Machine = NeedsCompiler;
