@@ -80,9 +80,10 @@ void draw_report(const LabContext& lab, const GradedCheck& checked, bool is_stal
   if (report.cost && !is_stale) draw_costs(checked, *report.cost, lab.editor->has_gpu);
   if (!falls_short)
     paragraph(report.summary.c_str(), is_stale || report.cost ? palette::kDim : palette::kText);
+  // The editor marks the places too, so where room is short the hint matters more.
+  if (!is_stale && !report.hint.empty()) paragraph(("Hint: " + report.hint).c_str(), palette::kAccent);
   if (!is_stale) draw_excerpts(report);
   if (!is_stale && !report.origin.empty()) paragraph(report.origin.c_str());
-  if (!is_stale && !report.hint.empty()) paragraph(("Hint: " + report.hint).c_str(), palette::kAccent);
   if (!report.account.empty() && !is_stale && !lab.is_presented && lab.level == nullptr)
     paragraph(report.account.c_str());
 }

@@ -63,9 +63,9 @@ const char* hint_for_overrun(const Holder& holder, const Program& program) {
 
 }  // namespace
 
-uint8_t AddressSpace::value_bits(Word address) const {
+uint8_t AddressSpace::value_bits(Word address, bool any_member) const {
   const Holder holder(*this, address, kU8);
-  return holder.type != nullptr ? holder.type->value_bits(holder.within) : UINT8_MAX;
+  return holder.type != nullptr ? holder.type->value_bits(holder.within, any_member) : UINT8_MAX;
 }
 
 std::string AddressSpace::origin_of(Word address) const {

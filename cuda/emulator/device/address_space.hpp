@@ -43,7 +43,7 @@ struct AddressSpace {
   }
 
   /// Gives the bits of the byte that are no padding, as far as the type of its variable is known.
-  uint8_t value_bits(Word address) const;
+  uint8_t value_bits(Word address, bool any_member = false) const;
   /// Gives a sentence that says where the memory came from, or nothing.
   std::string origin_of(Word address) const;
   /// Gives the allocation's element type if that is known, and otherwise the type of the access.

@@ -29,11 +29,16 @@ void ThreadExecutor::declare(Thread& thread, const Instruction& in) {
   if (in.a == kZeroSlot)
     return set_register(thread, in.d, kUnwrittenWord,
                         {~Word{0}, origins_.add({&launch(), &in, thread.id()}, value(thread, in.b))});
-  const Segment segment = thread.memory.segment(value(thread, in.a));
-  std::fill_n(segment.data, segment.bytes, kUnwrittenByte);
-  std::fill_n(&thread.block->local_shadow[segment.data - thread.block->local.data()], segment.bytes,
-              kNeverWritten);
-  charge(thread, segment.bytes / sizeof(Word) / sizeof(Word));
+  const Word address = value(thread, in.a);
+  const Segment segment = thread.memory.segment(address);
+  // A recursion that goes too deep faults at its next access.
+  if (segment.space != Space::kLocal || address - segment.start > segment.bytes ||
+      in.offset > segment.bytes - (address - segment.start))
+    return;
+  uint8_t* bytes = segment.data + (address - segment.start);
+  std::fill_n(bytes, in.offset, kUnwrittenByte);
+  std::fill_n(&thread.block->local_shadow[bytes - thread.block->local.data()], in.offset, kNeverWritten);
+  charge(thread, in.offset / sizeof(Word) / sizeof(Word));
 }
 
 Unwritten ThreadExecutor::spread_across(const Thread* lanes, const WarpOperands& operands,

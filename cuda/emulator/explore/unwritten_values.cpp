@@ -54,15 +54,26 @@ std::optional<Finding> UnwrittenValues::find_in(Word buffer, std::span<Allocatio
     if (shadow[at] <= kNeverWritten) continue;
     const Origin& origin = origins_[shadow[at] >> 8];
     const AddressSpace memory{origin.store.launch, global};
-    const bool was_padding = origin.source.instruction->is_access() &&
-                             AddressSpace{origin.source.launch, global}.value_bits(origin.detail) == 0 &&
-                             memory.element_at(buffer + at, kU8).bytes() == 1;
-    if ((shadow[at] & memory.value_bits(buffer + at)) == 0 || was_padding) continue;
+    if ((shadow[at] & memory.value_bits(buffer + at)) == 0 ||
+        may_be_padding(origin, global[far_region_of(buffer)], global))
+      continue;
     const Type part = memory.element_at(buffer + at, origin.store.instruction->type).type;
     const std::string element = memory.name_of(buffer + at / part.bytes * part.bytes, part);
     return describe(origin, origin.store, "leaves an unwritten value in " + element, global);
   }
   return std::nullopt;
+}
+
+/// Where neither end of a copy has a known type, such as a temporary in a `void*` buffer, padding gets the
+/// benefit of the doubt.
+bool UnwrittenValues::may_be_padding(const Origin& origin, const Allocation& result,
+                                     std::span<Allocation> global) {
+  if (!origin.source.instruction->is_access()) return false;
+  const AddressSpace memory{origin.source.launch, global};
+  const NearRegion* region = memory.launch->program->region_at(origin.detail);
+  const bool is_raw = !result.element.is_known() && (result.type == nullptr || result.type->bytes == 1);
+  return memory.value_bits(origin.detail, !is_raw) == 0 ||
+         (is_raw && region != nullptr && region->type == nullptr);
 }
 
 Finding UnwrittenValues::describe(const Origin& origin, const Action& use, const std::string& what,
@@ -113,21 +124,24 @@ void UnwrittenValues::explain_memory(const Origin& origin, const AddressSpace& m
   const Program& program = *memory.launch->program;
   const NearRegion* region = program.region_at(origin.detail);
   const Type part = memory.element_at(origin.detail, read.type).type;
+  const bool is_nameless =
+      region != nullptr && region->type == nullptr && near_region_of(origin.detail) < kFirstSharedRegion;
   const std::string element =
-      fmt::format("{}{}", memory.name_of(origin.detail / part.bytes * part.bytes, part),
-                  origin.is_vague ? " or an element like it" : "");
+      is_nameless ? "part of a local variable or a temporary"
+                  : fmt::format("{}{}", memory.name_of(origin.detail / part.bytes * part.bytes, part),
+                                origin.is_vague ? " or an element like it" : "");
   const bool is_declared = region != nullptr && region->line > 0;
   finding.message += fmt::format(
       "{}, which {}is read on {} before anything has written it.", element,
       is_declared ? fmt::format("is declared on {} and ", program.source->name_of(region->line)) : "",
       program.source->name_of(read.line));
   if (is_declared) finding.places.push_back({region->line, element + " starts with no value"});
-  const Instruction* writer = region != nullptr ? writers_[near_region_of(origin.detail)] : nullptr;
+  const Instruction* writer =
+      region != nullptr && !is_nameless ? writers_[near_region_of(origin.detail)] : nullptr;
   const auto is_own = [&](const Instruction& in) { return &in == writer; };
   if (writer != nullptr && writer->line != read.line && writer->line > 0 &&
       std::ranges::any_of(program.code, is_own))
-    finding.places.push_back(
-        {writer->line, fmt::format("this writes {}, but not that part in time", region->name)});
+    finding.places.push_back({writer->line, "the writes here leave it out, or come too late"});
   finding.places.push_back({read.line, fmt::format("thread {} reads {}", origin.source.thread, element)});
   finding.variable = region != nullptr ? near_address(near_region_of(origin.detail))
                                        : far_address(far_region_of(origin.detail));

@@ -45,6 +45,7 @@ class UnwrittenValues {
   };
 
   uint32_t add(const Origin& origin);
+  static bool may_be_padding(const Origin& origin, const Allocation& result, std::span<Allocation> global);
   Finding describe(const Origin& origin, const Action& use, const std::string& what,
                    std::span<Allocation> global) const;
   void explain_memory(const Origin& origin, const AddressSpace& memory, Finding& finding) const;

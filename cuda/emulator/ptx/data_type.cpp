@@ -45,15 +45,16 @@ std::string DataType::path_to(size_t offset, size_t count) const {
          member->type->path_to(offset - member->first_bit / 8, count);
 }
 
-uint8_t DataType::value_bits(size_t offset) const {
-  if (kind == Kind::kArray && target->bytes > 0) return target->value_bits(offset % target->bytes);
+uint8_t DataType::value_bits(size_t offset, bool any_member) const {
+  if (kind == Kind::kArray && target->bytes > 0)
+    return target->value_bits(offset % target->bytes, any_member);
   if (kind == Kind::kUnion) {
     const auto uses_it = [&](const Member& member) { return 8 * offset + 8 <= member.bits; };
-    return std::ranges::all_of(members, uses_it) ? UINT8_MAX : 0;
+    return any_member || std::ranges::all_of(members, uses_it) ? UINT8_MAX : 0;
   }
   if (kind != Kind::kStruct) return UINT8_MAX;
   if (const Member* member = member_holding(*this, offset, 1))
-    return member->type->value_bits(offset - member->first_bit / 8);
+    return member->type->value_bits(offset - member->first_bit / 8, any_member);
   unsigned bits = 0;
   for (const Member& member : members) {
     for (size_t bit = 0; bit < 8; ++bit)

@@ -45,8 +45,9 @@ struct DataType {
   Element element_at(size_t offset) const;
   /// Gives the way, such as "[2].pos.x", to the smallest part that holds `count` bytes from `offset` on.
   std::string path_to(size_t offset, size_t count) const;
-  /// Gives the bits of that byte which are no padding. In a union, only those that all members use count.
-  uint8_t value_bits(size_t offset) const;
+  /// Gives the bits of that byte which are no padding. A union's bytes count if all its members use them, or
+  /// with `any_member` always.
+  uint8_t value_bits(size_t offset, bool any_member = false) const;
 };
 
 }  // namespace pixelrace::emu

@@ -41,7 +41,7 @@ enum class Op : uint8_t {
   /// An assertion has failed, and its text is at a; or the kernel traps.
   kTrap,
   /// A variable comes into being, with no value yet. It is the register d, whose name may be at b, or else
-  /// the local region at a.
+  /// the `offset` bytes of local memory at a.
   kDeclare
 };
 

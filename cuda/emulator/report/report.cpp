@@ -92,8 +92,14 @@ void explain(Report& report, const Problem& problem, const SearchResult& found, 
       report.summary +=
           " The values agree, so the result does not depend on their order, but it is still a race.";
   }
-  if (failure.line > 0 && !failure.race)
-    report.remarks.push_back({Remark::Kind::kError, failure.line, failure.message});
+  if (failure.line == 0 || failure.race) return;
+  const auto own =
+      std::ranges::find(failure.places.rbegin(), failure.places.rend(), failure.line, &Place::line);
+  report.remarks.push_back({Remark::Kind::kError, failure.line,
+                            own == failure.places.rend() || own->role.empty() ? failure.message : own->role});
+  for (const auto& [line, role] : failure.places) {
+    if (line != failure.line) report.remarks.push_back({Remark::Kind::kNote, line, role});
+  }
 }
 
 /// Without a judge, a run that passes is worth only as much as it did.

@@ -181,6 +181,25 @@ __device__ int second_use(bool writes) {
 __global__ void each_call_starts_afresh(int* out) {
   for (int i = 0; i < 2; ++i) out[i] = second_use(i == 0);
 }
+struct Tally {
+  int sum, count;
+  __device__ explicit Tally(int first) : sum(first) {}
+};
+// fault: 1 4 zeros:32 | out[0].count | a temporary
+__global__ void constructor_leaves_a_member_out(Tally* out) { out[threadIdx.x] = Tally(1); }
+__device__ int descend(int depth) {
+  int own[2];
+  own[0] = depth;
+  return depth > 0 ? descend(depth - 1) : own[1];
+}
+// fault: 1 1 zeros:4
+__global__ void array_in_a_recursion(int* out) { *out = descend(2); }
+// fault: 1 1 zeros:8
+__global__ void longer_member_of_a_union(long long* out) {
+  Either made;
+  made.letter = 'a';
+  *out = made.number;
+}
 // race: 1 64 zeros:256 | Put a __syncthreads()
 __global__ void read_too_early_is_a_race(int* out) {
   __shared__ int place[64];
@@ -211,6 +230,13 @@ __device__ double weigh(Padded given) { return given.weight + given.id; }
 __global__ void padding_through_calls(Padded* out, double* weights) {
   out[threadIdx.x] = make_padded(threadIdx.x);
   weights[threadIdx.x] = weigh(make_padded(2));
+}
+// right: 1 4 zeros:96,zeros:96
+__global__ void padding_into_other_types(int* words, char* bytes) {
+  Padded made;
+  made.tag = 1, made.weight = 2, made.id = 3;
+  memcpy(words + 6 * threadIdx.x, &made, sizeof made);
+  reinterpret_cast<Padded*>(bytes)[threadIdx.x] = Padded{1, 2, 3};
 }
 // right: 1 4 zeros:16,zeros:16
 __global__ void bit_fields(Flags* out, int* depths) {

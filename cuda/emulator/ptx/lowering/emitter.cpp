@@ -73,9 +73,8 @@ void Emitter::begin_instance(Instance instance) {
   if (!program_.is_as_written || instances_.back().is_in_library) return;
   emit({Op::kDeclare});  // declare_registers() fills it in
   for (const size_t local : function().locals) {
-    const std::optional<Slot> address = local_address(local);
-    if (address && syntax_.variables[local].declared.type != nullptr)
-      emit({.op = Op::kDeclare, .a = *address});
+    const Slot address = address_of(local);
+    emit({.op = Op::kDeclare, .a = address, .offset = syntax_.variables[local].bytes});
   }
 }
 
