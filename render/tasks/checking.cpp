@@ -35,7 +35,7 @@ Checked check_kernel(const KernelRequest& request, const ReadArray& read_array, 
     report.remarks.insert(report.remarks.end(), compiled.warnings.begin(), compiled.warnings.end());
     if (report.witness) {
       checked.witness = with_witness(checked.witness.value_or(Stepping()), report.witness->witness);
-      checked.witness->build = emu::Build::kAsWritten;
+      checked.witness->build = checked.build;
     } else {
       checked.witness.reset();
     }

@@ -40,6 +40,8 @@ struct Checked {
   emu::Report report;
   /// These settings open the report's witness in the stepper.
   std::optional<Stepping> witness;
+  /// The report is about this code.
+  emu::Build build = emu::Build::kAsWritten;
 };
 
 /// Compiles, checks and, if the kernel is right, counts its cost. What is wrong with the kernel is a verdict.

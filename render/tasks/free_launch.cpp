@@ -29,6 +29,14 @@ const emu::Program& entry_of(const emu::Module& module, const std::string& name)
                              fmt::join(names, " or ")));
 }
 
+/// Code as written may move a vector part by part, where a card needs all of it aligned.
+bool moves_vectors(const emu::Program& optimised) {
+  return std::ranges::any_of(optimised.code, [](const emu::Instruction& in) {
+    return in.is_access() && (in.alignment > in.type.bytes || in.type.kind == emu::Type::Kind::kBits ||
+                              in.type.bytes == sizeof(emu::Word));
+  });
+}
+
 class FreeLaunch final : public Task {
  public:
   FreeLaunch() : Task(Output::kNothing, {.is_built_in = true}) {}
@@ -43,7 +51,16 @@ class FreeLaunch final : public Task {
   }
 
   Checked check(const Submission& kernel) const override {
-    return {emu::check(problem(kernel, {}), {}, kernel.progress)};
+    Checked checked{emu::check(problem(kernel, {}), {}, kernel.progress)};
+    if (checked.report.verdict != emu::Verdict::kRight) return checked;
+    const emu::ModulePtr optimised = compile(kernel.request, emu::Build::kOptimised, kernel.progress).module;
+    if (!moves_vectors(entry_of(*optimised, kernel.request.entry))) return checked;
+    const TaskProblem again = problem({kernel.request, optimised, kernel.read_array, kernel.progress}, {});
+    if (emu::Stepper(again, {}, kernel.progress).failure().value_or(emu::Finding{}).kind != "fault")
+      return checked;
+    emu::Report report = emu::check(again, {}, kernel.progress);
+    return report.verdict == emu::Verdict::kFault ? Checked{std::move(report), {}, emu::Build::kOptimised}
+                                                  : checked;
   }
 
   TaskProblem problem(const Submission& kernel, const Stepping& /*input*/) const override {

@@ -28,10 +28,8 @@ const char* hint_for(const Race& race) {
   if (race.first.op == Op::kAtomic && race.second.op == Op::kAtomic)
     return "Atomics on one place must all have the same size.";
   if (race.follows_a_flag)
-    return race.crosses_blocks ? "A flag or a lock orders other accesses only with two __threadfence(): one "
-                                 "before it is set or released, and one after it is seen or taken."
-                               : "A flag or a lock orders other accesses only with two fences: one before it "
-                                 "is set or released, and one after it is seen or taken.";
+    return "A flag or a lock needs a __threadfence() before it is set, and another after it is seen. To "
+           "cover other threads of the block too, each needs a __syncthreads().";
   if (race.is_contested)
     return "Several threads change this one element. Use an atomic, such as atomicAdd or atomicMin, or give "
            "each thread an element of its own.";
@@ -152,6 +150,9 @@ void RaceDetector::report(const Record& earlier, const AccessEvent& event) {
             .values_agree = event.keeps_value && other.op == Op::kStore && earlier.bytes == access.mask(),
             .crosses_blocks = earlier.epoch.block != event.thread.now.block,
             .follows_a_flag = event.thread.has_polled};
+  // The last block to take a ticket reads what the others wrote.
+  if (event.thread.has_read_an_atomic && race.crosses_blocks && other.op == Op::kStore && in.op == Op::kLoad)
+    race.follows_a_flag = true;
   const bool is_contested = writes(in) && writes(other) && in.line == other.line;
   const auto like =
       std::ranges::find_if(findings, [&](const Finding& known) { return known.race->is_like(race); });

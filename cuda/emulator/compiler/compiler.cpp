@@ -57,7 +57,7 @@ std::string with_plain_spaces(std::string text) {
   return text;
 }
 
-/// Gives the warnings of device code that was cut out of `source`, as they would be for the whole program.
+/// Drops the warnings that only come of cutting out the host code, and says what that has cost.
 void mend_warnings(std::vector<Remark>& remarks, const Source& source, const DeviceCode& code) {
   const SourceWords before = source_words(source.joined), after = source_words(code.text);
   std::erase_if(remarks, [&](const Remark& remark) {
@@ -71,6 +71,14 @@ void mend_warnings(std::vector<Remark>& remarks, const Source& source, const Dev
           return is_a_name(name) && std::ranges::count(before, name) > std::ranges::count(after, name);
         });
   });
+  for (const auto& [name, line] : code.filled_variables) {
+    if (std::ranges::count(after, name) > 1)
+      remarks.push_back(
+          {Remark::Kind::kWarning, source.origin_of(line),
+           fmt::format(
+               "this is host code, and does not run, so {} stays as it is declared. Give it its values there",
+               name)});
+  }
   for (const auto& [name, line] : code.missing_headers)
     remarks.push_back(
         {Remark::Kind::kWarning, source.origin_of(line),

@@ -108,8 +108,12 @@ class Stripper {
       blank({&directive, 1});
       const bool is_the_systems =
           include->name.starts_with("sys/") || include->name.find('.') == std::string::npos;
-      if (include->is_quoted || (has_conditionals_ && !is_the_systems))
+      if (include->is_quoted || !is_the_systems)
         code.missing_headers.emplace_back(include->name, line_of(directive));
+    }
+    for (size_t at = 0; at + 2 < words_.size() && is_a_program; ++at) {
+      if (words_[at].starts_with("cudaMemcpyToSymbol") && words_[at + 1] == "(" && is_a_name(words_[at + 2]))
+        code.filled_variables.emplace_back(words_[at + 2], line_of(words_[at]));
     }
     code.text = std::move(result_);
     return code;

@@ -23,6 +23,8 @@ struct DeviceCode {
   std::string text;
   /// These headers were not found, and the kernel seems not to need them. Each has its line in the text.
   std::vector<std::pair<std::string, size_t>> missing_headers;
+  /// The host code fills these variables, on these lines.
+  std::vector<std::pair<std::string, size_t>> filled_variables;
 };
 
 /// Puts spaces in place of whatever the device code does not use, so every line keeps its number.

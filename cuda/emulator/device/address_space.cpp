@@ -112,6 +112,10 @@ void AddressSpace::fault(const Instruction& access, Word address, uint64_t threa
     what = name_of(address, access.type, true) + ", which has been freed";
   } else if (found.space == Space::kLocal && found.region == kStackRegion) {
     what = "past the end of its stack: a local array is overrun, or a recursion goes too deep";
+  } else if (offset >= found.bytes && !holder.is_array && holder.type != nullptr) {
+    what = fmt::format("byte {} of {}, which has only {}", static_cast<int64_t>(offset), holder.name,
+                       found.bytes);
+    hint = hint_for_overrun(holder, *launch->program);
   } else if (offset >= found.bytes || access.type.bytes > found.bytes - offset) {
     what = fmt::format("{}, {} that array of {}", name_of(address, access.type, true),
                        offset >= found.bytes
@@ -126,6 +130,11 @@ void AddressSpace::fault(const Instruction& access, Word address, uint64_t threa
     what = fmt::format("{} bytes at a misaligned address, {} bytes into {}", access.alignment, offset,
                        holder.name);
     hint = "A value must start at a multiple of its own size";
+  } else if (found.space == Space::kLocal) {
+    what = name_of(address, access.type, true) + ", which is a local variable";
+    hint =
+        "Atomics work only in shared and global memory. No other thread sees a local variable, so it needs "
+        "none";
   } else {
     what = name_of(address, access.type, true) + ", which is read-only";
     hint = "A kernel can only read __constant__ memory and its const inputs";

@@ -16,7 +16,8 @@ struct Segment {
   bool allows(const Instruction& access, Word address) const {
     const Word offset = address - start;
     return offset < bytes && access.type.bytes <= bytes - offset && (address & (access.alignment - 1)) == 0 &&
-           (space != Space::kConstant || access.op == Op::kLoad);
+           (space != Space::kConstant || access.op == Op::kLoad) &&
+           (space != Space::kLocal || access.op != Op::kAtomic);
   }
 };
 
@@ -37,7 +38,9 @@ struct AddressSpace {
     if (region == nullptr) return {};
     const size_t near = near_region_of(address);
     const bool is_shared = near >= kFirstSharedRegion;
-    return {near_address(near), (is_shared ? shared : local) + region->offset,
+    // Messages name shared and local variables after their memory has gone.
+    uint8_t* base = is_shared ? shared : local;
+    return {near_address(near), base != nullptr ? base + region->offset : nullptr,
             region->is_dynamic ? launch->dynamic_shared_bytes : region->bytes, static_cast<uint32_t>(near),
             is_shared ? Space::kShared : Space::kLocal};
   }

@@ -29,6 +29,7 @@ void ThreadClocks::join_into(ThreadClocks& joined) const {
   joined.past_barrier.join(past_barrier);
   joined.has_fenced = joined.has_fenced || has_fenced;
   joined.has_polled = joined.has_polled || has_polled;
+  joined.has_read_an_atomic = joined.has_read_an_atomic || has_read_an_atomic;
 }
 
 void ThreadClocks::leave_with(const ThreadClocks& joined) {
@@ -38,6 +39,7 @@ void ThreadClocks::leave_with(const ThreadClocks& joined) {
   past_barrier = joined.past_barrier;
   has_fenced = joined.has_fenced;
   has_polled = joined.has_polled;
+  has_read_an_atomic = joined.has_read_an_atomic;
 }
 
 uint64_t ThreadClocks::hash() const {

@@ -44,8 +44,8 @@ struct ThreadClocks {
   VectorClock past_barrier;
   /// It has passed a fence since its last atomic, so a volatile store that it makes now is meant as a flag.
   bool has_fenced = false;
-  /// It has waited for a flag or a lock. Only hints ask.
-  bool has_polled = false;
+  /// It has waited for a flag or a lock, or has used any atomic's result. Only hints ask.
+  bool has_polled = false, has_read_an_atomic = false;
 
   /// Program order and the block's barriers need no clock.
   bool follows_without_clock(const Epoch& epoch) const {

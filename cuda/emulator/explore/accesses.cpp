@@ -65,23 +65,21 @@ int ThreadExecutor::max_staleness(const Thread& thread, const Access& access) co
 
 void ThreadExecutor::access_own_memory(Thread& thread, const Segment& segment, const Access& access) {
   const Instruction& in = *access.instruction;
-  Loaded old{read_bytes(access.data, access.bytes())}, left{value(thread, in.b), unwritten(thread, in.b)};
-  if (in.op != Op::kStore) {
+  Loaded old{read_bytes(access.data, access.bytes())};
+  if (in.op == Op::kLoad) {
     old.unwritten = traced(thread, access, access.unwritten());
-    if (in.op == Op::kAtomic)
-      left = {in.operation.one(old.value, left.value, value(thread, in.c)), spread(thread, in, old)};
     set_register(thread, in.d, extended(old.value, in.type),
                  {extended(old.unwritten.bits, in.type), old.unwritten.origin});
   }
   if (segment.space == Space::kConstant && thread.is_shown)
     note(thread.memory, thread.id(), Event::Kind::kRead, access, old);
   if (in.op == Op::kLoad) return;
-  write_bytes(access.data, left.value, access.bytes());
-  write_shadow(&(*access.shadow)[access.offset], left.unwritten, access.bytes());
+  write_bytes(access.data, value(thread, in.b), access.bytes());
+  write_shadow(&(*access.shadow)[access.offset], unwritten(thread, in.b), access.bytes());
   origins_.note_store(segment, in);
   if (read_bytes(access.data, access.bytes()) == old.value) return;
   thread.loop.is_idle = false;
-  thread.watch.is_unsteady = true;
+  thread.watch.is_unsteady = thread.watch.has_changed_locals = true;
 }
 
 bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruction& in) {
@@ -90,11 +88,7 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
       used.bits != 0 && launch().program->is_as_written &&
       (!in.is_narrow || static_cast<uint32_t>(used.bits) != 0)) {
     if (!may_execute(thread, mode, in, Visibility::kPrivate, false)) return false;
-    use(thread, in, UnwrittenValues::Use::kAddress, used);
-    // It cannot go on, but the others may yet show a race.
-    end_step(thread);
-    retire(thread);
-    return false;
+    return use(thread, in, UnwrittenValues::Use::kAddress, used);
   }
   const Segment segment = thread.memory.segment(address);
   if (!segment.allows(in, address)) {
@@ -183,6 +177,8 @@ bool ThreadExecutor::read(Thread& thread, RunMode& mode, const Access& access, b
   thread.loop.polls = thread.loop.polls || in.bypasses_cache();
   thread.watch.is_unsteady = thread.watch.is_unsteady || in.decides_loop;
   thread.clocks.has_polled = thread.clocks.has_polled || in.polls || access.only_reads;
+  thread.clocks.has_read_an_atomic =
+      thread.clocks.has_read_an_atomic || (in.op == Op::kAtomic && !in.ignores_result);
   if (in.order != Order::kPlain && !in.ignores_result) sync_variables_.acquire(access, thread.clocks);
   return staleness > 0;
 }

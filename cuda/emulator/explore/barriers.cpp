@@ -43,6 +43,12 @@ void ThreadExecutor::arrive(Thread& thread, const Instruction& in) {
     return pass_barrier(block);
   }
   if ((value(thread, in.members) >> place % kLanes & 1) == 0) refuse_absent_lane(launch(), in, thread.id());
+  // The library puts 32 less the width into these bits.
+  const bool is_a_shuffle = in.primitive >= WarpPrimitive::kUp && in.primitive <= WarpPrimitive::kIndex;
+  if (is_a_shuffle && in.is_in_library && !std::has_single_bit(kLanes - (value(thread, in.c) >> 8 & 0xFF)))
+    throw KernelError(Verdict::kFault, in.line,
+                      launch().name_of_thread(thread.id()) +
+                          " gives a shuffle a width that is not a power of two up to 32");
   thread.state = State::kAtWarpPrimitive;
   block.waiting_lanes[place / kLanes] |= 1U << place % kLanes;
   pass_warp_primitive(block, place);
@@ -236,14 +242,15 @@ void ThreadExecutor::report_deadlock() {
   if (!sleepers_.empty()) {
     const Thread& sleeper = **std::ranges::min_element(sleepers_, {}, &Thread::id);
     blamed_threads = {sleeper.id()};
-    const bool reads = sleeper.loop.watched != 0, is_full = reads && blocks_.size() < blocks_left_;
+    const bool reads = sleeper.loop.polling_iterations > 0, is_full = reads && blocks_.size() < blocks_left_;
     const int line = next_line(sleeper);
-    const std::string why = is_full ? fmt::format(
-                                          " waits in this loop for blocks that cannot start: no card holds "
-                                          "more than {} such blocks at once",
-                                          fmt::group_digits(most_resident_blocks_))
-                            : reads ? " waits in this loop for a change that no thread will make"
-                                    : " loops here for ever: nothing in the loop changes, or is read afresh";
+    const std::string why =
+        is_full ? fmt::format(
+                      " waits in this loop for blocks that cannot start: no card holds "
+                      "more than {} such blocks at once",
+                      fmt::group_digits(most_resident_blocks_))
+        : reads ? " waits in this loop for a change that no thread will make"
+                : " loops here for ever: nothing that decides whether the loop ends will change";
     throw KernelError(
         Verdict::kHang,
         {{Remark::Kind::kError, line, launch().name_of_thread(sleeper.id()) + why},

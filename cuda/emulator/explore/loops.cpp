@@ -51,6 +51,8 @@ bool ThreadExecutor::watch_loop(Thread& thread, const Instruction& branch) {
     };
     if (thread.loop.idle_iterations >= watch.iterations - watch.since && repeats(loop.influences))
       return true;
+    watch.is_stuck = watch.is_stuck || (!loop.exchanges_values && !watch.has_changed_locals &&
+                                        watch.changes == changes_ && repeats(loop.influences));
     const auto fail = [&](const char* why, const char* hint) {
       const int line = program.code[loop.first].line;
       throw KernelError(Verdict::kHang,
@@ -74,7 +76,8 @@ bool ThreadExecutor::watch_loop(Thread& thread, const Instruction& branch) {
   if (!has_stayed || std::has_single_bit(watch.iterations)) {
     watch.loop = branch.loop;
     watch.since = watch.iterations;
-    watch.is_unsteady = false;
+    watch.is_unsteady = watch.has_changed_locals = watch.is_stuck = false;
+    watch.changes = changes_;
     watch.registers.assign(thread.registers, thread.registers + program.registers);
   }
   return false;
@@ -84,6 +87,11 @@ bool ThreadExecutor::only_waits(Block& block) {
   auto& idle = block.idle_barriers;
   if (std::exchange(idle.changes, changes_) != changes_) idle.count = 0;
   if (++idle.count < kIterationsBeforeWatching) return false;
+  const auto is_stuck = [&](const Thread& thread) {
+    return thread.state == Thread::State::kDone ||
+           (thread.watch.is_stuck && thread.watch.changes == changes_);
+  };
+  if (std::ranges::all_of(block.threads, is_stuck)) return true;
   uint64_t sum = 0;
   for (const Thread& thread : block.threads)
     sum += thread.state == Thread::State::kDone ? 0 : hash_of_state(thread);
@@ -95,6 +103,7 @@ bool ThreadExecutor::only_waits(Block& block) {
 void ThreadExecutor::put_to_sleep(Thread& thread) {
   thread.state = Thread::State::kAsleep;
   thread.watch.iterations = thread.watch.loop = 0;
+  thread.watch.is_stuck = false;
   sleepers_.push_back(&thread);
 }
 

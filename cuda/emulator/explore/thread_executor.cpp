@@ -205,8 +205,9 @@ ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
       case Op::kBranch: {
         if (in.a != kZeroSlot && !may_execute(thread, mode, in, Visibility::kPrivate, false))
           return Halt::kPaused;
-        if (const Unwritten used = unwritten(thread, in.a); (used.bits & 1) != 0)
-          use(thread, in, UnwrittenValues::Use::kBranch, used);
+        if (const Unwritten used = unwritten(thread, in.a);
+            (used.bits & 1) != 0 && !use(thread, in, UnwrittenValues::Use::kBranch, used))
+          return Halt::kDone;
         if (((value(thread, in.a) & 1) != 0) != in.when) break;
         if (in.is_call()) thread.watch.loop = 0;
         if (std::exchange(thread.pc, in.target) < in.target || in.is_call()) continue;

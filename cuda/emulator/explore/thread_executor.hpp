@@ -70,7 +70,7 @@ class ThreadExecutor final : WeakMemory::Observer {
     uint64_t work = 0;
     /// This has an entry for each register, or none while all are written. `unwritten_count` of them are not.
     std::vector<Unwritten> unwritten;
-    uint32_t unwritten_count = 0;
+    uint32_t unwritten_count = 0, unwritten_branches = 0;
     /// So many of its reads that bypass the cache have been stale.
     uint8_t stale_reads = 0;
     /// It has done a conflicting atomic that could have been held.
@@ -99,8 +99,12 @@ class ThreadExecutor final : WeakMemory::Observer {
       /// This indexes Program::loops. The registers are those of the iteration `since`.
       uint32_t loop;
       std::vector<Word> registers;
-      /// From then on, a read that decides a loop may have given another value.
-      bool is_unsteady;
+      /// From then on, a read that decides a loop may have given another value, or local memory has changed.
+      bool is_unsteady, has_changed_locals;
+      /// Memory had changed `changes` times by then. While it stays so, a thread that is stuck only repeats
+      /// itself.
+      uint64_t changes;
+      bool is_stuck;
     } watch{};
   };
 
@@ -260,8 +264,9 @@ class ThreadExecutor final : WeakMemory::Observer {
   Unwritten spread_across(const Thread* lanes, const WarpOperands& operands, LaneMask participants, int lane);
   /// Gives never written memory an origin as it is read.
   Unwritten traced(const Thread& thread, const Access& access, Unwritten found);
-  /// Notes the run's first use. Throws KernelError unless a race may yet turn out to be its cause.
-  void use(const Thread& thread, const Instruction& in, UnwrittenValues::Use how, Unwritten used);
+  /// Notes the run's first use. Throws KernelError unless a race may yet turn out to be its cause. Returns
+  /// false if it has ended the thread, which lets the others show that.
+  bool use(Thread& thread, const Instruction& in, UnwrittenValues::Use how, Unwritten used);
   void print_for(Thread& thread, const Instruction& in);
 
   // accesses.cpp

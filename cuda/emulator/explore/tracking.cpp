@@ -84,15 +84,22 @@ Unwritten ThreadExecutor::traced(const Thread& thread, const Access& access, Unw
   return {found.bits, origins_.add({&launch(), access.instruction, thread.id()}, access.address + blamed)};
 }
 
-void ThreadExecutor::use(const Thread& thread, const Instruction& in, UnwrittenValues::Use how,
-                         Unwritten used) {
+bool ThreadExecutor::use(Thread& thread, const Instruction& in, UnwrittenValues::Use how, Unwritten used) {
+  // Such a value may be a loop's bound.
+  constexpr uint32_t kMostBranches = 1000;
   // An optimiser may move a branch ahead of the test that guards it.
-  if (!launch().program->is_as_written) return;
+  if (!launch().program->is_as_written) return true;
   if (!unwritten_use_)
     unwritten_use_ =
         origins_.finding_for(how, {&launch(), &in, thread.id()}, used.origin, device_.allocations());
-  if (!origins_.is_from_common_memory(used.origin))
+  if (!origins_.is_from_common_memory(used.origin) || how == UnwrittenValues::Use::kMask)
     throw KernelError(Verdict::kFault, in.line, unwritten_use_->message);
+  if (how == UnwrittenValues::Use::kPrint ||
+      (how == UnwrittenValues::Use::kBranch && ++thread.unwritten_branches < kMostBranches))
+    return true;
+  end_step(thread);
+  retire(thread);
+  return false;
 }
 
 void ThreadExecutor::print_for(Thread& thread, const Instruction& in) {
@@ -106,7 +113,8 @@ void ThreadExecutor::print_for(Thread& thread, const Instruction& in) {
   for (Word at = values - segment.start; at < done.end - segment.start; ++at) {
     if (shadow[at] <= kNeverWritten || !launch().program->is_as_written) continue;
     printed.resize(before);
-    return use(thread, in, UnwrittenValues::Use::kPrint, read_shadow(&shadow[at], 1));
+    use(thread, in, UnwrittenValues::Use::kPrint, read_shadow(&shadow[at], 1));
+    return;
   }
 }
 

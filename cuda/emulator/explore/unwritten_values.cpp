@@ -151,8 +151,7 @@ void UnwrittenValues::explain_memory(const Origin& origin, const AddressSpace& m
                  : near_region_of(origin.detail) >= kFirstSharedRegion
                      ? "Shared memory does not start as zeros. Write each element that is read, with a "
                        "__syncthreads() in between."
-                     : "A local variable does not start as zeros. Write each part that is read, or declare "
-                       "it with = {}.";
+                     : "A local variable does not start as zeros. Give each part a value before it is read.";
 }
 
 }  // namespace pixelrace::emu

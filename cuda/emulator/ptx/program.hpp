@@ -147,6 +147,8 @@ struct Loop {
   std::vector<LoopRegister> deciders, influences;
   /// Whether it ends also depends on memory, or on what a barrier or a warp primitive gives.
   bool reads_memory = false, asks_other_threads = false;
+  /// It has a vote or a warp primitive anywhere.
+  bool exchanges_values = false;
   /// If its one decider only goes in steps of the first slot, and is only tested for being the second, these
   /// are they.
   std::optional<std::pair<Slot, Slot>> step_and_end;

@@ -54,6 +54,15 @@ TEST_F(Check, SaysWhatTheTutorialSaysOfItsKernels) {
   EXPECT_EQ(check("mended.cu --task zbuffer", 0)[0]["verdict"], "right");
 }
 
+TEST_F(Check, PrintsTheReportThatItsPageShows) {
+  write("rows.cu",
+        "__global__ void k(const float* in, float* out) {\n  float sum;\n  for (int i = 0; i < 4; ++i) sum "
+        "+= in[i];\n  out[threadIdx.x] = sum;\n}");
+  const Outcome printed = run("check rows.cu --grid 1 --block 2 --args random:4,unwritten:2");
+  EXPECT_NE(read(PIXELRACE_SOURCE "/docs/checking.md").find("```\n" + printed.out + "```"), std::string::npos)
+      << printed.out;
+}
+
 TEST_F(Check, IsInconclusiveWhereNoStoreRan) {
   write("min.cu",
         "__global__ void k(int* best, int* v) {\n  if (v[threadIdx.x] < *best) *best = v[threadIdx.x];\n}");

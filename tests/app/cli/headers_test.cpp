@@ -136,6 +136,14 @@ TEST_F(Headers, ThatMultiplyAreRefusedQuickly) {
   EXPECT_TRUE(holds(check("many.cu")[0]["message"], "past the limit"));
 }
 
+TEST_F(Headers, AndHostCodeThatAreLeftOutAreNamed) {
+  write("k.cu",
+        "#include <sizes.h>\n__constant__ int n;\n__global__ void k(int* a) { a[threadIdx.x] = n; }\n"
+        "int main() { cudaMemcpyToSymbol(n, &kOne, 4); }\n");
+  const Json report = check("k.cu")[0]["report"];
+  EXPECT_TRUE(holds(report, "sizes.h was not found") && holds(report, "n stays as it is declared")) << report;
+}
+
 TEST_F(Headers, ThatAreForgottenLeaveAnUnknownType) {
   write("plain.cu", "__global__ void k(\n    Pixel* out) {}\n");
   EXPECT_TRUE(check("plain.cu")[0]["message"].get<std::string>().starts_with(

@@ -166,3 +166,21 @@ __global__ void too_much_to_inline(int* out) {
   out[threadIdx.x] = doubling<60>(threadIdx.x);
   assert(out[threadIdx.x] == threadIdx.x + 1);
 }
+// fault: 1 1 [0]*8 | misaligned
+__global__ void vector_made_in_place(float* out) {
+  *reinterpret_cast<float4*>(out + 1) = make_float4(1, 2, 3, 4);
+}
+// fault: 1 1 [0]*8,1 | misaligned
+__global__ void small_vector_made_in_place(char* out, int at) {
+  *reinterpret_cast<char4*>(out + at) = make_char4(1, 2, 3, at);
+}
+// fault: 1 1 [0] | which is a local variable
+__global__ void atomic_on_a_local(int* out) {
+  int own = 0;
+  atomicAdd(&own, 1);
+  *out = own;
+}
+// fault: 1 32 [0]*32 | not a power of two
+__global__ void shuffle_of_an_odd_width(int* out) { out[threadIdx.x] = __shfl_sync(0xffffffff, 1, 0, 12); }
+// fault: 1 1 {{1,2,3},4},[0],4 | byte 16 of body, which has only 16
+__global__ void past_the_end_of_a_struct(Body body, float* out, int at) { *out = (&body.place.x)[at]; }

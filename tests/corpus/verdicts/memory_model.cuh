@@ -72,7 +72,7 @@ __global__ void block_fences_within_a_block(int) {
   __threadfence_block();
   assert(atomicAdd(&value, 0) == 1);
 }
-// race: 2 1 zeros:4,zeros:4 | two __threadfence()
+// race: 2 1 zeros:4,zeros:4 | needs a __threadfence()
 __global__ void volatile_data_and_no_reader_fence(volatile int* data, int* out) {
   if (blockIdx.x == 0) {
     *data = 1;
@@ -107,7 +107,7 @@ __global__ void volatile_flag_that_guards_nothing(volatile int* ready, int* out)
   }
   *out = 1;
 }
-// race: 2 1 zeros:4 | two __threadfence()
+// race: 2 1 zeros:4 | needs a __threadfence()
 __global__ void lock_taken_with_no_fence(volatile int* data) {
   while (atomicCAS(&lock, 0, 1) != 0) {
   }
@@ -204,4 +204,23 @@ __global__ void weaker_fences_let_both_miss(int* wants, int* inside) {
 __global__ void atomics_of_two_sizes(unsigned long long* cell) {
   if (threadIdx.x == 0) atomicAdd(cell, 1);
   if (threadIdx.x == 1) atomicAdd(reinterpret_cast<unsigned*>(cell), 1);
+}
+// right: 2 2 [0]
+__global__ void swap_loop_starts_from_a_plain_guess(float* most) {
+  int old = *reinterpret_cast<int*>(most), guess;
+  do {
+    guess = old;
+    old = atomicCAS(reinterpret_cast<int*>(most), guess,
+                    __float_as_int(fmaxf(threadIdx.x, __int_as_float(guess))));
+  } while (old != guess);
+}
+// race: 2 2 [0]
+__global__ void one_swap_and_no_loop(int* count) {
+  const int guess = *count;
+  atomicCAS(count, guess, guess + 1);
+}
+// race: 2 1 [0]*2,[0],[0] | needs a __threadfence()
+__global__ void the_last_block_sums_with_no_fence(int* parts, unsigned* done, int* out) {
+  parts[blockIdx.x] = 1;
+  if (atomicAdd(done, 1) == 1) *out = parts[0] + parts[1];
 }

@@ -185,3 +185,34 @@ __global__ void barrier_for_half_of_the_block(int* out) {
 }
 // hang: 1 64 0 | for more threads than will come
 __global__ void barrier_for_too_many(int) { __barrier_sync_count(1, 96); }
+// hang: 1 1 [0] | loops here for ever
+__global__ void unsigned_counts_down(int* out) {
+  for (unsigned i = 3; i >= 0; --i) *out += 1;
+}
+// hang: 1 1 [0],[1,2],2 | loops here for ever | !flag
+__global__ void sums_one_element_for_ever(int* out, const int* in, int n) {
+  int sum = 0;
+  for (int i = 0; i < n;) sum += in[i];
+  *out = sum;
+}
+// hang: 1 32 [0]*32
+__global__ void block_counts_its_rounds(int* out) {
+  __shared__ bool is_done;
+  if (threadIdx.x == 0) is_done = false;
+  __syncthreads();
+  int rounds = 0;
+  for (; !is_done; ++rounds) __syncthreads();
+  out[threadIdx.x] = rounds;
+}
+// right: 1 32 [0]*32
+__global__ void block_is_told_to_stop_late(int* out) {
+  __shared__ bool is_done;
+  if (threadIdx.x == 0) is_done = false;
+  for (int rounds = 0;; ++rounds) {
+    __syncthreads();
+    if (is_done) break;
+    __syncthreads();
+    if (threadIdx.x == 7 && rounds == 1000) is_done = true;
+  }
+  out[threadIdx.x] = 1;
+}

@@ -200,6 +200,11 @@ __global__ void longer_member_of_a_union(long long* out) {
   made.letter = 'a';
   *out = made.number;
 }
+// fault: 1 32 zeros:128 | decides a branch | comes from count
+__global__ void loop_to_a_shared_bound(int* out) {
+  __shared__ unsigned count;
+  for (unsigned i = 0; i < count; ++i) out[threadIdx.x] += 1;
+}
 // race: 1 64 zeros:256 | Put a __syncthreads()
 __global__ void read_too_early_is_a_race(int* out) {
   __shared__ int place[64];

@@ -180,7 +180,8 @@ class DebugInfo {
     const auto inner = [&] { return spelling(type_entry(*entry), depth + 1); };
     switch (entry->tag) {
       case kPointerTag:
-        return inner() + '*';
+        return inner() +
+               (type_entry(*entry) != nullptr && type_entry(*entry)->tag == kArrayTag ? "[]*" : "*");
       case kReferenceTag:
       case kRvalueTag:
         return inner() + '&';

@@ -140,8 +140,36 @@ Loop loop_of(const Draft& draft, std::span<Instruction> body, uint32_t first,
   slicer.add([](const Instruction& in) {
     return in.op != Op::kCompute && in.op != Op::kBranch && in.op != Op::kDeclare;
   });
+  loop.exchanges_values = std::ranges::any_of(body, [](const Instruction& in) {
+    return (in.op == Op::kBarrier && in.type == kPredicate) || in.op == Op::kWarpPrimitive ||
+           in.op == Op::kActiveMask;
+  });
   loop.influences = slicer.carried(draft, ranges);
   return loop;
+}
+
+/// A compare-and-swap loop starts from a guess, which the programming guide reads with a plain load. The loop
+/// mends a stale guess, so that load counts as volatile.
+void mark_first_guesses(std::vector<Instruction>& code) {
+  std::multimap<Slot, Instruction*> writers;
+  std::vector<Slot> open;
+  const auto does = [](const Instruction& in, const char* name) {
+    return in.operation.one == find_operation(name, in.type).one;
+  };
+  for (Instruction& in : code) {
+    if (is_register(in.d)) writers.emplace(in.d, &in);
+    if (in.op == Op::kAtomic && in.decides_loop && does(in, "cas")) open.push_back(in.b);
+  }
+  for (std::set<Slot> seen; !open.empty();) {
+    const Slot slot = open.back();
+    open.pop_back();
+    if (!seen.insert(slot).second) continue;
+    for (auto [writer, end] = writers.equal_range(slot); writer != end; ++writer) {
+      Instruction& in = *writer->second;
+      if (in.op == Op::kCompute && does(in, "mov")) open.push_back(in.a);
+      if (in.op == Op::kLoad && in.order == Order::kPlain) in.order = Order::kVolatile;
+    }
+  }
 }
 
 }  // namespace
@@ -167,6 +195,7 @@ void find_loops(Draft& draft, const std::vector<LiveRange>& ranges) {
     }
     program.loops.push_back(loop_of(draft, body, first, ranges));
   }
+  if (program.is_as_written) mark_first_guesses(program.code);
 }
 
 }  // namespace pixelrace::emu

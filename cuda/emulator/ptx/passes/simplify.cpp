@@ -48,6 +48,10 @@ class Simplifier {
         (is_thorough ? is_fixed(in.a) : !is_register(in.a)))
       return in.a;
     const std::optional<Word> a = draft_.value_of(in.a), b = draft_.value_of(in.b), c = draft_.value_of(in.c);
+    // An unsigned number is never below 0, and a loop that waits for that never ends.
+    if (is_thorough && b == 0 && (c == kLess || c == (kEqual | kGreater)) &&
+        std::ranges::count(unsigned_comparisons_, in.operation.one) > 0)
+      return draft_.constant(c == kLess ? 0 : 1);
     if (!is_thorough || !a || !b || !c || in.rounding) return std::nullopt;
     return draft_.constant(in.operation.one(*a, *b, *c));
   }
@@ -132,6 +136,8 @@ class Simplifier {
   std::vector<bool> is_dropped_;
   decltype(Operation::one) move_ = find_operation("mov", kU64).one,
                            negate_ = find_operation("not", kPredicate).one;
+  std::array<decltype(Operation::one), 2> unsigned_comparisons_{find_operation("compare", kU32).one,
+                                                                find_operation("compare", kU64).one};
 };
 
 }  // namespace
