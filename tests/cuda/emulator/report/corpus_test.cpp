@@ -8,7 +8,7 @@ ON_THE_CORPUS(Corpus, !sample.verdict.empty());
 
 TEST_P(Corpus, GetsItsVerdictAndAWitnessThatReplays) {
   const KernelRequest request = sample().request();
-  const auto [report, witness] = check_kernel(request, {}, progress_);
+  const auto [report, witness, build] = check_kernel(request, {}, progress_);
   ASSERT_EQ(name_of(report.verdict), sample().verdict) << report.message();
   if (report.verdict == Verdict::kRight || report.verdict == Verdict::kError) return;
 

@@ -15,7 +15,7 @@ class Verdicts : public NeedsCompiler, public testing::WithParamInterface<std::s
  protected:
   void expect(const KernelRequest& request, const std::string& verdict,
               const std::vector<std::string>& phrases) {
-    const auto [report, witness] = check_kernel(request, {}, progress_);
+    const auto [report, witness, build] = check_kernel(request, {}, progress_);
     std::string text;
     for (const Span& span : spans_of(report, "kernel.cu")) text += span.text;
     SCOPED_TRACE(request.entry + "\n" + text);
