@@ -92,10 +92,11 @@ class DebugInfo {
   }
 
   void read(const Section& info, const Section& abbreviations) {
-    for (SectionReader in{abbreviations}; const Word code = in.leb128();) {
-      Abbreviation& made = abbreviations_[code] = {in.leb128(), in.fixed(1) != 0};
-      while (const Word attribute = in.leb128()) made.forms.emplace_back(attribute, in.leb128());
-      in.leb128();
+    SectionReader shapes{abbreviations};
+    for (Word code = shapes.leb128(); code != 0; code = shapes.leb128()) {
+      Abbreviation& made = abbreviations_[code] = {shapes.leb128(), shapes.fixed(1) != 0};
+      while (const Word attribute = shapes.leb128()) made.forms.emplace_back(attribute, shapes.leb128());
+      shapes.leb128();
     }
     constexpr size_t kHeaderBytes = 11;
     SectionReader in{info, kHeaderBytes};

@@ -7,7 +7,7 @@ get_filename_component(root ${PROJECT_SOURCE_DIR}/../../../../.. ABSOLUTE)
 
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
-file(GLOB sources ${root}/cuda/emulator/ptx/*.cpp ${root}/cuda/emulator/device/*.cpp ${root}/cuda/emulator/warps/*.cpp)
+file(GLOB_RECURSE sources ${root}/cuda/emulator/ptx/*.cpp ${root}/cuda/emulator/device/*.cpp ${root}/cuda/emulator/warps/*.cpp)
 add_executable(fuzz_ptx fuzz_ptx.cpp ${sources})
 target_include_directories(fuzz_ptx PRIVATE ${root})
 target_compile_options(fuzz_ptx PRIVATE -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
