@@ -101,11 +101,13 @@ void WarpExecutor::report_overrun(std::span<Multiprocessor* const> used) const {
     const std::optional<Waiter> found = each->first_running_thread();
     if (found && (!first || found->thread < first->thread)) first = found;
   }
-  if (!first)
-    throw KernelError(Verdict::kInconclusive, 0, "the budget of steps ran out in a loop around a barrier");
-  throw KernelError(Verdict::kInconclusive, first->at->line,
-                    plan_.launch->name_of_thread(first->thread) +
-                        " was still looping here when the budget of steps ran out");
+  const int line = first ? first->at->line : 0;
+  throw KernelError(Verdict::kInconclusive,
+                    {{Remark::Kind::kError, line,
+                      first ? plan_.launch->name_of_thread(first->thread) +
+                                  " was still looping here when the budget of steps ran out"
+                            : "the budget of steps ran out in a loop around a barrier"},
+                     {Remark::Kind::kHint, line, "See whether the loop can end, or give it less to do"}});
 }
 
 }  // namespace pixelrace::emu
