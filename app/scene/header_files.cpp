@@ -2,10 +2,9 @@
 // kernel's own folder and those that the user adds.
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
-#include "app/io/files/input_file.hpp"
 
+#include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "cuda/emulator/ptx/limits.hpp"

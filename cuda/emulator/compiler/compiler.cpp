@@ -59,6 +59,7 @@ std::string with_plain_spaces(std::string text) {
 
 /// Drops the warnings that only come of cutting out the host code, and says what that has cost.
 void mend_warnings(std::vector<Remark>& remarks, const Source& source, const DeviceCode& code) {
+  if (code.text == source.joined && code.filled_variables.empty()) return;
   const SourceWords before = source_words(source.joined), after = source_words(code.text);
   std::erase_if(remarks, [&](const Remark& remark) {
     const std::string_view text = remark.text;
@@ -93,7 +94,7 @@ Compiled compile_afresh(const CompileRequest& request, const Progress& progress)
   source.joined = with_plain_spaces(std::move(source.joined));
   Helper helper(kCompilerJob);
   const bool is_as_written = request.build == Build::kAsWritten;
-  const std::string instance = request.entry.value_or("").ends_with('>') ? request.entry.value_or("") : "";
+  const std::string instance = request.entry && request.entry->ends_with('>') ? *request.entry : "";
   const auto ask = [&](const std::string& text) {
     return ask_compiler(
         helper,

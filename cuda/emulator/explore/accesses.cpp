@@ -15,8 +15,6 @@ constexpr uint8_t kMostStaleStrongReads = 3;
 
 int bucket_of(Word location) { return static_cast<int>(mixed(location >> 3) % 64); }
 
-Word bits_that_count(Word word, Type type) { return extended(word, {Type::Kind::kBits, type.bytes}); }
-
 bool leaves_as_it_is(const Instruction& atomic, Word old, Word b, Word c) {
   return bits_that_count(atomic.operation.one(old, b, c) ^ old, atomic.type) == 0;
 }
@@ -68,8 +66,7 @@ void ThreadExecutor::access_own_memory(Thread& thread, const Segment& segment, c
   Loaded old{read_bytes(access.data, access.bytes())};
   if (in.op == Op::kLoad) {
     old.unwritten = traced(thread, access, access.unwritten());
-    set_register(thread, in.d, extended(old.value, in.type),
-                 {extended(old.unwritten.bits, in.type), old.unwritten.origin});
+    set_loaded(thread, in, old);
   }
   if (segment.space == Space::kConstant && thread.is_shown)
     note(thread.memory, thread.id(), Event::Kind::kRead, access, old);
@@ -160,8 +157,7 @@ bool ThreadExecutor::read(Thread& thread, RunMode& mode, const Access& access, b
     found = memory_.peek(access, now, staleness);
     if (found.unwritten.bits != 0) found.unwritten = traced(thread, access, found.unwritten);
   }
-  set_register(thread, in.d, extended(found.value, in.type),
-               {extended(found.unwritten.bits, in.type), found.unwritten.origin});
+  set_loaded(thread, in, found);
   if (thread.is_shown && (in.op == Op::kLoad || staleness > 0))
     note(thread.memory, thread.id(), staleness > 0 ? Event::Kind::kStaleRead : Event::Kind::kRead, access,
          found);

@@ -257,7 +257,7 @@ void ThreadExecutor::report_deadlock() {
          {Remark::Kind::kHint, line,
           is_full ? "Blocks must not wait for each other. End the kernel there, and go on in a second launch"
           : reads ? "See that some thread sets the flag or releases the lock on every path"
-                  : "See that each round brings the loop's condition nearer to being false"}});
+                  : kHintForAnEndlessLoop}});
   }
   std::vector<Waiter> waiters;
   for (const Thread& thread : blocks_.begin()->second->threads) {

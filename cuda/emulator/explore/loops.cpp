@@ -61,13 +61,11 @@ bool ThreadExecutor::watch_loop(Thread& thread, const Instruction& branch) {
                          {Remark::Kind::kHint, line, hint}});
     };
     if (!(loop.reads_memory && watch.is_unsteady) && repeats(loop.deciders))
-      fail("what decides whether the loop ends has come round to the same values",
-           "See that each round brings the loop's condition nearer to being false");
+      fail("what decides whether the loop ends has come round to the same values", kHintForAnEndlessLoop);
     if (loop.step_and_end) {
       // Adding the step never changes the bits below its lowest one, even as the counter wraps round.
-      const auto [counter, bits_that_count] = loop.deciders[0];
-      const Word step = value(thread, loop.step_and_end->first),
-                 fixed = ((step & -step) - 1) & bits_that_count;
+      const auto [counter, width] = loop.deciders[0];
+      const Word step = value(thread, loop.step_and_end->first), fixed = ((step & -step) - 1) & width;
       if (((thread.registers[counter] ^ value(thread, loop.step_and_end->second)) & fixed) != 0)
         fail("its counter steps over the value at which it would end",
              "Compare with < or >, and not with !=");

@@ -239,6 +239,8 @@ class ThreadExecutor final : WeakMemory::Observer {
   const Instruction& next_visible_instruction(const Thread& thread) const;
 
   // loops.cpp
+  static constexpr const char* kHintForAnEndlessLoop =
+      "See that each round brings the loop's condition nearer to being false";
   /// Call it after a backward branch. Returns whether the thread should give way.
   bool ends_iteration(Thread& thread, const Instruction& branch);
   /// Returns whether the thread only waits. Throws KernelError if it can never leave its loop.
@@ -255,6 +257,10 @@ class ThreadExecutor final : WeakMemory::Observer {
   void set_register(Thread& thread, Slot slot, Word bits, Unwritten missing = {}) {
     thread.registers[slot] = bits;
     if (missing.bits != 0 || !thread.unwritten.empty()) set_unwritten(thread, slot, missing);
+  }
+  void set_loaded(Thread& thread, const Instruction& in, const Loaded& loaded) {
+    set_register(thread, in.d, extended(loaded.value, in.type),
+                 {extended(loaded.unwritten.bits, in.type), loaded.unwritten.origin});
   }
   void set_unwritten(Thread& thread, Slot slot, Unwritten missing);
   /// Gives the unwritten bits of the instruction's operation on `first` and its b and c.

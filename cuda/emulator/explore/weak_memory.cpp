@@ -129,8 +129,8 @@ void WeakMemory::apply(const Write& write, bool was_held) {
   if (write.operands) {
     Write done = write;
     const auto [b, c] = std::exchange(done.operands, std::nullopt).value();
-    done.value = extended(after_atomic(*access.instruction, access.space, before, b, c),
-                          {Type::Kind::kBits, access.instruction->type.bytes});
+    done.value = bits_that_count(after_atomic(*access.instruction, access.space, before, b, c),
+                                 access.instruction->type);
     done.unwritten = access.unwritten();
     return apply(done, was_held);
   }

@@ -80,6 +80,9 @@ inline Word extended(Word word, Type type) {
                           : word << spare >> spare;
 }
 
+/// Clears the bits above those of `type`, whatever its sign.
+inline Word bits_that_count(Word word, Type type) { return extended(word, {Type::Kind::kBits, type.bytes}); }
+
 inline Word read_bytes(const uint8_t* from, size_t count) {
   // Each size is its own instruction, where one memcpy of `count` would be a call.
   const auto read = [from](auto value) -> Word {
