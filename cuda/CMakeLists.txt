@@ -6,11 +6,13 @@ file(GLOB sources CONFIGURE_DEPENDS os/*.cpp)
 add_library(pixelrace_os STATIC ${sources})
 target_link_libraries(pixelrace_os PUBLIC pixelrace_options fmt::fmt TBB::tbb glm::glm ${CMAKE_DL_LIBS})
 
-list_sources(sources EXCEPT "^device/|^os/|^kernels/|^tuned/")
+list_sources(sources EXCEPT "^device/|^os/|^kernels/|^tuned/|/stand_in/")
 add_library(pixelrace_emulator STATIC ${sources})
 target_link_libraries(pixelrace_emulator PUBLIC pixelrace_os)
 set_source_files_properties(emulator/compiler/nvrtc.cpp PROPERTIES
   COMPILE_DEFINITIONS PIXELRACE_NVRTC_LIBRARY="${PIXELRACE_NVRTC_LIBRARY}")
+
+include(emulator/runtime/stand_in/library.cmake)
 
 if(PIXELRACE_HAS_CUDA)
   list_sources(sources EXCEPT "no_cuda|^emulator/|^os/|^kernels/.*\\.cu$")

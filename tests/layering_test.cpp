@@ -52,12 +52,12 @@ bool breaks(const std::string& line, const Taboo& taboo) {
 // clang-format off
 const std::vector<Words> kLayers{
     {"cuda/os"}, {"cuda/base"}, {"cuda/emulator/ptx"}, {"cuda/emulator/compiler", "cuda/emulator/device"},
-    {"cuda/emulator/warps"}, {"cuda/emulator/checks"}, {"cuda/emulator/explore"}, {"cuda/emulator/report"},
+    {"cuda/emulator/warps"}, {"cuda/emulator/checks"}, {"cuda/emulator/explore"}, {"cuda/emulator/report"}, {"cuda/emulator/runtime"},
      {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
     {"render/core"}, {"render/tasks"},  {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/model", "render/maps"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},
     {"app/embedded", "app/io/files"}, {"app/io/records", "app/io/images"}, {"app/io/text", "app/io/crs"},
     {"app/io/*"},  // the formats, which may not include one another
-    {"app/io"}, {"app/io/writing"}, {"app/cache"}, {"app/loading"}, {"app/library"}, {"app/python"}, {"app/scene"}, {"app/kernel"}, {"app/state"},
+    {"app/io"}, {"app/io/writing"}, {"app/cache"}, {"app/loading"}, {"app/library"}, {"app/python"}, {"app/scene"}, {"app/kernel", "app/run"}, {"app/state"},
     {"app/figures/text"}, {"app/figures/style"}, {"app/figures"}, {"app/figures/lab"},
     {"app/export", "app/bench"},
     {"app/ui/desktop", "app/ui/widgets"}, {"app/ui/context"}, {"app/ui/viewport", "app/ui/dialogs", "app/ui/panels"}, {"app/ui/shell"},

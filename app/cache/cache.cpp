@@ -27,7 +27,9 @@ struct Resident {
 std::vector<Resident> residents_of(const Cache& cache) {
   std::vector<Resident> residents;
   for (const fs::path& path : paths_in(cache.folder)) {
-    if (path.extension() != kEntryEnding && path.extension() != kDraftEnding) continue;
+    if (path.extension() != kEntryEnding && path.extension() != kDraftEnding &&
+        path.extension() != kProgramEnding)
+      continue;
     std::error_code error;
     Resident& resident = residents.emplace_back(Resident{fs::last_write_time(path, error), path, 0});
     for (const fs::path& file : paths_in(path)) {

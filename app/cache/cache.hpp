@@ -1,5 +1,5 @@
-// The folder in which packed tiles are kept. Any program may add, use or remove an entry at any time, since a
-// mapped file outlives its name.
+// The folder in which packed tiles and built programs are kept. Any program may add, use or remove an entry
+// at any time, since a mapped file outlives its name.
 #pragma once
 
 #include "cuda/os/file.hpp"
@@ -34,6 +34,8 @@ void trim_cache_or_fail(const Cache& cache, uint64_t bytes);
 
 /// An entry is a folder with this ending. A draft of one has the second, and is locked while it is written.
 constexpr const char *kEntryEnding = ".tiles", *kDraftEnding = ".draft";
+/// The entry of a program that `run` has built has this ending.
+constexpr const char* kProgramEnding = ".program";
 /// The file in an entry that holds the path of what it was made from.
 constexpr const char* kSourceName = "source";
 /// Not open if another holds the lock.

@@ -10,7 +10,6 @@
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/scene_file.hpp"
 #include "cuda/emulator/report/json.hpp"
-#include "cuda/emulator/report/text.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
@@ -132,19 +131,8 @@ bool update_witness(const Invocation& invocation, size_t index, const Outcome& o
   return true;
 }
 
-std::string report_text(const std::string& file, const Checked& checked, bool has_colours = false) {
-  const emu::Verdict verdict = checked.report.verdict;
-  const char* of_verdict = verdict == emu::Verdict::kRight          ? "1;32"
-                           : verdict == emu::Verdict::kInconclusive ? "1;33"
-                                                                    : "1;31";
-  const std::array<const char*, 5> codes{nullptr, of_verdict, "1", of_verdict, "36"};
-  std::string text;
-  for (const auto& [style, words] : emu::spans_of(checked.report, file)) {
-    const char* code = has_colours ? codes.at(static_cast<size_t>(style)) : nullptr;
-    text += code != nullptr ? fmt::format("\033[{}m{}\033[0m", code, for_a_terminal(words))
-                            : for_a_terminal(words);
-  }
-  return text;
+std::string report_text(const std::string& file, const Checked& checked, bool is_a_terminal = false) {
+  return styled_report(checked.report, file, name_of(checked.report.verdict), is_a_terminal);
 }
 
 Json to_json(const std::string& file, const Outcome& outcome) {
@@ -188,8 +176,7 @@ bool run_check(const Invocation& invocation) {
     if (!options.marks.empty()) {
       fmt::print(stderr, "{}/{} {}: {}\n", index + 1, files.size(), for_a_terminal(file), name_of(verdict));
     } else if (!invocation.json) {
-      fmt::print("{}", report_text(file, outcome.checked,
-                                   output_goes_to_a_terminal() && std::getenv("NO_COLOR") == nullptr));
+      fmt::print("{}", report_text(file, outcome.checked, output_goes_to_a_terminal()));
     }
     bool saves = false;
     try {

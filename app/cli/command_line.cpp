@@ -20,12 +20,13 @@ constexpr const char* kAbout =
     "  pixelrace render [INPUT...] -o FILE [options]   a picture, with no window\n"
     "  pixelrace slides [LESSON] -o FOLDER             a lesson as slides and a handout\n"
     "  pixelrace check FILE... [options]               whether a CUDA kernel races, and how\n"
+    "  pixelrace run SOURCE... [-- ARGUMENT...]        a whole CUDA program, checked, with no GPU\n"
     "  pixelrace info INPUT [--json]                   what a file holds\n"
     "  pixelrace bench [--json]                        the benchmark\n"
     "  pixelrace doctor                                the GPU, OpenGL and the route to the screen\n"
-    "  pixelrace cache [--clear] [--off]               the cache of large and compressed clouds\n\n"
+    "  pixelrace cache [--clear] [--off]               the cache of large clouds and built programs\n\n"
     "Each command has its own --help. Exit status: 0 done, 1 a file or device failed, 2 wrong usage,\n"
-    "3 a checked kernel is not right.\n";
+    "3 a checked kernel or program is not right.\n";
 
 constexpr std::array kCommandNames{"", "render", "slides", "check", "info", "bench", "doctor", "cache"};
 
@@ -36,6 +37,51 @@ void check_pictureless(const ExportRequest& request, bool has_poses) {
     throw UsageError(
         "--report, --frames and --poses are about a picture, so they need -o FILE, --depth-out or "
         "--index-out");
+}
+
+constexpr const char* kAboutRun =
+    "Builds a CUDA program, runs it with its kernels on the emulator, and reports what is wrong with it.\n\n"
+    "  pixelrace run main.cu util.cpp -I include -DTILE=16 -- input.pgm 3\n"
+    "  pixelrace run -- make test\n\n"
+    "Sources and any other flags go to nvcc, and what follows -- goes to the program. With no sources,\n"
+    "that is a command, which may build and start any number of programs. Host code runs as it is:\n"
+    "this is no sandbox.\n\n"
+    "Exit status: 3 if there is a finding; 1 if the program does not compile, or needs what the\n"
+    "emulator lacks; and otherwise the program's own.\n";
+
+/// Only its own few flags are parsed, since nvcc's and the program's must pass as they are.
+std::optional<Invocation> parse_run(std::span<const char* const> words) {
+  Invocation invocation;
+  invocation.command = Command::kRun;
+  RunOptions& options = invocation.run;
+  CLI::App app(kAboutRun, "pixelrace run");
+  app.add_option_function<std::string>(
+         "--findings", [&](const std::string& path) { options.findings = path; },
+         "Write the findings there too: as JSON, or as SARIF if the name ends in .sarif.")
+      ->type_name("FILE");
+  app.add_flag_callback(
+      "--overwrite", [&] { invocation.request.if_taken = IfTaken::kReplace; },
+      "Let that replace a file of another kind.");
+  app.add_flag_callback(
+      "--no-cache", [&] { invocation.uses_cache = false; }, "Compile even if nothing has changed.");
+  const auto end = std::ranges::find(words, std::string_view("--"));
+  options.command.assign(end + (end == words.end() ? 0 : 1), words.end());
+  std::vector<std::string> own;
+  for (auto next = words.begin(); next != end; ++next) {
+    const std::string word = *next;
+    const bool is_own =
+        (word.starts_with('-') && app.get_option_no_throw(word.substr(0, word.find('='))) != nullptr) ||
+        (next != words.begin() && next[-1] == std::string_view("--findings"));
+    (is_own ? own : options.compiler_arguments).push_back(word);
+  }
+  try {
+    app.parse(std::vector(own.rbegin(), own.rend()));
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0) throw UsageError(error.what());
+    app.exit(error);
+    return std::nullopt;
+  }
+  return invocation;
 }
 
 class Parser {
@@ -305,6 +351,7 @@ class Parser {
 }  // namespace
 
 std::optional<Invocation> parse_command_line(int argc, const char* const* argv) {
+  if (argc > 1 && argv[1] == std::string_view("run")) return parse_run({argv + 2, argv + argc});
   for (size_t command = 1; argc > 1 && command < kCommandNames.size(); ++command) {
     if (argv[1] == std::string_view(kCommandNames[command]))
       return Parser(static_cast<Command>(command)).parse(argc - 1, argv + 1);

@@ -7,7 +7,7 @@
 
 namespace pixelrace {
 
-enum class Command { kView, kRender, kSlides, kCheck, kInfo, kBench, kDoctor, kCache };
+enum class Command { kView, kRender, kSlides, kCheck, kInfo, kBench, kDoctor, kCache, kRun };
 
 struct BenchOptions {
   /// Sizes of the built-in clouds; empty for the standard ones.
@@ -22,6 +22,12 @@ struct CheckOptions {
   fs::path marks, witnesses;
   /// Print the PTX, and check nothing.
   bool prints_ptx = false;
+};
+
+struct RunOptions {
+  /// nvcc builds a program from these, and the command is then its arguments.
+  std::vector<std::string> compiler_arguments, command;
+  fs::path findings;
 };
 
 struct CacheOptions {
@@ -45,6 +51,7 @@ struct Invocation : Startup {
   bool gives_answers = false;
   BenchOptions bench;
   CheckOptions check;
+  RunOptions run;
   CacheOptions cache;
 };
 

@@ -11,6 +11,8 @@ void run_render(const Invocation& invocation);
 void run_slides(const Invocation& invocation);
 /// Returns whether every kernel is right.
 bool run_check(const Invocation& invocation);
+/// Returns the exit status.
+int run_whole_program(const Invocation& invocation);
 void run_info(const Invocation& invocation);
 void run_bench(const Invocation& invocation);
 void run_cache(const Invocation& invocation);

@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/io/las/laz.hpp"
+#include "app/run/toolkit.hpp"
 #include "app/ui/desktop/window.hpp"
 #include "cuda/base/error.hpp"
 #include "cuda/device/gpu.hpp"
@@ -54,6 +55,7 @@ void run_doctor(const Invocation& invocation) {
   print_line("LAZ", laz_is_enabled() ? "yes" : "no: built without laz-perf");
   print_line("NVRTC", emu::describe_compiler().value_or(
                           "none, so only the built-in kernels run; scripts/run fetches it"));
+  print_line("nvcc", describe_nvcc());
   print_line("GPU", gpu.problem.empty()
                         ? fmt::format("{}, compute capability {}, {:.1f} of {:.1f} GB free", gpu.name,
                                       gpu.capability, static_cast<double>(gpu.free_bytes) / 1e9,

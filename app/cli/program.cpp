@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "app/cli/commands.hpp"
+#include "app/run/tools.hpp"
 #include "app/ui/shell/viewer.hpp"
 #include "cuda/base/error.hpp"
 #include "cuda/device/helper_jobs.hpp"
@@ -22,6 +23,7 @@ int run(const Invocation& invocation) {
   }
   const Command command = invocation.command;
   if (command == Command::kCheck) return run_check(invocation) ? 0 : 3;
+  if (command == Command::kRun) return run_whole_program(invocation);
   if (command == Command::kRender) run_render(invocation);
   if (command == Command::kSlides) run_slides(invocation);
   if (command == Command::kInfo) run_info(invocation);
@@ -37,6 +39,7 @@ int run(const Invocation& invocation) {
 int run_program(int argc, char** argv) {
   try {
     if (serve_as_helper(argc, argv)) return 0;
+    if (const std::optional<int> status = serve_as_tool(argc, argv)) return *status;
     const std::optional<Invocation> invocation = parse_command_line(argc, argv);
     const int status = invocation ? run(*invocation) : 0;
     if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");

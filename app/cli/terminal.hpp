@@ -7,6 +7,7 @@
 #include "app/io/files/strings.hpp"
 #include "app/state/job.hpp"
 #include "app/state/notices.hpp"
+#include "cuda/emulator/report/text.hpp"
 #include "cuda/os/file.hpp"
 
 namespace pixelrace {
@@ -21,6 +22,22 @@ inline std::string for_a_terminal(std::string_view text) {
   std::ranges::replace_if(
       shown, [](unsigned char byte) { return std::iscntrl(byte) != 0 && byte != '\n' && byte != '\t'; }, '?');
   return shown;
+}
+
+inline std::string styled_report(const emu::Report& report, const std::string& title, std::string_view label,
+                                 bool is_a_terminal) {
+  const char* of_verdict = report.verdict == emu::Verdict::kRight          ? "1;32"
+                           : report.verdict == emu::Verdict::kInconclusive ? "1;33"
+                                                                           : "1;31";
+  const std::array<const char*, 5> codes{nullptr, of_verdict, "1", of_verdict, "36"};
+  const bool has_colours = is_a_terminal && std::getenv("NO_COLOR") == nullptr;
+  std::string text;
+  for (const auto& [style, words] : emu::spans_of(report, title, label)) {
+    const char* code = has_colours ? codes.at(static_cast<size_t>(style)) : nullptr;
+    text += code != nullptr ? fmt::format("\033[{}m{}\033[0m", code, for_a_terminal(words))
+                            : for_a_terminal(words);
+  }
+  return text;
 }
 
 /// A line of progress on standard error, if that is a terminal. It is erased at the end.

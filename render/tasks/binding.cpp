@@ -193,7 +193,7 @@ class Binder {
     const size_t bytes =
         reserve(count, given.kind == Kind::kFile || given.kind == Kind::kZeros ? 1 : element.bytes);
     buffer.storage.resize(bytes, given.kind == Kind::kUnwritten ? emu::kUnwrittenByte : 0);
-    if (given.kind == Kind::kUnwritten) buffer.shadow.assign(bytes, emu::kNeverWritten);
+    if (given.kind == Kind::kUnwritten) buffer.shadow = emu::UnwrittenBytes(bytes);
     if (given.kind == Kind::kList && bytes > 0)
       write_list(given, {TypeKind::kArray, type.name, bytes, {}, &element}, buffer.storage.data(), name);
     // Each buffer gets other numbers, unless the user chooses the seed.
@@ -202,10 +202,11 @@ class Binder {
       randomise(given, element, &buffer.storage[at], name, random);
     buffer.name = name;
     if (element.bytes > 0) buffer.type = &element;
-    buffer.origin =
+    const std::string origin =
         fmt::format("The buffer {} is given as {}, which is {}{}.", name,
                     given.text.size() > 60 ? "a list" : given.text, emu::counted(bytes, "byte"),
                     element.bytes > 1 ? ", or " + emu::counted(bytes / element.bytes, "element") : "");
+    buffer.origin = [origin] { return origin; };
     return problem_.results.emplace_back(problem_.device.allocate(std::move(buffer)));
   }
 

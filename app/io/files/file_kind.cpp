@@ -43,7 +43,10 @@ std::optional<FileKind> kind_of_table(std::string_view text) {
 std::optional<FileKind> kind_of_text(const InputFile& file) {
   const std::string text = file.read_text(kMaxSceneBytes);
   if (!trimmed(text, " \t\r\n").starts_with('{')) return kind_of_table(with_plain_line_ends(text));
-  const Json format = parse_json(text, file.path().string()).value("format", Json());
+  const Json json = parse_json(text, file.path().string()), format = json.value("format", Json());
+  if (json.contains(Json::json_pointer("/runs/0/tool/driver/name")) &&
+      json["runs"][0]["tool"]["driver"]["name"] == "Pixelrace")
+    return kSarifKind;
   return format.is_string() ? std::optional(json_kind(format.get<std::string>())) : std::nullopt;
 }
 

@@ -18,7 +18,8 @@ struct FileKind {
 
 inline const FileKind kPictureKind{"a PNG picture"}, kBitmapKind{"a PBM bitmap"}, kHandoutKind{"a handout"},
     kPngDepthKind{"a 16-bit depth image"}, kPfmDepthKind{"a PFM depth map"},
-    kNpyDepthKind{"an NPY depth map"}, kIndexKind{"an NPY index map"};
+    kNpyDepthKind{"an NPY depth map"}, kIndexKind{"an NPY index map"},
+    kSarifKind{"a SARIF log of Pixelrace's"};
 /// No file counts as being of this kind, since any point cloud may be someone's only copy.
 inline const FileKind kPointCloudKind{"a point cloud"};
 

@@ -13,7 +13,7 @@ struct AccessEvent {
   const Access& access;
   const ThreadClocks& thread;
   const AddressSpace& memory;
-  /// The buffer's number is that of its allocation, or a higher one for the shared memory of a running block.
+  /// An allocation's number is twice its region. The odd ones are for the shared memory of running blocks.
   size_t buffer, buffer_bytes, offset;
   /// What SyncVariables::next_version gave.
   uint32_t version;
@@ -47,15 +47,22 @@ class Shadow {
   }
   Cell& at(const AccessEvent& event) {
     std::vector<Cell>& cells = of(event.buffer);
-    if (cells.empty()) cells.resize(blocks_for(event.buffer_bytes, sizeof(Word)));
+    if (cells.empty()) {
+      cells.resize(blocks_for(event.buffer_bytes, sizeof(Word)));
+      if (event.buffer % 2 == 0 || std::ranges::count(used_, event.buffer) == 0)
+        used_.push_back(event.buffer);
+    }
     return cells[event.offset / sizeof(Word)];
   }
+  /// A program may have had a million buffers, of which a launch uses a few.
   void clear() {
-    for (std::vector<Cell>& cells : buffers_) cells.clear();
+    for (const size_t buffer : used_) buffers_[buffer] = std::vector<Cell>();
+    used_.clear();
   }
 
  private:
   std::vector<std::vector<Cell>> buffers_;
+  std::vector<size_t> used_;
 };
 
 }  // namespace pixelrace::emu

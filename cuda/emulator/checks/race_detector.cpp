@@ -11,8 +11,10 @@ constexpr size_t kMostRaces = 32;
 /// A list keeps this many records of one kind. Past that, the one nearest to the new thread is dropped, so
 /// that accesses from other warps and blocks, which barriers do not order, stay.
 constexpr int kMostAlike = 8;
-/// This bit of a list's head says that records were dropped. The budget of steps keeps the indices below it.
+/// This bit of a list's head says that records were dropped.
 constexpr uint32_t kHasGaps = 1U << 31;
+/// These take 4 GB.
+constexpr size_t kMostRecords = 100'000'000;
 
 bool writes(const Instruction& in) { return in.op != Op::kLoad; }
 
@@ -106,6 +108,11 @@ void RaceDetector::record(const AccessEvent& event) {
     gaps = kHasGaps;
   }
   if (free_list_ == 0) {
+    if (records_.size() == kMostRecords)
+      throw KernelError(
+          Verdict::kInconclusive, 0,
+          fmt::format("the launch is past the limit of {} accesses that the race detector can remember",
+                      fmt::group_digits(kMostRecords)));
     free_list_ = static_cast<uint32_t>(records_.size());
     records_.emplace_back();
   }

@@ -81,12 +81,6 @@ IN_DOUBLE(sqrt) IN_DOUBLE(cbrt) IN_DOUBLE(exp) IN_DOUBLE(exp2) IN_DOUBLE(log) IN
 IN_DOUBLE(sin) IN_DOUBLE(cos) IN_DOUBLE(tan) IN_DOUBLE(atan) IN_DOUBLE(floor) IN_DOUBLE(ceil) IN_DOUBLE(round)
 IN_DOUBLE(fabs)
 #undef IN_DOUBLE
-inline __device__ unsigned long long __pixelrace_unwritten(const char* name) {
-  unsigned long long value;
-  asm volatile("unwritten %0, %1;" : "=l"(value) : "l"(name));
-  return value;
-}
-template <class T> __device__ constexpr T& __pixelrace_opaque(T& array) { return array; }
 namespace std {
 template <class T> __device__ void swap(T& a, T& b) { T was = a; a = b; b = was; }
 template <class T> struct numeric_limits;
@@ -117,7 +111,8 @@ using ::atan2, ::sinh, ::cosh, ::tanh, ::erf, ::floor, ::ceil, ::trunc, ::round,
 
 std::span<const Header> headers() {
   static const std::vector<Header> kHeaders = [] {
-    std::vector<Header> all{{"pixelrace.h", kCommon}};
+    static const std::string kFirst = kCommon + helpers_of_instrumented_text();
+    std::vector<Header> all{{"pixelrace.h", kFirst.c_str()}};
     // clang-format off
     for (const char* name : {
              "cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "device_functions.h",

@@ -1,20 +1,22 @@
 // Even with no optimiser, the compiler folds arithmetic on a variable that has no value, turns a constant
 // index into a plain offset in the frame, and describes no `__shared__` variable of a function. Small
-// additions to the text prevent each. headers.cpp defines what they call.
+// additions to the text prevent each.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
+#include "cuda/base/text.hpp"
 #include "cuda/emulator/compiler/source_words.hpp"
+#include "cuda/emulator/ptx/line_table.hpp"
 
 namespace pixelrace::emu {
 namespace {
 
 class Instrumenter {
  public:
-  Instrumenter(std::string_view text, const Syntax& compiled) : text_(text), words_(source_words(text)) {
-    std::erase_if(words_, [](std::string_view word) { return word[0] == '#'; });
+  Instrumenter(std::string_view text, const Syntax& compiled, const FileFinder& files) : text_(text) {
+    read_words(files);
     for (const Variable& variable : compiled.variables) {
       const Declaration& declared = variable.declared;
       if (declared.type != nullptr) declared_[{declared.line, declared.name}] = false;
@@ -33,17 +35,18 @@ class Instrumenter {
   }
 
   std::string run() {
-    int line = 1;
     std::string probes;
     bool has_storage_class = false, is_shared = false;
     for (size_t at = 1; at + 1 < words_.size(); ++at) {
       const std::string_view word = words_[at], before = words_[at - 1], after = words_[at + 1];
-      line += static_cast<int>(std::count(at == 1 ? text_.data() : before.data(), word.data(), '\n'));
-      is_shared = is_shared || before == "__shared__";
+      const int line = lines_[at];
+      // The preprocessor turns __shared__ into an attribute.
+      is_shared = is_shared || before == "__shared__" ||
+                  (before == "shared" && at > 3 && words_[at - 4] == "__attribute__");
       has_storage_class = has_storage_class || is_shared || before == "static" || before == "extern";
       if (word == ";") insert_after(word, std::exchange(probes, ""));
       if (word == ";" || word == "{" || word == "}") has_storage_class = is_shared = false;
-      if (!is_a_name(word) || is_a_member(at)) continue;
+      if (line == 0 || !is_a_name(word) || is_a_member(at)) continue;
       const std::string name(word);
       // On its own line, a name is declared before it is used.
       const auto declaration = declared_.extract({line, name});
@@ -65,6 +68,23 @@ class Instrumenter {
   }
 
  private:
+  void read_words(const FileFinder& files) {
+    std::optional<size_t> file = 0;
+    size_t line = 1;
+    const char* counted = text_.data();
+    for (const std::string_view word : source_words(text_)) {
+      line += std::count(std::exchange(counted, word.data()), word.data(), '\n');
+      if (word[0] != '#') {
+        words_.push_back(word);
+        lines_.push_back(file ? line_in(*file, line) : 0);
+      } else if (const auto marked = number_in<size_t>(trimmed(word.substr(1, word.find('"') - 1)));
+                 marked && files) {
+        file = files(unquoted(word));
+        line = *marked - 1;
+      }
+    }
+  }
+
   bool is_a_member(size_t at) const {
     const std::string_view before =
         text_.substr(0, words_[at - 1].data() + words_[at - 1].size() - text_.data());
@@ -88,6 +108,8 @@ class Instrumenter {
 
   std::string_view text_;
   SourceWords words_;
+  /// This has the line of each word, or 0 in a library.
+  std::vector<int> lines_;
   /// This says of each line and name whether it declares a local scalar.
   std::map<std::pair<int, std::string>, bool> declared_;
   std::set<std::string> shared_, local_arrays_, variables_;
@@ -97,8 +119,20 @@ class Instrumenter {
 
 }  // namespace
 
-std::string instrumented(std::string_view text, const Syntax& compiled) {
-  return Instrumenter(text, compiled).run();
+std::string instrumented(std::string_view text, const Syntax& compiled, const FileFinder& files) {
+  return Instrumenter(text, compiled, files).run();
+}
+
+std::string helpers_of_instrumented_text() {
+  return fmt::format(R"cuda(
+inline __attribute__((host)) __attribute__((device)) unsigned long long __pixelrace_unwritten(const char* name) {{
+  unsigned long long value;
+  asm volatile("xor.b64 %0, %1, {:#x};" : "=l"(value) : "l"(name));
+  return value;
+}}
+template <class T> __attribute__((host)) __attribute__((device)) constexpr T& __pixelrace_opaque(T& array) {{ return array; }}
+)cuda",
+                     kMarkOfNoValue);
 }
 
 }  // namespace pixelrace::emu

@@ -1,6 +1,7 @@
 // Prepares a user's text for the compiler.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -34,9 +35,15 @@ DeviceCode without_host_code(const Source& source, std::string_view declarations
 /// any.
 std::string launched_instance(std::string_view text, std::string_view kernel);
 
-/// Adds what keeps the compiler from hiding a fault or a type, even with no optimiser. `compiled` is the text
-/// as written, with its own line numbers. Every line keeps its number.
-std::string instrumented(std::string_view text, const Syntax& compiled);
+/// Gives the index in a Source of a file that is the user's.
+using FileFinder = std::function<std::optional<size_t>(const std::string& path)>;
+
+/// Adds what keeps the compiler from hiding a fault or a type, even with no optimiser. Every line keeps its
+/// number. `compiled` is the text as written. Its lines are the text's own or, if a preprocessor has marked
+/// the files in it, those of the files that `files` knows.
+std::string instrumented(std::string_view text, const Syntax& compiled, const FileFinder& files = {});
+/// Defines what those additions call.
+std::string helpers_of_instrumented_text();
 
 struct Header {
   const char* name;

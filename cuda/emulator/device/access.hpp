@@ -13,8 +13,8 @@ struct Access {
   /// Unlike the address, the location tells one block's shared memory from another's.
   Word location;
   uint8_t* data;
-  /// The access lies at `offset` in this shadow, unless that is empty.
-  std::vector<ShadowByte>* shadow = nullptr;
+  /// The access lies at `offset` in this shadow.
+  UnwrittenBytes* shadow = nullptr;
   size_t offset = 0;
   /// It is an atomic that changes nothing, such as atomicAdd(p, 0).
   bool only_reads = false;
@@ -22,9 +22,7 @@ struct Access {
   size_t bytes() const { return instruction->type.bytes; }
   bool writes() const { return instruction->op != Op::kLoad; }
   bool may_be_stale() const { return !writes() || only_reads; }
-  Unwritten unwritten() const {
-    return shadow->empty() ? Unwritten() : read_shadow(&(*shadow)[offset], bytes());
-  }
+  Unwritten unwritten() const { return shadow->read(offset, bytes()); }
   bool overlaps(const Access& other) const {
     return location < other.location + other.bytes() && other.location < location + bytes();
   }

@@ -9,14 +9,17 @@ namespace {
 struct Holder {
   Holder(const AddressSpace& memory, Word address, Type access) {
     // An unsigned index that has wrapped round leaves the low bits of a near address as they were meant.
-    segment = memory.segment(is_far(address) ? address : static_cast<uint32_t>(address));
+    segment = memory.segment(address >> kFarShift != 0 ? address : static_cast<uint32_t>(address));
     if (is_far(segment.start)) {
       const Allocation& buffer = memory.global[segment.region];
-      name = buffer.name;
-      type = buffer.type;
+      BufferView view = buffer.view_at(static_cast<int64_t>(address - segment.start));
+      name = std::move(view.name);
+      type = view.type;
+      lead = view.offset;
       element = buffer.element;
       is_array = buffer.is_array;
-    } else if (const NearRegion* region = memory.launch->program->region_at(segment.start)) {
+    } else if (segment.start != 0) {
+      const NearRegion* region = memory.launch->program->region_at(segment.start);
       name = region->name;
       is_array = region->type == nullptr || region->type->kind == DataType::Kind::kArray;
       type = is_array && region->type != nullptr ? region->type->target : region->type;
@@ -25,7 +28,8 @@ struct Holder {
     if (!element.is_known()) element = {access};
     size = type != nullptr ? type->bytes : element.bytes();
     if (type == nullptr && segment.bytes == size && segment.space != Space::kGlobal) is_array = false;
-    const auto offset = static_cast<int64_t>(address - segment.start), step = static_cast<int64_t>(size);
+    const auto offset = static_cast<int64_t>(address - segment.start - lead),
+               step = static_cast<int64_t>(size);
     index = (offset - (offset < 0 ? step - 1 : 0)) / step;
     within = static_cast<size_t>(offset - index * step);
     if (type == nullptr) return;
@@ -35,7 +39,7 @@ struct Holder {
 
   /// Gives such as "8 elements", or "4 by 8 elements".
   std::string extent() const {
-    const size_t count = segment.bytes / size;
+    const size_t count = (segment.bytes - std::min(lead, segment.bytes)) / size;
     std::string sides = fmt::format("{}", fmt::group_digits(count));
     const DataType* row = type;
     for (; row != nullptr && row->kind == DataType::Kind::kArray; row = row->target)
@@ -44,7 +48,9 @@ struct Holder {
   }
 
   Segment segment;
-  std::string_view name;
+  std::string name;
+  /// The array starts this far into the segment.
+  size_t lead = 0;
   /// It holds things of this type and size. The address is `within` bytes into the one at `index`.
   const DataType* type = nullptr;
   size_t size = 0, within = 0;
@@ -70,13 +76,10 @@ uint8_t AddressSpace::value_bits(Word address, bool any_member) const {
 
 std::string AddressSpace::origin_of(Word address) const {
   const Word start = Holder(*this, address, kU8).segment.start;
-  if (const NearRegion* region = launch->program->region_at(start))
-    return region->line > 0 ? launch->program->source->declaration_of(region->name, region->line) : "";
   if (start == 0) return "";
-  const Allocation& buffer = global[far_region_of(start)];
-  return buffer.made_at.line > 0
-             ? fmt::format("The memory was allocated at {}:{}.", buffer.made_at.file, buffer.made_at.line)
-             : buffer.origin;
+  if (is_far(start)) return global[far_region_of(start)].origin ? global[far_region_of(start)].origin() : "";
+  const NearRegion& region = *launch->program->region_at(start);
+  return region.line > 0 ? launch->program->source->declaration_of(region.name, region.line) : "";
 }
 
 Element AddressSpace::element_at(Word address, Type access) const {
@@ -106,7 +109,11 @@ void AddressSpace::fault(const Instruction& access, Word address, uint64_t threa
   const Segment& found = holder.segment;
   const Word offset = address - found.start;
   std::string what, hint;
-  if (found.start == 0) {
+  Cause cause = Cause::kIllegalAddress;
+  if (host != nullptr && is_of_the_host(address)) {
+    what = "the host's own memory, which a kernel cannot reach";
+    hint = "Give the kernel memory from cudaMalloc, and copy the data there; or use cudaMallocManaged";
+  } else if (found.start == 0) {
     what = address < Word{1} << kNearShift ? "a null pointer's memory" : "an address far from every buffer";
   } else if (is_far(found.start) && global[found.region].is_freed) {
     what = name_of(address, access.type, true) + ", which has been freed";
@@ -130,6 +137,7 @@ void AddressSpace::fault(const Instruction& access, Word address, uint64_t threa
     what = fmt::format("{} bytes at a misaligned address, {} bytes into {}", access.alignment, offset,
                        holder.name);
     hint = "A value must start at a multiple of its own size";
+    cause = Cause::kMisalignedAddress;
   } else if (found.space == Space::kLocal) {
     what = name_of(address, access.type, true) + ", which is a local variable";
     hint =
@@ -145,10 +153,11 @@ void AddressSpace::fault(const Instruction& access, Word address, uint64_t threa
   if (!hint.empty()) remarks.push_back({Remark::Kind::kHint, access.line, hint});
   if (const std::string origin = origin_of(address); !origin.empty())
     remarks.push_back({Remark::Kind::kNote, 0, origin});
-  throw KernelError(Verdict::kFault, std::move(remarks));
+  throw KernelError(Verdict::kFault, std::move(remarks), cause);
 }
 
 std::optional<std::string_view> AddressSpace::text_at(Word address) const {
+  address = on_device(address);
   const Segment found = segment(address);
   const Word offset = address - found.start;
   if (offset >= found.bytes) return std::nullopt;

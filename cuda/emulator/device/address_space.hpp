@@ -21,12 +21,19 @@ struct Segment {
   }
 };
 
-/// This is all the memory that one thread can address. A read-only buffer counts as constant memory.
+/// This is all the memory that one thread can address, or with no launch a copy. A read-only buffer counts as
+/// constant memory.
 struct AddressSpace {
   const Launch* launch = nullptr;
   std::span<Allocation> global;
   uint8_t* shared = nullptr;
   uint8_t* local = nullptr;
+  const HostMappings* host = nullptr;
+
+  /// Gives the allocation's own address for one that the host shares with the device.
+  Word on_device(Word address) const {
+    return host != nullptr && is_of_the_host(address) ? host->on_device(address) : address;
+  }
 
   Segment segment(Word address) const {
     if (const size_t far = far_region_of(address); far < global.size()) {
@@ -34,7 +41,7 @@ struct AddressSpace {
       return {far_address(far), bytes.data(), bytes.size(), static_cast<uint32_t>(far),
               global[far].is_read_only ? Space::kConstant : Space::kGlobal};
     }
-    const NearRegion* region = launch->program->region_at(address);
+    const NearRegion* region = launch != nullptr ? launch->program->region_at(address) : nullptr;
     if (region == nullptr) return {};
     const size_t near = near_region_of(address);
     const bool is_shared = near >= kFirstSharedRegion;

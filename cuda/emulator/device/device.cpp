@@ -24,13 +24,19 @@ Allocation& Device::at(Word address) {
 
 void Device::free(Word address) {
   Allocation& freed = at(address);
-  freed = {.name = freed.name, .element = freed.element, .made_at = freed.made_at, .is_freed = true};
+  freed = {.name = freed.name,
+           .element = freed.element,
+           .is_freed = true,
+           .origin = freed.origin,
+           .views = freed.views};
 }
 
-void Device::load(const ModulePtr& module) {
+size_t Device::load(const ModulePtr& module) {
   // These count as inputs, so that a trace leaves out their reads.
   constexpr std::string_view kTablesOfTheMathsLibrary = "__cudart_";
-  const Word relocation = far_address(allocations_.size()) - far_address(0);
+  const size_t first = allocations_.size();
+  const Word relocation = far_address(first) - far_address(0);
+  std::erase_if(modules_, [&](const LoadedModule& earlier) { return earlier.module == module; });
   modules_.push_back({module, relocation});
   for (const Variable& variable : module->variables) {
     std::vector<uint8_t> bytes = variable.initial;
@@ -45,23 +51,18 @@ void Device::load(const ModulePtr& module) {
       made.type = made.is_array ? type->target : type;
     }
     if (variable.declared.line > 0)
-      made.origin = module->source->declaration_of(variable.name, variable.declared.line);
+      made.origin = [module, &variable] {
+        return module->source->declaration_of(variable.name, variable.declared.line);
+      };
     allocate(std::move(made));
   }
+  return first;
 }
 
 void Device::launch(Launch launch) {
   launch.check();
-  if (launch.stream > last_stream_) throw Error("the launch names a stream that was never created");
-  launches_.push_back(std::move(launch));
-}
 
-std::vector<Launch> Device::take_launches(std::optional<StreamId> stream) {
-  const auto taken = std::ranges::stable_partition(
-      launches_, [&](const Launch& launch) { return stream && launch.stream != *stream; });
-  std::vector<Launch> launches(taken.begin(), taken.end());
-  launches_.erase(taken.begin(), taken.end());
-  return launches;
+  launches_.push_back(std::move(launch));
 }
 
 void Device::fill_constants(const Launch& launch, std::vector<Word>& constants) const {
@@ -89,7 +90,6 @@ void Device::reset() {
   allocations_.clear();
   modules_.clear();
   launches_.clear();
-  last_stream_ = kDefaultStream;
 }
 
 }  // namespace pixelrace::emu

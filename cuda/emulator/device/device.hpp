@@ -1,8 +1,10 @@
-// The emulated GPU: its memory, its modules, and the launches that wait in its streams. It runs nothing
-// itself. A WarpExecutor carries the launches out, and `check` explores them on copies.
+// The emulated GPU: its memory, its modules, and the launches that wait. It runs nothing itself. A
+// WarpExecutor carries the launches out, `check` explores them on copies, and the runtime keeps its own
+// queue.
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <span>
 
 #include "cuda/emulator/device/launch.hpp"
@@ -10,9 +12,11 @@
 
 namespace pixelrace::emu {
 
-struct SourceLocation {
-  std::string file;
-  int line = 0;
+/// From this offset on, a kernel knows a buffer by this name, as an array of this type.
+struct BufferView {
+  size_t offset = 0;
+  std::string name;
+  const DataType* type = nullptr;
 };
 
 /// A buffer or a variable in global or constant memory.
@@ -22,26 +26,58 @@ struct Allocation {
   Element element;
   /// Kernels see it as constant memory.
   bool is_read_only = false;
-  /// Where the user's program asked for it, if a program did.
-  SourceLocation made_at;
   /// Memory that the caller owns may stand in place of `storage`. Copies of the device then share it.
   std::span<uint8_t> borrowed;
   bool is_freed = false;
   /// It holds things of this type, if that is known, and just one unless it is an array.
   const DataType* type = nullptr;
   bool is_array = true;
-  /// A sentence that says where it came from, if no program asked for it.
-  std::string origin;
-  /// This has an entry for each byte, or none while all are written.
-  std::vector<ShadowByte> shadow;
+  /// Gives a sentence that says where it came from. Finding a program's line is slow, so that waits until
+  /// then.
+  std::function<std::string()> origin;
+  UnwrittenBytes shadow;
+  /// A program may carve one buffer into several arrays. These are sorted, and take the place of name and
+  /// type.
+  std::vector<BufferView> views;
 
+  BufferView view_at(int64_t offset) const {
+    if (views.empty()) return {0, name, type};
+    const auto later =
+        std::ranges::upper_bound(views, std::max<int64_t>(offset, 0), {},
+                                 [](const BufferView& view) { return static_cast<int64_t>(view.offset); });
+    return later == views.begin() ? views[0] : later[-1];
+  }
   /// Says whether any of these bytes has an unwritten bit.
   bool is_unwritten(size_t offset, size_t count) const {
-    return !shadow.empty() && std::ranges::any_of(std::span(shadow).subspan(offset, count),
-                                                  [](ShadowByte byte) { return byte != 0; });
+    return shadow.find(offset, offset + count) < offset + count;
   }
   std::span<uint8_t> bytes() { return borrowed.empty() ? std::span(storage) : borrowed; }
   std::span<const uint8_t> bytes() const { return borrowed.empty() ? std::span(storage) : borrowed; }
+};
+
+/// The allocations that the host can address too, which kernels may reach by the host's addresses.
+class HostMappings {
+ public:
+  /// An address up to `margin` bytes beside it still counts as meant for it.
+  void add(Word host, size_t bytes, size_t margin, Word device) {
+    by_end_[host + bytes + margin] = {host - margin, device - host};
+  }
+  void remove(Word host) { by_end_.erase(by_end_.upper_bound(host)); }
+  bool overlaps(Word host, size_t bytes) const {
+    const auto found = by_end_.upper_bound(host);
+    return found != by_end_.end() && found->second.begin < host + bytes;
+  }
+  /// Leaves any other address as it is.
+  Word on_device(Word address) const {
+    const auto found = by_end_.upper_bound(address);
+    return found != by_end_.end() && found->second.begin <= address ? address + found->second.shift : address;
+  }
+
+ private:
+  struct Mapping {
+    Word begin, shift;
+  };
+  std::map<Word, Mapping> by_end_;
 };
 
 /// A device is a plain value, so a copy is a snapshot.
@@ -57,18 +93,19 @@ class Device {
   std::span<Allocation> allocations() { return allocations_; }
   std::span<const Allocation> allocations() const { return allocations_; }
 
-  /// Allocates the module's variables, and lets its kernels be launched.
-  void load(const ModulePtr& module);
+  /// Allocates the module's variables, and lets its kernels be launched. Returns the first variable's region.
+  size_t load(const ModulePtr& module);
 
-  StreamId create_stream() { return ++last_stream_; }
-  /// Puts the launch at the end of its stream. Throws KernelError if a GPU or the emulator refuses it.
+  /// Throws KernelError if a GPU or the emulator refuses the launch.
   void launch(Launch launch);
-  /// The launches that wait in all streams, in the order in which they were made.
+  /// The launches that wait, in the order in which they were made.
   std::span<const Launch> launches() const { return launches_; }
-  /// Hands those of one stream, or of all, to an executor.
-  std::vector<Launch> take_launches(std::optional<StreamId> stream);
+  /// Hands them to an executor.
+  std::vector<Launch> take_launches() { return std::exchange(launches_, {}); }
   /// Gives the values of the kernel's constants, with the launch's arguments and the variables' addresses.
   void fill_constants(const Launch& launch, std::vector<Word>& constants) const;
+
+  HostMappings host_mappings;
 
   /// Empties the device as cudaDeviceReset does, but keeps the capacity of its lists.
   void reset();
@@ -83,7 +120,6 @@ class Device {
   std::vector<Allocation> allocations_;
   std::vector<LoadedModule> modules_;
   std::vector<Launch> launches_;
-  StreamId last_stream_ = kDefaultStream;
 };
 
 }  // namespace pixelrace::emu

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "cuda/emulator/ptx/limits.hpp"
-
 namespace pixelrace::emu {
 
 uint32_t Dimensions::coordinate(uint64_t index, int axis) const {
@@ -27,18 +25,20 @@ uint64_t Launch::most_resident_blocks() const {
                    kMaxResidentSharedBytes / std::max<uint64_t>(shared_bytes(), 1)});
 }
 
-void Launch::check() const {
+void Launch::check(size_t most_shared_bytes) const {
   program->require_runnable();
-  if (block.count() < 1 || block.count() > kMaxBlockThreads || block.sides[2] > 64)
+  if (block.count() < 1 ||
+      std::max<uint64_t>(block.count(), std::ranges::max(block.sides)) > kMaxBlockThreads ||
+      block.sides[2] > 64)
     refuse(0, fmt::format("a block must have 1 to {} threads, and at most 64 along z", kMaxBlockThreads));
   if (program->most_threads > 0 && block.count() > program->most_threads)
     refuse(0, fmt::format("a block of {} threads is past the {} that the __launch_bounds__ of {} allow, so a "
                           "card refuses the launch",
                           block.count(), program->most_threads, program->name));
-  if (grid.count() < 1 || grid.sides[1] > 65535 || grid.sides[2] > 65535)
-    refuse(0, "a grid must have a block or more, and at most 65535 along y and z");
-  if (shared_bytes() > kMaxSharedBytes)
-    refuse(0, fmt::format("a block's shared memory is past the limit of {} KiB", kMaxSharedBytes >> 10));
+  if (grid.count() < 1 || grid.sides[0] > INT32_MAX || grid.sides[1] > 65535 || grid.sides[2] > 65535)
+    refuse(0, "a grid must have a block or more, fewer than 2^31 along x, and at most 65535 along y and z");
+  if (std::max(shared_bytes(), dynamic_shared_bytes) > most_shared_bytes)
+    refuse(0, fmt::format("a block's shared memory is past the limit of {} KiB", most_shared_bytes >> 10));
   if (arguments.size() != program->parameter_bytes)
     refuse(0, fmt::format("the kernel {} takes other parameters than it is given", program->name));
 }

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/emulator/ptx/program.hpp"
 
 namespace pixelrace::emu {
@@ -17,16 +18,12 @@ struct Dimensions {
   std::string place_of(uint64_t index) const;
 };
 
-using StreamId = uint32_t;
-constexpr StreamId kDefaultStream = 0;
-
 struct Launch {
   const Program* program = nullptr;
   Dimensions grid, block;
   size_t dynamic_shared_bytes = 0;
   /// These bytes are laid out as the program's parameters are.
   std::vector<uint8_t> arguments;
-  StreamId stream = kDefaultStream;
 
   uint32_t block_threads() const { return static_cast<uint32_t>(block.count()); }
   uint64_t threads() const { return grid.count() * block.count(); }
@@ -35,8 +32,9 @@ struct Launch {
   /// The largest card runs this many of its blocks at a time. The others start only as those end.
   uint64_t most_resident_blocks() const;
 
-  /// Throws KernelError if a GPU or the emulator would refuse the launch.
-  void check() const;
+  /// Throws KernelError if a GPU or the emulator would refuse the launch. A program may ask for more shared
+  /// memory than the usual limit.
+  void check(size_t most_shared_bytes = kMaxSharedBytes) const;
 
   /// Gives the value of a special register that differs from thread to thread.
   Word value_of(const Special& special, uint64_t block_index, uint32_t thread_in_block) const;

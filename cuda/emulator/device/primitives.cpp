@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "cuda/emulator/ptx/limits.hpp"
-
 namespace pixelrace::emu {
 namespace {
 
@@ -71,11 +69,11 @@ std::string converted(std::string_view& format, Values& values) {
   const char kind = format[0];
   format.remove_prefix(1);
 
-  std::array<char, 1024> text{};
   const auto write = [&](const char* length, auto value) {
-    std::snprintf(text.data(), text.size(), fmt::format("%{}*.*{}{}", flags, length, kind).c_str(), width,
-                  precision, value);
-    return std::string(text.data());
+    const std::string pattern = fmt::format("%{}*.*{}{}", flags, length, kind);
+    std::string text(std::max(std::snprintf(nullptr, 0, pattern.c_str(), width, precision, value), 0), ' ');
+    std::snprintf(text.data(), text.size() + 1, pattern.c_str(), width, precision, value);
+    return text;
   };
   const auto is_one_of = [kind](std::string_view kinds) { return kinds.find(kind) != kinds.npos; };
   if (is_one_of("diuoxX")) {
@@ -85,7 +83,7 @@ std::string converted(std::string_view& format, Values& values) {
   }
   if (is_one_of("fFeEgGaA")) return write("", as<double>(values.take(kF64)));
   if (kind == 'c') return write("", as<int>(values.take(kS32)));
-  if (kind == 'p') return fmt::format("{:#x}", values.take(kU64));
+  if (kind == 'p') return write("", std::bit_cast<void*>(values.take(kU64)));
   if (kind == 's')
     return write("", std::string(values.memory.text_at(values.take(kU64)).value_or("(null)")).c_str());
   return {kind};
@@ -164,17 +162,17 @@ void run_warp_primitive(WarpOperands& operands, LaneMask participants) {
 }
 
 Printed print(const AddressSpace& memory, const Instruction& call, Word format, Word values,
-              std::string& output) {
+              std::string& output, size_t most_bytes) {
   Values list{memory, {.op = Op::kLoad, .line = call.line}, values};
   std::string_view rest = memory.text_at(format).value_or("");
-  while (!rest.empty() && output.size() < kMaxPrintedBytes) {
+  while (!rest.empty() && output.size() < most_bytes) {
     const size_t mark = std::min(rest.find('%'), rest.size());
     output += rest.substr(0, mark);
     const bool converts = mark < rest.size();
     rest.remove_prefix(mark + (converts ? 1 : 0));
     if (converts) output += converted(rest, list);
   }
-  output.resize(std::min(output.size(), kMaxPrintedBytes));
+  output.resize(std::min(output.size(), most_bytes));
   return {list.taken, list.next};
 }
 
@@ -182,13 +180,15 @@ void trap(const AddressSpace& memory, const Instruction& in, Word assertion, uin
   const std::optional<std::string_view> text = memory.text_at(assertion);
   throw KernelError(Verdict::kFault, in.line,
                     memory.launch->name_of_thread(thread) +
-                        (text ? fmt::format(" fails assert({})", text->substr(0, 300)) : " traps"));
+                        (text ? fmt::format(" fails assert({})", text->substr(0, 300)) : " traps"),
+                    text ? Cause::kAssertion : Cause::kTrap);
 }
 
 void refuse_absent_lane(const Launch& launch, const Instruction& in, uint64_t thread) {
   throw KernelError(
       Verdict::kFault, in.line,
-      launch.name_of_thread(thread) + " calls a warp primitive with a mask that leaves out its own lane");
+      launch.name_of_thread(thread) + " calls a warp primitive with a mask that leaves out its own lane",
+      Cause::kSynchronisation);
 }
 
 bool barriers_match(const Program& program, const Instruction& one, const Instruction& other) {
@@ -197,7 +197,7 @@ bool barriers_match(const Program& program, const Instruction& one, const Instru
          (!one.is_aligned && !other.is_aligned && one.type == other.type);
 }
 
-void report_deadlock_of(const Launch& launch, const Waiter& one, const Waiter& other) {
+KernelError deadlock_of(const Launch& launch, const Waiter& one, const Waiter& other) {
   using Kind = Remark::Kind;
   const Program& program = *launch.program;
   const bool are_barriers = one.at->op == Op::kBarrier && other.at->op == Op::kBarrier;
@@ -225,7 +225,7 @@ void report_deadlock_of(const Launch& launch, const Waiter& one, const Waiter& o
   if (forks || one.at->line != other.at->line)
     remarks.push_back({Kind::kNote, forks ? *other_fork : other.at->line,
                        second + (forks ? " comes from here" : " waits here")});
-  throw KernelError(Verdict::kHang, std::move(remarks));
+  return {Verdict::kHang, std::move(remarks), Cause::kSynchronisation};
 }
 
 }  // namespace pixelrace::emu

@@ -38,7 +38,7 @@ struct Printed {
 };
 /// Appends what `printf` would, up to the limit.
 Printed print(const AddressSpace& memory, const Instruction& call, Word format, Word values,
-              std::string& output);
+              std::string& output, size_t most_bytes = kMaxPrintedBytes);
 [[noreturn]] void trap(const AddressSpace& memory, const Instruction& in, Word assertion, uint64_t thread);
 [[noreturn]] void refuse_absent_lane(const Launch& launch, const Instruction& in, uint64_t thread);
 
@@ -49,7 +49,7 @@ struct Waiter {
 };
 /// Says whether threads at these two barriers, which have one number, may pass together.
 bool barriers_match(const Program& program, const Instruction& one, const Instruction& other);
-/// Throws the KernelError for two threads of a block that wait for each other in different places.
-[[noreturn]] void report_deadlock_of(const Launch& launch, const Waiter& one, const Waiter& other);
+/// Gives the error for two threads of a block that wait for each other in different places.
+KernelError deadlock_of(const Launch& launch, const Waiter& one, const Waiter& other);
 
 }  // namespace pixelrace::emu

@@ -1,6 +1,8 @@
 // Which bits of a value no one has written, kept beside it as MemorySanitizer does.
 #pragma once
 
+#include <vector>
+
 #include "cuda/emulator/ptx/types.hpp"
 
 namespace pixelrace::emu {
@@ -11,28 +13,55 @@ struct Unwritten {
   uint32_t origin = 0;
 };
 
-/// Each byte of memory has one of these: its unwritten bits, and above them their origin.
-using ShadowByte = uint32_t;
-constexpr ShadowByte kNeverWritten = 0xFF;
 /// A GPU leaves memory and registers as it finds them, so here they start as something that is plainly no
 /// result.
 constexpr uint8_t kUnwrittenByte = 0xCD;
-constexpr Word kUnwrittenWord = ~Word{0} / 0xFF * kUnwrittenByte;
 
-/// The origin is that of the first byte with an unwritten bit.
-inline Unwritten read_shadow(const ShadowByte* from, size_t count) {
-  Unwritten found;
-  for (size_t byte = count; byte-- > 0;) {
-    if (from[byte] != 0) found = {found.bits | Word{from[byte] & 0xFF} << 8 * byte, from[byte] >> 8};
-  }
-  return found;
-}
+/// The unwritten bits of a buffer, page by page. A page that is all written, or all never written, takes no
+/// memory. So a buffer that is filled from one end to the other costs a page at a time, whatever its size.
+class UnwrittenBytes {
+ public:
+  static constexpr size_t kPageBytes = 4096;
 
-inline void write_shadow(ShadowByte* to, Unwritten value, size_t count) {
-  for (size_t byte = 0; byte < count; ++byte) {
-    const auto bits = static_cast<uint8_t>(value.bits >> 8 * byte);
-    to[byte] = bits == 0 ? 0 : value.origin << 8 | bits;
+  UnwrittenBytes() = default;
+  /// So many bytes have never been written.
+  explicit UnwrittenBytes(size_t bytes);
+
+  /// Says whether the page that holds this byte is all written.
+  bool is_clean_at(size_t offset) const {
+    return offset / kPageBytes >= pages_.size() || pages_[offset / kPageBytes].unwritten == 0;
   }
-}
+  /// These two take up to eight bytes. The origin is that of the first byte with an unwritten bit.
+  Unwritten read(size_t offset, size_t count) const {
+    return is_clean_at(offset) && is_clean_at(offset + count - 1) ? Unwritten() : gather(offset, count);
+  }
+  void write(size_t offset, Unwritten value, size_t count) {
+    if (value.bits != 0 || !is_clean_at(offset) || !is_clean_at(offset + count - 1))
+      scatter(offset, value, count);
+  }
+
+  /// Gives the first byte from `offset` on that has an unwritten bit, or else `end`.
+  size_t find(size_t offset, size_t end) const;
+  void mark_written(size_t offset, size_t count);
+  void mark_never_written(size_t offset, size_t count);
+  void copy(const UnwrittenBytes& from, size_t from_offset, size_t offset, size_t count);
+
+ private:
+  struct Page {
+    /// So many of its bytes have an unwritten bit. Without `bits`, those are its first ones.
+    uint32_t unwritten = 0;
+    /// It has been never written as a whole. Other pages keep their lists, since they soon need them again.
+    bool is_new = false;
+    std::vector<uint8_t> bits;
+    /// This is empty while all are 0.
+    std::vector<uint32_t> origins;
+  };
+
+  Unwritten gather(size_t offset, size_t count) const;
+  void scatter(size_t offset, Unwritten value, size_t count);
+  void set(size_t offset, uint8_t bits, uint32_t origin);
+
+  std::vector<Page> pages_;
+};
 
 }  // namespace pixelrace::emu

@@ -72,7 +72,7 @@ void ThreadExecutor::access_own_memory(Thread& thread, const Segment& segment, c
     note(thread.memory, thread.id(), Event::Kind::kRead, access, old);
   if (in.op == Op::kLoad) return;
   write_bytes(access.data, value(thread, in.b), access.bytes());
-  write_shadow(&(*access.shadow)[access.offset], unwritten(thread, in.b), access.bytes());
+  access.shadow->write(access.offset, unwritten(thread, in.b), access.bytes());
   origins_.note_store(segment, in);
   if (read_bytes(access.data, access.bytes()) == old.value) return;
   thread.loop.is_idle = false;
@@ -80,12 +80,12 @@ void ThreadExecutor::access_own_memory(Thread& thread, const Segment& segment, c
 }
 
 bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruction& in) {
-  const Word address = in.address(value(thread, in.a)), b = value(thread, in.b);
+  const Word address = thread.memory.on_device(in.address(value(thread, in.a))), b = value(thread, in.b);
   if (const Unwritten used = unwritten(thread, in.a);
       used.bits != 0 && launch().program->is_as_written &&
       (!in.is_narrow || static_cast<uint32_t>(used.bits) != 0)) {
     if (!may_execute(thread, mode, in, Visibility::kPrivate, false)) return false;
-    return use(thread, in, UnwrittenValues::Use::kAddress, used);
+    if (!use(thread, UnwrittenValues::Use::kAddress, used)) return false;
   }
   const Segment segment = thread.memory.segment(address);
   if (!segment.allows(in, address)) {
@@ -96,12 +96,13 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
   if (segment.space == Space::kLocal || segment.space == Space::kConstant) {
     if (segment.space == Space::kConstant && !may_execute(thread, mode, in, Visibility::kPrivate, false))
       return false;
+    if (segment.space == Space::kConstant && footprint_ != nullptr) footprint_->add(access);
     access_own_memory(thread, segment, access);
     return true;
   }
 
   const ConflictSet::Bytes known =
-      conflicts_ != nullptr ? conflicts_->at(launch_, address) : ConflictSet::Bytes{0, true};
+      conflicts_ != nullptr ? conflicts_->at(launch_, address) : rules_.unknown_bytes;
   const bool is_conflicting = (known.conflicting & access.mask()) != 0, is_store = in.op == Op::kStore;
   const bool may_hold = mode.holds && (is_conflicting || !mode.pauses), holds = is_store && may_hold;
   // No one sees a held store before it lands, so its landing is the choice.
@@ -124,13 +125,15 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
     const AccessEvent event{access,
                             thread.clocks,
                             thread.memory,
-                            is_shared ? device_.allocations().size() + thread.block->slot : segment.region,
+                            is_shared ? thread.block->buffer : size_t{2} * segment.region,
                             is_shared ? thread.block->shared.size() : segment.bytes,
                             access.offset,
                             version,
                             keeps_value};
     for_each_check([&](auto& check) { check.on_access(event); });
   }
+
+  if (footprint_ != nullptr && !is_shared) footprint_->add(access);
 
   Loaded old{};
   if (!is_store && (read(thread, mode, access, known.may_be_stale, old) || in.op == Op::kLoad)) return true;
@@ -151,7 +154,7 @@ bool ThreadExecutor::read(Thread& thread, RunMode& mode, const Access& access, b
       !leaves_as_it_is(in, memory_.peek(access, now, staleness).value, value(thread, in.b),
                        value(thread, in.c)))
     staleness = 0;
-  if (staleness == 0 && memory_.held().empty() && access.shadow->empty()) {
+  if (staleness == 0 && memory_.held().empty() && access.shadow->is_clean_at(access.offset)) {
     found.value = read_bytes(access.data, access.bytes());  // as peek() would, but most reads come this way
   } else {
     found = memory_.peek(access, now, staleness);
@@ -172,6 +175,9 @@ bool ThreadExecutor::read(Thread& thread, RunMode& mode, const Access& access, b
   thread.loop.watched |= uint64_t{1} << bucket_of(access.location);
   thread.loop.polls = thread.loop.polls || in.bypasses_cache();
   thread.watch.is_unsteady = thread.watch.is_unsteady || in.decides_loop;
+  thread.loop.awaits_a_flag =
+      thread.loop.awaits_a_flag || (in.decides_loop && in.bypasses_cache() &&
+                                    access.space == Space::kGlobal && (access.may_be_stale() || in.polls));
   thread.clocks.has_polled = thread.clocks.has_polled || in.polls || access.only_reads;
   thread.clocks.has_read_an_atomic =
       thread.clocks.has_read_an_atomic || (in.op == Op::kAtomic && !in.ignores_result);
@@ -189,10 +195,8 @@ void ThreadExecutor::write(Thread& thread, const Access& access, const Loaded& o
                           : Loaded{b, unwritten(thread, in.b)};
   left = {bits_that_count(left.value, in.type),
           {bits_that_count(left.unwritten.bits, in.type), left.unwritten.origin}};
-  if (is_global && left.unwritten.bits != 0) {
-    access.shadow->resize(thread.memory.segment(access.address).bytes);
+  if (is_global && left.unwritten.bits != 0)
     left.unwritten.origin = origins_.stored(left.unwritten.origin, {&launch(), &in, thread.id()});
-  }
   // To other blocks, an atomic of block scope is a read and a store that may land late.
   const bool is_split = is_atomic && in.within_block && is_global;
   // A replay of a picture's run, which is optimised code, needs each other atomic to happen at once.

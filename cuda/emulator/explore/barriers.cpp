@@ -27,7 +27,7 @@ void ThreadExecutor::arrive(Thread& thread, const Instruction& in) {
   thread.loop.is_idle = false;
   if (const Unwritten used = unwritten(thread, in.op == Op::kBarrier ? in.b : in.members);
       static_cast<uint32_t>(used.bits) != 0)
-    use(thread, in, UnwrittenValues::Use::kMask, used);
+    use(thread, UnwrittenValues::Use::kMask, used);
   if (in.op == Op::kBarrier || in.primitive == WarpPrimitive::kSync) {
     note(thread, in.op == Op::kBarrier ? Event::Kind::kBarrier : Event::Kind::kWarpSync, in);
     memory_.land_all([&](const Write& write) { return write.epoch.thread == thread.id(); });
@@ -36,7 +36,8 @@ void ThreadExecutor::arrive(Thread& thread, const Instruction& in) {
     if (static_cast<uint32_t>(value(thread, in.b)) >= kBarriers)
       throw KernelError(Verdict::kFault, in.line,
                         fmt::format("{} waits at a barrier whose number is not below {}",
-                                    launch().name_of_thread(thread.id()), kBarriers));
+                                    launch().name_of_thread(thread.id()), kBarriers),
+                        Cause::kSynchronisation);
     thread.state = State::kAtBarrier;
     if (in.c != kZeroSlot) return gather_warp(block, place / kLanes);
     ++block.at_barrier;
@@ -46,9 +47,10 @@ void ThreadExecutor::arrive(Thread& thread, const Instruction& in) {
   // The library puts 32 less the width into these bits.
   const bool is_a_shuffle = in.primitive >= WarpPrimitive::kUp && in.primitive <= WarpPrimitive::kIndex;
   if (is_a_shuffle && in.is_in_library && !std::has_single_bit(kLanes - (value(thread, in.c) >> 8 & 0xFF)))
-    throw KernelError(Verdict::kFault, in.line,
-                      launch().name_of_thread(thread.id()) +
-                          " gives a shuffle a width that is not a power of two up to 32");
+    throw KernelError(
+        Verdict::kFault, in.line,
+        launch().name_of_thread(thread.id()) + " gives a shuffle a width that is not a power of two up to 32",
+        Cause::kSynchronisation);
   thread.state = State::kAtWarpPrimitive;
   block.waiting_lanes[place / kLanes] |= 1U << place % kLanes;
   pass_warp_primitive(block, place);
@@ -88,7 +90,7 @@ void ThreadExecutor::require_same_barrier(const Thread& one, const Thread& other
       static_cast<uint32_t>(value(one, barrier.b) ^ value(other, in.b)) == 0)
     return;
   blamed_threads = {one.id(), other.id()};
-  report_deadlock_of(launch(), {one.id(), &barrier}, {other.id(), &in});
+  mismatch(deadlock_of(launch(), {one.id(), &barrier}, {other.id(), &in}));
 }
 
 void ThreadExecutor::leave_barrier(std::span<Thread* const> threads, ThreadClocks joined) {
@@ -124,7 +126,8 @@ void ThreadExecutor::gather_warp(Block& block, uint32_t warp) {
     throw KernelError(
         Verdict::kFault, in.line,
         fmt::format("{} gives a barrier {} as its count of threads, which must be a multiple of 32",
-                    launch().name_of_thread(lanes[0]->id()), wanted));
+                    launch().name_of_thread(lanes[0]->id()), wanted),
+        Cause::kSynchronisation);
   Block::Gathering& gathering = block.gatherings[number];
   for (Thread* lane : lanes) {
     require_same_barrier(*lanes[0], *lane);
@@ -219,7 +222,7 @@ void ThreadExecutor::retire(Thread& thread) {
   thread.state = State::kDone;
   --live_threads_;
   --block.alive;
-  given_back_ += lesser(thread.work, kWorkToGiveBack / problem_.most_threads());
+  given_back_ += lesser(thread.work, share_);
   block.alive_lanes[warp] &= ~(1U << place % kLanes);
   for_each_lane(block.waiting_lanes[warp], [&](int lane) {
     if (block.threads[warp * kLanes + lane].state == State::kAtWarpPrimitive)
@@ -233,7 +236,7 @@ void ThreadExecutor::retire(Thread& thread) {
   const uint32_t index = thread.clocks.now.block;
   memory_.land_all(
       [&](const Write& write) { return write.access.space == Space::kShared && write.epoch.block == index; });
-  for_each_check([&](auto& check) { check.on_block_end(device_.allocations().size() + block.slot); });
+  for_each_check([&](auto& check) { check.on_block_end(block.buffer); });
   spare_blocks_.push_back(std::move(blocks_.extract(index).mapped()));
   --blocks_left_;
 }
@@ -267,7 +270,7 @@ void ThreadExecutor::report_deadlock() {
       std::ranges::find_if(waiters, [&](const Waiter& waiter) { return waiter.at != waiters[0].at; });
   const Waiter& second = other == waiters.end() ? waiters.back() : *other;
   blamed_threads = {static_cast<uint32_t>(waiters[0].thread), static_cast<uint32_t>(second.thread)};
-  report_deadlock_of(launch(), waiters[0], second);
+  throw deadlock_of(launch(), waiters[0], second);
 }
 
 }  // namespace pixelrace::emu

@@ -35,7 +35,7 @@ struct Schedule {
 class ScheduleRunner {
  public:
   /// With `visited`, the path grows by the first choice of each new state, until it meets a known one.
-  ScheduleRunner(ThreadExecutor& executor, const RaceDetector& races, Schedule& schedule,
+  ScheduleRunner(ProblemExecutor& executor, const RaceDetector& races, Schedule& schedule,
                  std::unordered_set<uint64_t>* visited)
       : executor_(executor), races_(races), schedule_(schedule), visited_(visited), random_(schedule.seed) {}
 
@@ -155,7 +155,7 @@ class ScheduleRunner {
                  .staleness = static_cast<uint8_t>(staleness)});
   }
 
-  ThreadExecutor& executor_;
+  ProblemExecutor& executor_;
   const RaceDetector& races_;
   Schedule& schedule_;
   std::unordered_set<uint64_t>* visited_;
@@ -247,7 +247,7 @@ class Search {
   ConflictSet conflicts_;
   Checks checks_;
   RaceDetector& races_ = std::get<RaceDetector>(checks_);
-  ThreadExecutor executor_;
+  ProblemExecutor executor_;
   SearchResult found_;
   uint64_t budget_ = 0;
   bool could_be_weaker_ = false;

@@ -2,7 +2,7 @@
 // schedules if there are few, and otherwise a seeded random sample.
 #pragma once
 
-#include "cuda/emulator/explore/thread_executor.hpp"
+#include "cuda/emulator/explore/problem_executor.hpp"
 
 namespace pixelrace::emu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/emulator/explore/thread_executor.hpp"
+#include "cuda/emulator/explore/problem_executor.hpp"
 
 namespace pixelrace::emu {
 
@@ -31,7 +31,7 @@ class Stepper {
 
   const Problem& problem() const { return problem_; }
   const std::vector<uint32_t>& shown() const { return shown_; }
-  ThreadExecutor& executor() { return executor_; }
+  ProblemExecutor& executor() { return executor_; }
   const std::vector<Event>& events() const { return events_; }
   /// Gives, for each event, how many single moves it took to get there.
   const std::vector<uint64_t>& positions() const { return positions_; }
@@ -58,7 +58,7 @@ class Stepper {
   const Problem& problem_;
   std::vector<uint32_t> shown_;
   Checks checks_;
-  ThreadExecutor executor_;
+  ProblemExecutor executor_;
   std::vector<bool> is_block_running_;
   std::vector<ThreadExecutor::Thread*> yielded_;
   size_t cursor_ = 0;

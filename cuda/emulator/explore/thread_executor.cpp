@@ -2,70 +2,33 @@
 
 #include <fmt/format.h>
 
-#include "cuda/emulator/ptx/limits.hpp"
-
 namespace pixelrace::emu {
 namespace {
 
 using State = ThreadExecutor::Thread::State;
 
-constexpr uint64_t kWorkOfATurn = 10, kBytesForOneWork = 64;
+constexpr uint64_t kWorkOfATurn = 10;
+/// A byte of shared or local memory may need its unwritten bits and their origin.
+constexpr size_t kBytesOfShadow = 4;
 constexpr size_t kMostLiveBytes = size_t{2} << 30;
 
 }  // namespace
 
-ThreadExecutor::ThreadExecutor(const Problem& problem, Checks* checks, const ConflictSet* conflicts,
-                               Progress& progress)
-    : problem_(problem), checks_(checks), conflicts_(conflicts), progress_(progress) {
-  for (const Launch& each : problem.device.launches()) {
-    if (each.grid.count() > kMaxCheckedThreads || each.threads() > kMaxCheckedThreads)
-      refuse(0, fmt::format("the launch is past the limit of {} threads that can be checked",
-                            kMaxCheckedThreads));
-    reached.emplace_back(each.program->code.size());
-  }
-  restart();
-}
-
-void ThreadExecutor::restart() {
-  work = 0;
-  device_ = problem_.device;
-  for_each_check([](Check& check) { check.findings.clear(); });
-  printed.clear();
-  blamed_threads.clear();
-  could_be_weaker = false;
-  is_complete_ = true;
-  memory_.reset();
-  origins_.clear();
-  unwritten_use_.reset();
-  launch_ = 0;
-  budget_ = kWorkOfARun + kWorkForEachThread * problem_.most_threads();
-  given_back_ = 0;
-  begin_launch();
-}
-
-void ThreadExecutor::begin_launch() {
+void ThreadExecutor::begin_launch(const Launch& launch, size_t index) {
+  running_ = &launch;
+  launch_ = index;
   for_each_check([&](auto& check) { check.on_launch(launch_); });
   sync_variables_.clear();
   memory_.forget_history();
-  for (const Allocation& allocation : device_.allocations())
-    work += allocation.bytes().size() / kBytesForOneWork;
-  for (auto& [index, block] : blocks_) spare_blocks_.push_back(std::move(block));
+  for (auto& [number, block] : blocks_) spare_blocks_.push_back(std::move(block));
   blocks_.clear();
   woken.clear();
   sleepers_.clear();
-  device_.fill_constants(launch(), constants_);
-  blocks_left_ = launch().grid.count();
-  most_resident_blocks_ = launch().most_resident_blocks();
+  device_.fill_constants(launch, constants_);
+  blocks_left_ = launch.grid.count();
+  most_resident_blocks_ = launch.most_resident_blocks();
   has_block_started_.assign(blocks_left_, false);
   live_threads_ = 0;
-}
-
-bool ThreadExecutor::start_next_launch() {
-  memory_.land_all([](const Write& /*write*/) { return true; });
-  if (launch_ + 1 == device_.launches().size()) return false;
-  ++launch_;
-  begin_launch();
-  return true;
 }
 
 std::span<ThreadExecutor::Thread> ThreadExecutor::threads_of(uint64_t index) {
@@ -76,23 +39,23 @@ std::span<ThreadExecutor::Thread> ThreadExecutor::threads_of(uint64_t index) {
   has_block_started_[index] = true;
   const Program& program = *launch().program;
   const uint32_t count = launch().block_threads();
-  const size_t block_bytes =
-      count * (sizeof(Thread) + program.registers * sizeof(Word)) +
-      (count * program.local_bytes + launch().shared_bytes()) * (1 + sizeof(ShadowByte));
+  const size_t block_bytes = count * (sizeof(Thread) + program.registers * sizeof(Word)) +
+                             (count * program.local_bytes + launch().shared_bytes()) * (1 + kBytesOfShadow);
   if (blocks_.size() * block_bytes > kMostLiveBytes)
     throw KernelError(Verdict::kInconclusive,
                       {{Remark::Kind::kError, 0, "more blocks wait for each other than the checker can hold"},
                        {Remark::Kind::kHint, 0, "Try a smaller grid"}});
-  if (spare_blocks_.empty()) spare_blocks_.emplace_back(std::make_unique<Block>())->slot = blocks_.size();
+  if (spare_blocks_.empty())
+    spare_blocks_.emplace_back(std::make_unique<Block>())->buffer = 2 * blocks_.size() + 1;
   Block& block = *(blocks_[index] = std::move(spare_blocks_.back()));
   spare_blocks_.pop_back();
   block.threads.clear();
   block.threads.resize(count);
   block.registers.assign(count * program.registers, 0);
   block.local.assign(count * program.local_bytes, 0);
-  block.local_shadow.assign(block.local.size(), 0);
-  block.shared.assign(launch().shared_bytes(), kUnwrittenByte);
-  block.shared_shadow.assign(block.shared.size(), kNeverWritten);
+  block.local_shadow.mark_written(0, block.local.size());
+  block.shared.assign(launch().shared_bytes(), rules_.garbage);
+  block.shared_shadow = UnwrittenBytes(block.shared.size());
   block.idle_barriers = {};
   block.gatherings.clear();
 
@@ -104,7 +67,7 @@ std::span<ThreadExecutor::Thread> ThreadExecutor::threads_of(uint64_t index) {
     thread.block = &block;
     thread.registers = block.registers.data() + i * program.registers;
     thread.memory = {&launch(), device_.allocations(), block.shared.data(),
-                     block.local.data() + i * program.local_bytes};
+                     block.local.data() + i * program.local_bytes, host_};
     thread.clocks.now = {static_cast<uint32_t>(index * count + i), static_cast<uint32_t>(index)};
     for (const Special& special : program.specials) {
       if (special.slot < kConstant) thread.registers[special.slot] = launch().value_of(special, index, i);
@@ -206,7 +169,7 @@ ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
         if (in.a != kZeroSlot && !may_execute(thread, mode, in, Visibility::kPrivate, false))
           return Halt::kPaused;
         if (const Unwritten used = unwritten(thread, in.a);
-            (used.bits & 1) != 0 && !use(thread, in, UnwrittenValues::Use::kBranch, used))
+            (used.bits & 1) != 0 && !use(thread, UnwrittenValues::Use::kBranch, used))
           return Halt::kDone;
         if (((value(thread, in.a) & 1) != 0) != in.when) break;
         if (in.is_call()) thread.watch.loop = 0;
@@ -244,7 +207,8 @@ ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
         take_active_mask(thread, (thread.step.move.staleness = std::exchange(mode.staleness, 0)) > 0);
         continue;
       default:
-        if (!may_execute(thread, mode, in, Visibility::kPrivate, false)) return Halt::kPaused;
+        if (!may_execute(thread, mode, in, Visibility::kPrivate, rules_.unknown_bytes.conflicting != 0))
+          return Halt::kPaused;
         if (in.op == Op::kTrap) trap(thread.memory, in, value(thread, in.a), thread.id());
         print_for(thread, in);
     }
@@ -275,37 +239,6 @@ bool ThreadExecutor::stores_next(const Thread& thread) const {
 
 void ThreadExecutor::note(const Thread& thread, Event::Kind kind, const Instruction& in) {
   if (events != nullptr && thread.is_shown) events->push_back({kind, thread.id(), launch_, in.line});
-}
-
-std::optional<Finding> ThreadExecutor::failure(bool at_the_end) {
-  std::optional<Finding> first, unwritten_one = unwritten_use_;
-  // Optimised code has no types that tell padding from values.
-  for (const Word buffer : problem_.results) {
-    if (at_the_end && !unwritten_one && launch().program->is_as_written)
-      unwritten_one = origins_.find_in(buffer, device_.allocations());
-  }
-  bool is_raced = false;
-  for_each_check([&](const Check& check) {
-    for (const Finding& finding : check.findings) {
-      is_raced = is_raced || (finding.race && unwritten_one && finding.variable == unwritten_one->variable);
-      // Where results are judged, a race that does no harm passes.
-      if (finding.verdict == Verdict::kRight || (finding.race && problem_.judge)) continue;
-      if (!first ||
-          (first->race && first->race->values_agree && !(finding.race && finding.race->values_agree)))
-        first = finding;
-    }
-  });
-  // A read that comes too early is better told as the race that it is, or as the wrong result of that.
-  if (first || (unwritten_one && !is_raced)) return first ? first : unwritten_one;
-  const std::optional<Mistake> mistake =
-      at_the_end && problem_.judge ? problem_.judge(device_) : std::nullopt;
-  return mistake ? Finding{"wrong", Verdict::kWrong, mistake->text, "", 0, mistake->threads} : unwritten_one;
-}
-
-Finding ThreadExecutor::failure_after(const KernelError& error) {
-  const bool may_have_a_cause = unwritten_use_ || error.verdict == Verdict::kInconclusive;
-  const std::optional<Finding> cause = may_have_a_cause ? failure(false) : std::nullopt;
-  return cause ? *cause : finding_of(error, *launch().program->source, blamed_threads);
 }
 
 uint64_t ThreadExecutor::hash() {

@@ -1,14 +1,14 @@
-// Runs a problem one thread at a time, in whatever order it is told. The search and the stepper both drive
-// it.
+// Runs a launch one thread at a time, in whatever order it is told. A ProblemExecutor does so for `check`,
+// and a LockstepExecutor for a whole program.
 #pragma once
 
 #include <algorithm>
 
 #include "cuda/base/progress.hpp"
+#include "cuda/emulator/checks/footprint.hpp"
 #include "cuda/emulator/checks/list.hpp"
 #include "cuda/emulator/device/primitives.hpp"
 #include "cuda/emulator/explore/moves.hpp"
-#include "cuda/emulator/explore/problem.hpp"
 #include "cuda/emulator/explore/unwritten_values.hpp"
 #include "cuda/emulator/explore/weak_memory.hpp"
 
@@ -45,13 +45,16 @@ struct Event {
   Word unwritten = 0, unwritten_before = 0;
 };
 
-class ThreadExecutor final : WeakMemory::Observer {
+class ThreadExecutor : WeakMemory::Observer {
  public:
   /// An instruction is about one unit of work. A run, or a single thread, that exceeds its budget is
   /// inconclusive.
   static constexpr uint64_t kWorkOfARun = 300'000'000, kWorkForEachThread = 600, kWorkOfAThread = 75'000'000;
   /// A thread that ends gives its work back, up to its share of this, so that a launch may be long.
   static constexpr uint64_t kWorkToGiveBack = 5'000'000'000;
+
+  /// Setting up this much memory is a unit too.
+  static constexpr uint64_t kBytesForOneWork = 64;
 
   struct Block;
   struct Thread {
@@ -88,6 +91,8 @@ class ThreadExecutor final : WeakMemory::Observer {
     struct {
       /// An idle loop has changed nothing since `since`, and has read only locations that hash to `watched`.
       bool is_idle, polls;
+      /// It has read a flag that decides whether it goes on.
+      bool awaits_a_flag;
       uint64_t since, watched;
       uint32_t idle_iterations, polling_iterations, pc;
       std::vector<Word> registers;
@@ -112,9 +117,9 @@ class ThreadExecutor final : WeakMemory::Observer {
     std::vector<Thread> threads;
     std::vector<Word> registers;
     std::vector<uint8_t> local, shared;
-    std::vector<ShadowByte> local_shadow, shared_shadow;
-    /// Checks know the block's shared memory by this number, counted from the end of the allocations.
-    size_t slot = 0;
+    UnwrittenBytes local_shadow, shared_shadow;
+    /// Checks know the block's shared memory by this number.
+    size_t buffer = 0;
     uint32_t alive = 0, at_barrier = 0;
     std::array<LaneMask, kLanes> alive_lanes{}, waiting_lanes{};
     /// A barrier for a given number of threads gathers whole warps here, by its number.
@@ -141,18 +146,10 @@ class ThreadExecutor final : WeakMemory::Observer {
   };
   enum class Halt : uint8_t { kPaused, kWaiting, kDone };
 
-  /// `checks` may be null. `conflicts` says where the order of accesses matters; without it any read may be
-  /// stale.
-  ThreadExecutor(const Problem& problem, Checks* checks, const ConflictSet* conflicts, Progress& progress);
-
-  void restart();
-
-  const Launch& launch() const { return problem_.device.launches()[launch_]; }
+  const Launch& launch() const { return *running_; }
   size_t launch_index() const { return launch_; }
   /// Every thread of the launch has ended, though stores may still be on their way.
   bool has_launch_ended() const { return blocks_left_ == 0; }
-  /// Lands every store. Returns false if that was the last launch.
-  bool start_next_launch();
 
   /// Starts the block if need be. The span is empty once the block has ended.
   std::span<Thread> threads_of(uint64_t block);
@@ -175,18 +172,13 @@ class ThreadExecutor final : WeakMemory::Observer {
   [[noreturn]] void report_deadlock();
 
   WeakMemory& memory() { return memory_; }
-  /// This is the run's own copy of the problem's device.
+
   Device& device() { return device_; }
   AddressSpace global_memory() { return {&launch(), device_.allocations()}; }
   /// Two states with the same future have the same hash.
   uint64_t hash();
   /// It is false once the run has met a choice that the search cannot try every side of.
   bool is_complete() const { return is_complete_; }
-  /// Gives what fails the run so far, if anything: a check's finding or, `at_the_end`, a wrong result.
-  std::optional<Finding> failure(bool at_the_end);
-  /// Gives what fails a run that has ended with this error, which may only be the effect of an earlier
-  /// finding.
-  Finding failure_after(const KernelError& error);
   /// Calls `visit` with each check. With no checks, that costs one test of a pointer.
   template <class Visit>
   void for_each_check(const Visit& visit) const {
@@ -209,12 +201,37 @@ class ThreadExecutor final : WeakMemory::Observer {
   std::vector<Event>* events = nullptr;
   std::vector<bool>* conflicting_threads = nullptr;
 
- private:
+ protected:
+  /// What differs between the exploring of a kernel and the running of a program.
+  struct Rules {
+    /// Without a ConflictSet, this is taken to hold for every byte.
+    ConflictSet::Bytes unknown_bytes;
+    /// Shared and local memory and variables start as this.
+    uint8_t garbage;
+    size_t most_printed_bytes;
+    uint64_t most_work_of_a_thread;
+  };
+
+  /// `checks` may be null. `conflicts` says where the order of accesses matters.
+  ThreadExecutor(Device& device, UnwrittenValues& origins, const Rules& rules, Checks* checks,
+                 const ConflictSet* conflicts, Progress& progress)
+      : device_(device),
+        origins_(origins),
+        rules_(rules),
+        checks_(checks),
+        conflicts_(conflicts),
+        progress_(progress) {}
+
+  /// The thread's next instruction uses an unwritten value. Returns false if that has ended the thread.
+  virtual bool use(Thread& thread, UnwrittenValues::Use how, Unwritten used) = 0;
+  /// Threads have met at different barriers. If this returns, they pass together, as they do on a card.
+  virtual void mismatch(const KernelError& error) = 0;
+
   /// Whether an instruction touches memory that others can write.
   enum class Visibility : uint8_t { kPrivate, kRead, kWrite };
 
   // thread_executor.cpp
-  void begin_launch();
+  void begin_launch(const Launch& launch, size_t index);
   Halt interpret(Thread& thread, RunMode& mode);
   /// Returns false if the thread must stop before this instruction.
   bool may_execute(Thread& thread, RunMode& mode, const Instruction& in, Visibility visibility,
@@ -226,7 +243,7 @@ class ThreadExecutor final : WeakMemory::Observer {
     if (work >> kChecksApart != (work + amount) >> kChecksApart) progress_.check();
     work += amount;
     thread.work += amount;
-    if (work > budget_ + lesser(given_back_, kWorkToGiveBack) || thread.work > kWorkOfAThread)
+    if (work > budget_ + lesser(given_back_, kWorkToGiveBack) || thread.work > rules_.most_work_of_a_thread)
       report_overrun(thread);
   }
   [[noreturn]] void report_overrun(const Thread& thread) const;
@@ -270,9 +287,6 @@ class ThreadExecutor final : WeakMemory::Observer {
   Unwritten spread_across(const Thread* lanes, const WarpOperands& operands, LaneMask participants, int lane);
   /// Gives never written memory an origin as it is read.
   Unwritten traced(const Thread& thread, const Access& access, Unwritten found);
-  /// Notes the run's first use. Throws KernelError unless a race may yet turn out to be its cause. Returns
-  /// false if it has ended the thread, which lets the others show that.
-  bool use(Thread& thread, const Instruction& in, UnwrittenValues::Use how, Unwritten used);
   void print_for(Thread& thread, const Instruction& in);
 
   // accesses.cpp
@@ -306,23 +320,30 @@ class ThreadExecutor final : WeakMemory::Observer {
   void retire(Thread& thread);
   void wake(Thread& thread);
 
-  const Problem& problem_;
+  Device& device_;
+  UnwrittenValues& origins_;
+  const Rules rules_;
   Checks* checks_;
   const ConflictSet* conflicts_;
   Progress& progress_;
-  Device device_;
+  /// If this is set, each access to global memory is added to it.
+  Footprint* footprint_ = nullptr;
+  const HostMappings* host_ = nullptr;
+  /// The latest `printf` began at this place in `printed`.
+  size_t start_of_print_ = 0;
   SyncVariables sync_variables_;
   WeakMemory memory_{*this};
-  UnwrittenValues origins_;
-  std::optional<Finding> unwritten_use_;
   bool is_complete_ = true;
 
+  const Launch* running_ = nullptr;
   size_t launch_ = 0;
   std::vector<Word> constants_;
   std::map<uint64_t, std::unique_ptr<Block>> blocks_;
   std::vector<std::unique_ptr<Block>> spare_blocks_;
   std::vector<bool> has_block_started_;
   uint64_t blocks_left_ = 0, most_resident_blocks_ = 0, live_threads_ = 0, budget_ = 0, given_back_ = 0;
+  /// This is the most that one thread gives back.
+  uint64_t share_ = 0;
 
   std::vector<Thread*> sleepers_;
   uint64_t changes_ = 0;

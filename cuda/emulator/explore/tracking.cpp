@@ -27,7 +27,7 @@ Unwritten ThreadExecutor::spread(const Thread& thread, const Instruction& in, co
 
 void ThreadExecutor::declare(Thread& thread, const Instruction& in) {
   if (in.a == kZeroSlot)
-    return set_register(thread, in.d, kUnwrittenWord,
+    return set_register(thread, in.d, ~Word{0} / UINT8_MAX * rules_.garbage,
                         {~Word{0}, origins_.add({&launch(), &in, thread.id()}, value(thread, in.b))});
   const Word address = value(thread, in.a);
   const Segment segment = thread.memory.segment(address);
@@ -36,8 +36,8 @@ void ThreadExecutor::declare(Thread& thread, const Instruction& in) {
       in.offset > segment.bytes - (address - segment.start))
     return;
   uint8_t* bytes = segment.data + (address - segment.start);
-  std::fill_n(bytes, in.offset, kUnwrittenByte);
-  std::fill_n(&thread.block->local_shadow[bytes - thread.block->local.data()], in.offset, kNeverWritten);
+  std::fill_n(bytes, in.offset, rules_.garbage);
+  thread.block->local_shadow.mark_never_written(bytes - thread.block->local.data(), in.offset);
   charge(thread, in.offset / sizeof(Word) / sizeof(Word));
 }
 
@@ -84,36 +84,21 @@ Unwritten ThreadExecutor::traced(const Thread& thread, const Access& access, Unw
   return {found.bits, origins_.add({&launch(), access.instruction, thread.id()}, access.address + blamed)};
 }
 
-bool ThreadExecutor::use(Thread& thread, const Instruction& in, UnwrittenValues::Use how, Unwritten used) {
-  // Such a value may be a loop's bound.
-  constexpr uint32_t kMostBranches = 1000;
-  // An optimiser may move a branch ahead of the test that guards it.
-  if (!launch().program->is_as_written) return true;
-  if (!unwritten_use_)
-    unwritten_use_ =
-        origins_.finding_for(how, {&launch(), &in, thread.id()}, used.origin, device_.allocations());
-  if (!origins_.is_from_common_memory(used.origin) || how == UnwrittenValues::Use::kMask)
-    throw KernelError(Verdict::kFault, in.line, unwritten_use_->message);
-  if (how == UnwrittenValues::Use::kPrint ||
-      (how == UnwrittenValues::Use::kBranch && ++thread.unwritten_branches < kMostBranches))
-    return true;
-  end_step(thread);
-  retire(thread);
-  return false;
-}
-
 void ThreadExecutor::print_for(Thread& thread, const Instruction& in) {
   const Word values = value(thread, in.b);
-  const size_t before = printed.size();
-  const Printed done = print(thread.memory, in, value(thread, in.a), values, printed);
+
+  start_of_print_ = printed.size();
+  const Printed done =
+      print(thread.memory, in, value(thread, in.a), values, printed, rules_.most_printed_bytes);
   set_register(thread, in.d, done.count);
   const Segment segment = thread.memory.segment(values);
   if (done.count == 0 || segment.space != Space::kLocal || done.end - segment.start > segment.bytes) return;
-  const ShadowByte* shadow = &thread.block->local_shadow[segment.data - thread.block->local.data()];
+  const size_t start = segment.data - thread.block->local.data();
   for (Word at = values - segment.start; at < done.end - segment.start; ++at) {
-    if (shadow[at] <= kNeverWritten || !launch().program->is_as_written) continue;
-    printed.resize(before);
-    use(thread, in, UnwrittenValues::Use::kPrint, read_shadow(&shadow[at], 1));
+    const Unwritten used = thread.block->local_shadow.read(start + at, 1);
+    if (used.origin == 0 || !launch().program->is_as_written) continue;
+
+    use(thread, UnwrittenValues::Use::kPrint, used);
     return;
   }
 }

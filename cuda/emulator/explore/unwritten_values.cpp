@@ -11,9 +11,9 @@ constexpr size_t kMostExactOrigins = 1 << 18;
 
 }  // namespace
 
-void UnwrittenValues::clear() {
-  origins_.resize(1);
-  vague_.clear();
+void UnwrittenValues::truncate(size_t size) {
+  origins_.resize(size);
+  std::erase_if(vague_, [&](const auto& entry) { return entry.second >= size; });
 }
 
 uint32_t UnwrittenValues::add(const Origin& origin) {
@@ -22,7 +22,7 @@ uint32_t UnwrittenValues::add(const Origin& origin) {
     origins_.push_back(origin);
     return number;
   }
-  // The number must fit in a ShadowByte, however many pairs of instructions there are.
+  // The table must stay small, however many pairs of instructions there are.
   const Instruction* source = number < 2 * kMostExactOrigins ? origin.source.instruction : nullptr;
   const auto [known, is_new] = vague_.try_emplace({source, origin.store.instruction}, number);
   if (is_new) origins_.emplace_back(origin).is_vague = true;
@@ -32,12 +32,25 @@ uint32_t UnwrittenValues::add(const Origin& origin) {
 uint32_t UnwrittenValues::stored(uint32_t origin, const Action& store) {
   Origin copy = origins_[origin];
   copy.store = store;
+  ++stores_;
   return add(copy);
 }
 
 bool UnwrittenValues::is_from_common_memory(uint32_t origin) const {
   const Origin& found = origins_[origin];
   return found.source.instruction->is_access() && near_region_of(found.detail) >= kFirstSharedRegion;
+}
+
+void UnwrittenValues::excuse(const Launch& launch, Word variable) {
+  for (Origin& origin : origins_) {
+    const Word start = is_far(origin.detail) ? far_address(far_region_of(origin.detail))
+                                             : near_address(near_region_of(origin.detail));
+    if (origin.source.launch == &launch && start == variable) origin.is_excused = true;
+  }
+}
+
+bool UnwrittenValues::is_from_a_shuffle(uint32_t origin) const {
+  return origin != 0 && origins_[origin].source.instruction->op == Op::kWarpPrimitive;
 }
 
 Finding UnwrittenValues::finding_for(Use use, const Action& action, uint32_t origin,
@@ -49,29 +62,37 @@ Finding UnwrittenValues::finding_for(Use use, const Action& action, uint32_t ori
 }
 
 std::optional<Finding> UnwrittenValues::find_in(Word buffer, std::span<Allocation> global) const {
-  const std::vector<ShadowByte>& shadow = global[far_region_of(buffer)].shadow;
-  for (size_t at = 0; at < shadow.size(); ++at) {
-    if (shadow[at] <= kNeverWritten) continue;
-    const Origin& origin = origins_[shadow[at] >> 8];
-    const AddressSpace memory{origin.store.launch, global};
-    if ((shadow[at] & memory.value_bits(buffer + at)) == 0 ||
-        may_be_padding(origin, global[far_region_of(buffer)], global))
-      continue;
-    const Type part = memory.element_at(buffer + at, origin.store.instruction->type).type;
-    const std::string element = memory.name_of(buffer + at / part.bytes * part.bytes, part);
-    return describe(origin, origin.store, "leaves an unwritten value in " + element, global);
+  const Allocation& result = global[far_region_of(buffer)];
+  const size_t end = result.bytes().size();
+  for (size_t at = 0; (at = result.shadow.find(at, end)) < end; ++at) {
+    if (result.shadow.read(at, 1).origin != 0 && !is_padding(buffer + at, global))
+      return finding_at(buffer + at, global);
   }
   return std::nullopt;
 }
 
+Finding UnwrittenValues::finding_at(Word address, std::span<Allocation> global) const {
+  const size_t region = far_region_of(address);
+  const Origin& origin = origins_[global[region].shadow.read(address - far_address(region), 1).origin];
+  const AddressSpace memory{origin.store.launch, global};
+  const Type part = memory.element_at(address, origin.store.instruction->type).type;
+  const std::string element = memory.name_of(address / part.bytes * part.bytes, part);
+  return describe(origin, origin.store, "leaves an unwritten value in " + element, global);
+}
+
 /// Where neither end of a copy has a known type, such as a temporary in a `void*` buffer, padding gets the
 /// benefit of the doubt.
-bool UnwrittenValues::may_be_padding(const Origin& origin, const Allocation& result,
-                                     std::span<Allocation> global) {
-  if (!origin.source.instruction->is_access()) return false;
+bool UnwrittenValues::is_padding(Word address, std::span<Allocation> global) const {
+  const Allocation& result = global[far_region_of(address)];
+  const Word offset = address - far_address(far_region_of(address));
+  const Unwritten found = result.shadow.read(offset, 1);
+  if ((found.bits & AddressSpace{nullptr, global}.value_bits(address)) == 0) return true;
+  const Origin& origin = origins_[found.origin];
+  if (found.origin == 0 || !origin.source.instruction->is_access()) return false;
   const AddressSpace memory{origin.source.launch, global};
   const NearRegion* region = memory.launch->program->region_at(origin.detail);
-  const bool is_raw = !result.element.is_known() && (result.type == nullptr || result.type->bytes == 1);
+  const DataType* type = result.view_at(static_cast<int64_t>(offset)).type;
+  const bool is_raw = !result.element.is_known() && (type == nullptr || type->bytes <= 1);
   return memory.value_bits(origin.detail, !is_raw) == 0 ||
          (is_raw && region != nullptr && region->type == nullptr);
 }

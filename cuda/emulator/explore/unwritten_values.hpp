@@ -19,7 +19,12 @@ class UnwrittenValues {
  public:
   enum class Use : uint8_t { kBranch, kAddress, kMask, kPrint };
 
-  void clear();
+  void clear() { truncate(1); }
+  /// There are this many origins, and so many unwritten values have been stored in global memory.
+  size_t size() const { return origins_.size(); }
+  uint64_t stores() const { return stores_; }
+  /// Forgets all but the first origins.
+  void truncate(size_t size);
 
   /// Gives the number of a new origin. An access has read memory at `detail` that was never written; a
   /// kDeclare has made a variable whose name is there; or a shuffle has read the absent lane of that number.
@@ -35,6 +40,15 @@ class UnwrittenValues {
   /// Finds the first unwritten value that a kernel has put into the buffer, other than padding.
   std::optional<Finding> find_in(Word buffer, std::span<Allocation> global) const;
 
+  /// These two take the address of one such byte.
+  Finding finding_at(Word address, std::span<Allocation> global) const;
+  bool is_padding(Word address, std::span<Allocation> global) const;
+
+  /// The launch has a race on this variable, which explains whatever it has read there too early.
+  void excuse(const Launch& launch, Word variable);
+  bool is_excused(uint32_t origin) const { return origins_[origin].is_excused; }
+  bool is_from_a_shuffle(uint32_t origin) const;
+
  private:
   struct Origin {
     Action source;
@@ -42,16 +56,19 @@ class UnwrittenValues {
     Action store;
     /// The table was full, so this stands for any thread and any element.
     bool is_vague = false;
+    bool is_excused = false;
   };
 
   uint32_t add(const Origin& origin);
-  static bool may_be_padding(const Origin& origin, const Allocation& result, std::span<Allocation> global);
+
   Finding describe(const Origin& origin, const Action& use, const std::string& what,
                    std::span<Allocation> global) const;
   void explain_memory(const Origin& origin, const AddressSpace& memory, Finding& finding) const;
 
   std::vector<Origin> origins_{1};
   std::map<std::pair<const Instruction*, const Instruction*>, uint32_t> vague_;
+
+  uint64_t stores_ = 0;
   std::vector<const Instruction*> writers_ = std::vector<const Instruction*>(kMaxNearRegions);
 };
 

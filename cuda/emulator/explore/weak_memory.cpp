@@ -143,8 +143,7 @@ void WeakMemory::apply(const Write& write, bool was_held) {
           {access.mask(), within_eight(access, {before, access.unwritten()}), ++landings_, {write.epoch}});
   }
   write_bytes(access.data, write.value, access.bytes());
-  if (!access.shadow->empty())
-    write_shadow(&(*access.shadow)[access.offset], write.unwritten, access.bytes());
+  access.shadow->write(access.offset, write.unwritten, access.bytes());
   bytes_hash_ += weight_of(access, write.value) - weight_of(access, before);
   observer_.landed(write, before != write.value, was_held);
 }

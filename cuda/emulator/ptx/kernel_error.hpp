@@ -25,15 +25,26 @@ struct Remark {
   bool operator==(const Remark&) const = default;
 };
 
+/// The cause decides which error a program gets from the runtime.
+enum class Cause : uint8_t {
+  kOther,
+  kIllegalAddress,
+  kMisalignedAddress,
+  kSynchronisation,
+  kAssertion,
+  kTrap
+};
+
 /// A kernel does not compile, hangs, faults or takes too long. Nothing else is harmed.
 struct KernelError : Error {
-  KernelError(Verdict kind, int line, const std::string& text)
-      : KernelError(kind, {{Remark::Kind::kError, line, text}}) {}
+  KernelError(Verdict kind, int line, const std::string& text, Cause why = Cause::kOther)
+      : KernelError(kind, {{Remark::Kind::kError, line, text}}, why) {}
   /// The first remark is the error, and its hint comes next, if it has one.
-  KernelError(Verdict kind, std::vector<Remark> all)
-      : Error(summary(all)), verdict(kind), remarks(std::move(all)) {}
+  KernelError(Verdict kind, std::vector<Remark> all, Cause why = Cause::kOther)
+      : Error(summary(all)), verdict(kind), cause(why), remarks(std::move(all)) {}
 
   Verdict verdict;
+  Cause cause;
   std::vector<Remark> remarks;
 
  private:

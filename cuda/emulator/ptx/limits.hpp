@@ -34,8 +34,15 @@ constexpr size_t kRecursionBytes = 8 << 10;
 /// The `__device__` and `__constant__` variables share this limit.
 constexpr size_t kMaxVariableBytes = 64 << 20;
 /// A device can make this many in its life. Higher addresses tell the blocks' shared memories apart.
-constexpr size_t kMaxAllocations = (1 << 20) - 1;
+constexpr size_t kMaxAllocations = (1 << 20) - 256;
 constexpr size_t kMaxPrintedBytes = 64 << 10;
+
+/// What one module may hold in all.
+struct ModuleLimits {
+  size_t ptx_bytes = kMaxPtxBytes, statements = kMaxInstructions, variable_bytes = kMaxVariableBytes;
+};
+/// A whole program is its user's own, and brings its libraries along.
+constexpr ModuleLimits kLimitsOfAProgram{size_t{1} << 30, 20'000'000, size_t{4} << 30};
 
 /// A launch that is checked may have this many threads, and this many bytes in all its buffers.
 constexpr uint64_t kMaxCheckedThreads = 1 << 20;

@@ -1,21 +1,22 @@
 // From syntax to a module: its variables, and a program for each kernel.
 #include <fmt/format.h>
 
-#include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/emulator/ptx/lowering/emitter.hpp"
+#include "cuda/emulator/ptx/module_loader.hpp"
 
 namespace pixelrace::emu {
 namespace {
 
 /// Returns the region of each variable, except those that hold a pointer which the emulator lacks.
 std::map<size_t, size_t> place_variables(const Syntax& syntax, const CallGraph& graph,
-                                         std::vector<Variable>& placed) {
+                                         const ModuleLimits& limits, std::vector<Variable>& placed) {
   std::map<size_t, size_t> regions;
   std::map<std::string, size_t> by_name;
   size_t total = 0, constant = 0;
   for (size_t index = 0; index < syntax.variables.size(); ++index) {
     const Variable& variable = syntax.variables[index];
-    if (variable.space != Space::kGlobal && variable.space != Space::kConstant) continue;
+    if (variable.is_external || (variable.space != Space::kGlobal && variable.space != Space::kConstant))
+      continue;
     by_name[variable.name] = regions[index] = placed.size();
     placed.push_back(variable);
     total += variable.bytes;
@@ -24,8 +25,9 @@ std::map<size_t, size_t> place_variables(const Syntax& syntax, const CallGraph& 
   if (constant > kMaxConstantBytes)
     refuse(0, fmt::format("the __constant__ variables take {} bytes, which is past a card's limit of {} KiB",
                           constant, kMaxConstantBytes >> 10));
-  if (total > kMaxVariableBytes)
-    refuse(0, fmt::format("the kernel's variables are past the limit of {} MiB", kMaxVariableBytes >> 20));
+  if (total > limits.variable_bytes)
+    refuse(0,
+           fmt::format("the kernel's variables are past the limit of {} MiB", limits.variable_bytes >> 20));
   std::erase_if(regions, [&](const auto& region) {
     Variable& variable = placed[region.second];
     bool names_a_function = false;
@@ -55,30 +57,50 @@ const Program* Module::find(std::string_view name) const {
   return found == programs.end() ? nullptr : &*found;
 }
 
-Module load_module(std::string ptx, const SourcePtr& source) {
-  const Syntax syntax = parse(ptx, *source);
-  Module module{.ptx = std::move(ptx), .source = source, .types = syntax.types};
-  const CallGraph graph(syntax);
-  const std::map<size_t, size_t> far_regions = place_variables(syntax, graph, module.variables);
-  size_t instructions = 0;
-  for (const Function& function : syntax.functions) {
+ModuleLoader::ModuleLoader(std::string ptx, const SourcePtr& source, const ModuleLimits& limits)
+    : syntax_(parse(ptx, *source, limits)),
+      module_(
+          std::make_shared<Module>(Module{.ptx = std::move(ptx), .source = source, .types = syntax_.types})),
+      far_regions_(place_variables(syntax_, graph_, limits, module_->variables)) {
+  for (const Function& function : syntax_.functions) {
     if (!function.is_entry) continue;
-    Program& program = module.programs.emplace_back();
-    std::optional<Emitter> out;
-    try {
-      program = link(out.emplace(syntax, graph, far_regions, function), graph, function);
-    } catch (const KernelError& error) {
-      program.refusal = error;
-      instructions += out ? out->here() : 0;
-    }
-    program.mangled_name = function.name;
-    program.name = plain_name(function.name);
-    program.source = source;
-    instructions += program.code.size();
-    if (instructions > 4 * kMaxInstructions)
+    entries_.push_back(&function);
+    module_->programs.push_back({function.name, plain_name(function.name)});
+  }
+}
+
+const Program& ModuleLoader::lowered(size_t index) {
+  Program& program = module_->programs[index];
+  const Function* function = std::exchange(entries_[index], nullptr);
+  if (function == nullptr) return program;
+  std::optional<Emitter> out;
+  try {
+    program = link(out.emplace(syntax_, graph_, far_regions_, *function), graph_, *function);
+  } catch (const KernelError& error) {
+    program.refusal = error;
+    instructions_ += out ? out->here() : 0;
+  }
+  program.mangled_name = function->name;
+  program.name = plain_name(function->name);
+  program.source = module_->source;
+  instructions_ += program.code.size();
+  return program;
+}
+
+std::optional<size_t> ModuleLoader::find_variable(const std::string& mangled_name) const {
+  const auto symbol = syntax_.look_up(mangled_name, 0);
+  const auto found = symbol ? far_regions_.find(symbol->first.index) : far_regions_.end();
+  return found == far_regions_.end() ? std::nullopt : std::optional(found->second);
+}
+
+Module load_module(std::string ptx, const SourcePtr& source) {
+  ModuleLoader loader(std::move(ptx), source, {});
+  for (size_t index = 0; index < loader.module()->programs.size(); ++index) {
+    loader.lowered(index);
+    if (loader.instructions() > 4 * kMaxInstructions)
       refuse(0, fmt::format("the kernels are past the limit of {} instructions", kMaxInstructions));
   }
-  return module;
+  return std::move(*loader.module());
 }
 
 }  // namespace pixelrace::emu

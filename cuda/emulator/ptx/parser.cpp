@@ -6,7 +6,6 @@
 
 #include "cuda/base/text.hpp"
 #include "cuda/emulator/ptx/debug/debug_info.hpp"
-#include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/emulator/ptx/syntax.hpp"
 #include "cuda/emulator/ptx/tokens.hpp"
 
@@ -21,22 +20,10 @@ std::optional<Space> space_named(std::string_view word) {
   return found == kNames.end() ? std::nullopt : std::optional(static_cast<Space>(found - kNames.begin()));
 }
 
-/// The `.file` lines come last, but their numbers are needed from the start.
-size_t number_of_kernel_file(std::string_view ptx) {
-  constexpr std::string_view kDirective = "\t.file\t";
-  for (size_t at = 0; (at = ptx.find(kDirective, at)) != ptx.npos;) {
-    at += kDirective.size();
-    Tokens in(ptx.substr(at));
-    const std::optional<size_t> number = number_in<size_t>(in.take());
-    if (number && in.peek().ends_with(kKernelFile + std::string(1, '"'))) return *number;
-  }
-  return 1;
-}
-
 class Parser {
  public:
-  Parser(std::string_view ptx, const Source& source)
-      : in_(ptx), start_(ptx.data()), source_(source), kernel_file_(number_of_kernel_file(ptx)) {}
+  Parser(std::string_view ptx, const Source& source, const ModuleLimits& limits)
+      : in_(ptx), start_(ptx.data()), lines_(ptx, source), limits_(limits) {}
 
   Syntax parse_file() {
     while (!in_.peek().empty()) {
@@ -54,16 +41,11 @@ class Parser {
         section();
       } else if (in_.take(".pragma")) {
         skip_past(";");
-      } else if (in_.take(".visible") || in_.take(".weak") || in_.take(".extern") || in_.take(".common")) {
-        continue;
-      } else if (in_.peek() == ".entry" || in_.peek() == ".func") {
-        function();
       } else {
-        variable(0);
-        in_.expect(";");
+        definition();
       }
     }
-    if (!info_.bytes.empty()) read_debug_info(syntax_, info_, abbreviations_, source_, kernel_file_);
+    if (!info_.bytes.empty()) read_debug_info(syntax_, info_, abbreviations_, lines_);
     for (Function& each : syntax_.functions) {
       if (syntax_.is_as_written) split_depot(syntax_, each);
       type_shared_variables(syntax_, each);
@@ -72,6 +54,15 @@ class Parser {
   }
 
  private:
+  void definition() {
+    const bool is_external = in_.take(".extern");
+    while (in_.take(".visible") || in_.take(".weak") || in_.take(".common")) continue;
+    if (in_.peek() == ".entry" || in_.peek() == ".func") return function();
+    const size_t index = variable(0);
+    syntax_.variables[index].is_external = is_external;
+    in_.expect(";");
+  }
+
   void skip_past(std::string_view end) {
     while (!in_.take(end)) in_.take();
   }
@@ -197,9 +188,9 @@ class Parser {
     if (variable.alignment == 0) variable.alignment = variable.bytes;
     while (in_.take("[")) {
       variable.is_array = true;
-      variable.bytes *= in_.peek() == "]" ? 0 : std::min<Word>(number().bits, kMaxVariableBytes + 1);
-      if (variable.bytes > kMaxVariableBytes)
-        refuse(in_.line, fmt::format("an array is past the limit of {} MiB", kMaxVariableBytes >> 20));
+      variable.bytes *= in_.peek() == "]" ? 0 : std::min<Word>(number().bits, limits_.variable_bytes + 1);
+      if (variable.bytes > limits_.variable_bytes)
+        refuse(in_.line, fmt::format("an array is past the limit of {} MiB", limits_.variable_bytes >> 20));
       in_.expect("]");
     }
     if (in_.take("=")) initial_values(variable);
@@ -274,14 +265,15 @@ class Parser {
   void location() {
     const size_t file = count(), line = count();
     count();
-    if (file == kernel_file_ && line > 0) in_.line = source_.origin_of(line);
+    const int own = lines_.line_of(file, line);
+    if (own > 0) in_.line = own;
     while (in_.take(",")) {
       if (in_.take() == "function_name") {
         term();
       } else {
         const size_t caller = count(), at = count();
         count();  // the column
-        if (file != kernel_file_ && caller == kernel_file_ && at > 0) in_.line = source_.origin_of(at);
+        if (own == 0 && lines_.line_of(caller, at) > 0) in_.line = lines_.line_of(caller, at);
       }
     }
   }
@@ -303,8 +295,8 @@ class Parser {
       if (!statement.operands.empty()) in_.expect(",");
       statement.operands.push_back(operand());
     }
-    if (++statements_ > kMaxInstructions)
-      refuse(0, fmt::format("the kernel is past the limit of {} instructions", kMaxInstructions));
+    if (++statements_ > limits_.statements)
+      refuse(0, fmt::format("the kernel is past the limit of {} instructions", limits_.statements));
     function.statements.push_back(std::move(statement));
   }
 
@@ -332,8 +324,8 @@ class Parser {
 
   Tokens in_;
   const char* start_;
-  const Source& source_;
-  size_t kernel_file_;
+  LineTable lines_;
+  ModuleLimits limits_;
   Section info_, abbreviations_;
   Syntax syntax_;
   size_t statements_ = 0;
@@ -358,10 +350,10 @@ std::optional<std::pair<Symbol, size_t>> Syntax::look_up(const std::string& name
   }
 }
 
-Syntax parse(std::string_view ptx, const Source& source) {
-  if (ptx.size() > kMaxPtxBytes)
-    refuse(0, fmt::format("the compiled kernel is past the limit of {} MiB of PTX", kMaxPtxBytes >> 20));
-  return Parser(ptx, source).parse_file();
+Syntax parse(std::string_view ptx, const Source& source, const ModuleLimits& limits) {
+  if (ptx.size() > limits.ptx_bytes)
+    refuse(0, fmt::format("the compiled kernel is past the limit of {} MiB of PTX", limits.ptx_bytes >> 20));
+  return Parser(ptx, source, limits).parse_file();
 }
 
 std::string plain_name(const std::string& mangled) {

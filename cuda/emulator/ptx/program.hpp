@@ -38,7 +38,9 @@ enum class Op : uint8_t {
   kActiveMask,
   /// The format is at a, and the values are at b.
   kPrint,
-  /// An assertion has failed, and its text is at a; or the kernel traps.
+  /// An assertion has failed, or the kernel traps. The assertion's text is at a, its file at b and its
+  /// function
+  /// at `members`, and c is its line.
   kTrap,
   /// A variable comes into being, with no value yet. It is the register d, whose name may be at b, or else
   /// the `offset` bytes of local memory at a.
@@ -68,8 +70,8 @@ struct Instruction {
   /// An access's address must be a multiple of this.
   uint8_t alignment = 1;
   Order order = Order::kPlain;
-  /// The atomic or the fence has block scope.
-  bool within_block = false;
+  /// The atomic or the fence has block scope, or a scope that takes in the host.
+  bool within_block = false, reaches_host = false;
   /// The fence takes its place in one order of all such fences, as CUDA's do.
   bool is_sequential = false;
   /// The address has 32 bits, as in shared and local memory.
@@ -113,11 +115,16 @@ struct Instruction {
 
 // Each variable and buffer has a region of addresses to itself, and starts in the middle of it. So a wild
 // address still says which one it was meant for. "Near" addresses are shared or local, and "far" ones global.
+// The host's own addresses lie between the two, so that a stray one is known for what it is.
 constexpr int kNearShift = 22, kFarShift = 40;
+constexpr Word kFirstFarAddress = Word{1} << 48;
 constexpr Word near_address(size_t region) { return (2 * Word{region} + 3) << (kNearShift - 1); }
-constexpr Word far_address(size_t region) { return (2 * Word{region} + 3) << (kFarShift - 1); }
-constexpr size_t far_region_of(Word address) { return (address >> kFarShift) - 1; }
-constexpr bool is_far(Word address) { return address >> kFarShift != 0; }
+constexpr Word far_address(size_t region) {
+  return kFirstFarAddress + ((2 * Word{region} + 1) << (kFarShift - 1));
+}
+constexpr size_t far_region_of(Word address) { return (address - kFirstFarAddress) >> kFarShift; }
+constexpr bool is_far(Word address) { return address >= kFirstFarAddress; }
+constexpr bool is_of_the_host(Word address) { return address >> kFarShift != 0 && !is_far(address); }
 constexpr size_t near_region_of(Word address) { return (address >> kNearShift) - 1; }
 /// Local regions come first, from the stack on. All near addresses fit in 32 bits.
 constexpr size_t kStackRegion = 0, kFirstSharedRegion = 511, kMaxNearRegions = 1022;

@@ -2,7 +2,9 @@
 // bits. So a line of the kernel's own file is just its number, and 0 is no line.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +13,13 @@ namespace pixelrace::emu {
 constexpr int kFileShift = 20;
 constexpr size_t file_of(int line) { return static_cast<size_t>(line) >> kFileShift; }
 constexpr int line_in_file(int line) { return line & ((1 << kFileShift) - 1); }
+
+/// Gives 0 if the line or the file is past what an int can hold.
+constexpr int line_in(size_t file, size_t line) {
+  return line >> kFileShift == 0 && file >> (31 - kFileShift) == 0
+             ? static_cast<int>(file << kFileShift | line)
+             : 0;
+}
 
 struct SourceFile {
   /// The kernel's own file has no name here, so that equal texts are compiled once.
@@ -28,6 +37,10 @@ struct Source {
   /// This says where each line of `joined` came from. It is empty if that is the first file as it is.
   std::vector<int> origins;
 
+  /// A whole program is not joined. Its PTX names the files, and this gives the index of each that is the
+  /// user's.
+  std::optional<std::map<std::string, size_t>> files_by_path;
+
   /// `joined_line` counts from 1.
   int origin_of(size_t joined_line) const {
     if (origins.empty()) return joined_line >> kFileShift == 0 ? static_cast<int>(joined_line) : 0;
@@ -35,6 +48,7 @@ struct Source {
   }
   /// Gives "line 4", or "line 4 of tile.cuh".
   std::string name_of(int line) const {
+    if (line == 0 && files_by_path) return "a line of a library";
     return "line " + std::to_string(line_in_file(line)) +
            (file_of(line) > 0 ? " of " + files.at(file_of(line)).name : "");
   }

@@ -8,6 +8,7 @@
 
 #include "cuda/emulator/ptx/data_type.hpp"
 #include "cuda/emulator/ptx/kernel_error.hpp"
+#include "cuda/emulator/ptx/limits.hpp"
 #include "cuda/emulator/ptx/source.hpp"
 
 namespace pixelrace::emu {
@@ -55,11 +56,17 @@ constexpr const char* kDepotPrefix = "__local_depot";
 /// type of each, whose name is this and then the variable's.
 constexpr std::string_view kTypeProbe = "__type_of_";
 
+/// instrumented() starts each variable that the source gives no value as the xor of its name's address and
+/// this. That is still PTX, so the same code runs on a card.
+constexpr Word kMarkOfNoValue = 0x6E6F'2076'616C'7565;
+
 struct Variable {
   std::string name;
   Space space = Space::kGlobal;
   Type type;
   bool is_array = false;
+  /// Another module defines it.
+  bool is_external = false;
   /// An `extern` array has 0 bytes.
   size_t bytes = 0;
   size_t alignment = 1;
@@ -123,8 +130,8 @@ struct Syntax {
   std::optional<std::pair<Symbol, size_t>> look_up(const std::string& name, size_t scope) const;
 };
 
-/// Lines are those of kKernelFile, or else of the first `.file`, as `source` maps them. Throws KernelError.
-Syntax parse(std::string_view ptx, const Source& source = {});
+/// Throws KernelError.
+Syntax parse(std::string_view ptx, const Source& source = {}, const ModuleLimits& limits = {});
 
 /// Demangles a function's or a variable's name, without its namespaces and parameters.
 std::string plain_name(const std::string& mangled);

@@ -67,10 +67,10 @@ std::vector<Excerpt> excerpts_of(const Report& report) {
   return all;
 }
 
-std::vector<Span> spans_of(const Report& report, const std::string& file) {
+std::vector<Span> spans_of(const Report& report, const std::string& file, std::string_view label) {
   using Style = Span::Style;
   std::vector<Span> spans{{Style::kPlain, file + ": "},
-                          {Style::kVerdict, name_of(report.verdict)},
+                          {Style::kVerdict, std::string(label)},
                           {Style::kPlain, '\n' + indented(report.summary)}};
   const std::string folder = file.substr(0, file.rfind('/') + 1);
   const std::vector<Excerpt> excerpts = excerpts_of(report);

@@ -24,7 +24,7 @@ struct Span {
   std::string text;
 };
 
-/// Gives the report on the kernel in `file`, as a terminal shows it.
-std::vector<Span> spans_of(const Report& report, const std::string& file);
+/// Gives the report on the kernel in `file`, as a terminal shows it. The label is its verdict or its kind.
+std::vector<Span> spans_of(const Report& report, const std::string& file, std::string_view label);
 
 }  // namespace pixelrace::emu

@@ -133,9 +133,9 @@ std::vector<Trace::Cell> cells_of(Stepper& stepper) {
       return;
     std::vector<std::string> numbers;
     for (size_t at = offset; at < offset + element.bytes(); at += element.type.bytes) {
-      const bool is_unwritten = block != nullptr
-                                    ? block->shared_shadow[segment.data + at - block->shared.data()] != 0
-                                    : memory.global[segment.region].is_unwritten(at, element.type.bytes);
+      const bool is_unwritten =
+          block != nullptr ? block->shared_shadow.read(segment.data + at - block->shared.data(), 1).bits != 0
+                           : memory.global[segment.region].is_unwritten(at, element.type.bytes);
       numbers.push_back(is_unwritten
                             ? "unwritten"
                             : number(read_bytes(segment.data + at, element.type.bytes), 0, element.type));

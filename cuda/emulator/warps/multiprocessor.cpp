@@ -145,7 +145,7 @@ bool Multiprocessor::pass_barrier(Block& block) {
     }
   }
   if (!first) return false;
-  if (other) report_deadlock_of(*plan_->launch, *first, *other);
+  if (other) throw deadlock_of(*plan_->launch, *first, *other);
   for (Warp& warp : block.warps) {
     warp.drains = true;
     for (Group& group : warp.live_groups()) {

@@ -89,9 +89,8 @@ void WarpExecutor::run(Device& device, const Launch& launch, uint64_t seed, Prog
   thread_instructions += total(&Multiprocessor::instructions);
 }
 
-void WarpExecutor::synchronize(Device& device, uint64_t seed, Progress& progress,
-                               std::optional<StreamId> stream) {
-  const std::vector<Launch> launches = device.take_launches(stream);
+void WarpExecutor::synchronize(Device& device, uint64_t seed, Progress& progress) {
+  const std::vector<Launch> launches = device.take_launches();
   for (size_t i = 0; i < launches.size(); ++i) run(device, launches[i], seed + (i << 60), progress);
 }
 

@@ -19,7 +19,7 @@ class WarpExecutor {
 
   /// Runs the launches that wait in one of the device's streams, or in all. Throws KernelError if a kernel
   /// faults, hangs or is given up.
-  void synchronize(Device& device, uint64_t seed, Progress& progress, std::optional<StreamId> stream = {});
+  void synchronize(Device& device, uint64_t seed, Progress& progress);
   /// Runs one launch at once. The accesses of the `traced` threads, which must be sorted, are added to
   /// `trace`. Tracing changes no result.
   void run(Device& device, const Launch& launch, uint64_t seed, Progress& progress,

@@ -29,7 +29,7 @@ struct FrameArray {
   /// Puts the array on the emulated device, and points the frame at it. Returns its address.
   emu::Word allocate(emu::Device& device, DepthFrame& frame, std::vector<uint8_t> storage,
                      std::span<uint8_t> borrowed = {}) const {
-    const emu::Word address = device.allocate({name, std::move(storage), element, is_input, {}, borrowed});
+    const emu::Word address = device.allocate({name, std::move(storage), element, is_input, borrowed});
     std::memcpy(reinterpret_cast<char*>(&frame) + pointer, &address, sizeof address);
     return address;
   }

@@ -1,6 +1,7 @@
 // What the compiler's DWARF says about the user's variables.
 #pragma once
 
+#include "cuda/emulator/ptx/line_table.hpp"
 #include "cuda/emulator/ptx/syntax.hpp"
 
 namespace pixelrace::emu {
@@ -11,10 +12,9 @@ struct Section {
   std::map<size_t, std::string> symbols;
 };
 
-/// Gives the variables their types and lines, and the functions their declarations. Lines of other files than
-/// `kernel_file` become 0. Throws KernelError.
-void read_debug_info(Syntax& syntax, const Section& info, const Section& abbreviations, const Source& source,
-                     size_t kernel_file);
+/// Gives the variables their types and lines, and the functions their declarations. Throws KernelError.
+void read_debug_info(Syntax& syntax, const Section& info, const Section& abbreviations,
+                     const LineTable& lines);
 
 /// The compiler puts a function's local arrays and structs into one "depot". This makes each a variable of
 /// its own, so that an index which runs from one into the next is noticed.

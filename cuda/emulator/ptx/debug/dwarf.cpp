@@ -85,8 +85,7 @@ struct DebugEntry {
 
 class DebugInfo {
  public:
-  DebugInfo(Syntax& syntax, const Source& source, size_t kernel_file)
-      : syntax_(syntax), source_(source), kernel_file_(kernel_file) {
+  DebugInfo(Syntax& syntax, const LineTable& lines) : syntax_(syntax), lines_(lines) {
     for (Function& function : syntax.functions) functions_[function.name] = &function;
     for (Variable& variable : syntax.variables) variables_[variable.name] = &variable;
   }
@@ -163,10 +162,9 @@ class DebugInfo {
   void declare(const DebugEntry& entry, Function* function, bool is_parameter, bool is_its_child) {
     const AttributeValue& place = get(entry, kLocation);
     const bool is_in_depot = place.text.starts_with(kDepotPrefix);
-    const Declaration made{
-        get(entry, kName).text, type_of(type_entry(entry), 0),
-        get(entry, kFile).number == kernel_file_ ? source_.origin_of(get(entry, kLine).number) : 0,
-        is_parameter, is_in_depot ? std::optional(place.number) : std::nullopt};
+    const Declaration made{get(entry, kName).text, type_of(type_entry(entry), 0),
+                           lines_.line_of(get(entry, kFile).number, get(entry, kLine).number), is_parameter,
+                           is_in_depot ? std::optional(place.number) : std::nullopt};
     if (!place.text.empty() && !is_in_depot) {
       if (const auto found = variables_.find(place.text); found != variables_.end())
         found->second->declared = made;
@@ -296,8 +294,7 @@ class DebugInfo {
   }
 
   Syntax& syntax_;
-  const Source& source_;
-  size_t kernel_file_;
+  const LineTable& lines_;
   std::map<std::string, Function*> functions_;
   std::map<std::string, Variable*> variables_;
   std::map<Word, Abbreviation> abbreviations_;
@@ -308,9 +305,9 @@ class DebugInfo {
 
 }  // namespace
 
-void read_debug_info(Syntax& syntax, const Section& info, const Section& abbreviations, const Source& source,
-                     size_t kernel_file) {
-  DebugInfo(syntax, source, kernel_file).read(info, abbreviations);
+void read_debug_info(Syntax& syntax, const Section& info, const Section& abbreviations,
+                     const LineTable& lines) {
+  DebugInfo(syntax, lines).read(info, abbreviations);
 }
 
 }  // namespace pixelrace::emu

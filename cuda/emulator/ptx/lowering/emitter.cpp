@@ -257,6 +257,9 @@ Slot Emitter::address_of(size_t index) {
   const Variable& variable = syntax_.variables[index];
   if (variable.space == Space::kShared) return shared_address(index);
   if (variable.space == Space::kGlobal || variable.space == Space::kConstant) {
+    if (variable.is_external)
+      refuse(line(), fmt::format("the machine lacks variables that another file defines, such as {}",
+                                 plain_name(variable.name)));
     if (!far_regions_.contains(index)) refuse(0, "the machine lacks function pointers and virtual functions");
     const auto [place, is_first_use] = variable_slots_.try_emplace(index);
     if (is_first_use) {

@@ -86,8 +86,8 @@ class Linker {
       out_.emit({Op::kTrap});
     } else if (op.is({"nanosleep"})) {
       op.take_type();  // any schedule may follow it anyway
-    } else if (op.is({"unwritten"})) {
-      // This is no PTX. compile() starts each variable with it that the source gives no value.
+    } else if (op.is({"xor"}) && op[2].kind == Operand::Kind::kInteger && op[2].bits == kMarkOfNoValue) {
+      op.take_type();
       out_.emit({.op = Op::kDeclare, .d = out_.target(op[0]), .b = out_.read(op[1])});
     } else if (op.is({"call"})) {
       lower_call(statement, Call(op));
@@ -100,12 +100,19 @@ class Linker {
     if (const Function* callee = graph_.find(call.callee.name)) return call_function(call, *callee);
     if (out_.names_register(call.callee)) return call_pointer(statement, call);
     const bool prints = call.callee.name == "vprintf";
-    if ((!prints && call.callee.name != "__assertfail") || call.arguments.size() < 2)
+    if ((!prints && call.callee.name != "__assertfail") || call.arguments.size() < (prints ? 2 : 4))
       refuse(out_.emit({Op::kTrap}).line,
              fmt::format("the machine lacks the function {}", plain_name(call.callee.name)));
     const Slot text = scalar(call.arguments[0]), values = scalar(call.arguments[1]);
     const Slot result = call.results.empty() ? out_.temporary() : scalar(call.results[0]);
-    out_.emit({.op = prints ? Op::kPrint : Op::kTrap, .d = result, .a = text, .b = values});
+    const Slot line = prints ? kZeroSlot : scalar(call.arguments[2]),
+               function = prints ? kZeroSlot : scalar(call.arguments[3]);
+    out_.emit({.op = prints ? Op::kPrint : Op::kTrap,
+               .d = result,
+               .a = text,
+               .b = values,
+               .c = line,
+               .members = function});
   }
 
   Slot scalar(const Operand& operand) {

@@ -19,12 +19,14 @@ class MemoryInstruction {
     acquires_ = order == "acquire" || order == "acq_rel";
     // These cache operators bypass the cache that a stale value would come from.
     const std::string_view cache = op.take({"cg", "cv", "ca", "cs", "lu", "wb", "wt"});
+    const std::string_view scope = op.take({"cta", "gpu", "sys"});
     pattern_ = {.op = kind,
                 .type = op.take_type(),
                 .order = order == "volatile"                                          ? Order::kVolatile
                          : kind == Op::kAtomic || (!order.empty() && order != "weak") ? Order::kAtomic
                                                                                       : Order::kPlain,
-                .within_block = op.take({"cta", "gpu", "sys"}) == "cta",
+                .within_block = scope == "cta",
+                .reaches_host = scope == "sys",
                 .is_narrow = space_ == "shared" || space_ == "local",
                 .is_fresh = cache == "cg" || cache == "cv",
                 .is_read_only = op.take("nc")};

@@ -24,14 +24,12 @@ class EmulatedDevice : public testing::Test {
  protected:
   EmulatedDevice() { device_.load(module_); }
 
-  void launch(const char* kernel, uint32_t threads, Word address, StreamId stream = kDefaultStream) {
-    Launch made{.program = module_->find(kernel), .block = threads, .stream = stream};
+  void launch(const char* kernel, uint32_t threads, Word address) {
+    Launch made{.program = module_->find(kernel), .block = threads};
     append_aligned(made.arguments, address);
     device_.launch(made);
   }
-  void synchronize(std::optional<StreamId> stream = {}) {
-    WarpExecutor().synchronize(device_, 1, progress_, stream);
-  }
+  void synchronize() { WarpExecutor().synchronize(device_, 1, progress_); }
   Word count() { return read_bytes(device_.at(counter_).bytes().data(), 4); }
   std::string failure_of(const std::function<void()>& work) {
     try {
@@ -44,8 +42,9 @@ class EmulatedDevice : public testing::Test {
 
   Device device_;
   ModulePtr module_ = module_with(40);
-  Word counter_ =
-      device_.allocate({.name = "counter", .storage = std::vector<uint8_t>(4), .made_at = {"main.cu", 12}});
+  Word counter_ = device_.allocate({.name = "counter", .storage = std::vector<uint8_t>(4), .origin = [] {
+                                      return "It was allocated at main.cu:12.";
+                                    }});
   Progress progress_;
 };
 
@@ -73,17 +72,6 @@ TEST_F(EmulatedDevice, KeepsItsMemoryFromOneLaunchToTheNext) {
   synchronize();
   EXPECT_EQ(count(), 42U);
   EXPECT_TRUE(device_.launches().empty());
-}
-
-TEST_F(EmulatedDevice, RunsOneStreamWithoutTheOthers) {
-  const StreamId stream = device_.create_stream();
-  launch("set", 1, counter_);
-  launch("add", 1, counter_, stream);
-  synchronize(stream);
-  EXPECT_EQ(count(), 1U);
-  synchronize();
-  EXPECT_EQ(count(), 40U);
-  EXPECT_THROW(launch("add", 1, counter_, stream + 1), Error);
 }
 
 TEST_F(EmulatedDevice, GivesEachModuleItsOwnVariables) {
@@ -137,7 +125,7 @@ TEST_F(EmulatedDevice, RunsTheSameWithChecksAndWithout) {
   const Problem problem{device_};
   Checks checks;
   for (Checks* observers : {&checks, static_cast<Checks*>(nullptr)}) {
-    ThreadExecutor executor(problem, observers, nullptr, progress_);
+    ProblemExecutor executor(problem, observers, nullptr, progress_);
     for (const uint32_t thread : {0, 1}) executor.run(*executor.thread(thread), {});
     EXPECT_EQ(executor.device().at(counter_).storage[0], 2);
     EXPECT_EQ(executor.failure(true).has_value(), observers != nullptr);

@@ -55,7 +55,7 @@ TEST_F(Checking, RunsALongLaunchButGivesUpOnALongerOne) {
     a[blockIdx.x * 32 + threadIdx.x] = x;
   })";
   const TaskProblem longer = problem(text, "16", "32", "zeros:2048,130000");
-  ThreadExecutor executor(longer, nullptr, nullptr, progress_);
+  ProblemExecutor executor(longer, nullptr, nullptr, progress_);
   for (uint32_t thread = 0; thread < 512; ++thread) executor.run(*executor.thread(thread), {});
   EXPECT_TRUE(executor.has_launch_ended());
   EXPECT_GT(executor.work, ThreadExecutor::kWorkOfARun + 512 * ThreadExecutor::kWorkForEachThread);

@@ -1,0 +1,179 @@
+#include "app/run/session.hpp"
+
+#include <fmt/format.h>
+
+#include "app/embedded/embedded.hpp"
+#include "app/run/call_stacks.hpp"
+#include "app/run/toolkit.hpp"
+#include "cuda/emulator/ptx/line_table.hpp"
+#include "cuda/emulator/runtime/server.hpp"
+
+namespace pixelrace {
+namespace {
+
+std::string joined(const std::string& first, const std::string& second) {
+  return first.empty() || second.empty() ? first + second : first + ':' + second;
+}
+
+}  // namespace
+
+class RunSession::Process final : public emu::Observer {
+ public:
+  Process(RunSession& session, Connection& first, const preload::Request& hello)
+      : lifeline(first), guest(first.process(), hello), session_(session) {}
+
+  emu::Site site_of(std::span<const uint64_t> stack) override { return stacks_.site_of(stack); }
+  int line_of(emu::Site site) override { return stacks_.line_of(site); }
+  emu::SourcePtr source() override { return files_.source(); }
+  void add_files_of(std::string_view ptx) override {
+    for (const auto& [number, path] : emu::files_named_in(ptx)) files_.add(path);
+  }
+
+  std::string explain_driver_use(emu::Site site) override {
+    if (const auto call = stacks_.library_call_at(site)) {
+      const bool is_of_the_runtime = call->library == "libcudart" && !call->function.empty();
+      return fmt::format("The emulator lacks {}, which the program {}{}.",
+                         is_of_the_runtime ? call->function : "the library " + call->library,
+                         is_of_the_runtime || call->function.empty() ? "uses" : "uses for " + call->function,
+                         at(site));
+    }
+    if (!stacks_.is_in_static_runtime(site))
+      return fmt::format("The emulator lacks CUDA's driver API, which the program uses{}.", at(site));
+    return "This program was built elsewhere, with the CUDA runtime linked statically, so it would talk to "
+           "NVIDIA's driver. "
+           "Compile and link it again under pixelrace run, as in: pixelrace run -- make clean test";
+  }
+
+  void on_launch() override {
+    const std::lock_guard lock(session_.mutex_);
+    ++session_.report_.launches;
+  }
+  void on_finding(const emu::Finding& finding) override {
+    const std::lock_guard lock(session_.mutex_);
+    if (session_.report_.add(finding, *source())) show(finding.kind, finding);
+  }
+  void on_refusal(const emu::Finding& reason) override {
+    const std::lock_guard lock(session_.mutex_);
+    if (session_.report_.error.empty()) session_.report_.error = reason.text();
+    if (session_.said_.insert(reason.message).second) show("error", reason);
+  }
+  void on_crash(int line) override {
+    const std::string text =
+        fmt::format("The program has crashed in its own host code{}, with a segmentation fault.",
+                    line > 0 ? ", on " + source()->name_of(line) : "");
+    on_note(text);
+    const std::lock_guard lock(session_.mutex_);
+    session_.report_.crash = text;
+  }
+  void on_note(const std::string& sentence) override {
+    const std::lock_guard lock(session_.mutex_);
+    if (session_.said_.insert(sentence).second) session_.listener_.on_note(sentence);
+  }
+
+  Connection& lifeline;
+  Guest guest;
+  emu::Context context{guest, *this};
+
+ private:
+  void show(std::string_view label, const emu::Finding& finding) {
+    session_.listener_.on_finding(label, {.verdict = emu::Verdict::kFault,
+                                          .summary = finding.message,
+                                          .places = finding.places,
+                                          .origin = finding.origin,
+                                          .hint = finding.hint,
+                                          .source = source()});
+  }
+
+  RunSession& session_;
+  SourceFiles files_;
+  CallStacks stacks_{guest, files_};
+};
+
+RunSession::RunSession(RunReport& report, RunListener listener)
+    : report_(report), listener_(std::move(listener)), runtime_(embedded_file("runtime")) {
+  variables_ = {{preload::kSocketVariable, socket_.name()},
+                {preload::kProgramVariable, own_program()},
+                {"LD_PRELOAD", joined(runtime_.path(), variable("LD_PRELOAD"))},
+                // AddressSanitizer would insist on being loaded first.
+                {"ASAN_OPTIONS", joined(variable("ASAN_OPTIONS"), "verify_asan_link_order=0")},
+                // It would mix these objects up with those of an ordinary build.
+                {"CCACHE_DISABLE", "1"}};
+  if (const std::optional<fs::path> nvcc = find_nvcc(); nvcc && nvcc != find_program("nvcc"))
+    variables_["PATH"] = joined(nvcc->parent_path(), variable("PATH"));
+}
+
+RunSession::~RunSession() { end_processes(); }
+
+void RunSession::serve(Connection& connection) {
+  const std::optional<preload::Request> first = connection.receive();
+  if (!first) return;
+  const bool is_new = first->name.data() == std::string_view(preload::kHello);
+  std::shared_ptr<Process> process;
+  {
+    const std::lock_guard lock(mutex_);
+    try {
+      if (is_new) processes_[connection.process()] = std::make_shared<Process>(*this, connection, *first);
+    } catch (const std::system_error& error) {
+      listener_.on_note(report_.error =
+                            fmt::format("Pixelrace cannot reach the program's memory: {}.", error.what()));
+      return;
+    }
+    if (const auto found = processes_.find(connection.process()); found != processes_.end())
+      process = found->second;
+  }
+  if (process == nullptr) return;
+  if (!is_new) return emu::serve_thread(process->context, connection, *first);
+  emu::serve_process(process->context, connection);
+  const std::lock_guard lock(mutex_);
+  std::erase_if(processes_, [&](const auto& entry) { return entry.second == process; });
+}
+
+bool RunSession::look_after_processes() {
+  served_.remove_if([](const Served& served) { return served.is_done.load(); });
+  const std::lock_guard lock(mutex_);
+  const Progress* running = nullptr;
+  for (const auto& [number, process] : processes_) {
+    Progress& progress = process->context.progress;
+    // Its own threads may all be deep in a launch.
+    if (process->lifeline.has_closed()) progress.cancel();
+    if (running == nullptr && *progress.stage() != 0) running = &progress;
+  }
+  return listener_.on_waiting(running);
+}
+
+void RunSession::end_processes() {
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [number, process] : processes_) {
+      if (report_.was_interrupted || !process->lifeline.has_closed()) process->context.is_cut_short = true;
+      process->context.progress.cancel();
+    }
+  }
+  for (const Served& served : served_) served.connection.shut_down();
+  served_.clear();
+}
+
+Child::End RunSession::run(const fs::path& program, const Arguments& arguments, const Variables& more) {
+  Variables variables = variables_;
+  variables.insert(more.begin(), more.end());
+  std::optional<Child::End> end;
+  {
+    Child child(program, arguments, variables);
+    while (!end && !report_.was_interrupted) {
+      if (std::optional<Connection> connection = socket_.accept(std::chrono::milliseconds(5))) {
+        Served& made = served_.emplace_back(std::move(*connection));
+        made.thread = std::jthread([this, &made] {
+          serve(made.connection);
+          made.is_done = true;
+        });
+      }
+      end = child.poll();
+      report_.was_interrupted = !look_after_processes();
+    }
+  }
+  end_processes();
+  if (report_.was_interrupted) throw Cancelled();
+  return end.value();
+}
+
+}  // namespace pixelrace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "cuda/emulator/ptx/source.hpp"
+#include "cuda/os/file.hpp"
+
+namespace pixelrace {
+
+/// The user's own files among those that a compiler names. A library's lines are never blamed.
+class SourceFiles {
+ public:
+  SourceFiles() { source_->files_by_path.emplace(); }
+
+  /// These give the file's index in the source, or nothing for a library's.
+  std::optional<size_t> add(const std::string& path);
+  std::optional<size_t> find(const std::string& path) const;
+  emu::SourcePtr source() const { return source_; }
+
+ private:
+  std::shared_ptr<emu::Source> source_ = std::make_shared<emu::Source>();
+  /// One file may go by several paths.
+  std::map<fs::path, size_t> indices_;
+};
+
+}  // namespace pixelrace

@@ -1,0 +1,77 @@
+#include "cuda/emulator/device/unwritten.hpp"
+
+#include <algorithm>
+
+namespace pixelrace::emu {
+
+UnwrittenBytes::UnwrittenBytes(size_t bytes) : pages_(blocks_for(bytes, kPageBytes)) {
+  for (size_t page = 0; page < pages_.size(); ++page)
+    pages_[page] = {static_cast<uint32_t>(std::min(bytes - page * kPageBytes, kPageBytes)), true};
+}
+
+Unwritten UnwrittenBytes::gather(size_t offset, size_t count) const {
+  Unwritten found;
+  for (size_t byte = count; byte-- > 0;) {
+    if (is_clean_at(offset + byte)) continue;
+    const Page& page = pages_[(offset + byte) / kPageBytes];
+    const size_t at = (offset + byte) % kPageBytes;
+    const Word bits = !page.bits.empty() ? page.bits[at] : at < page.unwritten ? UINT8_MAX : 0;
+    if (bits != 0) found = {found.bits | bits << 8 * byte, page.origins.empty() ? 0 : page.origins[at]};
+  }
+  return found;
+}
+
+void UnwrittenBytes::scatter(size_t offset, Unwritten value, size_t count) {
+  for (size_t byte = 0; byte < count; ++byte)
+    set(offset + byte, static_cast<uint8_t>(value.bits >> 8 * byte), value.origin);
+}
+
+void UnwrittenBytes::set(size_t offset, uint8_t bits, uint32_t origin) {
+  if (bits == 0 && is_clean_at(offset)) return;
+  if (offset / kPageBytes >= pages_.size()) pages_.resize(offset / kPageBytes + 1);
+  Page& page = pages_[offset / kPageBytes];
+  const size_t at = offset % kPageBytes;
+  if (page.bits.empty()) {
+    page.bits.resize(kPageBytes);
+    std::fill_n(page.bits.begin(), page.unwritten, UINT8_MAX);
+  }
+  if (bits != 0 && origin != 0) page.origins.resize(kPageBytes);
+  if (!page.origins.empty()) page.origins[at] = origin;
+  page.unwritten += (bits != 0 ? 1 : 0) - (std::exchange(page.bits[at], bits) != 0 ? 1 : 0);
+  if (page.unwritten == 0 && page.is_new) page = {};
+}
+
+size_t UnwrittenBytes::find(size_t offset, size_t end) const {
+  while (offset < std::min(end, pages_.size() * kPageBytes)) {
+    if (is_clean_at(offset)) {
+      offset = rounded_up(offset + 1, kPageBytes);
+    } else if (gather(offset++, 1).bits != 0) {
+      return offset - 1;
+    }
+  }
+  return end;
+}
+
+void UnwrittenBytes::mark_written(size_t offset, size_t count) {
+  for (const size_t end = offset + count; (offset = find(offset, end)) < end; ++offset) {
+    if (offset % kPageBytes == 0 && end - offset >= kPageBytes) {
+      pages_[offset / kPageBytes] = {};
+    } else {
+      set(offset, 0, 0);
+    }
+  }
+}
+
+void UnwrittenBytes::mark_never_written(size_t offset, size_t count) {
+  for (size_t byte = 0; byte < count; ++byte) set(offset + byte, UINT8_MAX, 0);
+}
+
+void UnwrittenBytes::copy(const UnwrittenBytes& from, size_t from_offset, size_t offset, size_t count) {
+  for (size_t done = 0; done < count; ++done) {
+    const size_t written = from.find(from_offset + done, from_offset + count) - from_offset;
+    mark_written(offset + done, written - done);
+    if ((done = written) < count) scatter(offset + done, from.gather(from_offset + done, 1), 1);
+  }
+}
+
+}  // namespace pixelrace::emu

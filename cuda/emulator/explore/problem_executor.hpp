@@ -1,0 +1,38 @@
+#pragma once
+
+#include "cuda/emulator/explore/problem.hpp"
+#include "cuda/emulator/explore/thread_executor.hpp"
+
+namespace pixelrace::emu {
+
+/// Runs a problem's launches on a copy of its device, as often as it is restarted. The search and the stepper
+/// both drive it.
+class ProblemExecutor final : public ThreadExecutor {
+ public:
+  /// `checks` may be null. Without `conflicts`, any read may be stale.
+  ProblemExecutor(const Problem& problem, Checks* checks, const ConflictSet* conflicts, Progress& progress);
+
+  void restart();
+  /// Lands every store. Returns false if that was the last launch.
+  bool start_next_launch();
+
+  /// Gives what fails the run so far, if anything: a check's finding or, `at_the_end`, a wrong result.
+  std::optional<Finding> failure(bool at_the_end);
+  /// Gives what fails a run that has ended with this error, which may only be the effect of an earlier
+  /// finding.
+  Finding failure_after(const KernelError& error);
+
+ private:
+  void begin(size_t index);
+  /// Notes the run's first use. Throws KernelError unless a race may yet turn out to be its cause. Ending the
+  /// thread lets the others show that.
+  bool use(Thread& thread, UnwrittenValues::Use how, Unwritten used) override;
+  void mismatch(const KernelError& error) override { throw error; }
+
+  const Problem& problem_;
+  Device copy_;
+  UnwrittenValues own_origins_;
+  std::optional<Finding> unwritten_use_;
+};
+
+}  // namespace pixelrace::emu

@@ -1,0 +1,138 @@
+// One process's emulated GPU. Work runs as soon as all that it waits for has, which is mostly within the call
+// that asks for it. So a run is the same each time. What the host has *waited* for is kept apart from that,
+// and races follow from it alone.
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <mutex>
+
+#include "cuda/emulator/explore/lockstep_executor.hpp"
+#include "cuda/emulator/runtime/host_watch.hpp"
+#include "cuda/emulator/runtime/modules.hpp"
+
+namespace pixelrace::emu {
+
+/// Something in a stream's queue.
+class StreamOperation {
+ public:
+  virtual ~StreamOperation() = default;
+  using Outcome = LockstepExecutor::Outcome;
+  /// This is called until it has ended.
+  virtual Outcome resume() = 0;
+  /// Nothing can help it any more. Reports why, and throws Stopped.
+  virtual void give_up() {}
+};
+
+struct StreamEvent {
+  bool is_timed;
+  bool is_destroyed = false;
+  StreamClock clock;
+  /// This is null until the event is recorded, and is filled in as the stream gets there.
+  std::shared_ptr<Clock::time_point> time;
+};
+
+/// A host function that a stream has come to.
+struct Callback {
+  std::array<Word, 5> words;
+  bool has_returned = false;
+};
+
+/// Whoever uses it holds `mutex`, which waiting lets go of.
+class Context : NonCopyable {
+ public:
+  Context(Guest& process, Observer& ear);
+
+  /// Gives the stream's next work its place in the order.
+  WorkPtr issue(StreamId stream, std::string name, Site site);
+  /// The step runs after `after`, and may complete a tick.
+  void enqueue(StreamClock after, std::optional<Tick> tick, std::unique_ptr<StreamOperation> operation);
+  /// The same, for work that always ends at once. It is left out if the device has failed.
+  void enqueue(const WorkPtr& work, std::function<void(Footprint&)> carry_out);
+  void mark(StreamClock after, std::function<void()> on_arrival);
+  /// Runs all that can run. Returns whether more may happen with no help from the host.
+  bool advance();
+
+  /// The host waits for the clock. Throws Failure if the device has failed, and Stopped in a deadlock.
+  void wait(StreamClock until);
+  /// Throws Failure unless the clock is complete. The first question about any work gets "not ready", as on a
+  /// card, so that a program which does not ask again is found out.
+  void query(const StreamClock& clock);
+  /// Returns false if the time runs out first.
+  bool wait_until(const std::function<bool()>& is_done, std::chrono::milliseconds patience);
+  void note_awaited(const StreamClock& clock);
+
+  /// Call it once work has run. It reports the races with other streams, and starts to watch the host.
+  void record(const WorkPtr& work, Footprint::Pages footprint);
+  void free(size_t region, Site site);
+  /// The host is about to read or write these bytes. Returns whether that was a finding.
+  bool judge_host(const Pointer& pointer, size_t bytes, bool writes, Site site);
+
+  /// A kernel's text reaches the program once the host has waited for it.
+  void hold_output(Tick tick, int descriptor, std::string text);
+  void send_news(Connection& connection);
+  /// Call it when the process has ended by itself.
+  void finish();
+
+  Guest& guest;
+  Observer& observer;
+  std::mutex mutex;
+  std::condition_variable_any changed;
+  Progress progress;
+  /// The program was built with this CUDA: 12 or 13.
+  int major_version = 13;
+  /// The process has been stopped, so it cannot be blamed for what it has yet to do.
+  std::atomic<bool> is_cut_short = false;
+
+  Memory memory{guest, observer};
+  Modules modules{guest, observer, memory};
+  Streams streams;
+  size_t created_streams = 0;
+  History history;
+  HostWatch watch{memory, history};
+  std::vector<StreamEvent> events;
+  std::map<const Program*, size_t> most_dynamic_shared_bytes;
+  std::map<int, size_t> limits;
+  unsigned device_flags = 0;
+
+  /// A kernel has faulted. No more work runs, and once the host has waited, every call that needs the device
+  /// fails.
+  struct Breakdown {
+    Status status;
+    bool is_known = false;
+    /// This is reported unless the program gets the error.
+    std::optional<Finding> if_unheard;
+  };
+  std::optional<Breakdown> breakdown;
+
+  /// Callbacks run one at a time, on a thread of the program that does nothing else.
+  std::deque<std::shared_ptr<Callback>> callbacks;
+  bool has_callback_thread = false;
+
+  /// Launches take turns with one executor, unless one has to wait.
+  std::unique_ptr<LockstepExecutor> spare_executor;
+  /// Unwritten values in memory point to these.
+  std::vector<std::unique_ptr<Launch>> remembered_launches;
+
+ private:
+  struct Queued {
+    StreamClock after;
+    std::optional<Tick> tick;
+    std::unique_ptr<StreamOperation> operation;
+  };
+  struct HeldOutput {
+    Tick tick;
+    int descriptor;
+    std::string text;
+  };
+
+  std::list<Queued> queue_;
+  /// Threads of the host wait for these.
+  std::list<StreamClock> awaited_;
+  /// The host has been told that all this is not ready.
+  StreamClock asked_about_;
+  std::deque<HeldOutput> output_;
+  bool has_news_ = false;
+};
+
+}  // namespace pixelrace::emu

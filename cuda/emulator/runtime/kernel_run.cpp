@@ -1,0 +1,179 @@
+#include "cuda/emulator/runtime/kernel_run.hpp"
+
+#include <fmt/format.h>
+
+namespace pixelrace::emu {
+namespace {
+
+constexpr int kStandardOutput = 1, kStandardError = 2;
+
+Status status_after(Cause cause) {
+  switch (cause) {
+    case Cause::kMisalignedAddress:
+      return Status::kMisalignedAddress;
+    case Cause::kSynchronisation:
+      return Status::kIllegalInstruction;
+    case Cause::kAssertion:
+      return Status::kAssert;
+    case Cause::kTrap:
+      return Status::kLaunchFailure;
+    default:
+      return Status::kIllegalAddress;
+  }
+}
+
+}  // namespace
+
+void KernelRun::add_views(const DataType& type, size_t offset, const std::string& name,
+                          std::set<size_t>& seen) {
+  for (const DataType::Member& member : type.members)
+    add_views(*member.type, offset + member.first_bit / 8,
+              member.name.empty() ? name : name + '.' + member.name, seen);
+  if (type.kind != DataType::Kind::kPointer || offset + sizeof(Word) > launch_->arguments.size()) return;
+  const Pointer pointer = context_.memory.find(read_bytes(&launch_->arguments[offset], sizeof(Word)));
+  if (pointer.residence == Residence::kPageable || pointer.offset >= context_.memory[pointer.region].bytes)
+    return;
+  Allocation& allocation = context_.memory.allocation(pointer.region);
+  const DataType* element = type.target != nullptr && type.target->bytes > 0 ? type.target : nullptr;
+  if (allocation.type != nullptr || (element == nullptr && !allocation.views.empty())) return;
+  std::vector<BufferView>& views = allocation.views;
+  // Other arrays that earlier launches have carved from it keep their types.
+  if (seen.insert(pointer.region).second)
+    std::erase_if(views, [&](const BufferView& view) {
+      return view.offset == pointer.offset || view.type == nullptr ||
+             (element != nullptr && view.type->name == element->name) || view.name == name;
+    });
+  const auto place = std::ranges::lower_bound(views, pointer.offset, {}, &BufferView::offset);
+  if (place == views.end() || place->offset != pointer.offset)
+    views.insert(place, {pointer.offset, name, element});
+}
+
+void KernelRun::begin() {
+  const Program& program = *launch_->program;
+  context_.observer.on_launch();
+  std::set<size_t> seen;
+  for (const Parameter& parameter : program.parameters) {
+    if (const DataType* type = parameter.declared.type)
+      add_views(*type, parameter.offset, parameter.declared.name, seen);
+  }
+  work_->has_a_fence = std::ranges::count(program.code, Op::kFence, &Instruction::op) > 0;
+  earlier_origins_ = context_.memory.origins.size();
+  earlier_stores_ = context_.memory.origins.stores();
+  executor_ = context_.spare_executor != nullptr
+                  ? std::move(context_.spare_executor)
+                  : std::make_unique<LockstepExecutor>(context_.memory.device, context_.memory.origins,
+                                                       context_.progress);
+  executor_->begin(*launch_, footprint_);
+}
+
+KernelRun::Outcome KernelRun::resume() {
+  if (context_.breakdown) {
+    if (executor_ != nullptr) end();
+    return Outcome::kEnded;
+  }
+  Memory& memory = context_.memory;
+  memory.note_touches_of_the_host();
+  for (const size_t region : memory.registered())
+    context_.guest.read(memory[region].address, memory.allocation(region).bytes());
+  context_.progress.begin(launch_->program->name.c_str(), launch_->grid.count());
+  Outcome outcome = Outcome::kEnded;
+  try {
+    if (executor_ == nullptr) begin();
+    outcome = executor_->resume();
+  } catch (const KernelError& error) {
+    fail(error);
+  } catch (const Cancelled&) {
+    report_findings();
+    throw;
+  }
+  return_registered_memory();
+  if (outcome == Outcome::kEnded) end();
+  has_waited_ = outcome != Outcome::kEnded;
+  return outcome;
+}
+
+void KernelRun::return_registered_memory() {
+  Memory& memory = context_.memory;
+  if (memory.registered().empty()) return;
+  for (const auto& [key, bytes] : footprint_.pages()) {
+    if (!is_a_write(key.touch) || !memory.registered().contains(key.region)) continue;
+    // The bytes in between may be another thread's.
+    for (size_t first = 0, end = 0; first < PageBytes::kBytes; first = end + 1) {
+      for (end = first; end < PageBytes::kBytes && bytes.contains(end);) ++end;
+      const size_t offset = key.page * PageBytes::kBytes + first;
+      if (end > first)
+        context_.guest.write(memory[key.region].address + offset,
+                             memory.allocation(key.region).bytes().subspan(offset, end - first));
+    }
+  }
+}
+
+void KernelRun::report(Finding finding) {
+  const int line = context_.observer.line_of(work_->site);
+  if (std::ranges::all_of(finding.places, [](const Place& place) { return place.line == 0; })) {
+    finding.places = {{line, work_->name}};
+  } else {
+    finding.origin +=
+        fmt::format("{}The kernel is {}{}.", finding.origin.empty() ? "" : " ", launch_->program->name,
+                    line > 0 ? ", launched" + context_.observer.at(work_->site) : "");
+  }
+  context_.observer.on_finding(finding);
+}
+
+void KernelRun::report_findings() {
+  for (Finding& finding : executor_->take_findings()) report(std::move(finding));
+}
+
+void KernelRun::fail(const KernelError& error) {
+  report_findings();
+  Finding finding = finding_of(error, *context_.observer.source());
+  if (error.verdict != Verdict::kFault && error.verdict != Verdict::kHang) {
+    finding.places.push_back({context_.observer.line_of(work_->site), work_->name});
+    context_.observer.on_refusal(finding);
+    throw Stopped();
+  }
+  finding.kind = error.cause == Cause::kSynchronisation ? "sync"
+                 : error.verdict == Verdict::kHang      ? "hang"
+                                                        : "memory";
+  context_.breakdown = {status_after(error.cause)};
+  // A program may handle these two.
+  if (error.cause == Cause::kAssertion || error.cause == Cause::kTrap) {
+    finding.kind = "api";
+    finding.message += " The program never gets the error.";
+    finding.hint = "Test what cudaDeviceSynchronize() returns after the launch.";
+    finding.places.push_back({context_.observer.line_of(work_->site), work_->name});
+    context_.breakdown->if_unheard = finding;
+  } else if (!executor_->is_fault_explained()) {
+    report(finding);
+  }
+  if (error.verdict == Verdict::kHang) throw Stopped();
+}
+
+void KernelRun::give_up() {
+  try {
+    executor_->report_deadlock();
+  } catch (const KernelError& error) {
+    fail(error);
+  }
+}
+
+void KernelRun::end() {
+  report_findings();
+  context_.progress.begin("", 0);
+  context_.hold_output(work_->tick, kStandardOutput, std::exchange(executor_->printed, ""));
+  context_.hold_output(work_->tick, kStandardError, std::exchange(executor_->failed_assertions, ""));
+  Memory& memory = context_.memory;
+  // It has run beside the host, whose accesses in that time were not seen.
+  if (has_waited_)
+    std::erase_if(footprint_.pages(), [&](const auto& page) {
+      if (memory[page.first.region].residence == Residence::kManaged)
+        memory.allocation(page.first.region).shadow = {};
+      return can_host_reach(memory[page.first.region].residence);
+    });
+  context_.record(work_, std::move(footprint_.pages()));
+  if (!has_waited_ && memory.origins.stores() == earlier_stores_) memory.origins.truncate(earlier_origins_);
+  if (memory.origins.size() > earlier_origins_) context_.remembered_launches.push_back(std::move(launch_));
+  if (!context_.breakdown) context_.spare_executor = std::move(executor_);
+}
+
+}  // namespace pixelrace::emu

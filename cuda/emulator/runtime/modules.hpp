@@ -1,0 +1,59 @@
+// The device code that a program has registered. A binary's PTX is read when the program first uses it.
+#pragma once
+
+#include "cuda/emulator/ptx/module_loader.hpp"
+#include "cuda/emulator/runtime/memory.hpp"
+
+namespace pixelrace::emu {
+
+class Modules {
+ public:
+  Modules(Guest& guest, Observer& observer, Memory& memory)
+      : guest_(guest), observer_(observer), memory_(memory) {}
+
+  /// Reads the program's list, as far as it is new.
+  void read_registrations(Word latest);
+  /// Gives the newest that any code was compiled for, such as 75.
+  int architecture() const { return architecture_; }
+
+  /// These take the address by which the host knows the thing, and give nothing if it has none. They throw
+  /// KernelError.
+  const Program* kernel(Word stub);
+  std::optional<size_t> region_of_variable(Word shadow);
+  /// Gives the binary's `__managed__` variables their places.
+  void load(Word binary);
+  /// After this, variables start afresh. The host keeps pointers to managed ones, so their binaries stay.
+  void unload(Site site);
+
+ private:
+  /// The code of one source file.
+  struct Unit {
+    Word ptx = 0;
+    size_t bytes = 0;
+    std::unique_ptr<ModuleLoader> loader;
+    std::optional<size_t> first_region;
+  };
+  struct Name {
+    Word binary, on_host;
+    std::string mangled;
+  };
+  struct Binary {
+    std::vector<Unit> units;
+    std::vector<Name> managed;
+  };
+
+  Binary binary_at(Word wrapper);
+  void add_unit(Word fatbin, Binary& binary);
+  void load_unit(Unit& unit);
+  size_t region_of(const Name& name);
+
+  Guest& guest_;
+  Observer& observer_;
+  Memory& memory_;
+  std::set<Word> known_;
+  std::map<Word, Binary> binaries_;
+  std::map<Word, Name> kernels_, variables_;
+  int architecture_ = 75;
+};
+
+}  // namespace pixelrace::emu
