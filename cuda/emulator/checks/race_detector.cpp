@@ -142,7 +142,7 @@ void RaceDetector::note_conflict(const Record& earlier, const Record& now, const
       (in.within_block || other.within_block) && earlier.epoch.block != now.epoch.block;
   const bool is_a_flag =
       (now.is_strong && earlier.is_strong) ||
-      ((in.polls || other.polls) && in.order != Order::kPlain && other.order != Order::kPlain);
+      ((in.polls || other.polls || (in.is_in_library && other.is_in_library  && in.order == other.order)) && in.order != Order::kPlain && other.order != Order::kPlain);
   const bool differ_in_size = in.op == Op::kAtomic && other.op == Op::kAtomic && earlier.bytes != now.bytes;
   if (!is_a_flag || overwrites || is_out_of_scope || differ_in_size) report(earlier, event);
 }

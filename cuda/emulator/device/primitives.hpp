@@ -49,6 +49,7 @@ struct Waiter {
 };
 /// Says whether threads at these two barriers, which have one number, may pass together.
 bool barriers_match(const Program& program, const Instruction& one, const Instruction& other);
+constexpr std::string_view kEndOfADeadlock = ", so neither can go on";
 /// Gives the error for two threads of a block that wait for each other in different places.
 KernelError deadlock_of(const Launch& launch, const Waiter& one, const Waiter& other);
 

@@ -153,6 +153,7 @@ void LockstepExecutor::mismatch(const KernelError& error) {
   if (mismatch_) return;
   mismatch_ = finding_of(error, *launch().program->source);
   mismatch_->kind = "sync";
+  mismatch_->message = sentence(mismatch_->message.substr(0, mismatch_->message.rfind(kEndOfADeadlock)));
 }
 
 std::vector<Finding> LockstepExecutor::take_findings() {

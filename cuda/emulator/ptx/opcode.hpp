@@ -48,6 +48,7 @@ class Opcode {
     if (!parts_.empty()) lacking();
   }
 
+  uint8_t alignment() const { return statement_.alignment; }
   size_t operand_count() const { return statement_.operands.size(); }
   const Operand& operator[](size_t index) const {
     if (index >= operand_count()) refuse(statement_.line, statement_.opcode + " has too few operands");

@@ -47,6 +47,7 @@ class Parser {
     }
     if (!info_.bytes.empty()) read_debug_info(syntax_, info_, abbreviations_, lines_);
     for (Function& each : syntax_.functions) {
+      if (syntax_.is_as_written) align_returned_vectors(each);
       if (syntax_.is_as_written) split_depot(syntax_, each);
       type_shared_variables(syntax_, each);
     }

@@ -38,6 +38,8 @@ struct Statement {
   size_t scope = 0;
   /// The statement starts at this offset in the PTX.
   size_t offset = 0;
+  /// Its address must be a multiple of this, beyond what its own size asks for.
+  uint8_t alignment = 1;
 };
 
 /// A variable or a parameter of the CUDA source. Only code with debug information has any.

@@ -39,7 +39,7 @@ class HostWatch {
 
  private:
   using Protection = preload::Protection;
-  static constexpr size_t kFirstSteps = 20'000, kStepsForEachCall = 16;
+  static constexpr size_t kFirstSteps = 8'000, kStepsForEachCall = 16;
 
   /// Calls `visit` with the address of each page of the host's that has a part of the range and only this
   /// buffer.

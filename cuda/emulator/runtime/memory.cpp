@@ -143,6 +143,15 @@ bool Memory::is_padding(size_t region, size_t offset, const DataType* type) {
          origins.is_padding(far_address(region) + offset, device.allocations());
 }
 
+void Memory::forget_mere_padding(size_t region, Range range) {
+  Allocation& source = allocation(region);
+  const size_t end = range.first + range.second;
+  for (size_t at = range.first; (at = source.shadow.find(at, end)) < end; ++at) {
+    if (!is_padding(region, at, source.view_at(static_cast<int64_t>(at)).type)) return;
+  }
+  source.shadow.mark_written(range.first, range.second);
+}
+
 std::vector<Finding> Memory::find_unwritten(size_t region, std::span<const Range> ranges,
                                             const std::string& taker, Site site) {
   const Allocation& source = allocation(region);

@@ -76,6 +76,8 @@ class Memory {
 
   /// So many bytes from the offset on.
   using Range = std::pair<size_t, size_t>;
+  /// Stops following the unwritten bytes of the range if all are padding.
+  void forget_mere_padding(size_t region, Range range);
   /// Gives the findings for those of these bytes that are unwritten and no padding. `taker` is such as
   /// "cudaMemcpy copies".
   std::vector<Finding> find_unwritten(size_t region, std::span<const Range> ranges, const std::string& taker,

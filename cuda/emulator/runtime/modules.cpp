@@ -23,6 +23,7 @@ struct FatbinEntry {
 };
 constexpr uint32_t kFatbinMagic = 0xBA55ED50, kLinkedVersion = 2;
 constexpr uint16_t kPtxKind = 1;
+constexpr size_t kLongestKernelName = 60;
 
 /// Gives zeros for a library that has been unloaded.
 template <class T>
@@ -124,6 +125,9 @@ const Program* Modules::kernel(Word stub) {
     const auto own = std::ranges::find(programs, found->second.mangled, &Program::mangled_name);
     if (own == programs.end()) continue;
     const Program& program = unit.loader->lowered(own - programs.begin());
+    // A library's template arguments may fill a screen.
+    if (const size_t open = program.name.find('<'); program.name.size() > kLongestKernelName && open != std::string::npos)
+      unit.loader->module()->programs[own - programs.begin()].name = program.name.substr(0, open) + "<...>";
     program.require_runnable();
     if (program.is_as_written) return &program;
   }

@@ -165,7 +165,7 @@ class DebugInfo {
     const Declaration made{get(entry, kName).text, type_of(type_entry(entry), 0),
                            lines_.line_of(get(entry, kFile).number, get(entry, kLine).number), is_parameter,
                            is_in_depot ? std::optional(place.number) : std::nullopt};
-    if (!place.text.empty() && !is_in_depot) {
+    if (!place.text.empty() && !is_in_depot && !is_parameter) {
       if (const auto found = variables_.find(place.text); found != variables_.end())
         found->second->declared = made;
     } else if (function != nullptr) {

@@ -123,7 +123,7 @@ class MemoryInstruction {
     pattern_.a = out_.read(address);
     element_bytes_ = pattern_.type.bytes;
     together_ = std::min(count, sizeof(Word) / element_bytes_);
-    pattern_.alignment = static_cast<uint8_t>(count * element_bytes_);
+    pattern_.alignment = std::max(static_cast<uint8_t>(count * element_bytes_), op_.alignment());
   }
 
   Instruction& emit_piece(size_t element) {
