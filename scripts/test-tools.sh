@@ -15,6 +15,15 @@ install_python_tools() {
   echo "${wanted[*]}" >"$python_tools/installed"
 }
 
+# The tests of `pixelrace run` need a compiler, even where the build does not.
+install_nvcc() {
+  local wheels
+  [ -z "${PIXELRACE_NVCC:-}" ] && ! has_toolkit_up_to 13 || return 0
+  mapfile -t wheels < <(sed -n 's/^ *"\(nvidia-.*\)",$/\1/p' "$root/pyproject.toml")
+  [ -e "$root/.deps/nvcc/nvidia" ] || fetch_from_pip nvcc "${wheels[@]}" || return 0
+  export PIXELRACE_NVCC=$root/.deps/nvcc/nvidia/cu13/bin/nvcc
+}
+
 # install_test_tools [PACKAGE...]
 install_test_tools() {
   install_packages "${build_packages[@]}" "${test_packages[@]}" "$@"
@@ -22,6 +31,7 @@ install_test_tools() {
   install_laz
   install_nvrtc
   install_cuda
+  install_nvcc
   install_python_tools
 }
 

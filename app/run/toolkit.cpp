@@ -23,7 +23,10 @@ fs::path folder_of_own_wheels() {
 
 std::optional<fs::path> find_nvcc() {
   if (const std::string named = variable("PIXELRACE_NVCC"); !named.empty()) {
-    if (!find_program(named)) throw Error(fmt::format("PIXELRACE_NVCC names {}, which is no program", named));
+    if (!find_program(named))
+      throw Error(
+          fmt::format("PIXELRACE_NVCC names {}, which is no program. Unset it; this installs nvcc: {}", named,
+                      nvcc_installer()));
     return find_program(named);
   }
   for (const fs::path& place :

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "app/run/toolkit.hpp"
 #include "cuda/emulator/compiler/compiler.hpp"
 
 namespace pixelrace {
@@ -63,6 +64,18 @@ std::string InScratchFolder::read(const fs::path& file) {
   std::ostringstream text;
   text << std::ifstream(file, std::ios::binary).rdbuf();
   return text.str();
+}
+
+void WithNvcc::SetUp() {
+  InScratchFolder::SetUp();
+  if (!find_nvcc()) GTEST_SKIP() << "there is no nvcc";
+}
+
+WithNvcc::Checked WithNvcc::run_checked(const std::string& arguments, const std::string& before) {
+  fs::remove(".findings.json");
+  const Outcome outcome =
+      run("run --findings .findings.json " + arguments, before + " '" PIXELRACE_PROGRAM "'");
+  return {outcome, Json::parse(read(".findings.json"), nullptr, false)};
 }
 
 void WithACompiler::SetUp() {

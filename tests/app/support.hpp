@@ -47,6 +47,20 @@ class WithACompiler : public InScratchFolder {
   void SetUp() override;
 };
 
+/// For tests that build whole programs.
+class WithNvcc : public InScratchFolder {
+ protected:
+  void SetUp() override;
+
+  struct Checked : Outcome {
+    /// This is what --findings has written.
+    Json findings;
+  };
+  /// Runs `pixelrace run`. The arguments are shell text, and so is `before`, which may set variables or pipe
+  /// into it.
+  static Checked run_checked(const std::string& arguments, const std::string& before = "");
+};
+
 /// `text` with its first `old` replaced, which must be there.
 std::string with_replaced(std::string text, const std::string& old, const std::string& replacement);
 

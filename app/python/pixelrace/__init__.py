@@ -11,18 +11,21 @@ from ._cloud import Cloud, load
 from ._core import version as __version__
 from ._picture import Picture
 from ._projection import Projection, project, unproject
+from ._running import Run, run
 from ._viewing import render, show
 
 __all__ = [
     "Cloud",
     "Picture",
     "Projection",
+    "Run",
     "Verdict",
     "__version__",
     "check",
     "load",
     "project",
     "render",
+    "run",
     "show",
     "unproject",
 ]

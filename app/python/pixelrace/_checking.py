@@ -42,7 +42,7 @@ class Verdict:
         return self.report.rstrip("\n")
 
 
-def _is_text(source: str) -> bool:
+def is_text(source: str) -> bool:
     return any(mark in source for mark in "\n{;") and not os.path.isfile(source)
 
 
@@ -67,7 +67,7 @@ def check(
         options["args"] = [argument_of(argument) for argument in arguments]
     flags = flags_of({"task": task, **options}, refused=("json", "ptx", "csv"))
     with ExitStack() as stack:
-        if isinstance(source, str) and _is_text(source):
+        if isinstance(source, str) and is_text(source):
             file = stack.enter_context(closing(Scratch())).folder / _NAME_OF_TEXT
             file.write_bytes(source.encode())
             name, path = _NAME_OF_TEXT, str(file)

@@ -49,7 +49,7 @@ const char* hint_for(const Race& race) {
 void RaceDetector::on_launch(size_t index) {
   launch_ = index;
   heads_.clear();
-  records_.resize(1);
+  records_.clear();
   free_list_ = 0;
   hash_ = 0;
   is_complete_ = is_complete_ || index == 0;
@@ -80,8 +80,12 @@ void RaceDetector::record(const AccessEvent& event) {
     Record& earlier = records_[*link];
     const Instruction& other = *earlier.instruction;
     const auto common = static_cast<uint8_t>(earlier.bytes & now.bytes);
-    const bool is_ordered = common != 0 && happens_before(earlier, event);
-    if (common != 0 && (writes(in) || writes(other))) {
+    if (common == 0) {
+      link = &earlier.next;
+      continue;
+    }
+    const bool is_ordered = happens_before(earlier, event);
+    if (writes(in) || writes(other)) {
       if (!is_ordered) note_conflict(earlier, now, event);
       if (is_ordered && gaps != 0 && !event.thread.follows_without_clock(earlier.epoch)) is_complete_ = false;
     }
@@ -113,13 +117,13 @@ void RaceDetector::record(const AccessEvent& event) {
           Verdict::kInconclusive, 0,
           fmt::format("the launch is past the limit of {} accesses that the race detector can remember",
                       fmt::group_digits(kMostRecords)));
-    free_list_ = static_cast<uint32_t>(records_.size());
-    records_.emplace_back();
+    free_list_ = records_.size();
+    records_.grow();
   }
   const uint32_t index = std::exchange(free_list_, records_[free_list_].next);
   records_[index] = now;
   records_[index].next = first;
-  hash_ += hash_of(now);
+  if (conflicts != nullptr) hash_ += hash_of(now);
   head = index | gaps;
 }
 
@@ -142,7 +146,8 @@ void RaceDetector::note_conflict(const Record& earlier, const Record& now, const
       (in.within_block || other.within_block) && earlier.epoch.block != now.epoch.block;
   const bool is_a_flag =
       (now.is_strong && earlier.is_strong) ||
-      ((in.polls || other.polls || (in.is_in_library && other.is_in_library  && in.order == other.order)) && in.order != Order::kPlain && other.order != Order::kPlain);
+      ((in.polls || other.polls || (in.is_in_library && other.is_in_library && in.order == other.order)) &&
+       in.order != Order::kPlain && other.order != Order::kPlain);
   const bool differ_in_size = in.op == Op::kAtomic && other.op == Op::kAtomic && earlier.bytes != now.bytes;
   if (!is_a_flag || overwrites || is_out_of_scope || differ_in_size) report(earlier, event);
 }
@@ -211,7 +216,7 @@ Finding RaceDetector::finding_for(const Race& race, const AccessEvent& event) {
 
 void RaceDetector::unlink(uint32_t& link) {
   const uint32_t index = link;
-  hash_ -= hash_of(records_[index]);
+  if (conflicts != nullptr) hash_ -= hash_of(records_[index]);
   link = std::exchange(records_[index].next, free_list_);
   free_list_ = index;
 }

@@ -8,8 +8,6 @@
 // with the vector clock of the present thread.
 #pragma once
 
-#include <deque>
-
 #include "cuda/emulator/checks/check.hpp"
 #include "cuda/emulator/checks/conflict_set.hpp"
 
@@ -27,6 +25,7 @@ class RaceDetector final : public Check {
 
   /// It is false once the run has dropped records that could have shown a race.
   bool is_complete() const { return is_complete_; }
+  /// Only a search needs it, so it is 0 without `conflicts`.
   uint64_t hash() const { return hash_; }
 
   /// If this is set, every conflict is noted in it, whether that is a race or not.
@@ -47,6 +46,26 @@ class RaceDetector final : public Check {
     bool may_be_stale;
   };
 
+  /// One vector would hold the records twice while it grew. The first is no record, so that 0 can end a list.
+  class Records {
+   public:
+    Record& operator[](uint32_t index) { return chunks_[index / kChunk][index % kChunk]; }
+    uint32_t size() const { return size_; }
+    void grow() {
+      if (size_ / kChunk == chunks_.size()) chunks_.emplace_back(kChunk);
+      (*this)[size_++].next = 0;
+    }
+    void clear() {
+      chunks_.resize(std::min<size_t>(chunks_.size(), 1));
+      size_ = 1;
+    }
+
+   private:
+    static constexpr uint32_t kChunk = 1024;
+    std::vector<std::vector<Record>> chunks_;
+    uint32_t size_ = 1;
+  };
+
   void record(const AccessEvent& event);
   static bool happens_before(const Record& earlier, const AccessEvent& event);
   void note_conflict(const Record& earlier, const Record& now, const AccessEvent& event);
@@ -57,8 +76,7 @@ class RaceDetector final : public Check {
 
   /// Each cell is the index of its list's first record, or 0.
   Shadow<uint32_t> heads_;
-  /// A vector would hold the records twice while it grew.
-  std::deque<Record> records_{1};
+  Records records_;
   uint32_t free_list_ = 0;
   size_t launch_ = 0;
   uint64_t hash_ = 0;

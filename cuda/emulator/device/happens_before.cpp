@@ -2,14 +2,6 @@
 
 namespace pixelrace::emu {
 
-bool ThreadClocks::happens_after(const Epoch& epoch, bool bypasses_cache) const {
-  const auto covers = [&](const VectorClock& clock) {
-    return !clock.empty() && (clock.get(VectorClock::Kind::kThread, epoch.thread) >= epoch.time ||
-                              clock.get(VectorClock::Kind::kBlock, epoch.block) > epoch.phase);
-  };
-  return follows_without_clock(epoch) || covers(acquired) || (bypasses_cache && covers(past_barrier));
-}
-
 void ThreadClocks::fence(bool within_block) {
   has_fenced = true;
   acquired.join(pending_acquire.block);

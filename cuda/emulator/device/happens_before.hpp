@@ -52,7 +52,13 @@ struct ThreadClocks {
     return epoch.thread == now.thread || (epoch.block == now.block && epoch.phase < now.phase);
   }
 
-  bool happens_after(const Epoch& epoch, bool bypasses_cache = false) const;
+  bool happens_after(const Epoch& epoch, bool bypasses_cache = false) const {
+    const auto covers = [&](const VectorClock& clock) {
+      return !clock.empty() && (clock.get(VectorClock::Kind::kThread, epoch.thread) >= epoch.time ||
+                                clock.get(VectorClock::Kind::kBlock, epoch.block) > epoch.phase);
+    };
+    return follows_without_clock(epoch) || covers(acquired) || (bypasses_cache && covers(past_barrier));
+  }
   void fence(bool within_block);
   /// At a barrier or a warp sync, each thread joins its clocks into one set, and then leaves with all of
   /// that.

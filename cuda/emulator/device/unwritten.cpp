@@ -1,6 +1,7 @@
 #include "cuda/emulator/device/unwritten.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace pixelrace::emu {
 
@@ -26,15 +27,20 @@ void UnwrittenBytes::scatter(size_t offset, Unwritten value, size_t count) {
     set(offset + byte, static_cast<uint8_t>(value.bits >> 8 * byte), value.origin);
 }
 
-void UnwrittenBytes::set(size_t offset, uint8_t bits, uint32_t origin) {
-  if (bits == 0 && is_clean_at(offset)) return;
+UnwrittenBytes::Page& UnwrittenBytes::listed_page_at(size_t offset) {
   if (offset / kPageBytes >= pages_.size()) pages_.resize(offset / kPageBytes + 1);
   Page& page = pages_[offset / kPageBytes];
-  const size_t at = offset % kPageBytes;
   if (page.bits.empty()) {
     page.bits.resize(kPageBytes);
     std::fill_n(page.bits.begin(), page.unwritten, UINT8_MAX);
   }
+  return page;
+}
+
+void UnwrittenBytes::set(size_t offset, uint8_t bits, uint32_t origin) {
+  if (bits == 0 && is_clean_at(offset)) return;
+  Page& page = listed_page_at(offset);
+  const size_t at = offset % kPageBytes;
   if (bits != 0 && origin != 0) page.origins.resize(kPageBytes);
   if (!page.origins.empty()) page.origins[at] = origin;
   page.unwritten += (bits != 0 ? 1 : 0) - (std::exchange(page.bits[at], bits) != 0 ? 1 : 0);
@@ -52,18 +58,22 @@ size_t UnwrittenBytes::find(size_t offset, size_t end) const {
   return end;
 }
 
-void UnwrittenBytes::mark_written(size_t offset, size_t count) {
-  for (const size_t end = offset + count; (offset = find(offset, end)) < end; ++offset) {
-    if (offset % kPageBytes == 0 && end - offset >= kPageBytes) {
+void UnwrittenBytes::fill(size_t offset, size_t count, uint8_t bits) {
+  for (size_t part = 0; count > 0; offset += part, count -= part) {
+    const size_t at = offset % kPageBytes;
+    part = std::min(count, kPageBytes - at);
+    if (bits == 0 && is_clean_at(offset)) continue;
+    if (bits == 0 && part == kPageBytes && pages_[offset / kPageBytes].is_new) {
       pages_[offset / kPageBytes] = {};
-    } else {
-      set(offset, 0, 0);
+      continue;
     }
+    Page& page = listed_page_at(offset);
+    const std::span<uint8_t> own = std::span(page.bits).subspan(at, part);
+    page.unwritten += std::ranges::count(own, 0) - (bits == 0 ? part : 0);
+    std::ranges::fill(own, bits);
+    if (bits != 0 && !page.origins.empty()) std::ranges::fill(std::span(page.origins).subspan(at, part), 0);
+    if (page.unwritten == 0 && page.is_new) page = {};
   }
-}
-
-void UnwrittenBytes::mark_never_written(size_t offset, size_t count) {
-  for (size_t byte = 0; byte < count; ++byte) set(offset + byte, UINT8_MAX, 0);
 }
 
 void UnwrittenBytes::copy(const UnwrittenBytes& from, size_t from_offset, size_t offset, size_t count) {

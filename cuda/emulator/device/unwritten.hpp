@@ -42,8 +42,8 @@ class UnwrittenBytes {
 
   /// Gives the first byte from `offset` on that has an unwritten bit, or else `end`.
   size_t find(size_t offset, size_t end) const;
-  void mark_written(size_t offset, size_t count);
-  void mark_never_written(size_t offset, size_t count);
+  void mark_written(size_t offset, size_t count) { fill(offset, count, 0); }
+  void mark_never_written(size_t offset, size_t count) { fill(offset, count, UINT8_MAX); }
   void copy(const UnwrittenBytes& from, size_t from_offset, size_t offset, size_t count);
 
  private:
@@ -59,6 +59,8 @@ class UnwrittenBytes {
 
   Unwritten gather(size_t offset, size_t count) const;
   void scatter(size_t offset, Unwritten value, size_t count);
+  Page& listed_page_at(size_t offset);
+  void fill(size_t offset, size_t count, uint8_t bits);
   void set(size_t offset, uint8_t bits, uint32_t origin);
 
   std::vector<Page> pages_;

@@ -67,6 +67,7 @@ void ThreadExecutor::pass_barrier(Block& block) {
     thread.clocks.join_into(joined);
     if (thread.state == State::kDone) {
       for_each_check([&](auto& check) { check.on_absent_thread(thread.id(), *launch().program, barrier); });
+      miss_barrier(thread, first);
     } else {
       require_same_barrier(first, *present.emplace_back(&thread));
     }
@@ -106,6 +107,7 @@ void ThreadExecutor::leave_barrier(std::span<Thread* const> threads, ThreadClock
     set_register(*thread, next_of(*thread).d, votes, missing_votes);
     set_register(*thread, next_of(*thread).e, threads.size());
     thread->clocks.leave_with(joined);
+    thread->detour = nullptr;
     ++thread->pc;
   }
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "cuda/emulator/ptx/passes/draft.hpp"
+
 namespace pixelrace::emu {
 namespace {
 
@@ -31,6 +33,7 @@ void LockstepExecutor::begin(const Launch& launch, Footprint& footprint) {
   footprint_ = &footprint;
   reached.assign(1, std::vector<uint8_t>(launch.program->code.size()));
   runnable_.clear();
+  detours_.clear();
   started_blocks_ = 0;
   begin_launch(launch, 0);
 }
@@ -154,6 +157,27 @@ void LockstepExecutor::mismatch(const KernelError& error) {
   mismatch_ = finding_of(error, *launch().program->source);
   mismatch_->kind = "sync";
   mismatch_->message = sentence(mismatch_->message.substr(0, mismatch_->message.rfind(kEndOfADeadlock)));
+}
+
+/// A thread may return before a barrier. But one that only steps round it, and goes on, breaks CUDA's rule.
+void LockstepExecutor::miss_barrier(const Thread& absent, const Thread& waiter) {
+  const Instruction& barrier = next_of(waiter);
+  if (mismatch_ || absent.detour == nullptr || absent.detour == waiter.detour ||
+      absent.clocks.now.phase != waiter.clocks.now.phase ||
+      !detours_.emplace(absent.detour, &barrier).second ||
+      !rejoins_after(*launch().program, *absent.detour, barrier))
+    return;
+  const Source& source = *launch().program->source;
+  mismatch_ = {
+      .kind = "sync",
+      .verdict = Verdict::kFault,
+      .message = sentence(fmt::format("{} waits at the barrier on {}, but {} branches around it and goes on",
+                                      launch().name_of_thread(waiter.id()), source.name_of(barrier.line),
+                                      launch().name_of_thread(absent.id()))),
+      .hint =
+          "All threads of a block must reach the very same __syncthreads(), so move it out of the branch.",
+      .places = {{absent.detour->line, fmt::format("thread {} takes the other way here", absent.id())},
+                 {barrier.line, fmt::format("thread {} waits here", waiter.id())}}};
 }
 
 std::vector<Finding> LockstepExecutor::take_findings() {

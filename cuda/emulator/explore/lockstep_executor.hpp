@@ -32,6 +32,7 @@ class LockstepExecutor final : public ThreadExecutor {
  private:
   bool use(Thread& thread, UnwrittenValues::Use how, Unwritten used) override;
   void mismatch(const KernelError& error) override;
+  void miss_barrier(const Thread& absent, const Thread& waiter) override;
 
   /// Each returns whether some thread can still move.
   bool run_block(Block& block);
@@ -44,6 +45,8 @@ class LockstepExecutor final : public ThreadExecutor {
   /// Each use of an unwritten value has its origin, and each instruction gets one.
   std::map<const Instruction*, std::pair<Finding, uint32_t>> uses_;
   std::optional<Finding> mismatch_;
+  /// These branches and barriers have been judged.
+  std::set<std::pair<const Instruction*, const Instruction*>> detours_;
   std::optional<KernelError> failure_;
   std::set<uint32_t> runnable_;
   uint64_t started_blocks_ = 0;

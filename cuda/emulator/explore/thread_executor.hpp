@@ -69,6 +69,8 @@ class ThreadExecutor : WeakMemory::Observer {
     Word* registers = nullptr;
     AddressSpace memory;
     ThreadClocks clocks;
+    /// This is the last branch by which it has gone round a barrier, since it last passed one.
+    const Instruction* detour = nullptr;
     uint32_t writes = 0;
     uint64_t work = 0;
     /// This has an entry for each register, or none while all are written. `unwritten_count` of them are not.
@@ -226,6 +228,8 @@ class ThreadExecutor : WeakMemory::Observer {
   virtual bool use(Thread& thread, UnwrittenValues::Use how, Unwritten used) = 0;
   /// Threads have met at different barriers. If this returns, they pass together, as they do on a card.
   virtual void mismatch(const KernelError& error) = 0;
+  /// The first thread has ended, and a barrier at which the second waits goes on without it.
+  virtual void miss_barrier(const Thread& /*absent*/, const Thread& /*waiter*/) {}
 
   /// Whether an instruction touches memory that others can write.
   enum class Visibility : uint8_t { kPrivate, kRead, kWrite };

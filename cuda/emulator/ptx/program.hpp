@@ -93,6 +93,8 @@ struct Instruction {
   bool only_arrives = false;
   /// It comes from CUDA's own library, and has the line that called that.
   bool is_in_library = false;
+  /// The branch goes forward, over a barrier.
+  bool skips_a_barrier = false;
   bool when = false;
   WarpPrimitive primitive = WarpPrimitive::kSync;
   /// This is a rounding mode of <cfenv>, unless the operation rounds to nearest.

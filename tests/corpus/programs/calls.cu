@@ -95,8 +95,12 @@ CASE(allocation_that_fails) {
 CASE(edges_of_the_calls) {
   void* memory = nullptr;
   float milliseconds = 0;
-  const cudaError_t results[] = {cudaFree(nullptr), cudaMalloc(&memory, 0), cudaMemcpy(nullptr, nullptr, 0, cudaMemcpyDefault),
-                                 cudaSetDevice(99), cudaHostUnregister(&memory), cudaEventElapsedTime(&milliseconds, new_event(), new_event())};
+  const cudaError_t results[] = {cudaFree(nullptr),
+                                 cudaMalloc(&memory, 0),
+                                 cudaMemcpy(nullptr, nullptr, 0, cudaMemcpyDefault),
+                                 cudaSetDevice(99),
+                                 cudaHostUnregister(&memory),
+                                 cudaEventElapsedTime(&milliseconds, new_event(), new_event())};
   for (const cudaError_t result : results) printf("%d ", result);
   printf("%d\n", cudaHostGetDevicePointer(&memory, &milliseconds, 0));
 }
@@ -107,8 +111,8 @@ CASE(properties_of_every_card) {
   int lanes = 0;
   cudaGetDeviceProperties(&card, 0);
   cudaDeviceGetAttribute(&lanes, cudaDevAttrWarpSize, 0);
-  printf("%d %d %zu %d %d %d %d %d\n", card.warpSize, card.maxThreadsPerBlock, card.sharedMemPerBlock, card.maxThreadsDim[2],
-         card.maxGridSize[1], card.managedMemory, card.unifiedAddressing, lanes);
+  printf("%d %d %zu %d %d %d %d %d\n", card.warpSize, card.maxThreadsPerBlock, card.sharedMemPerBlock,
+         card.maxThreadsDim[2], card.maxGridSize[1], card.managedMemory, card.unifiedAddressing, lanes);
 }
 
 // right: 0 2 1 3
@@ -137,7 +141,8 @@ CASE(attributes_and_occupancy) {
   cudaFuncGetAttributes(&attributes, stage);
   cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, stage, 128, 0);
   cudaOccupancyMaxPotentialBlockSize(&grid, &threads, stage);
-  printf("%zu %d %d %d\n", attributes.sharedSizeBytes, attributes.maxThreadsPerBlock, blocks >= 8 ? 1 : 0, threads);
+  printf("%zu %d %d %d\n", attributes.sharedSizeBytes, attributes.maxThreadsPerBlock, blocks >= 8 ? 1 : 0,
+         threads);
 }
 
 // right: 12

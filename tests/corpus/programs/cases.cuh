@@ -8,7 +8,9 @@
 #include <cstring>
 
 struct Case {
-  Case(const char* its_name, void (*its_main)()) : name(its_name), run(its_main), earlier(latest) { latest = this; }
+  Case(const char* its_name, void (*its_main)()) : name(its_name), run(its_main), earlier(latest) {
+    latest = this;
+  }
 
   const char* name;
   void (*run)();
@@ -16,9 +18,9 @@ struct Case {
   static inline const Case* latest = nullptr;
 };
 
-#define CASE(name)                       \
-  void name();                           \
-  const Case case_##name(#name, name);   \
+#define CASE(name)                     \
+  void name();                         \
+  const Case case_##name(#name, name); \
   void name()
 
 template <class T>
@@ -70,7 +72,9 @@ inline cudaEvent_t new_event() {
   return made;
 }
 
-__global__ void count_up(int* v, int first) { v[blockIdx.x * blockDim.x + threadIdx.x] = first + threadIdx.x; }
+__global__ void count_up(int* v, int first) {
+  v[blockIdx.x * blockDim.x + threadIdx.x] = first + threadIdx.x;
+}
 __global__ void twice(int* v) { v[blockIdx.x * blockDim.x + threadIdx.x] *= 2; }
 
 int main(int count, char** arguments) {

@@ -161,6 +161,59 @@ CASE(barriers_in_two_branches) {
   cudaDeviceSynchronize();
 }
 
+__global__ void wait_in_half(int* v) {
+  if (threadIdx.x < 32) __syncthreads();  // <-
+  v[threadIdx.x] = 1;
+}
+// sync
+CASE(barrier_that_half_of_the_block_skips) {
+  wait_in_half<<<1, 64>>>(zeros<int>(64));
+  cudaDeviceSynchronize();
+}
+
+__global__ void sum_with_a_shrinking_barrier(int* v) {
+  for (int half = 32; half > 0; half /= 2) {
+    if (threadIdx.x < half) {
+      v[threadIdx.x] += v[threadIdx.x + half];
+      __syncthreads();  // <-
+    }
+  }
+}
+// sync
+CASE(barrier_within_the_test_of_a_sum) {
+  sum_with_a_shrinking_barrier<<<1, 64>>>(zeros<int>(64));
+  cudaDeviceSynchronize();
+}
+
+__global__ void work_within_a_test(int* v, int count, bool waits_twice) {
+  if (waits_twice) __syncthreads();
+  if (threadIdx.x < count) {
+    v[threadIdx.x] = threadIdx.x;
+    __syncthreads();
+    v[count + threadIdx.x] = v[count - 1 - threadIdx.x];
+  }
+}
+// right: 39
+CASE(barrier_within_a_test_of_bounds) {
+  int* v = on_device<int>(80);
+  work_within_a_test<<<1, 64>>>(v, 40, false);
+  printf("%d\n", fetched(v + 40));
+}
+
+__global__ void leave_in_turn(int* v) {
+  for (int round = 0;; ++round) {
+    if (round % 2 == 1) __syncthreads();
+    v[threadIdx.x] = round;
+    if (round == threadIdx.x / 32) return;
+  }
+}
+// right: 2
+CASE(warps_that_return_in_turn) {
+  int* v = on_device<int>(96);
+  leave_in_turn<<<1, 96>>>(v);
+  printf("%d\n", fetched(v + 95));
+}
+
 __global__ void leave_early(int* v, int count) {
   __shared__ int first;
   if (threadIdx.x >= count) return;
@@ -380,7 +433,8 @@ CASE(assertion_that_nobody_hears_of) { insist<<<1, 4>>>(3); }
 // right: cudaErrorAssert cudaErrorAssert cudaSuccess cudaErrorAssert
 CASE(assertion_that_is_handled) {
   insist<<<1, 4>>>(3);
-  for (const auto ask : {cudaDeviceSynchronize, cudaGetLastError, cudaGetLastError}) printf("%s ", cudaGetErrorName(ask()));
+  for (const auto ask : {cudaDeviceSynchronize, cudaGetLastError, cudaGetLastError})
+    printf("%s ", cudaGetErrorName(ask()));
   void* memory = nullptr;
   printf("%s\n", cudaGetErrorName(cudaMalloc(&memory, 4)));
 }
@@ -398,7 +452,9 @@ CASE(printing_in_order) {
 }
 
 template <class Function>
-__global__ void apply(int* v, Function function) { v[threadIdx.x] = function(threadIdx.x); }
+__global__ void apply(int* v, Function function) {
+  v[threadIdx.x] = function(threadIdx.x);
+}
 struct Factorial {
   __device__ int operator()(int n) const { return n < 2 ? 1 : n * (*this)(n - 1); }
 };

@@ -190,7 +190,8 @@ CASE(callback_between_two_kernels) {
   int* v = pinned<int>(32);
   const cudaStream_t stream = new_stream();
   count_up<<<1, 32, 0, stream>>>(v, 4);
-  cudaLaunchHostFunc(stream, [](void* data) { *static_cast<int*>(data) += 3; }, v);
+  cudaLaunchHostFunc(
+      stream, [](void* data) { *static_cast<int*>(data) += 3; }, v);
   twice<<<1, 32, 0, stream>>>(v);
   cudaStreamSynchronize(stream);
   printf("%d\n", v[0]);
@@ -202,9 +203,12 @@ CASE(callback_that_waits_for_its_caller) {
   int* v = managed<int>(32);
   const cudaStream_t stream = new_stream();
   count_up<<<1, 32, 0, stream>>>(v, 1);
-  twice<<<1, 32, 0, stream>>>(zeros<int>(32));  // a card loads each kernel at its first launch, and waits for that
+  twice<<<1, 32, 0, stream>>>(
+      zeros<int>(32));  // a card loads each kernel at its first launch, and waits for that
   gate.lock();
-  cudaStreamAddCallback(stream, [](cudaStream_t, cudaError_t, void*) { const std::lock_guard<std::mutex> lock(gate); }, nullptr, 0);
+  cudaStreamAddCallback(
+      stream, [](cudaStream_t, cudaError_t, void*) { const std::lock_guard<std::mutex> lock(gate); }, nullptr,
+      0);
   twice<<<1, 32, 0, stream>>>(v);
   cudaStreamQuery(stream);
   printf("%s ", cudaGetErrorName(cudaStreamQuery(stream)));

@@ -44,7 +44,9 @@ CASE(input_copied_in_elements) {
   cudaDeviceSynchronize();
 }
 
-__global__ void gather(const int* indices, int* v) { v[threadIdx.x + 32] = v[indices[threadIdx.x] & 31]; }  // <-
+__global__ void gather(const int* indices, int* v) {
+  v[threadIdx.x + 32] = v[indices[threadIdx.x] & 31];
+}  // <-
 // uninitialised
 CASE(unwritten_index) {
   gather<<<1, 32>>>(on_device<int>(32), zeros<int>(64));
@@ -140,7 +142,9 @@ CASE(padding_in_managed_memory) {
   printf("%c %d\n", all[499].tag, all[0].rank);
 }
 
-__global__ void fill_rows(char* rows, size_t pitch) { rows[blockIdx.x * pitch + threadIdx.x] = 'a' + blockIdx.x; }
+__global__ void fill_rows(char* rows, size_t pitch) {
+  rows[blockIdx.x * pitch + threadIdx.x] = 'a' + blockIdx.x;
+}
 // right: c c
 CASE(padding_between_rows) {
   char *rows = nullptr, packed[3][10];

@@ -97,6 +97,7 @@ Program Emitter::finish() {
   if (program_.is_as_written) declare_registers(draft_);
   simplify(draft_);
   allocate_registers(draft_);
+  mark_skipped_barriers(program_);
   if (program_.registers > kMaxRegisters)
     refuse(0, fmt::format("the kernel is past the limit of {} registers", kMaxRegisters));
   for (NearRegion& region : program_.local_regions) {

@@ -81,6 +81,11 @@ void declare_registers(Draft& draft);
 void simplify(Draft& draft);
 /// Fills in Program::loops, and marks the reads that decide them.
 void find_loops(Draft& draft, const std::vector<LiveRange>& ranges);
+/// Sets Instruction::skips_a_barrier.
+void mark_skipped_barriers(Program& program);
+/// Says whether threads that take the branch have more to do where they meet those that pass the barrier. If
+/// not, the branch is as good as a return.
+bool rejoins_after(const Program& program, const Instruction& branch, const Instruction& barrier);
 /// Lets registers share a place where their live ranges allow it, and saves them around calls.
 void allocate_registers(Draft& draft);
 

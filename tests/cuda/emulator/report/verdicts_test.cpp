@@ -17,7 +17,7 @@ class Verdicts : public NeedsCompiler, public testing::WithParamInterface<std::s
               const std::vector<std::string>& phrases) {
     const auto [report, witness, build] = check_kernel(request, {}, progress_);
     std::string text;
-    for (const Span& span : spans_of(report, "kernel.cu")) text += span.text;
+    for (const Span& span : spans_of(report, "kernel.cu", name_of(report.verdict))) text += span.text;
     SCOPED_TRACE(request.entry + "\n" + text);
     EXPECT_EQ(name_of(report.verdict), verdict);
     for (const std::string& phrase : phrases) {
