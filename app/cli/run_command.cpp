@@ -64,8 +64,7 @@ void build_and_run(const Invocation& invocation, RunReport& report) {
   const Child::End end = session.run(*program, command);
   report.program_status = end.status;
   if (!end.signal.empty() && report.crash.empty())
-    print_message(report.crash = fmt::format("The program was ended by a signal, in its own host code: {}.",
-                                             end.signal));
+    print_message(report.crash = fmt::format("The program was ended by a signal: {}.", end.signal));
   if (end.status != 0 && report.launches == 0 && !find_nvcc())
     print_message("nvcc was not found. This installs it:\n  " + nvcc_installer());
 }

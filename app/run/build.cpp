@@ -11,6 +11,7 @@
 #include "app/io/files/output_file.hpp"
 #include "app/run/toolkit.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/base/text.hpp"
 
 namespace pixelrace {
 namespace {
@@ -22,9 +23,45 @@ std::string checksum_in_words(std::string_view bytes) {
   return fmt::format("{:016x}", checksum_of({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}));
 }
 
-/// A file that is saved again with the same text is unchanged. A large library goes by its dates.
-std::string checksum_of_input(const InputFile& file) {
-  return checksum_in_words(file.size() <= kMaxTextBytes ? file.read_up_to(0, file.size()) : file.identity());
+/// A file that is saved again with the same text is unchanged, and a large library goes by its dates. Of a
+/// folder, the names of the headers count, since a new one may take another's place.
+std::string checksum_of_input(const fs::path& path) {
+  std::error_code unreadable;
+  if (fs::is_regular_file(path, unreadable)) {
+    const InputFile file(path);
+    return checksum_in_words(file.size() <= kMaxTextBytes ? file.read_up_to(0, file.size())
+                                                          : file.identity());
+  }
+  std::set<std::string> headers;
+  for (fs::directory_iterator next(path, unreadable); next != fs::directory_iterator();
+       next.increment(unreadable)) {
+    const std::string ending = next->path().extension();
+    if (ending.starts_with(".h") || ending == ".cuh" || ending.starts_with(".in"))
+      headers.insert(next->path().filename());
+  }
+  return checksum_in_words(fmt::format("{}", headers));
+}
+
+/// Gives the folders in which a header could appear that the compiler would find first.
+std::set<fs::path> searched_folders(const Arguments& arguments, const std::set<fs::path>& files) {
+  std::set<fs::path> named, all;
+  for (size_t at = 0; at < arguments.size(); ++at) {
+    const std::string& word = arguments[at];
+    if (!word.starts_with("-I") && !word.starts_with("--include-path") && !word.starts_with("-isystem"))
+      continue;
+    const size_t start = std::min(word.find('='), word.starts_with("-I") ? 1 : word.size() - 1) + 1;
+    const std::string list =
+        start < word.size() || at + 1 == arguments.size() ? word.substr(start) : arguments[at + 1];
+    for (const std::string& folder : split(list.substr(list.starts_with('=') ? 1 : 0), ','))
+      named.insert(folder);
+  }
+  for (const fs::path& file : files) {
+    if (std::error_code unreadable; !fs::is_regular_file(file, unreadable)) continue;
+    all.insert(file.has_parent_path() ? file.parent_path() : ".");
+    for (const fs::path& folder : named) all.insert(folder / file.parent_path().filename());
+  }
+  all.merge(named);
+  return all;
 }
 
 /// Gives the prerequisites in a file of rules for make. The linker escapes nothing, and has a line for each.
@@ -62,7 +99,7 @@ bool is_up_to_date(const fs::path& entry) try {
 /// The list comes last, and has the program too. So a run beside this one never takes the one for the
 /// other's.
 void keep(const fs::path& built, const fs::path& entry, const std::set<fs::path>& inputs,
-          const fs::path& source, const FileStatus& start) {
+          const std::set<fs::path>& folders, const fs::path& source, const FileStatus& start) {
   std::ostringstream list;
   for (const fs::path& input : inputs) {
     // The others were the compiler's own temporary files.
@@ -72,6 +109,8 @@ void keep(const fs::path& built, const fs::path& entry, const std::set<fs::path>
       return;  // it was saved meanwhile
     list << checksum_of_input(input) << ' ' << std::quoted(input.string()) << '\n';
   }
+  for (const fs::path& folder : folders)
+    list << checksum_of_input(folder) << ' ' << std::quoted(folder.string()) << '\n';
   fs::create_directories(entry);
   write_text({entry / kSourceName, IfTaken::kReplace}, fs::absolute(source).string());
   const InputFile program(built);
@@ -148,10 +187,11 @@ fs::path build_program(RunSession& session, Arguments arguments, const Cache& ca
 
   std::set<fs::path> inputs = prerequisites_in(scratch / "included");
   if (inputs.empty() || !cache.is_usable()) return built;
-  inputs.merge(prerequisites_in(scratch / "linked"));
   inputs.insert(arguments.begin(), arguments.end());
+  const std::set<fs::path> folders = searched_folders(arguments, inputs);
+  inputs.merge(prerequisites_in(scratch / "linked"));
   try {
-    keep(built, entry, inputs, source, start);
+    keep(built, entry, inputs, folders, source, start);
     trim_cache(cache, cache.limit_bytes());
   } catch (const std::runtime_error&) {
     // A cache that cannot be written only costs the next run its time.

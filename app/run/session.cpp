@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "app/embedded/embedded.hpp"
 #include "app/run/call_stacks.hpp"
 #include "app/run/toolkit.hpp"
@@ -57,10 +59,9 @@ class RunSession::Process final : public emu::Observer {
     if (session_.report_.error.empty()) session_.report_.error = reason.text();
     if (session_.said_.insert(reason.message).second) show("error", reason);
   }
-  void on_crash(int line) override {
+  void on_crash(emu::Site site, int signal) override {
     const std::string text =
-        fmt::format("The program has crashed in its own host code{}, with a segmentation fault.",
-                    line > 0 ? ", on " + source()->name_of(line) : "");
+        fmt::format("The program has crashed in its own host code{}: {}.", at(site), strsignal(signal));
     on_note(text);
     const std::lock_guard lock(session_.mutex_);
     session_.report_.crash = text;

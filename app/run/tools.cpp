@@ -16,6 +16,37 @@
 namespace pixelrace {
 namespace {
 
+std::string contents_of(const fs::path& path) {
+  const InputFile file(path);
+  return file.read_up_to(0, file.size());
+}
+
+/// Puts the words of each response file in its place, if they name the runtime.
+Arguments without_response_files(const Arguments& arguments) {
+  Arguments all;
+  for (const std::string& argument : arguments) {
+    const std::string text = argument.starts_with('@') && fs::is_regular_file(argument.substr(1))
+                                 ? contents_of(argument.substr(1)) + '\n'
+                                 : "";
+    if (text.find("cudart") == text.npos) {
+      all.push_back(argument);
+      continue;
+    }
+    std::string word;
+    char quote = 0;
+    for (size_t at = 0; at < text.size(); ++at) {
+      if (quote != 0 ? text[at] == quote : text[at] == '"' || text[at] == '\'') {
+        quote = quote == 0 ? text[at] : '\0';
+      } else if (quote != 0 || std::isspace(static_cast<unsigned char>(text[at])) == 0) {
+        word += text[text[at] == '\\' ? ++at : at];
+      } else if (!word.empty()) {
+        all.push_back(std::exchange(word, ""));
+      }
+    }
+  }
+  return all;
+}
+
 /// The static runtime talks to the driver itself. The shared one's functions can be replaced.
 Arguments with_shared_runtime(Arguments arguments) {
   std::vector<fs::path> folders;
@@ -39,11 +70,6 @@ Arguments with_shared_runtime(Arguments arguments) {
   if (runtime)
     arguments.insert(arguments.end(), {"-L", runtime->parent_path(), "-rpath", runtime->parent_path()});
   return arguments;
-}
-
-std::string contents_of(const fs::path& path) {
-  const InputFile file(path);
-  return file.read_up_to(0, file.size());
 }
 
 /// Compiles the preprocessed text, and then a copy with the additions that `check` makes too.
@@ -88,10 +114,11 @@ std::optional<int> serve_as_tool(int argc, char** argv) {
   if (tool == "nvcc") {
     arguments = emu::for_the_emulator(arguments);
   } else if (tool == "ld") {
-    arguments = with_shared_runtime(arguments);
+    arguments = with_shared_runtime(without_response_files(arguments));
   } else {
-    arguments.insert(arguments.begin() + 1,
-                     {"-g1", "-fno-optimize-sibling-calls"});  // for the lines of host code
+    // Host code needs its lines, and its calls on the stack. In DWARF 5, addr2line takes some files for
+    // others.
+    arguments.insert(arguments.end(), {"-gdwarf-4", "-gno-as-loc-support", "-fno-optimize-sibling-calls"});
   }
   become(program, arguments, {{preload::kPreparedVariable, std::to_string(process_id())}});
 }

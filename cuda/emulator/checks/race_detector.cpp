@@ -22,6 +22,14 @@ bool is_strong(const Instruction& in, const ThreadClocks& thread) {
   return in.order == Order::kAtomic || (in.order == Order::kVolatile && (!writes(in) || thread.has_fenced));
 }
 
+/// NVIDIA's libraries order their own accesses by what they know of the hardware, which PTX does not promise.
+bool is_a_librarys_affair(const Program& program, const Instruction& one, const Instruction& other,
+                          Word address) {
+  const NearRegion* region = program.region_at(address);
+  return (region != nullptr && region->is_of_the_groups) ||
+         (program.is_as_written && one.line == 0 && other.line == 0);
+}
+
 const char* hint_for(const Race& race) {
   const auto either = [&](auto holds) { return holds(race.first) || holds(race.second); };
   if (race.values_agree) return "Let just one thread write it, or use atomicExch.";
@@ -144,10 +152,10 @@ void RaceDetector::note_conflict(const Record& earlier, const Record& now, const
   const bool overwrites = in.op == Op::kStore && other.op == Op::kStore && in.order == Order::kVolatile;
   const bool is_out_of_scope =
       (in.within_block || other.within_block) && earlier.epoch.block != now.epoch.block;
+
   const bool is_a_flag =
       (now.is_strong && earlier.is_strong) ||
-      ((in.polls || other.polls || (in.is_in_library && other.is_in_library && in.order == other.order)) &&
-       in.order != Order::kPlain && other.order != Order::kPlain);
+      ((in.polls || other.polls) && in.order != Order::kPlain && other.order != Order::kPlain);
   const bool differ_in_size = in.op == Op::kAtomic && other.op == Op::kAtomic && earlier.bytes != now.bytes;
   if (!is_a_flag || overwrites || is_out_of_scope || differ_in_size) report(earlier, event);
 }
@@ -155,6 +163,7 @@ void RaceDetector::note_conflict(const Record& earlier, const Record& now, const
 void RaceDetector::report(const Record& earlier, const AccessEvent& event) {
   const Access& access = event.access;
   const Instruction &in = *access.instruction, &other = *earlier.instruction;
+  if (is_a_librarys_affair(*event.memory.launch->program, in, other, access.address)) return;
   Race race{.first = {earlier.epoch.thread, other.line, other.op, other.order, other.within_block},
             .second = {event.thread.now.thread, in.line, in.op, in.order, in.within_block},
             .space = access.space,
@@ -162,6 +171,7 @@ void RaceDetector::report(const Record& earlier, const AccessEvent& event) {
             .values_agree = event.keeps_value && other.op == Op::kStore && earlier.bytes == access.mask(),
             .crosses_blocks = earlier.epoch.block != event.thread.now.block,
             .follows_a_flag = event.thread.has_polled};
+
   // The last block to take a ticket reads what the others wrote.
   if (event.thread.has_read_an_atomic && race.crosses_blocks && other.op == Op::kStore && in.op == Op::kLoad)
     race.follows_a_flag = true;

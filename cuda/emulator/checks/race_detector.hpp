@@ -2,7 +2,7 @@
 // other, and they are not both strong accesses whose scopes include each other's thread. That is the
 // definition in the PTX ISA manual's Memory Consistency Model, under "Conflict and Data-races". The manual
 // counts volatile accesses as strong. We do so only where they are used as a flag: where the store follows a
-// fence, the reader spins on it, or both are a library's. Two volatile stores always race.
+// fence, or the reader spins on it. Two volatile stores always race.
 //
 // As in FastTrack (Flanagan and Freund, 2009), each earlier access is kept as an epoch, which is compared
 // with the vector clock of the present thread.

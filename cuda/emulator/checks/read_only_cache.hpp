@@ -32,7 +32,8 @@ class ReadOnlyCache final : public Check {
     Use &own = access.writes() ? written : read, &other = access.writes() ? read : written;
     own = {access.instruction->line, event.thread.now.thread,
            static_cast<uint8_t>(own.bytes | access.mask())};
-    if ((other.bytes & access.mask()) == 0) return;
+    // A library that works in place knows which reads come first.
+    if ((other.bytes & access.mask()) == 0 || (read.line == 0 && written.line == 0)) return;
     const Source& source = *event.memory.launch->program->source;
     const std::string element = event.memory.name_of(access.address, access.instruction->type, true);
     findings.push_back(

@@ -51,9 +51,8 @@ std::vector<std::string> for_the_emulator(const std::vector<std::string>& argume
   int chosen = kArchitectures[0];
   for (const int known : kArchitectures) chosen = known <= oldest.value_or(0) ? known : chosen;
   const std::string name = "compute_" + std::to_string(chosen);
-  // A call that became a jump would leave no line on the stack.
-  kept.insert(kept.end(), {"-gencode=arch=" + name + ",code=" + name, "-G", "-g", "-no-compress",
-                           "-Xcompiler=-fno-optimize-sibling-calls"});
+
+  kept.insert(kept.end(), {"-gencode=arch=" + name + ",code=" + name, "-G", "-g", "-no-compress"});
   return kept;
 }
 

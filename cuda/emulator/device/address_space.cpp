@@ -112,11 +112,15 @@ void AddressSpace::fault(const Instruction& access, Word address, uint64_t threa
   Cause cause = Cause::kIllegalAddress;
   if (host != nullptr && is_of_the_host(address)) {
     what = "the host's own memory, which a kernel cannot reach";
-    hint = "Give the kernel memory from cudaMalloc, and copy the data there; or use cudaMallocManaged";
+    hint =
+        "Give the kernel memory from cudaMalloc, and copy the data there; or use cudaMallocManaged. A "
+        "__device__ variable's address comes from cudaGetSymbolAddress";
   } else if (found.start == 0) {
     what = address < Word{1} << kNearShift ? "a null pointer's memory" : "an address far from every buffer";
+    if (host != nullptr) hint = "See that the pointer has come from an allocation that succeeded";
   } else if (is_far(found.start) && global[found.region].is_freed) {
     what = name_of(address, access.type, true) + ", which has been freed";
+    if (host != nullptr) hint = "Free a buffer after its last use";
   } else if (found.space == Space::kLocal && found.region == kStackRegion) {
     what = "past the end of its stack: a local array is overrun, or a recursion goes too deep";
   } else if (offset >= found.bytes && !holder.is_array && holder.type != nullptr) {

@@ -37,7 +37,7 @@ void Launch::check(size_t most_shared_bytes) const {
                           block.count(), program->most_threads, program->name));
   if (grid.count() < 1 || grid.sides[0] > INT32_MAX || grid.sides[1] > 65535 || grid.sides[2] > 65535)
     refuse(0, "a grid must have a block or more, fewer than 2^31 along x, and at most 65535 along y and z");
-  if (std::max(shared_bytes(), dynamic_shared_bytes) > most_shared_bytes)
+  if (std::max(shared_bytes() - program->reserved_shared_bytes, dynamic_shared_bytes) > most_shared_bytes)
     refuse(0, fmt::format("a block's shared memory is past the limit of {} KiB", most_shared_bytes >> 10));
   if (arguments.size() != program->parameter_bytes)
     refuse(0, fmt::format("the kernel {} takes other parameters than it is given", program->name));

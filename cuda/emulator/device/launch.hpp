@@ -27,7 +27,9 @@ struct Launch {
 
   uint32_t block_threads() const { return static_cast<uint32_t>(block.count()); }
   uint64_t threads() const { return grid.count() * block.count(); }
-  size_t shared_bytes() const { return program->static_shared_bytes + dynamic_shared_bytes; }
+  size_t shared_bytes() const {
+    return program->reserved_shared_bytes + program->static_shared_bytes + dynamic_shared_bytes;
+  }
 
   /// The largest card runs this many of its blocks at a time. The others start only as those end.
   uint64_t most_resident_blocks() const;

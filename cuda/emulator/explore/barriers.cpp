@@ -107,7 +107,7 @@ void ThreadExecutor::leave_barrier(std::span<Thread* const> threads, ThreadClock
     set_register(*thread, next_of(*thread).d, votes, missing_votes);
     set_register(*thread, next_of(*thread).e, threads.size());
     thread->clocks.leave_with(joined);
-    thread->detour = nullptr;
+    thread->detours = {};
     ++thread->pc;
   }
 }

@@ -145,6 +145,8 @@ bool LockstepExecutor::run_lane(Thread& lane, bool is_granted) try {
 
 bool LockstepExecutor::use(Thread& thread, UnwrittenValues::Use how, Unwritten used) {
   const Instruction& in = next_of(thread);
+  // CUB works on whole tiles, and drops what comes of their unused ends.
+  if (in.line == 0 && origins_.is_a_librarys_own(used.origin)) return true;
   if (!uses_.contains(&in) && !origins_.is_excused(used.origin))
     uses_[&in] = {
         origins_.finding_for(how, {&launch(), &in, thread.id()}, used.origin, device_.allocations()),
@@ -162,11 +164,12 @@ void LockstepExecutor::mismatch(const KernelError& error) {
 /// A thread may return before a barrier. But one that only steps round it, and goes on, breaks CUDA's rule.
 void LockstepExecutor::miss_barrier(const Thread& absent, const Thread& waiter) {
   const Instruction& barrier = next_of(waiter);
-  if (mismatch_ || absent.detour == nullptr || absent.detour == waiter.detour ||
-      absent.clocks.now.phase != waiter.clocks.now.phase ||
-      !detours_.emplace(absent.detour, &barrier).second ||
-      !rejoins_after(*launch().program, *absent.detour, barrier))
-    return;
+  if (mismatch_ || absent.clocks.now.phase != waiter.clocks.now.phase) return;
+  const auto* detour = std::ranges::find_if(absent.detours, [&](const Instruction* branch) {
+    return branch != nullptr && std::ranges::count(waiter.detours, branch) == 0 &&
+           detours_.emplace(branch, &barrier).second && rejoins_after(*launch().program, *branch, barrier);
+  });
+  if (detour == absent.detours.end()) return;
   const Source& source = *launch().program->source;
   mismatch_ = {
       .kind = "sync",
@@ -176,7 +179,7 @@ void LockstepExecutor::miss_barrier(const Thread& absent, const Thread& waiter) 
                                       launch().name_of_thread(absent.id()))),
       .hint =
           "All threads of a block must reach the very same __syncthreads(), so move it out of the branch.",
-      .places = {{absent.detour->line, fmt::format("thread {} takes the other way here", absent.id())},
+      .places = {{(*detour)->line, fmt::format("thread {} takes the other way here", absent.id())},
                  {barrier.line, fmt::format("thread {} waits here", waiter.id())}}};
 }
 

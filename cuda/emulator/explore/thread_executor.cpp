@@ -173,7 +173,7 @@ ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
           return Halt::kDone;
         if (((value(thread, in.a) & 1) != 0) != in.when) break;
         if (in.is_call()) thread.watch.loop = 0;
-        if (in.skips_a_barrier) thread.detour = &in;
+        if (in.skips_a_barrier && thread.detours[0] != &in) thread.detours = {&in, thread.detours[0]};
         if (std::exchange(thread.pc, in.target) < in.target || in.is_call()) continue;
         end_step(thread);
         if (ends_iteration(thread, in) || mode.takes_one_step)

@@ -69,8 +69,8 @@ class ThreadExecutor : WeakMemory::Observer {
     Word* registers = nullptr;
     AddressSpace memory;
     ThreadClocks clocks;
-    /// This is the last branch by which it has gone round a barrier, since it last passed one.
-    const Instruction* detour = nullptr;
+    /// These are the last two branches by which it has gone round a barrier, since it last passed one.
+    std::array<const Instruction*, 2> detours{};
     uint32_t writes = 0;
     uint64_t work = 0;
     /// This has an entry for each register, or none while all are written. `unwritten_count` of them are not.

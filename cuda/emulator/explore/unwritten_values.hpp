@@ -47,6 +47,10 @@ class UnwrittenValues {
   /// The launch has a race on this variable, which explains whatever it has read there too early.
   void excuse(const Launch& launch, Word variable);
   bool is_excused(uint32_t origin) const { return origins_[origin].is_excused; }
+  /// The value was made outside global memory, on no line of the user's.
+  bool is_a_librarys_own(uint32_t origin) const {
+    return origins_[origin].source.instruction->line == 0 && !is_far(origins_[origin].detail);
+  }
   bool is_from_a_shuffle(uint32_t origin) const;
 
  private:

@@ -140,6 +140,8 @@ struct NearRegion {
   /// These come from the variable's declaration, where that is known.
   const DataType* type = nullptr;
   int line = 0;
+  /// Only cooperative groups use it.
+  bool is_of_the_groups = false;
 };
 
 /// Arithmetic leaves stray bits above those of a narrow register.
@@ -224,6 +226,8 @@ struct Program {
 
   std::vector<NearRegion> local_regions{{"the stack"}}, shared_regions;
   size_t local_bytes = 0, static_shared_bytes = 0;
+  /// This comes first in shared memory. Cooperative groups use it, and it counts towards no limit.
+  size_t reserved_shared_bytes = 0;
   /// The kernel uses shared memory, barriers or warp primitives.
   bool cooperates = false;
   bool uses_read_only_cache = false;

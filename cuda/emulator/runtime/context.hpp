@@ -94,6 +94,7 @@ class Context : NonCopyable {
   std::map<const Program*, size_t> most_dynamic_shared_bytes;
   std::map<int, size_t> limits;
   unsigned device_flags = 0;
+  size_t regions_at_reset = 0;
 
   /// A kernel has faulted. No more work runs, and once the host has waited, every call that needs the device
   /// fails.

@@ -36,7 +36,7 @@ class Observer {
   virtual void on_finding(const Finding& finding) = 0;
   /// The emulator lacks something, or has met a limit.
   virtual void on_refusal(const Finding& reason) = 0;
-  virtual void on_crash(int line) = 0;
+  virtual void on_crash(Site site, int signal) = 0;
   /// The user is told each such sentence once.
   virtual void on_note(const std::string& sentence) = 0;
 

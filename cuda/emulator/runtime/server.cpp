@@ -64,7 +64,7 @@ void report_wild_host_access(Context& context, size_t region, Site site) {
        .origin = context.memory.origin_of(region)});
 }
 
-Answer judge_fault(ApiCall& call, Word address, bool writes, bool is_fatal, Word registers) {
+Answer judge_fault(ApiCall& call, Word address, bool writes, Word registers) {
   Context& context = call.context;
   const Pointer pointer = context.memory.find(address);
   if (pointer.residence != Residence::kPageable && context.memory[pointer.region].is_watchable) {
@@ -83,7 +83,7 @@ Answer judge_fault(ApiCall& call, Word address, bool writes, bool is_fatal, Word
     if (!region && far_region_of(value) < context.memory.size()) region = far_region_of(value);
   }
   if (region) report_wild_host_access(context, *region, call.site);
-  if (is_fatal) context.observer.on_crash(context.observer.line_of(call.site));
+
   return {static_cast<Word>(AfterFault::kCrash)};
 }
 
@@ -104,8 +104,11 @@ Answer answer(Context& context, HostThread& thread, const preload::Request& requ
   const auto& words = request.words;
   ApiCall call{context, thread, request.name.data(), context.observer.site_of(request.stack)};
   context.modules.read_registrations(request.registrations);
-  if (call.name == preload::kFault)
-    return judge_fault(call, words[0], words[1] != 0, words[2] != 0, words[3]);
+  if (call.name == preload::kFault) return judge_fault(call, words[0], words[1] != 0, words[2]);
+  if (call.name == preload::kCrash) {
+    context.observer.on_crash(call.site, static_cast<int>(words[0]));
+    return {};
+  }
   if (call.name == preload::kNextCallback) return next_callback(call);
   if (call.name == preload::kDriver)
     context.observer.refuse(call.site, context.observer.explain_driver_use(call.site));

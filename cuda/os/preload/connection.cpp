@@ -142,6 +142,7 @@ void introduce_process() {
     lifeline = own_socket = -1;
   });
   catch_faults();
+  catch_crashes();
 }
 
 }  // namespace

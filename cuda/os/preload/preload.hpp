@@ -21,5 +21,7 @@ Registration* add_registration(Registration registration);
 void protect(uint64_t address, uint64_t bytes, Protection protection);
 /// Takes the signals of faults, ahead of any handler that the program has set.
 void catch_faults();
+/// Takes the other signals of a crash, unless the program has a handler for them.
+void catch_crashes();
 
 }  // namespace pixelrace::preload

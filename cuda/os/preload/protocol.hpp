@@ -17,9 +17,11 @@ constexpr const char* kToolFlag = "--tool";
 
 /// A process's first socket carries only this, with the address, the size and the file of its shared memory.
 constexpr const char* kHello = "hello";
-/// The program has touched a protected page, or has crashed: the address, whether it writes, whether a crash
-/// would end it, and where its registers are if the processor has given no address.
+/// An access has faulted: the address, whether it writes, and where the registers are if the processor has
+/// given no address.
 constexpr const char* kFault = "fault";
+/// The signal of this number is about to end the process.
+constexpr const char* kCrash = "crash";
 /// The program is about to hand memory to the system: the address, the size, and whether that writes it.
 constexpr const char* kTransfer = "transfer";
 /// Something has asked for NVIDIA's driver.

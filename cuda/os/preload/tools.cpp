@@ -27,9 +27,9 @@ const char* tool_named(std::string_view name) {
   if (tool == nullptr || program == nullptr || *program == 0 ||
       (prepared != nullptr && std::atoi(prepared) == getpid()))
     return;
-  // Host code that has its lines already, or is only preprocessed, needs no change.
-  const auto settles_it = [](std::string_view word) { return word == "-g" || word == "-E"; };
-  if (std::string_view(tool).starts_with("cc1") && std::any_of(arguments, arguments + count, settles_it))
+  const auto only_preprocesses = [](std::string_view word) { return word == "-E"; };
+  if (std::string_view(tool).starts_with("cc1") &&
+      std::any_of(arguments, arguments + count, only_preprocesses))
     return;
   std::array<char, PATH_MAX> file{};
   if (readlink("/proc/self/exe", file.data(), file.size() - 1) < 0) return;

@@ -56,6 +56,8 @@ TEST_F(Building, CompilesAgainOnlyWhenAFileHasChanged) {
   write("my héaders/step.h", "#define STEP (BASE + 2)\n");
   EXPECT_EQ(output(), "6\n");
   EXPECT_EQ(read("calls"), "\n\n");
+  write("step.h", "#define STEP 9\n");
+  EXPECT_EQ(output(), "9\n") << "the header beside the source comes first";
   EXPECT_FALSE(fs::exists("stray"));
   EXPECT_GT(Json::parse(succeed("cache --json"))["bytes"], 0);
   EXPECT_EQ(Json::parse(succeed("cache --clear --json"))["bytes"], 0);
@@ -65,7 +67,8 @@ TEST_F(Building, TakesAMakefileAsItIsAndAddsUpItsProcesses) {
   write("Makefile", fmt::format(R"(test: counter
 	./counter 1 && ./counter 2 && ./counter 3
 counter: main.cpp count.o
-	g++ -O2 $^ -o $@ -lcudart_static -ldl -lrt -lpthread
+	echo '"-lcudart_static" -ldl -lrt -lpthread' >libraries
+	g++ -O2 $^ -o $@ @libraries
 count.o: count.cu
 	'{}' -c $< -I 'my héaders' -DBASE=0 -gencode arch=compute_50,code=sm_50 -gencode=arch=compute_90,code=sm_90 -lineinfo
 )",

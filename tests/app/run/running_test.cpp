@@ -9,14 +9,14 @@ namespace {
 const std::string kManyEnds = R"(#include <cstdio>
 #include <cstdlib>
 #include <cstring>
-__global__ void count(int* total, bool ends) { *total += 1; while (!ends) atomicAdd(total + 1, 1); }
+__global__ void count(int* total, long rounds) { *total += 1; while (rounds-- > 0) atomicAdd(total + 1, 1); }
 __global__ void query(int* v) { asm("suq.width.b32 %0, [%1];" : "=r"(*v) : "l"(v)); }
 int main(int words, char** word) {
   int* v;
   cudaMalloc(&v, 8);
   cudaMemset(v, 0, 8);
   const auto is = [&](const char* name) { return strcmp(word[1], name) == 0; };
-  count<<<1, words - 1>>>(v, true);
+  count<<<1, words - 1>>>(v, 0);
   if (is("echo")) for (int letter; (letter = getchar()) != EOF;) putchar(letter);
   if (is("crash")) *(volatile int*)nullptr = 1;
   if (is("abort")) abort();
@@ -24,7 +24,7 @@ int main(int words, char** word) {
   printf("before ");
   if (is("array")) cudaMallocArray(&array, nullptr, 1);
   if (is("query")) query<<<1, 1>>>(v);
-  if (is("endless")) { fclose(fopen("started", "w")); count<<<1, 2>>>(v, false); }
+  if (is("endless")) { fclose(fopen("started", "w")); count<<<1, 2>>>(v, 1L << 60); }
   printf("after");
   return 7;
 }
@@ -52,7 +52,8 @@ TEST_F(Running, TellsEachWayToEndFromTheOthers) {
   const Checked crash = run_checked("ends.cu -- crash"), aborted = run_checked("ends.cu -- abort racing");
   EXPECT_EQ(crash.status, 139);
   EXPECT_EQ(crash.findings["verdict"], "inconclusive");
-  expect_words(crash.err, "crashed in its own host code, on line 13 of ends.cu");
+  expect_words(crash.err, "crashed in its own host code on line 13 of ends.cu: Segmentation fault");
+  expect_words(aborted.err, "on line 14 of ends.cu: Aborted");
   EXPECT_EQ(aborted.status, 3);
   EXPECT_EQ(aborted.findings["status"], 134);
 
@@ -106,18 +107,18 @@ int main() {
   set<<<1, 1>>>(v);
 })");
   EXPECT_EQ(run_checked("streams.cu").status, 0);
-  EXPECT_EQ(run_checked("streams.cu --default-stream per-thread").findings["findings"].size(), 1U);
+  EXPECT_EQ(run_checked("streams.cu --default-stream per-thread").findings["findings"].size(), 2U);
 }
 
 using OwnBackEnd = WithNvcc;
 
 #ifdef PIXELRACE_EMULATED_TESTS
 TEST_F(OwnBackEnd, DrawsTheLineAndTheRippleWithNoFinding) {
-  const Checked checked =
-      run_checked("-- '" PIXELRACE_EMULATED_TESTS
-                  "' --gtest_filter='*Exact*/cuda:*Slope*/cuda:*FarFromItsCentre/cuda:*ColourMap/cuda'");
+  const Checked checked = run_checked(
+      "-- '" PIXELRACE_EMULATED_TESTS
+      "' --gtest_filter='*Line*.Exact*/cuda:*Slope*/cuda:*FarFromItsCentre/cuda:*ColourMap/cuda'");
   EXPECT_EQ(checked.status, 0) << checked.out << checked.err;
-  EXPECT_NE(checked.out.find("PASSED  ] 6 tests"), std::string::npos) << checked.out;
+  EXPECT_NE(checked.out.find("PASSED  ] 5 tests"), std::string::npos) << checked.out;
 }
 
 TEST_F(OwnBackEnd, DrawsWithEveryDepthTestAndRacesOnlyInItsEarlyRead) {

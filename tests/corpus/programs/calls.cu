@@ -33,6 +33,14 @@ CASE(second_free) {
   cudaFree(v);  // <-
 }
 
+template <class T>
+struct Owner {
+  ~Owner() { cudaFree(memory); }  // <-
+  T* memory = on_device<T>(4);
+};
+// api
+CASE(owner_that_is_copied) { const Owner<int> first, second = first; }
+
 // api
 CASE(free_within_a_buffer) {
   cudaFree(on_device<int>(4) + 1);  // <-

@@ -45,8 +45,8 @@ CASE(input_copied_in_elements) {
 }
 
 __global__ void gather(const int* indices, int* v) {
-  v[threadIdx.x + 32] = v[indices[threadIdx.x] & 31];
-}  // <-
+  v[threadIdx.x + 32] = v[indices[threadIdx.x] & 31];  // <-
+}
 // uninitialised
 CASE(unwritten_index) {
   gather<<<1, 32>>>(on_device<int>(32), zeros<int>(64));

@@ -121,6 +121,15 @@ class Arithmetic {
     return total;
   }
 
+  Slot bit_mask(Slot start, Slot width) {
+    const bool wraps = op_.take({"wrap", "clamp"}) == "wrap";
+    const auto bounded = [&](Slot count) {
+      return out_.compute(wraps ? "and" : "min", kU32, count, out_.constant(wraps ? 31 : 32));
+    };
+    const Slot above = out_.compute("shl", kU32, out_.constant(~Word{0}), bounded(width));
+    return out_.compute("shl", kU32, out_.compute("not", kU32, above), bounded(start));
+  }
+
   /// The special modes are tables of four plain selectors.
   Slot selector(Slot given) {
     const std::string_view mode = op_.take({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"});
@@ -142,6 +151,7 @@ class Arithmetic {
     if (op_.is({"mul", "mad", "madc", "mul24", "mad24"})) return product(type, a, b);
     if (op_.is({"dp4a", "dp2a"})) return dot_product(type, a, b);
     if (op_.is({"bfind"})) return out_.compute(name, type, a, out_.constant(op_.take("shiftamt") ? 1 : 0));
+    if (op_.is({"bmsk"})) return bit_mask(a, b);
     const Slot c = optional_input(3, type);
     if (op_.is({"prmt"})) return out_.compute(name, type, a, b, selector(c));
     if (op_.is({"lop3", "bfi"}))

@@ -111,7 +111,9 @@ Program Emitter::finish() {
     refuse(0, fmt::format("a block's shared memory is past the limit of {} KiB", kMaxSharedBytes >> 10));
   for (NearRegion& region : program_.shared_regions) {
     if (region.is_dynamic) region.offset = program_.static_shared_bytes;
+    region.offset += program_.reserved_shared_bytes;
   }
+  if (reserved_region_) program_.shared_regions[*reserved_region_].offset = 0;
   return std::move(program_);
 }
 
@@ -147,6 +149,8 @@ Slot Emitter::read_special(std::string_view name) {
     assign(clock, compute("add", kU64, clock, constant(1000)));
     return clock;
   }
+  if (name == "%reserved_smem_offset_1") return reserved_shared_address();
+  if (name.starts_with("%envreg")) refuse(line(), "the machine lacks groups that span the grid");
   refuse(line(), fmt::format("the machine lacks {}", plain_name(std::string(name))));
 }
 
@@ -233,11 +237,26 @@ Slot Emitter::shared_address(size_t index) {
     if (place->second == kMaxNearRegions) refuse(0, "the kernel has too many shared variables");
     const size_t offset =
         rounded_up(program_.static_shared_bytes, std::clamp<size_t>(shared.alignment, 8, kFrameAlignment));
-    regions.push_back({plain_name(shared.name), offset, shared.bytes, shared.bytes == 0, shared.declared.type,
-                       shared.declared.line});
+    regions.push_back(
+        {plain_name(shared.name), offset, shared.bytes, shared.bytes == 0, shared.declared.type,
+         shared.declared.line,
+         shared.declared.type != nullptr && shared.declared.type->name.starts_with("block_tile_memory")});
     program_.static_shared_bytes = offset + shared.bytes;
   }
   return constant(near_address(place->second));
+}
+
+Slot Emitter::reserved_shared_address() {
+  constexpr size_t kReservedBytes = 1024;
+  std::vector<NearRegion>& regions = program_.shared_regions;
+  if (std::exchange(program_.reserved_shared_bytes, kReservedBytes) == 0) {
+    if (kFirstSharedRegion + regions.size() == kMaxNearRegions)
+      refuse(0, "the kernel has too many shared variables");
+    reserved_region_ = regions.size();
+    regions.push_back(
+        {.name = "the groups' own shared memory", .bytes = kReservedBytes, .is_of_the_groups = true});
+  }
+  return constant(near_address(kFirstSharedRegion + reserved_region_.value()));
 }
 
 /// A function that is not recursive runs once at a time, so all its copies share their regions.

@@ -96,6 +96,7 @@ class Emitter {
   Slot read_special(std::string_view name);
   Slot address_of(size_t variable);
   Slot shared_address(size_t variable);
+  Slot reserved_shared_address();
   /// Gives nothing if the variable must lie in the stack frame.
   std::optional<Slot> local_address(size_t variable);
 
@@ -107,6 +108,8 @@ class Emitter {
   std::map<size_t, Slot> variable_slots_;
   /// Each maps a variable to its near region, or to its offset in the arguments or in the present frame.
   std::map<size_t, size_t> near_regions_, argument_offsets_, frame_offsets_;
+  /// This indexes Program::shared_regions.
+  std::optional<size_t> reserved_region_;
   Slot latest_temporary_ = kZeroSlot;
 
   std::vector<Instance> instances_;

@@ -176,6 +176,9 @@ bool lower_memory(Emitter& out, Opcode& op) {
     take_space(op);
     op.take_type();
     out.assign(op[0], out.read(op[1]));
+  } else if (op.is({"prefetch"})) {
+    take_space(op);
+    op.take({"L1", "L2"});  // it changes no result, and never faults
   } else if (op.is({"isspacep"})) {
     lower_space_test(out, op);
   } else {

@@ -48,7 +48,11 @@ size_t region_to_free(ApiCall& call, Word address, bool is_for_pinned) {
     call.misuse(Status::kInvalidValue, "api", what, hint, memory.origin_of(pointer.region));
   };
   if (memory[pointer.region].freed_at)
-    objects("frees a buffer for the second time", "Free each buffer once, and before any cudaDeviceReset().");
+    objects(pointer.region < call.context.regions_at_reset
+                ? "frees a buffer from before cudaDeviceReset, which has freed them all"
+                : "frees a buffer for the second time",
+            "Free each buffer once. A copy of an object that owns one frees it too, and a destructor may run "
+            "after the reset.");
   if (pointer.offset != 0)
     objects(fmt::format("is given an address {} bytes from the start of its buffer",
                         static_cast<int64_t>(pointer.offset)),

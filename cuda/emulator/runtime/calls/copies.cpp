@@ -122,7 +122,8 @@ void require_direction(ApiCall& call, const CopySide& to, const CopySide& from, 
     call.misuse(Status::kInvalidValue, "memory",
                 fmt::format("is told that its {} is on the device, but that is memory of the host",
                             to_device && to.is_pageable() ? "destination" : "source"),
-                "The destination comes first, and then the source. A __device__ or __constant__ variable "
+                "Pass the device pointer itself, with no &. The destination comes first. A __device__ or "
+                "__constant__ variable "
                 "needs cudaMemcpyToSymbol or cudaMemcpyFromSymbol.");
 }
 

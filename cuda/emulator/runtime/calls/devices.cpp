@@ -103,6 +103,7 @@ void reset_device(ApiCall& call) {
   for (StreamEvent& event : context.events) event.is_destroyed = true;
   context.most_dynamic_shared_bytes.clear();
   context.limits.clear();
+  context.regions_at_reset = context.memory.size();
 }
 
 /// These are a card's limits of the stack, of printf and of the heap, and those that have no meaning here.
