@@ -195,3 +195,15 @@ CASE(variable_starts_afresh_after_a_reset) {
   cudaMemcpyFromSymbol(&value, counter, 4);
   printf("%d\n", value);
 }
+
+// right: 1 1 0
+CASE(flags_and_priorities_of_streams) {
+  int least = 0, greatest = 0, priority = 1;
+  unsigned flags = 0;
+  cudaStream_t stream = nullptr;
+  cudaDeviceGetStreamPriorityRange(&least, &greatest);
+  cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, greatest - 100);
+  cudaStreamGetPriority(stream, &priority);
+  cudaStreamGetFlags(stream, &flags);
+  printf("%d %u %d\n", priority == greatest ? 1 : 0, flags, least);
+}
