@@ -178,18 +178,18 @@ fs::path build_program(RunSession& session, Arguments arguments, const Cache& ca
   const FileStatus start = status_of(built.parent_path()).value();
   Arguments command{*nvcc};
   command.insert(command.end(), arguments.begin(), arguments.end());
-  command.insert(command.end(),
-                 {"-o", built, "-Xlinker", "--dependency-file=" + (scratch / "linked").string()});
-  // With this variable, GCC lists every header that it reads.
-  if (session.run(*nvcc, command, {{"SUNPRO_DEPENDENCIES", (scratch / "included").string()}}).status != 0)
+  // The compiler and the linker list what they read in these, whose paths need no quotes.
+  const MemoryFile included(""), linked("");
+  command.insert(command.end(), {"-o", built, "-Xlinker", "--dependency-file=" + linked.path()});
+  if (session.run(*nvcc, command, {{"SUNPRO_DEPENDENCIES", included.path()}}).status != 0)
     throw Error("the program does not compile");
-  if (!fs::exists(scratch / "linked")) throw Error("with these flags nvcc makes no program");
+  if (fs::is_empty(linked.path())) throw Error("with these flags nvcc makes no program");
 
-  std::set<fs::path> inputs = prerequisites_in(scratch / "included");
+  std::set<fs::path> inputs = prerequisites_in(included.path());
   if (inputs.empty() || !cache.is_usable()) return built;
   inputs.insert(arguments.begin(), arguments.end());
   const std::set<fs::path> folders = searched_folders(arguments, inputs);
-  inputs.merge(prerequisites_in(scratch / "linked"));
+  inputs.merge(prerequisites_in(linked.path()));
   try {
     keep(built, entry, inputs, folders, source, start);
     trim_cache(cache, cache.limit_bytes());

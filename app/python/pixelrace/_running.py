@@ -83,10 +83,22 @@ def run(
         if isinstance(source, str) and is_text(source):
             text.write_bytes(source.encode())
             source, flags = text, [*_words(flags), "-I.", "--no-cache"]
-        words = [f"--findings={findings}", *_words(source), *_words(flags), "--", *_words(command), *_words(args)]
+        words = [
+            f"--findings={findings}",
+            *_words(source),
+            *_words(flags),
+            "--",
+            *_words(command),
+            *_words(args),
+        ]
         pipe = subprocess.PIPE
         with subprocess.Popen(
-            [_program.program(), "run", *words], env=_program.environment(), cwd=cwd, stdin=pipe, stdout=pipe, stderr=pipe
+            [_program.program(), "run", *words],
+            env=_program.environment(),
+            cwd=cwd,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
         ) as process:
             try:
                 output, errors = process.communicate(input.encode() if isinstance(input, str) else input)
@@ -104,4 +116,6 @@ def run(
 
         found = json.loads(renamed(findings.read_text(encoding="utf-8")))
     del found["format"]
-    return Run(**found, output=output.decode(errors="replace"), report=renamed(errors.decode(errors="replace")))
+    return Run(
+        **found, output=output.decode(errors="replace"), report=renamed(errors.decode(errors="replace"))
+    )

@@ -57,6 +57,7 @@ LockstepExecutor::Outcome LockstepExecutor::resume() {
     runnable_.insert(static_cast<uint32_t>(index));
   }
   sleepers_.clear();
+  is_asleep_ = false;
   for (int polls = 0; !has_launch_ended();) {
     if (can_start_a_block() && (runnable_.empty() || polls >= kPollsBeforeAnotherBlock)) {
       // Doubling keeps the time linear where every block waits for the last.
@@ -65,6 +66,7 @@ LockstepExecutor::Outcome LockstepExecutor::resume() {
     } else if (runnable_.empty()) {
       if (std::ranges::none_of(sleepers_, [](const Thread* sleeper) { return sleeper->loop.awaits_a_flag; }))
         report_deadlock();
+      is_asleep_ = true;
       return changes_ == earlier_changes && live_threads_ == earlier_threads ? Outcome::kIsStuck
                                                                              : Outcome::kWaits;
     } else if (polls >= kPollsBeforeWaiting) {

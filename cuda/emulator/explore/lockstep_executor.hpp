@@ -22,6 +22,9 @@ class LockstepExecutor final : public ThreadExecutor {
   /// Throws KernelError if a thread faults, or if the launch can never end.
   Outcome resume();
 
+  /// Every thread waits for a change that the launch itself will not make.
+  bool is_asleep() const { return is_asleep_; }
+
   /// Gives what has been found so far, also after an error or a cancellation.
   std::vector<Finding> take_findings();
   /// The thread that faulted had made its address from an unwritten value.
@@ -50,7 +53,7 @@ class LockstepExecutor final : public ThreadExecutor {
   std::optional<KernelError> failure_;
   std::set<uint32_t> runnable_;
   uint64_t started_blocks_ = 0;
-  bool has_polled_ = false, is_fault_explained_ = false;
+  bool is_asleep_ = false, has_polled_ = false, is_fault_explained_ = false;
 };
 
 }  // namespace pixelrace::emu

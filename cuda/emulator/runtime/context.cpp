@@ -63,7 +63,9 @@ bool Context::advance() {
       continue;
     }
     if (const std::optional<Tick> tick = next->tick) streams[tick->stream].completed = tick->count;
-    next = queue_.erase(next);
+    // What it has written may be the flag that an earlier launch waits for.
+    queue_.erase(next);
+    next = queue_.begin();
     if (!awaited_.empty()) changed.notify_all();
   }
   return may_move;
@@ -177,6 +179,8 @@ void Context::send_news(Connection& connection) {
 }
 
 void Context::finish() {
+  for (const Queued& left : queue_) left.operation->abandon();
+  if (is_cut_short) return;
   if (breakdown && !breakdown->is_known && breakdown->if_unheard) observer.on_finding(*breakdown->if_unheard);
   if (!output_.empty())
     observer.on_note(

@@ -22,6 +22,8 @@ class StreamOperation {
   virtual Outcome resume() = 0;
   /// Nothing can help it any more. Reports why, and throws Stopped.
   virtual void give_up() {}
+  /// The process has ended first. Reports what has been found so far.
+  virtual void abandon() {}
 };
 
 struct StreamEvent {
@@ -71,7 +73,7 @@ class Context : NonCopyable {
   /// A kernel's text reaches the program once the host has waited for it.
   void hold_output(Tick tick, int descriptor, std::string text);
   void send_news(Connection& connection);
-  /// Call it when the process has ended by itself.
+  /// Call it when the process has ended.
   void finish();
 
   Guest& guest;

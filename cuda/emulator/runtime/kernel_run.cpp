@@ -82,9 +82,6 @@ KernelRun::Outcome KernelRun::resume() {
     outcome = executor_->resume();
   } catch (const KernelError& error) {
     fail(error);
-  } catch (const Cancelled&) {
-    report_findings();
-    throw;
   }
   return_registered_memory();
   if (outcome == Outcome::kEnded) end();
@@ -155,6 +152,19 @@ void KernelRun::give_up() {
   } catch (const KernelError& error) {
     fail(error);
   }
+}
+
+void KernelRun::abandon() try {
+  if (executor_ == nullptr) return;
+  report_findings();
+  const auto is_the_hosts = [&](const auto& page) {
+    return can_host_reach(context_.memory[page.first.region].residence);
+  };
+  if (!context_.is_cut_short && executor_->is_asleep() &&
+      std::ranges::none_of(footprint_.pages(), is_the_hosts))
+    give_up();
+} catch (const Stopped&) {
+  // It has stopped already.
 }
 
 void KernelRun::end() {

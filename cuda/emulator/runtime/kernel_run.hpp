@@ -12,6 +12,7 @@ class KernelRun final : public StreamOperation {
 
   Outcome resume() override;
   void give_up() override;
+  void abandon() override;
 
  private:
   void begin();

@@ -183,7 +183,7 @@ void serve_process(Context& context, Connection& lifeline) {
   }
   context.progress.cancel();
   const std::lock_guard lock(context.mutex);
-  if (!context.is_cut_short) context.finish();
+  context.finish();
 }
 
 }  // namespace pixelrace::emu

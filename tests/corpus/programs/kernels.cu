@@ -258,10 +258,7 @@ __global__ void keep_the_lock(int* lock) {
   while (atomicCAS(lock, 0, 1) != 0) continue;  // <-
 }
 // hang
-CASE(lock_that_is_never_released) {
-  keep_the_lock<<<2, 1>>>(zeros<int>(1));
-  cudaDeviceSynchronize();
-}
+CASE(lock_that_is_never_released) { keep_the_lock<<<2, 1>>>(zeros<int>(1)); }
 
 __global__ void fill_up_to(int* v, int last) {
   if (threadIdx.x <= last) v[threadIdx.x] = 1;  // <-
