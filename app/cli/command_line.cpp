@@ -39,51 +39,6 @@ void check_pictureless(const ExportRequest& request, bool has_poses) {
         "--index-out");
 }
 
-constexpr const char* kAboutRun =
-    "Builds a CUDA program, runs it with its kernels on the emulator, and reports what is wrong with it.\n\n"
-    "  pixelrace run main.cu util.cpp -I include -DTILE=16 -- input.pgm 3\n"
-    "  pixelrace run -- make test\n\n"
-    "Sources and any other flags go to nvcc, and what follows -- goes to the program. With no sources,\n"
-    "that is a command, which may build and start any number of programs. Host code runs as it is:\n"
-    "this is no sandbox.\n\n"
-    "Exit status: 3 if there is a finding; 1 if the program does not compile, or needs what the\n"
-    "emulator lacks; and otherwise the program's own.\n";
-
-/// Only its own few flags are parsed, since nvcc's and the program's must pass as they are.
-std::optional<Invocation> parse_run(std::span<const char* const> words) {
-  Invocation invocation;
-  invocation.command = Command::kRun;
-  RunOptions& options = invocation.run;
-  CLI::App app(kAboutRun, "pixelrace run");
-  app.add_option_function<std::string>(
-         "--findings", [&](const std::string& path) { options.findings = path; },
-         "Write the findings there too: as JSON, or as SARIF if the name ends in .sarif.")
-      ->type_name("FILE");
-  app.add_flag_callback(
-      "--overwrite", [&] { invocation.request.if_taken = IfTaken::kReplace; },
-      "Let that replace a file of another kind.");
-  app.add_flag_callback(
-      "--no-cache", [&] { invocation.uses_cache = false; }, "Compile even if nothing has changed.");
-  const auto end = std::ranges::find(words, std::string_view("--"));
-  options.command.assign(end + (end == words.end() ? 0 : 1), words.end());
-  std::vector<std::string> own;
-  for (auto next = words.begin(); next != end; ++next) {
-    const std::string word = *next;
-    const bool is_own =
-        (word.starts_with('-') && app.get_option_no_throw(word.substr(0, word.find('='))) != nullptr) ||
-        (next != words.begin() && next[-1] == std::string_view("--findings"));
-    (is_own ? own : options.compiler_arguments).push_back(word);
-  }
-  try {
-    app.parse(std::vector(own.rbegin(), own.rend()));
-  } catch (const CLI::ParseError& error) {
-    if (error.get_exit_code() != 0) throw UsageError(error.what());
-    app.exit(error);
-    return std::nullopt;
-  }
-  return invocation;
-}
-
 class Parser {
  public:
   explicit Parser(Command command) : app_(command == Command::kView ? kAbout : "", "pixelrace") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "app/export/request.hpp"
 #include "app/ui/shell/startup.hpp"
@@ -57,5 +58,7 @@ struct Invocation : Startup {
 
 /// Returns nothing if it answered --help or --version. Throws UsageError, or Error for a bad scene file.
 std::optional<Invocation> parse_command_line(int argc, const char* const* argv);
+/// The same, for the words after `run`.
+std::optional<Invocation> parse_run(std::span<const char* const> words);
 
 }  // namespace pixelrace

@@ -159,8 +159,8 @@ fs::path build_program(RunSession& session, Arguments arguments, const Cache& ca
     key.push_back(variable(name));
   const fs::path entry =
       cache.folder / (checksum_in_words(fmt::format("{}{}", key, arguments)) + kProgramEnding);
-  const fs::path name = source.stem() == kSourceName ? "program" : source.stem(),
-                 built = scratch / "bin" / name;
+  const fs::path name = source.stem() == kSourceName ? "program" : source.stem();
+  fs::path built = scratch / "bin" / name;
   if (cache.is_usable() && is_up_to_date(entry)) {
     std::error_code is_read_only;
     fs::last_write_time(entry, fs::file_time_type::clock::now(), is_read_only);

@@ -133,6 +133,37 @@ std::string Guest::text_at(std::uint64_t address) const {
   }
 }
 
+std::optional<std::uint64_t> Guest::overrun_block(std::uint64_t address, std::uint64_t bytes) const {
+  // Two words stand before each block. The second is its size with them, and three flags.
+  constexpr std::uint64_t kHeader = 16, kFlags = 7, kIsMapped = 2, kPage = 4096;
+  const auto header_of = [&](std::uint64_t block) {
+    std::array<std::uint64_t, 2> words{};
+    read(block - kHeader, {reinterpret_cast<std::uint8_t*>(words.data()), kHeader});
+    return words;
+  };
+  if (address % kHeader != 0) return std::nullopt;
+  const auto [before, word] = header_of(address);
+  const std::uint64_t size = word & ~kFlags,
+                      usable = size - ((word & kIsMapped) != 0 ? kHeader : kHeader / 2);
+  if (size < 2 * kHeader || size % kHeader != 0 || bytes <= usable) return std::nullopt;
+  // A large block has pages of its own.
+  constexpr std::uint64_t kSmallestMapped = 128 << 10;
+  if ((word & kIsMapped) != 0) {
+    const bool is_a_block =
+        before == 0 && word % kPage == kIsMapped && address % kPage == kHeader && size >= kSmallestMapped;
+    return is_a_block ? std::optional(usable) : std::nullopt;
+  }
+  // Data may look like a header, so the heap is walked from its start.
+  for (const Mapping& mapping : mappings()) {
+    if (mapping.path != "[heap]" || address >= mapping.end) continue;
+    std::uint64_t block = mapping.begin + kHeader;
+    for (std::uint64_t step = kHeader; block < address && step > 0; block += step)
+      step = header_of(block)[1] & ~kFlags;
+    if (block == address) return usable;
+  }
+  return std::nullopt;
+}
+
 bool Guest::has_touched(std::uint64_t offset, std::uint64_t bytes) const {
   const off_t data = lseek(shared_file_.descriptor(), static_cast<off_t>(offset), SEEK_DATA);
   return data < 0 ? errno != ENXIO : static_cast<std::uint64_t>(data) < offset + bytes;

@@ -56,6 +56,10 @@ class Guest {
   bool write(std::uint64_t address, std::span<const std::uint8_t> from) const;
   std::string text_at(std::uint64_t address) const;
 
+  /// If the address is one that the GNU C library's `malloc` gave, and its block is too small for so many
+  /// bytes, gives the block's size. That is rounded up from what was asked for.
+  std::optional<std::uint64_t> overrun_block(std::uint64_t address, std::uint64_t bytes) const;
+
   /// Both processes have this memory mapped. In the program it starts at shared_address().
   std::span<std::uint8_t> shared() const { return {shared_.get(), shared_bytes_}; }
   std::uint64_t shared_address() const { return shared_address_; }

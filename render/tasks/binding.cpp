@@ -202,7 +202,7 @@ class Binder {
       randomise(given, element, &buffer.storage[at], name, random);
     buffer.name = name;
     if (element.bytes > 0) buffer.type = &element;
-    const std::string origin =
+    std::string origin =
         fmt::format("The buffer {} is given as {}, which is {}{}.", name,
                     given.text.size() > 60 ? "a list" : given.text, emu::counted(bytes, "byte"),
                     element.bytes > 1 ? ", or " + emu::counted(bytes / element.bytes, "element") : "");

@@ -29,6 +29,9 @@ struct Race {
   bool is_like(const Race& other) const { return lines() == other.lines() && space == other.space; }
 };
 
+constexpr const char* kValuesAgree =
+    " The values agree, so the result does not depend on their order, but it is still a race.";
+
 /// A line that has a part in a finding.
 struct Place {
   int line;

@@ -215,8 +215,8 @@ KernelError deadlock_of(const Launch& launch, const Waiter& one, const Waiter& o
           : fmt::format("the {} on {}", name_of_wait(*other.at), program.source->name_of(other.at->line));
   std::vector<Remark> remarks{
       {Kind::kError, one.at->line,
-       fmt::format("{} waits at this {}, while {} waits at {}{}", first,
-                   name_of_wait(*one.at), second, elsewhere, kEndOfADeadlock)},
+       fmt::format("{} waits at this {}, while {} waits at {}{}", first, name_of_wait(*one.at), second,
+                   elsewhere, kEndOfADeadlock)},
       {Kind::kHint, one.at->line,
        are_barriers
            ? "All threads of a block must reach the very same __syncthreads(), so move it out of the branch"

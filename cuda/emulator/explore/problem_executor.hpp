@@ -27,7 +27,7 @@ class ProblemExecutor final : public ThreadExecutor {
   /// Notes the run's first use. Throws KernelError unless a race may yet turn out to be its cause. Ending the
   /// thread lets the others show that.
   bool use(Thread& thread, UnwrittenValues::Use how, Unwritten used) override;
-  void mismatch(const KernelError& error) override { throw error; }
+  void mismatch(const KernelError& error) override { throw KernelError(error); }
 
   const Problem& problem_;
   Device copy_;

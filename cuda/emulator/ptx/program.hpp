@@ -30,8 +30,7 @@ enum class Op : uint8_t {
   kJump,
   kExit,
   /// The block waits at barrier b, or c threads of it in whole warps, unless c is kZeroSlot. If its type is
-  /// kPredicate, d = how many came with the predicate a, and e =
-  /// how many came.
+  /// kPredicate, d = how many came with the predicate a, and e = how many came.
   kBarrier,
   /// The lanes of `members` wait for each other. d and e = what `primitive` makes of their a, b and c.
   kWarpPrimitive,
@@ -39,8 +38,7 @@ enum class Op : uint8_t {
   /// The format is at a, and the values are at b.
   kPrint,
   /// An assertion has failed, or the kernel traps. The assertion's text is at a, its file at b and its
-  /// function
-  /// at `members`, and c is its line.
+  /// function at `members`, and c is its line.
   kTrap,
   /// A variable comes into being, with no value yet. It is the register d, whose name may be at b, or else
   /// the `offset` bytes of local memory at a.

@@ -88,9 +88,7 @@ void explain(Report& report, const Problem& problem, const SearchResult& found, 
   // The search has seen all of the races on those lines, and the witness only one.
   if (const std::optional<Race>& race = found.failure.value().race) {
     report.hint = found.failure->hint;
-    if (race->values_agree)
-      report.summary +=
-          " The values agree, so the result does not depend on their order, but it is still a race.";
+    if (race->values_agree) report.summary += kValuesAgree;
   }
   if (failure.line == 0 || failure.race) return;
   const auto own =

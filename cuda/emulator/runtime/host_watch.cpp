@@ -80,9 +80,9 @@ void HostWatch::set(Word page, Protection protection) {
 void HostWatch::send_changes(Connection& connection) {
   for (const Word page : std::exchange(doubtful_, {})) {
     const Pointer start = memory_.find(page);
- memory_.forget_mere_padding(start.region, {start.offset, kPage});
- const Protection wanted = wanted_at(page);
- if (wanted == protection_at(page)) continue;
+    memory_.forget_mere_padding(start.region, {start.offset, kPage});
+    const Protection wanted = wanted_at(page);
+    if (wanted == protection_at(page)) continue;
     if (edges_ < kMostEdges) {
       set(page, wanted);
     } else {

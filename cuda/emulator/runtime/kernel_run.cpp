@@ -107,6 +107,7 @@ void KernelRun::return_registered_memory() {
 
 void KernelRun::report(Finding finding) {
   const int line = context_.observer.line_of(work_->site);
+  if (finding.race && finding.race->values_agree) finding.message += kValuesAgree;
   if (std::ranges::all_of(finding.places, [](const Place& place) { return place.line == 0; })) {
     finding.places = {{line, work_->name}};
   } else {

@@ -126,7 +126,8 @@ const Program* Modules::kernel(Word stub) {
     if (own == programs.end()) continue;
     const Program& program = unit.loader->lowered(own - programs.begin());
     // A library's template arguments may fill a screen.
-    if (const size_t open = program.name.find('<'); program.name.size() > kLongestKernelName && open != std::string::npos)
+    if (const size_t open = program.name.find('<');
+        program.name.size() > kLongestKernelName && open != std::string::npos)
       unit.loader->module()->programs[own - programs.begin()].name = program.name.substr(0, open) + "<...>";
     program.require_runnable();
     if (program.is_as_written) return &program;

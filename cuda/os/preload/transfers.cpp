@@ -34,8 +34,8 @@ void protect(uint64_t address, uint64_t bytes, Protection protection) {
   for (uint64_t known = highest_protected;
        address + bytes > known && !highest_protected.compare_exchange_weak(known, address + bytes);)
     continue;
-  mprotect(reinterpret_cast<void*>(address), bytes,
-           static_cast<int>(protection));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  mprotect(reinterpret_cast<void*>(address), bytes, static_cast<int>(protection));
 }
 
 }  // namespace pixelrace::preload

@@ -79,6 +79,20 @@ CASE(copy_past_the_end) {
 }
 
 // memory
+CASE(host_buffer_in_elements) {
+  cudaMemcpy(malloc(1000), zeros<int>(1000), 4000, cudaMemcpyDeviceToHost);  // <-
+}
+
+// right: 64
+CASE(data_that_looks_like_the_start_of_a_block) {
+  size_t *all = new size_t[64], *v = on_device<size_t>(32);
+  for (int i = 0; i < 64; ++i) all[i] = 33;
+  all[33] = 64;
+  cudaMemcpy(v, all + 2, 32 * sizeof(size_t), cudaMemcpyHostToDevice);
+  printf("%zu\n", fetched(v + 31));
+}
+
+// memory
 CASE(copy_the_wrong_way_round) {
   int all[32];
   cudaMemcpy(zeros<int>(32), all, sizeof all, cudaMemcpyDeviceToHost);  // <-

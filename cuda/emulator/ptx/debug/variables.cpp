@@ -99,17 +99,20 @@ void align_returned_vectors(Function& function) {
   for (size_t at = 0; at < all.size(); ++at) {
     Statement& statement = all[at];
     if (statement.operands.size() != 2) continue;
-    if (statement.opcode.starts_with("ld.param.v") && statement.operands[1].name.starts_with("retval") && !statement.operands[0].items.empty())
+    if (statement.opcode.starts_with("ld.param.v") && statement.operands[1].name.starts_with("retval") &&
+        !statement.operands[0].items.empty())
       loads[statement.operands[0].items[0].name] = &statement;
     const auto load = loads.find(statement.operands[1].name);
-    const std::optional<Type> type = statement.opcode.starts_with("st.") ? type_named(statement.opcode.substr(3)) : std::nullopt;
+    const std::optional<Type> type =
+        statement.opcode.starts_with("st.") ? type_named(statement.opcode.substr(3)) : std::nullopt;
     if (load == loads.end() || !type || is_depot_pointer(statement.operands[0])) continue;
     // The other parts come just before it, from the last one down.
     const std::vector<Operand>& parts = load->second->operands[0].items;
     bool is_whole = at >= parts.size() && parts.size() * type->bytes <= kWidestAlignment;
     for (size_t part = 1; is_whole && part < parts.size(); ++part) {
       const Statement& store = all[at - part];
-      is_whole = store.opcode == statement.opcode && store.operands.size() == 2 && store.operands[1].name == parts[part].name;
+      is_whole = store.opcode == statement.opcode && store.operands.size() == 2 &&
+                 store.operands[1].name == parts[part].name;
     }
     if (is_whole) statement.alignment = static_cast<uint8_t>(parts.size() * type->bytes);
   }

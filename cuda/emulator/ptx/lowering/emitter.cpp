@@ -150,6 +150,8 @@ Slot Emitter::read_special(std::string_view name) {
     return clock;
   }
   if (name == "%reserved_smem_offset_1") return reserved_shared_address();
+  if (std::ranges::count(syntax_.functions, name, &Function::name) > 0)
+    refuse(line(), "the machine lacks kernels that launch kernels");
   if (name.starts_with("%envreg")) refuse(line(), "the machine lacks groups that span the grid");
   refuse(line(), fmt::format("the machine lacks {}", plain_name(std::string(name))));
 }

@@ -37,7 +37,15 @@ void locate(ApiCall& call, CopySide& side, const CopyShape& shape, const char* v
   const double reach = static_cast<double>(shape.depth - 1) * static_cast<double>(side.slice_pitch) +
                        static_cast<double>(shape.height - 1) * static_cast<double>(side.pitch) +
                        static_cast<double>(shape.width);
-  if (side.is_pageable()) return;
+  if (side.is_pageable()) {
+    if (const auto size = call.context.guest.overrun_block(
+            side.address, static_cast<size_t>(std::min<double>(reach, kDeviceBytes))))
+      call.misuse(
+          Status::kInvalidValue, "memory",
+          fmt::format("{} {:.0f} bytes, in a buffer of the host's that has at most {}", verb, reach, *size),
+          "Both malloc and this call count in bytes, and not in elements.");
+    return;
+  }
   const size_t region = side.pointer.region, bytes = memory[region].bytes;
   if (memory[region].freed_at)
     call.misuse(Status::kInvalidValue, "memory", fmt::format("{} a buffer that has been freed", verb),

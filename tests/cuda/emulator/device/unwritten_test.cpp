@@ -1,7 +1,9 @@
 // The sets of bytes that are kept page by page, against plain lists.
 #include <gtest/gtest.h>
 
+#include <span>
 #include "cuda/base/random.hpp"
+
 #include "cuda/emulator/checks/footprint.hpp"
 
 namespace pixelrace::emu {
