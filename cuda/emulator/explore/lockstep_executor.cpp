@@ -129,7 +129,7 @@ bool LockstepExecutor::run_lane(Thread& lane, bool is_granted) try {
   return run(lane, {.pauses = true, .is_granted = is_granted}) == Halt::kPaused;
 } catch (const KernelError& error) {
   const Instruction& in = next_of(lane);
-  is_fault_explained_ = in.is_access() && unwritten(lane, in.a).bits != 0;
+  is_fault_explained_ = in.is_access() && unwritten(lane, in.a).bits != 0 && uses_.contains(&in);
   if (error.cause != Cause::kAssertion) throw;
   // The other lanes that are here get their say too.
   const auto text = [&](Slot slot) { return lane.memory.text_at(value(lane, slot)).value_or(""); };

@@ -133,9 +133,9 @@ void Context::free(size_t region, Site site) {
   memory.free(region, site);
 }
 
-bool Context::judge_host(const Pointer& pointer, size_t bytes, bool writes, Site site) {
+void Context::judge_host(const Pointer& pointer, size_t bytes, bool writes, Site site) {
   const size_t region = pointer.region, size = memory[region].bytes;
-  if (pointer.offset >= size) return false;
+  if (pointer.offset >= size) return;
   const Memory::Range range{pointer.offset, std::min(bytes, size - pointer.offset)};
   bool is_a_finding = false;
   while (const std::optional<HostWatch::Contact> contact = watch.first_contact(region, range, writes)) {
@@ -160,7 +160,6 @@ bool Context::judge_host(const Pointer& pointer, size_t bytes, bool writes, Site
     shadow = {};
     watch.reconsider_region(region);
   }
-  return is_a_finding;
 }
 
 void Context::hold_output(Tick tick, int descriptor, std::string text) {

@@ -67,8 +67,8 @@ class Context : NonCopyable {
   /// Call it once work has run. It reports the races with other streams, and starts to watch the host.
   void record(const WorkPtr& work, Footprint::Pages footprint);
   void free(size_t region, Site site);
-  /// The host is about to read or write these bytes. Returns whether that was a finding.
-  bool judge_host(const Pointer& pointer, size_t bytes, bool writes, Site site);
+  /// The host is about to read or write these bytes.
+  void judge_host(const Pointer& pointer, size_t bytes, bool writes, Site site);
 
   /// A kernel's text reaches the program once the host has waited for it.
   void hold_output(Tick tick, int descriptor, std::string text);

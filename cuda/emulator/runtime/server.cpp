@@ -75,15 +75,13 @@ Answer judge_fault(ApiCall& call, Word address, bool writes, Word registers) {
   }
   std::optional<size_t> region =
       pointer.residence != Residence::kPageable ? std::optional(pointer.region) : std::nullopt;
-  // The processor does not say which address it refused if that was a device's, but a register still holds
-  // it.
+  // The processor does not name a device's address when it refuses one, but a register still holds it.
   std::array<Word, preload::kGeneralRegisters> held{};
   if (registers != 0) context.guest.read(registers, {reinterpret_cast<uint8_t*>(held.data()), sizeof held});
   for (const Word value : held) {
     if (!region && far_region_of(value) < context.memory.size()) region = far_region_of(value);
   }
   if (region) report_wild_host_access(context, *region, call.site);
-
   return {static_cast<Word>(AfterFault::kCrash)};
 }
 
@@ -132,8 +130,10 @@ bool attempt(Context& context, const Step& step) {
     context.progress.check();
     step();
     return true;
-  } catch (const Stopped&) {    // The reason has been given
-  } catch (const Cancelled&) {  // The process or the run has ended
+  } catch (const Stopped&) {
+    // The reason has been given.
+  } catch (const Cancelled&) {
+    // The process or the run has ended.
   } catch (const Error& error) {
     context.observer.on_refusal({.message = sentence(error.what())});
   } catch (const std::exception& error) {
