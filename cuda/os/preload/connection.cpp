@@ -27,6 +27,7 @@ sockaddr_un address_of_pixelrace{AF_UNIX, {}};
 int lifeline = -1;
 bool has_forked = false;
 thread_local int own_socket = -1;
+thread_local bool is_in_a_request = false;
 pthread_key_t socket_closer;
 
 [[gnu::constructor]] void note_address() {
@@ -154,16 +155,19 @@ Stack present_stack() {
 }
 
 bool is_forked() { return has_forked; }
+bool is_asking() { return is_in_a_request; }
 
 Answer ask(const char* name, const Words& words, const Stack& stack) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   const int programs_errno = errno;
+  is_in_a_request = true;
   pthread_once(&once, introduce_process);
   if (own_socket < 0) {
     own_socket = open_socket();
     pthread_setspecific(socket_closer, &own_socket);
   }
   const Answer answer = exchange(own_socket, name, words, stack);
+  is_in_a_request = false;
   errno = programs_errno;
   return answer;
 }

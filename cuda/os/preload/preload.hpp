@@ -14,6 +14,8 @@ using Answer = decltype(Command::words);
 Stack present_stack();
 /// CUDA does not work in a child that was forked after its first use.
 bool is_forked();
+/// This thread is within ask().
+bool is_asking();
 /// Ends the process if Pixelrace says so, or has gone.
 Answer ask(const char* name, const Words& words, const Stack& stack);
 Registration* add_registration(Registration registration);

@@ -3,6 +3,7 @@
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -20,7 +21,7 @@ std::atomic<uint64_t> lowest_protected = UINT64_MAX, highest_protected = 0;
 
 void announce(const void* memory, size_t bytes, bool is_written) {
   const auto address = reinterpret_cast<uint64_t>(memory);
-  if (address < highest_protected && address + bytes > lowest_protected && !is_forked())
+  if (address < highest_protected && address + bytes > lowest_protected && !is_forked() && !is_asking())
     ask(kTransfer, {address, bytes, is_written ? 1U : 0U}, present_stack());
 }
 
@@ -62,5 +63,13 @@ PIXELRACE_TRANSFER(ssize_t, pwrite64, (int file, const void* from, size_t bytes,
 PIXELRACE_TRANSFER(size_t, fwrite, (const void* from, size_t size, size_t count, FILE* file), (from, size, count, file), announce(from, size * count, false))
 PIXELRACE_TRANSFER(ssize_t, writev, (int file, const iovec* parts, int count), (file, parts, count),
                    for (int i = 0; i < count; ++i) announce(parts[i].iov_base, parts[i].iov_len, false))
+PIXELRACE_TRANSFER(ssize_t, readv, (int file, const iovec* parts, int count), (file, parts, count),
+                   for (int i = 0; i < count; ++i) announce(parts[i].iov_base, parts[i].iov_len, true))
+PIXELRACE_TRANSFER(ssize_t, recv, (int file, void* to, size_t bytes, int flags), (file, to, bytes, flags), announce(to, bytes, true))
+PIXELRACE_TRANSFER(ssize_t, recvfrom, (int file, void* to, size_t bytes, int flags, sockaddr* peer, socklen_t* size),
+                   (file, to, bytes, flags, peer, size), announce(to, bytes, true))
+PIXELRACE_TRANSFER(ssize_t, send, (int file, const void* from, size_t bytes, int flags), (file, from, bytes, flags), announce(from, bytes, false))
+PIXELRACE_TRANSFER(ssize_t, sendto, (int file, const void* from, size_t bytes, int flags, const sockaddr* peer, socklen_t size),
+                   (file, from, bytes, flags, peer, size), announce(from, bytes, false))
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses,bugprone-reserved-identifier,readability-identifier-naming)

@@ -1,4 +1,6 @@
 // The host's own accesses to memory that the device uses too.
+#include <sys/socket.h>
+
 #include <csignal>
 
 #include "cases.cuh"
@@ -60,12 +62,17 @@ CASE(saved_before_it_has_arrived) {
   cudaDeviceSynchronize();
 }
 
-// right: 3000 3000
+// right: 3000 8 8 3000
 CASE(file_read_into_the_idle_half) {
   int *v = on_device<int>(3000), *halves = pinned<int>(6000);
   FILE* file = tmpfile();
   printf("%zu ", fwrite(halves, 4, 3000, file));
   rewind(file);
+  int ends[2];
+  socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+  printf("%zd ", send(ends[0], halves, 8, 0));
+  cudaMemcpyAsync(v, halves + 3000, 12000, cudaMemcpyHostToDevice);
+  printf("%zd ", recv(ends[1], halves + 2998, 8, 0));
   cudaMemcpyAsync(v, halves + 3000, 12000, cudaMemcpyHostToDevice);
   printf("%zu\n", fread(halves, 4, 3000, file));
   cudaDeviceSynchronize();
