@@ -7,7 +7,6 @@
 #include "app/embedded/embedded.hpp"
 #include "app/run/call_stacks.hpp"
 #include "app/run/toolkit.hpp"
-#include "cuda/emulator/ptx/line_table.hpp"
 #include "cuda/emulator/runtime/server.hpp"
 
 namespace pixelrace {
@@ -27,9 +26,7 @@ class RunSession::Process final : public emu::Observer {
   emu::Site site_of(std::span<const uint64_t> stack) override { return stacks_.site_of(stack); }
   int line_of(emu::Site site) override { return stacks_.line_of(site); }
   emu::SourcePtr source() override { return files_.source(); }
-  void add_files_of(std::string_view ptx) override {
-    for (const auto& [number, path] : emu::files_named_in(ptx)) files_.add(path);
-  }
+  void add_files_of(std::string_view ptx) override { files_.add_files_of(ptx); }
 
   std::string explain_driver_use(emu::Site site) override {
     if (const auto call = stacks_.library_call_at(site)) {

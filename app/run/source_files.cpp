@@ -3,6 +3,7 @@
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/emulator/ptx/line_table.hpp"
 
 namespace pixelrace {
 namespace {
@@ -47,6 +48,10 @@ std::optional<size_t> SourceFiles::add(const std::string& path) {
     source_->files.push_back(std::move(made));
   }
   return source_->files_by_path.value()[path] = indices_[file];
+}
+
+void SourceFiles::add_files_of(std::string_view ptx) {
+  for (const auto& [number, path] : emu::files_named_in(ptx)) add(path);
 }
 
 }  // namespace pixelrace

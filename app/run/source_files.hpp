@@ -15,6 +15,7 @@ class SourceFiles {
   /// These give the file's index in the source, or nothing for a library's.
   std::optional<size_t> add(const std::string& path);
   std::optional<size_t> find(const std::string& path) const;
+  void add_files_of(std::string_view ptx);
   emu::SourcePtr source() const { return source_; }
 
  private:

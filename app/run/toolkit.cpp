@@ -23,11 +23,9 @@ fs::path folder_of_own_wheels() {
 
 std::optional<fs::path> find_nvcc() {
   if (const std::string named = variable("PIXELRACE_NVCC"); !named.empty()) {
-    if (!find_program(named))
-      throw Error(
-          fmt::format("PIXELRACE_NVCC names {}, which is no program. Unset it; this installs nvcc: {}", named,
-                      nvcc_installer()));
-    return find_program(named);
+    if (std::optional<fs::path> found = find_program(named)) return found;
+    throw Error(fmt::format("PIXELRACE_NVCC names {}, which is no program. Unset it; this installs nvcc: {}",
+                            named, nvcc_installer()));
   }
   for (const fs::path& place :
        {folder_of_own_wheels() / kNvccInWheels, fs::path("nvcc"),

@@ -8,7 +8,6 @@
 #include "app/run/toolkit.hpp"
 #include "cuda/emulator/compiler/nvcc_flags.hpp"
 #include "cuda/emulator/compiler/source_words.hpp"
-#include "cuda/emulator/ptx/line_table.hpp"
 #include "cuda/os/preload/protocol.hpp"
 #include "cuda/os/process.hpp"
 #include "cuda/os/scratch_folder.hpp"
@@ -83,7 +82,7 @@ int compile_device_code(const fs::path& cicc, Arguments arguments) {
     return status;
   const std::string ptx = contents_of(output[1]), text = contents_of(*input);
   SourceFiles files;
-  for (const auto& [number, path] : emu::files_named_in(ptx)) files.add(path);
+  files.add_files_of(ptx);
   std::string better;
   try {
     better = emu::instrumented(text, emu::parse(ptx, *files.source(), emu::kLimitsOfAProgram),

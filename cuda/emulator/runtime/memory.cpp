@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "cuda/emulator/report/report.hpp"
+
 namespace pixelrace::emu {
 namespace {
 
@@ -20,8 +22,8 @@ size_t Memory::add(Buffer buffer, Allocation allocation, Site site) {
   allocation.name = "buffer";
   allocation.origin = [this, site, bytes = buffer.bytes,
                        is_registered = buffer.residence == Residence::kRegistered] {
-    return fmt::format("The buffer has {} byte{}, and was {}{}.", fmt::group_digits(bytes),
-                       bytes == 1 ? "" : "s", is_registered ? "registered" : "allocated",
+    return fmt::format("The buffer has {}, and was {}{}.", counted(bytes, "byte"),
+                       is_registered ? "registered" : "allocated",
                        observer_.line_of(site) > 0 ? observer_.at(site) : " by a library");
   };
   device.allocate(std::move(allocation));
@@ -171,10 +173,9 @@ std::vector<Finding> Memory::find_unwritten(size_t region, std::span<const Range
     }
   }
   std::vector<Finding> found;
-  const auto counted = [&](const Tally& tally) {
-    return fmt::format("{} {}{}", fmt::group_digits(tally.count),
-                       source.view_at(static_cast<int64_t>(tally.first)).type != nullptr ? "element" : "byte",
-                       tally.count == 1 ? "" : "s");
+  const auto amount_of = [&](const Tally& tally) {
+    return counted(tally.count,
+                   source.view_at(static_cast<int64_t>(tally.first)).type != nullptr ? "element" : "byte");
   };
   if (never_written.count > 0) {
     const std::string first = name_of(region, never_written.first);
@@ -183,7 +184,7 @@ std::vector<Finding> Memory::find_unwritten(size_t region, std::span<const Range
          .verdict = Verdict::kFault,
          .message = fmt::format(
              "{} {}{}, which nothing has written{}.", taker, first, observer_.at(site),
-             never_written.count > 1 ? fmt::format(": it is the first of {}", counted(never_written)) : ""),
+             never_written.count > 1 ? fmt::format(": it is the first of {}", amount_of(never_written)) : ""),
          .hint = "A new buffer does not start as zeros. Let the kernel write every element, or clear the "
                  "buffer first with cudaMemset.",
          .places = {{observer_.line_of(site), fmt::format("{} {}", taker, first)}},
@@ -195,7 +196,7 @@ std::vector<Finding> Memory::find_unwritten(size_t region, std::span<const Range
     if (origins.is_from_a_shuffle(source.shadow.read(computed.first, 1).origin)) made.kind = "sync";
     made.message +=
         fmt::format(" {} it{}{}.", taker, observer_.at(site),
-                    computed.count > 1 ? fmt::format(": it is the first of {}", counted(computed)) : "");
+                    computed.count > 1 ? fmt::format(": it is the first of {}", amount_of(computed)) : "");
     made.places.push_back({observer_.line_of(site), taker + " it"});
   }
   return found;
