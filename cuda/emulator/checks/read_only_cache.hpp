@@ -24,14 +24,17 @@ class ReadOnlyCache final : public Check {
     int line;
     uint32_t thread;
     uint8_t bytes;
+    bool is_a_fetch;
   };
 
   void record(const AccessEvent& event) {
     const Access& access = event.access;
     auto& [read, written] = uses_.at(event);
     Use &own = access.writes() ? written : read, &other = access.writes() ? read : written;
-    own = {access.instruction->line, event.thread.now.thread,
-           static_cast<uint8_t>(own.bytes | access.mask())};
+    own = {access.instruction->line, event.thread.now.thread, static_cast<uint8_t>(own.bytes | access.mask()),
+           access.instruction->is_a_fetch};
+    // A texel may be written after it is fetched. The race detector sees to the order.
+    if (access.writes() && read.is_a_fetch) return;
     // A library that works in place knows which reads come first.
     if ((other.bytes & access.mask()) == 0 || (read.line == 0 && written.line == 0)) return;
     const Source& source = *event.memory.launch->program->source;
@@ -42,7 +45,9 @@ class ReadOnlyCache final : public Check {
          .message = fmt::format(
              "Thread {} reads {} through the read-only cache on {}, but thread {} writes it on {}.",
              read.thread, element, source.name_of(read.line), written.thread, source.name_of(written.line)),
-         .hint = "__ldg may only read what no thread of the launch writes. Use a plain read.",
+         .hint = read.is_a_fetch
+                     ? "A texture may not see what its own launch has written. Write to another buffer."
+                     : "__ldg may only read what no thread of the launch writes. Use a plain read.",
          .line = read.line,
          .threads = {read.thread, written.thread},
          .places = {{written.line, fmt::format("thread {} writes {}", written.thread, element)},

@@ -28,7 +28,8 @@ void Device::free(Word address) {
            .element = freed.element,
            .is_freed = true,
            .origin = freed.origin,
-           .views = freed.views};
+           .views = freed.views,
+           .is_on_the_heap = freed.is_on_the_heap};
 }
 
 size_t Device::load(const ModulePtr& module) {
@@ -61,7 +62,12 @@ size_t Device::load(const ModulePtr& module) {
 
 void Device::launch(Launch launch) {
   launch.check();
-
+  const Program& program = *launch.program;
+  if (program.uses_textures || program.uses_the_heap)
+    refuse(0, fmt::format("the kernel uses {}, which only a whole program has: try pixelrace run",
+                          program.uses_textures ? "a texture or a surface" : "the heap of malloc and new"));
+  if (program.grid_workspace && launch.grid.count() <= launch.most_resident_blocks())
+    launch.grid_workspace = allocate({"the grid's barrier", std::vector<uint8_t>(kGridWorkspaceBytes)});
   launches_.push_back(std::move(launch));
 }
 
@@ -73,6 +79,7 @@ void Device::fill_constants(const Launch& launch, std::vector<Word>& constants) 
   if (loaded == modules_.end()) throw Error(fmt::format("the module of {} is not loaded", program.name));
   constants = program.constants;
   for (const Slot slot : program.variable_addresses) constants[slot - kConstant] += loaded->relocation;
+  if (program.grid_workspace) constants[*program.grid_workspace - kConstant] = launch.grid_workspace;
   for (const auto& [offset, type, slot] : program.argument_reads) {
     Word value = 0;
     std::memcpy(&value, &launch.arguments[offset],

@@ -39,6 +39,8 @@ struct Allocation {
   /// A program may carve one buffer into several arrays. These are sorted, and take the place of name and
   /// type.
   std::vector<BufferView> views;
+  /// A kernel has made it, with `malloc` or `new`.
+  bool is_on_the_heap = false;
 
   BufferView view_at(int64_t offset) const {
     if (views.empty()) return {0, name, type};
@@ -96,7 +98,8 @@ class Device {
   /// Allocates the module's variables, and lets its kernels be launched. Returns the first variable's region.
   size_t load(const ModulePtr& module);
 
-  /// Throws KernelError if a GPU or the emulator refuses the launch.
+  /// Throws KernelError if a GPU or the emulator refuses the launch. It is cooperative if its kernel asks for
+  /// the grid as a group, and a card could hold all its blocks.
   void launch(Launch launch);
   /// The launches that wait, in the order in which they were made.
   std::span<const Launch> launches() const { return launches_; }
@@ -106,6 +109,9 @@ class Device {
   void fill_constants(const Launch& launch, std::vector<Word>& constants) const;
 
   HostMappings host_mappings;
+  struct Heap {
+    size_t limit = 8 << 20, used = 0;
+  } heap;
 
   /// Empties the device as cudaDeviceReset does, but keeps the capacity of its lists.
   void reset();

@@ -18,12 +18,17 @@ struct Dimensions {
   std::string place_of(uint64_t index) const;
 };
 
+constexpr size_t kGridWorkspaceBytes = 8;
+
 struct Launch {
   const Program* program = nullptr;
   Dimensions grid, block;
   size_t dynamic_shared_bytes = 0;
   /// These bytes are laid out as the program's parameters are.
   std::vector<uint8_t> arguments;
+  /// A cooperative launch has the address of kGridWorkspaceBytes of zeros here, where grid.sync() counts the
+  /// blocks.
+  Word grid_workspace = 0;
 
   uint32_t block_threads() const { return static_cast<uint32_t>(block.count()); }
   uint64_t threads() const { return grid.count() * block.count(); }

@@ -177,6 +177,36 @@ Printed print(const AddressSpace& memory, const Instruction& call, Word format, 
 }
 
 void trap(const AddressSpace& memory, const Instruction& in, Word assertion, uint64_t thread) {
+  const auto fail = [&](const std::string& what, const char* hint, Cause cause) {
+    throw KernelError(Verdict::kFault,
+                      {{Remark::Kind::kError, in.line, memory.launch->name_of_thread(thread) + what},
+                       {Remark::Kind::kHint, in.line, hint}},
+                      cause);
+  };
+  if (in.reason == TrapReason::kNoFunction)
+    fail(assertion == 0 ? " calls a null pointer or a pure virtual function"
+                        : " calls a pointer to no device function of its type in this file",
+         "Take a function's address, and make an object with virtual functions, in device code. Another "
+         "file's need -rdc=true",
+         Cause::kIllegalAddress);
+  if (in.reason == TrapReason::kOtherResource)
+    fail(" fetches from a texture of another kind, for which a card gives zeros",
+         "tex1Dfetch goes with linear memory, tex3D with an array that has a depth, texCubemap with a cube, "
+         "and tex1D and tex2D with "
+         "the rest",
+         Cause::kIllegalAddress);
+  // The groups' header has a few other traps, in kernels that need no workspace or have one.
+  if (in.reason == TrapReason::kOrdinaryLaunch && memory.launch->program->grid_workspace &&
+      memory.launch->grid_workspace == 0)
+    fail(" waits for the whole grid, but the launch is not cooperative",
+         "Start the kernel with cudaLaunchCooperativeKernel, and with no more blocks than the card holds at "
+         "once",
+         Cause::kSynchronisation);
+  if (in.reason == TrapReason::kOutsideASurface)
+    fail(fmt::format(" goes outside a surface, at byte {} of row {}", as<int32_t>(assertion),
+                     as<int32_t>(assertion >> 32)),
+         "A surface's x counts in bytes. Test each coordinate, or use cudaBoundaryModeZero",
+         Cause::kIllegalAddress);
   const std::optional<std::string_view> text = memory.text_at(assertion);
   throw KernelError(Verdict::kFault, in.line,
                     memory.launch->name_of_thread(thread) +

@@ -249,6 +249,14 @@ void ThreadExecutor::report_deadlock() {
     blamed_threads = {sleeper.id()};
     const bool reads = sleeper.loop.polling_iterations > 0, is_full = reads && blocks_.size() < blocks_left_;
     const int line = next_line(sleeper);
+    // The count of blocks is the second word of the workspace.
+    if (const Word workspace = launch().grid_workspace;
+        workspace != 0 &&
+        std::count(sleeper.registers, sleeper.registers + launch().program->registers, workspace + 4) > 0)
+      throw KernelError(Verdict::kHang,
+                        {{Remark::Kind::kError, line,
+                          launch().name_of_thread(sleeper.id()) + " waits here for a block that never comes"},
+                         {Remark::Kind::kHint, line, "All threads of the grid must reach each grid.sync()"}});
     const std::string why =
         is_full ? fmt::format(
                       " waits in this loop for blocks that cannot start: no card holds "

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "cuda/emulator/device/heap.hpp"
+
 namespace pixelrace::emu {
 namespace {
 
@@ -91,6 +93,7 @@ ThreadExecutor::Halt ThreadExecutor::run(Thread& thread, RunMode mode) {
     thread.state = State::kReady;
   }
   if (thread.state != State::kReady) return thread.state == State::kDone ? Halt::kDone : Halt::kWaiting;
+  thread.memory.global = device_.allocations();  // another thread may have called malloc
   try {
     charge(thread, kWorkOfATurn);
     return interpret(thread, mode);
@@ -202,6 +205,20 @@ ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
         return Halt::kWaiting;
       case Op::kDeclare:
         declare(thread, in);
+        break;
+      case Op::kAllocate:
+      case Op::kFree:
+        if (!may_execute(thread, mode, in, Visibility::kWrite, true)) return Halt::kPaused;
+        if (const Unwritten used = unwritten(thread, in.a); used.bits != 0)
+          use(thread, UnwrittenValues::Use::kAddress, used);
+        if (in.op == Op::kFree) {
+          free_on_the_heap(device_, launch(), in, thread.id(), value(thread, in.a));
+        } else {
+          set_register(thread, in.d,
+                       allocate_on_the_heap(device_, launch(), in, thread.id(), value(thread, in.a)));
+        }
+        thread.memory.global = device_.allocations();
+        thread.loop.is_idle = false;
         break;
       case Op::kActiveMask:
         if (!may_execute(thread, mode, in, Visibility::kRead, true)) return Halt::kPaused;

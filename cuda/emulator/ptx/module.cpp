@@ -57,10 +57,9 @@ const Program* Module::find(std::string_view name) const {
   return found == programs.end() ? nullptr : &*found;
 }
 
-ModuleLoader::ModuleLoader(std::string ptx, const SourcePtr& source, const ModuleLimits& limits)
-    : syntax_(parse(ptx, *source, limits)),
-      module_(
-          std::make_shared<Module>(Module{.ptx = std::move(ptx), .source = source, .types = syntax_.types})),
+ModuleLoader::ModuleLoader(Syntax syntax, const SourcePtr& source, const ModuleLimits& limits)
+    : syntax_(std::move(syntax)),
+      module_(std::make_shared<Module>(Module{.source = source, .types = syntax_.types})),
       far_regions_(place_variables(syntax_, graph_, limits, module_->variables)) {
   for (const Function& function : syntax_.functions) {
     if (!function.is_entry) continue;
@@ -69,13 +68,13 @@ ModuleLoader::ModuleLoader(std::string ptx, const SourcePtr& source, const Modul
   }
 }
 
-const Program& ModuleLoader::lowered(size_t index) {
+const Program& ModuleLoader::lowered(size_t index, size_t recursion_bytes) {
   Program& program = module_->programs[index];
   const Function* function = std::exchange(entries_[index], nullptr);
   if (function == nullptr) return program;
   std::optional<Emitter> out;
   try {
-    program = link(out.emplace(syntax_, graph_, far_regions_, *function), graph_, *function);
+    program = link(out.emplace(syntax_, graph_, far_regions_, *function), graph_, *function, recursion_bytes);
   } catch (const KernelError& error) {
     program.refusal = error;
     instructions_ += out ? out->here() : 0;
@@ -94,7 +93,8 @@ std::optional<size_t> ModuleLoader::find_variable(const std::string& mangled_nam
 }
 
 Module load_module(std::string ptx, const SourcePtr& source) {
-  ModuleLoader loader(std::move(ptx), source, {});
+  ModuleLoader loader(parse(ptx, *source), source, {});
+  loader.module()->ptx = std::move(ptx);
   for (size_t index = 0; index < loader.module()->programs.size(); ++index) {
     loader.lowered(index);
     if (loader.instructions() > 4 * kMaxInstructions)

@@ -5,15 +5,15 @@
 
 namespace pixelrace::emu {
 
-/// Reads a module, and lowers each kernel only when it is asked for. A library brings many that never run.
+/// Lowers each kernel of a module only when it is asked for. A library brings many that never run.
 class ModuleLoader : NonCopyable {
  public:
-  /// Throws KernelError if the module as a whole is malformed or past a limit.
-  ModuleLoader(std::string ptx, const SourcePtr& source, const ModuleLimits& limits);
+  /// Throws KernelError if the module as a whole is past a limit.
+  ModuleLoader(Syntax syntax, const SourcePtr& source, const ModuleLimits& limits);
 
   /// A program has only its names until it is lowered.
   const std::shared_ptr<Module>& module() const { return module_; }
-  const Program& lowered(size_t index);
+  const Program& lowered(size_t index, size_t recursion_bytes = kRecursionBytes);
   /// Gives the index in Module::variables.
   std::optional<size_t> find_variable(const std::string& mangled_name) const;
   /// Lowering has made this many so far, with those of kernels that it refused.

@@ -23,7 +23,11 @@ std::optional<Space> space_named(std::string_view word) {
 class Parser {
  public:
   Parser(std::string_view ptx, const Source& source, const ModuleLimits& limits)
-      : in_(ptx), start_(ptx.data()), lines_(ptx, source), limits_(limits) {}
+      : in_(ptx), start_(ptx.data()), lines_(ptx, source), limits_(limits) {
+    for (const auto& [number, path] : files_named_in(ptx)) {
+      if (path.ends_with("/cooperative_groups.h")) file_of_the_groups_ = number;
+    }
+  }
 
   Syntax parse_file() {
     while (!in_.peek().empty()) {
@@ -57,11 +61,18 @@ class Parser {
  private:
   void definition() {
     const bool is_external = in_.take(".extern");
-    while (in_.take(".visible") || in_.take(".weak") || in_.take(".common")) continue;
-    if (in_.peek() == ".entry" || in_.peek() == ".func") return function();
-    const size_t index = variable(0);
-    syntax_.variables[index].is_external = is_external;
-    in_.expect(";");
+    bool is_public = is_external;
+    while (in_.take(".visible") || in_.take(".weak") || in_.take(".common")) is_public = true;
+    std::string name;
+    if (in_.peek() == ".entry" || in_.peek() == ".func") {
+      name = function();
+    } else {
+      Variable& made = syntax_.variables[variable(0)];
+      made.is_external = is_external;
+      name = made.name;
+      in_.expect(";");
+    }
+    if (is_public) syntax_.public_names.insert(std::move(name));
   }
 
   void skip_past(std::string_view end) {
@@ -137,12 +148,15 @@ class Parser {
   }
 
   Operand operand() {
-    if (in_.take("{")) return list_until("}");
-    if (in_.take("(")) return list_until(")");
-    const bool is_address = in_.take("[");
-    Operand first = term();
-    if (is_address) in_.expect("]");
+    const Operand first = in_.take("{") ? list_until("}") : in_.take("(") ? list_until(")") : term();
     return in_.take("|") ? Operand{.kind = Operand::Kind::kList, .items = {first, term()}} : first;
+  }
+
+  void add_operand(std::vector<Operand>& operands) {
+    if (!in_.take("[")) return operands.push_back(operand());
+    operands.push_back(term());
+    if (in_.take(",")) operands.push_back(operand());
+    in_.expect("]");
   }
 
   void initial_values(Variable& variable) {
@@ -217,7 +231,8 @@ class Parser {
     return syntax_.scopes.size() - 1;
   }
 
-  void function() {
+  /// Returns its name.
+  std::string function() {
     Function function{.is_entry = in_.take() == ".entry"};
     const size_t scope = function.scope = open_scope(0);
     function.results = parameter_list(scope);
@@ -233,7 +248,7 @@ class Parser {
       }
       if (bounds) function.most_threads = product;
     }
-    if (in_.take(";")) return;
+    if (in_.take(";")) return function.name;
     function.body_offset = offset() + 1;
     in_.expect("{");
     const Tokens start = in_;
@@ -245,7 +260,7 @@ class Parser {
       in_ = start;
       in_.skip_block();
     }
-    syntax_.functions.push_back(std::move(function));
+    return syntax_.functions.emplace_back(std::move(function)).name;
   }
 
   void registers(size_t scope) {
@@ -266,6 +281,7 @@ class Parser {
   void location() {
     const size_t file = count(), line = count();
     count();
+    is_in_the_groups_ = file == file_of_the_groups_;
     const int own = lines_.line_of(file, line);
     if (own > 0) in_.line = own;
     while (in_.take(",")) {
@@ -280,7 +296,8 @@ class Parser {
   }
 
   void statement(Function& function, size_t scope) {
-    Statement statement{.line = in_.line, .scope = scope, .offset = offset()};
+    Statement statement{
+        .line = in_.line, .scope = scope, .offset = offset(), .is_of_the_groups = is_in_the_groups_};
     if (in_.take("@")) statement.guard = term();
     statement.opcode = in_.take_name();
     if (in_.take(":")) {
@@ -289,12 +306,9 @@ class Parser {
       if (in_.take(".callprototype")) skip_past(";");
       return;
     }
-    if (statement.opcode.starts_with("tex.") || statement.opcode.starts_with("suld.") ||
-        statement.opcode.starts_with("sust."))
-      refuse(in_.line, fmt::format("the machine lacks the instruction {}", statement.opcode));
     while (!in_.take(";")) {
       if (!statement.operands.empty()) in_.expect(",");
-      statement.operands.push_back(operand());
+      add_operand(statement.operands);
     }
     if (++statements_ > limits_.statements)
       refuse(0, fmt::format("the kernel is past the limit of {} instructions", limits_.statements));
@@ -330,6 +344,8 @@ class Parser {
   Section info_, abbreviations_;
   Syntax syntax_;
   size_t statements_ = 0;
+  std::optional<size_t> file_of_the_groups_;
+  bool is_in_the_groups_ = false;
 };
 
 }  // namespace
@@ -359,9 +375,18 @@ Syntax parse(std::string_view ptx, const Source& source, const ModuleLimits& lim
 
 std::string plain_name(const std::string& mangled) {
   constexpr size_t kLongestName = 1000;
+  // With -rdc, a static name comes after a count of letters and so many letters for its file.
+  constexpr std::string_view kStatic = "__nv_static_";
+  if (mangled.starts_with(kStatic)) {
+    const size_t end = mangled.find('_', kStatic.size());
+    const auto letters =
+        number_in<uint8_t>(std::string_view(mangled).substr(kStatic.size(), end - kStatic.size()));
+    if (letters && end + *letters + 2 < mangled.size()) return plain_name(mangled.substr(end + *letters + 2));
+  }
   if (!mangled.starts_with("_Z") || mangled.size() > kLongestName) return mangled;
   const std::unique_ptr<char, decltype(&std::free)> full(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+      abi::__cxa_demangle(mangled.substr(0, mangled.find('.')).c_str(), nullptr, nullptr, nullptr),
+      std::free);
   if (!full) return mangled;
   // "void ns::kernel<4>(int*)::tile" gives "tile", and without its last part "kernel<4>".
   std::string_view name = full.get();

@@ -42,8 +42,14 @@ enum class Op : uint8_t {
   kTrap,
   /// A variable comes into being, with no value yet. It is the register d, whose name may be at b, or else
   /// the `offset` bytes of local memory at a.
-  kDeclare
+  kDeclare,
+  /// d = malloc(a), and free(a). Only a LockstepExecutor runs these two.
+  kAllocate,
+  kFree
 };
+
+/// Why a kTrap is there. For a surface, a has the x and above it the y.
+enum class TrapReason : uint8_t { kAsked, kNoFunction, kOrdinaryLaunch, kOutsideASurface, kOtherResource };
 
 enum class Order : uint8_t { kPlain, kVolatile, kAtomic };
 
@@ -78,6 +84,8 @@ struct Instruction {
   bool is_fresh = false;
   /// The load goes through the read-only cache, as `__ldg` does.
   bool is_read_only = false;
+  /// It reads a texel. Unlike `__ldg`, it is never moved past a later write.
+  bool is_a_fetch = false;
   /// Nothing reads the old value that this atomic returns.
   bool ignores_result = false;
   /// The access is a later part of a vector, which a GPU moves together with the first.
@@ -95,6 +103,7 @@ struct Instruction {
   bool skips_a_barrier = false;
   bool when = false;
   WarpPrimitive primitive = WarpPrimitive::kSync;
+  TrapReason reason = TrapReason::kAsked;
   /// This is a rounding mode of <cfenv>, unless the operation rounds to nearest.
   std::optional<int16_t> rounding;
   Slot d = kZeroSlot, e = kZeroSlot, a = kZeroSlot, b = kZeroSlot, c = kZeroSlot, members = kZeroSlot;
@@ -229,6 +238,10 @@ struct Program {
   /// The kernel uses shared memory, barriers or warp primitives.
   bool cooperates = false;
   bool uses_read_only_cache = false;
+  /// Only a whole program has texture or surface objects, and a heap.
+  bool uses_textures = false, uses_the_heap = false;
+  /// This constant holds Launch::grid_workspace, if the kernel asks for its grid as a group.
+  std::optional<Slot> grid_workspace;
   /// These constants hold addresses of the module's variables, which a Device relocates.
   std::vector<Slot> variable_addresses;
   /// If this is set, the emulator cannot run the kernel and only its names are filled in. Other kernels still
@@ -248,13 +261,14 @@ struct Program {
 };
 
 struct Module {
+  /// This is empty for a whole program's module.
   std::string ptx;
   /// These are in global and constant memory. Before relocation, the n-th is at far_address(n).
   std::vector<Variable> variables;
   std::vector<Program> programs;
   SourcePtr source;
   /// This keeps the types of its variables and parameters alive.
-  std::shared_ptr<const std::deque<DataType>> types;
+  TypeLists types;
 
   /// Finds a kernel by its plain or its mangled name. Gives null if there is none.
   const Program* find(std::string_view name) const;

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,8 @@ namespace pixelrace::emu {
 enum class Space : uint8_t { kGlobal, kConstant, kShared, kLocal, kParameter };
 
 struct Operand {
-  /// A list is `{a, b}`, `(a, b)` or `a|b`. An address in brackets is a name or an integer.
+  /// A list is `{a, b}`, `(a, b)` or `a|b`. An address in brackets is a name or an integer. A texture
+  /// and its coordinates, in one pair of brackets, are two operands.
   enum class Kind : uint8_t { kName, kInteger, kFloat, kDouble, kList };
   Kind kind = Kind::kName;
   std::string name;
@@ -40,6 +42,8 @@ struct Statement {
   size_t offset = 0;
   /// Its address must be a multiple of this, beyond what its own size asks for.
   uint8_t alignment = 1;
+  /// It comes from cooperative_groups.h, though it may have been inlined on a line of the user's.
+  bool is_of_the_groups = false;
 };
 
 /// A variable or a parameter of the CUDA source. Only code with debug information has any.
@@ -117,6 +121,9 @@ struct Function {
   std::vector<size_t> locals;
 };
 
+/// Each file has a list of its own.
+using TypeLists = std::vector<std::shared_ptr<std::deque<DataType>>>;
+
 struct Syntax {
   std::vector<Variable> variables;
   /// The first scope is the file's.
@@ -126,7 +133,9 @@ struct Syntax {
   /// The code was compiled for debugging, so it does what the source says, and in that order.
   bool is_as_written = false;
   /// This owns every type that a Declaration points to.
-  std::shared_ptr<std::deque<DataType>> types = std::make_shared<std::deque<DataType>>();
+  TypeLists types{std::make_shared<std::deque<DataType>>()};
+  /// Other files may use or define these functions and variables.
+  std::set<std::string> public_names;
 
   /// Finds a symbol, together with the scope that declares it.
   std::optional<std::pair<Symbol, size_t>> look_up(const std::string& name, size_t scope) const;
@@ -134,6 +143,9 @@ struct Syntax {
 
 /// Throws KernelError.
 Syntax parse(std::string_view ptx, const Source& source = {}, const ModuleLimits& limits = {});
+
+/// Joins files whose device code uses each other's.
+Syntax linked(std::vector<Syntax> files);
 
 /// Demangles a function's or a variable's name, without its namespaces and parameters.
 std::string plain_name(const std::string& mangled);

@@ -27,17 +27,30 @@ Context::Context(Guest& process, Observer& ear) : guest(process), observer(ear) 
 }
 
 WorkPtr Context::issue(StreamId stream, std::string name, Site site) {
+  if (graphs.point_of(stream) != nullptr)
+    return std::make_shared<Work>(Work{std::move(name), site, {stream, Graphs::kCapturedTick}});
   StreamClock after = streams.front(stream);
   return std::make_shared<Work>(Work{std::move(name), site, streams.issue(stream), std::move(after)});
 }
 
 void Context::enqueue(StreamClock after, std::optional<Tick> tick,
                       std::unique_ptr<StreamOperation> operation) {
+  if (tick && tick->count == Graphs::kCapturedTick)
+    throw Error("the emulator cannot capture this call in a graph");
   queue_.push_back({std::move(after), tick, std::move(operation)});
   advance();
 }
 
 void Context::enqueue(const WorkPtr& work, std::function<void(Footprint&)> carry_out) {
+  if (work->tick.count == Graphs::kCapturedTick) {
+    const auto kind = work->name.starts_with("cudaMemcpy")   ? NodeTask::Kind::kCopy
+                      : work->name.starts_with("cudaMemset") ? NodeTask::Kind::kFill
+                                                             : NodeTask::Kind::kKernel;
+    const auto replay = [this, work, carry_out](ApiCall& /*launch*/, StreamId stream) {
+      enqueue(issue(stream, work->name, work->site), carry_out);
+    };
+    return graphs.capture(work->tick.stream, {kind, replay});
+  }
   enqueue(work->after, work->tick,
           std::make_unique<Immediate>([this, work, carry_out = std::move(carry_out)] {
             if (breakdown) return;
@@ -72,6 +85,11 @@ bool Context::advance() {
 }
 
 void Context::wait(StreamClock until) {
+  for (const auto& [stream, point] : graphs.capturing) {
+    if (until.covers({stream, Graphs::kCapturedTick}))
+      throw CaptureFault(Status::kCaptureUnsupported, point.capture,
+                         "waits for work that is only being captured");
+  }
   const auto own = awaited_.insert(awaited_.end(), std::move(until));
   const StreamClock& clock = *own;
   while (!streams.is_complete(clock)) {
@@ -162,6 +180,13 @@ void Context::judge_host(const Pointer& pointer, size_t bytes, bool writes, Site
   }
 }
 
+std::shared_ptr<Capture> Context::capture_in_a_blocking_stream() {
+  for (const auto& [stream, point] : graphs.capturing) {
+    if (streams[stream].is_blocking) return point.capture;
+  }
+  return nullptr;
+}
+
 void Context::hold_output(Tick tick, int descriptor, std::string text) {
   if (!text.empty()) output_.push_back({tick, descriptor, std::move(text)});
 }
@@ -181,6 +206,9 @@ void Context::finish() {
   for (const Queued& left : queue_) left.operation->abandon();
   if (is_cut_short) return;
   if (breakdown && !breakdown->is_known && breakdown->if_unheard) observer.on_finding(*breakdown->if_unheard);
+  for (const auto& [stream, point] : graphs.capturing) {
+    if (point.capture->fault && stream == point.capture->origin) observer.on_finding(*point.capture->fault);
+  }
   if (!output_.empty())
     observer.on_note(
         "What a kernel printed was lost, as on a card: the program ended without waiting for it. "

@@ -8,6 +8,8 @@
 #include <mutex>
 
 #include "cuda/emulator/explore/lockstep_executor.hpp"
+#include "cuda/emulator/runtime/arrays.hpp"
+#include "cuda/emulator/runtime/graphs.hpp"
 #include "cuda/emulator/runtime/host_watch.hpp"
 #include "cuda/emulator/runtime/modules.hpp"
 
@@ -32,6 +34,8 @@ struct StreamEvent {
   StreamClock clock;
   /// This is null until the event is recorded, and is filled in as the stream gets there.
   std::shared_ptr<Clock::time_point> time;
+  /// It has a capture if it was last recorded in one.
+  CapturePoint point;
 };
 
 /// A host function that a stream has come to.
@@ -49,7 +53,8 @@ class Context : NonCopyable {
   WorkPtr issue(StreamId stream, std::string name, Site site);
   /// The step runs after `after`, and may complete a tick.
   void enqueue(StreamClock after, std::optional<Tick> tick, std::unique_ptr<StreamOperation> operation);
-  /// The same, for work that always ends at once. It is left out if the device has failed.
+  /// The same, for work that always ends at once. It is left out if the device has failed. If its stream is
+  /// being captured, it becomes a node, and is carried out at each launch of the graph.
   void enqueue(const WorkPtr& work, std::function<void(Footprint&)> carry_out);
   void mark(StreamClock after, std::function<void()> on_arrival);
   /// Runs all that can run. Returns whether more may happen with no help from the host.
@@ -69,6 +74,9 @@ class Context : NonCopyable {
   void free(size_t region, Site site);
   /// The host is about to read or write these bytes.
   void judge_host(const Pointer& pointer, size_t bytes, bool writes, Site site);
+
+  /// Gives null if there is none. The legacy default stream cannot be used beside such a capture.
+  std::shared_ptr<Capture> capture_in_a_blocking_stream();
 
   /// A kernel's text reaches the program once the host has waited for it.
   void hold_output(Tick tick, int descriptor, std::string text);
@@ -93,6 +101,12 @@ class Context : NonCopyable {
   History history;
   HostWatch watch{memory, history};
   std::vector<StreamEvent> events;
+  Graphs graphs;
+  /// These go by their regions, and the objects by their handles.
+  std::map<size_t, CudaArray> arrays;
+  std::map<Word, ImageObject> image_objects;
+  /// The cooperative launches of a stream share one, since each leaves it ready for the next.
+  std::map<StreamId, Word> grid_workspaces;
   std::map<const Program*, size_t> most_dynamic_shared_bytes;
   std::map<int, size_t> limits;
   unsigned device_flags = 0;

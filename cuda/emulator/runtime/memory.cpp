@@ -75,10 +75,11 @@ size_t Memory::register_host(Word address, size_t bytes, Site site) {
 }
 
 size_t Memory::load(const ModulePtr& module) {
-  const size_t first = device.load(module);
-  while (size() < device.allocations().size())
+  const size_t first = size();
+  device.load(module);
+  for (size_t region = first; region < device.allocations().size(); ++region)
     buffers_.push_back(
-        {.address = far_address(size()), .bytes = allocation(size()).bytes().size(), .is_a_variable = true});
+        {.address = far_address(region), .bytes = allocation(region).bytes().size(), .is_a_variable = true});
   return first;
 }
 
@@ -89,7 +90,7 @@ void Memory::make_managed(size_t region) {
 }
 
 void Memory::free(size_t region, Site site) {
-  Buffer& buffer = buffers_[region];
+  Buffer& buffer = (*this)[region];
   buffer.freed_at = site;
   buffer.storage = nullptr;
   if (buffer.residence == Residence::kDevice && !buffer.is_a_variable) device_bytes_ -= buffer.bytes;
@@ -105,7 +106,22 @@ void Memory::free(size_t region, Site site) {
   };
 }
 
-Pointer Memory::find(Word address) const {
+void Memory::allocate_again(size_t region) {
+  Buffer& buffer = buffers_[region];
+  give_storage(buffer, allocation(region));
+  buffer.freed_at.reset();
+  device_bytes_ += buffer.bytes;
+  allocation(region).is_freed = false;
+  allocation(region).shadow = UnwrittenBytes(buffer.bytes);
+}
+
+size_t Memory::size() {
+  while (buffers_.size() < device.allocations().size())
+    buffers_.push_back({.address = far_address(buffers_.size())});
+  return buffers_.size();
+}
+
+Pointer Memory::find(Word address) {
   const Word far = is_far(address) ? address : device.host_mappings.on_device(address);
   const size_t region = far_region_of(far);
   if (region >= size()) return {address};
@@ -131,7 +147,7 @@ void Memory::note_touches_of_the_host() {
 }
 
 bool Memory::is_padding(size_t region, size_t offset, const DataType* type) {
-  const Buffer& buffer = buffers_[region];
+  const Buffer& buffer = (*this)[region];
   const UnwrittenBytes& shadow = allocation(region).shadow;
   if (buffer.pitch > 0 && offset % buffer.pitch >= buffer.width) return true;
   const bool was_never_written = shadow.read(offset, 1).origin == 0;

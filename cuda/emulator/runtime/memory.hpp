@@ -2,6 +2,7 @@
 // program, and registered memory is the program's own, of which kernels get a copy.
 #pragma once
 
+#include <deque>
 #include <set>
 
 #include "cuda/emulator/explore/unwritten_values.hpp"
@@ -53,11 +54,18 @@ class Memory {
   size_t load(const ModulePtr& module);
   void make_managed(size_t region);
   void free(size_t region, Site site);
+  /// Gives a freed buffer of the device's new and unwritten bytes, at the same address.
+  void allocate_again(size_t region);
 
-  Pointer find(Word address) const;
-  Buffer& operator[](size_t region) { return buffers_[region]; }
+  Pointer find(Word address);
+  Buffer& operator[](size_t region) {
+    if (region >= buffers_.size()) size();
+    return buffers_[region];
+  }
   Allocation& allocation(size_t region) { return device.allocations()[region]; }
-  size_t size() const { return buffers_.size(); }
+  /// It first takes in the blocks that kernels have allocated. They have no bytes as far as the host can
+  /// tell.
+  size_t size();
   size_t free_bytes() const { return kDeviceBytes - std::min(device_bytes_, kDeviceBytes); }
   const std::set<size_t>& registered() const { return registered_; }
 
@@ -94,7 +102,7 @@ class Memory {
 
   Guest& guest_;
   Observer& observer_;
-  std::vector<Buffer> buffers_;
+  std::deque<Buffer> buffers_;
   std::set<size_t> untouched_, registered_;
   size_t device_bytes_ = 0, shared_end_ = 0;
 };

@@ -36,7 +36,10 @@ T value_at(const Guest& guest, Word address) {
   throw KernelError(
       Verdict::kError,
       {{Remark::Kind::kError, 0, "this kernel was not compiled under pixelrace run, so it cannot be checked"},
-       {Remark::Kind::kHint, 0, "Build it afresh there, as in: pixelrace run -- make clean test"}});
+       {Remark::Kind::kHint, 0,
+        "Build it afresh there, as in: pixelrace run -- make clean test. The emulator cannot run machine "
+        "code (SASS), "
+        "which is all that prebuilt libraries and frameworks such as PyTorch have"}});
 }
 
 }  // namespace
@@ -61,21 +64,21 @@ void Modules::read_registrations(Word latest) {
 Modules::Binary Modules::binary_at(Word wrapper) {
   Binary binary;
   const auto outer = value_at<FatbinWrapper>(guest_, wrapper);
-  if (outer.version != kLinkedVersion) add_unit(outer.fatbin, binary);
+  if (outer.version != kLinkedVersion) add_file(outer.fatbin, binary);
   for (Word at = outer.parts; outer.version == kLinkedVersion && value_at<Word>(guest_, at) != 0;
        at += sizeof(Word))
-    add_unit(value_at<Word>(guest_, at), binary);
+    add_file(value_at<Word>(guest_, at), binary);
   return binary;
 }
 
-void Modules::add_unit(Word fatbin, Binary& binary) {
+void Modules::add_file(Word fatbin, Binary& binary) {
   const auto header = value_at<FatbinHeader>(guest_, fatbin);
   const Word end = fatbin + header.header_bytes + header.bytes;
   for (Word at = fatbin + header.header_bytes; header.magic == kFatbinMagic && at < end;) {
     const auto entry = value_at<FatbinEntry>(guest_, at);
     if (entry.header_bytes == 0) return;
     if (entry.kind == kPtxKind && entry.compressed_bytes == 0) {
-      binary.units.push_back({at + entry.header_bytes, entry.bytes});
+      binary.files.emplace_back(at + entry.header_bytes, entry.bytes);
       architecture_ = std::max(architecture_, static_cast<int>(entry.architecture));
       return;
     }
@@ -83,20 +86,26 @@ void Modules::add_unit(Word fatbin, Binary& binary) {
   }
 }
 
-void Modules::load_unit(Unit& unit) {
-  if (unit.loader == nullptr) {
-    std::string ptx(unit.bytes, '\0');
-    guest_.read(unit.ptx, {reinterpret_cast<uint8_t*>(ptx.data()), ptx.size()});
+Syntax Modules::syntax_of(const Binary& binary) {
+  std::vector<Syntax> files;
+  for (const auto& [address, bytes] : binary.files) {
+    std::string ptx(bytes, '\0');
+    guest_.read(address, {reinterpret_cast<uint8_t*>(ptx.data()), ptx.size()});
     ptx.resize(std::strlen(ptx.c_str()));
     observer_.add_files_of(ptx);
-    unit.loader = std::make_unique<ModuleLoader>(std::move(ptx), observer_.source(), kLimitsOfAProgram);
+    files.push_back(parse(ptx, *observer_.source(), kLimitsOfAProgram));
   }
-  if (!unit.first_region) unit.first_region = memory_.load(unit.loader->module());
+  // A file that was compiled elsewhere counts as missing, so the others still run.
+  std::erase_if(files, [](const Syntax& file) { return !file.is_as_written; });
+  return linked(std::move(files));
 }
 
-void Modules::load(Word binary) {
-  for (Unit& unit : binaries_[binary].units) load_unit(unit);
-  for (const Name& name : binaries_[binary].managed) {
+void Modules::load(Word address) {
+  Binary& binary = binaries_[address];
+  if (binary.loader == nullptr)
+    binary.loader = std::make_unique<ModuleLoader>(syntax_of(binary), observer_.source(), kLimitsOfAProgram);
+  if (!binary.first_region) binary.first_region = memory_.load(binary.loader->module());
+  for (const Name& name : binary.managed) {
     const size_t region = region_of(name);
     if (memory_[region].residence == Residence::kManaged) continue;
     memory_.make_managed(region);
@@ -107,12 +116,10 @@ void Modules::load(Word binary) {
 
 void Modules::unload(Site site) {
   for (auto& [address, binary] : binaries_) {
-    for (Unit& unit : binary.units) {
-      if (!unit.first_region || !binary.managed.empty()) continue;
-      for (size_t index = 0; index < unit.loader->module()->variables.size(); ++index)
-        memory_.free(*unit.first_region + index, site);
-      unit.first_region.reset();
-    }
+    if (!binary.first_region || !binary.managed.empty()) continue;
+    for (size_t index = 0; index < binary.loader->module()->variables.size(); ++index)
+      memory_.free(*binary.first_region + index, site);
+    binary.first_region.reset();
   }
 }
 
@@ -120,27 +127,25 @@ const Program* Modules::kernel(Word stub) {
   const auto found = kernels_.find(stub);
   if (found == kernels_.end()) return nullptr;
   load(found->second.binary);
-  for (const Unit& unit : binaries_[found->second.binary].units) {
-    const std::vector<Program>& programs = unit.loader->module()->programs;
-    const auto own = std::ranges::find(programs, found->second.mangled, &Program::mangled_name);
-    if (own == programs.end()) continue;
-    const Program& program = unit.loader->lowered(own - programs.begin());
-    // A library's template arguments may fill a screen.
-    if (const size_t open = program.name.find('<');
-        program.name.size() > kLongestKernelName && open != std::string::npos)
-      unit.loader->module()->programs[own - programs.begin()].name = program.name.substr(0, open) + "<...>";
-    program.require_runnable();
-    if (program.is_as_written) return &program;
-  }
-  refuse_foreign_code();
+  ModuleLoader& loader = *binaries_[found->second.binary].loader;
+  std::vector<Program>& programs = loader.module()->programs;
+  const auto own = std::ranges::find(programs, found->second.mangled, &Program::mangled_name);
+  if (own == programs.end()) refuse_foreign_code();
+  // A frame of unoptimised code is several times as large as a card's.
+  loader.lowered(own - programs.begin(), std::clamp(4 * stack_bytes, kRecursionBytes, 2 * kMostStackBytes));
+  // A library's template arguments may fill a screen.
+  if (const size_t open = own->name.find('<');
+      own->name.size() > kLongestKernelName && open != std::string::npos)
+    own->name = own->name.substr(0, open) + "<...>";
+  own->require_runnable();
+  return &*own;
 }
 
 size_t Modules::region_of(const Name& name) {
-  for (const Unit& unit : binaries_[name.binary].units) {
-    if (const std::optional<size_t> index = unit.loader->find_variable(name.mangled))
-      return unit.first_region.value() + *index;
-  }
-  refuse_foreign_code();
+  const Binary& binary = binaries_[name.binary];
+  const std::optional<size_t> index = binary.loader->find_variable(name.mangled);
+  if (!index) refuse_foreign_code();
+  return binary.first_region.value() + *index;
 }
 
 std::optional<size_t> Modules::region_of_variable(Word shadow) {

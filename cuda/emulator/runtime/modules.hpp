@@ -25,26 +25,27 @@ class Modules {
   /// After this, variables start afresh. The host keeps pointers to managed ones, so their binaries stay.
   void unload(Site site);
 
+  /// This is cudaLimitStackSize. It counts for the kernels that have yet to be used.
+  static constexpr size_t kUsualStackBytes = 1024, kMostStackBytes = 512 << 10;
+  size_t stack_bytes = kUsualStackBytes;
+
  private:
-  /// The code of one source file.
-  struct Unit {
-    Word ptx = 0;
-    size_t bytes = 0;
-    std::unique_ptr<ModuleLoader> loader;
-    std::optional<size_t> first_region;
-  };
   struct Name {
     Word binary, on_host;
     std::string mangled;
   };
+  /// The code of one source file, or of all those that the device linker has joined.
   struct Binary {
-    std::vector<Unit> units;
+    /// Each is the address and the size of a file's PTX.
+    std::vector<std::pair<Word, size_t>> files;
+    std::unique_ptr<ModuleLoader> loader;
+    std::optional<size_t> first_region;
     std::vector<Name> managed;
   };
 
   Binary binary_at(Word wrapper);
-  void add_unit(Word fatbin, Binary& binary);
-  void load_unit(Unit& unit);
+  void add_file(Word fatbin, Binary& binary);
+  Syntax syntax_of(const Binary& binary);
   size_t region_of(const Name& name);
 
   Guest& guest_;

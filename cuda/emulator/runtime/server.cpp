@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cuda/emulator/runtime/calls/call.hpp"
+#include "cuda/emulator/runtime/calls/graph_calls.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -11,24 +11,16 @@ using preload::AfterFault;
 using preload::Command;
 using Answer = decltype(Command::words);
 
-const CallTable& call_table() {
-  static const CallTable kTable = [] {
-    CallTable table;
-    for (const auto add :
-         {add_device_calls, add_allocation_calls, add_copy_calls, add_stream_calls, add_launch_calls})
-      add(table);
-    return table;
-  }();
-  return kTable;
-}
-
 Status carry_out(ApiCall& call, std::span<const Word> words) {
   const bool clears_the_error = call.name == "cudaGetLastError";
   const CallTable::Row* row = call_table().find(call.name);
   if (row == nullptr) call.lack(call.name);
   call.context.watch.note_call();
+  // A program that turns to something else has coped with its failed capture.
+  if (!call.name.starts_with("cudaGraph")) call.thread.failed_capture.reset();
   Status status = Status::kSuccess;
   try {
+    check_against_captures(call, words[0]);
     if (row->needs == CallTable::Needs::kWorkingDevice) {
       if (const auto& breakdown = call.context.breakdown; breakdown && breakdown->is_known)
         throw Failure(breakdown->status);
@@ -37,6 +29,10 @@ Status carry_out(ApiCall& call, std::span<const Word> words) {
                     "A function that a stream calls may not use CUDA.");
     }
     row->run(call, words);
+  } catch (const CaptureFault& fault) {
+    status = fault.status;
+    if (!fault.capture->fault)
+      fault.capture->fault = capture_finding(call, fault.what_it_does, fault.capture->site);
   } catch (const Failure& failure) {
     status = failure.status;
   } catch (const KernelError& error) {
@@ -119,6 +115,7 @@ Answer answer(Context& context, HostThread& thread, const preload::Request& requ
     return {};
   }
   call.is_per_thread = call.name.ends_with("_ptsz") || call.name.ends_with("_ptds");
+  if (const size_t at = call.name.find("_v"); at != std::string::npos) call.version = call.name[at + 2] - '0';
   call.name = call.name.substr(0, call.name.find('_', 2));
   return {static_cast<Word>(carry_out(call, words))};
 }
@@ -147,6 +144,18 @@ bool attempt(Context& context, const Step& step) {
 
 }  // namespace
 
+const CallTable& call_table() {
+  static const CallTable kTable = [] {
+    CallTable table;
+    for (const auto add :
+         {add_device_calls, add_allocation_calls, add_copy_calls, add_stream_calls, add_launch_calls,
+          add_array_calls, add_texture_calls, add_capture_calls, add_graph_calls, add_graph_node_calls})
+      add(table);
+    return table;
+  }();
+  return kTable;
+}
+
 void serve_thread(Context& context, Connection& connection, const preload::Request& first) {
   HostThread thread{connection};
   for (std::optional next = first; next; next = connection.receive()) {
@@ -162,6 +171,7 @@ void serve_thread(Context& context, Connection& connection, const preload::Reque
     connection.flush();
   }
   const std::lock_guard lock(context.mutex);
+  if (thread.failed_capture && !context.is_cut_short) context.observer.on_finding(*thread.failed_capture);
   for (const auto& [site, failure] : thread.unheard) {
     for (size_t times = 0; times < failure.second && !context.is_cut_short; ++times)
       context.observer.on_finding(

@@ -30,6 +30,10 @@ std::string as_a_sentence(const std::string& words) {
 
 const char* hint_between(Context& context, const Work& earlier, const Work& later) {
   const bool has_default = earlier.tick.stream == kLegacyStream || later.tick.stream == kLegacyStream;
+  if (context.streams[earlier.tick.stream].is_of_a_graph && context.streams[later.tick.stream].is_of_a_graph)
+    return "Nodes wait for each other only along edges. Add a dependency between the two, or an event if "
+           "they "
+           "are captured. Two graphs are ordered only by their streams.";
   if (earlier.name.starts_with("cudaMem") && !earlier.name.ends_with("Async"))
     return "That call may return before its bytes have arrived, and the other stream does not wait for it. "
            "Call "

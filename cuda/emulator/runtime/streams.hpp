@@ -44,6 +44,8 @@ class Streams {
     bool is_blocking = true;
     int priority = 0;
     bool is_destroyed = false;
+    /// It runs one chain of a graph's nodes.
+    bool is_of_a_graph = false;
     StreamClock clock;
     /// So many of its ticks have been given out, have run, and have been waited for by the host.
     uint64_t issued = 0, completed = 0, awaited = 0;

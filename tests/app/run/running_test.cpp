@@ -20,9 +20,9 @@ int main(int words, char** word) {
   if (is("echo")) for (int letter; (letter = getchar()) != EOF;) putchar(letter);
   if (is("crash")) *(volatile int*)nullptr = 1;
   if (is("abort")) abort();
-  cudaArray_t array;
+  cudaIpcMemHandle_t handle;
   printf("before ");
-  if (is("array")) cudaMallocArray(&array, nullptr, 1);
+  if (is("share")) cudaIpcGetMemHandle(&handle, v);
   if (is("query")) query<<<1, 1>>>(v);
   if (is("endless")) { fclose(fopen("started", "w")); count<<<1, 2>>>(v, 1L << 60); }
   printf("after");
@@ -57,8 +57,8 @@ TEST_F(Running, TellsEachWayToEndFromTheOthers) {
   EXPECT_EQ(aborted.status, 3);
   EXPECT_EQ(aborted.findings["status"], 134);
 
-  const Checked call = run_checked("ends.cu -- array"), instruction = run_checked("ends.cu -- query");
-  expect_words(call.err, "lacks cudaMallocArray, which the program uses on line 17 of ends.cu");
+  const Checked call = run_checked("ends.cu -- share"), instruction = run_checked("ends.cu -- query");
+  expect_words(call.err, "lacks cudaIpcGetMemHandle, which the program uses on line 17 of ends.cu");
   expect_words(instruction.err, "Line 5 of ends.cu: the machine lacks the instruction suq.width.b32");
   for (const Checked* lacking : {&call, &instruction}) {
     EXPECT_EQ(lacking->status, 1);

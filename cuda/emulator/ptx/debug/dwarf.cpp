@@ -198,7 +198,7 @@ class DebugInfo {
     }
   }
 
-  DataType& add(DataType type) { return syntax_.types->emplace_back(std::move(type)); }
+  DataType& add(DataType type) { return syntax_.types.back()->emplace_back(std::move(type)); }
 
   const DataType* type_of(const DebugEntry* entry, int depth) {
     if (const auto known = types_.find(entry); known != types_.end()) return known->second;

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "cuda/emulator/ptx/program.hpp"
+
 namespace pixelrace::emu {
 namespace {
 
@@ -33,10 +35,11 @@ const Function* CallGraph::find(const std::string& name) const {
 }
 
 std::optional<Word> CallGraph::address_of(const std::string& name) const {
-  const Function* function = syntax_.is_as_written ? find(name) : nullptr;
-  // A pointer to a member function takes an odd address for a virtual one.
-  return function == nullptr ? std::nullopt
-                             : std::optional<Word>(4 * (function - syntax_.functions.data() + 1));
+  if (!syntax_.is_as_written || find(name) == nullptr) return std::nullopt;
+  // It comes from the name, so another module never takes it for a different function. It lies between the
+  // near addresses and the host's. It is even, since an odd pointer to a member function is a virtual one.
+  constexpr Word kFirst = Word{1} << (kFarShift - 1);
+  return kFirst + 2 * (std::hash<std::string>()(name) % (kFirst / 2));
 }
 
 std::vector<const Function*> CallGraph::callees(const Statement& statement) const {

@@ -93,7 +93,7 @@ int Emitter::line() const {
   return has_its_own ? statement_->line : program_.calls[instances_.back().call].line;
 }
 
-Program Emitter::finish() {
+Program Emitter::finish(size_t most_local_bytes) {
   if (program_.is_as_written) declare_registers(draft_);
   simplify(draft_);
   allocate_registers(draft_);
@@ -104,7 +104,7 @@ Program Emitter::finish() {
     region.offset = program_.local_bytes;
     program_.local_bytes += rounded_up(region.bytes, sizeof(Word));
   }
-  if (program_.local_bytes > kMaxLocalBytes + kRecursionBytes)
+  if (program_.local_bytes > most_local_bytes)
     refuse(0, fmt::format("a thread's local memory is past the limit of {} KiB", kMaxLocalBytes >> 10));
   program_.static_shared_bytes = rounded_up(program_.static_shared_bytes, kFrameAlignment);
   if (program_.static_shared_bytes > kMaxSharedBytes)
@@ -151,8 +151,12 @@ Slot Emitter::read_special(std::string_view name) {
   }
   if (name == "%reserved_smem_offset_1") return reserved_shared_address();
   if (std::ranges::count(syntax_.functions, name, &Function::name) > 0)
-    refuse(line(), "the machine lacks kernels that launch kernels");
-  if (name.starts_with("%envreg")) refuse(line(), "the machine lacks groups that span the grid");
+    refuse(line(), "the machine lacks dynamic parallelism: kernels that launch kernels");
+  if (name == "%envreg1" || name == "%envreg2") {
+    // These are the high and the low half of the address.
+    if (!program_.grid_workspace) program_.grid_workspace = blank_constant();
+    return compute("shr", kU64, *program_.grid_workspace, constant(name.back() == '1' ? 32 : 0));
+  }
   refuse(line(), fmt::format("the machine lacks {}", plain_name(std::string(name))));
 }
 
@@ -280,8 +284,8 @@ Slot Emitter::address_of(size_t index) {
   if (variable.space == Space::kShared) return shared_address(index);
   if (variable.space == Space::kGlobal || variable.space == Space::kConstant) {
     if (variable.is_external)
-      refuse(line(), fmt::format("the machine lacks variables that another file defines, such as {}",
-                                 plain_name(variable.name)));
+      refuse(line(),
+             fmt::format("no file that is linked with this one defines {}", plain_name(variable.name)));
     if (!far_regions_.contains(index)) refuse(0, "the machine lacks function pointers and virtual functions");
     const auto [place, is_first_use] = variable_slots_.try_emplace(index);
     if (is_first_use) {
@@ -320,7 +324,16 @@ Instruction& Emitter::emit(Instruction instruction) {
 Slot Emitter::compute(std::string_view name, Type type, Slot a, Slot b, Slot c) {
   const Operation operation = find_operation(name, type);
   if (operation.one == nullptr) opcode_->lacking();
+  return compute(operation, a, b, c);
+}
+
+Slot Emitter::compute(const Operation& operation, Slot a, Slot b, Slot c) {
   return latest_temporary_ = emit({.d = temporary(), .a = a, .b = b, .c = c, .operation = operation}).d;
+}
+
+uint32_t Emitter::branch(Slot predicate, bool when) {
+  emit({.op = Op::kBranch, .when = when, .a = predicate});
+  return here() - 1;
 }
 
 void Emitter::assign(Slot target, Slot value) {

@@ -25,7 +25,7 @@ class Emitter {
   size_t depth_of_inlining() const { return instances_.size() - 1; }
   void begin_statement(const Statement& statement, const Opcode& opcode);
   /// Runs the passes over the code.
-  Program finish();
+  Program finish(size_t most_local_bytes);
 
   Slot constant(Word value) { return draft_.constant(value); }
   /// Gives a constant that nothing else shares, so that its value may be set later.
@@ -54,10 +54,15 @@ class Emitter {
   /// Appends the instruction, on the present statement's line.
   Instruction& emit(Instruction instruction);
   Slot compute(std::string_view name, Type type, Slot a, Slot b = kZeroSlot, Slot c = kZeroSlot);
+  Slot compute(const Operation& operation, Slot a, Slot b, Slot c);
+  /// Returns the branch's place. With no predicate it is always taken.
+  uint32_t branch(Slot predicate = kZeroSlot, bool when = false);
+  /// Makes the branch go to the next instruction that is appended.
+  void land(uint32_t branch) { program_.code[branch].target = here(); }
   /// `value` must not be used again if it is a temporary.
   void assign(Slot target, Slot value);
   void assign(const Operand& operand, Slot value) { assign(target(operand), value); }
-  /// These two access local memory.
+  /// These two are plain accesses, which ask for no alignment.
   Slot load(Slot base, size_t offset, Type type = kU64);
   void store(Slot base, size_t offset, Slot value);
 
@@ -122,10 +127,11 @@ class Emitter {
 /// Each returns false if the opcode is not of its kind.
 bool lower_memory(Emitter& out, Opcode& opcode);
 bool lower_cooperation(Emitter& out, Opcode& opcode);
-/// Takes every opcode that the other two do not.
+bool lower_textures(Emitter& out, Opcode& opcode);
+/// Takes every opcode that the others do not.
 void lower_arithmetic(Emitter& out, Opcode& opcode);
 
 /// Lowers the kernel, with all that it calls. Throws KernelError.
-Program link(Emitter& out, const CallGraph& graph, const Function& entry);
+Program link(Emitter& out, const CallGraph& graph, const Function& entry, size_t recursion_bytes);
 
 }  // namespace pixelrace::emu

@@ -16,7 +16,7 @@ class Linker {
   Linker(Emitter& out, const CallGraph& graph, const Function& entry)
       : out_(out), graph_(graph), queue_{&entry} {}
 
-  Program link() {
+  Program link(size_t recursion_bytes) {
     size_t stack_bytes = 0;
     // Calls add to the queue.
     for (size_t next = 0; next < queue_.size(); ++next) {
@@ -26,8 +26,8 @@ class Linker {
       stack_bytes += out_.end_function();
     }
     for (const auto& [at, callee] : calls_) code(at).target = starts_.at(callee);
-    out_.program().local_regions[kStackRegion].bytes = stack_bytes + (recurses_ ? kRecursionBytes : 0);
-    return out_.finish();
+    out_.program().local_regions[kStackRegion].bytes = stack_bytes + (recurses_ ? recursion_bytes : 0);
+    return out_.finish(kMaxLocalBytes + recursion_bytes);
   }
 
  private:
@@ -35,12 +35,6 @@ class Linker {
   using Branches = std::vector<std::pair<uint32_t, size_t>>;
 
   Instruction& code(uint32_t at) { return out_.program().code[at]; }
-
-  /// Returns the branch's place, so that its target can be set later.
-  uint32_t branch(Slot predicate = kZeroSlot, bool when = false) {
-    out_.emit({.op = Op::kBranch, .when = when, .a = predicate});
-    return out_.here() - 1;
-  }
 
   void lower_body() {
     const Function& function = out_.function();
@@ -66,13 +60,13 @@ class Linker {
       // Any other instruction with a guard is jumped over.
       Operand guard = statement.guard.value_or(Operand{.kind = Operand::Kind::kInteger, .negated = true});
       const bool when = std::exchange(guard.negated, false) != goes_on;
-      made = branch(out_.read(guard), when);
+      made = out_.branch(out_.read(guard), when);
     }
     if (made && goes_on) {
       branches.emplace_back(*made, op.is({"bra"}) ? out_.label(op[0]) : out_.function().statements.size());
     } else {
       lower_unguarded(statement, op);
-      if (made) code(*made).target = out_.here();
+      if (made) out_.land(*made);
     }
     op.finish();
   }
@@ -91,14 +85,22 @@ class Linker {
       out_.emit({.op = Op::kDeclare, .d = out_.target(op[0]), .b = out_.read(op[1])});
     } else if (op.is({"call"})) {
       lower_call(statement, Call(op));
-    } else if (!lower_memory(out_, op) && !lower_cooperation(out_, op)) {
+    } else if (!lower_memory(out_, op) && !lower_cooperation(out_, op) && !lower_textures(out_, op)) {
       lower_arithmetic(out_, op);
     }
   }
 
   void lower_call(const Statement& statement, const Call& call) {
+    if (statement.is_of_the_groups && call.callee.name == "__trap") {
+      out_.emit({.op = Op::kTrap, .reason = TrapReason::kOrdinaryLaunch});
+      return;
+    }
     if (const Function* callee = graph_.find(call.callee.name)) return call_function(call, *callee);
     if (out_.names_register(call.callee)) return call_pointer(statement, call);
+    if (use_the_heap(call)) return;
+    if (call.callee.name.starts_with("__cudaCDP") || call.callee.name.starts_with("cuda"))
+      refuse(out_.emit({Op::kTrap}).line,
+             "the machine lacks dynamic parallelism: kernels that launch kernels, or call the runtime");
     const bool prints = call.callee.name == "vprintf";
     if ((!prints && call.callee.name != "__assertfail") || call.arguments.size() < (prints ? 2 : 4))
       refuse(out_.emit({Op::kTrap}).line,
@@ -115,6 +117,21 @@ class Linker {
                .members = function});
   }
 
+  /// Returns false for a call of anything else. `new` and `delete` come as these too.
+  bool use_the_heap(const Call& call) {
+    const std::string& name = call.callee.name;
+    if (call.arguments.empty()) return false;
+    if (name == "free") {
+      out_.emit({.op = Op::kFree, .a = scalar(call.arguments[0])});
+    } else if ((name == "malloc" || name == "__cuda_syscall_aligned_malloc") && !call.results.empty()) {
+      out_.emit({.op = Op::kAllocate, .d = scalar(call.results[0]), .a = scalar(call.arguments[0])});
+    } else {
+      return false;
+    }
+    out_.program().uses_the_heap = true;
+    return true;
+  }
+
   Slot scalar(const Operand& operand) {
     const std::optional<Slot> slot = out_.parameter_register(operand);
     if (!slot) refuse(0, "a function is called with other parameters than it has");
@@ -129,14 +146,14 @@ class Linker {
     for (const Function* callee : graph_.callees(statement)) {
       if (!passes_alike(call, *callee)) continue;
       const Slot address = out_.constant(graph_.address_of(callee->name).value());
-      const uint32_t skip = branch(
+      const uint32_t skip = out_.branch(
           out_.compute("compare", kU64, out_.read(call.callee), address, out_.constant(kEqual)), false);
       call_function(call, *callee);
-      exits.push_back(branch());
-      code(skip).target = out_.here();
+      exits.push_back(out_.branch());
+      out_.land(skip);
     }
-    out_.emit({Op::kTrap});
-    for (const uint32_t exit : exits) code(exit).target = out_.here();
+    out_.emit({.op = Op::kTrap, .reason = TrapReason::kNoFunction, .a = out_.read(call.callee)});
+    for (const uint32_t exit : exits) out_.land(exit);
   }
 
   bool passes_alike(const Call& call, const Function& callee) const {
@@ -235,8 +252,8 @@ class Linker {
 
 }  // namespace
 
-Program link(Emitter& out, const CallGraph& graph, const Function& entry) {
-  return Linker(out, graph, entry).link();
+Program link(Emitter& out, const CallGraph& graph, const Function& entry, size_t recursion_bytes) {
+  return Linker(out, graph, entry).link(recursion_bytes);
 }
 
 }  // namespace pixelrace::emu

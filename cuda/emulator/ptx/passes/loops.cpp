@@ -135,7 +135,8 @@ Loop loop_of(const Draft& draft, std::span<Instruction> body, uint32_t first,
     if (in.is_access()) loop.reads_memory = in.decides_loop = true;
     in.polls = in.polls || (in.is_access() && only_waits && in.order != Order::kPlain);
     loop.asks_other_threads = loop.asks_other_threads || in.op == Op::kBarrier ||
-                              in.op == Op::kWarpPrimitive || in.op == Op::kActiveMask || in.op == Op::kPrint;
+                              in.op == Op::kWarpPrimitive || in.op == Op::kActiveMask ||
+                              in.op == Op::kPrint || in.op == Op::kAllocate;
   }
   slicer.add([](const Instruction& in) {
     return in.op != Op::kCompute && in.op != Op::kBranch && in.op != Op::kDeclare;

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cuda/emulator/runtime/calls/call.hpp"
+#include "cuda/emulator/runtime/calls/graph_calls.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -47,6 +47,9 @@ size_t region_to_free(ApiCall& call, Word address, bool is_for_pinned) {
   const auto objects = [&](const std::string& what, const char* hint) {
     call.misuse(Status::kInvalidValue, "api", what, hint, memory.origin_of(pointer.region));
   };
+  if (memory.allocation(pointer.region).is_on_the_heap)
+    objects("is given a block that a kernel has allocated",
+            "Only a kernel can give that back, with free or delete.");
   if (memory[pointer.region].freed_at)
     objects(pointer.region < call.context.regions_at_reset
                 ? "frees a buffer from before cudaDeviceReset, which has freed them all"
@@ -67,21 +70,41 @@ size_t region_to_free(ApiCall& call, Word address, bool is_for_pinned) {
 void free_now(ApiCall& call, Word address, bool is_for_pinned) {
   if (address == 0) return;
   call.context.wait(call.context.streams.everything());
-  call.context.free(region_to_free(call, address, is_for_pinned), call.site);
+  const size_t region = region_to_free(call, address, is_for_pinned);
+  call.context.graphs.allocated.erase(region);
+  call.context.free(region, call.site);
 }
 
-void free_in_stream(ApiCall& call, Word address, Word stream) {
+/// A node's buffer has its address from the start, and gets new bytes each time that the node runs.
+void allocate_in_stream(ApiCall& call, Out<Word> made, size_t bytes, Word handle) {
+  Context& context = call.context;
+  const StreamId stream = call.stream(handle);
+  const Buffer* buffer = allocate_for(call, made, Residence::kDevice, bytes);
+  if (buffer == nullptr || context.graphs.point_of(stream) == nullptr) return;
+  const size_t region = far_region_of(buffer->address);
+  const auto renew = [&context, region,
+                      origin = context.memory.allocation(region).origin](Footprint& footprint) {
+    if (context.memory[region].freed_at) context.memory.allocate_again(region);
+    context.memory.allocation(region).origin = origin;
+    footprint.add(region, 0, context.memory[region].bytes, Touch::kWrite);
+  };
+  const auto replay = [&context, region, renew, site = call.site](ApiCall& /*launch*/, StreamId branch) {
+    context.graphs.allocated.insert(region);
+    context.enqueue(context.issue(branch, "cudaMallocAsync", site), renew);
+  };
+  context.graphs.capture(stream, {.kind = NodeTask::Kind::kAllocate, .run = replay, .region = region});
+}
+
+void free_in_stream(ApiCall& call, Word address, Word handle) {
   if (address == 0) return;
   Context& context = call.context;
   const size_t region = region_to_free(call, address, false);
-  const WorkPtr work = context.issue(call.stream(stream), call.name, call.site);
-  context.enqueue(work, [&context, region, work](Footprint& /*none*/) {
-    if (context.memory[region].freed_at) return;
-    Footprint whole;
-    whole.add(region, 0, context.memory[region].bytes, Touch::kWrite);
-    context.record(work, std::move(whole.pages()));
-    context.free(region, work->site);
-  });
+  const StreamId stream = call.stream(handle);
+  if (context.graphs.point_of(stream) == nullptr) return enqueue_free(context, region, stream, call.site);
+  const auto replay = [&context, region, site = call.site](ApiCall& /*launch*/, StreamId branch) {
+    enqueue_free(context, region, branch, site);
+  };
+  context.graphs.capture(stream, {NodeTask::Kind::kFree, replay});
 }
 
 void register_memory(ApiCall& call, Word address, size_t bytes, unsigned flags) {
@@ -138,13 +161,25 @@ void require_managed(ApiCall& call, Word address) {
 
 }  // namespace
 
+void enqueue_free(Context& context, size_t region, StreamId stream, Site site) {
+  context.graphs.allocated.erase(region);
+  const WorkPtr work = context.issue(stream, "cudaFreeAsync", site);
+  context.enqueue(work, [&context, region, work](Footprint& /*none*/) {
+    if (context.memory[region].freed_at) return;
+    Footprint whole;
+    whole.add(region, 0, context.memory[region].bytes, Touch::kWrite);
+    context.record(work, std::move(whole.pages()));
+    context.free(region, work->site);
+  });
+}
+
 void add_allocation_calls(CallTable& table) {
-  const auto allocate = [](ApiCall& call, Out<Word> made, size_t bytes) {
+  table.add("cudaMalloc", [](ApiCall& call, Out<Word> made, size_t bytes) {
     allocate_for(call, made, Residence::kDevice, bytes);
-  };
-  table.add("cudaMalloc", allocate);
-  table.add("cudaMallocAsync", allocate);
-  table.add("cudaMallocFromPoolAsync", allocate);
+  });
+  table.add("cudaMallocAsync", allocate_in_stream);
+  table.add("cudaMallocFromPoolAsync", [](ApiCall& call, Out<Word> made, size_t bytes, Word /*pool*/,
+                                          Word stream) { allocate_in_stream(call, made, bytes, stream); });
   table.add("cudaMallocManaged", [](ApiCall& call, Out<Word> made, size_t bytes) {
     allocate_for(call, made, Residence::kManaged, bytes);
   });
@@ -175,8 +210,8 @@ void add_allocation_calls(CallTable& table) {
   });
   table.add("cudaPointerGetAttributes", get_pointer_attributes);
   table.add("cudaMemGetInfo", [](ApiCall& call, Out<size_t> free, Out<size_t> total) {
-    if (free.address != 0) free.set(call.context.memory.free_bytes());
-    if (total.address != 0) total.set(kDeviceBytes);
+    free.set_if_asked(call.context.memory.free_bytes());
+    total.set_if_asked(kDeviceBytes);
   });
   // Where managed memory lies changes no result.
   table.add("cudaMemPrefetchAsync", require_managed);
@@ -191,6 +226,7 @@ void add_allocation_calls(CallTable& table) {
   table.add("cudaDeviceGetDefaultMemPool", give_pool);
   table.add("cudaDeviceGetMemPool", give_pool);
   table.add("cudaMemPoolSetAttribute", tune_pool);
+  table.add("cudaMemPoolSetAccess", tune_pool);
   table.add("cudaMemPoolTrimTo", tune_pool);
   table.add("cudaMemPoolDestroy", tune_pool);
 }

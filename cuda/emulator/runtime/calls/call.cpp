@@ -10,7 +10,15 @@ StreamId ApiCall::stream(Word handle) {
     if (!thread.own_stream) thread.own_stream = context.streams.add({"a thread's own default stream"});
     return *thread.own_stream;
   }
-  if (handle <= kLegacyHandle) return kLegacyStream;
+  if (handle <= kLegacyHandle) {
+    constexpr std::array kAsking{"cudaStreamGet", "cudaStreamIs", "cudaStreamBegin", "cudaStreamEnd",
+                                 "cublasSetStream"};
+    const std::shared_ptr<Capture> capture = context.capture_in_a_blocking_stream();
+    if (capture && std::ranges::none_of(kAsking, [&](const char* start) { return name.starts_with(start); }))
+      throw CaptureFault(Status::kCaptureImplicit, capture,
+                         "uses the default stream, which would wait for one that is being captured");
+    return kLegacyStream;
+  }
   const Word index = handle - kFirstStreamHandle;
   if (index >= context.streams.size() || context.streams[index].is_destroyed)
     misuse(Status::kInvalidHandle, "api",
@@ -30,6 +38,17 @@ void ApiCall::misuse(Status status, std::string_view kind, const std::string& wh
                                .places = {{context.observer.line_of(site), "it " + what}},
                                .origin = origin});
   throw Failure(status);
+}
+
+void ApiCall::run_as(const std::string& other, const decltype(preload::Request::words)& words) {
+  call_table().find(other)->run(*this, words);
+}
+
+Word ApiCall::lend(std::span<const uint8_t> bytes) {
+  if (bytes.empty()) return 0;
+  const size_t region = context.memory.allocate(Residence::kPinned, bytes.size(), site);
+  std::ranges::copy(bytes, context.memory.allocation(region).bytes().begin());
+  return context.memory[region].address;
 }
 
 void ApiCall::lack(const std::string& what) {

@@ -14,6 +14,9 @@ struct HostThread {
   std::map<Site, std::pair<std::string, size_t>> unheard;
   std::optional<StreamId> own_stream;
   bool runs_callbacks = false;
+  Capture::Mode capture_mode = Capture::Mode::kGlobal;
+  /// Its latest capture gave no graph for this reason, and it has yet to show that it copes with that.
+  std::optional<Finding> failed_capture;
 };
 
 struct ApiCall {
@@ -24,6 +27,15 @@ struct ApiCall {
   Site site;
   /// Stream 0 is the thread's own default stream, and not the legacy one.
   bool is_per_thread;
+  /// The name had an ending such as _v2.
+  int version = 1;
+
+  /// The later form of a call about edges has one more parameter.
+  bool has_edge_data() const { return context.major_version > 12 || version > 1; }
+  /// Does the work of another call, under this one's name.
+  void run_as(const std::string& other, const decltype(preload::Request::words)& words);
+  /// Puts the bytes where the program can read them, and returns their address there.
+  Word lend(std::span<const uint8_t> bytes);
 
   /// Throws Failure for a handle that is no live stream.
   StreamId stream(Word handle);
@@ -52,7 +64,16 @@ struct Out {
   void set(const T& value) const {
     call.write_bytes(address, {reinterpret_cast<const uint8_t*>(&value), sizeof value});
   }
+  void set_if_asked(const T& value) const {
+    if (address != 0) set(value);
+  }
 };
+
+template <class T>
+std::vector<uint8_t> bytes_in(const T& value) {
+  const auto* first = reinterpret_cast<const uint8_t*>(&value);
+  return {first, first + sizeof value};
+}
 
 inline void require(bool holds, Status otherwise = Status::kInvalidValue) {
   if (!holds) throw Failure(otherwise);
@@ -109,9 +130,16 @@ void add_allocation_calls(CallTable& table);
 void add_copy_calls(CallTable& table);
 void add_stream_calls(CallTable& table);
 void add_launch_calls(CallTable& table);
+void add_array_calls(CallTable& table);
+void add_texture_calls(CallTable& table);
+void add_capture_calls(CallTable& table);
+void add_graph_calls(CallTable& table);
+void add_graph_node_calls(CallTable& table);
+const CallTable& call_table();
 
 /// Handles are these plus an index, so that most stray values are no handle.
 constexpr Word kFirstStreamHandle = 0x5700'0000'0000, kFirstEventHandle = 0x5E00'0000'0000;
+constexpr size_t kMultiprocessors = 4;
 /// A multiprocessor of the emulated card holds so much, and a block may ask for nearly all of it.
 constexpr size_t kMostSharedBytesOfABlock = kMaxResidentSharedBytes - 1024;
 

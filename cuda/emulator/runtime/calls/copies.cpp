@@ -1,7 +1,8 @@
 // Copies and memsets. What each waits for follows "API synchronization behavior" in the runtime's reference.
 #include <fmt/format.h>
 
-#include "cuda/emulator/runtime/calls/call.hpp"
+#include "cuda/emulator/runtime/calls/array_calls.hpp"
+#include "cuda/emulator/runtime/calls/graph_calls.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -47,6 +48,10 @@ void locate(ApiCall& call, CopySide& side, const CopyShape& shape, const char* v
     return;
   }
   const size_t region = side.pointer.region, bytes = memory[region].bytes;
+  if (memory.allocation(region).is_on_the_heap)
+    call.misuse(Status::kInvalidValue, "memory", fmt::format("{} a block that a kernel has allocated", verb),
+                "Only kernels can reach that. Let one copy it to or from a buffer from cudaMalloc.",
+                memory.origin_of(region));
   if (memory[region].freed_at)
     call.misuse(Status::kInvalidValue, "memory", fmt::format("{} a buffer that has been freed", verb),
                 "Free a buffer after its last use.", memory.origin_of(region));
@@ -135,6 +140,39 @@ void require_direction(ApiCall& call, const CopySide& to, const CopySide& from, 
                 "needs cudaMemcpyToSymbol or cudaMemcpyFromSymbol.");
 }
 
+/// A graph may run long after its buffers have gone.
+bool report_if_freed(Context& context, const Work& work, const CopySide& side) {
+  if (side.is_pageable() || !context.memory[side.pointer.region].freed_at) return false;
+  context.observer.on_finding(
+      {.kind = "memory",
+       .verdict = Verdict::kFault,
+       .message = fmt::format("{}{} runs after its buffer has been freed.", work.name,
+                              context.observer.at(work.site)),
+       .hint = "Free a buffer after its last use. A graph keeps the addresses that it was made with.",
+       .places = {{context.observer.line_of(work.site), "it uses a buffer that has been freed"}},
+       .origin = context.memory.origin_of(side.pointer.region)});
+  return true;
+}
+
+/// A node reads and writes pageable memory each time that it runs.
+void capture_copy(ApiCall& call, const Copy& plan, StreamId stream, bool is_synchronous) {
+  const auto made = std::make_shared<Copy>(plan);
+  made->work = call.context.issue(stream, call.name, call.site);
+  if (is_synchronous) call.context.wait(made->work->end());
+  call.context.enqueue(made->work, [made](Footprint& footprint) {
+    Context& context = made->context;
+    const CopySide &to = made->to, &from = made->from;
+    const CopyShape& shape = made->shape;
+    if (report_if_freed(context, *made->work, to) || report_if_freed(context, *made->work, from)) return;
+    if (from.is_pageable() || to.is_pageable()) made->staged.resize(shape.width * shape.rows());
+    for (size_t row = 0; from.is_pageable() && row < shape.rows(); ++row)
+      context.guest.read(from.address + from.start_of(row, shape), made->row_of(from, row));
+    made->run(footprint);
+    for (size_t row = 0; to.is_pageable() && row < shape.rows(); ++row)
+      context.guest.write(to.address + to.start_of(row, shape), made->row_of(to, row));
+  });
+}
+
 /// With no stream, the call is the synchronous form.
 void copy(ApiCall& call, CopySide to, CopySide from, const CopyShape& shape, Direction direction,
           std::optional<Word> stream_handle) {
@@ -150,6 +188,8 @@ void copy(ApiCall& call, CopySide to, CopySide from, const CopyShape& shape, Dir
   locate(call, to, shape, "writes");
   locate(call, from, shape, "reads");
   require_direction(call, to, from, direction);
+  if (context.graphs.point_of(stream) != nullptr)
+    return capture_copy(call, {context, to, from, shape}, stream, !stream_handle);
   const bool is_synchronous = !stream_handle, is_within_the_host = is_on_the_host(to.pointer.residence) &&
                                                                    is_on_the_host(from.pointer.residence);
   // A copy from pageable memory to the device waits for its stream, and returns once it has staged the bytes.
@@ -170,7 +210,9 @@ void copy(ApiCall& call, CopySide to, CopySide from, const CopyShape& shape, Dir
     call.write_bytes(to.address + to.start_of(row, shape), made->row_of(to, row));
 }
 
-void fill(ApiCall& call, CopySide to, int value, const CopyShape& shape, std::optional<Word> stream_handle) {
+/// So many bytes of the value repeat.
+void fill(ApiCall& call, CopySide to, int value, const CopyShape& shape, std::optional<Word> stream_handle,
+          size_t value_bytes = 1) {
   Context& context = call.context;
   const StreamId stream = call.stream(stream_handle.value_or(0));
   if (shape.is_empty()) return;
@@ -182,13 +224,16 @@ void fill(ApiCall& call, CopySide to, int value, const CopyShape& shape, std::op
     call.misuse(Status::kInvalidValue, "memory", "is given memory of the host",
                 "Use memset there. cudaGetSymbolAddress gives the address of a __device__ variable.");
   const WorkPtr work = context.issue(stream, call.name, call.site);
-  context.enqueue(work, [&context, to, value, shape](Footprint& footprint) {
+  context.enqueue(work, [&context, work, to, value, value_bytes, shape](Footprint& footprint) {
+    if (report_if_freed(context, *work, to)) return;
     const Buffer& buffer = context.memory[to.pointer.region];
     Allocation& target = context.memory.allocation(to.pointer.region);
-    for (size_t row = 0; row < shape.rows() && !buffer.freed_at; ++row) {
+    for (size_t row = 0; row < shape.rows(); ++row) {
       const size_t offset = to.pointer.offset + to.start_of(row, shape);
       const std::span<uint8_t> bytes = target.bytes().subspan(offset, shape.width);
       std::memset(bytes.data(), value, bytes.size());
+      for (size_t at = 0; value_bytes > 1 && at < bytes.size(); at += value_bytes)
+        write_bytes(&bytes[at], word_of(value), value_bytes);
       if (buffer.residence == Residence::kRegistered) context.guest.write(buffer.address + offset, bytes);
       target.shadow.mark_written(offset, shape.width);
       footprint.add(to.pointer.region, offset, shape.width, Touch::kWrite);
@@ -219,8 +264,6 @@ struct Copy3D {
     size_t x, y, z;
     Word address;
     size_t pitch, width, height;
-
-    CopySide start() const { return {address + (z * height + y) * pitch + x, pitch, pitch * height}; }
   } from, to;
   CopyShape shape;
   Direction direction;
@@ -228,16 +271,45 @@ struct Copy3D {
 
 void copy_3d(ApiCall& call, Word parameters, std::optional<Word> stream) {
   const auto given = call.read<Copy3D>(parameters);
-  if (given.from.array != 0 || given.to.array != 0) call.lack("CUDA arrays");
-  copy(call, given.to.start(), given.from.start(), given.shape, given.direction, stream);
+  CopyShape shape = given.shape;
+  // With an array, the width counts in its texels.
+  if (const Word array = given.from.array != 0 ? given.from.array : given.to.array; array != 0)
+    shape.width *= array_of(call, array).format.bytes();
+  const auto start_of = [&](const Copy3D::Side& side) -> CopySide {
+    if (side.array == 0)
+      return {side.address + (side.z * side.height + side.y) * side.pitch + side.x, side.pitch,
+              side.pitch * side.height};
+    const CudaArray& array = array_of(call, side.array);
+    const ArraySide found = side_in_array(call, array, {side.x * array.format.bytes(), side.y, side.z},
+                                          {shape.width, shape.height, shape.depth});
+    return {found.address, found.pitch, found.slice_pitch};
+  };
+  const CopySide to = start_of(given.to);
+  copy(call, to, start_of(given.from), shape, given.direction, stream);
 }
 
 /// The synchronous form has no such word.
 std::optional<Word> if_async(const ApiCall& call, Word stream) {
-  return call.name.ends_with("Async") ? std::optional(stream) : std::nullopt;
+  return call.name.ends_with("Async") || call.name.starts_with("cudaGraph") ? std::optional(stream)
+                                                                            : std::nullopt;
 }
 
 }  // namespace
+
+void fill_as_node(ApiCall& call, Word parameters, Word stream) {
+  struct Parameters {
+    Word address;
+    size_t pitch;
+    int value;
+    unsigned value_bytes;
+    size_t width, height;
+  };
+  const auto given = call.read<Parameters>(parameters);
+  require((given.value_bytes == 1 || given.value_bytes == 2 || given.value_bytes == 4) &&
+          given.width <= kDeviceBytes);
+  fill(call, {given.address, given.pitch}, given.value, {given.width * given.value_bytes, given.height},
+       stream, given.value_bytes);
+}
 
 void add_copy_calls(CallTable& table) {
   const auto copy_1d = [](ApiCall& call, Word to, Word from, size_t bytes, Direction direction, Word stream) {

@@ -1,10 +1,11 @@
 // The calls about the device as a whole, and about errors.
-#include "cuda/emulator/runtime/calls/call.hpp"
+#include "cuda/emulator/runtime/calls/array_calls.hpp"
 
 namespace pixelrace::emu {
 namespace {
 
-constexpr int kNone = -1, kMajorAttribute = 75, kMinorAttribute = 76, kHighestAttribute = 147;
+constexpr int kNone = -1, kMajorAttribute = 75, kMinorAttribute = 76, kHighestAttribute = 147,
+              kStackLimit = 0, kHeapLimit = 2;
 
 /// A fact of the emulated card. cudaDeviceProp has it at these offsets in CUDA 12 and 13. All others are 0.
 struct Property {
@@ -27,11 +28,32 @@ constexpr auto kProperties = std::to_array<Property>({
     {13, 1'000'000, 348, kNone},                   // clockRate
     {9, kMaxConstantBytes, 352, 352, 8},           // totalConstMem
     {kMajorAttribute, 0, 360, 360}, {kMinorAttribute, 0, 364, 364},
-    {14, 512, 368, 368, 8},                        // textureAlignment
-    {51, 32, 376, 376, 8},                         // texturePitchAlignment
+    {14, kTextureAlignment, 368, 368, 8},          // textureAlignment
+    {51, kTexturePitchAlignment, 376, 376, 8},     // texturePitchAlignment
     {15, 1, 384, kNone},                           // deviceOverlap
-    {16, 4, 388, 384},                             // multiProcessorCount: few, since programs size their grids by it
+    {16, kMultiprocessors, 388, 384},              // multiProcessorCount: few, since programs size their grids by it
     {19, 1, 400, 392},                             // canMapHostMemory
+    {21, kMostTextureWidth, 408, 396},             // maxTexture1D
+    {77, kMostLayerSide, 412, 400},                // maxTexture1DMipmap
+    {69, kMostLinearTexels, 416, kNone},           // maxTexture1DLinear
+    {22, kMostTextureWidth, 420, 404}, {23, kMostTextureHeight, 424, 408},  // maxTexture2D
+    {73, kMostLayerSide, 428, 412}, {74, kMostLayerSide, 432, 416},  // maxTexture2DMipmap
+    {70, kMostTextureWidth, 436, 420}, {71, kMostPitchedHeight, 440, 424}, {72, kMostTexturePitch, 444, 428},  // maxTexture2DLinear
+    {45, kMostLayerSide, 448, 432}, {46, kMostLayerSide, 452, 436},  // maxTexture2DGather
+    {24, kMostVolumeSide, 456, 440}, {25, kMostVolumeSide, 460, 444}, {26, kMostVolumeSide, 464, 448},  // maxTexture3D
+    {47, kMostVolumeSide, 468, 452}, {48, kMostVolumeSide, 472, 456}, {49, kMostVolumeSide, 476, 460},  // maxTexture3DAlt
+    {52, kMostLayerSide, 480, 464},                // maxTextureCubemap
+    {42, kMostLayerSide, 484, 468}, {43, kMostLayers, 488, 472},  // maxTexture1DLayered
+    {27, kMostLayerSide, 492, 476}, {28, kMostLayerSide, 496, 480}, {29, kMostLayers, 500, 484},  // maxTexture2DLayered
+    {53, kMostLayerSide, 504, 488}, {54, kMostCubes, 508, 492},  // maxTextureCubemapLayered
+    {55, kMostLayerSide, 512, 496},                // maxSurface1D
+    {56, kMostTextureWidth, 516, 500}, {57, kMostTextureHeight, 520, 504},  // maxSurface2D
+    {58, kMostVolumeSide, 524, 508}, {59, kMostVolumeSide, 528, 512}, {60, kMostVolumeSide, 532, 516},  // maxSurface3D
+    {61, kMostLayerSide, 536, 520}, {62, kMostLayers, 540, 524},  // maxSurface1DLayered
+    {63, kMostLayerSide, 544, 528}, {64, kMostLayerSide, 548, 532}, {65, kMostLayers, 552, 536},  // maxSurface2DLayered
+    {66, kMostLayerSide, 556, 540},                // maxSurfaceCubemap
+    {67, kMostLayerSide, 560, 544}, {68, kMostCubes, 564, 548},  // maxSurfaceCubemapLayered
+    {30, kTextureAlignment, 568, 552, 8},          // surfaceAlignment
     {31, 1, 576, 560},                             // concurrentKernels
     {40, 2, 600, 584},                             // asyncEngineCount
     {41, 1, 604, 588},                             // unifiedAddressing
@@ -47,9 +69,11 @@ constexpr auto kProperties = std::to_array<Property>({
     {87, 2, 668, kNone},                           // singleToDoublePrecisionPerfRatio
     {89, 1, 676, 656},                             // concurrentManagedAccess
     {90, 1, 680, 660},                             // computePreemptionSupported
-    {95, 1, 688, 668},                             // cooperativeLaunch: a program is refused, and does not skip its work
+    {95, 1, 688, 668},                             // cooperativeLaunch
     {97, kMostSharedBytesOfABlock, 696, 672, 8},   // sharedMemPerBlockOptin
     {106, kMaxResidentBlocks, 712, 688},           // maxBlocksPerMultiProcessor
+    {108, 3 << 20, 620, 600},                      // persistingL2CacheMaxSize
+    {109, 128 << 20, 716, 692},                    // accessPolicyMaxWindowSize
     {99, 1, 728, 704},                             // hostRegisterSupported
     {115, 1, 744, 720}});                          // memoryPoolsSupported
 // clang-format on
@@ -95,7 +119,7 @@ void reset_device(ApiCall& call) {
   synchronize_device(call);
   context.modules.unload(call.site);
   for (size_t region = 0; region < context.memory.size(); ++region) {
-    if (!context.memory[region].freed_at && !context.memory[region].is_a_variable)
+    if (!context.memory.allocation(region).is_freed && !context.memory[region].is_a_variable)
       context.free(region, call.site);
   }
   for (StreamId stream = 1; stream < context.streams.size(); ++stream)
@@ -103,6 +127,11 @@ void reset_device(ApiCall& call) {
   for (StreamEvent& event : context.events) event.is_destroyed = true;
   context.most_dynamic_shared_bytes.clear();
   context.limits.clear();
+  context.memory.device.heap = {};
+  context.modules.stack_bytes = Modules::kUsualStackBytes;
+  context.graphs = {};
+  context.image_objects.clear();
+  context.grid_workspaces.clear();
   context.regions_at_reset = context.memory.size();
 }
 
@@ -110,6 +139,8 @@ void reset_device(ApiCall& call) {
 size_t& limit_of(ApiCall& call, int limit) {
   constexpr std::array<size_t, 7> kUsual{1024, 1 << 20, 8 << 20, 0, 2048, 64, 0};
   require(limit >= 0 && std::cmp_less(limit, kUsual.size()), Status::kUnsupportedLimit);
+  if (limit == kStackLimit) return call.context.modules.stack_bytes;
+  if (limit == kHeapLimit) return call.context.memory.device.heap.limit;
   return call.context.limits.try_emplace(limit, kUsual.at(limit)).first->second;
 }
 
@@ -143,13 +174,18 @@ void add_device_calls(CallTable& table) {
     require_device(device | peer);
     can.set(0);
   });
+  // The one device is no peer of itself.
+  table.add("cudaDeviceEnablePeerAccess", [](ApiCall&) { throw Failure(Status::kInvalidDevice); });
   table.add("cudaSetDeviceFlags", [](ApiCall& call, unsigned flags) { call.context.device_flags = flags; });
   table.add("cudaGetDeviceFlags", [](ApiCall& call, Out<unsigned> flags) {
     constexpr unsigned kMapsHostMemory = 8;
     flags.set(call.context.device_flags | kMapsHostMemory);
   });
-  table.add("cudaDeviceSetLimit",
-            [](ApiCall& call, int limit, size_t value) { limit_of(call, limit) = value; });
+  table.add("cudaDeviceSetLimit", [](ApiCall& call, int limit, size_t value) {
+    require(limit != kStackLimit || value <= Modules::kMostStackBytes);
+    require(limit != kHeapLimit || value <= kDeviceBytes, Status::kOutOfMemory);
+    limit_of(call, limit) = value;
+  });
   table.add("cudaDeviceGetLimit",
             [](ApiCall& call, Out<size_t> value, int limit) { value.set(limit_of(call, limit)); });
   table.add("cudaDeviceSynchronize", synchronize_device);
@@ -162,6 +198,9 @@ void add_device_calls(CallTable& table) {
   table.add("cudaDeviceSetSharedMemConfig", ignore_hint);
   table.add("cudaFuncSetCacheConfig", ignore_hint);
   table.add("cudaFuncSetSharedMemConfig", ignore_hint);
+  table.add("cudaCtxResetPersistingL2Cache", ignore_hint);
+  table.add("cudaStreamSetAttribute", ignore_hint);
+  table.add("cudaDeviceGraphMemTrim", ignore_hint);
   table.add("cudaProfilerStart", ignore_hint);
   table.add("cudaProfilerStop", ignore_hint);
 }

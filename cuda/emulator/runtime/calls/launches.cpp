@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cuda/emulator/runtime/calls/call.hpp"
+#include "cuda/emulator/runtime/calls/graph_calls.hpp"
 #include "cuda/emulator/runtime/kernel_run.hpp"
 
 namespace pixelrace::emu {
@@ -24,9 +24,24 @@ Dimensions sides_in(Word first, Word second) {
   return {static_cast<uint32_t>(first), static_cast<uint32_t>(first >> 32), static_cast<uint32_t>(second)};
 }
 
+uint64_t blocks_of_a_multiprocessor(const Launch& launch) {
+  return launch.most_resident_blocks() / kMaxMultiprocessors;
+}
+
+void require_room_to_cooperate(const KernelRequest& request) {
+  require(!request.is_cooperative ||
+              request.launch.grid.count() <= kMultiprocessors * blocks_of_a_multiprocessor(request.launch),
+          Status::kCooperativeLaunchTooLarge);
+}
+
+KernelRequest request_for(ApiCall& call, Word stub, Dimensions grid, Dimensions block, size_t shared_bytes) {
+  return {stub, {&kernel_at(call, stub), grid, block, shared_bytes}, false, call.site};
+}
+
 /// A launch with chevrons returns nothing, so its error is lost unless the program asks.
-void start(ApiCall& call, Launch launch, Word arguments, Word stream_handle, bool returns_nothing) {
+void start(ApiCall& call, KernelRequest request, Word arguments, Word stream_handle, bool returns_nothing) {
   Context& context = call.context;
+  Launch& launch = request.launch;
   const Program& program = *launch.program;
   call.name = "The launch of " + program.name;
   const StreamId stream = call.stream(stream_handle);
@@ -47,18 +62,30 @@ void start(ApiCall& call, Launch launch, Word arguments, Word stream_handle, boo
                          0)
             .first->second.second;
     const bool is_about_shape = launch.dynamic_shared_bytes <= most_dynamic_bytes(call, program);
-    throw Failure(context.major_version == 12 && is_about_shape ? Status::kInvalidConfiguration
-                                                                : Status::kInvalidValue);
+    const Status status =
+        context.major_version == 12 && is_about_shape ? Status::kInvalidConfiguration : Status::kInvalidValue;
+    if (const CapturePoint* point = context.graphs.point_of(stream))
+      throw CaptureFault(status, point->capture, "has a size that no card allows");
+    throw Failure(status);
   }
+  require_room_to_cooperate(request);
   std::vector<Word> addresses(program.parameters.size());
   call.read_bytes(arguments, {reinterpret_cast<uint8_t*>(addresses.data()), addresses.size() * sizeof(Word)});
   for (size_t index = 0; index < addresses.size(); ++index) {
     const Parameter& parameter = program.parameters[index];
     call.read_bytes(addresses[index], std::span(launch.arguments).subspan(parameter.offset, parameter.bytes));
   }
-  const WorkPtr work = context.issue(stream, "the launch of " + program.name, call.site);
-  context.enqueue(work->after, work->tick, std::make_unique<KernelRun>(context, work, std::move(launch)));
+  if (context.graphs.point_of(stream) == nullptr) return enqueue_launch(context, std::move(request), stream);
+  context.graphs.capture(stream, {.kind = NodeTask::Kind::kKernel, .kernel = std::move(request)});
 }
+
+/// This is cudaKernelNodeParams.
+struct KernelNodeParameters {
+  Word stub;
+  Dimensions grid, block;
+  unsigned dynamic_shared_bytes;
+  Word arguments, extra;
+};
 
 /// This is cudaLaunchConfig_t.
 struct LaunchConfiguration {
@@ -69,17 +96,14 @@ struct LaunchConfiguration {
 };
 
 void launch_with_attributes(ApiCall& call, Word configuration, Word stub, Word arguments) {
-  // These only tune the caches or the scheduling. An early start is allowed, and never promised.
-  constexpr std::array kHints{0, 1, 3, 5, 6, 8, 9, 10, 14};
-  constexpr size_t kAttributeBytes = 72;
+  constexpr size_t kAttributeBytes = 72, kOffsetOfValue = 8;
   const auto given = call.read<LaunchConfiguration>(configuration);
+  KernelRequest request = request_for(call, stub, given.grid, given.block, given.dynamic_shared_bytes);
   for (unsigned index = 0; index < given.attribute_count; ++index) {
-    const int attribute = call.read<int>(given.attributes + index * kAttributeBytes);
-    if (std::ranges::count(kHints, attribute) == 0)
-      call.lack(fmt::format("the launch attribute number {}", attribute));
+    const Word attribute = given.attributes + index * kAttributeBytes;
+    apply_launch_attribute(call, request, call.read<int>(attribute), attribute + kOffsetOfValue);
   }
-  start(call, {&kernel_at(call, stub), given.grid, given.block, given.dynamic_shared_bytes}, arguments,
-        given.stream, false);
+  start(call, std::move(request), arguments, given.stream, false);
 }
 
 int most_threads_of(const Program& program) {
@@ -117,18 +141,71 @@ void get_occupancy(ApiCall& call, Out<int> blocks, Word stub, int threads, size_
   require(threads > 0);
   const bool fits = threads <= most_threads_of(program) && dynamic_bytes <= most_dynamic_bytes(call, program);
   const Launch launch{&program, 1, static_cast<uint32_t>(threads), dynamic_bytes};
-  blocks.set(fits ? static_cast<int>(launch.most_resident_blocks() / kMaxMultiprocessors) : 0);
+  blocks.set(fits ? static_cast<int>(blocks_of_a_multiprocessor(launch)) : 0);
 }
 
 }  // namespace
+
+void enqueue_launch(Context& context, KernelRequest request, StreamId stream) {
+  Memory& memory = context.memory;
+  if (request.is_cooperative && !context.grid_workspaces.contains(stream)) {
+    const size_t region = memory.allocate(Residence::kDevice, kGridWorkspaceBytes, request.site);
+    memory.allocation(region).name = "the grid's barrier";
+    memory.allocation(region).shadow = {};
+    context.grid_workspaces[stream] = far_address(region);
+  }
+  if (request.is_cooperative) request.launch.grid_workspace = context.grid_workspaces[stream];
+  const WorkPtr work = context.issue(stream, "the launch of " + request.launch.program->name, request.site);
+  context.enqueue(work->after, work->tick,
+                  std::make_unique<KernelRun>(context, work, std::move(request.launch)));
+}
+
+void apply_launch_attribute(ApiCall& call, KernelRequest& request, int attribute, Word value) {
+  // These only tune the caches or the scheduling. An early start is allowed, and never promised.
+  constexpr std::array kHints{0, 1, 3, 5, 6, 8, 9, 10, 14};
+  constexpr int kCooperative = 2, kClusterSize = 4;
+  if (attribute == kCooperative) {
+    request.is_cooperative = call.read<int>(value) != 0;
+  } else if (std::ranges::count(kHints, attribute) == 0) {
+    call.lack(attribute == kClusterSize ? "clusters of blocks"
+                                        : fmt::format("the launch attribute number {}", attribute));
+  }
+}
+
+void launch_as_node(ApiCall& call, Word parameters, Word stream) {
+  const auto given = call.read<KernelNodeParameters>(parameters);
+  if (given.extra != 0) call.lack("the extra parameters of a kernel's node");
+  start(call, request_for(call, given.stub, given.grid, given.block, given.dynamic_shared_bytes),
+        given.arguments, stream, false);
+}
+
+/// The program gets pointers to a copy of the arguments.
+void give_kernel_parameters(ApiCall& call, const KernelRequest& request, Word into) {
+  const Launch& launch = request.launch;
+  const Word values = call.lend(launch.arguments);
+  std::vector<uint8_t> pointers;
+  for (const Parameter& parameter : launch.program->parameters)
+    append_aligned(pointers, values + parameter.offset);
+  Out<KernelNodeParameters>{call, into}.set({request.stub, launch.grid, launch.block,
+                                             static_cast<unsigned>(launch.dynamic_shared_bytes),
+                                             call.lend(pointers), 0});
+}
 
 void add_launch_calls(CallTable& table) {
   table.add_special(
       "cudaLaunchKernel", [](ApiCall& call, Word stub, Word grid, Word grid_z, Word block, Word block_z,
                              Word arguments, size_t shared_bytes, Word stream, bool has_chevrons) {
-        start(call, {&kernel_at(call, stub), sides_in(grid, grid_z), sides_in(block, block_z), shared_bytes},
+        start(call, request_for(call, stub, sides_in(grid, grid_z), sides_in(block, block_z), shared_bytes),
               arguments, stream, has_chevrons);
       });
+  table.add("cudaLaunchCooperativeKernel",
+            [](ApiCall& call, Word stub, Word grid, Word grid_z, Word block, Word block_z, Word arguments,
+               size_t shared_bytes, Word stream) {
+              KernelRequest request =
+                  request_for(call, stub, sides_in(grid, grid_z), sides_in(block, block_z), shared_bytes);
+              request.is_cooperative = true;
+              start(call, std::move(request), arguments, stream, false);
+            });
   table.add("cudaLaunchKernelExC", launch_with_attributes);
   table.add("cudaFuncGetAttributes", get_function_attributes);
   table.add("cudaFuncSetAttribute", set_function_attribute);

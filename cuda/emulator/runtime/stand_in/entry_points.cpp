@@ -22,6 +22,11 @@ struct Pitched {
   Word pointer, pitch, width, height;
 };
 
+/// This is cudaChannelFormatDesc.
+struct Channels {
+  int x, y, z, w, kind;
+};
+
 /// A launch's arguments may themselves launch kernels.
 struct Configuration {
   Sides grid, block;
@@ -56,9 +61,9 @@ emu::StatusWords words_for(const char* call, int code) {
 }  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-#define PIXELRACE_FORWARD(name, how)                                                          \
-  PIXELRACE_EXPORT int name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h) { \
-    return how(#name, {a, b, c, d, e, f, g, h});                                              \
+#define PIXELRACE_FORWARD(name, how)                                                                  \
+  PIXELRACE_EXPORT int name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i) { \
+    return how(#name, {a, b, c, d, e, f, g, h, i});                                                   \
   }
 // The headers add an ending for a later form of a call, and another where each thread has its own default
 // stream.
@@ -66,6 +71,8 @@ emu::StatusWords words_for(const char* call, int code) {
   PIXELRACE_FORWARD(name, forward)           \
   PIXELRACE_FORWARD(name##_v2, forward)      \
   PIXELRACE_FORWARD(name##_v2_ptsz, forward) \
+  PIXELRACE_FORWARD(name##_v3, forward)      \
+  PIXELRACE_FORWARD(name##_v3_ptsz, forward) \
   PIXELRACE_FORWARD(name##_ptsz, forward)    \
   PIXELRACE_FORWARD(name##_ptds, forward)
 #include "runtime_calls.inc"
@@ -77,6 +84,18 @@ PIXELRACE_FORWARD(__cudaLaunchKernel_ptsz, launch)
 
 PIXELRACE_EXPORT int cudaMalloc3D(Word made, Box box) {
   return forward("cudaMalloc3D", {made, box.width, box.height, box.depth});
+}
+
+PIXELRACE_EXPORT int cudaMalloc3DArray(Word made, Word format, Box box, Word flags) {
+  return forward("cudaMalloc3DArray", {made, format, box.width, box.height, box.depth, flags});
+}
+
+PIXELRACE_EXPORT int cudaMallocMipmappedArray(Word made, Word format, Box box, Word levels, Word flags) {
+  return forward("cudaMallocMipmappedArray", {made, format, box.width, box.height, box.depth, levels, flags});
+}
+
+PIXELRACE_EXPORT Channels cudaCreateChannelDesc(int x, int y, int z, int w, int kind) {
+  return {x, y, z, w, kind};
 }
 
 #define PIXELRACE_MEMSET_3D(name)                                                                       \
@@ -149,6 +168,25 @@ PIXELRACE_REFUSE(cuDriverGetVersion)
 PIXELRACE_REFUSE(cuGetProcAddress)
 PIXELRACE_REFUSE(cuGetProcAddress_v2)
 PIXELRACE_REFUSE(cuGetExportTable)
+// A program that has used the runtime needs no cuInit, and may begin with one of these.
+PIXELRACE_REFUSE(cuCtxGetCurrent)
+PIXELRACE_REFUSE(cuCtxGetDevice)
+PIXELRACE_REFUSE(cuDeviceGet)
+PIXELRACE_REFUSE(cuDeviceGetAttribute)
+PIXELRACE_REFUSE(cuDeviceGetCount)
+PIXELRACE_REFUSE(cuDevicePrimaryCtxRetain)
+PIXELRACE_REFUSE(cuGetErrorName)
+PIXELRACE_REFUSE(cuGetErrorString)
+PIXELRACE_REFUSE(cuLaunchKernel)
+PIXELRACE_REFUSE(cuLibraryLoadData)
+PIXELRACE_REFUSE(cuMemAlloc_v2)
+PIXELRACE_REFUSE(cuMemGetAllocationGranularity)
+PIXELRACE_REFUSE(cuMemGetInfo_v2)
+PIXELRACE_REFUSE(cuModuleLoad)
+PIXELRACE_REFUSE(cuModuleLoadData)
+PIXELRACE_REFUSE(cuModuleLoadDataEx)
+PIXELRACE_REFUSE(cuPointerGetAttribute)
+PIXELRACE_REFUSE(cuTensorMapEncodeTiled)
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 }  // namespace pixelrace::preload
