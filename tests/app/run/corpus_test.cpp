@@ -75,7 +75,8 @@ TEST_P(ProgramCorpus, PrintsTheSameOnTheGpu) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Files, ProgramCorpus,
-                         testing::Values("calls", "host", "kernels", "streams", "unwritten"),
+                         testing::Values("calls", "graphs", "groups", "objects", "textures", "host",
+                                         "kernels", "streams", "unwritten"),
                          [](const auto& file) { return std::string(file.param); });
 
 using ExamplePrograms = WithNvcc;
