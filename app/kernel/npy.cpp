@@ -58,8 +58,11 @@ emu::Allocation read_npy(const InputFile& file) {
   const std::string& name = header.type;
   const char kind = name.size() != 3 ? '?' : name[1] == 'i' ? 's' : name[1] == 'b' ? 'u' : name[1];
   const std::optional<emu::Type> type =
-      emu::type_named(fmt::format("{}{}", kind, kind == '?' ? 0 : 8 * (name[2] - '0')));
-  if (!type) file.fail("expected integers, booleans, float32 or float64, found the type {}", excerpt(name));
+      name.ends_with("f2")
+          ? emu::kF16
+          : emu::type_named(fmt::format("{}{}", kind, kind == '?' ? 0 : 8 * (name[2] - '0')));
+  if (!type)
+    file.fail("expected integers, booleans, float16, float32 or float64, found the type {}", excerpt(name));
   double bytes = type->bytes;
   for (const uint64_t side : header.shape) bytes *= static_cast<double>(side);
   if (!(bytes <= emu::kMaxCheckedBytes))

@@ -137,7 +137,7 @@ SettingList describe_kernel(KernelRequest& k) {
       {"args", "Arguments", &k.arguments, "For each of its parameters: a number, [1,2,3], {a,struct}, random:COUNT, zeros:BYTES, unwritten:COUNT or a .npy file.",
        {}, {}, "LIST"},
       {"entry", "Entry", &k.entry, "Which kernel to launch, if the text has several, or which instance of a template.", {}, {}, "NAME"},
-      {"shared", "Shared", &k.shared_bytes, "Its dynamic shared memory.", {0, emu::kMaxSharedBytes}, {}, "BYTES"},
+      {"shared", "Shared", &k.shared_bytes, "Its dynamic shared memory.", {0, emu::kMostSharedBytesOfABlock}, {}, "BYTES"},
       {"values", "Values", &k.values, "For the task's parameters.", {}, {}, "NAME=VALUE,..."}};
 }
 

@@ -4,6 +4,7 @@
 
 #include "cuda/base/error.hpp"
 #include "cuda/base/text.hpp"
+#include "cuda/emulator/ptx/narrow_float.hpp"
 
 namespace pixelrace {
 namespace {
@@ -130,7 +131,7 @@ std::optional<emu::Word> bits_in(std::string_view text, emu::Type type) {
     if (text.ends_with('f') && !text.ends_with("inf")) text.remove_suffix(1);
     const std::optional<double> number = number_in<double>(text);
     if (!number) return std::nullopt;
-    return type == emu::kF32 ? emu::word_of(static_cast<float>(*number)) : emu::word_of(*number);
+    return emu::word_of_real(*number, type);
   }
   // As in C, -1 may stand for an unsigned number's all ones, and hexadecimal digits for a signed one's bits.
   const bool is_negative = text.starts_with('-'), is_hex = text.starts_with("0x");

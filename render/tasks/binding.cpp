@@ -7,6 +7,7 @@
 
 #include "cuda/base/random.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
+#include "cuda/emulator/ptx/narrow_float.hpp"
 
 namespace pixelrace {
 namespace {
@@ -17,10 +18,11 @@ using TypeKind = DataType::Kind;
 /// Plain bytes suit a pointer of any type, and a pointer to bytes suits any file.
 bool reads_alike(emu::Type a, emu::Type b) {
   return a.bytes == 1 || (b.bytes == 1 && !b.is_signed()) ||
-         (a.bytes == b.bytes && a.is_float() == b.is_float());
+         (a.bytes == b.bytes && (a == b || (!a.is_float() && !b.is_float())));
 }
 
 std::string numpy_name(emu::Type type) {
+  if (type == emu::kBF16) return "bfloat16";
   return fmt::format("{}{}", type.is_float() ? "float" : type.is_signed() ? "int" : "uint", type.bits());
 }
 
@@ -253,8 +255,7 @@ class Binder {
                                              : from <= to;
     if (!low || !high || !is_ordered) fail(given, type, name + "[0]", "a range LOW..HIGH of such numbers");
     if (!is_real) return to - from == UINT64_MAX ? random.bits() : from + random.bits() % (to - from + 1);
-    const double value = random.between(start, end);
-    return type.scalar == emu::kF32 ? emu::word_of(static_cast<float>(value)) : emu::word_of(value);
+    return emu::word_of_real(random.between(start, end), type.scalar);
   }
 
   const emu::Program& program_;

@@ -41,7 +41,7 @@ struct Launch {
 
   /// Throws KernelError if a GPU or the emulator would refuse the launch. A program may ask for more shared
   /// memory than the usual limit.
-  void check(size_t most_shared_bytes = kMaxSharedBytes) const;
+  void check(size_t most_shared_bytes = kMostSharedBytesOfABlock) const;
 
   /// Gives the value of a special register that differs from thread to thread.
   Word value_of(const Special& special, uint64_t block_index, uint32_t thread_in_block) const;

@@ -102,16 +102,18 @@ bool LockstepExecutor::run_warp(std::span<Thread> lanes) {
   for (int step = 1; step <= kStepsOfATurn; ++step) {
     // The lanes that are furthest behind go first, so that a warp joins again after a branch.
     uint32_t lowest = UINT32_MAX;
-    bool polls = false;
+    bool polls = false, may_spin = false;
     for (size_t lane = 0; lane < lanes.size(); ++lane) {
       Thread& thread = lanes[lane];
       if (is_ready(thread) && (paused >> lane & 1) == 0 && run_lane(thread, false)) paused |= 1U << lane;
       if (!is_ready(thread)) continue;
       lowest = std::min(lowest, thread.pc);
       polls = polls || thread.loop.awaits_a_flag;
+      // cuda::atomic passes its results through local memory, where no loop is seen to depend on them.
+      may_spin = may_spin || thread.loop.polling_iterations >= kLanes;
     }
     if (lowest == UINT32_MAX && std::ranges::none_of(lanes, is_ready)) return false;
-    const bool gives_way = step == kStepsOfATurn || (polls && step >= kLanes);
+    const bool gives_way = step == kStepsOfATurn || ((polls || may_spin) && step >= kLanes);
     for_each_lane(paused, [&](int lane) {
       if (lanes[lane].pc != lowest && !gives_way) return;
       if (!run_lane(lanes[lane], true)) paused &= ~(1U << lane);

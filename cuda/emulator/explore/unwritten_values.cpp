@@ -9,6 +9,11 @@ namespace {
 /// origin.
 constexpr size_t kMostExactOrigins = 1 << 18;
 
+/// An asynchronous copy declares its destination, in shared memory.
+bool is_of_a_copy(const Instruction& source, Word detail) {
+  return source.op == Op::kDeclare && detail != 0 && !is_far(detail);
+}
+
 }  // namespace
 
 void UnwrittenValues::truncate(size_t size) {
@@ -38,7 +43,8 @@ uint32_t UnwrittenValues::stored(uint32_t origin, const Action& store) {
 
 bool UnwrittenValues::is_from_common_memory(uint32_t origin) const {
   const Origin& found = origins_[origin];
-  return found.source.instruction->is_access() && near_region_of(found.detail) >= kFirstSharedRegion;
+  return (found.source.instruction->is_access() || is_of_a_copy(*found.source.instruction, found.detail)) &&
+         near_region_of(found.detail) >= kFirstSharedRegion;
 }
 
 void UnwrittenValues::excuse(const Launch& launch, Word variable) {
@@ -124,6 +130,11 @@ Finding UnwrittenValues::describe(const Origin& origin, const Action& use, const
     made.hint =
         "Let every lane take part, with a neutral value such as 0, or leave out what comes from absent "
         "lanes.";
+  } else if (is_of_a_copy(in, origin.detail)) {
+    made.message +=
+        fmt::format("the asynchronous copy on {}, which has not arrived.", source.name_of(in.line));
+    made.places = {{in.line, "the copy starts here"}};
+    made.hint = "Commit the copy and wait for its group. Other threads then also need a __syncthreads().";
   } else if (const std::optional<std::string_view> name =
                  is_far(origin.detail) ? memory.text_at(origin.detail) : std::nullopt) {
     made.message += fmt::format("{}, which is declared on {} with no value.", *name, source.name_of(in.line));

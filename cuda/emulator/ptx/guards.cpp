@@ -24,7 +24,11 @@ struct MemoryAccess {
       space = static_cast<Space>(std::ranges::find(kSpaceNames, named.substr(0, named.find(':'))) -
                                  kSpaceNames.begin());
     const std::string_view vector = op.take({"v2", "v4"});
-    bytes = size_t{op.take_type().bytes} * (vector.empty() ? 1 : vector[1] - '0');
+    const std::string_view narrow = op.take({"f16", "bf16", "f16x2", "bf16x2"});
+    bytes = size_t{narrow.empty()           ? op.take_type().bytes
+                   : narrow.ends_with("x2") ? 4U
+                                            : 2U} *
+            (vector.empty() ? 1 : vector[1] - '0');
   }
 
   bool may_reach(Space other) const {
@@ -87,6 +91,9 @@ class Guards {
     if (op.is({"ld", "ldu", "st", "atom", "red"})) {
       if (const MemoryAccess access(op); access.space != Space::kParameter)
         guard_access(function, statement, access);
+    } else if (op.is({"ldmatrix", "stmatrix", "cp", "mbarrier"}) || (op.is({"wmma"}) && !op.take("mma"))) {
+      refuse(statement.line,
+             fmt::format("{} has no guard, so this kernel runs only on the emulator", op.name()));
     } else if (op.is({"trap", "brkpt"}) ||
                (op.is({"call"}) && std::ranges::any_of(statement.operands, is_assert))) {
       add("mov.pred %guard_ok, 0;");

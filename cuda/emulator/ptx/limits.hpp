@@ -27,6 +27,8 @@ constexpr uint32_t kBarriers = 16;
 /// No card has more multiprocessors than this, and none of those holds more blocks, warps or shared memory.
 constexpr uint64_t kMaxMultiprocessors = 192, kMaxResidentBlocks = 32, kMaxResidentWarps = 64,
                    kMaxResidentSharedBytes = 228 << 10;
+/// With dynamic shared memory, a block may ask for nearly all of that.
+constexpr size_t kMostSharedBytesOfABlock = kMaxResidentSharedBytes - 1024;
 
 constexpr size_t kMaxLocalBytes = 64 << 10;
 /// A thread that recurses gets this much more local memory.

@@ -25,6 +25,9 @@ class Opcode {
     return std::ranges::count(names, name_) > 0;
   }
 
+  /// Gives the parts after the name that have not been taken.
+  const std::vector<std::string_view>& parts() const { return parts_; }
+
   bool take(std::string_view part) {
     const auto found = std::ranges::find(parts_, part);
     if (found == parts_.end()) return false;
@@ -43,6 +46,11 @@ class Opcode {
       if (const std::optional<Type> type = type_named(part); type && take(part)) return *type;
     }
     lacking();
+  }
+  /// Such hints change no result.
+  void take_cache_hints() {
+    std::erase_if(parts_,
+                  [](std::string_view part) { return part.starts_with("L1") || part.starts_with("L2"); });
   }
   void finish() const {
     if (!parts_.empty()) lacking();

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "cuda/emulator/ptx/narrow_float.hpp"
 #include "cuda/emulator/ptx/operation_forms.hpp"
 
 namespace pixelrace::emu {
@@ -150,8 +151,7 @@ Operation integer_operation(std::string_view name) {
   return bit_operation<T>(name);
 }
 
-/// A GPU has one NaN of 32 bits, whatever went in.
-float settled(float value) { return value != value ? as<float>(0x7FFFFFFF) : value; }
+float settled(float value) { return value != value ? as<float>(kFloatNan) : value; }
 double settled(double value) { return value; }
 
 /// Saturates, as `cvt` does.

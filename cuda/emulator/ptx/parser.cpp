@@ -263,9 +263,14 @@ class Parser {
     return syntax_.functions.emplace_back(std::move(function)).name;
   }
 
+  /// No space need follow `.reg`.
   void registers(size_t scope) {
     size_t bytes = sizeof(Word);
-    while (in_.peek().starts_with('.')) bytes = type_named(in_.take().substr(1)).value_or(kU64).bytes;
+    while (in_.peek().starts_with('.')) {
+      const std::string_view word = in_.take();
+      const Type type = type_named(word.substr(word.rfind('.') + 1)).value_or(kU64);
+      bytes = type == kPredicate ? 1 : type.bytes;
+    }
     do {
       std::string name = in_.take_name();
       if (in_.take("<")) {
@@ -320,7 +325,7 @@ class Parser {
     while (!in_.take("}")) {
       if (in_.take("{")) {
         body(function, open_scope(scope), depth + 1);
-      } else if (in_.take(".reg")) {
+      } else if (in_.peek().starts_with(".reg")) {
         registers(scope);
       } else if (in_.take(".loc")) {
         location();

@@ -25,11 +25,11 @@ void for_each_lane(LaneMask lanes, const Visit& visit) {
 }
 
 struct Type {
-  enum class Kind : uint8_t { kBits, kUnsigned, kSigned, kFloat, kPredicate };
+  enum class Kind : uint8_t { kBits, kUnsigned, kSigned, kFloat, kPredicate, kBfloat };
   Kind kind = Kind::kBits;
   uint8_t bytes = 8;
 
-  bool is_float() const { return kind == Kind::kFloat; }
+  bool is_float() const { return kind == Kind::kFloat || kind == Kind::kBfloat; }
   bool is_signed() const { return kind == Kind::kSigned; }
   int bits() const { return 8 * bytes; }
   bool operator==(const Type&) const = default;
@@ -38,8 +38,10 @@ struct Type {
 constexpr Type kU8{Type::Kind::kUnsigned, 1}, kU32{Type::Kind::kUnsigned, 4}, kU64{Type::Kind::kUnsigned, 8},
     kS32{Type::Kind::kSigned, 4}, kS64{Type::Kind::kSigned, 8}, kF32{Type::Kind::kFloat, 4},
     kF64{Type::Kind::kFloat, 8}, kPredicate{Type::Kind::kPredicate, 4};
+/// Only data has these types. Instructions on them move plain bits.
+constexpr Type kF16{Type::Kind::kFloat, 2}, kBF16{Type::Kind::kBfloat, 2};
 
-/// Reads a name such as "s32". Gives nothing for other words, and for types that the emulator lacks.
+/// Reads a name such as "s32". Gives nothing for other words, and for floats of fewer than 32 bits.
 inline std::optional<Type> type_named(std::string_view name) {
   if (name == "pred") return kPredicate;
   const size_t kind = name.empty() ? name.npos : std::string_view("busf").find(name[0]);

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <set>
 
+#include "cuda/emulator/ptx/narrow_float.hpp"
+
 namespace pixelrace::emu {
 namespace {
 
@@ -18,7 +20,8 @@ constexpr int kStepsBeforeARace = 2;
 std::string number(Word bits, Word unwritten, Type type) {
   if (extended(unwritten, type) != 0) return "an unwritten value";
   if (type.is_float())
-    return type.bytes == 4 ? fmt::format("{}", as<float>(bits)) : fmt::format("{}", as<double>(bits));
+    return type.bytes <= 4 ? fmt::format("{}", static_cast<float>(real_in(bits, type)))
+                           : fmt::format("{}", as<double>(bits));
   const Word value = extended(bits, type);
   if (type.is_signed()) return std::to_string(static_cast<int64_t>(value));
   return value >> 24 == 0 ? std::to_string(value) : fmt::format("{:#0{}x}", value, 2 + 2 * type.bytes);

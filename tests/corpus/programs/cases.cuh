@@ -1,6 +1,7 @@
 // Each file here is many small programs, so that it is compiled once. The argument names the one to run.
 // The comment before a CASE has the kind of its finding, which must name each line marked with an arrow since
 // the last CASE; or it has "right:" and the line that the program prints, on a card too.
+// A first line that starts with "flags:" gives flags for nvcc.
 #pragma once
 
 #include <cstdio>

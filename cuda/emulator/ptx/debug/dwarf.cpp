@@ -253,6 +253,10 @@ class DebugInfo {
       case kClassTag:
       case kStructTag:
       case kUnionTag:
+        if (bytes == 2 && (type.name == "__half" || type.name == "__nv_bfloat16")) {
+          type = {Kind::kNumber, type.name, bytes, type.name == "__half" ? kF16 : kBF16};
+          return;
+        }
         type = {entry.tag == kUnionTag ? Kind::kUnion : Kind::kStruct, type.name, bytes};
         for (const DebugEntry* child : entry.children) add_member(*child, type, depth);
         return;

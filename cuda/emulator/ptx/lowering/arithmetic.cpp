@@ -1,6 +1,6 @@
 #include <cfenv>
 
-#include "cuda/emulator/ptx/lowering/emitter.hpp"
+#include "cuda/emulator/ptx/lowering/halves.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -11,12 +11,35 @@ class Arithmetic {
 
   void lower() {
     if (op_.is({"setp", "set"})) return comparison();
-    if (op_.is({"cvt"})) return out_.assign(op_[0], conversion());
     const Type type = op_.take_type();
+    if (op_.is({"cvt"})) {
+      const Type from = op_.take_type();
+      return out_.assign(op_[0], conversion(type, from, out_.read(op_[1], from)));
+    }
     if (op_.is({"mov"})) return move(type);
     out_.assign(op_[0], op_.is({"selp", "slct"}) ? selection(type)
                         : type.is_float()        ? real(type)
                                                  : integer(type));
+  }
+
+  Slot conversion(Type to, Type from, Slot value) {
+    value = flush(value, from);
+    const std::string_view whole = op_.take({"rni", "rzi", "rmi", "rpi"});
+    if (!whole.empty() && (to.is_float() || whole != "rzi")) value = out_.compute(whole, from, value);
+    if (to.is_float()) {
+      const bool is_small = from.bytes < 4;
+      if (is_small) value = extend(value, from);
+      return rounded(out_.compute(to.bytes == 4 ? "to.f32" : "to.f64", is_small ? kS32 : from, value), to);
+    }
+    const bool saturates = op_.take("sat");
+    if (from.is_float()) {
+      const std::string name = std::string(to.is_signed() ? "to.s" : "to.u") + (to.bytes == 8 ? "64" : "32");
+      value = out_.compute(name, from, value);
+      return to.bytes < 4 ? clamp_to(to, value, to.is_signed()) : value;
+    }
+    if (saturates) return clamp_to(to, extend(value, from), from.is_signed());
+    if (to.bytes > from.bytes) value = extend(value, from);
+    return to.bytes > from.bytes && to.bytes >= 4 ? value : extend(value, to);
   }
 
  private:
@@ -60,7 +83,7 @@ class Arithmetic {
     const Slot a = input(1, type), b = optional_input(2, type), c = optional_input(3, type);
     const Slot value = rounded(out_.compute(op_.name(), type, a, b, c), type);
     if (!op_.is({"min", "max"}) || !op_.take("NaN")) return value;
-    return out_.compute("selp", type, out_.constant(0x7FFFFFFF), value,
+    return out_.compute("selp", type, out_.constant(kFloatNan), value,
                         out_.compute("compare", type, a, b, out_.constant(kUnordered)));
   }
 
@@ -176,22 +199,10 @@ class Arithmetic {
         out_.compute("compare", judged, input(3, judged), kZeroSlot, out_.constant(kEqual | kGreater)));
   }
 
-  Word outcomes() {
-    // A name's index in this list is its mask of Outcome bits.
-    constexpr std::array<std::string_view, 15> kNames{"",    "lt",  "eq",  "le",  "gt",  "ne",  "ge", "num",
-                                                      "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"};
-    const std::string_view alias = op_.take({"lo", "ls", "hi", "hs"});
-    if (!alias.empty()) return (alias[0] == 'l' ? kLess : kGreater) | (alias[1] == 's' ? Word{kEqual} : 0);
-    for (size_t wanted = 1; wanted < kNames.size(); ++wanted) {
-      if (op_.take(kNames[wanted])) return wanted;
-    }
-    op_.lacking();
-  }
-
   void comparison() {
     const Type result = op_.is({"set"}) ? op_.take_type() : kPredicate, type = op_.take_type();
     const Slot a = input(1, type), b = input(2, type);
-    const Word wanted = outcomes();
+    const Word wanted = take_outcomes(op_);
     const std::string_view joint = op_.take({"and", "or", "xor"});
     const auto judged = [&](Word outcome) {
       const Slot holds = out_.compute("compare", type, a, b, out_.constant(outcome));
@@ -206,27 +217,6 @@ class Arithmetic {
     out_.assign(op_[0],
                 out_.compute("selp", result, out_.constant(result.is_float() ? word_of(1.0F) : ~Word{0}),
                              kZeroSlot, holds));
-  }
-
-  Slot conversion() {
-    const Type to = op_.take_type(), from = op_.take_type();
-    Slot value = input(1, from);
-    const std::string_view whole = op_.take({"rni", "rzi", "rmi", "rpi"});
-    if (!whole.empty() && (to.is_float() || whole != "rzi")) value = out_.compute(whole, from, value);
-    if (to.is_float()) {
-      const bool is_small = from.bytes < 4;
-      if (is_small) value = extend(value, from);
-      return rounded(out_.compute(to.bytes == 4 ? "to.f32" : "to.f64", is_small ? kS32 : from, value), to);
-    }
-    const bool saturates = op_.take("sat");
-    if (from.is_float()) {
-      const std::string name = std::string(to.is_signed() ? "to.s" : "to.u") + (to.bytes == 8 ? "64" : "32");
-      value = out_.compute(name, from, value);
-      return to.bytes < 4 ? clamp_to(to, value, to.is_signed()) : value;
-    }
-    if (saturates) return clamp_to(to, extend(value, from), from.is_signed());
-    if (to.bytes > from.bytes) value = extend(value, from);
-    return to.bytes > from.bytes && to.bytes >= 4 ? value : extend(value, to);
   }
 
   /// A `mov` with braces packs or unpacks a vector.
@@ -251,6 +241,24 @@ class Arithmetic {
 
 }  // namespace
 
-void lower_arithmetic(Emitter& out, Opcode& opcode) { Arithmetic(out, opcode).lower(); }
+Word take_outcomes(Opcode& opcode) {
+  // A name's index in this list is its mask of Outcome bits.
+  constexpr std::array<std::string_view, 15> kNames{"",    "lt",  "eq",  "le",  "gt",  "ne",  "ge", "num",
+                                                    "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"};
+  const std::string_view alias = opcode.take({"lo", "ls", "hi", "hs"});
+  if (!alias.empty()) return (alias[0] == 'l' ? kLess : kGreater) | (alias[1] == 's' ? Word{kEqual} : 0);
+  for (size_t wanted = 1; wanted < kNames.size(); ++wanted) {
+    if (opcode.take(kNames[wanted])) return wanted;
+  }
+  opcode.lacking();
+}
+
+Slot converted(Emitter& out, Opcode& opcode, Type to, Type from, Slot value) {
+  return Arithmetic(out, opcode).conversion(to, from, value);
+}
+
+void lower_arithmetic(Emitter& out, Opcode& opcode) {
+  if (!lower_halves(out, opcode)) Arithmetic(out, opcode).lower();
+}
 
 }  // namespace pixelrace::emu

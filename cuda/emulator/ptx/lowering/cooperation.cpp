@@ -1,5 +1,5 @@
 // Barriers and warp primitives.
-#include "cuda/emulator/ptx/lowering/emitter.hpp"
+#include "cuda/emulator/ptx/lowering/sequence.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -80,6 +80,8 @@ bool lower_cooperation(Emitter& out, Opcode& op) {
     lower_warp_primitive(out, op);
   } else if (op.is({"bar", "barrier"})) {
     lower_barrier(out, op);
+  } else if (op.is({"wmma", "mma", "ldmatrix", "stmatrix", "movmatrix"})) {
+    lower_matrices(out, op);
   } else if (op.is({"activemask"})) {
     op.take_type();
     out.emit({.op = Op::kActiveMask, .d = out.target(op[0])});

@@ -88,6 +88,12 @@ void Emitter::begin_statement(const Statement& statement, const Opcode& opcode) 
   latest_temporary_ = kZeroSlot;
 }
 
+bool Emitter::is_within(std::string_view part_of_a_name) const {
+  return std::ranges::any_of(instances_, [&](const Instance& each) {
+    return each.function->name.find(part_of_a_name) != std::string::npos;
+  });
+}
+
 int Emitter::line() const {
   const bool has_its_own = statement_ != nullptr && statement_->line != 0;
   return has_its_own ? statement_->line : program_.calls[instances_.back().call].line;

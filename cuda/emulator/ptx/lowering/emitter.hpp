@@ -23,6 +23,8 @@ class Emitter {
   void end_inlined();
   const Function& function() const { return *instances_.back().function; }
   size_t depth_of_inlining() const { return instances_.size() - 1; }
+  /// Says whether the present function, or one that it is inlined in, has this in its mangled name.
+  bool is_within(std::string_view part_of_a_name) const;
   void begin_statement(const Statement& statement, const Opcode& opcode);
   /// Runs the passes over the code.
   Program finish(size_t most_local_bytes);
@@ -54,7 +56,7 @@ class Emitter {
   /// Appends the instruction, on the present statement's line.
   Instruction& emit(Instruction instruction);
   Slot compute(std::string_view name, Type type, Slot a, Slot b = kZeroSlot, Slot c = kZeroSlot);
-  Slot compute(const Operation& operation, Slot a, Slot b, Slot c);
+  Slot compute(const Operation& operation, Slot a, Slot b = kZeroSlot, Slot c = kZeroSlot);
   /// Returns the branch's place. With no predicate it is always taken.
   uint32_t branch(Slot predicate = kZeroSlot, bool when = false);
   /// Makes the branch go to the next instruction that is appended.

@@ -1,36 +1,41 @@
 #include <span>
 
-#include "cuda/emulator/ptx/lowering/emitter.hpp"
+#include "cuda/emulator/ptx/lowering/halves.hpp"
+#include "cuda/emulator/ptx/lowering/sequence.hpp"
 
 namespace pixelrace::emu {
 namespace {
 
 std::string_view take_space(Opcode& op) {
-  const std::string_view space =
-      op.take({"global", "shared", "shared::cta", "local", "const", "param", "param::entry", "param::func"});
+  const std::string_view space = op.take({"global", "shared", "shared::cta", "shared::cluster", "local",
+                                          "const", "param", "param::entry", "param::func"});
   return space.substr(0, space.find(':'));
 }
 
 /// Holds what loads, stores and atomics have in common. Acquiring and releasing become fences.
 class MemoryInstruction {
  public:
-  MemoryInstruction(Emitter& out, Opcode& op, Op kind) : out_(out), op_(op), space_(take_space(op)) {
+  MemoryInstruction(Emitter& out, Opcode& op, Op kind)
+      : out_(out), op_(op), space_(take_space(op)), narrow_(take_narrow_type(op)) {
+    op.take_cache_hints();
+    op.take("mmio");
     const std::string_view order = op.take({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"});
     acquires_ = order == "acquire" || order == "acq_rel";
     // These cache operators bypass the cache that a stale value would come from.
     const std::string_view cache = op.take({"cg", "cv", "ca", "cs", "lu", "wb", "wt"});
     const std::string_view scope = op.take({"cta", "gpu", "sys"});
-    pattern_ = {.op = kind,
-                .type = op.take_type(),
-                .order = order == "volatile"                                          ? Order::kVolatile
-                         : kind == Op::kAtomic || (!order.empty() && order != "weak") ? Order::kAtomic
-                                                                                      : Order::kPlain,
-                .within_block = scope == "cta",
-                .reaches_host = scope == "sys",
-                .is_narrow = space_ == "shared" || space_ == "local",
-                .is_fresh = cache == "cg" || cache == "cv",
-                .is_read_only = op.take("nc")};
-    if (pattern_.type == kPredicate) op.lacking();
+    pattern_ = {
+        .op = kind,
+        .type = narrow_ ? Type{Type::Kind::kBits, static_cast<uint8_t>(2 * narrow_->count)} : op.take_type(),
+        .order = order == "volatile"                                          ? Order::kVolatile
+                 : kind == Op::kAtomic || (!order.empty() && order != "weak") ? Order::kAtomic
+                                                                              : Order::kPlain,
+        .within_block = scope == "cta",
+        .reaches_host = scope == "sys",
+        .is_narrow = space_ == "shared" || space_ == "local",
+        .is_fresh = cache == "cg" || cache == "cv",
+        .is_read_only = op.take("nc")};
+    if (pattern_.type == kPredicate || (narrow_ && narrow_->format.bits() != 16)) op.lacking();
     if (pattern_.is_read_only) out.program().uses_read_only_cache = true;
     if (order == "release" || order == "acq_rel") fence();
   }
@@ -80,24 +85,35 @@ class MemoryInstruction {
     }
   }
 
+  /// Each element of a vector is an atomic of its own.
   void atomic() {
     const size_t first = op_.is({"red"}) ? 0 : 1;
     const Type type = pattern_.type;
-    const Operation operation = find_operation(
-        op_.take({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"}), type);
-    if (operation.one == nullptr) op_.lacking();
-    set_address(op_[first], 1);
-    const Slot b = out_.read(op_[first + 1], type);
-    const Slot c = op_.operand_count() > first + 2 ? out_.read(op_[first + 2], type) : kZeroSlot;
-    const Slot target = first == 0 ? out_.temporary() : out_.target(op_[0]);
-    // The executors set the result before they have done with the operands.
-    const Slot old = target == b || target == c ? out_.temporary() : target;
-    Instruction& made = emit_piece(0);
-    made.operation = operation;
-    made.d = old;
-    made.b = b;
-    made.c = c;
-    if (old != target) out_.assign(target, old);
+    const std::string_view name =
+        op_.take({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
+    const Operation operation = narrow_ ? atomic_addition(*narrow_) : find_operation(name, type);
+    if (operation.one == nullptr || (narrow_ && (name != "add" || !op_.take("noftz")))) op_.lacking();
+    const std::span<const Operand> values = elements(op_[first + 1]);
+    const std::span<const Operand> results = op_[0].items.empty() ? std::span(&op_[0], 1) : op_[0].items;
+    if (first > 0 && results.size() != values.size()) op_.lacking();
+    set_address(op_[first], values.size());
+    together_ = 1;
+    const Slot c = name == "cas" ? out_.read(op_[first + 2], type) : kZeroSlot;
+    std::vector<std::pair<Slot, Slot>> moves;
+    for (size_t i = 0; i < values.size(); ++i) {
+      const Slot b = out_.read(values[i], type);
+      const Slot target = first == 0 ? out_.temporary() : out_.target(results[i]);
+      // The executors set the result before they have done with the operands.
+      const Slot old = target == b || target == c || values.size() > 1 ? out_.temporary() : target;
+      Instruction& made = emit_piece(i);
+      made.continues = false;
+      made.operation = operation;
+      made.d = old;
+      made.b = b;
+      made.c = c;
+      if (old != target && first > 0) moves.emplace_back(target, old);
+    }
+    for (const auto& [target, old] : moves) out_.assign(target, old);
     if (acquires_) fence();
   }
 
@@ -139,6 +155,7 @@ class MemoryInstruction {
   Emitter& out_;
   Opcode& op_;
   std::string_view space_;
+  std::optional<NarrowType> narrow_;
   Instruction pattern_;
   bool acquires_;
   size_t element_bytes_ = 0, together_ = 1;
@@ -165,10 +182,17 @@ bool lower_memory(Emitter& out, Opcode& op) {
     MemoryInstruction(out, op, Op::kStore).store();
   } else if (op.is({"atom", "red"})) {
     MemoryInstruction(out, op, Op::kAtomic).atomic();
+  } else if (op.is({"cp", "mbarrier"})) {
+    lower_asynchronous(out, op);
+  } else if (op.is({"fence"}) && op.take("proxy")) {
+    // Asynchronous copies see memory as their thread does.
+    if (!op.take("async")) op.lacking();
+    take_space(op);
   } else if (op.is({"membar", "fence"})) {
-    const bool is_sequential = op.take({"sc", "acq_rel"}) == "sc" || op.is({"membar"});
+    op.take("mbarrier_init");
+    const bool is_sequential = op.take({"sc", "acq_rel", "acquire", "release"}) == "sc" || op.is({"membar"});
     out.emit({.op = Op::kFence,
-              .within_block = op.take({"cta", "gl", "gpu", "sys"}) == "cta",
+              .within_block = op.take({"cta", "cluster", "gl", "gpu", "sys"}).starts_with('c'),
               .is_sequential = is_sequential});
   } else if (op.is({"cvta"})) {
     // An address is the same in every space.
@@ -178,7 +202,11 @@ bool lower_memory(Emitter& out, Opcode& op) {
     out.assign(op[0], out.read(op[1]));
   } else if (op.is({"prefetch"})) {
     take_space(op);
-    op.take({"L1", "L2"});  // it changes no result, and never faults
+    op.take_cache_hints();  // it never faults
+  } else if (op.is({"createpolicy"})) {
+    op.take({"fractional", "range"});
+    op.take_cache_hints();
+    out.assign(op[0], out.read({Operand::Kind::kInteger}, op.take_type()));
   } else if (op.is({"isspacep"})) {
     lower_space_test(out, op);
   } else {

@@ -125,6 +125,10 @@ class CallTable {
   std::map<std::string, Row> rows_;
 };
 
+/// Copies as cudaMemcpy2D does, or as its other form if the call's name ends in Async.
+void copy_rows(ApiCall& call, Word to, size_t to_pitch, Word from, size_t from_pitch, size_t width,
+               size_t height, bool is_to_the_device, Word stream);
+
 void add_device_calls(CallTable& table);
 void add_allocation_calls(CallTable& table);
 void add_copy_calls(CallTable& table);
@@ -140,7 +144,5 @@ const CallTable& call_table();
 /// Handles are these plus an index, so that most stray values are no handle.
 constexpr Word kFirstStreamHandle = 0x5700'0000'0000, kFirstEventHandle = 0x5E00'0000'0000;
 constexpr size_t kMultiprocessors = 4;
-/// A multiprocessor of the emulated card holds so much, and a block may ask for nearly all of it.
-constexpr size_t kMostSharedBytesOfABlock = kMaxResidentSharedBytes - 1024;
 
 }  // namespace pixelrace::emu
