@@ -30,10 +30,11 @@ class RunSession::Process final : public emu::Observer {
 
   std::string explain_driver_use(emu::Site site) override {
     if (const auto call = stacks_.library_call_at(site)) {
-      const bool is_of_the_runtime = call->library == "libcudart" && !call->function.empty();
+      const bool has_the_library =
+          (call->library == "libcudart" || call->library == "libcublas") && !call->function.empty();
       return fmt::format("The emulator lacks {}, which the program {}{}.",
-                         is_of_the_runtime ? call->function : "the library " + call->library,
-                         is_of_the_runtime || call->function.empty() ? "uses" : "uses for " + call->function,
+                         has_the_library ? call->function : "the library " + call->library,
+                         has_the_library || call->function.empty() ? "uses" : "uses for " + call->function,
                          at(site));
     }
     if (!stacks_.is_in_static_runtime(site))

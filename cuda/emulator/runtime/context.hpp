@@ -38,6 +38,13 @@ struct StreamEvent {
   CapturePoint point;
 };
 
+/// What cuBLAS keeps for one handle.
+struct BlasHandle {
+  Word stream = 0;
+  int math_mode = 0;
+  bool are_scalars_on_the_device = false, is_destroyed = false;
+};
+
 /// A host function that a stream has come to.
 struct Callback {
   std::array<Word, 5> words;
@@ -107,6 +114,7 @@ class Context : NonCopyable {
   std::map<Word, ImageObject> image_objects;
   /// The cooperative launches of a stream share one, since each leaves it ready for the next.
   std::map<StreamId, Word> grid_workspaces;
+  std::vector<BlasHandle> blas_handles;
   std::map<const Program*, size_t> most_dynamic_shared_bytes;
   std::map<int, size_t> limits;
   unsigned device_flags = 0;

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "cuda/emulator/runtime/blas/blas.hpp"
 #include "cuda/emulator/runtime/calls/graph_calls.hpp"
+#include "cuda/emulator/runtime/stand_in/blas_protocol.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -11,9 +13,9 @@ using preload::AfterFault;
 using preload::Command;
 using Answer = decltype(Command::words);
 
-Status carry_out(ApiCall& call, std::span<const Word> words) {
+Status carry_out(ApiCall& call, const CallTable& table, std::span<const Word> words) {
   const bool clears_the_error = call.name == "cudaGetLastError";
-  const CallTable::Row* row = call_table().find(call.name);
+  const CallTable::Row* row = table.find(call.name);
   if (row == nullptr) call.lack(call.name);
   call.context.watch.note_call();
   // A program that turns to something else has coped with its failed capture.
@@ -62,6 +64,8 @@ void report_wild_host_access(Context& context, size_t region, Site site) {
 
 Answer judge_fault(ApiCall& call, Word address, bool writes, Word registers) {
   Context& context = call.context;
+  if (is_in_a_blas_handle(address) && !context.blas_handles.empty())
+    context.observer.refuse(call.site, context.observer.explain_driver_use(call.site));
   const Pointer pointer = context.memory.find(address);
   if (pointer.residence != Residence::kPageable && context.memory[pointer.region].is_watchable) {
     context.judge_host(pointer, 1, writes, call.site);
@@ -117,7 +121,12 @@ Answer answer(Context& context, HostThread& thread, const preload::Request& requ
   call.is_per_thread = call.name.ends_with("_ptsz") || call.name.ends_with("_ptds");
   if (const size_t at = call.name.find("_v"); at != std::string::npos) call.version = call.name[at + 2] - '0';
   call.name = call.name.substr(0, call.name.find('_', 2));
-  return {static_cast<Word>(carry_out(call, words))};
+  if (!call.name.starts_with("cublas")) return {static_cast<Word>(carry_out(call, call_table(), words))};
+  // The errors of cuBLAS are not the runtime's.
+  const Status earlier = thread.last_error;
+  const Status status = carry_out(call, blas_table(), call.read<preload::BlasArguments>(words[0]));
+  thread.last_error = earlier;
+  return {blas_status_of(status)};
 }
 
 /// Returns false if the process cannot go on.

@@ -34,6 +34,7 @@ enum class Status : int {
   kLaunchFailure = 719,
   kCooperativeLaunchTooLarge = 720,
   kNotPermitted = 800,
+  kNotSupported = 801,
   kCaptureUnsupported = 900,
   kCaptureInvalidated = 901,
   kCaptureMerge = 902,

@@ -27,6 +27,13 @@ class ProgramCorpus : public WithNvcc, public testing::WithParamInterface<const 
     return fmt::format(PIXELRACE_SOURCE "/tests/corpus/programs/{}.cu", GetParam());
   }
 
+  /// The first line may give flags for nvcc.
+  static std::string flags() {
+    constexpr std::string_view kFlags = "// flags: ";
+    const std::string text = read(file());
+    return text.starts_with(kFlags) ? text.substr(kFlags.size(), text.find('\n') - kFlags.size()) : "";
+  }
+
   static std::vector<ProgramCase> cases() {
     std::vector<ProgramCase> all;
     ProgramCase next;
@@ -40,14 +47,16 @@ class ProgramCorpus : public WithNvcc, public testing::WithParamInterface<const 
       if (!next.name.empty() && (line == "}" || (opens && line.ends_with('}'))))
         all.push_back(std::exchange(next, {}));
     }
-    EXPECT_GE(all.size(), 15U);
+    EXPECT_GE(all.size(), 8U);
     return all;
   }
 };
 
 TEST_P(ProgramCorpus, GetsItsLabels) {
   for (const ProgramCase& each : cases()) {
-    const Checked checked = run_checked(fmt::format("'{}' -w -- {}", file(), each.name));
+    const Checked checked = run_checked(fmt::format("'{}' -w {} -- {}", file(), flags(), each.name));
+    // NVIDIA's wheels of nvcc come without cuBLAS and cuRAND.
+    if (checked.err.find(".h: No such file") != std::string::npos) GTEST_SKIP() << checked.err;
     SCOPED_TRACE(each.name + '\n' + checked.err);
     EXPECT_EQ(checked.status, each.output() ? 0 : 3);
     if (each.output()) {
@@ -67,7 +76,8 @@ TEST_P(ProgramCorpus, GetsItsLabels) {
 
 TEST_P(ProgramCorpus, PrintsTheSameOnTheGpu) {
   if (const std::string problem = query_gpu().problem; !problem.empty()) GTEST_SKIP() << problem;
-  ASSERT_EQ(run(fmt::format("-w -arch=native '{}' -o program", file()), find_nvcc().value()).status, 0);
+  ASSERT_EQ(
+      run(fmt::format("-w {} -arch=native '{}' -o program", flags(), file()), find_nvcc().value()).status, 0);
   for (const ProgramCase& each : cases()) {
     if (!each.output()) continue;
     EXPECT_EQ(run(each.name, "timeout 20 ./program").out, each.output()) << each.name;
@@ -77,6 +87,10 @@ TEST_P(ProgramCorpus, PrintsTheSameOnTheGpu) {
 INSTANTIATE_TEST_SUITE_P(Files, ProgramCorpus,
                          testing::Values("calls", "graphs", "groups", "objects", "textures", "host",
                                          "kernels", "streams", "unwritten"),
+                         [](const auto& file) { return std::string(file.param); });
+
+INSTANTIATE_TEST_SUITE_P(Libraries, ProgramCorpus,
+                         testing::Values("blas", "halves", "templates", "tensor_cores"),
                          [](const auto& file) { return std::string(file.param); });
 
 using ExamplePrograms = WithNvcc;

@@ -311,6 +311,12 @@ void fill_as_node(ApiCall& call, Word parameters, Word stream) {
        stream, given.value_bytes);
 }
 
+void copy_rows(ApiCall& call, Word to, size_t to_pitch, Word from, size_t from_pitch, size_t width,
+               size_t height, bool is_to_the_device, Word stream) {
+  copy(call, {to, to_pitch}, {from, from_pitch}, {width, height},
+       is_to_the_device ? Direction::kToDevice : Direction::kToHost, if_async(call, stream));
+}
+
 void add_copy_calls(CallTable& table) {
   const auto copy_1d = [](ApiCall& call, Word to, Word from, size_t bytes, Direction direction, Word stream) {
     copy(call, {to}, {from}, {bytes}, direction, if_async(call, stream));
