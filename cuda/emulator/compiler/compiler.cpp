@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "cuda/emulator/compiler/includes.hpp"
+#include "cuda/emulator/compiler/libraries.hpp"
 #include "cuda/emulator/compiler/nvrtc.hpp"
 #include "cuda/emulator/compiler/source_words.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
@@ -95,11 +96,15 @@ Compiled compile_afresh(const CompileRequest& request, const Progress& progress)
   Helper helper(kCompilerJob);
   const bool is_as_written = request.build == Build::kAsWritten;
   const std::string instance = request.entry && request.entry->ends_with('>') ? *request.entry : "";
+  const std::vector<std::string> wanted = library_headers_in(source.joined);
+  const LibraryHeaders libraries =
+      wanted.empty() ? LibraryHeaders()
+                     : read_library_headers(wanted, ask_compiler(helper, {}, progress)[kLibrary]);
   const auto ask = [&](const std::string& text) {
-    return ask_compiler(
-        helper,
-        {text, request.declarations, is_as_written ? "--device-debug" : "--generate-line-info", instance},
-        progress);
+    Message question{text, request.declarations, is_as_written ? "--device-debug" : "--generate-line-info",
+                     instance};
+    for (const auto& [name, header] : libraries.texts) question.insert(question.end(), {name, header});
+    return ask_compiler(helper, question, progress);
   };
   DeviceCode code{source.joined};
   Message answer = ask(code.text);
@@ -118,6 +123,15 @@ Compiled compile_afresh(const CompileRequest& request, const Progress& progress)
     // Most warnings beside an error only follow from it.
     std::erase_if(remarks, [](const Remark& remark) { return remark.kind == Remark::Kind::kWarning; });
     mend_warnings(remarks, source, code);
+    if (!libraries.missing.empty()) {
+      std::erase_if(remarks, [](const Remark& remark) { return remark.kind == Remark::Kind::kHint; });
+      remarks.insert(
+          remarks.begin() + 1,
+          {Remark::Kind::kHint, remarks[0].line,
+           fmt::format("The header {} is not installed. It comes with CUDA's toolkit, whose folder CUDA_HOME "
+                       "can name",
+                       libraries.missing[0])});
+    }
     throw KernelError(Verdict::kError, std::move(remarks));
   }
   mend_warnings(remarks, source, code);

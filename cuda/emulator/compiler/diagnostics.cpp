@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "cuda/base/text.hpp"
 #include "cuda/emulator/compiler/nvrtc.hpp"
 
 namespace pixelrace::emu {
@@ -27,11 +28,9 @@ constexpr auto kHints = std::to_array<Hint>({
     {"unrecognized token", "Quotes and dashes that are pasted from a page are often not the plain ones. Type it again"},
     {"identifier \"__shfl", "Since Volta it ends in _sync, and takes the mask of its lanes first: __shfl_down_sync(0xffffffff, value, 1)"},
     {"identifier \"__ballot", "Since Volta it is __ballot_sync, and takes the mask of its lanes first"},
-    {"cooperative_groups", "The machine lacks cooperative groups. Use __syncthreads(), __syncwarp() and the _sync functions"},
-    {"cuda::", "The machine lacks the cuda:: library. Use atomicAdd and its kin, with __threadfence()"},
-    {"identifier \"curand", "The machine lacks cuRAND. Pass random numbers in a .npy file, or hash the thread's index"},
-    {"\"half\" is undefined", "The machine lacks half precision"},
-    {"__half", "The machine lacks half precision"},
+    {"identifier \"curand", "It needs #include <curand_kernel.h>"},
+    {"half\" is undefined", "It needs #include <cuda_fp16.h>"},
+    {"bfloat16\" is undefined", "It needs #include <cuda_bf16.h>"},
     {"const uint3", "blockIdx, blockDim and threadIdx each have a part for each axis: write .x or .y after them"},
     {"const dim3", "blockDim and gridDim each have a part for each axis: write .x or .y after them"},
     {"expected a \";\"", "The semicolon may be missing at the end of the line before"}});
@@ -86,6 +85,14 @@ std::vector<Remark> read_log(std::string_view log, const Source& source) {
     log.remove_prefix(std::min(message.size() + 2, log.size()));
     std::optional<Remark> remark = read_line(message.substr(0, message.find('\n')), source);
     if (!remark) continue;
+    if (!message.starts_with(kKernelFile)) {
+      // A library's warnings are none of the user's. Its errors belong to the line that has instantiated it.
+      if (remark->kind == Remark::Kind::kWarning && message.find('(') < message.find(' ')) continue;
+      if (const size_t end = message.find(std::string(" of ") + kKernelFile); end != message.npos) {
+        const size_t start = message.rfind(' ', end - 1) + 1;
+        remark->line = source.origin_of(number_in<size_t>(message.substr(start, end - start)).value_or(0));
+      }
+    }
     std::vector<Remark>& list = remark->kind == Remark::Kind::kError ? errors : warnings;
     if (list.size() >= kMostRemarks) continue;
     const auto* hint = std::ranges::find_if(

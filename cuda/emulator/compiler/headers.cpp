@@ -10,13 +10,18 @@ constexpr const char* kCommon = R"cuda(
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
-typedef long int64_t;
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;
+#ifdef PIXELRACE_WITH_LIBRARIES  // which declare these two again, in this way
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+#else
+typedef long int64_t;
 typedef unsigned long uint64_t;
-typedef long intptr_t;
-typedef unsigned long uintptr_t;
+#endif
+typedef int64_t intptr_t;
+typedef uint64_t uintptr_t;
 typedef unsigned int uint;
 typedef unsigned short ushort;
 #define CHAR_BIT 8
@@ -120,9 +125,7 @@ std::span<const Header> headers() {
              "assert.h", "float.h", "inttypes.h", "limits.h", "math.h", "stdbool.h", "stddef.h", "stdint.h", "stdio.h",
              "stdlib.h", "string.h", "time.h", "unistd.h", "sys/time.h", "cassert", "cfloat", "cinttypes", "climits", "cmath",
              "cstddef", "cstdint", "cstdio", "cstdlib", "cstring", "ctime", "algorithm", "chrono", "fstream", "iomanip",
-             "iostream", "limits", "numeric", "random", "string", "utility", "vector",
-             // Only their use is an error.
-             "cooperative_groups.h", "cuda_fp16.h", "cuda/atomic", "curand.h", "curand_kernel.h"})
+             "iostream", "limits", "numeric", "random", "string", "utility", "vector", "curand.h"})
       all.push_back({name, ""});
     // clang-format on
     return all;

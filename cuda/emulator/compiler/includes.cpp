@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cuda/emulator/compiler/libraries.hpp"
 #include "cuda/emulator/compiler/source_words.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 
@@ -133,7 +134,9 @@ class Joiner {
 
 }  // namespace
 
-bool Include::is_built_in() const { return std::ranges::count(headers(), name, &Header::name) > 0; }
+bool Include::is_built_in() const {
+  return std::ranges::count(headers(), name, &Header::name) > 0 || is_a_library_header(name);
+}
 
 std::optional<Include> include_in(std::string_view directive) {
   const SourceWords parts = parts_of_directive(directive);

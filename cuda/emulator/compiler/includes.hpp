@@ -15,7 +15,7 @@ struct Include {
   /// It is in quotes, and not in angle brackets.
   bool is_quoted;
 
-  /// It is one of the usual headers of C and CUDA, which need no file.
+  /// It is one of the usual headers of C and CUDA, which need no file of the user's.
   bool is_built_in() const;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -48,7 +49,12 @@ struct Nvrtc {
 
 void compile(const Nvrtc& nvrtc, const Message& question, Message& answer) {
   std::vector<const char*> names{"task.h"}, texts{question[kDeclarations].c_str()};
+  for (size_t part = kQuestionParts; part + 1 < question.size(); part += 2) {
+    names.push_back(question[part].c_str());
+    texts.push_back(question[part + 1].c_str());
+  }
   for (const Header& header : headers()) {
+    if (std::ranges::count(names, std::string_view(header.name)) > 0) continue;
     names.push_back(header.name);
     texts.push_back(header.text);
   }
@@ -60,6 +66,7 @@ void compile(const Nvrtc& nvrtc, const Message& question, Message& answer) {
   if (!instance.empty()) nvrtc.call("nvrtcAddNameExpression", program, instance.c_str());
   std::vector options(kOptions.begin(), kOptions.end());
   options.push_back(question[kBuildOption].c_str());
+  if (question.size() > kQuestionParts) options.push_back("--define-macro=PIXELRACE_WITH_LIBRARIES");
   const bool compiles =
       nvrtc.call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data());
   answer[kLog] = nvrtc.text(program, "nvrtcGetProgramLog");
@@ -85,7 +92,7 @@ void serve_compiler(HelperChannel& channel) {
   }
   while (const std::optional<Message> question = channel.receive()) {
     Message answer = found;
-    if (builtins && question->size() == kQuestionParts) compile(nvrtc, *question, answer);
+    if (builtins && question->size() >= kQuestionParts) compile(nvrtc, *question, answer);
     channel.send(answer);
   }
 }

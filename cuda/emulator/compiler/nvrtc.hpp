@@ -10,7 +10,8 @@ namespace pixelrace::emu {
 
 constexpr const char* kCompilerJob = "compile";
 
-/// The parts of a question. An empty one asks which NVRTC there is.
+/// The parts of a question, after which come the name and the text of each library header. An empty question
+/// asks which NVRTC there is.
 enum CompilerQuestion : uint8_t { kKernelText, kDeclarations, kBuildOption, kInstance, kQuestionParts };
 /// The parts of the answer. Without NVRTC all are empty; if the text does not compile, the PTX is.
 enum CompilerAnswer : uint8_t { kVersion, kLibrary, kLog, kPtx, kMangledInstance, kAnswerParts };

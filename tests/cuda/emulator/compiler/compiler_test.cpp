@@ -73,9 +73,9 @@ TEST_F(Compiler, TakesTheNoBreakSpacesOfPastedCode) {
 TEST_F(Compiler, HintsAtWhatToWriteInstead) {
   expect_refusal("__global__ void k(int* a) { *a = __shfl_down(*a, 1); }", 1, "__shfl_down_sync");
   expect_refusal("__global__ void k(int* a) { *a = \u22121; }", 1, "pasted");
-  expect_refusal("#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;", 2,
-                 "lacks cooperative");
-  expect_refusal("#include <cuda_fp16.h>\n__global__ void k(__half* a) {}", 2, "lacks half");
+  expect_refusal("__global__ void k(__half* a) {}", 1, "#include <cuda_fp16.h>");
+  expect_refusal("#include <cuda/nothing>\n__global__ void k(cuda::nothing* a) {}", 2,
+                 "cuda/nothing is not installed");
 }
 
 TEST_F(Compiler, LeavesOutHostCodeAndKeepsTheLineNumbers) {
