@@ -9,6 +9,7 @@ target_link_libraries(pixelrace_os PUBLIC pixelrace_options fmt::fmt TBB::tbb gl
 list_sources(sources EXCEPT "^device/|^os/|^kernels/|^tuned/|/stand_in/")
 add_library(pixelrace_emulator STATIC ${sources})
 target_link_libraries(pixelrace_emulator PUBLIC pixelrace_os)
+target_include_directories(pixelrace_emulator SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 set_source_files_properties(emulator/compiler/nvrtc.cpp PROPERTIES
   COMPILE_DEFINITIONS PIXELRACE_NVRTC_LIBRARY="${PIXELRACE_NVRTC_LIBRARY}")
 

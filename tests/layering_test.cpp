@@ -52,7 +52,7 @@ bool breaks(const std::string& line, const Taboo& taboo) {
 // clang-format off
 const std::vector<Words> kLayers{
     {"cuda/os"}, {"cuda/base"}, {"cuda/emulator/ptx"}, {"cuda/emulator/compiler", "cuda/emulator/device"},
-    {"cuda/emulator/warps"}, {"cuda/emulator/checks"}, {"cuda/emulator/explore"}, {"cuda/emulator/report"}, {"cuda/emulator/runtime"},
+    {"cuda/emulator/warps"}, {"cuda/emulator/checks"}, {"cuda/emulator/blocks"}, {"cuda/emulator/explore"}, {"cuda/emulator/report"}, {"cuda/emulator/runtime"},
      {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
     {"render/core"}, {"render/tasks"},  {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/model", "render/maps"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},
     {"app/embedded", "app/io/files"}, {"app/io/records", "app/io/images"}, {"app/io/text", "app/io/crs"},

@@ -18,6 +18,8 @@ inline uint64_t process_bytes(std::string_view label) {
   return kibibytes * 1024;
 }
 
+inline uint64_t private_bytes() { return process_bytes("RssAnon:") + process_bytes("RssShmem:"); }
+
 /// Tracks the process's peak of private memory while it lives. Linux keeps no such peak, so it is sampled.
 class PrivateMemoryPeak {
  public:
@@ -27,7 +29,7 @@ class PrivateMemoryPeak {
   std::atomic<uint64_t> bytes_ = 0;
   std::jthread sampler_{[this](const std::stop_token& stop) {
     for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(5)))
-      bytes_ = std::max<uint64_t>(bytes_, process_bytes("RssAnon:") + process_bytes("RssShmem:"));
+      bytes_ = std::max<uint64_t>(bytes_, private_bytes());
   }};
 };
 

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include "app/bench/checker.hpp"
 #include "app/bench/frames.hpp"
 #include "app/bench/loading.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/emulator/compiler/compiler.hpp"
 #include "cuda/os/scratch_folder.hpp"
 #include "render/cloud/demos.hpp"
 #include "render/core/statistics.hpp"
@@ -24,6 +26,8 @@ class Bench {
   void run() {
     if (invocation_.bench.loading) {
       time_files();
+    } else if (invocation_.bench.emulator) {
+      time_emulator();
     } else {
       time_frames();
     }
@@ -177,6 +181,19 @@ class Bench {
                  {"million_instructions_per_s_per_core", rate}});
     print("{:<9}{:<10}{:>12}{:>12}{:>9.3f}   {:.0f}M thread-instructions/s on each of {} CPU threads\n",
           "machine", "naive", "1280x720", points, ms, rate, threads);
+    if (!emu::describe_compiler()) return print_message("skipped the checker's rows, which need NVRTC");
+    for (const CheckerTiming& t : benchmark_checker(1024, 1 << 26, 1 << 22)) {
+      all_exact_ = all_exact_ && t.exact;
+      add_row("checker", t.kernel, t.work, t.ms)
+          .update({{"backend", "cpu"},
+                   {"device", fmt::format("CPU, {} threads", threads)},
+                   {"threads", threads},
+                   {"exact", t.exact},
+                   {"bytes_per_byte", t.bytes_per_byte}});
+      print("{:<9}{:<10}{:>24}{:>9.0f}{:>17}   {:.0f}M {} a second, and {:.2f} bytes for each byte\n",
+            "checker", t.kernel, t.work, t.ms, t.exact ? "yes" : "NO",
+            static_cast<double>(t.work) / t.ms / 1e3, t.unit, t.bytes_per_byte);
+    }
   }
 
   /// Times the way from a LAS file in the page cache to a finished frame.

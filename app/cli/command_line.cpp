@@ -246,6 +246,7 @@ class Parser {
         ->allow_extra_args(false)
         ->type_name("N,...")
         ->check(CLI::Range(1.0, 4294967295.0).description(""));
+    app_.add_flag("--emulator", invocation_.bench.emulator, "Time only the emulator and its checks.");
     app_.add_flag("--loading", invocation_.bench.loading,
                   "Time the file readers instead. Writes scratch files of up to 5 GB.");
   }

@@ -14,7 +14,7 @@ struct BenchOptions {
   /// Sizes of the built-in clouds; empty for the standard ones.
   std::vector<double> points;
   std::optional<Demo> demo;
-  bool loading = false;
+  bool loading = false, emulator = false;
 };
 
 struct CheckOptions {

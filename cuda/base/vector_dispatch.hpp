@@ -14,9 +14,16 @@ inline bool has_avx2() {
   return allow_vector_instructions.load(std::memory_order_relaxed) && __builtin_cpu_supports("avx2") &&
          __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
 }
+#define PR_WITH_AVX512 [[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx2,fma,bmi,bmi2"), gnu::flatten]]
+inline bool has_avx512() {
+  // Every processor with this one has the other three.
+  return allow_vector_instructions.load(std::memory_order_relaxed) && __builtin_cpu_supports("avx512dq");
+}
 #else
 #define PR_WITH_AVX2
+#define PR_WITH_AVX512
 inline bool has_avx2() { return false; }
+inline bool has_avx512() { return false; }
 #endif
 
 // Before a loop in which no turn reads what another writes.
@@ -37,6 +44,21 @@ void vectorised(const Work& work) {
     run_with_avx2(work);
   } else {
     work();
+  }
+}
+
+template <class Work>
+PR_WITH_AVX512 void run_with_avx512(const Work& work) {
+  work();
+}
+
+/// This compiles a third version, for loops that gain from wider vectors.
+template <class Work>
+void widely_vectorised(const Work& work) {
+  if (has_avx512()) {
+    run_with_avx512(work);
+  } else {
+    vectorised(work);
   }
 }
 

@@ -209,8 +209,8 @@ void check_size(const TaskDefinition& task, const TaskSetup& setup, uint64_t mos
   uint64_t bytes = 0;
   for (const TaskField& field : task.fields)
     bytes += field.is_buffer() ? count_of(task, setup, field.count) * field.element().bytes() : 0;
-  require(bytes <= emu::kMaxCheckedBytes, "with {}, the buffers are past the limit of {} MiB", to_text(setup),
-          emu::kMaxCheckedBytes >> 20);
+  require(bytes <= emu::kMaxTaskBytes, "with {}, the buffers are past the limit of {} MiB", to_text(setup),
+          emu::kMaxTaskBytes >> 20);
   for (const EntryPoint& entry : task.entries) {
     require(grid_of(task, setup, entry).count() * setup.block.count() <= most_threads,
             "with {}, {} is past the limit of {} threads", to_text(setup), entry.name, most_threads);
@@ -242,8 +242,8 @@ void validate(const TaskDefinition& task) {
   }
   require(!task.checks.empty(), "expected \"checks\", a list of one input or more");
   for (const std::string& check : task.checks)
-    check_size(task, parse_setup(task, check), emu::kMaxCheckedThreads);
-  check_size(task, parse_setup(task, ""), emu::kMaxCheckedThreads);
+    check_size(task, parse_setup(task, check), emu::kMaxSearchedThreads);
+  check_size(task, parse_setup(task, ""), emu::kMaxSearchedThreads);
   check_size(task, parse_setup(task, task.timed), UINT64_MAX);
 }
 

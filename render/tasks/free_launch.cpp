@@ -1,6 +1,7 @@
 // A kernel with no task of its own: the user says how it is launched, and it is checked for races.
 #include <fmt/ranges.h>
 
+#include "cuda/emulator/explore/single_run.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
 #include "render/tasks/binding.hpp"
 #include "render/tasks/checking.hpp"
@@ -56,8 +57,10 @@ class FreeLaunch final : public Task {
     const emu::ModulePtr optimised = compile(kernel.request, emu::Build::kOptimised, kernel.progress).module;
     if (!moves_vectors(entry_of(*optimised, kernel.request.entry))) return checked;
     const TaskProblem again = problem({kernel.request, optimised, kernel.read_array, kernel.progress}, {});
-    if (emu::Stepper(again, {}, kernel.progress).failure().value_or(emu::Finding{}).kind != "fault")
-      return checked;
+    const std::optional<emu::SearchResult> quick = emu::run_once(again, kernel.progress);
+    const std::optional<emu::Finding> failure =
+        quick ? quick->failure : emu::Stepper(again, {}, kernel.progress).failure();
+    if (!failure || failure->kind != "fault") return checked;
     emu::Report report = emu::check(again, {}, kernel.progress);
     return report.verdict == emu::Verdict::kFault ? Checked{std::move(report), {}, emu::Build::kOptimised}
                                                   : checked;

@@ -100,7 +100,7 @@ std::string to_text(const emu::Moves& moves) {
 emu::Moves parse_moves(std::string_view list) {
   emu::Moves moves;
   for (ListReader in(list, "moves such as 1x3,0h,0d1,2s1,0w"); in.has_next();) {
-    emu::Move& move = moves.emplace_back(emu::Move{in.number(0, emu::kMaxCheckedThreads - 1)});
+    emu::Move& move = moves.emplace_back(emu::Move{in.number(0, emu::kMaxSearchedThreads - 1)});
     move.kind = in.take('w')   ? emu::Move::Kind::kWarpStep
                 : in.take('d') ? emu::Move::Kind::kLand
                                : emu::Move::Kind::kStep;
@@ -114,7 +114,7 @@ emu::Moves parse_moves(std::string_view list) {
 std::vector<uint32_t> parse_threads(std::string_view list) {
   std::vector<uint32_t> threads;
   for (ListReader in(list, "thread numbers such as 0,1,32"); in.has_next();)
-    threads.push_back(in.number(0, emu::kMaxCheckedThreads - 1));
+    threads.push_back(in.number(0, emu::kMaxSearchedThreads - 1));
   std::ranges::sort(threads);
   threads.erase(std::unique(threads.begin(), threads.end()), threads.end());
   return threads;

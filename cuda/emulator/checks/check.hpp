@@ -28,6 +28,8 @@ class Check {
   /// Launches are numbered from 0 in each run.
   virtual void on_launch(size_t /*index*/) {}
   virtual void on_access(const AccessEvent& /*event*/) {}
+  /// A block that has ended made this access, which has been judged but which the check has not seen.
+  virtual void on_earlier_access(const AccessEvent& /*event*/) {}
   /// A barrier or a warp primitive went on without this thread, which had ended.
   virtual void on_absent_thread(uint32_t /*thread*/, const Program& /*program*/, const Instruction& /*at*/) {}
   /// A block has ended, and the next one may get this number for its shared memory.
@@ -37,31 +39,38 @@ class Check {
   std::vector<Finding> findings;
 };
 
-/// Shadow memory, in which a check keeps one cell for each eight bytes. Cells start as zero.
+/// Shadow memory, in which a check keeps one cell for each eight bytes. Cells start as zero, a page at a
+/// time.
 template <class Cell>
 class Shadow {
  public:
-  std::vector<Cell>& of(size_t buffer) {
+  using Pages = std::vector<std::vector<Cell>>;
+
+  Pages& of(size_t buffer) {
     if (buffers_.size() <= buffer) buffers_.resize(buffer + 1);
     return buffers_[buffer];
   }
-  Cell& at(const AccessEvent& event) {
-    std::vector<Cell>& cells = of(event.buffer);
-    if (cells.empty()) {
-      cells.resize(blocks_for(event.buffer_bytes, sizeof(Word)));
-      if (event.buffer % 2 == 0 || std::ranges::count(used_, event.buffer) == 0)
-        used_.push_back(event.buffer);
+  Cell& at(size_t buffer, size_t buffer_bytes, size_t offset) {
+    Pages& pages = of(buffer);
+    if (pages.empty()) {
+      pages.resize(blocks_for(buffer_bytes, kPageBytes));
+      if (buffer % 2 == 0 || std::ranges::count(used_, buffer) == 0) used_.push_back(buffer);
     }
-    return cells[event.offset / sizeof(Word)];
+    std::vector<Cell>& cells = pages[offset / kPageBytes];
+    if (cells.empty()) cells.resize(blocks_for(std::min(buffer_bytes, kPageBytes), sizeof(Word)));
+    return cells[offset % kPageBytes / sizeof(Word)];
   }
+  Cell& at(const AccessEvent& event) { return at(event.buffer, event.buffer_bytes, event.offset); }
   /// A program may have had a million buffers, of which a launch uses a few.
   void clear() {
-    for (const size_t buffer : used_) buffers_[buffer] = std::vector<Cell>();
+    for (const size_t buffer : used_) buffers_[buffer] = Pages();
     used_.clear();
   }
 
  private:
-  std::vector<std::vector<Cell>> buffers_;
+  static constexpr size_t kPageBytes = 32 << 10;
+
+  std::vector<Pages> buffers_;
   std::vector<size_t> used_;
 };
 

@@ -3,17 +3,13 @@
 #include <algorithm>
 
 namespace pixelrace::emu {
-namespace {
 
-Touch touch_of(const Access& access) {
-  const Instruction& in = *access.instruction;
-  if (in.order == Order::kPlain) return access.writes() ? Touch::kWrite : Touch::kRead;
-  if (access.may_be_stale())
+Touch touch_of(const Instruction& in, bool only_reads) {
+  if (in.order == Order::kPlain) return in.op != Op::kLoad ? Touch::kWrite : Touch::kRead;
+  if (in.op == Op::kLoad || only_reads)
     return in.decides_loop || in.order == Order::kAtomic ? Touch::kPoll : Touch::kRead;
   return in.op == Op::kStore || in.reaches_host ? Touch::kSignal : Touch::kAtomic;
 }
-
-}  // namespace
 
 PageBytes::PageBytes(size_t offset, size_t count) {
   if (count < kBytes) bits_ = std::make_unique<Bits>();
@@ -26,10 +22,35 @@ void PageBytes::add(size_t offset, size_t count) {
     part = std::min(count, 64 - offset % 64);
     uint64_t& bits = (*bits_)[offset / 64];
     const uint64_t added = ~uint64_t{0} >> (64 - part) << offset % 64 & ~bits;
-    if (added != 0) count_ += std::popcount(added);
+    count_ += bits == 0 ? part : added == 0 ? 0 : std::popcount(added);
     bits |= added;
   }
   if (count_ == kBytes) bits_.reset();
+}
+
+PageBytes PageBytes::copy() const {
+  PageBytes made(0, bits_ == nullptr ? kBytes : 0);
+  made.add(*this);
+  return made;
+}
+
+void PageBytes::add(const PageBytes& other) {
+  if (bits_ == nullptr) return;
+  count_ = 0;
+  for (size_t index = 0; index < bits_->size(); ++index)
+    count_ += std::popcount((*bits_)[index] |= other.word(index));
+  if (count_ == kBytes) bits_.reset();
+}
+
+size_t PageBytes::count_among(size_t offset, size_t count) const {
+  if (bits_ == nullptr) return count;
+  size_t found = 0;
+  for (size_t part = 0; count > 0; offset += part, count -= part) {
+    part = std::min(count, 64 - offset % 64);
+    const uint64_t wanted = ~uint64_t{0} >> (64 - part) << offset % 64, held = (*bits_)[offset / 64] & wanted;
+    found += held == wanted ? part : held == 0 ? 0 : std::popcount(held);
+  }
+  return found;
 }
 
 bool PageBytes::remove(const PageBytes& other) {
@@ -60,11 +81,6 @@ void Footprint::add(size_t region, size_t offset, size_t count, Touch touch, int
     if (recent == nullptr || recent->first != key) recent = &*pages_.try_emplace(key, within, part).first;
     recent->second.add(within, part);
   }
-}
-
-void Footprint::add(const Access& access) {
-  add(far_region_of(access.address), access.offset, access.bytes(), touch_of(access),
-      access.instruction->line);
 }
 
 }  // namespace pixelrace::emu

@@ -14,6 +14,9 @@ enum class Touch : uint8_t { kRead, kPoll, kWrite, kAtomic, kSignal };
 
 constexpr bool is_a_write(Touch touch) { return touch >= Touch::kWrite; }
 
+/// `only_reads` is as in Access.
+Touch touch_of(const Instruction& in, bool only_reads);
+
 /// A set of the bytes of one page. The whole page takes no memory.
 class PageBytes {
  public:
@@ -21,7 +24,24 @@ class PageBytes {
 
   PageBytes(size_t offset, size_t count);
 
+  PageBytes copy() const;
+
   void add(size_t offset, size_t count);
+  void add(const PageBytes& other);
+  /// Gives how many of these bytes are in the set.
+  size_t count_among(size_t offset, size_t count) const;
+  void prefetch(size_t offset) const {
+    if (bits_ != nullptr) __builtin_prefetch(&(*bits_)[offset / 64]);
+  }
+  /// Calls `visit` with the offset and the size of each unbroken piece.
+  template <class Visit>
+  void for_each_piece(const Visit& visit) const {
+    if (bits_ == nullptr) return visit(size_t{0}, kBytes);
+    for (size_t first = 0, end = 0; first < kBytes; first = end + 1) {
+      for (end = first; end < kBytes && contains(end);) ++end;
+      if (end > first) visit(first, end - first);
+    }
+  }
   /// Returns whether any are left.
   bool remove(const PageBytes& other);
   /// Gives the first byte that is in both.
@@ -52,7 +72,7 @@ class Footprint {
   using Pages = std::map<Key, PageBytes>;
 
   void add(size_t region, size_t offset, size_t count, Touch touch, int line = 0);
-  void add(const Access& access);
+
   Pages& pages() { return pages_; }
 
  private:

@@ -4,10 +4,11 @@
 
 #include <utility>
 
+#include "cuda/emulator/checks/race_rules.hpp"
+
 namespace pixelrace::emu {
 namespace {
 
-constexpr size_t kMostRaces = 32;
 /// A list keeps this many records of one kind. Past that, the one nearest to the new thread is dropped, so
 /// that accesses from other warps and blocks, which barriers do not order, stay.
 constexpr int kMostAlike = 8;
@@ -15,20 +16,6 @@ constexpr int kMostAlike = 8;
 constexpr uint32_t kHasGaps = 1U << 31;
 /// These take 4 GB.
 constexpr size_t kMostRecords = 100'000'000;
-
-bool writes(const Instruction& in) { return in.op != Op::kLoad; }
-
-bool is_strong(const Instruction& in, const ThreadClocks& thread) {
-  return in.order == Order::kAtomic || (in.order == Order::kVolatile && (!writes(in) || thread.has_fenced));
-}
-
-/// NVIDIA's libraries order their own accesses by what they know of the hardware, which PTX does not promise.
-bool is_a_librarys_affair(const Program& program, const Instruction& one, const Instruction& other,
-                          Word address) {
-  const NearRegion* region = program.region_at(address);
-  return (region != nullptr && region->is_of_the_groups) ||
-         (program.is_as_written && one.line == 0 && other.line == 0);
-}
 
 const char* hint_for(const Race& race) {
   const auto either = [&](auto holds) { return holds(race.first) || holds(race.second); };
@@ -64,23 +51,29 @@ void RaceDetector::on_launch(size_t index) {
 }
 
 void RaceDetector::on_block_end(size_t buffer) {
-  for (uint32_t head : heads_.of(buffer)) {
-    for (head &= ~kHasGaps; head != 0;) unlink(head);
+  for (const std::vector<uint32_t>& page : heads_.of(buffer)) {
+    for (uint32_t head : page) {
+      for (head &= ~kHasGaps; head != 0;) unlink(head);
+    }
   }
   heads_.of(buffer).clear();
 }
 
-void RaceDetector::record(const AccessEvent& event) {
+RaceDetector::Record RaceDetector::record_of(const AccessEvent& event) {
   const Access& access = event.access;
-  const Instruction& in = *access.instruction;
-  const Record now{event.thread.now,
-                   &in,
-                   0,
-                   event.version,
-                   static_cast<uint32_t>(mixed(access.location >> 3)),
-                   access.mask(),
-                   is_strong(in, event.thread),
-                   access.may_be_stale()};
+  return {event.thread.now,
+          access.instruction,
+          0,
+          event.version,
+          static_cast<uint32_t>(mixed(access.location >> 3)),
+          access.mask(),
+          is_strong(*access.instruction, event.thread.has_fenced),
+          access.may_be_stale()};
+}
+
+void RaceDetector::record(const AccessEvent& event) {
+  const Instruction& in = *event.access.instruction;
+  const Record now = record_of(event);
   uint32_t& head = heads_.at(event);
   uint32_t first = head & ~kHasGaps, gaps = head & kHasGaps, *nearest = nullptr;
   int alike = 0, best_closeness = -1;
@@ -119,6 +112,10 @@ void RaceDetector::record(const AccessEvent& event) {
     unlink(*nearest);
     gaps = kHasGaps;
   }
+  push(now, head = first | gaps);
+}
+
+void RaceDetector::push(const Record& record, uint32_t& head) {
   if (free_list_ == 0) {
     if (records_.size() == kMostRecords)
       throw KernelError(
@@ -129,10 +126,10 @@ void RaceDetector::record(const AccessEvent& event) {
     records_.grow();
   }
   const uint32_t index = std::exchange(free_list_, records_[free_list_].next);
-  records_[index] = now;
-  records_[index].next = first;
-  if (conflicts != nullptr) hash_ += hash_of(now);
-  head = index | gaps;
+  records_[index] = record;
+  records_[index].next = head & ~kHasGaps;
+  if (conflicts != nullptr) hash_ += hash_of(record);
+  head = index | (head & kHasGaps);
 }
 
 bool RaceDetector::happens_before(const Record& earlier, const AccessEvent& event) {
@@ -149,21 +146,16 @@ void RaceDetector::note_conflict(const Record& earlier, const Record& now, const
         launch_, event.access.address,
         {static_cast<uint8_t>(earlier.bytes & now.bytes), now.may_be_stale || earlier.may_be_stale});
   }
-  const bool overwrites = in.op == Op::kStore && other.op == Op::kStore && in.order == Order::kVolatile;
-  const bool is_out_of_scope =
-      (in.within_block || other.within_block) && earlier.epoch.block != now.epoch.block;
-
-  const bool is_a_flag =
-      (now.is_strong && earlier.is_strong) ||
-      ((in.polls || other.polls) && in.order != Order::kPlain && other.order != Order::kPlain);
-  const bool differ_in_size = in.op == Op::kAtomic && other.op == Op::kAtomic && earlier.bytes != now.bytes;
-  if (!is_a_flag || overwrites || is_out_of_scope || differ_in_size) report(earlier, event);
+  if (is_a_race(in, other, now.is_strong && earlier.is_strong, earlier.epoch.block != now.epoch.block))
+    report(earlier, event);
 }
 
 void RaceDetector::report(const Record& earlier, const AccessEvent& event) {
   const Access& access = event.access;
   const Instruction &in = *access.instruction, &other = *earlier.instruction;
-  if (is_a_librarys_affair(*event.memory.launch->program, in, other, access.address)) return;
+  const Program& program = *event.memory.launch->program;
+  if (is_a_librarys_own(program, in, access.address) && is_a_librarys_own(program, other, access.address))
+    return;
   Race race{.first = {earlier.epoch.thread, other.line, other.op, other.order, other.within_block},
             .second = {event.thread.now.thread, in.line, in.op, in.order, in.within_block},
             .space = access.space,

@@ -1,8 +1,4 @@
-// Two accesses are a data race if they share a byte, at least one of them writes, neither happens before the
-// other, and they are not both strong accesses whose scopes include each other's thread. That is the
-// definition in the PTX ISA manual's Memory Consistency Model, under "Conflict and Data-races". The manual
-// counts volatile accesses as strong. We do so only where they are used as a flag: where the store follows a
-// fence, or the reader spins on it. Two volatile stores always race.
+// Finds the races that race_rules.hpp defines.
 //
 // As in FastTrack (Flanagan and Freund, 2009), each earlier access is kept as an epoch, which is compared
 // with the vector clock of the present thread.
@@ -15,12 +11,16 @@ namespace pixelrace::emu {
 
 class RaceDetector final : public Check {
  public:
+  /// It reports no more pairs of lines than this.
+  static constexpr size_t kMostRaces = 32;
+
   void on_launch(size_t index) override;
   void on_access(const AccessEvent& event) override {
     if (event.access.space != Space::kGlobal || conflicts == nullptr ||
         conflicts->is_worth_recording(launch_, event.buffer, event.access.writes()))
       record(event);
   }
+  void on_earlier_access(const AccessEvent& event) override { push(record_of(event), heads_.at(event)); }
   void on_block_end(size_t buffer) override;
 
   /// It is false once the run has dropped records that could have shown a race.
@@ -66,7 +66,9 @@ class RaceDetector final : public Check {
     uint32_t size_ = 1;
   };
 
+  static Record record_of(const AccessEvent& event);
   void record(const AccessEvent& event);
+  void push(const Record& record, uint32_t& head);
   static bool happens_before(const Record& earlier, const AccessEvent& event);
   void note_conflict(const Record& earlier, const Record& now, const AccessEvent& event);
   void report(const Record& earlier, const AccessEvent& event);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cuda/emulator/checks/check.hpp"
+#include "cuda/emulator/checks/race_rules.hpp"
 
 namespace pixelrace::emu {
 
@@ -13,30 +14,38 @@ class ReadOnlyCache final : public Check {
   void on_launch(size_t /*index*/) override { uses_.clear(); }
 
   void on_access(const AccessEvent& event) override {
-    const Instruction& in = *event.access.instruction;
-    if (event.memory.launch->program->uses_read_only_cache && (in.is_read_only || event.access.writes()) &&
-        event.access.space == Space::kGlobal && findings.empty())
-      record(event);
+    if (record(event)) report(event);
   }
+  void on_earlier_access(const AccessEvent& event) override { record(event); }
 
  private:
   struct Use {
     int line;
     uint32_t thread;
     uint8_t bytes;
-    bool is_a_fetch;
+    bool is_a_librarys, is_a_fetch;
   };
 
-  void record(const AccessEvent& event) {
+  /// Returns whether the access meets one of the other kind.
+  bool record(const AccessEvent& event) {
     const Access& access = event.access;
+    const Instruction& in = *access.instruction;
+    const Program& program = *event.memory.launch->program;
+    if (!program.uses_read_only_cache || (!in.is_read_only && !access.writes()) ||
+        access.space != Space::kGlobal || !findings.empty())
+      return false;
     auto& [read, written] = uses_.at(event);
     Use &own = access.writes() ? written : read, &other = access.writes() ? read : written;
-    own = {access.instruction->line, event.thread.now.thread, static_cast<uint8_t>(own.bytes | access.mask()),
-           access.instruction->is_a_fetch};
+    own = {in.line, event.thread.now.thread, static_cast<uint8_t>(own.bytes | access.mask()),
+           is_a_librarys_own(program, in, access.address), in.is_a_fetch};
     // A texel may be written after it is fetched. The race detector sees to the order.
-    if (access.writes() && read.is_a_fetch) return;
-    // A library that works in place knows which reads come first.
-    if ((other.bytes & access.mask()) == 0 || (read.line == 0 && written.line == 0)) return;
+    if (access.writes() && read.is_a_fetch) return false;
+    return (other.bytes & access.mask()) != 0 && !(read.is_a_librarys && written.is_a_librarys);
+  }
+
+  void report(const AccessEvent& event) {
+    const Access& access = event.access;
+    const auto& [read, written] = uses_.at(event);
     const Source& source = *event.memory.launch->program->source;
     const std::string element = event.memory.name_of(access.address, access.instruction->type, true);
     findings.push_back(

@@ -1,9 +1,22 @@
 #pragma once
 
+#include <algorithm>
+
 #include "cuda/emulator/device/unwritten.hpp"
 #include "cuda/emulator/ptx/program.hpp"
 
 namespace pixelrace::emu {
+
+inline bool leaves_as_it_is(const Instruction& atomic, Word old, Word b, Word c) {
+  return bits_that_count(atomic.operation.one(old, b, c) ^ old, atomic.type) == 0;
+}
+
+/// A few probes tell atomicAdd(p, 0) and its like from the rest.
+inline bool is_a_reading_atomic(const Instruction& in, Word b, Word c) {
+  return in.op == Op::kAtomic && !in.ignores_result &&
+         std::ranges::all_of(std::array<Word, 4>{0, 0x4555'5555'4555'5555, 0x2AAA'AAAA'2AAA'AAAA, b},
+                             [&](Word old) { return leaves_as_it_is(in, old, b, c); });
+}
 
 /// One access to global or shared memory.
 struct Access {

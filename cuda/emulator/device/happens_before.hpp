@@ -63,6 +63,12 @@ struct ThreadClocks {
   /// At a barrier or a warp sync, each thread joins its clocks into one set, and then leaves with all of
   /// that.
   void join_into(ThreadClocks& joined) const;
+  /// The same where only some of the block's threads meet, so that the count of barriers cannot stand for
+  /// them.
+  void arrive_into(ThreadClocks& joined) {
+    join_into(joined);
+    joined.acquired.raise(VectorClock::Kind::kThread, now.thread, now.time++);
+  }
   void leave_with(const ThreadClocks& joined);
   uint64_t hash() const;
 };

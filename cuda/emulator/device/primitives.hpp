@@ -15,6 +15,18 @@ inline Word computed(const Instruction& in, Word a, Word b, Word c) {
   return result;
 }
 
+/// Says whether a loop's counter can never equal its end. Adding the step never changes the bits below its
+/// lowest one, even as the counter wraps round.
+inline bool steps_over_its_end(const Loop& loop, Word counter, Word step, Word end) {
+  return ((counter ^ end) & ((step & -step) - 1) & loop.deciders[0].bits_that_count) != 0;
+}
+
+/// The library puts 32 less the width into these bits of a shuffle's c.
+inline bool has_a_bad_width(const Instruction& in, Word c) {
+  return in.primitive >= WarpPrimitive::kUp && in.primitive <= WarpPrimitive::kIndex && in.is_in_library &&
+         !std::has_single_bit(kLanes - (c >> 8 & 0xFF));
+}
+
 /// These are one lane's operands and results at a warp primitive.
 struct LaneOperands {
   const Instruction* instruction = nullptr;

@@ -5,7 +5,8 @@
 
 namespace pixelrace::emu {
 
-UnwrittenBytes::UnwrittenBytes(size_t bytes) : pages_(blocks_for(bytes, kPageBytes)) {
+UnwrittenBytes::UnwrittenBytes(size_t bytes)
+    : pages_(blocks_for(bytes, kPageBytes)), unclean_pages_(pages_.size()) {
   for (size_t page = 0; page < pages_.size(); ++page)
     pages_[page] = {static_cast<uint32_t>(std::min(bytes - page * kPageBytes, kPageBytes)), true};
 }
@@ -43,7 +44,13 @@ void UnwrittenBytes::set(size_t offset, uint8_t bits, uint32_t origin) {
   const size_t at = offset % kPageBytes;
   if (bits != 0 && origin != 0) page.origins.resize(kPageBytes);
   if (!page.origins.empty()) page.origins[at] = origin;
-  page.unwritten += (bits != 0 ? 1 : 0) - (std::exchange(page.bits[at], bits) != 0 ? 1 : 0);
+  recount(page, (bits != 0 ? 1 : 0) - (std::exchange(page.bits[at], bits) != 0 ? 1 : 0));
+}
+
+void UnwrittenBytes::recount(Page& page, std::ptrdiff_t more) {
+  unclean_pages_ -= page.unwritten != 0 ? 1 : 0;
+  page.unwritten += more;
+  unclean_pages_ += page.unwritten != 0 ? 1 : 0;
   if (page.unwritten == 0 && page.is_new) page = {};
 }
 
@@ -64,15 +71,15 @@ void UnwrittenBytes::fill(size_t offset, size_t count, uint8_t bits) {
     part = std::min(count, kPageBytes - at);
     if (bits == 0 && is_clean_at(offset)) continue;
     if (bits == 0 && part == kPageBytes && pages_[offset / kPageBytes].is_new) {
-      pages_[offset / kPageBytes] = {};
+      recount(pages_[offset / kPageBytes], -std::ptrdiff_t{pages_[offset / kPageBytes].unwritten});
       continue;
     }
     Page& page = listed_page_at(offset);
     const std::span<uint8_t> own = std::span(page.bits).subspan(at, part);
-    page.unwritten += std::ranges::count(own, 0) - (bits == 0 ? part : 0);
+    const std::ptrdiff_t more = std::ranges::count(own, 0) - (bits == 0 ? std::ssize(own) : 0);
     std::ranges::fill(own, bits);
     if (bits != 0 && !page.origins.empty()) std::ranges::fill(std::span(page.origins).subspan(at, part), 0);
-    if (page.unwritten == 0 && page.is_new) page = {};
+    recount(page, more);
   }
 }
 

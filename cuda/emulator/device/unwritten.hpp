@@ -1,6 +1,7 @@
 // Which bits of a value no one has written, kept beside it as MemorySanitizer does.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "cuda/emulator/ptx/types.hpp"
@@ -27,6 +28,7 @@ class UnwrittenBytes {
   /// So many bytes have never been written.
   explicit UnwrittenBytes(size_t bytes);
 
+  bool is_clean() const { return unclean_pages_ == 0; }
   /// Says whether the page that holds this byte is all written.
   bool is_clean_at(size_t offset) const {
     return offset / kPageBytes >= pages_.size() || pages_[offset / kPageBytes].unwritten == 0;
@@ -40,6 +42,11 @@ class UnwrittenBytes {
       scatter(offset, value, count);
   }
 
+  /// Gives how many bytes of the page have an unwritten bit, and those bits if it lists them.
+  std::pair<size_t, std::span<const uint8_t>> page_at(size_t offset) const {
+    if (is_clean_at(offset)) return {};
+    return {pages_[offset / kPageBytes].unwritten, pages_[offset / kPageBytes].bits};
+  }
   /// Gives the first byte from `offset` on that has an unwritten bit, or else `end`.
   size_t find(size_t offset, size_t end) const;
   void mark_written(size_t offset, size_t count) { fill(offset, count, 0); }
@@ -60,10 +67,13 @@ class UnwrittenBytes {
   Unwritten gather(size_t offset, size_t count) const;
   void scatter(size_t offset, Unwritten value, size_t count);
   Page& listed_page_at(size_t offset);
+  /// Call it once the page has so many more unwritten bytes.
+  void recount(Page& page, std::ptrdiff_t more);
   void fill(size_t offset, size_t count, uint8_t bits);
   void set(size_t offset, uint8_t bits, uint32_t origin);
 
   std::vector<Page> pages_;
+  size_t unclean_pages_ = 0;
 };
 
 }  // namespace pixelrace::emu

@@ -15,10 +15,6 @@ constexpr uint8_t kMostStaleStrongReads = 3;
 
 int bucket_of(Word location) { return static_cast<int>(mixed(location >> 3) % 64); }
 
-bool leaves_as_it_is(const Instruction& atomic, Word old, Word b, Word c) {
-  return bits_that_count(atomic.operation.one(old, b, c) ^ old, atomic.type) == 0;
-}
-
 }  // namespace
 
 Access ThreadExecutor::access_at(const Thread& thread, const Instruction& in, const Segment& segment,
@@ -36,13 +32,8 @@ Access ThreadExecutor::access_at(const Thread& thread, const Instruction& in, co
     access.shadow = &device_.allocations()[segment.region].shadow;
     access.offset = address - segment.start;
   }
-  if (in.op == Op::kAtomic && !in.ignores_result) {
-    const Word b = value(thread, in.b), c = value(thread, in.c);
-    // A few probes tell atomicAdd(p, 0) and its like from the rest. A stale read is tested on its own value.
-    access.only_reads =
-        std::ranges::all_of(std::array<Word, 4>{0, 0x4555'5555'4555'5555, 0x2AAA'AAAA'2AAA'AAAA, b},
-                            [&](Word old) { return leaves_as_it_is(in, old, b, c); });
-  }
+  // A stale read is tested on its own value.
+  access.only_reads = is_a_reading_atomic(in, value(thread, in.b), value(thread, in.c));
   return access;
 }
 
@@ -96,7 +87,7 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
   if (segment.space == Space::kLocal || segment.space == Space::kConstant) {
     if (segment.space == Space::kConstant && !may_execute(thread, mode, in, Visibility::kPrivate, false))
       return false;
-    if (segment.space == Space::kConstant && footprint_ != nullptr) footprint_->add(access);
+    if (segment.space == Space::kConstant) touch(thread, access, 0);
     access_own_memory(thread, segment, access);
     return true;
   }
@@ -117,10 +108,12 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
     thread.could_hold_an_atomic = thread.could_hold_an_atomic || in.ignores_result;
   }
   charge(thread, kWorkOfAnAccess + memory_.held().size() / 4);
-  const uint32_t version = sync_variables_.next_version(access);
   const bool is_shared = segment.space == Space::kShared;
+  if (!is_shared) approach(thread, access);
+  const uint32_t version = sync_variables_.next_version(access);
   const bool keeps_value =
       is_store && bits_that_count(b, in.type) == memory_.peek(access, thread.clocks.now).value;
+  if (!is_shared) touch(thread, access, version);
   if (checks_ != nullptr) {
     const AccessEvent event{access,
                             thread.clocks,
@@ -132,8 +125,6 @@ bool ThreadExecutor::access_memory(Thread& thread, RunMode& mode, const Instruct
                             keeps_value};
     for_each_check([&](auto& check) { check.on_access(event); });
   }
-
-  if (footprint_ != nullptr && !is_shared) footprint_->add(access);
 
   Loaded old{};
   if (!is_store && (read(thread, mode, access, known.may_be_stale, old) || in.op == Op::kLoad)) return true;
@@ -195,8 +186,10 @@ void ThreadExecutor::write(Thread& thread, const Access& access, const Loaded& o
                           : Loaded{b, unwritten(thread, in.b)};
   left = {bits_that_count(left.value, in.type),
           {bits_that_count(left.unwritten.bits, in.type), left.unwritten.origin}};
-  if (is_global && left.unwritten.bits != 0)
+  if (is_global && left.unwritten.bits != 0) {
     left.unwritten.origin = origins_.stored(left.unwritten.origin, {&launch(), &in, thread.id()});
+    store_unwritten(in, left.unwritten);
+  }
   // To other blocks, an atomic of block scope is a read and a store that may land late.
   const bool is_split = is_atomic && in.within_block && is_global;
   // A replay of a picture's run, which is optimised code, needs each other atomic to happen at once.

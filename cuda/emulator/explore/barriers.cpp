@@ -44,9 +44,7 @@ void ThreadExecutor::arrive(Thread& thread, const Instruction& in) {
     return pass_barrier(block);
   }
   if ((value(thread, in.members) >> place % kLanes & 1) == 0) refuse_absent_lane(launch(), in, thread.id());
-  // The library puts 32 less the width into these bits.
-  const bool is_a_shuffle = in.primitive >= WarpPrimitive::kUp && in.primitive <= WarpPrimitive::kIndex;
-  if (is_a_shuffle && in.is_in_library && !std::has_single_bit(kLanes - (value(thread, in.c) >> 8 & 0xFF)))
+  if (has_a_bad_width(in, value(thread, in.c)))
     throw KernelError(
         Verdict::kFault, in.line,
         launch().name_of_thread(thread.id()) + " gives a shuffle a width that is not a power of two up to 32",
@@ -133,8 +131,7 @@ void ThreadExecutor::gather_warp(Block& block, uint32_t warp) {
   Block::Gathering& gathering = block.gatherings[number];
   for (Thread* lane : lanes) {
     require_same_barrier(*lanes[0], *lane);
-    lane->clocks.join_into(gathering.joined);
-    gathering.joined.acquired.raise(VectorClock::Kind::kThread, lane->id(), lane->clocks.now.time++);
+    lane->clocks.arrive_into(gathering.joined);
   }
   for (Thread* lane : lanes) {
     if (!next_of(*lane).only_arrives) {
@@ -180,8 +177,7 @@ void ThreadExecutor::pass_warp_primitive(Block& block, uint32_t thread_in_block)
     ThreadClocks joined;
     for_each_lane(own.members & ~LaneMask{0} >> (kLanes - count), [&](int lane) {
       ThreadClocks& clocks = lanes[lane].clocks;
-      clocks.join_into(joined);
-      joined.acquired.raise(VectorClock::Kind::kThread, clocks.now.thread, clocks.now.time++);
+      clocks.arrive_into(joined);
       memory_.land_all([&](const Write& write) { return write.epoch.thread == clocks.now.thread; });
     });
     for_each_lane(participants, [&](int lane) { lanes[lane].clocks.leave_with(joined); });

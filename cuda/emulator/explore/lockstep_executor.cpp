@@ -19,28 +19,40 @@ bool is_ready(const ThreadExecutor::Thread& thread) {
 
 }  // namespace
 
-LockstepExecutor::LockstepExecutor(Device& device, UnwrittenValues& origins, Progress& progress)
+LockstepExecutor::LockstepExecutor(Device& device, UnwrittenValues& origins, Progress& progress,
+                                   bool is_bounded)
     // Cards mostly leave zeros, and with those a loop on an unwritten bound ends.
-    : ThreadExecutor(device, origins, {{UINT8_MAX, false}, 0, kMostPrintedByALaunch, UINT64_MAX},
-                     &own_checks_, nullptr, progress) {
-  budget_ = UINT64_MAX / 2;
+    : ThreadExecutor(device, origins,
+                     {{UINT8_MAX, false},
+                      0,
+                      is_bounded ? kMaxPrintedBytes : kMostPrintedByALaunch,
+                      is_bounded ? kWorkOfAThread : UINT64_MAX},
+                     &own_checks_, nullptr, progress),
+      grid_(device, sync_variables_, progress) {
+  budget_ = is_bounded ? kWorkToGiveBack : UINT64_MAX / 2;
+  if (is_bounded) grid_.bound();
   host_ = &device.host_mappings;
 }
 
-void LockstepExecutor::begin(const Launch& launch, Footprint& footprint) {
+void LockstepExecutor::begin(const Launch& launch) {
   if (launch.grid.count() > UINT32_MAX || launch.threads() > UINT32_MAX)
     refuse(0, "the launch is past the limit of 2^32 threads");
-  footprint_ = &footprint;
   reached.assign(1, std::vector<uint8_t>(launch.program->code.size()));
   runnable_.clear();
   detours_.clear();
+  uses_by_libraries_.clear();
+  stored_origins_.clear();
   started_blocks_ = 0;
+  explained_before_ = explained_blocks;
   begin_launch(launch, 0);
+  grid_.begin(launch);
 }
 
 void LockstepExecutor::start_block() {
   threads_of(started_blocks_);
   runnable_.insert(static_cast<uint32_t>(started_blocks_++));
+  ++explained_blocks;
+  grid_.state.table.keeps_records = started_blocks_ < launch().grid.count();
 }
 
 LockstepExecutor::Outcome LockstepExecutor::resume() {
@@ -59,6 +71,11 @@ LockstepExecutor::Outcome LockstepExecutor::resume() {
   sleepers_.clear();
   is_asleep_ = false;
   for (int polls = 0; !has_launch_ended();) {
+    if (blocks_.empty()) {
+      run_proven_blocks();
+      if (has_launch_ended()) break;
+      runnable_.clear();
+    }
     if (can_start_a_block() && (runnable_.empty() || polls >= kPollsBeforeAnotherBlock)) {
       // Doubling keeps the time linear where every block waits for the last.
       for (size_t more = blocks_.size() / 2 + 1; more > 0 && can_start_a_block(); --more) start_block();
@@ -83,7 +100,7 @@ LockstepExecutor::Outcome LockstepExecutor::resume() {
       woken.clear();
     }
     polls = has_polled_ && live_threads_ == threads_before ? polls + 1 : 0;
-    progress_.advance(blocks_before - blocks_left_);
+    progress_.advance_part(blocks_before - blocks_left_);
   }
   return Outcome::kEnded;
 }
@@ -150,7 +167,10 @@ bool LockstepExecutor::run_lane(Thread& lane, bool is_granted) try {
 bool LockstepExecutor::use(Thread& thread, UnwrittenValues::Use how, Unwritten used) {
   const Instruction& in = next_of(thread);
   // CUB works on whole tiles, and drops what comes of their unused ends.
-  if (in.line == 0 && origins_.is_a_librarys_own(used.origin)) return true;
+  if (in.line == 0 && origins_.is_a_librarys_own(used.origin)) {
+    uses_by_libraries_.insert(&in);
+    return true;
+  }
   if (!uses_.contains(&in) && !origins_.is_excused(used.origin))
     uses_[&in] = {
         origins_.finding_for(how, {&launch(), &in, thread.id()}, used.origin, device_.allocations()),
@@ -197,6 +217,7 @@ std::vector<Finding> LockstepExecutor::take_findings() {
     }
     check.on_launch(0);  // which frees what it holds
   });
+  recalled_.clear();
   for (auto& [instruction, entry] : std::exchange(uses_, {})) {
     auto& [finding, origin] = entry;
     if (origins_.is_from_a_shuffle(origin)) finding.kind = "sync";

@@ -1,20 +1,23 @@
-// Runs one launch of a whole program, once and for good. The lanes of a warp take each access together, as on
-// a card, so a race spoils the result much as it would there. The checks find it from the ordering in any
+// Runs one launch, once and for good, block after block. A GridExecutor takes each block first, and those
+// that it cannot prove right run here, a thread at a time. The lanes of a warp take each access together, as
+// on a card, so a race spoils the result much as it would there. The checks find it from the ordering in any
 // case.
 #pragma once
 
 #include <set>
 
+#include "cuda/emulator/blocks/grid_executor.hpp"
 #include "cuda/emulator/explore/thread_executor.hpp"
 
 namespace pixelrace::emu {
 
 class LockstepExecutor final : public ThreadExecutor {
  public:
-  LockstepExecutor(Device& device, UnwrittenValues& origins, Progress& progress);
+  /// With `is_bounded`, a launch that is too long throws KernelError.
+  LockstepExecutor(Device& device, UnwrittenValues& origins, Progress& progress, bool is_bounded = false);
 
-  /// The launch and the footprint must outlive the run.
-  void begin(const Launch& launch, Footprint& footprint);
+  /// The launch must outlive the run.
+  void begin(const Launch& launch);
 
   /// A launch may wait for a flag that another stream or the host has yet to set. It is stuck if it has
   /// changed nothing since it was last resumed.
@@ -22,6 +25,7 @@ class LockstepExecutor final : public ThreadExecutor {
   /// Throws KernelError if a thread faults, or if the launch can never end.
   Outcome resume();
 
+  Footprint::Pages footprint() const { return grid_.state.table.footprint(); }
   /// Every thread waits for a change that the launch itself will not make.
   bool is_asleep() const { return is_asleep_; }
 
@@ -31,11 +35,25 @@ class LockstepExecutor final : public ThreadExecutor {
   bool is_fault_explained() const { return is_fault_explained_; }
   /// A card writes this to standard error for the threads that failed an assertion.
   std::string failed_assertions;
+  /// So many blocks of all its launches have run a thread at a time.
+  uint64_t explained_blocks = 0;
+  /// Tests clear this, to compare the two ways.
+  bool tries_warps_first = true;
 
  private:
   bool use(Thread& thread, UnwrittenValues::Use how, Unwritten used) override;
   void mismatch(const KernelError& error) override;
   void miss_barrier(const Thread& absent, const Thread& waiter) override;
+
+  void approach(const Thread& thread, const Access& access) override;
+  void touch(const Thread& thread, const Access& access, uint32_t version) override;
+  void store_unwritten(const Instruction& in, Unwritten stored) override;
+
+  /// Call it when no block is under way.
+  void run_proven_blocks();
+  void share_findings();
+  /// Tells the checks what the blocks before those under way have done to these eight bytes.
+  void recall(const Thread& thread, const Access& access, bool of_writes);
 
   /// Each returns whether some thread can still move.
   bool run_block(Block& block);
@@ -45,6 +63,14 @@ class LockstepExecutor final : public ThreadExecutor {
   void start_block();
 
   Checks own_checks_;
+  GridExecutor grid_;
+  /// Bit 0 says that the earlier writes have been recalled, and bit 1 the reads.
+  Shadow<uint8_t> recalled_;
+  /// The checks have seen the blocks from this one on.
+  uint64_t first_seen_block_ = 0;
+  uint64_t explained_before_ = 0;
+  std::set<const Instruction*> uses_by_libraries_;
+  std::map<std::pair<const Instruction*, Word>, uint32_t> stored_origins_;
   /// Each use of an unwritten value has its origin, and each instruction gets one.
   std::map<const Instruction*, std::pair<Finding, uint32_t>> uses_;
   std::optional<Finding> mismatch_;

@@ -62,14 +62,10 @@ bool ThreadExecutor::watch_loop(Thread& thread, const Instruction& branch) {
     };
     if (!(loop.reads_memory && watch.is_unsteady) && repeats(loop.deciders))
       fail("what decides whether the loop ends has come round to the same values", kHintForAnEndlessLoop);
-    if (loop.step_and_end) {
-      // Adding the step never changes the bits below its lowest one, even as the counter wraps round.
-      const auto [counter, width] = loop.deciders[0];
-      const Word step = value(thread, loop.step_and_end->first), fixed = ((step & -step) - 1) & width;
-      if (((thread.registers[counter] ^ value(thread, loop.step_and_end->second)) & fixed) != 0)
-        fail("its counter steps over the value at which it would end",
-             "Compare with < or >, and not with !=");
-    }
+    if (loop.step_and_end &&
+        steps_over_its_end(loop, thread.registers[loop.deciders[0].slot],
+                           value(thread, loop.step_and_end->first), value(thread, loop.step_and_end->second)))
+      fail("its counter steps over the value at which it would end", "Compare with < or >, and not with !=");
   }
   if (!has_stayed || std::has_single_bit(watch.iterations)) {
     watch.loop = branch.loop;

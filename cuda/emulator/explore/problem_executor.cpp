@@ -10,9 +10,9 @@ ProblemExecutor::ProblemExecutor(const Problem& problem, Checks* checks, const C
                      checks, conflicts, progress),
       problem_(problem) {
   for (const Launch& each : problem.device.launches()) {
-    if (each.grid.count() > kMaxCheckedThreads || each.threads() > kMaxCheckedThreads)
-      refuse(0, fmt::format("the launch is past the limit of {} threads that can be checked",
-                            kMaxCheckedThreads));
+    if (each.grid.count() > kMaxSearchedThreads || each.threads() > kMaxSearchedThreads)
+      refuse(0, fmt::format("the launch is past the limit of {} threads that can be stepped through",
+                            kMaxSearchedThreads));
     reached.emplace_back(each.program->code.size());
   }
   restart();

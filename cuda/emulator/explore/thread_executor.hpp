@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "cuda/base/progress.hpp"
-#include "cuda/emulator/checks/footprint.hpp"
 #include "cuda/emulator/checks/list.hpp"
 #include "cuda/emulator/device/primitives.hpp"
 #include "cuda/emulator/explore/moves.hpp"
@@ -230,6 +229,12 @@ class ThreadExecutor : WeakMemory::Observer {
   virtual void mismatch(const KernelError& error) = 0;
   /// The first thread has ended, and a barrier at which the second waits goes on without it.
   virtual void miss_barrier(const Thread& /*absent*/, const Thread& /*waiter*/) {}
+  /// The thread is about to access writable global memory, and nothing else has heard of that yet.
+  virtual void approach(const Thread& /*thread*/, const Access& /*access*/) {}
+  /// It accesses global or constant memory.
+  virtual void touch(const Thread& /*thread*/, const Access& /*access*/, uint32_t /*version*/) {}
+  /// The instruction puts this into global memory.
+  virtual void store_unwritten(const Instruction& /*in*/, Unwritten /*stored*/) {}
 
   /// Whether an instruction touches memory that others can write.
   enum class Visibility : uint8_t { kPrivate, kRead, kWrite };
@@ -330,8 +335,7 @@ class ThreadExecutor : WeakMemory::Observer {
   Checks* checks_;
   const ConflictSet* conflicts_;
   Progress& progress_;
-  /// If this is set, each access to global memory is added to it.
-  Footprint* footprint_ = nullptr;
+
   const HostMappings* host_ = nullptr;
   /// The latest `printf` began at this place in `printed`.
   size_t start_of_print_ = 0;

@@ -31,6 +31,11 @@ class UnwrittenValues {
   uint32_t add(const Action& action, Word detail) { return add({action, detail}); }
   /// Gives an origin that also remembers the store which put the value into global memory.
   uint32_t stored(uint32_t origin, const Action& store);
+  /// Gives an origin that stands for this one in any thread and any element.
+  uint32_t any_like(uint32_t origin) {
+    origins_.emplace_back(Origin(origins_[origin])).is_vague = true;
+    return static_cast<uint32_t>(origins_.size() - 1);
+  }
   /// Call it for each store to shared or local memory. A finding shows where other elements are written.
   void note_store(const Segment& segment, const Instruction& store) { writers_[segment.region] = &store; }
 

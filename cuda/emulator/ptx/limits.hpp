@@ -47,7 +47,11 @@ struct ModuleLimits {
 constexpr ModuleLimits kLimitsOfAProgram{size_t{1} << 30, 20'000'000, size_t{4} << 30};
 
 /// A launch that is checked may have this many threads, and this many bytes in all its buffers.
-constexpr uint64_t kMaxCheckedThreads = 1 << 20;
-constexpr size_t kMaxCheckedBytes = 256 << 20;
+constexpr uint64_t kMaxCheckedThreads = 1 << 28;
+constexpr size_t kMaxCheckedBytes = size_t{1} << 30;
+/// The schedules of a larger launch are not searched, and it cannot be stepped through. A task keeps to
+/// these.
+constexpr uint64_t kMaxSearchedThreads = 1 << 20;
+constexpr size_t kMaxTaskBytes = 256 << 20;
 
 }  // namespace pixelrace::emu

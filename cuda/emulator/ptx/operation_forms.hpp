@@ -21,9 +21,19 @@ Word one(Word a, Word b, Word c) {
 }
 
 template <class Lambda>
-PR_WITH_AVX2 void row(Word* result, const Word* a, const Word* b, const Word* c) {
+void row(Word* result, const Word* a, const Word* b, const Word* c) {
   PR_LANES_ARE_INDEPENDENT
   for (int lane = 0; lane < kLanes; ++lane) result[lane] = one<Lambda>(a[lane], b[lane], c[lane]);
+}
+
+template <class Lambda>
+PR_WITH_AVX2 void row_with_avx2(Word* result, const Word* a, const Word* b, const Word* c) {
+  row<Lambda>(result, a, b, c);
+}
+
+template <class Lambda>
+PR_WITH_AVX512 void row_with_avx512(Word* result, const Word* a, const Word* b, const Word* c) {
+  row<Lambda>(result, a, b, c);
 }
 
 template <class Lambda, class Result, class... Parameters>
@@ -38,7 +48,11 @@ Operation rare(Lambda /*lambda*/) {
 
 template <class Lambda>
 Operation common(Lambda /*lambda*/) {
-  return {one<Lambda>, has_avx2() ? row<Lambda> : nullptr, sizes_in(&Lambda::operator())};
+  return {one<Lambda>,
+          has_avx512() ? row_with_avx512<Lambda>
+          : has_avx2() ? row_with_avx2<Lambda>
+                       : nullptr,
+          sizes_in(&Lambda::operator())};
 }
 
 }  // namespace pixelrace::emu

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cuda/emulator/explore/single_run.hpp"
 #include "cuda/emulator/explore/witness.hpp"
 #include "cuda/emulator/report/coverage.hpp"
 
@@ -64,7 +65,8 @@ void explain(Report& report, const Problem& problem, const SearchResult& found, 
            (again->threads.empty() || std::ranges::count(stepper.shown(), again->threads[0]) > 0);
   };
   const std::optional<Witness> witness =
-      found.exceeded_budget && !failure.threads.empty() ? opening_of(failure)
+      problem.most_threads() > kMaxSearchedThreads        ? std::nullopt
+      : found.exceeded_budget && !failure.threads.empty() ? opening_of(failure)
       : found.exceeded_budget || failure.verdict == Verdict::kError
           ? std::nullopt
           : shrink(problem, failure, {found.conflicting_threads, found.moves}, is_the_same, progress);
@@ -122,7 +124,8 @@ std::string counted(uint64_t count, std::string_view noun) {
 }
 
 Report check(const Problem& problem, const SearchBudget& budget, Progress& progress) {
-  const SearchResult found = search(problem, budget, progress);
+  std::optional<SearchResult> quick = run_once(problem, progress);
+  const SearchResult found = quick ? std::move(*quick) : search(problem, budget, progress);
   Report report{.source = problem.device.launches()[0].program->source,
                 .findings = found.findings,
                 .schedules = found.schedules,

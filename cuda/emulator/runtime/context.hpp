@@ -11,6 +11,7 @@
 #include "cuda/emulator/runtime/arrays.hpp"
 #include "cuda/emulator/runtime/graphs.hpp"
 #include "cuda/emulator/runtime/host_watch.hpp"
+#include "cuda/emulator/runtime/launch_cache.hpp"
 #include "cuda/emulator/runtime/modules.hpp"
 
 namespace pixelrace::emu {
@@ -67,6 +68,8 @@ class Context : NonCopyable {
   /// Runs all that can run. Returns whether more may happen with no help from the host.
   bool advance();
 
+  /// No work waits, is under way or is being captured, so any that comes next runs at once.
+  bool is_idle() const { return queue_.empty() && graphs.capturing.empty(); }
   /// The host waits for the clock. Throws Failure if the device has failed, and Stopped in a deadlock.
   void wait(StreamClock until);
   /// Throws Failure unless the clock is complete. The first question about any work gets "not ready", as on a
@@ -136,6 +139,7 @@ class Context : NonCopyable {
 
   /// Launches take turns with one executor, unless one has to wait.
   std::unique_ptr<LockstepExecutor> spare_executor;
+  LaunchCache launch_cache{memory.device};
   /// Unwritten values in memory point to these.
   std::vector<std::unique_ptr<Launch>> remembered_launches;
 

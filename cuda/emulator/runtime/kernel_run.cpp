@@ -59,11 +59,24 @@ void KernelRun::begin() {
   work_->has_a_fence = std::ranges::count(program.code, Op::kFence, &Instruction::op) > 0;
   earlier_origins_ = context_.memory.origins.size();
   earlier_stores_ = context_.memory.origins.stores();
+}
+
+void KernelRun::start_executor() {
   executor_ = context_.spare_executor != nullptr
                   ? std::move(context_.spare_executor)
                   : std::make_unique<LockstepExecutor>(context_.memory.device, context_.memory.origins,
                                                        context_.progress);
-  executor_->begin(*launch_, footprint_);
+  executor_->begin(*launch_);
+}
+
+bool KernelRun::replay() {
+  std::optional<LaunchCache::Result> known = context_.launch_cache.replay(*launch_);
+  if (!known) return false;
+  return_registered_memory(known->footprint);
+  for (const Finding& finding : known->findings) report(finding);
+  context_.progress.begin("", 0);
+  context_.record(work_, std::move(known->footprint));
+  return true;
 }
 
 KernelRun::Outcome KernelRun::resume() {
@@ -75,33 +88,34 @@ KernelRun::Outcome KernelRun::resume() {
   memory.note_touches_of_the_host();
   for (const size_t region : memory.registered())
     context_.guest.read(memory[region].address, memory.allocation(region).bytes());
-  context_.progress.begin(launch_->program->name.c_str(), launch_->grid.count());
+  context_.progress.begin(launch_->program->name.c_str(), 1);
   Outcome outcome = Outcome::kEnded;
   try {
-    if (executor_ == nullptr) begin();
+    if (executor_ == nullptr) {
+      begin();
+      if (replay()) return Outcome::kEnded;
+      start_executor();
+    }
     outcome = executor_->resume();
   } catch (const KernelError& error) {
     fail(error);
   }
-  return_registered_memory();
+  if (!memory.registered().empty()) return_registered_memory(executor_->footprint());
   if (outcome == Outcome::kEnded) end();
   has_waited_ = outcome != Outcome::kEnded;
   return outcome;
 }
 
-void KernelRun::return_registered_memory() {
+void KernelRun::return_registered_memory(const Footprint::Pages& footprint) {
   Memory& memory = context_.memory;
-  if (memory.registered().empty()) return;
-  for (const auto& [key, bytes] : footprint_.pages()) {
+  for (const auto& [key, bytes] : footprint) {
     if (!is_a_write(key.touch) || !memory.registered().contains(key.region)) continue;
     // The bytes in between may be another thread's.
-    for (size_t first = 0, end = 0; first < PageBytes::kBytes; first = end + 1) {
-      for (end = first; end < PageBytes::kBytes && bytes.contains(end);) ++end;
-      const size_t offset = key.page * PageBytes::kBytes + first;
-      if (end > first)
-        context_.guest.write(memory[key.region].address + offset,
-                             memory.allocation(key.region).bytes().subspan(offset, end - first));
-    }
+    bytes.for_each_piece(
+        [&, region = key.region, start = key.page * PageBytes::kBytes](size_t first, size_t count) {
+          context_.guest.write(memory[region].address + start + first,
+                               memory.allocation(region).bytes().subspan(start + first, count));
+        });
   }
 }
 
@@ -162,26 +176,31 @@ void KernelRun::abandon() try {
     return can_host_reach(context_.memory[page.first.region].residence);
   };
   if (!context_.is_cut_short && executor_->is_asleep() &&
-      std::ranges::none_of(footprint_.pages(), is_the_hosts))
+      std::ranges::none_of(executor_->footprint(), is_the_hosts))
     give_up();
 } catch (const Stopped&) {
   // It has stopped already.
 }
 
 void KernelRun::end() {
-  report_findings();
+  Memory& memory = context_.memory;
+  const std::vector<Finding> findings = executor_->take_findings();
+  for (const Finding& finding : findings) report(finding);
   context_.progress.begin("", 0);
+  Footprint::Pages footprint = executor_->footprint();
+  if (!has_waited_ && !launch_->program->uses_the_heap && !context_.breakdown && executor_->printed.empty() &&
+      memory.origins.stores() == earlier_stores_)
+    context_.launch_cache.keep(*launch_, footprint, findings);
   context_.hold_output(work_->tick, kStandardOutput, std::exchange(executor_->printed, ""));
   context_.hold_output(work_->tick, kStandardError, std::exchange(executor_->failed_assertions, ""));
-  Memory& memory = context_.memory;
   // It has run beside the host, whose accesses in that time were not seen.
   if (has_waited_)
-    std::erase_if(footprint_.pages(), [&](const auto& page) {
+    std::erase_if(footprint, [&](const auto& page) {
       if (memory[page.first.region].residence == Residence::kManaged)
         memory.allocation(page.first.region).shadow = {};
       return can_host_reach(memory[page.first.region].residence);
     });
-  context_.record(work_, std::move(footprint_.pages()));
+  context_.record(work_, std::move(footprint));
   if (!has_waited_ && memory.origins.stores() == earlier_stores_) memory.origins.truncate(earlier_origins_);
   if (memory.origins.size() > earlier_origins_) context_.remembered_launches.push_back(std::move(launch_));
   if (!context_.breakdown) context_.spare_executor = std::move(executor_);

@@ -16,9 +16,12 @@ class KernelRun final : public StreamOperation {
 
  private:
   void begin();
+  /// Returns whether the launch has been seen before, and has now had the same result.
+  bool replay();
+  void start_executor();
   /// Names each buffer after the parameter that points to it.
   void add_views(const DataType& type, size_t offset, const std::string& name, std::set<size_t>& seen);
-  void return_registered_memory();
+  void return_registered_memory(const Footprint::Pages& footprint);
   void report_findings();
   void report(Finding finding);
   void fail(const KernelError& error);
@@ -28,7 +31,7 @@ class KernelRun final : public StreamOperation {
   WorkPtr work_;
   std::unique_ptr<Launch> launch_;
   std::unique_ptr<LockstepExecutor> executor_;
-  Footprint footprint_;
+
   /// These are the figures of UnwrittenValues from before the launch.
   size_t earlier_origins_ = 0;
   uint64_t earlier_stores_ = 0;

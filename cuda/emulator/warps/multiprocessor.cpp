@@ -54,15 +54,11 @@ void Multiprocessor::prepare(const LaunchPlan& plan, uint64_t seed, bool is_used
     Warp& warp = warps_[index];
     blocks_[block].warps = std::span(warps_).subspan(block * plan.warps_in_block, plan.warps_in_block);
     warp.registers = registers_.data() + index * program.registers;
+    warp.constants = plan.constants.data();
     warp.memory = {&launch, plan.global, shared_.data() + block * launch.shared_bytes(),
                    local_.data() + index * kLanes * program.local_bytes};
     warp.first_thread = static_cast<uint32_t>(index % plan.warps_in_block * kLanes);
-    // Most specials are the same in every block.
-    for (const Special& special : program.specials) {
-      for (int lane = 0; lane < kLanes && special.slot < kConstant; ++lane)
-        warp.registers[special.slot][lane] =
-            launch.value_of(special, 0, (warp.first_thread + lane) % launch.block_threads());
-    }
+    warp.set_lane_specials(launch, warp.first_thread);
   }
 }
 
@@ -126,11 +122,11 @@ bool Multiprocessor::pass_barrier(Block& block) {
   bool has_stores = false;
   for (Warp& warp : block.warps) {
     has_stores = has_stores || (warp.fresh | warp.late) != 0;
-    for (const Group& group : warp.live_groups()) {
+    for (const LaneGroup& group : warp.live_groups()) {
       if (group.wait == Wait::kNone || group.wait == Wait::kNextRound) return false;
       const int lane = std::countr_zero(group.lanes);
       const Waiter waiter{thread_of(warp, lane), &plan_->launch->program->code[group.pc]};
-      const Word own_number = source(warp, waiter.at->b)[lane];
+      const Word own_number = warp.source(waiter.at->b)[lane];
       if (!first) {
         first = waiter;
         number = own_number;
@@ -139,7 +135,7 @@ bool Multiprocessor::pass_barrier(Block& block) {
           own_number != number)
         other = waiter;
       for_each_lane(group.lanes, [&](int voter) {
-        votes += source(warp, waiter.at->a)[voter] & 1;
+        votes += warp.source(waiter.at->a)[voter] & 1;
         ++all;
       });
     }
@@ -148,7 +144,7 @@ bool Multiprocessor::pass_barrier(Block& block) {
   if (other) throw deadlock_of(*plan_->launch, *first, *other);
   for (Warp& warp : block.warps) {
     warp.drains = true;
-    for (Group& group : warp.live_groups()) {
+    for (LaneGroup& group : warp.live_groups()) {
       const Instruction& in = plan_->launch->program->code[group.pc++];
       for_each_lane(group.lanes, [&](int lane) {
         warp.registers[in.d][lane] = votes;
@@ -161,13 +157,14 @@ bool Multiprocessor::pass_barrier(Block& block) {
 }
 
 void Multiprocessor::run(Block& block) {
-  if (std::exchange(block.is_new, false)) start(block);
+  bool is_new = std::exchange(block.is_new, false);
+  if (is_new) start(block);
   for (Warp& warp : block.warps) {
     warp.late = warp.drains ? 0 : warp.fresh;
     warp.fresh = 0;
     warp.drains = warp.polls = false;
     const bool stalls = random_.below(kStallOdds) == 0;
-    for (Group& group : warp.live_groups()) {
+    for (LaneGroup& group : warp.live_groups()) {
       if (group.wait == Wait::kNone || group.wait == Wait::kNextRound)
         group.wait = stalls ? Wait::kNextRound : Wait::kNone;
     }
@@ -177,7 +174,9 @@ void Multiprocessor::run(Block& block) {
     const size_t first = random_.below(block.warps.size());
     for (size_t i = 0; i < block.warps.size(); ++i) {
       slice_end_ = steps + kStepsInASlice;
-      run(block.warps[first + i - (first + i < block.warps.size() ? 0 : block.warps.size())]);
+      Warp& warp = block.warps[first + i - (first + i < block.warps.size() ? 0 : block.warps.size())];
+      warp.leads = warp.groups[0].wait == Wait::kNone && std::exchange(is_new, false);
+      run(warp);
     }
   } while (plan_->launch->program->cooperates && pass_barrier(block) && steps < end);
   block.is_busy = std::ranges::any_of(block.warps, [](const Warp& warp) { return warp.alive != 0; });
@@ -209,7 +208,7 @@ void Multiprocessor::land(PendingWrite& write, std::vector<TracedAccess>& trace)
   }
   // The lanes of an atomic wait for it, so their registers are unchanged. No lane is always served last.
   Warp& warp = *write.warp;
-  const Word *b = source(warp, in.b), *c = source(warp, in.c);
+  const Word *b = warp.source(in.b), *c = warp.source(in.c);
   Word* olds = warp.registers[in.d].data();
   const LaneMask upper = ~LaneMask{0} << random_.below(kLanes);
   for (const LaneMask part : {lanes & upper, lanes & ~upper}) {
@@ -229,7 +228,15 @@ void Multiprocessor::report_reads(std::vector<TracedAccess>& trace) {
 }
 
 void Multiprocessor::land_late_stores(std::vector<TracedAccess>& trace) {
-  for (PendingWrite& write : std::span(late_.writes).first(std::exchange(late_.count, 0))) land(write, trace);
+  const std::span writes = std::span(late_.writes).first(std::exchange(late_.count, 0));
+  // Another core has made these, so each would wait for memory in turn.
+  for (const PendingWrite& write : writes) {
+    for (size_t lane = 0; lane < kLanes; lane += 8) {
+      __builtin_prefetch(&write.offsets[lane]);
+      __builtin_prefetch(&write.values[lane]);
+    }
+  }
+  for (PendingWrite& write : writes) land(write, trace);
 }
 
 void Multiprocessor::end_round(std::vector<TracedAccess>& trace, std::string& printed) {
@@ -244,7 +251,7 @@ void Multiprocessor::end_round(std::vector<TracedAccess>& trace, std::string& pr
 
 std::optional<Waiter> Multiprocessor::first_running_thread() const {
   for (const Warp& warp : warps_) {
-    for (const Group& group : std::span(warp.groups).first(warp.group_count)) {
+    for (const LaneGroup& group : std::span(warp.groups).first(warp.group_count)) {
       if (group.wait == Wait::kBarrier || group.wait == Wait::kWarpPrimitive) continue;
       return Waiter{thread_of(warp, std::countr_zero(group.lanes)), &plan_->launch->program->code[group.pc]};
     }

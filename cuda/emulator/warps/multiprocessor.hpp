@@ -6,6 +6,7 @@
 #include "cuda/base/random.hpp"
 #include "cuda/emulator/device/primitives.hpp"
 #include "cuda/emulator/warps/observer.hpp"
+#include "cuda/emulator/warps/simt.hpp"
 
 namespace pixelrace::emu {
 
@@ -16,8 +17,6 @@ struct TracedAccess {
   /// This says which of the thread's stores landed, from 1. With 0, it read or did an atomic.
   uint32_t store;
 };
-
-struct alignas(64) LaneRow : std::array<Word, kLanes> {};
 
 /// What the multiprocessors of one launch have in common.
 struct LaunchPlan {
@@ -56,21 +55,8 @@ class Multiprocessor {
   uint64_t steps = 0, instructions = 0, exits = 0;
 
  private:
-  enum class Wait : uint8_t { kNone, kNextRound, kBarrier, kWarpPrimitive };
-
-  /// The lanes of a warp that are at one instruction.
-  struct Group {
-    uint32_t pc;
-    LaneMask lanes;
-    Wait wait;
-  };
-
-  struct Warp {
-    LaneRow* registers = nullptr;
-    AddressSpace memory;
-    std::array<Group, kLanes> groups{};
-    int group_count = 0;
-    LaneMask alive = 0, traced = 0;
+  struct Warp : SimtWarp {
+    LaneMask traced = 0;
     /// Each has a bit for every allocation with a pending store of this warp: from this round, and from the
     /// last.
     uint64_t fresh = 0, late = 0;
@@ -78,13 +64,13 @@ class Multiprocessor {
     bool drains = false;
     /// The warp has made a strong read, so it may be spinning and yields at the end of a loop.
     bool polls = false;
+    /// It is the first of its block to run.
+    bool leads = false;
     uint64_t first_block = 0;
     uint32_t first_thread = 0;
     /// Where blocks share the warp, this says which of them each part of it runs.
     std::array<uint8_t, kLanes> places{};
     std::array<uint32_t, kLanes> stores{};
-
-    std::span<Group> live_groups() { return {groups.data(), static_cast<size_t>(group_count)}; }
   };
 
   struct Block {
@@ -118,20 +104,12 @@ class Multiprocessor {
 
   // warp.cpp
   void run(Warp& warp);
-  void run_group(Warp& warp, Group group, uint32_t horizon);
-  void compute(const Warp& warp, const Instruction& in, LaneMask lanes) const;
-  /// Returns the lanes whose addresses lie in the same segment as the first lane's.
-  LaneMask locate(const Warp& warp, const Instruction& in, LaneMask lanes, Segment& segment,
-                  LaneOffsets& offsets) const;
+  void run_group(Warp& warp, LaneGroup group, uint32_t horizon);
   /// May narrow the group, and leaves it at the next instruction unless it must try again.
-  void access(Warp& warp, const Instruction& in, Group& group);
-  void run_rare(Warp& warp, const Instruction& in, Group& group);
-  /// Returns whether any lanes could go on.
-  bool pass_warp_primitives(Warp& warp);
+  void access(Warp& warp, const Instruction& in, LaneGroup& group);
+  void run_rare(Warp& warp, const Instruction& in, LaneGroup& group);
 
-  const Word* source(const Warp& warp, Slot slot) const {
-    return (slot >= kConstant ? plan_->constants[slot - kConstant] : warp.registers[slot]).data();
-  }
+  bool pass_warp_primitives(Warp& warp) const;
 
   const LaunchPlan* plan_ = nullptr;
   Random random_{0};

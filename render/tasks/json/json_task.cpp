@@ -48,7 +48,7 @@ class JsonTask final : public Task {
     check_setting("values", [&] { setup_with(definition(), request.values.value()); });
     check_setting("block", [&] { setup_with(definition(), request.overrides()); });
     check_setting("step-setup",
-                  [&] { check_size(definition(), stepped_setup(input), emu::kMaxCheckedThreads); });
+                  [&] { check_size(definition(), stepped_setup(input), emu::kMaxSearchedThreads); });
   }
 
   Checked check(const Submission& kernel) const override {

@@ -79,6 +79,9 @@ std::vector<LiveRange> live_ranges_of(Program& program);
 void declare_registers(Draft& draft);
 /// Removes the copies and jumps that lowering has left. It never touches an access or a conditional branch.
 void simplify(Draft& draft);
+/// Joins instructions of code as written that only pass a value on.
+void fuse(Draft& draft);
+
 /// Fills in Program::loops, and marks the reads that decide them.
 void find_loops(Draft& draft, const std::vector<LiveRange>& ranges);
 /// Sets Instruction::skips_a_barrier.

@@ -142,6 +142,9 @@ class Simplifier {
 
 }  // namespace
 
-void simplify(Draft& draft) { Simplifier(draft).run(); }
+void simplify(Draft& draft) {
+  Simplifier(draft).run();
+  if (draft.program.is_as_written) fuse(draft);
+}
 
 }  // namespace pixelrace::emu

@@ -2,7 +2,26 @@
 
 #include <fmt/format.h>
 
+#include "cuda/base/parallel.hpp"
+
 namespace pixelrace::emu {
+
+namespace {
+
+/// The system copies a page at a time, which takes all cores to keep up with memory.
+template <class Bytes, class Move>
+bool moves_in_parts(Word address, Bytes bytes, const Move& move) {
+  constexpr size_t kPart = 2 << 20;
+  if (bytes.size() <= kPart) return move(address, bytes);
+  std::atomic<bool> has_all = true;
+  parallel_each(blocks_for(bytes.size(), kPart), 1, [&](size_t part) {
+    const size_t at = part * kPart;
+    if (!move(address + at, bytes.subspan(at, std::min(kPart, bytes.size() - at)))) has_all = false;
+  });
+  return has_all;
+}
+
+}  // namespace
 
 StreamId ApiCall::stream(Word handle) {
   constexpr Word kLegacyHandle = 1, kPerThreadHandle = 2;
@@ -57,7 +76,7 @@ void ApiCall::lack(const std::string& what) {
 }
 
 void ApiCall::read_bytes(Word address, std::span<uint8_t> into) {
-  if (context.guest.read(address, into)) return;
+  if (moves_in_parts(address, into, std::bind_front(&Guest::read, &context.guest))) return;
   if (thread.connection.has_closed()) throw Cancelled();
   misuse(Status::kInvalidValue, "memory", "reads from an address where the host has no memory",
          "See that the pointer is set, and that its buffer is large enough.");
@@ -67,7 +86,7 @@ void ApiCall::write_bytes(Word address, std::span<const uint8_t> from) {
   if (const Pointer pointer = context.memory.find(address);
       pointer.residence != Residence::kPageable && !is_far(address))
     context.judge_host(pointer, from.size(), true, site);
-  if (context.guest.write(address, from)) return;
+  if (moves_in_parts(address, from, std::bind_front(&Guest::write, &context.guest))) return;
   if (thread.connection.has_closed()) throw Cancelled();
   misuse(Status::kInvalidValue, "memory",
          is_far(address) ? "is to put its result into device memory, which the host cannot reach"

@@ -70,8 +70,12 @@ struct Copy {
   CopyShape shape;
   WorkPtr work;
   std::vector<uint8_t> staged;
+  /// If the copy can run within its call, nothing is staged, and the call moves the pageable side's bytes
+  /// itself.
+  bool is_direct = false;
 
   std::span<uint8_t> row_of(const CopySide& side, size_t row) {
+    if (side.is_pageable() && is_direct) return row_of(&side == &to ? from : to, row);
     if (side.is_pageable()) return std::span(staged).subspan(row * shape.width, shape.width);
     return context.memory.allocation(side.pointer.region)
         .bytes()
@@ -94,7 +98,7 @@ struct Copy {
                    to_offset = to.pointer.offset + to.start_of(row, shape);
       if (from.pointer.residence == Residence::kRegistered)
         context.guest.read(host_address_of(from, row), source);
-      std::memmove(target.data(), source.data(), shape.width);
+      if (target.data() != source.data()) std::memmove(target.data(), source.data(), shape.width);
       if (to.pointer.residence == Residence::kRegistered)
         context.guest.write(host_address_of(to, row), target);
       if (!from.is_pageable()) {
@@ -200,7 +204,10 @@ void copy(ApiCall& call, CopySide to, CopySide from, const CopyShape& shape, Dir
   if (from.is_pageable() && (is_synchronous || waits)) context.wait(context.streams.front(stream));
   require(static_cast<double>(shape.width) * static_cast<double>(shape.rows()) <= kDeviceBytes);
   const auto made = std::make_shared<Copy>(Copy{context, to, from, shape});
-  if (from.is_pageable() || to.is_pageable()) made->staged.resize(shape.width * shape.rows());
+  made->is_direct = (is_staged || (to.is_pageable() && from.pointer.residence == Residence::kDevice)) &&
+                    !context.breakdown && context.is_idle();
+  if ((from.is_pageable() || to.is_pageable()) && !made->is_direct)
+    made->staged.resize(shape.width * shape.rows());
   for (size_t row = 0; from.is_pageable() && row < shape.rows(); ++row)
     call.read_bytes(from.address + from.start_of(row, shape), made->row_of(from, row));
   made->work = context.issue(stream, call.name, call.site);

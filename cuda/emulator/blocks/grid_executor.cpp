@@ -1,0 +1,151 @@
+#include "cuda/emulator/blocks/grid_executor.hpp"
+
+#include "cuda/base/parallel.hpp"
+
+namespace pixelrace::emu {
+namespace {
+
+/// A wave grows until it has about this much for each core. Its writes should stay in the caches.
+constexpr size_t kBytesForACore = 512 << 10, kBlocksForACore = 512;
+constexpr uint64_t kStepsForACore = 8 << 20;
+constexpr size_t kLongestPause = 256;
+/// Below this many threads and steps, the other cores would come too late.
+constexpr uint64_t kThreadsWorthSharing = 1024, kStepsWorthSharing = 2000;
+
+}  // namespace
+
+GridExecutor::GridExecutor(Device& device, SyncVariables& flags, Progress& progress)
+    : device_(device), flags_(flags) {
+  state.host = &device.host_mappings;
+  state.progress = &progress;
+}
+
+void GridExecutor::bound() {
+  state.most_steps = uint64_t{1} << 25;
+  most_steps_ = uint64_t{1} << 32;
+}
+
+void GridExecutor::begin(const Launch& launch) {
+  std::vector<Word> constants;
+  device_.fill_constants(launch, constants);
+  state.constants.resize(constants.size());
+  for (size_t index = 0; index < constants.size(); ++index) state.constants[index].fill(constants[index]);
+  state.launch = &launch;
+  state.progress->begin_part(launch.grid.count());
+  state.table.begin(launch);
+  state.known = {};
+  executors_.clear();
+  executors_.resize(usable_cores());
+  wave_ = launch.threads() >= kThreadsWorthSharing ? executors_.size() : 1;
+  pause_ = next_pause_ = 0;
+}
+
+void GridExecutor::run_wave(uint64_t first, size_t count) {
+  if (results_.size() < count) results_.resize(count);
+  state.first_wasted_block = first + count;
+  std::atomic<uint64_t> next = first;
+  const auto work = [&](size_t core) {
+    std::unique_ptr<BlockExecutor>& executor = executors_[core];
+    for (uint64_t block = 0; (block = next++) < state.first_wasted_block;) {
+      if (executor == nullptr || executor->is_worn_out()) executor = std::make_unique<BlockExecutor>(state);
+      BlockResult& result = results_[block - first];
+      executor->run(static_cast<uint32_t>(block), result);
+      for (uint64_t known = state.first_wasted_block; !result.is_proven && block < known;)
+        state.first_wasted_block.compare_exchange_weak(known, block);
+    }
+  };
+  if (count == 1) return work(0);
+  parallel_each(std::min(count, executors_.size()), 1, work);
+}
+
+uint64_t GridExecutor::run_from(uint64_t block) {
+  state.global = device_.allocations();
+  const uint64_t blocks = state.launch->grid.count();
+  const size_t cores = executors_.size();
+  while (block < blocks) {
+    const uint64_t first = block, earlier_steps = steps_;
+    const size_t count = pause_ > 0 ? 1 : std::min<uint64_t>(wave_, blocks - first);
+    run_wave(first, count);
+    Outcome outcome = Outcome::kCommitted;
+    size_t bytes = 0;
+    while (outcome == Outcome::kCommitted && block < first + count) {
+      const BlockResult& result = results_[block - first];
+      outcome = commit(static_cast<uint32_t>(block), result, block == first);
+      bytes += result.writes.bytes() + result.log.size() * sizeof(LogEntry);
+      if (outcome == Outcome::kCommitted || outcome == Outcome::kEndsTheWave) ++block;
+    }
+    state.progress->advance_part(block - first);
+    if (outcome == Outcome::kUnproven) {
+      wave_ = cores;
+      return block;
+    }
+    if (pause_ > 0) {
+      --pause_;
+    } else if (block < first + count) {
+      pause_ = next_pause_;
+      next_pause_ = std::min(2 * next_pause_ + 1, kLongestPause);
+      wave_ = std::max(cores, count / 2);
+    } else if (count > 1 || steps_ - earlier_steps >= kStepsWorthSharing ||
+               blocks - block >= kThreadsWorthSharing) {
+      next_pause_ = 0;
+      const size_t for_a_core =
+          std::min({kBlocksForACore, 4 * blocks_for(count, cores), kBytesForACore * count / (bytes + 1),
+                    kStepsForACore * count / (steps_ - earlier_steps + 1)});
+      wave_ = cores * std::max<size_t>(for_a_core, 1);
+    }
+  }
+  return block;
+}
+
+bool GridExecutor::is_known(const AccessRange& range, const Instruction& other, bool keeps_values) const {
+  const Instruction& in = *range.instruction;
+  const Program& program = *state.launch->program;
+  const Word address = far_address(range.region);
+  if (is_a_librarys_own(program, in, address) && is_a_librarys_own(program, other, address)) return true;
+  return state.known.has_race(Space::kGlobal, in.line, other.line, keeps_values);
+}
+
+GridExecutor::Outcome GridExecutor::commit(uint32_t block, const BlockResult& result, bool is_fresh) {
+  bool is_proven = result.is_proven, is_stale = false, spoils_reads = false;
+  std::optional<bool> keeps_values;
+  for (int step = 0; step < AccessTable::kPrefetchSteps && is_proven; ++step) {
+    for (const LogEntry& entry : result.log) {
+      if (entry.range.stretch.count == 1) state.table.prefetch(entry.range, step);
+    }
+  }
+  for (const LogEntry& entry : result.log) {
+    const Instruction& in = *entry.range.instruction;
+    if (!is_proven) break;
+    if (!in.is_access()) continue;
+    state.table.for_each_conflict(entry.range, [&](const Instruction& other, bool is_strong) {
+      is_stale = is_stale || (entry.reads != 0 && writes(other));
+      // Later blocks leave a read out of their logs if the table had it already.
+      spoils_reads = spoils_reads || !writes(other);
+      if (!state.wants_determinism && !is_a_race(in, other, is_strong && entry.range.is_strong, true)) return;
+      if (!keeps_values) keeps_values = result.writes.changes_nothing(state.global);
+      is_proven = is_proven && !state.wants_determinism && is_known(entry.range, other, *keeps_values);
+    });
+  }
+  if (!is_fresh && (is_stale || !is_proven)) return Outcome::kStale;
+  if (!is_proven) return Outcome::kUnproven;
+
+  result.writes.apply(state.global);
+  commit_log(result.log, *state.launch, block, state.table, flags_);
+  has_stored = has_stored || result.has_stored;
+  has_absent_threads = has_absent_threads || result.has_absent_threads;
+  if ((steps_ += result.steps) > most_steps_)
+    throw KernelError(Verdict::kInconclusive,
+                      {{Remark::Kind::kError, 0, "the budget of steps ran out"},
+                       {Remark::Kind::kHint, 0,
+                        "Blocks had ended, so the launch may only be too long to check. Try a smaller one"}});
+  return spoils_reads ? Outcome::kEndsTheWave : Outcome::kCommitted;
+}
+
+void GridExecutor::add_reached(std::vector<uint8_t>& reached) const {
+  for (const auto& executor : executors_) {
+    for (size_t at = 0; executor != nullptr && at < reached.size(); ++at)
+      reached[at] |= executor->reached[at];
+  }
+}
+
+}  // namespace pixelrace::emu
