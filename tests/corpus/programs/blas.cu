@@ -1,6 +1,7 @@
-// flags: -lcublas
-// The calls of cuBLAS. Small whole numbers give the same bytes in any order of summing.
+// flags: -lcublas -lcurand
+// The calls of cuBLAS and cuRAND. Small whole numbers give the same bytes in any order of summing.
 #include <cublas_v2.h>
+#include <curand.h>
 
 #include "checksums.cuh"
 
@@ -103,6 +104,49 @@ CASE(scalars_on_the_device) {
   cublasGetMatrix(2, 2, sizeof(double), x, 4, back + 2, 2);
   printf("%d %g %g %g %s, %s\n", known == stream, back[0], back[1], back[5],
          cublasGetStatusName(CUBLAS_STATUS_INVALID_VALUE), cublasGetStatusString(CUBLAS_STATUS_SUCCESS));
+}
+
+// right: ?
+CASE(in_a_graph) {
+  float *a = small_numbers<float>(64, 1), *c = small_numbers<float>(64, 2);
+  const cublasHandle_t handle = new_handle();
+  const cudaStream_t stream = new_stream();
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t ready = nullptr;
+  cublasSetStream(handle, stream);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed);
+  cublasSgemm(handle, kN, kT, 8, 8, 8, &kOne, a, 8, a, 8, &kTwo, c, 8);
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&ready, graph, 0);
+  for (int i = 0; i < 3; ++i) cudaGraphLaunch(ready, stream);
+  print_checksum(c, 64);
+}
+
+curandGenerator_t new_generator(curandRngType_t kind = CURAND_RNG_PSEUDO_DEFAULT) {
+  curandGenerator_t made = nullptr;
+  curandCreateGenerator(&made, kind);
+  kind < CURAND_RNG_QUASI_DEFAULT ? curandSetPseudoRandomGeneratorSeed(made, 1234)
+                                  : curandSetQuasiRandomGeneratorDimensions(made, 2);
+  return made;
+}
+// right: ?
+CASE(generators) {
+  float* x = on_device<float>(10000);
+  for (const auto kind : {CURAND_RNG_PSEUDO_DEFAULT, CURAND_RNG_PSEUDO_PHILOX4_32_10, CURAND_RNG_PSEUDO_MRG32K3A,
+                          CURAND_RNG_PSEUDO_MTGP32, CURAND_RNG_QUASI_SOBOL32}) {
+    const curandGenerator_t generator = new_generator(kind);
+    curandGenerate(generator, (unsigned*)x, 5000);
+    curandGenerateUniform(generator, x + 5000, 5000);
+    print_checksum(x, 10000, " ");
+    curandDestroyGenerator(generator);
+  }
+  curandGenerateNormal(new_generator(), x, 10, 5, 2);
+  printf("%.3f\n", fetched(x + 7));
+}
+
+// memory
+CASE(too_many_numbers) {
+  curandGenerateUniformDouble(new_generator(), (double*)on_device<float>(100), 100);  // <-
 }
 
 // api

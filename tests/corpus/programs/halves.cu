@@ -1,5 +1,5 @@
 // flags: -arch=sm_90
-// Floats of 16 and 8 bits, on awkward values.
+// Floats of 16 and 8 bits, on awkward values, and what else needs Hopper.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
@@ -107,9 +107,6 @@ __global__ void use_functions(uint64_t* results) {
   const T a = reinterpret_cast<const T&>(bits), b = t.input<T>(1);
   t.keep(a / b, hsqrt(a), hrsqrt(a), hrcp(a), hexp(a), hexp2(a), hexp10(a), hlog(a), hlog2(a), hlog10(a));
   t.keep(hsin(a), hcos(a), htanh(a), h2exp(Pair(a, a)), h2sqrt(Pair(a, a)), h2log(Pair(a, a)));
-#ifdef DUMP
-  t.keep(htanh_approx(a));
-#endif
 }
 // right: 44216759 af04022d
 CASE(functions) {
@@ -136,6 +133,43 @@ __global__ void add_atomically(uint64_t* results) {
 CASE(atomics) {
   try_kernel(add_atomically<half, half2>, " ");
   try_kernel(add_atomically<nv_bfloat16, nv_bfloat162>);
+}
+
+__global__ void use_packed_integers(uint64_t* results) {
+  Trial t(results);
+  const unsigned a = scrambled(t.i), b = scrambled(a), c = scrambled(b);
+  t.keep(__vabsdiffu4(a, b), __vsadu4(a, b), __vsadu2(a, b), __vadd2(a, b), __vmaxs2(a, b), __vminu2(a, b));
+  t.keep(__vimax3_s16x2_relu(a, b, c), __viaddmin_s32_relu(a, b, c), __vavgs4(a, b), __vcmpltu2(a, b));
+}
+// right: ?
+CASE(packed_integers) { try_kernel(use_packed_integers); }
+
+// Hopper copies in bulk, and has an instruction that stores matrices.
+__global__ void use_hopper(const uint4* in, uint4* out) {
+#if __CUDA_ARCH__ >= 900
+  __shared__ uint4 tile[32], turned[32];
+  __shared__ uint64_t barrier;
+  const unsigned at = __cvta_generic_to_shared(&barrier);
+  if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], 1; fence.proxy.async;" ::"r"(at));
+  __syncwarp();
+  asm volatile(
+      "{ .reg .pred p; elect.sync _|p, -1;\n"
+      "@p mbarrier.arrive.expect_tx.shared.b64 _, [%0], 512;\n"
+      "@p cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%1], [%2], 512, [%0];\n"
+      "again: mbarrier.try_wait.parity.shared.b64 p, [%0], 0; @!p bra again; }" ::"r"(at),
+      "r"(unsigned(__cvta_generic_to_shared(tile))), "l"(in) : "memory");
+  const uint4 own = tile[31 - threadIdx.x];
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1,%2,%3,%4};" ::"r"(
+      unsigned(__cvta_generic_to_shared(turned + threadIdx.x))), "r"(own.x), "r"(own.y), "r"(own.z), "r"(own.w) : "memory");
+  __syncwarp();
+  out[threadIdx.x] = turned[threadIdx.x];
+#endif
+}
+// right: ?
+CASE(bulk_copy) {
+  uint4* out = zeros<uint4>(32);
+  use_hopper<<<1, 32>>>((uint4*)table_of<unsigned>(128, scrambled), out);
+  print_checksum(out, 32);
 }
 
 __global__ void total_up(const half* values, half* total) { atomicAdd(total, __ldg(values + threadIdx.x)); }

@@ -1,6 +1,7 @@
 #include <cfenv>
 
 #include "cuda/emulator/ptx/lowering/halves.hpp"
+#include "cuda/emulator/ptx/lowering/sequence.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -174,6 +175,8 @@ class Arithmetic {
     if (op_.is({"mul", "mad", "madc", "mul24", "mad24"})) return product(type, a, b);
     if (op_.is({"dp4a", "dp2a"})) return dot_product(type, a, b);
     if (op_.is({"bfind"})) return out_.compute(name, type, a, out_.constant(op_.take("shiftamt") ? 1 : 0));
+    if (op_.is({"min", "max"}) && op_.take("relu"))
+      return out_.compute("max", type, out_.compute(name, type, a, b), kZeroSlot);
     if (op_.is({"bmsk"})) return bit_mask(a, b);
     const Slot c = optional_input(3, type);
     if (op_.is({"prmt"})) return out_.compute(name, type, a, b, selector(c));
@@ -258,7 +261,7 @@ Slot converted(Emitter& out, Opcode& opcode, Type to, Type from, Slot value) {
 }
 
 void lower_arithmetic(Emitter& out, Opcode& opcode) {
-  if (!lower_halves(out, opcode)) Arithmetic(out, opcode).lower();
+  if (!lower_halves(out, opcode) && !lower_packed_integers(out, opcode)) Arithmetic(out, opcode).lower();
 }
 
 }  // namespace pixelrace::emu

@@ -113,7 +113,7 @@ class Asynchronous : Sequence {
       out_.emit({.op = Op::kBranch, .a = has_ended, .target = start});
     const uint32_t has_not = skip_unless(has_ended);
     fence();
-    land(has_not);
+    out_.land(has_not);
     out_.assign(op_[0], has_ended);
   }
 
@@ -155,15 +155,15 @@ class Asynchronous : Sequence {
     const uint32_t is_short = skip_unless(is(given, kEqual | kGreater, out_.constant(bytes)));
     const Data whole = read(address, bytes);
     for (size_t piece = 0; piece < data.size(); ++piece) out_.assign(data.at(piece), whole.at(piece));
-    std::vector<uint32_t> exits{skip_unless()};
-    land(is_short);
+    std::vector<uint32_t> exits{out_.branch()};
+    out_.land(is_short);
     for (size_t at = 0; at + 1 < bytes; ++at) {
       exits.push_back(skip_unless(is(given, kGreater, out_.constant(at))));
       Instruction byte = access(Op::kLoad, address, 1, false, at);
       if (at == 0) byte.alignment = static_cast<uint8_t>(bytes);
       out_.assign(data.at(at / 8), inserted(load(byte), data.at(at / 8), at % 8 * 8, 8));
     }
-    for (const uint32_t exit : exits) land(exit);
+    for (const uint32_t exit : exits) out_.land(exit);
     return data;
   }
 
@@ -198,10 +198,10 @@ class Asynchronous : Sequence {
     const Slot place = out_.compute("extend", kU32, to);
     const Slot nothing = out_.emit({.op = Op::kDeclare, .d = out_.temporary(), .b = place}).d;
     write(to, bytes, {nothing, nothing});
-    const uint32_t done = skip_unless();
-    land(is_full);
+    const uint32_t done = out_.branch();
+    out_.land(is_full);
     write(to, bytes, data);
-    land(done);
+    out_.land(done);
   }
 
   /// Lets all copies arrive, or those of all but the latest groups.
@@ -222,11 +222,11 @@ class Asynchronous : Sequence {
     for (const size_t bytes : {4, 8, 16}) {
       const uint32_t other = skip_unless(is(size, kEqual, out_.constant(bytes)));
       write(to, bytes, data);
-      land(other);
+      out_.land(other);
     }
     count(kArrivedAxis);
     go_back_to(start);
-    for (const uint32_t exit : exits) land(exit);
+    for (const uint32_t exit : exits) out_.land(exit);
   }
 
   /// The thread copies all of it at once. Other threads are still ordered only by the barrier.
@@ -250,7 +250,7 @@ class Asynchronous : Sequence {
     }
     out_.assign(at, with("add", at, 16));
     go_back_to(start);
-    land(done);
+    out_.land(done);
     if (signals) arrive(3, scaled(bytes, Word{1} << kBytesAt));
   }
 

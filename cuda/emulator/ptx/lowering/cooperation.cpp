@@ -73,6 +73,23 @@ void lower_warp_primitive(Emitter& out, Opcode& op) {
   out.emit(made);
 }
 
+/// The lowest lane wins.
+void lower_election(Emitter& out, Opcode& op) {
+  if (!op.take("sync") || op[0].items.size() != 2) op.lacking();
+  const Slot members = out.read(op[1]), present = out.temporary();
+  out.emit({.op = Op::kWarpPrimitive,
+            .type = kU32,
+            .primitive = WarpPrimitive::kBallot,
+            .d = present,
+            .e = out.temporary(),
+            .a = out.constant(1),
+            .members = members});
+  const Slot leader = out.compute("clz", kU32, out.compute("brev", kU32, present));
+  out.assign(op[0].items[1],
+             out.compute("compare", kU32, leader, out.special(Special::Kind::kLane), out.constant(kEqual)));
+  out.assign(op[0].items[0], leader);
+}
+
 }  // namespace
 
 bool lower_cooperation(Emitter& out, Opcode& op) {
@@ -82,6 +99,10 @@ bool lower_cooperation(Emitter& out, Opcode& op) {
     lower_barrier(out, op);
   } else if (op.is({"wmma", "mma", "ldmatrix", "stmatrix", "movmatrix"})) {
     lower_matrices(out, op);
+  } else if (op.is({"elect"})) {
+    lower_election(out, op);
+  } else if (op.is({"griddepcontrol"})) {
+    op.take({"wait", "launch_dependents"});  // a launch starts only when the one before it has ended
   } else if (op.is({"activemask"})) {
     op.take_type();
     out.emit({.op = Op::kActiveMask, .d = out.target(op[0])});

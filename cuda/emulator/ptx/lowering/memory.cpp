@@ -200,7 +200,7 @@ bool lower_memory(Emitter& out, Opcode& op) {
     take_space(op);
     op.take_type();
     out.assign(op[0], out.read(op[1]));
-  } else if (op.is({"prefetch"})) {
+  } else if (op.is({"prefetch", "applypriority"})) {
     take_space(op);
     op.take_cache_hints();  // it never faults
   } else if (op.is({"createpolicy"})) {

@@ -24,12 +24,7 @@ class Sequence {
   }
   Slot read_u32(size_t operand) { return out_.compute("extend", kU32, out_.read(op_[operand])); }
 
-  /// Gives a branch whose target land() sets later. With no predicate it is always taken.
-  uint32_t skip_unless(Slot predicate = kZeroSlot) {
-    out_.emit({.op = Op::kBranch, .a = predicate});
-    return out_.here() - 1;
-  }
-  void land(uint32_t branch) { out_.program().code[branch].target = out_.here(); }
+  uint32_t skip_unless(Slot predicate) { return out_.branch(predicate, false); }
   void go_back_to(uint32_t start) { out_.emit({.op = Op::kBranch, .target = start}); }
 
   /// Gives an access of so many plain bytes. An address in shared memory has 32 bits.
@@ -51,6 +46,8 @@ class Sequence {
   Opcode& op_;
 };
 
+/// Returns false if the opcode is not of its kind.
+bool lower_packed_integers(Emitter& out, Opcode& opcode);
 void lower_matrices(Emitter& out, Opcode& opcode);
 /// Takes `cp` and `mbarrier`.
 void lower_asynchronous(Emitter& out, Opcode& opcode);

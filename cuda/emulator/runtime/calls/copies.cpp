@@ -348,6 +348,16 @@ void add_copy_calls(CallTable& table) {
   };
   table.add("cudaMemcpyPeer", copy_peer);
   table.add("cudaMemcpyPeerAsync", copy_peer);
+  // The preloaded library has made the numbers already.
+  for (const char* kind : {"", "LongLong", "Uniform", "UniformDouble", "Normal", "NormalDouble", "LogNormal",
+                           "LogNormalDouble", "Poisson"}) {
+    table.add_special((std::string("curandGenerate") + kind).c_str(),
+                      [](ApiCall& call, Word to, Word from, size_t bytes, Word stream) {
+                        if (call.context.graphs.point_of(call.stream(stream)) != nullptr)
+                          call.lack("cuRAND in a graph");
+                        copy(call, {to}, {from}, {bytes}, Direction::kToDevice, stream);
+                      });
+  }
   const auto to_symbol = [](ApiCall& call, Word symbol, Word from, size_t bytes, size_t offset,
                             Direction direction, Word stream) {
     copy(call, symbol_side(call, symbol, offset, direction, Direction::kToDevice), {from}, {bytes}, direction,
