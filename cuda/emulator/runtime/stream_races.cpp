@@ -25,7 +25,7 @@ std::string add_side(Context& context, Finding& finding, const Work& work, Touch
 
 /// The name of a call keeps its small letter.
 std::string as_a_sentence(const std::string& words) {
-  return words.starts_with("cuda") ? words + '.' : sentence(words);
+  return words.starts_with("cu") ? words + '.' : sentence(words);
 }
 
 const char* hint_between(Context& context, const Work& earlier, const Work& later) {

@@ -106,7 +106,7 @@ CASE(scalars_on_the_device) {
          cublasGetStatusName(CUBLAS_STATUS_INVALID_VALUE), cublasGetStatusString(CUBLAS_STATUS_SUCCESS));
 }
 
-// right: ?
+// right: 3b5e7982
 CASE(in_a_graph) {
   float *a = small_numbers<float>(64, 1), *c = small_numbers<float>(64, 2);
   const cublasHandle_t handle = new_handle();
@@ -129,7 +129,7 @@ curandGenerator_t new_generator(curandRngType_t kind = CURAND_RNG_PSEUDO_DEFAULT
                                   : curandSetQuasiRandomGeneratorDimensions(made, 2);
   return made;
 }
-// right: ?
+// right: 2f4699f0 ee4a9c4e 3267477d 8753079b 12a5f574 3.876
 CASE(generators) {
   float* x = on_device<float>(10000);
   for (const auto kind : {CURAND_RNG_PSEUDO_DEFAULT, CURAND_RNG_PSEUDO_PHILOX4_32_10, CURAND_RNG_PSEUDO_MRG32K3A,

@@ -141,7 +141,7 @@ __global__ void use_packed_integers(uint64_t* results) {
   t.keep(__vabsdiffu4(a, b), __vsadu4(a, b), __vsadu2(a, b), __vadd2(a, b), __vmaxs2(a, b), __vminu2(a, b));
   t.keep(__vimax3_s16x2_relu(a, b, c), __viaddmin_s32_relu(a, b, c), __vavgs4(a, b), __vcmpltu2(a, b));
 }
-// right: ?
+// right: d5fe2739
 CASE(packed_integers) { try_kernel(use_packed_integers); }
 
 // Hopper copies in bulk, and has an instruction that stores matrices.
@@ -165,7 +165,7 @@ __global__ void use_hopper(const uint4* in, uint4* out) {
   out[threadIdx.x] = turned[threadIdx.x];
 #endif
 }
-// right: ?
+// right: 364a0ce5
 CASE(bulk_copy) {
   uint4* out = zeros<uint4>(32);
   use_hopper<<<1, 32>>>((uint4*)table_of<unsigned>(128, scrambled), out);

@@ -103,34 +103,35 @@ class Matrices : Sequence {
                .members = out_.constant(~LaneMask{0})});
   }
 
-  /// The registers that this lane holds of a factor, unpacked.
-  struct Factor {
-    FactorLayout layout;
-    std::vector<Slot> held;
-  };
-
-  Factor factor(size_t operand, bool is_left, MatrixType type) {
-    Factor made{layout_of(is_left, type)};
-    const std::vector<Operand>& given = registers(operand, made.layout.registers());
-    for (size_t i = 0; i < made.layout.registers(); ++i)
-      made.held.push_back(unpack_factor(out_, out_.read(given[i]), type));
-    return made;
-  }
-
-  /// Fetches one line from the four lanes that hold it.
-  std::vector<Slot> line_of(const Factor& factor, size_t tile, const std::array<Slot, 4>& holders) {
-    std::vector<Slot> line;
-    for (size_t step = 0; step < factor.layout.along; ++step) {
-      for (const Slot lane : holders)
-        line.push_back(from_lane(factor.held[factor.layout.register_of(tile, step)], lane));
+  /// Gives this lane's registers of a factor, two to a word where they fit, since shuffles take most time.
+  std::vector<Slot> words_of(size_t operand, const FactorLayout& layout) {
+    const std::vector<Operand>& given = registers(operand, layout.registers());
+    std::vector<Slot> words;
+    for (size_t i = 0; i < layout.registers(); i += 2) {
+      const Slot low = out_.read(given[i]);
+      words.push_back(i + 1 < layout.registers() ? out_.compute("join", kU64, low, out_.read(given[i + 1]))
+                                                 : low);
     }
-    return line;
+    return words;
   }
 
-  std::array<Slot, 4> four_from(Slot lane, Word factor, Word first) {
-    std::array<Slot, 4> lanes{};
-    for (Slot& each : lanes) each = scaled(lane, factor, out_.constant(first++));
-    return lanes;
+  /// Fetches a line of each tile from the four lanes that hold it, which start at `first`.
+  std::vector<std::vector<Slot>> lines_from(Slot first, std::span<const Slot> words,
+                                            const FactorLayout& layout, MatrixType type) {
+    std::vector<std::vector<Slot>> lines(layout.across, std::vector<Slot>(4 * layout.along));
+    for (size_t place = 0; place < 4; ++place) {
+      const Slot holder = place == 0 ? first : with("add", first, place);
+      std::vector<Slot> fetched(words.begin(), words.end());
+      for (Slot& word : fetched) word = from_lane(word, holder);
+      for (size_t tile = 0; tile < layout.across; ++tile) {
+        for (size_t step = 0; step < layout.along; ++step) {
+          const size_t at = layout.register_of(tile, step);
+          lines[tile][4 * step + place] =
+              unpack_factor(out_, shifted_down(fetched[at / 2], at % 2 * 32), type);
+        }
+      }
+    }
+    return lines;
   }
 
   Summation take_summation() {
@@ -146,20 +147,20 @@ class Matrices : Sequence {
 
   void multiply() {
     const Summation types = take_summation();
-    const Factor left = factor(is_transposed_ ? 2 : 1, true, types.a);
-    const Factor right = factor(is_transposed_ ? 1 : 2, false, types.b);
-    std::vector<std::vector<Slot>> rows;
-    const std::array<Slot, 4> of_the_row = four_from(group_, 4, 0);
-    for (size_t tile = 0; tile < rows_; ++tile) rows.push_back(line_of(left, tile, of_the_row));
+    const FactorLayout left = layout_of(true, types.a), right = layout_of(false, types.b);
+    if (types.a == MatrixType::kF64 && left.registers() > 1) op_.lacking();
+    const auto rows = lines_from(scaled(group_, 4), words_of(is_transposed_ ? 2 : 1, left), left, types.a);
+    const std::vector<Slot> of_the_right = words_of(is_transposed_ ? 1 : 2, right);
     const size_t count = 2 * rows_ * columns_, in_c = per_register(types.c), in_d = per_register(types.d);
     const std::vector<Operand>&addends = registers(3, count / in_c), &results = registers(0, count / in_d);
     // A card does a `wmma` of tf32 in two steps.
     const size_t length = rows[0].size() / (op_.is({"wmma"}) && types.a == MatrixType::kTF32 ? 2 : 1);
     std::vector<Slot> sums(count);
     for (size_t odd = 0; odd < 2; ++odd) {
-      const std::array<Slot, 4> of_the_column = four_from(place_, 8, 4 * odd);
+      const auto columns =
+          lines_from(scaled(place_, 8, out_.constant(4 * odd)), of_the_right, right, types.b);
       for (size_t across = 0; across < columns_; ++across) {
-        const std::vector<Slot> column = line_of(right, across, of_the_column);
+        const std::vector<Slot>& column = columns[across];
         for (size_t down = 0; down < rows_; ++down) {
           const size_t at = 2 * (down + rows_ * across) + odd;
           sums[at] = shifted_down(out_.read(addends[at / in_c]), 16 * (at % in_c));
