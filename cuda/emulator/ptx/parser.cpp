@@ -1,8 +1,6 @@
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "cuda/base/text.hpp"
 #include "cuda/emulator/ptx/debug/debug_info.hpp"
@@ -25,7 +23,7 @@ class Parser {
   Parser(std::string_view ptx, const Source& source, const ModuleLimits& limits)
       : in_(ptx), start_(ptx.data()), lines_(ptx, source), limits_(limits) {
     for (const auto& [number, path] : files_named_in(ptx)) {
-      if (path.ends_with("/cooperative_groups.h")) file_of_the_groups_ = number;
+      if (path.ends_with("cooperative_groups.h")) file_of_the_groups_ = number;
     }
   }
 
@@ -355,57 +353,10 @@ class Parser {
 
 }  // namespace
 
-Word Operand::literal(Type type) const {
-  if (kind == Kind::kDouble && type == kF32) return word_of(static_cast<float>(as<double>(bits)));
-  if (kind == Kind::kFloat && type == kF64) return word_of(static_cast<double>(as<float>(bits)));
-  return bits;
-}
-
-std::optional<std::pair<Symbol, size_t>> Syntax::look_up(const std::string& name, size_t scope) const {
-  const size_t digits = name.find_last_not_of("0123456789") + 1;
-  for (;; scope = scopes[scope].parent) {
-    const auto& symbols = scopes[scope].symbols;
-    auto found = symbols.find(name);
-    if (found == symbols.end() && digits < name.size()) found = symbols.find(name.substr(0, digits) + '<');
-    if (found != symbols.end()) return std::pair(found->second, scope);
-    if (scope == 0) return std::nullopt;
-  }
-}
-
 Syntax parse(std::string_view ptx, const Source& source, const ModuleLimits& limits) {
   if (ptx.size() > limits.ptx_bytes)
     refuse(0, fmt::format("the compiled kernel is past the limit of {} MiB of PTX", limits.ptx_bytes >> 20));
   return Parser(ptx, source, limits).parse_file();
-}
-
-std::string plain_name(const std::string& mangled) {
-  constexpr size_t kLongestName = 1000;
-  // With -rdc, a static name comes after a count of letters and so many letters for its file.
-  constexpr std::string_view kStatic = "__nv_static_";
-  if (mangled.starts_with(kStatic)) {
-    const size_t end = mangled.find('_', kStatic.size());
-    const auto letters =
-        number_in<uint8_t>(std::string_view(mangled).substr(kStatic.size(), end - kStatic.size()));
-    if (letters && end + *letters + 2 < mangled.size()) return plain_name(mangled.substr(end + *letters + 2));
-  }
-  if (!mangled.starts_with("_Z") || mangled.size() > kLongestName) return mangled;
-  const std::unique_ptr<char, decltype(&std::free)> full(
-      abi::__cxa_demangle(mangled.substr(0, mangled.find('.')).c_str(), nullptr, nullptr, nullptr),
-      std::free);
-  if (!full) return mangled;
-  // "void ns::kernel<4>(int*)::tile" gives "tile", and without its last part "kernel<4>".
-  std::string_view name = full.get();
-  size_t start = 0, end = name.size();
-  int depth = 0;
-  for (size_t i = 0; i < name.size(); ++i) {
-    if (depth == 0 && name[i] == '(') end = i;
-    depth += name[i] == '(' || name[i] == '<' ? 1 : name[i] == ')' || name[i] == '>' ? -1 : 0;
-    if (depth == 0 && (name[i] == ':' || name[i] == ' ')) {
-      start = i + 1;
-      end = name.size();
-    }
-  }
-  return std::string(name.substr(start, end - start));
 }
 
 }  // namespace pixelrace::emu

@@ -8,11 +8,11 @@
 #include <mutex>
 
 #include "cuda/emulator/explore/lockstep_executor.hpp"
-#include "cuda/emulator/runtime/arrays.hpp"
-#include "cuda/emulator/runtime/graphs.hpp"
 #include "cuda/emulator/runtime/host_watch.hpp"
 #include "cuda/emulator/runtime/launch_cache.hpp"
 #include "cuda/emulator/runtime/modules.hpp"
+#include "cuda/emulator/runtime/objects/arrays.hpp"
+#include "cuda/emulator/runtime/objects/graphs.hpp"
 
 namespace pixelrace::emu {
 

@@ -1,4 +1,4 @@
-#include "cuda/emulator/runtime/graphs.hpp"
+#include "cuda/emulator/runtime/objects/graphs.hpp"
 
 #include <queue>
 
