@@ -140,6 +140,20 @@ TEST_F(Check, APictureCarriesItsKernel) {
   EXPECT_EQ(read("a.png"), read("b.png"));
 }
 
+TEST_F(Check, LaunchesAKernelThatWaitsForItsGridAsCooperative) {
+  const std::string kernel = R"(#include <cooperative_groups.h>
+__global__ void rotate(int* v) {
+  const auto grid = cooperative_groups::this_grid();
+  const int next = v[(grid.thread_rank() + 3) % grid.size()];
+  grid.sync();
+  v[grid.thread_rank()] = next + 1;
+})";
+  write("right.cu", kernel);
+  write("racy.cu", with_replaced(kernel, "grid.sync()", "__syncthreads()"));
+  EXPECT_EQ(check("right.cu --grid 2 --block 4 --args zeros:32", 0)[0]["verdict"], "right");
+  EXPECT_EQ(check("racy.cu --grid 2 --block 4 --args zeros:32", 3)[0]["verdict"], "race");
+}
+
 TEST_F(Check, WithoutNvrtcOnlyNewTextFails) {
   const std::string program = "PIXELRACE_NVRTC=/nowhere '" PIXELRACE_PROGRAM "'";
   for (const char* panel : {"source", "stepper", "table"})

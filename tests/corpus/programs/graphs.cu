@@ -83,6 +83,22 @@ CASE(fork_and_join) {
   printf("%d %zu %zu %d\n", fetched(total), nodes, roots, type);
 }
 
+// right: 4 4
+CASE(edges_and_their_picture) {
+  const cudaGraph_t graph = diamond(on_device<int>(64), zeros<int>(1), true);
+  size_t edges = 0, arrows = 0;
+#if CUDART_VERSION >= 13000
+  cudaGraphGetEdges(graph, nullptr, nullptr, nullptr, &edges);
+#else
+  cudaGraphGetEdges(graph, nullptr, nullptr, &edges);
+#endif
+  cudaGraphDebugDotPrint(graph, "diamond.dot", 0);
+  FILE* file = fopen("diamond.dot", "r");
+  for (char line[500]; fgets(line, sizeof line, file) != nullptr;) arrows += strstr(line, " -> ") != nullptr;
+  remove("diamond.dot");
+  printf("%zu %zu\n", edges, arrows);
+}
+
 // race
 CASE(edge_that_is_missing) {
   int* v = zeros<int>(32);

@@ -1,5 +1,9 @@
 // Graphs as a whole. A launch gives each chain of nodes a stream, so a missing edge is a race between
 // streams.
+#include <fmt/format.h>
+
+#include <fstream>
+
 #include "cuda/emulator/runtime/calls/graph_calls.hpp"
 
 namespace pixelrace::emu {
@@ -188,6 +192,23 @@ void change_edges(ApiCall& call, Word graph, Word from, Word to, Word fourth, Wo
   }
 }
 
+/// Writes the nodes and the edges for Graphviz, with none of the details that flags ask for.
+void print_graph(ApiCall& call, Word handle, Word path) {
+  constexpr std::array kLabels{"KERNEL",     "MEMCPY",       "MEMSET", "HOST", "GRAPH",     "EMPTY",
+                               "EVENT_WAIT", "EVENT_RECORD", "",       "",     "MEM_ALLOC", "MEM_FREE"};
+  const Graph& graph = graph_of(call, handle);
+  std::ofstream file(call.context.guest.path_to(call.context.guest.text_at(path)));
+  file << "digraph dot {\n";
+  for (const size_t index : graph.live_nodes()) {
+    const NodeTask& task = graph.nodes[index].task;
+    file << fmt::format("{0} [label=\"{0}\\n{1}\"];\n", index,
+                        task.kernel ? task.kernel->launch.program->name : kLabels.at(word_of(task.kind)));
+    for (const size_t earlier : graph.nodes[index].after) file << fmt::format("{} -> {};\n", earlier, index);
+  }
+  file << "}\n" << std::flush;
+  require(file.good(), Status::kOperatingSystem);
+}
+
 /// A handle is null if the capture that should have made it has failed, and then that is the fault.
 [[noreturn]] void refuse_graph_handle(ApiCall& call, Word handle, const std::string& what) {
   if (handle == 0 && call.thread.failed_capture) {
@@ -268,6 +289,7 @@ void add_graph_calls(CallTable& table) {
     std::erase_if(roots, [&](size_t node) { return !graph.nodes[node].after.empty(); });
     give_nodes(call, handle, roots, into, 0, count);
   });
+  table.add("cudaGraphDebugDotPrint", print_graph);
   table.add("cudaGraphGetEdges", get_edges);
   table.add("cudaGraphNodeGetDependencies", get_neighbours);
   table.add("cudaGraphNodeGetDependentNodes", get_neighbours);
