@@ -139,7 +139,12 @@ class Matrices : Sequence {
     if (op_.is({"mma"}) && (first != "row" || second != "col")) op_.lacking();
     std::vector<MatrixType> types = take_types();
     if (types.size() == 2) types.insert(types.begin() + 1, 2, MatrixType::kF16);
-    if (types.size() != 4) op_.lacking();
+    const auto is_of_a_sum = [](MatrixType type) {
+      return type == MatrixType::kF16 || type >= MatrixType::kF32;
+    };
+    if (types.size() != 4 || bytes_in(types[1]) != bytes_in(types[2]) || !is_of_a_sum(types[0]) ||
+        !is_of_a_sum(types[3]))
+      op_.lacking();
     op_.take("rn");
     return {types[is_transposed_ ? 2 : 1], types[is_transposed_ ? 1 : 2], types[3], types[0],
             types[0] == MatrixType::kS32 && op_.take("satfinite")};

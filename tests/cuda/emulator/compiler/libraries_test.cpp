@@ -47,6 +47,32 @@ TEST_F(LibraryKernels, ReduceWithCubAndWithGroups) {
             8 * 496);
 }
 
+TEST_F(LibraryKernels, MultiplyTilesWhenOptimisedToo) {
+  const std::string text = R"(#include <cuda_pipeline.h>
+      #include <mma.h>
+      using namespace nvcuda::wmma;
+      __global__ void k(const half* a, float* d) {
+        extern __shared__ half much[];
+        half* tile = much + 40000;
+        __pipeline_memcpy_async(tile + 8 * threadIdx.x, a + 8 * threadIdx.x, 16);
+        __pipeline_commit();
+        __pipeline_wait_prior(0);
+        fragment<matrix_a, 16, 16, 16, half, row_major> left;
+        fragment<matrix_b, 16, 16, 16, half, row_major> right;
+        fragment<accumulator, 16, 16, 16, float> sum;
+        fill_fragment(sum, 1);
+        load_matrix_sync(left, tile, 16);
+        load_matrix_sync(right, a, 16);
+        mma_sync(sum, left, right, sum);
+        store_matrix_sync(d, sum, 16, mem_row_major);
+      })";
+  KernelRequest request{.text = text, .grid = "1", .block = "32", .arguments = "[1,2]*128,[0]*256"};
+  request.shared_bytes = 90'000;
+  const Arrays left = run_in_warps(launch_of(request, module_of(text)));
+  EXPECT_EQ(as<float>(read_bytes(left.back().data(), 4)), 1 + 8 * 3);
+  EXPECT_EQ(as<float>(read_bytes(&left.back()[4 * 255], 4)), 1 + 2 * 8 * 3);
+}
+
 TEST_F(LibraryKernels, AreGuardedOrKeptFromTheGpu) {
   const auto guarded = [&](const std::string& line) {
     return with_guards(
