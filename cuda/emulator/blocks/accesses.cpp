@@ -48,6 +48,9 @@ inline void BlockExecutor::access_anywhere(Warp& warp, const Instruction& in, La
       return access_local(warp, in, start + places.first(), places.lanes);
     return scatter_local(warp, in, start, places);
   }
+  if (segment.start == state_.launch->grid_workspace)
+    return access_workspace(warp, in, group, places.first());
+  has_accessed_ = true;
   if (in.order != Order::kPlain) {
     if (state_.wants_determinism && in.order == Order::kAtomic) throw Unproven();
     warp.polls = warp.polls || (in.op != Op::kStore && in.decides_loop);

@@ -47,7 +47,8 @@ bool BlockExecutor::pass_barrier() {
     }
   }
   if (barrier == nullptr) return false;
-  if (are_votes_tainted) throw Unproven();
+  if (are_votes_tainted || (is_leaving_ && has_accessed_)) throw Unproven();
+  is_leaving_ = has_accessed_ = false;
   result_->has_absent_threads = result_->has_absent_threads || present < state_.launch->block_threads();
   require_no_detour(*barrier);
   filter_.pass_barrier();

@@ -46,6 +46,7 @@ inline void BlockExecutor::start(uint32_t block) {
   block_ = block;
   steps_ = 0;
   is_watching_ = has_users_garbage_ = result_->has_stored = result_->has_absent_threads = false;
+  has_arrived_ = is_leaving_ = has_accessed_ = result_->is_suspended = false;
   detours_.clear();
   filter_.pass_barrier();
   started_at_ = filter_.now();
@@ -80,12 +81,13 @@ inline void BlockExecutor::start(uint32_t block) {
   }
 }
 
-void BlockExecutor::run(uint32_t block, BlockResult& result) {
+void BlockExecutor::run(uint32_t block, const BlockState* from, BlockResult& result) {
   result_ = &result;
   result.is_proven = false;
   while (true) {
     try {
       widely_vectorised([&] { start(block); });
+      if (from != nullptr) resume(*from);
       run_block();
       log_.finish();
       result.is_proven = true;
@@ -117,8 +119,10 @@ void BlockExecutor::run_block() {
     state_.progress->check();
     if (steps_ > state_.most_steps || block_ >= state_.first_wasted_block || filter_.is_worn_out())
       throw Unproven();
+    if (has_arrived_ && !gives_way) return suspend();
     has_lanes = gives_way || pass_barrier();
   }
+  if (is_leaving_) throw Unproven();
 }
 
 void BlockExecutor::run(Warp& warp) {

@@ -12,6 +12,14 @@
 
 namespace pixelrace::emu {
 
+/// A block that waits in grid.sync().
+struct BlockState {
+  std::vector<SimtWarp> warps;
+  std::vector<LaneRow> values, unwritten;
+  std::vector<uint8_t> is_tainted, shared, unwritten_shared;
+  bool has_users_garbage = false;
+};
+
 struct BlockResult {
   bool is_proven = false, has_stored = false;
   /// A barrier or a warp primitive went on without a thread that had ended.
@@ -19,13 +27,17 @@ struct BlockResult {
   uint64_t steps = 0;
   WriteBuffer writes;
   AccessLog log;
+  /// If it has stopped in grid.sync(), this is how it stands.
+  bool is_suspended = false;
+  BlockState state;
 };
 
 class BlockExecutor : NonCopyable {
  public:
   explicit BlockExecutor(const LaunchState& state);
 
-  void run(uint32_t block, BlockResult& result);
+  /// Runs the block from its start, or on from a grid.sync().
+  void run(uint32_t block, const BlockState* from, BlockResult& result);
   /// It has passed so many barriers that a new one must take its place.
   bool is_worn_out() const { return filter_.is_worn_out(); }
 
@@ -101,6 +113,11 @@ class BlockExecutor : NonCopyable {
   bool pass_barrier();
   void require_no_detour(const Instruction& barrier);
   bool pass_warp_primitives(Warp& warp);
+
+  // grid_sync.cpp
+  void access_workspace(Warp& warp, const Instruction& in, LaneGroup& group, size_t offset);
+  void suspend();
+  void resume(const BlockState& state);
 
   // unwritten_rows.cpp, and here what is inlined
   bool is_tainted(const Warp& warp, Slot slot) const { return warp.is_tainted[std::min(slot, rows_)] != 0; }
@@ -189,6 +206,10 @@ class BlockExecutor : NonCopyable {
   bool is_watching_ = false;
   /// Not every unwritten value in the block is a library's own.
   bool has_users_garbage_ = false;
+  /// A thread has come to grid.sync(), or has yet to bring its block the news that all others have.
+  bool has_arrived_ = false, is_leaving_ = false;
+  /// The block has accessed shared or global memory since its last barrier.
+  bool has_accessed_ = false;
   std::vector<Detour> detours_;
   std::map<std::pair<const Instruction*, const Instruction*>, bool> rejoins_;
 };

@@ -32,7 +32,10 @@ void GridExecutor::begin(const Launch& launch) {
   for (size_t index = 0; index < constants.size(); ++index) state.constants[index].fill(constants[index]);
   state.launch = &launch;
   state.progress->begin_part(launch.grid.count());
-  state.table.begin(launch);
+  state.table.begin(launch, has_a_fence(*launch.program));
+  states_.clear();
+  originals_.clear();
+  cached_regions_.clear();
   state.known = {};
   executors_.clear();
   executors_.resize(usable_cores());
@@ -49,7 +52,8 @@ void GridExecutor::run_wave(uint64_t first, size_t count) {
     for (uint64_t block = 0; (block = next++) < state.first_wasted_block;) {
       if (executor == nullptr || executor->is_worn_out()) executor = std::make_unique<BlockExecutor>(state);
       BlockResult& result = results_[block - first];
-      executor->run(static_cast<uint32_t>(block), result);
+      executor->run(static_cast<uint32_t>(block),
+                    states_.empty() || states_[block].warps.empty() ? nullptr : &states_[block], result);
       for (uint64_t known = state.first_wasted_block; !result.is_proven && block < known;)
         state.first_wasted_block.compare_exchange_weak(known, block);
     }
@@ -60,6 +64,12 @@ void GridExecutor::run_wave(uint64_t first, size_t count) {
 
 uint64_t GridExecutor::run_from(uint64_t block) {
   state.global = device_.allocations();
+  const Launch& launch = *state.launch;
+  if (launch.grid_workspace == 0 || !launch.program->grid_workspace) return run_waves(block);
+  return block == 0 && run_in_phases() ? launch.grid.count() : block;
+}
+
+uint64_t GridExecutor::run_waves(uint64_t block) {
   const uint64_t blocks = state.launch->grid.count();
   const size_t cores = executors_.size();
   while (block < blocks) {
@@ -69,7 +79,7 @@ uint64_t GridExecutor::run_from(uint64_t block) {
     Outcome outcome = Outcome::kCommitted;
     size_t bytes = 0;
     while (outcome == Outcome::kCommitted && block < first + count) {
-      const BlockResult& result = results_[block - first];
+      BlockResult& result = results_[block - first];
       outcome = commit(static_cast<uint32_t>(block), result, block == first);
       bytes += result.writes.bytes() + result.log.size() * sizeof(LogEntry);
       if (outcome == Outcome::kCommitted || outcome == Outcome::kEndsTheWave) ++block;
@@ -105,7 +115,7 @@ bool GridExecutor::is_known(const AccessRange& range, const Instruction& other, 
   return state.known.has_race(Space::kGlobal, in.line, other.line, keeps_values);
 }
 
-GridExecutor::Outcome GridExecutor::commit(uint32_t block, const BlockResult& result, bool is_fresh) {
+GridExecutor::Outcome GridExecutor::commit(uint32_t block, BlockResult& result, bool is_fresh) {
   bool is_proven = result.is_proven, is_stale = false, spoils_reads = false;
   std::optional<bool> keeps_values;
   for (int step = 0; step < AccessTable::kPrefetchSteps && is_proven; ++step) {
@@ -129,6 +139,12 @@ GridExecutor::Outcome GridExecutor::commit(uint32_t block, const BlockResult& re
   if (!is_fresh && (is_stale || !is_proven)) return Outcome::kStale;
   if (!is_proven) return Outcome::kUnproven;
 
+  if (!states_.empty()) {
+    keep_for_undoing(result);
+    has_changed_memory_ = has_changed_memory_ || !result.writes.changes_nothing(state.global);
+    suspended_blocks_ += result.is_suspended ? 1 : 0;
+    std::swap(states_[block], result.state);
+  }
   result.writes.apply(state.global);
   commit_log(result.log, *state.launch, block, state.table, flags_);
   has_stored = has_stored || result.has_stored;

@@ -39,9 +39,14 @@ class GridExecutor {
     kUnproven
   };
 
+  uint64_t run_waves(uint64_t block);
   void run_wave(uint64_t first, size_t count);
+  /// Runs a cooperative launch from one grid.sync() to the next. Returns false, with all undone, unless it is
+  /// proven.
+  bool run_in_phases();
+  void keep_for_undoing(const BlockResult& result);
   /// A fresh block has run on memory as it is now.
-  Outcome commit(uint32_t block, const BlockResult& result, bool is_fresh);
+  Outcome commit(uint32_t block, BlockResult& result, bool is_fresh);
   bool is_known(const AccessRange& range, const Instruction& other, bool keeps_values) const;
 
   Device& device_;
@@ -52,6 +57,17 @@ class GridExecutor {
   /// The next wave has so many blocks, once so many more have run alone. Blocks that depend on each other
   /// make that pause longer each time.
   size_t wave_ = 0, pause_ = 0, next_pause_ = 0;
+
+  /// The rest is for a cooperative launch. A block has no warps in its state until it has been suspended.
+  std::vector<BlockState> states_;
+  uint64_t suspended_blocks_ = 0;
+  bool has_changed_memory_ = false;
+  struct Original {
+    std::vector<uint8_t> bytes;
+    UnwrittenBytes shadow;
+  };
+  std::map<uint32_t, Original> originals_;
+  std::set<uint32_t> cached_regions_;
 };
 
 }  // namespace pixelrace::emu

@@ -21,10 +21,16 @@ void for_each_piece(const Stretch& part, size_t size, const Visit& visit) {
 
 }  // namespace
 
-void AccessTable::begin(const Launch& launch) {
+void AccessTable::begin(const Launch& launch, bool keeps_times) {
   program_ = launch.program;
-  keeps_times_ = std::ranges::count(program_->code, Op::kFence, &Instruction::op) > 0;
+  keeps_times_ = keeps_times;
   keeps_records = true;
+  for (const uint32_t region : std::exchange(used_, {})) regions_[region].reset();
+  ordered_.clear();
+}
+
+void AccessTable::order_all() {
+  add_to(ordered_);
   for (const uint32_t region : std::exchange(used_, {})) regions_[region].reset();
 }
 
@@ -180,7 +186,12 @@ std::vector<std::pair<AccessRange, Moment>> AccessTable::accesses_at(uint32_t re
 }
 
 Footprint::Pages AccessTable::footprint() const {
-  Footprint::Pages all;
+  Footprint::Pages all = copy_of(ordered_);
+  add_to(all);
+  return all;
+}
+
+void AccessTable::add_to(Footprint::Pages& all) const {
   for (const uint32_t region : used_) {
     const Pages& pages = *regions_[region];
     for (size_t page = 0; page < pages.size(); ++page) {
@@ -191,7 +202,6 @@ Footprint::Pages AccessTable::footprint() const {
       }
     }
   }
-  return all;
 }
 
 }  // namespace pixelrace::emu

@@ -56,10 +56,16 @@ struct Moment {
   bool operator==(const Moment&) const = default;
 };
 
+inline bool has_a_fence(const Program& program) {
+  return std::ranges::count(program.code, Op::kFence, &Instruction::op) > 0;
+}
+
 class AccessTable {
  public:
   /// Empties the table for this launch.
-  void begin(const Launch& launch);
+  void begin(const Launch& launch, bool keeps_times);
+  /// All accesses so far come before all later ones, so only their footprint stays.
+  void order_all();
   bool keeps_times() const { return keeps_times_; }
 
   void add(const AccessRange& range, Moment moment);
@@ -139,6 +145,7 @@ class AccessTable {
   }
   static Coverage coverage(const PageBytes& bytes, const Stretch& part, size_t size);
   static bool is_alike(const Entry& entry, const AccessRange& range);
+  void add_to(Footprint::Pages& all) const;
   const Pages* pages_of(uint32_t region) const;
   void add(std::vector<Entry>& entries, const AccessRange& range, const Stretch& part, Moment moment);
   /// Returns whether the record has taken the place of one for the same bytes.
@@ -148,6 +155,7 @@ class AccessTable {
   bool keeps_times_ = false;
   std::vector<std::unique_ptr<Pages>> regions_;
   std::vector<uint32_t> used_;
+  Footprint::Pages ordered_;
 };
 
 }  // namespace pixelrace::emu

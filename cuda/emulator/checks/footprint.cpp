@@ -71,6 +71,12 @@ std::optional<size_t> PageBytes::first_shared_with(const PageBytes& other) const
   return std::nullopt;
 }
 
+Footprint::Pages copy_of(const Footprint::Pages& footprint) {
+  Footprint::Pages copy;
+  for (const auto& [key, bytes] : footprint) copy.emplace_hint(copy.end(), key, bytes.copy());
+  return copy;
+}
+
 void Footprint::add(size_t region, size_t offset, size_t count, Touch touch, int line) {
   for (size_t part = 0; count > 0; offset += part, count -= part) {
     const size_t within = offset % PageBytes::kBytes;

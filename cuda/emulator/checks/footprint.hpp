@@ -81,4 +81,6 @@ class Footprint {
   std::array<Pages::value_type*, 64> recent_{};
 };
 
+Footprint::Pages copy_of(const Footprint::Pages& footprint);
+
 }  // namespace pixelrace::emu

@@ -56,7 +56,10 @@ void KernelRun::begin() {
     if (const DataType* type = parameter.declared.type)
       add_views(*type, parameter.offset, parameter.declared.name, seen);
   }
-  work_->has_a_fence = std::ranges::count(program.code, Op::kFence, &Instruction::op) > 0;
+  work_->has_a_fence = has_a_fence(program);
+  // Every launch finds it the same, so that a repeat is known for one.
+  if (launch_->grid_workspace != 0)
+    std::ranges::fill(context_.memory.device.at(launch_->grid_workspace).bytes(), 0);
   earlier_origins_ = context_.memory.origins.size();
   earlier_stores_ = context_.memory.origins.stores();
 }

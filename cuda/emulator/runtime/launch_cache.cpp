@@ -12,12 +12,6 @@ constexpr size_t kMostLaunches = 64;
 /// The changed pages of all launches take no more than this.
 constexpr size_t kMostKeptPages = (64 << 20) / PageBytes::kBytes;
 
-Footprint::Pages copy_of(const Footprint::Pages& footprint) {
-  Footprint::Pages copy;
-  for (const auto& [key, bytes] : footprint) copy.emplace_hint(copy.end(), key, bytes.copy());
-  return copy;
-}
-
 }  // namespace
 
 std::list<LaunchCache::Entry>::iterator LaunchCache::find(const Launch& launch) {

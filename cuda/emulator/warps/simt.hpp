@@ -80,7 +80,7 @@ inline void gather(Type type, Word* row, const uint8_t* data, const LanePlaces& 
   gather<Word>(row, data, places);
 }
 
-enum class Wait : uint8_t { kNone, kNextRound, kBarrier, kWarpPrimitive };
+enum class Wait : uint8_t { kNone, kNextRound, kBarrier, kWarpPrimitive, kGrid };
 
 /// The lanes of a warp that are at one instruction.
 struct LaneGroup {
