@@ -11,6 +11,10 @@ size_t nonzero_bytes(Word bits) {
   return std::popcount(bits & ~Word{0} / UINT8_MAX);
 }
 
+[[gnu::noinline]] void make_cells(std::vector<ConflictFilter::Cell>& cells, size_t count) {
+  cells.resize(count);
+}
+
 /// Calls `visit` with a constant that is the size, so that the loop within is made for it.
 template <class Visit>
 void with_size(size_t bytes, const Visit& visit) {
@@ -98,18 +102,19 @@ bool BlockExecutor::track(const Instruction& in, Usage& usage) {
   if (!state_.known.has_race(space, in.line, std::nullopt, keeps_value)) throw Unproven();
 }
 
-[[gnu::noinline]] void BlockExecutor::filter_shared(const Warp& warp, const Instruction& in,
-                                                    const Segment& segment, const LanePlaces& places,
-                                                    Usage& usage) {
+inline void BlockExecutor::filter_shared(const Warp& warp, const Instruction& in, const Segment& segment,
+                                         const LanePlaces& places, Usage& usage) {
   const int shift = usage.cell_shift.value();
-  if (usage.shared_cells.empty()) usage.shared_cells.resize((segment.bytes >> shift) + 1);
+  if (usage.shared_cells.empty()) make_cells(usage.shared_cells, (segment.bytes >> shift) + 1);
   const ConflictFilter::Accessor accessor(filter_, warp.index, in, is_judged(in, segment.start));
   ConflictFilter::Cell* cells = usage.shared_cells.data();
   LaneMask may_race = 0;
-  for (size_t cell = 0; cell < size_t{in.type.bytes} >> shift; ++cell)
-    for_each_lane(places.lanes, [&](int lane) {
-      may_race |= accessor.visit(cells[(places.offsets[lane] >> shift) + cell], lane) ? 1U << lane : 0;
-    });
+  for (size_t cell = 0; cell < size_t{in.type.bytes} >> shift; ++cell, ++cells) {
+    for (LaneMask left = places.lanes; left != 0; left &= left - 1) {
+      const int lane = std::countr_zero(left);
+      if (accessor.visit(cells[places.offsets[lane] >> shift], lane)) may_race |= 1U << lane;
+    }
+  }
   for_each_lane(may_race, [&](int lane) {
     const Word old = read_bytes(segment.data + places.offsets[lane], in.type.bytes);
     suspect_race(Space::kShared, in,
@@ -125,6 +130,12 @@ bool BlockExecutor::track(const Instruction& in, Usage& usage) {
   const bool is_atomic = in.op == Op::kAtomic;
   const bool is_all_written =
       usage.unwritten_bytes == 0 && !is_tainted(warp, in.b) && !is_tainted(warp, in.c);
+  if (!is_atomic && is_all_written && !is_watching_) {
+    ++changes_;
+    return with_size(in.type.bytes, [data, b, lanes, offsets = places.offsets.data()](auto size) {
+      for_each_lane(lanes, [=](int lane) { write_bytes(data + offsets[lane], b[lane], size); });
+    });
+  }
   const Word *in_b = unwritten(warp, in.b), *in_c = unwritten(warp, in.c);
   Word changed = 0;
   LaneRow missing;

@@ -169,9 +169,12 @@ class BlockExecutor : NonCopyable {
   /// Returns whether the atomic can wait until the block commits.
   bool defer(Warp& warp, const Instruction& in, const Segment& segment, const LanePlaces& places,
              Usage& usage);
-  /// Returns the lanes that take more than copying bytes. Those of `may_race` are among them.
-  LaneMask access_pieces(Warp& warp, const Instruction& in, const Segment& segment, const LanePlaces& places,
-                         const Usage& usage, bool is_tracked, LaneMask& may_race);
+  /// These lanes take more than the copying of bytes, may race, and have read what their block wrote.
+  struct Leftover {
+    LaneMask singly = 0, may_race = 0, from_lines = 0;
+  };
+  Leftover access_pieces(Warp& warp, const Instruction& in, const Segment& segment, const LanePlaces& places,
+                         const Usage& usage, bool is_tracked);
   void access_lanes(Warp& warp, const Instruction& in, const Segment& segment, const LanePlaces& places,
                     LaneMask lanes, LaneMask may_race);
   void note_cached(WriteBuffer::Line& line, const Instruction& in, uint64_t bytes, bool judges) const;
@@ -202,7 +205,7 @@ class BlockExecutor : NonCopyable {
   /// These count the writes that may have changed a value, and the reads of others' memory that decide a
   /// loop.
   uint64_t changes_ = 0, deciding_reads_ = 0;
-  /// Some loop has been long, so it is worth finding out which global stores change nothing.
+  /// Some loop has been long, so it is worth finding out which stores change nothing.
   bool is_watching_ = false;
   /// Not every unwritten value in the block is a library's own.
   bool has_users_garbage_ = false;

@@ -30,10 +30,21 @@ class ConflictFilter {
         kind_ = static_cast<uint8_t>(kSmallestAtomic * in.type.bytes);
         rivals_ = kPlainRead | (kAtomics & ~kind_);
       }
+      first_ = cell_after(warp * kLanes, now_, kind_ != 0, kind_ == 0, is_judged);
+      first_.kinds = kind_ | (is_judged ? kJudged : 0);
     }
 
     /// Records the lane's access, and returns whether it may race.
-    [[gnu::always_inline]] bool visit(Cell& cell, int lane) const {
+    bool visit(Cell& cell, int lane) const {
+      if (cell.written_at >= barrier_ || cell.read_at >= barrier_) return visit_again(cell, lane);
+      cell = first_;
+      cell.readers = 1U << lane;
+      cell.writer += lane;
+      return false;
+    }
+
+   private:
+    [[gnu::always_inline]] bool visit_again(Cell& cell, int lane) const {
       const LaneMask own = 1U << lane;
       const auto thread = static_cast<uint16_t>(warp_ * kLanes + lane);
       bool may_race = false;
@@ -66,7 +77,6 @@ class ConflictFilter {
       return may_race;
     }
 
-   private:
     bool follows(int lane, uint32_t warp, LaneMask others, uint32_t time) const {
       if (warp != warp_) return false;
       const WarpSyncs& syncs = filter_.warps_[warp];
@@ -78,6 +88,8 @@ class ConflictFilter {
     }
 
     const ConflictFilter& filter_;
+    /// Lane 0 would leave this in a cell that nothing has touched since the last barrier.
+    Cell first_;
     uint32_t warp_, now_, barrier_;
     uint8_t kind_ = 0, rivals_ = UINT8_MAX;
     bool is_judged_;

@@ -16,6 +16,16 @@ void pack(uint8_t* bytes, const Word* values) {
   }
 }
 
+template <class T>
+void unpack(Word* values, const uint8_t* bytes, int count) {
+  PR_LANES_ARE_INDEPENDENT
+  for (int lane = 0; lane < count; ++lane) {
+    T value{};
+    std::memcpy(&value, bytes + lane * sizeof value, sizeof value);
+    values[lane] = word_of(value);
+  }
+}
+
 }  // namespace
 
 [[gnu::noinline]] void BlockExecutor::access_global(Warp& warp, const Instruction& in, const Segment& segment,
@@ -34,23 +44,28 @@ void pack(uint8_t* bytes, const Word* values) {
       {{0, first_thread_of(warp)}, &in, segment.region, touch_of(in, only_reads), is_strong(in, false)},
       0,
       in.op != Op::kStore && !is_deferred};
-  LaneMask singly = 0, may_race = 0;
+  Leftover left;
   widely_vectorised([&] {
     log_.add(logged, places);
     if (in.op == Op::kLoad) gather(in.type, warp.registers[in.d].data(), segment.data, places);
     if (is_tracked || (!is_deferred && usage.written_at >= started_at_))
-      singly = access_pieces(warp, in, segment, places, usage, is_tracked, may_race);
+      left = access_pieces(warp, in, segment, places, usage, is_tracked);
   });
   if (is_deferred) return;
   usage.used_at = filter_.now();
 
   if (in.op == Op::kLoad) {
     set_written(warp, in.d, places.lanes);
-    if (const UnwrittenBytes& shadow = state_.global[segment.region].shadow; !shadow.is_clean())
-      for_each_lane(places.lanes,
-                    [&](int lane) { singly |= shadow.is_clean_at(places.offsets[lane]) ? 0 : 1U << lane; });
+    const UnwrittenBytes& shadow = state_.global[segment.region].shadow;
+    const bool is_clean =
+        shadow.is_clean() ||
+        (places.pattern != LanePlaces::Pattern::kScattered && shadow.is_clean_at(places.first()) &&
+         shadow.is_clean_at(places.offsets[std::bit_width(places.lanes) - 1]));
+    for_each_lane(is_clean ? 0 : places.lanes & ~left.from_lines, [&](int lane) {
+      left.singly |= shadow.is_clean_at(places.offsets[lane]) ? 0 : 1U << lane;
+    });
   }
-  if (singly != 0) access_lanes(warp, in, segment, places, singly, may_race);
+  if (left.singly != 0) access_lanes(warp, in, segment, places, left.singly, left.may_race);
   if (in.decides_loop && in.bypasses_cache() && in.op != Op::kStore) note_poll(warp, in, places);
 }
 
@@ -73,9 +88,9 @@ bool BlockExecutor::defer(Warp& warp, const Instruction& in, const Segment& segm
   return true;
 }
 
-inline LaneMask BlockExecutor::access_pieces(Warp& warp, const Instruction& in, const Segment& segment,
-                                             const LanePlaces& places, const Usage& usage, bool is_tracked,
-                                             LaneMask& may_race) {
+inline BlockExecutor::Leftover BlockExecutor::access_pieces(Warp& warp, const Instruction& in,
+                                                            const Segment& segment, const LanePlaces& places,
+                                                            const Usage& usage, bool is_tracked) {
   const size_t size = in.type.bytes, size_shift = std::countr_zero(size);
   const bool judges = is_judged(in, segment.start), is_store = in.op == Op::kStore;
   const bool only_copies = in.op == Op::kLoad || (is_store && !is_watching_ && !is_tainted(warp, in.b));
@@ -89,7 +104,7 @@ inline LaneMask BlockExecutor::access_pieces(Warp& warp, const Instruction& in, 
   }
   const Word following =
       places.pattern == LanePlaces::Pattern::kConsecutive ? kAllLanes : places.following(size);
-  LaneMask singly = only_copies ? 0 : places.lanes;
+  LaneMask singly = 0, may_race = 0, from_lines = 0;
   for (LaneMask left = places.lanes; left != 0;) {
     const int lane = std::countr_zero(left);
     const size_t offset = places.offsets[lane], at = offset % kLine;
@@ -107,9 +122,22 @@ inline LaneMask BlockExecutor::access_pieces(Warp& warp, const Instruction& in, 
       may_race |= lines_.claim(index, {at, warp.index, lane, count}, in, judges, *usage.cell_shift);
       if (program_.uses_read_only_cache) note_cached(line, in, bytes, judges);
     }
+    const uint64_t own = line.written & bytes;
     // Of several stores to one place the last must win, so none may overtake one that goes singly.
-    if (may_race != 0 || (is_store ? singly != 0 || line.unwritten != 0 : (line.written & bytes) != 0)) {
+    if (may_race != 0 || line.unwritten != 0 || !only_copies ||
+        (is_store ? singly != 0 : own != 0 && own != bytes)) {
       singly |= lanes;
+    } else if (!is_store && own != 0) {
+      Word* row = &warp.registers[in.d][lane];
+      if (size == 4 && !in.type.is_signed()) {
+        unpack<uint32_t>(row, &line.bytes[at], count);
+      } else if (size == 4) {
+        unpack<int32_t>(row, &line.bytes[at], count);
+      } else {
+        for (int each = 0; each < count; ++each)
+          row[each] = extended(read_bytes(&line.bytes[at + each * size], size), in.type);
+      }
+      from_lines |= lanes;
     } else if (is_store) {
       if (bytes == ~uint64_t{0}) {
         std::memcpy(line.bytes.data(), &packed[lane * size], kLine);
@@ -119,7 +147,7 @@ inline LaneMask BlockExecutor::access_pieces(Warp& warp, const Instruction& in, 
       line.written |= bytes;
     }
   }
-  return singly;
+  return {singly, may_race, from_lines};
 }
 
 [[gnu::noinline]] void BlockExecutor::access_lanes(Warp& warp, const Instruction& in, const Segment& segment,

@@ -4,6 +4,7 @@ namespace pixelrace::emu {
 
 void ThreadClocks::fence(bool within_block) {
   has_fenced = true;
+  has_emptied_cache = has_emptied_cache || !within_block;
   acquired.join(pending_acquire.block);
   if (!within_block) acquired.join(pending_acquire.device);
   released.block = acquired;
@@ -20,6 +21,7 @@ void ThreadClocks::join_into(ThreadClocks& joined) const {
   joined.released.device.join(released.device);
   joined.past_barrier.join(past_barrier);
   joined.has_fenced = joined.has_fenced || has_fenced;
+  joined.has_a_ticket = joined.has_a_ticket || has_a_ticket;
   joined.has_polled = joined.has_polled || has_polled;
   joined.has_read_an_atomic = joined.has_read_an_atomic || has_read_an_atomic;
 }
@@ -30,13 +32,16 @@ void ThreadClocks::leave_with(const ThreadClocks& joined) {
   released.device = joined.released.device;
   past_barrier = joined.past_barrier;
   has_fenced = joined.has_fenced;
+  has_a_ticket = joined.has_a_ticket;
   has_polled = joined.has_polled;
   has_read_an_atomic = joined.has_read_an_atomic;
 }
 
 uint64_t ThreadClocks::hash() const {
-  return mixed(mixed(acquired.hash() + 3 * past_barrier.hash(), pending_acquire.hash()),
-               mixed(released.hash(), uint64_t{now.time} << 32 | now.phase << 1 | (has_fenced ? 1 : 0)));
+  return mixed(
+      mixed(acquired.hash() + 3 * past_barrier.hash(), pending_acquire.hash()),
+      mixed(released.hash(), uint64_t{now.time} << 32 | now.phase << 2 |
+                                 (has_emptied_cache && has_a_ticket ? 2 : 0) | (has_fenced ? 1 : 0)));
 }
 
 void SyncVariables::release(const Access& access, uint32_t block, const ScopedClocks& released,

@@ -6,8 +6,9 @@
 // This follows "causality order" and "release and acquire patterns" in the PTX ISA manual's Memory
 // Consistency Model. It is tracked with vector clocks.
 //
-// There is one exception, on which the programming guide's last-block sum relies: if B bypasses the cache, a
-// barrier after the strong read will do in place of the fence.
+// There is one exception, on which NVIDIA's last-block sums rely: a barrier after the strong read will do in
+// place of the fence, if no stale value can come from the cache. So B must bypass the cache, or else the read
+// must be the taking of a ticket, before which B's own thread has emptied its cache with a fence.
 #pragma once
 
 #include <map>
@@ -44,6 +45,8 @@ struct ThreadClocks {
   VectorClock past_barrier;
   /// It has passed a fence since its last atomic, so a volatile store that it makes now is meant as a flag.
   bool has_fenced = false;
+  /// It has passed a fence of the device's scope itself. It or its block has taken a ticket since then.
+  bool has_emptied_cache = false, has_a_ticket = false;
   /// It has waited for a flag or a lock, or has used any atomic's result. Only hints ask.
   bool has_polled = false, has_read_an_atomic = false;
 
@@ -57,7 +60,8 @@ struct ThreadClocks {
       return !clock.empty() && (clock.get(VectorClock::Kind::kThread, epoch.thread) >= epoch.time ||
                                 clock.get(VectorClock::Kind::kBlock, epoch.block) > epoch.phase);
     };
-    return follows_without_clock(epoch) || covers(acquired) || (bypasses_cache && covers(past_barrier));
+    return follows_without_clock(epoch) || covers(acquired) ||
+           ((bypasses_cache || (has_emptied_cache && has_a_ticket)) && covers(past_barrier));
   }
   void fence(bool within_block);
   /// At a barrier or a warp sync, each thread joins its clocks into one set, and then leaves with all of

@@ -172,6 +172,8 @@ bool ThreadExecutor::read(Thread& thread, RunMode& mode, const Access& access, b
   thread.clocks.has_polled = thread.clocks.has_polled || in.polls || access.only_reads;
   thread.clocks.has_read_an_atomic =
       thread.clocks.has_read_an_atomic || (in.op == Op::kAtomic && !in.ignores_result);
+  if (in.op == Op::kAtomic && !in.ignores_result && !in.decides_loop && !access.only_reads)
+    thread.clocks.has_a_ticket = thread.clocks.has_emptied_cache || thread.clocks.has_a_ticket;
   if (in.order != Order::kPlain && !in.ignores_result) sync_variables_.acquire(access, thread.clocks);
   return staleness > 0;
 }

@@ -191,8 +191,7 @@ void KernelRun::end() {
   for (const Finding& finding : findings) report(finding);
   context_.progress.begin("", 0);
   Footprint::Pages footprint = executor_->footprint();
-  if (!has_waited_ && !launch_->program->uses_the_heap && !context_.breakdown && executor_->printed.empty() &&
-      memory.origins.stores() == earlier_stores_)
+  if (!has_waited_ && !launch_->program->uses_the_heap && !context_.breakdown && executor_->printed.empty())
     context_.launch_cache.keep(*launch_, footprint, findings);
   context_.hold_output(work_->tick, kStandardOutput, std::exchange(executor_->printed, ""));
   context_.hold_output(work_->tick, kStandardError, std::exchange(executor_->failed_assertions, ""));

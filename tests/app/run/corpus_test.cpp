@@ -90,7 +90,7 @@ INSTANTIATE_TEST_SUITE_P(Files, ProgramCorpus,
                          [](const auto& file) { return std::string(file.param); });
 
 INSTANTIATE_TEST_SUITE_P(Libraries, ProgramCorpus,
-                         testing::Values("blas", "halves", "templates", "tensor_cores"),
+                         testing::Values("blas", "halves", "sizes", "templates", "tensor_cores"),
                          [](const auto& file) { return std::string(file.param); });
 
 using ExamplePrograms = WithNvcc;
