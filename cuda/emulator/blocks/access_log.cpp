@@ -1,9 +1,17 @@
 #include "cuda/emulator/blocks/access_log.hpp"
 
+#include <set>
+
 namespace pixelrace::emu {
 namespace {
 
 constexpr size_t kEntriesBeforeCompacting = 1 << 16;
+
+auto shape_of(const LogEntry& entry) {
+  const AccessRange& range = entry.range;
+  return std::tuple(uint32_t{entry.place}, range.instruction, range.region, range.stretch.offset,
+                    range.stretch.count, range.stretch.stride, range.touch);
+}
 
 }  // namespace
 
@@ -56,11 +64,6 @@ void LogWriter::close(const LogEntry& access) {
 }
 
 void LogWriter::compact() {
-  const auto shape_of = [](const LogEntry& entry) {
-    const AccessRange& range = entry.range;
-    return std::tuple(uint32_t{entry.place}, range.instruction, range.region, range.stretch.offset,
-                      range.stretch.count, range.stretch.stride, range.touch);
-  };
   const auto threads_of = [](const LogEntry& entry) {
     return std::pair(entry.range.stretch.thread, entry.range.stretch.thread_step);
   };
@@ -78,6 +81,28 @@ void LogWriter::compact() {
 void LogWriter::finish() {
   for (const LogEntry& access : open_) close(access);
   compact();
+  if (!table_.keeps_times()) drop_earlier_reads();
+}
+
+/// Neighbouring blocks often read the same rows, and commits take turns on one core. The table will have
+/// those rows by the time that this block commits.
+void LogWriter::drop_earlier_reads() {
+  std::set<uint32_t> written;
+  for (const LogEntry& entry : *log_) {
+    if (writes(*entry.range.instruction)) written.insert(entry.range.region);
+  }
+  reads_.clear();
+  auto earlier = earlier_reads_.begin();
+  auto kept = log_->begin();
+  for (const LogEntry& entry : *log_) {
+    const bool is_shared = !writes(*entry.range.instruction) && !written.contains(entry.range.region);
+    if (is_shared) reads_.push_back(entry);
+    while (is_shared && earlier != earlier_reads_.end() && shape_of(*earlier) < shape_of(entry)) ++earlier;
+    if (!is_shared || earlier == earlier_reads_.end() || shape_of(*earlier) != shape_of(entry))
+      *kept++ = entry;
+  }
+  log_->erase(kept, log_->end());
+  std::swap(reads_, earlier_reads_);
 }
 
 }  // namespace pixelrace::emu

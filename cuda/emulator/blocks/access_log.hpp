@@ -25,6 +25,7 @@ class LogWriter {
       : code_(program.code.data()), table_(table), open_at_(program.code.size()) {}
 
   void begin(AccessLog& log);
+  void begin_wave() { earlier_reads_.clear(); }
 
   /// `access` has the thread of lane 0, and no offset.
   void add(LogEntry access, const LanePlaces& places) {
@@ -62,6 +63,7 @@ class LogWriter {
   void add_in_order(LogEntry entry);
   void close(const LogEntry& access);
   void compact();
+  void drop_earlier_reads();
 
   const Instruction* code_;
   const AccessTable& table_;
@@ -69,6 +71,8 @@ class LogWriter {
   /// Each instruction's latest range may still grow. `open_at_` counts from 1 in `open_`.
   AccessLog open_;
   std::vector<uint32_t> open_at_;
+  /// The last block of this wave read these, in buffers that it did not write.
+  AccessLog earlier_reads_, reads_;
   uint32_t place_ = 0;
   size_t most_entries_ = 0;
 };

@@ -38,6 +38,8 @@ class BlockExecutor : NonCopyable {
 
   /// Runs the block from its start, or on from a grid.sync().
   void run(uint32_t block, const BlockState* from, BlockResult& result);
+  /// From now on, each block that it runs commits only if those before it do.
+  void begin_wave() { log_.begin_wave(); }
   /// It has passed so many barriers that a new one must take its place.
   bool is_worn_out() const { return filter_.is_worn_out(); }
 

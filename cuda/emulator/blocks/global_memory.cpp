@@ -53,6 +53,8 @@ void unpack(Word* values, const uint8_t* bytes, int count) {
   });
   if (is_deferred) return;
   usage.used_at = filter_.now();
+  if (writes(in) && !state_.global[segment.region].shadow.is_clean())
+    result_->writes.may_change_shadows = true;
 
   if (in.op == Op::kLoad) {
     set_written(warp, in.d, places.lanes);

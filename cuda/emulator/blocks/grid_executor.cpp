@@ -37,6 +37,7 @@ void GridExecutor::begin(const Launch& launch) {
   originals_.clear();
   cached_regions_.clear();
   state.known = {};
+  unlanded_.clear();
   executors_.clear();
   executors_.resize(usable_cores());
   wave_ = launch.threads() >= kThreadsWorthSharing ? executors_.size() : 1;
@@ -49,6 +50,7 @@ void GridExecutor::run_wave(uint64_t first, size_t count) {
   std::atomic<uint64_t> next = first;
   const auto work = [&](size_t core) {
     std::unique_ptr<BlockExecutor>& executor = executors_[core];
+    if (executor != nullptr) executor->begin_wave();
     for (uint64_t block = 0; (block = next++) < state.first_wasted_block;) {
       if (executor == nullptr || executor->is_worn_out()) executor = std::make_unique<BlockExecutor>(state);
       BlockResult& result = results_[block - first];
@@ -84,6 +86,7 @@ uint64_t GridExecutor::run_waves(uint64_t block) {
       bytes += result.writes.bytes() + result.log.size() * sizeof(LogEntry);
       if (outcome == Outcome::kCommitted || outcome == Outcome::kEndsTheWave) ++block;
     }
+    land();
     state.progress->advance_part(block - first);
     if (outcome == Outcome::kUnproven) {
       wave_ = cores;
@@ -107,6 +110,11 @@ uint64_t GridExecutor::run_waves(uint64_t block) {
   return block;
 }
 
+void GridExecutor::land() {
+  WriteBuffer::land(unlanded_, state.global);
+  unlanded_.clear();
+}
+
 bool GridExecutor::is_known(const AccessRange& range, const Instruction& other, bool keeps_values) const {
   const Instruction& in = *range.instruction;
   const Program& program = *state.launch->program;
@@ -116,7 +124,8 @@ bool GridExecutor::is_known(const AccessRange& range, const Instruction& other, 
 }
 
 GridExecutor::Outcome GridExecutor::commit(uint32_t block, BlockResult& result, bool is_fresh) {
-  bool is_proven = result.is_proven, is_stale = false, spoils_reads = false;
+  bool is_proven = result.is_proven, is_stale = false, spoils_reads = false, overlaps_writes = false,
+       has_atomics = false;
   std::optional<bool> keeps_values;
   for (int step = 0; step < AccessTable::kPrefetchSteps && is_proven; ++step) {
     for (const LogEntry& entry : result.log) {
@@ -127,8 +136,14 @@ GridExecutor::Outcome GridExecutor::commit(uint32_t block, BlockResult& result, 
     const Instruction& in = *entry.range.instruction;
     if (!is_proven) break;
     if (!in.is_access()) continue;
+    has_atomics = has_atomics || (in.op == Op::kAtomic && entry.reads != 0);
     state.table.for_each_conflict(entry.range, [&](const Instruction& other, bool is_strong) {
       is_stale = is_stale || (entry.reads != 0 && writes(other));
+      // Atomics take effect as their blocks commit, so a deferred one finds the others in place.
+      if (writes(other) && (entry.reads != 0 || in.op != Op::kAtomic || other.op != Op::kAtomic)) {
+        overlaps_writes = true;
+        land();
+      }
       // Later blocks leave a read out of their logs if the table had it already.
       spoils_reads = spoils_reads || !writes(other);
       if (!state.wants_determinism && !is_a_race(in, other, is_strong && entry.range.is_strong, true)) return;
@@ -145,7 +160,11 @@ GridExecutor::Outcome GridExecutor::commit(uint32_t block, BlockResult& result, 
     suspended_blocks_ += result.is_suspended ? 1 : 0;
     std::swap(states_[block], result.state);
   }
-  result.writes.apply(state.global);
+  // An earlier block of the wave may have left unwritten bits there.
+  result.writes.may_change_shadows = result.writes.may_change_shadows || overlaps_writes;
+  unlanded_.push_back(&result.writes);
+  if (overlaps_writes || has_atomics) land();
+  result.writes.do_atomics();
   commit_log(result.log, *state.launch, block, state.table, flags_);
   has_stored = has_stored || result.has_stored;
   has_absent_threads = has_absent_threads || result.has_absent_threads;

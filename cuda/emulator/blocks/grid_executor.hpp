@@ -47,12 +47,16 @@ class GridExecutor {
   void keep_for_undoing(const BlockResult& result);
   /// A fresh block has run on memory as it is now.
   Outcome commit(uint32_t block, BlockResult& result, bool is_fresh);
+  void land();
   bool is_known(const AccessRange& range, const Instruction& other, bool keeps_values) const;
 
   Device& device_;
   SyncVariables& flags_;
   std::vector<std::unique_ptr<BlockExecutor>> executors_;
   std::vector<BlockResult> results_;
+  /// These blocks have committed, and share no byte. Their stores land together.
+  std::vector<const WriteBuffer*> unlanded_;
+
   uint64_t steps_ = 0, most_steps_ = UINT64_MAX;
   /// The next wave has so many blocks, once so many more have run alone. Blocks that depend on each other
   /// make that pause longer each time.

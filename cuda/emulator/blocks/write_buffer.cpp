@@ -1,5 +1,7 @@
 #include "cuda/emulator/blocks/write_buffer.hpp"
 
+#include "cuda/base/parallel.hpp"
+
 namespace pixelrace::emu {
 namespace {
 
@@ -18,6 +20,7 @@ void for_each_written_piece(const WriteBuffer::Line& line, std::span<Allocation>
 
 void WriteBuffer::write_unwritten(Line& line, size_t at, Unwritten missing, size_t count) {
   if (line.unwritten == 0) {
+    may_change_shadows = true;
     unwritten_.emplace_back();
     line.unwritten = static_cast<uint32_t>(unwritten_.size());
   }
@@ -47,37 +50,54 @@ bool WriteBuffer::changes_nothing(std::span<Allocation> global) const {
   return is_the_same;
 }
 
-void WriteBuffer::apply(std::span<Allocation> global) const {
-  for (const Line& line : lines) {
-    const size_t region = far_region_of(line.address);
-    if (line.written != 0) __builtin_prefetch(&global[region].bytes()[line.address - far_address(region)], 1);
+void WriteBuffer::land(std::span<const WriteBuffer* const> buffers, std::span<Allocation> global) {
+  constexpr size_t kLinesWorthSharing = 512;
+  size_t lines = 0;
+  for (const WriteBuffer* buffer : buffers) lines += buffer->lines.size();
+  if (lines == 0) return;
+  const auto copy = [&](size_t index) {
+    for (const Line& line : buffers[index]->lines) {
+      for_each_written_piece(line, global,
+                             [](Allocation& buffer, size_t offset, std::span<const uint8_t> bytes) {
+                               if (bytes.size() == kLineBytes)
+                                 return void(std::memcpy(&buffer.bytes()[offset], bytes.data(), kLineBytes));
+                               std::ranges::copy(bytes, &buffer.bytes()[offset]);
+                             });
+    }
+  };
+  if (lines < kLinesWorthSharing) {
+    for (size_t index = 0; index < buffers.size(); ++index) copy(index);
+  } else {
+    parallel_each(buffers.size(), blocks_for(kLinesWorthSharing * buffers.size(), 4 * lines), copy);
   }
+
   // Neighbouring pieces are marked as one, so that a whole page never needs a list of its unwritten bits.
   Allocation* marked = nullptr;
   size_t begin = 0, end = 0;
-  for (const Line& line : lines) {
-    for_each_written_piece(
-        line, global, [&](Allocation& buffer, size_t offset, std::span<const uint8_t> bytes) {
-          if (bytes.size() == kLineBytes) {
-            std::memcpy(&buffer.bytes()[offset], bytes.data(), kLineBytes);
-          } else {
-            std::ranges::copy(bytes, &buffer.bytes()[offset]);
-          }
-          if (line.unwritten != 0) {
-            const auto& [bits, origins] = unwritten_[line.unwritten - 1];
-            for (size_t at = offset; at < offset + bytes.size(); ++at)
-              buffer.shadow.write(at, {bits[at % kLineBytes], origins[at % kLineBytes]}, 1);
-            return;
-          }
-          if (&buffer != marked || offset != end) {
-            if (marked != nullptr) marked->shadow.mark_written(begin, end - begin);
-            marked = &buffer;
-            begin = offset;
-          }
-          end = offset + bytes.size();
-        });
+  for (const WriteBuffer* each : buffers) {
+    if (!each->may_change_shadows) continue;
+    for (const Line& line : each->lines) {
+      for_each_written_piece(
+          line, global, [&](Allocation& buffer, size_t offset, std::span<const uint8_t> bytes) {
+            if (line.unwritten != 0) {
+              const auto& [bits, origins] = each->unwritten_[line.unwritten - 1];
+              for (size_t at = offset; at < offset + bytes.size(); ++at)
+                buffer.shadow.write(at, {bits[at % kLineBytes], origins[at % kLineBytes]}, 1);
+              return;
+            }
+            if (&buffer != marked || offset != end) {
+              if (marked != nullptr) marked->shadow.mark_written(begin, end - begin);
+              marked = &buffer;
+              begin = offset;
+            }
+            end = offset + bytes.size();
+          });
+    }
   }
   if (marked != nullptr) marked->shadow.mark_written(begin, end - begin);
+}
+
+void WriteBuffer::do_atomics() const {
   for (const auto& [in, place, operand] : atomics_)
     write_bytes(place, after_atomic(*in, Space::kGlobal, read_bytes(place, in->type.bytes), operand, 0),
                 in->type.bytes);

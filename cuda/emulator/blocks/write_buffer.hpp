@@ -23,6 +23,7 @@ class WriteBuffer {
   static uint64_t bits_for(size_t at, size_t count) { return ~uint64_t{0} >> (kLineBytes - count) << at; }
 
   void clear() {
+    may_change_shadows = false;
     lines.clear();
     unwritten_.clear();
     atomics_.clear();
@@ -42,8 +43,8 @@ class WriteBuffer {
     missing = 0;
   }
 
-  /// An atomic whose result no one reads takes effect in apply(), so that blocks which share a counter can
-  /// still run side by side.
+  /// An atomic whose result no one reads takes effect in do_atomics(), so that blocks which share a counter
+  /// can still run side by side.
   void defer(const Instruction& atomic, uint8_t* place, Word operand) {
     atomics_.push_back({&atomic, place, operand});
   }
@@ -51,9 +52,13 @@ class WriteBuffer {
 
   /// Says whether memory holds all these values already.
   bool changes_nothing(std::span<Allocation> global) const;
-  void apply(std::span<Allocation> global) const;
+  /// Lands the stores of blocks that share no byte, on all cores.
+  static void land(std::span<const WriteBuffer* const> buffers, std::span<Allocation> global);
+  void do_atomics() const;
 
   std::vector<Line> lines;
+  /// It has unwritten bits, or writes to a buffer that has some.
+  bool may_change_shadows = false;
 
  private:
   struct Atomic {

@@ -71,7 +71,8 @@ std::optional<Finding> UnwrittenValues::find_in(Word buffer, std::span<Allocatio
   const Allocation& result = global[far_region_of(buffer)];
   const size_t end = result.bytes().size();
   for (size_t at = 0; (at = result.shadow.find(at, end)) < end; ++at) {
-    if (result.shadow.read(at, 1).origin != 0 && !is_padding(buffer + at, global))
+    const uint32_t origin = result.shadow.read(at, 1).origin;
+    if (origin != 0 && !is_excused(origin) && !is_padding(buffer + at, global))
       return finding_at(buffer + at, global);
   }
   return std::nullopt;

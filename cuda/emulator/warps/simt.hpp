@@ -158,8 +158,7 @@ struct SimtWarp {
         reinterpret_cast<uintptr_t>(own),
         reinterpret_cast<uintptr_t>(constants) - uintptr_t{kConstant} * sizeof(LaneRow)};
     const auto row_of = [&](Slot slot) {
-      return reinterpret_cast<const Word*>(
-          bases[slot / kConstant] + uintptr_t{slot} * sizeof(LaneRow));  // NOLINT(performance-no-int-to-ptr)
+      return std::bit_cast<const Word*>(bases[slot / kConstant] + uintptr_t{slot} * sizeof(LaneRow));
     };
     const bool takes_rows = lanes == alive && std::popcount(lanes) > kFewLanes;
     for (const Instruction* in = code + pc; in->op == Op::kCompute && pc < horizon; ++pc, ++in) {

@@ -75,7 +75,7 @@ CASE(repeat_after_garbage_has_come) {
     if (i == 5) cudaMemcpy(a, on_device<int>(2048), 2048 * sizeof(int), cudaMemcpyDeviceToDevice);
     copy<<<8, 256>>>(a, b);
   }
-  fetched(b);  // <-
+  fetched(b);
 }
 
 __global__ void one_pair(int* v) {
