@@ -69,6 +69,39 @@ bool BlockExecutor::pass_barrier() {
   return true;
 }
 
+bool BlockExecutor::pass_at_once(Warp& warp, const Instruction& in) {
+  if (in.primitive > WarpPrimitive::kIndex || is_tainted(warp, in.b) || is_tainted(warp, in.c)) return false;
+  const Word *b = warp.source(in.b), *c = warp.source(in.c), *members = warp.source(in.members);
+  std::array<int, kLanes> sources;
+  Word unusual = 0;
+  widely_vectorised([&, kind = in.primitive] {
+    Word found = 0;
+    for (int lane = 0; lane < kLanes; ++lane) found |= ~members[lane] | (c[lane] ^ c[0]);
+    for (int lane = 0; lane < kLanes; ++lane) sources[lane] = source_of_shuffle(kind, lane, b[lane], c[lane]);
+    unusual = found;
+  });
+  if (static_cast<uint32_t>(unusual) != 0 || has_a_bad_width(in, c[0])) return false;
+  if (in.primitive == WarpPrimitive::kSync) {
+    filter_.sync_warp(warp.index, kAllLanes);
+    log_.add_event(in, first_thread_of(warp), kAllLanes);
+    return true;
+  }
+  const auto shuffled = [&](const Word* row) {
+    LaneRow moved;
+    for (int lane = 0; lane < kLanes; ++lane) moved[lane] = row[sources[lane] >= 0 ? sources[lane] : lane];
+    return moved;
+  };
+  if (is_tainted(warp, in.a)) {
+    set_unwritten(warp, in.d, shuffled(unwritten(warp, in.a)).data(), kAllLanes);
+  } else {
+    set_written(warp, in.d, kAllLanes);
+  }
+  warp.registers[in.d] = shuffled(warp.source(in.a));
+  for (int lane = 0; lane < kLanes; ++lane) warp.registers[in.e][lane] = sources[lane] >= 0 ? 1 : 0;
+  set_written(warp, in.e, kAllLanes);
+  return true;
+}
+
 [[gnu::noinline]] bool BlockExecutor::pass_warp_primitives(Warp& warp) {
   return warp.pass_warp_primitives(
       first_thread_of(warp), [&](const WarpOperands& operands, LaneMask participants) {

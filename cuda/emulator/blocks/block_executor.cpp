@@ -190,6 +190,7 @@ inline void BlockExecutor::branch(Warp& warp, const Instruction& in, LaneGroup& 
     case Op::kWarpPrimitive:
       use(warp, in, in.op == Op::kBarrier ? in.b : in.members, group.lanes, UINT32_MAX);
       if (in.op == Op::kBarrier && in.c != kZeroSlot) throw Unproven();
+      if (in.op == Op::kWarpPrimitive && group.lanes == kAllLanes && pass_at_once(warp, in)) break;
       group.wait = in.op == Op::kBarrier ? Wait::kBarrier : Wait::kWarpPrimitive;
       return;
     case Op::kJump:

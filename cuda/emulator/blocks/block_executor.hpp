@@ -115,6 +115,8 @@ class BlockExecutor : NonCopyable {
   bool pass_barrier();
   void require_no_detour(const Instruction& barrier);
   bool pass_warp_primitives(Warp& warp);
+  /// Returns false unless this is a shuffle or a __syncwarp of a whole warp, with nothing unusual about it.
+  bool pass_at_once(Warp& warp, const Instruction& in);
 
   // grid_sync.cpp
   void access_workspace(Warp& warp, const Instruction& in, LaneGroup& group, size_t offset);

@@ -10,15 +10,9 @@ namespace {
 
 void shuffle(WarpOperands& operands, LaneMask participants, int lane) {
   LaneOperands& own = operands[lane];
-  const int step = static_cast<int>(own.b & 31), segment = static_cast<int>(own.c >> 8 & 31);
-  const int first = lane & segment, bound = first | static_cast<int>(own.c & 31 & ~segment);
-  const WarpPrimitive kind = own.instruction->primitive;
-  const int source = kind == WarpPrimitive::kUp          ? lane - step
-                     : kind == WarpPrimitive::kDown      ? lane + step
-                     : kind == WarpPrimitive::kButterfly ? lane ^ step
-                                                         : first | (step & ~segment);
-  own.e = (kind == WarpPrimitive::kUp ? source >= bound : source <= bound) ? 1 : 0;
-  own.source = own.e == 0 ? lane : source;
+  const int source = source_of_shuffle(own.instruction->primitive, lane, own.b, own.c);
+  own.e = source >= 0 ? 1 : 0;
+  own.source = source >= 0 ? source : lane;
   own.d = (participants >> own.source & 1) != 0 ? operands[own.source].a : 0;
 }
 

@@ -27,6 +27,18 @@ inline bool has_a_bad_width(const Instruction& in, Word c) {
          !std::has_single_bit(kLanes - (c >> 8 & 0xFF));
 }
 
+/// Gives the lane that a shuffle reads, or -1 if that is out of its range, so that the lane keeps its own
+/// value.
+inline int source_of_shuffle(WarpPrimitive kind, int lane, Word b, Word c) {
+  const int step = static_cast<int>(b & 31), segment = static_cast<int>(c >> 8 & 31);
+  const int first = lane & segment, bound = first | static_cast<int>(c & 31 & ~segment);
+  const int source = kind == WarpPrimitive::kUp          ? lane - step
+                     : kind == WarpPrimitive::kDown      ? lane + step
+                     : kind == WarpPrimitive::kButterfly ? lane ^ step
+                                                         : first | (step & ~segment);
+  return (kind == WarpPrimitive::kUp ? source >= bound : source <= bound) ? source : -1;
+}
+
 /// These are one lane's operands and results at a warp primitive.
 struct LaneOperands {
   const Instruction* instruction = nullptr;

@@ -14,6 +14,10 @@ void ThreadExecutor::set_unwritten(Thread& thread, Slot slot, Unwritten missing)
 Unwritten ThreadExecutor::spread(const Thread& thread, const Instruction& in, const Loaded& first) const {
   const Unwritten a = first.unwritten, b = unwritten(thread, in.b), c = unwritten(thread, in.c);
   if ((a.bits | b.bits | c.bits) == 0) return {};
+  // CUB takes a thread's own input from a sum that includes it, which leaves the sum of the inputs before.
+  if (in.is_in_library && a.bits != 0 && b.bits != 0 && a.origin == b.origin &&
+      in.operation.spread == Spread::kSum && in.operation.one(1, 1, 0) == 0)
+    return {};
   const std::array values{first.value, value(thread, in.b), value(thread, in.c)};
   const auto passes = [&](Word in_a, Word in_b, Word in_c) {
     return in.operation.unwritten_bits(values, {in_a, in_b, in_c});

@@ -42,8 +42,8 @@ Operation any_width(std::string_view name) {
   if (name == "mov") return common([](Word a) { return a; });
   // These two are moves. The first forgets that bits were unwritten, and the second takes that on from `b`
   // too.
-  if (name == "forget") return rare([](Word a) { return a; });
-  if (name == "depend") return rare([](Word a, Word /*b*/) { return a; });
+  if (name == "forget") return common([](Word a) { return a; });
+  if (name == "depend") return common([](Word a, Word /*b*/) { return a; });
   if (name == "and") return common([](Word a, Word b) { return a & b; });
   if (name == "or") return common([](Word a, Word b) { return a | b; });
   if (name == "xor") return common([](Word a, Word b) { return a ^ b; });
@@ -51,12 +51,12 @@ Operation any_width(std::string_view name) {
   if (name == "selp") return common([](Word a, Word b, Word p) { return (p & 1) != 0 ? a : b; });
   if (name == "exch") return rare([](Word /*old*/, Word b) { return b; });
   if (name == "join") return common([](U low, U high) { return Word{high} << 32 | low; });
-  if (name == "prmt") return rare([](U a, U b, U c) { return permuted(a, b, c); });
+  if (name == "prmt") return common([](U a, U b, U c) { return permuted(a, b, c); });
   if (name == "fns")
     return rare([](U mask, U base, int32_t offset) { return nth_set_bit(mask, base, offset); });
   if (name == "shf.l")
-    return rare([](U a, U b, U n) { return (Word{b} << 32 | a) << std::min(n, 32U) >> 32; });
-  if (name == "shf.r") return rare([](U a, U b, U n) { return (Word{b} << 32 | a) >> std::min(n, 32U); });
+    return common([](U a, U b, U n) { return (Word{b} << 32 | a) << std::min(n, 32U) >> 32; });
+  if (name == "shf.r") return common([](U a, U b, U n) { return (Word{b} << 32 | a) >> std::min(n, 32U); });
   if (name == "lop3") {
     return rare([](U a, U b, Word c_and_table) {
       const auto c = static_cast<U>(c_and_table);
@@ -94,10 +94,10 @@ Operation bit_operation(std::string_view name) {
   if (name == "shr")
     return common([](T a, uint32_t n) -> T { return n >= kBits ? a >> (kBits - 1) >> 1 : a >> n; });
   if (name == "cnot") return rare([](T a) { return a == 0; });
-  if (name == "popc") return rare([](U a) { return std::popcount(a); });
+  if (name == "popc") return common([](U a) { return std::popcount(a); });
   if (name == "clz") return rare([](U a) { return std::countl_zero(a); });
   if (name == "bfe")
-    return rare([](T a, uint8_t start, uint8_t length) { return extracted(a, start, length); });
+    return common([](T a, uint8_t start, uint8_t length) { return extracted(a, start, length); });
   if (name == "brev") {
     return rare([](Word a) {
       Word reversed = 0;
@@ -114,6 +114,16 @@ Operation bit_operation(std::string_view name) {
   return {};
 }
 
+/// Up to 32 bits a double holds it exactly, and doubles have vector instructions for dividing.
+template <class Product, class T>
+Product quotient(T a, T b) {
+  if constexpr (sizeof(T) == 8) {
+    return Product{a} / b;
+  } else {
+    return static_cast<Product>(static_cast<int64_t>(static_cast<double>(a) / static_cast<double>(b)));
+  }
+}
+
 template <class T>
 Operation integer_operation(std::string_view name) {
   using U = std::make_unsigned_t<T>;
@@ -124,7 +134,7 @@ Operation integer_operation(std::string_view name) {
   constexpr int kBits = 8 * sizeof(T);
   if (name == "add") return common([](Word a, Word b) { return a + b; });
   if (name == "sub") return common([](Word a, Word b) { return a - b; });
-  if (name == "neg") return rare([](Word a) { return -a; });
+  if (name == "neg") return common([](Word a) { return -a; });
   if (name == "mul.lo") return common([](Wrapping a, Wrapping b) { return Word{a} * b; });
   if (name == "mad.lo") return common([](Wrapping a, Wrapping b, Word c) { return Word{a} * b + c; });
   if (name == "mul.wide") return common([](T a, T b) { return static_cast<Long>(Product{a} * b); });
@@ -132,12 +142,14 @@ Operation integer_operation(std::string_view name) {
   if (name == "compare") return common([](T a, T b, Word wanted) { return compare(a, b, wanted); });
   if (name == "min") return common([](T a, T b) { return lesser(a, b); });
   if (name == "max") return common([](T a, T b) { return greater(a, b); });
-  if (name == "abs") return rare([](T a) { return std::cmp_less(a, 0) ? -word_of(a) : word_of(a); });
+  if (name == "abs") return common([](T a) { return std::cmp_less(a, 0) ? -word_of(a) : word_of(a); });
   if (name == "sad")
     return rare([](T a, T b, Word c) { return c + word_of(greater(a, b)) - word_of(lesser(a, b)); });
   // PTX leaves division by zero open. Cards give all ones.
-  if (name == "div") return rare([](T a, T b) { return static_cast<T>(b == 0 ? -1 : Product{a} / b); });
-  if (name == "rem") return rare([](T a, T b) { return static_cast<T>(b == 0 ? -1 : Product{a} % b); });
+  if (name == "div")
+    return common([](T a, T b) { return static_cast<T>(b == 0 ? -1 : quotient<Product>(a, b)); });
+  if (name == "rem")
+    return common([](T a, T b) { return static_cast<T>(b == 0 ? -1 : a - quotient<Product>(a, b) * b); });
   if (name == "carry")
     return rare([](U a, U b, Word c) { return static_cast<Word>((Huge{a} + b + (c & 1)) >> kBits); });
   if (name == "borrow")
@@ -190,16 +202,16 @@ Operation float_operation(std::string_view name) {
   if (name == "fma" || name == "mad") return common([](F a, F b, F c) { return settled(std::fma(a, b, c)); });
   if (name == "neg") return common([](F a) { return settled(-a); });
   if (name == "abs") return common([](F a) { return settled(std::fabs(a)); });
-  if (name == "min") return rare([](F a, F b) { return settled(least(a, b)); });
-  if (name == "max") return rare([](F a, F b) { return settled(-least(-a, -b)); });
+  if (name == "min") return common([](F a, F b) { return settled(least(a, b)); });
+  if (name == "max") return common([](F a, F b) { return settled(-least(-a, -b)); });
   if (name == "compare") return common([](F a, F b, Word wanted) { return compare(a, b, wanted); });
   if (name == "classify") return rare([](F a, Word wanted) { return (class_of(a) & wanted) != 0; });
-  if (name == "copysign") return rare([](F sign, F size) { return std::copysign(size, sign); });
+  if (name == "copysign") return common([](F sign, F size) { return std::copysign(size, sign); });
   if (name == "flush") return common([](float a) { return flushed(a); });
-  if (name == "sat") return rare([](F a) { return a > 0 ? lesser(a, F{1}) : F{0}; });
+  if (name == "sat") return common([](F a) { return a > 0 ? lesser(a, F{1}) : F{0}; });
   if (name == "rcp") return common([](F a) { return settled(1 / a); });
   if (name == "sqrt") return common([](F a) { return settled(std::sqrt(a)); });
-  if (name == "rsqrt") return rare([](F a) { return settled(static_cast<F>(1 / std::sqrt(double{a}))); });
+  if (name == "rsqrt") return common([](F a) { return settled(static_cast<F>(1 / std::sqrt(double{a}))); });
   if (name == "sin") return rare([](F a) { return settled(std::sin(a)); });
   if (name == "cos") return rare([](F a) { return settled(std::cos(a)); });
   if (name == "tanh") return rare([](F a) { return settled(std::tanh(a)); });
@@ -211,8 +223,8 @@ Operation float_operation(std::string_view name) {
   if (name == "rpi") return common([](F a) { return settled(std::ceil(a)); });
   if (name == "to.f32") return common([](F a) { return static_cast<float>(a); });
   if (name == "to.f64") return common([](F a) { return static_cast<double>(a); });
-  if (name == "to.s32") return rare([](F a) { return truncated<int32_t>(a); });
-  if (name == "to.u32") return rare([](F a) { return truncated<uint32_t>(a); });
+  if (name == "to.s32") return common([](F a) { return truncated<int32_t>(a); });
+  if (name == "to.u32") return common([](F a) { return truncated<uint32_t>(a); });
   if (name == "to.s64") return rare([](F a) { return truncated<int64_t>(a); });
   if (name == "to.u64") return rare([](F a) { return truncated<uint64_t>(a); });
   return {};

@@ -211,3 +211,29 @@ CASE(atomics_of_each_size) {
   use_atomics<<<2, 40>>>(totals);
   print_checksum(totals, 1);
 }
+
+__global__ void scan_part_of_a_tile(const int* from, int* to, int count) {
+  using Load = cub::BlockLoad<int, 64, 4>;
+  using Scan = cub::BlockScan<int, 64>;
+  __shared__ Load::TempStorage loading;
+  __shared__ Scan::TempStorage scanning;
+  int items[4];
+  Load(loading).Load(from, items, count);
+  Scan(scanning).ExclusiveSum(items, items);
+  for (int i = 0; i < 4 && 4 * threadIdx.x + i < count; ++i) to[4 * threadIdx.x + i] = items[i];
+}
+// right: 11026
+CASE(scan_of_a_partial_tile) {
+  int *from = on_device<int>(256), *to = on_device<int>(150), sums[150];
+  count_up<<<1, 256>>>(from, 0);
+  scan_part_of_a_tile<<<1, 64>>>(from, to, 150);
+  cudaMemcpy(sums, to, sizeof sums, cudaMemcpyDeviceToHost);
+  printf("%d\n", sums[149]);
+}
+
+// uninitialised
+CASE(scan_of_unwritten_items) {
+  int* to = on_device<int>(150);
+  scan_part_of_a_tile<<<1, 64>>>(on_device<int>(256), to, 150);
+  fetched(to + 8);
+}

@@ -231,6 +231,30 @@ TEST_F(BothExecutors, GiveTicketsInTheOrderOfTheBlocksOnAnyNumberOfCores) {
   EXPECT_TRUE(shared.bytes == ending_of(problem, false).bytes);
 }
 
+TEST_F(BothExecutors, RunAGridThatSynchronisesAndUndoItIfALaterPhaseRaces) {
+  const auto ending_with = [&](int racing_step, bool tries_warps_first) {
+    const char* text = R"(#include <cooperative_groups.h>
+      __global__ void k(int* v, int racing_step) {
+        int i = blockIdx.x * 64 + threadIdx.x;
+        for (int step = 0; step < 4; ++step) {
+          int next = v[(i + 70) % 512];
+          if (step != racing_step) cooperative_groups::this_grid().sync();
+          v[i] += next;
+          cooperative_groups::this_grid().sync();
+        } })";
+    return ending_of(as_written(text, "8", "64", fmt::format("random:512,{}", racing_step)),
+                     tries_warps_first, 2);
+  };
+  for (const int racing_step : {-1, 2}) {
+    const Ending fast = ending_with(racing_step, true), slow = ending_with(racing_step, false);
+    EXPECT_EQ(fast.findings.empty(), racing_step < 0) << fast.text();
+    EXPECT_EQ(fast.explained_blocks == 0, racing_step < 0);
+    EXPECT_EQ(fast.text(), slow.text());
+    // The last buffer is the grid's count of blocks.
+    EXPECT_TRUE(fast.bytes.rbegin()[1] == slow.bytes.rbegin()[1]);
+  }
+}
+
 TEST_F(BothExecutors, LetCheckJudgeMoreThreadsThanItCanSearch) {
   const auto report_for = [&](const char* statement) {
     const std::string text =
