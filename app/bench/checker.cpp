@@ -28,9 +28,14 @@ __global__ void saxpy(const float* x, float* y, int n) {
   if (i < n) y[i] = 2 * x[i] + y[i];
 }
 
+__device__ unsigned shuffled(unsigned i, unsigned n) {
+  i = i * 2654435761u % n;
+  return (i ^ i >> 11) * 40503u % n;
+}
+
 __global__ void scatter(const float* x, float* y, int n) {
-  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-  y[i * 2654435761u % n] = x[i * 40503u % n];
+  unsigned i = shuffled(blockIdx.x * blockDim.x + threadIdx.x, n);
+  y[shuffled(i, n)] = x[i];
 }
 )cuda";
 
@@ -109,7 +114,10 @@ std::vector<CheckerTiming> benchmark_checker(uint32_t side, uint32_t saxpy_threa
     return holds_below(n, [&](size_t i) { return y[i] == 3 * input_at(i); });
   };
   const auto is_scattered = [n = scatter_threads](const float* y) {
-    return holds_below(n, [&](size_t i) { return y[i * 2654435761U % n] == input_at(i * 40503 % n); });
+    return holds_below(n, [&](size_t i) {
+      const size_t spread = i * 2654435761U % n;
+      return y[(spread ^ spread >> 11) * 40503 % n] == input_at(i);
+    });
   };
   return {time_launch(module, {"product",
                                "multiply-adds",

@@ -15,11 +15,10 @@ auto shape_of(const LogEntry& entry) {
 
 }  // namespace
 
-void LogWriter::begin(AccessLog& log) {
+void LogWriter::begin() {
   for (const LogEntry& left : open_) open_at_[left.range.instruction - code_] = 0;
   open_.clear();
-  log.clear();
-  log_ = &log;
+  log_.clear();
   place_ = 0;
   most_entries_ = kEntriesBeforeCompacting;
 }
@@ -50,58 +49,59 @@ void LogWriter::begin(AccessLog& log) {
 
 void LogWriter::add_in_order(LogEntry entry) {
   entry.place = ++place_;
-  log_->push_back(entry);
+  log_.push_back(entry);
   ++place_;
 }
 
 void LogWriter::close(const LogEntry& access) {
   const bool is_a_load = access.range.instruction->op == Op::kLoad;
   if ((is_a_load || access.reads == 0) && table_.is_redundant(access.range)) return;
-  log_->push_back(access);
-  if (log_->size() < most_entries_) return;
+  log_.push_back(access);
+  if (log_.size() < most_entries_) return;
   compact();
-  most_entries_ = std::max(most_entries_, 2 * log_->size());
+  most_entries_ = std::max(most_entries_, 2 * log_.size());
 }
 
 void LogWriter::compact() {
   const auto threads_of = [](const LogEntry& entry) {
     return std::pair(entry.range.stretch.thread, entry.range.stretch.thread_step);
   };
-  std::ranges::sort(*log_, [&](const LogEntry& one, const LogEntry& other) {
+  std::ranges::sort(log_, [&](const LogEntry& one, const LogEntry& other) {
     const auto order = shape_of(one) <=> shape_of(other);
     return order != 0 ? order < 0 : threads_of(one) < threads_of(other);
   });
-  const auto repeats = std::ranges::unique(*log_, [&](const LogEntry& one, const LogEntry& other) {
+  const auto repeats = std::ranges::unique(log_, [&](const LogEntry& one, const LogEntry& other) {
     return shape_of(one) == shape_of(other) &&
            (!table_.keeps_times() || threads_of(one) == threads_of(other));
   });
-  log_->erase(repeats.begin(), repeats.end());
+  log_.erase(repeats.begin(), repeats.end());
 }
 
-void LogWriter::finish() {
+const AccessLog& LogWriter::finish() {
   for (const LogEntry& access : open_) close(access);
   compact();
   if (!table_.keeps_times()) drop_earlier_reads();
+  return log_;
 }
 
 /// Neighbouring blocks often read the same rows, and commits take turns on one core. The table will have
 /// those rows by the time that this block commits.
 void LogWriter::drop_earlier_reads() {
   std::set<uint32_t> written;
-  for (const LogEntry& entry : *log_) {
+  for (const LogEntry& entry : log_) {
     if (writes(*entry.range.instruction)) written.insert(entry.range.region);
   }
   reads_.clear();
   auto earlier = earlier_reads_.begin();
-  auto kept = log_->begin();
-  for (const LogEntry& entry : *log_) {
+  auto kept = log_.begin();
+  for (const LogEntry& entry : log_) {
     const bool is_shared = !writes(*entry.range.instruction) && !written.contains(entry.range.region);
     if (is_shared) reads_.push_back(entry);
     while (is_shared && earlier != earlier_reads_.end() && shape_of(*earlier) < shape_of(entry)) ++earlier;
     if (!is_shared || earlier == earlier_reads_.end() || shape_of(*earlier) != shape_of(entry))
       *kept++ = entry;
   }
-  log_->erase(kept, log_->end());
+  log_.erase(kept, log_.end());
   std::swap(reads_, earlier_reads_);
 }
 

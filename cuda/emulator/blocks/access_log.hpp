@@ -24,7 +24,7 @@ class LogWriter {
   LogWriter(const Program& program, const AccessTable& table)
       : code_(program.code.data()), table_(table), open_at_(program.code.size()) {}
 
-  void begin(AccessLog& log);
+  void begin();
   void begin_wave() { earlier_reads_.clear(); }
 
   /// `access` has the thread of lane 0, and no offset.
@@ -55,8 +55,8 @@ class LogWriter {
     if (table_.keeps_times()) add_in_order({{{0, first_thread, lanes}, &in}});
   }
 
-  /// Leaves the log in order, with no repeats.
-  void finish();
+  /// Gives the log in order, with no repeats.
+  const AccessLog& finish();
 
  private:
   void add(const LogEntry& access);
@@ -67,7 +67,7 @@ class LogWriter {
 
   const Instruction* code_;
   const AccessTable& table_;
-  AccessLog* log_ = nullptr;
+  AccessLog log_;
   /// Each instruction's latest range may still grow. `open_at_` counts from 1 in `open_`.
   AccessLog open_;
   std::vector<uint32_t> open_at_;

@@ -33,11 +33,13 @@ void BlockExecutor::access(Warp& warp, const Instruction& in, LaneGroup& group) 
       const NearRegion& region = program_.local_regions[index];
       if (!Segment{near_address(index), nullptr, region.bytes}.allows(in, address)) throw Unproven();
       ++group.pc;
-      return access_local(warp, in, region.offset + (address - near_address(index)), group.lanes);
+      access_local(warp, in, region.offset + (address - near_address(index)), group.lanes);
+      return note_garbage(warp, in);
     }
   }
 
   widely_vectorised([&] { access_anywhere(warp, in, group); });
+  note_garbage(warp, in);
 }
 
 inline void BlockExecutor::access_anywhere(Warp& warp, const Instruction& in, LaneGroup& group) {

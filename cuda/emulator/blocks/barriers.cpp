@@ -70,20 +70,31 @@ bool BlockExecutor::pass_barrier() {
 }
 
 bool BlockExecutor::pass_at_once(Warp& warp, const Instruction& in) {
-  if (in.primitive > WarpPrimitive::kIndex || is_tainted(warp, in.b) || is_tainted(warp, in.c)) return false;
+  const bool is_a_vote = in.primitive > WarpPrimitive::kIndex;
+  if (in.primitive > WarpPrimitive::kBallot || is_tainted(warp, in.b) || is_tainted(warp, in.c) ||
+      (is_a_vote && is_tainted(warp, in.a)))
+    return false;
   const Word *b = warp.source(in.b), *c = warp.source(in.c), *members = warp.source(in.members);
   std::array<int, kLanes> sources;
   Word unusual = 0;
+  LaneMask votes = 0;
   widely_vectorised([&, kind = in.primitive] {
     Word found = 0;
     for (int lane = 0; lane < kLanes; ++lane) found |= ~members[lane] | (c[lane] ^ c[0]);
-    for (int lane = 0; lane < kLanes; ++lane) sources[lane] = source_of_shuffle(kind, lane, b[lane], c[lane]);
     unusual = found;
+    if (is_a_vote) votes = true_lanes(warp.source(in.a));
+    for (int lane = 0; lane < kLanes && !is_a_vote; ++lane)
+      sources[lane] = source_of_shuffle(kind, lane, b[lane], c[lane]);
   });
   if (static_cast<uint32_t>(unusual) != 0 || has_a_bad_width(in, c[0])) return false;
   if (in.primitive == WarpPrimitive::kSync) {
     filter_.sync_warp(warp.index, kAllLanes);
     log_.add_event(in, first_thread_of(warp), kAllLanes);
+    return true;
+  }
+  if (is_a_vote) {
+    warp.registers[in.d].fill(result_of_vote(in.primitive, votes, kAllLanes));
+    set_written(warp, in.d, kAllLanes);
     return true;
   }
   const auto shuffled = [&](const Word* row) {

@@ -52,7 +52,7 @@ inline void BlockExecutor::start(uint32_t block) {
   started_at_ = filter_.now();
   result_->writes.clear();
   lines_.begin(result_->writes);
-  log_.begin(result_->log);
+  log_.begin();
   std::ranges::fill(is_tainted_, 0);
   std::ranges::fill(shared_, state_.garbage);
   std::ranges::fill(unwritten_shared_, UINT8_MAX);
@@ -89,7 +89,7 @@ void BlockExecutor::run(uint32_t block, const BlockState* from, BlockResult& res
       widely_vectorised([&] { start(block); });
       if (from != nullptr) resume(*from);
       run_block();
-      log_.finish();
+      result.log = log_.finish();
       result.is_proven = true;
     } catch (const Restart&) {
       continue;

@@ -115,7 +115,8 @@ class BlockExecutor : NonCopyable {
   bool pass_barrier();
   void require_no_detour(const Instruction& barrier);
   bool pass_warp_primitives(Warp& warp);
-  /// Returns false unless this is a shuffle or a __syncwarp of a whole warp, with nothing unusual about it.
+  /// Returns false unless this is a shuffle, a vote or a __syncwarp of a whole warp, with nothing unusual
+  /// about it.
   bool pass_at_once(Warp& warp, const Instruction& in);
 
   // grid_sync.cpp
@@ -155,6 +156,10 @@ class BlockExecutor : NonCopyable {
 
   // accesses.cpp
   void access(Warp& warp, const Instruction& in, LaneGroup& group);
+  void note_garbage(const Warp& warp, const Instruction& access) {
+    if (warp.tainted_registers > 0 && access.line != 0 && is_tainted(warp, access.d))
+      has_users_garbage_ = true;
+  }
   void access_anywhere(Warp& warp, const Instruction& in, LaneGroup& group);
   /// Returns whether the access must go through the ConflictFilter.
   bool track(const Instruction& in, Usage& usage);

@@ -31,12 +31,16 @@ class LogPlayer {
     times_.assign(threads_, 1);
     common_.acquired.raise(VectorClock::Kind::kBlock, block_, phase_);
     common_.released.block = common_.acquired;
-    // A __syncwarp after the last strong write passes nothing on to other blocks.
-    auto end = log.end();
-    while (end != start &&
-           (end[-1].range.instruction->order == Order::kPlain || !writes(*end[-1].range.instruction)))
-      --end;
-    for (auto entry = start; entry != log.end(); ++entry) play(entry->range, entry < end);
+    while (start != log.end()) {
+      const auto barrier = std::find_if(start, log.end(), [](const LogEntry& entry) {
+        return entry.range.instruction->op == Op::kBarrier;
+      });
+      const std::span phase(start, barrier == log.end() ? barrier : barrier + 1);
+      // Without a fence, a __syncwarp passes on nothing that the next barrier does not.
+      const bool may_release = std::ranges::any_of(phase, is_a_fence);
+      for (const LogEntry& entry : phase) play(entry.range, may_release);
+      start += std::ssize(phase);
+    }
   }
 
  private:

@@ -12,9 +12,7 @@ namespace pixelrace::emu {
   constexpr Word kFlipped = 1U << 31;
   const bool arrives = in.op == Op::kAtomic && !has_arrived_ && !is_leaving_,
              polls = in.op == Op::kLoad && is_leaving_;
-  if (offset != kCountOffset || !in.is_in_library || !std::has_single_bit(group.lanes) ||
-      (!arrives && !polls))
-    throw Unproven();
+  if (offset != kCountOffset || !std::has_single_bit(group.lanes) || (!arrives && !polls)) throw Unproven();
   warp.registers[in.d][std::countr_zero(group.lanes)] = arrives ? 0 : kFlipped;
   set_written(warp, in.d, group.lanes);
   has_arrived_ = arrives;

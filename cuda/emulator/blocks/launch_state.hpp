@@ -18,8 +18,8 @@ struct KnownFaults {
   /// No further race would be reported.
   bool has_all_races = false;
   bool has_a_cached_write = false, has_a_barrier_mismatch = false;
-  /// These instructions have used an unwritten value: one that was reported, or a library's own.
-  std::set<const Instruction*> uses, uses_by_libraries;
+  /// These instructions have used an unwritten value.
+  std::set<const Instruction*> uses;
   /// These instructions have stored these unwritten bits in global memory, with this origin.
   std::map<std::pair<const Instruction*, Word>, uint32_t> origins;
 

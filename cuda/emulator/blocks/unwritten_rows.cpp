@@ -81,11 +81,11 @@ void BlockExecutor::spread_across(Warp& warp, const WarpOperands& operands, Lane
 }
 
 void BlockExecutor::declare(Warp& warp, const Instruction& in, LaneMask lanes) {
-  has_users_garbage_ = true;
   LaneRow garbage, every;
   garbage.fill(~Word{0} / UINT8_MAX * state_.garbage);
   every.fill(~Word{0});
   if (in.a == kZeroSlot) {
+    has_users_garbage_ = has_users_garbage_ || in.line != 0;
     blend(warp.registers[in.d].data(), garbage.data(), lanes);
     return set_unwritten(warp, in.d, every.data(), lanes);
   }
@@ -109,9 +109,8 @@ void BlockExecutor::declare(Warp& warp, const Instruction& in, LaneMask lanes) {
 
 [[gnu::noinline]] void BlockExecutor::use(const Warp& warp, const Instruction& in, Slot slot, LaneMask lanes,
                                           Word bits) const {
-  const KnownFaults& known = state_.known;
-  if (tainted_lanes(warp, slot, lanes, bits) != 0 && !known.uses.contains(&in) &&
-      (has_users_garbage_ || !known.uses_by_libraries.contains(&in)))
+  const bool is_a_librarys_own = !has_users_garbage_ && !is_judged(in, 0);
+  if (!is_a_librarys_own && tainted_lanes(warp, slot, lanes, bits) != 0 && !state_.known.uses.contains(&in))
     throw Unproven();
 }
 

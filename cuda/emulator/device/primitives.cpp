@@ -128,16 +128,10 @@ void run_warp_primitive(WarpOperands& operands, LaneMask participants) {
       case WarpPrimitive::kSync:
         break;
       case WarpPrimitive::kAll:
-        own.d = votes == participants ? 1 : 0;
-        break;
       case WarpPrimitive::kAny:
-        own.d = votes != 0 ? 1 : 0;
-        break;
       case WarpPrimitive::kUniform:
-        own.d = votes == 0 || votes == participants ? 1 : 0;
-        break;
       case WarpPrimitive::kBallot:
-        own.d = votes;
+        own.d = result_of_vote(in.primitive, votes, participants);
         break;
       case WarpPrimitive::kMatchAny:
         own.d = matching();

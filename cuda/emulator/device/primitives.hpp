@@ -39,6 +39,12 @@ inline int source_of_shuffle(WarpPrimitive kind, int lane, Word b, Word c) {
   return (kind == WarpPrimitive::kUp ? source >= bound : source <= bound) ? source : -1;
 }
 
+inline Word result_of_vote(WarpPrimitive kind, LaneMask votes, LaneMask participants) {
+  if (kind == WarpPrimitive::kBallot) return votes;
+  const bool all = votes == participants, any = votes != 0;
+  return (kind == WarpPrimitive::kAll ? all : kind == WarpPrimitive::kAny ? any : all || !any) ? 1 : 0;
+}
+
 /// These are one lane's operands and results at a warp primitive.
 struct LaneOperands {
   const Instruction* instruction = nullptr;

@@ -31,7 +31,7 @@ void LockstepExecutor::share_findings() {
   known.has_a_cached_write = !std::get<ReadOnlyCache>(own_checks_).findings.empty();
   known.has_a_barrier_mismatch = mismatch_.has_value();
   for (const auto& [instruction, use] : uses_) known.uses.insert(instruction);
-  known.uses_by_libraries = uses_by_libraries_;
+
   for (const auto& [store, origin] : stored_origins_) {
     if (!known.origins.contains(store)) known.origins[store] = origins_.any_like(origin);
   }

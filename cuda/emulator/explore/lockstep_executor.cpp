@@ -40,7 +40,7 @@ void LockstepExecutor::begin(const Launch& launch) {
   reached.assign(1, std::vector<uint8_t>(launch.program->code.size()));
   runnable_.clear();
   detours_.clear();
-  uses_by_libraries_.clear();
+
   stored_origins_.clear();
   started_blocks_ = 0;
   explained_before_ = explained_blocks;
@@ -167,10 +167,7 @@ bool LockstepExecutor::run_lane(Thread& lane, bool is_granted) try {
 bool LockstepExecutor::use(Thread& thread, UnwrittenValues::Use how, Unwritten used) {
   const Instruction& in = next_of(thread);
   // CUB works on whole tiles, and drops what comes of their unused ends.
-  if (in.line == 0 && origins_.is_a_librarys_own(used.origin)) {
-    uses_by_libraries_.insert(&in);
-    return true;
-  }
+  if (in.line == 0 && origins_.is_a_librarys_own(used.origin)) return true;
   if (!uses_.contains(&in) && !origins_.is_excused(used.origin))
     uses_[&in] = {
         origins_.finding_for(how, {&launch(), &in, thread.id()}, used.origin, device_.allocations()),

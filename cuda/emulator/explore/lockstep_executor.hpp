@@ -69,7 +69,7 @@ class LockstepExecutor final : public ThreadExecutor {
   /// The checks have seen the blocks from this one on.
   uint64_t first_seen_block_ = 0;
   uint64_t explained_before_ = 0;
-  std::set<const Instruction*> uses_by_libraries_;
+
   std::map<std::pair<const Instruction*, Word>, uint32_t> stored_origins_;
   /// Each use of an unwritten value has its origin, and each instruction gets one.
   std::map<const Instruction*, std::pair<Finding, uint32_t>> uses_;

@@ -287,6 +287,7 @@ class Parser {
     is_in_the_groups_ = file == file_of_the_groups_;
     const int own = lines_.line_of(file, line);
     if (own > 0) in_.line = own;
+    is_a_librarys_ = own == 0;
     while (in_.take(",")) {
       if (in_.take() == "function_name") {
         term();
@@ -301,6 +302,7 @@ class Parser {
   void statement(Function& function, size_t scope) {
     Statement statement{
         .line = in_.line, .scope = scope, .offset = offset(), .is_of_the_groups = is_in_the_groups_};
+    statement.is_a_librarys = is_a_librarys_;
     if (in_.take("@")) statement.guard = term();
     statement.opcode = in_.take_name();
     if (in_.take(":")) {
@@ -348,7 +350,7 @@ class Parser {
   Syntax syntax_;
   size_t statements_ = 0;
   std::optional<size_t> file_of_the_groups_;
-  bool is_in_the_groups_ = false;
+  bool is_in_the_groups_ = false, is_a_librarys_ = false;
 };
 
 }  // namespace

@@ -42,6 +42,8 @@ struct Statement {
   size_t offset = 0;
   /// Its address must be a multiple of this, beyond what its own size asks for.
   uint8_t alignment = 1;
+  /// A library's header has it, though it may have been inlined on a line of the user's.
+  bool is_a_librarys = false;
   /// It comes from cooperative_groups.h, though it may have been inlined on a line of the user's.
   bool is_of_the_groups = false;
 };

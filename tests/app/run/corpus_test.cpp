@@ -86,11 +86,11 @@ TEST_P(ProgramCorpus, PrintsTheSameOnTheGpu) {
 
 INSTANTIATE_TEST_SUITE_P(Files, ProgramCorpus,
                          testing::Values("calls", "graphs", "groups", "objects", "textures", "host",
-                                         "kernels", "streams", "unwritten"),
+                                         "kernels", "sizes", "streams", "unwritten"),
                          [](const auto& file) { return std::string(file.param); });
 
 INSTANTIATE_TEST_SUITE_P(Libraries, ProgramCorpus,
-                         testing::Values("blas", "halves", "sizes", "templates", "tensor_cores"),
+                         testing::Values("blas", "halves", "templates", "tensor_cores"),
                          [](const auto& file) { return std::string(file.param); });
 
 using ExamplePrograms = WithNvcc;

@@ -323,7 +323,9 @@ Instruction& Emitter::emit(Instruction instruction) {
   latest_temporary_ = kZeroSlot;
   instruction.line = line();
   instruction.call = instances_.back().call;
-  instruction.is_in_library = instances_.back().is_in_library;
+  instruction.is_in_library =
+      instances_.back().is_in_library ||
+      (instruction.op == Op::kCompute && statement_ != nullptr && statement_->is_a_librarys);
   return program_.code.emplace_back(instruction);
 }
 
