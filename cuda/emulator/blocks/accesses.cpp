@@ -46,8 +46,11 @@ inline void BlockExecutor::access_anywhere(Warp& warp, const Instruction& in, La
   LanePlaces places;
   const Segment segment = warp.locate(in, group.lanes, places);
   if (places.lanes == 0) throw Unproven();
-  if (places.lanes != group.lanes) warp.add_group({group.pc, group.lanes & ~places.lanes});
-  group = {group.pc + 1, places.lanes};
+  if (places.lanes != group.lanes) {
+    warp.add_group({group.pc, group.lanes & ~places.lanes});
+    group.lanes = places.lanes;
+  }
+  ++group.pc;
   if (segment.space == Space::kLocal) {
     const size_t start = program_.local_regions[segment.region].offset;
     if (places.pattern == LanePlaces::Pattern::kUniform)

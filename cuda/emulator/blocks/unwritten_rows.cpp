@@ -5,14 +5,7 @@
 namespace pixelrace::emu {
 
 LaneMask BlockExecutor::tainted_lanes(const Warp& warp, Slot slot, LaneMask lanes, Word bits) const {
-  if (!is_tainted(warp, slot)) return 0;
-  Word found = 0;
-  widely_vectorised([&found, row = warp.unwritten[slot].data(), bits] {
-    Word own = 0;
-    for (Word lane = 0; lane < kLanes; ++lane) own |= Word{(row[lane] & bits) != 0} << lane;
-    found = own;
-  });
-  return lanes & static_cast<LaneMask>(found);
+  return is_tainted(warp, slot) ? lanes & lanes_with(warp.unwritten[slot].data(), bits) : 0;
 }
 
 void BlockExecutor::set_unwritten(Warp& warp, Slot slot, const Word* bits, LaneMask lanes) {

@@ -20,13 +20,10 @@ void make_room(std::vector<T>& array, size_t count, bool is_used) {
 }
 
 template <size_t kBytes>
-void scatter(uint8_t* data, const Word* offsets, const Word* values, LaneMask lanes) {
+void scatter(uint8_t* data, std::span<const std::pair<Word, Word>> stores) {
   // The lanes go backwards, because when several store to one address an H100 keeps the first lane's value.
-  while (lanes != 0) {
-    const int lane = std::bit_width(lanes) - 1;
-    lanes ^= 1U << lane;
-    std::memcpy(data + offsets[lane], &values[lane], kBytes);
-  }
+  for (auto store = stores.rbegin(); store != stores.rend(); ++store)
+    std::memcpy(data + store->first, &store->second, kBytes);
 }
 
 }  // namespace
@@ -204,7 +201,7 @@ void Multiprocessor::land(PendingWrite& write, std::vector<TracedAccess>& trace)
                        : in.type.bytes == 2 ? scatter<2>
                        : in.type.bytes == 4 ? scatter<4>
                                             : scatter<8>;
-    return store(write.data, write.offsets.data(), write.values.data(), lanes);
+    return store(write.data, std::span(write.accesses).first(std::popcount(lanes)));
   }
   // The lanes of an atomic wait for it, so their registers are unchanged. No lane is always served last.
   Warp& warp = *write.warp;
@@ -213,7 +210,7 @@ void Multiprocessor::land(PendingWrite& write, std::vector<TracedAccess>& trace)
   const LaneMask upper = ~LaneMask{0} << random_.below(kLanes);
   for (const LaneMask part : {lanes & upper, lanes & ~upper}) {
     for_each_lane(part, [&](int lane) {
-      uint8_t* place = write.data + write.offsets[lane];
+      uint8_t* place = write.data + write.accesses[std::popcount(lanes & ((1U << lane) - 1))].first;
       const Word old = read_bytes(place, in.type.bytes);
       write_bytes(place, after_atomic(in, Space::kGlobal, old, b[lane], c[lane]), in.type.bytes);
       olds[lane] = old;
@@ -231,10 +228,7 @@ void Multiprocessor::land_late_stores(std::vector<TracedAccess>& trace) {
   const std::span writes = std::span(late_.writes).first(std::exchange(late_.count, 0));
   // Another core has made these, so each would wait for memory in turn.
   for (const PendingWrite& write : writes) {
-    for (size_t lane = 0; lane < kLanes; lane += 8) {
-      __builtin_prefetch(&write.offsets[lane]);
-      __builtin_prefetch(&write.values[lane]);
-    }
+    for (size_t lane = 0; lane < kLanes / 2; lane += 4) __builtin_prefetch(&write.accesses[lane]);
   }
   for (PendingWrite& write : writes) land(write, trace);
 }

@@ -84,9 +84,9 @@ class Multiprocessor {
     Warp* warp;
     LaneMask lanes;
     uint8_t* data;
-    LaneOffsets offsets;
-    LaneRow values;
     std::vector<TracedAccess> trace;
+    /// This has an offset and a value for each of the lanes, in their order.
+    std::array<std::pair<Word, Word>, kLanes> accesses;
   };
 
   struct Queue {

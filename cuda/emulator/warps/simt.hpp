@@ -1,84 +1,13 @@
-// What the executors that take a warp at a time have in common: rows of registers, and lanes that split and
-// join. All of it is inline, so that it gets the vector instructions of its caller.
+// What the executors that take a warp at a time have in common: lanes that split, join and wait for each
+// other.
 #pragma once
 
 #include <algorithm>
 
-#include "cuda/base/vector_dispatch.hpp"
 #include "cuda/emulator/device/primitives.hpp"
+#include "cuda/emulator/warps/rows.hpp"
 
 namespace pixelrace::emu {
-
-struct alignas(64) LaneRow : std::array<Word, kLanes> {};
-
-constexpr LaneMask kAllLanes = ~LaneMask{0};
-
-/// Gives all ones or zero, which is the form that vector instructions want.
-inline Word mask_of(LaneMask lanes, int lane) { return -(Word{lanes} >> static_cast<Word>(lane) & 1); }
-
-inline Word low_bytes(size_t count) { return ~Word{0} >> (64 - 8 * count); }
-
-inline void blend(Word* row, const Word* values, LaneMask lanes) {
-  PR_LANES_ARE_INDEPENDENT
-  for (int lane = 0; lane < kLanes; ++lane) row[lane] ^= (row[lane] ^ values[lane]) & mask_of(lanes, lane);
-}
-
-inline LaneMask true_lanes(const Word* predicates) {
-  Word lanes = 0;
-  for (Word lane = 0; lane < kLanes; ++lane) lanes |= (predicates[lane] & 1) << lane;
-  return static_cast<LaneMask>(lanes);
-}
-
-/// Where the lanes of one access lie in their segment. The offset of any other lane means nothing.
-struct LanePlaces {
-  enum class Pattern : uint8_t { kScattered, kUniform, kConsecutive };
-
-  LaneRow offsets;
-  LaneMask lanes;
-  /// Only a whole warp counts as consecutive.
-  Pattern pattern;
-
-  Word first() const { return offsets[std::countr_zero(lanes)]; }
-  /// Gives the lanes whose offset is this much past that of the lane before them.
-  LaneMask following(Word stride) const {
-    Word found = 0;
-    for (Word lane = 1; lane < kLanes; ++lane)
-      found |= Word{offsets[lane] - offsets[lane - 1] == stride} << lane;
-    return static_cast<LaneMask>(found) & lanes & lanes << 1;
-  }
-};
-
-template <class T>
-void gather(Word* row, const uint8_t* data, const LanePlaces& places) {
-  const auto at = [&](Word offset) {
-    T value{};
-    std::memcpy(&value, data + offset, sizeof value);
-    return word_of(value);
-  };
-  const Word first = places.first();
-  if (places.lanes != kAllLanes) {
-    for_each_lane(places.lanes, [&](int lane) { row[lane] = at(places.offsets[lane]); });
-  } else if (places.pattern == LanePlaces::Pattern::kUniform) {
-    std::fill_n(row, kLanes, at(first));
-  } else if (places.pattern == LanePlaces::Pattern::kConsecutive) {
-    PR_LANES_ARE_INDEPENDENT
-    for (size_t lane = 0; lane < kLanes; ++lane) row[lane] = at(first + lane * sizeof(T));
-  } else {
-#pragma GCC unroll 8
-    for (int lane = 0; lane < kLanes; ++lane) row[lane] = at(places.offsets[lane]);
-  }
-}
-
-inline void gather(Type type, Word* row, const uint8_t* data, const LanePlaces& places) {
-  const bool is_signed = type.is_signed();
-  if (type.bytes == 4)
-    return is_signed ? gather<int32_t>(row, data, places) : gather<uint32_t>(row, data, places);
-  if (type.bytes == 1)
-    return is_signed ? gather<int8_t>(row, data, places) : gather<uint8_t>(row, data, places);
-  if (type.bytes == 2)
-    return is_signed ? gather<int16_t>(row, data, places) : gather<uint16_t>(row, data, places);
-  gather<Word>(row, data, places);
-}
 
 enum class Wait : uint8_t { kNone, kNextRound, kBarrier, kWarpPrimitive, kGrid };
 
@@ -175,8 +104,14 @@ struct SimtWarp {
   LaneMask branch(const Instruction& in, LaneGroup& group) {
     const LaneMask holding = in.a == kZeroSlot ? 0 : true_lanes(source(in.a));
     const LaneMask taken = group.lanes & (in.when ? holding : ~holding);
-    if (taken != 0 && taken != group.lanes) add_group({group.pc + 1, group.lanes & ~taken});
-    group = taken == 0 ? LaneGroup{group.pc + 1, group.lanes} : LaneGroup{in.target, taken};
+    if (taken == 0) {
+      ++group.pc;
+    } else if (taken == group.lanes) {
+      group.pc = in.target;
+    } else {
+      add_group({group.pc + 1, group.lanes & ~taken});
+      group = {in.target, taken};
+    }
     return taken;
   }
 
@@ -204,32 +139,22 @@ struct SimtWarp {
     const Word first = address - segment.start, last = segment.bytes - in.type.bytes,
                size_shift = std::countr_zero(in.type.bytes);
     const Word shift = in.offset + first - given, width = in.is_narrow ? UINT32_MAX : ~Word{0};
-    // The highest bit says that a lane is out of bounds, since one reduction costs less than two.
+    // The highest bit of a difference says that the lane is out of bounds.
     constexpr Word kOutside = Word{1} << 63;
-    Word differing = 0, gaps = 0;
-    const auto scan = [&](const auto& activity) {
-      PR_LANES_ARE_INDEPENDENT
-      for (int lane = 0; lane < kLanes; ++lane) {
-        const Word offset = (bases[lane] + shift) & width;
-        differing |= ((offset ^ first) | ((last - offset) & kOutside)) & activity(lane);
-        gaps |= offset ^ (first + (Word{static_cast<uint32_t>(lane)} << size_shift));
-        places.offsets[lane] = offset;
-      }
-    };
-    if (lanes == kAllLanes) {
-      scan([](int /*lane*/) { return ~Word{0}; });
-    } else {
-      scan([&](int lane) { return mask_of(lanes, lane); });
+    LaneRow differences, gaps;
+    PR_LANES_ARE_INDEPENDENT
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const Word offset = (bases[lane] + shift) & width;
+      differences[lane] = (offset ^ first) | ((last - offset) & kOutside);
+      gaps[lane] = offset ^ (first + (Word{static_cast<uint32_t>(lane)} << size_shift));
+      places.offsets[lane] = offset;
     }
-    if ((differing & (kOutside | (in.alignment - 1))) != 0) {
-      for_each_lane(lanes, [&](int lane) {
-        if (!segment.allows(in, segment.start + places.offsets[lane])) lanes &= ~(1U << lane);
-      });
-    }
+    lanes &= ~lanes_with(differences.data(), kOutside | (in.alignment - 1));
     places.lanes = lanes;
-    places.pattern = differing == 0                    ? LanePlaces::Pattern::kUniform
-                     : gaps == 0 && lanes == kAllLanes ? LanePlaces::Pattern::kConsecutive
-                                                       : LanePlaces::Pattern::kScattered;
+    places.pattern = (lanes_with(differences.data(), ~Word{0}) & lanes) == 0 ? LanePlaces::Pattern::kUniform
+                     : lanes == kAllLanes && lanes_with(gaps.data(), ~Word{0}) == 0
+                         ? LanePlaces::Pattern::kConsecutive
+                         : LanePlaces::Pattern::kScattered;
     return segment;
   }
 

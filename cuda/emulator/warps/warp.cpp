@@ -105,12 +105,14 @@ inline void Multiprocessor::access(Warp& warp, const Instruction& in, LaneGroup&
     write.warp = &warp;
     write.lanes = lanes;
     write.data = segment.data;
-    write.offsets = offsets;
+
     write.trace.clear();
     // A strong write may not overtake the thread's own plain store to the same place.
     if (in.order != Order::kPlain && (warp.fresh & region) != 0) warp.drains = true;
+    // Stores land on one core, so they are packed here, where all cores work.
+    auto* packed = write.accesses.data();
+    for_each_lane(lanes, [&](int lane) { *packed++ = {offsets[lane], b[lane]}; });
     if (in.op == Op::kAtomic) return void(group.wait = Wait::kNextRound);
-    std::copy_n(b, kLanes, write.values.data());
     warp.fresh |= region;
     if (warp.traced != 0) record(warp, lanes, true, write.trace);
     return;
