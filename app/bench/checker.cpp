@@ -2,7 +2,7 @@
 
 #include "app/bench/memory.hpp"
 #include "cuda/emulator/compiler/compiler.hpp"
-#include "cuda/emulator/explore/lockstep_executor.hpp"
+#include "cuda/emulator/explore/lockstep/lockstep_executor.hpp"
 
 namespace pixelrace {
 namespace {

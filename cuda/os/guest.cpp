@@ -121,6 +121,10 @@ bool Guest::write(std::uint64_t address, std::span<const std::uint8_t> from) con
   });
 }
 
+bool Guest::write_file(const std::string& own, std::string_view text) const {
+  return (std::ofstream(own.starts_with('/') ? own : folder_ + "cwd/" + own) << text << std::flush).good();
+}
+
 std::string Guest::text_at(std::uint64_t address) const {
   std::string text;
   std::array<char, 256> piece{};

@@ -55,10 +55,8 @@ class Guest {
   bool read(std::uint64_t address, std::span<std::uint8_t> into) const;
   bool write(std::uint64_t address, std::span<const std::uint8_t> from) const;
   std::string text_at(std::uint64_t address) const;
-  /// Gives a path to the file that the program knows by this one.
-  std::string path_to(const std::string& own) const {
-    return own.starts_with('/') ? own : folder_ + "cwd/" + own;
-  }
+  /// Writes the file that the program knows by this path, as the program would. Returns false if that fails.
+  bool write_file(const std::string& own, std::string_view text) const;
 
   /// If the address is one that the GNU C library's `malloc` gave, and its block is too small for so many
   /// bytes, gives the block's size. That is rounded up from what was asked for.

@@ -77,6 +77,13 @@ class LogWriter {
   size_t most_entries_ = 0;
 };
 
+/// Says whether a conflict of the range with an earlier instruction, strong or not, needs no order.
+using IsHarmless = std::function<bool(const AccessRange&, const Instruction&, bool)>;
+/// Says whether flags and fences order the block after each earlier access with which it conflicts. The table
+/// must keep times. Nothing is changed.
+bool is_ordered(const AccessLog& log, const Launch& launch, uint32_t block, AccessTable& table,
+                SyncVariables& flags, const IsHarmless& is_harmless);
+
 /// Adds an ended block's log to the table. Its strong writes release what its fences have ordered before
 /// them.
 void commit_log(const AccessLog& log, const Launch& launch, uint32_t block, AccessTable& table,

@@ -13,6 +13,10 @@ class LogPlayer {
         threads_(launch.block_threads()),
         first_thread_(block * threads_) {}
 
+  /// With this set, the log is only judged.
+  const IsHarmless* is_harmless = nullptr;
+  bool is_ordered = true;
+
   void play(const AccessLog& log) {
     const auto is_a_fence = [](const LogEntry& entry) { return entry.range.instruction->op == Op::kFence; };
     const auto changes_clocks = [&](const LogEntry& entry) {
@@ -22,7 +26,7 @@ class LogPlayer {
     // A block with no fence releases nothing, so its times cannot matter. In any other, all before a barrier
     // is summed up by the count of barriers, until some thread acquires or fences.
     auto start = log.end();
-    if (std::ranges::any_of(log, is_a_fence)) {
+    if (is_harmless != nullptr || std::ranges::any_of(log, is_a_fence)) {
       start = std::ranges::find_if(log, changes_clocks);
       while (start != log.begin() && start[-1].range.instruction->op != Op::kBarrier) --start;
     }
@@ -48,6 +52,7 @@ class LogPlayer {
     const Instruction& in = *range.instruction;
     if (in.op == Op::kBarrier) ++phase_;
     if (!in.is_access()) return;
+    if (is_harmless != nullptr) return judge(range);
     if (in.order == Order::kPlain || in.op == Op::kLoad) return table_.add(range, {.phase = phase_});
     for (uint32_t index = 0; index < range.stretch.count; ++index) {
       ThreadClocks thread{.now = {range.stretch.thread_at(index), block_, 1, phase_}};
@@ -90,7 +95,7 @@ class LogPlayer {
       for (uint32_t index = 0; index < stretch.count; ++index)
         play_strong(range, index, clocks_of(stretch.thread_at(index)));
     } else {
-      play_plain(range);
+      is_harmless != nullptr ? judge(range) : play_plain(range);
     }
   }
 
@@ -110,11 +115,40 @@ class LogPlayer {
     range.is_strong = is_strong(in, thread.has_fenced);
     const Word address = far_address(range.region) + range.stretch.offset;
     const Access access{&in, Space::kGlobal, address, address};
-    const uint32_t version = flags_.next_version(access);
-    table_.add(range, {times_.empty() ? 1 : times_[thread.now.thread - first_thread_], phase_, version});
+    if (is_harmless != nullptr) judge(range);
+    const uint32_t version = is_harmless != nullptr ? 0 : flags_.next_version(access);
+    if (is_harmless == nullptr)
+      table_.add(range, {times_.empty() ? 1 : times_[thread.now.thread - first_thread_], phase_, version});
     if (!times_.empty() && in.op != Op::kStore && !in.ignores_result) flags_.acquire(access, thread);
     if (in.op == Op::kAtomic) thread.has_fenced = false;
     if (version > 0) flags_.release(access, block_, thread.released, version);
+  }
+
+  void judge(const AccessRange& range) {
+    const Instruction& in = *range.instruction;
+    bool needs_order = false;
+    table_.for_each_conflict(range, [&](const Instruction& other, bool is_strong) {
+      needs_order = needs_order || !(*is_harmless)(range, other, is_strong);
+    });
+    for (uint32_t index = 0; needs_order && is_ordered && index < range.stretch.count; ++index) {
+      const auto own = own_.find(range.stretch.thread_at(index));
+      const ThreadClocks& thread = own != own_.end() ? own->second : common_;
+      const int64_t offset = range.stretch.offset_at(index);
+      for (const bool of_writes : {true, false}) {
+        if (!of_writes && !writes(in)) continue;
+        for (const auto& [earlier, moment] : table_.accesses_at(range.region, offset, of_writes)) {
+          const Instruction& other = *earlier.instruction;
+          const Stretch& at = earlier.stretch;
+          if (at.offset >= offset + in.type.bytes || offset >= at.offset + other.type.bytes ||
+              (*is_harmless)(range, other, earlier.is_strong))
+            continue;
+          // No fence orders a read through the read-only cache.
+          is_ordered = is_ordered && !in.is_read_only && !other.is_read_only &&
+                       thread.has_acquired({at.thread, at.thread / threads_, moment.time, moment.phase},
+                                           in.bypasses_cache());
+        }
+      }
+    }
   }
 
   AccessTable& table_;
@@ -126,6 +160,14 @@ class LogPlayer {
 };
 
 }  // namespace
+
+bool is_ordered(const AccessLog& log, const Launch& launch, uint32_t block, AccessTable& table,
+                SyncVariables& flags, const IsHarmless& is_harmless) {
+  LogPlayer player(launch, block, table, flags);
+  player.is_harmless = &is_harmless;
+  player.play(log);
+  return player.is_ordered;
+}
 
 void commit_log(const AccessLog& log, const Launch& launch, uint32_t block, AccessTable& table,
                 SyncVariables& flags) {

@@ -20,9 +20,9 @@ GridExecutor::GridExecutor(Device& device, SyncVariables& flags, Progress& progr
   state.progress = &progress;
 }
 
-void GridExecutor::bound() {
+void GridExecutor::bound(uint64_t most_steps) {
   state.most_steps = uint64_t{1} << 25;
-  most_steps_ = uint64_t{1} << 32;
+  most_steps_ = most_steps;
 }
 
 void GridExecutor::begin(const Launch& launch) {
@@ -127,6 +127,13 @@ GridExecutor::Outcome GridExecutor::commit(uint32_t block, BlockResult& result, 
   bool is_proven = result.is_proven, is_stale = false, spoils_reads = false, overlaps_writes = false,
        has_atomics = false;
   std::optional<bool> keeps_values;
+  bool needs_order = false;
+  const auto is_harmless = [&](const AccessRange& range, const Instruction& other, bool is_strong) {
+    if (state.wants_determinism) return false;
+    if (!is_a_race(*range.instruction, other, is_strong && range.is_strong, true)) return true;
+    if (!keeps_values) keeps_values = result.writes.changes_nothing(state.global);
+    return is_known(range, other, *keeps_values);
+  };
   for (int step = 0; step < AccessTable::kPrefetchSteps && is_proven; ++step) {
     for (const LogEntry& entry : result.log) {
       if (entry.range.stretch.count == 1) state.table.prefetch(entry.range, step);
@@ -146,12 +153,13 @@ GridExecutor::Outcome GridExecutor::commit(uint32_t block, BlockResult& result, 
       }
       // Later blocks leave a read out of their logs if the table had it already.
       spoils_reads = spoils_reads || !writes(other);
-      if (!state.wants_determinism && !is_a_race(in, other, is_strong && entry.range.is_strong, true)) return;
-      if (!keeps_values) keeps_values = result.writes.changes_nothing(state.global);
-      is_proven = is_proven && !state.wants_determinism && is_known(entry.range, other, *keeps_values);
+      needs_order = needs_order || !is_harmless(entry.range, other, is_strong);
     });
   }
-  if (!is_fresh && (is_stale || !is_proven)) return Outcome::kStale;
+  if (!is_fresh && (is_stale || needs_order || !is_proven)) return Outcome::kStale;
+  if (needs_order)
+    is_proven = state.table.keeps_times() && !state.wants_determinism &&
+                is_ordered(result.log, *state.launch, block, state.table, flags_, is_harmless);
   if (!is_proven) return Outcome::kUnproven;
 
   if (!states_.empty()) {

@@ -16,7 +16,7 @@ class GridExecutor {
   GridExecutor(Device& device, SyncVariables& flags, Progress& progress);
 
   /// Gives it a budget, in which a block that is too long is unproven, and too long a run throws KernelError.
-  void bound();
+  void bound(uint64_t most_steps = uint64_t{1} << 32);
   /// The launch must outlive the run.
   void begin(const Launch& launch);
   /// Runs the blocks from this one on, and returns the first that it could not prove right, or their number.
@@ -24,6 +24,9 @@ class GridExecutor {
   uint64_t run_from(uint64_t block);
   /// Marks the instructions that have run, as ThreadExecutor::reached does.
   void add_reached(std::vector<uint8_t>& reached) const;
+
+  /// Counts the instructions of the warps that have committed, in all its launches.
+  uint64_t steps() const { return steps_; }
 
   LaunchState state;
   /// These cover all its launches.

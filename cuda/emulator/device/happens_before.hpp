@@ -56,11 +56,14 @@ struct ThreadClocks {
   }
 
   bool happens_after(const Epoch& epoch, bool bypasses_cache = false) const {
+    return follows_without_clock(epoch) || has_acquired(epoch, bypasses_cache);
+  }
+  bool has_acquired(const Epoch& epoch, bool bypasses_cache) const {
     const auto covers = [&](const VectorClock& clock) {
       return !clock.empty() && (clock.get(VectorClock::Kind::kThread, epoch.thread) >= epoch.time ||
                                 clock.get(VectorClock::Kind::kBlock, epoch.block) > epoch.phase);
     };
-    return follows_without_clock(epoch) || covers(acquired) ||
+    return covers(acquired) ||
            ((bypasses_cache || (has_emptied_cache && has_a_ticket)) && covers(past_barrier));
   }
   void fence(bool within_block);

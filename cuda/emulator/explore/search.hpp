@@ -21,6 +21,8 @@ struct SearchResult {
   std::vector<uint32_t> conflicting_threads;
   /// That run used up its budget, so it is too long to replay.
   bool exceeded_budget = false;
+  /// A problem that is too large to search has run once, and no schedule of it can be shown.
+  bool has_moves = true;
   /// The checks found these in any of the runs.
   std::vector<Finding> findings;
   uint64_t schedules = 0;

@@ -1,9 +1,21 @@
 #include "cuda/emulator/explore/single_run.hpp"
 
-#include "cuda/emulator/explore/lockstep_executor.hpp"
+#include "cuda/emulator/explore/lockstep/lockstep_executor.hpp"
 
 namespace pixelrace::emu {
 namespace {
+
+/// A search runs a problem at least four times, so past this it would take minutes. Few threads rarely get
+/// there.
+constexpr uint64_t kMostSearchedWork = 1'000'000'000, kThreadsWorthSampling = 1 << 14;
+
+/// The search keeps tens of bytes for each that is written.
+bool is_too_large_to_search(const Problem& problem) {
+  constexpr size_t kMostSearchedBytes = 64 << 20;
+  size_t bytes = 0;
+  for (const Allocation& buffer : problem.device.allocations()) bytes += buffer.bytes().size();
+  return problem.most_threads() > kMaxSearchedThreads || (bytes > kMostSearchedBytes && !problem.judge);
+}
 
 std::optional<SearchResult> prove(const Problem& problem, Progress& progress) {
   Device device = problem.device;
@@ -24,11 +36,12 @@ std::optional<SearchResult> prove(const Problem& problem, Progress& progress) {
   return found;
 }
 
-SearchResult sample(const Problem& problem, Progress& progress) {
+/// Gives nothing if a search could do better.
+std::optional<SearchResult> sample(const Problem& problem, Progress& progress) {
   Device device = problem.device;
   UnwrittenValues origins;
   LockstepExecutor executor(device, origins, progress, true);
-  SearchResult found{.schedules = 1, .is_deterministic = false};
+  SearchResult found{.has_moves = false, .schedules = 1, .is_deterministic = false};
   for (const Launch& launch : problem.device.launches()) {
     try {
       executor.begin(launch);
@@ -45,6 +58,7 @@ SearchResult sample(const Problem& problem, Progress& progress) {
     if (may_have_a_cause && !found.findings.empty()) found.failure = found.findings[0];
     if (found.failure) break;
   }
+  if (!is_too_large_to_search(problem) && executor.total_work() <= kMostSearchedWork) return std::nullopt;
   for (const Word buffer : problem.results) {
     if (!found.failure) found.failure = origins.find_in(buffer, device.allocations());
   }
@@ -64,10 +78,12 @@ std::optional<SearchResult> run_once(const Problem& problem, Progress& progress)
   } catch (const KernelError& error) {
     return SearchResult{.failure = finding_of(error, *problem.device.launches()[0].program->source),
                         .exceeded_budget = true,
+                        .has_moves = false,
                         .schedules = 1};
   }
-  return problem.most_threads() > kMaxSearchedThreads ? std::optional(sample(problem, progress))
-                                                      : std::nullopt;
+  return problem.most_threads() >= kThreadsWorthSampling || is_too_large_to_search(problem)
+             ? sample(problem, progress)
+             : std::nullopt;
 }
 
 }  // namespace pixelrace::emu

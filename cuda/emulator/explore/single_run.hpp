@@ -5,8 +5,8 @@
 
 namespace pixelrace::emu {
 
-/// Gives a result if no order of the problem's threads can make a difference and it is right, or if it has
-/// too many threads to search. That one has no moves.
+/// Gives a result if no order of the problem's threads can make a difference and it is right, or if it is
+/// too large to search.
 std::optional<SearchResult> run_once(const Problem& problem, Progress& progress);
 
 }  // namespace pixelrace::emu

@@ -65,7 +65,7 @@ void explain(Report& report, const Problem& problem, const SearchResult& found, 
            (again->threads.empty() || std::ranges::count(stepper.shown(), again->threads[0]) > 0);
   };
   const std::optional<Witness> witness =
-      problem.most_threads() > kMaxSearchedThreads        ? std::nullopt
+      !found.has_moves                                    ? std::nullopt
       : found.exceeded_budget && !failure.threads.empty() ? opening_of(failure)
       : found.exceeded_budget || failure.verdict == Verdict::kError
           ? std::nullopt

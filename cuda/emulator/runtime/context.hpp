@@ -7,7 +7,7 @@
 #include <list>
 #include <mutex>
 
-#include "cuda/emulator/explore/lockstep_executor.hpp"
+#include "cuda/emulator/explore/lockstep/lockstep_executor.hpp"
 #include "cuda/emulator/runtime/host_watch.hpp"
 #include "cuda/emulator/runtime/launch_cache.hpp"
 #include "cuda/emulator/runtime/modules.hpp"

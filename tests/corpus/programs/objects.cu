@@ -130,41 +130,41 @@ CASE(memcpy_and_memset_in_a_kernel) {
   puts(out);
 }
 
-struct Shape {
+struct Figure {
   __host__ __device__ virtual int area() const = 0;
-  __host__ __device__ virtual ~Shape() {}
+  __host__ __device__ virtual ~Figure() {}
 };
-struct Square : Shape {
-  __host__ __device__ explicit Square(int length) : side(length) {}
+struct Quadrate : Figure {
+  __host__ __device__ explicit Quadrate(int length) : side(length) {}
   __host__ __device__ int area() const override { return side * side; }
   int side;
 };
-struct Pair : Shape {
-  __device__ Pair(Shape* one, Shape* other) : parts{one, other} {}
-  __host__ __device__ ~Pair() override {
-    for (Shape* part : parts) delete part;
+struct Couple : Figure {
+  __device__ Couple(Figure* one, Figure* other) : parts{one, other} {}
+  __host__ __device__ ~Couple() override {
+    for (Figure* part : parts) delete part;
   }
   __host__ __device__ int area() const override { return parts[0]->area() + parts[1]->area(); }
-  Shape* parts[2];
+  Figure* parts[2];
 };
-__global__ void make_shapes(Shape** shapes) {
-  Shape* square = new Square(threadIdx.x);
-  shapes[threadIdx.x] = threadIdx.x % 2 == 0 ? square : new Pair(square, new Pair(new Square(1), new Square(2)));
+__global__ void make_shapes(Figure** shapes) {
+  Figure* square = new Quadrate(threadIdx.x);
+  shapes[threadIdx.x] = threadIdx.x % 2 == 0 ? square : new Couple(square, new Couple(new Quadrate(1), new Quadrate(2)));
 }
-__global__ void measure(Shape** shapes, int* total) {
+__global__ void measure(Figure** shapes, int* total) {
   atomicAdd(total, shapes[threadIdx.x]->area());  // <-
 }
-__global__ void delete_shapes(Shape** shapes) { delete shapes[threadIdx.x]; }
+__global__ void delete_shapes(Figure** shapes) { delete shapes[threadIdx.x]; }
 // memory
 CASE(object_that_the_host_has_made) {
-  Shape** shapes = managed<Shape*>(1);
-  shapes[0] = new (managed<Square>(1)) Square(3);
+  Figure** shapes = managed<Figure*>(1);
+  shapes[0] = new (managed<Quadrate>(1)) Quadrate(3);
   measure<<<1, 1>>>(shapes, zeros<int>(1));
 }
 
 // right: 160
 CASE(objects_made_in_one_kernel_and_used_in_another) {
-  Shape** shapes = on_device<Shape*>(8);
+  Figure** shapes = on_device<Figure*>(8);
   int* total = zeros<int>(1);
   make_shapes<<<1, 8>>>(shapes);
   measure<<<1, 8>>>(shapes, total);

@@ -187,7 +187,7 @@ CASE(release_and_acquire) {
   printf("%d\n", fetched(v + 2));
 }
 
-struct Totals {
+struct Tallies {
   cuda::atomic<long long> sum;
   cuda::atomic<float, cuda::thread_scope_device> real;
   cuda::atomic<int, cuda::thread_scope_device> most, lock;
@@ -195,7 +195,7 @@ struct Totals {
   cuda::atomic<unsigned char, cuda::thread_scope_device> bytes[2];
   int guarded;
 };
-__global__ void use_atomics(Totals* totals) {
+__global__ void use_atomics(Tallies* totals) {
   totals->sum += threadIdx.x;
   totals->real.fetch_add(0.5F, cuda::memory_order_relaxed);
   totals->most.fetch_max(threadIdx.x);
@@ -207,7 +207,7 @@ __global__ void use_atomics(Totals* totals) {
 }
 // right: c55ef101
 CASE(atomics_of_each_size) {
-  Totals* totals = zeros<Totals>(1);
+  Tallies* totals = zeros<Tallies>(1);
   use_atomics<<<2, 40>>>(totals);
   print_checksum(totals, 1);
 }

@@ -2,8 +2,6 @@
 // streams.
 #include <fmt/format.h>
 
-#include <fstream>
-
 #include "cuda/emulator/runtime/calls/graph_calls.hpp"
 
 namespace pixelrace::emu {
@@ -197,16 +195,15 @@ void print_graph(ApiCall& call, Word handle, Word path) {
   constexpr std::array kLabels{"KERNEL",     "MEMCPY",       "MEMSET", "HOST", "GRAPH",     "EMPTY",
                                "EVENT_WAIT", "EVENT_RECORD", "",       "",     "MEM_ALLOC", "MEM_FREE"};
   const Graph& graph = graph_of(call, handle);
-  std::ofstream file(call.context.guest.path_to(call.context.guest.text_at(path)));
-  file << "digraph dot {\n";
+  std::string text = "digraph dot {\n";
   for (const size_t index : graph.live_nodes()) {
     const NodeTask& task = graph.nodes[index].task;
-    file << fmt::format("{0} [label=\"{0}\\n{1}\"];\n", index,
+    text += fmt::format("{0} [label=\"{0}\\n{1}\"];\n", index,
                         task.kernel ? task.kernel->launch.program->name : kLabels.at(word_of(task.kind)));
-    for (const size_t earlier : graph.nodes[index].after) file << fmt::format("{} -> {};\n", earlier, index);
+    for (const size_t earlier : graph.nodes[index].after) text += fmt::format("{} -> {};\n", earlier, index);
   }
-  file << "}\n" << std::flush;
-  require(file.good(), Status::kOperatingSystem);
+  require(call.context.guest.write_file(call.context.guest.text_at(path), text + "}\n"),
+          Status::kOperatingSystem);
 }
 
 /// A handle is null if the capture that should have made it has failed, and then that is the fault.

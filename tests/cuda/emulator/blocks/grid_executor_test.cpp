@@ -3,7 +3,7 @@
 #include <tbb/task_arena.h>
 
 #include "cuda/base/random.hpp"
-#include "cuda/emulator/explore/lockstep_executor.hpp"
+#include "cuda/emulator/explore/lockstep/lockstep_executor.hpp"
 #include "tests/cuda/emulator/support.hpp"
 
 namespace pixelrace::emu {
@@ -253,6 +253,30 @@ TEST_F(BothExecutors, RunAGridThatSynchronisesAndUndoItIfALaterPhaseRaces) {
     // The last buffer is the grid's count of blocks.
     EXPECT_TRUE(fast.bytes.rbegin()[1] == slow.bytes.rbegin()[1]);
   }
+}
+
+TEST_F(BothExecutors, FollowAChainOfFlagsFromBlockToBlock) {
+  const auto ending_with = [&](int careless_writer, int careless_reader) {
+    const char* text = R"(__global__ void k(int* flags, int* sums, int careless_writer, int careless_reader) {
+      int b = blockIdx.x, i = b * 64 + threadIdx.x;
+      if (b > 0 && threadIdx.x == 0) {
+        while (atomicAdd(&flags[b - 1], 0) == 0) {}
+        if (b != careless_reader) __threadfence();
+      }
+      __syncthreads();
+      sums[i] = b > 0 ? sums[i - 64] + 1 : 0;
+      if (b != careless_writer) __syncthreads();
+      if (threadIdx.x == 0) {
+        __threadfence();
+        atomicExch(&flags[b], 1);
+      } })";
+    return ending_of(as_written(text, "100", "64",
+                                fmt::format("zeros:400,zeros:25600,{},{}", careless_writer, careless_reader)),
+                     true, 2);
+  };
+  EXPECT_EQ(ending_with(-1, -1).explained_blocks, 0U);
+  EXPECT_EQ(ending_with(70, -1).kinds(), std::set<std::string>{"race"});
+  EXPECT_EQ(ending_with(-1, 70).kinds(), std::set<std::string>{"race"});
 }
 
 TEST_F(BothExecutors, LetCheckJudgeMoreThreadsThanItCanSearch) {

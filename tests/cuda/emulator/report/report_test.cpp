@@ -1,3 +1,4 @@
+#include "cuda/emulator/blocks/grid_executor.hpp"
 #include "tests/cuda/emulator/support.hpp"
 
 namespace pixelrace::emu {
@@ -60,9 +61,12 @@ TEST_F(Checking, RunsALongLaunchButGivesUpOnALongerOne) {
   EXPECT_TRUE(executor.has_launch_ended());
   EXPECT_GT(executor.work, ThreadExecutor::kWorkOfARun + 512 * ThreadExecutor::kWorkForEachThread);
 
-  const Report too_long = check(problem(text, "1024", "32", "zeros:131072,500000"), {}, progress_);
-  EXPECT_STREQ(name_of(too_long.verdict), "inconclusive");
-  EXPECT_NE(too_long.hint.find("Try a smaller one"), std::string::npos) << too_long.hint;
+  Device device = longer.device;
+  SyncVariables flags;
+  GridExecutor grid(device, flags, progress_);
+  grid.bound(1'000'000);
+  grid.begin(longer.device.launches()[0]);
+  expect_failure([&] { grid.run_from(0); }, Verdict::kInconclusive, 0, "Try a smaller one");
 }
 
 TEST_F(Checking, NamesWhatLooksLikeASlip) {

@@ -1,5 +1,5 @@
 // What a LockstepExecutor and its GridExecutor tell each other.
-#include "cuda/emulator/explore/lockstep_executor.hpp"
+#include "cuda/emulator/explore/lockstep/lockstep_executor.hpp"
 
 namespace pixelrace::emu {
 namespace {

@@ -1,4 +1,4 @@
-#include "cuda/emulator/explore/lockstep_executor.hpp"
+#include "cuda/emulator/explore/lockstep/lockstep_executor.hpp"
 
 #include <fmt/format.h>
 

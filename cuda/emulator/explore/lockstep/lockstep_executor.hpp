@@ -26,6 +26,8 @@ class LockstepExecutor final : public ThreadExecutor {
   Outcome resume();
 
   Footprint::Pages footprint() const { return grid_.state.table.footprint(); }
+  /// Counts the work of all its launches, as if all had run a thread at a time.
+  uint64_t total_work() const { return work + grid_.steps() * kLanes; }
   /// Every thread waits for a change that the launch itself will not make.
   bool is_asleep() const { return is_asleep_; }
 
