@@ -42,10 +42,16 @@ def seconds_of_oclgrind(kernel: str, n: int) -> float:
         shape, buffers = [f"{n} 1 1", "256 1 1"], [f"<size={4 * n} fill=1>"] * 2
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "kernels.cl").write_text(KERNELS)
-        Path(folder, "launch.sim").write_text("\n".join(["kernels.cl", kernel, *shape, *buffers, f"<size=4> {n}\n"]))
+        Path(folder, "launch.sim").write_text(
+            "\n".join(["kernels.cl", kernel, *shape, *buffers, f"<size=4> {n}\n"])
+        )
         start = time.perf_counter()
         done = subprocess.run(
-            ["oclgrind-kernel", "--data-races", "launch.sim"], cwd=folder, check=True, capture_output=True, text=True
+            ["oclgrind-kernel", "--data-races", "launch.sim"],
+            cwd=folder,
+            check=True,
+            capture_output=True,
+            text=True,
         )
         seconds = time.perf_counter() - start
     if done.stderr:

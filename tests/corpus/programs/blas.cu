@@ -18,10 +18,11 @@ template <class T, class Gemm>
 void try_gemm(Gemm gemm, const char* end = " ") {
   const cublasHandle_t handle = new_handle();
   const T alpha = 2.0F, beta = -1.0F;
-  T *a = small_numbers<T>(300 * 300, 1), *b = small_numbers<T>(300 * 300, 2), *c = small_numbers<T>(4 * 7000, 3);
+  T *a = small_numbers<T>(300 * 300, 1), *b = small_numbers<T>(300 * 300, 2),
+    *c = small_numbers<T>(4 * 7000, 3);
   for (int way = 0; way < 4; ++way)
-    gemm(handle, way & 1 ? kT : kN, way & 2 ? kT : kN, 131, 43, sizeof(T) > 2 ? 270 : 30, &alpha, a, 280, b, 290,
-         &beta, c + way * 7000, 140);
+    gemm(handle, way & 1 ? kT : kN, way & 2 ? kT : kN, 131, 43, sizeof(T) > 2 ? 270 : 30, &alpha, a, 280, b,
+         290, &beta, c + way * 7000, 140);
   print_checksum(c, 4 * 7000, end);
   cublasDestroy(handle);
 }
@@ -37,10 +38,10 @@ void try_mixed(cudaDataType input, cudaDataType result, cublasComputeType_t comp
   const Scale alpha = 3.0F, beta = 0.0F;
   Result* c = on_device<Result>(2 * 24 * 20);
   T *a = small_numbers<T>(2 * 32 * 24, 1), *b = small_numbers<T>(32 * 20, 2);
-  cublasGemmEx(new_handle(), kT, kN, 24, 20, 32, &alpha, a, input, 32, b, input, 32, &beta, c, result, 24, compute,
-               CUBLAS_GEMM_DEFAULT_TENSOR_OP);
-  cublasGemmStridedBatchedEx(new_handle(), kT, kN, 24, 10, 32, &alpha, a, input, 32, 32 * 24, b, input, 32, 0, &beta,
-                             c + 480, result, 24, 240, 2, compute, CUBLAS_GEMM_DEFAULT);
+  cublasGemmEx(new_handle(), kT, kN, 24, 20, 32, &alpha, a, input, 32, b, input, 32, &beta, c, result, 24,
+               compute, CUBLAS_GEMM_DEFAULT_TENSOR_OP);
+  cublasGemmStridedBatchedEx(new_handle(), kT, kN, 24, 10, 32, &alpha, a, input, 32, 32 * 24, b, input, 32, 0,
+                             &beta, c + 480, result, 24, 240, 2, compute, CUBLAS_GEMM_DEFAULT);
   print_checksum(c, 2 * 24 * 20, end);
 }
 // right: 699c0007 8b96d621 58c6bc0a 699c0007 f6011320
@@ -54,11 +55,12 @@ CASE(gemm_of_mixed_types) {
 
 // right: 469cefc8
 CASE(batches) {
-  float *a = small_numbers<float>(300, 1), *b = small_numbers<float>(300, 2), *c = small_numbers<float>(600, 3);
+  float *a = small_numbers<float>(300, 1), *b = small_numbers<float>(300, 2),
+        *c = small_numbers<float>(600, 3);
   const cublasHandle_t handle = new_handle();
   cublasSgemmStridedBatched(handle, kN, kT, 9, 10, 8, &kTwo, a, 9, 100, b, 10, 90, &kOne, c, 10, 100, 3);
-  cublasSgemmBatched(handle, kN, kN, 9, 10, 8, &kOne, uploaded<float*>({a + 100, a}), 9, uploaded<float*>({b, b + 4}),
-                     8, &kZero, uploaded<float*>({c + 500, c + 300}), 9, 2);
+  cublasSgemmBatched(handle, kN, kN, 9, 10, 8, &kOne, uploaded<float*>({a + 100, a}), 9,
+                     uploaded<float*>({b, b + 4}), 8, &kZero, uploaded<float*>({c + 500, c + 300}), 9, 2);
   print_checksum(c, 600);
 }
 
@@ -132,8 +134,8 @@ curandGenerator_t new_generator(curandRngType_t kind = CURAND_RNG_PSEUDO_DEFAULT
 // right: 2f4699f0 ee4a9c4e 3267477d 8753079b 12a5f574 3.876
 CASE(generators) {
   float* x = on_device<float>(10000);
-  for (const auto kind : {CURAND_RNG_PSEUDO_DEFAULT, CURAND_RNG_PSEUDO_PHILOX4_32_10, CURAND_RNG_PSEUDO_MRG32K3A,
-                          CURAND_RNG_PSEUDO_MTGP32, CURAND_RNG_QUASI_SOBOL32}) {
+  for (const auto kind : {CURAND_RNG_PSEUDO_DEFAULT, CURAND_RNG_PSEUDO_PHILOX4_32_10,
+                          CURAND_RNG_PSEUDO_MRG32K3A, CURAND_RNG_PSEUDO_MTGP32, CURAND_RNG_QUASI_SOBOL32}) {
     const curandGenerator_t generator = new_generator(kind);
     curandGenerate(generator, (unsigned*)x, 5000);
     curandGenerateUniform(generator, x + 5000, 5000);

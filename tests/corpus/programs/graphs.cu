@@ -179,11 +179,14 @@ CASE(update_with_other_nodes) {
 CASE(pageable_memory_is_read_at_each_launch) {
   int *v = on_device<int>(1), in = 0, out = 0;
   const cudaStream_t stream = new_stream();
-  const cudaGraphExec_t executable = launched(captured(stream, [&] {
-    cudaMemcpyAsync(v, &in, 4, cudaMemcpyDefault, stream);
-    twice<<<1, 1, 0, stream>>>(v);
-    cudaMemcpyAsync(&out, v, 4, cudaMemcpyDefault, stream);
-  }), 0);
+  const cudaGraphExec_t executable =
+      launched(captured(stream,
+                        [&] {
+                          cudaMemcpyAsync(v, &in, 4, cudaMemcpyDefault, stream);
+                          twice<<<1, 1, 0, stream>>>(v);
+                          cudaMemcpyAsync(&out, v, 4, cudaMemcpyDefault, stream);
+                        }),
+               0);
   for (in = 5; in <= 7; in += 2) {
     cudaGraphLaunch(executable, stream);
     cudaStreamSynchronize(stream);

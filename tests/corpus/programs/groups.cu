@@ -15,7 +15,8 @@ cudaError_t cooperate(Kernel kernel, int blocks, int threads, Arguments... argum
 
 template <class Group>
 __device__ int collectives(const Group& group, int value) {
-  const int sum = cg::reduce(group, value, cg::plus<int>()), most = cg::reduce(group, value, cg::greater<int>());
+  const int sum = cg::reduce(group, value, cg::plus<int>()),
+            most = cg::reduce(group, value, cg::greater<int>());
   return sum + 3 * most + 5 * cg::inclusive_scan(group, value) + 7 * cg::exclusive_scan(group, value) +
          11 * group.shfl(value, 0) + 13 * group.any(value > 90) + 17 * group.thread_rank();
 }
@@ -23,7 +24,8 @@ __device__ int collectives(const Group& group, int value) {
 template <int kSize>
 __global__ void in_tiles(int* v) {
   __shared__ cg::block_tile_memory<256> memory;
-  v[threadIdx.x] = collectives(cg::tiled_partition<kSize>(cg::this_thread_block(memory)), scrambled(threadIdx.x) % 100);
+  v[threadIdx.x] =
+      collectives(cg::tiled_partition<kSize>(cg::this_thread_block(memory)), scrambled(threadIdx.x) % 100);
 }
 // right: 237d0c9e
 CASE(tiles_within_a_warp) {
@@ -43,7 +45,8 @@ __global__ void by_label(int* v) {
   const auto warp = cg::tiled_partition<32>(cg::this_thread_block());
   const int value = scrambled(threadIdx.x) % 100;
   const cg::coalesced_group half = cg::binary_partition(warp, value < 40);
-  v[threadIdx.x] = collectives(cg::labeled_partition(warp, value % 3), value) + half.size() + half.ballot(value & 1);
+  v[threadIdx.x] =
+      collectives(cg::labeled_partition(warp, value % 3), value) + half.size() + half.ballot(value & 1);
 }
 // right: b71365ed
 CASE(partitions_by_label) {

@@ -34,7 +34,8 @@ struct Trial {
   template <class T>
   __device__ void keep_one(T value) {
     uint64_t bits = 0;
-    for (int at = 0; at < sizeof value; ++at) bits |= uint64_t(reinterpret_cast<uint8_t*>(&value)[at]) << 8 * at;
+    for (int at = 0; at < sizeof value; ++at)
+      bits |= uint64_t(reinterpret_cast<uint8_t*>(&value)[at]) << 8 * at;
     *next = bits;
     next += COUNT;
   }
@@ -70,19 +71,19 @@ CASE(arithmetic) {
 }
 
 #define EACH_ROUNDING(name, x) name##_rn(x), name##_rz(x), name##_rd(x), name##_ru(x)
-#define CONVERSIONS(T, name)                                                                               \
-  Trial t(results);                                                                                        \
-  const T a = t.input<T>(0);                                                                               \
-  const uint32_t random = scrambled(t.i), tie = (random & 3) << (random & 4 ? 11 : 14);                    \
-  const float exact = __uint_as_float(__float_as_uint(float(a)) ^ tie);                                    \
-  const float f = t.i % 3 ? exact : __uint_as_float(__float_as_uint(exact) + (random >> 8) % 3 - 1);       \
-  const long long whole = (int64_t(int(random & 0xFFF00000)) << 32 >> t.i % 64) + (random >> 4) % 3 - 1;   \
-  t.keep(float(a), EACH_ROUNDING(__float2##name, f), __double2##name(f * (1 + 0x1p-40)));                  \
-  t.keep(EACH_ROUNDING(__##name##2int, a), EACH_ROUNDING(__##name##2ushort, a), __##name##2char_rz(a));    \
-  t.keep(EACH_ROUNDING(__##name##2ll, a), __##name##2ull_rn(a), __##name##2uint_ru(a));                    \
-  t.keep(__##name##2short_rd(a), __##name##2uchar_rz(a), EACH_ROUNDING(__int2##name, int(whole)));         \
-  t.keep(EACH_ROUNDING(__ll2##name, whole), EACH_ROUNDING(__ull2##name, whole));                           \
-  t.keep(__short2##name##_rd(short(whole)), __ushort2##name##_rn(whole), __uint2##name##_ru(whole));       \
+#define CONVERSIONS(T, name)                                                                             \
+  Trial t(results);                                                                                      \
+  const T a = t.input<T>(0);                                                                             \
+  const uint32_t random = scrambled(t.i), tie = (random & 3) << (random & 4 ? 11 : 14);                  \
+  const float exact = __uint_as_float(__float_as_uint(float(a)) ^ tie);                                  \
+  const float f = t.i % 3 ? exact : __uint_as_float(__float_as_uint(exact) + (random >> 8) % 3 - 1);     \
+  const long long whole = (int64_t(int(random & 0xFFF00000)) << 32 >> t.i % 64) + (random >> 4) % 3 - 1; \
+  t.keep(float(a), EACH_ROUNDING(__float2##name, f), __double2##name(f*(1 + 0x1p-40)));                  \
+  t.keep(EACH_ROUNDING(__##name##2int, a), EACH_ROUNDING(__##name##2ushort, a), __##name##2char_rz(a));  \
+  t.keep(EACH_ROUNDING(__##name##2ll, a), __##name##2ull_rn(a), __##name##2uint_ru(a));                  \
+  t.keep(__##name##2short_rd(a), __##name##2uchar_rz(a), EACH_ROUNDING(__int2##name, int(whole)));       \
+  t.keep(EACH_ROUNDING(__ll2##name, whole), EACH_ROUNDING(__ull2##name, whole));                         \
+  t.keep(__short2##name##_rd(short(whole)), __ushort2##name##_rn(whole), __uint2##name##_ru(whole));     \
   t.keep(__floats2##name##2_rn(f, exact))
 __global__ void convert_halves(uint64_t* results) {
   CONVERSIONS(half, half);
@@ -157,10 +158,13 @@ __global__ void use_hopper(const uint4* in, uint4* out) {
       "@p mbarrier.arrive.expect_tx.shared.b64 _, [%0], 512;\n"
       "@p cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%1], [%2], 512, [%0];\n"
       "again: mbarrier.try_wait.parity.shared.b64 p, [%0], 0; @!p bra again; }" ::"r"(at),
-      "r"(unsigned(__cvta_generic_to_shared(tile))), "l"(in) : "memory");
+      "r"(unsigned(__cvta_generic_to_shared(tile))), "l"(in)
+      : "memory");
   const uint4 own = tile[31 - threadIdx.x];
   asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1,%2,%3,%4};" ::"r"(
-      unsigned(__cvta_generic_to_shared(turned + threadIdx.x))), "r"(own.x), "r"(own.y), "r"(own.z), "r"(own.w) : "memory");
+                   unsigned(__cvta_generic_to_shared(turned + threadIdx.x))),
+               "r"(own.x), "r"(own.y), "r"(own.z), "r"(own.w)
+               : "memory");
   __syncwarp();
   out[threadIdx.x] = turned[threadIdx.x];
 #endif

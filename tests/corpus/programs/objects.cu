@@ -149,7 +149,8 @@ struct Couple : Figure {
 };
 __global__ void make_shapes(Figure** shapes) {
   Figure* square = new Quadrate(threadIdx.x);
-  shapes[threadIdx.x] = threadIdx.x % 2 == 0 ? square : new Couple(square, new Couple(new Quadrate(1), new Quadrate(2)));
+  shapes[threadIdx.x] =
+      threadIdx.x % 2 == 0 ? square : new Couple(square, new Couple(new Quadrate(1), new Quadrate(2)));
 }
 __global__ void measure(Figure** shapes, int* total) {
   atomicAdd(total, shapes[threadIdx.x]->area());  // <-

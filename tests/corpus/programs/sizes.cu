@@ -5,7 +5,9 @@ __global__ void copy(const int* from, int* to) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   to[i] = from[i];
 }
-__global__ void add_up(const int* from, int* sum) { atomicAdd(sum, from[blockIdx.x * blockDim.x + threadIdx.x]); }
+__global__ void add_up(const int* from, int* sum) {
+  atomicAdd(sum, from[blockIdx.x * blockDim.x + threadIdx.x]);
+}
 
 // right: 0 9
 CASE(repeat_after_an_input_has_changed) {
@@ -54,7 +56,7 @@ CASE(repeat_in_place) {
 CASE(repeat_in_another_stream) {
   int *a = zeros<int>(256), *b = zeros<int>(256);
   cudaStream_t one = new_stream(), other = new_stream();
-  for (int i = 0; i < 6; ++i) copy<<<1, 256, 0, i < 5 ? one : other>>>(a, b);  // <-
+  for (int i = 0; i < 6; ++i) copy < <<1, 256, 0, i<5 ? one : other>>>(a, b);  // <-
   cudaDeviceSynchronize();
 }
 
@@ -109,7 +111,7 @@ CASE(last_block_with_a_fence_in_every_thread) {
 }
 
 __global__ void last_block_trusts_its_cache(int* parts, int* sum) {
-  if (threadIdx.x == 0) parts[blockIdx.x] = blockIdx.x;                  // <-
+  if (threadIdx.x == 0) parts[blockIdx.x] = blockIdx.x;                // <-
   if (is_the_last_block<false>()) atomicAdd(sum, parts[threadIdx.x]);  // <-
 }
 // race

@@ -58,7 +58,8 @@ __global__ void reduce_twice(const int* in, float* out, int count) {
 }
 // race
 CASE(storage_used_again_at_once) {
-  reduce_twice<cub::BLOCK_REDUCE_WARP_REDUCTIONS, false><<<1, 128>>>(random_bytes(100), on_device<float>(1), 100);
+  reduce_twice<cub::BLOCK_REDUCE_WARP_REDUCTIONS, false>
+      <<<1, 128>>>(random_bytes(100), on_device<float>(1), 100);
   cudaDeviceSynchronize();
 }
 

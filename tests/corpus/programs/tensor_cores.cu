@@ -32,7 +32,8 @@ T* awkward(uint32_t seed) {
 
 template <class Fragment, class T>
 __device__ void keep_elements(const Fragment& fragment, T* kept) {
-  for (int i = 0; i < fragment.num_elements; ++i) kept[blockIdx.x * kTile + i * 32 + threadIdx.x] = fragment.x[i];
+  for (int i = 0; i < fragment.num_elements; ++i)
+    kept[blockIdx.x * kTile + i * 32 + threadIdx.x] = fragment.x[i];
 }
 
 // It also keeps what each lane holds of each matrix.
@@ -81,9 +82,9 @@ CASE(wmma_of_others) {
   try_tiles<8, 8, 4, double, double, row_major, col_major>(mem_row_major, "\n");
 }
 
-#define MMA(form, a_list, b_list, c_list)                                                        \
-  asm("mma.sync.aligned." form " " c_list "," a_list "," b_list "," c_list ";"                   \
-      : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3])                                   \
+#define MMA(form, a_list, b_list, c_list)                                      \
+  asm("mma.sync.aligned." form " " c_list "," a_list "," b_list "," c_list ";" \
+      : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3])                 \
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
 __global__ void multiply_registers(int form, const int* a, const int* b, const int* c, int* d) {
   const int start = blockIdx.x * kTile / 2 + 4 * threadIdx.x;
@@ -123,8 +124,11 @@ __global__ void load_matrices(unsigned* out, int pitch) {
   const unsigned row = __cvta_generic_to_shared(tile + (threadIdx.x ^ 5) * pitch);
   unsigned* r = out + 8 * threadIdx.x;
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-               : "=r"(r[0]), "=r"(r[1]), "=r"(r[2]), "=r"(r[3]) : "r"(row));  // <-
-  asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0,%1}, [%2+16];" : "=r"(r[4]), "=r"(r[5]) : "r"(row));
+               : "=r"(r[0]), "=r"(r[1]), "=r"(r[2]), "=r"(r[3])
+               : "r"(row));  // <-
+  asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0,%1}, [%2+16];"
+               : "=r"(r[4]), "=r"(r[5])
+               : "r"(row));
   asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(r[6]) : "r"(row));
   asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(r[7]) : "r"(r[1]));
 }
@@ -189,7 +193,8 @@ __global__ void sum_ahead(const int4* rows, int* sums) {
   __pipeline_memcpy_async(&tile[0][threadIdx.x], rows + threadIdx.x, 16);
   __pipeline_commit();
   for (int row = 0; row < 4; ++row) {
-    if (row < 3) __pipeline_memcpy_async(&tile[~row & 1][threadIdx.x], rows + 64 * (row + 1) + threadIdx.x, 16, 4);
+    if (row < 3)
+      __pipeline_memcpy_async(&tile[~row & 1][threadIdx.x], rows + 64 * (row + 1) + threadIdx.x, 16, 4);
     __pipeline_commit();
     __pipeline_wait_prior(kInFlight);
     if (kWaits) __syncthreads();

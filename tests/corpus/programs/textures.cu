@@ -7,14 +7,18 @@ enum Fetch { k1D, k2D, k3D, kRows, kLayers, kCube, kCubes, kGather, kLevel, kInd
 
 // Most coordinates lie in or near the texture, and a few are no ordinary numbers.
 __device__ float coordinate(uint32_t n, float size) {
-  constexpr uint32_t kOdd[] = {0x7FC00000, 0x7F800000, 0xFF800000, 0x80000001, 0x3F800000, 0x3F7FFFFF, 0x49742404, 0};
-  return scrambled(n) % 32 == 0 ? __uint_as_float(kOdd[n % 8]) : (int(scrambled(n) >> 10) - 0x140000) * 0x1p-21F * size;
+  constexpr uint32_t kOdd[] = {0x7FC00000, 0x7F800000, 0xFF800000, 0x80000001,
+                               0x3F800000, 0x3F7FFFFF, 0x49742404, 0};
+  return scrambled(n) % 32 == 0 ? __uint_as_float(kOdd[n % 8])
+                                : (int(scrambled(n) >> 10) - 0x140000) * 0x1p-21F * size;
 }
 
 __global__ void probe(cudaTextureObject_t texture, Fetch fetch, float size, float4* out) {
   const uint32_t i = threadIdx.x, layer = i % 5 - 1;
   const float x = coordinate(3 * i, size), y = coordinate(3 * i + 1, size), z = coordinate(3 * i + 2, size);
-  const auto direction = [&](int axis) { return float(int(scrambled(3 * i + axis) % 5) - 2) * (axis == i % 4 ? 2 : 1); };
+  const auto direction = [&](int axis) {
+    return float(int(scrambled(3 * i + axis) % 5) - 2) * (axis == i % 4 ? 2 : 1);
+  };
   const float u = direction(0), v = direction(1), w = direction(2);
   out[i] = fetch == k1D       ? tex1D<float4>(texture, x)
            : fetch == k2D     ? tex2D<float4>(texture, x, y)
@@ -43,7 +47,8 @@ void fill_array(cudaArray_t array, bool are_alike = false) {
   cudaChannelFormatDesc format{};
   cudaMemcpy3DParms copy{};
   cudaArrayGetInfo(&format, &copy.extent, nullptr, array);
-  copy.extent = {copy.extent.width, std::max<size_t>(copy.extent.height, 1), std::max<size_t>(copy.extent.depth, 1)};
+  copy.extent = {copy.extent.width, std::max<size_t>(copy.extent.height, 1),
+                 std::max<size_t>(copy.extent.depth, 1)};
   const size_t row = copy.extent.width * (format.x + format.y + format.z + format.w) / 8;
   std::vector<uint32_t> words = texels(row * copy.extent.height * copy.extent.depth, format, are_alike);
   copy.srcPtr = {words.data(), row, copy.extent.width, copy.extent.height};
@@ -83,7 +88,8 @@ void print_all_modes(const cudaResourceDesc& resource, Fetch fetch, const char* 
   for (int mode = fetch == kLevel ? 8 : 0; mode < 16; ++mode) {
     cudaTextureDesc sampler{.readMode = read_mode, .borderColor = {0.3F, -0.7F, 2.5F, 100.25F}};
     for (int axis = 0; axis < 3; ++axis)
-      sampler.addressMode[axis] = cudaTextureAddressMode((mode + (fetch == kCube || fetch == kCubes ? 0 : axis)) % 4);
+      sampler.addressMode[axis] =
+          cudaTextureAddressMode((mode + (fetch == kCube || fetch == kCubes ? 0 : axis)) % 4);
     sampler.filterMode = cudaTextureFilterMode(can_filter ? mode / 4 % 2 : 0);
     sampler.normalizedCoords = mode / 8;
     sampler.mipmapFilterMode = cudaTextureFilterMode(fetch == kLevel ? mode % 2 : 0);
@@ -106,16 +112,22 @@ CASE(rows_images_and_volumes) {
 
 // right: 246fe3ba 64652d2b b81b5df7 c4914590
 CASE(integers_as_floats) {
-  print_all_modes(filled_array({7, 5}, cudaCreateChannelDesc<uchar4>()), k2D, " ", cudaReadModeNormalizedFloat);
-  print_all_modes(filled_array({7, 5}, cudaCreateChannelDesc<char2>()), k2D, " ", cudaReadModeNormalizedFloat);
-  print_all_modes(filled_array({7, 5, 3}, cudaCreateChannelDesc<ushort1>()), k3D, " ", cudaReadModeNormalizedFloat);
-  print_all_modes(filled_array({7, 5}, cudaCreateChannelDesc<short4>()), k2D, "\n", cudaReadModeNormalizedFloat);
+  print_all_modes(filled_array({7, 5}, cudaCreateChannelDesc<uchar4>()), k2D, " ",
+                  cudaReadModeNormalizedFloat);
+  print_all_modes(filled_array({7, 5}, cudaCreateChannelDesc<char2>()), k2D, " ",
+                  cudaReadModeNormalizedFloat);
+  print_all_modes(filled_array({7, 5, 3}, cudaCreateChannelDesc<ushort1>()), k3D, " ",
+                  cudaReadModeNormalizedFloat);
+  print_all_modes(filled_array({7, 5}, cudaCreateChannelDesc<short4>()), k2D, "\n",
+                  cudaReadModeNormalizedFloat);
 }
 
 // right: 2971809f f7faf527 c8c34695
 CASE(integers_and_halves) {
-  print_all_modes(filled_array({7, 5}, cudaCreateChannelDesc<char4>()), k2D, " ", cudaReadModeElementType, false);
-  print_all_modes(filled_array({7, 5}, cudaCreateChannelDesc<int2>()), k2D, " ", cudaReadModeElementType, false);
+  print_all_modes(filled_array({7, 5}, cudaCreateChannelDesc<char4>()), k2D, " ", cudaReadModeElementType,
+                  false);
+  print_all_modes(filled_array({7, 5}, cudaCreateChannelDesc<int2>()), k2D, " ", cudaReadModeElementType,
+                  false);
   print_all_modes(filled_array({7, 5}, cudaCreateChannelDescHalf4()), k2D);
 }
 
@@ -189,7 +201,8 @@ CASE(surfaces_and_their_edges) {
   constexpr unsigned kFlag = cudaArraySurfaceLoadStore;
   const auto flat = new_surface(new_array({5, 3}, cudaCreateChannelDesc<uchar4>(), kFlag));
   const auto deep = new_surface(new_array({5, 3, 2}, cudaCreateChannelDesc<float4>(), kFlag));
-  const auto layers = new_surface(new_array({5, 3, 2}, cudaCreateChannelDesc<short>(), kFlag | cudaArrayLayered));
+  const auto layers =
+      new_surface(new_array({5, 3, 2}, cudaCreateChannelDesc<short>(), kFlag | cudaArrayLayered));
   float4* out = on_device<float4>(280);
   paint<<<1, dim3(7, 5, 4)>>>(flat, deep, layers);
   look<<<1, dim3(7, 5, 4)>>>(flat, deep, layers, cudaBoundaryModeZero, out);
@@ -285,6 +298,7 @@ CASE(limits_of_textures) {
   cudaDeviceProp card{};
   cudaArray_t array = nullptr;
   cudaGetDeviceProperties(&card, 0);
-  printf("%d %d %d %d %zu %d\n", card.maxTexture1D, card.maxSurface2D[1], card.maxTexture3D[2], card.maxTexture2DLayered[2],
-         card.surfaceAlignment, cudaMallocArray(&array, &kFloats, card.maxTexture2D[0] + 1, 1));
+  printf("%d %d %d %d %zu %d\n", card.maxTexture1D, card.maxSurface2D[1], card.maxTexture3D[2],
+         card.maxTexture2DLayered[2], card.surfaceAlignment,
+         cudaMallocArray(&array, &kFloats, card.maxTexture2D[0] + 1, 1));
 }
