@@ -1,4 +1,6 @@
 // Launches with many blocks, and loops that repeat a launch.
+#include <initializer_list>
+
 #include "cases.cuh"
 
 __global__ void copy(const int* from, int* to) {
@@ -56,7 +58,7 @@ CASE(repeat_in_place) {
 CASE(repeat_in_another_stream) {
   int *a = zeros<int>(256), *b = zeros<int>(256);
   cudaStream_t one = new_stream(), other = new_stream();
-  for (int i = 0; i < 6; ++i) copy < <<1, 256, 0, i<5 ? one : other>>>(a, b);  // <-
+  for (cudaStream_t stream : {one, one, one, one, one, other}) copy<<<1, 256, 0, stream>>>(a, b);  // <-
   cudaDeviceSynchronize();
 }
 
