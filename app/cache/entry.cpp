@@ -3,10 +3,10 @@
 #include <set>
 #include <utility>
 
-#include "app/cache/checksum.hpp"
 #include "app/cache/manifest.hpp"
 #include "app/cache/mapping.hpp"
 #include "app/io/records/scalar.hpp"
+#include "cuda/base/checksum.hpp"
 #include "cuda/base/parallel.hpp"
 
 namespace pixelrace {

@@ -1,6 +1,5 @@
 list_sources(sources)
 file(GLOB cache_sources CONFIGURE_DEPENDS ../cache/*.cpp)
 add_library(pixelrace_loading STATIC ${sources} ${cache_sources})
-target_include_directories(pixelrace_loading SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(pixelrace_loading PRIVATE PIXELRACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pixelrace_loading PUBLIC pixelrace_io pixelrace_render)

@@ -6,10 +6,10 @@
 #include <fstream>
 #include <iomanip>
 
-#include "app/cache/checksum.hpp"
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/output_file.hpp"
 #include "app/run/toolkit.hpp"
+#include "cuda/base/checksum.hpp"
 #include "cuda/base/error.hpp"
 #include "cuda/base/text.hpp"
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "app/cache/checksum.hpp"
 #include "app/io/files/home.hpp"
 #include "app/io/files/input_file.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/scene_file.hpp"
 #include "app/scene/task_file.hpp"
+#include "cuda/base/checksum.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {

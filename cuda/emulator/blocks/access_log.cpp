@@ -89,13 +89,13 @@ const AccessLog& LogWriter::finish() {
 void LogWriter::drop_earlier_reads() {
   std::set<uint32_t> written;
   for (const LogEntry& entry : log_) {
-    if (writes(*entry.range.instruction)) written.insert(entry.range.region);
+    if (entry.range.instruction->writes()) written.insert(entry.range.region);
   }
   reads_.clear();
   auto earlier = earlier_reads_.begin();
   auto kept = log_.begin();
   for (const LogEntry& entry : log_) {
-    const bool is_shared = !writes(*entry.range.instruction) && !written.contains(entry.range.region);
+    const bool is_shared = entry.range.instruction->op == Op::kLoad && !written.contains(entry.range.region);
     if (is_shared) reads_.push_back(entry);
     while (is_shared && earlier != earlier_reads_.end() && shape_of(*earlier) < shape_of(entry)) ++earlier;
     if (!is_shared || earlier == earlier_reads_.end() || shape_of(*earlier) != shape_of(entry))

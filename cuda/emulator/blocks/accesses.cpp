@@ -65,12 +65,12 @@ inline void BlockExecutor::access_anywhere(Warp& warp, const Instruction& in, La
     warp.polls = warp.polls || (in.op != Op::kStore && in.decides_loop);
   }
   if (in.decides_loop && segment.space != Space::kConstant) ++deciding_reads_;
-  if (writes(in)) result_->has_stored = true;
+  if (in.writes()) result_->has_stored = true;
   if (segment.space != Space::kShared) return access_global(warp, in, segment, places);
 
   Usage& usage = shared_usages_[segment.region - kFirstSharedRegion];
   if (track(in, usage)) filter_shared(warp, in, segment, places, usage);
-  if (writes(in)) return write_shared(warp, in, segment, places, usage);
+  if (in.writes()) return write_shared(warp, in, segment, places, usage);
   gather(in.type, warp.registers[in.d].data(), segment.data, places);
   if (usage.unwritten_bytes == 0) return set_written(warp, in.d, places.lanes);
   LaneRow missing{};
@@ -87,7 +87,7 @@ void BlockExecutor::track_all(Usage& usage) {
 bool BlockExecutor::track(const Instruction& in, Usage& usage) {
   const uint32_t barrier = filter_.last_barrier(), now = filter_.now();
   if (usage.deferred_at >= started_at_) track_all(usage);
-  if (writes(in)) {
+  if (in.writes()) {
     if (usage.read_at >= barrier || usage.cached_at >= started_at_) track_all(usage);
     usage.written_at = now;
   } else if (!usage.tracks_all && usage.written_at < (in.is_read_only ? started_at_ : barrier)) {

@@ -117,10 +117,8 @@ bool BlockExecutor::pass_at_once(Warp& warp, const Instruction& in) {
   return warp.pass_warp_primitives(
       first_thread_of(warp), [&](const WarpOperands& operands, LaneMask participants) {
         const LaneOperands& first = operands[std::countr_zero(participants)];
-        const uint32_t launched =
-            std::min<uint32_t>(state_.launch->block_threads() - warp.index * kLanes, kLanes);
-        result_->has_absent_threads =
-            result_->has_absent_threads || (first.members & ~warp.alive) << (kLanes - launched) != 0;
+        const LaneMask launched = first_lanes(state_.launch->block_threads() - warp.index * kLanes);
+        result_->has_absent_threads |= (first.members & launched & ~warp.alive) != 0;
         if (first.instruction->primitive != WarpPrimitive::kSync)
           return spread_across(warp, operands, participants);
         filter_.sync_warp(warp.index, first.members);

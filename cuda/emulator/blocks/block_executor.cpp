@@ -62,8 +62,7 @@ inline void BlockExecutor::start(uint32_t block) {
   }
   for (Warp& warp : warps_) {
     warp.memory = {&launch, state_.global, shared_.data(), nullptr, state_.host};
-    warp.alive =
-        kAllLanes >> (kLanes - std::min<uint32_t>(launch.block_threads() - warp.index * kLanes, kLanes));
+    warp.alive = first_lanes(launch.block_threads() - warp.index * kLanes);
     warp.group_count = 0;
     warp.add_group({0, warp.alive});
     warp.iterations = warp.poll.count = warp.tainted_registers = 0;
@@ -126,16 +125,8 @@ void BlockExecutor::run_block() {
 }
 
 void BlockExecutor::run(Warp& warp) {
-  widely_vectorised([&] {
-    while (true) {
-      uint32_t horizon = 0;
-      if (const LaneGroup group = warp.take_group(horizon); group.lanes != 0) {
-        run_group(warp, group, horizon);
-      } else if (!program_.cooperates || !pass_warp_primitives(warp)) {
-        return;
-      }
-    }
-  });
+  warp.run([&](LaneGroup group, uint32_t horizon) { run_group(warp, group, horizon); },
+           [&] { return pass_warp_primitives(warp); });
 }
 
 /// Runs the group until it waits, splits, or reaches `horizon`, where other lanes are.

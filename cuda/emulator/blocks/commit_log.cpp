@@ -6,15 +6,16 @@ namespace {
 
 class LogPlayer {
  public:
-  LogPlayer(const Launch& launch, uint32_t block, AccessTable& table, SyncVariables& flags)
+  /// Given `is_harmless`, it only judges the log and changes nothing.
+  LogPlayer(const Launch& launch, uint32_t block, AccessTable& table, SyncVariables& flags,
+            const IsHarmless* is_harmless = nullptr)
       : table_(table),
         flags_(flags),
+        is_harmless_(is_harmless),
         block_(block),
         threads_(launch.block_threads()),
         first_thread_(block * threads_) {}
 
-  /// With this set, the log is only judged.
-  const IsHarmless* is_harmless = nullptr;
   bool is_ordered = true;
 
   void play(const AccessLog& log) {
@@ -26,7 +27,7 @@ class LogPlayer {
     // A block with no fence releases nothing, so its times cannot matter. In any other, all before a barrier
     // is summed up by the count of barriers, until some thread acquires or fences.
     auto start = log.end();
-    if (is_harmless != nullptr || std::ranges::any_of(log, is_a_fence)) {
+    if (only_judges() || std::ranges::any_of(log, is_a_fence)) {
       start = std::ranges::find_if(log, changes_clocks);
       while (start != log.begin() && start[-1].range.instruction->op != Op::kBarrier) --start;
     }
@@ -48,12 +49,17 @@ class LogPlayer {
   }
 
  private:
+  bool only_judges() const { return is_harmless_ != nullptr; }
+  void take(const AccessRange& range, Moment moment) {
+    only_judges() ? judge(range) : table_.add(range, moment);
+  }
+
   void play_without_clocks(const AccessRange& range) {
     const Instruction& in = *range.instruction;
     if (in.op == Op::kBarrier) ++phase_;
     if (!in.is_access()) return;
-    if (is_harmless != nullptr) return judge(range);
-    if (in.order == Order::kPlain || in.op == Op::kLoad) return table_.add(range, {.phase = phase_});
+    if (only_judges() || in.order == Order::kPlain || in.op == Op::kLoad)
+      return take(range, {.phase = phase_});
     for (uint32_t index = 0; index < range.stretch.count; ++index) {
       ThreadClocks thread{.now = {range.stretch.thread_at(index), block_, 1, phase_}};
       play_strong(range, index, thread);
@@ -95,7 +101,7 @@ class LogPlayer {
       for (uint32_t index = 0; index < stretch.count; ++index)
         play_strong(range, index, clocks_of(stretch.thread_at(index)));
     } else {
-      is_harmless != nullptr ? judge(range) : play_plain(range);
+      play_plain(range);
     }
   }
 
@@ -105,7 +111,7 @@ class LogPlayer {
     for (uint32_t first = 0, end = 0; first < whole.count; first = end) {
       while (end < whole.count && time_at(end) == time_at(first)) ++end;
       range.stretch = whole.part(first, end - first);
-      table_.add(range, {time_at(first), phase_});
+      take(range, {time_at(first), phase_});
     }
   }
 
@@ -115,10 +121,8 @@ class LogPlayer {
     range.is_strong = is_strong(in, thread.has_fenced);
     const Word address = far_address(range.region) + range.stretch.offset;
     const Access access{&in, Space::kGlobal, address, address};
-    if (is_harmless != nullptr) judge(range);
-    const uint32_t version = is_harmless != nullptr ? 0 : flags_.next_version(access);
-    if (is_harmless == nullptr)
-      table_.add(range, {times_.empty() ? 1 : times_[thread.now.thread - first_thread_], phase_, version});
+    const uint32_t version = only_judges() ? 0 : flags_.next_version(access);
+    take(range, {times_.empty() ? 1 : times_[thread.now.thread - first_thread_], phase_, version});
     if (!times_.empty() && in.op != Op::kStore && !in.ignores_result) flags_.acquire(access, thread);
     if (in.op == Op::kAtomic) thread.has_fenced = false;
     if (version > 0) flags_.release(access, block_, thread.released, version);
@@ -128,19 +132,19 @@ class LogPlayer {
     const Instruction& in = *range.instruction;
     bool needs_order = false;
     table_.for_each_conflict(range, [&](const Instruction& other, bool is_strong) {
-      needs_order = needs_order || !(*is_harmless)(range, other, is_strong);
+      needs_order = needs_order || !(*is_harmless_)(range, other, is_strong);
     });
     for (uint32_t index = 0; needs_order && is_ordered && index < range.stretch.count; ++index) {
       const auto own = own_.find(range.stretch.thread_at(index));
       const ThreadClocks& thread = own != own_.end() ? own->second : common_;
       const int64_t offset = range.stretch.offset_at(index);
       for (const bool of_writes : {true, false}) {
-        if (!of_writes && !writes(in)) continue;
+        if (!of_writes && !in.writes()) continue;
         for (const auto& [earlier, moment] : table_.accesses_at(range.region, offset, of_writes)) {
           const Instruction& other = *earlier.instruction;
           const Stretch& at = earlier.stretch;
           if (at.offset >= offset + in.type.bytes || offset >= at.offset + other.type.bytes ||
-              (*is_harmless)(range, other, earlier.is_strong))
+              (*is_harmless_)(range, other, earlier.is_strong))
             continue;
           // No fence orders a read through the read-only cache.
           is_ordered = is_ordered && !in.is_read_only && !other.is_read_only &&
@@ -153,6 +157,7 @@ class LogPlayer {
 
   AccessTable& table_;
   SyncVariables& flags_;
+  const IsHarmless* is_harmless_;
   uint32_t block_, threads_, first_thread_, phase_ = 0;
   ThreadClocks common_;
   std::map<uint32_t, ThreadClocks> own_;
@@ -163,8 +168,7 @@ class LogPlayer {
 
 bool is_ordered(const AccessLog& log, const Launch& launch, uint32_t block, AccessTable& table,
                 SyncVariables& flags, const IsHarmless& is_harmless) {
-  LogPlayer player(launch, block, table, flags);
-  player.is_harmless = &is_harmless;
+  LogPlayer player(launch, block, table, flags, &is_harmless);
   player.play(log);
   return player.is_ordered;
 }

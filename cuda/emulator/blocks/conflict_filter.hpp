@@ -118,7 +118,7 @@ class ConflictFilter {
   void sync_warp(uint32_t warp, LaneMask members) {
     WarpSyncs& syncs = warps_[warp];
     ++now_;
-    if (members == ~LaneMask{0}) return void(syncs.of_all = now_);
+    if (members == kAllLanes) return void(syncs.of_all = now_);
     for_each_lane(members, [&](int lane) {
       for_each_lane(members, [&](int other) { syncs.of_pairs[lane][other] = now_; });
     });

@@ -16,16 +16,6 @@ void pack(uint8_t* bytes, const Word* values) {
   }
 }
 
-template <class T>
-void unpack(Word* values, const uint8_t* bytes, int count) {
-  PR_LANES_ARE_INDEPENDENT
-  for (int lane = 0; lane < count; ++lane) {
-    T value{};
-    std::memcpy(&value, bytes + lane * sizeof value, sizeof value);
-    values[lane] = word_of(value);
-  }
-}
-
 }  // namespace
 
 [[gnu::noinline]] void BlockExecutor::access_global(Warp& warp, const Instruction& in, const Segment& segment,
@@ -53,7 +43,7 @@ void unpack(Word* values, const uint8_t* bytes, int count) {
   });
   if (is_deferred) return;
   usage.used_at = filter_.now();
-  if (writes(in) && !state_.global[segment.region].shadow.is_clean())
+  if (in.writes() && !state_.global[segment.region].shadow.is_clean())
     result_->writes.may_change_shadows = true;
 
   if (in.op == Op::kLoad) {
@@ -113,7 +103,7 @@ inline BlockExecutor::Leftover BlockExecutor::access_pieces(Warp& warp, const In
     if (at + size > kLine) throw Unproven();
     const int count =
         std::min(1 + std::countr_one(following >> lane >> 1), static_cast<int>((kLine - at) >> size_shift));
-    const LaneMask lanes = kAllLanes >> (kLanes - count) << lane;
+    const LaneMask lanes = first_lanes(count) << lane;
     left &= ~lanes;
     const Word address = segment.start + offset - at;
     const uint32_t index = is_tracked ? lines_.find_or_add(address) : lines_.find(address);
@@ -197,8 +187,8 @@ inline BlockExecutor::Leftover BlockExecutor::access_pieces(Warp& warp, const In
 void BlockExecutor::note_cached(WriteBuffer::Line& line, const Instruction& in, uint64_t bytes,
                                 bool judges) const {
   if (in.is_read_only && !in.is_a_fetch) line.cached |= bytes;
-  if (in.is_read_only || writes(in)) line.is_judged = line.is_judged || judges;
-  const uint64_t others = in.is_read_only ? line.written : writes(in) ? line.cached : 0;
+  if (in.is_read_only || in.writes()) line.is_judged = line.is_judged || judges;
+  const uint64_t others = in.is_read_only ? line.written : in.writes() ? line.cached : 0;
   if ((others & bytes) != 0 && line.is_judged && !state_.known.has_a_cached_write) throw Unproven();
 }
 

@@ -26,13 +26,11 @@ void GridExecutor::bound(uint64_t most_steps) {
 }
 
 void GridExecutor::begin(const Launch& launch) {
-  std::vector<Word> constants;
-  device_.fill_constants(launch, constants);
-  state.constants.resize(constants.size());
-  for (size_t index = 0; index < constants.size(); ++index) state.constants[index].fill(constants[index]);
+  device_.fill_constants(launch, constants_);
+  broadcast(constants_, state.constants);
   state.launch = &launch;
   state.progress->begin_part(launch.grid.count());
-  state.table.begin(launch, has_a_fence(*launch.program));
+  state.table.begin(launch, launch.program->has_a_fence);
   states_.clear();
   originals_.clear();
   cached_regions_.clear();
@@ -123,44 +121,41 @@ bool GridExecutor::is_known(const AccessRange& range, const Instruction& other, 
   return state.known.has_race(Space::kGlobal, in.line, other.line, keeps_values);
 }
 
+GridExecutor::Conflicts GridExecutor::conflicts_of(const AccessLog& log, const IsHarmless& is_harmless) {
+  Conflicts found;
+  for (const LogEntry& entry : log) {
+    const Instruction& in = *entry.range.instruction;
+    if (!in.is_access()) continue;
+    state.table.for_each_conflict(entry.range, [&](const Instruction& other, bool is_strong) {
+      found.reads_a_write |= entry.reads != 0 && other.writes();
+      found.writes_a_read |= !other.writes();
+      // Atomics take effect as their blocks commit, so a deferred one finds the others in place.
+      if (other.writes() && (entry.reads != 0 || in.op != Op::kAtomic || other.op != Op::kAtomic)) {
+        found.overlaps_writes = true;
+        land();
+      }
+      found.need_order = found.need_order || !is_harmless(entry.range, other, is_strong);
+    });
+  }
+  return found;
+}
+
 GridExecutor::Outcome GridExecutor::commit(uint32_t block, BlockResult& result, bool is_fresh) {
-  bool is_proven = result.is_proven, is_stale = false, spoils_reads = false, overlaps_writes = false,
-       has_atomics = false;
+  if (!result.is_proven) return is_fresh ? Outcome::kUnproven : Outcome::kStale;
   std::optional<bool> keeps_values;
-  bool needs_order = false;
-  const auto is_harmless = [&](const AccessRange& range, const Instruction& other, bool is_strong) {
+  const auto judge = [&](const AccessRange& range, const Instruction& other, bool is_strong) {
     if (state.wants_determinism) return false;
     if (!is_a_race(*range.instruction, other, is_strong && range.is_strong, true)) return true;
     if (!keeps_values) keeps_values = result.writes.changes_nothing(state.global);
     return is_known(range, other, *keeps_values);
   };
-  for (int step = 0; step < AccessTable::kPrefetchSteps && is_proven; ++step) {
-    for (const LogEntry& entry : result.log) {
-      if (entry.range.stretch.count == 1) state.table.prefetch(entry.range, step);
-    }
-  }
-  for (const LogEntry& entry : result.log) {
-    const Instruction& in = *entry.range.instruction;
-    if (!is_proven) break;
-    if (!in.is_access()) continue;
-    has_atomics = has_atomics || (in.op == Op::kAtomic && entry.reads != 0);
-    state.table.for_each_conflict(entry.range, [&](const Instruction& other, bool is_strong) {
-      is_stale = is_stale || (entry.reads != 0 && writes(other));
-      // Atomics take effect as their blocks commit, so a deferred one finds the others in place.
-      if (writes(other) && (entry.reads != 0 || in.op != Op::kAtomic || other.op != Op::kAtomic)) {
-        overlaps_writes = true;
-        land();
-      }
-      // Later blocks leave a read out of their logs if the table had it already.
-      spoils_reads = spoils_reads || !writes(other);
-      needs_order = needs_order || !is_harmless(entry.range, other, is_strong);
-    });
-  }
-  if (!is_fresh && (is_stale || needs_order || !is_proven)) return Outcome::kStale;
-  if (needs_order)
-    is_proven = state.table.keeps_times() && !state.wants_determinism &&
-                is_ordered(result.log, *state.launch, block, state.table, flags_, is_harmless);
-  if (!is_proven) return Outcome::kUnproven;
+  const IsHarmless is_harmless = std::cref(judge);
+  const Conflicts conflicts = conflicts_of(result.log, is_harmless);
+  if (!is_fresh && (conflicts.reads_a_write || conflicts.need_order)) return Outcome::kStale;
+  if (conflicts.need_order &&
+      (!state.table.keeps_times() || state.wants_determinism ||
+       !is_ordered(result.log, *state.launch, block, state.table, flags_, is_harmless)))
+    return Outcome::kUnproven;
 
   if (!states_.empty()) {
     keep_for_undoing(result);
@@ -169,9 +164,12 @@ GridExecutor::Outcome GridExecutor::commit(uint32_t block, BlockResult& result, 
     std::swap(states_[block], result.state);
   }
   // An earlier block of the wave may have left unwritten bits there.
-  result.writes.may_change_shadows = result.writes.may_change_shadows || overlaps_writes;
+  result.writes.may_change_shadows |= conflicts.overlaps_writes;
   unlanded_.push_back(&result.writes);
-  if (overlaps_writes || has_atomics) land();
+  const auto is_a_done_atomic = [](const LogEntry& entry) {
+    return entry.range.instruction->op == Op::kAtomic && entry.reads != 0;
+  };
+  if (conflicts.overlaps_writes || std::ranges::any_of(result.log, is_a_done_atomic)) land();
   result.writes.do_atomics();
   commit_log(result.log, *state.launch, block, state.table, flags_);
   has_stored = has_stored || result.has_stored;
@@ -181,7 +179,8 @@ GridExecutor::Outcome GridExecutor::commit(uint32_t block, BlockResult& result, 
                       {{Remark::Kind::kError, 0, "the budget of steps ran out"},
                        {Remark::Kind::kHint, 0,
                         "Blocks had ended, so the launch may only be too long to check. Try a smaller one"}});
-  return spoils_reads ? Outcome::kEndsTheWave : Outcome::kCommitted;
+  // Later blocks leave a read out of their logs if the table had it already.
+  return conflicts.writes_a_read ? Outcome::kEndsTheWave : Outcome::kCommitted;
 }
 
 void GridExecutor::add_reached(std::vector<uint8_t>& reached) const {

@@ -30,7 +30,6 @@ class GridExecutor {
 
   LaunchState state;
   /// These cover all its launches.
-
   bool has_stored = false, has_absent_threads = false;
 
  private:
@@ -42,12 +41,20 @@ class GridExecutor {
     kUnproven
   };
 
+  /// How a block's accesses meet those of the blocks that have committed.
+  struct Conflicts {
+    bool reads_a_write = false, overlaps_writes = false, writes_a_read = false;
+    /// Some pair is a race, unless a fence orders it.
+    bool need_order = false;
+  };
+
   uint64_t run_waves(uint64_t block);
   void run_wave(uint64_t first, size_t count);
   /// Runs a cooperative launch from one grid.sync() to the next. Returns false, with all undone, unless it is
   /// proven.
   bool run_in_phases();
   void keep_for_undoing(const BlockResult& result);
+  Conflicts conflicts_of(const AccessLog& log, const IsHarmless& is_harmless);
   /// A fresh block has run on memory as it is now.
   Outcome commit(uint32_t block, BlockResult& result, bool is_fresh);
   void land();
@@ -55,6 +62,7 @@ class GridExecutor {
 
   Device& device_;
   SyncVariables& flags_;
+  std::vector<Word> constants_;
   std::vector<std::unique_ptr<BlockExecutor>> executors_;
   std::vector<BlockResult> results_;
   /// These blocks have committed, and share no byte. Their stores land together.

@@ -8,11 +8,11 @@ namespace pixelrace::emu {
 
 [[gnu::noinline]] void BlockExecutor::access_workspace(Warp& warp, const Instruction& in, LaneGroup& group,
                                                        size_t offset) {
-  constexpr size_t kCountOffset = 4;
   constexpr Word kFlipped = 1U << 31;
   const bool arrives = in.op == Op::kAtomic && !has_arrived_ && !is_leaving_,
              polls = in.op == Op::kLoad && is_leaving_;
-  if (offset != kCountOffset || !std::has_single_bit(group.lanes) || (!arrives && !polls)) throw Unproven();
+  if (offset != kGridCountOffset || !std::has_single_bit(group.lanes) || (!arrives && !polls))
+    throw Unproven();
   warp.registers[in.d][std::countr_zero(group.lanes)] = arrives ? 0 : kFlipped;
   set_written(warp, in.d, group.lanes);
   has_arrived_ = arrives;
@@ -70,7 +70,7 @@ void GridExecutor::keep_for_undoing(const BlockResult& result) {
     const Instruction& in = *entry.range.instruction;
     const uint32_t region = entry.range.region;
     if (in.is_read_only) cached_regions_.insert(region);
-    if (!writes(in) || originals_.contains(region)) continue;
+    if (!in.writes() || originals_.contains(region)) continue;
     const Allocation& buffer = state.global[region];
     originals_[region] = {{buffer.bytes().begin(), buffer.bytes().end()}, buffer.shadow};
   }
@@ -102,7 +102,7 @@ bool GridExecutor::run_in_phases() {
       std::ranges::copy(original.bytes, state.global[region].bytes().begin());
       state.global[region].shadow = std::move(original.shadow);
     }
-    state.table.begin(*state.launch, has_a_fence(*state.launch->program));
+    state.table.begin(*state.launch, state.launch->program->has_a_fence);
   }
   originals_.clear();
   cached_regions_.clear();

@@ -57,22 +57,6 @@ bool AccessTable::is_alike(const Entry& entry, const AccessRange& range) {
                              (one.op != Op::kAtomic || one.type.bytes == other.type.bytes)));
 }
 
-void AccessTable::prefetch(const AccessRange& range, int step) const {
-  const Pages* pages = pages_of(range.region);
-  const size_t page = range.stretch.offset / PageBytes::kBytes;
-  if (pages == nullptr || page >= pages->size()) return;
-  if (step == 0) return __builtin_prefetch(&(*pages)[page]);
-  for (const Entry& entry : (*pages)[page]) {
-    if (step == 1) {
-      __builtin_prefetch(&entry.instruction);
-      __builtin_prefetch(&entry.moments);
-      continue;
-    }
-    entry.bytes.prefetch(range.stretch.offset % PageBytes::kBytes);
-    if (!entry.records.empty()) __builtin_prefetch(&entry.records.back());
-  }
-}
-
 bool AccessTable::is_redundant(const AccessRange& range) const {
   const Instruction& in = *range.instruction;
   const Pages* pages =
@@ -84,7 +68,7 @@ bool AccessTable::is_redundant(const AccessRange& range) const {
     bool is_covered = false;
     for (const Entry& entry : (*pages)[page]) {
       const bool alike = is_alike(entry, range);
-      if (!alike && (writes(in) || writes(*entry.instruction))) is_known = false;
+      if (!alike && (in.writes() || entry.instruction->writes())) is_known = false;
       if (alike && entry.instruction->line == in.line)
         is_covered = coverage(entry.bytes, part, in.type.bytes) == Coverage::kAll;
     }
@@ -166,7 +150,7 @@ std::vector<std::pair<AccessRange, Moment>> AccessTable::accesses_at(uint32_t re
   const int begin = static_cast<int>(offset % PageBytes::kBytes / sizeof(Word) * sizeof(Word)),
             end = begin + 8;
   for (const Entry& entry : (*pages)[offset / PageBytes::kBytes]) {
-    if (writes(*entry.instruction) != of_writes || entry.bytes.count_among(begin, sizeof(Word)) == 0)
+    if (entry.instruction->writes() != of_writes || entry.bytes.count_among(begin, sizeof(Word)) == 0)
       continue;
     for (size_t index = 0; index < entry.records.size(); ++index) {
       const Record& record = entry.records[index];
@@ -196,9 +180,8 @@ void AccessTable::add_to(Footprint::Pages& all) const {
     const Pages& pages = *regions_[region];
     for (size_t page = 0; page < pages.size(); ++page) {
       for (const Entry& entry : pages[page]) {
-        const auto [place, is_new] =
-            all.try_emplace({region, page, entry.touch, entry.instruction->line}, entry.bytes.copy());
-        if (!is_new) place->second.add(entry.bytes);
+        const Footprint::Key key{region, page, entry.touch, entry.instruction->line};
+        all.try_emplace(key, 0, 0).first->second.add(entry.bytes);
       }
     }
   }

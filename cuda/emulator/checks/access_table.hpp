@@ -56,10 +56,6 @@ struct Moment {
   bool operator==(const Moment&) const = default;
 };
 
-inline bool has_a_fence(const Program& program) {
-  return std::ranges::count(program.code, Op::kFence, &Instruction::op) > 0;
-}
-
 class AccessTable {
  public:
   /// Empties the table for this launch.
@@ -81,16 +77,12 @@ class AccessTable {
     for_each_page(range.stretch, [&](size_t page, const Stretch& part) {
       if (page >= pages->size()) return;
       for (const Entry& entry : (*pages)[page]) {
-        if ((writes(*range.instruction) || writes(*entry.instruction)) &&
+        if ((range.instruction->writes() || entry.instruction->writes()) &&
             coverage(entry.bytes, part, range.instruction->type.bytes) != Coverage::kNone)
           visit(*entry.instruction, entry.is_strong);
       }
     });
   }
-
-  /// Scattered accesses spend their time waiting for memory. Each step fetches what the next one looks at.
-  static constexpr int kPrefetchSteps = 3;
-  void prefetch(const AccessRange& range, int step) const;
 
   /// Gives the recorded reads, or the writes, of the aligned eight bytes that hold this one. Each has a count
   /// of 1.

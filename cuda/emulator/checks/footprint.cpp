@@ -5,7 +5,7 @@
 namespace pixelrace::emu {
 
 Touch touch_of(const Instruction& in, bool only_reads) {
-  if (in.order == Order::kPlain) return in.op != Op::kLoad ? Touch::kWrite : Touch::kRead;
+  if (in.order == Order::kPlain) return in.writes() ? Touch::kWrite : Touch::kRead;
   if (in.op == Op::kLoad || only_reads)
     return in.decides_loop || in.order == Order::kAtomic ? Touch::kPoll : Touch::kRead;
   return in.op == Op::kStore || in.reaches_host ? Touch::kSignal : Touch::kAtomic;

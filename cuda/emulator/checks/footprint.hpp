@@ -30,9 +30,6 @@ class PageBytes {
   void add(const PageBytes& other);
   /// Gives how many of these bytes are in the set.
   size_t count_among(size_t offset, size_t count) const;
-  void prefetch(size_t offset) const {
-    if (bits_ != nullptr) __builtin_prefetch(&(*bits_)[offset / 64]);
-  }
   /// Calls `visit` with the offset and the size of each unbroken piece.
   template <class Visit>
   void for_each_piece(const Visit& visit) const {

@@ -86,7 +86,7 @@ void RaceDetector::record(const AccessEvent& event) {
       continue;
     }
     const bool is_ordered = happens_before(earlier, event);
-    if (writes(in) || writes(other)) {
+    if (in.writes() || other.writes()) {
       if (!is_ordered) note_conflict(earlier, now, event);
       if (is_ordered && gaps != 0 && !event.thread.follows_without_clock(earlier.epoch)) is_complete_ = false;
     }
@@ -94,7 +94,7 @@ void RaceDetector::record(const AccessEvent& event) {
     const bool is_alike =
         is_covered && other.op == in.op && other.order == in.order && other.within_block == in.within_block;
     // Whatever races with such a record races with this access too.
-    if (is_ordered && (is_alike || (is_covered && writes(in) && in.order == Order::kPlain))) {
+    if (is_ordered && (is_alike || (is_covered && in.writes() && in.order == Order::kPlain))) {
       unlink(*link);
       continue;
     }
@@ -167,7 +167,7 @@ void RaceDetector::report(const Record& earlier, const AccessEvent& event) {
   // The last block to take a ticket reads what the others wrote.
   if (event.thread.has_read_an_atomic && race.crosses_blocks && other.op == Op::kStore && in.op == Op::kLoad)
     race.follows_a_flag = true;
-  const bool is_contested = writes(in) && writes(other) && in.line == other.line;
+  const bool is_contested = in.writes() && other.writes() && in.line == other.line;
   const auto like =
       std::ranges::find_if(findings, [&](const Finding& known) { return known.race->is_like(race); });
   const auto was_preferred = [&](const Finding& finding) { return finding.is_among(preferred_threads); };

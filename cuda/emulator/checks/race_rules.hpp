@@ -9,10 +9,8 @@
 
 namespace pixelrace::emu {
 
-inline bool writes(const Instruction& in) { return in.op != Op::kLoad; }
-
 inline bool is_strong(const Instruction& in, bool has_fenced) {
-  return in.order == Order::kAtomic || (in.order == Order::kVolatile && (!writes(in) || has_fenced));
+  return in.order == Order::kAtomic || (in.order == Order::kVolatile && (!in.writes() || has_fenced));
 }
 
 /// Takes two accesses that conflict, and that nothing orders.

@@ -33,7 +33,7 @@ struct Access {
   bool only_reads = false;
 
   size_t bytes() const { return instruction->type.bytes; }
-  bool writes() const { return instruction->op != Op::kLoad; }
+  bool writes() const { return instruction->writes(); }
   bool may_be_stale() const { return !writes() || only_reads; }
   Unwritten unwritten() const { return shadow->read(offset, bytes()); }
   bool overlaps(const Access& other) const {

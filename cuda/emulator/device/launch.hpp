@@ -18,7 +18,8 @@ struct Dimensions {
   std::string place_of(uint64_t index) const;
 };
 
-constexpr size_t kGridWorkspaceBytes = 8;
+/// grid.sync() counts the blocks in the second word.
+constexpr size_t kGridWorkspaceBytes = 8, kGridCountOffset = 4;
 
 struct Launch {
   const Program* program = nullptr;
@@ -26,8 +27,7 @@ struct Launch {
   size_t dynamic_shared_bytes = 0;
   /// These bytes are laid out as the program's parameters are.
   std::vector<uint8_t> arguments;
-  /// A cooperative launch has the address of kGridWorkspaceBytes of zeros here, where grid.sync() counts the
-  /// blocks.
+  /// A cooperative launch has the address of kGridWorkspaceBytes of zeros here.
   Word grid_workspace = 0;
 
   uint32_t block_threads() const { return static_cast<uint32_t>(block.count()); }

@@ -172,10 +172,8 @@ void ThreadExecutor::pass_warp_primitive(Block& block, uint32_t thread_in_block)
   // Only __syncwarp orders memory. A shuffle or a vote does not.
   if (const LaneOperands& own = operands[thread_in_block % kLanes];
       own.instruction->primitive == WarpPrimitive::kSync) {
-    const auto count =
-        static_cast<int>(std::min<size_t>(block.threads.size() - size_t{warp} * kLanes, kLanes));
     ThreadClocks joined;
-    for_each_lane(own.members & ~LaneMask{0} >> (kLanes - count), [&](int lane) {
+    for_each_lane(own.members & first_lanes(block.threads.size() - size_t{warp} * kLanes), [&](int lane) {
       ThreadClocks& clocks = lanes[lane].clocks;
       clocks.arrive_into(joined);
       memory_.land_all([&](const Write& write) { return write.epoch.thread == clocks.now.thread; });
@@ -245,10 +243,9 @@ void ThreadExecutor::report_deadlock() {
     blamed_threads = {sleeper.id()};
     const bool reads = sleeper.loop.polling_iterations > 0, is_full = reads && blocks_.size() < blocks_left_;
     const int line = next_line(sleeper);
-    // The count of blocks is the second word of the workspace.
     if (const Word workspace = launch().grid_workspace;
-        workspace != 0 &&
-        std::count(sleeper.registers, sleeper.registers + launch().program->registers, workspace + 4) > 0)
+        workspace != 0 && std::count(sleeper.registers, sleeper.registers + launch().program->registers,
+                                     workspace + kGridCountOffset) > 0)
       throw KernelError(Verdict::kHang,
                         {{Remark::Kind::kError, line,
                           launch().name_of_thread(sleeper.id()) + " waits here for a block that never comes"},

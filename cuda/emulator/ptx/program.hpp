@@ -115,7 +115,8 @@ struct Instruction {
   Operation operation;
 
   bool bypasses_cache() const { return order != Order::kPlain || is_fresh; }
-  bool is_access() const { return op == Op::kLoad || op == Op::kStore || op == Op::kAtomic; }
+  bool writes() const { return op == Op::kStore || op == Op::kAtomic; }
+  bool is_access() const { return op == Op::kLoad || writes(); }
   /// A call is a branch with the constant for its return address in c, and that for its frame's size in b.
   bool is_call() const { return op == Op::kBranch && c != kZeroSlot; }
   bool is_conditional() const { return op == Op::kBranch && (a != kZeroSlot || when); }
@@ -237,7 +238,7 @@ struct Program {
   size_t reserved_shared_bytes = 0;
   /// The kernel uses shared memory, barriers or warp primitives.
   bool cooperates = false;
-  bool uses_read_only_cache = false;
+  bool uses_read_only_cache = false, has_a_fence = false;
   /// Only a whole program has texture or surface objects, and a heap.
   bool uses_textures = false, uses_the_heap = false;
   /// This constant holds Launch::grid_workspace, if the kernel asks for its grid as a group.

@@ -18,6 +18,9 @@ using Word = uint64_t;
 constexpr int kLanes = 32;
 /// A bit for each lane of a warp.
 using LaneMask = uint32_t;
+constexpr LaneMask kAllLanes = ~LaneMask{0};
+
+constexpr LaneMask first_lanes(size_t count) { return count < kLanes ? (1U << count) - 1 : kAllLanes; }
 
 template <class Visit>
 void for_each_lane(LaneMask lanes, const Visit& visit) {

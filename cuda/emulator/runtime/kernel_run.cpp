@@ -56,7 +56,7 @@ void KernelRun::begin() {
     if (const DataType* type = parameter.declared.type)
       add_views(*type, parameter.offset, parameter.declared.name, seen);
   }
-  work_->has_a_fence = has_a_fence(program);
+  work_->has_a_fence = program.has_a_fence;
   // Every launch finds it the same, so that a repeat is known for one.
   if (launch_->grid_workspace != 0)
     std::ranges::fill(context_.memory.device.at(launch_->grid_workspace).bytes(), 0);

@@ -1,8 +1,6 @@
 #include "cuda/emulator/runtime/launch_cache.hpp"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include "cuda/base/checksum.hpp"
 #include "cuda/base/parallel.hpp"
 
 namespace pixelrace::emu {
@@ -36,8 +34,8 @@ std::vector<LaunchCache::PageState> LaunchCache::hashed(std::vector<PageState> p
     const std::span<const uint8_t> bytes = bytes_of(state.region, state.page);
     const auto [count, bits] =
         device_.allocations()[state.region].shadow.page_at(state.page * PageBytes::kBytes);
-    state.bytes = XXH3_64bits(bytes.data(), bytes.size());
-    state.unwritten = count == 0 ? 0 : XXH3_64bits_withSeed(bits.data(), bits.size(), count);
+    state.bytes = checksum_of(bytes);
+    state.unwritten = count == 0 ? 0 : checksum_of(bits) + count;
   });
   return pages;
 }
@@ -46,12 +44,11 @@ std::optional<LaunchCache::Result> LaunchCache::replay(const Launch& launch) {
   const auto entry = find(launch);
   if (entry == entries_.end()) return std::nullopt;
   entries_.splice(entries_.begin(), entries_, entry);
-  entry->is_hashed = entry->result || entry->misses < 4 || std::has_single_bit(entry->misses);
+  entry->is_hashed = entry->misses < 4 || std::has_single_bit(entry->misses);
   ++entry->misses;
-  if (!entry->is_hashed) return std::nullopt;
+  if (!entry->is_hashed && !entry->result) return std::nullopt;
   if (std::vector<PageState> now = hashed(entry->pages); !entry->result || now != entry->pages) {
     entry->pages = std::move(now);
-    entry->is_hashed = entry->misses <= 4 || std::has_single_bit(entry->misses - 1);
     entry->result.reset();
     entry->changed.clear();
     return std::nullopt;

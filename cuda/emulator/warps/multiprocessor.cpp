@@ -86,8 +86,7 @@ void Multiprocessor::start(Block& block) {
       warp.places[place] = static_cast<uint8_t>(place);
       std::swap(warp.places[place], warp.places[random_.below(place + 1)]);
     }
-    warp.alive =
-        ~LaneMask{0} >> (kLanes - std::min<uint32_t>(blocks_in_warp * threads - warp.first_thread, kLanes));
+    warp.alive = first_lanes(blocks_in_warp * threads - warp.first_thread);
     warp.groups[0] = {0, warp.alive, Wait::kNone};
     warp.group_count = 1;
     warp.fresh = warp.late = warp.traced = 0;
@@ -207,7 +206,7 @@ void Multiprocessor::land(PendingWrite& write, std::vector<TracedAccess>& trace)
   Warp& warp = *write.warp;
   const Word *b = warp.source(in.b), *c = warp.source(in.c);
   Word* olds = warp.registers[in.d].data();
-  const LaneMask upper = ~LaneMask{0} << random_.below(kLanes);
+  const LaneMask upper = kAllLanes << random_.below(kLanes);
   for (const LaneMask part : {lanes & upper, lanes & ~upper}) {
     for_each_lane(part, [&](int lane) {
       uint8_t* place = write.data + write.accesses[std::popcount(lanes & ((1U << lane) - 1))].first;

@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <vector>
 
 #include "cuda/base/vector_dispatch.hpp"
 #include "cuda/emulator/ptx/types.hpp"
@@ -16,7 +18,11 @@ namespace pixelrace::emu {
 
 struct alignas(64) LaneRow : std::array<Word, kLanes> {};
 
-constexpr LaneMask kAllLanes = ~LaneMask{0};
+/// Gives each value a row in which all lanes have it.
+inline void broadcast(std::span<const Word> values, std::vector<LaneRow>& rows) {
+  rows.resize(values.size());
+  for (size_t index = 0; index < values.size(); ++index) rows[index].fill(values[index]);
+}
 
 /// Gives all ones or zero, which is the form that vector instructions want.
 inline Word mask_of(LaneMask lanes, int lane) { return -(Word{lanes} >> static_cast<Word>(lane) & 1); }
@@ -71,6 +77,16 @@ struct LanePlaces {
 };
 
 template <class T>
+void unpack(Word* values, const uint8_t* bytes, int count) {
+  PR_LANES_ARE_INDEPENDENT
+  for (int lane = 0; lane < count; ++lane) {
+    T value{};
+    std::memcpy(&value, bytes + lane * sizeof value, sizeof value);
+    values[lane] = word_of(value);
+  }
+}
+
+template <class T>
 void gather(Word* row, const uint8_t* data, const LanePlaces& places) {
   const auto at = [&](Word offset) {
     T value{};
@@ -83,8 +99,7 @@ void gather(Word* row, const uint8_t* data, const LanePlaces& places) {
   } else if (places.pattern == LanePlaces::Pattern::kUniform) {
     std::fill_n(row, kLanes, at(first));
   } else if (places.pattern == LanePlaces::Pattern::kConsecutive) {
-    PR_LANES_ARE_INDEPENDENT
-    for (size_t lane = 0; lane < kLanes; ++lane) row[lane] = at(first + lane * sizeof(T));
+    unpack<T>(row, data + first, kLanes);
   } else {
 #pragma GCC unroll 8
     for (int lane = 0; lane < kLanes; ++lane) row[lane] = at(places.offsets[lane]);

@@ -68,6 +68,22 @@ struct SimtWarp {
     return {lowest, lanes};
   }
 
+  /// Goes on until all lanes wait or have ended. `pass` lets those at warp primitives go, and says if any
+  /// could.
+  template <class RunGroup, class Pass>
+  void run(const RunGroup& run_group, const Pass& pass) {
+    widely_vectorised([&] {
+      while (true) {
+        uint32_t horizon = 0;
+        if (const LaneGroup group = take_group(horizon); group.lanes != 0) {
+          run_group(group, horizon);
+        } else if (!memory.launch->program->cooperates || !pass()) {
+          return;
+        }
+      }
+    });
+  }
+
   void compute(const Instruction& in, LaneMask lanes) const {
     Word* result = registers[in.d].data();
     const Word *a = source(in.a), *b = source(in.b), *c = source(in.c);

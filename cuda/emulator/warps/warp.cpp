@@ -23,16 +23,8 @@ namespace {
 }  // namespace
 
 void Multiprocessor::run(Warp& warp) {
-  widely_vectorised([&] {
-    while (true) {
-      uint32_t horizon = 0;
-      if (const LaneGroup group = warp.take_group(horizon); group.lanes != 0) {
-        run_group(warp, group, horizon);
-      } else if (!plan_->launch->program->cooperates || !pass_warp_primitives(warp)) {
-        return;
-      }
-    }
-  });
+  warp.run([&](LaneGroup group, uint32_t horizon) { run_group(warp, group, horizon); },
+           [&] { return pass_warp_primitives(warp); });
 }
 
 // These two are inline so that they get the vector instructions of their caller.

@@ -23,8 +23,7 @@ size_t WarpExecutor::plan(Device& device, const Launch& launch, std::span<const 
   launch.check();
   const Program& program = *launch.program;
   device.fill_constants(launch, constants_);
-  plan_.constants.resize(constants_.size());
-  for (size_t i = 0; i < constants_.size(); ++i) plan_.constants[i].fill(constants_[i]);
+  broadcast(constants_, plan_.constants);
   plan_.launch = &launch;
   plan_.global = device.allocations();
   plan_.traced = traced;

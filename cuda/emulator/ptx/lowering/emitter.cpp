@@ -104,6 +104,7 @@ Program Emitter::finish(size_t most_local_bytes) {
   simplify(draft_);
   allocate_registers(draft_);
   mark_skipped_barriers(program_);
+  program_.has_a_fence = std::ranges::count(program_.code, Op::kFence, &Instruction::op) > 0;
   if (program_.registers > kMaxRegisters)
     refuse(0, fmt::format("the kernel is past the limit of {} registers", kMaxRegisters));
   for (NearRegion& region : program_.local_regions) {

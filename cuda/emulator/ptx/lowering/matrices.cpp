@@ -91,7 +91,7 @@ class Matrices : Sequence {
                .a = value,
                .b = lane,
                .c = out_.constant(kLanes - 1),
-               .members = out_.constant(~LaneMask{0})})
+               .members = out_.constant(kAllLanes)})
         .d;
   }
 
@@ -100,7 +100,7 @@ class Matrices : Sequence {
     out_.emit({.op = Op::kWarpPrimitive,
                .d = out_.temporary(),
                .e = out_.temporary(),
-               .members = out_.constant(~LaneMask{0})});
+               .members = out_.constant(kAllLanes)});
   }
 
   /// Gives this lane's registers of a factor, two to a word where they fit, since shuffles take most time.

@@ -57,6 +57,25 @@ class Draft {
     program.code = std::move(code);
   }
 
+  void drop(const std::vector<bool>& is_dropped) {
+    rewrite([&](size_t at, std::vector<Instruction>& code) {
+      if (!is_dropped[at]) code.push_back(program.code[at]);
+    });
+  }
+  /// Gives how often each register is written. The launch writes a special one.
+  std::vector<int> count_writes() {
+    std::vector<int> writes(program.registers);
+    for (const Special& special : program.specials) {
+      if (is_register(special.slot)) ++writes[special.slot];
+    }
+    for (Instruction& in : program.code) {
+      for (const Slot* result : results_of(in)) {
+        if (is_register(*result)) ++writes[*result];
+      }
+    }
+    return writes;
+  }
+
   Program program;
   /// For each register of the user's functions, this is the blank kDeclare with which its function starts.
   std::map<Slot, uint32_t> births;

@@ -20,19 +20,14 @@ class Fuser {
   explicit Fuser(Draft& draft)
       : draft_(draft),
         code_(draft.program.code),
+        writes_(draft.count_writes()),
         uses_(draft.program.registers),
         is_target_(code_.size() + 1),
         is_dropped_(code_.size()) {
-    for (const Special& special : draft.program.specials) {
-      if (is_register(special.slot)) ++uses_[special.slot].writes;
-    }
     for (Instruction& in : code_) {
       if (in.op == Op::kBranch) is_target_[in.target] = true;
       for (const Slot* source : sources_of(in)) {
         if (is_register(*source)) ++uses_[*source].reads;
-      }
-      for (const Slot* result : results_of(in)) {
-        if (is_register(*result)) ++uses_[*result].writes;
       }
     }
   }
@@ -49,15 +44,13 @@ class Fuser {
         fuse_index(at);
       }
     }
-    draft_.rewrite([&](size_t at, std::vector<Instruction>& code) {
-      if (!is_dropped_[at]) code.push_back(code_[at]);
-    });
+    draft_.drop(is_dropped_);
   }
 
  private:
   /// So many of a register's reads only make addresses.
   struct Uses {
-    int writes = 0, reads = 0, addresses = 0;
+    int reads = 0, addresses = 0;
   };
   static constexpr size_t kFurthestCopy = 32;
 
@@ -68,7 +61,7 @@ class Fuser {
     if (is_register(slot)) ++uses_[slot].addresses;
   }
   bool is_temporary(Slot slot) const {
-    return is_register(slot) && uses_[slot].writes == 1 && uses_[slot].reads == 1;
+    return is_register(slot) && writes_[slot] == 1 && uses_[slot].reads == 1;
   }
   /// Says whether the instruction before this one makes the temporary, and is the only way to it.
   bool comes_from_previous(size_t at, Slot slot) const {
@@ -114,6 +107,7 @@ class Fuser {
                   extend_ = find_operation("extend", kU32), extend_signed_ = find_operation("extend", kS32);
   Draft& draft_;
   std::vector<Instruction>& code_;
+  std::vector<int> writes_;
   std::vector<Uses> uses_;
   std::vector<bool> is_target_, is_dropped_;
 };

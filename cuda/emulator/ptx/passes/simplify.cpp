@@ -9,19 +9,7 @@ namespace {
 class Simplifier {
  public:
   explicit Simplifier(Draft& draft)
-      : draft_(draft),
-        code_(draft.program.code),
-        writes_(draft.program.registers),
-        is_dropped_(code_.size()) {
-    for (const Special& special : draft.program.specials) {
-      if (is_register(special.slot)) ++writes_[special.slot];
-    }
-    for (Instruction& in : code_) {
-      for (const Slot* result : results_of(in)) {
-        if (is_register(*result)) ++writes_[*result];
-      }
-    }
-  }
+      : draft_(draft), code_(draft.program.code), writes_(draft.count_writes()), is_dropped_(code_.size()) {}
 
   /// Optimised code only loses its moves of constants. More would change its timing, and with it a seed's
   /// picture.
@@ -32,9 +20,7 @@ class Simplifier {
       drop_unused_results();
       drop_needless_jumps();
     }
-    draft_.rewrite([&](size_t at, std::vector<Instruction>& code) {
-      if (!is_dropped_[at]) code.push_back(code_[at]);
-    });
+    draft_.drop(is_dropped_);
   }
 
  private:

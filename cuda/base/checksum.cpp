@@ -1,4 +1,4 @@
-#include "app/cache/checksum.hpp"
+#include "cuda/base/checksum.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
