@@ -232,6 +232,33 @@ CASE(memory_that_a_graph_allocates) {
   cudaFree(scratch);
 }
 
+cudaGraph_t freeing(int* scratch) {
+  const cudaStream_t stream = new_stream();
+  return captured(stream, [&] { cudaFreeAsync(scratch, stream); });
+}
+// right: 96
+CASE(memory_that_another_graph_frees) {
+  int *total = zeros<int>(1), *scratch = nullptr;
+  cudaGraphExec_t allocating = nullptr, releasing = nullptr;
+  cudaGraphInstantiateWithFlags(&allocating, with_scratch(total, &scratch, false), 0);
+  cudaGraphLaunch(allocating, nullptr);
+  cudaFreeAsync(scratch, nullptr);
+  cudaDeviceSynchronize();
+  cudaGraphInstantiateWithFlags(&releasing, freeing(scratch), 0);
+  for (int turn = 0; turn < 2; ++turn) {
+    cudaGraphLaunch(allocating, nullptr);
+    cudaGraphLaunch(releasing, nullptr);
+  }
+  printf("%d\n", fetched(total));
+}
+
+// api
+CASE(graph_that_frees_twice) {
+  int* scratch = nullptr;
+  launched(with_scratch(zeros<int>(1), &scratch, false));
+  launched(freeing(scratch), 2);
+}
+
 // memory
 CASE(memory_that_a_graph_has_freed) {
   int* scratch = nullptr;

@@ -36,8 +36,8 @@ size_t allocate_rows(ApiCall& call, Out<Word> made, size_t width, size_t height,
   return pitch;
 }
 
-/// Gives the region, if this call may free it.
-size_t region_to_free(ApiCall& call, Word address, bool is_for_pinned) {
+/// Gives the region, if this call may free it. One that `is_captured` frees nothing yet.
+size_t region_to_free(ApiCall& call, Word address, bool is_for_pinned, bool is_captured = false) {
   Memory& memory = call.context.memory;
   const Pointer pointer = memory.find(address);
   if (pointer.residence == Residence::kPageable || pointer.residence == Residence::kRegistered ||
@@ -50,7 +50,9 @@ size_t region_to_free(ApiCall& call, Word address, bool is_for_pinned) {
   if (memory.allocation(pointer.region).is_on_the_heap)
     objects("is given a block that a kernel has allocated",
             "Only a kernel can give that back, with free or delete.");
-  if (memory[pointer.region].freed_at)
+  const Graphs& graphs = call.context.graphs;
+  const bool comes_back = (is_captured ? graphs.of_nodes : graphs.allocated).contains(pointer.region);
+  if (memory[pointer.region].freed_at && !comes_back)
     objects(pointer.region < call.context.regions_at_reset
                 ? "frees a buffer from before cudaDeviceReset, which has freed them all"
                 : "frees a buffer for the second time",
@@ -82,6 +84,7 @@ void allocate_in_stream(ApiCall& call, Out<Word> made, size_t bytes, Word handle
   const Buffer* buffer = allocate_for(call, made, Residence::kDevice, bytes);
   if (buffer == nullptr || context.graphs.point_of(stream) == nullptr) return;
   const size_t region = far_region_of(buffer->address);
+  context.graphs.of_nodes.insert(region);
   const auto renew = [&context, region,
                       origin = context.memory.allocation(region).origin](Footprint& footprint) {
     if (context.memory[region].freed_at) context.memory.allocate_again(region);
@@ -98,10 +101,15 @@ void allocate_in_stream(ApiCall& call, Out<Word> made, size_t bytes, Word handle
 void free_in_stream(ApiCall& call, Word address, Word handle) {
   if (address == 0) return;
   Context& context = call.context;
-  const size_t region = region_to_free(call, address, false);
   const StreamId stream = call.stream(handle);
-  if (context.graphs.point_of(stream) == nullptr) return enqueue_free(context, region, stream, call.site);
-  const auto replay = [&context, region, site = call.site](ApiCall& /*launch*/, StreamId branch) {
+  const bool is_captured = context.graphs.point_of(stream) != nullptr;
+  const size_t region = region_to_free(call, address, false, is_captured);
+  if (!is_captured) return enqueue_free(context, region, stream, call.site);
+  const auto replay = [&context, region, site = call.site](ApiCall& launch, StreamId branch) {
+    if (context.memory[region].freed_at && !context.graphs.allocated.contains(region))
+      launch.misuse(Status::kInvalidValue, "api", "launches a graph that frees a buffer for the second time",
+                    "Launch the graph that allocates it before each launch of this one.",
+                    context.memory.origin_of(region));
     enqueue_free(context, region, branch, site);
   };
   context.graphs.capture(stream, {NodeTask::Kind::kFree, replay});

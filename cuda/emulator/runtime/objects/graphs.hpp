@@ -126,8 +126,8 @@ class Graphs {
   std::map<StreamId, std::vector<StreamId>> branches;
   /// A node that a call adds by itself is captured from this stream.
   std::optional<StreamId> stream_of_new_nodes;
-  /// These regions have been allocated by a node that has run.
-  std::set<size_t> allocated;
+  /// Nodes allocate these regions. Those whose node has been launched since the last free are `allocated`.
+  std::set<size_t> of_nodes, allocated;
 
  private:
   Word latest_handle_ = 0x5A00'0000'0000;
