@@ -63,8 +63,8 @@ class Opcode {
     return statement_.operands[index];
   }
 
-  [[noreturn]] void lacking() const {
-    refuse(statement_.line, "the machine lacks the instruction " + statement_.opcode);
+  [[noreturn]] void lacking(const char* advice = "") const {
+    refuse(statement_.line, "the machine lacks the instruction " + statement_.opcode + advice);
   }
 
  private:

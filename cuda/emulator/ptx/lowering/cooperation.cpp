@@ -50,7 +50,7 @@ WarpPrimitive take_primitive(Opcode& op) {
 
 /// The last operand names the lanes.
 void lower_warp_primitive(Emitter& out, Opcode& op) {
-  if (!op.take("sync")) op.lacking();
+  if (!op.take("sync")) op.lacking(", as does every card since 7.0: use its _sync form");
   Instruction made{.op = Op::kWarpPrimitive, .primitive = take_primitive(op)};
   made.members = out.read(op[op.operand_count() - 1]);
   made.d = out.temporary();

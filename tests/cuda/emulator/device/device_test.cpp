@@ -15,7 +15,8 @@ ModulePtr module_with(int start) {
       ".global .u64 pointer = generic(start);\n.global .u64 table = set;\n" + ".entry set" + head +
       "ld.global.u64 %q, [pointer];\nld.u32 %r, [%q];\nst.global.u32 [%p], %r;\n}\n" + ".entry texture" +
       head + ".loc 1 3 1\n{\ntex.1d.v4.s32.s32 {%r, %r, %r, %r}, [%p, {%r}];\n}\n}\n" + ".entry surface" +
-      head + ".loc 1 4 1\nsuq.width.b32 %r, [%p];\n}\n" + ".entry indirect" + head +
+      head + ".loc 1 4 1\nsuq.width.b32 %r, [%p];\n}\n" + ".entry maskless" + head +
+      ".loc 1 5 1\nshfl.down.b32 %r, %r, 1, 31;\n}\n" + ".entry indirect" + head +
       "ld.global.u64 %q, [table];\n}\n" + ".entry add" + head +
       ".loc 1 7 1\nld.global.u32 %r, [%p];\nadd.u32 %r, %r, 1;\n.loc 1 8 1\nst.global.u32 [%p], %r;\n}\n"));
 }
@@ -92,6 +93,9 @@ TEST_F(EmulatedDevice, RefusesAKernelOnlyWhenItIsLaunched) {
             "line 3: the machine lacks the instruction tex.1d.v4.s32.s32");
   EXPECT_EQ(failure_of([&] { launch("surface", 1, counter_); }),
             "line 4: the machine lacks the instruction suq.width.b32");
+  EXPECT_EQ(failure_of([&] { launch("maskless", 1, counter_); }),
+            "line 5: the machine lacks the instruction shfl.down.b32, as does every card since 7.0: use its "
+            "_sync form");
   EXPECT_EQ(failure_of([&] { launch("indirect", 1, counter_); }),
             "the machine lacks function pointers and virtual functions");
   launch("add", 1, counter_);
