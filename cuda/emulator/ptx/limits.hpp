@@ -20,7 +20,7 @@ constexpr size_t kMaxRegisters = 8192;
 
 /// These are a GPU's own limits.
 constexpr uint32_t kMaxBlockThreads = 1024;
-constexpr size_t kMaxParameterBytes = 4096;
+constexpr size_t kMaxParameterBytes = 32764;
 constexpr size_t kMaxSharedBytes = 48 << 10;
 constexpr size_t kMaxConstantBytes = 64 << 10;
 constexpr uint32_t kBarriers = 16;

@@ -1,4 +1,4 @@
-// Launches with many blocks, and loops that repeat a launch.
+// Launches with many blocks or large parameters, and loops that repeat a launch.
 #include <initializer_list>
 
 #include "cases.cuh"
@@ -120,4 +120,19 @@ __global__ void last_block_trusts_its_cache(int* parts, int* sum) {
 CASE(last_block_with_a_fence_in_one_thread) {
   last_block_trusts_its_cache<<<256, 256>>>(on_device<int>(256), zeros<int>(1));
   cudaDeviceSynchronize();
+}
+
+struct Table {
+  int entries[8000];
+};
+__global__ void look_up(const __grid_constant__ Table table, int* found) {
+  found[threadIdx.x] = table.entries[7968 + threadIdx.x];
+}
+// right: 7999
+CASE(parameters_of_nearly_32_kib) {
+  Table table;
+  for (int i = 0; i < 8000; ++i) table.entries[i] = i;
+  int* found = on_device<int>(32);
+  look_up<<<1, 32>>>(table, found);
+  printf("%d\n", fetched(found + 31));
 }
