@@ -1,6 +1,6 @@
 file(GLOB embedded_paths CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/*.json ${PROJECT_SOURCE_DIR}/assets/*.csv
-  ${PROJECT_SOURCE_DIR}/assets/tasks/*/*
+  ${PROJECT_SOURCE_DIR}/assets/tasks/*/* ${PROJECT_SOURCE_DIR}/docs/glossary.md ${PROJECT_SOURCE_DIR}/docs/cuda-on-one-page.md
   ${PROJECT_SOURCE_DIR}/cuda/kernels/depth/atomic_plain.cu)
 set(embedded body-font=${PIXELRACE_BODY_FONT} strong-font=${PIXELRACE_STRONG_FONT} code-font=${PIXELRACE_CODE_FONT}
   runtime=$<TARGET_FILE:pixelrace_preload>)
@@ -11,7 +11,7 @@ endforeach()
 add_custom_command(OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=embedded.cpp "-DFILES=${embedded}" -P ${CMAKE_CURRENT_SOURCE_DIR}/embedded/embed.cmake
   DEPENDS embedded/embed.cmake ${embedded_paths} pixelrace_preload
-  COMMENT "Embedding shaders, fonts, the lesson, the course and the stand-in runtime" VERBATIM)
+  COMMENT "Embedding shaders, fonts, the lesson, the course, the help and the stand-in runtime" VERBATIM)
 
 list_sources(sources EXCEPT "^io/|^library/|^python/|^cache/|^loading/|main\\.cpp$")
 add_library(pixelrace_app STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})

@@ -31,6 +31,15 @@ std::string html_escaped(std::string_view text) {
   return html;
 }
 
+/// What stands between two backticks is code.
+std::string html_prose(std::string_view text) {
+  std::string html = html_escaped(text);
+  for (size_t open = html.find('`'), close = 0;
+       open != html.npos && (close = html.find('`', open + 1)) != html.npos; open = html.find('`', close))
+    html.replace(close, 1, "</code>").replace(open, 1, "<code>");
+  return html;
+}
+
 /// Gives a name such as "step-03.png". `step` counts from 0.
 std::string slide_name(size_t step, bool is_answered) {
   return fmt::format("step-{:02}{}.png", step + 1, is_answered ? "-answer" : "");
@@ -52,11 +61,11 @@ std::string handout_of(const Lesson& lesson, bool gives_answers) {
     const LessonStep& step = lesson.steps[i];
     html +=
         fmt::format("<section>\n<img src=\"{0}\" alt=\"Slide {1}\">\n<div>\n<h2>{1}. {2}</h2>\n<p>{3}</p>\n",
-                    slide_name(i, false), i + 1, html_escaped(step.title), html_escaped(step.text));
+                    slide_name(i, false), i + 1, html_escaped(step.title), html_prose(step.text));
     if (!step.question.empty())
-      html += fmt::format("<p class=\"question\">{}</p>\n", html_escaped(step.question));
+      html += fmt::format("<p class=\"question\">{}</p>\n", html_prose(step.question));
     if (gives_answers && !step.answer.empty()) {
-      html += fmt::format("<p class=\"answer\">{}</p>\n", html_escaped(step.answer));
+      html += fmt::format("<p class=\"answer\">{}</p>\n", html_prose(step.answer));
     } else if (!step.question.empty()) {
       html += "<hr><hr><hr>\n";
     }

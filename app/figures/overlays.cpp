@@ -65,10 +65,6 @@ bool needs_simulated_tag(const Scene& scene, const Frame& frame) {
          (!scene.is_cloud() || scene.lab.view == LabView::kImage);
 }
 
-bool shows_blocks(const Scene& scene) {
-  return scene.presentation.overlay != ThreadOverlay::kNone && scene.has_pixel_threads();
-}
-
 }  // namespace
 
 OverlayColours overlay_colours_for(const Overlay& overlay) {

@@ -87,10 +87,15 @@ inline bool has_faults(const Frame& frame) {
 
 inline ImU32 colour_of(DepthTest test) { return is_racy(test) ? palette::kRacy : palette::kAccent; }
 
+inline bool shows_blocks(const Scene& scene) {
+  return scene.presentation.overlay != ThreadOverlay::kNone && scene.has_pixel_threads();
+}
+/// Rounds the picture's size up to whole blocks.
+Size size_with_blocks(const Scene& scene, Size size);
 /// Blocks are drawn whole, so those at the edge show the threads that have no pixel.
 void draw_blocks(ImDrawList& list, const Overlay& overlay);
 
-/// Marks the pixel's block and thread, and names them beside the pointer.
-void describe_thread(ImDrawList& list, const Overlay& overlay, int x, int y);
+/// Marks the pixel's block and thread, and names them in a corner of `room` that is far from the pointer.
+void describe_thread(ImDrawList& list, const Overlay& overlay, int x, int y, const Area& room);
 
 }  // namespace pixelrace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/figures/style/widgets.hpp"
+#include "app/figures/style/prose.hpp"
 
 namespace pixelrace {
 namespace {
@@ -42,13 +42,13 @@ SlideLayout lay_out_slide(const Area& whole, const Scene& scene, bool has_words)
 
 void draw_step_text(const Slide& slide) {
   for (const auto& [words, colour] : paragraphs_of(slide)) {
-    if (!words->empty()) paragraph(words->c_str(), colour);
+    if (!words->empty()) prose(words->c_str(), colour);
   }
 }
 
 float step_text_height(const Slide& slide, float width) {
   float height = 0;
-  for (const auto& each : paragraphs_of(slide)) height += paragraph_height(each.first->c_str(), width);
+  for (const auto& each : paragraphs_of(slide)) height += prose_height(each.first->c_str(), width);
   return height;
 }
 

@@ -6,11 +6,10 @@ namespace pixelrace {
 namespace {
 
 constexpr int kWarp = emu::kLanes;
-constexpr std::array kTints{opaque(0x3D8BFF), opaque(0xE86AC8)};
+constexpr std::array kTints{opaque(0x3D8BFF), palette::kContested};
 
-glm::ivec2 block_of(const Overlay& overlay) {
-  const emu::Dimensions block = setup_of(overlay.scene, overlay.frame.size)
-                                    .block_of(overlay.scene.kernel.task->definition().entries[0]);
+glm::ivec2 block_of(const Scene& scene, Size size) {
+  const emu::Dimensions block = setup_of(scene, size).block_of(scene.kernel.task->definition().entries[0]);
   return {block.sides[0], block.sides[1]};
 }
 
@@ -35,10 +34,17 @@ void tint_warp(ImDrawList& list, const Placement& placement, glm::ivec2 origin, 
 
 }  // namespace
 
+Size size_with_blocks(const Scene& scene, Size size) {
+  const glm::ivec2 block = block_of(scene, size),
+                   whole = (glm::ivec2(size.width, size.height) + block - 1) / block * block;
+  return {whole.x, whole.y};
+}
+
 void draw_blocks(ImDrawList& list, const Overlay& overlay) {
   const Placement& placement = overlay.placement;
   const ImageRegion& region = placement.region;
-  const glm::ivec2 block = block_of(overlay), first = glm::ivec2(region.left, region.top) / block,
+  const glm::ivec2 block = block_of(overlay.scene, overlay.frame.size),
+                   first = glm::ivec2(region.left, region.top) / block,
                    end = (glm::ivec2(
                               glm::ceil(glm::dvec2(region.left + region.width, region.top + region.height))) +
                           block - 1) /
@@ -54,6 +60,13 @@ void draw_blocks(ImDrawList& list, const Overlay& overlay) {
         tint_warp(list, placement, origin, block, warp, kTints.at(warp % 2) & 0x55FFFFFFU);
     }
   }
+  // The threads that have no pixel are shaded.
+  const glm::ivec2 size(overlay.frame.size.width, overlay.frame.size.height),
+      whole = glm::max(end * block, size);
+  list.AddRectFilled(corner_of(placement, {size.x, 0}), corner_of(placement, whole),
+                     faded(palette::kDim, 0x38));
+  list.AddRectFilled(corner_of(placement, {0, size.y}), corner_of(placement, {size.x, whole.y}),
+                     faded(palette::kDim, 0x38));
   const ImVec2 from = corner_of(placement, first * block), to = corner_of(placement, end * block);
   constexpr ImU32 kEdge = palette::kAccent & 0xB0FFFFFFU;
   // Lines that nearly touch would only hide the picture.
@@ -68,26 +81,33 @@ void draw_blocks(ImDrawList& list, const Overlay& overlay) {
   }
 }
 
-void describe_thread(ImDrawList& list, const Overlay& overlay, int x, int y) {
+void describe_thread(ImDrawList& list, const Overlay& overlay, int x, int y, const Area& room) {
   const Placement& placement = overlay.placement;
-  const glm::ivec2 pixel(x, y), block = block_of(overlay), which = pixel / block, thread = pixel % block;
+  const glm::ivec2 pixel(x, y), block = block_of(overlay.scene, overlay.frame.size), which = pixel / block,
+                                thread = pixel % block;
   const int in_block = thread.y * block.x + thread.x;
   tint_warp(list, placement, which * block, block, in_block / kWarp, palette::kAccent & 0x50FFFFFFU);
   list.AddRect(corner_of(placement, which * block), corner_of(placement, (which + 1) * block), palette::kText,
                0, 0, px(2));
   list.AddRectFilled(corner_of(placement, pixel), corner_of(placement, pixel + 1), palette::kRacy);
-  ImGui::BeginTooltip();
-  const auto row = [](const char* name, const char* value) {
-    text(name, palette::kDim);
-    ImGui::SameLine(px(96));
-    text(value);
-  };
-  row("pixel", Label("{}, {}", x, y));
-  row("blockIdx", Label("{}, {}", which.x, which.y));
-  row("threadIdx", Label("{}, {}", thread.x, thread.y));
-  row("blockDim", Label("{}, {}", block.x, block.y));
-  row("lane", Label("{} of warp {}", in_block % kWarp, in_block / kWarp));
-  ImGui::EndTooltip();
+  const bool has_pixel = x < overlay.frame.size.width && y < overlay.frame.size.height;
+  const std::array rows{Label("{:<9} ({}, {})", has_pixel ? "pixel" : "no pixel", x, y),
+                        Label("blockIdx  ({}, {})", which.x, which.y),
+                        Label("threadIdx ({}, {})", thread.x, thread.y),
+                        Label("blockDim  ({}, {})", block.x, block.y),
+                        Label("lane {} of warp {}", in_block % kWarp, in_block / kWarp)};
+  const size_t count =
+      overlay.scene.presentation.overlay == ThreadOverlay::kWarps || overlay.scene.kernel.level.empty()
+          ? rows.size()
+          : rows.size() - 1;
+  const ImVec2 size(px(190), px(19) * static_cast<float>(count) + px(14));
+  const bool is_low = ImGui::GetMousePos().y > room.max.y - 2 * size.y;
+  const ImVec2 corner(room.min.x + px(12), is_low ? room.min.y + px(12) : room.max.y - size.y - px(12));
+  ImDrawList& front = *ImGui::GetForegroundDrawList();
+  front.AddRectFilled(corner, corner + size, palette::kControl, px(6));
+  for (size_t i = 0; i < count; ++i)
+    draw_text(front, corner + ImVec2(px(12), px(8) + px(19) * static_cast<float>(i)), {}, rows.at(i),
+              palette::kText, Font::kCode);
 }
 
 }  // namespace pixelrace

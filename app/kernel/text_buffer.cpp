@@ -79,11 +79,40 @@ void TextBuffer::move_to(size_t place, bool selects) {
 }
 
 void TextBuffer::select_word() {
-  size_t from = caret_, to = caret_;
-  while (from > 0 && is_word_byte(text_[from - 1])) --from;
+  size_t to = caret_;
   while (to < text_.size() && is_word_byte(text_[to])) ++to;
-  move_to(from);
+  move_to(start_of_word(caret_));
   move_to(to, true);
+}
+
+size_t TextBuffer::start_of_word(size_t place) const {
+  while (place > 0 && is_word_byte(text_[place - 1])) --place;
+  return place;
+}
+
+std::optional<std::pair<size_t, size_t>> TextBuffer::matching_brackets() const {
+  constexpr std::string_view kBrackets = "()[]{}";
+  for (const size_t from : {caret_ - 1, caret_}) {
+    const size_t kind =
+        from < text_.size() && inks_[from] == Ink::kPlain ? kBrackets.find(text_[from]) : kBrackets.npos;
+    if (kind == kBrackets.npos) continue;
+    int depth = 0;
+    for (size_t at = from; at < text_.size(); at = kind % 2 == 0 ? at + 1 : at - 1) {
+      if (inks_[at] != Ink::kPlain) continue;
+      depth += text_[at] == kBrackets[kind] ? 1 : text_[at] == kBrackets[kind ^ 1] ? -1 : 0;
+      if (depth == 0) return std::pair(from, at);
+    }
+  }
+  return std::nullopt;
+}
+
+std::pair<size_t, size_t> TextBuffer::selected_lines() const {
+  const auto [from, to] = selection();
+  return {line_of(from), line_of(from == to ? to : to - 1)};
+}
+
+std::string TextBuffer::text_of(size_t first_line, size_t last_line) const {
+  return text_.substr(start_of(first_line), end_of(last_line) - start_of(first_line));
 }
 
 size_t TextBuffer::target_of(Motion motion) const {
@@ -173,7 +202,8 @@ void TextBuffer::break_line() {
 void TextBuffer::indent(bool outwards) {
   const auto [from, to] = selection();
   if (!outwards && from == to) return type(kIndent);
-  const size_t first = line_of(from), last = line_of(from == to ? to : to - 1), start = start_of(first);
+  const auto [first, last] = selected_lines();
+  const size_t start = start_of(first);
   std::string block;
   for (size_t line = first; line <= last; ++line) {
     const size_t dropped = outwards ? std::min(end_of_indent(line) - start_of(line), kIndent.size()) : 0;
@@ -182,6 +212,56 @@ void TextBuffer::indent(bool outwards) {
   }
   replace(start, end_of(last), block);
   if (from != to) anchor_ = start;
+}
+
+void TextBuffer::toggle_comment() {
+  const auto [first, last] = selected_lines();
+  size_t indent = SIZE_MAX;
+  bool are_comments = true;
+  for (size_t line = first; line <= last; ++line) {
+    if (end_of_indent(line) == end_of(line)) continue;
+    indent = std::min(indent, end_of_indent(line) - start_of(line));
+    are_comments = are_comments && text_.compare(end_of_indent(line), 2, "//") == 0;
+  }
+  if (indent == SIZE_MAX) return type("// ");
+  std::string block;
+  for (size_t line = first; line <= last; ++line) {
+    std::string words = text_of(line, line);
+    if (const size_t code = end_of_indent(line) - start_of(line); code < words.size())
+      are_comments ? words.erase(code, words.compare(code, 3, "// ") == 0 ? 3 : 2)
+                   : words.insert(indent, "// ");
+    block.append(line > first ? "\n" : "").append(words);
+  }
+  const size_t start = start_of(first), from_the_end = end_of(last) - std::min(caret_, end_of(last));
+  const bool has_selection = anchor_ != caret_;
+  replace(start, end_of(last), block);
+  if (has_selection) {
+    anchor_ = start;
+  } else {
+    move_to(caret_ - std::min(from_the_end, block.size()));
+  }
+}
+
+void TextBuffer::move_lines(bool upwards) {
+  const auto [first, last] = selected_lines();
+  if (upwards ? first == 0 : last + 1 == lines()) return;
+  const size_t other = upwards ? first - 1 : last + 1, anchor = anchor_, caret = caret_;
+  const std::string moved = text_of(first, last), passed = text_of(other, other);
+  replace(start_of(std::min(first, other)), end_of(std::max(last, other)),
+          upwards ? moved + '\n' + passed : passed + '\n' + moved);
+  const auto shifted = [&](size_t place) {
+    return upwards ? place - passed.size() - 1 : place + passed.size() + 1;
+  };
+  move_to(shifted(anchor));
+  move_to(shifted(caret), true);
+}
+
+void TextBuffer::duplicate_lines() {
+  const auto [first, last] = selected_lines();
+  const std::string copy = '\n' + text_of(first, last);
+  const size_t caret = caret_;
+  replace(end_of(last), end_of(last), copy);
+  move_to(caret + copy.size());
 }
 
 void TextBuffer::replace_all(std::string_view text) {

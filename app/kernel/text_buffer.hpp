@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "app/kernel/highlighting.hpp"
@@ -35,6 +36,10 @@ class TextBuffer {
   std::string selected() const;
   void move_to(size_t place, bool selects = false);
   void select_word();
+  /// Gives the start of the word that ends at `place`, which is `place` itself if none does.
+  size_t start_of_word(size_t place) const;
+  /// Gives the bracket beside the caret and its partner. Those in comments and strings do not count.
+  std::optional<std::pair<size_t, size_t>> matching_brackets() const;
 
   enum class Motion : uint8_t {
     kLeft,
@@ -60,6 +65,11 @@ class TextBuffer {
   void break_line();
   /// The selected lines, by one level.
   void indent(bool outwards);
+  /// Makes comments of the selected lines or, if all are comments, makes them code again.
+  void toggle_comment();
+  /// The selected lines change places with the one above or below.
+  void move_lines(bool upwards);
+  void duplicate_lines();
   /// As one step for undo.
   void replace_all(std::string_view text);
   void undo();
@@ -73,6 +83,9 @@ class TextBuffer {
 
   size_t before(size_t place) const;
   size_t end_of_indent(size_t line) const;
+  /// Gives the first and the last line that the selection or the caret is on.
+  std::pair<size_t, size_t> selected_lines() const;
+  std::string text_of(size_t first_line, size_t last_line) const;
   size_t target_of(Motion motion) const;
   void replace(size_t from, size_t to, std::string_view words);
   /// Returns the edit that takes it back.

@@ -22,8 +22,33 @@ Scene scene_to_start_from(const Level& level, const std::string& course, bool is
   return scene;
 }
 
+Level::Memory memory_at(const Json& json, const char* key, const std::string& place) {
+  const Json cells = json.value(key, Json::object());
+  if (!cells.is_object()) refuse_value(cells, key, "an object", place);
+  Level::Memory memory;
+  for (const auto& cell : cells.items()) memory[cell.key()] = text_at(cells, cell.key().c_str(), place);
+  return memory;
+}
+
+/// A mistake is the solution with some texts replaced, or else the starter.
+Level::UsualMistake mistake_from(const Json& json, const Level& level, const std::string& place) {
+  check_keys(json, {"replace", "ends", "say"}, place);
+  const std::vector<std::string> edits = strings_at(json, "replace", "a string", place);
+  if (edits.size() % 2 != 0)
+    refuse_value(json["replace"], "replace", "texts in pairs, the right one and then the wrong one", place);
+  Level::UsualMistake mistake{edits.empty() ? level.starter : level.solution, memory_at(json, "ends", place),
+                              text_at(json, "say", place)};
+  for (size_t i = 0; i < edits.size(); i += 2) {
+    const size_t at = mistake.text.find(edits[i]);
+    if (at == std::string::npos) refuse_value(edits[i], "replace", "a part of the solution", place);
+    mistake.text.replace(at, edits[i].size(), edits[i + 1]);
+  }
+  if (mistake.advice.empty()) throw Error(place + ": expected what to \"say\"");
+  return mistake;
+}
+
 void read_aims(const Json& json, const std::string& place, Level& level) {
-  const Json goals = json.value("goal", Json::object()), target = json.value("target", Json::object());
+  const Json goals = json.value("goal", Json::object());
   std::vector<std::string> costs(emu::kCostFacts.size());
   std::ranges::transform(emu::kCostFacts, costs.begin(), &emu::CostFacts::key);
   check_keys(goals, costs, place + ": \"goal\"");
@@ -35,15 +60,16 @@ void read_aims(const Json& json, const std::string& place, Level& level) {
   }
   if (!level.goals.empty() && level.solution.empty())
     throw Error(place + ": a \"goal\" needs a \"solution\"");
-  if (!target.is_object()) refuse_value(target, "target", "an object", place);
-  for (const auto& cell : target.items())
-    level.target[cell.key()] = text_at(target, cell.key().c_str(), place);
+  level.target = memory_at(json, "target", place);
+  for (const Json& mistake : list_at(json, "mistakes", place))
+    level.mistakes.push_back(
+        mistake_from(mistake, level, fmt::format("{}: mistake {}", place, level.mistakes.size() + 1)));
 }
 
 Level level_from(const Json& json, const fs::path& file, const ReadText& read, const std::string& place) {
   check_keys(json,
              {"name", "kind", "task", "title", "brief", "hints", "starter", "solution", "goal", "target",
-              "moral", "scene"},
+              "moral", "mistakes", "scene"},
              place);
   Level level;
   try {

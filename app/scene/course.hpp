@@ -8,7 +8,8 @@
 
 namespace pixelrace {
 
-constexpr StoredFormat kCourseFormat{"pixelrace-course", 1};
+/// Version 2 adds a level's "mistakes", which may be left out.
+constexpr StoredFormat kCourseFormat{"pixelrace-course", 2};
 
 struct Level : Assignment {
   enum class Kind : uint8_t { kWrite, kMend, kBreak };
@@ -20,13 +21,24 @@ struct Level : Assignment {
     double factor;
   };
 
+  /// For each element, named as the stepper shows it, this is a value.
+  using Memory = std::map<std::string, std::string>;
+
+  /// Students often go wrong like this kernel or, in a level to break, leave memory like this.
+  struct UsualMistake {
+    std::string text;
+    Memory memory;
+    std::string advice;
+  };
+
   Kind kind = Kind::kWrite;
   /// Shown once it is passed.
   std::string moral;
   std::vector<Goal> goals;
   /// Of a level to break: what memory must end as, in the stepper's words. If empty, any wrong result will
   /// do.
-  std::map<std::string, std::string> target;
+  Memory target;
+  std::vector<UsualMistake> mistakes;
   /// With the starter for its kernel.
   Scene scene;
 

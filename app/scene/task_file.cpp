@@ -71,7 +71,7 @@ EntryPoint entry_from(const Json& json, const std::string& place) {
 TaskDefinition task_from(const Json& json, const ReadText& read, const std::string& place) {
   kTaskFormat.check(json, place,
                     {"name", "title", "brief", "hints", "starter", "solution", "struct", "fields", "launches",
-                     "code", "picture", "block", "size", "checks", "timed"});
+                     "code", "picture", "axes", "block", "size", "checks", "timed"});
   TaskDefinition task;
   task.name = text_at(json, "name", place);
   task.struct_name = text_at(json, "struct", place);
@@ -83,6 +83,10 @@ TaskDefinition task_from(const Json& json, const ReadText& read, const std::stri
   task.code = code_at(json, "code", read, place);
   if (!task.code.empty() && !task.code.ends_with('\n')) task.code += '\n';
   task.picture = text_at(json, "picture", place);
+  for (const Json& axis : list_at(json, "axes", place)) {
+    check_keys(axis, {"label", "end"}, place + ": \"axes\"");
+    task.axes.push_back({text_at(axis, "label", place), expression_at(axis, "end", place)});
+  }
   task.block = expression_at(json, "block", place, task.block);
   task.size = text_at(json, "size", place, task.size);
   task.checks = strings_at(json, "checks", "a string such as \"n=2, block=64\"", place);
@@ -187,6 +191,7 @@ Json task_to_json(const TaskDefinition& task) {
   for (const TaskField& field : task.fields) json["fields"].push_back(field_to_json(field));
   for (const auto& [name, threads, is_optional] : task.entries)
     json["launches"].push_back({{"entry", name}, {"threads", threads}, {"optional", is_optional}});
+  for (const auto& [label, end] : task.axes) json["axes"].push_back({{"label", label}, {"end", end}});
   for (size_t start = 0, end = 0; start < task.code.size(); start = end + 1) {
     end = std::min(task.code.find('\n', start), task.code.size());
     json["code"].push_back(escape_bytes(task.code.substr(start, end - start)));

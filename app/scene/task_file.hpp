@@ -9,7 +9,8 @@
 
 namespace pixelrace {
 
-constexpr StoredFormat kTaskFormat{"pixelrace-task", 1};
+/// Version 2 adds "axes", which may be left out.
+constexpr StoredFormat kTaskFormat{"pixelrace-task", 2};
 inline constexpr std::array kTaskNames{"line", "ripple", "histogram", "blur", "reduce", "zbuffer"};
 
 /// A task as it is set to a student.

@@ -53,8 +53,8 @@ bool plan_runs(FramePlan& plan, const FramePlan* before, const FrameRequest& req
   const Scene& scene = request.scene;
   // A level's race stands still, or simulating it would take every core from a student who is only typing.
   const bool is_backdrop = !scene.kernel.level.empty() && request.abilities.simulates_races;
-  const bool frozen =
-      request.frozen || is_backdrop || scene.lab.run.given || scene.lab.panel == LabPanel::kInspector;
+  const bool frozen = request.frozen || is_backdrop || scene.lab.run.given ||
+                      scene.lab.panel == LabPanel::kInspector || scene.lab.panel == LabPanel::kStepper;
   const bool reruns = request.run_again || (!frozen && (scene.races() || compares_runs));
   const bool is_new = before == nullptr || starts_flicker(before->scene, scene);
   const bool restarts = is_new || plan.moves;

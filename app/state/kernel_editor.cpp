@@ -9,31 +9,8 @@
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
-namespace {
-
-/// A task's checks have blocks of their own.
-bool launches_the_same(const KernelRequest& a, const KernelRequest& b) {
-  const auto launch = [](const KernelRequest& k) {
-    return std::tie(k.grid, k.block, k.arguments, k.entry, k.shared_bytes);
-  };
-  return a.task == b.task && a.level == b.level && (a.task->has_picture() || launch(a) == launch(b));
-}
-
-bool studies_the_same(const Scene& a, const Scene& b) {
-  const DepthTest test = a.studied_test();
-  return test == b.studied_test() && text_of(a, test) == text_of(b, test) &&
-         launches_the_same(a.kernel, b.kernel);
-}
-
-bool steps_the_same(const Scene& a, const Scene& b) {
-  return studies_the_same(a, b) && a.lab.stepping == b.lab.stepping && a.lab.depths == b.lab.depths &&
-         a.lab.schedule == b.lab.schedule;
-}
-
-}  // namespace
-
 KernelEditor::KernelEditor(Workbench& bench, LabResults& lab, std::function<void()> wake)
-    : bench_(bench), lab_(lab), wake_(std::move(wake)) {
+    : stepping(bench, lab), bench_(bench), lab_(lab), wake_(std::move(wake)) {
   for (size_t test = 0; test < kBuiltInTests; ++test)
     tabs_[test].buffer = TextBuffer(source_of(static_cast<DepthTest>(test)));
 }
@@ -171,14 +148,25 @@ void KernelEditor::finish_check() {
     timing_.cancel();
     if (!launches_the_same(scene.kernel, checked_scene_.kernel)) own_tab().checked.reset();
   }
+  // Whoever changes the live picture wants to see it.
+  const auto picture = [](const Scene& of) {
+    return std::tie(of.pixel_settings, of.kernel.values, of.kernel.block, of.presentation, of.lab.view,
+                    of.camera, of.look);
+  };
+  if (picture(scene) != picture(checked_scene_)) {
+    shows_failing_case = false;
+    if (studies_the_same(scene, checked_scene_)) checked_scene_ = scene;
+  }
   try {
     std::optional<GradedCheck> checked = check_.poll();
     if (!checked) return;
-    if (shows_witness_ && checked->witness) show_witness(scene, *checked->witness);
+    if (shows_witness_ && checked->witness) stepping.open(*checked->witness);
+    shows_failing_case = true;
     tab().checked = checked;
     tab().checked_text = text_of(scene, scene.studied_test());
     const Level* level = bench_.level();
-    if (checked->report.cost && has_gpu && (scene.studied_test() != kOwnTest || scene.kernel.is_trusted)) {
+    if (checked->report.cost && has_gpu && (level == nullptr || !level->goals.empty()) &&
+        (scene.studied_test() != kOwnTest || scene.kernel.is_trusted)) {
       timing_.start([scene, solution = checked->solution_cost ? solution_for(scene, level) : ""](
                         Progress& progress) { return time_on_the_gpu(scene, solution, progress); });
     }
@@ -193,15 +181,6 @@ void KernelEditor::finish_check() {
 void KernelEditor::finish_timing() {
   const auto times = timing_.poll();
   if (std::optional<GradedCheck>& checked = tab().checked; times && checked) checked->times = *times;
-}
-
-void KernelEditor::judge_schedule(const emu::Trace& trace) {
-  const Level* level = bench_.level();
-  const Scene& scene = bench_.scene;
-  if (level == nullptr || level->kind != Level::Kind::kBreak || !studies_the_same(scene, level->scene))
-    return;
-  bench_.student_store.record_moves(level->key(), scene.lab.stepping.moves.text());
-  if (meets_target(*level, trace)) bench_.student_store.record_pass(level->key());
 }
 
 fs::path KernelEditor::own_file() const {
@@ -274,36 +253,24 @@ void KernelEditor::keep_when_idle() {
   if (keep_at_ && Clock::now() >= *keep_at_) keep_all();
 }
 
-void KernelEditor::start_steps(bool to_the_end) {
-  stepped_scene_ = bench_.scene;
-  steps_.start([scene = bench_.scene, to_the_end](Progress& progress) {
-    return Stepped{step_through(scene, progress, to_the_end), to_the_end};
-  });
+void KernelEditor::update_steps() { stepping.update(); }
+
+bool KernelEditor::has_failed() {
+  const std::optional<GradedCheck>& checked = tab().checked;
+  return checked && checked->report.failure && checked->report.verdict != emu::Verdict::kInconclusive &&
+         tab().checked_text == text_of(bench_.scene, bench_.scene.studied_test());
 }
 
-void KernelEditor::step_to_the_end() { start_steps(true); }
+const FailingCase* KernelEditor::failing_case() {
+  const std::optional<GradedCheck>& checked = tab().checked;
+  return checked && checked->failing_case && bench_.scene.panel() == LabPanel::kSource
+             ? &*checked->failing_case
+             : nullptr;
+}
 
-void KernelEditor::update_steps() {
-  Scene& scene = bench_.scene;
-  if (scene.panel() != LabPanel::kStepper) {
-    steps_.cancel();
-    stepped_scene_.reset();
-    return lab_.steps.reset();
-  }
-  if (stepped_scene_ && !studies_the_same(scene, *stepped_scene_)) lab_.steps.reset();
-  const bool starts = !stepped_scene_ || !steps_the_same(scene, *stepped_scene_);
-  if (starts) start_steps(false);
-  const std::string_view text = text_of(scene, scene.studied_test());
-  try {
-    std::optional<Stepped> stepped = steps_.poll(std::chrono::milliseconds(starts ? 30 : 0));
-    if (!stepped) return;
-    if (stepped->went_to_the_end) set_moves(scene.lab, stepped->trace.witness.moves);
-    judge_schedule(stepped->trace);
-    lab_.steps = {TextBuffer(text), std::move(stepped->trace)};
-  } catch (const Error& error) {
-    lab_.steps = {TextBuffer(text), {}, error.what()};
-  }
-  stepped_scene_ = scene;
+void KernelEditor::type(std::string_view words) {
+  tab().buffer.type(words);
+  completion.update(tab().buffer, *bench_.scene.studied_task(), false);
 }
 
 void KernelEditor::update() {
@@ -311,6 +278,7 @@ void KernelEditor::update() {
   const bool is_same_step = std::exchange(step_, bench_.step()) == bench_.step();
   has_focus = has_focus && is_same_step &&
               (scene.panel() == LabPanel::kSource || scene.panel() == LabPanel::kStepper);
+  if (scene.panel() != LabPanel::kSource) search.close();
   has_been_opened = is_same_step && (has_been_opened || has_focus);
   for (const auto part :
        {&KernelEditor::follow_scene, &KernelEditor::follow_file, &KernelEditor::follow_scene,
@@ -322,8 +290,7 @@ void KernelEditor::update() {
 bool KernelEditor::stop_work() {
   check_.cancel();
   timing_.cancel();
-  steps_.cancel();
-  return check_.all_ended() && timing_.all_ended() && steps_.all_ended();
+  return stepping.stop_work() && check_.all_ended() && timing_.all_ended();
 }
 
 }  // namespace pixelrace

@@ -2,14 +2,17 @@
 
 #include <map>
 
+#include "app/kernel/completion.hpp"
+#include "app/kernel/search.hpp"
+#include "app/state/checking/grading.hpp"
 #include "app/state/file_watch.hpp"
-#include "app/state/grading.hpp"
 #include "app/state/lab_results.hpp"
+#include "app/state/stepping_session.hpp"
 #include "app/state/workbench.hpp"
 
 namespace pixelrace {
 
-/// The editor without its window: the texts being edited, their checks, and the stepper's work. Text that is
+/// The editor without its window: the texts being edited, and their checks. Text that is
 /// in no file or saved scene goes to the StudentStore soon after it is typed, so that none is ever lost.
 class KernelEditor {
  public:
@@ -41,7 +44,12 @@ class KernelEditor {
   /// Gives null unless a check is under way.
   Progress* checking() { return check_.progress(); }
   void set_task(bool has_task);
-  void step_to_the_end();
+  /// Whether the tab's last check found a fault in the text that draws the picture.
+  bool has_failed();
+  /// Gives null unless the editor is open, and the tab's last check has one.
+  const FailingCase* failing_case();
+  /// Types at the caret, and offers names to go on with.
+  void type(std::string_view words);
   /// Replaces the tab's text, as one step for the editor's undo, and runs it.
   void replace_text(const std::string& text);
   /// From now on the line or the ripple is drawn by an editable kernel that does what the built-in one does.
@@ -55,7 +63,7 @@ class KernelEditor {
   void update();
   /// If this is true, update() should be called again soon.
   bool has_jobs() const {
-    return check_.is_running() || timing_.is_running() || steps_.is_running() || keep_at_.has_value();
+    return check_.is_running() || timing_.is_running() || stepping.has_jobs() || keep_at_.has_value();
   }
   /// Cancels all work. Returns whether it has ended.
   bool stop_work();
@@ -63,24 +71,39 @@ class KernelEditor {
   std::vector<StudentStore::DraftPtr> keep_all();
 
   /// Whether keys go to the editor.
-  bool takes_keys() const { return has_focus && bench_.scene.panel() == LabPanel::kSource; }
+  bool takes_keys() const {
+    return has_focus && !search.has_focus && bench_.scene.panel() == LabPanel::kSource;
+  }
   /// The focus outlasts a click elsewhere and a visit to the stepper, or the next letter would be a shortcut.
   bool has_focus = false;
   bool shows_task = false;
+  /// The failing case takes the picture's place, if there is one.
+  bool shows_failing_case = false;
+  TextSearch search;
+  Completion completion;
+  SteppingSession stepping;
   /// The user has asked for the editor, where the scene would show a listing.
   bool has_been_opened = false;
   /// With a GPU, a right kernel is timed too.
   bool has_gpu = false;
   /// What a button or a key asks for. The window answers it outside any panel, since it may fail.
-  enum class Request : uint8_t { kNone, kRun, kCheck, kBreak, kTask, kNoTask, kOpen, kSave };
+  enum class Request : uint8_t {
+    kNone,
+    kRun,
+    kCheck,
+    kBreak,
+    kTask,
+    kNoTask,
+    kOpen,
+    kSave,
+    kMenu,
+    kComplete,
+    kReplaceOne,
+    kReplaceAll
+  };
   Request request = Request::kNone;
 
  private:
-  struct Stepped {
-    emu::Trace trace;
-    bool went_to_the_end;
-  };
-
   Tab& own_tab() { return tabs_.back(); }
   bool is_safe(const std::string& text) const;
   void keep(Tab& tab);
@@ -96,8 +119,6 @@ class KernelEditor {
   void keep_when_idle();
   void finish_check();
   void finish_timing();
-  void judge_schedule(const emu::Trace& trace);
-  void start_steps(bool to_the_end);
   void update_steps();
 
   Workbench& bench_;
@@ -120,8 +141,6 @@ class KernelEditor {
   LatestJob<std::optional<GradedCheck::Times>> timing_;
   Scene checked_scene_;
   bool shows_witness_ = false;
-  LatestJob<Stepped> steps_;
-  std::optional<Scene> stepped_scene_;
 };
 
 }  // namespace pixelrace

@@ -42,14 +42,13 @@ struct LabResults : LabMeasurements {
   std::vector<float> wrong_counts;
 
   std::optional<Steps> steps;
-  /// These were the stepper's moves before any were taken back.
-  emu::Moves planned_moves;
   /// Emptying this asks for another try of the scene's own kernel.
   std::optional<KernelFailure> kernel_failure;
 
   /// The result of an experiment that was not run again stays.
   void take(LabMeasurements found) {
     if (!found.table) found.table = std::move(table);
+    if (!found.target) found.target = std::move(target);
     if (!found.five_threads) found.five_threads = std::move(five_threads);
     static_cast<LabMeasurements&>(*this) = std::move(found);
   }

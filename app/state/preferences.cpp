@@ -9,8 +9,8 @@
 namespace pixelrace {
 namespace {
 
-/// In version 2 a recent entry may be a list of files.
-constexpr StoredFormat kFormat{"pixelrace-preferences", 2};
+/// In version 2 a recent entry may be a list of files. Version 3 adds "panel-width".
+constexpr StoredFormat kFormat{"pixelrace-preferences", 3};
 constexpr size_t kMostRecent = 10;
 
 }  // namespace
@@ -26,12 +26,13 @@ void Preferences::remember(std::vector<std::string> files) {
 Preferences load_preferences(const fs::path& file) {
   Preferences preferences;
   if (!fs::exists(file)) return preferences;
-  const Json json =
-      kFormat.read(file, kMaxSceneBytes, {"window-width", "window-height", "text-scale", "recent"});
+  const Json json = kFormat.read(file, kMaxSceneBytes,
+                                 {"window-width", "window-height", "text-scale", "panel-width", "recent"});
   try {
     preferences.window = {std::clamp(json.value("window-width", preferences.window.width), 640, 16384),
                           std::clamp(json.value("window-height", preferences.window.height), 400, 16384)};
     preferences.text_scale = std::clamp(json.value("text-scale", preferences.text_scale), 0.5, 4.0);
+    preferences.panel_width = std::clamp(json.value("panel-width", 0), 0, 16384);
     for (const Json& entry : json.value("recent", std::vector<Json>())) {
       auto files = (entry.is_array() ? entry : Json::array({entry})).get<std::vector<std::string>>();
       for (std::string& name : files) name = unescape_bytes(name);
@@ -52,6 +53,7 @@ void save_preferences(const Preferences& preferences, const fs::path& file) {
   kFormat.write(file, {{"window-width", preferences.window.width},
                        {"window-height", preferences.window.height},
                        {"text-scale", preferences.text_scale},
+                       {"panel-width", preferences.panel_width},
                        {"recent", recent}});
 }
 
@@ -92,6 +94,7 @@ void PreferenceStore::save() {
   load_or_set_aside(file_, notices_, [&] { merged = load_preferences(file_); });
   if (preferences_.window != stored_.window) merged.window = preferences_.window;
   if (preferences_.text_scale != stored_.text_scale) merged.text_scale = preferences_.text_scale;
+  if (preferences_.panel_width != stored_.panel_width) merged.panel_width = preferences_.panel_width;
   for (auto place = std::ssize(preferences_.recent) - 1; place >= 0; --place) {
     const std::vector<std::string>& files = preferences_.recent[place];
     const auto before = std::ranges::find(stored_.recent, files);

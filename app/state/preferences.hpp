@@ -16,6 +16,8 @@ struct Preferences {
   double text_scale = 1;
   /// Each entry holds the absolute paths of files that were opened together. The latest comes first.
   std::vector<std::vector<std::string>> recent;
+  /// The panel beside the picture is this wide, before that scale. At 0 it follows the window.
+  int panel_width = 0;
 
   void remember(std::vector<std::string> files);
   void remember(const std::string& file) { remember(std::vector{file}); }

@@ -8,7 +8,8 @@
 namespace pixelrace {
 namespace {
 
-constexpr StoredFormat kProgressFormat{"pixelrace-progress", 1};
+/// Version 2 adds "step-code". Without it, the moves are of optimised code.
+constexpr StoredFormat kProgressFormat{"pixelrace-progress", 2};
 constexpr size_t kMaxBytes = 64 << 20;
 
 void make_folder(const fs::path& folder) {
@@ -27,10 +28,14 @@ StudentStore::StoredProgress StudentStore::load(const fs::path& file) {
   const Json json = kProgressFormat.read(file, kMaxBytes, {"invited", "levels"});
   try {
     for (const Json& level : list_at(json, "levels", name)) {
-      check_keys(level, {"level", "passed", "hints", "moves", "text"}, name);
+      check_keys(level, {"level", "passed", "hints", "moves", "step-code", "text"}, name);
+      const auto* build = std::ranges::find(kBuildNames, text_at(level, "step-code", name, kBuildNames[0]));
+      if (build == kBuildNames.end())
+        refuse_value(level["step-code"], "step-code", "optimised or as-written", name);
       progress.levels[text_at(level, "level", name)] = {
           unescape_bytes(text_at(level, "text", name)), text_at(level, "moves", name),
-          level.value("hints", size_t{0}), level.value("passed", false)};
+          level.value("hints", size_t{0}), level.value("passed", false),
+          static_cast<emu::Build>(build - kBuildNames.begin())};
     }
     for (const auto& level : progress.levels) parse_moves(level.second.moves);
     progress.declined_invitation = json.value("invited", false);
@@ -49,6 +54,7 @@ void StudentStore::save(const StoredProgress& progress, const fs::path& file) {
                       {"passed", entry.is_passed},
                       {"hints", entry.hints},
                       {"moves", entry.moves},
+                      {"step-code", kBuildNames.at(static_cast<size_t>(entry.build))},
                       {"text", escape_bytes(entry.text)}});
   }
   kProgressFormat.write(file, {{"invited", progress.declined_invitation}, {"levels", levels}});
@@ -95,9 +101,10 @@ void StudentStore::record_hints(const std::string& level, size_t hints) {
   note_change();
 }
 
-void StudentStore::record_moves(const std::string& level, const std::string& moves) {
+void StudentStore::record_moves(const std::string& level, const std::string& moves, emu::Build build) {
   if (moves == of(level).moves) return;
   progress_.levels[level].moves = moves;
+  progress_.levels[level].build = build;
   levels_with_new_moves_.insert(level);
   note_change();
 }
@@ -167,7 +174,8 @@ void StudentStore::merge_with_file() {
     Entry& entry = merged.levels.try_emplace(level, mine).first->second;
     entry.is_passed = entry.is_passed || mine.is_passed;
     entry.hints = std::max(entry.hints, mine.hints);
-    if (levels_with_new_moves_.contains(level)) entry.moves = mine.moves;
+    if (levels_with_new_moves_.contains(level))
+      std::tie(entry.moves, entry.build) = std::tie(mine.moves, mine.build);
     const auto edit = edits_.find(level);
     if (edit == edits_.end()) continue;
     if (!entry.text.empty() && entry.text != edit->second.before && entry.text != mine.text) {

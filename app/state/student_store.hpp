@@ -21,6 +21,8 @@ class StudentStore {
     std::string moves;
     size_t hints = 0;
     bool is_passed = false;
+    /// The moves count the steps of this build.
+    emu::Build build = emu::Build::kOptimised;
 
     bool operator==(const Entry&) const = default;
   };
@@ -52,7 +54,7 @@ class StudentStore {
 
   void record_pass(const std::string& level);
   void record_hints(const std::string& level, size_t hints);
-  void record_moves(const std::string& level, const std::string& moves);
+  void record_moves(const std::string& level, const std::string& moves, emu::Build build);
   /// `text` is an edit of `before`. If another window has changed the level meanwhile, its text becomes a
   /// draft.
   void record_text(const std::string& level, const std::string& before, const std::string& text);

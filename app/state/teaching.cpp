@@ -62,6 +62,7 @@ Scene Workbench::with_saved_progress(Scene level) const {
   const StudentStore::Entry& entry = student_store.of(found->key());
   if (found->kind == Level::Kind::kBreak) {
     level.lab.stepping.moves = entry.moves;
+    level.lab.stepping.build = entry.build;
   } else if (!entry.text.empty()) {
     level.kernel.text = entry.text;
   }

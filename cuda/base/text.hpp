@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace pixelrace {
@@ -37,6 +39,20 @@ std::optional<Number> number_in(std::string_view text, auto... base) {
 inline std::optional<double> finite_number(std::string_view text) {
   const std::optional<double> number = number_in<double>(text.substr(text.starts_with('+') ? 1 : 0));
   return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+/// Gives how many letters must be added, dropped or replaced to make one word of the other.
+inline size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      diagonal = std::exchange(
+          row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+    }
+  }
+  return row.back();
 }
 
 /// Reads RRGGBB or #RRGGBB.

@@ -105,6 +105,7 @@ void Renderer::draw_task(const Scene& scene, Rgba* pixels, const FrameOptions& o
   TaskDrawer::Drawn drawn = tasks_.draw(scene, own_kernel_.module, frame_.size, options.check, pixels);
   frame_.simulated = drawn.simulated;
   frame_.task_tally = drawn.tally;
+  frame_.ends_of_axes = drawn.ends_of_axes;
   frame_.request.is_emulated = drawn.simulated && !backend_->abilities().simulates_races;
   printed_ = std::move(drawn.printed);
 }

@@ -35,6 +35,8 @@ struct Frame {
   bool counted = false, checked = false;
   Tally tally{};
   std::optional<TaskTally> task_tally;
+  /// A task's picture with axes has these values at its right edge and at its top.
+  std::array<float, 2> ends_of_axes{};
   uint32_t flicker_frames = 0;
   /// When colouring by depth, these are the ends of the colour map.
   Range depth_range;
@@ -69,6 +71,8 @@ class Renderer {
   Raster<Cell> exact_cells() const;
   Cell cell_at(int x, int y) const;
   DepthImage depth() const;
+  /// The last frame must be of this scene's task. A right kernel would have drawn this.
+  Image target_of_task(const Scene& scene) { return tasks_.target(scene, frame_.size); }
   /// Copies any cells of that frame's size from the back end's memory.
   Raster<Cell> download(const Cell* cells) const;
 

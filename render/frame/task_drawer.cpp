@@ -8,6 +8,12 @@ namespace {
 
 constexpr size_t kPixelsAlwaysCompared = 1 << 16;
 
+void apply_colour_map(const Scene& scene, std::span<Rgba> pixels) {
+  const ColourMap map = std::get<Ripple::Settings>(scene.pixel_settings).map;
+  if (scene.kind != SceneKind::kRipple || map == ColourMap::kGrey) return;
+  for (Rgba& pixel : pixels) pixel = opaque(colour_map(map)[pixel & 255]);
+}
+
 }  // namespace
 
 std::string TaskDrawer::run(TaskProblem& problem, bool is_emulated, uint64_t seed) {
@@ -54,13 +60,18 @@ TaskDrawer::Drawn TaskDrawer::draw(const Scene& scene, const emu::ModulePtr& mod
     drawn.tally = {comparison.results, comparison.wrong_count};
   }
   instance.paint(problem.device, size.width, marks ? &comparison : nullptr, painted_, progress);
-  const ColourMap map = std::get<Ripple::Settings>(scene.pixel_settings).map;
-  if (scene.kind == SceneKind::kRipple && map != ColourMap::kGrey && !marks) {
-    for (Rgba& pixel : painted_) pixel = opaque(colour_map(map)[pixel & 255]);
-  }
+  if (!marks) apply_colour_map(scene, painted_);
+  drawn.ends_of_axes = instance.ends_of_axes(progress);
   backend_.upload(pixels, painted_.data(), painted_.size() * sizeof(Rgba));
   backend_.mark("picture");
   return drawn;
+}
+
+Image TaskDrawer::target(const Scene& scene, Size size) {
+  Image image(size.width, size.height);
+  instance_.value().paint_reference(size.width, image.pixels, backend_.progress());
+  apply_colour_map(scene, image.pixels);
+  return image;
 }
 
 }  // namespace pixelrace

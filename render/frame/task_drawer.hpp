@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cuda/emulator/warps/warp_executor.hpp"
+#include "render/core/image.hpp"
 #include "render/frame/problem_runner.hpp"
 #include "render/scene/scene.hpp"
 #include "render/tasks/json/instance.hpp"
@@ -22,10 +23,13 @@ class TaskDrawer {
     /// A large picture is compared only when asked, since the reference runs on the emulator.
     std::optional<TaskTally> tally;
     std::string printed;
+    std::array<float, 2> ends_of_axes{};
   };
   /// `pixels` is in the back end's memory. Without a module, it paints the buffers as they start. Throws
   /// emu::KernelError.
   Drawn draw(const Scene& scene, const emu::ModulePtr& module, Size size, bool compares, Rgba* pixels);
+  /// Gives the picture that a right kernel would have drawn in place of the last one.
+  Image target(const Scene& scene, Size size);
 
  private:
   /// Returns what the kernel printed.

@@ -17,6 +17,8 @@ struct LabMeasurements {
   /// These two are of the scene's own kernel.
   std::vector<emu::Remark> kernel_warnings;
   std::string printed;
+  /// A right kernel would have drawn this picture.
+  std::shared_ptr<const Image> target;
 };
 
 /// These take many frames, so the window runs them only when a panel needs them anew.
@@ -25,6 +27,7 @@ struct Experiments {
   /// If they are given, five threads with these depths race for one pixel.
   std::optional<Depths> five_threads;
   uint64_t seed = 1;
+  bool draws_target = false;
 };
 
 /// Runs the experiments, has `draw` draw the scene's frame, and then looks into that frame.
@@ -34,7 +37,15 @@ inline LabMeasurements measure(Renderer& renderer, const Scene& scene, const Mod
   if (experiments.five_threads)
     found.five_threads = run_five_threads(renderer.backend(), *experiments.five_threads, experiments.seed);
   if (experiments.compares_methods) found.table = compare_methods(renderer, scene, model, size);
+  if (experiments.draws_target && scene.is_cloud()) {
+    Scene exact = scene;
+    exact.depth_test = kAtomicTest;
+    exact.lab = {};
+    found.target = std::make_shared<Image>(renderer.render(exact, model, size));
+  }
   draw();
+  if (experiments.draws_target && scene.draws_task())
+    found.target = std::make_shared<Image>(renderer.target_of_task(scene));
   if (scene.panel() == LabPanel::kInspector) found.inspection = inspect(renderer, scene.lab.inspect);
   if (scene.draws_own_kernel()) {
     found.kernel_warnings = renderer.kernel_warnings();

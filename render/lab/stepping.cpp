@@ -78,16 +78,6 @@ Stepping input_of(const Lab& lab) {
   return input;
 }
 
-void add_move(Lab& lab, const emu::Move& move) {
-  const std::string& moves = lab.stepping.moves.text();
-  lab.stepping.moves = moves + (moves.empty() ? "" : ",") + to_text(emu::Moves{move});
-}
-
-void set_moves(Lab& lab, const emu::Moves& moves) {
-  lab.schedule.clear();
-  lab.stepping.moves = to_text(moves);
-}
-
 void follow_schedule(emu::Stepper& stepper, std::string_view schedule, bool races) {
   ShortMoves moves(stepper, races);
   for (const char move : schedule) move == 'w' ? moves.move_warp() : moves.move(move - '0');

@@ -14,9 +14,6 @@ KernelRequest studied_kernel(const Scene& scene);
 /// Gives the lab's stepper settings, with its five threads on one pixel if they name no fragments.
 Stepping input_of(const Lab& lab);
 
-void set_moves(Lab& lab, const emu::Moves& moves);
-void add_move(Lab& lab, const emu::Move& move);
-
 /// Makes the moves of Lab::schedule. Where the test races, a thread reads in its first move, compares in its
 /// second and writes in its third. Otherwise it has one move.
 void follow_schedule(emu::Stepper& stepper, std::string_view schedule, bool races);

@@ -65,7 +65,7 @@ SettingList describe_look(Scene& scene) {
        "The size of a point in the cloud's own units, instead of pixels.", kPositive},
       {"point-shape", "Shape", choice(l.shape, kPointShapeNames), "The outline of points larger than a pixel."},
       {"shading", "Shading", choice(l.shading, kShadingNames),
-       "edl is eye-dome lighting, which shows shape without normals. Automatic: on for point-cloud files."},
+       "Dark outlines show shape without normals. This is edl, or eye-dome lighting. Automatic: on for point-cloud files."},
       {"edl-strength", "Strength", number(l.edl_strength), "How dark eye-dome lighting is.", {0, 20}, {0, 5}},
       {"quality", "Quality", choice(l.quality, kQualityNames),
        "high averages the points near the front surface, which stops shimmer. It needs the atomic depth test."},

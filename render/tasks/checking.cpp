@@ -92,7 +92,7 @@ std::optional<emu::Report> Trials::run(const TaskProblem& problem, const emu::Se
   }
   if (whole_.printed.empty()) whole_.printed = report.printed;
   if (whole_.remarks.empty()) whole_.remarks = report.remarks;
-  notes_ = problem.notes;
+  whole_.notes = problem.notes;
   progress.advance(1);
   return std::nullopt;
 }
@@ -109,7 +109,7 @@ emu::Report Trials::passed(std::string_view what) const {
   for (const emu::Race& race : report.races())
     text += fmt::format(" Lines {} and {} race, but that did no harm.", emu::line_in_file(race.first.line),
                         emu::line_in_file(race.second.line));
-  for (const std::string& note : notes_) text += " " + note;
+  for (const std::string& note : report.notes) text += " " + note;
   return report;
 }
 

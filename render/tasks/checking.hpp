@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/emulator/report/report.hpp"
+#include "render/tasks/failing_case.hpp"
 #include "render/tasks/request.hpp"
 
 namespace pixelrace {
@@ -34,6 +35,8 @@ struct TaskProblem : emu::Problem {
   uint64_t busy_threads = 0;
   /// The input in a few words, such as "n=200, block=64".
   std::string input;
+  /// Sets the results that a run has left beside the right ones. A problem has it if it has a judge.
+  std::function<ResultGrid(const emu::Device&)> tabulate;
 };
 
 struct Checked {
@@ -70,7 +73,6 @@ class Trials {
 
   emu::Report whole_;
   Tally covered_, sampled_;
-  std::vector<std::string> notes_;
 };
 
 }  // namespace pixelrace

@@ -235,6 +235,7 @@ void validate(const TaskDefinition& task) {
   require(size.sides[0] <= kLargestSide && size.sides[1] <= kLargestSide && size.sides[2] == 1,
           "size: expected WxH, each at most {}", kLargestSide);
   require(!task.picture.empty(), "expected a \"picture\"");
+  require(task.axes.empty() || task.axes.size() == 2, "expected two \"axes\", one across and one up");
   if (const TaskField* shown = task.field(task.picture)) {
     require(shown->is_buffer() && shown->element().type == emu::kU8 &&
                 split(shown->count, '*') == std::vector<std::string>{"width", "height"},

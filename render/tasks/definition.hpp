@@ -39,6 +39,13 @@ struct EntryPoint {
   bool operator==(const EntryPoint&) const = default;
 };
 
+/// An axis of a task's picture runs from 0 to its end, which is a CUDA expression.
+struct TaskAxis {
+  std::string label, end;
+
+  bool operator==(const TaskAxis&) const = default;
+};
+
 struct TaskDefinition {
   std::string name, struct_name;
   std::vector<TaskField> fields;
@@ -47,6 +54,8 @@ struct TaskDefinition {
   std::string code;
   /// A buffer with an element for each pixel, or an expression.
   std::string picture;
+  /// A picture has no axes, or one across and one up.
+  std::vector<TaskAxis> axes;
   std::string block = "256", size = "256x192";
   /// These setups are checked, the smallest first, and the last member is timed on a GPU.
   std::vector<std::string> checks;

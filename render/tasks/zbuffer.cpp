@@ -73,11 +73,11 @@ class ZbufferTask final : public Task {
 
   std::string declarations() const override { return kFrameDeclaration; }
   std::string launches_in_words() const override {
-    return "draw gets a thread for each fragment. So does draw2, if there is one, and then finish gets one "
-           "for each "
-           "pixel. Each pixel must end with its nearest depth, and the colour of a fragment at that depth.";
+    return "`draw` gets a thread for each fragment. So does `draw2`, if there is one, and then `finish` gets "
+           "one for each pixel. Each pixel must end with its nearest depth, and the colour of a fragment at "
+           "that depth.";
   }
-  const char* passing_schedule_in_words() const override { return "This schedule leaves every pixel right."; }
+  const char* passing_schedule_in_words() const override { return "In this order, every pixel ends right."; }
 
   void validate(const KernelRequest& /*request*/, const Stepping& input) const override {
     for (const TaskFragment& fragment : input.fragments.value()) {

@@ -62,6 +62,36 @@ std::optional<emu::Mistake> judge_pixel(const ZbufferInput& input, size_t pixel,
   return mistake;
 }
 
+/// A cell shows the pixel's colour, and has its depth for a text.
+ResultGrid tabulate(const ZbufferInput& input, const emu::Device& device) {
+  const std::vector<std::vector<uint32_t>> by_pixel = fragments_by_pixel(input);
+  std::vector<size_t> wrong;
+  for (size_t pixel = 0; pixel < by_pixel.size(); ++pixel) {
+    const auto [depth, colour] = zbuffer_result(device, pixel);
+    if (judge_pixel(input, pixel, by_pixel[pixel], depth, colour)) wrong.push_back(pixel);
+  }
+  ResultGrid grid{.name = "image",
+                  .has_colours = true,
+                  .element_bytes = 3,
+                  .wrong = wrong.size(),
+                  .count = by_pixel.size()};
+  grid.cut_around(wrong.empty() ? 0 : wrong[0],
+                  emu::far_address(device.allocations().size() - kFrameArrays.size() + kImageArray));
+  const auto value = [](float depth, Rgb colour) {
+    return ResultValue{fmt::format("depth {}", depth), colour, depth};
+  };
+  for (ResultCell& cell : grid.cells) {
+    const std::vector<uint32_t>& on_pixel = by_pixel[cell.index];
+    const TaskFragment nearest =
+        on_pixel.empty() ? TaskFragment{0, INFINITY, 0} : input.fragments[on_pixel[0]];
+    cell.yours = std::apply(value, zbuffer_result(device, cell.index));
+    cell.is_wrong = std::ranges::binary_search(wrong, cell.index);
+    // Of fragments at one depth, any may win.
+    cell.expected = cell.is_wrong ? value(nearest.z, nearest.colour) : cell.yours;
+  }
+  return grid;
+}
+
 std::vector<uint8_t> initial_bytes(size_t index, const DepthFrame& frame, const ZbufferInput& input) {
   const FrameArray& array = kFrameArrays[index];
   std::vector<uint8_t> bytes(array.bytes(frame));
@@ -88,7 +118,7 @@ std::pair<float, Rgb> zbuffer_result(const emu::Device& device, size_t pixel) {
 TaskProblem zbuffer_problem(const emu::ModulePtr& module, const ZbufferInput& input) {
   TaskProblem problem(module);
   problem.busy_threads = input.fragments.size();
-  problem.input = fmt::format("{} fragments", input.fragments.size());
+  problem.input = emu::counted(input.fragments.size(), "fragment");
   DepthFrame frame{.n = static_cast<int32_t>(input.fragments.size()), .pixels = input.pixels};
   for (size_t index = 0; index < kFrameArrays.size(); ++index) {
     const FrameArray& array = kFrameArrays[index];
@@ -119,6 +149,7 @@ TaskProblem zbuffer_problem(const emu::ModulePtr& module, const ZbufferInput& in
     }
     return std::nullopt;
   };
+  problem.tabulate = [input](const emu::Device& device) { return tabulate(input, device); };
   problem.role = [input](uint32_t thread) -> std::string {
     if (thread >= input.fragments.size()) return "no fragment";
     return fmt::format("depth {} on pixel {}", input.fragments[thread].z, input.fragments[thread].pixel);

@@ -1,12 +1,14 @@
 #include "app/figures/lab/parts.hpp"
 #include "app/figures/overlays.hpp"
 #include "app/io/files/strings.hpp"
-#include "cuda/emulator/report/text.hpp"
+#include "app/state/checking/feedback.hpp"
 
 namespace pixelrace {
 namespace {
 
-void draw_costs(const GradedCheck& checked, const emu::Cost& cost, bool has_gpu) {
+/// A level shows only the costs that it has goals for.
+void draw_costs(const GradedCheck& checked, const emu::Cost& cost, const Level* level) {
+  if (level != nullptr && level->goals.empty()) return;
   const std::optional<emu::Cost>& aim = checked.solution_cost;
   ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(5), px(1)});
   if (begin_table(std::array{"What it costs", "yours", aim ? "solution" : ""}, 1)) {
@@ -15,7 +17,9 @@ void draw_costs(const GradedCheck& checked, const emu::Cost& cost, bool has_gpu)
     };
     for (const emu::CostFacts& facts : emu::kCostFacts) {
       const uint64_t yours = cost.*facts.count, theirs = aim.value_or(cost).*facts.count;
-      if (yours + theirs == 0) continue;
+      if (level != nullptr ? std::ranges::count(level->goals, &facts, &Level::Goal::cost) == 0
+                           : yours + theirs == 0)
+        continue;
       ImGui::TableNextColumn();
       text(facts.label);
       tooltip(facts.help);
@@ -34,64 +38,56 @@ void draw_costs(const GradedCheck& checked, const emu::Cost& cost, bool has_gpu)
     ImGui::EndTable();
   }
   ImGui::PopStyleVar();
-  if (!has_gpu) paragraph("With a GPU, its time would stand here too.");
-}
-
-/// Draws the numbered lines, each underlined as on a terminal.
-void draw_excerpts(const emu::Report& report) {
-  const ImU32 colour = colour_of(report.verdict);
-  int number = 0;
-  for (const auto& [file, line, code, role] : emu::excerpts_of(report)) {
-    ImGui::Spacing();
-    paragraph(Label("{}. Line {}{}{}{}{}", ++number, line, file.empty() ? "" : " of ", file,
-                    role.empty() ? "" : ": ", role),
-              colour);
-    if (code.empty()) continue;
-    const UsingFont in(Font::kCode);
-    ImGui::Indent(px(16));
-    paragraph(valid_utf8(code).c_str(), palette::kText);
-    const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax();
-    ImGui::GetWindowDrawList()->AddLine({low.x, high.y}, high, colour, px(1));
-    ImGui::Unindent(px(16));
-  }
-  if (number > 0) ImGui::Spacing();
 }
 
 void draw_report(const LabContext& lab, const GradedCheck& checked, bool is_stale) {
   const emu::Report& report = checked.report;
+  KernelEditor& editor = *lab.editor;
   const bool falls_short = !checked.missed_goal.empty();
   text(falls_short ? "Not yet" : title_of(report.verdict),
        is_stale      ? palette::kDim
        : falls_short ? palette::kRacy
                      : colour_of(report.verdict),
        Font::kLarge);
-  if (is_stale || checked.witness) ImGui::SameLine();
   if (is_stale) {
+    ImGui::SameLine();
+    ImGui::AlignTextToFramePadding();
     text("before your last edit", palette::kDim);
-  } else if (checked.witness) {
-    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - px(130));
-    if (coloured_button("Step through it", palette::kAccent, palette::kInk, {px(130), 0}))
-      show_witness(lab.scene, *checked.witness);
   }
-  const bool looks_right = lab.frame.task_tally && !has_faults(lab.frame) && failure_of(lab) == nullptr;
-  if (looks_right && checked.witness && !is_stale)
-    paragraph("The picture is right, but with another input or order:", palette::kRacy);
-  if (falls_short) paragraph(checked.missed_goal.c_str(), is_stale ? palette::kDim : palette::kText);
-  if (report.cost && !is_stale) draw_costs(checked, *report.cost, lab.editor->has_gpu);
-  if (!falls_short)
-    paragraph(report.summary.c_str(), is_stale || report.cost ? palette::kDim : palette::kText);
-  // The editor marks the places too, so where room is short the hint matters more.
-  if (!is_stale && !report.hint.empty()) paragraph(("Hint: " + report.hint).c_str(), palette::kAccent);
-  if (!is_stale) draw_excerpts(report);
-  if (!is_stale && !report.origin.empty()) paragraph(report.origin.c_str());
-  if (!report.account.empty() && !is_stale && !lab.is_presented && lab.level == nullptr)
-    paragraph(report.account.c_str());
+  const bool offers_case = checked.failing_case && !editor.shows_failing_case,
+             offers_steps = checked.witness && !is_stale;
+  const float width = px(140), right = ImGui::GetWindowContentRegionMax().x,
+              apart = width + ImGui::GetStyle().ItemSpacing.x;
+  if (offers_case) {
+    ImGui::SameLine(right - width - (offers_steps ? apart : 0));
+    editor.shows_failing_case = button("Show the failing case", nullptr, width);
+  }
+  if (offers_steps) {
+    ImGui::SameLine(right - width);
+    if (coloured_button("Step through it", palette::kAccent, palette::kInk, {width, 0}))
+      editor.stepping.open(*checked.witness);
+  }
+  // The lines stay while the student mends the text by them.
+  for (const auto& [label, words] : checked.feedback) {
+    if (!is_stale || !checked.passes())
+      labelled_prose(label.c_str(), words.c_str(), px(60), label == "Try" ? palette::kHint : palette::kText);
+  }
+  if (report.cost && !is_stale) draw_costs(checked, *report.cost, lab.level);
 }
 
-void draw_printed(const std::string& printed) {
+/// It comes from whichever input is on show.
+void draw_printed(const LabContext& lab, KernelEditor& editor) {
+  const FailingCase* failing = editor.shows_failing_case ? editor.failing_case() : nullptr;
+  const std::optional<GradedCheck>& checked = editor.tab().checked;
+  const bool is_of_the_check = checked && lab.scene.kernel.task->takes_a_launch();
+  const std::string& printed = failing != nullptr ? failing->printed
+                               : is_of_the_check  ? checked->report.printed
+                                                  : lab.results.printed;
   if (printed.empty()) return;
   constexpr size_t kMostShown = 2000;
-  heading("It printed");
+  heading(failing != nullptr ? "It printed, in the failing case"
+          : is_of_the_check  ? "It printed"
+                             : "It printed, for the live picture");
   const UsingFont in(Font::kCode);
   paragraph(valid_utf8(printed.substr(0, kMostShown)).c_str());
 }
@@ -127,23 +123,21 @@ void draw_card(const LabContext& lab, KernelEditor& editor) {
     draw_report(lab, *checked, tab.checked_text != tab.buffer.text());
   } else if (const emu::KernelError* error = failure_of(lab)) {
     text(title_of(error->verdict), colour_of(error->verdict), Font::kLarge);
-    paragraph(emu::sentence(error->what()).c_str(), palette::kText);
+    prose(with_code_marked(emu::sentence(error->what())).c_str());
     if (!lab.scene.draws_task()) paragraph("The picture is that of the last kernel that worked.");
   } else if (lab.scene.kernel.task->takes_a_launch()) {
     paragraph("Say how it is launched, and Check looks for races in it.");
   } else if (lab.level != nullptr) {
     paragraph("Click in the text to edit it. Check, or Ctrl+Enter, draws the picture with it and judges it.");
   } else if (editor.is_edited() || lab.scene.draws_task()) {
-    paragraph("Ctrl+Enter draws the picture with this text, and Check looks for a schedule that breaks it.");
+    paragraph("Ctrl+Enter draws the picture with this text, and Check looks for a case that breaks it.");
   } else {
     paragraph(facts_of(test).idea, palette::kText);
     if (facts_of(test).draws_clusters)
       paragraph("This text is atomic-plain, which draws the same bytes as the tuned kernel.");
     if (test != kOwnTest) paragraph("Click in the text to make it yours.");
   }
-  if (test == kOwnTest)
-    draw_printed(tab.checked && !tab.checked->report.printed.empty() ? tab.checked->report.printed
-                                                                     : lab.results.printed);
+  if (test == kOwnTest) draw_printed(lab, editor);
 }
 
 ImU32 colour_of(emu::Verdict verdict) {
@@ -153,8 +147,8 @@ ImU32 colour_of(emu::Verdict verdict) {
 }
 
 const char* title_of(emu::Verdict verdict) {
-  constexpr std::array kTitles{"Right",     "Wrong",         "It races",    "It hangs",
-                               "It faults", "It cannot run", "Inconclusive"};
+  constexpr std::array kTitles{"Right",     "Wrong",         "It races",  "It hangs",
+                               "It faults", "It cannot run", "Not judged"};
   return kTitles.at(static_cast<size_t>(verdict));
 }
 
@@ -167,14 +161,15 @@ void add_marks(std::vector<LineMark>& marks, const std::vector<emu::Remark>& rem
   }
 }
 
-void add_marks(std::vector<LineMark>& marks, const emu::Report& report) {
+void add_marks(std::vector<LineMark>& marks, const GradedCheck& checked) {
+  const emu::Report& report = checked.report;
   add_marks(marks, report.remarks);
-  const std::vector<emu::Race> races = report.races();
-  if (races.empty() || (report.verdict != emu::Verdict::kWrong && report.verdict != emu::Verdict::kRace))
-    return;
-  const auto [first, second] = races[0].lines();
-  marks.push_back({first, palette::kRacy, "race"});
-  if (second != first) marks.push_back({second, palette::kRacy, "race"});
+  const bool is_raced = report.cause || (report.failure && report.failure->race);
+  // Where threads have the wrong pixels, the line that stores is not the one to mend.
+  if (!is_raced || is_explained_by_writers(checked)) return;
+  for (const auto& [line, role] : report.places) {
+    if (emu::file_of(line) == 0) marks.push_back({line, palette::kRacy, "", role});
+  }
 }
 
 }  // namespace pixelrace

@@ -7,9 +7,11 @@ namespace pixelrace {
 namespace {
 
 constexpr std::array kInkColours{palette::kText,   opaque(0x7F8A9E), opaque(0xC9A2F2),
-                                 opaque(0x7DB8F5), palette::kAccent, opaque(0xE6C07B)};
+                                 opaque(0x7DB8F5), palette::kAccent, palette::kHint};
 
-ImU32 faint(ImU32 colour) { return colour & 0x2CFFFFFFU; }
+float width_of_tag(const LineMark& mark) {
+  return mark.tag.empty() ? 0 : ImGui::CalcTextSize(mark.tag.c_str()).x + px(9);
+}
 
 float code_line_height() {
   const UsingFont in(Font::kCode);
@@ -50,7 +52,14 @@ class Page {
     ImGui::SetScrollX(scrolled(ImGui::GetScrollX(), x - 2 * advance_, x + gutter_ + 2 * advance_, width_));
   }
 
+  Area caret() const {
+    const ImVec2 at(x_of(buffer_.column_of(buffer_.caret())), top_of(buffer_.line_of(buffer_.caret())));
+    return {at, at + ImVec2(advance_, height_)};
+  }
+
   void draw() const {
+    const auto brackets =
+        view_.has_focus != nullptr && *view_.has_focus ? buffer_.matching_brackets() : std::nullopt;
     const float top = ImGui::GetWindowPos().y;
     for (size_t line = line_at(top); line < buffer_.lines() && top_of(line) < top + ImGui::GetWindowHeight();
          ++line) {
@@ -66,6 +75,13 @@ class Page {
                     marked != 0 ? marked : opaque(0x5A6477), number);
       list_.PushClipRect({left_ + gutter_ - px(2), y}, {left_ + width_, y + height_}, true);
       if (view_.has_focus != nullptr) draw_selection(line, y);
+      for (auto at = std::ranges::lower_bound(view_.matches, buffer_.start_of(line));
+           at != view_.matches.end() && *at < buffer_.end_of(line); ++at)
+        outline(*at, view_.match_length, y, palette::kHint);
+      for (const size_t at :
+           brackets ? std::array{brackets->first, brackets->second} : std::array{SIZE_MAX, SIZE_MAX}) {
+        if (at >= buffer_.start_of(line) && at < buffer_.end_of(line)) outline(at, 1, y, palette::kDim);
+      }
       draw_letters(line, y + px(1), arrow);
       list_.PopClipRect();
       draw_tags(line, y);
@@ -104,7 +120,7 @@ class Page {
     for (const LineMark& mark : view_.marks) {
       if (static_cast<size_t>(mark.line) != line + 1) continue;
       const float from = first == 0 ? y : below, to = below + room_for(mark);
-      list_.AddRectFilled({left_, from}, {left_ + width_, to}, faint(mark.colour));
+      list_.AddRectFilled({left_, from}, {left_ + width_, to}, faded(mark.colour, 0x2C));
       list_.AddRectFilled({left_, from}, {left_ + px(3), to}, mark.colour);
       list_.AddText(nullptr, 0, {left_ + gutter_, below}, mark.colour,
                     Typeset(mark.message.c_str(), message_width()), nullptr, message_width());
@@ -115,14 +131,19 @@ class Page {
   }
 
   void draw_tags(size_t line, float y) const {
-    float right = left_ + width_ - px(4);
-    for (auto mark = view_.marks.rbegin(); mark != view_.marks.rend(); ++mark) {
-      if (static_cast<size_t>(mark->line) != line + 1 || mark->tag.empty()) continue;
-      const float left = right - ImGui::CalcTextSize(mark->tag.c_str()).x - px(8);
-      list_.AddRectFilled({left, y + px(1)}, {right, y + height_ - px(1)}, mark->colour, px(3));
-      list_.AddText({left + px(4), y + px(1)}, palette::kInk, mark->tag.c_str());
-      right = left - px(2);
+    float left = left_ + px(6);
+    for (const LineMark& mark : view_.marks) {
+      if (static_cast<size_t>(mark.line) != line + 1 || mark.tag.empty()) continue;
+      const float right = left + width_of_tag(mark) - px(2);
+      list_.AddRectFilled({left, y + px(1)}, {right, y + height_ - px(1)}, mark.colour, px(3));
+      list_.AddText({left + px(3), y + px(1)}, palette::kInk, mark.tag.c_str());
+      left = right + px(2);
     }
+  }
+
+  void outline(size_t place, size_t length, float y, ImU32 colour) const {
+    list_.AddRect({x_of(buffer_.column_of(place)) - 1, y},
+                  {x_of(buffer_.column_of(place + length)) + 1, y + height_}, colour, px(2));
   }
 
   void draw_selection(size_t line, float y) const {
@@ -166,16 +187,21 @@ class Page {
   float left_ = ImGui::GetWindowPos().x, width_ = ImGui::GetContentRegionAvail().x,
         height_ = code_line_height();
   float advance_ = code_advance(),
-        gutter_ = gutter_for(view_.numbers.empty() ? buffer_.lines() : view_.numbers.back());
+        gutter_ =
+            view_.room_for_tags + gutter_for(view_.numbers.empty() ? buffer_.lines() : view_.numbers.back());
 };
 
-void follow_mouse(const CodeView& view, const Page& page) {
+void follow_mouse(const CodeView& view, const Page& page, DrawnCode& drawn) {
   const ImGuiIO& io = ImGui::GetIO();
   ImGui::InvisibleButton("text", page.size());
   if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_TextInput);
-  if (ImGui::IsMouseClicked(ImGuiMouseButton_Left) &&
-      ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem))
-    *view.has_focus = true;
+  if (ImGui::IsWindowHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem)) {
+    drawn.was_clicked = ImGui::IsMouseClicked(ImGuiMouseButton_Left);
+    drawn.was_right_clicked = ImGui::IsMouseReleased(ImGuiMouseButton_Right);
+    *view.has_focus = *view.has_focus || drawn.was_clicked || drawn.was_right_clicked;
+  }
+  if (const auto [from, to] = view.buffer.selection(); drawn.was_right_clicked && from == to)
+    view.buffer.move_to(page.place_at(io.MousePos));
   if (ImGui::IsItemActivated()) {
     view.buffer.move_to(page.place_at(io.MousePos), io.KeyShift);
     if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) view.buffer.select_word();
@@ -196,14 +222,21 @@ ImVec2 code_size(const TextBuffer& buffer) {
           code_line_height() * static_cast<float>(buffer.lines()) + px(10)};
 }
 
-void draw_code(const char* id, const CodeView& view, ImVec2 size) {
+float room_for_tags(std::span<const LineMark> marks) {
+  float room = px(4);
+  for (const LineMark& mark : marks) room += width_of_tag(mark);
+  return room;
+}
+
+DrawnCode draw_code(const char* id, const CodeView& view, ImVec2 size) {
   ImGui::PushStyleColor(ImGuiCol_ChildBg, palette::kBackdrop);
   ImGui::BeginChild(id, size, false, ImGuiWindowFlags_HorizontalScrollbar);
   ImGui::PopStyleColor();
   const Page page(view);
   const TextBuffer& buffer = view.buffer;
+  DrawnCode drawn;
   if (view.has_focus != nullptr) {
-    follow_mouse(view, page);
+    follow_mouse(view, page, drawn);
     if (has_changed("revision", static_cast<int>(buffer.revision())))
       page.reveal(buffer.line_of(buffer.caret()), buffer.column_of(buffer.caret()));
   } else {
@@ -212,7 +245,9 @@ void draw_code(const char* id, const CodeView& view, ImVec2 size) {
   if (has_changed("line", view.line_of_interest) && view.line_of_interest > 0)
     page.reveal(view.line_of_interest - 1, 0);
   page.draw();
+  drawn.caret = page.caret();
   ImGui::EndChild();
+  return drawn;
 }
 
 }  // namespace pixelrace

@@ -12,7 +12,7 @@ struct LineMark {
   /// Lines count from 1.
   int line;
   ImU32 colour;
-  /// The tag is shown at the line's right end, and the message under the line.
+  /// The tag is shown in the margin, and the message under the line.
   std::string tag, message;
 };
 
@@ -27,10 +27,23 @@ struct CodeView {
   int line_of_interest = 0;
   /// The margin shows these line numbers, or 1, 2, 3 if there are none.
   std::span<const int> numbers;
+  /// The margin has this much room for tags.
+  float room_for_tags = 0;
+  /// A search has found its text, of this length, at each of these places.
+  std::span<const size_t> matches;
+  size_t match_length = 0;
 };
 
 /// Returns the size that shows the whole text.
 ImVec2 code_size(const TextBuffer& buffer);
-void draw_code(const char* id, const CodeView& view, ImVec2 size);
+/// Gives the room that the tags need if all are on one line, so that the text stays put as they move.
+float room_for_tags(std::span<const LineMark> marks);
+
+struct DrawnCode {
+  /// The caret's line and column are here on the screen.
+  Area caret;
+  bool was_clicked = false, was_right_clicked = false;
+};
+DrawnCode draw_code(const char* id, const CodeView& view, ImVec2 size);
 
 }  // namespace pixelrace

@@ -17,6 +17,7 @@ void draw_bars(const Outcomes& outcomes, std::span<const uint32_t> depths, ImVec
   for (const auto& outcome : outcomes) total += static_cast<float>(outcome.second);
   const float slot = size.x / static_cast<float>(depths.size()), line = ImGui::GetFontSize(),
               floor = corner.y + size.y - line - px(5);
+  list.AddLine({corner.x + px(4), floor}, {corner.x + size.x - px(4), floor}, palette::kDim);
   for (size_t i = 0; i < depths.size(); ++i) {
     const float middle = std::round(corner.x + slot * (static_cast<float>(i) + 0.5F));
     const auto centred = [&](const char* words, float y, ImU32 colour) {
@@ -47,6 +48,7 @@ void draw_histogram_panel(const LabContext& lab) {
   std::sort(sorted.begin(), sorted.end());
   const std::span<const uint32_t> depths(sorted.begin(), std::unique(sorted.begin(), sorted.end()));
 
+  paragraph("Across is the depth that it ended with, and up is the share of runs. Only the first is right.");
   const float width = share_of_line(2), start = ImGui::GetCursorPosX();
   text("in one warp", palette::kDim);
   ImGui::SameLine(start + width + ImGui::GetStyle().ItemSpacing.x);

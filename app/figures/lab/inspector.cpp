@@ -114,7 +114,7 @@ void draw_inspector_panel(const LabContext& lab) {
     if (coloured_button(
             made_it ? "Step through the schedule that made it" : "Step through a schedule that breaks it",
             palette::kAccent, palette::kInk, {-FLT_MIN, 0}))
-      show_witness(lab.scene, pixel.schedule->stepping);
+      lab.editor->stepping.open(pixel.schedule->stepping);
     tooltip(made_it ? "Only the threads that mattered, numbered from 0."
                     : "What really happened is not known, so this is one that the checker finds for the same "
                       "fragments.");

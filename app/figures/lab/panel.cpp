@@ -10,9 +10,16 @@ namespace {
 void draw_tabs(const LabContext& lab) {
   if (lab.is_level_to_break()) return;
   LabPanel& panel = lab.scene.lab.panel;
+  // The stepper is wider than the other panels, and the tabs stay where they were.
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + lab.tabs_indent);
   const float width = ImGui::GetContentRegionAvail().x - (lab.level == nullptr ? px(24) : 0);
   if (lab.scene.is_cloud() && lab.level == nullptr) {
-    panel = choose_panel(tabs, panel, width).value_or(panel);
+    std::array<const char*, kLabPanels.size()> titles{};
+    std::ranges::transform(kLabPanels, titles.begin(), &LabPanelFacts::title);
+    if (const auto chosen =
+            tabs("panels", titles,
+                 std::ranges::find(kLabPanels, panel, &LabPanelFacts::panel) - kLabPanels.begin(), width))
+      panel = kLabPanels[*chosen].panel;
   } else if (const auto chosen =
                  tabs("panels", std::array{"Kernel", "Step"}, panel == LabPanel::kSource ? 0 : 1, width)) {
     panel = *chosen == 0 ? LabPanel::kSource : LabPanel::kStepper;
@@ -48,15 +55,6 @@ void draw_lab_panel(const LabContext& lab, const Area& box) {
 
 const LabPanelFacts& facts_of(LabPanel panel) {
   return *std::ranges::find(kLabPanels, panel, &LabPanelFacts::panel);
-}
-
-std::optional<LabPanel> choose_panel(decltype(tabs)& row, LabPanel current, float width) {
-  std::array<const char*, kLabPanels.size()> titles{};
-  std::ranges::transform(kLabPanels, titles.begin(), &LabPanelFacts::title);
-  const auto chosen =
-      row("panels", titles,
-          std::ranges::find(kLabPanels, current, &LabPanelFacts::panel) - kLabPanels.begin(), width);
-  return chosen ? std::optional(kLabPanels[*chosen].panel) : std::nullopt;
 }
 
 const char* kernel_name(const Scene& scene) {

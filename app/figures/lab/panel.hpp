@@ -17,6 +17,8 @@ struct LabContext {
   /// The level is null outside a course.
   const Level* level = nullptr;
   bool is_presented = false;
+  /// The tabs start this far into the panel.
+  float tabs_indent = 0;
 
   /// A picture or a presentation cannot be scrolled, so its panel shrinks to fit.
   bool must_fit() const { return !interactive || is_presented; }
@@ -52,15 +54,14 @@ ImVec2 fixed_needs(const LabContext& lab, ImVec2 /*room*/) {
 }
 
 /// A new panel is a file in this folder, a row here, and a name in LabPanel and kLabPanelNames
-/// (render/scene/scene.hpp) for scenes to store. What it needs measured goes in LabResults, which both
-/// Stage::draw and shoot must fill.
+/// (render/scene/scene.hpp) for scenes to store. What it needs measured goes in LabMeasurements.
 inline constexpr std::array<LabPanelFacts, kLabPanelNames.size() - 1> kLabPanels{{
     {LabPanel::kSource, "Kernel", draw_source_panel, source_needs},
     {LabPanel::kTable, "Table", draw_table_panel, fixed_needs<420, 315, 0>},
     {LabPanel::kPlot, "Plot", draw_plot_panel, fixed_needs<370, 260, 25>, true},
     {LabPanel::kInspector, "Inspect", draw_inspector_panel, fixed_needs<400, 290, 45>, true},
     {LabPanel::kStepper, "Step", draw_stepper_panel, stepper_needs},
-    {LabPanel::kHistogram, "Outcomes", draw_histogram_panel, fixed_needs<400, 305, 55>},
+    {LabPanel::kHistogram, "Outcomes", draw_histogram_panel, fixed_needs<400, 345, 55>},
 }};
 static_assert(kLabPanels.back().panel != LabPanel::kNone, "every LabPanel needs a row");
 
@@ -68,8 +69,6 @@ static_assert(kLabPanels.back().panel != LabPanel::kNone, "every LabPanel needs 
 const LabPanelFacts& facts_of(LabPanel panel);
 /// Returns the size of a picture that has a panel beside this image.
 inline Size size_beside_a_panel(Size image) { return {image.width + image.height * 5 / 6 + 1, image.height}; }
-/// Draws a row of buttons with `tabs` or `segments`. Returns the panel that was clicked.
-std::optional<LabPanel> choose_panel(decltype(tabs)& row, LabPanel current, float width = 0);
 
 /// Returns the name of the kernel that the scene studies.
 const char* kernel_name(const Scene& scene);

@@ -10,8 +10,8 @@ namespace pixelrace {
 namespace {
 
 void draw_name(const Scene& scene, bool is_unsaved) {
-  text(Label("{}{}", kernel_name(scene), is_unsaved ? " *" : ""), colour_of(scene.studied_test()),
-       Font::kLarge);
+  text(Label("{}{}", kernel_name(scene), is_unsaved ? " *" : ""),
+       scene.studied_test() == kOwnTest ? palette::kText : colour_of(scene.studied_test()), Font::kLarge);
   if (is_unsaved) tooltip("Not saved under a name of yours yet. A copy is kept all the same.");
 }
 
@@ -45,7 +45,7 @@ void draw_toolbar(const LabContext& lab, KernelEditor& editor) {
   if (main_button("Run", "Draw the picture with this text. Ctrl+Enter", draws && is_edited))
     editor.request = KernelEditor::Request::kRun;
   ImGui::SameLine();
-  if (main_button("Check", "Look for a schedule that breaks it. Ctrl+K",
+  if (main_button("Check", "Look for an input, or an order of the threads, that breaks it. Ctrl+K",
                   !draws || (!is_edited && !editor.tab().checked)))
     editor.request = KernelEditor::Request::kCheck;
 }
@@ -102,18 +102,19 @@ void draw_task(const LabContext& lab, KernelEditor& editor) {
   if (coloured_button(question, editor.shows_task ? palette::kSelected : palette::kControl, palette::kText,
                       {width, 0}))
     editor.shows_task = !editor.shows_task;
-  if (editor.shows_task) draw_task_sheet(task);
+  if (editor.shows_task) draw_task_sheet(lab.scene);
 }
 
 void draw_editor(const LabContext& lab, KernelEditor& editor) {
   draw_toolbar(lab, editor);
   if (lab.level == nullptr && !lab.is_presented) draw_task(lab, editor);
+  draw_search_bar(editor);
   const DepthTest test = lab.scene.studied_test();
   KernelEditor::Tab& tab = editor.tab();
   std::vector<LineMark> marks;
   if (const GradedCheck* checked = check_on_show(lab, tab)) {
     if (tab.checked_text == tab.buffer.text() || checked->report.verdict == emu::Verdict::kError)
-      add_marks(marks, checked->report);
+      add_marks(marks, *checked);
   } else if (const emu::KernelError* error = failure_of(lab)) {
     add_marks(marks, error->remarks);
   } else if (test == kOwnTest && !lab.scene.kernel.task->takes_a_launch() && !editor.is_edited() &&
@@ -124,10 +125,20 @@ void draw_editor(const LabContext& lab, KernelEditor& editor) {
   const float card_height = ImGui::GetStateStorage()->GetFloat(ImGui::GetID("card height"));
   const float room = ImGui::GetContentRegionAvail().y,
               card = clamped(card_height, px(48), std::max(0.42F * room, px(48)));
-  draw_code(name_of(test),
-            {tab.buffer, marks, test == kOwnTest ? 0 : colour_of(test), &editor.has_focus,
-             marks.empty() ? 0 : marks[0].line},
-            {0, std::max(room - card - px(6), px(60))});
+  const std::vector<size_t> matches =
+      editor.search.is_open ? editor.search.matches(tab.buffer) : std::vector<size_t>();
+  const DrawnCode drawn = draw_code(name_of(test),
+                                    {.buffer = tab.buffer,
+                                     .marks = marks,
+                                     .arrow_colour = test == kOwnTest ? 0 : colour_of(test),
+                                     .has_focus = &editor.has_focus,
+                                     .line_of_interest = marks.empty() ? 0 : marks[0].line,
+                                     .matches = matches,
+                                     .match_length = editor.search.wanted.size()},
+                                    {0, std::max(room - card - px(6), px(60))});
+  if (drawn.was_clicked || drawn.was_right_clicked) editor.search.has_focus = false;
+  if (drawn.was_right_clicked) editor.request = KernelEditor::Request::kMenu;
+  draw_completion(editor, drawn.caret);
   ImGui::BeginChild("card");
   draw_card(lab, editor);
   const float needed = ImGui::GetCursorPosY();

@@ -43,17 +43,19 @@ ImU32 colour_of_thread(const emu::Trace& trace, uint32_t thread) {
 }
 
 std::optional<uint64_t> draw_timeline(const emu::Trace& trace, bool interactive) {
-  // No schedule changes a read of an input, so those are listed only until something else happens.
+  // No schedule changes a read of an input, so those are listed only just after they happen.
   const auto is_kept = [](const emu::Trace::Step& step) { return !step.is_input; };
   const auto after_last_kept = std::find_if(trace.steps.rbegin(), trace.steps.rend(), is_kept).base();
   std::vector<const emu::Trace::Step*> steps;
   for (auto step = trace.steps.begin(); step != trace.steps.end(); ++step) {
-    if (is_kept(*step) || (step >= after_last_kept && !trace.is_over)) steps.push_back(&*step);
+    if (is_kept(*step) ||
+        (step >= after_last_kept && after_last_kept != trace.steps.begin() && !trace.is_over))
+      steps.push_back(&*step);
   }
 
   std::optional<uint64_t> clicked;
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
-  ImGui::BeginChild("timeline", {0, std::max(ImGui::GetContentRegionAvail().y, px(76))});
+  ImGui::BeginChild("timeline", {0, std::max(ImGui::GetContentRegionAvail().y, interactive ? px(38) : 1)});
   if (steps.empty() && interactive) paragraph("What the threads read and write is listed here.");
   ImGuiListClipper clipper;
   clipper.Begin(static_cast<int>(steps.size()), ImGui::GetTextLineHeightWithSpacing());

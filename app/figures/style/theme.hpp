@@ -13,9 +13,13 @@ constexpr ImU32 kControl = opaque(0x262C38), kHovered = opaque(0x323A4A), kLine 
 constexpr ImU32 kText = opaque(0xE8EBF1), kDim = opaque(0x939CAD), kInk = opaque(0x0C1116);
 constexpr ImU32 kAccent = opaque(0x52C7B8), kSelected = opaque(0x2A5558);
 constexpr ImU32 kRacy = opaque(0xF5A030), kError = opaque(0xFF7B72);
+constexpr ImU32 kHint = opaque(0xE6C07B), kContested = opaque(0xE86AC8);
 constexpr ImU32 kLesson = opaque(0x1B2A30);
 constexpr ImU32 kCard = opaque(0x12151B) & 0xE6FFFFFFU;
 }  // namespace palette
+
+/// Gives the colour with an opacity from 0 to 255.
+constexpr ImU32 faded(ImU32 colour, ImU32 opacity) { return (colour & 0xFFFFFFU) | opacity << 24; }
 
 /// Owns a Dear ImGui context with the fonts and the theme. That is the current one for as long as this lives.
 class UiContext : NonCopyable {
@@ -53,9 +57,11 @@ class Typeset {
   std::string set_;
 };
 
+inline ImFont* font_of(Font font) { return ImGui::GetIO().Fonts->Fonts[static_cast<int>(font)]; }
+
 class UsingFont : NonCopyable {
  public:
-  explicit UsingFont(Font font) { ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[static_cast<int>(font)]); }
+  explicit UsingFont(Font font) { ImGui::PushFont(font_of(font)); }
   ~UsingFont() { ImGui::PopFont(); }
 };
 
@@ -90,6 +96,7 @@ inline float length_of(const ImVec2& v) { return std::hypot(v.x, v.y); }
 struct Area {
   ImVec2 min, max;
   ImVec2 size() const { return max - min; }
+  ImVec2 centre() const { return (min + max) * 0.5F; }
   bool contains(const ImVec2& p) const { return p.x >= min.x && p.y >= min.y && p.x < max.x && p.y < max.y; }
   bool empty() const { return max.x <= min.x || max.y <= min.y; }
 };

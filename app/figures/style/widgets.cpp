@@ -1,5 +1,7 @@
 #include "app/figures/style/widgets.hpp"
 
+#include <imgui_internal.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <exception>
@@ -119,6 +121,18 @@ void tooltip(const char* help) {
   if (help == nullptr || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) ||
       ImGui::IsAnyItemActive() || !pointer_rests())
     return;
+  // It stands beside a narrow panel, and otherwise clear of the item's row, so that it hides no value.
+  const ImRect panel = ImGui::GetCurrentWindow()->RootWindow->Rect();
+  const ImVec2 screen = ImGui::GetIO().DisplaySize, low = ImGui::GetItemRectMin(),
+               high = ImGui::GetItemRectMax();
+  const bool is_low = high.y > screen.y - px(120), is_far_right = low.x > screen.x - px(360);
+  if (panel.GetWidth() < px(400) && panel.Max.x < screen.x - px(360)) {
+    ImGui::SetNextWindowPos({panel.Max.x + px(4), is_low ? high.y : low.y}, ImGuiCond_Always,
+                            {0, is_low ? 1.0F : 0.0F});
+  } else {
+    ImGui::SetNextWindowPos({is_far_right ? high.x : low.x, is_low ? low.y - px(4) : high.y + px(4)},
+                            ImGuiCond_Always, {is_far_right ? 1.0F : 0.0F, is_low ? 1.0F : 0.0F});
+  }
   ImGui::BeginTooltip();
   paragraph(help, palette::kText, px(340) - ImGui::GetCursorPosX());
   ImGui::EndTooltip();
@@ -222,6 +236,22 @@ bool text_field(const char* id, std::string& value, const char* hint, float widt
                                          ImGuiInputTextFlags_CallbackAlways |
                                          ImGuiInputTextFlags_AutoSelectAll;
   return ImGui::InputTextWithHint(id, hint, buffer.data(), buffer.size(), kFlags, keep, &value);
+}
+
+void draw_text(ImDrawList& list, ImVec2 at, ImVec2 pivot, const char* words, ImU32 colour, Font font,
+               float most_width) {
+  const UsingFont in(font);
+  const Typeset set(words);
+  const ImVec2 natural = ImGui::CalcTextSize(set);
+  const float shrink = std::min(most_width / std::max(natural.x, 1.0F), 1.0F);
+  const ImVec2 size = natural * shrink;
+  list.AddText(ImGui::GetFont(), ImGui::GetFontSize() * shrink,
+               {std::floor(at.x - size.x * pivot.x), std::floor(at.y - size.y * pivot.y)}, colour, set);
+}
+
+float width_of(const char* words, Font font) {
+  const UsingFont in(font);
+  return ImGui::CalcTextSize(Typeset(words)).x;
 }
 
 void draw_tag(ImDrawList& list, ImVec2 at, ImVec2 pivot, const char* words, ImU32 colour) {

@@ -59,7 +59,11 @@ std::optional<std::string> typed_box(const char* shown, float width, ImU32 colou
 /// Edits `value` as it is typed. Returns whether Enter was pressed.
 bool text_field(const char* id, std::string& value, const char* hint, float width);
 
-/// Draws text on a dark plate, to lay over the image. `pivot` is the share of its size that lies before `at`.
+/// `pivot` is the share of the text's size that lies before `at`. The text shrinks to stay within the width.
+void draw_text(ImDrawList& list, ImVec2 at, ImVec2 pivot, const char* words, ImU32 colour,
+               Font font = Font::kBody, float most_width = FLT_MAX);
+float width_of(const char* words, Font font);
+/// Draws text on a dark plate, to lay over the image.
 void draw_tag(ImDrawList& list, ImVec2 at, ImVec2 pivot, const char* words, ImU32 colour = palette::kText);
 
 }  // namespace pixelrace

@@ -19,13 +19,16 @@ struct Role {
 };
 
 /// The rows are in the order of Font.
-constexpr std::array<Role, 4> kRoles{{{"body-font", 16, false},
+constexpr std::array<Role, 7> kRoles{{{"body-font", 16, false},
                                       {"strong-font", 16, true},
                                       {"strong-font", 22, true},
-                                      {"code-font", 16, false}}};
+                                      {"code-font", 16, false},
+                                      {"strong-font", 28, true},
+                                      {"code-font", 40, false},
+                                      {"code-font", 84, false}}};
 
 constexpr std::array<ImWchar, 5> kPlainLetters{0x20, 0xFF, 0x2010, 0x2026, 0};
-constexpr std::array<ImWchar, 3> kPrivateCodes{0xE000, 0xF8FF, 0};
+constexpr std::array<ImWchar, 3> kAscii{0x20, 0x7E, 0}, kPrivateCodes{0xE000, 0xF8FF, 0};
 
 bool is_plain_letter(char32_t letter) {
   return letter <= kPlainLetters[1] || (letter >= kPlainLetters[2] && letter <= kPlainLetters[3]);
@@ -46,9 +49,9 @@ ImFont* add_plain_font(const Role& role, float scale, ImFontConfig config) {
   const float size = role.size * scale;
   config.FontDataOwnedByAtlas = false;
   config.OversampleH = size < 30 ? 2 : 1;
-  return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(data.data()),
-                                                    static_cast<int>(data.size()), std::round(size), &config,
-                                                    kPlainLetters.data());
+  return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(
+      const_cast<char*>(data.data()), static_cast<int>(data.size()), std::round(size), &config,
+      &role == &kRoles.back() ? kAscii.data() : kPlainLetters.data());
 }
 
 /// Returns how many of the codes fit on a line.

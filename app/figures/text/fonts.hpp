@@ -11,7 +11,8 @@
 
 namespace pixelrace {
 
-enum class Font { kBody, kStrong, kLarge, kCode };
+/// The last three are for the back of a room, and the huge one has only ASCII.
+enum class Font { kBody, kStrong, kLarge, kCode, kHeadline, kLargeCode, kHugeCode };
 
 /// Holds the fonts of the current Dear ImGui context. They begin with Latin-1, and gain other letters as text
 /// asks for them. Dear ImGui shapes nothing, so a word whose letters join becomes one glyph of a private
@@ -44,7 +45,7 @@ class Fonts : NonCopyable {
   std::map<std::u32string, ImWchar> private_codes_;
   std::map<ImWchar, std::u32string> private_words_;
   /// Each Font has the codes that were requested, with their bitmaps once those are drawn.
-  std::array<std::map<ImWchar, std::optional<GlyphBitmap>>, 4> requested_;
+  std::array<std::map<ImWchar, std::optional<GlyphBitmap>>, 7> requested_;
   bool has_missing_glyphs_ = false;
 };
 

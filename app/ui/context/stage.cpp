@@ -124,9 +124,9 @@ Stage::Drawn Stage::draw(Renderer& renderer, uint64_t five_thread_seed) {
   // What is on show is then, to the bit, what its saved scene draws.
   const Scene scene = pinned(plan.scene, plan.model, plan.size);
   Drawn drawn;
-  const Experiments experiments{plan.compares_methods,
-                                plan.runs_five_threads ? std::optional(plan.depths) : std::nullopt,
-                                five_thread_seed};
+  const Experiments experiments{
+      plan.compares_methods, plan.runs_five_threads ? std::optional(plan.depths) : std::nullopt,
+      five_thread_seed, !scene.kernel.level.empty() && (plan.moves || !plan.repeats)};
   drawn.lab = measure(renderer, scene, plan.model, plan.size, experiments, [&] {
     for (uint64_t run = plan.first_run; run < plan.options.run; ++run)
       renderer.draw(scene, plan.model, plan.size, {.run = run});

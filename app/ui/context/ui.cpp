@@ -76,6 +76,10 @@ void answer_request(Ui& ui, KernelEditor::Request request) {
   if (request == Request::kBreak) return editor.check(true);
   if (request == Request::kTask || request == Request::kNoTask)
     return editor.set_task(request == Request::kTask);
+  if (request == Request::kComplete) editor.completion.accept(editor.tab().buffer);
+  if (request == Request::kReplaceOne) editor.search.replace_one(editor.tab().buffer);
+  if (request == Request::kReplaceAll) editor.search.replace_all(editor.tab().buffer);
+  if (request == Request::kMenu) ImGui::OpenPopup(kEditorMenu);
   if (request == Request::kOpen) ui.dialog = Dialog::kOpen;
   if (request != Request::kSave) return;
   if (!editor.own_file().empty()) return editor.save({editor.own_file(), IfTaken::kReplace});

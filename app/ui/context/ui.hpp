@@ -19,9 +19,14 @@ enum class Dialog : uint8_t {
   kSaveScene,
   kSaveKernel,
   kExport,
-  kKeys,
+  kHelp,
   kSolution
 };
+
+enum class HelpPage : uint8_t { kCuda, kGlossary, kKeys };
+
+/// This names the popup that a right click in the editor opens.
+constexpr const char* kEditorMenu = "editor menu";
 
 /// What clicks on the image do.
 enum class Tool : uint8_t { kNone, kMeasure, kProfile };
@@ -46,6 +51,7 @@ struct Ui {
   Tab tab = Tab::kData;
   /// Set it to open one.
   Dialog dialog = Dialog::kNone;
+  HelpPage help_page = HelpPage::kKeys;
   bool presenting = false, wants_next_screen = false, shows_panel = true;
   Tool tool = Tool::kNone;
   /// The first end of a profile's line, until there is a second.

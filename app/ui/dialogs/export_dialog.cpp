@@ -30,11 +30,25 @@ bool looks_down(const Ui& ui) {
 
 }  // namespace
 
+fs::path ExportDialog::folder() const {
+  std::error_code ignored;
+  return browser_.folder().empty() ? fs::current_path(ignored) : browser_.folder();
+}
+
+void ExportDialog::draw_browser() {
+  if (const auto click = browser_.draw(px(300), false)) name_ = click->name;
+  ImGui::Spacing();
+  if (!accent_button("Use this folder", px(140))) return;
+  browses_ = false;
+  if (name_ == suggested_name_) choose(what_);
+}
+
 void ExportDialog::choose(What what) {
   const bool keeps_name = name_ != suggested_name_;
   what_ = what;
   const std::string ending = what != What::kPoints ? ".png" : default_point_format();
-  suggested_name_ = next_free_name(fs::path(kNumberedPicture).replace_extension(ending)).string();
+  suggested_name_ =
+      next_free_name((folder() / kNumberedPicture).replace_extension(ending)).filename().string();
   name_ = keeps_name ? fs::path(name_).replace_extension(ending).string() : suggested_name_;
   problem_.clear();
   wants_focus_ = true;
@@ -47,7 +61,7 @@ void ExportDialog::start(const Ui& ui) {
   name_ = suggested_name_;
   choose(what_ == What::kWindow ? what_ : What::kImage);
   looked_up_ = {};
-  keeps_going_ = false;
+  keeps_going_ = browses_ = false;
 }
 
 void ExportDialog::draw_image_rows(Ui& ui) {
@@ -114,7 +128,6 @@ void ExportDialog::draw_plan_rows(Ui& ui) {
                                     {10, 1e5},
                                     {1e-3, 1e9},
                                     false,
-                                    !plan_.scale.given,
                                     !plan_.scale.given},
                                    scale);
   if (edit != Edit::kNone) plan_.scale = {{scale}, edit == Edit::kChanged};
@@ -136,8 +149,7 @@ void ExportDialog::draw_point_rows(const Ui& ui) {
 }
 
 ExportRequest ExportDialog::request(const Scene& scene) const {
-  std::error_code ignored;
-  ExportRequest request{.picture = typed_path(name_, fs::current_path(ignored)), .embed_scene = embed_scene_};
+  ExportRequest request{.picture = typed_path(name_, folder()), .embed_scene = embed_scene_};
   const std::string ending = lower_extension(request.picture);
   if (what_ == What::kPoints) {
     if (std::ranges::count(kPointFormats, ending) == 0) request.picture += default_point_format();
@@ -213,7 +225,16 @@ void ExportDialog::confirm(Ui& ui, bool replaces) {
 
 void ExportDialog::draw(Ui& ui) {
   if (!begin_dialog("Export", ui.dialog == Dialog::kExport, px(480), px(440))) return;
-  const float width = row_label("File", "A name in the working folder, or any path.") - px(24);
+  if (browses_) {
+    draw_browser();
+    return end_dialog(ui.dialog == Dialog::kExport);
+  }
+  const float room = row_label("Folder", nullptr) - px(24);
+  clipped_text(folder().string().c_str(), room - px(86), palette::kText);
+  ImGui::SameLine();
+  browses_ = button("Browse…", nullptr, px(80));
+  if (browses_) browser_.enter(folder());
+  const float width = row_label("File", "A name in that folder, or any path.") - px(24);
   if (!ImGui::IsWindowAppearing() && std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
   const bool entered = text_field("##name", name_, "picture.png", width);
   // A name that ends as a point cloud does can mean nothing else.

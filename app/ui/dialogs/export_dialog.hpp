@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/ui/context/ui.hpp"
 #include "app/ui/desktop/window.hpp"
+#include "app/ui/dialogs/folder_browser.hpp"
 
 namespace pixelrace {
 
@@ -9,6 +9,8 @@ class ExportDialog {
  public:
   void start(const Ui& ui);
   void draw(Ui& ui);
+
+  bool is_listing() const { return browses_ && browser_.is_listing(); }
 
   /// A picture of the whole window waits until this dialog has gone from it.
   bool awaits_window() const { return frames_to_wait_ > 0; }
@@ -18,6 +20,8 @@ class ExportDialog {
   enum class What : uint8_t { kImage, kWindow, kPlan, kPoints };
 
   void choose(What what);
+  void draw_browser();
+  fs::path folder() const;
   void draw_plan_rows(Ui& ui);
   void draw_point_rows(const Ui& ui);
   Scene plan_of(const Ui& ui) const;
@@ -28,7 +32,8 @@ class ExportDialog {
   const std::optional<fs::path>& replaced_file(ExportRequest request);
   void confirm(Ui& ui, bool replaces);
 
-  bool wants_focus_ = false;
+  FolderBrowser browser_;
+  bool browses_ = false, wants_focus_ = false;
   std::string name_, suggested_name_, problem_;
   Size shown_, size_;
   What what_ = What::kImage;

@@ -5,29 +5,12 @@
 #include <utility>
 #include "app/io/files/home.hpp"
 #include "app/io/files/strings.hpp"
-#include "app/io/formats.hpp"
 #include "app/io/sensor/calibration.hpp"
 #include "app/io/sensor/rgbd.hpp"
 #include "app/scene/setting_text.hpp"
 #include "render/scene/settings.hpp"
 
 namespace pixelrace {
-namespace {
-
-bool is_worth_listing(const fs::path& file) {
-  constexpr std::array kEndings{".cu", ".json", ".png", ".jpg", ".jpeg", ".yaml", ".yml"};
-  return is_cloud_file(file) ||
-         std::find(kEndings.begin(), kEndings.end(), lower_extension(file)) != kEndings.end();
-}
-
-Label size_text(uintmax_t bytes) {
-  const auto size = static_cast<double>(bytes);
-  return size >= 1e9   ? Label("{:.1f} GB", size / 1e9)
-         : size >= 1e6 ? Label("{:.1f} MB", size / 1e6)
-                       : Label("{:.0f} kB", std::ceil(size / 1e3));
-}
-
-}  // namespace
 
 void FileDialog::start(Ui& ui) {
   purpose_ = ui.dialog;
@@ -37,91 +20,20 @@ void FileDialog::start(Ui& ui) {
   columns_.clear();
   unit_.clear();
   std::error_code ignored;
+  fs::path folder = browser_.folder();
   // Until another is chosen, Open begins where the cloud is.
   const std::vector<std::string>& inputs = ui.scene.source.inputs;
   if (opens() && !inputs.empty() && std::exchange(followed_input_, inputs[0]) != inputs[0])
-    folder_ = fs::absolute(inputs[0], ignored).parent_path();
-  if (folder_.empty() || !fs::is_directory(folder_, ignored)) folder_ = fs::current_path(ignored);
+    folder = fs::absolute(inputs[0], ignored).parent_path();
+  browser_.enter(fs::is_directory(folder, ignored) ? folder : fs::current_path(ignored));
   is_rgbd_ = is_rgbd_ && purpose_ != Dialog::kAddLayers;
-  enter(folder_);
-  name_ = purpose_ == Dialog::kSaveScene ? "scene.json" : purpose_ == Dialog::kSaveKernel ? "kernel.cu" : "";
+  const std::string& own = ui.scene.kernel.name;
+  const bool has_name = ui.scene.studied_test() == kOwnTest && own.ends_with(".cu");
+  name_ = purpose_ == Dialog::kSaveScene    ? "scene.json"
+          : purpose_ != Dialog::kSaveKernel ? ""
+          : has_name                        ? file_name(own)
+                                            : "kernel.cu";
   lost_file_ = purpose_ == Dialog::kLocate ? ui.bench.mismatched_file() : "";
-}
-
-void FileDialog::enter(const fs::path& folder) {
-  listing_.start([folder](Progress& progress) { return list(folder, progress); });
-}
-
-void FileDialog::take_listing() {
-  try {
-    std::optional<Listing> listing = listing_.poll(std::chrono::milliseconds(20));
-    if (!listing) return;
-    folder_ = std::move(listing->folder);
-    entries_ = std::move(listing->entries);
-    last_clicked_ = 0;
-    problem_.clear();
-  } catch (const std::exception& error) {
-    problem_ = message_of(error);
-  }
-}
-
-FileDialog::Listing FileDialog::list(const fs::path& folder, Progress& progress) {
-  std::error_code error, ignored;
-  std::vector<Entry> entries;
-  for (fs::directory_iterator item(folder, error); !error && item != fs::directory_iterator();
-       item.increment(error)) {
-    progress.check();
-    const std::string name = item->path().filename().string();
-    const bool is_folder = item->is_directory(ignored);
-    if (!name.starts_with('.') && (is_folder || is_worth_listing(name)))
-      entries.push_back({name, is_folder, is_folder ? 0 : item->file_size(ignored)});
-  }
-  if (error) throw Error(folder.string() + ": " + error.message());
-  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
-    return std::pair(!a.is_folder, lower_case(a.name)) < std::pair(!b.is_folder, lower_case(b.name));
-  });
-  return {fs::canonical(folder, ignored), std::move(entries)};
-}
-
-void FileDialog::select(size_t index) {
-  const ImGuiIO& io = ImGui::GetIO();
-  const bool extends = opens() && io.KeyShift, toggles = opens() && io.KeyCtrl;
-  for (size_t i = 0; i < entries_.size(); ++i) {
-    const bool in_range =
-        extends ? i >= std::min(index, last_clicked_) && i <= std::max(index, last_clicked_) : i == index;
-    entries_[i].selected = !entries_[i].is_folder && (toggles ? entries_[i].selected != in_range : in_range);
-  }
-  if (!extends) last_clicked_ = index;
-  name_ = extends || toggles ? "" : entries_[index].name;
-}
-
-bool FileDialog::draw_entries() {
-  bool confirmed = false;
-  std::optional<fs::path> next_folder;
-  ImGui::PushStyleColor(ImGuiCol_ChildBg, palette::kBar);
-  ImGui::BeginChild("entries", {0, clamped(ImGui::GetIO().DisplaySize.y - px(380), px(90), px(340))});
-  ImGui::Indent(px(8));
-  ImGui::Spacing();
-  for_each_visible_row(entries_.size(), [&](int i) {
-    const Entry& entry = entries_[i];
-    const bool was_only_choice =
-        entry.selected && name_ == entry.name && !ImGui::GetIO().KeyCtrl && !ImGui::GetIO().KeyShift;
-    if (list_item(i, Label("{}{}", entry.name, entry.is_folder ? "/" : ""), entry.selected,
-                  entry.is_folder ? palette::kAccent : palette::kText)) {
-      if (entry.is_folder) next_folder = folder_ / entry.name;
-      if (!entry.is_folder) select(i);
-      confirmed = was_only_choice && (purpose_ == Dialog::kLocate || (opens() && !is_rgbd_));
-    }
-    if (entry.is_folder) return;
-    const Label size = size_text(entry.bytes);
-    ImGui::GetWindowDrawList()->AddText(
-        ImGui::GetItemRectMax() - ImGui::CalcTextSize(size) - ImVec2(px(12), px(3)), palette::kDim, size);
-  });
-  if (next_folder) ImGui::SetScrollY(0);
-  ImGui::EndChild();
-  ImGui::PopStyleColor();
-  if (next_folder) enter(*next_folder);
-  return confirmed;
 }
 
 void FileDialog::draw_open_options() {
@@ -142,8 +54,8 @@ void FileDialog::draw_open_options() {
     ImGui::SameLine();
     if (button(Label("Use selected##{}", label), "Takes the file that is selected in the list.", -FLT_MIN,
                !name_.empty())) {
-      value = (folder_ / std::exchange(name_, {})).string();
-      for (Entry& entry : entries_) entry.selected = false;
+      value = (browser_.folder() / std::exchange(name_, {})).string();
+      browser_.select_none();
     }
   };
   file_field("Depth", depth_, "a 16-bit PNG", "0 is no reading.");
@@ -155,16 +67,12 @@ void FileDialog::draw_open_options() {
 }
 
 std::vector<std::string> FileDialog::chosen() const {
-  if (!name_.empty()) return {typed_path(name_, folder_).string()};
-  std::vector<std::string> files;
-  for (const Entry& entry : entries_) {
-    if (entry.selected) files.push_back((folder_ / entry.name).string());
-  }
-  return files;
+  if (!name_.empty()) return {typed_path(name_, browser_.folder()).string()};
+  return browser_.selected_files();
 }
 
 fs::path FileDialog::saved_file() const {
-  fs::path file = typed_path(name_, folder_);
+  fs::path file = typed_path(name_, browser_.folder());
   const char* ending = purpose_ == Dialog::kSaveKernel ? ".cu" : ".json";
   return lower_extension(file) == ending ? file : file += ending;
 }
@@ -173,9 +81,9 @@ void FileDialog::open_pair(Ui& ui, const std::vector<std::string>& files) const 
   if (depth_.empty() || intrinsics_.empty())
     throw Error("An RGB-D pair needs its depth image and its intrinsics.");
   Scene pair;
-  pair.source.depth = typed_path(depth_, folder_).string();
-  const Calibration calibration =
-      read_calibration(parse_numbers(intrinsics_) ? intrinsics_ : typed_path(intrinsics_, folder_).string());
+  pair.source.depth = typed_path(depth_, browser_.folder()).string();
+  const Calibration calibration = read_calibration(
+      parse_numbers(intrinsics_) ? intrinsics_ : typed_path(intrinsics_, browser_.folder()).string());
   check_calibrated_size(calibration.lens, files[0], pair.source.depth);
   pair.source.depth_intrinsics = Auto<4>::of(calibration.lens.numbers());
   if (!depth_scale_.empty()) parse_setting(*find_setting(describe(pair), "depth-scale"), depth_scale_);
@@ -204,7 +112,7 @@ void FileDialog::confirm(Ui& ui, bool replaces) {
   if (std::error_code ignored; fs::is_directory(files[0], ignored)) {
     name_.clear();
     wants_focus_ = true;
-    return enter(files[0]);
+    return browser_.enter(files[0]);
   }
   try {
     if (purpose_ == Dialog::kSaveScene) {
@@ -227,7 +135,6 @@ void FileDialog::confirm(Ui& ui, bool replaces) {
 void FileDialog::draw(Ui& ui) {
   const bool saving = purpose_ == Dialog::kSaveScene || purpose_ == Dialog::kSaveKernel;
   const bool opening = opens(), adding = purpose_ == Dialog::kAddLayers;
-  take_listing();
   const char* saving_title = purpose_ == Dialog::kSaveKernel ? "Save the kernel" : "Save the scene";
   if (!begin_dialog(saving    ? saving_title
                     : adding  ? "Add layers"
@@ -236,11 +143,10 @@ void FileDialog::draw(Ui& ui) {
                     ui.dialog == purpose_, px(660)))
     return;
   if (!lost_file_.empty()) paragraph(Label("Choose the file to take in place of {}", lost_file_));
-  if (button("Up", "To the folder that holds this one.", px(86), folder_.has_relative_path()))
-    enter(folder_.parent_path());
-  ImGui::SameLine();
-  if (const auto typed = typed_box(folder_.string().c_str(), -FLT_MIN)) enter(typed_path(*typed, folder_));
-  bool confirmed = draw_entries();
+  const auto click = browser_.draw(clamped(ImGui::GetIO().DisplaySize.y - px(380), px(90), px(340)), opening);
+  bool confirmed = click && click->is_second && name_ == click->name &&
+                   (purpose_ == Dialog::kLocate || (opening && !is_rgbd_));
+  if (click) name_ = click->name;
   const float width = row_label("Name", "A name in this folder, or any path.");
   if (!ImGui::IsWindowAppearing() && std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
   const bool entered = text_field(
@@ -255,10 +161,10 @@ void FileDialog::draw(Ui& ui) {
   confirmed |= accent_button(replaces ? "Replace" : saving ? "Save" : adding ? "Add" : "Open", px(100));
   ImGui::SameLine();
   if (opening && !is_rgbd_) {
-    const fs::path typed = typed_path(name_, folder_);
+    const fs::path typed = typed_path(name_, browser_.folder());
     if (button(adding ? "Add this folder" : "Open this folder", "All of its point clouds, each as a layer.",
                px(150)))
-      open_clouds(ui, {(fs::is_directory(typed, ignored) ? typed : folder_).string()});
+      open_clouds(ui, {(fs::is_directory(typed, ignored) ? typed : browser_.folder()).string()});
     ImGui::SameLine();
   }
   if (button("Cancel", nullptr, px(100))) ui.dialog = Dialog::kNone;

@@ -73,11 +73,15 @@ void draw_canvas_rows(Ui& ui) {
 
 void draw_parameter_rows(Ui& ui) {
   const Size size = ui.stage.size();
+  // In a level, the handles on the picture are enough for the line's ends and the ripple's centre.
+  const bool is_level = ui.bench.level() != nullptr;
   if (ui.scene.kind == SceneKind::kLine) {
-    draw_line_rows(ui, size);
+    if (!is_level) draw_line_rows(ui, size);
   } else {
     for (const Setting& setting : ui.rows.settings()) {
-      if (std::string_view(setting.group) != ui.scene.name()) continue;
+      if (std::string_view(setting.group) != ui.scene.name() ||
+          (is_level && std::string_view(setting.key) == "centre"))
+        continue;
       const std::array middle = Ripple::Settings().middle(size.width, size.height);
       const std::array ranges = canvas_ranges(size);
       ui.rows.row(setting.key,

@@ -1,4 +1,4 @@
-#include "app/figures/lab/code_view.hpp"
+#include "app/figures/lab/parts.hpp"
 #include "app/ui/panels/panels.hpp"
 
 namespace pixelrace {
@@ -6,7 +6,7 @@ namespace {
 
 /// Draws a dot for each level. Returns the one that was clicked.
 std::optional<size_t> draw_map(const Workbench& bench, size_t current) {
-  constexpr size_t kInARow = 16;
+  constexpr size_t kInARow = 18;
   const std::vector<Level>& levels = bench.course().levels;
   const ImVec2 size(std::floor(ImGui::GetContentRegionAvail().x / kInARow), px(22));
   ImDrawList& list = *ImGui::GetWindowDrawList();
@@ -26,10 +26,10 @@ std::optional<size_t> draw_map(const Workbench& bench, size_t current) {
   return clicked;
 }
 
-void draw_help(Ui& ui, const Level& level, const StudentStore::Entry& entry) {
+void draw_hint_rows(Ui& ui, const Level& level, const StudentStore::Entry& entry) {
   const size_t shown = std::min(entry.hints, level.hints.size());
   for (size_t i = 0; i < shown && !entry.is_passed; ++i)
-    paragraph(Label("Hint {}. {}", i + 1, level.hints[i]), opaque(0xE6C07B));
+    prose(Label("Hint {}. {}", i + 1, level.hints[i]), palette::kHint);
   const bool is_to_break = level.kind == Level::Kind::kBreak;
   const float width = share_of_line(2);
   if (shown < level.hints.size() && !entry.is_passed) {
@@ -55,7 +55,7 @@ void draw_help(Ui& ui, const Level& level, const StudentStore::Entry& entry) {
 std::optional<size_t> draw_passed_rows(const Workbench& bench, const Level& level, size_t index) {
   const std::vector<Level>& levels = bench.course().levels;
   text("Passed", palette::kAccent, Font::kStrong);
-  if (!level.moral.empty()) paragraph(level.moral.c_str(), palette::kAccent);
+  if (!level.moral.empty()) prose(level.moral.c_str(), palette::kAccent);
   if (index + 1 < levels.size())
     return accent_button("Next level", -FLT_MIN) ? std::optional(index + 1) : std::nullopt;
   if (const std::optional<size_t> open = bench.student_store.first_open_level(bench.course()))
@@ -83,13 +83,19 @@ void draw_level_panel(Ui& ui, const Level& level) {
     const UsingFont in(Font::kLarge);
     paragraph(level.title.c_str(), palette::kText);
   }
-  paragraph(level.brief.c_str(), entry.is_passed ? palette::kDim : palette::kText);
+  prose(level.brief.c_str(), entry.is_passed ? palette::kDim : palette::kText);
   if (const auto onward = entry.is_passed ? draw_passed_rows(ui.bench, level, index) : std::nullopt)
     next = onward;
-  draw_help(ui, level, entry);
-  heading("The picture");
-  draw_task_tally(ui);
-  if (ui.scene.draws_task()) draw_parameter_rows(ui);
+  draw_hint_rows(ui, level, entry);
+  if (level.kind != Level::Kind::kBreak) {
+    heading("What the kernel is given");
+    draw_task_sheet(ui.scene);
+  }
+  if (ui.scene.panel() != LabPanel::kStepper) {
+    heading("The live picture");
+    draw_task_tally(ui);
+    if (ui.scene.draws_task()) draw_parameter_rows(ui);
+  }
   if (next) ui.bench.go_to_level(*next);
 }
 

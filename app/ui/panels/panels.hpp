@@ -11,6 +11,8 @@ void draw_side_panel(Ui& ui, const Area& area);
 void draw_kernel_panel(Ui& ui);
 /// Draws the part of that panel that a level has too.
 void draw_parameter_rows(Ui& ui);
+/// This stands in place of a count of no wrong results, which would seem to deny the verdict.
+constexpr const char* kRightByChance = "This picture hides the fault that Check found.";
 /// These draw a task's count of wrong results, and the rows for its parameters and blocks.
 void draw_task_tally(Ui& ui);
 void draw_task_rows(Ui& ui);

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "app/figures/lab/panel.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "cuda/kernels/depth/sources.hpp"
 #include "render/cloud/demos.hpp"
@@ -48,11 +47,11 @@ void draw_race_panel(Ui& ui) {
     lab.wipe_with = before;
     choose_depth_test(ui.scene, before);  // the two change sides
   }
-  if (const auto panel = choose_panel(segments, lab.panel))
-    lab.panel = panel == lab.panel ? LabPanel::kNone : *panel;
-  tooltip(
-      "Opens a panel beside the image: the kernel to edit, every method timed, the count over time, one "
-      "pixel, or a few threads to step by hand.");
+  if (lab.panel == LabPanel::kNone && button("Look inside",
+                                             "Opens a panel with the kernel to edit, every method timed, one "
+                                             "pixel's points, and a few threads to step by hand. K",
+                                             -FLT_MIN))
+    show_editor(ui);
   ImGui::Checkbox("Freeze the frame", &ui.bench.frozen);
   tooltip("Keeps one run of the race on show; the wheel then magnifies. Space");
   ui.rows.row("magnify");

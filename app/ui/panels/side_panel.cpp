@@ -48,6 +48,8 @@ void draw_wrong_count(Ui& ui) {
     }
   } else if (!tally) {
     text("Counting…", palette::kDim, Font::kLarge);
+  } else if (tally->wrong() == 0 && ui.editor.has_failed()) {
+    paragraph(kRightByChance, palette::kRacy);
   } else {
     const ImU32 colour = !frame.checked       ? palette::kDim
                          : tally->wrong() > 0 ? palette::kRacy

@@ -50,19 +50,21 @@ void draw_block_row(Ui& ui, const TaskDefinition& task) {
 void draw_task_tally(Ui& ui) {
   const Frame& frame = ui.stage.frame();
   if (const auto& failure = ui.stage.lab.kernel_failure; failure && failure->is_of(ui.scene))
-    return text("The kernel does not run, so this is not its picture.", palette::kError);
+    return paragraph("The kernel does not run, so this is not its picture.", palette::kError);
   const bool is_shown = ui.stage.shows(ui.scene) && ui.stage.scene().kernel.task == ui.scene.kernel.task;
   if (!is_shown) return text("Drawing…", palette::kDim);
   if (!frame.task_tally && !frame.checked)
     return text(frame.simulated ? "Simulated on the CPU" : "Drawn by the GPU", palette::kDim);
   const auto [results, wrong] =
       frame.task_tally.value_or(TaskTally{frame.tally.covered, frame.tally.wrong()});
-  const char* mark = simulated_mark(frame.simulated);
+  if (wrong == 0 && ui.editor.has_failed()) return paragraph(kRightByChance, palette::kRacy);
+  const char* mark = simulated_mark(frame.simulated && ui.bench.level() == nullptr);
   text(results == 1 ? Label("The result is {}{}", wrong > 0 ? "wrong" : "right", mark)
                     : Label("{} of {} {} wrong{}", grouped(wrong), grouped(results),
-                            ui.scene.is_cloud() ? "pixels" : "results", mark),
+                            ui.scene.is_cloud() || ui.scene.has_pixel_threads() ? "pixels" : "results", mark),
        wrong > 0 ? palette::kRacy : palette::kAccent);
-  tooltip("In the one run that the picture is of. Check tries many more.");
+  tooltip(frame.simulated ? "In one run, simulated on the CPU. Check tries many more."
+                          : "In one run on the GPU. Check tries many more.");
 }
 
 void draw_task_rows(Ui& ui) {

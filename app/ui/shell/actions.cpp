@@ -5,13 +5,10 @@
 #include <algorithm>
 
 #include "app/ui/context/tools.hpp"
-#include "render/lab/stepping.hpp"
 #include "render/scene/edits.hpp"
 
 namespace pixelrace {
 namespace {
-
-constexpr int kCtrl = GLFW_MOD_CONTROL;
 
 bool can_draw(const Ui& ui) { return ui.can_draw(); }
 bool may_toggle(const Ui& ui) { return ui.scene.is_cloud() && ui.bench.level() == nullptr; }
@@ -26,6 +23,7 @@ bool has_profile(const Ui& ui) { return ui.has_cloud() && ui.scene.profile.line.
 bool has_layers(const Ui& ui) {
   return ui.has_cloud() && !ui.scene.source.inputs.empty() && ui.scene.source.depth.empty();
 }
+bool is_stepping(const Ui& ui) { return ui.scene.panel() == LabPanel::kStepper; }
 bool has_lesson(const Ui& ui) { return ui.bench.lesson() != nullptr; }
 
 void scale_text(Ui& ui, double change) {
@@ -51,7 +49,7 @@ bool steps_a_thread(Ui& ui, const KeyPress& press) {
   const std::optional<Steps>& steps = ui.stage.lab.steps;
   const auto row = static_cast<size_t>(press.key - GLFW_KEY_0);
   if (steps && row < steps->trace.threads.size() && steps->trace.threads[row].can_step)
-    add_move(ui.scene.lab, {steps->trace.threads[row].thread});
+    ui.editor.stepping.make({steps->trace.threads[row].thread});
   return true;
 }
 
@@ -71,7 +69,14 @@ void show_race_lab(Ui& ui) {
   ui.shows_panel = true;
 }
 
+template <HelpPage kPage>
+void show_help(Ui& ui) {
+  ui.help_page = kPage;
+  ui.dialog = Dialog::kHelp;
+}
+
 void pause_or_freeze(Ui& ui) {
+  if (is_stepping(ui)) return ui.editor.stepping.play_or_pause();
   bool& flag = ui.scene.is_cloud() ? ui.bench.frozen : ui.bench.playing;
   flag = !flag;
 }
@@ -133,7 +138,7 @@ std::span<const Action> all_actions() {
       {"View", "Draw a profile", "P", {GLFW_KEY_P}, toggle_drawing_profile, has_cloud},
       {"View", "Step the profile forward", "Up", {GLFW_KEY_UP, 0, true}, [](Ui& ui) { step_profile(ui, 1); }, has_profile},
       {"View", "Step the profile back", "Down", {GLFW_KEY_DOWN, 0, true}, [](Ui& ui) { step_profile(ui, -1); }, has_profile},
-      {"View", "Freeze or pause", "Space", {GLFW_KEY_SPACE}, pause_or_freeze},
+      {"View", "Freeze, pause or play", "Space", {GLFW_KEY_SPACE}, pause_or_freeze},
       {"View", "Hide or show the side panel", "H", {GLFW_KEY_H}, [](Ui& ui) { ui.shows_panel = !ui.shows_panel; }},
       {"View", "Larger text", "Ctrl+=", {GLFW_KEY_EQUAL, kCtrl}, [](Ui& ui) { scale_text(ui, 0.125); }},
       {"View", "Smaller text", "Ctrl+-", {GLFW_KEY_MINUS, kCtrl}, [](Ui& ui) { scale_text(ui, -0.125); }},
@@ -141,6 +146,8 @@ std::span<const Action> all_actions() {
       {"Kernel", "Run the kernel", "Ctrl+Enter", {GLFW_KEY_ENTER, kCtrl}, ask_of_editor<KernelEditor::Request::kRun>, may_edit},
       {"Kernel", "Check the kernel", "Ctrl+K", {GLFW_KEY_K, kCtrl}, ask_of_editor<KernelEditor::Request::kCheck>, may_edit},
       {"Kernel", "Save the kernel as…", "F2", {GLFW_KEY_F2}, [](Ui& ui) { ui.dialog = Dialog::kSaveKernel; }, has_kernel},
+      {"Kernel", "The stepper's next move", "N", {GLFW_KEY_N, 0, true}, [](Ui& ui) { ui.editor.stepping.next(); }, is_stepping},
+      {"Kernel", "Take that move back", "B", {GLFW_KEY_B, 0, true}, [](Ui& ui) { ui.editor.stepping.back(); }, is_stepping},
       {"Teach", "Naive or atomic", "T", {GLFW_KEY_T}, toggle_depth_test, may_toggle},
       {"Teach", "The race lab", "R", {GLFW_KEY_R}, show_race_lab, may_toggle},
       {"Teach", "Start or resume the lesson", "L", {GLFW_KEY_L}, resume_lesson},
@@ -152,7 +159,9 @@ std::span<const Action> all_actions() {
       {"Teach", "Presenter mode", "F11", {GLFW_KEY_F11}, [](Ui& ui) { ui.presenting = !ui.presenting; }},
       {"Teach", "Present on the next screen", "F10", {GLFW_KEY_F10}, [](Ui& ui) { ui.wants_next_screen = true; },
        [](const Ui& ui) { return ui.presenting; }},
-      {"Help", "Keys and mouse", "F1", {GLFW_KEY_F1}, [](Ui& ui) { ui.dialog = Dialog::kKeys; }},
+      {"Help", "CUDA on one page", nullptr, {}, show_help<HelpPage::kCuda>},
+      {"Help", "Glossary", nullptr, {}, show_help<HelpPage::kGlossary>},
+      {"Help", "Keys and mouse", "F1", {GLFW_KEY_F1}, show_help<HelpPage::kKeys>},
       {nullptr, "Cancel, dismiss or leave", "Esc", {GLFW_KEY_ESCAPE}, step_back}};
   // clang-format on
   return kActions;

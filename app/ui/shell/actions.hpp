@@ -1,11 +1,14 @@
 // Everything that a menu or a key can do is listed once. The menus and the F1 list come from that list.
 #pragma once
 
-#include "app/kernel/text_buffer.hpp"
+#include <GLFW/glfw3.h>
+
 #include "app/ui/context/ui.hpp"
 #include "app/ui/desktop/gui.hpp"
 
 namespace pixelrace {
+
+constexpr int kCtrl = GLFW_MOD_CONTROL, kShift = GLFW_MOD_SHIFT, kAlt = GLFW_MOD_ALT;
 
 struct Action {
   /// The menu is null for an action that is in none.
@@ -23,7 +26,10 @@ std::span<const Action> all_actions();
 void perform(Ui& ui, const Action& action);
 void answer_key(Ui& ui, KeyPress press);
 
-/// Returns false if the editor does not use the key.
-bool edit_by_key(TextBuffer& buffer, const KeyPress& press);
+/// These are the editor's own, which count only while it has the keys.
+std::span<const Action> editor_actions();
+void answer_in_editor(Ui& ui, const KeyPress& press);
+void answer_in_search(Ui& ui, const KeyPress& press);
+void draw_editor_menu(Ui& ui);
 
 }  // namespace pixelrace

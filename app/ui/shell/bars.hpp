@@ -6,7 +6,8 @@
 namespace pixelrace {
 
 void draw_menu_bar(Ui& ui);
-void draw_key_list(Ui& ui);
+/// Draws the dialog with the page of CUDA, the glossary and the keys.
+void draw_help(Ui& ui);
 
 float lesson_bar_height(const Ui& ui, float width);
 void draw_lesson_bar(Ui& ui, const Area& area);

@@ -24,7 +24,8 @@ void draw_status_bar(Ui& ui, const Area& area, double frames_per_second) {
   const Frame& frame = ui.stage.frame();
   fmt::memory_buffer times;
   for (const PassTime& pass : std::span(frame.passes).first(frame.pass_count)) {
-    fmt::format_to(fmt::appender(times), "{} {:.{}f} ms    ", pass.name, pass.ms, pass.ms < 1 ? 3 : 1);
+    fmt::format_to(fmt::appender(times), "{} {:.{}f} ms    ", plain_word_for(pass.name), pass.ms,
+                   pass.ms < 1 ? 3 : 1);
   }
   const Label timing("{}{:.0f} fps", std::string_view(times.data(), times.size()), frames_per_second);
   const float timing_left = area.size().x - px(14) - ImGui::CalcTextSize(timing).x;
@@ -36,9 +37,12 @@ void draw_status_bar(Ui& ui, const Area& area, double frames_per_second) {
   }
   ImGui::PopStyleVar();
   const Screen& screen = ui.stage.screen();
-  text(Label("{} route", name_of(screen.route())),
+  text(std::array{"Drawn on the GPU, with interop", "Drawn on the GPU, and copied", "Drawn on the CPU"}.at(
+           static_cast<size_t>(screen.route())),
        screen.route() == Route::kInterop ? palette::kAccent : palette::kText, Font::kStrong);
-  tooltip("How pixels reach the screen. `pixelrace doctor` says more.");
+  tooltip(
+      "With interop, kernels draw straight into the window's buffer. The command pixelrace doctor says "
+      "more.");
   ImGui::SameLine(0, px(14));
   text(ui.stage.abilities().device.c_str(), palette::kDim);
   if (!screen.reason().empty()) {

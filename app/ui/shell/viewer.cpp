@@ -5,13 +5,13 @@
 
 #include <utility>
 #include "app/figures/lab/panel.hpp"
-#include "app/figures/lab/parts.hpp"
 #include "app/figures/slide.hpp"
 #include "app/state/cache/settings.hpp"
 #include "app/ui/context/tools.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/shell/actions.hpp"
 #include "app/ui/shell/bars.hpp"
+#include "app/ui/viewport/failing_case_view.hpp"
 #include "cuda/os/termination.hpp"
 
 namespace pixelrace {
@@ -50,28 +50,33 @@ Viewer::Viewer(const Startup& startup)
 
 Viewer::Layout Viewer::lay_out() const {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  const float left = ui_.shows_panel ? std::min(px(350 * tool_zoom()), std::round(screen.x * 0.55F)) : 0;
+  const float left = ui_.shows_panel
+                         ? std::min(px((bench_.level() != nullptr ? 330.0F : 350.0F) * tool_zoom()),
+                                    std::round(screen.x * 0.55F))
+                         : 0;
   if (ui_.presenting) {
     const SlideLayout slide = lay_out_slide({{left, 0}, screen}, bench_.scene, bench_.lesson() != nullptr);
     return {.side = {{0, 0}, {left, screen.y}},
-            .image = slide.image,
-            .caption = slide.caption,
+            .picture = {slide.image, slide.image, {}, slide.caption},
             .lab = slide.panel,
             .lesson = slide.words};
   }
   const float top = ImGui::GetFrameHeight(), bottom = screen.y - px(26);
   const bool has_lab = bench_.scene.panel() != LabPanel::kNone;
-  const float right = screen.x - (has_lab ? std::min(px(470), std::round((screen.x - left) * 0.7F)) : 0);
+  // The panel gets what a task's picture can spare, up to the width of a line of 90 letters.
+  const int chosen = bench_.preferences.panel_width;
+  const float wanted =
+      chosen > 0 ? px(static_cast<float>(chosen)) : clamped(screen.x - left - px(466), px(470), px(700));
+  const float right =
+      screen.x -
+      (has_lab ? std::min(wanted, std::round((screen.x - left) * (chosen > 0 ? 0.85F : 0.7F))) : 0);
   const float floor = bottom - std::round(lesson_bar_height(ui_, screen.x - left));
-  const float sheet =
-      bench_.level() == nullptr
-          ? 0
-          : std::min(task_sheet_height(bench_.scene.studied_task(), right - left - px(20)) + px(21),
-                     (floor - top) / 2);
+  const Area all{{left, top}, {right, floor}};
+  const LevelSlots slots = bench_.level() != nullptr ? lay_out_level(bench_.scene, all) : LevelSlots{all};
   return {.side = {{0, top}, {left, bottom}},
-          .image = {{left, top}, {right, floor - std::round(sheet)}},
-          .task = {{left, floor - std::round(sheet)}, {right, floor}},
-          .lab = {{right, top}, {screen.x, floor}},
+          .picture = {all, slots.yours, slots.target},
+          .divider = {{right, top}, {has_lab && !steps_in_the_picture() ? right + px(8) : right, floor}},
+          .lab = {{steps_in_the_picture() ? left : right, top}, {screen.x, floor}},
           .lesson = {{left, floor}, {screen.x, bottom}},
           .status = {{0, bottom}, screen}};
 }
@@ -80,15 +85,16 @@ void Viewer::answer(const Input& input) {
   if (!input.dropped.empty()) bench_.open(input.dropped);
   const bool in_dialog = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
   const bool edits = editor_.takes_keys() && !in_dialog && !ImGui::GetIO().WantTextInput;
-  if (edits) {
-    ImGui::GetIO().WantTextInput = true;
-    if (!input.typed.empty()) bench_.notices.attempt([&] { editor_.tab().buffer.type(input.typed); });
-  }
+  const bool searches = editor_.search.has_focus && !in_dialog;
+  if (edits || searches) ImGui::GetIO().WantTextInput = true;
+  if (edits && !input.typed.empty()) bench_.notices.attempt([&] { editor_.type(input.typed); });
   for (const KeyPress& press : input.presses) {
     if (press.key == GLFW_KEY_Q && press.mods == GLFW_MOD_CONTROL) {
       answer_key(ui_, press);
     } else if (edits) {
-      bench_.notices.attempt([&] { answer_in_editor(press); });
+      bench_.notices.attempt([&] { answer_in_editor(ui_, press); });
+    } else if (searches) {
+      answer_in_search(ui_, press);
     } else if (!in_dialog) {
       if (!ImGui::GetIO().WantTextInput || (press.key >= GLFW_KEY_F1 && press.key <= GLFW_KEY_F12))
         answer_key(ui_, press);
@@ -104,21 +110,11 @@ void Viewer::answer(const Input& input) {
   ui_.shows_panel = !ui_.presenting && showed_panel_;
 }
 
-void Viewer::answer_in_editor(const KeyPress& press) {
-  if (press.key == GLFW_KEY_ESCAPE) {
-    editor_.has_focus = false;
-  } else if (press.key == GLFW_KEY_S && press.mods == GLFW_MOD_CONTROL) {
-    answer_request(ui_, KernelEditor::Request::kSave);
-  } else if (!edit_by_key(editor_.tab().buffer, press)) {
-    answer_key(ui_, press);
-  }
-}
-
 void Viewer::advance_time() {
   const double now = glfwGetTime();
   // The scrubber holds time still while it is in use.
   const bool held = ImGui::IsAnyItemActive() && !image_.is_held();
-  const bool runs = bench_.scene.is_animated() && bench_.playing && !held;
+  const bool runs = bench_.scene.is_animated() && bench_.playing && !held && shows_image();
   if (runs && last_time_ > 0) bench_.scene.time += now - last_time_;
   last_time_ = runs ? now : 0;
 }
@@ -147,19 +143,40 @@ void Viewer::update_title() {
 void Viewer::draw_panels(const Layout& layout) {
   if (!ui_.presenting) draw_menu_bar(ui_);
   if (const Zoomed zoomed(tool_zoom()); ui_.shows_panel) draw_side_panel(ui_, layout.side);
-  if (!layout.task.empty()) {
-    const Pane pane("task", layout.task, palette::kBar, {px(10), px(10)});
-    draw_task_sheet(bench_.scene.studied_task());
-  }
   if (!layout.lab.empty() && bench_.scene.panel() != LabPanel::kNone) {
     const bool was_inspecting = bench_.scene.lab.panel == LabPanel::kInspector;
-    draw_lab_panel({bench_.scene, stage_.lab, stage_.frame(), true, &editor_, bench_.level(), ui_.presenting},
+    draw_lab_panel({bench_.scene, stage_.lab, stage_.frame(), true, &editor_, bench_.level(), ui_.presenting,
+                    ui_.presenting ? 0 : layout.picture.all.max.x - layout.lab.min.x},
                    layout.lab);
+    draw_divider(layout);
     bench_.notices.attempt([&] { answer_request(ui_, std::exchange(editor_.request, {})); });
     if (was_inspecting && bench_.scene.lab.panel != LabPanel::kInspector) bench_.frozen = false;
   }
+  draw_editor_menu(ui_);
   draw_lesson_bar(ui_, layout.lesson);
   draw_dialogs();
+}
+
+void Viewer::draw_divider(const Layout& layout) {
+  const Area& strip = layout.divider;
+  if (strip.empty()) return;
+  // It lies in the panel's own margin.
+  ImGui::Begin("lab");
+  ImGui::PushClipRect(strip.min, strip.max, false);
+  ImGui::SetCursorScreenPos({strip.min.x, strip.min.y + px(14)});
+  ImGui::InvisibleButton("divider", strip.size() - ImVec2(0, px(40)));
+  const bool is_in_hand = ImGui::IsItemHovered() || ImGui::IsItemActive();
+  const ImVec2 half(px(15) / 10, px(is_in_hand ? 40 : 18));
+  ImGui::GetWindowDrawList()->AddRectFilled(strip.centre() - half, strip.centre() + half,
+                                            is_in_hand ? palette::kAccent : palette::kHovered, half.x);
+  if (is_in_hand) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+  if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left, px(2))) {
+    const float width = (layout.lab.max.x - ImGui::GetMousePos().x + px(4)) / UiContext::current().scale();
+    bench_.preferences.panel_width = std::max(static_cast<int>(width), 400);
+  }
+  if (is_in_hand && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) bench_.preferences.panel_width = 0;
+  ImGui::PopClipRect();
+  ImGui::End();
 }
 
 void Viewer::draw_dialogs() {
@@ -173,7 +190,7 @@ void Viewer::draw_dialogs() {
   }
   file_dialog_.draw(ui_);
   export_dialog_.draw(ui_);
-  draw_key_list(ui_);
+  draw_help(ui_);
   draw_solution(ui_);
   draw_closing();
   open_dialog_ = ui_.dialog;
@@ -204,7 +221,7 @@ bool Viewer::answer_and_draw() {
   ui_.classes.update();
   follow_source();
   ui_.saves.update();
-  preferences_.update();
+  if (!is_dragging_) preferences_.update();
   if (window_.is_hidden()) {
     editor_.keep_all();
     return false;
@@ -225,14 +242,15 @@ bool Viewer::answer_and_draw() {
 
   // Laid out again, since a panel may just have opened another.
   const Layout layout = lay_out();
-  image_.interact(ui_, layout.image, input);
+  if (shows_image()) image_.interact(ui_, layout.picture, input);
   advance_time();
   const auto to_pixels = [&](float length) {
     return std::max(static_cast<int>(length * window_.density()), 1);
   };
-  const Size room{to_pixels(layout.image.size().x), to_pixels(layout.image.size().y)};
+  const Size room{to_pixels(layout.picture.image.size().x), to_pixels(layout.picture.image.size().y)};
   if (bench_.scene.size_or({}) == room && bench_.scene.kind != SceneKind::kTask) bench_.forget_size();
-  const bool settled = !ImGui::IsAnyMouseDown() && !image_.is_busy() && ImGui::GetIO().MouseWheel == 0;
+  const bool settled =
+      !ImGui::IsAnyMouseDown() && !(shows_image() && image_.is_busy()) && ImGui::GetIO().MouseWheel == 0;
   bench_.revert_if_invalid();
   bench_.wait_briefly_for_model();
   stage_.shows_count = offers_race_lab(ui_) || ui_.presenting || bench_.lesson() != nullptr;
@@ -241,13 +259,18 @@ bool Viewer::answer_and_draw() {
   const bool hurried = gui_.is_behind() && stage_.shows(bench_.scene) && !export_dialog_.awaits_window();
   const bool drew = stage_.update(room, settled, hurried);
   if (settled) bench_.commit();
-  image_.decorate(ui_, layout.image, layout.caption);
+  is_dragging_ = ImGui::IsAnyMouseDown();
+  if (shows_image()) image_.decorate(ui_, layout.picture);
+  if (const FailingCase* failing = failing_case()) {
+    const Zoomed zoomed(tool_zoom());
+    draw_failing_case(ui_, *failing, {layout.picture.all.min, {layout.picture.all.max.x, layout.lab.max.y}});
+  }
   if (!layout.status.empty())
     draw_status_bar(ui_, layout.status, frame_seconds_ > 0 ? 1 / frame_seconds_ : 0);
   {
     const Zoomed zoomed(tool_zoom());
-    draw_invitation(ui_, layout.image);
-    draw_notices(ui_, layout.image);
+    draw_invitation(ui_, layout.picture.all);
+    draw_notices(ui_, layout.picture.all);
   }
   update_title();
 
@@ -265,7 +288,7 @@ void Viewer::present() {
   const ImVec4 backdrop = ImGui::ColorConvertU32ToFloat4(palette::kBackdrop);
   glClearColor(backdrop.x, backdrop.y, backdrop.z, 1);
   glClear(GL_COLOR_BUFFER_BIT);
-  image_.present(ui_);
+  if (shows_image()) image_.present(ui_);
   gui_.draw();
   export_dialog_.take_window(ui_, window_);
   glfwSwapBuffers(window_.handle());
@@ -273,14 +296,14 @@ void Viewer::present() {
 }
 
 bool Viewer::is_busy() {
-  return image_.is_busy() || export_dialog_.awaits_window() || gui_.owes_a_frame() ||
-         (bench_.scene.is_animated() && bench_.playing && !stage_.is_drawing());
+  return (shows_image() && image_.is_busy()) || export_dialog_.awaits_window() || gui_.owes_a_frame() ||
+         (bench_.scene.is_animated() && bench_.playing && !stage_.is_drawing() && shows_image());
 }
 
 bool Viewer::has_jobs() {
   return bench_.loading() != nullptr || ui_.saves.progress() != nullptr || stage_.is_drawing() ||
-         stage_.owes_a_frame() || file_dialog_.is_listing() || ui_.cache.update() || ui_.classes.update() ||
-         editor_.has_jobs() || closing_failure_;
+         stage_.owes_a_frame() || file_dialog_.is_listing() || export_dialog_.is_listing() ||
+         ui_.cache.update() || ui_.classes.update() || editor_.has_jobs() || closing_failure_;
 }
 
 std::optional<std::string> Viewer::run() {

@@ -28,7 +28,9 @@ class Viewer {
 
  private:
   struct Layout {
-    Area side, image, caption, task, lab, lesson, status;
+    Area side;
+    ImageView::Areas picture;
+    Area divider, lab, lesson, status;
   };
 
   bool answer_and_draw();
@@ -38,9 +40,13 @@ class Viewer {
   /// Of all that is not for a class to read.
   float tool_zoom() const { return ui_.presenting ? 0.6F : 1; }
   void answer(const Input& input);
-  void answer_in_editor(const KeyPress& press);
   void draw_panels(const Layout& layout);
   void draw_dialogs();
+  void draw_divider(const Layout& layout);
+  /// The stepper takes the picture's place, and so does a failing case.
+  bool steps_in_the_picture() const { return !ui_.presenting && bench_.scene.panel() == LabPanel::kStepper; }
+  const FailingCase* failing_case() { return editor_.shows_failing_case ? editor_.failing_case() : nullptr; }
+  bool shows_image() { return !steps_in_the_picture() && failing_case() == nullptr; }
   void advance_time();
   /// Other files bring their own tab forward, and end a tool that was in hand.
   void follow_source();
@@ -71,7 +77,7 @@ class Viewer {
   std::vector<std::string> followed_inputs_;
   Dialog open_dialog_ = Dialog::kNone;
 
-  bool was_presenting_ = false, showed_panel_ = true;
+  bool is_dragging_ = false, was_presenting_ = false, showed_panel_ = true;
   double last_time_ = 0, drawing_since_ = 0, presented_at_ = 0, frame_seconds_ = 0;
   /// A save that failed while the window was closing, and until when that stays on show.
   std::optional<std::string> closing_failure_;

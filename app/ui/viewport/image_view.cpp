@@ -28,15 +28,16 @@ const char* next_click_of(const Ui& ui) {
 
 void ImageView::place(const Ui& ui, const Area& area) {
   const Size size = ui.stage.frame().size;
-  const ImVec2 room = area.size() * density(),
-               image(static_cast<float>(size.width), static_cast<float>(size.height));
-  float zoom = std::min(room.x / image.x, room.y / image.y);
-  // Whole steps keep all pixels one size.
-  if (zoom > 0.999F) zoom = std::floor(zoom + 0.001F);
-  const ImVec2 margin = (room - image * zoom) * 0.5F,
-               corner = area.min +
-                        ImVec2(std::floor(margin.x + 0.4F), std::floor(margin.y + 0.4F)) * (1 / density());
-  placement_ = {{corner, corner + image * (zoom / density())}, magnified_region(ui.scene.presentation, size)};
+  const Scene& shown = ui.stage.scene();
+  // A small picture leaves room for the threads past its edge.
+  const bool has_overhang = shows_blocks(shown) && shown.size.given && ui.scene.presentation.magnify == 1;
+  covered_ = has_overhang ? size_with_blocks(shown, size) : size;
+  const bool is_level = ui.bench.level() != nullptr && !ui.presenting;
+  whole_ =
+      fitted_picture(covered_, is_level ? area : inside_axes(shown, area), is_level && shown.draws_task());
+  const ImVec2 own(whole_.size().x * static_cast<float>(size.width) / static_cast<float>(covered_.width),
+                   whole_.size().y * static_cast<float>(size.height) / static_cast<float>(covered_.height));
+  placement_ = {{whole_.min, whole_.min + own}, magnified_region(ui.scene.presentation, size)};
 }
 
 std::optional<ImVec2> ImageView::place_of(const Ui& ui, Grip grip) const {
@@ -130,17 +131,19 @@ void ImageView::click(Ui& ui) {
                                            : list.toggle(ui.scene.filtering, row->code);
 }
 
-void ImageView::interact(Ui& ui, const Area& area, const Input& input) {
-  const Pane pane("image", area, 0, {0, 0}, kPaneFlags);
+void ImageView::interact(Ui& ui, const Areas& areas, const Input& input) {
+  const Area& area = areas.image;
+  const Pane pane("image", areas.all, 0, {0, 0}, kPaneFlags);
   navigator_.fly(ui, input);
   navigator_.update(ui, input);
   hovered_ = held_ = false;
   if (!ui.stage.shows(ui.scene) || area.size().x < 1 || area.size().y < 1) return;
   place(ui, area);
+  ImGui::SetCursorScreenPos(area.min);
   ImGui::InvisibleButton("image", area.size(),
                          ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
                              ImGuiButtonFlags_MouseButtonMiddle);
-  hovered_ = ImGui::IsItemHovered() && placement_.box.contains(ImGui::GetMousePos());
+  hovered_ = ImGui::IsItemHovered() && whole_.contains(ImGui::GetMousePos());
   held_ = ImGui::IsItemActive();
   const ImGuiIO& io = ImGui::GetIO();
   if (ImGui::IsItemActivated()) {
@@ -206,8 +209,9 @@ void ImageView::draw_hints(Ui& ui, const Area& area) const {
   ImGui::End();
 }
 
-void ImageView::decorate(Ui& ui, const Area& area, const Area& caption) {
-  const Pane pane("image", area, 0, {0, 0}, kPaneFlags);
+void ImageView::decorate(Ui& ui, const Areas& areas) {
+  const auto& [all, area, target, caption] = areas;
+  const Pane pane("image", all, 0, {0, 0}, kPaneFlags);
   ImDrawList& list = *ImGui::GetWindowDrawList();
   if (Progress* loading = ui.bench.loading();
       loading != nullptr && (ui.bench.is_switching() || !ui.stage.shows(ui.scene))) {
@@ -226,6 +230,8 @@ void ImageView::decorate(Ui& ui, const Area& area, const Area& caption) {
                         true,
                         caption,
                         ui.tool == Tool::kNone && caption.empty() ? &legend_rows_ : nullptr};
+  draw_task_axes(list, shown, ui.stage.frame(), placement_.box);
+  if (!target.empty()) target_.draw(ui, target, placement_.box, covered_);
   list.PushClipRect(area.min, {area.max.x, std::max(area.max.y, caption.max.y)});
   draw_overlays(list, overlay);
   if (shown.is_cloud()) cut_handles_.draw(ui, overlay);
@@ -241,7 +247,7 @@ void ImageView::decorate(Ui& ui, const Area& area, const Area& caption) {
     navigator_.hover(ui, placement_);
   if (points && shown.has_pixel_threads()) {
     const glm::ivec2 pixel(glm::max(placement_.to_image(ImGui::GetMousePos()) + 0.5, 0.0));
-    describe_thread(list, overlay, pixel.x, pixel.y);
+    describe_thread(list, overlay, pixel.x, pixel.y, all);
   }
   const Zoomed zoomed(ui.presenting ? 0.7F : 1);
   for (const Grip grip : {Grip::kFrom, Grip::kTo, Grip::kCentre}) {

@@ -2,6 +2,7 @@
 
 #include "app/ui/context/ui.hpp"
 #include "app/ui/viewport/cut_handles.hpp"
+#include "app/ui/viewport/level_pictures.hpp"
 #include "app/ui/viewport/navigator.hpp"
 
 namespace pixelrace {
@@ -9,10 +10,15 @@ namespace pixelrace {
 /// The image view places the image in the window, draws its handles, and answers the mouse over it.
 class ImageView {
  public:
+  struct Areas {
+    /// The image and the target lie within `all`. Only a level has a target, and only a slide a caption.
+    Area all, image, target, caption;
+  };
+
   /// Lets the user change the scene. Call it before the stage draws.
-  void interact(Ui& ui, const Area& area, const Input& input);
-  /// Draws handles, legends and hints, after the stage. The legend goes in `caption`, unless that is empty.
-  void decorate(Ui& ui, const Area& area, const Area& caption);
+  void interact(Ui& ui, const Areas& areas, const Input& input);
+  /// Draws handles, legends and hints, after the stage.
+  void decorate(Ui& ui, const Areas& areas);
   /// Draws the texture, under everything of Dear ImGui's.
   void present(const Ui& ui) const;
 
@@ -41,6 +47,10 @@ class ImageView {
   /// These are the legend's rows as they were last drawn.
   std::vector<LegendRow> legend_rows_;
   Placement placement_{};
+  /// With the threads past its edge, the image has this size and this place.
+  Size covered_;
+  Area whole_;
+  TargetView target_;
   Grip grip_ = Grip::kNone;
   bool hovered_ = false, held_ = false, dragged_ = false;
 };

@@ -30,8 +30,12 @@ std::optional<PointId> point_under_pointer(const Ui& ui, const Placement& placem
 /// Shows a point's coordinates, colour and fields as a tooltip. `problem` says why `values` could not be
 /// read.
 void draw_point_tooltip(const Cloud& cloud, PointId point, std::span<const double> values,
-                        const std::string& problem) {
+                        const std::string& problem, const Area& image) {
   const glm::dvec3 position = cloud.position(point);
+  // It opens towards the image's middle, so that it covers no panel.
+  const ImVec2 pointer = ImGui::GetMousePos(),
+               pivot(pointer.x > image.centre().x ? 1 : 0, pointer.y > image.centre().y ? 1 : 0);
+  ImGui::SetNextWindowPos(pointer + (ImVec2(0.5F, 0.5F) - pivot) * px(32), ImGuiCond_Always, pivot);
   ImGui::BeginTooltip();
   if (ImGui::BeginTable("point", 2, ImGuiTableFlags_SizingFixedFit)) {
     const auto name = [](const char* words) {
@@ -167,7 +171,7 @@ void Navigator::hover(Ui& ui, const Placement& placement) {
   if (!hover_->point) return;
   const glm::dvec3 seen = ui.stage.frame().camera.project(model.cloud->position(*hover_->point));
   ImGui::GetWindowDrawList()->AddCircle(placement.to_screen(seen.x, seen.y), px(6), palette::kText, 0, px(2));
-  draw_point_tooltip(*model.cloud, *hover_->point, hover_->values, hover_->problem);
+  draw_point_tooltip(*model.cloud, *hover_->point, hover_->values, hover_->problem, placement.box);
 }
 
 }  // namespace pixelrace

@@ -15,8 +15,9 @@ bool begin_dialog(const char* title, bool open, float width, float most_height) 
           title, nullptr,
           ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize))
     return false;
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(10)});
   text(title, palette::kText, Font::kLarge);
-  ImGui::Spacing();
+  ImGui::PopStyleVar();
   return true;
 }
 
@@ -32,6 +33,11 @@ void begin_floating(const char* id, ImVec2 at, ImVec2 pivot, ImVec2 padding, ImG
                flags | ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize |
                    ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing);
   ImGui::PopStyleVar();
+}
+
+const char* plain_word_for(const char* term) {
+  const std::string_view word = term;
+  return word == "edl" ? "outlines" : word == "resolve" ? "colour" : word == "measure" ? "count" : term;
 }
 
 void fact(const char* name, const char* value) {

@@ -14,6 +14,9 @@ void end_dialog(bool open);
 /// share of its size that lies before `at`.
 void begin_floating(const char* id, ImVec2 at, ImVec2 pivot, ImVec2 padding, ImGuiWindowFlags flags = 0);
 
+/// Flags and reports have a few terms that the window puts more plainly. Any other comes back as it is.
+const char* plain_word_for(const char* term);
+
 /// Draws a name and its value side by side.
 void fact(const char* name, const char* value);
 

@@ -35,15 +35,18 @@ double value_at(double fraction, Range range) {
 
 Edit choice_row(const Setting& setting, const Setting::Choice& choice, bool is_default) {
   const float width = row_label(setting.label, setting.help) - reset_width();
+  std::array<const char*, 32> words{};
+  const std::span names = std::span(words).first(std::min(choice.names.size(), words.size()));
+  std::ranges::transform(choice.names.first(names.size()), names.begin(), plain_word_for);
   float needed = 0;
-  for (const char* name : choice.names) needed += ImGui::CalcTextSize(name).x + px(12);
+  for (const char* name : names) needed += ImGui::CalcTextSize(name).x + px(12);
   std::optional<size_t> chosen;
   ImGui::SetNextItemWidth(width);
   if (needed <= width) {
-    chosen = segments("choice", choice.names, *choice.index, width);
-  } else if (ImGui::BeginCombo("##choice", choice.names[*choice.index], ImGuiComboFlags_HeightLarge)) {
-    for (size_t i = 0; i < choice.names.size(); ++i) {
-      if (ImGui::Selectable(choice.names[i], i == *choice.index)) chosen = i;
+    chosen = segments("choice", names, *choice.index, width);
+  } else if (ImGui::BeginCombo("##choice", names[*choice.index], ImGuiComboFlags_HeightLarge)) {
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (ImGui::Selectable(names[i], i == *choice.index)) chosen = i;
     }
     ImGui::EndCombo();
   }
@@ -119,12 +122,12 @@ Edit SettingRows::number(const NumberRow& row, double& value) {
   const double widest = std::max(std::fabs(row.slider.min), std::fabs(row.slider.max));
   const float box = widest >= 1e5 || widest > 30 * (row.slider.max - row.slider.min) ? px(96) : px(66);
   double fraction = std::isnan(value) ? 0 : fraction_of(value, row.slider);
-  bool changed = slider(fraction, width - box - ImGui::GetStyle().ItemSpacing.x, row.automatic);
+  bool changed = slider(fraction, width - box - ImGui::GetStyle().ItemSpacing.x, std::isnan(value));
   tooltip(row.help);
   if (changed) value = std::clamp(value_at(fraction, row.slider), row.limits.min, row.limits.max);
   if (changed && row.whole) value = std::round(value);
   ImGui::SameLine();
-  const auto typed = typed_box(shown, box, row.automatic ? palette::kDim : palette::kText);
+  const auto typed = typed_box(shown, box, std::isnan(value) ? palette::kDim : palette::kText);
   if (typed && *typed != "auto") {
     try {
       parse_setting({.field = pixelrace::number(value), .range = row.limits, .whole = row.whole}, *typed);
@@ -152,10 +155,10 @@ Edit SettingRows::numbers(const Setting& setting, const Setting::Numbers& field,
                                           : "";
     const Range own = setting.slider.max > setting.slider.min ? setting.slider : setting.range;
     double value = !automatic ? field.values[i] : hints.automatic.empty() ? NAN : hints.automatic[i];
-    Edit edit = number(
-        {Label("{}{}", setting.label, part), setting.help, hints.sliders.empty() ? own : hints.sliders[i],
-         setting.range, setting.whole, is_default, automatic},
-        value);
+    Edit edit =
+        number({Label("{}{}", setting.label, part), setting.help,
+                hints.sliders.empty() ? own : hints.sliders[i], setting.range, setting.whole, is_default},
+               value);
     if (edit == Edit::kReset && !automatic && !hints.automatic.empty()) {
       // One slider's reset leaves the others, until all are back at their automatic values.
       field.values[i] = value = hints.automatic[i];

@@ -14,8 +14,6 @@ struct NumberRow {
   Range slider, limits;
   bool whole = false;
   bool is_default = false;
-  /// The value was chosen by the program, so it is dimmed.
-  bool automatic = false;
 };
 
 enum class Edit { kNone, kChanged, kReset };

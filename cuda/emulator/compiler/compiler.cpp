@@ -8,6 +8,7 @@
 
 #include "cuda/emulator/compiler/includes.hpp"
 #include "cuda/emulator/compiler/libraries.hpp"
+#include "cuda/emulator/compiler/names.hpp"
 #include "cuda/emulator/compiler/nvrtc.hpp"
 #include "cuda/emulator/compiler/source_words.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
@@ -123,6 +124,7 @@ Compiled compile_afresh(const CompileRequest& request, const Progress& progress)
     // Most warnings beside an error only follow from it.
     std::erase_if(remarks, [](const Remark& remark) { return remark.kind == Remark::Kind::kWarning; });
     mend_warnings(remarks, source, code);
+    suggest_names(remarks, source.files[0].is_private ? "" : source.files[0].text, request.declarations);
     if (!libraries.missing.empty()) {
       std::erase_if(remarks, [](const Remark& remark) { return remark.kind == Remark::Kind::kHint; });
       remarks.insert(

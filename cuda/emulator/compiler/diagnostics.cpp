@@ -29,6 +29,7 @@ constexpr auto kHints = std::to_array<Hint>({
     {"identifier \"__shfl", "Since Volta it ends in _sync, and takes the mask of its lanes first: __shfl_down_sync(0xffffffff, value, 1)"},
     {"identifier \"__ballot", "Since Volta it is __ballot_sync, and takes the mask of its lanes first"},
     {"identifier \"curand", "It needs #include <curand_kernel.h>"},
+    {"identifier \"pi\"", "In C it is M_PI"}, {"identifier \"PI\"", "In C it is M_PI"},
     {"half\" is undefined", "It needs #include <cuda_fp16.h>"},
     {"bfloat16\" is undefined", "It needs #include <cuda_bf16.h>"},
     {"const uint3", "blockIdx, blockDim and threadIdx each have a part for each axis: write .x or .y after them"},

@@ -84,7 +84,7 @@ inline void add_finding(std::vector<Finding>& findings, const Finding& finding) 
 /// Gives the words a capital and a full stop.
 inline std::string sentence(std::string words) {
   words[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(words[0])));
-  return words.ends_with('.') ? words : words + '.';
+  return words.ends_with('.') || words.ends_with('?') ? words : words + '.';
 }
 
 /// The notes become its places, and so do a compiler's further errors.
@@ -100,7 +100,7 @@ inline Finding finding_of(const KernelError& error, const Source& source,
   for (size_t i = 0; i < error.remarks.size(); ++i) {
     const auto& [kind, line, text] = error.remarks[i];
     if (kind == Remark::Kind::kHint && i == 1) {
-      made.hint = text + '.';
+      made.hint = text.ends_with('?') ? text : text + '.';
     } else if (kind == Remark::Kind::kNote && line == 0) {
       made.origin = text;
     } else if (kind != Remark::Kind::kWarning && line > 0) {

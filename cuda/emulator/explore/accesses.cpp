@@ -37,6 +37,14 @@ Access ThreadExecutor::access_at(const Thread& thread, const Instruction& in, co
   return access;
 }
 
+Word ThreadExecutor::next_address(const Thread& thread) const {
+  const Instruction& in = next_of(thread);
+  const Word address = in.is_access() ? in.address(value(thread, in.a)) : 0;
+  const Segment segment = thread.memory.segment(address);
+  const bool is_writable = segment.space == Space::kGlobal || segment.space == Space::kShared;
+  return is_writable && segment.allows(in, address) ? address : 0;
+}
+
 int ThreadExecutor::max_staleness(const Thread& thread) {
   const Instruction& in = next_of(thread);
   if (in.op != Op::kLoad && in.op != Op::kAtomic) return in.op == Op::kActiveMask ? 1 : 0;

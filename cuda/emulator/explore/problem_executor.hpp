@@ -22,7 +22,13 @@ class ProblemExecutor final : public ThreadExecutor {
   /// finding.
   Finding failure_after(const KernelError& error);
 
+  /// If this is set, it hears of each store and atomic in global memory, whichever thread makes it.
+  std::function<void(uint32_t thread, const Access& access)> on_write;
+
  private:
+  void touch(const Thread& thread, const Access& access, uint32_t /*version*/) override {
+    if (on_write && access.instruction->writes()) on_write(thread.id(), access);
+  }
   void begin(size_t index);
   /// Notes the run's first use. Throws KernelError unless a race may yet turn out to be its cause. Ending the
   /// thread lets the others show that.

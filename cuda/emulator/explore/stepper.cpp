@@ -82,7 +82,7 @@ bool Stepper::step(uint32_t id, const ThreadExecutor::RunMode& mode) {
   const ThreadExecutor::Halt halt = executor_.run(*thread, mode);
   executor_.log = nullptr;
   mark_events();
-  for (const Finding& race : std::get<RaceDetector>(checks_).findings) {
+  for (const Finding& race : races()) {
     if (awaited_ && race.is_like(*awaited_) && race.is_among(shown_)) {
       failure_ = race;
       is_over_ = true;

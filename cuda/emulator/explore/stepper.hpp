@@ -26,6 +26,8 @@ class Stepper {
   bool is_over() const { return is_over_; }
   /// Gives how the run failed. A check's finding counts at once, and a wrong result when the run is over.
   std::optional<Finding> failure();
+  /// Gives the races so far, whether or not they fail the run.
+  const std::vector<Finding>& races() const { return std::get<RaceDetector>(checks_).findings; }
   /// Gives the moves that were really made.
   const Moves& moves() const { return moves_; }
 

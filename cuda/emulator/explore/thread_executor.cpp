@@ -26,6 +26,7 @@ void ThreadExecutor::begin_launch(const Launch& launch, size_t index) {
   blocks_.clear();
   woken.clear();
   sleepers_.clear();
+  assignments.clear();
   device_.fill_constants(launch, constants_);
   blocks_left_ = launch.grid.count();
   most_resident_blocks_ = launch.most_resident_blocks();
@@ -206,6 +207,10 @@ ThreadExecutor::Halt ThreadExecutor::interpret(Thread& thread, RunMode& mode) {
       case Op::kDeclare:
         declare(thread, in);
         break;
+      case Op::kWatch:
+        if (thread.is_shown)
+          assignments[thread.id()][in.target] = {{value(thread, in.a), unwritten(thread, in.a)}, work};
+        break;
       case Op::kAllocate:
       case Op::kFree:
         if (!may_execute(thread, mode, in, Visibility::kWrite, true)) return Halt::kPaused;
@@ -240,7 +245,8 @@ const Instruction& ThreadExecutor::next_visible_instruction(const Thread& thread
   const auto is_local = [&] {
     return in->is_access() && in->a >= kConstant && near_region_of(value(thread, in->a)) < kFirstSharedRegion;
   };
-  while (in->op == Op::kCompute || in->op == Op::kDeclare || (launch().program->is_as_written && is_local()))
+  while (in->op == Op::kCompute || in->op == Op::kDeclare || in->op == Op::kWatch ||
+         (launch().program->is_as_written && is_local()))
     ++in;
   return *in;
 }

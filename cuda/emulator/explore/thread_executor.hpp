@@ -167,6 +167,10 @@ class ThreadExecutor : WeakMemory::Observer {
   int max_staleness(const Thread& thread);
   int next_line(const Thread& thread) const { return next_visible_instruction(thread).line; }
   bool stores_next(const Thread& thread) const;
+  /// Skips the arithmetic at the thread's pc.
+  const Instruction& next_visible_instruction(const Thread& thread) const;
+  /// Gives 0 unless the thread stands just before an access to writable memory.
+  Word next_address(const Thread& thread) const;
   /// Threads that can run again are added here, and the caller empties the list.
   std::vector<Thread*> woken;
   /// Call it when no thread can move and no store is held.
@@ -201,6 +205,14 @@ class ThreadExecutor : WeakMemory::Observer {
   Moves* log = nullptr;
   std::vector<Event>* events = nullptr;
   std::vector<bool>* conflicting_threads = nullptr;
+
+  struct Assignment {
+    Loaded value;
+    /// This grows with each assignment.
+    uint64_t time;
+  };
+  /// For each shown thread of the launch, these are the variables of Program::watched that have a value.
+  std::map<uint32_t, std::map<uint32_t, Assignment>> assignments;
 
  protected:
   /// What differs between the exploring of a kernel and the running of a program.
@@ -261,8 +273,6 @@ class ThreadExecutor : WeakMemory::Observer {
     return slot >= kConstant ? constants_[slot - kConstant] : thread.registers[slot];
   }
   const Instruction& next_of(const Thread& thread) const { return launch().program->code[thread.pc]; }
-  /// Skips the arithmetic at the thread's pc.
-  const Instruction& next_visible_instruction(const Thread& thread) const;
 
   // loops.cpp
   static constexpr const char* kHintForAnEndlessLoop =

@@ -92,8 +92,8 @@ std::optional<size_t> ModuleLoader::find_variable(const std::string& mangled_nam
   return found == far_regions_.end() ? std::nullopt : std::optional(found->second);
 }
 
-Module load_module(std::string ptx, const SourcePtr& source) {
-  ModuleLoader loader(parse(ptx, *source), source, {});
+Module load_module(std::string ptx, const SourcePtr& source, bool watches_variables) {
+  ModuleLoader loader(parse(ptx, *source, {}, watches_variables), source, {});
   loader.module()->ptx = std::move(ptx);
   for (size_t index = 0; index < loader.module()->programs.size(); ++index) {
     loader.lowered(index);

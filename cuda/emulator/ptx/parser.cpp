@@ -20,8 +20,9 @@ std::optional<Space> space_named(std::string_view word) {
 
 class Parser {
  public:
-  Parser(std::string_view ptx, const Source& source, const ModuleLimits& limits)
+  Parser(std::string_view ptx, const Source& source, const ModuleLimits& limits, bool watches_variables)
       : in_(ptx), start_(ptx.data()), lines_(ptx, source), limits_(limits) {
+    if (watches_variables) locations_.emplace();
     for (const auto& [number, path] : files_named_in(ptx)) {
       if (path.ends_with("cooperative_groups.h")) file_of_the_groups_ = number;
     }
@@ -47,7 +48,7 @@ class Parser {
         definition();
       }
     }
-    if (!info_.bytes.empty()) read_debug_info(syntax_, info_, abbreviations_, lines_);
+    if (!info_.bytes.empty()) read_debug_info(syntax_, info_, abbreviations_, locations_, lines_);
     for (Function& each : syntax_.functions) {
       if (syntax_.is_as_written) align_returned_vectors(each);
       if (syntax_.is_as_written) split_depot(syntax_, each);
@@ -111,6 +112,7 @@ class Parser {
 
   void section() {
     Section* into = in_.take(".debug_info") ? &info_ : in_.take(".debug_abbrev") ? &abbreviations_ : nullptr;
+    if (locations_ && in_.take(".debug_loc")) into = &*locations_;
     if (into == nullptr) return skip_past("}");
     in_.expect("{");
     while (!in_.take("}")) {
@@ -347,6 +349,7 @@ class Parser {
   LineTable lines_;
   ModuleLimits limits_;
   Section info_, abbreviations_;
+  std::optional<Section> locations_;
   Syntax syntax_;
   size_t statements_ = 0;
   std::optional<size_t> file_of_the_groups_;
@@ -355,10 +358,10 @@ class Parser {
 
 }  // namespace
 
-Syntax parse(std::string_view ptx, const Source& source, const ModuleLimits& limits) {
+Syntax parse(std::string_view ptx, const Source& source, const ModuleLimits& limits, bool watches_variables) {
   if (ptx.size() > limits.ptx_bytes)
     refuse(0, fmt::format("the compiled kernel is past the limit of {} MiB of PTX", limits.ptx_bytes >> 20));
-  return Parser(ptx, source, limits).parse_file();
+  return Parser(ptx, source, limits, watches_variables).parse_file();
 }
 
 }  // namespace pixelrace::emu

@@ -43,6 +43,8 @@ enum class Op : uint8_t {
   /// A variable comes into being, with no value yet. It is the register d, whose name may be at b, or else
   /// the `offset` bytes of local memory at a.
   kDeclare,
+  /// The variable `target` of Program::watched now has the value a. Only the stepper's programs have these.
+  kWatch,
   /// d = malloc(a), and free(a). Only a LockstepExecutor runs these two.
   kAllocate,
   kFree
@@ -212,6 +214,12 @@ struct ArgumentRead {
   Slot slot;
 };
 
+/// A variable of the source, in the copy of its function that is inlined at `call`.
+struct WatchedVariable {
+  Declaration declared;
+  uint32_t call;
+};
+
 /// One `__global__` function, with all that it calls.
 struct Program {
   std::string mangled_name, name;
@@ -231,6 +239,7 @@ struct Program {
 
   std::vector<Loop> loops{1};
   std::vector<CallSite> calls{1};
+  std::vector<WatchedVariable> watched;
 
   std::vector<NearRegion> local_regions{{"the stack"}}, shared_regions;
   size_t local_bytes = 0, static_shared_bytes = 0;
@@ -278,6 +287,7 @@ struct Module {
 using ModulePtr = std::shared_ptr<const Module>;
 
 /// Throws KernelError if the module as a whole is malformed or past a limit.
-Module load_module(std::string ptx, const SourcePtr& source = source_from(""));
+Module load_module(std::string ptx, const SourcePtr& source = source_from(""),
+                   bool watches_variables = false);
 
 }  // namespace pixelrace::emu

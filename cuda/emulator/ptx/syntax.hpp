@@ -121,6 +121,9 @@ struct Function {
   std::vector<Declaration> signature, declarations;
   /// These index Syntax::variables. They are the parts of its depot, if that was split.
   std::vector<size_t> locals;
+  /// From the statement of that index on, a register holds the value of one of `declarations`. This is empty
+  /// unless the variables are watched.
+  std::multimap<size_t, std::pair<size_t, std::string>> watches;
 };
 
 /// Each file has a list of its own.
@@ -144,7 +147,8 @@ struct Syntax {
 };
 
 /// Throws KernelError.
-Syntax parse(std::string_view ptx, const Source& source = {}, const ModuleLimits& limits = {});
+Syntax parse(std::string_view ptx, const Source& source = {}, const ModuleLimits& limits = {},
+             bool watches_variables = false);
 
 /// Joins files whose device code uses each other's.
 Syntax linked(std::vector<Syntax> files);

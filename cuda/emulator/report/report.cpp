@@ -30,7 +30,7 @@ std::string what_was_tried(const SearchResult& found, uint64_t threads) {
 }
 
 /// The first steps of a run that never ends are enough to show its loop.
-Witness opening_of(const Finding& failure) {
+Witness first_steps_of(const Finding& failure) {
   constexpr uint32_t kSteps = 12;
   return {failure.threads, {{failure.threads.at(0), Move::Kind::kStep, kSteps}}};
 }
@@ -66,7 +66,7 @@ void explain(Report& report, const Problem& problem, const SearchResult& found, 
   };
   const std::optional<Witness> witness =
       !found.has_moves                                    ? std::nullopt
-      : found.exceeded_budget && !failure.threads.empty() ? opening_of(failure)
+      : found.exceeded_budget && !failure.threads.empty() ? first_steps_of(failure)
       : found.exceeded_budget || failure.verdict == Verdict::kError
           ? std::nullopt
           : shrink(problem, failure, {found.conflicting_threads, found.moves}, is_the_same, progress);
@@ -83,6 +83,8 @@ void explain(Report& report, const Problem& problem, const SearchResult& found, 
       report.account = trace.account();
   }
   report.verdict = failure.verdict;
+  report.failure = failure;
+  if (cause != nullptr) report.cause = *cause;
   add_finding(report.findings, failure);
   report.summary =
       cause != nullptr && lacks_threads ? failure.message + ' ' + cause->message : failure.message;
@@ -143,9 +145,10 @@ Report check(const Problem& problem, const SearchBudget& budget, Progress& progr
     if (warning.concerns_results && !problem.judge) continue;
     report.remarks.push_back({Remark::Kind::kWarning, warning.line, warning.remark});
     if (!warning.concerns_results || report.verdict == Verdict::kWrong)
-      report.summary += " " + warning.message;
+      report.notes.push_back(warning.message);
   }
-  for (const std::string& note : problem.notes) report.summary += " " + note;
+  report.notes.insert(report.notes.end(), problem.notes.begin(), problem.notes.end());
+  for (const std::string& note : report.notes) report.summary += " " + note;
   return report;
 }
 
@@ -155,7 +158,8 @@ Report report_of(const KernelError& error, const SourcePtr& source) {
                 .summary = finding.message,
                 .source = source,
                 .remarks = error.remarks,
-                .findings = {finding}};
+                .findings = {finding},
+                .failure = finding};
   take_over(report, finding);
   return report;
 }

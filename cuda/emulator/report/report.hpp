@@ -18,6 +18,10 @@ struct Report {
   std::vector<Remark> remarks;
   /// These are all that was found, with harmless races and warnings.
   std::vector<Finding> findings;
+  /// The summary is made of these: what failed, and the race that best explains a wrong result.
+  std::optional<Finding> failure, cause;
+  /// The summary ends with these sentences, on likely slips that are no failure.
+  std::vector<std::string> notes;
   uint64_t schedules = 0;
   bool is_exhaustive = false;
   std::optional<Trace> witness;

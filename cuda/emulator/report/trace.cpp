@@ -17,22 +17,12 @@ using State = ThreadExecutor::Thread::State;
 constexpr size_t kMostCells = 12, kMostThreadsShown = 64, kMostStepsTold = 14, kMostRolesTold = 4;
 constexpr int kStepsBeforeARace = 2;
 
-std::string number(Word bits, Word unwritten, Type type) {
-  if (extended(unwritten, type) != 0) return "an unwritten value";
-  if (type.is_float())
-    return type.bytes <= 4 ? fmt::format("{}", static_cast<float>(real_in(bits, type)))
-                           : fmt::format("{}", as<double>(bits));
-  const Word value = extended(bits, type);
-  if (type.is_signed()) return std::to_string(static_cast<int64_t>(value));
-  return value >> 24 == 0 ? std::to_string(value) : fmt::format("{:#0{}x}", value, 2 + 2 * type.bytes);
-}
-
 /// Numbers are read as the buffer's type where that fits, since the compiler moves floats as plain bits.
 void add_numbers(std::vector<std::string>& numbers, Word bits, Word unwritten, Type access,
                  const Element& element) {
   const Type type = element.type.bytes <= access.bytes ? element.type : access;
   for (int shift = 0; shift < access.bits(); shift += type.bits())
-    numbers.push_back(number(bits >> shift, unwritten >> shift, type));
+    numbers.push_back(text_of_number(bits >> shift, unwritten >> shift, type));
 }
 
 std::string listed(const std::vector<std::string>& numbers) {
@@ -46,12 +36,16 @@ std::string value_of(Word bits, Word unwritten, Type access, const Element& elem
 }
 
 /// `events` are one access, or the components of one vector.
+std::string value_of(std::span<const Event> events) {
+  std::vector<std::string> numbers;
+  for (const Event& event : events[0].address != 0 ? events : events.first(0))
+    add_numbers(numbers, event.value, event.unwritten, event.type, event.element);
+  return listed(numbers);
+}
+
 std::string phrase(std::span<const Event> events) {
   const Event& first = events[0];
-  std::vector<std::string> numbers;
-  for (const Event& event : first.address != 0 ? events : events.first(0))
-    add_numbers(numbers, event.value, event.unwritten, event.type, event.element);
-  const std::string value = listed(numbers), &place = events.size() == 1 ? first.place : first.element_name;
+  const std::string value = value_of(events), &place = events.size() == 1 ? first.place : first.element_name;
   switch (first.kind) {
     case Kind::kRead:
       return fmt::format("reads {} from {}", value, place);
@@ -90,6 +84,38 @@ size_t vector_length(std::span<const Event> events) {
   return count;
 }
 
+/// Finds the writes that are replaced by a thread which had read the element before they were made.
+void mark_lost_updates(std::vector<Trace::Step>& steps) {
+  std::map<uint32_t, std::map<std::string, size_t>> reads;
+  std::map<std::string, size_t> writes;
+  for (size_t at = 0; at < steps.size(); ++at) {
+    Trace::Step& step = steps[at];
+    std::map<std::string, size_t>& own = reads[step.thread];
+    if (step.kind == Kind::kBarrier || step.kind == Kind::kWarpSync) own.clear();
+    if (step.reads()) own[step.place] = at;
+    if (!step.changes_memory()) continue;
+    const auto read = own.extract(step.place);
+    const size_t last = std::exchange(writes[step.place], at);
+    if (!read || last < read.mapped() || step.kind == Kind::kAtomic || steps[last].thread == step.thread)
+      continue;
+    step.overwrites = last;
+    steps[last].is_overwritten = true;
+  }
+}
+
+/// Stands in for the variables: each thread holds what it last read from each buffer.
+void add_values_read(Trace& trace) {
+  for (const Trace::Step& step : trace.steps) {
+    const auto thread = std::ranges::find(trace.threads, step.thread, &Trace::ThreadState::thread);
+    if (!step.reads() || thread == trace.threads.end()) continue;
+    const std::string buffer = step.place.substr(0, step.place.find('['));
+    const size_t column = std::ranges::find(trace.variables, buffer) - trace.variables.begin();
+    if (column == trace.variables.size()) trace.variables.push_back(buffer);
+    for (Trace::ThreadState& each : trace.threads) each.values.resize(trace.variables.size());
+    thread->values[column] = step.value;
+  }
+}
+
 std::vector<Trace::Step> steps_of(const Stepper& stepper) {
   std::vector<Trace::Step> steps;
   const std::span<const Event> events = stepper.events();
@@ -97,8 +123,10 @@ std::vector<Trace::Step> steps_of(const Stepper& stepper) {
     const Event& event = events[at];
     count = vector_length(events.subspan(at));
     steps.push_back({event.thread, event.line, phrase(events.subspan(at, count)), event.kind, event.is_input,
-                     stepper.positions()[at + count - 1], event.element_name});
+                     stepper.positions()[at + count - 1], event.element_name,
+                     value_of(events.subspan(at, count))});
   }
+  mark_lost_updates(steps);
   return steps;
 }
 
@@ -125,45 +153,51 @@ Trace::ThreadState state_of(Stepper& stepper, uint32_t id) {
 std::vector<Trace::Cell> cells_of(Stepper& stepper) {
   ThreadExecutor& executor = stepper.executor();
   std::vector<Trace::Cell> cells;
-  const auto add = [&](const AddressSpace& memory, Word address, Type type,
-                       const ThreadExecutor::Block* block = nullptr) {
+  // Shared memory needs a thread of its block.
+  const auto add = [&](const ThreadExecutor::Thread* thread, Word address, Type type, bool is_current) {
+    if (!is_far(address) && thread == nullptr) return;
+    const AddressSpace memory = is_far(address) ? executor.global_memory() : thread->memory;
+    const ThreadExecutor::Block* block = is_far(address) ? nullptr : thread->block;
     const Segment segment = memory.segment(address);
     const Element element = memory.element_at(address, type);
     const size_t offset = (address - segment.start) / element.bytes() * element.bytes();
     const std::string name = memory.name_of(address, type, true);
-    if (cells.size() == kMostCells || offset + element.bytes() > segment.bytes ||
-        std::ranges::count(cells, name, &Trace::Cell::name) > 0)
+    if (const auto known = std::ranges::find(cells, name, &Trace::Cell::name); known != cells.end()) {
+      known->is_current = known->is_current || is_current;
       return;
+    }
+    if ((cells.size() >= kMostCells && !is_current) || offset + element.bytes() > segment.bytes) return;
     std::vector<std::string> numbers;
     for (size_t at = offset; at < offset + element.bytes(); at += element.type.bytes) {
       const bool is_unwritten =
           block != nullptr ? block->shared_shadow.read(segment.data + at - block->shared.data(), 1).bits != 0
                            : memory.global[segment.region].is_unwritten(at, element.type.bytes);
-      numbers.push_back(is_unwritten
-                            ? "unwritten"
-                            : number(read_bytes(segment.data + at, element.type.bytes), 0, element.type));
+      numbers.push_back(
+          is_unwritten ? "unwritten"
+                       : text_of_number(read_bytes(segment.data + at, element.type.bytes), 0, element.type));
     }
-    cells.push_back({name, listed(numbers)});
+    const uint8_t* bytes = segment.data + offset;
+    const bool is_a_colour = element.type == kU8 && element.components >= 3;
+    cells.push_back({name, listed(numbers), is_current,
+                     is_a_colour ? std::optional(make_rgb(bytes[0], bytes[1], bytes[2])) : std::nullopt});
   };
-  const AddressSpace global = executor.global_memory();
-  for (const Word address : stepper.problem().watched) add(global, address, kU32);
+  for (const Word address : stepper.problem().watched) add(nullptr, address, kU32, false);
   for (const Event& event : stepper.events()) {
     if (event.address == 0 || event.is_input) continue;
-    const ThreadExecutor::Thread* thread =
-        event.launch == executor.launch_index() ? executor.thread(event.thread) : nullptr;
-    if (is_far(event.address)) {
-      add(global, event.address, event.type);
-    } else if (thread != nullptr) {
-      add(thread->memory, event.address, event.type, thread->block);
-    }
+    add(event.launch == executor.launch_index() ? executor.thread(event.thread) : nullptr, event.address,
+        event.type, &event == &stepper.events().back());
+  }
+  for (const uint32_t id : std::span(stepper.shown()).first(std::min(stepper.shown().size(), kMostCells))) {
+    const ThreadExecutor::Thread* thread = stepper.movable(id);
+    if (const Word address = thread != nullptr ? executor.next_address(*thread) : 0)
+      add(thread, address, executor.next_visible_instruction(*thread).type, true);
   }
   return cells;
 }
 
 bool is_of(const Race::Side& side, const Trace::Step& step) {
-  const bool reads = step.kind == Kind::kRead || step.kind == Kind::kStaleRead;
   return step.thread == side.thread && step.line == side.line && !step.place.empty() &&
-         step.kind != Kind::kLanding && reads == (side.op == Op::kLoad);
+         step.kind != Kind::kLanding && step.reads() == (side.op == Op::kLoad);
 }
 
 /// Gives the steps that matter to a race, from just before the first of its two accesses.
@@ -191,6 +225,16 @@ std::vector<Trace::Step> steps_of(const Race& race, const std::vector<Trace::Ste
 
 }  // namespace
 
+std::string text_of_number(Word bits, Word unwritten, Type type) {
+  if (extended(unwritten, type) != 0) return "an unwritten value";
+  if (type.is_float())
+    return type.bytes <= 4 ? fmt::format("{}", static_cast<float>(real_in(bits, type)))
+                           : fmt::format("{}", as<double>(bits));
+  const Word value = extended(bits, type);
+  if (type.is_signed()) return std::to_string(static_cast<int64_t>(value));
+  return value >> 24 == 0 ? std::to_string(value) : fmt::format("{:#0{}x}", value, 2 + 2 * type.bytes);
+}
+
 Trace trace_of(Stepper& stepper) {
   ThreadExecutor& executor = stepper.executor();
   Trace trace{.launch = executor.launch().program->name,
@@ -204,6 +248,7 @@ Trace trace_of(Stepper& stepper) {
   for (const uint32_t id :
        std::span(stepper.shown()).first(std::min(stepper.shown().size(), kMostThreadsShown)))
     trace.threads.push_back(state_of(stepper, id));
+  add_values_read(trace);
   const AddressSpace memory = executor.global_memory();
   for (const Write& write : executor.memory().held()) {
     const Type type = write.access.instruction->type;

@@ -18,6 +18,16 @@ struct Trace {
     uint64_t position;
     /// An access has the name of its element here, such as "depth[0]".
     std::string place;
+    /// It has read this value, or left it there.
+    std::string value;
+    /// A write replaces that of this earlier step, which came after its own thread's read.
+    std::optional<size_t> overwrites;
+    bool is_overwritten = false;
+
+    bool reads() const { return kind == Event::Kind::kRead || kind == Event::Kind::kStaleRead; }
+    bool changes_memory() const {
+      return kind == Event::Kind::kWrite || kind == Event::Kind::kLanding || kind == Event::Kind::kAtomic;
+    }
   };
   struct ThreadState {
     uint32_t thread;
@@ -30,9 +40,15 @@ struct Trace {
     /// The thread's next read could miss this many writes.
     int max_staleness;
     bool stores_next;
+    /// There is one for each of the trace's variables, which is empty until the thread has a value for it.
+    std::vector<std::string> values;
   };
   struct Cell {
     std::string name, value;
+    /// The last step has touched it, or a thread is about to.
+    bool is_current = false;
+    /// An element of three or four bytes is a colour too.
+    std::optional<Rgb> colour;
   };
   struct HeldStore {
     uint32_t thread, number;
@@ -42,6 +58,9 @@ struct Trace {
   std::string launch;
   SourcePtr source;
   std::vector<ThreadState> threads;
+  /// These are the threads' own variables or, where those are not known, the buffers that they have read.
+  std::vector<std::string> variables;
+  bool knows_variables = false;
   std::vector<Cell> memory;
   std::vector<HeldStore> held;
   std::vector<Step> steps;
@@ -55,5 +74,11 @@ struct Trace {
 };
 
 Trace trace_of(Stepper& stepper);
+/// Gives a value as the stepper shows it.
+std::string text_of_number(Word bits, Word unwritten, Type type);
+
+/// `watched` is the trace's problem, with a module that watches its variables. Watching can change what a
+/// compiler's passes do, so the trace gets the values only if that run turns out the same.
+void add_variables(Trace& trace, const Problem& watched, Progress& progress);
 
 }  // namespace pixelrace::emu

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "cuda/emulator/warps/warp_executor.hpp"
 
@@ -24,44 +23,6 @@ std::vector<size_t> offsets_in(const TaskDefinition& task) {
                                         : emu::append_aligned(bytes, int32_t{}));
   offsets.push_back(emu::rounded_up(bytes.size(), sizeof(emu::Word)));
   return offsets;
-}
-
-emu::Word word_at(const uint8_t* data, emu::Type type, size_t index) {
-  return emu::extended(emu::read_bytes(data + index * type.bytes, type.bytes), type);
-}
-
-long double number_of(emu::Word word, emu::Type type) {
-  if (type.is_float()) return type == emu::kF32 ? emu::as<float>(word) : emu::as<double>(word);
-  return type.is_signed() ? static_cast<long double>(emu::as<int64_t>(word)) : static_cast<long double>(word);
-}
-
-std::string element_text(const uint8_t* data, const emu::Element& element, size_t index) {
-  std::vector<std::string> parts;
-  for (int part = 0; part < element.components; ++part) {
-    const emu::Word word = word_at(data, element.type, index * element.components + part);
-    parts.push_back(element.type == emu::kF32   ? fmt::to_string(emu::as<float>(word))
-                    : element.type == emu::kF64 ? fmt::to_string(emu::as<double>(word))
-                    : element.type.is_signed()  ? fmt::to_string(emu::as<int64_t>(word))
-                                                : fmt::to_string(word));
-  }
-  return parts.size() == 1 ? parts[0] : fmt::format("({})", fmt::join(parts, ", "));
-}
-
-/// Finds the thread of the first launch that stands where the element does, if the two have one shape.
-std::optional<uint32_t> thread_at(const TaskDefinition& task, const TaskSetup& setup, size_t element,
-                                  size_t elements) {
-  const EntryPoint& entry = task.entries[0];
-  const emu::Dimensions block = setup.block_of(entry), grid = grid_of(task, setup, entry);
-  uint64_t in_block = 0, in_grid = 0, block_stride = 1, grid_stride = 1, threads = 1;
-  for (size_t axis = 0; axis < entry.threads.size(); ++axis) {
-    const uint64_t side = count_of(task, setup, entry.threads[axis]), at = element / threads % side;
-    in_block += at % block.sides.at(axis) * block_stride;
-    in_grid += at / block.sides.at(axis) * grid_stride;
-    block_stride *= block.sides.at(axis);
-    grid_stride *= grid.sides.at(axis);
-    threads *= side;
-  }
-  return threads == elements ? std::optional(in_grid * block.count() + in_block) : std::nullopt;
 }
 
 /// Marks a wrong pixel, and lets its own shade show through.
@@ -172,55 +133,6 @@ void TaskInstance::make_reference(Progress& progress) {
   reference_ = std::move(reference);
 }
 
-TaskInstance::Comparison TaskInstance::compare(const emu::Device& device, Progress& progress) {
-  make_reference(progress);
-  const std::span ended = device.allocations().last(buffers_.size());
-  Comparison found{std::vector<std::vector<uint32_t>>(buffers_.size())};
-  for (size_t buffer = 0; buffer < buffers_.size(); ++buffer) {
-    const auto [type, components] = buffers_[buffer].element;
-    const std::vector<float>& tolerance = tolerances_[buffer];
-    std::vector<uint32_t>& wrong = found.wrong[buffer];
-    for (size_t part = 0; part < tolerance.size() * components; ++part) {
-      const emu::Word got = word_at(ended[buffer].storage.data(), type, part),
-                      right = word_at(reference_[buffer].storage.data(), type, part);
-      if (got == right) continue;
-      const long double a = number_of(got, type), b = number_of(right, type);
-      const auto element = static_cast<uint32_t>(part / components);
-      const bool is_near = std::fabs(a - b) <= tolerance[element] || (std::isnan(a) && std::isnan(b));
-      if (!is_near && (wrong.empty() || wrong.back() != element)) wrong.push_back(element);
-    }
-    found.wrong_count += wrong.size();
-    found.results += tolerance.size();
-  }
-  return found;
-}
-
-std::optional<emu::Mistake> TaskInstance::judge(const emu::Device& device, Progress& progress) {
-  const Comparison found = compare(device, progress);
-  if (found.wrong_count == 0) return std::nullopt;
-  const std::span ended = device.allocations().last(buffers_.size());
-  const size_t buffer =
-      std::ranges::find_if(found.wrong, [](const auto& some) { return !some.empty(); }) - found.wrong.begin();
-  const emu::Allocation& right = reference_[buffer];
-  const size_t element = found.wrong[buffer][0];
-  std::string place = fmt::format("{}[{}]", right.name, element);
-  if (right.name == definition_.picture) {
-    const auto width = static_cast<size_t>(setup_.values.at("width"));
-    place = fmt::format("Pixel ({}, {}), which is {},", element % width, element / width, place);
-  }
-  const std::optional<uint32_t> thread = thread_at(definition_, setup_, element, tolerances_[buffer].size());
-  return emu::Mistake{
-      fmt::format("{} is left at {}, but should be {}.{}", place,
-                  ended[buffer].is_unwritten(element * right.element.bytes(), right.element.bytes())
-                      ? "an unwritten value"
-                      : element_text(ended[buffer].storage.data(), right.element, element),
-                  element_text(right.storage.data(), right.element, element),
-                  found.wrong_count > 1 ? fmt::format(" {} of the {} are wrong.", found.wrong_count,
-                                                      emu::counted(found.results, "result"))
-                                        : ""),
-      thread ? std::vector{*thread} : std::vector<uint32_t>()};
-}
-
 TaskProblem TaskInstance::launches_of(const emu::ModulePtr& module) const {
   TaskProblem problem(module);
   problem.input = to_text(setup_);
@@ -248,7 +160,7 @@ TaskProblem TaskInstance::launches_of(const emu::ModulePtr& module) const {
   for (size_t i = 0; i < fields_.size(); ++i) {
     const size_t size = buffers_[i].element.bytes(), count = buffers_[i].storage.size() / size;
     if (!fields_[i]->right.empty()) problem.results.push_back(addresses[i]);
-    for (size_t at = 0; !fields_[i]->right.empty() && count <= kMostWatched && at < count; ++at)
+    for (size_t at = 0; !fields_[i]->is_read_only() && count <= kMostWatched && at < count; ++at)
       problem.watched.push_back(addresses[i] + at * size);
   }
   return problem;
@@ -256,7 +168,23 @@ TaskProblem TaskInstance::launches_of(const emu::ModulePtr& module) const {
 
 void TaskInstance::paint(emu::Device& device, int width, const Comparison* marks, std::span<Rgba> pixels,
                          Progress& progress) {
-  const Buffers ended = device.allocations().last(buffers_.size());
+  paint(device.allocations().last(buffers_.size()), width, marks, pixels, progress);
+}
+
+void TaskInstance::paint_reference(int width, std::span<Rgba> pixels, Progress& progress) {
+  make_reference(progress);
+  paint(reference_, width, nullptr, pixels, progress);
+}
+
+std::array<float, 2> TaskInstance::ends_of_axes(Progress& progress) {
+  std::array<float, 2> ends{};
+  if (!definition_.axes.empty())
+    run_own(own_kernel("axes"), 1, {buffers_}, {borrow<float>("ends", ends)}, {}, progress);
+  return ends;
+}
+
+void TaskInstance::paint(Buffers ended, int width, const Comparison* marks, std::span<Rgba> pixels,
+                         Progress& progress) {
   const size_t buffer =
       std::ranges::find(buffers_, definition_.picture, &emu::Allocation::name) - buffers_.begin();
   if (buffer == buffers_.size()) {

@@ -27,13 +27,19 @@ class TaskInstance {
   };
   Comparison compare(const emu::Device& device, Progress& progress);
   std::optional<emu::Mistake> judge(const emu::Device& device, Progress& progress);
+  ResultGrid tabulate(const emu::Device& device, Progress& progress);
   /// With `marks`, the wrong elements of a buffer that is the picture stand out.
   void paint(emu::Device& device, int width, const Comparison* marks, std::span<Rgba> pixels,
              Progress& progress);
+  /// Paints what a right kernel would.
+  void paint_reference(int width, std::span<Rgba> pixels, Progress& progress);
+  /// Gives the values at the picture's right edge and at its top, if it has axes.
+  std::array<float, 2> ends_of_axes(Progress& progress);
 
  private:
   using Buffers = std::span<emu::Allocation>;
 
+  void paint(Buffers ended, int width, const Comparison* marks, std::span<Rgba> pixels, Progress& progress);
   /// Gives the bytes of the task's struct, with these addresses for its buffers.
   std::vector<uint8_t> struct_with(std::span<const emu::Word> addresses) const;
   /// Launches one of the task's own kernels with a struct for each set of buffers, then `outputs`, then
@@ -55,6 +61,7 @@ class TaskInstance {
 
 /// Compiles kernels around the task's expressions, each with a thread for an element or a pixel:
 ///   start_NAME(t, out, count)   right_NAME(t, out, tolerance, count)   picture(t, right, out, count, width)
+///   axes(t, out, count)
 /// Throws BrokenTask.
 emu::ModulePtr compile_own_code(const Task& task, const Progress& progress);
 

@@ -29,18 +29,16 @@ class JsonTask final : public Task {
     std::string text;
     for (const EntryPoint& entry : definition().entries) {
       const bool is_one_block = entry.threads == std::vector<std::string>{"block"};
-      text += fmt::format("{}{}{} gets {}. ", text.empty() ? "The kernel " : "Then a kernel named ",
+      text += fmt::format("{}`{}`{} gets {}. ", text.empty() ? "The kernel " : "Then a kernel named ",
                           entry.name, entry.is_optional ? ", if you write one," : "",
                           is_one_block ? "one block"
-                                       : fmt::format("{} threads, rounded up to whole blocks",
-                                                     fmt::join(entry.threads, " by ")));
+                                       : fmt::format("`{}` threads, rounded up to whole blocks",
+                                                     fmt::join(entry.threads, "` by `")));
     }
     return fmt::format("{}Check uses blocks of {}.", text, fmt::join(definition().checked_blocks(), ", "));
   }
 
-  const char* passing_schedule_in_words() const override {
-    return "This schedule leaves every result right.";
-  }
+  const char* passing_schedule_in_words() const override { return "In this order, every result ends right."; }
 
   void validate(const KernelRequest& request, const Stepping& input) const override {
     if (request.grid.is_given())
@@ -89,6 +87,9 @@ class JsonTask final : public Task {
     instance->make_reference(progress);
     problem.judge = [instance, &progress](const emu::Device& device) {
       return instance->judge(device, progress);
+    };
+    problem.tabulate = [instance, &progress](const emu::Device& device) {
+      return instance->tabulate(device, progress);
     };
     return problem;
   }

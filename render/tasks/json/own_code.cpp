@@ -52,6 +52,10 @@ std::vector<Wrapper> wrappers_of(const TaskDefinition& task) {
                     "uchar3 colour_ = ({}); out_[i] = make_uchar4(colour_.x, colour_.y, colour_.z, 255);",
                     task.picture));
   }
+  if (!task.axes.empty()) {
+    add("its axes", own_kernel("axes"), "float* out_, int count_",
+        fmt::format("out_[0] = ({}); out_[1] = ({});", task.axes[0].end, task.axes[1].end));
+  }
   return all;
 }
 

@@ -1,5 +1,5 @@
 // The built-in tasks and levels: what must pass does, and what must not does not.
-#include "app/state/grading.hpp"
+#include "app/state/checking/grading.hpp"
 #include "render/frame/engine.hpp"
 #include "render/scene/edits.hpp"
 #include "tests/app/support.hpp"

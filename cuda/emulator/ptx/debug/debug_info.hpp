@@ -12,9 +12,10 @@ struct Section {
   std::map<size_t, std::string> symbols;
 };
 
-/// Gives the variables their types and lines, and the functions their declarations. Throws KernelError.
+/// Gives the variables their types and lines, and the functions their declarations. With `locations`, the
+/// functions get their watches too. Throws KernelError.
 void read_debug_info(Syntax& syntax, const Section& info, const Section& abbreviations,
-                     const LineTable& lines);
+                     const std::optional<Section>& locations, const LineTable& lines);
 
 /// The compiler puts a function's local arrays and structs into one "depot". This makes each a variable of
 /// its own, so that an index which runs from one into the next is noticed.

@@ -19,7 +19,7 @@ enum Attribute : uint16_t {
   kSpecification = 0x47, kType = 0x49, kLinkageName = 0x2007
 };
 // clang-format on
-constexpr Word kPlusConstant = 0x23;
+constexpr Word kPlusConstant = 0x23, kInRegister = 0x90;
 constexpr int kDeepestEntry = 100;
 
 [[noreturn]] void refuse_debug_info() { refuse(0, "the machine cannot read this PTX's debug information"); }
@@ -45,10 +45,12 @@ struct SectionReader {
   }
 };
 
-/// A location is reduced to the symbol that it starts from, if any, and the constant that it adds.
+/// A location is reduced to its register, or to the symbol that it starts from and the constant that it adds.
 struct AttributeValue {
   Word number = 0;
-  std::string text;
+  std::string text, register_name;
+  /// The number is an offset into the section of location lists.
+  bool is_a_list = false;
 };
 
 AttributeValue read_location(SectionReader& in, Word bytes) {
@@ -59,7 +61,11 @@ AttributeValue read_location(SectionReader& in, Word bytes) {
     value.text = symbol->second;
     in.at += 1 + sizeof(Word);
   }
-  if (in.at < end && in.fixed(1) == kPlusConstant) value.number = in.leb128();
+  const Word operation = in.at < end ? in.fixed(1) : 0;
+  if (operation == kPlusConstant) value.number = in.leb128();
+  // A register's number is the letters of its name.
+  for (Word letters = operation == kInRegister ? in.leb128() : 0; letters != 0; letters >>= 8)
+    value.register_name.insert(0, 1, static_cast<char>(letters));
   in.at = end;
   return value;
 }
@@ -67,7 +73,8 @@ AttributeValue read_location(SectionReader& in, Word bytes) {
 AttributeValue read_form(SectionReader& in, Word form) {
   // This is the size of each form that is a plain number.
   constexpr std::array<uint8_t, 21> kBytes{0, 8, 0, 0, 0, 2, 4, 8, 0, 0, 0, 1, 1, 0, 4, 0, 8, 1, 2, 4, 8};
-  if (form < kBytes.size() && kBytes.at(form) > 0) return {in.fixed(kBytes.at(form))};
+  if (form < kBytes.size() && kBytes.at(form) > 0)
+    return {.number = in.fixed(kBytes.at(form)), .is_a_list = form == 0x06};
   if (form == 0x0D || form == 0x0F) return {in.leb128(form == 0x0D)};
   if (form == 0x03 || form == 0x0A) return read_location(in, in.fixed(form == 0x03 ? 2 : 1));
   if (form != 0x08) refuse_debug_info();
@@ -85,7 +92,8 @@ struct DebugEntry {
 
 class DebugInfo {
  public:
-  DebugInfo(Syntax& syntax, const LineTable& lines) : syntax_(syntax), lines_(lines) {
+  DebugInfo(Syntax& syntax, const std::optional<Section>& locations, const LineTable& lines)
+      : syntax_(syntax), locations_(locations), lines_(lines) {
     for (Function& function : syntax.functions) functions_[function.name] = &function;
     for (Variable& variable : syntax.variables) variables_[variable.name] = &variable;
   }
@@ -169,8 +177,26 @@ class DebugInfo {
       if (const auto found = variables_.find(place.text); found != variables_.end())
         found->second->declared = made;
     } else if (function != nullptr) {
+      if (locations_ && made.type->is_scalar() && made.line > 0) watch(*function, place, *locations_);
       function->declarations.push_back(made);
       if (is_parameter && is_its_child) function->signature.push_back(made);
+    }
+  }
+
+  /// A variable stays in one register, or has a list that says from which label on it is in which.
+  void watch(Function& function, const AttributeValue& place, const Section& locations) const {
+    const size_t variable = function.declarations.size();
+    for (size_t at = 0; at < function.statements.size() && !place.register_name.empty(); ++at) {
+      const Statement& statement = function.statements[at];
+      if (!statement.operands.empty() && statement.operands[0].name == place.register_name &&
+          !statement.opcode.starts_with("st."))
+        function.watches.emplace(at + 1, std::pair(variable, place.register_name));
+    }
+    for (SectionReader in{locations, place.number}; place.is_a_list && locations.symbols.contains(in.at);) {
+      const auto label = syntax_.look_up(locations.symbols.at(in.at), function.scope);
+      in.at += 2 * sizeof(Word);
+      const std::string name = read_location(in, in.fixed(2)).register_name;
+      if (label && !name.empty()) function.watches.emplace(label->first.index, std::pair(variable, name));
     }
   }
 
@@ -298,6 +324,7 @@ class DebugInfo {
   }
 
   Syntax& syntax_;
+  const std::optional<Section>& locations_;
   const LineTable& lines_;
   std::map<std::string, Function*> functions_;
   std::map<std::string, Variable*> variables_;
@@ -310,8 +337,8 @@ class DebugInfo {
 }  // namespace
 
 void read_debug_info(Syntax& syntax, const Section& info, const Section& abbreviations,
-                     const LineTable& lines) {
-  DebugInfo(syntax, lines).read(info, abbreviations);
+                     const std::optional<Section>& locations, const LineTable& lines) {
+  DebugInfo(syntax, locations, lines).read(info, abbreviations);
 }
 
 }  // namespace pixelrace::emu

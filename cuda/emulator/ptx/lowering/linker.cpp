@@ -41,13 +41,31 @@ class Linker {
     if (function.refusal) throw KernelError(*function.refusal);
     std::vector<uint32_t> places;
     Branches branches;
+    std::map<size_t, uint32_t> watched;
     for (const Statement& statement : function.statements) {
       places.push_back(out_.here());
+      watch(places.size() - 1, watched);
       lower(statement, branches);
     }
     places.push_back(out_.here());
     if (out_.depth_of_inlining() == 0) lower(Statement{.opcode = "ret"}, branches);
     for (const auto& [at, label] : branches) code(at).target = places.at(label);
+  }
+
+  /// `watched` gives the place in Program::watched of each declaration of this copy of the function.
+  void watch(size_t statement, std::map<size_t, uint32_t>& watched) {
+    const Function& function = out_.function();
+    std::vector<WatchedVariable>& all = out_.program().watched;
+    for (auto [each, end] = function.watches.equal_range(statement); each != end; ++each) {
+      const auto& [declaration, name] = each->second;
+      const Opcode opcode(function.statements[statement]);
+      out_.begin_statement(function.statements[statement], opcode);
+      if (!out_.names_register({.name = name})) continue;
+      const auto [place, is_new] = watched.try_emplace(declaration, all.size());
+      const uint32_t call =
+          out_.emit({.op = Op::kWatch, .a = out_.read({.name = name}), .target = place->second}).call;
+      if (is_new) all.push_back({function.declarations[declaration], call});
+    }
   }
 
   void lower(const Statement& statement, Branches& branches) {

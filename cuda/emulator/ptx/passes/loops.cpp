@@ -139,7 +139,7 @@ Loop loop_of(const Draft& draft, std::span<Instruction> body, uint32_t first,
                               in.op == Op::kPrint || in.op == Op::kAllocate;
   }
   slicer.add([](const Instruction& in) {
-    return in.op != Op::kCompute && in.op != Op::kBranch && in.op != Op::kDeclare;
+    return in.op != Op::kCompute && in.op != Op::kBranch && in.op != Op::kDeclare && in.op != Op::kWatch;
   });
   loop.exchanges_values = std::ranges::any_of(body, [](const Instruction& in) {
     return (in.op == Op::kBarrier && in.type == kPredicate) || in.op == Op::kWarpPrimitive ||

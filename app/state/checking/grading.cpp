@@ -1,7 +1,9 @@
-#include "app/state/grading.hpp"
+#include "app/state/checking/grading.hpp"
 
 #include <fmt/format.h>
 
+#include "app/state/checking/feedback.hpp"
+#include "app/state/checking/usual_mistakes.hpp"
 #include "render/core/statistics.hpp"
 #include "render/frame/engine.hpp"
 #include "render/lab/stepping.hpp"
@@ -33,17 +35,18 @@ double milliseconds_of(const Task& task, const KernelRequest& kernel, Backend& g
   return median(times);
 }
 
-}  // namespace
-
-std::string solution_for(const Scene& scene, const Level* level) {
-  if (level != nullptr) return level->solution;
-  const TaskDefinition& task = scene.studied_task()->definition();
-  const Assignment* built_in = task.is_built_in ? built_in_assignment(task.name) : nullptr;
-  return built_in != nullptr ? built_in->solution : "";
+bool ends_with(const emu::Trace& trace, const Level::Memory& memory) {
+  return std::ranges::all_of(memory, [&](const auto& wanted) {
+    return std::ranges::any_of(trace.memory, [&](const emu::Trace::Cell& cell) {
+      return cell.name == wanted.first && cell.value == wanted.second;
+    });
+  });
 }
 
-GradedCheck grade(const Scene& scene, const Level* level, Progress& progress) {
+GradedCheck grade_without_advice(const Scene& scene, const Level* level, Progress& progress) {
   GradedCheck graded{check_kernel(studied_kernel(scene), progress)};
+  if (graded.witness && graded.report.verdict != emu::Verdict::kInconclusive)
+    graded.failing_case = failing_case_of(scene, *graded.witness, progress);
   const std::string solution = solution_for(scene, level);
   if (!graded.report.cost || solution.empty()) return graded;
   const Task& task = *scene.studied_task();
@@ -57,6 +60,28 @@ GradedCheck grade(const Scene& scene, const Level* level, Progress& progress) {
     graded.missed_goal =
         fmt::format("The result is right, but the level's own solution is not: {}.", error.what());
   }
+  return graded;
+}
+
+}  // namespace
+
+std::string solution_for(const Scene& scene, const Level* level) {
+  if (level != nullptr) return level->solution;
+  const TaskDefinition& task = scene.studied_task()->definition();
+  const Assignment* built_in = task.is_built_in ? built_in_assignment(task.name) : nullptr;
+  return built_in != nullptr ? built_in->solution : "";
+}
+
+GradedCheck grade(const Scene& scene, const Level* level, Progress& progress) {
+  GradedCheck graded = grade_without_advice(scene, level, progress);
+  if (level != nullptr && !graded.passes() && graded.report.verdict != emu::Verdict::kError) {
+    graded.advice = advice_on(*level, scene.kernel.text, graded, [&](const std::string& text) {
+      Scene mistaken = level->scene;
+      mistaken.kernel.text = text;
+      return grade_without_advice(mistaken, level, progress);
+    });
+  }
+  graded.feedback = feedback_on(graded, level);
   return graded;
 }
 
@@ -75,12 +100,13 @@ std::optional<GradedCheck::Times> time_on_the_gpu(const Scene& scene, const std:
 }
 
 bool meets_target(const Level& level, const emu::Trace& trace) {
-  const auto holds = [&](const auto& wanted) {
-    return std::ranges::any_of(trace.memory, [&](const emu::Trace::Cell& cell) {
-      return cell.name == wanted.first && cell.value == wanted.second;
-    });
-  };
-  return trace.failure && std::ranges::all_of(level.target, holds);
+  return trace.failure && ends_with(trace, level.target);
+}
+
+std::string advice_on(const Level& level, const emu::Trace& trace) {
+  const auto found = std::ranges::find_if(
+      level.mistakes, [&](const Level::UsualMistake& mistake) { return ends_with(trace, mistake.memory); });
+  return found != level.mistakes.end() ? found->advice : "Restart, and try another order.";
 }
 
 }  // namespace pixelrace

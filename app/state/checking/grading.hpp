@@ -5,11 +5,20 @@
 
 namespace pixelrace {
 
+/// Code in the text stands between backticks.
+struct FeedbackLine {
+  std::string label, text;
+};
+
 /// A check in the window, where a right kernel is set beside the solution.
 struct GradedCheck : Checked {
   std::optional<emu::Cost> solution_cost;
   /// If a right kernel does not pass its level, this says why.
   std::string missed_goal;
+  std::optional<FailingCase> failing_case;
+  /// If the kernel fails as one of the level's usual mistakes does, this is what the level says of that.
+  std::string advice;
+  std::vector<FeedbackLine> feedback;
 
   struct Times {
     std::string device;
@@ -31,5 +40,7 @@ std::optional<GradedCheck::Times> time_on_the_gpu(const Scene& scene, const std:
 
 /// Whether the schedule leaves a wrong result, and the one that the level asks for.
 bool meets_target(const Level& level, const emu::Trace& trace);
+/// Gives what the level says of a schedule that has missed its target.
+std::string advice_on(const Level& level, const emu::Trace& trace);
 
 }  // namespace pixelrace
