@@ -22,15 +22,14 @@ SlideLayout lay_out_slide(const Area& whole, const Scene& scene, bool has_words)
   const ImVec2 size = whole.size(), &from = whole.min, &to = whole.max;
   const LabPanel panel = scene.panel();
   const float top = from.y + (has_words ? std::round(std::min(size.y / 4, size.x / 5)) : 0);
-  if (panel == LabPanel::kStepper && has_words) {
+  if (panel == LabPanel::kStepper) {
+    // Without words the stepper covers the image.
+    if (!has_words) return {.image = whole, .panel = whole};
     const float left = to.x - std::round(size.x / 4);
     return {
         .words = {from, {left, top}}, .image = {{left, from.y}, {to.x, top}}, .panel = {{from.x, top}, to}};
   }
-  const float share = panel == LabPanel::kNone      ? 0
-                      : panel == LabPanel::kStepper ? 0.72F
-                                                    : 0.56F,
-              right = to.x - std::round(size.x * share);
+  const float share = panel == LabPanel::kNone ? 0 : 0.56F, right = to.x - std::round(size.x * share);
   const bool has_caption = scene.is_cloud() || scene.draws_task();
   const float floor =
       to.y - (has_caption ? std::round(slide_scale(size) * (panel == LabPanel::kNone ? 28.0F : 48.0F)) : 0);

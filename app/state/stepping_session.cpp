@@ -63,7 +63,7 @@ void SteppingSession::back() {
 
 void SteppingSession::next() {
   if (!is_current() || !can_go_on()) return;
-  if (position() < emu::count_moves(plan_)) return go_to(position() + 1);
+  if (has_planned_moves()) return go_to(position() + 1);
   const emu::Trace& trace = lab_.steps.value().trace;
   const auto ready = std::ranges::find_if(
       trace.threads, [](const auto& thread) { return thread.can_step && thread.waits_for.empty(); });
@@ -139,8 +139,7 @@ void SteppingSession::update() {
     if (!is_open) return;
   }
   if (next_at_ && Clock::now() >= *next_at_ && is_current()) {
-    const bool goes_on =
-        can_go_on() && (!lab_.steps.value().trace.failure || position() < emu::count_moves(plan_));
+    const bool goes_on = can_go_on() && (!lab_.steps.value().trace.failure || has_planned_moves());
     if (goes_on) next();
     next_at_ = goes_on ? std::optional(Clock::now() + kPace) : std::nullopt;
   }

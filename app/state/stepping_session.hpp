@@ -21,6 +21,7 @@ class SteppingSession {
   void restart();
   void go_to_the_end();
   bool can_go_back() const { return lab_.steps && position() > start_.value_or(0); }
+  bool has_planned_moves() const { return lab_.steps && position() < emu::count_moves(plan_); }
   bool can_go_on() const { return lab_.steps && lab_.steps->problem.empty() && !lab_.steps->trace.is_over; }
 
   /// Playing calls next() at a pace that a class can follow.

@@ -18,7 +18,7 @@ std::vector<const Trace::Cell*> cells_on_show(const Trace& trace) {
   std::ranges::transform(trace.memory, cells.begin(), [](const Trace::Cell& cell) { return &cell; });
   const auto rank = [&](const Trace::Cell* cell) {
     const auto last = std::find_if(trace.steps.rbegin(), trace.steps.rend(),
-                                   [&](const Trace::Step& step) { return step.place == cell->name; });
+                                   [&](const Trace::Step& step) { return cell->is_touched_by(step); });
     return std::pair(cell->is_current && last == trace.steps.rbegin() ? 0
                      : cell->is_current                               ? 1
                                                                       : 2,
@@ -44,8 +44,9 @@ class Board {
   Board(const Trace& trace, SteppingSession* session)
       : trace_(trace), session_(session), cells_(cells_on_show(trace)) {
     for (const Trace::ThreadState& thread : trace.threads) {
-      name_width_ = std::max({name_width_, width_of(Label("Thread {}", thread.thread), Font::kHeadline),
-                              width_of(state_of(thread), Font::kBody)});
+      name_width_ = std::max(
+          {name_width_, width_of(Label("Thread {}", thread.thread), Font::kHeadline),
+           width_of(Label("{}, done", thread.role), state_font_) * (trace.knows_variables ? 0.7F : 1)});
     }
     for (size_t column = 0; column < trace.variables.size(); ++column) {
       float width = std::max(width_of(trace.variables[column].c_str(), Font::kLargeCode) * 0.65F, px(30));
@@ -66,7 +67,8 @@ class Board {
   void draw() {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     width_ = ImGui::GetContentRegionAvail().x;
-    const Trace::Step* latest = latest_step(trace_);
+    const bool is_at_the_start = session_ != nullptr && !session_->can_go_back();
+    const Trace::Step* latest = is_at_the_start ? nullptr : latest_step(trace_);
     draw_caption(latest);
     const float cell_width = std::min(
         (width_ - gutter_ + px(10)) / static_cast<float>(std::max<size_t>(cells_.size(), 1)), px(420));
@@ -74,14 +76,15 @@ class Board {
     for (size_t i = 0; i < cells_.size(); ++i) {
       const ImVec2 at = corner + ImVec2(gutter_ + cell_width * static_cast<float>(i), caption_);
       const Area box{at, at + ImVec2(cell_width - px(10), cell_height_)};
-      const bool is_touched = latest != nullptr && latest->place == cells_[i]->name;
+      const bool is_touched = latest != nullptr && cells_[i]->is_touched_by(*latest);
       draw_cell(*cells_[i], box, is_touched ? colour_of_thread(trace_, latest->thread) : palette::kLine);
       if (is_touched) foot = {box.min.x + px(24), box.max.y};
     }
     ImVec2 at = corner + ImVec2(gutter_, caption_ + cell_height_ + header_);
     draw_header(at);
     for (const Trace::ThreadState& thread : trace_.threads) {
-      draw_row(thread, {at, {corner.x + width_, at.y + row_ - px(4)}});
+      draw_row(thread, {at, {corner.x + width_, at.y + row_ - px(4)}},
+               latest != nullptr && latest->thread == thread.thread);
       if (foot && latest->thread == thread.thread)
         draw_arrow(*foot, {at.x, at.y + row_ / 2 - px(2)}, *latest);
       at.y += row_;
@@ -92,10 +95,12 @@ class Board {
 
  private:
   Label state_of(const Trace::ThreadState& thread) const {
-    const bool says_state = !thread.waits_for.empty() || thread.role.empty();
-    return !says_state                ? Label("{}", thread.role)
-           : thread.waits_for.empty() ? Label("at {}", trace_.source->name_of(thread.line))
-                                      : Label("{}", thread.waits_for);
+    // A thread's place matters less than what it waits for, but what it works on is all that some traces
+    // have.
+    const bool has_role = !thread.role.empty() && (!trace_.knows_variables || thread.waits_for.empty());
+    if (has_role) return Label("{}{}{}", thread.role, thread.waits_for.empty() ? "" : ", ", thread.waits_for);
+    return thread.waits_for.empty() ? Label("at {}", trace_.source->name_of(thread.line))
+                                    : Label("{}", thread.waits_for);
   }
 
   void draw_caption(const Trace::Step* latest) const {
@@ -104,10 +109,15 @@ class Board {
     if (latest != nullptr) {
       prose(with_code_marked(fmt::format("Thread {} {}.", latest->thread, latest->text)).c_str(),
             colour_of_thread(trace_, latest->thread));
+    } else if (session_ != nullptr && !session_->can_go_back() && !trace_.is_over) {
+      prose(session_->has_planned_moves() ? "Press Next or Play, and watch." : "Which thread goes first?",
+            palette::kDim);
     } else if (has_yet_to_start(trace_)) {
-      prose(session_ != nullptr ? "Which thread goes first?" : "No thread has moved yet.", palette::kDim);
+      prose("Nothing has happened yet.", palette::kDim);
     } else {
-      prose("The last move left memory as it was.", palette::kDim);
+      prose(Label("Thread {} goes on to its next line.",
+                  trace_.witness.moves.empty() ? 0 : trace_.witness.moves.back().thread),
+            palette::kDim);
     }
     if (latest != nullptr && latest->overwrites) {
       const Trace::Step& lost = trace_.steps[*latest->overwrites];
@@ -121,6 +131,11 @@ class Board {
     list_.AddRectFilled(box.min, box.max, palette::kBackdrop, px(8));
     list_.AddRect(box.min, box.max, edge, px(8), 0, px(2));
     const float middle = box.centre().x, room = box.size().x - px(16);
+    if (cell.block && std::ranges::any_of(trace_.memory, [&](const Trace::Cell& other) {
+          return other.block && other.block != cell.block;
+        }))
+      draw_text(list_, {middle, box.min.y - px(2)}, {0.5F, 1}, Label("in block {}", *cell.block),
+                palette::kDim);
     draw_text(list_, {middle, box.min.y + px(26)}, {0.5F, 0.5F}, cell.name.c_str(), palette::kDim,
               Font::kLargeCode, std::min(room, 0.8F * width_of(cell.name.c_str(), Font::kLargeCode)));
     const ImVec2 centre(middle, box.min.y + px(86));
@@ -140,7 +155,7 @@ class Board {
   void draw_writes(const Trace::Cell& cell, const Area& strip) const {
     std::vector<const Trace::Step*> writes;
     for (const Trace::Step& step : trace_.steps) {
-      if (step.changes_memory() && step.place == cell.name) writes.push_back(&step);
+      if (step.changes_memory() && cell.is_touched_by(step)) writes.push_back(&step);
     }
     const std::span shown = std::span(writes).last(std::min(writes.size(), kMostWrites));
     const auto count = static_cast<float>(shown.size());
@@ -172,13 +187,13 @@ class Board {
     }
   }
 
-  void draw_row(const Trace::ThreadState& thread, const Area& box) const {
+  void draw_row(const Trace::ThreadState& thread, const Area& box, bool moved_last) const {
     const ImU32 colour = colour_of_thread(trace_, thread.thread);
-    const bool moved_last = latest_step(trace_) != nullptr && trace_.steps.back().thread == thread.thread;
     list_.AddRectFilled(box.min, box.max, moved_last ? faded(colour, 0x30) : palette::kBar, px(6));
     draw_text(list_, box.min + ImVec2(px(10), px(3)), {}, Label("Thread {}", thread.thread), colour,
               Font::kHeadline);
-    draw_text(list_, box.min + ImVec2(px(10), px(33)), {}, state_of(thread), palette::kDim);
+    draw_text(list_, box.min + ImVec2(px(10), px(30)), {}, state_of(thread), palette::kDim, state_font_,
+              name_width_ + px(12));
     float x = box.min.x + name_width_ + px(24);
     for (size_t column = 0; column < columns_.size(); x += columns_[column++]) {
       const std::string& value = thread.values[column];
@@ -232,9 +247,10 @@ class Board {
   SteppingSession* session_;
   std::vector<const Trace::Cell*> cells_;
   ImDrawList& list_ = *ImGui::GetWindowDrawList();
-  float gutter_ = px(24), caption_ = px(session_ != nullptr ? 96 : 66), cell_height_ = px(172),
+  float gutter_ = px(24), caption_ = px(session_ != nullptr ? 88 : 66), cell_height_ = px(172),
         header_ = px(52), row_ = px(58), buttons_ = session_ != nullptr ? px(90) : 0, name_width_ = 0,
         width_ = 0;
+  Font state_font_ = trace_.knows_variables ? Font::kBody : Font::kLarge;
   std::vector<float> columns_;
 };
 

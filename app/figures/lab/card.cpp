@@ -167,8 +167,11 @@ void add_marks(std::vector<LineMark>& marks, const GradedCheck& checked) {
   const bool is_raced = report.cause || (report.failure && report.failure->race);
   // Where threads have the wrong pixels, the line that stores is not the one to mend.
   if (!is_raced || is_explained_by_writers(checked)) return;
-  for (const auto& [line, role] : report.places) {
-    if (emu::file_of(line) == 0) marks.push_back({line, palette::kRacy, "", role});
+  const emu::Race& race = (report.cause ? report.cause : report.failure).value().race.value();
+  for (const emu::Race::Side& side : {race.first, race.second}) {
+    if (emu::file_of(side.line) == 0)
+      marks.push_back({side.line, palette::kRacy, "",
+                       fmt::format("thread {} {} {}", side.thread, emu::verb_of(side.op), race.element)});
   }
 }
 

@@ -146,7 +146,7 @@ void draw_stepper_panel(const LabContext& lab) {
   const bool stands_beside = is_wide(room);
   ImGui::BeginChild("picture", stands_beside ? ImVec2(std::round(0.52F * room.x), 0)
                                              : ImVec2(0, std::round(0.52F * room.y)));
-  if (session != nullptr) draw_controls(*session, trace);
+  if (const Zoomed zoomed(lab.is_presented ? 0.6F : 1); session != nullptr) draw_controls(*session, trace);
   draw_board(trace, session);
   ImGui::EndChild();
   if (stands_beside) ImGui::SameLine(0, px(18));

@@ -56,14 +56,14 @@ std::optional<uint64_t> draw_timeline(const emu::Trace& trace, bool interactive)
   std::optional<uint64_t> clicked;
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});
   ImGui::BeginChild("timeline", {0, std::max(ImGui::GetContentRegionAvail().y, interactive ? px(38) : 1)});
-  if (steps.empty() && interactive) paragraph("What the threads read and write is listed here.");
+  if (steps.empty() && interactive)
+    paragraph("What the threads read and write is listed here. Click a row to go back to it.");
   ImGuiListClipper clipper;
   clipper.Begin(static_cast<int>(steps.size()), ImGui::GetTextLineHeightWithSpacing());
   while (clipper.Step()) {
     for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
       const ImVec2 at = ImGui::GetCursorScreenPos();
       if (ImGui::Selectable(Label("##{}", i))) clicked = steps[i]->position;
-      tooltip(Label("Thread {} {}. Click to go back to this moment.", steps[i]->thread, steps[i]->text));
       draw_step(trace, *steps[i], at);
     }
   }

@@ -32,10 +32,14 @@ class Compositor {
  private:
   void new_line() { at_ = {0, at_.y + line_}; }
 
-  /// Code stays together with its spaces, and with the signs that touch it.
+  /// Code stays together with its spaces, and with the signs that touch it. So does a pair such as (3, 11).
   static size_t length_of_word(std::string_view words) {
+    constexpr size_t kLongestPair = 12;
     size_t end = 0;
-    while (end < words.size() && words[end] != ' ' && words[end] != '\n') {
+    const auto is_within_a_pair = [&] {
+      return words[0] == '(' && end < kLongestPair && words[end - 1] == ',';
+    };
+    while (end < words.size() && (words[end] != ' ' || is_within_a_pair()) && words[end] != '\n') {
       const size_t close = words[end] == '`' ? words.find('`', end + 1) : words.npos;
       end = (close == words.npos ? end : close) + 1;
     }

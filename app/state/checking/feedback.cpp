@@ -73,10 +73,11 @@ std::string cause_among_writers(const FailingCase& failing) {
 }
 
 std::string in_words(const emu::Race& race, const emu::Source& source) {
-  return fmt::format(
-      "Thread {} {} `{}` on {}, and thread {} {} it on {}. Nothing makes one wait for the other.",
-      race.first.thread, emu::verb_of(race.first.op), race.element, source.name_of(race.first.line),
-      race.second.thread, emu::verb_of(race.second.op), source.name_of(race.second.line));
+  return fmt::format("Thread {} {} `{}` on {}, and thread {} {} it on {}. {}", race.first.thread,
+                     emu::verb_of(race.first.op), race.element, source.name_of(race.first.line),
+                     race.second.thread, emu::verb_of(race.second.op), source.name_of(race.second.line),
+                     race.follows_a_flag ? "A flag alone does not keep the two in order."
+                                         : "Nothing makes one wait for the other.");
 }
 
 std::string result_in_words(const GradedCheck& checked, const emu::Finding& failure) {
@@ -86,9 +87,10 @@ std::string result_in_words(const GradedCheck& checked, const emu::Finding& fail
   // A depth test's own message says whose depth and colour were left.
   if (wrong == nullptr || results->picture_width == 0)
     return with_code_marked(failure.race ? in_words(*failure.race, *checked.report.source) : failure.message);
-  return fmt::format("{} of the {} {} wrong. For one, {} is {} and should be {}.", results->wrong,
+  return fmt::format("{} of the {} {} wrong. For example, {} is {} and should be {}.", results->wrong,
                      emu::counted(results->count, "pixel"), results->wrong == 1 ? "is" : "are",
-                     results->name_of(*wrong), wrong->yours.text, wrong->expected.text);
+                     results->name_of(*wrong), wrong->is_unwritten ? "rubbish" : wrong->yours.text,
+                     wrong->expected.text);
 }
 
 }  // namespace
@@ -153,8 +155,10 @@ std::vector<FeedbackLine> feedback_on(const GradedCheck& checked, const Level* l
     }
   } else {
     if (checked.failing_case) add("Input", input_in_words(*checked.failing_case));
-    add(report.verdict == emu::Verdict::kWrong ? "Result" : "Fault",
-        result_in_words(checked, *report.failure));
+    const std::string result = result_in_words(checked, *report.failure);
+    const size_t origin = result.find(": it comes from");
+    add(report.verdict == emu::Verdict::kWrong ? "Result" : "Fault", emu::sentence(result.substr(0, origin)));
+    if (origin != std::string::npos) add("Cause", emu::sentence(result.substr(origin + 2)));
     if (report.failure->race && report.failure->race->values_agree)
       add("Note", std::string(trimmed(emu::kValuesAgree)));
     add("Cause", is_explained_by_writers(checked) ? cause_among_writers(checked.failing_case.value())

@@ -17,6 +17,7 @@ std::string without_digits(std::string text) {
 bool have_same_results(const ResultGrid& a, const ResultGrid& b) {
   return std::ranges::equal(a.cells, b.cells, [](const ResultCell& one, const ResultCell& other) {
     return one.index == other.index && one.is_wrong == other.is_wrong &&
+           (!one.is_wrong || one.writers.empty() == other.writers.empty()) &&
            one.has_several_writers() == other.has_several_writers() &&
            (!one.is_wrong || (one.yours.colour == other.yours.colour && one.yours.text == other.yours.text) ||
             std::fabs(one.yours.number - other.yours.number) < one.tolerance);

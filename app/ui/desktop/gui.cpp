@@ -19,13 +19,13 @@ Gui& gui_of(GLFWwindow* window) { return *static_cast<Gui*>(glfwGetWindowUserPoi
 
 ImVec2 to_place(double x, double y) { return {static_cast<float>(x), static_cast<float>(y)}; }
 
-/// GLFW's codes for these keys are their ASCII.
-bool is_a_symbol(int key) { return key == GLFW_KEY_EQUAL || key == GLFW_KEY_MINUS || key == GLFW_KEY_SLASH; }
-
 int key_on_cap(int key) {
   const char* name = key < GLFW_KEY_ESCAPE ? glfwGetKeyName(key, 0) : nullptr;
   if (key >= GLFW_KEY_KP_0 && key <= GLFW_KEY_KP_9) return GLFW_KEY_0 + key - GLFW_KEY_KP_0;
-  return name != nullptr && name[0] >= 'a' && name[0] <= 'z' ? GLFW_KEY_A + name[0] - 'a' : key;
+  if (name != nullptr && name[0] >= 'a' && name[0] <= 'z') return GLFW_KEY_A + name[0] - 'a';
+  if (name != nullptr ? name[0] == '/' : key == GLFW_KEY_KP_DIVIDE) return GLFW_KEY_SLASH;
+  // In other layouts, the key in the slash's place may be the minus.
+  return key == GLFW_KEY_SLASH ? GLFW_KEY_WORLD_1 : key;
 }
 
 }  // namespace
@@ -63,8 +63,8 @@ Gui::Gui(Window& window) : window_(window) {
   });
   // Each layout has these symbols on other keys, some behind Shift, so they are known by what is typed.
   glfwSetCharModsCallback(handle, [](GLFWwindow* w, unsigned letter, int mods) {
-    if ((mods & GLFW_MOD_CONTROL) != 0 && is_a_symbol(static_cast<int>(letter == '+' ? '=' : letter)))
-      gui_of(w).queue_.push_back({Kind::kSymbol, {}, static_cast<int>(letter == '+' ? '=' : letter)});
+    if ((mods & GLFW_MOD_CONTROL) != 0 && (letter == '+' || letter == '=' || letter == '-'))
+      gui_of(w).queue_.push_back({Kind::kSymbol, {}, letter == '-' ? GLFW_KEY_MINUS : GLFW_KEY_EQUAL});
   });
   glfwSetDropCallback(handle, [](GLFWwindow* w, int count, const char** paths) {
     gui_of(w).dropped_.assign(paths, paths + count);
@@ -120,7 +120,7 @@ void Gui::take(const Event& event) {
   if (event.kind == Event::Kind::kLetter) input_.typed += to_utf8(std::u32string(1, event.code));
   if (event.kind != Event::Kind::kKey) return;
   down_[event.code] = down;
-  if (!down || is_a_symbol(event.code)) return;
+  if (!down || event.code == GLFW_KEY_EQUAL || event.code == GLFW_KEY_MINUS) return;
   if ((event.mods & GLFW_MOD_CONTROL) == 0) input_.held[event.code] = true;
   input_.presses.push_back({key_on_cap(event.code),
                             event.mods & (GLFW_MOD_CONTROL | GLFW_MOD_SHIFT | GLFW_MOD_ALT),
@@ -138,7 +138,7 @@ void Gui::take_events() {
   for (bool begun = false; event != queue_.end();) {
     const bool is_key = event->kind == Event::Kind::kKey;
     const bool stands_alone =
-        event->kind == Event::Kind::kButton || event->kind == Event::Kind::kSymbol ||
+        event->kind == Event::Kind::kButton ||
         (is_key && (event->code >= GLFW_KEY_ESCAPE || (event->mods & GLFW_MOD_CONTROL) != 0));
     if (stands_alone && begun) break;
     begun = true;

@@ -8,8 +8,8 @@
 
 namespace pixelrace {
 
-/// The codes are GLFW's. A letter is the one on the key's cap, and EQUAL, MINUS and SLASH are whatever types
-/// + or =, - and /.
+/// The codes are GLFW's. A letter or the slash is the one on the key's cap, and EQUAL and MINUS are whatever
+/// types + or =, and -.
 struct KeyPress {
   int key = 0, mods = 0;
   bool repeat = false;

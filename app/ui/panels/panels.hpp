@@ -12,7 +12,7 @@ void draw_kernel_panel(Ui& ui);
 /// Draws the part of that panel that a level has too.
 void draw_parameter_rows(Ui& ui);
 /// This stands in place of a count of no wrong results, which would seem to deny the verdict.
-constexpr const char* kRightByChance = "This picture hides the fault that Check found.";
+constexpr const char* kRightByChance = "The live picture hides what Check found.";
 /// These draw a task's count of wrong results, and the rows for its parameters and blocks.
 void draw_task_tally(Ui& ui);
 void draw_task_rows(Ui& ui);

@@ -38,6 +38,7 @@ void draw_race_panel(Ui& ui) {
                                  static_cast<size_t>(lab.view))) {
     lab.view = static_cast<LabView>(*view);
     contrast_wipe(ui.scene);
+    if (lab.panel == LabPanel::kStepper) lab.panel = LabPanel::kSource;  // which would hide the picture
   }
   tooltip(
       "The image; a wipe between two tests; wrong pixels by kind; pixels that change while nothing moves; or "

@@ -47,6 +47,8 @@ void select_all(Ui& ui) {
 
 const Action* action_for(KeyPress press) {
   if (press.key == GLFW_KEY_Z && press.mods == (kCtrl | kShift)) press = {GLFW_KEY_Y, kCtrl};
+  if (press.key == GLFW_KEY_7 && press.mods == (kCtrl | kShift))
+    press = {GLFW_KEY_SLASH, kCtrl};  // as in much of Europe
   const auto found = std::ranges::find_if(editor_actions(), [&](const Action& action) {
     return action.press.key == press.key && action.press.mods == press.mods;
   });
@@ -153,11 +155,13 @@ void answer_in_search(Ui& ui, const KeyPress& press) {
 
 void draw_editor_menu(Ui& ui) {
   if (!ImGui::BeginPopup(kEditorMenu)) return;
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(20), px(6)});
   std::string_view group = editor_actions()[0].menu;
   for (const Action& action : editor_actions()) {
     if (std::exchange(group, action.menu) != action.menu) ImGui::Separator();
     if (ImGui::MenuItem(action.name, action.shortcut)) perform(ui, action);
   }
+  ImGui::PopStyleVar();
   ImGui::EndPopup();
 }
 

@@ -14,9 +14,9 @@ void draw_buttons(Workbench& bench, const Slide& slide) {
     bench.shows_answer = !bench.shows_answer;
   }
   ImGui::SameLine();
-  if (button("Back", "Left, or Page Up", px(70), slide.index > 0)) bench.go_to_step(slide.index - 1);
+  if (button("Previous", "Left, or Page Up", px(70), slide.index > 0)) bench.go_to_step(slide.index - 1);
   ImGui::SameLine();
-  if (button("Next", "Right, or Page Down", px(70), slide.index + 1 < slide.lesson->steps.size()))
+  if (button("Go on", "Right, or Page Down", px(70), slide.index + 1 < slide.lesson->steps.size()))
     bench.go_to_step(slide.index + 1);
   ImGui::SameLine();
   if (icon_button(Icon::kClose, "End the lesson")) bench.end_lesson();

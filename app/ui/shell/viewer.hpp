@@ -44,7 +44,9 @@ class Viewer {
   void draw_dialogs();
   void draw_divider(const Layout& layout);
   /// The stepper takes the picture's place, and so does a failing case.
-  bool steps_in_the_picture() const { return !ui_.presenting && bench_.scene.panel() == LabPanel::kStepper; }
+  bool steps_in_the_picture() const {
+    return bench_.scene.panel() == LabPanel::kStepper && (!ui_.presenting || bench_.lesson() == nullptr);
+  }
   const FailingCase* failing_case() { return editor_.shows_failing_case ? editor_.failing_case() : nullptr; }
   bool shows_image() { return !steps_in_the_picture() && failing_case() == nullptr; }
   void advance_time();

@@ -28,13 +28,22 @@ class CaseView {
   explicit CaseView(const FailingCase& failing) : failing_(failing), results_(failing.results) {
     if (results_.is_also_input) parts_.insert(parts_.begin(), Part::kInput);
     size_ = with_idle_threads_ = {results_.columns, blocks_for(results_.cells.size(), results_.columns)};
+    for (const ResultCell& cell : results_.cells) {
+      widest_ = std::max({widest_, width_of(cell.yours.text.c_str(), Font::kCode),
+                          width_of(cell.expected.text.c_str(), Font::kCode)});
+      if (counts_as_wrong(cell))
+        largest_ = std::fmax(largest_, std::fabs(cell.yours.number - cell.expected.number));
+    }
     if (!is_picture()) return;
-    // Idle threads are shown where there are few, and in any case as far as the one that has faulted.
+    // Threads with no pixel take room, so they are shown only where one of them may be to blame.
     const emu::Launch& launch = failing.launches[0];
     const glm::ivec2 threads(launch.grid.sides[0] * launch.block.sides[0],
                              launch.grid.sides[1] * launch.block.sides[1]);
     has_homes_ = results_.cells.size() == results_.count && threads.x >= size_.x && threads.y >= size_.y;
-    if (has_homes_ && threads.x <= 2 * size_.x && threads.y <= 2 * size_.y) with_idle_threads_ = threads;
+    if (has_homes_ &&
+        (failing.stopped_at || std::ranges::any_of(results_.cells, &ResultCell::has_several_writers)) &&
+        threads.x <= 2 * size_.x && threads.y <= 2 * size_.y)
+      with_idle_threads_ = threads;
     if (has_homes_ && failing.stopped_at)
       with_idle_threads_ =
           glm::max(with_idle_threads_, home(failing.stopped_at->first, failing.stopped_at->second) + 1);
@@ -94,19 +103,24 @@ class CaseView {
           [&](const Area& box) { list_.AddCircleFilled(box.centre(), px(2), palette::kDim); });
     entry(has_homes_ && failing_.stopped_at, "the thread that stopped it",
           [&](const Area& box) { ring(list_, box, palette::kError); });
+    entry(any(&ResultCell::is_unwritten), "rubbish, from memory that was not written", [&](const Area& box) {
+      draw_text(list_, box.centre(), {0.5F, 0.5F}, "?", palette::kText, Font::kCode);
+    });
     ImGui::NewLine();
   }
 
   void describe(const ResultCell& cell) const {
     constexpr size_t kMostNamed = 3;
     const size_t count = cell.writers.size();
-    prose(with_code_marked(
-              emu::sentence(fmt::format(
-                  "{} is {}, and should be {}. {}",
-                  is_picture() ? results_.name_of(cell) : "the element " + results_.name_of(cell),
-                  cell.is_unwritten ? "made of an unwritten value" : cell.yours.text, cell.expected.text,
-                  count == 0 ? "No thread wrote it" : emu::counted(count, "thread") + " wrote it")))
-              .c_str());
+    const std::string yours = cell.is_unwritten ? "rubbish" : cell.yours.text;
+    const std::string state = !cell.is_wrong ? fmt::format("has {}, which is right", yours)
+                              : yours == cell.expected.text
+                                  ? fmt::format("has {}, but the wrong colour", yours)
+                                  : fmt::format("has {}, and should have {}", yours, cell.expected.text);
+    prose(Label("{} {}. {}",
+                is_picture() ? "The " + results_.name_of(cell) : '`' + results_.name_of(cell) + '`', state,
+                count == 0 ? "No thread wrote it."
+                           : fmt::format("It was written by {}:", emu::counted(count, "thread"))));
     const emu::Launch& launch = failing_.launches[cell.launch];
     for (size_t i = 0; i < std::min(count, kMostNamed); ++i) {
       const uint32_t thread = cell.writers[i], size = launch.block_threads();
@@ -144,22 +158,27 @@ class CaseView {
                                : part == Part::kExpected ? cell.expected
                                                          : cell.yours;
     const bool is_difference = part == Part::kDifference, is_wrong = counts_as_wrong(cell);
-    const ImU32 fill = is_difference          ? (is_wrong ? palette::kRacy : palette::kBar)
-                       : results_.has_colours ? opaque(value.colour)
-                                              : palette::kBar;
+    const double difference = cell.yours.number - cell.expected.number;
+    // The larger a difference, the brighter it is.
+    const double share = std::fabs(difference) / largest_;
+    const ImU32 wrong =
+        faded(palette::kRacy,
+              is_picture() && share < 1 && !cell.is_unwritten ? static_cast<ImU32>(90 + 165 * share) : 255);
+    const ImU32 fill = is_difference && is_wrong                ? wrong
+                       : !is_difference && results_.has_colours ? opaque(value.colour)
+                                                                : palette::kBar;
     list_.AddRectFilled(box.min, box.max - ImVec2(side_ > px(7) ? 1 : 0, side_ > px(7) ? 1 : 0), fill);
     const bool is_marked = part == Part::kYours;
     if (is_marked && is_untouched(cell)) hatch(list_, box);
     if (is_marked && cell.has_several_writers()) ring(list_, box, palette::kContested);
     if ((is_difference && !is_wrong) || (is_marked && is_picture() && is_untouched(cell))) return;
-    const double difference = cell.yours.number - cell.expected.number;
     const Label words = !is_difference      ? Label("{}", value.text)
                         : cell.is_unwritten ? Label("?")
                         : difference == 0   ? Label("colour")
                                             : Label("{:+.6g}", difference);
     const Font font = side_ > px(60) ? Font::kLargeCode : Font::kCode;
     const bool is_faint = value.text == "0" && !cell.is_wrong;
-    if (width_of(words, Font::kCode) * 0.62F < side_ - px(3))
+    if (0.62F * widest_ < side_ - px(3))
       draw_text(list_, box.centre(), {0.5F, 0.5F}, words, is_faint ? opaque(0x5A6477) : ink_on(fill), font,
                 side_ - px(side_ > px(60) ? 24 : 3));
   }
@@ -217,7 +236,9 @@ class CaseView {
   glm::ivec2 size_{}, with_idle_threads_{};
   /// Each pixel on show has a thread that stands on it.
   bool has_homes_ = false;
-  float side_ = 1;
+  /// These are the side of a cell and the widest text in one, and the largest difference.
+  float side_ = 1, widest_ = width_of("000", Font::kCode);
+  double largest_ = 0;
 };
 
 }  // namespace

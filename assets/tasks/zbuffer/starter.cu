@@ -2,8 +2,9 @@ __global__ void draw(Frame f) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= f.n) return;
   int p = f.pixel[i];
-  int z = __float_as_int(f.z[i]);
-  int old = atomicMin((int*)&f.depth[p], z);
+  float z = f.z[i];
+  float old = __int_as_float(atomicMin(
+      (int*)&f.depth[p], __float_as_int(z)));
   if (z < old) {
     f.image[p] = f.colour[i];
   }

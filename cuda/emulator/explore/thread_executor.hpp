@@ -163,6 +163,11 @@ class ThreadExecutor : WeakMemory::Observer {
 
   /// Throws KernelError if the thread faults or hangs.
   Halt run(Thread& thread, RunMode mode);
+  /// Runs the arithmetic with which the thread's next step starts, and stops before the step itself.
+  void prepare_step(Thread& thread) {
+    thread.step.has_begun = true;
+    run(thread, {.takes_one_step = true});
+  }
   /// Gives the largest RunMode::staleness that the thread's next instruction can have.
   int max_staleness(const Thread& thread);
   int next_line(const Thread& thread) const { return next_visible_instruction(thread).line; }

@@ -74,6 +74,10 @@ void explain(Report& report, const Problem& problem, const SearchResult& found, 
     Stepper stepper(problem, witness->threads, progress);
     if (failure.race) stepper.stop_at(failure);
     for (const Move& move : witness->moves) stepper.apply(move);
+    // The witness may show that race on another element than the search did.
+    for (const Finding& race : stepper.races()) {
+      if (cause != nullptr && race.is_like(*cause) && race.is_among(witness->threads)) report.cause = race;
+    }
     const Trace& trace = report.witness.emplace(trace_of(stepper));
     if (trace.failure && trace.failure->verdict == failure.verdict) failure = *trace.failure;
     // The places say all that matters of an unwritten value, and a fault's many bystanders nothing.
@@ -84,7 +88,7 @@ void explain(Report& report, const Problem& problem, const SearchResult& found, 
   }
   report.verdict = failure.verdict;
   report.failure = failure;
-  if (cause != nullptr) report.cause = *cause;
+  if (cause != nullptr && !report.cause) report.cause = *cause;
   add_finding(report.findings, failure);
   report.summary =
       cause != nullptr && lacks_threads ? failure.message + ' ' + cause->message : failure.message;

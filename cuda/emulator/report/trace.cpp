@@ -70,24 +70,27 @@ std::string phrase(std::span<const Event> events) {
   }
 }
 
-/// Gives the number of components if the first events are one whole vector, and otherwise 1.
-size_t vector_length(std::span<const Event> events) {
+/// Gives the first events in the order of their addresses if they are one whole vector, and otherwise just
+/// one.
+std::vector<Event> first_access(std::span<const Event> events) {
   const Event& first = events[0];
   const size_t count = first.element.components;
-  if (events.size() < count || first.type.bytes != first.element.type.bytes) return 1;
-  for (size_t i = 1; i < count; ++i) {
-    const Event& next = events[i];
-    if (next.kind != first.kind || next.thread != first.thread || next.element_name != first.element_name ||
-        next.address != first.address + i * first.type.bytes)
-      return 1;
+  if (events.size() < count || first.type.bytes != first.element.type.bytes) return {first};
+  std::vector<Event> parts(events.begin(), events.begin() + static_cast<std::ptrdiff_t>(count));
+  std::ranges::stable_sort(parts, {}, &Event::address);
+  for (size_t i = 0; i < count; ++i) {
+    const Event& part = parts[i];
+    if (part.kind != first.kind || part.thread != first.thread || part.element_name != first.element_name ||
+        part.address != parts[0].address + i * first.type.bytes)
+      return {first};
   }
-  return count;
+  return parts;
 }
 
 /// Finds the writes that are replaced by a thread which had read the element before they were made.
 void mark_lost_updates(std::vector<Trace::Step>& steps) {
   std::map<uint32_t, std::map<std::string, size_t>> reads;
-  std::map<std::string, size_t> writes;
+  std::map<std::pair<std::string, std::optional<uint32_t>>, size_t> writes;
   for (size_t at = 0; at < steps.size(); ++at) {
     Trace::Step& step = steps[at];
     std::map<std::string, size_t>& own = reads[step.thread];
@@ -95,7 +98,7 @@ void mark_lost_updates(std::vector<Trace::Step>& steps) {
     if (step.reads()) own[step.place] = at;
     if (!step.changes_memory()) continue;
     const auto read = own.extract(step.place);
-    const size_t last = std::exchange(writes[step.place], at);
+    const size_t last = std::exchange(writes[{step.place, step.block}], at);
     if (!read || last < read.mapped() || step.kind == Kind::kAtomic || steps[last].thread == step.thread)
       continue;
     step.overwrites = last;
@@ -121,10 +124,13 @@ std::vector<Trace::Step> steps_of(const Stepper& stepper) {
   const std::span<const Event> events = stepper.events();
   for (size_t at = 0, count = 0; at < events.size(); at += count) {
     const Event& event = events[at];
-    count = vector_length(events.subspan(at));
-    steps.push_back({event.thread, event.line, phrase(events.subspan(at, count)), event.kind, event.is_input,
-                     stepper.positions()[at + count - 1], event.element_name,
-                     value_of(events.subspan(at, count))});
+    const std::vector<Event> access = first_access(events.subspan(at));
+    count = access.size();
+    const bool is_shared = event.address != 0 && !is_far(event.address);
+    const uint32_t block = event.thread / stepper.problem().device.launches()[event.launch].block_threads();
+    steps.push_back({event.thread, event.line, phrase(access), event.kind, event.is_input,
+                     stepper.positions()[at + count - 1], event.element_name, value_of(access),
+                     is_shared ? std::optional(block) : std::nullopt});
   }
   mark_lost_updates(steps);
   return steps;
@@ -162,7 +168,9 @@ std::vector<Trace::Cell> cells_of(Stepper& stepper) {
     const Element element = memory.element_at(address, type);
     const size_t offset = (address - segment.start) / element.bytes() * element.bytes();
     const std::string name = memory.name_of(address, type, true);
-    if (const auto known = std::ranges::find(cells, name, &Trace::Cell::name); known != cells.end()) {
+    const auto owner = block != nullptr ? std::optional(thread->clocks.now.block) : std::nullopt;
+    const auto is_it = [&](const Trace::Cell& cell) { return cell.name == name && cell.block == owner; };
+    if (const auto known = std::ranges::find_if(cells, is_it); known != cells.end()) {
       known->is_current = known->is_current || is_current;
       return;
     }
@@ -179,7 +187,8 @@ std::vector<Trace::Cell> cells_of(Stepper& stepper) {
     const uint8_t* bytes = segment.data + offset;
     const bool is_a_colour = element.type == kU8 && element.components >= 3;
     cells.push_back({name, listed(numbers), is_current,
-                     is_a_colour ? std::optional(make_rgb(bytes[0], bytes[1], bytes[2])) : std::nullopt});
+                     is_a_colour ? std::optional(make_rgb(bytes[0], bytes[1], bytes[2])) : std::nullopt,
+                     owner});
   };
   for (const Word address : stepper.problem().watched) add(nullptr, address, kU32, false);
   for (const Event& event : stepper.events()) {

@@ -20,6 +20,8 @@ struct Trace {
     std::string place;
     /// It has read this value, or left it there.
     std::string value;
+    /// The element is in the shared memory of this block.
+    std::optional<uint32_t> block;
     /// A write replaces that of this earlier step, which came after its own thread's read.
     std::optional<size_t> overwrites;
     bool is_overwritten = false;
@@ -49,6 +51,10 @@ struct Trace {
     bool is_current = false;
     /// An element of three or four bytes is a colour too.
     std::optional<Rgb> colour;
+    /// It is in the shared memory of this block.
+    std::optional<uint32_t> block;
+
+    bool is_touched_by(const Step& step) const { return step.place == name && step.block == block; }
   };
   struct HeldStore {
     uint32_t thread, number;
