@@ -30,10 +30,10 @@ void draw_step(const emu::Trace& trace, const emu::Trace::Step& step, ImVec2 at)
               left = x_of(tracks);
   list.AddText({left, at.y}, colour, who);
   list.AddText({right, at.y}, palette::kDim, where);
-  list.PushClipRect(at, {right - px(6), at.y + height}, true);
-  list.AddText({left + ImGui::CalcTextSize(who).x + px(8), at.y},
-               step.is_input ? palette::kDim : palette::kText, Typeset(step.text.c_str()));
-  list.PopClipRect();
+  const float from = left + ImGui::CalcTextSize(who).x + px(8);
+  draw_text(list, {from, at.y + ImGui::GetFontSize() / 2}, {0, 0.5F}, step.text.c_str(),
+            step.is_input ? palette::kDim : palette::kText, Font::kBody,
+            std::max(right - px(6) - from, px(40)));
 }
 
 }  // namespace

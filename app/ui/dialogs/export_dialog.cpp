@@ -30,25 +30,21 @@ bool looks_down(const Ui& ui) {
 
 }  // namespace
 
-fs::path ExportDialog::folder() const {
-  std::error_code ignored;
-  return browser_.folder().empty() ? fs::current_path(ignored) : browser_.folder();
-}
-
 void ExportDialog::draw_browser() {
   if (const auto click = browser_.draw(px(300), false)) name_ = click->name;
   ImGui::Spacing();
   if (!accent_button("Use this folder", px(140))) return;
   browses_ = false;
-  if (name_ == suggested_name_) choose(what_);
+  folder_ = browser_.folder();
+  if (name_ == suggested_name_) return choose(what_);
+  name_ = (folder_ / fs::path(name_).filename()).string();
 }
 
 void ExportDialog::choose(What what) {
   const bool keeps_name = name_ != suggested_name_;
   what_ = what;
   const std::string ending = what != What::kPoints ? ".png" : default_point_format();
-  suggested_name_ =
-      next_free_name((folder() / kNumberedPicture).replace_extension(ending)).filename().string();
+  suggested_name_ = next_free_name((folder_ / kNumberedPicture).replace_extension(ending)).string();
   name_ = keeps_name ? fs::path(name_).replace_extension(ending).string() : suggested_name_;
   problem_.clear();
   wants_focus_ = true;
@@ -149,7 +145,8 @@ void ExportDialog::draw_point_rows(const Ui& ui) {
 }
 
 ExportRequest ExportDialog::request(const Scene& scene) const {
-  ExportRequest request{.picture = typed_path(name_, folder()), .embed_scene = embed_scene_};
+  std::error_code ignored;
+  ExportRequest request{.picture = typed_path(name_, fs::current_path(ignored)), .embed_scene = embed_scene_};
   const std::string ending = lower_extension(request.picture);
   if (what_ == What::kPoints) {
     if (std::ranges::count(kPointFormats, ending) == 0) request.picture += default_point_format();
@@ -229,14 +226,12 @@ void ExportDialog::draw(Ui& ui) {
     draw_browser();
     return end_dialog(ui.dialog == Dialog::kExport);
   }
-  const float room = row_label("Folder", nullptr) - px(24);
-  clipped_text(folder().string().c_str(), room - px(86), palette::kText);
-  ImGui::SameLine();
-  browses_ = button("Browse…", nullptr, px(80));
-  if (browses_) browser_.enter(folder());
-  const float width = row_label("File", "A name in that folder, or any path.") - px(24);
+  const float width = row_label("File", "A name in the working folder, or any path.") - px(24 + 76);
   if (!ImGui::IsWindowAppearing() && std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
   const bool entered = text_field("##name", name_, "picture.png", width);
+  ImGui::SameLine();
+  browses_ = button("Browse…", "Choose a folder.", px(70));
+  if (browses_) browser_.enter(folder_.empty() ? "." : folder_);
   // A name that ends as a point cloud does can mean nothing else.
   if (ui.has_cloud() && std::ranges::count(kPointFormats, lower_extension(name_)) > 0) what_ = What::kPoints;
   constexpr std::array kWhats{"the image", "the window", "a plan", "the points"};

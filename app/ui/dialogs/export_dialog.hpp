@@ -21,7 +21,6 @@ class ExportDialog {
 
   void choose(What what);
   void draw_browser();
-  fs::path folder() const;
   void draw_plan_rows(Ui& ui);
   void draw_point_rows(const Ui& ui);
   Scene plan_of(const Ui& ui) const;
@@ -33,6 +32,8 @@ class ExportDialog {
   void confirm(Ui& ui, bool replaces);
 
   FolderBrowser browser_;
+  /// Names are suggested in this folder. It is empty for the working one.
+  fs::path folder_;
   bool browses_ = false, wants_focus_ = false;
   std::string name_, suggested_name_, problem_;
   Size shown_, size_;

@@ -56,7 +56,7 @@ TEST_F(Tasks, EachLevelIsPassedByItsSolutionAndNotByItsStarter) {
     if (each.kind == Level::Kind::kBreak) continue;
     EXPECT_TRUE(graded(each, each.solution).passes()) << each.name;
     EXPECT_EQ(graded(each, each.starter).report.verdict,
-              each.name == "halo" ? Verdict::kFault : Verdict::kWrong)
+              each.name == "halo" || each.name == "unwritten" ? Verdict::kFault : Verdict::kWrong)
         << each.name;
   }
 }
@@ -72,7 +72,7 @@ TEST_F(Tasks, AnEarlierLevelsAnswerIsRightButMissesTheGoal) {
   }
 }
 
-TEST_F(Tasks, ALevelToBreakTakesTheScheduleOfItsLastHint) {
+TEST_F(Tasks, ALevelToBreakTakesMovesOfOptimisedCodeToo) {
   EXPECT_TRUE(breaks("lost-update", "0x3,1x3,0,1,2x3,3x3"));
   EXPECT_FALSE(breaks("lost-update", "0x3,1x3,2x3,3x3")) << "that is wrong, but ends at 1";
   EXPECT_TRUE(breaks("across-blocks", "2x2,3x2,2x4"));

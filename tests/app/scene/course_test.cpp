@@ -25,9 +25,26 @@ TEST_F(StoredCourse, VersionOneOpensWholeWithItsTask) {
   EXPECT_EQ(read_png("a.png").at(2, 3), opaque(make_rgb(153, 153, 3)));
 }
 
+TEST_F(StoredCourse, VersionTwoOpensWithItsMistakesAndItsAxes) {
+  const Course course = open_document(PIXELRACE_FIXTURES "/course-v2.json").course.value_or(Course());
+  ASSERT_EQ(course.levels.size(), 3U);
+  const Level &own = course.levels[0], &add = course.levels[1];
+  EXPECT_EQ(add.mistakes.at(0).text, add.starter);
+  EXPECT_EQ(add.mistakes.at(1).text + add.mistakes.at(1).advice, "c\nd\nNot `c`.");
+  EXPECT_EQ(course.levels[2].mistakes.at(0).memory.at("bins[32]"), "2");
+  EXPECT_EQ(own.task->definition().axes.at(1), (TaskAxis{"up", "t.by * 2"}));
+  EXPECT_EQ(task_from_json(task_to_json(own.task->definition()), "a scene"), own.task);
+
+  Json json = Json::parse(read(PIXELRACE_FIXTURES "/course-v2.json"));
+  json["levels"][1]["mistakes"][1]["replace"][0] = "z";
+  EXPECT_THROW(course_from_json(json, PIXELRACE_FIXTURES "/course-v2.json"), Error);
+}
+
 TEST_F(StoredCourse, AVersionFourSceneOpensWholeAndDrawsItsTask) {
   const std::string file = PIXELRACE_FIXTURES "/scene-v4.json";
-  const Json stored = Json::parse(read(file)), again = scene_to_json(open_scene(file), file);
+  const Json stored = Json::parse(read(file));
+  Json again = scene_to_json(open_scene(file), file);
+  again["task"]["version"] = 1;
   for (const auto& item : stored.items()) {
     if (item.key() == "version" || item.key() == "depth-scale") continue;  // its default is now "auto"
     EXPECT_EQ(again.at(item.key()), item.value()) << item.key();

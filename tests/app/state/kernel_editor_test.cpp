@@ -122,7 +122,9 @@ TEST_F(Editor, BackAtAFileKeepsItsOwnEditUnlessTheFileWasSavedMeanwhile) {
 TEST_F(Editor, OpensTheStepperOnAScheduleThatBreaksIt) {
   editor_.check(true);
   update_until([&] { return lab_.steps.has_value(); });
-  EXPECT_TRUE(lab_.steps.value().trace.failure.has_value());
+  EXPECT_FALSE(lab_.steps.value().trace.failure.has_value());
+  editor_.stepping.go_to_the_end();
+  update_until([&] { return lab_.steps.value().trace.failure.has_value(); });
 }
 
 TEST_F(Editor, ALevelKeepsItsTextAndIsPassedByARightCheck) {

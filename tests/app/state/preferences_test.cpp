@@ -19,6 +19,12 @@ class StoredPreferences : public InScratchFolder {
   Notices notices_;
 };
 
+TEST_F(StoredPreferences, VersionThreeAddsThePanelsWidth) {
+  Preferences expected = load_preferences(PIXELRACE_FIXTURES "/preferences-v2.json");
+  EXPECT_EQ(std::exchange(expected.panel_width, 720), 0);
+  EXPECT_EQ(load_preferences(PIXELRACE_FIXTURES "/preferences-v3.json"), expected);
+}
+
 TEST_F(StoredPreferences, ADamagedFileIsSetAsideAndReplaced) {
   for (const char* text : {"", "{\"format\": \"pixelrace-pre",
                            R"({"format": "pixelrace-preferences", "version": 1, "recent": 3})"}) {

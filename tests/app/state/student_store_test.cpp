@@ -32,6 +32,12 @@ TEST_F(StoredProgress, VersionOneOpensWholeAndTwoWindowsShareIt) {
   EXPECT_TRUE(later.notices.list().empty());
 }
 
+TEST_F(StoredProgress, VersionTwoOpensWhole) {
+  fs::copy(PIXELRACE_FIXTURES "/progress-v2.json", "progress.json");
+  EXPECT_EQ(WindowWithAStore().student_store.of("first-week/lost-update"),
+            (StudentStore::Entry{"", "0x2,1x2,0", 1, false, emu::Build::kAsWritten}));
+}
+
 TEST_F(StoredProgress, KeepsBothTextsIfTwoWindowsEditOneLevel) {
   WindowWithAStore first, second;
   first.student_store.record_text("a/one", "", "// first");
@@ -73,7 +79,7 @@ TEST_F(StoredProgress, HoldsAReplacedTextUntilItsCopyIsWritten) {
 }
 
 TEST_F(StoredProgress, IfDamagedIsSetAsideAndIfOfALaterReleaseIsLeftAlone) {
-  const std::string newer = R"({"format": "pixelrace-progress", "version": 2})";
+  const std::string newer = R"({"format": "pixelrace-progress", "version": 3})";
   for (const std::string& text : {newer, newer.substr(0, 20)}) {
     write("progress.json", text);
     WindowWithAStore window;

@@ -46,6 +46,17 @@ class InWindow : public InScratchFolder {
 
   Image on_show() { return ui().stage.screen().presenter().picture(); }
 
+  /// Counts the window's pixels of this colour between the side panel and the editor.
+  size_t count_in_the_picture(ImU32 colour) {
+    ui().bench.notices.clear();
+    for (int frame = 0; frame < 3; ++frame) viewer_->frame();
+    const Image window = viewer_->window().capture();
+    size_t count = 0;
+    for (int y = 0; y < window.height; ++y)
+      count += std::count(&window.at(340, y), &window.at(790, y), colour);
+    return count;
+  }
+
   std::unique_ptr<Viewer> viewer_;
 };
 
@@ -129,7 +140,7 @@ TEST_F(InWindow, TheToggleGoesBackAndDigitsStepThreadsThatAreSavedWithThePicture
   ui().scene.lab.panel = LabPanel::kStepper;
   until([&] { return ui().stage.lab.steps.has_value(); });
   answer_key(ui(), {GLFW_KEY_1});
-  EXPECT_EQ(ui().scene.lab.stepping.moves.text(), "1");
+  EXPECT_TRUE(ui().scene.lab.stepping.moves.text().ends_with(",1"));
   freeze();
   EXPECT_GT(save().width, on_show().width);
 }
@@ -172,6 +183,23 @@ TEST_F(InWindow, TheEditorOpensTheKernelOfTheLineOnShow) {
       EXPECT_TRUE(std::ranges::equal(own.pixels, built_in.pixels, is_alike)) << int(method) << " from " << x0;
     }
   }
+}
+
+TEST_F(InWindow, ALevelShowsItsTargetAndThenItsFailingCaseUntilThePictureIsTouched) {
+  if (!emu::describe_compiler()) GTEST_SKIP() << "there is no NVRTC";
+  ui().bench.resume_course();
+  settle();
+  ASSERT_NE(ui().stage.lab.target, nullptr);
+  EXPECT_EQ(std::ranges::count(ui().stage.lab.target->pixels, grey(255)), 80);
+  EXPECT_GE(count_in_the_picture(grey(255)), 80U);
+  EXPECT_EQ(count_in_the_picture(palette::kContested), 0U);
+
+  answer_key(ui(), {GLFW_KEY_ENTER, kCtrl});
+  until([&] { return ui().editor.failing_case() != nullptr; });
+  EXPECT_GT(count_in_the_picture(palette::kContested), 0U);
+  EXPECT_GT(count_in_the_picture(palette::kRacy), 6U * 16 * 16) << "six wrong pixels, large enough to count";
+  ui().scene.presentation.overlay = ThreadOverlay::kWarps;
+  EXPECT_EQ(count_in_the_picture(palette::kContested), 0U);
 }
 
 TEST_F(InWindow, ThePlotForgetsTheFramesOfAnotherRace) {
