@@ -52,7 +52,6 @@ void Completion::update(const TextBuffer& buffer, const Task& task, bool is_aske
   offers_.clear();
   chosen_ = 0;
   revision_ = buffer.revision();
-  is_wanted_ = is_asked_for;
   const std::string& text = buffer.text();
   const size_t caret = buffer.caret(), start = buffer.start_of_word(caret);
   const std::string typed = text.substr(start, caret - start), lower = lower_case(typed);

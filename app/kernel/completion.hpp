@@ -27,19 +27,13 @@ class Completion {
 
   const std::vector<Offer>& offers() const { return offers_; }
   size_t chosen() const { return chosen_; }
-  void choose(size_t index) {
-    chosen_ = index % offers_.size();
-    is_wanted_ = true;
-  }
-  /// The user has asked for it or chosen in it, so Enter accepts and makes no new line.
-  bool is_wanted() const { return is_wanted_; }
+  void choose(size_t index) { chosen_ = index % offers_.size(); }
   void accept(TextBuffer& buffer);
 
  private:
   std::vector<Offer> offers_;
   size_t chosen_ = 0;
   uint64_t revision_ = 0;
-  bool is_wanted_ = false;
 };
 
 }  // namespace pixelrace

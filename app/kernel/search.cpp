@@ -37,14 +37,16 @@ void TextSearch::replace_one(TextBuffer& buffer) const {
   select(buffer, Which::kHere);
 }
 
-void TextSearch::replace_all(TextBuffer& buffer) const {
+size_t TextSearch::replace_all(TextBuffer& buffer) const {
   std::string text;
   size_t copied = 0;
-  for (const size_t at : matches(buffer)) {
+  const std::vector<size_t> found = matches(buffer);
+  for (const size_t at : found) {
     text.append(buffer.text(), copied, at - copied).append(replacement);
     copied = at + wanted.size();
   }
   buffer.replace_all(text.append(buffer.text(), copied));
+  return found.size();
 }
 
 }  // namespace pixelrace

@@ -25,7 +25,8 @@ struct TextSearch {
   void select(TextBuffer& buffer, Which which) const;
   /// Replaces the selection if it is a match, and selects the next.
   void replace_one(TextBuffer& buffer) const;
-  void replace_all(TextBuffer& buffer) const;
+  /// Returns how many it has replaced.
+  size_t replace_all(TextBuffer& buffer) const;
 };
 
 }  // namespace pixelrace

@@ -17,6 +17,7 @@ void add_writers(ResultGrid& results, const TaskProblem& problem, const emu::Wit
   std::map<emu::Word, ResultCell*> by_end;
   for (ResultCell& cell : results.cells) by_end[cell.address + results.element_bytes] = &cell;
   emu::Stepper stepper(problem, witness.threads, progress);
+  stepper.executor().on_fault = [](uint32_t /*thread*/) {};
   stepper.executor().on_write = [&](uint32_t thread, const emu::Access& access) {
     for (auto each = by_end.upper_bound(access.address);
          each != by_end.end() && each->second->address < access.address + access.bytes(); ++each) {
@@ -65,17 +66,17 @@ std::optional<FailingCase> failing_case_of(const TaskProblem& problem, const emu
                                            Progress& progress) {
   if (!problem.tabulate) return std::nullopt;
   emu::Stepper stepper(problem, witness.threads, progress);
+  emu::ProblemExecutor& executor = stepper.executor();
+  FailingCase found{.input = problem.input};
+  executor.on_fault = [&](uint32_t thread) { found.faulted.emplace(thread, executor.launch_index()); };
   for (const emu::Move& move : witness.moves) stepper.apply(move);
   stepper.finish();
-  const std::optional<emu::Finding> failure = stepper.failure();
-  if (!failure) return std::nullopt;
-  emu::ProblemExecutor& executor = stepper.executor();
-  FailingCase found{
-      .input = problem.input, .results = problem.tabulate(executor.device()), .printed = executor.printed};
+  if (!stepper.failure() && found.faulted.empty()) return std::nullopt;
+  found.results = problem.tabulate(executor.device());
+  found.is_cut_short = !executor.has_launch_ended();
+  found.printed = executor.printed;
   for (const emu::Launch& launch : problem.device.launches())
     found.launches.push_back({nullptr, launch.grid, launch.block});
-  if (!executor.has_launch_ended())
-    found.stopped_at = {failure->threads.empty() ? 0 : failure->threads[0], executor.launch_index()};
   // Which elements are shown is known only now, so a second run finds who wrote them.
   add_writers(found.results, problem, witness, progress);
   return found;

@@ -1,6 +1,8 @@
 // The input on which a check failed, with what the kernel made of it and what it should have.
 #pragma once
 
+#include <set>
+
 #include "cuda/emulator/explore/stepper.hpp"
 
 namespace pixelrace {
@@ -54,9 +56,10 @@ struct FailingCase {
   ResultGrid results;
   /// These launches have their shapes alone.
   std::vector<emu::Launch> launches;
-  /// The run ended early, at a fault or a hang of this thread of this launch. The results are as they were
-  /// then.
-  std::optional<std::pair<uint32_t, size_t>> stopped_at;
+  /// Each pair is a thread and its launch. Such a thread has faulted, and the others have gone on without it.
+  std::set<std::pair<uint32_t, size_t>> faulted;
+  /// The run could not go on, as after a hang. The results are as they were then.
+  bool is_cut_short = false;
   std::string printed;
 };
 

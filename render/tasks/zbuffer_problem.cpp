@@ -52,7 +52,7 @@ std::optional<emu::Mistake> judge_pixel(const ZbufferInput& input, size_t pixel,
     return std::nullopt;
   const auto owner = first_with([&](const TaskFragment& some) { return some.colour == colour; });
   mistake.text = fmt::format(
-      "Pixel {} is left with the nearest depth, {}, but with {}. Thread {} has that depth, and the colour "
+      "Pixel {} is left with the nearest depth, {}, but with {}. It should have that of thread {}, which is "
       "{}.",
       pixel, depth,
       owner ? fmt::format("the colour of thread {}, whose depth is {}", *owner, input.fragments[*owner].z)

@@ -12,7 +12,8 @@ using emu::Trace;
 
 constexpr size_t kMostCells = 3, kMostWrites = 5, kMostRowsThatFit = 6;
 
-/// Those that matter now come first. They are then drawn in the trace's order, so that none jumps about.
+/// Those that matter now come first. They are then drawn in the order of their names, so that none jumps
+/// about.
 std::vector<const Trace::Cell*> cells_on_show(const Trace& trace) {
   std::vector<const Trace::Cell*> cells(trace.memory.size());
   std::ranges::transform(trace.memory, cells.begin(), [](const Trace::Cell& cell) { return &cell; });
@@ -26,7 +27,7 @@ std::vector<const Trace::Cell*> cells_on_show(const Trace& trace) {
   };
   std::ranges::stable_sort(cells, {}, rank);
   cells.resize(std::min(cells.size(), kMostCells));
-  std::ranges::sort(cells);
+  std::ranges::sort(cells, {}, [](const Trace::Cell* cell) { return std::tie(cell->name, cell->block); });
   return cells;
 }
 
@@ -119,6 +120,8 @@ class Board {
                   trace_.witness.moves.empty() ? 0 : trace_.witness.moves.back().thread),
             palette::kDim);
     }
+    if (latest != nullptr && latest->kind == emu::Event::Kind::kBarrier && trace_.has_hidden_threads)
+      prose("The block's other threads run too.", palette::kDim);
     if (latest != nullptr && latest->overwrites) {
       const Trace::Step& lost = trace_.steps[*latest->overwrites];
       prose(Label("It never saw thread {}'s {}, which is now lost.", lost.thread, lost.value),
@@ -131,7 +134,7 @@ class Board {
     list_.AddRectFilled(box.min, box.max, palette::kBackdrop, px(8));
     list_.AddRect(box.min, box.max, edge, px(8), 0, px(2));
     const float middle = box.centre().x, room = box.size().x - px(16);
-    if (cell.block && std::ranges::any_of(trace_.memory, [&](const Trace::Cell& other) {
+    if (cell.block && std::ranges::any_of(trace_.steps, [&](const Trace::Step& other) {
           return other.block && other.block != cell.block;
         }))
       draw_text(list_, {middle, box.min.y - px(2)}, {0.5F, 1}, Label("in block {}", *cell.block),

@@ -157,7 +157,7 @@ void add_marks(std::vector<LineMark>& marks, const std::vector<emu::Remark>& rem
   constexpr std::array kColours{palette::kError, palette::kRacy, palette::kAccent, palette::kRacy};
   for (const auto& [kind, line, words] : remarks) {
     if (line > 0 && emu::file_of(line) == 0 && marks.size() < kMostMarks)
-      marks.push_back({line, kColours.at(static_cast<size_t>(kind)), "", words});
+      marks.push_back({line, kColours.at(static_cast<size_t>(kind)), "", with_code_marked(words)});
   }
 }
 
@@ -171,7 +171,7 @@ void add_marks(std::vector<LineMark>& marks, const GradedCheck& checked) {
   for (const emu::Race::Side& side : {race.first, race.second}) {
     if (emu::file_of(side.line) == 0)
       marks.push_back({side.line, palette::kRacy, "",
-                       fmt::format("thread {} {} {}", side.thread, emu::verb_of(side.op), race.element)});
+                       fmt::format("thread {} {} `{}`", side.thread, emu::verb_of(side.op), race.element)});
   }
 }
 

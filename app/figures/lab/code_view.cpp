@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/figures/style/prose.hpp"
+
 namespace pixelrace {
 namespace {
 
@@ -91,11 +93,7 @@ class Page {
  private:
   float message_width() const { return width_ - gutter_ - px(10); }
   float room_for(const LineMark& mark) const {
-    if (mark.message.empty()) return 0;
-    return ImGui::CalcTextSize(Typeset(mark.message.c_str(), message_width()), nullptr, false,
-                               message_width())
-               .y +
-           px(4);
+    return mark.message.empty() ? 0 : prose_height(mark.message.c_str(), message_width());
   }
   float top_of(size_t line) const {
     float y = corner_.y + px(4) + height_ * static_cast<float>(line);
@@ -122,8 +120,7 @@ class Page {
       const float from = first == 0 ? y : below, to = below + room_for(mark);
       list_.AddRectFilled({left_, from}, {left_ + width_, to}, faded(mark.colour, 0x2C));
       list_.AddRectFilled({left_, from}, {left_ + px(3), to}, mark.colour);
-      list_.AddText(nullptr, 0, {left_ + gutter_, below}, mark.colour,
-                    Typeset(mark.message.c_str(), message_width()), nullptr, message_width());
+      draw_prose(list_, {left_ + gutter_, below}, mark.message.c_str(), mark.colour, message_width());
       below = to;
       if (first == 0) first = mark.colour;
     }

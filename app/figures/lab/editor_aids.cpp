@@ -20,12 +20,16 @@ void draw_search_bar(KernelEditor& editor) {
   ImGui::SameLine();
   const bool goes_back = button("Previous", "Shift+Enter or Shift+F3", step);
   ImGui::SameLine();
-  if (button("Next", "Enter or F3", step) || goes_back || entered)
+  const bool goes_on = button("Next", "Enter or F3", step);
+  // A button takes the keys from the boxes, so they go back to the text.
+  if (goes_back || goes_on) search.has_focus = false;
+  if (goes_on || goes_back || entered)
     search.select(buffer,
                   goes_back || (entered && ImGui::GetIO().KeyShift) ? Which::kPrevious : Which::kNext);
   ImGui::SameLine();
   const size_t count = search.matches(buffer).size();
-  if (!search.wanted.empty()) text(Label("{} found", count), count > 0 ? palette::kDim : palette::kRacy);
+  if (!search.wanted.empty())
+    text(Label("{} found", count), count > 0 || search.replaces ? palette::kDim : palette::kRacy);
   ImGui::SameLine(ImGui::GetWindowContentRegionMax().x - px(18));
   if (icon_button(Icon::kClose, "Close. Esc")) search.close();
   if (!search.replaces) return;
@@ -33,9 +37,12 @@ void draw_search_bar(KernelEditor& editor) {
   search.has_focus = search.has_focus || (search.is_open && ImGui::IsItemActive());
   if (replaces) ImGui::SetKeyboardFocusHere(-1);
   ImGui::SameLine();
-  if (button("Replace", "Enter", step) || replaces) editor.request = KernelEditor::Request::kReplaceOne;
+  const bool one = button("Replace", "Enter", step);
   ImGui::SameLine();
-  if (button("All", nullptr, step)) editor.request = KernelEditor::Request::kReplaceAll;
+  const bool all = button("All", nullptr, step);
+  if (one || all) search.has_focus = false;
+  if (one || all || replaces)
+    editor.request = all ? KernelEditor::Request::kReplaceAll : KernelEditor::Request::kReplaceOne;
 }
 
 void draw_completion(KernelEditor& editor, const Area& caret) {

@@ -108,8 +108,17 @@ void draw_ending(const LabContext& lab, const Trace& trace) {
        : is_to_break ? palette::kRacy
                      : colour_of(verdict),
        Font::kLarge);
-  prose(trace.failure ? with_code_marked(trace.failure->message).c_str()
-                      : lab.scene.studied_task()->passing_schedule_in_words());
+  const auto missed = std::ranges::find_if(trace.memory, [&](const Trace::Cell& cell) {
+    return is_to_break && lab.level->target.contains(cell.name) &&
+           lab.level->target.at(cell.name) != cell.value;
+  });
+  if (missed != trace.memory.end()) {
+    prose(Label("`{}` has ended at {}, and this level asks for {}.", missed->name, missed->value,
+                lab.level->target.at(missed->name)));
+  } else {
+    prose(trace.failure ? with_code_marked(trace.failure->message).c_str()
+                        : lab.scene.studied_task()->passing_schedule_in_words());
+  }
   if (is_to_break && !has_won) prose(advice_on(*lab.level, trace).c_str(), palette::kHint);
 }
 
@@ -144,9 +153,12 @@ void draw_stepper_panel(const LabContext& lab) {
   Listing listing(lab.results.steps->code, lab.scene.presentation);
   const ImVec2 room = ImGui::GetContentRegionAvail();
   const bool stands_beside = is_wide(room);
-  ImGui::BeginChild("picture", stands_beside ? ImVec2(std::round(0.52F * room.x), 0)
-                                             : ImVec2(0, std::round(0.52F * room.y)));
-  if (const Zoomed zoomed(lab.is_presented ? 0.6F : 1); session != nullptr) draw_controls(*session, trace);
+  ImGui::BeginChild("picture", stands_beside
+                                   ? ImVec2(std::round((room.x < px(800) ? 0.57F : 0.52F) * room.x), 0)
+                                   : ImVec2(0, std::round(0.52F * room.y)));
+  if (const Zoomed zoomed(std::min(lab.is_presented ? 0.6F : 1, ImGui::GetContentRegionAvail().x / px(430)));
+      session != nullptr)
+    draw_controls(*session, trace);
   draw_board(trace, session);
   ImGui::EndChild();
   if (stands_beside) ImGui::SameLine(0, px(18));

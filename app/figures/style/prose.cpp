@@ -10,7 +10,8 @@ bool has_code(std::string_view words) { return std::ranges::count(words, '`') >=
 /// Sets words into lines, and draws them if it has a list.
 class Compositor {
  public:
-  Compositor(float width, ImDrawList* list, ImU32 colour) : width_(width), list_(list), colour_(colour) {}
+  explicit Compositor(float width, ImDrawList* list = nullptr, ImVec2 corner = {}, ImU32 colour = 0)
+      : width_(width), list_(list), colour_(colour), corner_(corner) {}
 
   ImVec2 set(std::string_view words) {
     while (!words.empty()) {
@@ -94,7 +95,7 @@ class Compositor {
   ImDrawList* list_;
   ImU32 colour_;
   float size_ = ImGui::GetFontSize(), line_ = size_ + px(1);
-  ImVec2 corner_ = list_ != nullptr ? ImGui::GetCursorScreenPos() : ImVec2(), at_;
+  ImVec2 corner_, at_;
 };
 
 }  // namespace
@@ -103,12 +104,18 @@ void prose(const char* words, ImU32 colour, float width) {
   if (width == 0) width = ImGui::GetContentRegionAvail().x;
   // Only a whole paragraph can run from right to left.
   if (!has_code(words) && !Fonts::is_plain(words)) return paragraph(words, colour, width);
-  ImGui::Dummy(Compositor(width, ImGui::GetWindowDrawList(), colour).set(words));
+  ImGui::Dummy(Compositor(width, ImGui::GetWindowDrawList(), ImGui::GetCursorScreenPos(), colour).set(words));
 }
 
 float prose_height(const char* words, float width) {
   if (*words == '\0' || (!has_code(words) && !Fonts::is_plain(words))) return paragraph_height(words, width);
-  return Compositor(width, nullptr, 0).set(words).y + ImGui::GetStyle().ItemSpacing.y;
+  return Compositor(width).set(words).y + ImGui::GetStyle().ItemSpacing.y;
+}
+
+void draw_prose(ImDrawList& list, ImVec2 at, const char* words, ImU32 colour, float width) {
+  if (!has_code(words) && !Fonts::is_plain(words))
+    return list.AddText(nullptr, 0, at, colour, Typeset(words, width), nullptr, width);
+  Compositor(width, &list, at, colour).set(words);
 }
 
 void labelled_prose(const char* label, const char* words, float indent, ImU32 colour) {

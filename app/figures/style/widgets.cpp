@@ -118,6 +118,10 @@ bool pointer_rests() {
 }
 
 void tooltip(const char* help) {
+  // Whoever has just clicked wants to see what that did.
+  static ImVec2 last_click;
+  if (ImGui::IsAnyMouseDown()) last_click = ImGui::GetMousePos();
+  if (length_of(ImGui::GetMousePos() - last_click) < px(12)) return;
   if (help == nullptr || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) ||
       ImGui::IsAnyItemActive() || !pointer_rests())
     return;

@@ -42,7 +42,7 @@ const ResultCell* first_wrong(const ResultGrid& results) {
 std::string cause_among_writers(const FailingCase& failing) {
   const ResultGrid& results = failing.results;
   const ResultCell* wrong = first_wrong(results);
-  if (wrong == nullptr || failing.stopped_at) return "";
+  if (wrong == nullptr || failing.is_cut_short) return "";
   const auto written =
       std::ranges::count_if(results.cells, [](const ResultCell& cell) { return !cell.writers.empty(); });
   if (written == 0 && results.cells.size() == results.count)
@@ -61,6 +61,9 @@ std::string cause_among_writers(const FailingCase& failing) {
   };
   if (std::ranges::all_of(results.cells, is_written_by_each_block))
     return "Every block drew the same corner, and no thread wrote the rest.";
+  if (wrong->writers.empty())
+    return fmt::format("No thread wrote {}, while {} wrote {}.", results.name_of(*wrong),
+                       shared->writers.size(), results.name_of(*shared));
   const ResultCell& cell = wrong->has_several_writers() ? *wrong : *shared;
   for (const uint32_t thread : cell.writers) {
     if (const glm::ivec2 home = home_of(launch, thread);
@@ -70,6 +73,14 @@ std::string cause_among_writers(const FailingCase& failing) {
   }
   return fmt::format("{} threads wrote {}, and the last one won.", cell.writers.size(),
                      results.name_of(cell));
+}
+
+std::string advice_on_writers(const ResultGrid& results) {
+  if (std::ranges::any_of(results.cells, &ResultCell::has_several_writers))
+    return "Each pixel needs one thread of its own. Point at a ringed one to see which wrote it, and look at "
+           "how they find their index.";
+  return "A thread has returned before it could write, or has written elsewhere. Look at each `if` on its "
+         "way, and at the index.";
 }
 
 std::string in_words(const emu::Race& race, const emu::Source& source) {
@@ -164,6 +175,8 @@ std::vector<FeedbackLine> feedback_on(const GradedCheck& checked, const Level* l
     add("Cause", is_explained_by_writers(checked) ? cause_among_writers(checked.failing_case.value())
                  : report.cause                   ? in_words(report.cause->race.value(), *report.source)
                                                   : "");
+    if (checked.failing_case && checked.failing_case->faulted.size() > 1)
+      add("Note", fmt::format("{} threads fault in all.", checked.failing_case->faulted.size()));
     // The editor marks the places in the kernel's own file.
     for (const auto& [file, line, code, role] : emu::excerpts_of(report)) {
       if (!file.empty())
@@ -172,11 +185,9 @@ std::vector<FeedbackLine> feedback_on(const GradedCheck& checked, const Level* l
     if (level == nullptr) add("Memory", with_code_marked(report.origin));
   }
   for (const std::string& note : report.notes) add("Note", with_code_marked(note));
-  const char* for_writers = "Each pixel needs one thread. Point at a marked pixel to see which wrote it.";
-  add("Try", !checked.advice.empty() ? checked.advice
-             : is_explained_by_writers(checked)
-                 ? (checked.failing_case->results.picture_width > 0 ? for_writers : "")
-             : !report.hint.empty() ? with_code_marked(report.hint)
+  add("Try", !checked.advice.empty()            ? checked.advice
+             : is_explained_by_writers(checked) ? advice_on_writers(checked.failing_case.value().results)
+             : !report.hint.empty()             ? with_code_marked(report.hint)
              : report.verdict == emu::Verdict::kWrong && checked.witness
                  ? "Step through it, and compare that thread's variables with what you meant."
                  : "");

@@ -8,20 +8,39 @@
 namespace pixelrace {
 namespace {
 
-std::string without_digits(std::string text) {
-  std::erase_if(
-      text, [](char letter) { return (letter >= '0' && letter <= '9') || letter == ',' || letter == '-'; });
-  return text;
+/// Takes out the numbers that follow "line", or all of them.
+std::string without_numbers(const std::string& text, bool of_lines_alone) {
+  std::string rest;
+  for (const char letter : text) {
+    const bool is_dropped =
+        ((letter >= '0' && letter <= '9') || letter == ',') && (!of_lines_alone || rest.ends_with("ine "));
+    if (!is_dropped) rest += letter;
+  }
+  return rest;
 }
 
 bool have_same_results(const ResultGrid& a, const ResultGrid& b) {
-  return std::ranges::equal(a.cells, b.cells, [](const ResultCell& one, const ResultCell& other) {
-    return one.index == other.index && one.is_wrong == other.is_wrong &&
-           (!one.is_wrong || one.writers.empty() == other.writers.empty()) &&
-           one.has_several_writers() == other.has_several_writers() &&
-           (!one.is_wrong || (one.yours.colour == other.yours.colour && one.yours.text == other.yours.text) ||
-            std::fabs(one.yours.number - other.yours.number) < one.tolerance);
+  return std::ranges::equal(a.cells, b.cells, [&](const ResultCell& one, const ResultCell& other) {
+    const bool have_same_writers = a.picture_width > 0
+                                       ? one.writers == other.writers
+                                       : !one.is_wrong || one.writers.empty() == other.writers.empty();
+    const bool have_same_value =
+        (one.yours.colour == other.yours.colour && one.yours.text == other.yours.text) ||
+        std::fabs(one.yours.number - other.yours.number) < one.tolerance;
+    return one.index == other.index && have_same_writers &&
+           (have_same_value || (!one.is_wrong && !other.is_wrong));
   });
+}
+
+/// Advice to add a barrier or an atomic is false for a text that has it already.
+std::multiset<std::string_view> synchronisation_in(std::string_view text) {
+  std::multiset<std::string_view> calls;
+  for (const std::string_view word : emu::source_words(text)) {
+    if (word.starts_with("atomic") || word.starts_with("__sync") || word.starts_with("__threadfence") ||
+        word.starts_with("__shfl"))
+      calls.insert(word);
+  }
+  return calls;
 }
 
 /// What a race leaves depends on the schedule, so races are told apart by their accesses.
@@ -31,21 +50,28 @@ auto signature_of(const emu::Race& race) {
   return std::tuple(buffer, std::min(race.first.op, race.second.op), std::max(race.first.op, race.second.op));
 }
 
-bool fail_alike(const GradedCheck& a, const GradedCheck& b) {
-  const emu::Report &one = a.report, &other = b.report;
+bool fail_alike(const GradedCheck& student, const GradedCheck& mistake) {
+  const emu::Report &one = student.report, &other = mistake.report;
   if (one.verdict != other.verdict || one.notes.size() != other.notes.size()) return false;
   if (one.verdict == emu::Verdict::kRight)
-    return without_digits(a.missed_goal) == without_digits(b.missed_goal);
-  if (!a.failing_case || !b.failing_case || a.failing_case->input != b.failing_case->input) return false;
-  if (one.verdict != emu::Verdict::kWrong)
-    return without_digits(one.failure.value().message) == without_digits(other.failure.value().message);
-  if (one.cause.has_value() != other.cause.has_value()) return false;
-  if (one.cause) {
-    const emu::Race& race = one.cause->race.value();
-    if (signature_of(race) != signature_of(other.cause->race.value())) return false;
+    return without_numbers(student.missed_goal, false) == without_numbers(mistake.missed_goal, false);
+  if (!student.failing_case || !mistake.failing_case) return false;
+  const FailingCase &a = *student.failing_case, &b = *mistake.failing_case;
+  if (a.input != b.input || a.faulted != b.faulted || one.cause.has_value() != other.cause.has_value())
+    return false;
+  if (one.verdict != emu::Verdict::kWrong) {
+    // The values that the other threads compute are another matter.
+    const auto writers = &ResultCell::writers;
+    return without_numbers(one.failure.value().message, true) ==
+               without_numbers(other.failure.value().message, true) &&
+           std::ranges::equal(a.results.cells, b.results.cells, {}, writers, writers);
+  }
+  if (other.cause) {
+    const emu::Race& race = other.cause->race.value();
+    if (std::ranges::count(one.races(), signature_of(race), signature_of) == 0) return false;
     if (race.first.op != emu::Op::kStore || race.second.op != emu::Op::kStore) return true;
   }
-  return have_same_results(a.failing_case->results, b.failing_case->results);
+  return have_same_results(a.results, b.results);
 }
 
 /// Counts the runs of three words that only one of the texts has.
@@ -80,6 +106,7 @@ std::string advice_on(const Level& level, const std::string& text, const GradedC
   for (const auto& each : by_difference) {
     const Level::UsualMistake& mistake = *each.second;
     if (mistake.text == text) return mistake.advice;
+    if (synchronisation_in(mistake.text) != synchronisation_in(text)) continue;
     auto known = std::ranges::find_if(all_known, [&](const Known& some) {
       return some.task == level.task && some.level == level.key() && some.text == mistake.text;
     });

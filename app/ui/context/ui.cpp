@@ -78,7 +78,8 @@ void answer_request(Ui& ui, KernelEditor::Request request) {
     return editor.set_task(request == Request::kTask);
   if (request == Request::kComplete) editor.completion.accept(editor.tab().buffer);
   if (request == Request::kReplaceOne) editor.search.replace_one(editor.tab().buffer);
-  if (request == Request::kReplaceAll) editor.search.replace_all(editor.tab().buffer);
+  if (request == Request::kReplaceAll)
+    ui.bench.notices.info(fmt::format("Replaced {}", editor.search.replace_all(editor.tab().buffer)));
   if (request == Request::kMenu) ImGui::OpenPopup(kEditorMenu);
   if (request == Request::kOpen) ui.dialog = Dialog::kOpen;
   if (request != Request::kSave) return;

@@ -60,7 +60,7 @@ bool is_enter(const KeyPress& press) { return press.key == GLFW_KEY_ENTER || pre
 /// This and the next return false if they do not use the key.
 bool answer_in_completion(Completion& completion, TextBuffer& buffer, const KeyPress& press) {
   if (!completion.is_open(buffer) || press.mods != 0) return false;
-  if (press.key == GLFW_KEY_TAB || (is_enter(press) && completion.is_wanted())) {
+  if (press.key == GLFW_KEY_TAB || is_enter(press)) {
     completion.accept(buffer);
   } else if (press.key == GLFW_KEY_DOWN || press.key == GLFW_KEY_UP) {
     completion.choose(completion.chosen() +
@@ -136,7 +136,7 @@ void answer_in_editor(Ui& ui, const KeyPress& press) {
   }
   if (!edit_by_key(buffer, press)) return answer_key(ui, press);
   if (was_completing && press.key == GLFW_KEY_BACKSPACE)
-    editor.completion.update(buffer, *ui.scene.studied_task(), editor.completion.is_wanted());
+    editor.completion.update(buffer, *ui.scene.studied_task(), false);
 }
 
 void answer_in_search(Ui& ui, const KeyPress& press) {

@@ -43,9 +43,12 @@ HelpRows rows_of_keys() {
     }
     rows.insert(rows.end(), more.begin(), more.end());
   };
-  add("Kernels", all_actions(), {"Kernel"}, {{"0 to 9", "Step the thread in that row"}});
+  add("Kernels", all_actions(), {"Kernel"},
+      {{"0 to 9", "Step the thread in that row"}, {"In a level", "Running checks it too"}});
   add("In the editor", editor_actions(), {"Search", "Code", "File"},
-      {{"Tab", "Take the name on offer"}, {"Right click", "The editor's menu"}, {"Esc", "Leave the editor"}});
+      {{"Tab, Enter", "Take the name on offer"},
+       {"Right click", "The editor's menu"},
+       {"Esc", "Leave the editor"}});
   add("Files", all_actions(), {"File", "Edit"}, {{"Drop files", "Open them"}});
   add("The view", all_actions(), {"View", ""}, {});
   add("Teaching", all_actions(), {"Teach"}, {});

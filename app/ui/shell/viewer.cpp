@@ -67,9 +67,8 @@ Viewer::Layout Viewer::lay_out() const {
   const int chosen = bench_.preferences.panel_width;
   const float wanted =
       chosen > 0 ? px(static_cast<float>(chosen)) : clamped(screen.x - left - px(466), px(470), px(700));
-  const float right =
-      screen.x -
-      (has_lab ? std::min(wanted, std::round((screen.x - left) * (chosen > 0 ? 0.85F : 0.7F))) : 0);
+  const float most = std::round(std::max(screen.x - left - px(300), (screen.x - left) * 0.6F));
+  const float right = screen.x - (has_lab ? std::min(wanted, most) : 0);
   const float floor = bottom - std::round(lesson_bar_height(ui_, screen.x - left));
   const Area all{{left, top}, {right, floor}};
   const LevelSlots slots = bench_.level() != nullptr ? lay_out_level(bench_.scene, all) : LevelSlots{all};

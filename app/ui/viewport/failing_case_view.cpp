@@ -31,8 +31,7 @@ class CaseView {
     for (const ResultCell& cell : results_.cells) {
       widest_ = std::max({widest_, width_of(cell.yours.text.c_str(), Font::kCode),
                           width_of(cell.expected.text.c_str(), Font::kCode)});
-      if (counts_as_wrong(cell))
-        largest_ = std::fmax(largest_, std::fabs(cell.yours.number - cell.expected.number));
+      if (cell.is_wrong) largest_ = std::fmax(largest_, std::fabs(cell.yours.number - cell.expected.number));
     }
     if (!is_picture()) return;
     // Threads with no pixel take room, so they are shown only where one of them may be to blame.
@@ -41,12 +40,12 @@ class CaseView {
                              launch.grid.sides[1] * launch.block.sides[1]);
     has_homes_ = results_.cells.size() == results_.count && threads.x >= size_.x && threads.y >= size_.y;
     if (has_homes_ &&
-        (failing.stopped_at || std::ranges::any_of(results_.cells, &ResultCell::has_several_writers)) &&
+        (!failing.faulted.empty() || std::ranges::any_of(results_.cells, &ResultCell::has_several_writers)) &&
         threads.x <= 2 * size_.x && threads.y <= 2 * size_.y)
       with_idle_threads_ = threads;
-    if (has_homes_ && failing.stopped_at)
-      with_idle_threads_ =
-          glm::max(with_idle_threads_, home(failing.stopped_at->first, failing.stopped_at->second) + 1);
+    for (const auto& [thread, index] : failing.faulted) {
+      if (has_homes_) with_idle_threads_ = glm::max(with_idle_threads_, home(thread, index) + 1);
+    }
   }
 
   /// Returns the cell under the pointer, or null.
@@ -92,16 +91,16 @@ class CaseView {
       ImGui::SameLine(0, px(14));
     };
     const auto any = [&](const auto& holds) { return std::ranges::any_of(results_.cells, holds); };
-    entry(any([&](const ResultCell& cell) { return counts_as_wrong(cell); }), "wrong",
+    entry(any(&ResultCell::is_wrong), "wrong",
           [&](const Area& box) { list_.AddRectFilled(box.min, box.max, palette::kRacy); });
     entry(any([&](const ResultCell& cell) { return is_untouched(cell); }),
-          failing_.stopped_at ? "not written yet" : "no thread wrote it",
+          failing_.is_cut_short ? "not written yet" : "no thread wrote it",
           [&](const Area& box) { hatch(list_, box); });
     entry(any(&ResultCell::has_several_writers), "several wrote it",
           [&](const Area& box) { ring(list_, box, palette::kContested); });
     entry(with_idle_threads_ != size_, "a thread with no pixel",
           [&](const Area& box) { list_.AddCircleFilled(box.centre(), px(2), palette::kDim); });
-    entry(has_homes_ && failing_.stopped_at, "the thread that stopped it",
+    entry(has_homes_ && !failing_.faulted.empty(), "a thread that faults",
           [&](const Area& box) { ring(list_, box, palette::kError); });
     entry(any(&ResultCell::is_unwritten), "rubbish, from memory that was not written", [&](const Area& box) {
       draw_text(list_, box.centre(), {0.5F, 0.5F}, "?", palette::kText, Font::kCode);
@@ -138,9 +137,6 @@ class CaseView {
   bool is_untouched(const ResultCell& cell) const {
     return cell.writers.empty() && (is_picture() || cell.is_wrong);
   }
-  bool counts_as_wrong(const ResultCell& cell) const {
-    return cell.is_wrong && !(failing_.stopped_at && (cell.writers.empty() || !is_picture()));
-  }
   glm::ivec2 home(uint32_t thread, size_t launch) const { return home_of(failing_.launches[launch], thread); }
   ImVec2 to_screen(glm::ivec2 place) const {
     return {side_ * static_cast<float>(place.x), side_ * static_cast<float>(place.y)};
@@ -157,7 +153,7 @@ class CaseView {
     const ResultValue& value = part == Part::kInput      ? cell.start
                                : part == Part::kExpected ? cell.expected
                                                          : cell.yours;
-    const bool is_difference = part == Part::kDifference, is_wrong = counts_as_wrong(cell);
+    const bool is_difference = part == Part::kDifference, is_wrong = cell.is_wrong;
     const double difference = cell.yours.number - cell.expected.number;
     // The larger a difference, the brighter it is.
     const double share = std::fabs(difference) / largest_;
@@ -197,10 +193,8 @@ class CaseView {
     for (int y = 0; y <= with_idle_threads_.y; y += static_cast<int>(block[1]))
       list_.AddLine(corner + to_screen({0, y}) - ImVec2(1, 1), {far.x, corner.y + to_screen({0, y}).y - 1},
                     palette::kAccent);
-    if (failing_.stopped_at) {
-      ring(list_, box_at(corner, home(failing_.stopped_at->first, failing_.stopped_at->second)),
-           palette::kError);
-    }
+    for (const auto& [thread, launch] : failing_.faulted)
+      ring(list_, box_at(corner, home(thread, launch)), palette::kError);
     for (const uint32_t thread :
          pointed != nullptr ? std::span(pointed->writers) : std::span<const uint32_t>()) {
       if (const glm::ivec2 place = home(thread, pointed->launch);
@@ -211,7 +205,7 @@ class CaseView {
   }
 
   void draw_part(Part part, ImVec2 corner, const ResultCell* pointed) const {
-    const std::array titles{"Input", failing_.stopped_at ? "Yours, when it stopped" : "Yours", "Expected",
+    const std::array titles{"Input", failing_.is_cut_short ? "Yours, when it stopped" : "Yours", "Expected",
                             "Difference"};
     draw_text(list_, corner - ImVec2(0, px(4)), {0, 1}, titles.at(static_cast<size_t>(part)), palette::kText,
               Font::kStrong, to_screen(with_idle_threads_).x);
@@ -244,11 +238,12 @@ class CaseView {
 }  // namespace
 
 void draw_failing_case(Ui& ui, const FailingCase& failing, const Area& area) {
+  const Zoomed zoomed(std::max(area.size().x / px(420), 0.72F));
   const Pane pane("failing case", area, palette::kBackdrop, {px(14), px(10)},
                   ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
   const ResultGrid& results = failing.results;
   text("The failing case", palette::kText, Font::kLarge);
-  ImGui::SameLine(ImGui::GetWindowContentRegionMax().x - px(170));
+  if (area.size().x > px(360)) ImGui::SameLine(ImGui::GetWindowContentRegionMax().x - px(170));
   if (button("Back to the live picture", nullptr, px(170))) ui.editor.shows_failing_case = false;
   const std::string part = results.cells.size() < results.count
                                ? fmt::format(", from {} on", results.name_of(results.cells[0]))
@@ -260,7 +255,7 @@ void draw_failing_case(Ui& ui, const FailingCase& failing, const Area& area) {
         palette::kDim);
   CaseView view(failing);
   view.draw_legend();
-  const float foot = area.max.y - px(84);
+  const float foot = area.max.y - px(98);
   const ResultCell* pointed = view.draw({ImGui::GetCursorScreenPos(), {area.max.x - px(14), foot}});
   ImGui::SetCursorScreenPos({area.min.x + px(14), foot});
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, px(3)});

@@ -21,7 +21,7 @@ constexpr auto kHints = std::to_array<Hint>({
     {"function \"atomicMin\"", "atomicMin takes int, unsigned or unsigned long long, and no float. Positive floats order as their bits do, which __float_as_uint gives"},
     {"function \"atomicMax\"", "atomicMax takes int, unsigned or unsigned long long, and no float"},
     {"function \"atomicCAS\"", "atomicCAS takes int, unsigned or unsigned long long, and all three arguments must agree"},
-    {"overloaded function \"atomic", "The first argument is an address, as in &counts[i], and not a volatile one. For 64 bits write unsigned long long"},
+    {"overloaded function \"atomic", "The first argument is an address, so put & before the element. If it has that, see that the element is not volatile, and that 64 bits are unsigned long long"},
     {"volatile uchar3", "A volatile vector cannot be copied whole. Copy its .x, .y and .z"},
     {"execution space annotation", "Only device code runs here. Mark a helper __device__"},
     {"shift count is too large", "Widen the value before shifting it: (unsigned long long)bits << 32"},
@@ -32,6 +32,8 @@ constexpr auto kHints = std::to_array<Hint>({
     {"identifier \"pi\"", "In C it is M_PI"}, {"identifier \"PI\"", "In C it is M_PI"},
     {"half\" is undefined", "It needs #include <cuda_fp16.h>"},
     {"bfloat16\" is undefined", "It needs #include <cuda_bf16.h>"},
+    {"integral or unscoped enum type", "An index, % and ^ take only whole numbers. ^ is no power in C: for a square, write a * a"},
+    {"pointer-to-object type", "Only a buffer takes an index, and only one. In a picture, pixel (x, y) has the index y * width + x"},
     {"const uint3", "blockIdx, blockDim and threadIdx each have a part for each axis: write .x or .y after them"},
     {"const dim3", "blockDim and gridDim each have a part for each axis: write .x or .y after them"},
     {"expected a \";\"", "The semicolon may be missing at the end of the line before"}});

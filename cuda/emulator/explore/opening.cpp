@@ -7,10 +7,11 @@ namespace {
 
 constexpr uint32_t kMostQuietSteps = 40;
 
-/// Gives how many moves come before the first sign of the run's failure.
-uint64_t moves_before_the_cause(Stepper& stepper) {
+/// Gives how many moves come before the first sign of the run's failure, or nothing if it has only computed a
+/// wrong value.
+std::optional<uint64_t> moves_before_the_cause(Stepper& stepper) {
   const std::optional<Finding> failure = stepper.failure();
-  if (!failure) return 0;
+  if (!failure || stepper.moves().empty()) return 0;
   const std::vector<Event>& events = stepper.events();
   const auto before = [&](const auto& is_it) -> std::optional<uint64_t> {
     const auto found = std::ranges::find_if(events, is_it);
@@ -27,6 +28,7 @@ uint64_t moves_before_the_cause(Stepper& stepper) {
     if (const auto found = before(is_raced)) return *found;
   }
   if (const auto found = before([](const Event& event) { return event.unwritten != 0; })) return *found;
+  if (failure->verdict == Verdict::kWrong) return std::nullopt;
   return failure->verdict == Verdict::kFault ? greater(count_moves(stepper.moves()), uint64_t{1}) - 1 : 0;
 }
 
@@ -47,7 +49,10 @@ uint32_t count_quiet_steps(Stepper& probe, uint32_t id) {
 Opening opening_of(const Problem& problem, const Witness& run, Progress& progress) {
   Stepper whole(problem, run.threads, progress), probe(problem, run.threads, progress);
   for (const Move& move : run.moves) whole.apply(move);
-  uint64_t skipped = moves_before_the_cause(whole);
+  const std::optional<uint64_t> cause = moves_before_the_cause(whole);
+  // Any of its lines may be to blame. The first move is made, since a schedule with none stands further on.
+  if (!cause) return {whole.moves(), lesser(count_moves(whole.moves()), uint64_t{1})};
+  uint64_t skipped = *cause;
   Opening opening{first_moves(whole.moves(), skipped)};
   for (const Move& move : opening.moves) probe.apply(move);
 

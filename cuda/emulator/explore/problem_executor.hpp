@@ -24,8 +24,17 @@ class ProblemExecutor final : public ThreadExecutor {
 
   /// If this is set, it hears of each store and atomic in global memory, whichever thread makes it.
   std::function<void(uint32_t thread, const Access& access)> on_write;
+  /// If this is set, a bad address or a trap ends only its own thread, of which it hears.
+  std::function<void(uint32_t thread)> on_fault;
 
  private:
+  bool survives(const Thread& thread, const KernelError& error) override {
+    if (!on_fault || error.cause == Cause::kOther || error.cause == Cause::kSynchronisation ||
+        thread.state != Thread::State::kReady)
+      return false;
+    on_fault(thread.id());
+    return true;
+  }
   void touch(const Thread& thread, const Access& access, uint32_t /*version*/) override {
     if (on_write && access.instruction->writes()) on_write(thread.id(), access);
   }

@@ -98,7 +98,12 @@ ThreadExecutor::Halt ThreadExecutor::run(Thread& thread, RunMode mode) {
   try {
     charge(thread, kWorkOfATurn);
     return interpret(thread, mode);
-  } catch (const KernelError&) {
+  } catch (const KernelError& error) {
+    if (survives(thread, error)) {
+      end_step(thread);
+      retire(thread);
+      return Halt::kDone;
+    }
     if (blamed_threads.empty()) blamed_threads = {thread.id()};
     if (thread.state != State::kDone) end_step(thread);
     throw;

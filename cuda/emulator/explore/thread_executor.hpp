@@ -246,6 +246,8 @@ class ThreadExecutor : WeakMemory::Observer {
   virtual void mismatch(const KernelError& error) = 0;
   /// The first thread has ended, and a barrier at which the second waits goes on without it.
   virtual void miss_barrier(const Thread& /*absent*/, const Thread& /*waiter*/) {}
+  /// Says whether the run goes on without a thread that has met this error.
+  virtual bool survives(const Thread& /*thread*/, const KernelError& /*error*/) { return false; }
   /// The thread is about to access writable global memory, and nothing else has heard of that yet.
   virtual void approach(const Thread& /*thread*/, const Access& /*access*/) {}
   /// It accesses global or constant memory.

@@ -258,6 +258,7 @@ Trace trace_of(Stepper& stepper) {
        std::span(stepper.shown()).first(std::min(stepper.shown().size(), kMostThreadsShown)))
     trace.threads.push_back(state_of(stepper, id));
   add_values_read(trace);
+  trace.has_hidden_threads = trace.threads.size() < executor.launch().threads();
   const AddressSpace memory = executor.global_memory();
   for (const Write& write : executor.memory().held()) {
     const Type type = write.access.instruction->type;

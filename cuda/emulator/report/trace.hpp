@@ -67,6 +67,8 @@ struct Trace {
   /// These are the threads' own variables or, where those are not known, the buffers that they have read.
   std::vector<std::string> variables;
   bool knows_variables = false;
+  /// The launch has more threads than are shown.
+  bool has_hidden_threads = false;
   std::vector<Cell> memory;
   std::vector<HeldStore> held;
   std::vector<Step> steps;

@@ -8,7 +8,7 @@
 namespace pixelrace::emu {
 namespace {
 
-constexpr size_t kMostVariables = 5;
+constexpr size_t kMostVariables = 6;
 
 std::string text_of(const Loaded& loaded, const DataType& type, const AddressSpace& memory) {
   if (extended(loaded.unwritten.bits, type.scalar) != 0) return "unwritten";
@@ -18,7 +18,7 @@ std::string text_of(const Loaded& loaded, const DataType& type, const AddressSpa
   return text_of_number(loaded.value, 0, type.scalar);
 }
 
-/// Gives the kernel's own variables and those of the calls that a thread is in, as they are declared. Of too
+/// Gives the variables that have a value or will soon get one, as they are declared. Of too
 /// many, it gives those on the threads' lines, and then those that were set last.
 std::vector<uint32_t> variables_in_sight(Stepper& stepper) {
   ThreadExecutor& executor = stepper.executor();
@@ -39,7 +39,8 @@ std::vector<uint32_t> variables_in_sight(Stepper& stepper) {
   }
   std::vector<uint32_t> chosen;
   for (uint32_t variable = 0; variable < program.watched.size(); ++variable) {
-    if (calls.contains(program.watched[variable].call)) chosen.push_back(variable);
+    if (calls.contains(program.watched[variable].call) || times.contains(variable))
+      chosen.push_back(variable);
   }
   const auto name_of = [&](uint32_t variable) -> const std::string& {
     return program.watched[variable].declared.name;

@@ -70,6 +70,11 @@ TEST_F(Feedback, AMistakeIsKnownHoweverItIsSpelledAndNoOtherGetsItsAdvice) {
     }
   })");
   EXPECT_NE(own.advice.find("`int` drops the fraction. Make `dx`"), std::string::npos) << own.advice;
+  EXPECT_EQ(slipped("ripple", "y * t.width + x", "y * t.width + x + 1").advice, "");
+  EXPECT_EQ(slipped("guard", "x >= t.width || y >= t.height", "x < t.width || y < t.height").advice, "");
+  EXPECT_EQ(slipped("indices", "* blockDim.x", "* 8").advice, "");
+  EXPECT_EQ(slipped("atomic-add", "atomicAdd", "int seen = t.bins[bin];\n t.bins[bin] = atomicAdd").advice,
+            level("atomic-add").mistakes.at(2).advice);
   EXPECT_EQ(slipped("ripple", "cosf", "sinf").advice, "");
   EXPECT_EQ(slipped("ripple", "t.cy", "t.cx").advice, "");
   EXPECT_EQ(slipped("atomic-add", ", 1)", ", 2)").advice, "");
@@ -99,13 +104,16 @@ TEST_F(Feedback, EveryBlockInOneCornerLeavesTheRestUnwritten) {
   EXPECT_TRUE(is_explained_by_writers(checked)) << "so no line is marked";
 }
 
-TEST_F(Feedback, AFailingCaseHasItsOwnOutputAndTheThreadThatStoppedIt) {
+TEST_F(Feedback, AFailingCaseHasItsOwnOutputAndTheThreadsThatFault) {
   const GradedCheck printing =
       graded(level("gaps"), with_replaced(level("gaps").starter, "bool lit",
                                           R"(if (x + y == 0) printf("%d wide", t.width); bool lit)"));
   EXPECT_EQ(printing.failing_case.value().printed, "5 wide");
-  const FailingCase stopped = slipped("guard", " || y >= t.height", "").failing_case.value();
-  EXPECT_EQ(home_of(stopped.launches.at(0), stopped.stopped_at.value().first).y, 9);
+  const FailingCase faulty = slipped("guard", " || y >= t.height", "").failing_case.value();
+  EXPECT_EQ(faulty.faulted.size(), 5U) << "the row below a picture of 5 by 9";
+  for (const auto& [thread, launch] : faulty.faulted)
+    EXPECT_EQ(home_of(faulty.launches.at(launch), thread).y, 9);
+  EXPECT_EQ(faulty.results.wrong, 0U) << "the others go on";
 }
 
 TEST_F(Feedback, AtomicsAreNoSecondWriter) {

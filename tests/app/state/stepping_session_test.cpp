@@ -108,6 +108,17 @@ TEST_F(SteppingThrough, AWitnessOpensBeforeItsCauseAndNextLeadsToItsFailure) {
   }
 }
 
+TEST_F(SteppingThrough, AWrongValueIsFollowedFromTheStartAndThroughAFunction) {
+  enter("gaps");
+  open_witness();
+  EXPECT_LT(trace().threads.at(0).line, 9);
+  while (trace().threads.at(0).line != 17) {
+    session_.next();
+    settle();
+  }
+  EXPECT_EQ(variable(0, "lit") + " " + variable(0, "row") + " " + variable(0, "y"), "false 1 2");
+}
+
 TEST_F(SteppingThrough, AnotherLevelHasNoMovesToMakeAgain) {
   enter("atomic-add");
   open_witness();
