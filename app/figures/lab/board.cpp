@@ -11,6 +11,7 @@ namespace {
 using emu::Trace;
 
 constexpr size_t kMostCells = 3, kMostWrites = 5, kMostRowsThatFit = 6;
+constexpr float kCaptionWidth = 420;  ///< What a step does then fits the three lines above the cells.
 
 /// Those that matter now come first. They are then drawn in the order of their names, so that none jumps
 /// about.
@@ -61,7 +62,7 @@ class Board {
     const float table =
                     gutter_ + name_width_ + px(24) + std::reduce(columns_.begin(), columns_.end()) + buttons_,
                 rows = static_cast<float>(std::min(trace_.threads.size(), kMostRowsThatFit));
-    return {std::max(table, px(150) * static_cast<float>(cells_.size())),
+    return {std::max({table, px(150) * static_cast<float>(cells_.size()), px(kCaptionWidth)}),
             caption_ + cell_height_ + header_ + rows * row_};
   }
 
@@ -124,8 +125,7 @@ class Board {
       prose("The block's other threads run too.", palette::kDim);
     if (latest != nullptr && latest->overwrites) {
       const Trace::Step& lost = trace_.steps[*latest->overwrites];
-      prose(Label("It never saw thread {}'s {}, which is now lost.", lost.thread, lost.value),
-            palette::kRacy);
+      prose(Label("It never saw thread {}'s {}, now lost.", lost.thread, lost.value), palette::kRacy);
     }
     ImGui::PopStyleVar();
   }
@@ -250,9 +250,8 @@ class Board {
   SteppingSession* session_;
   std::vector<const Trace::Cell*> cells_;
   ImDrawList& list_ = *ImGui::GetWindowDrawList();
-  float gutter_ = px(24), caption_ = px(session_ != nullptr ? 88 : 66), cell_height_ = px(172),
-        header_ = px(52), row_ = px(58), buttons_ = session_ != nullptr ? px(90) : 0, name_width_ = 0,
-        width_ = 0;
+  float gutter_ = px(24), caption_ = px(88), cell_height_ = px(172), header_ = px(52), row_ = px(58),
+        buttons_ = session_ != nullptr ? px(90) : 0, name_width_ = 0, width_ = 0;
   Font state_font_ = trace_.knows_variables ? Font::kBody : Font::kLarge;
   std::vector<float> columns_;
 };

@@ -145,8 +145,8 @@ void AddressSpace::fault(const Instruction& access, Word address, uint64_t threa
   } else if (found.space == Space::kLocal) {
     what = name_of(address, access.type, true) + ", which is a local variable";
     hint =
-        "Atomics work only in shared and global memory. No other thread sees a local variable, so it needs "
-        "none";
+        "No other thread sees a local variable. Give the atomic the address of the element that threads "
+        "share, in shared or global memory";
   } else {
     what = name_of(address, access.type, true) + ", which is read-only";
     hint = "A kernel can only read __constant__ memory and its const inputs";
