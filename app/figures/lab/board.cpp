@@ -32,6 +32,8 @@ std::vector<const Trace::Cell*> cells_on_show(const Trace& trace) {
   return cells;
 }
 
+bool is_a_colour(const Trace::Cell& cell) { return cell.bytes.size() >= 3; }
+
 bool has_yet_to_start(const Trace& trace) { return std::ranges::all_of(trace.steps, &Trace::Step::is_input); }
 
 /// Gives null if the last move has read and written nothing.
@@ -142,9 +144,10 @@ class Board {
     draw_text(list_, {middle, box.min.y + px(26)}, {0.5F, 0.5F}, cell.name.c_str(), palette::kDim,
               Font::kLargeCode, std::min(room, 0.8F * width_of(cell.name.c_str(), Font::kLargeCode)));
     const ImVec2 centre(middle, box.min.y + px(86));
-    if (cell.colour) {
+    if (is_a_colour(cell)) {
       const ImVec2 half(std::min(room / 2, px(70)), px(30));
-      list_.AddRectFilled(centre - half, centre + half, opaque(*cell.colour), px(4));
+      list_.AddRectFilled(centre - half, centre + half,
+                          IM_COL32(cell.bytes[0], cell.bytes[1], cell.bytes[2], 255), px(4));
       list_.AddRect(centre - half, centre + half, palette::kDim, px(4));
     } else {
       const bool is_short = width_of(cell.value.c_str(), Font::kHugeCode) < 1.7F * room;
@@ -162,13 +165,13 @@ class Board {
     }
     const std::span shown = std::span(writes).last(std::min(writes.size(), kMostWrites));
     const auto count = static_cast<float>(shown.size());
-    const float width = std::min(strip.size().x / std::max(count, 1.0F), px(cell.colour ? 120 : 64));
+    const float width = std::min(strip.size().x / std::max(count, 1.0F), px(is_a_colour(cell) ? 120 : 64));
     float left = strip.centre().x - width * count / 2;
     for (const Trace::Step* write : shown) {
       const Area chip{{left + px(2), strip.min.y}, {left + width - px(2), strip.max.y}};
       const ImU32 colour = colour_of_thread(trace_, write->thread);
       list_.AddRectFilled(chip.min, chip.max, write->is_overwritten ? faded(colour, 0x60) : colour, px(4));
-      const Label words = cell.colour ? Label("thread {}", write->thread) : Label("{}", write->value);
+      const Label words = is_a_colour(cell) ? Label("thread {}", write->thread) : Label("{}", write->value);
       draw_text(list_, chip.centre(), {0.5F, 0.5F}, words,
                 write->is_overwritten ? palette::kText : palette::kInk, Font::kHeadline,
                 chip.size().x - px(4));

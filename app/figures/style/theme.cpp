@@ -73,9 +73,12 @@ UiContext& UiContext::current() { return *static_cast<UiContext*>(ImGui::GetIO()
 Zoomed::Zoomed(float factor)
     : style_(ImGui::GetStyle()), scale_(UiContext::current().scale_), font_scale_(font_scale()) {
   if (factor >= 1) return;
+  // ImGui aborts on a font or a scrollbar of no size, which a tiny picture would ask for.
+  factor = std::max(factor, 0.01F);
   UiContext::current().scale_ *= factor;
   ImGui::GetStyle().ScaleAllSizes(factor);
   ImGui::GetStyle().WindowMinSize = style_.WindowMinSize;
+  ImGui::GetStyle().ScrollbarSize = style_.ScrollbarSize * factor;
   font_scale() *= factor;
   font_.emplace(Font::kBody);
 }

@@ -185,10 +185,8 @@ std::vector<Trace::Cell> cells_of(Stepper& stepper) {
                        : text_of_number(read_bytes(segment.data + at, element.type.bytes), 0, element.type));
     }
     const uint8_t* bytes = segment.data + offset;
-    const bool is_a_colour = element.type == kU8 && element.components >= 3;
     cells.push_back({name, listed(numbers), is_current,
-                     is_a_colour ? std::optional(make_rgb(bytes[0], bytes[1], bytes[2])) : std::nullopt,
-                     owner});
+                     std::vector(bytes, bytes + (element.type == kU8 ? element.components : 0)), owner});
   };
   for (const Word address : stepper.problem().watched) add(nullptr, address, kU32, false);
   for (const Event& event : stepper.events()) {

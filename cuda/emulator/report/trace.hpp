@@ -49,8 +49,8 @@ struct Trace {
     std::string name, value;
     /// The last step has touched it, or a thread is about to.
     bool is_current = false;
-    /// An element of three or four bytes is a colour too.
-    std::optional<Rgb> colour;
+    /// These are the components of an element that is a vector of bytes.
+    std::vector<uint8_t> bytes;
     /// It is in the shared memory of this block.
     std::optional<uint32_t> block;
 

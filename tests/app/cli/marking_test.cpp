@@ -169,7 +169,7 @@ TEST_F(Marking, AFaultOfTheTaskIsNoVerdictOnAKernel) {
            {"\"count\": \"n\"", "\"count\": \"m\"", "found \"m\""},
            {"\"brief\"", "\"breif\"", "brief"},
            {"n=70", "n=7000", "from 1 to 1000"},
-           {"\"version\": 1", "\"version\": 2", "version"}}) {
+           {"\"version\": 1", "\"version\": 99", "version"}}) {
     write("task.json", with_replaced(task, right, wrong));
     expect_refusal("check a.cu --task task.json --csv marks.csv", 1, message);
   }
