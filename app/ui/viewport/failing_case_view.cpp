@@ -54,8 +54,8 @@ class CaseView {
     const auto count = static_cast<int>(parts_.size());
     int columns = 1;
     for (int tried = count; tried > 0; --tried) {
-      const ImVec2 slot(room.size().x / static_cast<float>(tried),
-                        room.size().y / static_cast<float>((count + tried - 1) / tried));
+      const int rows = (count + tried - 1) / tried;
+      const ImVec2 slot(room.size().x / static_cast<float>(tried), room.size().y / static_cast<float>(rows));
       const float side =
           std::floor(std::min({(slot.x - gap.x) / static_cast<float>(with_idle_threads_.x),
                                (slot.y - gap.y) / static_cast<float>(with_idle_threads_.y), px(120)}));
@@ -66,8 +66,8 @@ class CaseView {
                                   (gap.x - px(14)) / 2),
                        room.min.y + gap.y - px(4));
     const auto corner_of = [&](int part) {
-      return start +
-             ImVec2(step.x * static_cast<float>(part % columns), step.y * static_cast<float>(part / columns));
+      const int row = part / columns;
+      return start + ImVec2(step.x * static_cast<float>(part % columns), step.y * static_cast<float>(row));
     };
     const ResultCell* pointed = nullptr;
     for (int part = 0; part < count && ImGui::IsWindowHovered(); ++part) {

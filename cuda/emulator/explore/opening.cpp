@@ -25,9 +25,9 @@ std::optional<uint64_t> moves_before_the_cause(Stepper& stepper) {
       return event.element_name == race.element &&
              (event.line == race.first.line || event.line == race.second.line);
     };
-    if (const auto found = before(is_raced)) return *found;
+    if (const auto found = before(is_raced)) return found;
   }
-  if (const auto found = before([](const Event& event) { return event.unwritten != 0; })) return *found;
+  if (const auto found = before([](const Event& event) { return event.unwritten != 0; })) return found;
   if (failure->verdict == Verdict::kWrong) return std::nullopt;
   return failure->verdict == Verdict::kFault ? greater(count_moves(stepper.moves()), uint64_t{1}) - 1 : 0;
 }
