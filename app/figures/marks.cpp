@@ -52,7 +52,7 @@ void draw_measurements(ImDrawList& list, const Overlay& overlay) {
     const double rise = glm::dot(to - from, model.up());
     const glm::dvec3 corner = (rise > 0 ? to : from) - std::fabs(rise) * model.up();
     for (const glm::dvec3& end : {from, to})
-      draw_segment(list, overlay, corner, end, palette::kAccent & 0xB0FFFFFFU, px(1));
+      draw_segment(list, overlay, corner, end, faded(palette::kAccent, 0xB0), px(1));
     draw_segment(list, overlay, from, to, palette::kInk, px(4));
     draw_segment(list, overlay, from, to, palette::kText, px(2));
     draw_end(list, overlay, from);
@@ -82,7 +82,7 @@ void draw_clip_box(ImDrawList& list, const Overlay& overlay, const ClipBox& box)
   for (int bits = 0; bits < 8; ++bits) {
     for (const int axis : {1, 2, 4}) {
       if ((bits & axis) == 0)
-        draw_segment(list, overlay, corner(bits), corner(bits | axis), palette::kAccent & 0xA0FFFFFFU, px(1));
+        draw_segment(list, overlay, corner(bits), corner(bits | axis), faded(palette::kAccent, 0xA0), px(1));
     }
   }
 }

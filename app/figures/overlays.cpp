@@ -71,7 +71,7 @@ OverlayColours overlay_colours_for(const Overlay& overlay) {
   const Rgba ground = overlay.model != nullptr ? background_of(overlay.scene, *overlay.model) : 0;
   if ((ground & 255) + (ground >> 8 & 255) + (ground >> 16 & 255) < 3 * 150)
     return {palette::kCard, palette::kText, palette::kDim, palette::kLine};
-  return {opaque(kPaperWhite) & 0xE6FFFFFFU, palette::kInk, opaque(0x566070), opaque(0xC4CAD4)};
+  return {faded(opaque(kPaperWhite), 0xE6), palette::kInk, opaque(0x566070), opaque(0xC4CAD4)};
 }
 
 bool has_overlays(const Scene& scene, const Frame& frame) {

@@ -146,7 +146,7 @@ void draw_key_plan(ImDrawList& list, const Model& model, const Section& section,
   list.AddRect(corner - padding, corner + size + padding, inks.line, px(6));
   const std::vector<glm::dvec3>& sample = model.survey.sample;
   for (size_t i = 0; i < sample.size(); i += sample.size() / 2500 + 1)
-    list.AddRectFilled(on_plan(sample[i]), on_plan(sample[i]) + ImVec2(px(2), px(2)), inks.dim & 0x50FFFFFFU);
+    list.AddRectFilled(on_plan(sample[i]), on_plan(sample[i]) + ImVec2(px(2), px(2)), faded(inks.dim, 0x50));
   list.AddLine(on_plan(section.start), on_plan(section.end), palette::kAccent,
                std::max(px(2), static_cast<float>(std::min<double>(section.width * zoom, px(100)))));
   list.AddCircleFilled(on_plan(section.start), px(4), palette::kAccent);
@@ -229,7 +229,7 @@ Area draw_profile_axes(ImDrawList& list, const Overlay& overlay) {
   const glm::dvec2 first = value_at({room.min.x, room.max.y}), last = value_at({room.max.x, room.min.y});
   list.AddRectFilled(box.min, {room.min.x, box.max.y}, inks.plate | 0xFF000000U);
   list.AddRectFilled({room.min.x, room.max.y}, box.max, inks.plate | 0xFF000000U);
-  const ImU32 grid = inks.dim & 0x30FFFFFFU;
+  const ImU32 grid = faded(inks.dim, 0x30);
   for_each_tick(first.x, last.x, room.size().x / px(70), [&](double distance, double step) {
     const float x = std::round(room.min.x +
                                room.size().x * static_cast<float>((distance - first.x) / (last.x - first.x)));

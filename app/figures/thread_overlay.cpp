@@ -57,7 +57,7 @@ void draw_blocks(ImDrawList& list, const Overlay& overlay) {
     for (int index = 0; index < count.x * count.y; ++index) {
       const glm::ivec2 origin = (first + glm::ivec2(index % count.x, index / count.x)) * block;
       for (int warp = 0; warp < warps; ++warp)
-        tint_warp(list, placement, origin, block, warp, kTints.at(warp % 2) & 0x55FFFFFFU);
+        tint_warp(list, placement, origin, block, warp, faded(kTints.at(warp % 2), 0x55));
     }
   }
   // The threads that have no pixel are shaded.
@@ -68,7 +68,7 @@ void draw_blocks(ImDrawList& list, const Overlay& overlay) {
   list.AddRectFilled(corner_of(placement, {0, size.y}), corner_of(placement, {size.x, whole.y}),
                      faded(palette::kDim, 0x38));
   const ImVec2 from = corner_of(placement, first * block), to = corner_of(placement, end * block);
-  constexpr ImU32 kEdge = palette::kAccent & 0xB0FFFFFFU;
+  constexpr ImU32 kEdge = faded(palette::kAccent, 0xB0);
   // Lines that nearly touch would only hide the picture.
   const glm::dvec2 apart = glm::dvec2(block) * placement.zoom();
   for (int x = first.x; x <= end.x && apart.x >= 3; ++x) {
@@ -86,7 +86,7 @@ void describe_thread(ImDrawList& list, const Overlay& overlay, int x, int y, con
   const glm::ivec2 pixel(x, y), block = block_of(overlay.scene, overlay.frame.size), which = pixel / block,
                                 thread = pixel % block;
   const int in_block = thread.y * block.x + thread.x;
-  tint_warp(list, placement, which * block, block, in_block / kWarp, palette::kAccent & 0x50FFFFFFU);
+  tint_warp(list, placement, which * block, block, in_block / kWarp, faded(palette::kAccent, 0x50));
   list.AddRect(corner_of(placement, which * block), corner_of(placement, (which + 1) * block), palette::kText,
                0, 0, px(2));
   list.AddRectFilled(corner_of(placement, pixel), corner_of(placement, pixel + 1), palette::kRacy);

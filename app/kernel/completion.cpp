@@ -1,6 +1,6 @@
 #include "app/kernel/completion.hpp"
 
-#include "app/io/files/strings.hpp"
+#include "cuda/base/text.hpp"
 #include "cuda/emulator/compiler/names.hpp"
 #include "cuda/emulator/compiler/source_words.hpp"
 

@@ -1,6 +1,6 @@
 #include "app/kernel/search.hpp"
 
-#include "app/io/files/strings.hpp"
+#include "cuda/base/text.hpp"
 
 namespace pixelrace {
 

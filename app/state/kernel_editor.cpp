@@ -253,8 +253,6 @@ void KernelEditor::keep_when_idle() {
   if (keep_at_ && Clock::now() >= *keep_at_) keep_all();
 }
 
-void KernelEditor::update_steps() { stepping.update(); }
-
 bool KernelEditor::has_failed() {
   const std::optional<GradedCheck>& checked = tab().checked;
   return checked && checked->report.failure && checked->report.verdict != emu::Verdict::kInconclusive &&
@@ -263,7 +261,7 @@ bool KernelEditor::has_failed() {
 
 const FailingCase* KernelEditor::failing_case() {
   const std::optional<GradedCheck>& checked = tab().checked;
-  return checked && checked->failing_case && bench_.scene.panel() == LabPanel::kSource
+  return shows_failing_case && checked && checked->failing_case && bench_.scene.panel() == LabPanel::kSource
              ? &*checked->failing_case
              : nullptr;
 }
@@ -282,9 +280,9 @@ void KernelEditor::update() {
   has_been_opened = is_same_step && (has_been_opened || has_focus);
   for (const auto part :
        {&KernelEditor::follow_scene, &KernelEditor::follow_file, &KernelEditor::follow_scene,
-        &KernelEditor::keep_when_idle, &KernelEditor::finish_check, &KernelEditor::finish_timing,
-        &KernelEditor::update_steps})
+        &KernelEditor::keep_when_idle, &KernelEditor::finish_check, &KernelEditor::finish_timing})
     bench_.notices.attempt([&] { (this->*part)(); });
+  bench_.notices.attempt([&] { stepping.update(); });
 }
 
 bool KernelEditor::stop_work() {

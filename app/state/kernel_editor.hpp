@@ -46,7 +46,7 @@ class KernelEditor {
   void set_task(bool has_task);
   /// Whether the tab's last check found a fault in the text that draws the picture.
   bool has_failed();
-  /// Gives null unless the editor is open, and the tab's last check has one.
+  /// Gives the failing case of the tab's last check, or null if none is on show.
   const FailingCase* failing_case();
   /// Types at the caret, and offers names to go on with.
   void type(std::string_view words);
@@ -119,7 +119,6 @@ class KernelEditor {
   void keep_when_idle();
   void finish_check();
   void finish_timing();
-  void update_steps();
 
   Workbench& bench_;
   LabResults& lab_;

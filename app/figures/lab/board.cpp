@@ -45,8 +45,8 @@ const Trace::Step* latest_step(const Trace& trace) {
 
 class Board {
  public:
-  Board(const Trace& trace, SteppingSession* session)
-      : trace_(trace), session_(session), cells_(cells_on_show(trace)) {
+  Board(const Trace& trace, std::span<const Trace::Cell* const> cells, SteppingSession* session)
+      : trace_(trace), session_(session), cells_(cells) {
     for (const Trace::ThreadState& thread : trace.threads) {
       name_width_ = std::max(
           {name_width_, width_of(Label("Thread {}", thread.thread), Font::kHeadline),
@@ -251,7 +251,7 @@ class Board {
 
   const Trace& trace_;
   SteppingSession* session_;
-  std::vector<const Trace::Cell*> cells_;
+  std::span<const Trace::Cell* const> cells_;
   ImDrawList& list_ = *ImGui::GetWindowDrawList();
   float gutter_ = px(24), caption_ = px(88), cell_height_ = px(172), header_ = px(52), row_ = px(58),
         buttons_ = session_ != nullptr ? px(90) : 0, name_width_ = 0, width_ = 0;
@@ -263,10 +263,11 @@ class Board {
 
 void draw_board(const Trace& trace, SteppingSession* session) {
   ImGui::BeginChild("board");
-  const ImVec2 room = ImGui::GetContentRegionAvail(), needed = Board(trace, session).size();
+  const std::vector<const Trace::Cell*> cells = cells_on_show(trace);
+  const ImVec2 room = ImGui::GetContentRegionAvail(), needed = Board(trace, cells, session).size();
   {
     const Zoomed zoomed(std::max(0.97F * std::min(room.x / needed.x, room.y / needed.y), 0.4F));
-    Board(trace, session).draw();
+    Board(trace, cells, session).draw();
   }
   ImGui::EndChild();
 }

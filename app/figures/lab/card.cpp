@@ -77,7 +77,7 @@ void draw_report(const LabContext& lab, const GradedCheck& checked, bool is_stal
 
 /// It comes from whichever input is on show.
 void draw_printed(const LabContext& lab, KernelEditor& editor) {
-  const FailingCase* failing = editor.shows_failing_case ? editor.failing_case() : nullptr;
+  const FailingCase* failing = editor.failing_case();
   const std::optional<GradedCheck>& checked = editor.tab().checked;
   const bool is_of_the_check = checked && lab.scene.kernel.task->takes_a_launch();
   const std::string& printed = failing != nullptr ? failing->printed

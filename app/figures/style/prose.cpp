@@ -5,7 +5,10 @@
 namespace pixelrace {
 namespace {
 
-bool has_code(std::string_view words) { return std::ranges::count(words, '`') >= 2; }
+/// Only a whole paragraph can run from right to left, so other scripts stay whole unless they have code.
+bool stays_whole(const char* words) {
+  return std::ranges::count(std::string_view(words), '`') < 2 && !Fonts::is_plain(words);
+}
 
 /// Sets words into lines, and draws them if it has a list.
 class Compositor {
@@ -102,19 +105,17 @@ class Compositor {
 
 void prose(const char* words, ImU32 colour, float width) {
   if (width == 0) width = ImGui::GetContentRegionAvail().x;
-  // Only a whole paragraph can run from right to left.
-  if (!has_code(words) && !Fonts::is_plain(words)) return paragraph(words, colour, width);
+  if (stays_whole(words)) return paragraph(words, colour, width);
   ImGui::Dummy(Compositor(width, ImGui::GetWindowDrawList(), ImGui::GetCursorScreenPos(), colour).set(words));
 }
 
 float prose_height(const char* words, float width) {
-  if (*words == '\0' || (!has_code(words) && !Fonts::is_plain(words))) return paragraph_height(words, width);
+  if (*words == '\0' || stays_whole(words)) return paragraph_height(words, width);
   return Compositor(width).set(words).y + ImGui::GetStyle().ItemSpacing.y;
 }
 
 void draw_prose(ImDrawList& list, ImVec2 at, const char* words, ImU32 colour, float width) {
-  if (!has_code(words) && !Fonts::is_plain(words))
-    return list.AddText(nullptr, 0, at, colour, Typeset(words, width), nullptr, width);
+  if (stays_whole(words)) return list.AddText(nullptr, 0, at, colour, Typeset(words, width), nullptr, width);
   Compositor(width, &list, at, colour).set(words);
 }
 

@@ -7,6 +7,9 @@
 
 namespace pixelrace {
 
+/// Gives the colour with an opacity from 0 to 255.
+constexpr ImU32 faded(ImU32 colour, ImU32 opacity) { return (colour & 0xFFFFFFU) | opacity << 24; }
+
 namespace palette {
 constexpr ImU32 kBackdrop = opaque(0x0B0D11), kPanel = opaque(0x181C24), kBar = opaque(0x12151B);
 constexpr ImU32 kControl = opaque(0x262C38), kHovered = opaque(0x323A4A), kLine = opaque(0x2C3340);
@@ -15,11 +18,8 @@ constexpr ImU32 kAccent = opaque(0x52C7B8), kSelected = opaque(0x2A5558);
 constexpr ImU32 kRacy = opaque(0xF5A030), kError = opaque(0xFF7B72);
 constexpr ImU32 kHint = opaque(0xE6C07B), kContested = opaque(0xE86AC8);
 constexpr ImU32 kLesson = opaque(0x1B2A30);
-constexpr ImU32 kCard = opaque(0x12151B) & 0xE6FFFFFFU;
+constexpr ImU32 kCard = faded(opaque(0x12151B), 0xE6);
 }  // namespace palette
-
-/// Gives the colour with an opacity from 0 to 255.
-constexpr ImU32 faded(ImU32 colour, ImU32 opacity) { return (colour & 0xFFFFFFU) | opacity << 24; }
 
 /// Owns a Dear ImGui context with the fonts and the theme. That is the current one for as long as this lives.
 class UiContext : NonCopyable {
@@ -57,11 +57,9 @@ class Typeset {
   std::string set_;
 };
 
-inline ImFont* font_of(Font font) { return ImGui::GetIO().Fonts->Fonts[static_cast<int>(font)]; }
-
 class UsingFont : NonCopyable {
  public:
-  explicit UsingFont(Font font) { ImGui::PushFont(font_of(font)); }
+  explicit UsingFont(Font font) { ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[static_cast<int>(font)]); }
   ~UsingFont() { ImGui::PopFont(); }
 };
 

@@ -8,12 +8,6 @@ namespace pixelrace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-inline std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-  return lower;
-}
-
 inline std::string lower_extension(const fs::path& path) { return lower_case(path.extension().string()); }
 
 /// The start of `text` in quotes, safe to show whatever bytes it holds.

@@ -11,7 +11,7 @@ std::vector<FeedbackLine> feedback_on(const GradedCheck& checked, const Level* l
 /// Puts backticks around what looks like code in one of the checker's sentences.
 std::string with_code_marked(std::string_view sentence);
 
-/// Gives such as "`n` = 200, `block` = 64".
+/// Gives such as "`n = 200`, in blocks of 64".
 std::string input_in_words(const FailingCase& failing);
 
 /// Gives the pixel, or the place past the picture's edge, that a thread of that launch stands on.

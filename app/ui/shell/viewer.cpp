@@ -260,7 +260,7 @@ bool Viewer::answer_and_draw() {
   if (settled) bench_.commit();
   is_dragging_ = ImGui::IsAnyMouseDown();
   if (shows_image()) image_.decorate(ui_, layout.picture);
-  if (const FailingCase* failing = failing_case()) {
+  if (const FailingCase* failing = editor_.failing_case()) {
     const Zoomed zoomed(tool_zoom());
     draw_failing_case(ui_, *failing, {layout.picture.all.min, {layout.picture.all.max.x, layout.lab.max.y}});
   }

@@ -47,8 +47,7 @@ class Viewer {
   bool steps_in_the_picture() const {
     return bench_.scene.panel() == LabPanel::kStepper && (!ui_.presenting || bench_.lesson() == nullptr);
   }
-  const FailingCase* failing_case() { return editor_.shows_failing_case ? editor_.failing_case() : nullptr; }
-  bool shows_image() { return !steps_in_the_picture() && failing_case() == nullptr; }
+  bool shows_image() { return !steps_in_the_picture() && editor_.failing_case() == nullptr; }
   void advance_time();
   /// Other files bring their own tab forward, and end a tool that was in hand.
   void follow_source();

@@ -14,8 +14,6 @@ namespace {
 constexpr ImGuiWindowFlags kPaneFlags =
     ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 
-float density() { return std::max(ImGui::GetIO().DisplayFramebufferScale.x, 1.0F); }
-
 const char* next_click_of(const Ui& ui) {
   if (ui.tool == Tool::kProfile)
     return ui.profile_start ? "Click the other end of the line" : "Click one end of the line";

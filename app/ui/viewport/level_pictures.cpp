@@ -33,8 +33,7 @@ LevelSlots lay_out_level(const Scene& scene, const Area& area) {
 }
 
 Area fitted_picture(Size size, const Area& room, bool fills) {
-  const float density = std::max(ImGui::GetIO().DisplayFramebufferScale.x, 1.0F);
-  const ImVec2 pixels = room.size() * density,
+  const ImVec2 pixels = room.size() * density(),
                image(static_cast<float>(size.width), static_cast<float>(size.height));
   float zoom = std::min(pixels.x / image.x, pixels.y / image.y);
   // Whole steps keep all pixels one size.
@@ -42,8 +41,8 @@ Area fitted_picture(Size size, const Area& room, bool fills) {
     zoom = whole;
   const ImVec2 margin = (pixels - image * zoom) * 0.5F,
                corner = room.min +
-                        ImVec2(std::floor(margin.x + 0.4F), std::floor(margin.y + 0.4F)) * (1 / density);
-  return {corner, corner + image * (zoom / density)};
+                        ImVec2(std::floor(margin.x + 0.4F), std::floor(margin.y + 0.4F)) * (1 / density());
+  return {corner, corner + image * (zoom / density())};
 }
 
 void draw_task_axes(ImDrawList& list, const Scene& scene, const Frame& frame, const Area& box) {

@@ -11,6 +11,9 @@ struct LevelSlots {
 };
 LevelSlots lay_out_level(const Scene& scene, const Area& area);
 
+/// Gives the framebuffer's pixels for each unit of the window.
+inline float density() { return std::max(ImGui::GetIO().DisplayFramebufferScale.x, 1.0F); }
+
 /// Centres an image in `room`, as large as fits. It grows by whole steps unless those would leave it small.
 Area fitted_picture(Size size, const Area& room, bool fills);
 

@@ -45,12 +45,6 @@ std::string_view name_after(std::string_view message, std::string_view lead) {
   return message.substr(0, message.find('"'));
 }
 
-std::string lower_case(std::string_view name) {
-  std::string lower(name);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
-
 /// Capitals count for nothing, and a third of the letters may differ.
 std::string_view nearest(std::string_view wrong, const std::set<std::string_view>& names) {
   constexpr size_t kLongestName = 40;
