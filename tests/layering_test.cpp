@@ -52,9 +52,10 @@ bool breaks(const std::string& line, const Taboo& taboo) {
 // clang-format off
 const std::vector<Words> kLayers{
     {"cuda/os"}, {"cuda/base"}, {"cuda/emulator/ptx"}, {"cuda/emulator/compiler", "cuda/emulator/device"},
-    {"cuda/emulator/warps"}, {"cuda/emulator/checks"}, {"cuda/emulator/blocks"}, {"cuda/emulator/explore"}, {"cuda/emulator/report"}, {"cuda/emulator/runtime"},
+    {"cuda/emulator/warps"}, {"cuda/emulator/checks"}, {"cuda/emulator/blocks"}, {"cuda/emulator/explore"}, {"cuda/emulator/report"},
+    {"cuda/emulator/recording"}, {"cuda/emulator/runtime"},
      {"cuda/kernels"}, {"cuda/tuned"}, {"cuda/device"},
-    {"render/core"}, {"render/tasks"},  {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/model", "render/maps"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},
+    {"render/core"}, {"render/tasks", "render/buffers"}, {"render/scene"}, {"render/cloud", "render/cpu"}, {"render/model", "render/maps"}, {"render/camera"}, {"render/frame"}, {"render/lab", "render/gl"},
     {"app/embedded", "app/io/files"}, {"app/io/records", "app/io/images"}, {"app/io/text", "app/io/crs"},
     {"app/io/*"},  // the formats, which may not include one another
     {"app/io"}, {"app/io/writing"}, {"app/cache"}, {"app/loading"}, {"app/library"}, {"app/python"}, {"app/scene"}, {"app/kernel", "app/run"}, {"app/state"},

@@ -120,7 +120,7 @@ class Bench {
   void time_opening_of(const Source& source) {
     const OpeningTiming t = time_opening(renderer_, source, resources_, invocation_.scene.size_or(kFullHd));
     const auto add_time = [&](const char* view, double ms, const std::string& remark = {}) -> Json& {
-      print("{:<9}{:<22}{:>12}{:>9.1f}   {}\n", "open", view, t.points, ms, for_a_terminal(remark));
+      print("{:<9}{:<22}{:>12}{:>9.1f}   {}\n", "open", view, t.points, ms, printable(remark));
       return add_row("open", view, t.points, ms);
     };
     add_time("first picture", t.first_picture_ms);

@@ -47,10 +47,9 @@ void run_cache(const Invocation& invocation) {
                        {"bytes", usage.bytes},
                        {"limit_bytes", cache.limit_bytes()}});
   }
-  fmt::print(
-      "folder  {}\nstate   {}\nfiles   {}\nsize    {:.2f} of {:g} GB\n",
-      cache.folder.empty() ? "none, since there is no home folder" : for_a_terminal(cache.folder.string()),
-      cache.is_on ? "on" : "off", usage.files, static_cast<double>(usage.bytes) / 1e9, cache.limit_gb);
+  fmt::print("folder  {}\nstate   {}\nfiles   {}\nsize    {:.2f} of {:g} GB\n",
+             cache.folder.empty() ? "none, since there is no home folder" : printable(cache.folder.string()),
+             cache.is_on ? "on" : "off", usage.files, static_cast<double>(usage.bytes) / 1e9, cache.limit_gb);
 }
 
 }  // namespace pixelrace

@@ -174,7 +174,7 @@ bool run_check(const Invocation& invocation) {
     right += verdict == emu::Verdict::kRight ? 1 : 0;
     if (invocation.json) list.push_back(to_json(file, outcome));
     if (!options.marks.empty()) {
-      fmt::print(stderr, "{}/{} {}: {}\n", index + 1, files.size(), for_a_terminal(file), name_of(verdict));
+      fmt::print(stderr, "{}/{} {}: {}\n", index + 1, files.size(), printable(file), name_of(verdict));
     } else if (!invocation.json) {
       fmt::print("{}", report_text(file, outcome.checked, output_goes_to_a_terminal()));
     }

@@ -25,12 +25,6 @@ struct CheckOptions {
   bool prints_ptx = false;
 };
 
-struct RunOptions {
-  /// nvcc builds a program from these, and the command is then its arguments.
-  std::vector<std::string> compiler_arguments, command;
-  fs::path findings;
-};
-
 struct CacheOptions {
   bool clears = false;
   std::optional<bool> is_on;
@@ -52,7 +46,6 @@ struct Invocation : Startup {
   bool gives_answers = false;
   BenchOptions bench;
   CheckOptions check;
-  RunOptions run;
   CacheOptions cache;
 };
 

@@ -66,16 +66,14 @@ void run_info(const Invocation& invocation) {
       list_text(info["mean_rgb"], 5), list_text(info["attributes"], 0));
   const CoordinateSystem& crs = cloud.crs;
   const Json &unit = info["unit"], &vertical = info["vertical_unit"];
-  fmt::print("crs         {}\nunit        {}{}\n", for_a_terminal(crs.title().empty() ? "none" : crs.title()),
-             for_a_terminal(unit.is_null() ? "unknown" : unit.get<std::string>()),
-             vertical.is_null() || vertical == unit
-                 ? ""
-                 : for_a_terminal(", and z in " + vertical.get<std::string>()));
+  fmt::print(
+      "crs         {}\nunit        {}{}\n", printable(crs.title().empty() ? "none" : crs.title()),
+      printable(unit.is_null() ? "unknown" : unit.get<std::string>()),
+      vertical.is_null() || vertical == unit ? "" : printable(", and z in " + vertical.get<std::string>()));
   for (size_t i = 0; totals.layers.size() > 1 && i < totals.layers.size(); ++i) {
     const auto& [layer, file] = totals.layers[i];
     fmt::print("layer       {}: {} points\n",
-               for_a_terminal(layer.label + (layer.scan_name.empty() ? "" : ", " + layer.scan_name)),
-               file.points);
+               printable(layer.label + (layer.scan_name.empty() ? "" : ", " + layer.scan_name)), file.points);
   }
 }
 

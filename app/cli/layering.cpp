@@ -170,7 +170,12 @@ void layer_scene(SceneOptions options, Invocation& invocation) {
     scene = *document.scene;
     invocation.mismatch = document.mismatch;
   }
-  if (document.kernel) {
+  const bool names_one_file = invocation.inputs.size() == 1 && options.kernel_file.empty() && !assignment &&
+                              !invocation.course && !invocation.lesson && !flags.contains("grid");
+  if (invocation.command == Command::kView && document.kernel && names_one_file &&
+      is_a_program(document.kernel->text, scene)) {
+    open_program(scene, *document.kernel);
+  } else if (document.kernel) {
     if (assignment) {
       document.kernel->task = assignment->task;
     } else if (invocation.course) {

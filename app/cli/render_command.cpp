@@ -112,7 +112,7 @@ void run_render(const Invocation& invocation) {
   for (const std::string& warning : exported.warnings) print_message(warning);
   if (scene.draws_own_kernel() && !scene.kernel.is_trusted && !exported.drawn_on.simulates_races)
     print_message("the scene's own kernel was simulated; --trust-kernel runs it on the GPU");
-  fmt::print(stderr, "{}", for_a_terminal(exported.shot.lab.printed));
+  fmt::print(stderr, "{}", printable(exported.shot.lab.printed));
   if (invocation.request.check) print_json(report_of(exported.shot, exported.drawn_on));
 }
 

@@ -9,7 +9,8 @@ namespace {
 constexpr const char* kAboutRun =
     "Builds a CUDA program, runs it with its kernels on the emulator, and reports what is wrong with it.\n\n"
     "  pixelrace run main.cu util.cpp -I include -DTILE=16 -- input.pgm 3\n"
-    "  pixelrace run -- make test\n\n"
+    "  pixelrace run -- make test\n"
+    "  pixelrace run --window main.cu\n\n"
     "Sources and any other flags go to nvcc, and what follows -- goes to the program. With no sources,\n"
     "that is a command, which may build and start any number of programs. Host code runs as it is:\n"
     "this is no sandbox.\n\n"
@@ -22,15 +23,22 @@ constexpr const char* kAboutRun =
 std::optional<Invocation> parse_run(std::span<const char* const> words) {
   Invocation invocation;
   invocation.command = Command::kRun;
-  RunOptions& options = invocation.run;
+  RunOptions& options = invocation.run.emplace();
   CLI::App app(kAboutRun, "pixelrace run");
   app.add_option_function<std::string>(
          "--findings", [&](const std::string& path) { options.findings = path; },
          "Write the findings there too: as JSON, or as SARIF if the name ends in .sarif.")
       ->type_name("FILE");
+  app.add_option_function<std::string>(
+         "--pictures", [&](const std::string& path) { options.pictures = path; },
+         "Write a PNG there of each buffer that a kernel has written, with its faults painted.")
+      ->type_name("FOLDER");
   app.add_flag_callback(
-      "--overwrite", [&] { invocation.request.if_taken = IfTaken::kReplace; },
-      "Let that replace a file of another kind.");
+      "--window", [&] { invocation.command = Command::kView; },
+      "Show the run in the window, and run it again whenever a source is saved.");
+  app.add_flag_callback(
+      "--overwrite", [&] { options.if_taken = IfTaken::kReplace; },
+      "Let those files replace others of another kind.");
   app.add_flag_callback(
       "--no-cache", [&] { invocation.uses_cache = false; }, "Compile even if nothing has changed.");
   const auto end = std::ranges::find(words, std::string_view("--"));
@@ -40,7 +48,8 @@ std::optional<Invocation> parse_run(std::span<const char* const> words) {
     const std::string word = *next;
     const bool is_own =
         (word.starts_with('-') && app.get_option_no_throw(word.substr(0, word.find('='))) != nullptr) ||
-        (next != words.begin() && next[-1] == std::string_view("--findings"));
+        (next != words.begin() &&
+         (next[-1] == std::string_view("--findings") || next[-1] == std::string_view("--pictures")));
     (is_own ? own : options.compiler_arguments).push_back(word);
   }
   try {
@@ -50,6 +59,7 @@ std::optional<Invocation> parse_run(std::span<const char* const> words) {
     app.exit(error);
     return std::nullopt;
   }
+  check_run(options);
   return invocation;
 }
 

@@ -16,14 +16,6 @@ inline void print_json(const Json& json) {
   fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
-/// With no control characters but line breaks, so that a stranger's kernel cannot steer the terminal.
-inline std::string for_a_terminal(std::string_view text) {
-  std::string shown = valid_utf8(text);
-  std::ranges::replace_if(
-      shown, [](unsigned char byte) { return std::iscntrl(byte) != 0 && byte != '\n' && byte != '\t'; }, '?');
-  return shown;
-}
-
 inline std::string styled_report(const emu::Report& report, const std::string& title, std::string_view label,
                                  bool is_a_terminal) {
   const char* of_verdict = report.verdict == emu::Verdict::kRight          ? "1;32"
@@ -34,8 +26,7 @@ inline std::string styled_report(const emu::Report& report, const std::string& t
   std::string text;
   for (const auto& [style, words] : emu::spans_of(report, title, label)) {
     const char* code = has_colours ? codes.at(static_cast<size_t>(style)) : nullptr;
-    text += code != nullptr ? fmt::format("\033[{}m{}\033[0m", code, for_a_terminal(words))
-                            : for_a_terminal(words);
+    text += code != nullptr ? fmt::format("\033[{}m{}\033[0m", code, printable(words)) : printable(words);
   }
   return text;
 }

@@ -69,6 +69,10 @@ void check_picture_size(const Scene& scene, Size size) {
 }
 
 void check_request(const ExportRequest& request, const Scene& scene, Size size, const Progress& progress) {
+  if (scene.is_program() && request.draws())
+    throw UsageError(
+        "this scene holds a whole program, and a scene never runs one. Try pixelrace run --pictures FOLDER "
+        "on its file");
   if (!request.picture.empty()) {
     const std::string ending = lower_extension(request.picture);
     if (ending != ".png" && !(ending == ".pbm" && scene.kind == SceneKind::kLine)) {

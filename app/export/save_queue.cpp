@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/io/files/strings.hpp"
+#include "app/io/images/png.hpp"
 #include "app/scene/pinning.hpp"
 
 namespace pixelrace {
@@ -52,6 +53,13 @@ void SaveQueue::save(Image image, const Scene& scene, bool embed_scene, const De
 
 void SaveQueue::save(const Scene& scene, const Destination& to) {
   start(scene, to, [scene](const Destination& file) { return SavedFile{save_scene(scene, file), true}; });
+}
+
+void SaveQueue::save(std::shared_ptr<const ArrayPicture> picture, const std::string& name,
+                     const Destination& to) {
+  start({}, to, [this, picture = std::move(picture), name](const Destination& file) {
+    return SavedFile{write_png(file, composed(*picture, name, ui_thread(), *file.progress))};
+  });
 }
 
 void SaveQueue::render(const ExportDevice& device, const Scene& scene, ExportRequest request) {

@@ -3,6 +3,7 @@
 #include <list>
 #include <mutex>
 
+#include "app/export/buffer_shot.hpp"
 #include "app/export/exporter.hpp"
 #include "app/state/job.hpp"
 #include "app/state/workbench.hpp"
@@ -27,6 +28,8 @@ class SaveQueue : NonCopyable {
   /// Saves a picture of the window.
   void save(Image image, const Scene& scene, bool embed_scene, const Destination& to);
   void save(const Scene& scene, const Destination& to);
+  /// Saves the picture of a program's array, which carries no scene.
+  void save(std::shared_ptr<const ArrayPicture> picture, const std::string& name, const Destination& to);
   /// Checks the request, and draws on a back end of its own. It waits for a cloud that is still loading.
   void render(const ExportDevice& device, const Scene& scene, ExportRequest request);
 

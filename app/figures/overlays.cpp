@@ -91,7 +91,7 @@ void draw_overlays(ImDrawList& list, const Overlay& overlay) {
   const ImVec2 overhang =
       is_explored && !scene.is_cloud() && scene.presentation.magnify == 1 ? box.size() : ImVec2();
   list.PushClipRect(box.min, box.max + overhang, true);
-  if (shows_blocks(scene)) draw_blocks(list, overlay);
+  if (shows_blocks(scene)) draw_blocks(list, thread_grid_of(overlay));
   if (!overlay.in_window && !has_caption && needs_simulated_tag(scene, overlay.frame)) {
     const Zoomed zoomed(box.size().x / px(320));
     draw_tag(list, {box.max.x - px(8), box.min.y + px(8)}, {1, 0}, "simulated", palette::kRacy);

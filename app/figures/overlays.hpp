@@ -92,8 +92,19 @@ inline bool shows_blocks(const Scene& scene) {
 }
 /// Rounds the picture's size up to whole blocks.
 Size size_with_blocks(const Scene& scene, Size size);
+
+/// A picture on each of whose pixels a thread stands.
+struct ThreadGrid {
+  Placement placement;
+  Size size;
+  glm::ivec2 block;
+  ThreadOverlay overlay;
+};
+ThreadGrid thread_grid_of(const Overlay& overlay);
 /// Blocks are drawn whole, so those at the edge show the threads that have no pixel.
-void draw_blocks(ImDrawList& list, const Overlay& overlay);
+void draw_blocks(ImDrawList& list, const ThreadGrid& grid);
+/// Outlines the pixel's block, and tints its warp.
+void mark_block_and_warp(ImDrawList& list, const ThreadGrid& grid, glm::ivec2 pixel);
 
 /// Marks the pixel's block and thread, and names them in a corner of `room` that is far from the pointer.
 void describe_thread(ImDrawList& list, const Overlay& overlay, int x, int y, const Area& room);

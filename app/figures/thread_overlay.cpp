@@ -40,20 +40,25 @@ Size size_with_blocks(const Scene& scene, Size size) {
   return {whole.x, whole.y};
 }
 
-void draw_blocks(ImDrawList& list, const Overlay& overlay) {
-  const Placement& placement = overlay.placement;
+ThreadGrid thread_grid_of(const Overlay& overlay) {
+  return {overlay.placement, overlay.frame.size, block_of(overlay.scene, overlay.frame.size),
+          overlay.scene.presentation.overlay};
+}
+
+void draw_blocks(ImDrawList& list, const ThreadGrid& grid) {
+  const Placement& placement = grid.placement;
   const ImageRegion& region = placement.region;
-  const glm::ivec2 block = block_of(overlay.scene, overlay.frame.size),
-                   first = glm::ivec2(region.left, region.top) / block,
-                   end = (glm::ivec2(
-                              glm::ceil(glm::dvec2(region.left + region.width, region.top + region.height))) +
+  const glm::ivec2 block = grid.block, size(grid.size.width, grid.size.height),
+                   first = glm::max(glm::ivec2(region.left, region.top), 0) / block,
+                   end = (glm::min(glm::ivec2(glm::ceil(
+                                       glm::dvec2(region.left + region.width, region.top + region.height))),
+                                   size) +
                           block - 1) /
                          block;
   const glm::ivec2 count = end - first;
   const int warps = (block.x * block.y + kWarp - 1) / kWarp;
   constexpr int64_t kMostWarpsTinted = 60'000;
-  if (overlay.scene.presentation.overlay == ThreadOverlay::kWarps &&
-      int64_t{count.x} * count.y * warps <= kMostWarpsTinted) {
+  if (grid.overlay == ThreadOverlay::kWarps && int64_t{count.x} * count.y * warps <= kMostWarpsTinted) {
     for (int index = 0; index < count.x * count.y; ++index) {
       const glm::ivec2 origin = (first + glm::ivec2(index % count.x, index / count.x)) * block;
       for (int warp = 0; warp < warps; ++warp)
@@ -61,8 +66,7 @@ void draw_blocks(ImDrawList& list, const Overlay& overlay) {
     }
   }
   // The threads that have no pixel are shaded.
-  const glm::ivec2 size(overlay.frame.size.width, overlay.frame.size.height),
-      whole = glm::max(end * block, size);
+  const glm::ivec2 whole = glm::max(end * block, size);
   list.AddRectFilled(corner_of(placement, {size.x, 0}), corner_of(placement, whole),
                      faded(palette::kDim, 0x38));
   list.AddRectFilled(corner_of(placement, {0, size.y}), corner_of(placement, {size.x, whole.y}),
@@ -81,14 +85,20 @@ void draw_blocks(ImDrawList& list, const Overlay& overlay) {
   }
 }
 
+void mark_block_and_warp(ImDrawList& list, const ThreadGrid& grid, glm::ivec2 pixel) {
+  const glm::ivec2 thread = pixel % grid.block, origin = pixel - thread;
+  tint_warp(list, grid.placement, origin, grid.block, (thread.y * grid.block.x + thread.x) / kWarp,
+            faded(palette::kAccent, 0x50));
+  list.AddRect(corner_of(grid.placement, origin), corner_of(grid.placement, origin + grid.block),
+               palette::kText, 0, 0, px(2));
+}
+
 void describe_thread(ImDrawList& list, const Overlay& overlay, int x, int y, const Area& room) {
   const Placement& placement = overlay.placement;
-  const glm::ivec2 pixel(x, y), block = block_of(overlay.scene, overlay.frame.size), which = pixel / block,
-                                thread = pixel % block;
+  const ThreadGrid grid = thread_grid_of(overlay);
+  const glm::ivec2 pixel(x, y), block = grid.block, which = pixel / block, thread = pixel % block;
   const int in_block = thread.y * block.x + thread.x;
-  tint_warp(list, placement, which * block, block, in_block / kWarp, faded(palette::kAccent, 0x50));
-  list.AddRect(corner_of(placement, which * block), corner_of(placement, (which + 1) * block), palette::kText,
-               0, 0, px(2));
+  mark_block_and_warp(list, grid, pixel);
   list.AddRectFilled(corner_of(placement, pixel), corner_of(placement, pixel + 1), palette::kRacy);
   const bool has_pixel = x < overlay.frame.size.width && y < overlay.frame.size.height;
   const std::array rows{Label("{:<9} ({}, {})", has_pixel ? "pixel" : "no pixel", x, y),

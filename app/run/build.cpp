@@ -85,11 +85,12 @@ std::set<fs::path> prerequisites_in(const fs::path& rules) {
   return found;
 }
 
-bool is_up_to_date(const fs::path& entry) try {
+bool is_up_to_date(const fs::path& entry, std::set<fs::path>& inputs) try {
   std::ifstream list(entry / kInputsName);
   size_t count = 0;
   for (std::string checksum, path; list >> checksum >> std::quoted(path); ++count) {
     if (checksum_of_input(path) != checksum) return false;
+    inputs.insert(path);
   }
   return count > 0;
 } catch (const Error&) {
@@ -145,8 +146,8 @@ std::vector<fs::path> sources_among(const Arguments& arguments) {
   return sources;
 }
 
-fs::path build_program(RunSession& session, Arguments arguments, const Cache& cache,
-                       const fs::path& scratch) {
+fs::path build_program(RunSession& session, Arguments arguments, const Cache& cache, const fs::path& scratch,
+                       std::set<fs::path>& inputs) {
   const std::optional<fs::path> nvcc = find_nvcc();
   if (!nvcc)
     throw Error("building a program needs nvcc, which was not found. This installs it:\n  " +
@@ -161,7 +162,7 @@ fs::path build_program(RunSession& session, Arguments arguments, const Cache& ca
       cache.folder / (checksum_in_words(fmt::format("{}{}", key, arguments)) + kProgramEnding);
   const fs::path name = source.stem() == kSourceName ? "program" : source.stem();
   fs::path built = scratch / "bin" / name;
-  if (cache.is_usable() && is_up_to_date(entry)) {
+  if (cache.is_usable() && is_up_to_date(entry, inputs)) {
     std::error_code is_read_only;
     fs::last_write_time(entry, fs::file_time_type::clock::now(), is_read_only);
     return entry / name;
@@ -181,11 +182,11 @@ fs::path build_program(RunSession& session, Arguments arguments, const Cache& ca
   // The compiler and the linker list what they read in these, whose paths need no quotes.
   const MemoryFile included(""), linked("");
   command.insert(command.end(), {"-o", built, "-Xlinker", "--dependency-file=" + linked.path()});
-  if (session.run(*nvcc, command, {{"SUNPRO_DEPENDENCIES", included.path()}}).status != 0)
-    throw Error("the program does not compile");
+  const int status = session.run(*nvcc, command, {{"SUNPRO_DEPENDENCIES", included.path()}}).status;
+  inputs = prerequisites_in(included.path());
+  if (status != 0) throw Error("the program does not compile");
   if (fs::is_empty(linked.path())) throw Error("with these flags nvcc makes no program");
 
-  std::set<fs::path> inputs = prerequisites_in(included.path());
   if (inputs.empty() || !cache.is_usable()) return built;
   inputs.insert(arguments.begin(), arguments.end());
   const std::set<fs::path> folders = searched_folders(arguments, inputs);

@@ -31,7 +31,7 @@ Json sarif_location(const RunFinding::Place& place) {
 
 }  // namespace
 
-bool RunReport::add(const emu::Finding& finding, const emu::Source& source) {
+size_t RunReport::add(const emu::Finding& finding, const emu::Source& source) {
   RunFinding made{std::string(finding.kind),
                   emu::Finding{.message = finding.message, .origin = finding.origin}.text(), finding.hint};
   for (const auto& [line, role] : finding.places) {
@@ -43,10 +43,10 @@ bool RunReport::add(const emu::Finding& finding, const emu::Source& source) {
   });
   if (known == findings.end()) {
     findings.push_back(std::move(made));
-    return true;
+    return findings.size() - 1;
   }
   ++known->count;
-  return false;
+  return known - findings.begin();
 }
 
 emu::Verdict RunReport::verdict() const {
@@ -89,14 +89,16 @@ Json to_json(const RunReport& report) {
                         {"count", finding.count},
                         {"places", places}});
   }
-  return {{"format", kFindingsFormat},
-          {"verdict", name_of(report.verdict())},
-          {"message", !report.error.empty()   ? report.error
-                      : !report.crash.empty() ? report.crash
-                                              : emu::sentence(report.summary())},
-          {"status", report.program_status ? Json(*report.program_status) : Json()},
-          {"launches", report.launches},
-          {"findings", findings}};
+  Json json{{"format", kFindingsFormat},
+            {"verdict", name_of(report.verdict())},
+            {"message", !report.error.empty()   ? report.error
+                        : !report.crash.empty() ? report.crash
+                                                : emu::sentence(report.summary())},
+            {"status", report.program_status ? Json(*report.program_status) : Json()},
+            {"launches", report.launches},
+            {"findings", findings}};
+  if (!report.pictures.is_null()) json["pictures"] = report.pictures;
+  return json;
 }
 
 Json to_sarif(const RunReport& report) {

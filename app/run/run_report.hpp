@@ -28,9 +28,11 @@ struct RunReport {
   bool was_interrupted = false;
   /// The program's or the command's own exit status, if it has run.
   std::optional<int> program_status;
+  /// This describes each picture that has been written, if any were asked for.
+  Json pictures;
 
-  /// Returns false if it only adds to the count of one with the same kind and places.
-  bool add(const emu::Finding& finding, const emu::Source& source);
+  /// Returns its index. It may only add to the count of one with the same kind and places.
+  size_t add(const emu::Finding& finding, const emu::Source& source);
   emu::Verdict verdict() const;
   int exit_status() const;
   /// Gives such as "2 findings in 20 launches."

@@ -21,7 +21,10 @@ std::string joined(const std::string& first, const std::string& second) {
 class RunSession::Process final : public emu::Observer {
  public:
   Process(RunSession& session, Connection& first, const preload::Request& hello)
-      : lifeline(first), guest(first.process(), hello), session_(session) {}
+      : lifeline(first),
+        guest(first.process(), hello),
+        context(guest, *this, session.recording_),
+        session_(session) {}
 
   emu::Site site_of(std::span<const uint64_t> stack) override { return stacks_.site_of(stack); }
   int line_of(emu::Site site) override { return stacks_.line_of(site); }
@@ -49,8 +52,12 @@ class RunSession::Process final : public emu::Observer {
     ++session_.report_.launches;
   }
   void on_finding(const emu::Finding& finding) override {
-    const std::lock_guard lock(session_.mutex_);
-    if (session_.report_.add(finding, *source())) show(finding.kind, finding);
+    std::unique_lock lock(session_.mutex_);
+    const size_t number = session_.report_.add(finding, *source());
+    const bool is_new = session_.report_.findings[number].count == 1;
+    if (is_new) show(finding.kind, finding);
+    lock.unlock();
+    if (context.recorder) context.recorder->note(finding, number, is_new);
   }
   void on_refusal(const emu::Finding& reason) override {
     const std::lock_guard lock(session_.mutex_);
@@ -71,7 +78,7 @@ class RunSession::Process final : public emu::Observer {
 
   Connection& lifeline;
   Guest guest;
-  emu::Context context{guest, *this};
+  emu::Context context;
 
  private:
   void show(std::string_view label, const emu::Finding& finding) {
@@ -84,12 +91,16 @@ class RunSession::Process final : public emu::Observer {
   }
 
   RunSession& session_;
-  SourceFiles files_;
+  SourceFiles files_{session_.folder_};
   CallStacks stacks_{guest, files_};
 };
 
-RunSession::RunSession(RunReport& report, RunListener listener)
-    : report_(report), listener_(std::move(listener)), runtime_(embedded_file("runtime")) {
+RunSession::RunSession(RunReport& report, RunListener listener, emu::Recording* recording, fs::path folder)
+    : report_(report),
+      listener_(std::move(listener)),
+      recording_(recording),
+      folder_(std::move(folder)),
+      runtime_(embedded_file("runtime")) {
   variables_ = {{preload::kSocketVariable, socket_.name()},
                 {preload::kProgramVariable, own_program()},
                 {"LD_PRELOAD", joined(runtime_.path(), variable("LD_PRELOAD"))},
@@ -97,6 +108,10 @@ RunSession::RunSession(RunReport& report, RunListener listener)
                 {"ASAN_OPTIONS", joined(variable("ASAN_OPTIONS"), "verify_asan_link_order=0")},
                 // It would mix these objects up with those of an ordinary build.
                 {"CCACHE_DISABLE", "1"}};
+  if (listener_.on_output) {
+    terminal_.emplace();
+    variables_["TERM"] = "dumb";
+  }
   if (const std::optional<fs::path> nvcc = find_nvcc(); nvcc && nvcc != find_program("nvcc"))
     variables_["PATH"] = joined(nvcc->parent_path(), variable("PATH"));
 }
@@ -129,7 +144,9 @@ void RunSession::serve(Connection& connection) {
 
 bool RunSession::look_after_processes() {
   served_.remove_if([](const Served& served) { return served.is_done.load(); });
+  const std::string output = terminal_ ? terminal_->take() : "";
   const std::lock_guard lock(mutex_);
+  if (!output.empty()) listener_.on_output(output);
   const Progress* running = nullptr;
   for (const auto& [number, process] : processes_) {
     Progress& progress = process->context.progress;
@@ -157,7 +174,7 @@ Child::End RunSession::run(const fs::path& program, const Arguments& arguments, 
   variables.insert(more.begin(), more.end());
   std::optional<Child::End> end;
   {
-    Child child(program, arguments, variables);
+    Child child(program, arguments, variables, terminal_ ? &terminal_->file() : nullptr, folder_);
     while (!end && !report_.was_interrupted) {
       if (std::optional<Connection> connection = socket_.accept(std::chrono::milliseconds(5))) {
         Served& made = served_.emplace_back(std::move(*connection));

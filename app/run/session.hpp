@@ -9,6 +9,7 @@
 
 #include "app/run/run_report.hpp"
 #include "cuda/base/progress.hpp"
+#include "cuda/emulator/recording/recording.hpp"
 #include "cuda/emulator/report/report.hpp"
 #include "cuda/os/child.hpp"
 #include "cuda/os/guest.hpp"
@@ -22,11 +23,16 @@ struct RunListener {
   std::function<void(const std::string&)> on_note;
   /// It gets the launch that is running, if any. Returns false to interrupt the run.
   std::function<bool(const Progress*)> on_waiting;
+  /// If this is set, it gets what the programs print, in place of this process's own output.
+  std::function<void(std::string_view)> on_output;
+  /// If this is set, it hears that the building is over, and which of the user's files went into that.
+  std::function<void(const std::set<fs::path>&)> on_built;
 };
 
 class RunSession : NonCopyable {
  public:
-  RunSession(RunReport& report, RunListener listener);
+  /// `recording` may be null. Programs run in `folder`, unless that is empty.
+  RunSession(RunReport& report, RunListener listener, emu::Recording* recording, fs::path folder);
   ~RunSession();
 
   /// Runs the program to its end. Throws Cancelled if the run is interrupted.
@@ -52,6 +58,9 @@ class RunSession : NonCopyable {
   std::mutex mutex_;
   RunReport& report_;
   RunListener listener_;
+  emu::Recording* recording_;
+  fs::path folder_;
+  std::optional<OutputTerminal> terminal_;
   std::set<std::string> said_;
   Listener socket_;
   MemoryFile runtime_;

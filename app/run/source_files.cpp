@@ -28,6 +28,12 @@ fs::path real_path(const std::string& path) {
 
 }  // namespace
 
+bool is_users_source(const fs::path& file) {
+  const std::string ending = file.extension();
+  return (ending.starts_with(".c") || ending.starts_with(".h") || ending.starts_with(".in")) &&
+         !is_of_a_library(real_path(file));
+}
+
 std::optional<size_t> SourceFiles::find(const std::string& path) const {
   const auto found = indices_.find(real_path(path));
   return found == indices_.end() ? std::nullopt : std::optional(found->second);
@@ -37,7 +43,7 @@ std::optional<size_t> SourceFiles::add(const std::string& path) {
   const fs::path file = real_path(path);
   if (!indices_.contains(file)) {
     if (is_of_a_library(file)) return std::nullopt;
-    const fs::path near = file.lexically_relative(fs::current_path());
+    const fs::path near = file.lexically_relative(folder_);
     emu::SourceFile made{near.empty() || near.string().starts_with("../../") ? file : near};
     try {
       made.text = with_plain_line_ends(InputFile(file).read_text(kMaxSceneBytes));

@@ -47,6 +47,8 @@ Document open_inputs(const std::vector<std::string>& inputs, bool rgbd, Progress
     const std::optional<std::string> text = ending == ".json" ? InputFile(input).read_text(kMaxSceneBytes)
                                             : ending == ".png" && !rgbd ? read_png_scene(input)
                                                                         : std::nullopt;
+    if (text == kPngOfABuffer)
+      throw Error(input + ": this is the picture of a program's buffer. Open the program instead");
     if (!text && ending == ".png" && !rgbd) {
       throw Error(input +
                   ": this picture carries no Pixelrace scene. As the colour image of an RGB-D pair it needs "

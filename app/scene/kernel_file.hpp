@@ -21,6 +21,9 @@ bool is_in_its_folder(const fs::path& file);
 /// is none, it is the one that `scene` shows.
 TaskPtr task_of(const std::string& text, const Scene& scene);
 
+/// Says whether the text has a `main`, and is no answer to one of those tasks.
+bool is_a_program(const std::string& text, const Scene& scene);
+
 /// Gives each .npy file among the arguments the name that `rename` makes for it.
 void rename_argument_files(KernelRequest& kernel,
                            const std::function<std::string(const std::string&)>& rename);

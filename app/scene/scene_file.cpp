@@ -124,7 +124,8 @@ fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absol
 Json scene_to_json(const Scene& scene, const fs::path& file) {
   Scene copy = scene;
   // A scene's text can open no file, so it takes its headers along.
-  if (const emu::SourcePtr source = copy.kernel.file.empty() ? nullptr : copy.kernel.source();
+  if (const emu::SourcePtr source =
+          copy.kernel.file.empty() || copy.is_program() ? nullptr : copy.kernel.source();
       source != nullptr && source->files.size() > 1)
     copy.kernel.text = source->joined;
   validate_stored(copy, refusal_for(file));

@@ -10,7 +10,7 @@
 
 namespace pixelrace {
 KernelEditor::KernelEditor(Workbench& bench, LabResults& lab, std::function<void()> wake)
-    : stepping(bench, lab), bench_(bench), lab_(lab), wake_(std::move(wake)) {
+    : stepping(bench, lab), program(bench, wake), bench_(bench), lab_(lab), wake_(std::move(wake)) {
   for (size_t test = 0; test < kBuiltInTests; ++test)
     tabs_[test].buffer = TextBuffer(source_of(static_cast<DepthTest>(test)));
 }
@@ -87,6 +87,17 @@ void KernelEditor::run() {
   lab_.kernel_failure.reset();
   // The text is kept before it runs, in case it takes the driver down after all.
   keep(own_tab());
+}
+
+void KernelEditor::run_program() {
+  const bool is_in_its_file = file_texts_[bench_.scene.kernel.file] == tab().buffer.text();
+  if (!own_file().empty() && !is_in_its_file) {
+    save({own_file(), IfTaken::kReplace});
+  } else if (is_edited()) {
+    run();
+  }
+  bench_.scene.lab.panel = LabPanel::kSource;
+  program.run();
 }
 
 void KernelEditor::set_task(bool has_task) {
@@ -283,12 +294,14 @@ void KernelEditor::update() {
         &KernelEditor::keep_when_idle, &KernelEditor::finish_check, &KernelEditor::finish_timing})
     bench_.notices.attempt([&] { (this->*part)(); });
   bench_.notices.attempt([&] { stepping.update(); });
+  bench_.notices.attempt([&] { program.update(); });
 }
 
 bool KernelEditor::stop_work() {
   check_.cancel();
   timing_.cancel();
-  return stepping.stop_work() && check_.all_ended() && timing_.all_ended();
+  const bool has_program_ended = program.stop_work();
+  return stepping.stop_work() && has_program_ended && check_.all_ended() && timing_.all_ended();
 }
 
 }  // namespace pixelrace

@@ -7,6 +7,7 @@
 #include "app/state/checking/grading.hpp"
 #include "app/state/file_watch.hpp"
 #include "app/state/lab_results.hpp"
+#include "app/state/program/session.hpp"
 #include "app/state/stepping_session.hpp"
 #include "app/state/workbench.hpp"
 
@@ -39,6 +40,8 @@ class KernelEditor {
 
   /// The tab's text becomes the scene's kernel, unless it is a built-in text with no edit.
   void run();
+  /// Saves any edit, and runs the whole program.
+  void run_program();
   /// Runs the text and checks it. With `shows_witness`, the stepper then opens on a schedule that breaks it.
   void check(bool shows_witness = false);
   /// Gives null unless a check is under way.
@@ -63,7 +66,8 @@ class KernelEditor {
   void update();
   /// If this is true, update() should be called again soon.
   bool has_jobs() const {
-    return check_.is_running() || timing_.is_running() || stepping.has_jobs() || keep_at_.has_value();
+    return check_.is_running() || timing_.is_running() || stepping.has_jobs() || program.has_jobs() ||
+           keep_at_.has_value();
   }
   /// Cancels all work. Returns whether it has ended.
   bool stop_work();
@@ -82,6 +86,7 @@ class KernelEditor {
   TextSearch search;
   Completion completion;
   SteppingSession stepping;
+  ProgramSession program;
   /// The user has asked for the editor, where the scene would show a listing.
   bool has_been_opened = false;
   /// With a GPU, a right kernel is timed too.

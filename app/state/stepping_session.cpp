@@ -40,6 +40,12 @@ void SteppingSession::open(const Stepping& witness) {
   start(Goal::kOpening);
 }
 
+void SteppingSession::open(std::shared_ptr<const emu::RecordedRace> race) {
+  race_ = std::move(race);
+  prepared_race_ = nullptr;
+  open(Stepping());
+}
+
 void SteppingSession::make(const emu::Move& move) {
   next_at_.reset();
   Lab& lab = bench_.scene.lab;
@@ -93,6 +99,15 @@ void SteppingSession::play_or_pause() {
 void SteppingSession::start(Goal goal) {
   if (goal != Goal::kMoves) next_at_.reset();
   stepped_scene_ = bench_.scene;
+  if (bench_.scene.is_program()) {
+    return job_.start([race = race_, prepared = prepared_race_,
+                       moves = bench_.scene.lab.stepping.moves.value(), goal](Progress& progress) mutable {
+      if (prepared == nullptr) prepared = std::make_shared<emu::RaceStepping>(*race);
+      const emu::Opening opening = goal == Goal::kOpening ? prepared->opening(progress) : emu::Opening();
+      if (goal == Goal::kOpening) moves = emu::first_moves(opening.moves, opening.start);
+      return Stepped{prepared->trace(moves, goal == Goal::kEnd, progress), goal, opening, prepared};
+    });
+  }
   job_.start([scene = bench_.scene, goal](Progress& progress) mutable {
     emu::Opening opening;
     if (goal == Goal::kOpening) {
@@ -123,12 +138,20 @@ void SteppingSession::accept(Stepped stepped) {
   if (emu::first_moves(plan_, count) != made) plan_ = made;
   if (stepped.goal == Goal::kOpening || !has_moves(lab)) start_ = count;
   judge(stepped.trace);
-  lab_.steps = {TextBuffer(text_of(bench_.scene, bench_.scene.studied_test())), std::move(stepped.trace)};
+  prepared_race_ = stepped.race;
+  lab_.steps = {TextBuffer(stepped.race != nullptr ? stepped.race->file().text
+                                                   : text_of(bench_.scene, bench_.scene.studied_test())),
+                std::move(stepped.trace)};
 }
 
 void SteppingSession::update() {
   const Scene& scene = bench_.scene;
+  // A scene does not hold the race that was stepped through.
+  if (scene.is_program() && (race_ == nullptr || (stepped_scene_ && !has_same_input(scene, *stepped_scene_))))
+    bench_.scene.lab.panel = LabPanel::kNone;
   const bool is_open = scene.panel() == LabPanel::kStepper;
+  if (!is_open) race_ = nullptr;
+  if (!is_open) prepared_race_ = nullptr;
   if (!is_open || (stepped_scene_ && !has_same_input(scene, *stepped_scene_))) {
     job_.cancel();
     stepped_scene_.reset();

@@ -2,6 +2,7 @@
 
 #include "app/state/lab_results.hpp"
 #include "app/state/workbench.hpp"
+#include "cuda/emulator/recording/recorded_race.hpp"
 
 namespace pixelrace {
 
@@ -12,6 +13,8 @@ class SteppingSession {
 
   /// Opens the stepper just before what makes the witness fail. next() then follows it.
   void open(const Stepping& witness);
+  /// The same, for a race of the scene's program.
+  void open(std::shared_ptr<const emu::RecordedRace> race);
   void make(const emu::Move& move);
   /// Makes the next move of the schedule or, past its end, one of the first thread that can move.
   void next();
@@ -42,6 +45,8 @@ class SteppingSession {
     emu::Trace trace;
     Goal goal;
     emu::Opening opening;
+    /// A program's race is prepared by its first job.
+    std::shared_ptr<const emu::RaceStepping> race;
   };
 
   uint64_t position() const { return emu::count_moves(lab_.steps.value().trace.witness.moves); }
@@ -56,6 +61,8 @@ class SteppingSession {
   LabResults& lab_;
   LatestJob<Stepped> job_;
   std::optional<Scene> stepped_scene_;
+  std::shared_ptr<const emu::RecordedRace> race_;
+  std::shared_ptr<const emu::RaceStepping> prepared_race_;
   /// These were the moves before any were taken back. They count the steps of this build.
   emu::Moves plan_;
   emu::Build build_of_plan_ = emu::Build::kAsWritten;

@@ -12,6 +12,7 @@ namespace pixelrace {
 /// Resets the settings that belong to the old cloud, and keeps the rest of the look.
 Scene Workbench::scene_for(const Source& source) const {
   Scene next = level() != nullptr ? before_course_ : scene;
+  leave_program(next);
   next.kind = SceneKind::kCloud;
   next.source = source;
   next.fingerprints.clear();
@@ -103,6 +104,12 @@ void Workbench::show_opened(Opened opened) {
   } else if (document.scene) {
     show_stored(with_kernel(*document.scene), document.mismatch);
     playing = false;
+  } else if (document.kernel && document.clouds.empty() && is_a_program(document.kernel->text, scene)) {
+    Scene next = level() != nullptr ? before_course_ : scene;
+    mark_stored_kernel(document.kernel->text);
+    open_program(next, *document.kernel);
+    end_lesson();
+    show(next);
   } else if (document.kernel && document.clouds.empty()) {
     show(with_kernel(scene));
   } else {
@@ -145,6 +152,7 @@ void Workbench::open_demo(Demo demo) { show(scene_for({.demo = demo})); }
 void Workbench::switch_to(SceneKind kind) {
   Scene next = level() != nullptr ? before_course_ : scene;
   if (kind != next.kind) {
+    leave_program(next);
     next.kind = kind;
     next.size = next.presentation.magnify_at = {};
     next.presentation.magnify = 1;

@@ -1,6 +1,7 @@
 #include "cuda/os/child.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -65,12 +66,13 @@ std::optional<fs::path> find_program(const std::string& name, const std::string&
 fs::path own_program() { return fs::read_symlink("/proc/self/exe"); }
 
 Child::Child(const fs::path& program, const Arguments& arguments, const Variables& variables,
-             const File* output) {
+             const File* output, const fs::path& folder) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     if (output != nullptr) posix_spawn_file_actions_adddup2(&actions, output->descriptor(), stream);
   }
+  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   const int failure =
       posix_spawn(&process_, program.c_str(), &actions, nullptr, pointers_to(arguments).data(),
                   pointers_to(environment_with(variables)).data());
@@ -97,6 +99,28 @@ std::optional<Child::End> Child::reap(bool waits) {
     end_ = WIFSIGNALED(status) ? End{128 + WTERMSIG(status), strsignal(WTERMSIG(status))}
                                : End{WEXITSTATUS(status)};
   return end_;
+}
+
+OutputTerminal::OutputTerminal() : own_end_(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK)) {
+  std::array<char, 128> name{};
+  const int own = own_end_.descriptor();
+  check_system_call(own >= 0 && unlockpt(own) == 0 && ptsname_r(own, name.data(), name.size()) == 0);
+  childs_end_ = File(open(name.data(), O_WRONLY | O_NOCTTY | O_CLOEXEC));
+  check_system_call(childs_end_.is_open());
+}
+
+std::string OutputTerminal::take() {
+  constexpr size_t kMostAtOnce = 1 << 20;
+  std::string text;
+  std::array<char, 4096> piece{};
+  // A terminal holds little, so a child that is writing much is given a moment to go on.
+  for (pollfd waiting{own_end_.descriptor(), POLLIN};
+       text.size() < kMostAtOnce && ::poll(&waiting, 1, text.empty() ? 0 : 1) > 0;) {
+    const ssize_t got = read(own_end_.descriptor(), piece.data(), piece.size());
+    if (got <= 0) break;
+    text.append(piece.data(), got);
+  }
+  return text;
 }
 
 Captured capture(const fs::path& program, const Arguments& arguments, const Variables& variables) {

@@ -19,12 +19,13 @@ std::string variable(const char* name);
 std::optional<fs::path> find_program(const std::string& name, const std::string& folders = variable("PATH"));
 fs::path own_program();
 
-/// A child has this process's standard streams, unless `output` takes the place of the last two.
+/// A child has this process's standard streams, unless `output` takes the place of the last two. It works in
+/// this process's folder, unless it is given another.
 class Child {
  public:
   /// The first argument is its own name. Throws std::system_error.
   Child(const fs::path& program, const Arguments& arguments, const Variables& variables = {},
-        const File* output = nullptr);
+        const File* output = nullptr, const fs::path& folder = {});
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   /// If it still runs, it is ended with all its descendants. They get a moment to tidy up.
@@ -45,6 +46,18 @@ class Child {
 
   int process_ = 0;
   std::optional<End> end_;
+};
+
+/// Children write their output to this. It is a terminal, so that they send each line as it ends.
+class OutputTerminal {
+ public:
+  OutputTerminal();
+  const File& file() const { return childs_end_; }
+  /// Gives what has come, and does not wait.
+  std::string take();
+
+ private:
+  File own_end_, childs_end_;
 };
 
 struct Captured {

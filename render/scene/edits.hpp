@@ -70,7 +70,7 @@ inline void use_kernel(Scene& scene, const KernelRequest& kernel) {
       (!kernel.task->has_picture() && (kernel.grid != before.grid || kernel.block != before.block)))
     scene.lab.stepping = {};
   scene.kernel = kernel;
-  if (kernel.task->is_depth_test()) return choose_depth_test(scene, kOwnTest);
+  if (kernel.task->is_depth_test() && !scene.is_program()) return choose_depth_test(scene, kOwnTest);
   use_built_in_tests(scene);
 }
 
@@ -90,9 +90,34 @@ inline void use_size_of_task(Scene& scene) {
   scene.set_size({static_cast<int>(sides[0]), static_cast<int>(sides[1])});
 }
 
+/// The line or the ripple goes back to its built-in kernel, and a cloud to a built-in depth test.
+inline void drop_kernel(Scene& scene) {
+  use_built_in_tests(scene);
+  scene.kernel = {};
+  scene.lab.stepping = {};
+  scene.lab.panel = LabPanel::kNone;
+  scene.lab.view = LabView::kImage;
+  scene.presentation.overlay = ThreadOverlay::kNone;
+}
+
+inline void open_program(Scene& scene, const KernelRequest& read) {
+  drop_kernel(scene);
+  scene.kind = SceneKind::kProgram;
+  scene.kernel = read;
+  scene.size = {};
+}
+
+/// A program's text is no kernel for any other scene.
+inline void leave_program(Scene& scene) {
+  if (!scene.is_program()) return;
+  drop_kernel(scene);
+  scene.kind = SceneKind::kCloud;
+}
+
 /// A file's kernel takes the place of the scene's own, in the editor. If it is of the same task, it is
 /// launched as that was.
 inline void open_kernel(Scene& scene, const KernelRequest& read) {
+  leave_program(scene);
   const bool is_same_task = read.named_task() == scene.kernel.named_task();
   const bool stays = is_same_task && (read.task->has_picture() ? scene.draws_task() : scene.is_cloud());
   KernelRequest kernel = is_same_task ? scene.kernel : read;
@@ -109,16 +134,6 @@ inline void open_kernel(Scene& scene, const KernelRequest& read) {
     scene.kind = kind;
   }
   if (scene.panel() == LabPanel::kNone) scene.lab.panel = LabPanel::kSource;
-}
-
-/// The line or the ripple goes back to its built-in kernel, and a cloud to a built-in depth test.
-inline void drop_kernel(Scene& scene) {
-  use_built_in_tests(scene);
-  scene.kernel = {};
-  scene.lab.stepping = {};
-  scene.lab.panel = LabPanel::kNone;
-  scene.lab.view = LabView::kImage;
-  scene.presentation.overlay = ThreadOverlay::kNone;
 }
 
 }  // namespace pixelrace

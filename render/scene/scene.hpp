@@ -27,13 +27,13 @@ struct PixelKernelTraits;
 template <class... Kernels>
 struct PixelKernelTraits<std::variant<Kernels...>> {
   using Settings = std::tuple<typename Kernels::Settings...>;
-  static constexpr std::array kSceneNames{Kernels::kName..., "cloud", "task"};
-  static constexpr std::array kAnimated{Kernels::kAnimated..., false, false};
+  static constexpr std::array kSceneNames{Kernels::kName..., "cloud", "task", "program"};
+  static constexpr std::array kAnimated{Kernels::kAnimated..., false, false, false};
 };
 using PixelKernels = PixelKernelTraits<PixelKernel>;
 
-/// An index into PixelKernels::kSceneNames.
-enum class SceneKind : uint8_t { kLine, kRipple, kCloud = std::variant_size_v<PixelKernel>, kTask };
+/// An index into PixelKernels::kSceneNames. A program's scene holds only its text, and has no picture.
+enum class SceneKind : uint8_t { kLine, kRipple, kCloud = std::variant_size_v<PixelKernel>, kTask, kProgram };
 
 enum class Demo : uint8_t { kKnot, kTerrain, kForest };
 inline constexpr std::array kDemoNames{"knot", "terrain", "forest"};
@@ -222,6 +222,7 @@ struct Scene {
   KernelRequest kernel;
 
   bool is_cloud() const { return kind == SceneKind::kCloud; }
+  bool is_program() const { return kind == SceneKind::kProgram; }
   /// The camera's intrinsics, if it has any, are those of its RGB-D frame and so hold for that frame's size.
   bool views_through_sensor() const {
     return !source.depth.empty() &&
@@ -238,12 +239,14 @@ struct Scene {
   bool draws_own_kernel() const { return is_cloud() ? draws_with(kOwnTest) : draws_task(); }
   /// The kernel that is on show, is checked and is stepped through has this task, and this depth test's text.
   const TaskPtr& studied_task() const {
+    if (is_program()) return free_launch_task();
     return kernel.task->has_picture() && !draws_task() ? zbuffer_task() : kernel.task;
   }
   DepthTest studied_test() const { return studied_task()->is_depth_test() ? depth_test : kOwnTest; }
   bool has_pixel_threads() const { return studied_task()->definition().covers_the_picture(); }
   /// The lab's panel, if this kind of scene has it.
   LabPanel panel() const {
+    if (is_program()) return lab.panel == LabPanel::kStepper ? lab.panel : LabPanel::kSource;
     const bool is_of_a_kernel = lab.panel == LabPanel::kSource || lab.panel == LabPanel::kStepper;
     return is_cloud() || (draws_task() && is_of_a_kernel) ? lab.panel : LabPanel::kNone;
   }

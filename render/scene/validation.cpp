@@ -77,7 +77,8 @@ void check_kernel_request(const Scene& scene) {
   check_setting("step-threads", [&] { steps.threads.value(); });
   check_setting("step-moves", [&] { steps.moves.value(); });
   kernel.task->validate(kernel, steps);
-  if (scene.studied_task() != kernel.task) scene.studied_task()->validate(kernel, steps);
+  if (scene.studied_task() != kernel.task && !scene.is_program())
+    scene.studied_task()->validate(kernel, steps);
 }
 
 void check_schedule(std::string_view schedule, size_t threads) {

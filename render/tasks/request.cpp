@@ -100,7 +100,7 @@ std::string to_text(const emu::Moves& moves) {
 emu::Moves parse_moves(std::string_view list) {
   emu::Moves moves;
   for (ListReader in(list, "moves such as 1x3,0h,0d1,2s1,0w"); in.has_next();) {
-    emu::Move& move = moves.emplace_back(emu::Move{in.number(0, emu::kMaxSearchedThreads - 1)});
+    emu::Move& move = moves.emplace_back(emu::Move{in.number(0, UINT32_MAX)});
     move.kind = in.take('w')   ? emu::Move::Kind::kWarpStep
                 : in.take('d') ? emu::Move::Kind::kLand
                                : emu::Move::Kind::kStep;

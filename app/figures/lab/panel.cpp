@@ -8,7 +8,7 @@ namespace pixelrace {
 namespace {
 
 void draw_tabs(const LabContext& lab) {
-  if (lab.is_level_to_break()) return;
+  if (lab.is_level_to_break() || lab.scene.is_program()) return;
   LabPanel& panel = lab.scene.lab.panel;
   // The stepper is wider than the other panels, and the tabs stay where they were.
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + lab.tabs_indent);
@@ -34,10 +34,9 @@ void draw_tabs(const LabContext& lab) {
 }  // namespace
 
 void draw_lab_panel(const LabContext& lab, const Area& box) {
-  LabPanel& panel = lab.scene.lab.panel;
   const auto padding = [] { return ImVec2(px(14), px(12)); };
   const auto fits = [&] {
-    const ImVec2 room = box.size() - padding() * 2, needed = facts_of(panel).needs(lab, room);
+    const ImVec2 room = box.size() - padding() * 2, needed = facts_of(lab.scene.panel()).needs(lab, room);
     return needed.x <= room.x && needed.y <= room.y;
   };
   // In the window, scrolling is better than text that no one can read.
@@ -48,7 +47,7 @@ void draw_lab_panel(const LabContext& lab, const Area& box) {
     const Pane pane("lab", box, palette::kPanel, padding(),
                     lab.interactive ? 0 : ImGuiWindowFlags_NoScrollbar);
     if (!lab.must_fit()) draw_tabs(lab);
-    if (panel != LabPanel::kNone) facts_of(panel).draw(lab);
+    if (lab.scene.panel() != LabPanel::kNone) facts_of(lab.scene.panel()).draw(lab);
   }
   ImGui::PopStyleVar();
 }

@@ -19,6 +19,8 @@ void add_marks(std::vector<LineMark>& marks, const GradedCheck& checked);
 
 void draw_card(const LabContext& lab, KernelEditor& editor);
 
+void draw_program_source(const LabContext& lab, KernelEditor& editor);
+
 void draw_search_bar(KernelEditor& editor);
 /// Draws the offers under the caret, which is at this place on the screen.
 void draw_completion(KernelEditor& editor, const Area& caret);

@@ -177,6 +177,7 @@ ImVec2 source_needs(const LabContext& lab, ImVec2 room) {
 }
 
 void draw_source_panel(const LabContext& lab) {
+  if (lab.scene.is_program() && lab.editor != nullptr) return draw_program_source(lab, *lab.editor);
   if (shows_editor(lab)) return draw_editor(lab, *lab.editor);
   draw_name(lab.scene, false);
   if (lab.editor != nullptr) {

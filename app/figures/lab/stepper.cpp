@@ -127,6 +127,8 @@ bool is_wide(ImVec2 room) { return room.x > 1.1F * room.y; }
 void draw_heading(const LabContext& lab) {
   if (lab.editor == nullptr) {
     text(Label("Stepping through {}", kernel_name(lab.scene)), palette::kText, Font::kLarge);
+  } else if (lab.scene.is_program()) {
+    if (button("Back to the buffers", "Esc", -FLT_MIN)) lab.scene.lab.panel = LabPanel::kSource;
   } else if (lab.level == nullptr) {
     draw_search(lab, *lab.editor);
   }

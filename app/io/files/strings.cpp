@@ -20,6 +20,13 @@ std::string excerpt(std::string_view text) {
 
 std::string valid_utf8(std::string_view text) { return Json::parse(as_json_string(text)).get<std::string>(); }
 
+std::string printable(std::string_view text) {
+  std::string shown = valid_utf8(text);
+  std::ranges::replace_if(
+      shown, [](unsigned char byte) { return std::iscntrl(byte) != 0 && byte != '\n' && byte != '\t'; }, '?');
+  return shown;
+}
+
 std::string with_plain_line_ends(std::string_view text) {
   std::string plain;
   for (size_t i = 0; i < text.size(); ++i) {

@@ -16,6 +16,9 @@ std::string excerpt(std::string_view text);
 /// `text` with whatever is not UTF-8 replaced.
 std::string valid_utf8(std::string_view text);
 
+/// The same, with no control characters but tabs and line breaks, so that it cannot steer a terminal.
+std::string printable(std::string_view text);
+
 /// With LF in place of each CRLF or CR.
 std::string with_plain_line_ends(std::string_view text);
 

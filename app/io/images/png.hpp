@@ -13,6 +13,8 @@ namespace pixelrace {
 
 constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1A\n";
 constexpr std::string_view kPngSceneKeyword = "pixelrace";
+/// The picture of a program's buffer has this in place of a scene.
+constexpr std::string_view kPngOfABuffer = R"({"format":"pixelrace-buffer"})";
 
 /// 8-bit RGBA. A `scene` that is not empty goes into a UTF-8 text chunk with the keyword "pixelrace". A `dpi`
 /// above 0 gives it a size on paper.

@@ -78,7 +78,7 @@ bool Stage::update(Size room, bool settled, bool hurried) {
     }
     if (job_->wait_for(abandoned_ ? patience : std::chrono::milliseconds(0))) is_new = finish();
   }
-  if (!job_) {
+  if (!job_ && !bench_.scene.is_program()) {
     if (std::optional<FramePlan> plan = plan_frame(last_, request())) start(std::move(*plan));
     if (job_ && (last_was_quick_ || !is_new) && job_->wait_for(deadline - Clock::now()))
       is_new = finish() || is_new;

@@ -34,7 +34,7 @@ class Stage {
     return !frame_.is_thinned && (shown_model_ == nullptr || shown_model_->cloud->is_complete);
   }
   /// Whether the stage will draw again even if nothing changes.
-  bool owes_a_frame() const { return last_ && last_->is_thinned; }
+  bool owes_a_frame() const { return last_ && last_->is_thinned && !bench_.scene.is_program(); }
   /// Gives the size that the workbench's scene is drawn at.
   Size size() const { return requested_size(shown_ ? &*shown_ : nullptr, request()); }
 

@@ -12,6 +12,12 @@ Camera Ui::camera() const {
 }
 
 Scene Ui::pinned_scene() const {
+  if (scene.is_program()) {
+    Scene saved{.kind = scene.kind,
+                .kernel = {.text = editor.tab().buffer.text(), .name = scene.kernel.name}};
+    saved.presentation.overlay = scene.presentation.overlay;
+    return saved;
+  }
   Scene saved = pinned(scene, bench.model(), stage.size());
   if (!stage.is_current()) return saved;
   saved.time = stage.scene().time;
@@ -27,13 +33,15 @@ Scene Ui::scene_for_a_picture() const {
 
 void save_picture(Ui& ui) {
   ui.bench.notices.attempt([&] {
+    const Destination to(fs::absolute(kNumberedPicture), IfTaken::kNextNumber);
+    if (const RecordingBrowser& browser = ui.editor.program.browser; ui.scene.is_program())
+      return ui.saves.save(browser.picture(), browser.array() != nullptr ? browser.array()->name : "", to);
     Scene scene = ui.scene_for_a_picture();
     if (ui.has_cloud() && hides_missing_points({}, scene.camera.plan.is_on, *ui.model().cloud))
       throw Error("Some of the points could not be read. Export (Ctrl+E) can write the plan without them");
     const bool steps = ui.stage.is_current() && scene.panel() == LabPanel::kStepper && ui.stage.lab.steps;
     if (!steps) scene.lab.panel = LabPanel::kNone;
     scene.presentation.supersample = 1;
-    const Destination to(fs::absolute(kNumberedPicture), IfTaken::kNextNumber);
     if (ui.stage.is_current() && ui.stage.is_whole()) {
       // The texture itself, since drawing a real race again would give another picture.
       Shot shot{scene, ui.stage.model(), ui.stage.screen().presenter().picture(), ui.stage.frame()};
@@ -54,7 +62,7 @@ void frame_the_cloud(Ui& ui) {
 }
 
 void show_editor(Ui& ui) {
-  if (!ui.scene.is_cloud() && !ui.scene.draws_task()) ui.editor.open_pixel_kernel();
+  if (!ui.scene.is_cloud() && !ui.scene.draws_task() && !ui.scene.is_program()) ui.editor.open_pixel_kernel();
   ui.scene.lab.panel = LabPanel::kSource;
   ui.editor.has_been_opened = true;
   ui.tab = Tab::kRace;
@@ -68,6 +76,7 @@ void edit_kernel(Ui& ui) {
 void answer_request(Ui& ui, KernelEditor::Request request) {
   using Request = KernelEditor::Request;
   KernelEditor& editor = ui.editor;
+  if (ui.scene.is_program() && request == Request::kRun) return editor.run_program();
   // A student who has asked for a verdict goes on to type.
   if (request == Request::kCheck && ui.bench.level() != nullptr) editor.has_focus = true;
   if (request == Request::kRun && !ui.scene.kernel.task->takes_a_launch() && ui.bench.level() == nullptr)

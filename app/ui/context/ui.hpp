@@ -74,7 +74,10 @@ struct Ui {
   const Model& model() const { return *bench.model(); }
   /// A cloud is on show, so the stage's frame has a camera.
   bool has_cloud() const { return scene.is_cloud() && stage.shows(scene) && bench.model() != nullptr; }
-  bool can_draw() const { return !scene.is_cloud() || bench.model() != nullptr; }
+  bool can_draw() const { return scene.is_cloud() ? bench.model() != nullptr : !scene.is_program(); }
+  bool has_a_picture() const {
+    return can_draw() || (scene.is_program() && editor.program.browser.picture() != nullptr);
+  }
   /// The scene's camera, which the picture may not have caught up with.
   Camera camera() const;
   /// The scene with its size, camera and run fixed.

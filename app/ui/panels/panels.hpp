@@ -17,6 +17,7 @@ constexpr const char* kRightByChance = "The live picture hides what Check found.
 void draw_task_tally(Ui& ui);
 void draw_task_rows(Ui& ui);
 void draw_level_panel(Ui& ui, const Level& level);
+void draw_program_panel(Ui& ui);
 /// Draws the dialog with a level's solution.
 void draw_solution(Ui& ui);
 /// Draws the rows for the image's size and its magnifier.

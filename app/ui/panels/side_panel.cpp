@@ -11,7 +11,7 @@ void draw_scene_chooser(Ui& ui) {
   constexpr auto kCloud = static_cast<size_t>(SceneKind::kCloud),
                  kCourse = static_cast<size_t>(SceneKind::kTask);
   static const auto kTitles = [] {
-    std::array<std::string, PixelKernels::kSceneNames.size()> titles;
+    std::array<std::string, kCourse + 1> titles;
     for (size_t i = 0; i < titles.size(); ++i) {
       titles[i] = i == kCloud ? "point cloud" : i == kCourse ? "course" : PixelKernels::kSceneNames[i];
       titles[i][0] = static_cast<char>(std::toupper(titles[i][0]));
@@ -21,7 +21,7 @@ void draw_scene_chooser(Ui& ui) {
   std::array<const char*, kTitles.size()> names{};
   for (size_t i = 0; i < names.size(); ++i) names[i] = kTitles[i].c_str();
   const size_t current = ui.bench.level() != nullptr         ? kCourse
-                         : ui.scene.kind == SceneKind::kTask ? names.size()
+                         : ui.scene.kind >= SceneKind::kTask ? names.size()
                                                              : static_cast<size_t>(ui.scene.kind);
   if (const auto chosen = segments("scene", names, current))
     *chosen == kCourse ? ui.bench.resume_course() : ui.bench.switch_to(static_cast<SceneKind>(*chosen));
@@ -116,7 +116,7 @@ void draw_side_panel(Ui& ui, const Area& area) {
   const Level* level = ui.bench.level();
   if (Scene& defaults = ui.rows.defaults(); defaults.kernel.level != ui.scene.kernel.level)
     defaults = level != nullptr ? level->scene : Scene();
-  if (level != nullptr) {
+  if (level != nullptr && !ui.scene.is_program()) {
     ImGui::BeginChild(level->key().c_str());
     draw_level_panel(ui, *level);
     return ImGui::EndChild();
@@ -131,7 +131,9 @@ void draw_side_panel(Ui& ui, const Area& area) {
   // Each tab keeps its own scroll position.
   ImGui::PushID(ui.scene.is_cloud() ? static_cast<int>(ui.tab) : -1);
   ImGui::BeginChild("settings", {0, -ImGui::GetFrameHeightWithSpacing() - px(4)});
-  if (tab == nullptr) {
+  if (ui.scene.is_program()) {
+    draw_program_panel(ui);
+  } else if (tab == nullptr) {
     draw_kernel_panel(ui);
   } else if (ui.bench.model() != nullptr) {
     tab->draw(ui);
@@ -141,11 +143,12 @@ void draw_side_panel(Ui& ui, const Area& area) {
 
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(4));
   const float width = share_of_line(3);
-  if (button("Open…", "A cloud, a scene, a lesson, or a picture saved by Pixelrace. Ctrl+O", width))
+  if (button("Open…", "A cloud, a CUDA program, a scene, a lesson, or a picture saved by Pixelrace. Ctrl+O",
+             width))
     ui.dialog = Dialog::kOpen;
   ImGui::SameLine();
   if (button("Save PNG", "The image as it is, under a fresh name in the working folder. F12", width,
-             ui.can_draw()))
+             ui.has_a_picture()))
     save_picture(ui);
   ImGui::SameLine();
   if (button("Export…", "Any size, depth, or numbered frames. Ctrl+E", width, ui.can_draw()))

@@ -12,7 +12,8 @@ namespace {
 
 bool can_draw(const Ui& ui) { return ui.can_draw(); }
 bool may_toggle(const Ui& ui) { return ui.scene.is_cloud() && ui.bench.level() == nullptr; }
-bool has_kernel(const Ui& ui) { return ui.scene.is_cloud() || ui.scene.draws_task(); }
+bool is_program(const Ui& ui) { return ui.scene.is_program(); }
+bool has_kernel(const Ui& ui) { return ui.scene.is_cloud() || ui.scene.draws_task() || is_program(ui); }
 bool may_edit(const Ui& ui) {
   const Level* level = ui.bench.level();
   return level != nullptr ? level->kind != Level::Kind::kBreak
@@ -97,6 +98,8 @@ void step_back(Ui& ui) {
     drawing->cancel();
   } else if (!ui.bench.notices.list().empty()) {
     ui.bench.notices.clear();
+  } else if (is_program(ui) && is_stepping(ui)) {
+    ui.scene.lab.panel = LabPanel::kSource;
   } else {
     ui.presenting = false;
   }
@@ -120,8 +123,9 @@ std::span<const Action> all_actions() {
   static const std::vector<Action> kActions{
       {"File", "Open…", "Ctrl+O", {GLFW_KEY_O, kCtrl}, [](Ui& ui) { ui.dialog = Dialog::kOpen; }},
       {"File", "Add layers…", nullptr, {}, [](Ui& ui) { ui.dialog = Dialog::kAddLayers; }, has_layers},
-      {"File", "Save scene…", "Ctrl+S", {GLFW_KEY_S, kCtrl}, [](Ui& ui) { ui.dialog = Dialog::kSaveScene; }, can_draw},
-      {"File", "Save PNG", "F12", {GLFW_KEY_F12}, save_picture, can_draw},
+      {"File", "Save scene…", "Ctrl+S", {GLFW_KEY_S, kCtrl}, [](Ui& ui) { ui.dialog = Dialog::kSaveScene; },
+       [](const Ui& ui) { return ui.can_draw() || is_program(ui); }},
+      {"File", "Save PNG", "F12", {GLFW_KEY_F12}, save_picture, [](const Ui& ui) { return ui.has_a_picture(); }},
       {"File", "Export…", "Ctrl+E", {GLFW_KEY_E, kCtrl}, [](Ui& ui) { ui.dialog = Dialog::kExport; }, can_draw},
       {"File", "Quit", "Ctrl+Q", {GLFW_KEY_Q, kCtrl}, quit},
       {"Edit", "Undo", "Ctrl+Z", {GLFW_KEY_Z, kCtrl, true}, [](Ui& ui) { ui.bench.undo(); },
@@ -143,11 +147,14 @@ std::span<const Action> all_actions() {
       {"View", "Larger text", "Ctrl+=", {GLFW_KEY_EQUAL, kCtrl}, [](Ui& ui) { scale_text(ui, 0.125); }},
       {"View", "Smaller text", "Ctrl+-", {GLFW_KEY_MINUS, kCtrl}, [](Ui& ui) { scale_text(ui, -0.125); }},
       {"Kernel", "Edit the kernel", "K", {GLFW_KEY_K}, edit_kernel, may_edit},
-      {"Kernel", "Run the kernel", "Ctrl+Enter", {GLFW_KEY_ENTER, kCtrl}, ask_of_editor<KernelEditor::Request::kRun>, may_edit},
-      {"Kernel", "Check the kernel", "Ctrl+K", {GLFW_KEY_K, kCtrl}, ask_of_editor<KernelEditor::Request::kCheck>, may_edit},
+      {"Kernel", "Run the kernel or the program", "Ctrl+Enter", {GLFW_KEY_ENTER, kCtrl}, ask_of_editor<KernelEditor::Request::kRun>, may_edit},
+      {"Kernel", "Check the kernel", "Ctrl+K", {GLFW_KEY_K, kCtrl}, ask_of_editor<KernelEditor::Request::kCheck>,
+       [](const Ui& ui) { return may_edit(ui) && !is_program(ui); }},
       {"Kernel", "Save the kernel as…", "F2", {GLFW_KEY_F2}, [](Ui& ui) { ui.dialog = Dialog::kSaveKernel; }, has_kernel},
       {"Kernel", "The stepper's next move", "N", {GLFW_KEY_N, 0, true}, [](Ui& ui) { ui.editor.stepping.next(); }, is_stepping},
       {"Kernel", "Take that move back", "B", {GLFW_KEY_B, 0, true}, [](Ui& ui) { ui.editor.stepping.back(); }, is_stepping},
+      {"Kernel", "The program's next moment", "Right", {GLFW_KEY_RIGHT, 0, true}, [](Ui& ui) { ui.editor.program.browser.step(1); }, is_program},
+      {"Kernel", "The moment before", "Left", {GLFW_KEY_LEFT, 0, true}, [](Ui& ui) { ui.editor.program.browser.step(-1); }, is_program},
       {"Teach", "Naive or atomic", "T", {GLFW_KEY_T}, toggle_depth_test, may_toggle},
       {"Teach", "The race lab", "R", {GLFW_KEY_R}, show_race_lab, may_toggle},
       {"Teach", "Start or resume the lesson", "L", {GLFW_KEY_L}, resume_lesson},

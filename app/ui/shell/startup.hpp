@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/run/running.hpp"
 #include "app/scene/course.hpp"
 #include "app/scene/lesson.hpp"
 #include "render/gl/screen.hpp"
@@ -17,6 +18,8 @@ struct Startup {
   std::optional<Course> course;
   /// Without a level, the window picks one, and `scene` is not used.
   std::optional<size_t> level;
+  /// The user has asked for this run.
+  std::optional<RunOptions> run;
   BackendChoice backend = BackendChoice::kAuto;
   DisplayChoice display = DisplayChoice::kAuto;
   bool presenter = false, uses_cache = true;

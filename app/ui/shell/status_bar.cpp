@@ -36,6 +36,10 @@ void draw_status_bar(Ui& ui, const Area& area, double frames_per_second) {
     if (progress != nullptr) draw_progress(*progress);
   }
   ImGui::PopStyleVar();
+  if (ui.scene.is_program()) {
+    text("Kernels run on the emulator", palette::kText, Font::kStrong);
+    return ImGui::PopClipRect();
+  }
   const Screen& screen = ui.stage.screen();
   text(std::array{"Drawn on the GPU, with interop", "Drawn on the GPU, and copied", "Drawn on the CPU"}.at(
            static_cast<size_t>(screen.route())),

@@ -39,9 +39,11 @@ Viewer::Viewer(const Startup& startup)
   if (startup.inputs_are_temporary) bench_.temporary_files = startup.scene.source.inputs;
   if (startup.lesson) bench_.start_lesson(*startup.lesson, startup.step);
   if (startup.course) bench_.start_course(*startup.course, startup.level);
-  if (!startup.course || startup.level) bench_.start(startup.scene, startup.inputs, startup.mismatch);
+  if (startup.run) editor_.program.start(*startup.run);
+  if (!startup.run && (!startup.course || startup.level))
+    bench_.start(startup.scene, startup.inputs, startup.mismatch);
   bench_.playing = bench_.playing || startup.course;
-  ui_.invites = startup.inputs.empty() && startup.scene == Scene() &&
+  ui_.invites = startup.inputs.empty() && !startup.run && startup.scene == Scene() &&
                 !bench_.student_store.declined_invitation() &&
                 bench_.student_store.first_open_level(built_in_course()).has_value();
   ui_.presenting = startup.presenter;
@@ -50,10 +52,12 @@ Viewer::Viewer(const Startup& startup)
 
 Viewer::Layout Viewer::lay_out() const {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
-  const float left = ui_.shows_panel
-                         ? std::min(px((bench_.level() != nullptr ? 330.0F : 350.0F) * tool_zoom()),
-                                    std::round(screen.x * 0.55F))
-                         : 0;
+  const float left =
+      ui_.shows_panel
+          ? std::min(
+                px((bench_.level() != nullptr || bench_.scene.is_program() ? 330.0F : 350.0F) * tool_zoom()),
+                std::round(screen.x * 0.55F))
+          : 0;
   if (ui_.presenting) {
     const SlideLayout slide = lay_out_slide({{left, 0}, screen}, bench_.scene, bench_.lesson() != nullptr);
     return {.side = {{0, 0}, {left, screen.y}},
@@ -66,7 +70,9 @@ Viewer::Layout Viewer::lay_out() const {
   // The panel gets what a task's picture can spare, up to the width of a line of 90 letters.
   const int chosen = bench_.preferences.panel_width;
   const float wanted =
-      chosen > 0 ? px(static_cast<float>(chosen)) : clamped(screen.x - left - px(466), px(470), px(700));
+      chosen > 0 ? px(static_cast<float>(chosen))
+                 : clamped(bench_.scene.is_program() ? 0.44F * (screen.x - left) : screen.x - left - px(466),
+                           px(470), px(700));
   const float most = std::round(std::max(screen.x - left - px(300), (screen.x - left) * 0.6F));
   const float right = screen.x - (has_lab ? std::min(wanted, most) : 0);
   const float floor = bottom - std::round(lesson_bar_height(ui_, screen.x - left));
@@ -135,6 +141,8 @@ void Viewer::follow_source() {
 
 void Viewer::update_title() {
   const std::vector<std::string>& inputs = bench_.loaded().source.inputs;
+  if (bench_.scene.is_program() && !bench_.scene.kernel.name.empty())
+    return window_.set_title(Label("{} - Pixelrace", bench_.scene.kernel.name));
   if (!bench_.scene.is_cloud() || inputs.empty()) return window_.set_title("Pixelrace");
   window_.set_title(Label("{}{} - Pixelrace", file_name(inputs[0]), inputs.size() > 1 ? " and more" : ""));
 }
@@ -260,6 +268,7 @@ bool Viewer::answer_and_draw() {
   if (settled) bench_.commit();
   is_dragging_ = ImGui::IsAnyMouseDown();
   if (shows_image()) image_.decorate(ui_, layout.picture);
+  if (bench_.scene.is_program() && !steps_in_the_picture()) buffer_.draw(ui_, layout.picture.all);
   if (const FailingCase* failing = editor_.failing_case()) {
     const Zoomed zoomed(tool_zoom());
     draw_failing_case(ui_, *failing, {layout.picture.all.min, {layout.picture.all.max.x, layout.lab.max.y}});
@@ -329,8 +338,11 @@ std::optional<std::string> Viewer::run() {
 
   bench_.preferences.window = window_.remembered_size();
   const bool kept_work = keep_everything();
-  TerminationWatch::die_if_signalled();
   glfwHideWindow(window_.handle());
+  // A program must not outlive its window.
+  for (const double deadline = glfwGetTime() + 5; !editor_.program.stop_work() && glfwGetTime() < deadline;)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  TerminationWatch::die_if_signalled();
   if (closing_failure_ || !kept_work) return "not everything was saved";
   if (bench_.start_failed()) return "the files on the command line did not open";
   return std::nullopt;

@@ -4,6 +4,7 @@
 #include "app/ui/dialogs/export_dialog.hpp"
 #include "app/ui/dialogs/file_dialog.hpp"
 #include "app/ui/shell/startup.hpp"
+#include "app/ui/viewport/buffer_view.hpp"
 #include "app/ui/viewport/image_view.hpp"
 
 namespace pixelrace {
@@ -47,7 +48,9 @@ class Viewer {
   bool steps_in_the_picture() const {
     return bench_.scene.panel() == LabPanel::kStepper && (!ui_.presenting || bench_.lesson() == nullptr);
   }
-  bool shows_image() { return !steps_in_the_picture() && editor_.failing_case() == nullptr; }
+  bool shows_image() {
+    return !steps_in_the_picture() && !bench_.scene.is_program() && editor_.failing_case() == nullptr;
+  }
   void advance_time();
   /// Other files bring their own tab forward, and end a tool that was in hand.
   void follow_source();
@@ -73,6 +76,7 @@ class Viewer {
   KernelEditor editor_;
   Ui ui_{bench_, stage_, editor_};
   ImageView image_;
+  BufferView buffer_;
   FileDialog file_dialog_;
   ExportDialog export_dialog_;
   std::vector<std::string> followed_inputs_;

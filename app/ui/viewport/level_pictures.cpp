@@ -1,9 +1,5 @@
 #include "app/ui/viewport/level_pictures.hpp"
 
-#include <glad/gl.h>
-
-#include <bit>
-
 #include "app/figures/resampling.hpp"
 #include "render/core/round_numbers.hpp"
 
@@ -71,8 +67,6 @@ void draw_task_axes(ImDrawList& list, const Scene& scene, const Frame& frame, co
             px(54));
 }
 
-TargetView::~TargetView() { glDeleteTextures(1, &texture_); }
-
 void TargetView::draw(const Ui& ui, const Area& slot, const Area& yours, Size covered) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const auto caption = [&](const Area& box, const char* words) {
@@ -82,23 +76,15 @@ void TargetView::draw(const Ui& ui, const Area& slot, const Area& yours, Size co
   caption(yours, "Yours");
   const std::shared_ptr<const Image>& target = ui.stage.lab.target;
   if (target == nullptr) return;
-  if (std::exchange(uploaded_, target) != target) {
-    if (texture_ == 0) glGenTextures(1, &texture_);
-    glBindTexture(GL_TEXTURE_2D, texture_);
-    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, target->width, target->height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 target->pixels.data());
-  }
+  if (std::exchange(uploaded_, target) != target)
+    texture_.upload(*target, 0, 0, target->width, target->height);
   const ImVec2 corner = fitted_picture(covered, slot, ui.scene.draws_task()).min;
   const Area box{corner, corner + yours.size()};
   const ImageRegion part = magnified_region(ui.scene.presentation, {target->width, target->height});
   const auto share = [&](double x, double y) {
     return ImVec2(static_cast<float>(x / target->width), static_cast<float>(y / target->height));
   };
-  // Dear ImGui's name for a texture is a pointer in some versions, and a number in others.
-  list.AddImage(std::bit_cast<ImTextureID>(uint64_t{texture_}), box.min, box.max, share(part.left, part.top),
+  list.AddImage(texture_.id(), box.min, box.max, share(part.left, part.top),
                 share(part.left + part.width, part.top + part.height));
   caption(box, "The target");
   draw_task_axes(list, ui.stage.scene(), ui.stage.frame(), box);

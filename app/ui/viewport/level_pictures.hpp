@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/ui/context/ui.hpp"
+#include "app/ui/viewport/texture.hpp"
 
 namespace pixelrace {
 
@@ -22,15 +23,14 @@ void draw_task_axes(ImDrawList& list, const Scene& scene, const Frame& frame, co
 /// Gives the part of `room` that those axes leave.
 Area inside_axes(const Scene& scene, const Area& room);
 
-class TargetView : NonCopyable {
+class TargetView {
  public:
-  ~TargetView();
   /// Draws the target, and both captions. The student's picture is on show in `yours`.
   void draw(const Ui& ui, const Area& slot, const Area& yours, Size covered);
 
  private:
   std::shared_ptr<const Image> uploaded_;
-  unsigned texture_ = 0;
+  Texture texture_;
 };
 
 }  // namespace pixelrace

@@ -51,6 +51,8 @@ inline void BlockExecutor::start(uint32_t block) {
   filter_.pass_barrier();
   started_at_ = filter_.now();
   result_->writes.clear();
+  for (AccessRuns* runs : {&result_->traced.writes, &result_->traced.samples, &result_->traced.races})
+    runs->clear();
   lines_.begin(result_->writes);
   log_.begin();
   std::ranges::fill(is_tainted_, 0);

@@ -27,6 +27,10 @@ struct BlockResult {
   uint64_t steps = 0;
   WriteBuffer writes;
   AccessLog log;
+  /// These are its parts of an AccessTrace.
+  struct {
+    AccessRuns writes, samples, races;
+  } traced;
   /// If it has stopped in grid.sync(), this is how it stands.
   bool is_suspended = false;
   BlockState state;
@@ -186,6 +190,8 @@ class BlockExecutor : NonCopyable {
                          const Usage& usage, bool is_tracked);
   void access_lanes(Warp& warp, const Instruction& in, const Segment& segment, const LanePlaces& places,
                     LaneMask lanes, LaneMask may_race);
+  void trace(const Warp& warp, const Instruction& in, const Segment& segment, const LanePlaces& places,
+             LaneMask may_race);
   void note_cached(WriteBuffer::Line& line, const Instruction& in, uint64_t bytes, bool judges) const;
   /// Gives up unless the instruction is known to store these unwritten bits.
   uint32_t origin_of_store(const Instruction& in, Word bits) const;

@@ -41,6 +41,7 @@ void pack(uint8_t* bytes, const Word* values) {
     if (is_tracked || (!is_deferred && usage.written_at >= started_at_))
       left = access_pieces(warp, in, segment, places, usage, is_tracked);
   });
+  if (state_.trace != nullptr) trace(warp, in, segment, places, left.may_race);
   if (is_deferred) return;
   usage.used_at = filter_.now();
   if (in.writes() && !state_.global[segment.region].shadow.is_clean())
@@ -182,6 +183,22 @@ inline BlockExecutor::Leftover BlockExecutor::access_pieces(Warp& warp, const In
   has_users_garbage_ = has_users_garbage_ || any_missing != 0;
   if (reads)
     any_missing != 0 ? set_unwritten(warp, in.d, missing.data(), lanes) : set_written(warp, in.d, lanes);
+}
+
+[[gnu::noinline]] void BlockExecutor::trace(const Warp& warp, const Instruction& in, const Segment& segment,
+                                            const LanePlaces& places, LaneMask may_race) {
+  constexpr size_t kSamplesOfABlock = 1 << 13;
+  const uint32_t first_thread = first_thread_of(warp);
+  const auto add = [&](AccessRuns& runs, LaneMask lanes) {
+    for_each_lane(lanes, [&](int lane) {
+      runs.add(run_of(program_, in, segment.region, places.offsets[lane], first_thread + lane));
+    });
+  };
+  auto& [writes, samples, races] = result_->traced;
+  if (in.writes()) add(writes, places.lanes);
+  if (samples.list.size() < kSamplesOfABlock && is_sampled(*state_.launch, block_))
+    add(samples, places.lanes);
+  add(races, may_race);
 }
 
 void BlockExecutor::note_cached(WriteBuffer::Line& line, const Instruction& in, uint64_t bytes,

@@ -171,6 +171,7 @@ GridExecutor::Outcome GridExecutor::commit(uint32_t block, BlockResult& result, 
   };
   if (conflicts.overlaps_writes || std::ranges::any_of(result.log, is_a_done_atomic)) land();
   result.writes.do_atomics();
+  if (state.trace != nullptr) trace(result, keeps_values.has_value());
   commit_log(result.log, *state.launch, block, state.table, flags_);
   has_stored = has_stored || result.has_stored;
   has_absent_threads = has_absent_threads || result.has_absent_threads;
@@ -181,6 +182,26 @@ GridExecutor::Outcome GridExecutor::commit(uint32_t block, BlockResult& result, 
                         "Blocks had ended, so the launch may only be too long to check. Try a smaller one"}});
   // Later blocks leave a read out of their logs if the table had it already.
   return conflicts.writes_a_read ? Outcome::kEndsTheWave : Outcome::kCommitted;
+}
+
+void GridExecutor::trace(const BlockResult& result, bool races_with_others) {
+  AccessTrace& trace = *state.trace;
+  trace.writes.append(result.traced.writes);
+  for (const AccessRun& run : result.traced.samples.list) trace.add_sample(run);
+  for (const AccessRun& run : result.traced.races.list) trace.add_race(run);
+  if (!races_with_others || state.known.races.empty()) return;
+  for (const LogEntry& entry : result.log) {
+    const Instruction& in = *entry.range.instruction;
+    for (uint32_t index = 0; in.is_access() && index < entry.range.stretch.count; ++index) {
+      AccessRange one = entry.range;
+      one.stretch = one.stretch.part(index, 1);
+      state.table.for_each_conflict(one, [&](const Instruction& other, bool is_strong) {
+        if (is_a_race(in, other, is_strong && one.is_strong, true) &&
+            state.known.has_race(Space::kGlobal, in.line, other.line, true))
+          trace.add_race(run_of(*state.launch->program, in, one.region, one.stretch.offset, 0));
+      });
+    }
+  }
 }
 
 void GridExecutor::add_reached(std::vector<uint8_t>& reached) const {

@@ -57,6 +57,8 @@ class GridExecutor {
   Conflicts conflicts_of(const AccessLog& log, const IsHarmless& is_harmless);
   /// A fresh block has run on memory as it is now.
   Outcome commit(uint32_t block, BlockResult& result, bool is_fresh);
+  /// Call it before the block joins the table.
+  void trace(const BlockResult& result, bool races_with_others);
   void land();
   bool is_known(const AccessRange& range, const Instruction& other, bool keeps_values) const;
 

@@ -6,6 +6,7 @@
 
 #include "cuda/base/progress.hpp"
 #include "cuda/emulator/checks/access_table.hpp"
+#include "cuda/emulator/checks/access_trace.hpp"
 #include "cuda/emulator/device/finding.hpp"
 #include "cuda/emulator/warps/simt.hpp"
 
@@ -49,6 +50,8 @@ struct LaunchState {
   AccessTable table;
   KnownFaults known;
   Progress* progress = nullptr;
+  /// This is null unless the launch is recorded.
+  AccessTrace* trace = nullptr;
   /// The blocks from this one on will have to run again, so they may stop.
   std::atomic<uint64_t> first_wasted_block = 0;
 };

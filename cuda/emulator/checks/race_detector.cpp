@@ -156,6 +156,8 @@ void RaceDetector::report(const Record& earlier, const AccessEvent& event) {
   const Program& program = *event.memory.launch->program;
   if (is_a_librarys_own(program, in, access.address) && is_a_librarys_own(program, other, access.address))
     return;
+  if (trace != nullptr && access.space == Space::kGlobal)
+    trace->add_race(run_of(program, in, far_region_of(access.address), access.offset, 0));
   Race race{.first = {earlier.epoch.thread, other.line, other.op, other.order, other.within_block},
             .second = {event.thread.now.thread, in.line, in.op, in.order, in.within_block},
             .space = access.space,

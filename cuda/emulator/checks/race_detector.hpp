@@ -4,6 +4,7 @@
 // with the vector clock of the present thread.
 #pragma once
 
+#include "cuda/emulator/checks/access_trace.hpp"
 #include "cuda/emulator/checks/check.hpp"
 #include "cuda/emulator/checks/conflict_set.hpp"
 
@@ -32,6 +33,8 @@ class RaceDetector final : public Check {
   ConflictSet* conflicts = nullptr;
   /// Races among these threads, which must be sorted, come first in the findings.
   std::span<const uint32_t> preferred_threads;
+  /// If this is set, it gets all the bytes of global memory on which there are races.
+  AccessTrace* trace = nullptr;
 
  private:
   /// An access that a later one could still race with. Those to the same eight bytes form a linked list.

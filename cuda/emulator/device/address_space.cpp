@@ -119,8 +119,8 @@ void AddressSpace::fault(const Instruction& access, Word address, uint64_t threa
     what = address < Word{1} << kNearShift ? "a null pointer's memory" : "an address far from every buffer";
     if (host != nullptr) hint = "See that the pointer has come from an allocation that succeeded";
   } else if (is_far(found.start) && global[found.region].is_freed) {
-    what = name_of(address, access.type, true) + ", which has been freed";
-    if (host != nullptr) hint = "Free a buffer after its last use";
+    what = name_of(address, access.type, true) + ", which has been " + global[found.region].fate();
+    if (host != nullptr) hint = global[found.region].hint_after_its_end();
   } else if (found.space == Space::kLocal && found.region == kStackRegion) {
     what = "past the end of its stack: a local array is overrun, or a recursion goes too deep";
   } else if (offset >= found.bytes && !holder.is_array && holder.type != nullptr) {

@@ -29,7 +29,8 @@ void Device::free(Word address) {
            .is_freed = true,
            .origin = freed.origin,
            .views = freed.views,
-           .is_on_the_heap = freed.is_on_the_heap};
+           .is_on_the_heap = freed.is_on_the_heap,
+           .is_a_mapping = freed.is_a_mapping};
 }
 
 size_t Device::load(const ModulePtr& module) {
@@ -69,6 +70,26 @@ void Device::launch(Launch launch) {
   if (program.grid_workspace && launch.grid.count() <= launch.most_resident_blocks())
     launch.grid_workspace = allocate({"the grid's barrier", std::vector<uint8_t>(kGridWorkspaceBytes)});
   launches_.push_back(std::move(launch));
+}
+
+void Device::launch_again(const ModulePtr& loaded, const ModulePtr& copy, Launch launch) {
+  modules_.push_back({copy, std::ranges::find(modules_, loaded, &LoadedModule::module)->relocation});
+  launches_.push_back(std::move(launch));
+}
+
+Device Device::outline() const {
+  Device made;
+  made.host_mappings = host_mappings;
+  made.modules_ = modules_;
+  for (const Allocation& each : allocations_)
+    made.allocations_.push_back({.name = each.name,
+                                 .element = each.element,
+                                 .is_read_only = each.is_read_only,
+                                 .is_freed = each.is_freed,
+                                 .type = each.type,
+                                 .is_array = each.is_array,
+                                 .views = each.views});
+  return made;
 }
 
 void Device::fill_constants(const Launch& launch, std::vector<Word>& constants) const {

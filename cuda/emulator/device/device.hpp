@@ -41,6 +41,15 @@ struct Allocation {
   std::vector<BufferView> views;
   /// A kernel has made it, with `malloc` or `new`.
   bool is_on_the_heap = false;
+  /// It is a mapping of a buffer of OpenGL's, so it is not freed but unmapped.
+  bool is_a_mapping = false;
+
+  const char* fate() const { return is_a_mapping ? "unmapped" : "freed"; }
+  const char* hint_after_its_end() const {
+    return is_a_mapping ? "A pointer holds only until its resource is unmapped. Map it in each frame, and "
+                          "ask for the pointer each time"
+                        : "Free a buffer after its last use";
+  }
 
   BufferView view_at(int64_t offset) const {
     if (views.empty()) return {0, name, type};
@@ -101,6 +110,10 @@ class Device {
   /// Throws KernelError if a GPU or the emulator refuses the launch. It is cooperative if its kernel asks for
   /// the grid as a group, and a card could hold all its blocks.
   void launch(Launch launch);
+  /// Makes a launch that has run before, whose kernel is in a new copy of a module that is loaded.
+  void launch_again(const ModulePtr& loaded, const ModulePtr& copy, Launch launch);
+  /// Gives a copy whose allocations have no bytes and no origin.
+  Device outline() const;
   /// The launches that wait, in the order in which they were made.
   std::span<const Launch> launches() const { return launches_; }
   /// Hands them to an executor.

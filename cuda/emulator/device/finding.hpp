@@ -61,6 +61,9 @@ struct Finding {
   std::string remark;
   /// The warning matters only where results are judged, as a likely cause of a wrong one.
   bool concerns_results = false;
+  /// It is about so many bytes from each of these addresses, where that is known. They may lie beside their
+  /// buffer.
+  std::vector<std::pair<Word, size_t>> ranges;
 
   std::string text() const {
     return message + (origin.empty() ? "" : " " + origin) + (hint.empty() ? "" : " " + hint);

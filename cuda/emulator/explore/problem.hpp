@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "cuda/emulator/device/device.hpp"
 
@@ -27,6 +28,8 @@ struct Problem {
   std::vector<Word> watched;
   /// A report ends with these sentences on likely slips in the setting up. They change no verdict.
   std::vector<std::string> notes;
+  /// If there are any, these blocks of a program's launch run alone.
+  std::set<uint64_t> blocks;
 
   uint64_t most_threads() const {
     uint64_t most = 0;

@@ -10,7 +10,8 @@ ProblemExecutor::ProblemExecutor(const Problem& problem, Checks* checks, const C
                      checks, conflicts, progress),
       problem_(problem) {
   for (const Launch& each : problem.device.launches()) {
-    if (each.grid.count() > kMaxSearchedThreads || each.threads() > kMaxSearchedThreads)
+    if (problem.blocks.empty() &&
+        (each.grid.count() > kMaxSearchedThreads || each.threads() > kMaxSearchedThreads))
       refuse(0, fmt::format("the launch is past the limit of {} threads that can be stepped through",
                             kMaxSearchedThreads));
     reached.emplace_back(each.program->code.size());
@@ -39,6 +40,11 @@ void ProblemExecutor::begin(size_t index) {
   for (const Allocation& allocation : device_.allocations())
     work += allocation.bytes().size() / kBytesForOneWork;
   begin_launch(problem_.device.launches()[index], index);
+  if (problem_.blocks.empty()) return;
+  host_ = &device_.host_mappings;
+  blocks_left_ = problem_.blocks.size();
+  has_block_started_.flip();
+  for (const uint64_t block : problem_.blocks) has_block_started_[block] = false;
 }
 
 bool ProblemExecutor::start_next_launch() {

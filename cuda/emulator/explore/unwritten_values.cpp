@@ -84,7 +84,9 @@ Finding UnwrittenValues::finding_at(Word address, std::span<Allocation> global) 
   const AddressSpace memory{origin.store.launch, global};
   const Type part = memory.element_at(address, origin.store.instruction->type).type;
   const std::string element = memory.name_of(address / part.bytes * part.bytes, part);
-  return describe(origin, origin.store, "leaves an unwritten value in " + element, global);
+  Finding made = describe(origin, origin.store, "leaves an unwritten value in " + element, global);
+  made.ranges = {{address, 1}};
+  return made;
 }
 
 /// Where neither end of a copy has a known type, such as a temporary in a `void*` buffer, padding gets the

@@ -57,6 +57,15 @@ const Program* Module::find(std::string_view name) const {
   return found == programs.end() ? nullptr : &*found;
 }
 
+Syntax linked_program(std::span<const std::string> ptx, const Source& source, bool watches_variables) {
+  std::vector<Syntax> files;
+  for (const std::string& text : ptx)
+    files.push_back(parse(text, source, kLimitsOfAProgram, watches_variables));
+  // A file that was compiled elsewhere counts as missing, so the others still run.
+  std::erase_if(files, [](const Syntax& file) { return !file.is_as_written; });
+  return linked(std::move(files));
+}
+
 ModuleLoader::ModuleLoader(Syntax syntax, const SourcePtr& source, const ModuleLimits& limits)
     : syntax_(std::move(syntax)),
       module_(std::make_shared<Module>(Module{.source = source, .types = syntax_.types})),

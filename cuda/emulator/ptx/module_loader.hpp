@@ -5,6 +5,9 @@
 
 namespace pixelrace::emu {
 
+/// Joins the PTX files of one binary of a whole program.
+Syntax linked_program(std::span<const std::string> ptx, const Source& source, bool watches_variables = false);
+
 /// Lowers each kernel of a module only when it is asked for. A library brings many that never run.
 class ModuleLoader : NonCopyable {
  public:

@@ -19,7 +19,9 @@ class Immediate final : public StreamOperation {
 
 }  // namespace
 
-Context::Context(Guest& process, Observer& ear) : guest(process), observer(ear) {
+Context::Context(Guest& process, Observer& ear, Recording* recording) : guest(process), observer(ear) {
+  if (recording != nullptr)
+    recorder.emplace(*recording, RecordedProcess{memory, modules, streams, observer, progress});
   progress.begin("", 0);
   for (const Guest::Mapping& mapping : guest.mappings()) {
     if (mapping.path.find("/libcudart.so.12") != std::string::npos) major_version = 12;
@@ -55,6 +57,7 @@ void Context::enqueue(const WorkPtr& work, std::function<void(Footprint&)> carry
           std::make_unique<Immediate>([this, work, carry_out = std::move(carry_out)] {
             if (breakdown) return;
             memory.note_touches_of_the_host();
+            if (recorder) recorder->begin(nullptr);
             Footprint footprint;
             carry_out(footprint);
             record(work, std::move(footprint.pages()));
@@ -134,14 +137,18 @@ void Context::note_awaited(const StreamClock& clock) {
   has_news_ = true;
 }
 
-void Context::record(const WorkPtr& work, Footprint::Pages footprint) {
+void Context::record(const WorkPtr& work, Footprint::Pages footprint, const EndedLaunch* launch) {
   for (const auto& [key, bytes] : footprint) {
     if (memory.note_first_use(key.region)) watch.reconsider_region(key.region);
     watch.reconsider({key.region, key.page});
   }
   const StreamClock earlier = work->after;
-  for (const History::Conflict& conflict : history.add(work, std::move(footprint)))
+  const Footprint::Pages recorded = recorder ? copy_of(footprint) : Footprint::Pages();
+  for (const History::Conflict& conflict : history.add(work, std::move(footprint))) {
+    if (recorder) recorder->blame(*conflict.earlier);
     observer.on_finding(race_between_streams(*this, *work, conflict));
+  }
+  if (recorder) recorder->end(*work, recorded, launch);
   if (work->after != earlier) streams.front(work->tick.stream, work->after);
 }
 
@@ -149,6 +156,7 @@ void Context::free(size_t region, Site site) {
   history.forget_region(region);
   watch.retire(region);
   memory.free(region, site);
+  if (recorder) recorder->forget(region);
 }
 
 void Context::judge_host(const Pointer& pointer, size_t bytes, bool writes, Site site) {
@@ -161,6 +169,7 @@ void Context::judge_host(const Pointer& pointer, size_t bytes, bool writes, Site
       note_awaited(contact->work->end());  // the two are passing a flag
       continue;
     }
+    if (recorder) recorder->blame(*contact->work);
     observer.on_finding(race_with_the_host(*this, region, *contact, writes, site));
     // Once is enough for a buffer.
     history.forget_region(region);
@@ -204,6 +213,7 @@ void Context::send_news(Connection& connection) {
 
 void Context::finish() {
   for (const Queued& left : queue_) left.operation->abandon();
+  if (recorder) recorder->pause();
   if (is_cut_short) return;
   if (breakdown && !breakdown->is_known && breakdown->if_unheard) observer.on_finding(*breakdown->if_unheard);
   for (const auto& [stream, point] : graphs.capturing) {

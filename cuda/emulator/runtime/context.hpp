@@ -13,6 +13,7 @@
 #include "cuda/emulator/runtime/modules.hpp"
 #include "cuda/emulator/runtime/objects/arrays.hpp"
 #include "cuda/emulator/runtime/objects/graphs.hpp"
+#include "cuda/emulator/runtime/recorder/recorder.hpp"
 
 namespace pixelrace::emu {
 
@@ -46,6 +47,14 @@ struct BlasHandle {
   bool are_scalars_on_the_device = false, is_destroyed = false;
 };
 
+/// A buffer of OpenGL's that is registered with CUDA.
+struct GraphicsResource {
+  unsigned name, flags;
+  /// It has this region while it is mapped, and had that one the first time.
+  std::optional<size_t> region, first_region;
+  bool is_unregistered = false;
+};
+
 /// A host function that a stream has come to.
 struct Callback {
   std::array<Word, 5> words;
@@ -55,7 +64,8 @@ struct Callback {
 /// Whoever uses it holds `mutex`, which waiting lets go of.
 class Context : NonCopyable {
  public:
-  Context(Guest& process, Observer& ear);
+  /// `recording` may be null.
+  Context(Guest& process, Observer& ear, Recording* recording);
 
   /// Gives the stream's next work its place in the order.
   WorkPtr issue(StreamId stream, std::string name, Site site);
@@ -80,7 +90,7 @@ class Context : NonCopyable {
   void note_awaited(const StreamClock& clock);
 
   /// Call it once work has run. It reports the races with other streams, and starts to watch the host.
-  void record(const WorkPtr& work, Footprint::Pages footprint);
+  void record(const WorkPtr& work, Footprint::Pages footprint, const EndedLaunch* launch = nullptr);
   void free(size_t region, Site site);
   /// The host is about to read or write these bytes.
   void judge_host(const Pointer& pointer, size_t bytes, bool writes, Site site);
@@ -140,6 +150,8 @@ class Context : NonCopyable {
   /// Launches take turns with one executor, unless one has to wait.
   std::unique_ptr<LockstepExecutor> spare_executor;
   LaunchCache launch_cache{memory.device};
+  std::optional<Recorder> recorder;
+  std::vector<GraphicsResource> graphics_resources;
   /// Unwritten values in memory point to these.
   std::vector<std::unique_ptr<Launch>> remembered_launches;
 

@@ -16,6 +16,13 @@ bool can_race(Touch one, Touch other) {
 /// Whatever races with the earlier one races with the later one too.
 bool replaces(Touch later, Touch earlier) { return later == earlier || later == Touch::kWrite; }
 
+void add_common_bytes(const PageBytes& one, const PageBytes& other, Word page,
+                      std::vector<std::pair<Word, size_t>>& ranges) {
+  PageBytes only_ones = one.copy(), common = one.copy();
+  if (only_ones.remove(other)) common.remove(only_ones);
+  common.for_each_piece([&](size_t first, size_t count) { ranges.emplace_back(page + first, count); });
+}
+
 }  // namespace
 
 std::span<const History::Entry> History::at(PageKey page) const {
@@ -48,9 +55,13 @@ std::vector<History::Conflict> History::add(const WorkPtr& work, Footprint::Page
         const auto is_alike = [&, region = key.region](const Conflict& known) {
           return known.earlier->site == earlier.work->site && known.later.region == region;
         };
-        if (byte && std::ranges::none_of(conflicts, is_alike))
-          conflicts.push_back(
-              {earlier.work, earlier.touch, earlier.line, key, key.page * PageBytes::kBytes + *byte});
+        if (!byte) continue;
+        auto known = std::ranges::find_if(conflicts, is_alike);
+        if (known == conflicts.end())
+          known = conflicts.insert(
+              known, {earlier.work, earlier.touch, earlier.line, key, key.page * PageBytes::kBytes + *byte});
+        add_common_bytes(bytes, earlier.bytes, far_address(key.region) + key.page * PageBytes::kBytes,
+                         known->ranges);
       } else if (replaces(key.touch, earlier.touch) && bytes.first_shared_with(earlier.bytes) &&
                  !earlier.bytes.remove(bytes)) {
         earlier.work = nullptr;

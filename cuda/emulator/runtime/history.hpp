@@ -24,6 +24,10 @@ struct Work {
   /// It has a fence, so its atomics may pass on more than their own values.
   bool has_a_fence = false;
   std::vector<PageKey> pages;
+  /// It counts as writing its buffer, since nothing may use that beside it, but changes no byte.
+  bool only_claims = false;
+  /// A recording knows it by this number.
+  std::optional<size_t> moment;
 
   StreamClock end() const {
     StreamClock clock = after;
@@ -48,6 +52,8 @@ class History {
     int earlier_line;
     Footprint::Key later;
     size_t offset;
+    /// All their common bytes are these, as in Finding::ranges.
+    std::vector<std::pair<Word, size_t>> ranges;
   };
 
   /// Gives one conflict for each earlier call and buffer. Work whose flag this one has read joins its

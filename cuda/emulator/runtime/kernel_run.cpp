@@ -69,7 +69,8 @@ void KernelRun::start_executor() {
                   ? std::move(context_.spare_executor)
                   : std::make_unique<LockstepExecutor>(context_.memory.device, context_.memory.origins,
                                                        context_.progress);
-  executor_->begin(*launch_);
+  if (context_.recorder) trace_ = std::make_unique<AccessTrace>();
+  executor_->begin(*launch_, trace_.get());
 }
 
 bool KernelRun::replay() {
@@ -78,7 +79,8 @@ bool KernelRun::replay() {
   return_registered_memory(known->footprint);
   for (const Finding& finding : known->findings) report(finding);
   context_.progress.begin("", 0);
-  context_.record(work_, std::move(known->footprint));
+  const EndedLaunch ended{.launch = *launch_, .trace = known->trace, .is_a_repeat = true};
+  context_.record(work_, std::move(known->footprint), &ended);
   return true;
 }
 
@@ -96,8 +98,11 @@ KernelRun::Outcome KernelRun::resume() {
   try {
     if (executor_ == nullptr) {
       begin();
+      if (context_.recorder) context_.recorder->begin(launch_.get());
       if (replay()) return Outcome::kEnded;
       start_executor();
+    } else if (context_.recorder) {
+      context_.recorder->begin(nullptr);
     }
     outcome = executor_->resume();
   } catch (const KernelError& error) {
@@ -105,6 +110,7 @@ KernelRun::Outcome KernelRun::resume() {
   }
   if (!memory.registered().empty()) return_registered_memory(executor_->footprint());
   if (outcome == Outcome::kEnded) end();
+  if (context_.recorder) context_.recorder->pause();
   has_waited_ = outcome != Outcome::kEnded;
   return outcome;
 }
@@ -139,7 +145,17 @@ void KernelRun::report_findings() {
   for (Finding& finding : executor_->take_findings()) report(std::move(finding));
 }
 
+void KernelRun::record_so_far() {
+  if (trace_ == nullptr) return;
+  const EndedLaunch ended{.launch = *launch_,
+                          .trace = context_.recorder->keep(*std::exchange(trace_, nullptr)),
+                          .is_cut_short = true};
+  context_.recorder->end(*work_, executor_->footprint(), &ended);
+}
+
 void KernelRun::fail(const KernelError& error) {
+  if (context_.recorder) context_.recorder->begin(nullptr);
+  has_faulted_ = error.cause == Cause::kIllegalAddress || error.cause == Cause::kMisalignedAddress;
   report_findings();
   Finding finding = finding_of(error, *context_.observer.source());
   if (error.verdict != Verdict::kFault && error.verdict != Verdict::kHang) {
@@ -161,7 +177,9 @@ void KernelRun::fail(const KernelError& error) {
   } else if (!executor_->is_fault_explained()) {
     report(finding);
   }
-  if (error.verdict == Verdict::kHang) throw Stopped();
+  if (error.verdict != Verdict::kHang) return;
+  record_so_far();
+  throw Stopped();
 }
 
 void KernelRun::give_up() {
@@ -174,6 +192,7 @@ void KernelRun::give_up() {
 
 void KernelRun::abandon() try {
   if (executor_ == nullptr) return;
+  if (context_.recorder) context_.recorder->begin(nullptr);
   report_findings();
   const auto is_the_hosts = [&](const auto& page) {
     return can_host_reach(context_.memory[page.first.region].residence);
@@ -181,28 +200,34 @@ void KernelRun::abandon() try {
   if (!context_.is_cut_short && executor_->is_asleep() &&
       std::ranges::none_of(executor_->footprint(), is_the_hosts))
     give_up();
+  record_so_far();
 } catch (const Stopped&) {
   // It has stopped already.
 }
 
 void KernelRun::end() {
   Memory& memory = context_.memory;
-  const std::vector<Finding> findings = executor_->take_findings();
-  for (const Finding& finding : findings) report(finding);
-  context_.progress.begin("", 0);
-  Footprint::Pages footprint = executor_->footprint();
+  LaunchCache::Result result{executor_->footprint(), executor_->take_findings()};
+  for (const Finding& finding : result.findings) report(finding);
+  if (trace_ != nullptr) result.trace = context_.recorder->keep(*std::exchange(trace_, nullptr));
   if (!has_waited_ && !launch_->program->uses_the_heap && !context_.breakdown && executor_->printed.empty())
-    context_.launch_cache.keep(*launch_, footprint, findings);
+    context_.launch_cache.keep(*launch_, result);
   context_.hold_output(work_->tick, kStandardOutput, std::exchange(executor_->printed, ""));
   context_.hold_output(work_->tick, kStandardError, std::exchange(executor_->failed_assertions, ""));
   // It has run beside the host, whose accesses in that time were not seen.
   if (has_waited_)
-    std::erase_if(footprint, [&](const auto& page) {
+    std::erase_if(result.footprint, [&](const auto& page) {
       if (memory[page.first.region].residence == Residence::kManaged)
         memory.allocation(page.first.region).shadow = {};
       return can_host_reach(memory[page.first.region].residence);
     });
-  context_.record(work_, std::move(footprint));
+  const EndedLaunch ended{.launch = *launch_,
+                          .trace = result.trace,
+                          .is_cut_short = context_.breakdown.has_value(),
+                          .has_faulted = has_faulted_,
+                          .has_waited = has_waited_};
+  context_.record(work_, std::move(result.footprint), &ended);
+  context_.progress.begin("", 0);
   if (!has_waited_ && memory.origins.stores() == earlier_stores_) memory.origins.truncate(earlier_origins_);
   if (memory.origins.size() > earlier_origins_) context_.remembered_launches.push_back(std::move(launch_));
   if (!context_.breakdown) context_.spare_executor = std::move(executor_);

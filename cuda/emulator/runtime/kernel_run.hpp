@@ -26,6 +26,8 @@ class KernelRun final : public StreamOperation {
   void report(Finding finding);
   void fail(const KernelError& error);
   void end();
+  /// Records a launch that will never end.
+  void record_so_far();
 
   Context& context_;
   WorkPtr work_;
@@ -35,7 +37,9 @@ class KernelRun final : public StreamOperation {
   /// These are the figures of UnwrittenValues from before the launch.
   size_t earlier_origins_ = 0;
   uint64_t earlier_stores_ = 0;
-  bool has_waited_ = false;
+  bool has_waited_ = false, has_faulted_ = false;
+  /// This is null unless the run is recorded.
+  std::unique_ptr<AccessTrace> trace_;
 };
 
 }  // namespace pixelrace::emu

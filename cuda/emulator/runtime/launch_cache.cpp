@@ -64,13 +64,12 @@ std::optional<LaunchCache::Result> LaunchCache::replay(const Launch& launch) {
     bytes.for_each_piece(
         [&](size_t offset, size_t count) { std::memcpy(page + offset, &kept->second[offset], count); });
   }
-  return Result{copy_of(entry->result->footprint), entry->result->findings};
+  return Result{copy_of(entry->result->footprint), entry->result->findings, entry->result->trace};
 }
 
-void LaunchCache::keep(const Launch& launch, const Footprint::Pages& footprint,
-                       const std::vector<Finding>& findings) {
+void LaunchCache::keep(const Launch& launch, const Result& result) {
   std::vector<PageState> pages;
-  for (const auto& [key, bytes] : footprint) {
+  for (const auto& [key, bytes] : result.footprint) {
     if (pages.empty() || pages.back().region != key.region || pages.back().page != key.page)
       pages.push_back({key.region, key.page});
   }
@@ -83,13 +82,12 @@ void LaunchCache::keep(const Launch& launch, const Footprint::Pages& footprint,
     return one.region == other.region && one.page == other.page;
   };
   if (std::exchange(entry->is_hashed, false) && std::ranges::equal(pages, entry->pages, is_the_same_page))
-    return keep_result(*entry, footprint, findings);
+    return keep_result(*entry, result);
   entry->pages = std::move(pages);
   entry->result.reset();
 }
 
-void LaunchCache::keep_result(Entry& entry, const Footprint::Pages& footprint,
-                              const std::vector<Finding>& findings) {
+void LaunchCache::keep_result(Entry& entry, const Result& result) {
   const std::vector<PageState> after = hashed(entry.pages);
   size_t kept = 0;
   for (const Entry& other : entries_) kept += other.changed.size();
@@ -102,7 +100,7 @@ void LaunchCache::keep_result(Entry& entry, const Footprint::Pages& footprint,
     const std::span<const uint8_t> bytes = bytes_of(after[index].region, after[index].page);
     entry.changed[{after[index].region, after[index].page}].assign(bytes.begin(), bytes.end());
   }
-  entry.result = {copy_of(footprint), findings};
+  entry.result = {copy_of(result.footprint), result.findings, result.trace};
 }
 
 }  // namespace pixelrace::emu

@@ -11,11 +11,15 @@
 
 namespace pixelrace::emu {
 
+struct TracedLaunch;
+
 class LaunchCache {
  public:
   struct Result {
     Footprint::Pages footprint;
     std::vector<Finding> findings;
+    /// This is null unless the run is recorded.
+    std::shared_ptr<const TracedLaunch> trace;
   };
 
   explicit LaunchCache(Device& device) : device_(device) {}
@@ -24,7 +28,7 @@ class LaunchCache {
   std::optional<Result> replay(const Launch& launch);
   /// Call it for a launch that has run straight after replay(), and has done nothing but read and write
   /// memory.
-  void keep(const Launch& launch, const Footprint::Pages& footprint, const std::vector<Finding>& findings);
+  void keep(const Launch& launch, const Result& result);
 
  private:
   /// These are hashes of a page's bytes and of its unwritten bits.
@@ -49,7 +53,7 @@ class LaunchCache {
   std::list<Entry>::iterator find(const Launch& launch);
   std::span<uint8_t> bytes_of(size_t region, size_t page);
   std::vector<PageState> hashed(std::vector<PageState> pages);
-  void keep_result(Entry& entry, const Footprint::Pages& footprint, const std::vector<Finding>& findings);
+  void keep_result(Entry& entry, const Result& result);
 
   Device& device_;
   /// The latest comes first.

@@ -101,8 +101,9 @@ void Memory::free(size_t region, Site site) {
   }
   untouched_.erase(region);
   device.free(far_address(region));
-  allocation(region).origin = [this, site, made = allocation(region).origin] {
-    return fmt::format("{}{}It was freed{}.", made ? made() : "", made ? " " : "", observer_.at(site));
+  allocation(region).origin = [this, site, made = allocation(region).origin,
+                               fate = allocation(region).fate()] {
+    return fmt::format("{}{}It was {}{}.", made ? made() : "", made ? " " : "", fate, observer_.at(site));
   };
 }
 
@@ -204,7 +205,8 @@ std::vector<Finding> Memory::find_unwritten(size_t region, std::span<const Range
          .hint = "A new buffer does not start as zeros. Let the kernel write every element, or clear the "
                  "buffer first with cudaMemset.",
          .places = {{observer_.line_of(site), fmt::format("{} {}", taker, first)}},
-         .origin = origin_of(region)});
+         .origin = origin_of(region),
+         .ranges = {{far_address(region) + never_written.first, 1}}});
   }
   if (computed.count > 0) {
     Finding& made =

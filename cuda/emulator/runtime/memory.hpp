@@ -6,6 +6,7 @@
 #include <set>
 
 #include "cuda/emulator/explore/unwritten_values.hpp"
+#include "cuda/emulator/recording/layout.hpp"
 #include "cuda/emulator/runtime/observer.hpp"
 
 namespace pixelrace::emu {
@@ -31,6 +32,10 @@ struct Buffer {
   bool is_watchable = false;
   /// A module declares it, so no call frees it.
   bool is_a_variable = false;
+  /// A texture reads it as this, whose width and pitch are in bytes.
+  ArrayLayout texels{{Type::Kind::kBits, 0}};
+  /// It is a buffer of OpenGL's, which had this region when it was first mapped.
+  std::optional<size_t> first_mapping;
   std::shared_ptr<void> storage;
 };
 

@@ -86,24 +86,30 @@ void Modules::add_file(Word fatbin, Binary& binary) {
   }
 }
 
-Syntax Modules::syntax_of(const Binary& binary) {
-  std::vector<Syntax> files;
+std::vector<std::string> Modules::ptx_of(const Binary& binary) {
+  std::vector<std::string> files;
   for (const auto& [address, bytes] : binary.files) {
-    std::string ptx(bytes, '\0');
+    std::string& ptx = files.emplace_back(bytes, '\0');
     guest_.read(address, {reinterpret_cast<uint8_t*>(ptx.data()), ptx.size()});
     ptx.resize(std::strlen(ptx.c_str()));
     observer_.add_files_of(ptx);
-    files.push_back(parse(ptx, *observer_.source(), kLimitsOfAProgram));
   }
-  // A file that was compiled elsewhere counts as missing, so the others still run.
-  std::erase_if(files, [](const Syntax& file) { return !file.is_as_written; });
-  return linked(std::move(files));
+  return files;
+}
+
+std::pair<ModulePtr, std::vector<std::string>> Modules::code_of(const Program& kernel) {
+  const auto found = std::ranges::find_if(binaries_, [&](const auto& entry) {
+    return entry.second.loader != nullptr &&
+           entry.second.loader->module()->find(kernel.mangled_name) == &kernel;
+  });
+  return {found->second.loader->module(), ptx_of(found->second)};
 }
 
 void Modules::load(Word address) {
   Binary& binary = binaries_[address];
   if (binary.loader == nullptr)
-    binary.loader = std::make_unique<ModuleLoader>(syntax_of(binary), observer_.source(), kLimitsOfAProgram);
+    binary.loader = std::make_unique<ModuleLoader>(linked_program(ptx_of(binary), *observer_.source()),
+                                                   observer_.source(), kLimitsOfAProgram);
   if (!binary.first_region) binary.first_region = memory_.load(binary.loader->module());
   for (const Name& name : binary.managed) {
     const size_t region = region_of(name);

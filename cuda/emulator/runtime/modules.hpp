@@ -20,6 +20,8 @@ class Modules {
   /// KernelError.
   const Program* kernel(Word stub);
   std::optional<size_t> region_of_variable(Word shadow);
+  /// Gives the module of a kernel that has been used, and the PTX files of that.
+  std::pair<ModulePtr, std::vector<std::string>> code_of(const Program& kernel);
   /// Gives the binary's `__managed__` variables their places.
   void load(Word binary);
   /// After this, variables start afresh. The host keeps pointers to managed ones, so their binaries stay.
@@ -45,7 +47,7 @@ class Modules {
 
   Binary binary_at(Word wrapper);
   void add_file(Word fatbin, Binary& binary);
-  Syntax syntax_of(const Binary& binary);
+  std::vector<std::string> ptx_of(const Binary& binary);
   size_t region_of(const Name& name);
 
   Guest& guest_;

@@ -156,9 +156,9 @@ bool attempt(Context& context, const Step& step) {
 const CallTable& call_table() {
   static const CallTable kTable = [] {
     CallTable table;
-    for (const auto add :
-         {add_device_calls, add_allocation_calls, add_copy_calls, add_stream_calls, add_launch_calls,
-          add_array_calls, add_texture_calls, add_capture_calls, add_graph_calls, add_graph_node_calls})
+    for (const auto add : {add_device_calls, add_allocation_calls, add_copy_calls, add_stream_calls,
+                           add_launch_calls, add_array_calls, add_texture_calls, add_capture_calls,
+                           add_graph_calls, add_graph_node_calls, add_graphics_calls})
       add(table);
     return table;
   }();

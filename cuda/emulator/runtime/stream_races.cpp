@@ -14,7 +14,10 @@ std::string add_side(Context& context, Finding& finding, const Work& work, Touch
                      const std::string& element) {
   const int call = context.observer.line_of(work.site);
   const std::string who = fmt::format("{} in {}", work.name, context.streams[work.tick.stream].name),
-                    deed = fmt::format("{} {}", work.name == "cudaFreeAsync" ? "frees" : verb_for(touch),
+                    deed = fmt::format("{} {}",
+                                       !work.only_claims              ? verb_for(touch)
+                                       : work.name == "cudaFreeAsync" ? "frees"
+                                                                      : "unmaps",
                                        element);
   finding.places.push_back({call, line > 0 ? who : who + ' ' + deed});
   if (line > 0) finding.places.push_back({line, "it " + deed});
@@ -55,7 +58,8 @@ Finding race_between_streams(Context& context, const Work& later, const History:
   Finding made{.kind = "race",
                .verdict = Verdict::kRace,
                .hint = hint_between(context, *conflict.earlier, later),
-               .origin = context.memory.origin_of(region)};
+               .origin = context.memory.origin_of(region),
+               .ranges = conflict.ranges};
   const std::string first = add_side(context, made, *conflict.earlier, conflict.earlier_touch,
                                      conflict.earlier_line, context.memory.name_of(region, conflict.offset));
   const std::string second = add_side(context, made, later, conflict.later.touch, conflict.later.line, "it");
@@ -71,7 +75,8 @@ Finding race_with_the_host(Context& context, size_t region, const HostWatch::Con
       .hint =
           "That call returns before its work is done. Wait for it first, with cudaDeviceSynchronize(), "
           "cudaStreamSynchronize() or an event.",
-      .origin = context.memory.origin_of(region)};
+      .origin = context.memory.origin_of(region),
+      .ranges = {{far_address(region) + contact.offset, 1}}};
   const std::string first = add_side(context, made, *contact.work, contact.touch, contact.line,
                                      context.memory.name_of(region, contact.offset));
   const std::string deed = fmt::format("the host {} it", host_writes ? "writes" : "reads");

@@ -20,6 +20,9 @@ bool is_asking();
 Answer ask(const char* name, const Words& words, const Stack& stack);
 Registration* add_registration(Registration registration);
 
+/// Gives null unless this thread has an OpenGL context. The program may have loaded the library by itself.
+void* gl_function(const char* name);
+
 void protect(uint64_t address, uint64_t bytes, Protection protection);
 /// Takes the signals of faults, ahead of any handler that the program has set.
 void catch_faults();

@@ -61,6 +61,11 @@ void LockstepExecutor::touch(const Thread& thread, const Access& access, uint32_
                          touch_of(in, access.only_reads),
                          is_strong(in, thread.clocks.has_fenced)},
                         {now.time, now.phase, version});
+  AccessTrace* trace = grid_.state.trace;
+  if (trace == nullptr) return;
+  const AccessRun run = run_of(*launch().program, in, region, access.offset, now.thread);
+  if (in.writes()) trace->writes.add(run);
+  if (is_sampled(launch(), now.block)) trace->add_sample(run);
 }
 
 void LockstepExecutor::recall(const Thread& thread, const Access& access, bool of_writes) {

@@ -34,7 +34,7 @@ LockstepExecutor::LockstepExecutor(Device& device, UnwrittenValues& origins, Pro
   host_ = &device.host_mappings;
 }
 
-void LockstepExecutor::begin(const Launch& launch) {
+void LockstepExecutor::begin(const Launch& launch, AccessTrace* trace) {
   if (launch.grid.count() > UINT32_MAX || launch.threads() > UINT32_MAX)
     refuse(0, "the launch is past the limit of 2^32 threads");
   reached.assign(1, std::vector<uint8_t>(launch.program->code.size()));
@@ -46,6 +46,7 @@ void LockstepExecutor::begin(const Launch& launch) {
   explained_before_ = explained_blocks;
   begin_launch(launch, 0);
   grid_.begin(launch);
+  grid_.state.trace = std::get<RaceDetector>(own_checks_).trace = trace;
 }
 
 void LockstepExecutor::start_block() {

@@ -16,8 +16,8 @@ class LockstepExecutor final : public ThreadExecutor {
   /// With `is_bounded`, a launch that is too long throws KernelError.
   LockstepExecutor(Device& device, UnwrittenValues& origins, Progress& progress, bool is_bounded = false);
 
-  /// The launch must outlive the run.
-  void begin(const Launch& launch);
+  /// The launch must outlive the run, and so must the trace if there is one.
+  void begin(const Launch& launch, AccessTrace* trace = nullptr);
 
   /// A launch may wait for a flag that another stream or the host has yet to set. It is stuck if it has
   /// changed nothing since it was last resumed.

@@ -50,6 +50,8 @@ size_t region_to_free(ApiCall& call, Word address, bool is_for_pinned, bool is_c
   if (memory.allocation(pointer.region).is_on_the_heap)
     objects("is given a block that a kernel has allocated",
             "Only a kernel can give that back, with free or delete.");
+  if (memory.allocation(pointer.region).is_a_mapping)
+    objects("is given a buffer of OpenGL's", "Unmap and unregister it, and let glDeleteBuffers free it.");
   const Graphs& graphs = call.context.graphs;
   const bool comes_back = (is_captured ? graphs.of_nodes : graphs.allocated).contains(pointer.region);
   if (memory[pointer.region].freed_at && !comes_back)
@@ -172,6 +174,7 @@ void require_managed(ApiCall& call, Word address) {
 void enqueue_free(Context& context, size_t region, StreamId stream, Site site) {
   context.graphs.allocated.erase(region);
   const WorkPtr work = context.issue(stream, "cudaFreeAsync", site);
+  work->only_claims = true;
   context.enqueue(work, [&context, region, work](Footprint& /*none*/) {
     if (context.memory[region].freed_at) return;
     Footprint whole;

@@ -34,6 +34,8 @@ size_t allocate_array(ApiCall& call, Word format, const ArrayExtent& extent, uns
   allocation.name = "array";
   allocation.element = {{Type::Kind::kBits, static_cast<uint8_t>(array.format.channel_bytes())},
                         array.format.channels()};
+  const size_t row = array.slice_bytes() * array.side(2) > array.row_bytes() ? array.row_bytes() : 0;
+  memory[array.region].texels = {array.format.type(), static_cast<size_t>(array.format.channels()), row, row};
   call.context.arrays.emplace(array.region, array);
   return array.region;
 }

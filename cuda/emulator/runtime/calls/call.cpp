@@ -48,14 +48,15 @@ StreamId ApiCall::stream(Word handle) {
 }
 
 void ApiCall::misuse(Status status, std::string_view kind, const std::string& what, const std::string& hint,
-                     const std::string& origin) {
+                     const std::string& origin, std::vector<std::pair<Word, size_t>> ranges) {
   context.progress.check();
   context.observer.on_finding({.kind = kind,
                                .verdict = Verdict::kFault,
                                .message = fmt::format("{}{} {}.", name, context.observer.at(site), what),
                                .hint = hint,
                                .places = {{context.observer.line_of(site), "it " + what}},
-                               .origin = origin});
+                               .origin = origin,
+                               .ranges = std::move(ranges)});
   throw Failure(status);
 }
 

@@ -41,7 +41,8 @@ struct ApiCall {
   StreamId stream(Word handle);
   /// No right program does this. Reports it, and throws Failure. `what` follows the call's name.
   [[noreturn]] void misuse(Status status, std::string_view kind, const std::string& what,
-                           const std::string& hint, const std::string& origin = "");
+                           const std::string& hint, const std::string& origin = "",
+                           std::vector<std::pair<Word, size_t>> ranges = {});
   [[noreturn]] void lack(const std::string& what);
 
   /// These two throw Failure where the program has no memory.
@@ -136,6 +137,7 @@ void add_stream_calls(CallTable& table);
 void add_launch_calls(CallTable& table);
 void add_array_calls(CallTable& table);
 void add_texture_calls(CallTable& table);
+void add_graphics_calls(CallTable& table);
 void add_capture_calls(CallTable& table);
 void add_graph_calls(CallTable& table);
 void add_graph_node_calls(CallTable& table);

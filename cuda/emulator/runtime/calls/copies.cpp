@@ -53,14 +53,17 @@ void locate(ApiCall& call, CopySide& side, const CopyShape& shape, const char* v
                 "Only kernels can reach that. Let one copy it to or from a buffer from cudaMalloc.",
                 memory.origin_of(region));
   if (memory[region].freed_at)
-    call.misuse(Status::kInvalidValue, "memory", fmt::format("{} a buffer that has been freed", verb),
-                "Free a buffer after its last use.", memory.origin_of(region));
+    call.misuse(Status::kInvalidValue, "memory",
+                fmt::format("{} a buffer that has been {}", verb, memory.allocation(region).fate()),
+                sentence(memory.allocation(region).hint_after_its_end()), memory.origin_of(region));
   if (side.pointer.offset > bytes || reach > static_cast<double>(bytes - side.pointer.offset))
     call.misuse(Status::kInvalidValue, "memory",
                 fmt::format("{} {:.0f} bytes from byte {} on, in a buffer of {}", verb, reach,
                             static_cast<int64_t>(side.pointer.offset), bytes),
                 "Both the allocation and this call count in bytes, and not in elements.",
-                memory.origin_of(region));
+                memory.origin_of(region),
+                {{far_address(region) + side.pointer.offset,
+                  static_cast<size_t>(std::min<double>(reach, kDeviceBytes))}});
 }
 
 /// A copy that has its place in a stream. Pageable memory is read before that, and written after.

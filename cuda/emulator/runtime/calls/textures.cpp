@@ -68,6 +68,8 @@ TexelBox box_in_memory(ApiCall& call, const ResourceDescription& resource) {
             "The start must be a multiple of {} bytes, and the pitch of {}. cudaMallocPitch sees to both.",
             kTextureAlignment, kTexturePitchAlignment));
   const Word texels = far_address(pointer.region) + pointer.offset;
+  memory[pointer.region].texels = {format.type(), static_cast<size_t>(format.channels()),
+                                   resource.width * format.bytes(), is_pitched ? resource.pitch : 0};
   if (!is_pitched) {
     require(resource.width / format.bytes() <= kMostLinearTexels);
     return {texels, format, {resource.width / format.bytes(), 1, 1}, 0, 0, kIsLinear};

@@ -13,6 +13,10 @@ struct TexelFormat {
 
   int channels() const { return bits[2] > 0 ? 4 : bits[1] > 0 ? 2 : 1; }
   size_t channel_bytes() const { return bits[0] / 8; }
+  Type type() const {
+    constexpr std::array kKinds{Type::Kind::kSigned, Type::Kind::kUnsigned, Type::Kind::kFloat};
+    return {kKinds.at(static_cast<size_t>(kind)), static_cast<uint8_t>(channel_bytes())};
+  }
   size_t bytes() const { return channels() * channel_bytes(); }
 };
 

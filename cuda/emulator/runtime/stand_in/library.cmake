@@ -13,7 +13,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/runtime_calls.inc CONTENT "$
 
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cuda/os/preload/*.cpp)
 add_library(pixelrace_preload MODULE ${sources} ${CMAKE_CURRENT_LIST_DIR}/entry_points.cpp
-            ${CMAKE_CURRENT_LIST_DIR}/blas_entry_points.cpp)
+            ${CMAKE_CURRENT_LIST_DIR}/blas_entry_points.cpp ${CMAKE_CURRENT_LIST_DIR}/graphics_entry_points.cpp)
 target_include_directories(pixelrace_preload PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include)
 target_compile_options(pixelrace_preload PRIVATE -Wall -Wextra -Wno-missing-field-initializers -Os -fno-exceptions
                        -fvisibility=hidden -ftls-model=initial-exec $<$<BOOL:${PIXELRACE_WERROR}>:-Werror>)

@@ -1,0 +1,33 @@
+// What is drawn of a program's array beside its pixels, in the window and in a saved picture alike.
+#pragma once
+
+#include "app/figures/overlays.hpp"
+#include "render/buffers/array_picture.hpp"
+
+namespace pixelrace {
+
+/// Gives such as "640 by 480, 4 x uint8".
+Label shape_in_words(const ArrayView& view);
+
+/// Names the faults that are painted, and the range of the values. Returns the height that it takes.
+float draw_buffer_legend(ImDrawList& list, const ArrayPicture& picture, ImVec2 corner, float width);
+
+/// Draws the array's edge, its numbers if they fit, and rings round faults that are too small to see.
+void draw_over_buffer(ImDrawList& list, const ArrayPicture& picture, const Placement& placement);
+
+/// A plot shows these elements, counted from the left edge of the first, in this box. Its axes lie outside.
+struct PlotPlacement {
+  Area box;
+  double first, count;
+
+  float x_of(double element) const {
+    return box.min.x + static_cast<float>((element - first) / count) * box.size().x;
+  }
+  double element_at(float x) const { return first + (x - box.min.x) / box.size().x * count; }
+};
+Area inside_plot_axes(const Area& room);
+void draw_buffer_plot(ImDrawList& list, const ArrayPicture& picture, const PlotPlacement& plot);
+/// Does for a plot what draw_blocks does for a picture.
+void draw_blocks(ImDrawList& list, const PlotPlacement& plot, int block, ThreadOverlay overlay);
+
+}  // namespace pixelrace

@@ -1,0 +1,200 @@
+#include "cuda/emulator/recording/layout.hpp"
+
+#include <set>
+
+namespace pixelrace::emu {
+namespace {
+
+/// Accesses that are no more than so many elements apart count as lying in one row.
+constexpr size_t kNearElements = 4;
+
+template <class Key>
+Key commonest(const std::map<Key, size_t>& tally) {
+  const auto found = std::ranges::max_element(tally, {}, [](const auto& entry) { return entry.second; });
+  return found == tally.end() ? Key() : found->first;
+}
+
+/// How far apart, in bytes, the accesses to one array mostly are. Each is 0 if there is no telling.
+struct Steps {
+  /// These are between threads that are neighbours in x and in y, and between one thread's accesses.
+  size_t across = 0, down = 0, of_a_thread = 0;
+  /// A thread accesses its neighbours in the row too, and rows on both sides.
+  bool is_a_stencil = false;
+  Type accessed{Type::Kind::kBits, 0};
+};
+
+Steps steps_in(const RecordedArray& array, size_t region, const Launch& launch,
+               std::span<const AccessRun> samples) {
+  // The key is an instruction and a thread's place in the grid.
+  std::map<std::array<uint64_t, 4>, size_t> first_offsets;
+  std::map<uint32_t, std::set<size_t>> offsets_of_threads;
+  Steps steps;
+  for (const AccessRun& run : samples) {
+    if (run.region != region || run.offset - array.offset >= array.bytes) continue;
+    steps.accessed = launch.program->code[run.instruction].type;
+    for (uint32_t index = 0; index < run.count; ++index) {
+      const uint32_t thread = run.thread + index, size = launch.block_threads();
+      const auto place = [&](int axis) {
+        return uint64_t{launch.grid.coordinate(thread / size, axis)} * launch.block.sides[axis] +
+               launch.block.coordinate(thread % size, axis);
+      };
+      first_offsets.try_emplace({run.instruction, place(0), place(1), place(2)}, run.offset_at(index));
+      offsets_of_threads[thread].insert(run.offset_at(index));
+    }
+  }
+  const auto step_along = [&](size_t axis) {
+    std::map<size_t, size_t> tally;
+    for (auto [key, offset] : first_offsets) {
+      std::array next = key;
+      ++next[1 + axis];
+      if (const auto found = first_offsets.find(next); found != first_offsets.end())
+        ++tally[std::max(offset, found->second) - std::min(offset, found->second)];
+    }
+    return commonest(tally);
+  };
+  steps.across = step_along(0);
+  steps.down = step_along(1);
+  const size_t near = kNearElements * std::max<size_t>(array.layout.element_bytes(), steps.accessed.bytes);
+  std::map<std::pair<size_t, bool>, size_t> tally;
+  for (const auto& [thread, offsets] : offsets_of_threads) {
+    std::vector<std::pair<size_t, size_t>> rows;
+    for (const size_t offset : offsets) {
+      if (rows.empty() || offset - rows.back().second > near) rows.emplace_back(offset, offset);
+      rows.back().second = offset;
+    }
+    if (rows.size() < 2) continue;
+    const auto middle = [&](size_t row) { return (rows[row].first + rows[row].second) / 2; };
+    ++tally[{middle(1) - middle(0),
+             rows.size() >= 3 && rows[1].second - rows[1].first >= 2 * steps.across && steps.across > 0}];
+  }
+  std::tie(steps.of_a_thread, steps.is_a_stencil) = commonest(tally);
+  return steps;
+}
+
+struct Side {
+  size_t length;
+  bool is_named_a_width;
+};
+
+void add_sides(const Launch& launch, const DataType& type, size_t offset, std::string name,
+               std::vector<Side>& sides) {
+  for (const DataType::Member& member : type.members)
+    add_sides(launch, *member.type, offset + member.first_bit / 8, member.name, sides);
+  if (type.kind != DataType::Kind::kNumber || type.scalar.is_float() ||
+      offset + type.bytes > launch.arguments.size())
+    return;
+  const Word value = read_bytes(&launch.arguments[offset], type.bytes);
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const bool is_a_width = name.find("width") != name.npos || name.find("col") != name.npos || name == "w" ||
+                          name == "nx" || name.ends_with("_w") || name == "imagew";
+  if (value > 1 && value < INT32_MAX) sides.push_back({value, is_a_width});
+}
+
+/// Gives the launch's whole numbers, with those first that are called a width.
+std::vector<Side> sides_among_parameters(const Launch& launch) {
+  std::vector<Side> sides;
+  for (const Parameter& parameter : launch.program->parameters) {
+    if (parameter.declared.type != nullptr)
+      add_sides(launch, *parameter.declared.type, parameter.offset, parameter.declared.name, sides);
+  }
+  std::ranges::stable_partition(sides, &Side::is_named_a_width);
+  return sides;
+}
+
+void infer_rows(RecordedArray& array, const Steps& steps, const Launch& launch) {
+  ArrayLayout& layout = array.layout;
+  const size_t size = layout.element_bytes();
+  const bool is_flat = launch.block.sides[1] == 1 && launch.grid.sides[1] == 1;
+  const size_t larger = std::max(steps.across, steps.down), smaller = std::min(steps.across, steps.down);
+  const size_t row = !is_flat && larger > (smaller > 0 ? smaller : kNearElements * size) ? larger
+                     : !is_flat || steps.is_a_stencil                                    ? steps.of_a_thread
+                                                                                         : 0;
+  // A thread may also take several rows, so a width among the parameters comes first.
+  const std::vector<Side> sides = sides_among_parameters(launch);
+  for (const size_t rows : {1, 2, 4, 8, 0}) {
+    for (const Side& width : sides) {
+      for (const Side& height : sides) {
+        const size_t channels = array.bytes / size / width.length / height.length;
+        if (channels * size * width.length * height.length != array.bytes) continue;
+        const bool has_channels = layout.channels == 1 && (channels == 3 || channels == 4) &&
+                                  (steps.across == channels * size || width.is_named_a_width);
+        if ((channels != 1 && !has_channels) || row != rows * width.length * channels * size) continue;
+        layout.channels *= channels;
+        layout.width = width.length;
+        return;
+      }
+    }
+  }
+  if (layout.channels == 1 && row > 0 && row % std::max<size_t>(smaller, 1) == 0 &&
+      (smaller == 3 * size || (smaller == 4 && size == 1)))
+    layout.channels = smaller / size;
+  if (row > 0 && row < array.bytes && row % layout.element_bytes() == 0) {
+    layout.width = row / layout.element_bytes();
+  } else if (!sides.empty() && sides[0].is_named_a_width && array.bytes % (sides[0].length * size) == 0 &&
+             array.bytes > sides[0].length * size) {
+    layout.width = sides[0].length;
+  }
+}
+
+/// A struct is so many values of the type of its first member.
+void take_type(RecordedArray& array, const DataType& declared) {
+  const DataType* type = &declared;
+  if (type->kind == DataType::Kind::kArray && type->count() > kNearElements) {
+    array.layout.width = type->count();
+    type = type->target;
+  }
+  const Element first = type->element_at(0);
+  const Type scalar = type->name == "__half" ? kF16 : type->name == "__nv_bfloat16" ? kBF16 : first.type;
+  if (first.is_known() && type->bytes % scalar.bytes == 0) array.layout.type = scalar;
+  array.layout.channels = type->bytes / array.layout.type.bytes;
+  for (size_t at = 0; at < type->bytes; ++at) array.padding.push_back(type->value_bits(at) == 0);
+  if (std::ranges::count(array.padding, true) == 0) array.padding.clear();
+}
+
+/// Many programs pack a colour into an `unsigned`, and give all the same opacity.
+bool holds_packed_colours(std::span<const uint8_t> bytes) {
+  std::set<Word> opacities;
+  bool has_a_third_channel = false;
+  for (size_t at = 0; at + 4 <= bytes.size(); at += (bytes.size() / 4096 | 1) * 4) {
+    if (read_bytes(&bytes[at], 4) != 0) opacities.insert(bytes[at + 3]);
+    has_a_third_channel = has_a_third_channel || bytes[at + 2] >= 128;
+  }
+  return opacities.size() == 1 && (has_a_third_channel || opacities.contains(UINT8_MAX));
+}
+
+}  // namespace
+
+std::vector<RecordedArray> arrays_in(const Allocation& buffer, size_t region, const ArrayLayout& given,
+                                     const Launch* launch, std::span<const AccessRun> samples) {
+  const size_t bytes = buffer.bytes().size();
+  std::vector<BufferView> views = buffer.views;
+  if (views.size() <= 1 || given.pitch > 0) views = {buffer.view_at(0)};
+  views[0].offset %= views[0].type != nullptr && views[0].type->bytes > 0 ? views[0].type->bytes : 1;
+  std::vector<RecordedArray> arrays;
+  for (size_t index = 0; index < views.size(); ++index) {
+    const auto& [offset, name, type] = views[index];
+    RecordedArray& array = arrays.emplace_back(
+        RecordedArray{name, offset, (index + 1 < views.size() ? views[index + 1].offset : bytes) - offset});
+    ArrayLayout& layout = array.layout;
+    if (type != nullptr && type->bytes > 0) take_type(array, *type);
+    if (layout.width * layout.element_bytes() >= array.bytes) layout.width = 0;
+    const Steps steps = launch != nullptr ? steps_in(array, region, *launch, samples) : Steps();
+    if (given.type.bytes > 0) {
+      layout = {given.type, given.channels};
+    } else if (type == nullptr && steps.accessed.bytes > 0) {
+      layout.type = steps.accessed;
+    }
+    if (given.pitch > 0) {
+      layout.width = given.width / layout.element_bytes();
+      layout.pitch = given.pitch != given.width ? given.pitch : 0;
+    } else if (launch != nullptr && layout.width == 0) {
+      infer_rows(array, steps, *launch);
+    }
+    if (layout.type == kU32 && layout.channels == 1 && layout.width > 0 &&
+        holds_packed_colours(buffer.bytes().subspan(offset, array.bytes)))
+      layout = {kU8, 4, layout.width, layout.pitch};
+  }
+  return arrays;
+}
+
+}  // namespace pixelrace::emu

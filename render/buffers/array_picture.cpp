@@ -1,0 +1,244 @@
+#include "render/buffers/array_picture.hpp"
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "cuda/base/parallel.hpp"
+
+namespace pixelrace {
+namespace {
+
+/// Elements are read so many at a time.
+constexpr size_t kElementsOfAPiece = 4096, kMostSpans = 1 << 16;
+constexpr int kSmallestLevel = 64;
+
+/// Calls `visit` on all cores with each piece of a row: its first column, its row, its bytes and its faults.
+template <class Visit>
+void for_each_piece(const ArrayView& view, size_t length, const Progress& progress, const Visit& visit) {
+  const size_t size = view.layout().element_bytes(), across = blocks_for(view.width(), length);
+  parallel_ranges(
+      across * view.height(), blocks_for(kElementsOfAPiece, lesser(length, view.width())),
+      [&](size_t first, size_t end) {
+        std::vector<uint8_t> bytes;
+        std::vector<BufferFault> faults;
+        for (size_t piece = first; piece < end; ++piece) {
+          progress.check();
+          const auto x = static_cast<int64_t>(piece % across * length),
+                     y = static_cast<int64_t>(piece / across);
+          const std::optional<size_t> offset = view.offset_of(x, y);
+          if (!offset) continue;
+          faults.assign(
+              std::min({length, view.width() - x, (view.array.offset + view.array.bytes - *offset) / size}),
+              BufferFault::kNone);
+          bytes.resize(faults.size() * size);
+          view.contents.read(*offset, bytes);
+          const bool has_faults = (view.contents.marks_among(*offset, bytes.size()) & view.shown) != 0;
+          for (size_t at = 0; has_faults && at < faults.size(); ++at)
+            faults[at] = view.fault_at(*offset + at * size);
+          visit(x, y, bytes.data(), std::span(faults));
+        }
+      });
+}
+
+/// A depth buffer starts as one of these, which would leave all else black.
+bool stands_for_infinity(double value, emu::Type type) {
+  return !(std::fabs(value) < 1e30) ||
+         (!type.is_float() && type.bytes >= 4 && value >= std::ldexp(1.0, type.bits() - 1) - 1);
+}
+
+size_t shown_channels(const ArrayView& view) {
+  const size_t channels = view.layout().channels;
+  return !view.has_rows() ? lesser(channels, ArrayPicture::kMostChannelsPlotted)
+         : channels <= 4  ? lesser<size_t>(channels, 3)
+                          : 1;
+}
+
+void survey(ArrayPicture& picture, const Progress& progress) {
+  const ArrayView& view = picture.view;
+  const emu::ArrayLayout& layout = view.layout();
+  const size_t channels = shown_channels(view);
+  if (!view.has_rows()) {
+    picture.span_length = std::bit_ceil(blocks_for(view.width(), kMostSpans));
+    picture.spans.assign(channels, std::vector<ValueSpan>(blocks_for(view.width(), picture.span_length)));
+  }
+  std::mutex mutex;
+  ValueSpan all;
+  for_each_piece(
+      view, greater(kElementsOfAPiece, picture.span_length), progress,
+      [&](int64_t x, int64_t y, const uint8_t* bytes, std::span<BufferFault> faults) {
+        double low = HUGE_VAL, high = -HUGE_VAL;
+        ElementBox box;
+        decltype(picture.counts) counts{};
+        for (size_t at = 0; at < faults.size(); ++at, bytes += layout.element_bytes()) {
+          ++counts[static_cast<size_t>(faults[at])];
+          if (faults[at] != BufferFault::kNone) box.add(x + static_cast<int64_t>(at), y);
+          for (size_t channel = 0; channel < channels; ++channel) {
+            const double value = faults[at] == BufferFault::kNeverWritten
+                                     ? NAN
+                                     : number_in(bytes + channel * layout.type.bytes, layout.type);
+            if (!view.has_rows())
+              picture.spans[channel][(x + at) / picture.span_length].add({value, value, faults[at]});
+            if (stands_for_infinity(value, layout.type)) continue;
+            low = lesser(low, value);
+            high = greater(high, value);
+          }
+        }
+        const std::lock_guard lock(mutex);
+        all.add({low, high});
+        picture.faults.add(box);
+        std::ranges::transform(counts, picture.counts, picture.counts.begin(), std::plus());
+      });
+  if (all.high < all.low) return;
+  std::tie(picture.low, picture.high) =
+      all.high > all.low ? std::pair(all.low, all.high)
+                         : std::pair(lesser(all.low, 0.0), all.high == 0 ? 1 : greater(all.high, 0.0));
+  // An image keeps its own brightness, if it uses a fair part of a usual range.
+  for (const double white : {1, 255}) {
+    if (view.has_rows() && all.low >= 0 && all.high <= white && all.high > white / 8)
+      std::tie(picture.low, picture.high) = std::pair(0.0, white);
+  }
+}
+
+void place_wild_accesses(ArrayPicture& picture) {
+  const ArrayView& view = picture.view;
+  const auto width = static_cast<int64_t>(view.width()), height = static_cast<int64_t>(view.height());
+  const int64_t margin = view.has_rows() ? greater<int64_t>(height / 4, 8) : greater<int64_t>(width / 4, 32);
+  const auto size = static_cast<int64_t>(view.layout().element_bytes()),
+             start = static_cast<int64_t>(view.array.offset),
+             end = start + static_cast<int64_t>(view.array.bytes),
+             bytes = static_cast<int64_t>(view.contents.bytes);
+  constexpr size_t kMostPlaces = 1 << 18;
+  for (const emu::WildAccess& access : *view.wild) {
+    const int64_t last = access.offset + static_cast<int64_t>(access.bytes);
+    // A copy has no part in the buffer itself, but a misaligned access lies there.
+    for (int64_t at = access.offset >= 0 && last > bytes ? greater(access.offset, bytes) : access.offset;
+         at < last && picture.outside.size() < kMostPlaces; at += size) {
+      if ((at < start && start >= size) || (at >= end && bytes - end >= size)) break;
+      auto [x, y] = view.place_of(at);
+      const bool is_far = view.has_rows() ? y >= height + margin : x >= width + margin;
+      x = view.has_rows() ? lesser(x, width - 1) : clamped(x, -margin, width + margin - 1);
+      y = clamped(y, -margin, height + margin - 1);
+      picture.outside.try_emplace({x, y}, access);
+      picture.extent.add(x, y);
+      picture.faults.add(x, y);
+      if (is_far) break;
+    }
+  }
+  picture.counts[static_cast<size_t>(BufferFault::kOutside)] = picture.outside.size();
+}
+
+Rgba painted(Rgb value, BufferFault fault) {
+  if (fault == BufferFault::kNone) return opaque(value);
+  const Rgb colour = facts_of(fault).colour;
+  // A value shows through the mark of a race.
+  const bool shows_through = fault == BufferFault::kSpoilt || fault == BufferFault::kRaced;
+  return opaque(shows_through ? (colour >> 2 & 0x3F3F3F) * 3 + (value >> 2 & 0x3F3F3F) : colour);
+}
+
+/// A pixel is the mean of those of its four that have the worst fault.
+void add_levels(std::vector<Image>& levels, Raster<BufferFault> faults, const Progress& progress) {
+  while (greater(faults.width, faults.height) > kSmallestLevel) {
+    const Image& large = levels.back();
+    Image small((large.width + 1) / 2, (large.height + 1) / 2);
+    Raster<BufferFault> worst(small.width, small.height);
+    parallel_each(small.height, 16, [&](size_t row) {
+      progress.check();
+      const int y = static_cast<int>(row);
+      for (int x = 0; x < small.width; ++x) {
+        std::array<std::pair<BufferFault, Rgba>, 4> parts;
+        for (int part = 0; part < 4; ++part) {
+          const int u = lesser(2 * x + part % 2, large.width - 1),
+                    v = lesser(2 * y + part / 2, large.height - 1);
+          parts[part] = {faults.at(u, v), large.at(u, v)};
+        }
+        const auto [fault, stand_in] = *std::ranges::max_element(parts);
+        uint64_t sums = 0;
+        for (const auto& [own, pixel] : parts) {
+          const uint64_t taken = own == fault ? pixel : stand_in;
+          sums += (taken | taken << 24) & 0x00FF00FF00FF00FF;
+        }
+        sums = sums >> 2 & 0x00FF00FF00FF00FF;
+        small.at(x, y) = static_cast<Rgba>(sums | sums >> 24);
+        worst.at(x, y) = fault;
+      }
+    });
+    levels.push_back(std::move(small));
+    faults = std::move(worst);
+  }
+}
+
+void paint(ArrayPicture& picture, const Progress& progress) {
+  const ArrayView& view = picture.view;
+  const emu::ArrayLayout& layout = view.layout();
+  const ElementBox& extent = picture.extent;
+  if ((extent.right - extent.left) * (extent.bottom - extent.top) > kMaxImagePixels)
+    throw Error(fmt::format("a picture has at most {} pixels", fmt::group_digits(kMaxImagePixels)));
+  Image& image = picture.levels.emplace_back(static_cast<int>(extent.right),
+                                             static_cast<int>(extent.bottom - extent.top));
+  Raster<BufferFault> all_faults(image.width, image.height);
+  const size_t channels = shown_channels(view);
+  const double scale = 255 / (picture.high - picture.low);
+  for_each_piece(
+      view, kElementsOfAPiece, progress,
+      [&](int64_t x, int64_t y, const uint8_t* bytes, std::span<BufferFault> faults) {
+        const size_t first = (y - extent.top) * image.width + x;
+        std::ranges::copy(faults, &all_faults.pixels[first]);
+        for (size_t at = 0; at < faults.size(); ++at, bytes += layout.element_bytes()) {
+          std::array<uint32_t, 3> levels{};
+          for (size_t channel = 0; channel < channels; ++channel) {
+            const double level =
+                (number_in(bytes + channel * layout.type.bytes, layout.type) - picture.low) * scale + 0.5;
+            levels[channel] = level > 0 ? static_cast<uint32_t>(lesser(level, 255.0)) : 0;
+          }
+          image.pixels[first + at] = painted(
+              channels == 1 ? levels[0] * 0x010101 : make_rgb(levels[0], levels[1], levels[2]), faults[at]);
+        }
+      });
+  for (const auto& [place, access] : picture.outside) {
+    const size_t at = (place.second - extent.top) * image.width + place.first;
+    image.pixels[at] = painted(0, all_faults.pixels[at] = BufferFault::kOutside);
+  }
+  add_levels(picture.levels, std::move(all_faults), progress);
+}
+
+}  // namespace
+
+ValueSpan ArrayPicture::span_of(size_t channel, int64_t first, int64_t end) const {
+  ValueSpan span;
+  if (const auto beyond = outside.lower_bound({first, 0});
+      beyond != outside.end() && beyond->first.first < end)
+    span.fault = BufferFault::kOutside;
+  const size_t from = greater<int64_t>(first, 0),
+               to = clamped<int64_t>(end, 0, static_cast<int64_t>(view.width()));
+  const bool is_exact = end - first < static_cast<int64_t>(span_length);
+  for (size_t at = from; at < to; at = is_exact ? at + 1 : (at / span_length + 1) * span_length) {
+    const size_t offset = view.array.offset + at * view.layout().element_bytes();
+    const BufferFault fault = is_exact ? view.fault_at(offset) : BufferFault::kNone;
+    const double value =
+        is_exact && fault != BufferFault::kNeverWritten ? view.value_at(offset, channel) : NAN;
+    span.add(is_exact ? ValueSpan{value, value, fault} : spans[channel][at / span_length]);
+  }
+  return span;
+}
+
+ArrayPicture picture_of(const ArrayView& view, const Progress& progress) {
+  if (!view.offset_of(0, 0)) throw Error("the buffer is smaller than one such element");
+  ArrayPicture picture{view, {0, 0, static_cast<int64_t>(view.width()), static_cast<int64_t>(view.height())}};
+  survey(picture, progress);
+  if (view.wild != nullptr && view.shows_wild) place_wild_accesses(picture);
+  if (view.has_rows()) paint(picture, progress);
+  return picture;
+}
+
+ArrayView wrapped_for_an_image(ArrayView view) {
+  constexpr size_t kLongestRow = 4096, kMostRows = kMaxImageSide / 2;
+  if (view.has_rows() && view.width() <= kMaxImageSide && view.height() <= kMostRows) return view;
+  const size_t count = view.array.bytes / view.layout().element_bytes();
+  view.array.layout.width =
+      count <= kLongestRow ? count : greater(kLongestRow / 4, std::bit_ceil(blocks_for(count, kMostRows)));
+  view.array.layout.pitch = 0;
+  return view;
+}
+
+}  // namespace pixelrace
