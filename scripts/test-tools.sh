@@ -6,7 +6,7 @@ test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool xclip file x11-xkb-u
 python_tools=$root/.deps/python
 
 install_python_tools() {
-  local wanted=(nanobind==3.1.0 numpy pytest pillow opencv-python-headless ruff==0.17.8 mypy==2.5.0)
+  local wanted=(nanobind==3.1.0 numpy pytest pillow opencv-python-headless nbclient ipykernel ruff==0.17.8 mypy==2.5.0)
   [ "$(cat "$python_tools/installed" 2>/dev/null)" != "${wanted[*]}" ] || return 0
   [ "$(realpath "$(command -v python3)" | xargs dirname)" != /usr/bin ] || install_packages python3-venv python3-dev
   say "installing ${wanted[*]} into $python_tools"

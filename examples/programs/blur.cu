@@ -1,28 +1,29 @@
-// A blur through a tile in shared memory. It lacks a barrier, and the stripes in its picture are that race.
+// A vertical blur through shared memory.
+// It lacks a barrier: the stripes are that race.
 //   pixelrace run --window blur.cu
 #include <cstdio>
 #include <vector>
 
-constexpr int kSide = 16, kRadius = 2, kTile = kSide + 2 * kRadius;
+constexpr int kSide = 8;
 
 __global__ void blur(const uchar3* photo, uchar3* blurred, int width, int height) {
-  __shared__ uchar3 tile[kTile][kTile];
-  const int left = blockIdx.x * kSide, top = blockIdx.y * kSide;
-  for (int i = threadIdx.y * kSide + threadIdx.x; i < kTile * kTile; i += kSide * kSide) {
-    const int x = min(max(left + i % kTile - kRadius, 0), width - 1);
-    const int y = min(max(top + i / kTile - kRadius, 0), height - 1);
-    tile[i / kTile][i % kTile] = photo[y * width + x];
-  }
+  __shared__ uchar3 tile[kSide][kSide];
+  const int tx = threadIdx.x, ty = threadIdx.y;
+  const int x = blockIdx.x * kSide + tx;
+  const int y = blockIdx.y * kSide + ty;
+  tile[ty][tx] = photo[y * width + x];
   // __syncthreads();
-  int red = 0, green = 0, blue = 0, count = 0;
-  for (int dy = 0; dy <= 2 * kRadius; ++dy) {
-    for (int dx = 0; dx <= 2 * kRadius; ++dx, ++count) {
-      const uchar3 near = tile[threadIdx.y + dy][threadIdx.x + dx];
-      red += near.x, green += near.y, blue += near.z;
+  int red = 0, green = 0, blue = 0;
+  for (int dy = -1; dy <= 1; ++dy) {
+    uchar3 near;
+    if (ty + dy >= 0 && ty + dy < kSide) {
+      near = tile[ty + dy][tx];
+    } else {
+      near = photo[min(max(y + dy, 0), height - 1) * width + x];
     }
+    red += near.x, green += near.y, blue += near.z;
   }
-  const int x = left + threadIdx.x, y = top + threadIdx.y;
-  blurred[y * width + x] = make_uchar3(red / count, green / count, blue / count);
+  blurred[y * width + x] = make_uchar3(red / 3, green / 3, blue / 3);
 }
 
 int main() {

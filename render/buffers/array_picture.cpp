@@ -119,13 +119,13 @@ void place_wild_accesses(ArrayPicture& picture) {
       const bool is_far = view.has_rows() ? y >= height + margin : x >= width + margin;
       x = view.has_rows() ? lesser(x, width - 1) : clamped(x, -margin, width + margin - 1);
       y = clamped(y, -margin, height + margin - 1);
-      picture.outside.try_emplace({x, y}, access);
+      if (picture.outside.try_emplace({x, y}, access).second)
+        ++picture.counts[static_cast<size_t>(picture.wild_fault_at(x, y))];
       picture.extent.add(x, y);
       picture.faults.add(x, y);
       if (is_far) break;
     }
   }
-  picture.counts[static_cast<size_t>(BufferFault::kOutside)] = picture.outside.size();
 }
 
 Rgba painted(Rgb value, BufferFault fault) {
@@ -197,7 +197,7 @@ void paint(ArrayPicture& picture, const Progress& progress) {
       });
   for (const auto& [place, access] : picture.outside) {
     const size_t at = (place.second - extent.top) * image.width + place.first;
-    image.pixels[at] = painted(0, all_faults.pixels[at] = BufferFault::kOutside);
+    image.pixels[at] = painted(0, all_faults.pixels[at] = picture.wild_fault_at(place.first, place.second));
   }
   add_levels(picture.levels, std::move(all_faults), progress);
 }
@@ -208,7 +208,7 @@ ValueSpan ArrayPicture::span_of(size_t channel, int64_t first, int64_t end) cons
   ValueSpan span;
   if (const auto beyond = outside.lower_bound({first, 0});
       beyond != outside.end() && beyond->first.first < end)
-    span.fault = BufferFault::kOutside;
+    span.fault = wild_fault_at(beyond->first.first, 0);
   const size_t from = greater<int64_t>(first, 0),
                to = clamped<int64_t>(end, 0, static_cast<int64_t>(view.width()));
   const bool is_exact = end - first < static_cast<int64_t>(span_length);

@@ -48,6 +48,9 @@ struct ArrayPicture {
   std::vector<std::vector<ValueSpan>> spans;
   size_t span_length = 1;
 
+  BufferFault wild_fault_at(int64_t x, int64_t y) const {
+    return view.offset_of(x, y) ? BufferFault::kMisaligned : BufferFault::kOutside;
+  }
   /// Sums up the elements of a plot from `first` up to `end`, or a few more.
   ValueSpan span_of(size_t channel, int64_t first, int64_t end) const;
 };

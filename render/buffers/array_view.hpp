@@ -6,19 +6,28 @@
 namespace pixelrace {
 
 /// Of several on one element, the last of these is painted.
-enum class BufferFault : uint8_t { kNone, kNeverWritten, kFromUnwritten, kSpoilt, kRaced, kOutside };
+enum class BufferFault : uint8_t {
+  kNone,
+  kNeverWritten,
+  kFromUnwritten,
+  kSpoilt,
+  kRaced,
+  kMisaligned,
+  kOutside
+};
 
 struct BufferFaultFacts {
   /// These are its key in a findings file, and its words in a legend.
   const char *key, *words;
   Rgb colour;
 };
-inline constexpr std::array<BufferFaultFacts, 6> kBufferFaults{
+inline constexpr std::array<BufferFaultFacts, 7> kBufferFaults{
     {{"", "", 0},
      {"unwritten", "never written", 0x3A5FCD},
      {"from-unwritten", "made from an unwritten value", 0x5AC8FA},
      {"spoilt", "spoilt by a race", 0xF5A030},
      {"raced", "raced on", 0xE83EC8},
+     {"misaligned", "misaligned", 0xFF8A80},
      {"outside", "out of bounds", 0xFF3B30}}};
 constexpr const BufferFaultFacts& facts_of(BufferFault fault) {
   return kBufferFaults[static_cast<size_t>(fault)];

@@ -85,7 +85,7 @@ void draw_over_buffer(ImDrawList& list, const ArrayPicture& picture, const Place
     const ImVec2 at = placement.to_screen(static_cast<double>(x), static_cast<double>(y)), half(px(2), px(2));
     const ImVec2 outwards(0, y < 0 ? -half.y : half.y);
     list.AddRectFilled(at + outwards - half, at + outwards + half,
-                       opaque(facts_of(BufferFault::kOutside).colour));
+                       opaque(facts_of(picture.wild_fault_at(x, y)).colour));
     // Of each column, the first above the array and the first below it are enough.
     next = picture.outside.lower_bound(y < 0 ? std::pair(x, int64_t{0}) : std::pair(x + 1, INT64_MIN));
   }

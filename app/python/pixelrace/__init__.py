@@ -9,6 +9,7 @@
 from ._checking import Verdict, check
 from ._cloud import Cloud, load
 from ._core import version as __version__
+from ._notebook import load_ipython_extension
 from ._picture import Picture
 from ._projection import Projection, project, unproject
 from ._running import Run, run
@@ -23,6 +24,7 @@ __all__ = [
     "__version__",
     "check",
     "load",
+    "load_ipython_extension",
     "project",
     "render",
     "run",

@@ -10,10 +10,12 @@ import signal
 import subprocess
 from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 from . import _program
 from ._checking import is_text
+from ._picture import Picture
 from ._scratch import Scratch
 
 _NAME_OF_TEXT = "main.cu"
@@ -37,6 +39,8 @@ class Run:
     """The program's standard output."""
     report: str
     """Standard error: the findings as the command prints them, with the compiler's and the program's own."""
+    pictures: list[dict[str, Any]] = dataclasses.field(default_factory=list)
+    """If they were asked for, each has `name`, `picture`, `shape`, `type`, `channels` and `faults`."""
 
     def __bool__(self) -> bool:
         return self.verdict == "right" and self.status == 0
@@ -59,6 +63,7 @@ def run(
     command: Sequence[Word] = (),
     input: str | bytes = b"",
     cwd: Word | None = None,
+    pictures: bool = False,
 ) -> Run:
     """Builds a CUDA program, runs it and checks it, as `pixelrace run` does. It needs nvcc, but no GPU.
 
@@ -72,6 +77,7 @@ def run(
         command: In place of a source, a command that builds or starts programs, such as `["make", "test"]`.
         input: The program's standard input.
         cwd: The folder in which it is built and run.
+        pictures: Also gives a picture of each buffer that a kernel has written, with its faults painted.
 
     Raises:
         ValueError: There is neither a source nor a command, or there are both.
@@ -85,6 +91,7 @@ def run(
             source, flags = text, [*_words(flags), "-I.", "--no-cache"]
         words = [
             f"--findings={findings}",
+            *([f"--pictures={scratch.folder / 'pictures'}"] if pictures else []),
             *_words(source),
             *_words(flags),
             "--",
@@ -115,6 +122,8 @@ def run(
             return re.sub(paths, _NAME_OF_TEXT, words)
 
         found = json.loads(renamed(findings.read_text(encoding="utf-8")))
+        for each in found.get("pictures", []):
+            each["picture"] = Picture(Path(each.pop("file")).read_bytes())
     del found["format"]
     return Run(
         **found, output=output.decode(errors="replace"), report=renamed(errors.decode(errors="replace"))

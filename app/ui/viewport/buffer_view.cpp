@@ -49,8 +49,7 @@ void describe_element(RecordingBrowser& browser, const ArrayPicture& picture, in
   if (wild != picture.outside.end()) {
     const emu::WildAccess& access = wild->second;
     const auto [column, row] = access.thread ? view.place_of(access.offset) : std::pair(x, y);
-    text(Label("{} is {}", name_at(column, row).c_str(),
-               offset ? "accessed at a misaligned address" : "out of bounds"),
+    text(Label("{} is {}", name_at(column, row).c_str(), facts_of(picture.wild_fault_at(x, y)).words),
          palette::kError, Font::kCode);
     const std::lock_guard lock(browser.recording()->mutex);
     const emu::RecordedMoment& moment =

@@ -16,18 +16,29 @@ Key commonest(const std::map<Key, size_t>& tally) {
 
 /// How far apart, in bytes, the accesses to one array mostly are. Each is 0 if there is no telling.
 struct Steps {
-  /// These are between threads that are neighbours in x and in y, and between one thread's accesses.
-  size_t across = 0, down = 0, of_a_thread = 0;
+  /// These are between threads that are neighbours in x and in y, and between the rows that one block or one
+  /// thread accesses.
+  size_t across = 0, down = 0, of_a_block = 0, of_a_thread = 0;
   /// A thread accesses its neighbours in the row too, and rows on both sides.
   bool is_a_stencil = false;
   Type accessed{Type::Kind::kBits, 0};
 };
 
+/// Gives the first and the last of each cluster.
+std::vector<std::pair<size_t, size_t>> rows_among(const std::set<size_t>& offsets, size_t near) {
+  std::vector<std::pair<size_t, size_t>> rows;
+  for (const size_t offset : offsets) {
+    if (rows.empty() || offset - rows.back().second > near) rows.emplace_back(offset, offset);
+    rows.back().second = offset;
+  }
+  return rows;
+}
+
 Steps steps_in(const RecordedArray& array, size_t region, const Launch& launch,
                std::span<const AccessRun> samples) {
   // The key is an instruction and a thread's place in the grid.
   std::map<std::array<uint64_t, 4>, size_t> first_offsets;
-  std::map<uint32_t, std::set<size_t>> offsets_of_threads;
+  std::map<uint32_t, std::set<size_t>> offsets_of_threads, offsets_of_blocks;
   Steps steps;
   for (const AccessRun& run : samples) {
     if (run.region != region || run.offset - array.offset >= array.bytes) continue;
@@ -40,6 +51,7 @@ Steps steps_in(const RecordedArray& array, size_t region, const Launch& launch,
       };
       first_offsets.try_emplace({run.instruction, place(0), place(1), place(2)}, run.offset_at(index));
       offsets_of_threads[thread].insert(run.offset_at(index));
+      offsets_of_blocks[thread / size].insert(run.offset_at(index));
     }
   }
   const auto step_along = [&](size_t axis) {
@@ -55,13 +67,16 @@ Steps steps_in(const RecordedArray& array, size_t region, const Launch& launch,
   steps.across = step_along(0);
   steps.down = step_along(1);
   const size_t near = kNearElements * std::max<size_t>(array.layout.element_bytes(), steps.accessed.bytes);
+  std::map<size_t, size_t> gaps;
+  for (const auto& [block, offsets] : offsets_of_blocks) {
+    const auto rows = rows_among(offsets, std::max(near, std::min(steps.across, steps.down)));
+    for (size_t row = 1; row < rows.size() && rows.size() > 2; ++row)
+      ++gaps[rows[row].first - rows[row - 1].first];
+  }
+  steps.of_a_block = commonest(gaps);
   std::map<std::pair<size_t, bool>, size_t> tally;
   for (const auto& [thread, offsets] : offsets_of_threads) {
-    std::vector<std::pair<size_t, size_t>> rows;
-    for (const size_t offset : offsets) {
-      if (rows.empty() || offset - rows.back().second > near) rows.emplace_back(offset, offset);
-      rows.back().second = offset;
-    }
+    const auto rows = rows_among(offsets, near);
     if (rows.size() < 2) continue;
     const auto middle = [&](size_t row) { return (rows[row].first + rows[row].second) / 2; };
     ++tally[{middle(1) - middle(0),
@@ -101,30 +116,37 @@ std::vector<Side> sides_among_parameters(const Launch& launch) {
   return sides;
 }
 
+/// Gives the bytes from one row to the next, or 0.
+size_t row_step_in(const Steps& steps, const Launch& launch, size_t element_bytes) {
+  // In one dimension, a thread's stride through the grid would pass for a row.
+  if (launch.block.sides[1] == 1 && launch.grid.sides[1] == 1)
+    return steps.is_a_stencil ? steps.of_a_thread : 0;
+  const auto [smaller, larger] = std::minmax(steps.across, steps.down);
+  return steps.of_a_block > 0                                               ? steps.of_a_block
+         : larger > (smaller > 0 ? smaller : kNearElements * element_bytes) ? larger
+                                                                            : steps.of_a_thread;
+}
+
 void infer_rows(RecordedArray& array, const Steps& steps, const Launch& launch) {
   ArrayLayout& layout = array.layout;
-  const size_t size = layout.element_bytes();
-  const bool is_flat = launch.block.sides[1] == 1 && launch.grid.sides[1] == 1;
-  const size_t larger = std::max(steps.across, steps.down), smaller = std::min(steps.across, steps.down);
-  const size_t row = !is_flat && larger > (smaller > 0 ? smaller : kNearElements * size) ? larger
-                     : !is_flat || steps.is_a_stencil                                    ? steps.of_a_thread
-                                                                                         : 0;
-  // A thread may also take several rows, so a width among the parameters comes first.
+  const size_t size = layout.element_bytes(), row = row_step_in(steps, launch, size),
+               smaller = std::min(steps.across, steps.down);
+  // Two of the parameters may be its sides. Of several such pairs, the accesses choose.
   const std::vector<Side> sides = sides_among_parameters(launch);
-  for (const size_t rows : {1, 2, 4, 8, 0}) {
-    for (const Side& width : sides) {
-      for (const Side& height : sides) {
-        const size_t channels = array.bytes / size / width.length / height.length;
-        if (channels * size * width.length * height.length != array.bytes) continue;
-        const bool has_channels = layout.channels == 1 && (channels == 3 || channels == 4) &&
-                                  (steps.across == channels * size || width.is_named_a_width);
-        if ((channels != 1 && !has_channels) || row != rows * width.length * channels * size) continue;
-        layout.channels *= channels;
-        layout.width = width.length;
-        return;
-      }
+  std::optional<ArrayLayout> found;
+  for (const Side& width : sides) {
+    for (const Side& height : sides) {
+      const size_t channels = array.bytes / size / width.length / height.length;
+      const bool has_channels = layout.channels == 1 && (channels == 3 || channels == 4) &&
+                                (steps.across == channels * size || width.is_named_a_width);
+      const ArrayLayout guess{layout.type, layout.channels * channels, width.length};
+      if ((channels == 1 || has_channels) && guess.row_bytes() * height.length == array.bytes &&
+          (found ? guess.row_bytes() == row && found->row_bytes() != row
+                 : row == 0 || array.bytes % row != 0 || row % guess.row_bytes() == 0))
+        found = guess;
     }
   }
+  if (found) return void(layout = *found);
   if (layout.channels == 1 && row > 0 && row % std::max<size_t>(smaller, 1) == 0 &&
       (smaller == 3 * size || (smaller == 4 && size == 1)))
     layout.channels = smaller / size;

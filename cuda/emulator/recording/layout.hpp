@@ -25,6 +25,7 @@ struct RecordedArray {
   ArrayLayout layout;
   /// This says which bytes of the declared type are padding, if any are.
   std::vector<bool> padding;
+  bool is_written_by_a_kernel = false;
 };
 
 /// Gives the buffer's arrays, as the launch's parameters and accesses suggest them. `given` has what the

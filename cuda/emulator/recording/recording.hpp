@@ -61,7 +61,7 @@ struct RecordedBuffer {
   /// These are sorted, and were made in that moment.
   std::shared_ptr<const std::vector<WildAccess>> wild;
   size_t wild_moment = 0;
-  bool is_written_by_a_kernel = false, is_freed = false, is_left_out = false;
+  bool is_freed = false, is_left_out = false;
 
   /// Gives null if it was not in use yet.
   const BufferVersion* version_at(size_t moment) const;

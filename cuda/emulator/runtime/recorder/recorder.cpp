@@ -24,6 +24,18 @@ std::vector<std::pair<size_t, size_t>> written_stretches(const Footprint::Pages&
   return stretches;
 }
 
+bool writes_to(const Footprint::Pages& footprint, size_t region, const RecordedArray& array) {
+  for (auto page = footprint.lower_bound({region, array.offset / PageBytes::kBytes});
+       page != footprint.end() && page->first.region == region; ++page) {
+    const size_t start = page->first.page * PageBytes::kBytes, first = std::max(start, array.offset),
+                 end = std::min(start + PageBytes::kBytes, array.offset + array.bytes);
+    if (is_a_write(page->first.touch) && first < end &&
+        page->second.count_among(first - start, end - first) > 0)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void Recorder::Change::add_race(size_t offset, size_t bytes, Marks marks) {
@@ -242,9 +254,12 @@ void Recorder::add(RecordedMoment moment, Work* work, const Footprint::Pages& fo
     describe(region, launch);
     versions[region].moment = number;
     add_version(region, std::move(versions[region]));
-    buffer.is_written_by_a_kernel =
-        buffer.is_written_by_a_kernel ||
-        (change.is_written && (launch != nullptr || work->name.starts_with("cublas")));
+    for (RecordedArray& array : buffer.arrays) {
+      // A call of cuBLAS stands for its kernels, and an overrun should be seen wherever it is.
+      if (launch != nullptr || (work != nullptr && work->name.starts_with("cublas")))
+        array.is_written_by_a_kernel =
+            array.is_written_by_a_kernel || writes_to(footprint, region, array) || !change.wild.empty();
+    }
     if (change.is_written && !buffer.arrays.empty()) recording_.moments.back().written = find(region)->index;
     if (change.wild.empty()) continue;
     buffer.wild = recording_.meter.share(change.wild);
@@ -293,6 +308,11 @@ void Recorder::describe(size_t region, const EndedLaunch* launch) {
   // The first kernel names it, even if the next calls it something else.
   if (followed.inferences > 0 && found.size() == 1 && arrays[0].name != "buffer")
     found[0].name = arrays[0].name;
+  for (RecordedArray& array : found) {
+    array.is_written_by_a_kernel = std::ranges::any_of(arrays, [&](const RecordedArray& old) {
+      return old.is_written_by_a_kernel && array.offset - old.offset < old.bytes;
+    });
+  }
   if (followed.inferences == 0 || found.size() >= arrays.size()) arrays = std::move(found);
   followed.inferences += launch != nullptr ? 1 : 0;
 }
