@@ -73,6 +73,7 @@ class RunSession::Process final : public emu::Observer {
   }
   void on_note(const std::string& sentence) override {
     const std::lock_guard lock(session_.mutex_);
+    session_.pass_on_output();
     if (session_.said_.insert(sentence).second) session_.listener_.on_note(sentence);
   }
 
@@ -82,6 +83,7 @@ class RunSession::Process final : public emu::Observer {
 
  private:
   void show(std::string_view label, const emu::Finding& finding) {
+    session_.pass_on_output();
     session_.listener_.on_finding(label, {.verdict = emu::Verdict::kFault,
                                           .summary = finding.message,
                                           .places = finding.places,
@@ -142,11 +144,15 @@ void RunSession::serve(Connection& connection) {
   std::erase_if(processes_, [&](const auto& entry) { return entry.second == process; });
 }
 
+void RunSession::pass_on_output() {
+  if (const std::string output = terminal_ ? terminal_->take() : ""; !output.empty())
+    listener_.on_output(output);
+}
+
 bool RunSession::look_after_processes() {
   served_.remove_if([](const Served& served) { return served.is_done.load(); });
-  const std::string output = terminal_ ? terminal_->take() : "";
   const std::lock_guard lock(mutex_);
-  if (!output.empty()) listener_.on_output(output);
+  pass_on_output();
   const Progress* running = nullptr;
   for (const auto& [number, process] : processes_) {
     Progress& progress = process->context.progress;

@@ -50,6 +50,7 @@ class RunSession : NonCopyable {
   };
 
   void serve(Connection& connection);
+  void pass_on_output();
   /// Returns false to interrupt the run.
   bool look_after_processes();
   void end_processes();

@@ -13,32 +13,31 @@ namespace {
 constexpr size_t kElementsOfAPiece = 4096, kMostSpans = 1 << 16;
 constexpr int kSmallestLevel = 64;
 
-/// Calls `visit` on all cores with each piece of a row: its first column, its row, its bytes and its faults.
+/// Calls `visit` on all cores with each piece of a row: its first column, its row, its bytes and its marks.
 template <class Visit>
 void for_each_piece(const ArrayView& view, size_t length, const Progress& progress, const Visit& visit) {
   const size_t size = view.layout().element_bytes(), across = blocks_for(view.width(), length);
-  parallel_ranges(
-      across * view.height(), blocks_for(kElementsOfAPiece, lesser(length, view.width())),
-      [&](size_t first, size_t end) {
-        std::vector<uint8_t> bytes;
-        std::vector<BufferFault> faults;
-        for (size_t piece = first; piece < end; ++piece) {
-          progress.check();
-          const auto x = static_cast<int64_t>(piece % across * length),
-                     y = static_cast<int64_t>(piece / across);
-          const std::optional<size_t> offset = view.offset_of(x, y);
-          if (!offset) continue;
-          faults.assign(
-              std::min({length, view.width() - x, (view.array.offset + view.array.bytes - *offset) / size}),
-              BufferFault::kNone);
-          bytes.resize(faults.size() * size);
-          view.contents.read(*offset, bytes);
-          const bool has_faults = (view.contents.marks_among(*offset, bytes.size()) & view.shown) != 0;
-          for (size_t at = 0; has_faults && at < faults.size(); ++at)
-            faults[at] = view.fault_at(*offset + at * size);
-          visit(x, y, bytes.data(), std::span(faults));
-        }
-      });
+  parallel_ranges(across * view.height(), blocks_for(kElementsOfAPiece, lesser(length, view.width())),
+                  [&](size_t first, size_t end) {
+                    std::vector<uint8_t> bytes;
+                    std::vector<emu::Marks> marks;
+                    for (size_t piece = first; piece < end; ++piece) {
+                      progress.check();
+                      const auto x = static_cast<int64_t>(piece % across * length),
+                                 y = static_cast<int64_t>(piece / across);
+                      const std::optional<size_t> offset = view.offset_of(x, y);
+                      if (!offset) continue;
+                      marks.assign(std::min({length, view.width() - x,
+                                             (view.array.offset + view.array.bytes - *offset) / size}),
+                                   0);
+                      bytes.resize(marks.size() * size);
+                      view.contents.read(*offset, bytes);
+                      const bool has_marks = view.contents.marks_among(*offset, bytes.size()) != 0;
+                      for (size_t at = 0; has_marks && at < marks.size(); ++at)
+                        marks[at] = view.marks_at(*offset + at * size);
+                      visit(x, y, bytes.data(), std::span(marks));
+                    }
+                  });
 }
 
 /// A depth buffer starts as one of these, which would leave all else black.
@@ -66,19 +65,21 @@ void survey(ArrayPicture& picture, const Progress& progress) {
   ValueSpan all;
   for_each_piece(
       view, greater(kElementsOfAPiece, picture.span_length), progress,
-      [&](int64_t x, int64_t y, const uint8_t* bytes, std::span<BufferFault> faults) {
+      [&](int64_t x, int64_t y, const uint8_t* bytes, std::span<emu::Marks> marks) {
         double low = HUGE_VAL, high = -HUGE_VAL;
         ElementBox box;
         decltype(picture.counts) counts{};
-        for (size_t at = 0; at < faults.size(); ++at, bytes += layout.element_bytes()) {
-          ++counts[static_cast<size_t>(faults[at])];
-          if (faults[at] != BufferFault::kNone) box.add(x + static_cast<int64_t>(at), y);
+        for (size_t at = 0; at < marks.size(); ++at, bytes += layout.element_bytes()) {
+          const BufferFault fault = fault_of(marks[at]);
+          const bool is_selected = (marks[at] & view.selected) != 0;
+          ++counts[static_cast<size_t>(fault)];
+          if (is_selected) box.add(x + static_cast<int64_t>(at), y);
           for (size_t channel = 0; channel < channels; ++channel) {
-            const double value = faults[at] == BufferFault::kNeverWritten
+            const double value = fault == BufferFault::kNeverWritten
                                      ? NAN
                                      : number_in(bytes + channel * layout.type.bytes, layout.type);
             if (!view.has_rows())
-              picture.spans[channel][(x + at) / picture.span_length].add({value, value, faults[at]});
+              picture.spans[channel][(x + at) / picture.span_length].add({value, value, fault, is_selected});
             if (stands_for_infinity(value, layout.type)) continue;
             low = lesser(low, value);
             high = greater(high, value);
@@ -122,18 +123,20 @@ void place_wild_accesses(ArrayPicture& picture) {
       if (picture.outside.try_emplace({x, y}, access).second)
         ++picture.counts[static_cast<size_t>(picture.wild_fault_at(x, y))];
       picture.extent.add(x, y);
-      picture.faults.add(x, y);
+      if (view.selects_wild) picture.faults.add(x, y);
       if (is_far) break;
     }
   }
 }
 
-Rgba painted(Rgb value, BufferFault fault) {
+Rgba painted(Rgb value, BufferFault fault, bool is_selected) {
   if (fault == BufferFault::kNone) return opaque(value);
-  const Rgb colour = facts_of(fault).colour;
   // A value shows through the mark of a race.
   const bool shows_through = fault == BufferFault::kSpoilt || fault == BufferFault::kRaced;
-  return opaque(shows_through ? (colour >> 2 & 0x3F3F3F) * 3 + (value >> 2 & 0x3F3F3F) : colour);
+  const Rgb colour = facts_of(fault).colour, quarters = !is_selected ? 2 : shows_through ? 3 : 4;
+  return opaque(quarters == 4
+                    ? colour
+                    : (colour >> 2 & 0x3F3F3F) * quarters + (value >> 2 & 0x3F3F3F) * (4 - quarters));
 }
 
 /// A pixel is the mean of those of its four that have the worst fault.
@@ -181,23 +184,25 @@ void paint(ArrayPicture& picture, const Progress& progress) {
   const double scale = 255 / (picture.high - picture.low);
   for_each_piece(
       view, kElementsOfAPiece, progress,
-      [&](int64_t x, int64_t y, const uint8_t* bytes, std::span<BufferFault> faults) {
+      [&](int64_t x, int64_t y, const uint8_t* bytes, std::span<emu::Marks> marks) {
         const size_t first = (y - extent.top) * image.width + x;
-        std::ranges::copy(faults, &all_faults.pixels[first]);
-        for (size_t at = 0; at < faults.size(); ++at, bytes += layout.element_bytes()) {
+        std::ranges::transform(marks, &all_faults.pixels[first], fault_of);
+        for (size_t at = 0; at < marks.size(); ++at, bytes += layout.element_bytes()) {
           std::array<uint32_t, 3> levels{};
           for (size_t channel = 0; channel < channels; ++channel) {
             const double level =
                 (number_in(bytes + channel * layout.type.bytes, layout.type) - picture.low) * scale + 0.5;
             levels[channel] = level > 0 ? static_cast<uint32_t>(lesser(level, 255.0)) : 0;
           }
-          image.pixels[first + at] = painted(
-              channels == 1 ? levels[0] * 0x010101 : make_rgb(levels[0], levels[1], levels[2]), faults[at]);
+          image.pixels[first + at] =
+              painted(channels == 1 ? levels[0] * 0x010101 : make_rgb(levels[0], levels[1], levels[2]),
+                      fault_of(marks[at]), (marks[at] & view.selected) != 0);
         }
       });
   for (const auto& [place, access] : picture.outside) {
     const size_t at = (place.second - extent.top) * image.width + place.first;
-    image.pixels[at] = painted(0, all_faults.pixels[at] = picture.wild_fault_at(place.first, place.second));
+    image.pixels[at] = painted(0, all_faults.pixels[at] = picture.wild_fault_at(place.first, place.second),
+                               view.selects_wild);
   }
   add_levels(picture.levels, std::move(all_faults), progress);
 }
@@ -208,16 +213,18 @@ ValueSpan ArrayPicture::span_of(size_t channel, int64_t first, int64_t end) cons
   ValueSpan span;
   if (const auto beyond = outside.lower_bound({first, 0});
       beyond != outside.end() && beyond->first.first < end)
-    span.fault = wild_fault_at(beyond->first.first, 0);
+    span = {.fault = wild_fault_at(beyond->first.first, 0), .is_selected = view.selects_wild};
   const size_t from = greater<int64_t>(first, 0),
                to = clamped<int64_t>(end, 0, static_cast<int64_t>(view.width()));
   const bool is_exact = end - first < static_cast<int64_t>(span_length);
   for (size_t at = from; at < to; at = is_exact ? at + 1 : (at / span_length + 1) * span_length) {
     const size_t offset = view.array.offset + at * view.layout().element_bytes();
-    const BufferFault fault = is_exact ? view.fault_at(offset) : BufferFault::kNone;
+    const emu::Marks marks = is_exact ? view.marks_at(offset) : 0;
+    const BufferFault fault = fault_of(marks);
     const double value =
         is_exact && fault != BufferFault::kNeverWritten ? view.value_at(offset, channel) : NAN;
-    span.add(is_exact ? ValueSpan{value, value, fault} : spans[channel][at / span_length]);
+    span.add(is_exact ? ValueSpan{value, value, fault, (marks & view.selected) != 0}
+                      : spans[channel][at / span_length]);
   }
   return span;
 }
@@ -226,7 +233,7 @@ ArrayPicture picture_of(const ArrayView& view, const Progress& progress) {
   if (!view.offset_of(0, 0)) throw Error("the buffer is smaller than one such element");
   ArrayPicture picture{view, {0, 0, static_cast<int64_t>(view.width()), static_cast<int64_t>(view.height())}};
   survey(picture, progress);
-  if (view.wild != nullptr && view.shows_wild) place_wild_accesses(picture);
+  if (view.wild != nullptr && view.has_faults) place_wild_accesses(picture);
   if (view.has_rows()) paint(picture, progress);
   return picture;
 }

@@ -23,9 +23,11 @@ struct ElementBox {
 struct ValueSpan {
   double low = HUGE_VAL, high = -HUGE_VAL;
   BufferFault fault = BufferFault::kNone;
+  bool is_selected = false;
 
   void add(const ValueSpan& other) {
-    *this = {std::fmin(low, other.low), std::fmax(high, other.high), greater(fault, other.fault)};
+    *this = {std::fmin(low, other.low), std::fmax(high, other.high), greater(fault, other.fault),
+             is_selected || other.is_selected};
   }
 };
 
@@ -33,7 +35,7 @@ struct ArrayPicture {
   static constexpr size_t kMostChannelsPlotted = 4;
 
   ArrayView view;
-  /// The first takes in the places beyond the edge, and the second all the faults.
+  /// The first takes in the places beyond the edge, and the second the faults that are selected.
   ElementBox extent, faults;
   std::array<size_t, kBufferFaults.size()> counts{};
   /// Black and white, or the ends of a plot's axis, stand for these.

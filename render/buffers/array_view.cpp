@@ -55,18 +55,13 @@ std::string ArrayView::text_at(size_t offset, size_t channel) const {
                           : std::to_string(bits);
 }
 
-BufferFault ArrayView::fault_at(size_t offset) const {
+emu::Marks ArrayView::marks_at(size_t offset) const {
   emu::Marks marks = 0;
-  for (size_t at = offset; at < offset + layout().element_bytes(); ++at) {
+  for (size_t at = offset; has_faults && at < offset + layout().element_bytes(); ++at) {
     if (array.padding.empty() || !array.padding[(at - array.offset) % array.padding.size()])
       marks |= contents.marks_at(at);
   }
-  if ((marks & shown) == 0) return BufferFault::kNone;
-  if ((shown & emu::kAnyUnwritten) == shown) marks &= shown;
-  return (marks & emu::kRaced) != 0           ? BufferFault::kRaced
-         : (marks & emu::kSpoilt) != 0        ? BufferFault::kSpoilt
-         : (marks & emu::kFromUnwritten) != 0 ? BufferFault::kFromUnwritten
-                                              : BufferFault::kNeverWritten;
+  return marks;
 }
 
 std::vector<ArrayName> arrays_of(const emu::Recording& recording) {

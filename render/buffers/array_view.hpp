@@ -33,6 +33,14 @@ constexpr const BufferFaultFacts& facts_of(BufferFault fault) {
   return kBufferFaults[static_cast<size_t>(fault)];
 }
 
+constexpr BufferFault fault_of(emu::Marks marks) {
+  return marks == 0                           ? BufferFault::kNone
+         : (marks & emu::kRaced) != 0         ? BufferFault::kRaced
+         : (marks & emu::kSpoilt) != 0        ? BufferFault::kSpoilt
+         : (marks & emu::kFromUnwritten) != 0 ? BufferFault::kFromUnwritten
+                                              : BufferFault::kNeverWritten;
+}
+
 struct ElementType {
   const char* name;
   emu::Type type;
@@ -58,9 +66,10 @@ struct ArrayView {
   emu::RecordedArray array;
   /// This is null if nothing has been accessed beside the buffer.
   std::shared_ptr<const std::vector<emu::WildAccess>> wild;
-  /// Only elements with one of these marks count as faults, and wild accesses only with `shows_wild`.
-  emu::Marks shown = UINT16_MAX;
-  bool shows_wild = true;
+  /// Faults are painted faintly unless they have one of these marks, or are wild accesses with
+  /// `selects_wild`.
+  emu::Marks selected = UINT16_MAX;
+  bool selects_wild = true, has_faults = true;
 
   const emu::ArrayLayout& layout() const { return array.layout; }
   bool has_rows() const { return layout().width > 0; }
@@ -75,12 +84,15 @@ struct ArrayView {
   double value_at(size_t offset, size_t channel) const;
   /// Gives it with all its digits.
   std::string text_at(size_t offset, size_t channel) const;
-  BufferFault fault_at(size_t offset) const;
+  /// Those of padding do not count.
+  emu::Marks marks_at(size_t offset) const;
+  BufferFault fault_at(size_t offset) const { return fault_of(marks_at(offset)); }
 
   bool operator==(const ArrayView& other) const {
-    return std::tie(contents.chunks, array.offset, array.bytes, layout(), wild, shown, shows_wild) ==
-           std::tie(other.contents.chunks, other.array.offset, other.array.bytes, other.layout(), other.wild,
-                    other.shown, other.shows_wild);
+    return std::tie(contents.chunks, array.offset, array.bytes, layout(), wild, selected, selects_wild,
+                    has_faults) == std::tie(other.contents.chunks, other.array.offset, other.array.bytes,
+                                            other.layout(), other.wild, other.selected, other.selects_wild,
+                                            other.has_faults);
   }
 };
 

@@ -28,7 +28,8 @@ class BufferPlot {
     });
     for_each_tick(plot_.first - 0.5, plot_.first + plot_.count - 0.5,
                   std::min<double>(box_.size().x / px(80), plot_.count), [&](double value, double /*step*/) {
-                    if (value == std::floor(value))
+                    if (value == std::floor(value) && value >= static_cast<double>(picture_.extent.left) &&
+                        value < static_cast<double>(picture_.extent.right))
                       draw_text(list_, {plot_.x_of(value + 0.5), box_.max.y + px(4)}, {0.5F, 0},
                                 Label("{:.0f}", value + 0.0), palette::kDim);
                   });
@@ -44,7 +45,7 @@ class BufferPlot {
         const ValueSpan span = picture_.span_of(channel, first, first + step);
         const float left = plot_.x_of(static_cast<double>(first)),
                     right = plot_.x_of(static_cast<double>(first + step));
-        if (span.fault != BufferFault::kNone && channel == 0) draw_fault(span.fault, left, right);
+        if (span.fault != BufferFault::kNone && channel == 0) draw_fault(span, left, right);
         if (span.low <= span.high)
           right - left < px(5) ? draw_line(span, before.value_or(span), left, right, channel)
                                : draw_bar(span, left, right, channel);
@@ -59,9 +60,10 @@ class BufferPlot {
            static_cast<float>(clamped((value - low_) / (high_ - low_), 0.0, 1.0)) * box_.size().y;
   }
 
-  void draw_fault(BufferFault fault, float left, float right) const {
-    const ImU32 colour = opaque(facts_of(fault).colour);
-    list_.AddRectFilled({left, box_.min.y}, {right, box_.max.y}, faded(colour, 0x48));
+  void draw_fault(const ValueSpan& span, float left, float right) const {
+    const ImU32 colour = faded(opaque(facts_of(span.fault).colour), span.is_selected ? 0xFF : 0x80);
+    list_.AddRectFilled({left, box_.min.y}, {right, box_.max.y},
+                        faded(colour, span.is_selected ? 0x48 : 0x18));
     list_.AddRectFilled({left, box_.min.y}, {std::max(right, left + px(2)), box_.min.y + px(6)}, colour);
   }
 
@@ -76,8 +78,7 @@ class BufferPlot {
                 width = (right - left - 2 * gap) / static_cast<float>(picture_.spans.size()),
                 from = left + gap + width * static_cast<float>(channel), top = y_of(span.high),
                 base = y_of(0);
-    const ImU32 colour =
-        span.fault != BufferFault::kNone ? opaque(facts_of(span.fault).colour) : kChannelColours.at(channel);
+    const ImU32 colour = span.is_selected ? opaque(facts_of(span.fault).colour) : kChannelColours.at(channel);
     list_.AddRectFilled({from, std::min(top, base) - 1}, {from + width, std::max(top, base)}, colour);
     if (width + gap > px(22))
       draw_text(

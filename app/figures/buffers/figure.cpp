@@ -51,8 +51,18 @@ Label shape_in_words(const ArrayView& view) {
   const emu::ArrayLayout& layout = view.layout();
   const Label type = layout.channels > 1 ? Label("{} × {}", layout.channels, name_of_type(layout.type))
                                          : Label("{}", name_of_type(layout.type));
-  return view.has_rows() ? Label("{} by {}, {}", view.width(), view.height(), type.c_str())
-                         : Label("{}, {}", grouped(view.width()), type.c_str());
+  return view.has_rows()
+             ? Label("{} by {}, {}", view.width(), view.height(), type.c_str())
+             : Label("{} element{}, {}", grouped(view.width()), view.width() == 1 ? "" : "s", type.c_str());
+}
+
+std::string without_folders(std::string words, const emu::Source& source) {
+  for (const emu::SourceFile& file : source.files) {
+    const size_t length = file_name(file.name) - file.name.c_str();
+    for (size_t at = 0; length > 0 && (at = words.find(" of " + file.name, at)) != words.npos;)
+      words.erase(at += 4, length);
+  }
+  return words;
 }
 
 float draw_buffer_legend(ImDrawList& list, const ArrayPicture& picture, ImVec2 corner, float width) {

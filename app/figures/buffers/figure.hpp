@@ -9,6 +9,9 @@ namespace pixelrace {
 /// Gives such as "640 by 480, 4 x uint8".
 Label shape_in_words(const ArrayView& view);
 
+/// Leaves the folders out of the names of the source's files, since the window has little room.
+std::string without_folders(std::string words, const emu::Source& source);
+
 /// Names the faults that are painted, and the range of the values. Returns the height that it takes.
 float draw_buffer_legend(ImDrawList& list, const ArrayPicture& picture, ImVec2 corner, float width);
 

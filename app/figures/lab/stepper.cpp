@@ -69,8 +69,9 @@ void draw_program(const LabContext& lab, const Trace& trace, Listing& listing, f
     if (moved_last && shown_thread.line > 0) line = shown_thread.line;
   }
   // The text shrinks a little before it needs scrolling.
-  const Zoomed zoomed(std::max(
-      ImGui::GetContentRegionAvail().x / (code_size(listing.buffer).x + room_for_tags(marks)), 0.7F));
+  const Zoomed zoomed(
+      std::max(ImGui::GetContentRegionAvail().x / (code_size(listing.buffer).x + room_for_tags(marks)),
+               lab.scene.is_program() ? 0.9F : 0.7F));
   draw_code(name_of(lab.scene.studied_test()),
             {.buffer = listing.buffer,
              .marks = marks,

@@ -155,10 +155,12 @@ void RecordingBrowser::look() {
     view_.array.layout = corrected->second;
   if (const std::string_view kind = finding_ ? recording.findings.at(*finding_).finding.kind : "";
       finding_ && recording.findings.at(*finding_).buffer) {
-    view_.shown = kind == "race" ? emu::mark_of_race(*finding_) : emu::kAnyUnwritten;
-    view_.shows_wild = kind == "memory";
+    view_.selected = kind == "race"     ? emu::mark_of_race(*finding_)
+                     : kind == "memory" ? 0
+                                        : emu::kAnyUnwritten;
+    view_.selects_wild = kind == "memory";
   }
-  if (!paints_faults) std::tie(view_.shown, view_.shows_wild) = std::pair(emu::Marks{0}, false);
+  view_.has_faults = paints_faults;
   const emu::RecordedBuffer& buffer = recording.buffers[array()->buffer];
   const emu::BufferVersion* version = buffer.version_at(moment_);
   if (!view_.contents)

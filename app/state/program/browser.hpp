@@ -33,7 +33,7 @@ class RecordingBrowser {
   void correct(std::optional<emu::ArrayLayout> layout);
 
   std::optional<size_t> finding() const { return finding_; }
-  /// Goes to its moment, its array and its line, and paints only its own elements.
+  /// Goes to its moment, its array and its line, and paints the other faults faintly.
   void choose_finding(std::optional<size_t> number);
 
   /// A line of one of the program's files.

@@ -49,14 +49,15 @@ struct FindingChoice {
 void draw_chosen_finding(const emu::Recording& recording, const emu::RecordedFinding& found,
                          FindingChoice& choice) {
   const emu::Finding& finding = found.finding;
-  paragraph(finding.message.c_str(), palette::kText);
+  paragraph(without_folders(finding.message, *found.source).c_str(), palette::kText);
   for (const emu::Place& place : finding.places) {
     const bool has_several_files = std::ranges::any_of(finding.places, [&](const emu::Place& other) {
       return emu::file_of(other.line) != emu::file_of(place.line);
     });
     if (place.line > 0 && has_several_files &&
-        list_item(static_cast<int>(&place - finding.places.data()), found.source->name_of(place.line).c_str(),
-                  false, palette::kAccent))
+        list_item(static_cast<int>(&place - finding.places.data()),
+                  without_folders(found.source->name_of(place.line), *found.source).c_str(), false,
+                  palette::kAccent))
       choice.line = {found.source, place.line};
   }
   if (!finding.hint.empty()) paragraph(finding.hint.c_str(), palette::kHint);

@@ -1,14 +1,13 @@
 #include "app/ui/viewport/buffer_view.hpp"
 
-#include "app/figures/style/prose.hpp"
-
 namespace pixelrace {
 namespace {
 
 Label thread_in_words(const emu::Launch& shape, uint32_t thread, const emu::Source& source, int line) {
   const uint32_t size = shape.block_threads();
-  return Label("thread {} on {}: blockIdx {}, threadIdx {}", thread, source.name_of(line),
-               shape.grid.place_of(thread / size), shape.block.place_of(thread % size));
+  return Label("thread {} on {}: blockIdx {}, threadIdx {}", thread,
+               without_folders(source.name_of(line), source), shape.grid.place_of(thread / size),
+               shape.block.place_of(thread % size));
 }
 
 void describe_writers(const RecordingBrowser::Pointed& pointed, BufferFault fault) {
@@ -21,14 +20,20 @@ void describe_writers(const RecordingBrowser::Pointed& pointed, BufferFault faul
                 palette::kDim);
   }
   if (threads.empty())
-    return text(Label("Written by {} on {}.", pointed.moment.name,
-                      pointed.moment.source->name_of(pointed.moment.line)),
-                palette::kDim);
+    return text(
+        Label("Written by {} on {}.", pointed.moment.name,
+              without_folders(pointed.moment.source->name_of(pointed.moment.line), *pointed.moment.source)),
+        palette::kDim);
+  constexpr size_t kMostListed = 8;
   size_t count = 0;
-  for (size_t at = 0; at < threads.size(); ++at)
-    count += at == 0 || threads[at].first != threads[at - 1].first ? 1 : 0;
-  text(Label("Written in {} by {}{}:", pointed.moment.name, is_complete ? "" : "at least ",
-             emu::counted(count, "thread")),
+  std::string listed;
+  for (size_t at = 0; at < threads.size(); ++at) {
+    if ((at > 0 && threads[at].first == threads[at - 1].first) || ++count > kMostListed + 1) continue;
+    listed += fmt::format("{}{}", count > 1 ? ", " : " ",
+                          count > kMostListed ? "…" : std::to_string(threads[at].first));
+  }
+  text(Label("Written in {} by {}{}:{}", pointed.moment.name, is_complete ? "" : "at least ",
+             emu::counted(count, "thread"), count > kMostNamed ? listed : ""),
        palette::kDim);
   for (const auto& [thread, line] : std::span(threads).first(std::min(threads.size(), kMostNamed)))
     text(thread_in_words(pointed.moment.shape, thread, *pointed.moment.source, line), palette::kAccent);
@@ -55,7 +60,9 @@ void describe_element(RecordingBrowser& browser, const ArrayPicture& picture, in
     const emu::RecordedMoment& moment =
         browser.recording()->moments[browser.recording()->buffers[browser.array()->buffer].wild_moment];
     if (!access.thread)
-      return text(Label("The call on {} reaches it.", moment.source->name_of(access.line)), palette::kDim);
+      return text(Label("The call on {} reaches it.",
+                        without_folders(moment.source->name_of(access.line), *moment.source)),
+                  palette::kDim);
     text(Label("{} in {} by:", access.writes ? "Written" : "Read", moment.name), palette::kDim);
     return text(thread_in_words(moment.shape, *access.thread, *moment.source, access.line), palette::kAccent);
   }

@@ -152,9 +152,10 @@ void infer_rows(RecordedArray& array, const Steps& steps, const Launch& launch) 
     layout.channels = smaller / size;
   if (row > 0 && row < array.bytes && row % layout.element_bytes() == 0) {
     layout.width = row / layout.element_bytes();
-  } else if (!sides.empty() && sides[0].is_named_a_width && array.bytes % (sides[0].length * size) == 0 &&
-             array.bytes > sides[0].length * size) {
-    layout.width = sides[0].length;
+  } else if (!sides.empty() && sides[0].is_named_a_width && array.bytes % (sides[0].length * size) == 0) {
+    // A shuffle has a width too, so the shape must be a likely one.
+    const size_t height = array.bytes / size / sides[0].length;
+    if (height > 1 && height <= 16 * sides[0].length) layout.width = sides[0].length;
   }
 }
 
