@@ -1,6 +1,6 @@
 list_sources(sources EXCEPT "^io/|^ui/")
 add_executable(app_tests ${sources})
-target_link_libraries(app_tests PRIVATE pixelrace_app pixelrace_interface test_main)
+target_link_libraries(app_tests PRIVATE pixelrace_app pixelrace_interface GTest::gtest)
 target_compile_definitions(app_tests PRIVATE
   PIXELRACE_PROGRAM="$<TARGET_FILE:pixelrace>" PIXELRACE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
   PIXELRACE_SOURCE="${PROJECT_SOURCE_DIR}")

@@ -74,7 +74,7 @@ void draw_program_source(const LabContext& lab, KernelEditor& editor) {
                           : "Once the program has run, saving runs it again. Ctrl+S",
              px(62), has_text))
     is_elsewhere ? browser.choose_line(std::nullopt) : void(editor.request = KernelEditor::Request::kSave);
-  if (is_elsewhere) editor.has_focus = false;
+  if (is_elsewhere || !has_text) editor.has_focus = false;
   draw_search_bar(editor);
 
   std::vector<LineMark> marks;

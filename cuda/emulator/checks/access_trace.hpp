@@ -70,7 +70,7 @@ struct AccessTrace {
   Footprint raced;
 
   void add_sample(const AccessRun& run) {
-    constexpr size_t kMostSamples = 1 << 15;
+    constexpr size_t kMostSamples = 1 << 16;
     if (samples.list.size() < kMostSamples) samples.list.push_back(run);
   }
   void add_race(const AccessRun& run) {

@@ -67,10 +67,6 @@ bool Recording::drop_something(const std::function<void(size_t)>& let_go) {
 }
 
 void Recording::trim(const std::function<void(size_t)>& let_go) {
-  for (size_t index = 0; !keeps_history && index < buffers.size(); ++index) {
-    std::vector<BufferVersion>& versions = buffers[index].versions;
-    if (versions.size() > 1) versions.erase(versions.begin(), versions.end() - 1);
-  }
   if (meter.bytes() <= budget) return;
   // Some room is made at once, so that this is seldom needed.
   for (has_thinned_ = keeps_history; keeps_history; stride_ *= 2) {

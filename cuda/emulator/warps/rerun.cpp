@@ -44,6 +44,7 @@ class BlockRerun {
     progress_.check();
     first_thread_ = block * launch_.block_threads();
     steps_ = 0;
+    is_watched_ = plan_.is_watched(block);
     granted_ = UINT32_MAX;
     std::ranges::fill(shared_, 0);
     std::ranges::fill(local_, 0);
@@ -142,13 +143,16 @@ class BlockRerun {
     const LaneMask lanes = places.lanes != 0 ? places.lanes : 1U << first;
     if (lanes != group.lanes) warp.add_group({group.pc, group.lanes & ~lanes});
     group = {group.pc + 1, lanes};
+    const uint64_t first_thread = first_thread_ + (&warp - warps_.data()) * kLanes;
     if (places.lanes == 0) {
-      plan_.on_fault(in, warp.memory.on_device(in.address(warp.source(in.a)[first])),
-                     first_thread_ + (&warp - warps_.data()) * kLanes + first);
+      plan_.on_fault(in, warp.memory.on_device(in.address(warp.source(in.a)[first])), first_thread + first);
       if (in.op != Op::kStore) warp.registers[in.d][first] = 0;
       return;
     }
     if (is_far(segment.start)) segment.data = plan_.bytes_of(segment.region, in.writes());
+    for_each_lane(is_watched_ && is_far(segment.start) ? lanes : 0, [&](int lane) {
+      plan_.on_access(in, segment.region, places.offsets[lane], first_thread + lane);
+    });
     if (segment.data == nullptr) throw GivenUp();
     if (segment.space == Space::kLocal) {
       for (int lane = 0; lane < kLanes; ++lane) places.offsets[lane] += lane * program_.local_bytes;
@@ -177,6 +181,7 @@ class BlockRerun {
   uint64_t first_thread_ = 0, steps_ = 0;
   /// Lanes at this instruction need not wait for the rest of the block.
   uint32_t granted_ = 0;
+  bool is_watched_ = false;
 };
 
 }  // namespace

@@ -16,6 +16,9 @@ struct Rerun {
   std::function<uint8_t*(size_t region, bool writes)> bytes_of;
   /// It hears of each access that is not allowed. Such a read gives 0, and such a write does nothing.
   std::function<void(const Instruction& access, Word address, uint64_t thread)> on_fault;
+  /// It hears of the other accesses to buffers, in the blocks that are watched.
+  std::function<void(const Instruction& access, uint32_t region, size_t offset, uint64_t thread)> on_access;
+  std::function<bool(uint64_t block)> is_watched = [](uint64_t /*block*/) { return false; };
 
   /// Returns false if it has given up, as on a block that waits for a later one.
   bool run(Device& device, const Launch& launch, const Progress& progress) const;

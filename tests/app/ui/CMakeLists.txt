@@ -19,6 +19,8 @@ add_window_test(TeachesACourse ${CMAKE_CURRENT_SOURCE_DIR}/course $<TARGET_FILE:
 add_window_test(ChecksADelivery ${CMAKE_CURRENT_SOURCE_DIR}/surveying $<TARGET_FILE:pixelrace>)
 add_window_test(QuitsAtOnceAndLosesNothing ${CMAKE_CURRENT_SOURCE_DIR}/quitting $<TARGET_FILE:pixelrace>)
 add_window_test(KeepsAStudentsWork ${CMAKE_CURRENT_SOURCE_DIR}/keeping $<TARGET_FILE:pixelrace>)
+add_window_test(RunsWholePrograms ${CMAKE_CURRENT_SOURCE_DIR}/programs $<TARGET_FILE:pixelrace>
+                $<$<TARGET_EXISTS:emulated_pixelrace>:${PROJECT_BINARY_DIR}/emulated_pixelrace>)
 add_window_test(SurvivesRandomUse $<TARGET_FILE:soak> 300 ${fixtures}/three.ply)
 if(TARGET pixelrace_stand_in)
   add_window_test(OutlivesItsGpu ${CMAKE_CURRENT_SOURCE_DIR}/gpu-failures $<TARGET_FILE:pixelrace_stand_in>)

@@ -35,7 +35,7 @@ std::optional<Marks> common_mark(const UnwrittenBytes& shadow, size_t start, siz
 
 }  // namespace
 
-bool Recorder::rerun(const EndedLaunch& ended, Changes& changes) {
+bool Recorder::rerun(const EndedLaunch& ended, Changes& changes, AccessTrace& second) {
   Memory& memory = process_.memory;
   Rerun plan;
   Marks races = 0;
@@ -80,6 +80,10 @@ bool Recorder::rerun(const EndedLaunch& ended, Changes& changes) {
       wild.try_emplace(address,
                        WildAccess{static_cast<int64_t>(address - far_address(far_region_of(address))),
                                   in.type.bytes, thread, in.line, in.writes()});
+  };
+  plan.is_watched = [&](uint64_t block) { return ended.has_faulted && is_sampled(ended.launch, block); };
+  plan.on_access = [&](const Instruction& in, uint32_t region, size_t offset, uint64_t thread) {
+    second.add_sample(run_of(*ended.launch.program, in, region, offset, thread));
   };
   const bool is_whole = !ended.has_waited && (ended.has_faulted || !ended.is_cut_short) &&
                         !given_up_.contains(ended.launch.program) &&

@@ -141,6 +141,7 @@ void Recorder::note(const Finding& finding, size_t number, bool is_new) {
 
 std::shared_ptr<const TracedLaunch> Recorder::keep(AccessTrace& trace) {
   std::map<size_t, std::vector<AccessRun>> writes;
+  if (!recording_.keeps_history) trace.writes.clear();
   // Each mapping of one buffer has a region of its own, and its runs should still be equal.
   for (AccessRun run : trace.writes.list) writes[std::exchange(run.region, 0)].push_back(run);
   const auto made = std::make_shared<TracedLaunch>(
@@ -221,7 +222,10 @@ void Recorder::add(RecordedMoment moment, Work* work, const Footprint::Pages& fo
       });
     }
   }
-  moment.has_unknown_effects = launch != nullptr && !rerun(*launch, changes);
+  AccessTrace second;
+  moment.has_unknown_effects = launch != nullptr && !rerun(*launch, changes, second);
+  const std::span samples =
+      launch == nullptr || !second.samples.list.empty() ? second.samples.list : launch->trace->samples;
   std::erase_if(changes, [&](const auto& entry) {
     return find(entry.first) == nullptr || memory[entry.first].freed_at;
   });
@@ -251,7 +255,7 @@ void Recorder::add(RecordedMoment moment, Work* work, const Footprint::Pages& fo
     add_version(region, {number, true, contents});
   for (auto& [region, change] : changes) {
     RecordedBuffer& buffer = recording_.buffers[find(region)->index];
-    describe(region, launch);
+    describe(region, launch != nullptr ? &launch->launch : nullptr, samples);
     versions[region].moment = number;
     add_version(region, std::move(versions[region]));
     for (RecordedArray& array : buffer.arrays) {
@@ -285,6 +289,7 @@ void Recorder::add_version(size_t region, BufferVersion version) {
   if (!versions.empty() && version.contents.chunks == versions.back().contents.chunks &&
       version.writes == nullptr && version.copied == nullptr)
     return;
+  if (!recording_.keeps_history) versions.clear();
   // A full timeline uses its last moment again.
   if (!versions.empty() && versions.back().moment == version.moment &&
       version.moment + 1 >= Recording::kMostMoments)
@@ -292,7 +297,7 @@ void Recorder::add_version(size_t region, BufferVersion version) {
   versions.push_back(std::move(version));
 }
 
-void Recorder::describe(size_t region, const EndedLaunch* launch) {
+void Recorder::describe(size_t region, const Launch* launch, std::span<const AccessRun> samples) {
   Followed& followed = *find(region);
   std::vector<RecordedArray>& arrays = recording_.buffers[followed.index].arrays;
   const Allocation& allocation = process_.memory.allocation(region);
@@ -302,9 +307,7 @@ void Recorder::describe(size_t region, const EndedLaunch* launch) {
   if (is_the_runtimes_own(allocation) || is_settled || (launch == nullptr && !arrays.empty())) return;
   ArrayLayout given = buffer.texels;
   if (given.pitch == 0) std::tie(given.width, given.pitch) = std::pair(buffer.width, buffer.pitch);
-  std::vector<RecordedArray> found =
-      arrays_in(allocation, region, given, launch != nullptr ? &launch->launch : nullptr,
-                launch != nullptr ? launch->trace->samples : std::span<const AccessRun>());
+  std::vector<RecordedArray> found = arrays_in(allocation, region, given, launch, samples);
   // The first kernel names it, even if the next calls it something else.
   if (followed.inferences > 0 && found.size() == 1 && arrays[0].name != "buffer")
     found[0].name = arrays[0].name;

@@ -87,15 +87,16 @@ class Recorder {
   size_t row_of(std::optional<StreamId> stream);
   void add(RecordedMoment moment, Work* work, const Footprint::Pages& footprint, const EndedLaunch* launch);
   void add_ranges(const Noted& noted, Changes& changes);
-  void describe(size_t region, const EndedLaunch* launch);
+  void describe(size_t region, const Launch* launch, std::span<const AccessRun> samples);
   void share_widths(const Changes& changes);
   void add_findings(size_t moment, const Changes& changes,
                     const std::map<size_t, std::shared_ptr<const RecordedRace>>& races);
   void add_version(size_t region, BufferVersion version);
 
   // effects.cpp
-  /// Runs the launch again if it has a fault, or reads what a race has spoilt. Returns false if that fails.
-  bool rerun(const EndedLaunch& ended, Changes& changes);
+  /// Runs the launch again if it has a fault, or reads what a race has spoilt. Returns false if that fails. A
+  /// launch that has stopped at a fault gets its samples from this run.
+  bool rerun(const EndedLaunch& ended, Changes& changes, AccessTrace& second);
   /// Gives the buffer as it is now. `races` are to blame for the unwritten values that a race explains.
   Snapshot snapshot_of(size_t region, const Change& change, const Footprint::Pages& footprint, Marks races);
   std::shared_ptr<const RecordedRace> race_of(const Finding& finding, const Launch& launch,
