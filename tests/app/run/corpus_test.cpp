@@ -71,6 +71,19 @@ TEST_P(ProgramCorpus, GetsItsLabels) {
       }
     }
     EXPECT_EQ(unnamed, std::set<int>());
+
+    // Recording a run changes nothing in it.
+    const Checked recorded =
+        run_checked(fmt::format("--pictures out '{}' -w {} -- {}", file(), flags(), each.name));
+    EXPECT_EQ(recorded.status, checked.status) << recorded.err;
+    EXPECT_EQ(recorded.findings["findings"].size(), checked.findings["findings"].size()) << recorded.err;
+    EXPECT_EQ(recorded.findings["verdict"], checked.findings["verdict"]) << recorded.err;
+    if (!each.output()) continue;
+    EXPECT_EQ(recorded.out, checked.out);
+    for (const Json& picture : recorded.findings["pictures"]) {
+      for (const Json& fault : picture["faults"])
+        EXPECT_TRUE(fault["kind"].get<std::string>().ends_with("unwritten")) << picture;
+    }
   }
 }
 
