@@ -102,8 +102,8 @@ void SteppingSession::start(Goal goal) {
   if (bench_.scene.is_program()) {
     return job_.start([race = race_, prepared = prepared_race_,
                        moves = bench_.scene.lab.stepping.moves.value(), goal](Progress& progress) mutable {
-      if (prepared == nullptr) prepared = std::make_shared<emu::RaceStepping>(*race);
-      const emu::Opening opening = goal == Goal::kOpening ? prepared->opening(progress) : emu::Opening();
+      if (prepared == nullptr) prepared = std::make_shared<emu::RaceStepping>(*race, progress);
+      const emu::Opening& opening = prepared->opening();
       if (goal == Goal::kOpening) moves = emu::first_moves(opening.moves, opening.start);
       return Stepped{prepared->trace(moves, goal == Goal::kEnd, progress), goal, opening, prepared};
     });

@@ -149,7 +149,7 @@ void draw_stepper_panel(const LabContext& lab) {
     draw_heading(lab);
     return lab.results.steps
                ? prose(with_code_marked(emu::sentence(lab.results.steps->problem)).c_str(), palette::kError)
-               : paragraph("Compiling…");
+               : paragraph(lab.scene.is_program() ? "Finding the way to the race…" : "Compiling…");
   }
   const Trace& trace = lab.results.steps->trace;
   SteppingSession* session = lab.editor != nullptr ? &lab.editor->stepping : nullptr;

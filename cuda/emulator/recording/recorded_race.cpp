@@ -1,6 +1,7 @@
 #include "cuda/emulator/recording/recorded_race.hpp"
 
 #include "cuda/emulator/ptx/module_loader.hpp"
+#include "cuda/emulator/warps/rerun.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -17,12 +18,29 @@ Problem problem_for(const RecordedRace& race, Device device, const SourcePtr& so
   return problem;
 }
 
+/// Such as the last block to take a ticket, a block may act on what the others have done.
+void run_earlier_blocks(Problem& problem, const Progress& progress) {
+  const std::span<Allocation> buffers = problem.device.allocations();
+  const Rerun plan{
+      .bytes_of = [&](size_t region, bool /*writes*/) { return buffers[region].bytes().data(); },
+      .on_fault = [](const Instruction& /*access*/, Word /*address*/, uint64_t /*thread*/) {},
+      .on_access =
+          [&](const Instruction& in, uint32_t region, size_t offset, uint64_t /*thread*/) {
+            if (in.writes()) buffers[region].shadow.mark_written(offset, in.type.bytes);
+          },
+      .is_watched = [](uint64_t /*block*/) { return true; },
+      .is_left_out =
+          [&](uint64_t block) { return problem.blocks.contains(block) || block > *problem.blocks.rbegin(); }};
+  plan.run(problem.device, problem.device.launches()[0], progress);
+  progress.check();
+}
+
 }  // namespace
 
-RaceStepping::RaceStepping(const RecordedRace& race)
-    : finding_(race.finding), threads_(race.finding.threads) {
+RaceStepping::RaceStepping(const RecordedRace& race, Progress& progress) : threads_(race.finding.threads) {
   std::ranges::sort(threads_);
-  Race& sides = finding_.race.value();
+  Finding finding = race.finding;
+  Race& sides = finding.race.value();
   const size_t own = file_of(std::max(sides.first.line, sides.second.line));
   const auto source = std::make_shared<Source>(race.source);
   file_ = source->files[0] = source->files[own];
@@ -37,15 +55,25 @@ RaceStepping::RaceStepping(const RecordedRace& race)
     if (!race.written.contains(region) && snapshot.bytes > RecordedRace::kSmallBytes)
       allocation.borrowed = inputs_.emplace_back(std::move(allocation.storage));
   }
-  watched_ = problem_for(race, device, source, true);
   plain_ = problem_for(race, std::move(device), source, false);
+  if (!find_opening(finding, progress)) {
+    run_earlier_blocks(plain_, progress);
+    if (!find_opening(finding, progress))
+      throw Error("the stepper cannot repeat this race, since it depends on what other blocks do meanwhile");
+  }
+  device = plain_.device;
+  device.take_launches();
+  watched_ = problem_for(race, std::move(device), source, true);
 }
 
-Opening RaceStepping::opening(Progress& progress) const {
+bool RaceStepping::find_opening(const Finding& race, Progress& progress) {
   Stepper stepper(plain_, threads_, progress);
-  stepper.stop_at(finding_);
+  stepper.stop_at(race);
   stepper.finish();
-  return opening_of(plain_, {threads_, stepper.moves()}, progress);
+  if (std::ranges::none_of(stepper.races(), [&](const Finding& found) { return found.is_like(race); }))
+    return false;
+  opening_ = opening_of(plain_, {threads_, stepper.moves()}, progress);
+  return true;
 }
 
 Trace RaceStepping::trace(const Moves& moves, bool to_the_end, Progress& progress) const {

@@ -23,21 +23,23 @@ struct RecordedRace {
   Source source;
 };
 
-/// Steps through the blocks of the race's two threads, and no others. The kernel is lowered afresh, with the
-/// race's own file as its first.
+/// Steps through the blocks of the race's two threads. The blocks before them run first only if the race
+/// needs that. The kernel is lowered afresh, with the race's own file as its first.
 class RaceStepping : NonCopyable {
  public:
-  /// Throws KernelError.
-  explicit RaceStepping(const RecordedRace& race);
+  /// Throws Error if the race does not come about.
+  RaceStepping(const RecordedRace& race, Progress& progress);
 
   const SourceFile& file() const { return file_; }
   /// Gives the moves that lead to the race.
-  Opening opening(Progress& progress) const;
+  const Opening& opening() const { return opening_; }
   Trace trace(const Moves& moves, bool to_the_end, Progress& progress) const;
 
  private:
+  bool find_opening(const Finding& race, Progress& progress);
+
   SourceFile file_;
-  Finding finding_;
+  Opening opening_;
   std::vector<uint32_t> threads_;
   /// Large inputs are shared by the problems' copies.
   std::vector<std::vector<uint8_t>> inputs_;

@@ -190,8 +190,10 @@ bool Rerun::run(Device& device, const Launch& launch, const Progress& progress) 
   if (launch.grid_workspace != 0 && launch.program->grid_workspace) return false;
   BlockRerun rerun(*this, device, launch, progress);
   const uint64_t blocks = launch.grid.count();
-  for (uint64_t done = 0; done < blocks; ++done)
-    rerun.run(starts_with_the_last_block ? blocks - 1 - done : done);
+  for (uint64_t done = 0; done < blocks; ++done) {
+    if (const uint64_t block = starts_with_the_last_block ? blocks - 1 - done : done; !is_left_out(block))
+      rerun.run(block);
+  }
   return true;
 } catch (const BlockRerun::GivenUp&) {
   return false;

@@ -19,6 +19,7 @@ struct Rerun {
   /// It hears of the other accesses to buffers, in the blocks that are watched.
   std::function<void(const Instruction& access, uint32_t region, size_t offset, uint64_t thread)> on_access;
   std::function<bool(uint64_t block)> is_watched = [](uint64_t /*block*/) { return false; };
+  std::function<bool(uint64_t block)> is_left_out = [](uint64_t /*block*/) { return false; };
 
   /// Returns false if it has given up, as on a block that waits for a later one.
   bool run(Device& device, const Launch& launch, const Progress& progress) const;

@@ -4,6 +4,7 @@
 #include <set>
 #include <sstream>
 
+#include "app/run/running.hpp"
 #include "app/run/toolkit.hpp"
 #include "cuda/device/gpu.hpp"
 #include "tests/app/support.hpp"
@@ -86,6 +87,36 @@ TEST_P(ProgramCorpus, GetsItsLabels) {
     }
   }
 }
+
+class RacesOfTheCorpus : public ProgramCorpus {};
+
+TEST_P(RacesOfTheCorpus, AreRepeatedByTheStepper) {
+  const RunListener quiet{[](std::string_view /*label*/, const emu::Report& /*report*/) {},
+                          [](const std::string& /*note*/) {}, [](const Progress* /*launch*/) { return true; },
+                          [](std::string_view /*output*/) {}};
+  const ScratchFolder cache;
+  Arguments arguments{file(), "-w"};
+  std::istringstream words(flags());
+  arguments.insert(arguments.end(), std::istream_iterator<std::string>(words), {});
+  size_t stepped = 0;
+  for (const ProgramCase& each : cases()) {
+    emu::Recording recording;
+    if (each.label == "race") build_and_run({arguments, {each.name}}, {cache.path()}, quiet, &recording);
+    for (const auto& [number, found] : recording.findings) {
+      if (found.race == nullptr) continue;
+      Progress progress;
+      const emu::RaceStepping race(*found.race, progress);
+      const emu::Trace trace = race.trace(race.opening().moves, false, progress);
+      EXPECT_TRUE(trace.failure && trace.failure->race)
+          << each.name << ": " << (trace.failure ? trace.failure->message : "");
+      ++stepped;
+    }
+  }
+  EXPECT_GT(stepped, 0U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Files, RacesOfTheCorpus, testing::Values("groups", "kernels", "sizes"),
+                         [](const auto& file) { return std::string(file.param); });
 
 TEST_P(ProgramCorpus, PrintsTheSameOnTheGpu) {
   if (const std::string problem = query_gpu().problem; !problem.empty()) GTEST_SKIP() << problem;

@@ -132,6 +132,7 @@ void reset_device(ApiCall& call) {
   context.graphs = {};
   context.image_objects.clear();
   context.grid_workspaces.clear();
+  for (GraphicsResource& resource : context.graphics_resources) resource.is_unregistered = true;
   context.regions_at_reset = context.memory.size();
 }
 

@@ -55,6 +55,7 @@ class Recorder {
     size_t number;
     bool is_new;
     std::optional<size_t> blamed;
+    std::shared_ptr<const RecordedRace> race;
   };
   /// The recorder's own side of a RecordedBuffer.
   struct Followed {
@@ -85,13 +86,23 @@ class Recorder {
   size_t key_of(size_t region) const { return process_.memory[region].first_mapping.value_or(region); }
   SourcePtr source();
   size_t row_of(std::optional<StreamId> stream);
+  static bool is_the_runtimes_own(const Allocation& allocation);
+
+  // moments.cpp
   void add(RecordedMoment moment, Work* work, const Footprint::Pages& footprint, const EndedLaunch* launch);
+  Changes changes_in(const Footprint::Pages& footprint, bool is_of_a_launch);
+  /// Returns the marks of the launch's own races.
+  Marks add_races(const EndedLaunch& launch, Changes& changes);
   void add_ranges(const Noted& noted, Changes& changes);
+  BufferVersion version_after(size_t region, const Change& change, const Footprint::Pages& footprint,
+                              const EndedLaunch* launch, Marks races);
+  /// These two, and those of shapes.cpp, need the recording's lock.
+  void add_version(size_t region, BufferVersion version);
+  void add_findings(size_t moment, const Changes& changes);
+
+  // shapes.cpp
   void describe(size_t region, const Launch* launch, std::span<const AccessRun> samples);
   void share_widths(const Changes& changes);
-  void add_findings(size_t moment, const Changes& changes,
-                    const std::map<size_t, std::shared_ptr<const RecordedRace>>& races);
-  void add_version(size_t region, BufferVersion version);
 
   // effects.cpp
   /// Runs the launch again if it has a fault, or reads what a race has spoilt. Returns false if that fails. A

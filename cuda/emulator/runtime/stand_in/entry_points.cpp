@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "cuda/emulator/runtime/status.hpp"
-#include "cuda/os/preload/preload.hpp"
+#include "cuda/emulator/runtime/stand_in/forward.hpp"
 
 namespace pixelrace::preload {
 namespace {
@@ -37,11 +36,6 @@ struct Configuration {
 thread_local std::array<Configuration, 4> configurations;
 thread_local size_t configuration_count = 0;
 thread_local const Stack* stack_of_launch = nullptr;
-
-int forward(const char* name, const Words& words, const Stack& stack = present_stack()) {
-  return is_forked() ? static_cast<int>(emu::Status::kInitializationError)
-                     : static_cast<int>(ask(name, words, stack)[0]);
-}
 
 /// The last word says whether the launch was written with chevrons.
 int launch(const char* name, Words words) {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdlib>
 
+#include "cuda/emulator/runtime/stand_in/forward.hpp"
 #include "cuda/emulator/runtime/stand_in/graphics_protocol.hpp"
-#include "cuda/os/preload/preload.hpp"
 
 namespace pixelrace::preload {
 namespace {
@@ -12,10 +12,6 @@ namespace {
 constexpr unsigned kArrayBuffer = 0x8892, kArrayBufferBinding = 0x8894, kBufferSize = 0x8764,
                    kImmutableStorage = 0x821F, kVersion = 0x1F02;
 constexpr unsigned kCopyReadBuffer = 0x8F36, kStreamCopy = 0x88E2;
-
-int forward(const char* name, const Words& words) {
-  return static_cast<int>(ask(name, words, present_stack())[0]);
-}
 
 template <class T>
 uint64_t address_of(T* pointer) {
@@ -94,7 +90,7 @@ int unmap_all(const char* call, int count, const uint64_t* handles, uint64_t str
   for (int index = 0; index < count && status == 0; ++index) {
     const ResourceFacts facts = facts_of(handles[index]);
     const BoundBuffer buffer(facts.buffer);
-    void* contents = std::malloc(facts.mapped_bytes + 1);
+    void* contents = std::calloc(facts.mapped_bytes + 1, 1);
     status = forward(call, {handles[index], stream, address_of(contents)});
     if (status == 0 && facts.is_written && buffer.bytes() == facts.mapped_bytes) buffer.write(contents);
     std::free(contents);
