@@ -99,6 +99,10 @@ struct ThreadGrid {
   Size size;
   glm::ivec2 block;
   ThreadOverlay overlay;
+  /// Warps have these in turn.
+  std::array<ImU32, 2> tints{faded(opaque(0x3D8BFF), 0x55), faded(palette::kContested, 0x55)};
+  /// The launch has one dimension, so its blocks of `block.x` threads run on from row to row.
+  bool is_flat = false;
 };
 ThreadGrid thread_grid_of(const Overlay& overlay);
 /// Blocks are drawn whole, so those at the edge show the threads that have no pixel.

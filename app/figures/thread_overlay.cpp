@@ -6,7 +6,6 @@ namespace pixelrace {
 namespace {
 
 constexpr int kWarp = emu::kLanes;
-constexpr std::array kTints{opaque(0x3D8BFF), palette::kContested};
 
 glm::ivec2 block_of(const Scene& scene, Size size) {
   const emu::Dimensions block = setup_of(scene, size).block_of(scene.kernel.task->definition().entries[0]);
@@ -18,17 +17,32 @@ ImVec2 corner_of(const Placement& placement, glm::ivec2 pixel) {
   return {std::round(at.x), std::round(at.y)};
 }
 
-/// A warp fills its block row by row, so it is a run of whole rows, with perhaps a part of one at each end.
-void tint_warp(ImDrawList& list, const Placement& placement, glm::ivec2 origin, glm::ivec2 block, int warp,
-               ImU32 colour) {
-  const int end = std::min((warp + 1) * kWarp, block.x * block.y);
-  for (int thread = warp * kWarp; thread < end;) {
+/// Threads fill a block row by row, so some in a row are whole rows, with perhaps a part of one at each end.
+void tint_threads(ImDrawList& list, const Placement& placement, glm::ivec2 origin, glm::ivec2 block,
+                  int first, int count, ImU32 colour) {
+  const int end = std::min(first + count, block.x * block.y);
+  for (int thread = first; thread < end;) {
     const glm::ivec2 at(thread % block.x, thread / block.x);
     const int across = std::min(block.x - at.x, end - thread),
               rows = across == block.x ? (end - thread) / block.x : 1;
     list.AddRectFilled(corner_of(placement, origin + at),
                        corner_of(placement, origin + at + glm::ivec2(across, rows)), colour);
     thread += across * rows;
+  }
+}
+
+constexpr int64_t kMostTinted = 60'000;
+
+void tint_flat_launch(ImDrawList& list, const ThreadGrid& grid) {
+  const ImageRegion& region = grid.placement.region;
+  const glm::ivec2 size(grid.size.width, grid.size.height);
+  const int block = grid.block.x, run = grid.overlay == ThreadOverlay::kWarps ? kWarp : block,
+            first = std::max(static_cast<int>(region.top), 0) * size.x / block * block,
+            end = std::min(static_cast<int>(region.top + region.height) + 1, size.y) * size.x;
+  for (int start = first; start < end && (end - first) / run <= kMostTinted; start += block) {
+    for (int within = 0; within < block; within += run)
+      tint_threads(list, grid.placement, {}, size, start + within, std::min(run, block - within),
+                   grid.tints.at((start / block * blocks_for(block, run) + within / run) % 2));
   }
 }
 
@@ -46,6 +60,7 @@ ThreadGrid thread_grid_of(const Overlay& overlay) {
 }
 
 void draw_blocks(ImDrawList& list, const ThreadGrid& grid) {
+  if (grid.is_flat) return tint_flat_launch(list, grid);
   const Placement& placement = grid.placement;
   const ImageRegion& region = placement.region;
   const glm::ivec2 block = grid.block, size(grid.size.width, grid.size.height),
@@ -57,12 +72,11 @@ void draw_blocks(ImDrawList& list, const ThreadGrid& grid) {
                          block;
   const glm::ivec2 count = end - first;
   const int warps = (block.x * block.y + kWarp - 1) / kWarp;
-  constexpr int64_t kMostWarpsTinted = 60'000;
-  if (grid.overlay == ThreadOverlay::kWarps && int64_t{count.x} * count.y * warps <= kMostWarpsTinted) {
+  if (grid.overlay == ThreadOverlay::kWarps && int64_t{count.x} * count.y * warps <= kMostTinted) {
     for (int index = 0; index < count.x * count.y; ++index) {
       const glm::ivec2 origin = (first + glm::ivec2(index % count.x, index / count.x)) * block;
       for (int warp = 0; warp < warps; ++warp)
-        tint_warp(list, placement, origin, block, warp, faded(kTints.at(warp % 2), 0x55));
+        tint_threads(list, placement, origin, block, warp * kWarp, kWarp, grid.tints.at(warp % 2));
     }
   }
   // The threads that have no pixel are shaded.
@@ -87,8 +101,8 @@ void draw_blocks(ImDrawList& list, const ThreadGrid& grid) {
 
 void mark_block_and_warp(ImDrawList& list, const ThreadGrid& grid, glm::ivec2 pixel) {
   const glm::ivec2 thread = pixel % grid.block, origin = pixel - thread;
-  tint_warp(list, grid.placement, origin, grid.block, (thread.y * grid.block.x + thread.x) / kWarp,
-            faded(palette::kAccent, 0x50));
+  tint_threads(list, grid.placement, origin, grid.block, (thread.y * grid.block.x + thread.x) / kWarp * kWarp,
+               kWarp, faded(palette::kAccent, 0x50));
   list.AddRect(corner_of(grid.placement, origin), corner_of(grid.placement, origin + grid.block),
                palette::kText, 0, 0, px(2));
 }

@@ -54,7 +54,7 @@ void write_pictures(const emu::Recording& recording, const RunOptions& options, 
         {{"name", array.name},
          {"file", file.string()},
          {"shape", view.has_rows() ? Json{view.height(), view.width()} : Json::array({view.width()})},
-         {"type", name_of_type(view.layout().type)},
+         {"type", name_of_type(view.layout())},
          {"channels", view.layout().channels},
          {"faults", faults}});
   }

@@ -261,7 +261,10 @@ void KernelEditor::keep_when_idle() {
   for (const Tab& each : tabs_) revisions += each.buffer.revision();
   if (std::exchange(revisions_, revisions) != revisions && !keep_at_)
     keep_at_ = Clock::now() + std::chrono::seconds(1);
-  if (keep_at_ && Clock::now() >= *keep_at_) keep_all();
+  if (!keep_at_ || Clock::now() < *keep_at_) return;
+  keep_all();
+  // A program's text draws nothing, so the scene can follow it, and Undo can bring it back.
+  if (bench_.scene.is_program() && is_edited() && !tab().buffer.text().empty()) adopt(kernel_of_tab());
 }
 
 bool KernelEditor::has_failed() {

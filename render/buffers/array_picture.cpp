@@ -48,9 +48,9 @@ bool stands_for_infinity(double value, emu::Type type) {
 
 size_t shown_channels(const ArrayView& view) {
   const size_t channels = view.layout().channels;
-  return !view.has_rows() ? lesser(channels, ArrayPicture::kMostChannelsPlotted)
-         : channels <= 4  ? lesser<size_t>(channels, 3)
-                          : 1;
+  return !view.has_rows()                              ? lesser(channels, ArrayPicture::kMostChannelsPlotted)
+         : channels <= 4 && view.layout().is_uniform() ? lesser<size_t>(channels, 3)
+                                                       : 1;
 }
 
 void survey(ArrayPicture& picture, const Progress& progress) {
@@ -77,10 +77,10 @@ void survey(ArrayPicture& picture, const Progress& progress) {
           for (size_t channel = 0; channel < channels; ++channel) {
             const double value = fault == BufferFault::kNeverWritten
                                      ? NAN
-                                     : number_in(bytes + channel * layout.type.bytes, layout.type);
+                                     : number_in(bytes + layout.offset_of(channel), layout.type_of(channel));
             if (!view.has_rows())
               picture.spans[channel][(x + at) / picture.span_length].add({value, value, fault, is_selected});
-            if (stands_for_infinity(value, layout.type)) continue;
+            if (stands_for_infinity(value, layout.type_of(channel))) continue;
             low = lesser(low, value);
             high = greater(high, value);
           }
@@ -96,7 +96,8 @@ void survey(ArrayPicture& picture, const Progress& progress) {
                          : std::pair(lesser(all.low, 0.0), all.high == 0 ? 1 : greater(all.high, 0.0));
   // An image keeps its own brightness, if it uses a fair part of a usual range.
   for (const double white : {1, 255}) {
-    if (view.has_rows() && all.low >= 0 && all.high <= white && all.high > white / 8)
+    const bool fills_it = layout.type.bytes == 1 ? all.high > white / 8 : all.high - all.low > white / 3;
+    if (view.has_rows() && all.low >= 0 && all.high <= white && fills_it)
       std::tie(picture.low, picture.high) = std::pair(0.0, white);
   }
 }
@@ -127,6 +128,9 @@ void place_wild_accesses(ArrayPicture& picture) {
       if (is_far) break;
     }
   }
+  // A plot leaves some room beyond them, or one would pass for its frame.
+  if (!view.has_rows() && picture.extent.left < 0) picture.extent.left -= width / 24;
+  if (!view.has_rows() && picture.extent.right > width) picture.extent.right += width / 24;
 }
 
 Rgba painted(Rgb value, BufferFault fault, bool is_selected) {
@@ -191,7 +195,9 @@ void paint(ArrayPicture& picture, const Progress& progress) {
           std::array<uint32_t, 3> levels{};
           for (size_t channel = 0; channel < channels; ++channel) {
             const double level =
-                (number_in(bytes + channel * layout.type.bytes, layout.type) - picture.low) * scale + 0.5;
+                (number_in(bytes + layout.offset_of(channel), layout.type_of(channel)) - picture.low) *
+                    scale +
+                0.5;
             levels[channel] = level > 0 ? static_cast<uint32_t>(lesser(level, 255.0)) : 0;
           }
           image.pixels[first + at] =

@@ -6,7 +6,9 @@
 
 namespace pixelrace {
 
-const char* name_of_type(emu::Type type) {
+const char* name_of_type(const emu::ArrayLayout& layout) {
+  if (!layout.is_uniform()) return "struct";
+  emu::Type type = layout.type;
   if (!type.is_float() && !type.is_signed()) type.kind = emu::Type::Kind::kUnsigned;
   return std::ranges::find(kElementTypes, type, &ElementType::type)->name;
 }
@@ -40,17 +42,18 @@ std::pair<int64_t, int64_t> ArrayView::place_of(int64_t offset) const {
 
 double ArrayView::value_at(size_t offset, size_t channel) const {
   std::array<uint8_t, sizeof(emu::Word)> bytes{};
-  contents.read(offset + channel * layout().type.bytes, std::span(bytes).first(layout().type.bytes));
-  return number_in(bytes.data(), layout().type);
+  const emu::Type type = layout().type_of(channel);
+  contents.read(offset + layout().offset_of(channel), std::span(bytes).first(type.bytes));
+  return number_in(bytes.data(), type);
 }
 
 std::string ArrayView::text_at(size_t offset, size_t channel) const {
-  const emu::Type type = layout().type;
+  const emu::Type type = layout().type_of(channel);
   if (type.is_float())
     return type.bytes == 8 ? fmt::format("{}", value_at(offset, channel))
                            : fmt::format("{}", static_cast<float>(value_at(offset, channel)));
   emu::Word bits = 0;
-  contents.read(offset + channel * type.bytes, {reinterpret_cast<uint8_t*>(&bits), type.bytes});
+  contents.read(offset + layout().offset_of(channel), {reinterpret_cast<uint8_t*>(&bits), type.bytes});
   return type.is_signed() ? std::to_string(static_cast<int64_t>(emu::extended(bits, type)))
                           : std::to_string(bits);
 }

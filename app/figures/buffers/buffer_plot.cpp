@@ -5,8 +5,6 @@
 namespace pixelrace {
 namespace {
 
-constexpr std::array kChannelColours{palette::kAccent, palette::kHint, opaque(0xC9A2F2), palette::kText};
-
 class BufferPlot {
  public:
   BufferPlot(ImDrawList& list, const ArrayPicture& picture, const PlotPlacement& plot)
@@ -62,8 +60,12 @@ class BufferPlot {
 
   void draw_fault(const ValueSpan& span, float left, float right) const {
     const ImU32 colour = faded(opaque(facts_of(span.fault).colour), span.is_selected ? 0xFF : 0x80);
+    const bool is_wild = span.fault == BufferFault::kOutside;
+    right = is_wild ? std::max(right, left + px(3)) : right;
     list_.AddRectFilled({left, box_.min.y}, {right, box_.max.y},
-                        faded(colour, span.is_selected ? 0x48 : 0x18));
+                        faded(colour, !span.is_selected ? 0x18
+                                      : is_wild         ? 0xC0
+                                                        : 0x48));
     list_.AddRectFilled({left, box_.min.y}, {std::max(right, left + px(2)), box_.min.y + px(6)}, colour);
   }
 
@@ -81,10 +83,11 @@ class BufferPlot {
     const ImU32 colour = span.is_selected ? opaque(facts_of(span.fault).colour) : kChannelColours.at(channel);
     list_.AddRectFilled({from, std::min(top, base) - 1}, {from + width, std::max(top, base)}, colour);
     if (width + gap > px(22))
-      draw_text(
-          list_, {from + width / 2, std::max(std::min(top, base) - px(3), box_.min.y + px(24))}, {0.5F, 1},
-          picture_.view.layout().type.is_float() ? Label("{:.4g}", span.high) : Label("{:.10g}", span.high),
-          palette::kText, Font::kCode, width + gap);
+      draw_text(list_, {from + width / 2, std::max(std::min(top, base) - px(3), box_.min.y + px(24))},
+                {0.5F, 1},
+                picture_.view.layout().type_of(channel).is_float() ? Label("{:.4g}", span.high)
+                                                                   : Label("{:.10g}", span.high),
+                palette::kText, Font::kCode, width + gap);
   }
 
   ImDrawList& list_;
@@ -104,11 +107,11 @@ void draw_buffer_plot(ImDrawList& list, const ArrayPicture& picture, const PlotP
   const BufferPlot figure(list, picture, plot);
   figure.draw_axes();
   list.PushClipRect(plot.box.min, plot.box.max, true);
-  figure.draw_columns();
   for (const size_t edge : {size_t{0}, picture.view.width()}) {
     const float x = plot.x_of(static_cast<double>(edge));
     if (!picture.outside.empty()) list.AddLine({x, plot.box.min.y}, {x, plot.box.max.y}, palette::kDim);
   }
+  figure.draw_columns();
   list.PopClipRect();
 }
 

@@ -34,12 +34,13 @@ void draw_numbers(ImDrawList& list, const ArrayPicture& picture, const Placement
           ink_over(picture.levels[0].at(static_cast<int>(x), static_cast<int>(y - picture.extent.top)));
       for (size_t channel = 0; channel < channels; ++channel) {
         const double value = view.value_at(*offset, channel);
-        draw_text(list,
-                  box.centre() +
-                      ImVec2(0, line * (static_cast<float>(channel) - static_cast<float>(channels - 1) / 2)),
-                  {0.5F, 0.5F},
-                  view.layout().type.is_float() ? Label("{:.4g}", value) : Label("{:.10g}", value), ink,
-                  Font::kCode, side - px(4));
+        draw_text(
+            list,
+            box.centre() +
+                ImVec2(0, line * (static_cast<float>(channel) - static_cast<float>(channels - 1) / 2)),
+            {0.5F, 0.5F},
+            view.layout().type_of(channel).is_float() ? Label("{:.4g}", value) : Label("{:.10g}", value), ink,
+            Font::kCode, side - px(4));
       }
     }
   }
@@ -47,13 +48,14 @@ void draw_numbers(ImDrawList& list, const ArrayPicture& picture, const Placement
 
 }  // namespace
 
-Label shape_in_words(const ArrayView& view) {
-  const emu::ArrayLayout& layout = view.layout();
-  const Label type = layout.channels > 1 ? Label("{} × {}", layout.channels, name_of_type(layout.type))
-                                         : Label("{}", name_of_type(layout.type));
-  return view.has_rows()
-             ? Label("{} by {}, {}", view.width(), view.height(), type.c_str())
-             : Label("{} element{}, {}", grouped(view.width()), view.width() == 1 ? "" : "s", type.c_str());
+Label shape_in_words(size_t bytes, const emu::ArrayLayout& layout) {
+  const size_t count = bytes / layout.element_bytes();
+  const Label type = layout.channels > 1 && layout.is_uniform()
+                         ? Label("{} × {}", layout.channels, name_of_type(layout))
+                         : Label("{}", name_of_type(layout));
+  return layout.width > 0
+             ? Label("{} by {}, {}", layout.width, blocks_for(bytes, layout.row_bytes()), type.c_str())
+             : Label("{} element{}, {}", grouped(count), count == 1 ? "" : "s", type.c_str());
 }
 
 std::string without_folders(std::string words, const emu::Source& source) {
@@ -80,8 +82,14 @@ float draw_buffer_legend(ImDrawList& list, const ArrayPicture& picture, ImVec2 c
     if (picture.counts[fault] > 0)
       entry(colour, colour, Label("{} {}", grouped(picture.counts[fault]), kBufferFaults[fault].words));
   }
+  const std::vector<emu::ElementPart>& members = picture.view.layout().members;
+  for (size_t channel = 0; picture.spans.size() > 1 && channel < picture.spans.size(); ++channel)
+    entry(kChannelColours.at(channel), kChannelColours.at(channel),
+          members.empty() ? Label("channel {}", channel) : Label("{}", members[channel].name));
   if (picture.view.has_rows())
-    entry(opaque(0), opaque(0xFFFFFF), Label("{:.6g} to {:.6g}", picture.low, picture.high));
+    entry(opaque(0), opaque(0xFFFFFF),
+          Label("{}{}{:.6g} to {:.6g}", picture.view.layout().is_uniform() ? "" : members[0].name,
+                picture.view.layout().is_uniform() ? "" : ": ", picture.low, picture.high));
   return at.y - corner.y + px(20);
 }
 

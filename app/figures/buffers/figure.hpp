@@ -6,8 +6,12 @@
 
 namespace pixelrace {
 
+inline constexpr std::array kChannelColours{palette::kAccent, palette::kHint, opaque(0xC9A2F2),
+                                            palette::kText};
+
 /// Gives such as "640 by 480, 4 x uint8".
-Label shape_in_words(const ArrayView& view);
+Label shape_in_words(size_t bytes, const emu::ArrayLayout& layout);
+inline Label shape_in_words(const ArrayView& view) { return shape_in_words(view.array.bytes, view.layout()); }
 
 /// Leaves the folders out of the names of the source's files, since the window has little room.
 std::string without_folders(std::string words, const emu::Source& source);

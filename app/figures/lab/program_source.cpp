@@ -59,12 +59,12 @@ void draw_program_source(const LabContext& lab, KernelEditor& editor) {
   TextBuffer& own = editor.tab().buffer;
   const std::optional<RecordingBrowser::SourceLine> line = browser.line();
   const bool is_elsewhere = line && !program.is_in_the_editor(line->file().name),
-             has_text = !lab.scene.kernel.text.empty() || program.command().empty();
+             has_text = !lab.scene.kernel.text.empty() || *program.command() == '\0';
   const float start = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - px(62);
   ImGui::PushClipRect(ImGui::GetWindowPos(),
                       ImGui::GetWindowPos() + ImVec2(start - px(6), ImGui::GetWindowHeight()), true);
   text(is_elsewhere
-           ? Label("{}", line->file().name)
+           ? Label("{} (read-only)", file_name(line->file().name))
            : Label("{}{}", has_text ? kernel_name(lab.scene) : "Source", editor.is_unsaved() ? " *" : ""),
        palette::kText, Font::kLarge);
   ImGui::PopClipRect();

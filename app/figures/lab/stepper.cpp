@@ -130,6 +130,7 @@ void draw_heading(const LabContext& lab) {
     text(Label("Stepping through {}", kernel_name(lab.scene)), palette::kText, Font::kLarge);
   } else if (lab.scene.is_program()) {
     if (button("Back to the buffers", "Esc", -FLT_MIN)) lab.scene.lab.panel = LabPanel::kSource;
+    paragraph("The threads go in another order here, so the results may differ from the run's.");
   } else if (lab.level == nullptr) {
     draw_search(lab, *lab.editor);
   }

@@ -22,9 +22,8 @@ std::optional<std::pair<int, int>> block_on(const ArrayView& view, const emu::La
       return std::nullopt;
     ++standing;
   }
-  if (standing == 0 || deep > 1 || (is_flat && view.has_rows() && view.width() % across != 0))
-    return std::nullopt;
-  return std::pair(static_cast<int>(across), static_cast<int>(down));
+  if (standing == 0 || deep > 1) return std::nullopt;
+  return std::pair(static_cast<int>(across), is_flat ? 0 : static_cast<int>(down));
 }
 
 }  // namespace
@@ -56,6 +55,12 @@ void RecordingBrowser::close() {
 const ArrayName* RecordingBrowser::array() const {
   const auto found = std::ranges::find(arrays_, name_, &ArrayName::name);
   return found == arrays_.end() ? nullptr : &*found;
+}
+
+const emu::ArrayLayout& RecordingBrowser::layout_of(const ArrayName& array) const {
+  const auto corrected = corrections_.find(array.name);
+  return corrected != corrections_.end() ? corrected->second
+                                         : recording_->buffers[array.buffer].arrays[array.array].layout;
 }
 
 void RecordingBrowser::choose_moment(size_t moment) {
@@ -114,8 +119,7 @@ void RecordingBrowser::point_at(std::optional<size_t> offset) {
   const std::lock_guard lock(recording_->mutex);
   pointed_ = {*offset,
               recording_->writers_of(array()->buffer, moment_, *offset, view_.layout().element_bytes())};
-  if (const std::optional<size_t> moment = pointed_->writers.moment)
-    pointed_->moment = recording_->moments[*moment];
+  pointed_->moment = recording_->moments[pointed_->writers.moment.value_or(moment_)];
 }
 
 std::set<fs::path> RecordingBrowser::take_new_files() {
@@ -151,8 +155,7 @@ void RecordingBrowser::look() {
   view_ = {};
   if (array() == nullptr) return;
   view_ = view_of(recording, *array(), moment_);
-  if (const auto corrected = corrections_.find(name_); corrected != corrections_.end())
-    view_.array.layout = corrected->second;
+  view_.array.layout = layout_of(*array());
   if (const std::string_view kind = finding_ ? recording.findings.at(*finding_).finding.kind : "";
       finding_ && recording.findings.at(*finding_).buffer) {
     view_.selected = kind == "race"     ? emu::mark_of_race(*finding_)

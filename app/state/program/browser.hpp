@@ -28,6 +28,8 @@ class RecordingBrowser {
   void choose_array(const std::string& name);
   /// This is the array at the moment, even if its picture has yet to be painted.
   const ArrayView& view() const { return view_; }
+  /// This needs the recording's lock.
+  const emu::ArrayLayout& layout_of(const ArrayName& array) const;
   bool is_corrected() const { return corrections_.contains(name_); }
   /// With no layout, it is inferred again.
   void correct(std::optional<emu::ArrayLayout> layout);
@@ -52,7 +54,7 @@ class RecordingBrowser {
   struct Pointed {
     size_t offset = 0;
     emu::Writers writers;
-    /// This is the moment that wrote it.
+    /// This is the moment that wrote it or, if none has, the one on show.
     emu::RecordedMoment moment;
   };
   /// Gives null unless an element is pointed at.
@@ -64,6 +66,7 @@ class RecordingBrowser {
   const std::string& problem() const { return problem_; }
   /// Gives the sides of the blocks that last wrote the array, if their threads stand on its elements one for
   /// one.
+  /// A launch in one dimension has 0 for the second.
   std::optional<std::pair<int, int>> block() const { return block_; }
   const std::vector<std::string>& omissions() const { return omissions_; }
   /// Gives the program's files, if there are more than at the last call.

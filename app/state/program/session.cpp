@@ -54,9 +54,6 @@ bool ProgramSession::is_of_the_scene() const {
 
 void ProgramSession::forget_run() {
   job_.cancel();
-  owner_.reset();
-  given_.reset();
-  command_.clear();
   watches_.clear();
   starts_at_.reset();
   live_ = nullptr;
@@ -85,7 +82,11 @@ void ProgramSession::start(const RunOptions& options) {
 void ProgramSession::run() {
   const KernelRequest& kernel = bench_.scene.kernel;
   // A command stands only while the scene has no text of its own.
-  if (!is_of_the_scene() || (!command_.empty() && !kernel.text.empty())) forget_run();
+  if (!is_of_the_scene() || (!command_.empty() && !kernel.text.empty())) {
+    forget_run();
+    given_.reset();
+    command_.clear();
+  }
   if (!given_ && kernel.text.empty()) throw Error("the editor is empty, so there is no program to run");
   owner_ = {kernel.file, kernel.name};
   job_.cancel();
@@ -179,8 +180,11 @@ void ProgramSession::follow_files() {
 }
 
 void ProgramSession::update() {
-  if (owner_ && !is_of_the_scene()) forget_run();
-  if (!owner_) return void(job_.all_ended());
+  // The flags stay, in case Undo brings the program back.
+  if (!is_of_the_scene()) {
+    if (live_ != nullptr || starts_at_) forget_run();
+    return void(job_.all_ended());
+  }
   browser.update();
   follow_files();
   // The last program must have gone before the next starts.

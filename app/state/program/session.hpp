@@ -37,7 +37,7 @@ class ProgramSession {
   Live* live() { return live_.get(); }
   const std::optional<RunReport>& report() const { return report_; }
   /// Gives what is run, if that is a command and no source.
-  const std::string& command() const { return command_; }
+  const char* command() const { return is_of_the_scene() ? command_.c_str() : ""; }
   /// Says whether a file of the recording, or of a compiler's message, is the scene's.
   bool is_in_the_editor(const std::string& name);
   /// These are the compiler's errors in the scene's text as it was run.

@@ -17,7 +17,7 @@ void draw_run_state(Ui& ui) {
   }
   tooltip(program.is_running() ? "Ends the program, and keeps what is recorded."
                                : "Saves any edit, builds the program and runs it. Ctrl+Enter");
-  if (!program.command().empty()) paragraph(program.command().c_str());
+  if (*program.command() != '\0') paragraph(program.command());
   if (const std::optional<RunReport>& report = program.report(); report && !program.is_running()) {
     const bool has_started = report->program_status || report->was_interrupted;
     if (has_started)
@@ -61,6 +61,8 @@ void draw_chosen_finding(const emu::Recording& recording, const emu::RecordedFin
       choice.line = {found.source, place.line};
   }
   if (!finding.hint.empty()) paragraph(finding.hint.c_str(), palette::kHint);
+  if (finding.kind == "race" && !finding.race)
+    paragraph("What is computed from these elements is not painted.");
   if (!finding.race) return;
   if (recording.moments[found.moment].has_unknown_effects) {
     paragraph(
@@ -122,11 +124,8 @@ void draw_array_list(Ui& ui) {
     if (!buffer.origin.empty()) tooltip(buffer.origin.c_str());
     const ImVec2 end(ImGui::GetItemRectMax().x - px(8),
                      (ImGui::GetItemRectMin().y + ImGui::GetItemRectMax().y) / 2);
-    const emu::RecordedArray& recorded = buffer.arrays[array.array];
-    if (&array != browser.array() || !browser.is_corrected())
-      draw_text(*ImGui::GetWindowDrawList(), end, {1, 0.5F},
-                shape_in_words({.array = {.bytes = recorded.bytes, .layout = recorded.layout}}),
-                palette::kDim);
+    draw_text(*ImGui::GetWindowDrawList(), end, {1, 0.5F},
+              shape_in_words(buffer.arrays[array.array].bytes, browser.layout_of(array)), palette::kDim);
   });
   ImGui::EndChild();
 }
@@ -161,11 +160,16 @@ void draw_layout_rows(Ui& ui) {
   number_box("Channels", layout.channels, 1, px(40), "Channels");
   ImGui::SameLine();
   ImGui::SetNextItemWidth(width - px(40) - ImGui::GetStyle().ItemSpacing.x);
-  if (ImGui::BeginCombo("##type", name_of_type(layout.type), ImGuiComboFlags_HeightLarge)) {
+  std::optional<emu::Type> retyped;
+  if (ImGui::BeginCombo("##type", name_of_type(layout), ImGuiComboFlags_HeightLarge)) {
     for (const auto& [name, type] : kElementTypes) {
-      if (ImGui::Selectable(name, type == layout.type)) layout.type = type;
+      if (ImGui::Selectable(name, type == layout.type && layout.is_uniform())) retyped = type;
     }
     ImGui::EndCombo();
+  }
+  if (retyped || layout.channels != view.layout().channels) {
+    layout.type = retyped.value_or(layout.type);
+    layout.members.clear();
   }
   if (layout != view.layout()) {
     // Rows stay where they are when only the element changes.

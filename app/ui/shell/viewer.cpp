@@ -69,10 +69,9 @@ Viewer::Layout Viewer::lay_out() const {
   const bool has_lab = bench_.scene.panel() != LabPanel::kNone;
   // The panel gets what a task's picture can spare, up to the width of a line of 90 letters.
   const int chosen = bench_.preferences.panel_width;
-  const float wanted =
-      chosen > 0 ? px(static_cast<float>(chosen))
-                 : clamped(bench_.scene.is_program() ? 0.44F * (screen.x - left) : screen.x - left - px(466),
-                           px(470), px(700));
+  const float wanted = chosen > 0                  ? px(static_cast<float>(chosen))
+                       : bench_.scene.is_program() ? std::min(0.45F * (screen.x - left), px(700))
+                                                   : clamped(screen.x - left - px(466), px(470), px(700));
   const float most = std::round(std::max(screen.x - left - px(300), (screen.x - left) * 0.6F));
   const float right = screen.x - (has_lab ? std::min(wanted, most) : 0);
   const float floor = bottom - std::round(lesson_bar_height(ui_, screen.x - left));

@@ -14,9 +14,11 @@ void describe_writers(const RecordingBrowser::Pointed& pointed, BufferFault faul
   constexpr size_t kMostNamed = 2;
   const auto& [moment, threads, is_complete] = pointed.writers;
   if (!moment) {
-    return text(fault == BufferFault::kNeverWritten ? "Nothing has written it."
-                : is_complete                       ? "No launch or copy has written this value."
-                                                    : "Its writers are left out of the recording.",
+    return text(fault == BufferFault::kNeverWritten && pointed.moment.is_cut_short
+                    ? "The launch was cut short before anything wrote it."
+                : fault == BufferFault::kNeverWritten ? "Nothing has written it."
+                : is_complete                         ? "No launch or copy has written this value."
+                                                      : "Its writers are left out of the recording.",
                 palette::kDim);
   }
   if (threads.empty())
@@ -45,9 +47,10 @@ void describe_element(RecordingBrowser& browser, const ArrayPicture& picture, in
   const auto wild = picture.outside.find({x, y});
   browser.point_at(wild == picture.outside.end() && view == browser.view() ? offset : std::nullopt);
   const auto name_at = [&](int64_t column, int64_t row) {
-    const int64_t index = (row * static_cast<int64_t>(view.layout().row_bytes())) /
-                              static_cast<int64_t>(view.layout().element_bytes()) +
-                          column;
+    const auto size = static_cast<int64_t>(view.layout().element_bytes()),
+               declared = static_cast<int64_t>(view.array.declared_bytes);
+    const int64_t index = (row * static_cast<int64_t>(view.layout().row_bytes()) + column * size) /
+                          (declared > 0 ? declared : size);
     return view.has_rows() ? Label("{}[{}], at ({}, {})", browser.array()->name, index, column, row)
                            : Label("{}[{}]", browser.array()->name, index);
   };
@@ -73,8 +76,16 @@ void describe_element(RecordingBrowser& browser, const ArrayPicture& picture, in
   for (size_t channel = 0;
        channel < std::min(view.layout().channels, kMostChannels) && fault != BufferFault::kNeverWritten;
        ++channel)
-    values.append(channel > 0 ? ", " : " = ").append(view.text_at(*offset, channel));
-  text(Label("{}{}", name_at(x, y).c_str(), values), palette::kText, Font::kCode);
+    values += fmt::format("{}{}{}", channel > 0 ? ", " : " = ",
+                          view.layout().is_uniform() ? "" : view.layout().members[channel].name + ' ',
+                          view.text_at(*offset, channel));
+  const Label words("{}{}", name_at(x, y).c_str(), values);
+  const Zoomed zoomed(clamped(
+      ImGui::GetContentRegionAvail().x /
+          std::max(width_of(words, Font::kCode) + width_of(facts_of(fault).words, Font::kBody) + px(10),
+                   px(430)),
+      0.7F, 1.0F));
+  text(words, palette::kText, Font::kCode);
   if (fault != BufferFault::kNone) {
     ImGui::SameLine(0, px(10));
     text(facts_of(fault).words, opaque(facts_of(fault).colour));
@@ -160,9 +171,13 @@ BufferView::Place BufferView::draw_image(Ui& ui, const std::shared_ptr<const Arr
     const ThreadGrid grid{placement,
                           {static_cast<int>(picture->view.width()), static_cast<int>(picture->view.height())},
                           {block->first, block->second},
-                          ui.scene.presentation.overlay};
+                          ui.scene.presentation.overlay,
+                          // Coloured tints would pass for faults.
+                          {faded(palette::kText, 0x30), faded(palette::kInk, 0x48)},
+                          block->second == 0};
     draw_blocks(list, grid);
-    if (is_hovered && picture->view.offset_of(pixel.x, pixel.y)) mark_block_and_warp(list, grid, pixel);
+    if (is_hovered && !grid.is_flat && picture->view.offset_of(pixel.x, pixel.y))
+      mark_block_and_warp(list, grid, pixel);
   }
   draw_over_buffer(list, *picture, placement);
   Place place(pixel.x, pixel.y);

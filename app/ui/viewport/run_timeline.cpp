@@ -14,13 +14,16 @@ Label moment_in_words(const emu::Recording& recording, size_t number) {
     return z > 1 ? Label("({}, {}, {})", x, y, z) : y > 1 ? Label("({}, {})", x, y) : Label("{}", x);
   };
   const bool is_a_launch = moment.kind == emu::RecordedMoment::Kind::kLaunch;
-  return Label(
-      "{} of {}: {}{}{}{}", grouped(number + 1), grouped(recording.moments.size()), moment.name,
-      is_a_launch
-          ? Label("<<<{}, {}>>>", sides(moment.shape.grid).c_str(), sides(moment.shape.block).c_str()).c_str()
-          : "",
-      moment.line > 0 ? Label(", line {}", emu::line_in_file(moment.line)).c_str() : "",
-      moment.is_cut_short ? ", cut short" : "");
+  return Label("{} of {}: {}{}{}{}", grouped(number + 1), grouped(recording.moments.size()), moment.name,
+               is_a_launch ? Label("<<<{}, {}{}>>>", sides(moment.shape.grid).c_str(),
+                                   sides(moment.shape.block).c_str(),
+                                   moment.shape.dynamic_shared_bytes > 0
+                                       ? Label(", {}", moment.shape.dynamic_shared_bytes).c_str()
+                                       : "")
+                                 .c_str()
+                           : "",
+               moment.line > 0 ? Label(", line {}", emu::line_in_file(moment.line)).c_str() : "",
+               moment.is_cut_short ? ", cut short" : "");
 }
 
 /// Draws the moments from `first` up to `end`, which share a column. What is left out of the buffer is dim.
@@ -49,7 +52,10 @@ void draw_moments(const RecordingBrowser& browser, size_t first, size_t end, con
     if (box.size().x < px(34) || height < px(16)) continue;
     list.PushClipRect(box.min, box.max - ImVec2(px(3), 0), true);
     draw_text(list, {box.min.x + px(6), box.centre().y}, {0, 0.5F},
-              moment.name.c_str() + (moment.name.starts_with("cudaMem") ? 4 : 0), palette::kText);
+              moment.name.starts_with("cudaMemcpy")   ? "copy"
+              : moment.name.starts_with("cudaMemset") ? "set"
+                                                      : moment.name.c_str(),
+              palette::kText);
     list.PopClipRect();
   }
   for (size_t number = first, marked = SIZE_MAX; number < end; ++number) {

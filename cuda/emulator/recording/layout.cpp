@@ -137,9 +137,11 @@ void infer_rows(RecordedArray& array, const Steps& steps, const Launch& launch) 
   for (const Side& width : sides) {
     for (const Side& height : sides) {
       const size_t channels = array.bytes / size / width.length / height.length;
-      const bool has_channels = layout.channels == 1 && (channels == 3 || channels == 4) &&
+      const bool has_channels = layout.channels == 1 && layout.members.empty() &&
+                                (channels == 3 || channels == 4) &&
                                 (steps.across == channels * size || width.is_named_a_width);
-      const ArrayLayout guess{layout.type, layout.channels * channels, width.length};
+      const ArrayLayout guess{layout.type,    layout.channels * channels, width.length, 0,
+                              layout.members, layout.struct_bytes};
       if ((channels == 1 || has_channels) && guess.row_bytes() * height.length == array.bytes &&
           (found ? guess.row_bytes() == row && found->row_bytes() != row
                  : row == 0 || array.bytes % row != 0 || row % guess.row_bytes() == 0))
@@ -147,7 +149,7 @@ void infer_rows(RecordedArray& array, const Steps& steps, const Launch& launch) 
     }
   }
   if (found) return void(layout = *found);
-  if (layout.channels == 1 && row > 0 && row % std::max<size_t>(smaller, 1) == 0 &&
+  if (layout.channels == 1 && layout.members.empty() && row > 0 && row % std::max<size_t>(smaller, 1) == 0 &&
       (smaller == 3 * size || (smaller == 4 && size == 1)))
     layout.channels = smaller / size;
   if (row > 0 && row < array.bytes && row % layout.element_bytes() == 0) {
@@ -159,17 +161,38 @@ void infer_rows(RecordedArray& array, const Steps& steps, const Launch& launch) 
   }
 }
 
-/// A struct is so many values of the type of its first member.
+void add_parts(const DataType& type, size_t offset, const std::string& name,
+               std::vector<ElementPart>& parts) {
+  constexpr size_t kMostParts = 64;
+  const bool is_a_half = type.name == "__half" || type.name == "__nv_bfloat16";
+  if (type.is_scalar() || is_a_half)
+    return parts.push_back({name, offset, !is_a_half ? type.scalar : type.name == "__half" ? kF16 : kBF16});
+  for (size_t index = 0;
+       type.kind == DataType::Kind::kArray && index < type.count() && parts.size() < kMostParts; ++index)
+    add_parts(*type.target, offset + index * type.target->bytes, name + '[' + std::to_string(index) + ']',
+              parts);
+  for (const DataType::Member& member : type.members) {
+    if (!member.is_bit_field())
+      add_parts(*member.type, offset + member.first_bit / 8,
+                name.empty() || member.name.empty() ? name + member.name : name + '.' + member.name, parts);
+    if (type.kind == DataType::Kind::kUnion) break;
+  }
+}
+
 void take_type(RecordedArray& array, const DataType& declared) {
   const DataType* type = &declared;
+  ArrayLayout& layout = array.layout;
   if (type->kind == DataType::Kind::kArray && type->count() > kNearElements) {
-    array.layout.width = type->count();
+    layout.width = type->count();
     type = type->target;
   }
-  const Element first = type->element_at(0);
-  const Type scalar = type->name == "__half" ? kF16 : type->name == "__nv_bfloat16" ? kBF16 : first.type;
-  if (first.is_known() && type->bytes % scalar.bytes == 0) array.layout.type = scalar;
-  array.layout.channels = type->bytes / array.layout.type.bytes;
+  array.declared_bytes = type->bytes;
+  std::vector<ElementPart> parts;
+  add_parts(*type, 0, "", parts);
+  if (!parts.empty()) layout.type = parts[0].type;
+  layout.channels = parts.empty() ? type->bytes : parts.size();
+  if (!parts.empty() && !parts[0].name.empty())
+    std::tie(layout.members, layout.struct_bytes) = std::pair(std::move(parts), type->bytes);
   for (size_t at = 0; at < type->bytes; ++at) array.padding.push_back(type->value_bits(at) == 0);
   if (std::ranges::count(array.padding, true) == 0) array.padding.clear();
 }
@@ -213,7 +236,7 @@ std::vector<RecordedArray> arrays_in(const Allocation& buffer, size_t region, co
     } else if (launch != nullptr && layout.width == 0) {
       infer_rows(array, steps, *launch);
     }
-    if (layout.type == kU32 && layout.channels == 1 && layout.width > 0 &&
+    if (layout.type == kU32 && layout.element_bytes() == 4 && layout.width > 0 &&
         holds_packed_colours(buffer.bytes().subspan(offset, array.bytes)))
       layout = {kU8, 4, layout.width, layout.pitch};
   }

@@ -6,14 +6,34 @@
 
 namespace pixelrace::emu {
 
+/// One value of an element.
+struct ElementPart {
+  std::string name;
+  size_t offset;
+  Type type;
+
+  bool operator==(const ElementPart&) const = default;
+};
+
 struct ArrayLayout {
   /// An element is so many values of this type.
   Type type = kU8;
   size_t channels = 1;
   /// A row has so many elements, or there are no rows. With a pitch, rows start so many bytes apart.
   size_t width = 0, pitch = 0;
+  /// A struct of this size has a member for each channel, with a type of its own.
+  std::vector<ElementPart> members;
+  size_t struct_bytes = 0;
 
-  size_t element_bytes() const { return type.bytes * channels; }
+  Type type_of(size_t channel) const { return members.empty() ? type : members[channel].type; }
+  size_t offset_of(size_t channel) const {
+    return members.empty() ? channel * type.bytes : members[channel].offset;
+  }
+  bool is_uniform() const {
+    return element_bytes() == type.bytes * channels &&
+           std::ranges::all_of(members, [&](const ElementPart& part) { return part.type == type; });
+  }
+  size_t element_bytes() const { return members.empty() ? type.bytes * channels : struct_bytes; }
   size_t row_bytes() const { return pitch > 0 ? pitch : width * element_bytes(); }
   bool operator==(const ArrayLayout&) const = default;
 };
@@ -25,6 +45,8 @@ struct RecordedArray {
   ArrayLayout layout;
   /// This says which bytes of the declared type are padding, if any are.
   std::vector<bool> padding;
+  /// The kernel's own indices count in elements of this size, if that is known.
+  size_t declared_bytes = 0;
   bool is_written_by_a_kernel = false;
 };
 

@@ -69,6 +69,20 @@ RaceStepping::RaceStepping(const RecordedRace& race, Progress& progress) : threa
 bool RaceStepping::find_opening(const Finding& race, Progress& progress) {
   Stepper stepper(plain_, threads_, progress);
   stepper.stop_at(race);
+  // The two accesses come in the finding's order. A thread that waits lets the other go on.
+  constexpr int kMostSteps = 5000;
+  const Race& sides = race.race.value();
+  size_t seen = 0;
+  std::array order{sides.first.thread, sides.second.thread};
+  for (int step = 0; step < kMostSteps && !stepper.is_over(); ++step) {
+    stepper.apply({order[stepper.movable(order[0]) != nullptr ? 0 : 1]});
+    for (; seen < stepper.events().size(); ++seen) {
+      const Event& event = stepper.events()[seen];
+      if (event.thread == sides.first.thread && event.line == sides.first.line &&
+          event.element_name == sides.element)
+        order = {sides.second.thread, sides.first.thread};
+    }
+  }
   stepper.finish();
   if (std::ranges::none_of(stepper.races(), [&](const Finding& found) { return found.is_like(race); }))
     return false;

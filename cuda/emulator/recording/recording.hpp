@@ -10,7 +10,7 @@
 
 namespace pixelrace::emu {
 
-/// A launch, a copy or a memset that has run, or a finding of the host's.
+/// A launch, a copy or a memset that has run, or something that the host has done.
 struct RecordedMoment {
   enum class Kind : uint8_t { kLaunch, kCopy, kOfTheHost };
   Kind kind;
@@ -20,7 +20,7 @@ struct RecordedMoment {
   size_t stream = 0;
   int line = 0;
   SourcePtr source;
-  /// Only its grid and its block are set.
+  /// It has no program and no arguments.
   Launch shape;
   /// These are the numbers of the findings in which it has a part.
   std::vector<size_t> findings;

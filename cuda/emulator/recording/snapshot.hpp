@@ -53,6 +53,9 @@ struct Snapshot {
   size_t bytes = 0;
 
   explicit operator bool() const { return chunks != nullptr; }
+  bool has_the_bytes_of(const Snapshot& earlier) const {
+    return std::ranges::equal(*chunks, *earlier.chunks, {}, &Chunk::bytes, &Chunk::bytes);
+  }
   void read(size_t offset, std::span<uint8_t> into) const;
   Marks marks_at(size_t offset) const {
     const Chunk& chunk = (*chunks)[offset / kChunkBytes];

@@ -155,8 +155,8 @@ void Context::record(const WorkPtr& work, Footprint::Pages footprint, const Ende
 void Context::free(size_t region, Site site) {
   history.forget_region(region);
   watch.retire(region);
-  memory.free(region, site);
   if (recorder) recorder->forget(region);
+  memory.free(region, site);
 }
 
 void Context::judge_host(const Pointer& pointer, size_t bytes, bool writes, Site site) {
@@ -213,7 +213,7 @@ void Context::send_news(Connection& connection) {
 
 void Context::finish() {
   for (const Queued& left : queue_) left.operation->abandon();
-  if (recorder) recorder->pause();
+  if (recorder) recorder->finish();
   if (is_cut_short) return;
   if (breakdown && !breakdown->is_known && breakdown->if_unheard) observer.on_finding(*breakdown->if_unheard);
   for (const auto& [stream, point] : graphs.capturing) {

@@ -73,7 +73,7 @@ int main() {
                                                         {"f", "[32,48] 1 int16"},
                                                         {"g", "[32,48] 2 float"},
                                                         {"h", "[5000] 1 double"},
-                                                        {"i", "[7] 2 double"},
+                                                        {"i", "[7] 2 struct"},
                                                         {"j", "[4] 1 int32"}}));
   EXPECT_EQ(read_png("out/c.png").at(40, 7), opaque(make_rgb(200, 7, 9)));
   EXPECT_EQ(read_png("out/e.png").at(40, 7), opaque(make_rgb(40, 7, 0)));

@@ -110,8 +110,16 @@ TEST_F(ProgramInTheWorkbench, RunsOnlyWhenAskedAndThenAtEachSave) {
   write("own/ending.h", "#define ENDING return 1\n");
   expect_no_run();
   expect_refusal("render scene.json -o a.png", 2, "a scene never runs one");
-  bench_.switch_to(SceneKind::kCloud);
+
+  editor_.tab().buffer.type("// edited\n");
+  until([&] { return !editor_.is_edited(); });
+  bench_.commit();
+  bench_.switch_to(SceneKind::kLine);
   EXPECT_EQ(bench_.scene.depth_test, kAtomicTest);
+  settle();
+  bench_.undo();
+  settle();
+  EXPECT_NE(editor_.tab().buffer.text().find("// edited"), std::string::npos);
 }
 
 TEST_F(ProgramInTheWorkbench, ShowsEachMomentItsWritersAndItsRaceOnTheRealData) {
@@ -136,6 +144,7 @@ TEST_F(ProgramInTheWorkbench, ShowsEachMomentItsWritersAndItsRaceOnTheRealData) 
 
   browser_.step(-1);
   settle();
+  EXPECT_EQ(browser_.recording()->moments.at(browser_.moment()).name, "the host writes");
   EXPECT_EQ(browser_.view().text_at(8, 0), "30");
   EXPECT_TRUE(browser_.picture()->faults.is_empty());
   browser_.correct(emu::ArrayLayout{emu::kU8, 4, 2});
@@ -152,8 +161,8 @@ TEST_F(ProgramInTheWorkbench, ShowsEachMomentItsWritersAndItsRaceOnTheRealData) 
     if (step.place == "bins[2]") steps += fmt::format("{} {} on {}; ", step.thread, step.text, step.line);
   }
   EXPECT_EQ(steps,
-            "5 reads 30 from bins[2] on 6; 5 writes 31 to bins[2] on 6; 2097151 reads 31 from bins[2] on 6; "
-            "2097151 writes 32 to bins[2] on 6; ");
+            "5 reads 30 from bins[2] on 6; 2097151 reads 30 from bins[2] on 6; 2097151 writes 31 to bins[2] "
+            "on 6; 5 writes 31 to bins[2] on 6; ");
   EXPECT_EQ(lab_.steps.value().trace.variables, std::vector<std::string>{"key"});
 }
 

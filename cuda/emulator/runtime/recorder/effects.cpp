@@ -52,11 +52,8 @@ bool Recorder::rerun(const EndedLaunch& ended, Changes& changes, AccessTrace& se
     if (followed == nullptr || !followed->latest) continue;
     touches_a_copy = touches_a_copy || !followed->otherwise.empty();
     if (!followed->otherwise.empty() && change.is_read) races |= followed->races;
-    if (!has_changed && change.is_written) {
-      const Snapshot now = snapshot_of(region, change, {}, 0);
-      has_changed = !std::ranges::equal(*now.chunks, *followed->latest.chunks, {}, &Snapshot::Chunk::bytes,
-                                        &Snapshot::Chunk::bytes);
-    }
+    has_changed = has_changed || (change.is_written &&
+                                  !snapshot_of(region, change, {}, 0).has_the_bytes_of(followed->latest));
   }
   if (!ended.has_faulted && (!has_changed || (races == 0 && !touches_a_copy))) return true;
 

@@ -33,6 +33,7 @@ Recorder::Followed* Recorder::follow(size_t region) {
 }
 
 void Recorder::forget(size_t region) {
+  look_at_last(region);
   const auto found = followed_.find(region);
   if (found == followed_.end() || process_.memory[region].first_mapping) return;
   const std::lock_guard lock(recording_.mutex);
@@ -54,19 +55,42 @@ size_t Recorder::row_of(std::optional<StreamId> stream) {
   return row->second;
 }
 
-void Recorder::take_in_the_hosts_writes(size_t region) {
+bool Recorder::take_in_the_hosts_writes(size_t region) {
   Followed* followed = follow(region);
   // Reading a page of managed memory would count as the host's touch.
-  if (followed == nullptr || !followed->latest || process_.memory.is_untouched(region)) return;
+  if (followed == nullptr || !followed->latest || process_.memory.is_untouched(region)) return false;
   Change all;
   for (size_t chunk = 0; chunk < followed->latest.chunks->size(); ++chunk)
     all.chunks.insert(all.chunks.end(), chunk);
-  const std::vector<uint8_t> otherwise = std::exchange(followed->otherwise, {});
+  std::vector<uint8_t> otherwise = std::exchange(followed->otherwise, {});
   const Snapshot now = snapshot_of(region, all, {}, 0);
-  if (std::ranges::equal(*now.chunks, *followed->latest.chunks, {}, &Snapshot::Chunk::bytes,
-                         &Snapshot::Chunk::bytes))
-    followed->otherwise = otherwise;
+  const bool has_changed = !now.has_the_bytes_of(followed->latest);
+  if (!has_changed) followed->otherwise = std::move(otherwise);
   if (now.chunks != followed->latest.chunks) hosts_versions_[region] = followed->latest = now;
+  return has_changed && can_host_reach(process_.memory[region].residence);
+}
+
+void Recorder::add_moment_of_the_host() {
+  // It is no part of the work that is under way.
+  std::vector<Noted> noted = std::exchange(noted_, {});
+  add({.kind = RecordedMoment::Kind::kOfTheHost, .name = "the host writes"}, nullptr, {}, nullptr);
+  noted_ = std::move(noted);
+}
+
+void Recorder::look_at_last(size_t region) {
+  const Buffer& buffer = process_.memory[region];
+  if (!recording_.keeps_history || buffer.freed_at || find(region) == nullptr ||
+      (buffer.residence != Residence::kManaged && buffer.residence != Residence::kPinned))
+    return;
+  take_in_the_hosts_writes(region) ? add_moment_of_the_host() : void(hosts_versions_.erase(region));
+}
+
+void Recorder::finish() {
+  pause();
+  std::vector<size_t> regions;
+  regions.reserve(followed_.size());
+  for (const auto& [region, followed] : followed_) regions.push_back(region);
+  for (const size_t region : regions) look_at_last(region);
 }
 
 void Recorder::begin(const Launch* launch) {
@@ -83,9 +107,10 @@ void Recorder::begin(const Launch* launch) {
     if (pointer.residence == Residence::kPageable) continue;
     can_host_reach(pointer.residence) ? void(regions.insert(pointer.region)) : void(follow(pointer.region));
   }
-  for (const size_t region : regions) {
-    if (!memory[region].freed_at) take_in_the_hosts_writes(region);
-  }
+  bool has_changed = false;
+  for (const size_t region : regions)
+    has_changed = (!memory[region].freed_at && take_in_the_hosts_writes(region)) || has_changed;
+  if (has_changed) add_moment_of_the_host();
 }
 
 void Recorder::pause() {
@@ -132,7 +157,8 @@ void Recorder::end(Work& work, const Footprint::Pages& footprint, const EndedLau
     if (launch != nullptr) {
       moment.kind = RecordedMoment::Kind::kLaunch;
       moment.name = launch->launch.program->name;
-      moment.shape = {nullptr, launch->launch.grid, launch->launch.block};
+      moment.shape = {nullptr, launch->launch.grid, launch->launch.block,
+                      launch->launch.dynamic_shared_bytes};
       moment.is_cut_short = launch->is_cut_short;
     }
     has_done_something ? add(std::move(moment), &work, footprint, launch)

@@ -44,9 +44,11 @@ class Recorder {
   void note(const Finding& finding, size_t number, bool is_new);
   /// This earlier work has a part in the next finding.
   void blame(const Work& work) { blamed_ = work.moment; }
-  /// The buffer may have changed with no work of a stream.
-  void take_in_the_hosts_writes(size_t region);
+  /// The buffer may have changed with no work of a stream. Returns whether the host has changed its bytes.
+  bool take_in_the_hosts_writes(size_t region);
+  /// Call these two before the buffer is freed, and when the process has ended.
   void forget(size_t region);
+  void finish();
   std::shared_ptr<const TracedLaunch> keep(AccessTrace& trace);
 
  private:
@@ -86,6 +88,8 @@ class Recorder {
   size_t key_of(size_t region) const { return process_.memory[region].first_mapping.value_or(region); }
   SourcePtr source();
   size_t row_of(std::optional<StreamId> stream);
+  void add_moment_of_the_host();
+  void look_at_last(size_t region);
   static bool is_the_runtimes_own(const Allocation& allocation);
 
   // moments.cpp
