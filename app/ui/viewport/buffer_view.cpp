@@ -5,9 +5,8 @@ namespace {
 
 Label thread_in_words(const emu::Launch& shape, uint32_t thread, const emu::Source& source, int line) {
   const uint32_t size = shape.block_threads();
-  return Label("thread {} on {}: blockIdx {}, threadIdx {}", thread,
-               without_folders(source.name_of(line), source), shape.grid.place_of(thread / size),
-               shape.block.place_of(thread % size));
+  return Label("thread {}: blockIdx {}, threadIdx {}, on {}", thread, shape.grid.place_of(thread / size),
+               shape.block.place_of(thread % size), without_folders(source.name_of(line), source));
 }
 
 void describe_writers(const RecordingBrowser::Pointed& pointed, BufferFault fault) {

@@ -76,7 +76,7 @@ void RaceDetector::record(const AccessEvent& event) {
   const Record now = record_of(event);
   uint32_t& head = heads_.at(event);
   uint32_t first = head & ~kHasGaps, gaps = head & kHasGaps, *nearest = nullptr;
-  int alike = 0, best_closeness = -1;
+  int alike = 0, best_closeness = -2;
   for (uint32_t* link = &first; *link != 0;) {
     Record& earlier = records_[*link];
     const Instruction& other = *earlier.instruction;
@@ -98,9 +98,10 @@ void RaceDetector::record(const AccessEvent& event) {
       unlink(*link);
       continue;
     }
-    const int closeness = earlier.epoch.block != now.epoch.block                ? 0
-                          : (earlier.epoch.thread ^ now.epoch.thread) >= kLanes ? 1
-                                                                                : 2;
+    const int closeness = std::ranges::binary_search(preferred_threads, earlier.epoch.thread) ? -1
+                          : earlier.epoch.block != now.epoch.block                            ? 0
+                          : (earlier.epoch.thread ^ now.epoch.thread) >= kLanes               ? 1
+                                                                                              : 2;
     if (is_alike) ++alike;
     if (is_alike && closeness > best_closeness) {
       best_closeness = closeness;

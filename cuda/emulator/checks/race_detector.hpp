@@ -31,7 +31,8 @@ class RaceDetector final : public Check {
 
   /// If this is set, every conflict is noted in it, whether that is a race or not.
   ConflictSet* conflicts = nullptr;
-  /// Races among these threads, which must be sorted, come first in the findings.
+  /// Races among these threads, which must be sorted, come first in the findings. Their records are dropped
+  /// last.
   std::span<const uint32_t> preferred_threads;
   /// If this is set, it gets all the bytes of global memory on which there are races.
   AccessTrace* trace = nullptr;

@@ -56,17 +56,20 @@ RaceStepping::RaceStepping(const RecordedRace& race, Progress& progress) : threa
       allocation.borrowed = inputs_.emplace_back(std::move(allocation.storage));
   }
   plain_ = problem_for(race, std::move(device), source, false);
-  if (!find_opening(finding, progress)) {
+  const auto comes_about = [&] {
+    return find_opening(finding, true, progress) || find_opening(finding, false, progress);
+  };
+  if (!comes_about()) {
     run_earlier_blocks(plain_, progress);
-    if (!find_opening(finding, progress))
-      throw Error("the stepper cannot repeat this race, since it depends on what other blocks do meanwhile");
+    if (!comes_about())
+      throw Error("the stepper cannot repeat this race, since it depends on what other threads do meanwhile");
   }
   device = plain_.device;
   device.take_launches();
   watched_ = problem_for(race, std::move(device), source, true);
 }
 
-bool RaceStepping::find_opening(const Finding& race, Progress& progress) {
+bool RaceStepping::find_opening(const Finding& race, bool interleaves, Progress& progress) {
   Stepper stepper(plain_, threads_, progress);
   stepper.stop_at(race);
   // The two accesses come in the finding's order. A thread that waits lets the other go on.
@@ -76,7 +79,7 @@ bool RaceStepping::find_opening(const Finding& race, Progress& progress) {
   std::array order{sides.first.thread, sides.second.thread};
   for (int step = 0; step < kMostSteps && !stepper.is_over(); ++step) {
     stepper.apply({order[stepper.movable(order[0]) != nullptr ? 0 : 1]});
-    for (; seen < stepper.events().size(); ++seen) {
+    for (; interleaves && seen < stepper.events().size(); ++seen) {
       const Event& event = stepper.events()[seen];
       if (event.thread == sides.first.thread && event.line == sides.first.line &&
           event.element_name == sides.element)
@@ -84,7 +87,9 @@ bool RaceStepping::find_opening(const Finding& race, Progress& progress) {
     }
   }
   stepper.finish();
-  if (std::ranges::none_of(stepper.races(), [&](const Finding& found) { return found.is_like(race); }))
+  if (std::ranges::none_of(stepper.races(), [&](const Finding& found) {
+        return found.is_like(race) && found.is_among(threads_);
+      }))
     return false;
   opening_ = opening_of(plain_, {threads_, stepper.moves()}, progress);
   return true;

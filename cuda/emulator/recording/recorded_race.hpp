@@ -36,7 +36,8 @@ class RaceStepping : NonCopyable {
   Trace trace(const Moves& moves, bool to_the_end, Progress& progress) const;
 
  private:
-  bool find_opening(const Finding& race, Progress& progress);
+  /// If it `interleaves`, the second thread goes on as soon as the first has made its access.
+  bool find_opening(const Finding& race, bool interleaves, Progress& progress);
 
   SourceFile file_;
   Opening opening_;

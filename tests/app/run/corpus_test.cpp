@@ -107,7 +107,7 @@ TEST_P(RacesOfTheCorpus, AreRepeatedByTheStepper) {
       Progress progress;
       const emu::RaceStepping race(*found.race, progress);
       const emu::Trace trace = race.trace(race.opening().moves, false, progress);
-      EXPECT_TRUE(trace.failure && trace.failure->race)
+      EXPECT_TRUE(trace.failure && trace.failure->race && trace.failure->is_among(trace.witness.threads))
           << each.name << ": " << (trace.failure ? trace.failure->message : "");
       ++stepped;
     }
