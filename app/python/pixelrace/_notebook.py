@@ -41,7 +41,7 @@ def _picture_in_html(facts: dict[str, Any]) -> str:
     data = base64.b64encode(facts["picture"]._repr_png_()).decode()
     style = f"image-rendering:pixelated;width:{width * zoom}px;max-width:100%;min-height:24px"
     return (
-        f'<p><b>{escape(_caption(facts))}</b>{legend}<br>'
+        f"<p><b>{escape(_caption(facts))}</b>{legend}<br>"
         f'<img src="data:image/png;base64,{data}" alt="{escape(facts["name"])}" style="{style}"></p>'
     )
 

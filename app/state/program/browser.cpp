@@ -63,11 +63,24 @@ const emu::ArrayLayout& RecordingBrowser::layout_of(const ArrayName& array) cons
                                          : recording_->buffers[array.buffer].arrays[array.array].layout;
 }
 
-void RecordingBrowser::choose_moment(size_t moment) {
+void RecordingBrowser::move_to(size_t moment, int direction) {
   if (recording_ == nullptr) return;
   std::unique_lock lock(recording_->mutex);
   if (recording_->moments.empty()) return;
-  moment_ = std::min(moment, recording_->moments.size() - 1);
+  const size_t count = recording_->moments.size();
+  const emu::RecordedBuffer* buffer = array() != nullptr ? &recording_->buffers[array()->buffer] : nullptr;
+  const auto is_kept = [&](size_t at) {
+    const emu::BufferVersion* version =
+        buffer != nullptr && !buffer->is_left_out ? buffer->version_at(at) : nullptr;
+    return at < count && (version == nullptr || version->contents);
+  };
+  moment = std::min(moment, count - 1);
+  for (size_t distance = 0; distance < count; ++distance) {
+    const bool goes_on = direction >= 0 && is_kept(moment + distance);
+    if (!goes_on && (direction > 0 || !is_kept(moment - distance))) continue;
+    moment_ = goes_on ? moment + distance : moment - distance;
+    break;
+  }
   follows_the_run_ = moment_ + 1 == recording_->moments.size();
   has_chosen_ = is_stale_ = true;
   const SourceLine line{recording_->moments[moment_].source, recording_->moments[moment_].line};

@@ -18,9 +18,12 @@ class RecordingBrowser {
   const emu::Recording* recording() const { return recording_.get(); }
 
   size_t moment() const { return moment_; }
-  /// Choosing the last moment follows the run again.
-  void choose_moment(size_t moment);
-  void step(int64_t moments) { choose_moment(std::max<int64_t>(static_cast<int64_t>(moment_) + moments, 0)); }
+  /// Goes to the nearest moment at which the array is kept. Choosing the last one follows the run again.
+  void choose_moment(size_t moment) { move_to(moment, 0); }
+  /// Goes to the next such moment, forwards for 1 and back for -1.
+  void step(int direction) {
+    move_to(std::max<int64_t>(static_cast<int64_t>(moment_) + direction, 0), direction);
+  }
 
   const std::vector<ArrayName>& arrays() const { return arrays_; }
   /// Gives null if there is none yet.
@@ -79,6 +82,7 @@ class RecordingBrowser {
   bool paints_faults = true;
 
  private:
+  void move_to(size_t moment, int direction);
   /// These need the recording's lock.
   void go_to(size_t finding);
   void choose_by_itself();

@@ -1,6 +1,6 @@
 // A recording keeps to its budget, and says what it has left out.
 #include "app/run/running.hpp"
-#include "render/buffers/array_view.hpp"
+#include "app/state/program/browser.hpp"
 #include "tests/app/support.hpp"
 
 namespace pixelrace {
@@ -43,7 +43,8 @@ class RecordingWithinABudget : public WithNvcc {
 };
 
 TEST_F(RecordingWithinABudget, KeepsEvenlySpacedMomentsWithTheFindingsAndTheLast) {
-  emu::Recording recording(true, 5 << 20);
+  const auto shared = std::make_shared<emu::Recording>(true, 5 << 20);
+  emu::Recording& recording = *shared;
   std::vector<size_t> kept = record("256", recording);
   // The latest ones stay until their room is needed.
   std::erase_if(kept, [](size_t moment) { return moment > 191 && moment < 199; });
@@ -53,6 +54,18 @@ TEST_F(RecordingWithinABudget, KeepsEvenlySpacedMomentsWithTheFindingsAndTheLast
                                       "in 16, of each finding's first, and of the last.",
                                       "To stay within 5 MiB, the recording leaves out 1 whole buffer."}));
   EXPECT_NE(recording.findings.at(0).race, nullptr);
+
+  RecordingBrowser browser;
+  browser.show(shared);
+  browser.update();
+  EXPECT_EQ(browser.moment(), 76U);
+  browser.step(-1);
+  EXPECT_EQ(browser.moment(), 63U);
+  browser.choose_moment(41);
+  EXPECT_EQ(browser.moment(), 47U);
+  browser.choose_moment(0);
+  browser.step(-1);
+  EXPECT_EQ(browser.moment(), 15U);
 }
 
 TEST_F(RecordingWithinABudget, SharesWhatALaunchLeavesAsItWas) {
