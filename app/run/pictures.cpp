@@ -29,7 +29,7 @@ void write_pictures(const emu::Recording& recording, const RunOptions& options, 
                     Json& list) {
   for (const std::string& sentence : recording.omissions()) listener.on_note(sentence);
   for (const ArrayName& array : arrays_of(recording)) {
-    const ArrayView view = view_of(recording, array, SIZE_MAX);
+    const RecordedView view = view_of(recording, array, SIZE_MAX);
     if (!view.array.is_written_by_a_kernel || !view.contents || !view.offset_of(0, 0)) continue;
     std::string name = array.name;
     std::ranges::replace_if(

@@ -1,5 +1,6 @@
 #include "cuda/os/memory.hpp"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <atomic>
@@ -34,6 +35,8 @@ void free_big(void* memory, std::size_t bytes) noexcept {
   if (bytes < kLeastMapped) return ::operator delete(memory, kCacheLine);
   munmap(memory, in_huge_pages(bytes));
 }
+
+void trim_heaps() { malloc_trim(0); }
 
 bool has_address_space(std::size_t bytes) {
   void* room =

@@ -15,7 +15,7 @@ constexpr int kSmallestLevel = 64;
 
 /// Calls `visit` on all cores with each piece of a row: its first column, its row, its bytes and its marks.
 template <class Visit>
-void for_each_piece(const ArrayView& view, size_t length, const Progress& progress, const Visit& visit) {
+void for_each_piece(const RecordedView& view, size_t length, const Progress& progress, const Visit& visit) {
   const size_t size = view.layout().element_bytes(), across = blocks_for(view.width(), length);
   parallel_ranges(across * view.height(), blocks_for(kElementsOfAPiece, lesser(length, view.width())),
                   [&](size_t first, size_t end) {
@@ -46,7 +46,7 @@ bool stands_for_infinity(double value, emu::Type type) {
          (!type.is_float() && type.bytes >= 4 && value >= std::ldexp(1.0, type.bits() - 1) - 1);
 }
 
-size_t shown_channels(const ArrayView& view) {
+size_t shown_channels(const RecordedView& view) {
   const size_t channels = view.layout().channels;
   return !view.has_rows()                              ? lesser(channels, ArrayPicture::kMostChannelsPlotted)
          : channels <= 4 && view.layout().is_uniform() ? lesser<size_t>(channels, 3)
@@ -54,7 +54,7 @@ size_t shown_channels(const ArrayView& view) {
 }
 
 void survey(ArrayPicture& picture, const Progress& progress) {
-  const ArrayView& view = picture.view;
+  const RecordedView& view = picture.view;
   const emu::ArrayLayout& layout = view.layout();
   const size_t channels = shown_channels(view);
   if (!view.has_rows()) {
@@ -103,7 +103,7 @@ void survey(ArrayPicture& picture, const Progress& progress) {
 }
 
 void place_wild_accesses(ArrayPicture& picture) {
-  const ArrayView& view = picture.view;
+  const RecordedView& view = picture.view;
   const auto width = static_cast<int64_t>(view.width()), height = static_cast<int64_t>(view.height());
   const int64_t margin = view.has_rows() ? greater<int64_t>(height / 4, 8) : greater<int64_t>(width / 4, 32);
   const auto size = static_cast<int64_t>(view.layout().element_bytes()),
@@ -176,7 +176,7 @@ void add_levels(std::vector<Image>& levels, Raster<BufferFault> faults, const Pr
 }
 
 void paint(ArrayPicture& picture, const Progress& progress) {
-  const ArrayView& view = picture.view;
+  const RecordedView& view = picture.view;
   const emu::ArrayLayout& layout = view.layout();
   const ElementBox& extent = picture.extent;
   if ((extent.right - extent.left) * (extent.bottom - extent.top) > kMaxImagePixels)
@@ -235,7 +235,7 @@ ValueSpan ArrayPicture::span_of(size_t channel, int64_t first, int64_t end) cons
   return span;
 }
 
-ArrayPicture picture_of(const ArrayView& view, const Progress& progress) {
+ArrayPicture picture_of(const RecordedView& view, const Progress& progress) {
   if (!view.offset_of(0, 0)) throw Error("the buffer is smaller than one such element");
   ArrayPicture picture{view, {0, 0, static_cast<int64_t>(view.width()), static_cast<int64_t>(view.height())}};
   survey(picture, progress);
@@ -244,7 +244,7 @@ ArrayPicture picture_of(const ArrayView& view, const Progress& progress) {
   return picture;
 }
 
-ArrayView wrapped_for_an_image(ArrayView view) {
+RecordedView wrapped_for_an_image(RecordedView view) {
   constexpr size_t kLongestRow = 4096, kMostRows = kMaxImageSide / 2;
   if (view.has_rows() && view.width() <= kMaxImageSide && view.height() <= kMostRows) return view;
   const size_t count = view.array.bytes / view.layout().element_bytes();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/base/progress.hpp"
-#include "render/buffers/array_view.hpp"
+#include "render/buffers/recorded_view.hpp"
 #include "render/core/image.hpp"
 
 namespace pixelrace {
@@ -34,7 +34,7 @@ struct ValueSpan {
 struct ArrayPicture {
   static constexpr size_t kMostChannelsPlotted = 4;
 
-  ArrayView view;
+  RecordedView view;
   /// The first takes in the places beyond the edge, and the second the faults that are selected.
   ElementBox extent, faults;
   std::array<size_t, kBufferFaults.size()> counts{};
@@ -58,8 +58,8 @@ struct ArrayPicture {
 };
 
 /// Throws Error if the array has too many elements.
-ArrayPicture picture_of(const ArrayView& view, const Progress& progress);
+ArrayPicture picture_of(const RecordedView& view, const Progress& progress);
 /// Gives an array with no rows, or with too many, rows that an image can have.
-ArrayView wrapped_for_an_image(ArrayView view);
+RecordedView wrapped_for_an_image(RecordedView view);
 
 }  // namespace pixelrace

@@ -15,7 +15,7 @@ Area box_of_elements(const Placement& placement, const ElementBox& box) {
 }
 
 void draw_numbers(ImDrawList& list, const ArrayPicture& picture, const Placement& placement) {
-  const ArrayView& view = picture.view;
+  const RecordedView& view = picture.view;
   const auto side = static_cast<float>(placement.zoom());
   const size_t channels = std::min<size_t>(view.layout().channels, 4);
   const float line = px(14);

@@ -11,7 +11,9 @@ inline constexpr std::array kChannelColours{palette::kAccent, palette::kHint, op
 
 /// Gives such as "640 by 480, 4 x uint8".
 Label shape_in_words(size_t bytes, const emu::ArrayLayout& layout);
-inline Label shape_in_words(const ArrayView& view) { return shape_in_words(view.array.bytes, view.layout()); }
+inline Label shape_in_words(const RecordedView& view) {
+  return shape_in_words(view.array.bytes, view.layout());
+}
 
 /// Leaves the folders out of the names of the source's files, since the window has little room.
 std::string without_folders(std::string words, const emu::Source& source);

@@ -4,7 +4,7 @@ namespace pixelrace {
 namespace {
 
 /// A few of the launch's writes are enough to tell.
-std::optional<std::pair<int, int>> block_on(const ArrayView& view, const emu::Launch& shape,
+std::optional<std::pair<int, int>> block_on(const RecordedView& view, const emu::Launch& shape,
                                             std::span<const emu::AccessRun> writes) {
   const auto [across, down, deep] = shape.block.sides;
   const bool is_flat = down == 1 && shape.grid.sides[1] == 1;

@@ -30,7 +30,7 @@ class RecordingBrowser {
   const ArrayName* array() const;
   void choose_array(const std::string& name);
   /// This is the array at the moment, even if its picture has yet to be painted.
-  const ArrayView& view() const { return view_; }
+  const RecordedView& view() const { return view_; }
   /// This needs the recording's lock.
   const emu::ArrayLayout& layout_of(const ArrayName& array) const;
   bool is_corrected() const { return corrections_.contains(name_); }
@@ -100,7 +100,7 @@ class RecordingBrowser {
   std::optional<SourceLine> line_;
   TextBuffer text_;
   std::optional<Pointed> pointed_;
-  ArrayView view_, painted_view_;
+  RecordedView view_, painted_view_;
   std::optional<std::pair<int, int>> block_;
   std::vector<std::string> omissions_;
   emu::SourcePtr latest_source_, taken_source_;

@@ -132,7 +132,7 @@ void draw_array_list(Ui& ui) {
 
 void draw_layout_rows(Ui& ui) {
   RecordingBrowser& browser = ui.editor.program.browser;
-  const ArrayView& view = browser.view();
+  const RecordedView& view = browser.view();
   emu::ArrayLayout layout = view.layout();
   const auto number_box = [&](const char* name, size_t& value, size_t least, float width, const char* help) {
     ImGui::PushID(name);

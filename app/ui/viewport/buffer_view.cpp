@@ -41,7 +41,7 @@ void describe_writers(const RecordingBrowser::Pointed& pointed, BufferFault faul
 }
 
 void describe_element(RecordingBrowser& browser, const ArrayPicture& picture, int64_t x, int64_t y) {
-  const ArrayView& view = picture.view;
+  const RecordedView& view = picture.view;
   const std::optional<size_t> offset = view.offset_of(x, y);
   const auto wild = picture.outside.find({x, y});
   browser.point_at(wild == picture.outside.end() && view == browser.view() ? offset : std::nullopt);

@@ -15,10 +15,10 @@ Label moment_in_words(const emu::Recording& recording, size_t number) {
   };
   const bool is_a_launch = moment.kind == emu::RecordedMoment::Kind::kLaunch;
   return Label("{} of {}: {}{}{}{}", grouped(number + 1), grouped(recording.moments.size()), moment.name,
-               is_a_launch ? Label("<<<{}, {}{}>>>", sides(moment.shape.grid).c_str(),
+               is_a_launch ? Label(", grid {}, block {}{}", sides(moment.shape.grid).c_str(),
                                    sides(moment.shape.block).c_str(),
                                    moment.shape.dynamic_shared_bytes > 0
-                                       ? Label(", {}", moment.shape.dynamic_shared_bytes).c_str()
+                                       ? Label(", {} shared bytes", moment.shape.dynamic_shared_bytes).c_str()
                                        : "")
                                  .c_str()
                            : "",

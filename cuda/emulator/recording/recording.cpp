@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cuda/emulator/report/report.hpp"
+#include "cuda/os/memory.hpp"
 
 namespace pixelrace::emu {
 namespace {
@@ -74,6 +75,7 @@ void Recording::trim(const std::function<void(size_t)>& let_go) {
     if (meter.bytes() <= budget / 8 * 7 || stride_ > moments.size()) break;
   }
   while (meter.bytes() > budget && drop_something(let_go)) continue;
+  trim_heaps();
 }
 
 Writers Recording::writers_of(size_t buffer, size_t moment, size_t offset, size_t bytes) const {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/io/images/png.hpp"
-#include "render/buffers/array_view.hpp"
+#include "render/buffers/recorded_view.hpp"
 #include "tests/app/support.hpp"
 
 namespace pixelrace {

@@ -32,7 +32,7 @@ class RecordingWithinABudget : public WithNvcc {
     EXPECT_LE(recording.meter.bytes(), recording.budget);
     std::vector<size_t> kept;
     for (size_t moment = 0; moment < 200; ++moment) {
-      const ArrayView view = view_of(recording, arrays_of(recording).at(0), moment);
+      const RecordedView view = view_of(recording, arrays_of(recording).at(0), moment);
       if (!view.contents) continue;
       kept.push_back(moment);
       EXPECT_EQ(view.value_at(400, 0), moment + 1);

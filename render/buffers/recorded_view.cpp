@@ -1,4 +1,4 @@
-#include "render/buffers/array_view.hpp"
+#include "render/buffers/recorded_view.hpp"
 
 #include <fmt/format.h>
 
@@ -23,7 +23,7 @@ double number_in(const uint8_t* bytes, emu::Type type) {
   return type.bytes == 4 ? emu::as<float>(bits) : emu::as<double>(bits);
 }
 
-std::optional<size_t> ArrayView::offset_of(int64_t x, int64_t y) const {
+std::optional<size_t> RecordedView::offset_of(int64_t x, int64_t y) const {
   if (x < 0 || y < 0 || std::cmp_greater_equal(x, width()) || std::cmp_greater_equal(y, height()))
     return std::nullopt;
   const size_t within = y * layout().row_bytes() + x * layout().element_bytes();
@@ -31,7 +31,7 @@ std::optional<size_t> ArrayView::offset_of(int64_t x, int64_t y) const {
                                                           : std::nullopt;
 }
 
-std::pair<int64_t, int64_t> ArrayView::place_of(int64_t offset) const {
+std::pair<int64_t, int64_t> RecordedView::place_of(int64_t offset) const {
   const auto floored = [](int64_t bytes, size_t step) {
     return (bytes - (bytes < 0 ? static_cast<int64_t>(step) - 1 : 0)) / static_cast<int64_t>(step);
   };
@@ -40,14 +40,14 @@ std::pair<int64_t, int64_t> ArrayView::place_of(int64_t offset) const {
   return {floored(offset - row * static_cast<int64_t>(layout().row_bytes()), layout().element_bytes()), row};
 }
 
-double ArrayView::value_at(size_t offset, size_t channel) const {
+double RecordedView::value_at(size_t offset, size_t channel) const {
   std::array<uint8_t, sizeof(emu::Word)> bytes{};
   const emu::Type type = layout().type_of(channel);
   contents.read(offset + layout().offset_of(channel), std::span(bytes).first(type.bytes));
   return number_in(bytes.data(), type);
 }
 
-std::string ArrayView::text_at(size_t offset, size_t channel) const {
+std::string RecordedView::text_at(size_t offset, size_t channel) const {
   const emu::Type type = layout().type_of(channel);
   if (type.is_float())
     return type.bytes == 8 ? fmt::format("{}", value_at(offset, channel))
@@ -58,7 +58,7 @@ std::string ArrayView::text_at(size_t offset, size_t channel) const {
                           : std::to_string(bits);
 }
 
-emu::Marks ArrayView::marks_at(size_t offset) const {
+emu::Marks RecordedView::marks_at(size_t offset) const {
   emu::Marks marks = 0;
   for (size_t at = offset; has_faults && at < offset + layout().element_bytes(); ++at) {
     if (array.padding.empty() || !array.padding[(at - array.offset) % array.padding.size()])
@@ -81,7 +81,7 @@ std::vector<ArrayName> arrays_of(const emu::Recording& recording) {
   return names;
 }
 
-ArrayView view_of(const emu::Recording& recording, const ArrayName& array, size_t moment) {
+RecordedView view_of(const emu::Recording& recording, const ArrayName& array, size_t moment) {
   const emu::RecordedBuffer& buffer = recording.buffers[array.buffer];
   const emu::BufferVersion* version = buffer.version_at(moment);
   return {version != nullptr ? version->contents : emu::Snapshot(), buffer.arrays[array.array],

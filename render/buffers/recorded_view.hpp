@@ -61,7 +61,7 @@ inline constexpr std::array<ElementType, 12> kElementTypes{{{"uint8", emu::kU8},
 const char* name_of_type(const emu::ArrayLayout& layout);
 double number_in(const uint8_t* bytes, emu::Type type);
 
-struct ArrayView {
+struct RecordedView {
   emu::Snapshot contents;
   emu::RecordedArray array;
   /// This is null if nothing has been accessed beside the buffer.
@@ -88,7 +88,7 @@ struct ArrayView {
   emu::Marks marks_at(size_t offset) const;
   BufferFault fault_at(size_t offset) const { return fault_of(marks_at(offset)); }
 
-  bool operator==(const ArrayView& other) const {
+  bool operator==(const RecordedView& other) const {
     return std::tie(contents.chunks, array.offset, array.bytes, layout(), wild, selected, selects_wild,
                     has_faults) == std::tie(other.contents.chunks, other.array.offset, other.array.bytes,
                                             other.layout(), other.wild, other.selected, other.selects_wild,
@@ -103,6 +103,6 @@ struct ArrayName {
 };
 /// These two need the recording's lock. The view has no contents if they are left out, or not in use yet.
 std::vector<ArrayName> arrays_of(const emu::Recording& recording);
-ArrayView view_of(const emu::Recording& recording, const ArrayName& array, size_t moment);
+RecordedView view_of(const emu::Recording& recording, const ArrayName& array, size_t moment);
 
 }  // namespace pixelrace
