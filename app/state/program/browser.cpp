@@ -1,5 +1,7 @@
 #include "app/state/program/browser.hpp"
 
+#include "cuda/os/memory.hpp"
+
 namespace pixelrace {
 namespace {
 
@@ -43,6 +45,7 @@ void RecordingBrowser::show(std::shared_ptr<const emu::Recording> recording) {
   block_.reset();
   view_ = painted_view_ = {};
   picture_ = nullptr;
+  trim_heaps();
 }
 
 void RecordingBrowser::close() {
