@@ -49,9 +49,10 @@ Snapshot::Chunk chunk_of(std::span<const uint8_t> bytes, std::vector<Marks> mark
   }
   if (marks.empty() || is_uniform(marks)) {
     made.common = marks.empty() ? common : marks[0];
+  } else if (earlier.marks != nullptr && *earlier.marks == marks) {
+    made.marks = earlier.marks;
   } else {
-    made.marks =
-        earlier.marks != nullptr && *earlier.marks == marks ? earlier.marks : meter.share(std::move(marks));
+    made.marks = meter.share(std::move(marks));
   }
   return made;
 }
