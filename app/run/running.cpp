@@ -69,22 +69,19 @@ RunReport build_and_run(const RunOptions& options, const Cache& cache, const Run
   RunReport report;
   emu::Recording last_states(false);
   if (recording == nullptr && !options.pictures.empty()) recording = &last_states;
-  try {
-    run_to_the_end(options, cache, listener, recording, report);
-  } catch (const Cancelled&) {
-    // The report says so.
-  } catch (const std::exception& error) {
-    listener.on_note(message_of(error));
-    report.error = emu::sentence(message_of(error));
-  }
-  if (!options.pictures.empty()) {
+  const auto attempt = [&](const auto& part) {
     try {
-      write_pictures(*recording, options, listener, report.pictures = Json::array());
+      part();
+    } catch (const Cancelled&) {
+      // The report says so.
     } catch (const std::exception& error) {
       listener.on_note(message_of(error));
       report.error = emu::sentence(message_of(error));
     }
-  }
+  };
+  attempt([&] { run_to_the_end(options, cache, listener, recording, report); });
+  if (!options.pictures.empty())
+    attempt([&] { write_pictures(*recording, options, listener, report.pictures = Json::array()); });
   if (!options.findings.empty())
     write_text({options.findings, options.if_taken},
                (asks_for_sarif(options) ? to_sarif(report) : to_json(report))

@@ -9,7 +9,7 @@ namespace pixelrace {
 
 /// Version 2 adds "fingerprints" and "run", version 3 the kernel and the stepper's keys, version 4 those of
 /// tasks, version 5 those of filters, layers, cuts, units and plans, and version 6 a picture's "omits".
-/// All may be left out.
+/// All may be left out. Version 7 adds the kind "program".
 constexpr StoredFormat kSceneFormat{"pixelrace-scene", 7};
 
 /// Every setting is written, so that a later change of a default cannot alter a saved scene. Paths are

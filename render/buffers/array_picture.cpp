@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "cuda/base/parallel.hpp"
+#include "cuda/emulator/ptx/narrow_float.hpp"
 
 namespace pixelrace {
 namespace {
@@ -75,9 +76,10 @@ void survey(ArrayPicture& picture, const Progress& progress) {
           ++counts[static_cast<size_t>(fault)];
           if (is_selected) box.add(x + static_cast<int64_t>(at), y);
           for (size_t channel = 0; channel < channels; ++channel) {
-            const double value = fault == BufferFault::kNeverWritten
-                                     ? NAN
-                                     : number_in(bytes + layout.offset_of(channel), layout.type_of(channel));
+            const double value =
+                fault == BufferFault::kNeverWritten
+                    ? NAN
+                    : emu::number_at(bytes + layout.offset_of(channel), layout.type_of(channel));
             if (!view.has_rows())
               picture.spans[channel][(x + at) / picture.span_length].add({value, value, fault, is_selected});
             if (stands_for_infinity(value, layout.type_of(channel))) continue;
@@ -195,7 +197,7 @@ void paint(ArrayPicture& picture, const Progress& progress) {
           std::array<uint32_t, 3> levels{};
           for (size_t channel = 0; channel < channels; ++channel) {
             const double level =
-                (number_in(bytes + layout.offset_of(channel), layout.type_of(channel)) - picture.low) *
+                (emu::number_at(bytes + layout.offset_of(channel), layout.type_of(channel)) - picture.low) *
                     scale +
                 0.5;
             levels[channel] = level > 0 ? static_cast<uint32_t>(lesser(level, 255.0)) : 0;

@@ -13,16 +13,6 @@ const char* name_of_type(const emu::ArrayLayout& layout) {
   return std::ranges::find(kElementTypes, type, &ElementType::type)->name;
 }
 
-double number_in(const uint8_t* bytes, emu::Type type) {
-  const emu::Word bits = emu::read_bytes(bytes, type.bytes);
-  if (!type.is_float())
-    return type.is_signed() ? static_cast<double>(static_cast<int64_t>(emu::extended(bits, type)))
-                            : static_cast<double>(bits);
-  if (type.bytes == 2)
-    return emu::widened(static_cast<uint32_t>(bits), type == emu::kF16 ? emu::kHalf : emu::kBfloat);
-  return type.bytes == 4 ? emu::as<float>(bits) : emu::as<double>(bits);
-}
-
 std::optional<size_t> RecordedView::offset_of(int64_t x, int64_t y) const {
   if (x < 0 || y < 0 || std::cmp_greater_equal(x, width()) || std::cmp_greater_equal(y, height()))
     return std::nullopt;
@@ -44,7 +34,7 @@ double RecordedView::value_at(size_t offset, size_t channel) const {
   std::array<uint8_t, sizeof(emu::Word)> bytes{};
   const emu::Type type = layout().type_of(channel);
   contents.read(offset + layout().offset_of(channel), std::span(bytes).first(type.bytes));
-  return number_in(bytes.data(), type);
+  return emu::number_at(bytes.data(), type);
 }
 
 std::string RecordedView::text_at(size_t offset, size_t channel) const {

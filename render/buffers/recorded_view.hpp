@@ -59,7 +59,6 @@ inline constexpr std::array<ElementType, 12> kElementTypes{{{"uint8", emu::kU8},
                                                             {"double", emu::kF64}}};
 /// Plain bits count as unsigned, and values of several types are a "struct".
 const char* name_of_type(const emu::ArrayLayout& layout);
-double number_in(const uint8_t* bytes, emu::Type type);
 
 struct RecordedView {
   emu::Snapshot contents;

@@ -84,10 +84,8 @@ class BufferPlot {
     list_.AddRectFilled({from, std::min(top, base) - 1}, {from + width, std::max(top, base)}, colour);
     if (width + gap > px(22))
       draw_text(list_, {from + width / 2, std::max(std::min(top, base) - px(3), box_.min.y + px(24))},
-                {0.5F, 1},
-                picture_.view.layout().type_of(channel).is_float() ? Label("{:.4g}", span.high)
-                                                                   : Label("{:.10g}", span.high),
-                palette::kText, Font::kCode, width + gap);
+                {0.5F, 1}, short_number(span.high, picture_.view.layout().type_of(channel)), palette::kText,
+                Font::kCode, width + gap);
   }
 
   ImDrawList& list_;

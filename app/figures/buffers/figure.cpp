@@ -5,10 +5,6 @@
 namespace pixelrace {
 namespace {
 
-ImU32 ink_over(Rgba fill) {
-  return (fill & 255) + 2 * (fill >> 8 & 255) + (fill >> 16 & 255) > 480 ? palette::kInk : palette::kText;
-}
-
 Area box_of_elements(const Placement& placement, const ElementBox& box) {
   return {placement.to_screen(static_cast<double>(box.left) - 0.5, static_cast<double>(box.top) - 0.5),
           placement.to_screen(static_cast<double>(box.right) - 0.5, static_cast<double>(box.bottom) - 0.5)};
@@ -31,16 +27,14 @@ void draw_numbers(ImDrawList& list, const ArrayPicture& picture, const Placement
       list.AddRect(box.min, box.max + ImVec2(1, 1), faded(palette::kDim, 0x50));
       if (view.fault_at(*offset) == BufferFault::kNeverWritten) continue;
       const ImU32 ink =
-          ink_over(picture.levels[0].at(static_cast<int>(x), static_cast<int>(y - picture.extent.top)));
+          ink_on(picture.levels[0].at(static_cast<int>(x), static_cast<int>(y - picture.extent.top)));
       for (size_t channel = 0; channel < channels; ++channel) {
         const double value = view.value_at(*offset, channel);
-        draw_text(
-            list,
-            box.centre() +
-                ImVec2(0, line * (static_cast<float>(channel) - static_cast<float>(channels - 1) / 2)),
-            {0.5F, 0.5F},
-            view.layout().type_of(channel).is_float() ? Label("{:.4g}", value) : Label("{:.10g}", value), ink,
-            Font::kCode, side - px(4));
+        draw_text(list,
+                  box.centre() +
+                      ImVec2(0, line * (static_cast<float>(channel) - static_cast<float>(channels - 1) / 2)),
+                  {0.5F, 0.5F}, short_number(value, view.layout().type_of(channel)), ink, Font::kCode,
+                  side - px(4));
       }
     }
   }

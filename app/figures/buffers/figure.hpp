@@ -15,6 +15,11 @@ inline Label shape_in_words(const RecordedView& view) {
   return shape_in_words(view.array.bytes, view.layout());
 }
 
+/// Gives a value as it is written on its element or its bar.
+inline Label short_number(double value, emu::Type type) {
+  return type.is_float() ? Label("{:.4g}", value) : Label("{:.10g}", value);
+}
+
 /// Leaves the folders out of the names of the source's files, since the window has little room.
 std::string without_folders(std::string words, const emu::Source& source);
 

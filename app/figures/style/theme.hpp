@@ -21,6 +21,11 @@ constexpr ImU32 kLesson = opaque(0x1B2A30);
 constexpr ImU32 kCard = faded(opaque(0x12151B), 0xE6);
 }  // namespace palette
 
+/// Gives the colour of text that can be read on this fill.
+constexpr ImU32 ink_on(ImU32 fill) {
+  return (fill & 255) + 2 * (fill >> 8 & 255) + (fill >> 16 & 255) > 480 ? palette::kInk : palette::kText;
+}
+
 /// Owns a Dear ImGui context with the fonts and the theme. That is the current one for as long as this lives.
 class UiContext : NonCopyable {
  public:

@@ -136,11 +136,7 @@ std::string input_in_words(const FailingCase& failing) {
 }
 
 glm::ivec2 home_of(const emu::Launch& launch, uint32_t thread) {
-  const auto along = [&](int axis) {
-    return launch.grid.coordinate(thread / launch.block_threads(), axis) * launch.block.sides.at(axis) +
-           launch.block.coordinate(thread % launch.block_threads(), axis);
-  };
-  return {along(0), along(1)};
+  return {launch.coordinate(thread, 0), launch.coordinate(thread, 1)};
 }
 
 bool is_explained_by_writers(const GradedCheck& checked) {

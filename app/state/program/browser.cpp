@@ -14,13 +14,10 @@ std::optional<std::pair<int, int>> block_on(const RecordedView& view, const emu:
   for (size_t at = 0; at < writes.size(); at += writes.size() / 64 | 1) {
     const emu::AccessRun& run = writes[at];
     if (run.offset - view.array.offset >= view.array.bytes) continue;
-    const uint32_t thread = run.thread + run.count - 1, size = shape.block_threads();
-    const auto home = [&](int axis) {
-      return int64_t{shape.grid.coordinate(thread / size, axis)} * shape.block.sides[axis] +
-             shape.block.coordinate(thread % size, axis);
-    };
+    const uint32_t thread = run.thread + run.count - 1;
     const auto [x, y] = view.place_of(static_cast<int64_t>(run.offset_at(run.count - 1)));
-    if (is_flat ? y * static_cast<int64_t>(view.width()) + x != thread : x != home(0) || y != home(1))
+    if (is_flat ? y * static_cast<int64_t>(view.width()) + x != thread
+                : x != shape.coordinate(thread, 0) || y != shape.coordinate(thread, 1))
       return std::nullopt;
     ++standing;
   }

@@ -19,10 +19,6 @@ void ring(ImDrawList& list, const Area& box, ImU32 colour) {
                weight);
 }
 
-ImU32 ink_on(ImU32 fill) {
-  return (fill & 255) + 2 * (fill >> 8 & 255) + (fill >> 16 & 255) > 480 ? palette::kInk : palette::kText;
-}
-
 class CaseView {
  public:
   explicit CaseView(const FailingCase& failing) : failing_(failing), results_(failing.results) {

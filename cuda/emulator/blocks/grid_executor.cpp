@@ -65,7 +65,7 @@ void GridExecutor::run_wave(uint64_t first, size_t count) {
 uint64_t GridExecutor::run_from(uint64_t block) {
   state.global = device_.allocations();
   const Launch& launch = *state.launch;
-  if (launch.grid_workspace == 0 || !launch.program->grid_workspace) return run_waves(block);
+  if (!launch.can_sync_its_grid()) return run_waves(block);
   return block == 0 && run_in_phases() ? launch.grid.count() : block;
 }
 

@@ -32,6 +32,12 @@ struct Launch {
 
   uint32_t block_threads() const { return static_cast<uint32_t>(block.count()); }
   uint64_t threads() const { return grid.count() * block.count(); }
+  /// Gives blockIdx * blockDim + threadIdx along one axis, for a thread that is numbered through the grid.
+  int64_t coordinate(uint64_t thread, int axis) const {
+    return int64_t{grid.coordinate(thread / block.count(), axis)} * block.sides[axis] +
+           block.coordinate(thread % block.count(), axis);
+  }
+  bool can_sync_its_grid() const { return grid_workspace != 0 && program->grid_workspace; }
   size_t shared_bytes() const {
     return program->reserved_shared_bytes + program->static_shared_bytes + dynamic_shared_bytes;
   }

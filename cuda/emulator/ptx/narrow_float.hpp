@@ -68,4 +68,12 @@ inline Word word_of_real(double value, Type type) {
   return type == kF32 ? word_of(static_cast<float>(value)) : word_of(value);
 }
 
+/// Reads a number of any type from memory.
+inline double number_at(const uint8_t* bytes, Type type) {
+  const Word bits = read_bytes(bytes, type.bytes);
+  if (type.is_float()) return real_in(bits, type);
+  return type.is_signed() ? static_cast<double>(as<int64_t>(extended(bits, type)))
+                          : static_cast<double>(bits);
+}
+
 }  // namespace pixelrace::emu

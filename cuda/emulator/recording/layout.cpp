@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "cuda/base/text.hpp"
+
 namespace pixelrace::emu {
 namespace {
 
@@ -37,21 +39,19 @@ std::vector<std::pair<size_t, size_t>> rows_among(const std::set<size_t>& offset
 Steps steps_in(const RecordedArray& array, size_t region, const Launch& launch,
                std::span<const AccessRun> samples) {
   // The key is an instruction and a thread's place in the grid.
-  std::map<std::array<uint64_t, 4>, size_t> first_offsets;
+  std::map<std::array<int64_t, 4>, size_t> first_offsets;
   std::map<uint32_t, std::set<size_t>> offsets_of_threads, offsets_of_blocks;
   Steps steps;
   for (const AccessRun& run : samples) {
     if (run.region != region || run.offset - array.offset >= array.bytes) continue;
     steps.accessed = launch.program->code[run.instruction].type;
     for (uint32_t index = 0; index < run.count; ++index) {
-      const uint32_t thread = run.thread + index, size = launch.block_threads();
-      const auto place = [&](int axis) {
-        return uint64_t{launch.grid.coordinate(thread / size, axis)} * launch.block.sides[axis] +
-               launch.block.coordinate(thread % size, axis);
-      };
-      first_offsets.try_emplace({run.instruction, place(0), place(1), place(2)}, run.offset_at(index));
+      const uint32_t thread = run.thread + index;
+      first_offsets.try_emplace({run.instruction, launch.coordinate(thread, 0), launch.coordinate(thread, 1),
+                                 launch.coordinate(thread, 2)},
+                                run.offset_at(index));
       offsets_of_threads[thread].insert(run.offset_at(index));
-      offsets_of_blocks[thread / size].insert(run.offset_at(index));
+      offsets_of_blocks[thread / launch.block_threads()].insert(run.offset_at(index));
     }
   }
   const auto step_along = [&](size_t axis) {
@@ -91,7 +91,7 @@ struct Side {
   bool is_named_a_width;
 };
 
-void add_sides(const Launch& launch, const DataType& type, size_t offset, std::string name,
+void add_sides(const Launch& launch, const DataType& type, size_t offset, std::string_view declared_name,
                std::vector<Side>& sides) {
   for (const DataType::Member& member : type.members)
     add_sides(launch, *member.type, offset + member.first_bit / 8, member.name, sides);
@@ -99,7 +99,7 @@ void add_sides(const Launch& launch, const DataType& type, size_t offset, std::s
       offset + type.bytes > launch.arguments.size())
     return;
   const Word value = read_bytes(&launch.arguments[offset], type.bytes);
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const std::string name = lower_case(declared_name);
   const bool is_a_width = name.find("width") != name.npos || name.find("col") != name.npos || name == "w" ||
                           name == "nx" || name.ends_with("_w") || name == "imagew";
   if (value > 1 && value < INT32_MAX) sides.push_back({value, is_a_width});

@@ -187,7 +187,7 @@ class BlockRerun {
 }  // namespace
 
 bool Rerun::run(Device& device, const Launch& launch, const Progress& progress) const try {
-  if (launch.grid_workspace != 0 && launch.program->grid_workspace) return false;
+  if (launch.can_sync_its_grid()) return false;
   BlockRerun rerun(*this, device, launch, progress);
   const uint64_t blocks = launch.grid.count();
   for (uint64_t done = 0; done < blocks; ++done) {

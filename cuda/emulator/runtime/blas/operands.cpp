@@ -7,11 +7,6 @@
 namespace pixelrace::emu {
 namespace {
 
-double number_at(const uint8_t* bytes, Type type) {
-  const Word bits = read_bytes(bytes, type.bytes);
-  return type.is_float() ? real_in(bits, type) : static_cast<double>(as<int64_t>(extended(bits, type)));
-}
-
 void put_number(uint8_t* bytes, double value, Type type) {
   write_bytes(bytes, type.is_float() ? word_of_real(value, type) : word_of(std::llrint(value)), type.bytes);
 }

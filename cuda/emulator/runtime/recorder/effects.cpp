@@ -164,8 +164,7 @@ Snapshot Recorder::snapshot_of(size_t region, const Change& change, const Footpr
 std::shared_ptr<const RecordedRace> Recorder::race_of(const Finding& finding, const Launch& launch,
                                                       const Changes& changes) {
   Memory& memory = process_.memory;
-  if (!recording_.keeps_history || launch.program->uses_the_heap ||
-      (launch.grid_workspace != 0 && launch.program->grid_workspace))
+  if (!recording_.keeps_history || launch.program->uses_the_heap || launch.can_sync_its_grid())
     return nullptr;
   const auto made = std::make_shared<RecordedRace>(
       RecordedRace{.finding = finding, .device = memory.device.outline(), .launch = launch});
