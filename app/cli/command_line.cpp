@@ -79,6 +79,7 @@ class Parser {
                     "The INPUTs will not last, so neither the recent files nor saved pictures name them.");
     }
     if (command == Command::kView || command == Command::kRender) {
+      add_frame_options();
       add_lesson_options();
       add_kernel_options();
     }
@@ -93,7 +94,7 @@ class Parser {
     if (command == Command::kView || command == Command::kRender || command == Command::kInfo) {
       app_.add_flag_callback(
           "--pinhole", [this] { options_.flags[kPinholeFlag] = "on"; },
-          "Take only fx, fy, cx and cy from a calibration that also has distortion or a stereo baseline.");
+          "Take only fx, fy, cx and cy from a calibration, as for images that are rectified.");
     }
     if (command == Command::kInfo || command == Command::kBench || command == Command::kCheck)
       app_.add_flag("--json", invocation_.json, "Print JSON.");
@@ -135,6 +136,25 @@ class Parser {
     app_.add_option_function<std::string>(
             flag, [&path](const std::string& text) { path = text; }, help)
         ->type_name(form);
+  }
+
+  void add_frame_options() {
+    FrameSources& frames = options_.frames;
+    app_.add_option("--calibration", frames.calibration,
+                    "The lens and the pose, from KITTI's files, a COLMAP model or Open3D's JSON. A folder of "
+                    "files is "
+                    "paired with the frames by name.")
+        ->type_name("FILE|FOLDER");
+    app_.add_option("--camera", frames.camera,
+                    "Which of KITTI's cameras (2), or which of COLMAP's images (all).")
+        ->type_name("NAME");
+    CLI::Option* sequence = app_.add_flag_callback(
+        "--sequence", [&frames] { frames.grouping = Grouping::kSequence; },
+        "Take each cloud as a frame of its own.");
+    app_.add_flag_callback(
+            "--merge", [&frames] { frames.grouping = Grouping::kMerged; },
+            "Take all as one cloud, even sweeps that lie on top of one another.")
+        ->excludes(sequence);
   }
 
   void add_lesson_options() {
@@ -255,7 +275,8 @@ class Parser {
     Scene defaults;
     for (const Setting& setting : describe(defaults)) {
       const std::string key = setting.key;
-      const bool reads_files = setting.group == std::string_view("cloud") || key == "intrinsics";
+      const bool reads_files =
+          (setting.group == std::string_view("cloud") && key != "photo") || key == "intrinsics";
       if (command == Command::kInfo && !reads_files) continue;
       if (command == Command::kCheck &&
           (setting.group != std::string_view("kernel") || key.starts_with("kernel") || key == "values"))

@@ -35,8 +35,6 @@ struct CacheOptions {
 struct Invocation : Startup {
   Command command = Command::kView;
   ExportRequest request;
-  /// What the command line asks for in vain.
-  std::vector<std::string> warnings;
   /// A flag names layers, so a name that none has is a slip. A stored scene may just have lost a file.
   bool names_layers = false;
   bool json = false;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/cli/frame_flags.hpp"
 #include "app/scene/document.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "cuda/base/error.hpp"
@@ -10,38 +11,6 @@
 
 namespace pixelrace {
 namespace {
-
-/// Gives the request a frame for each pose. A lens in the file counts unless a flag names another. Throws,
-/// naming the place in the file, for a pose that --extrinsic would refuse.
-void take_poses(const fs::path& file, const SceneFlags& flags, ExportRequest& request) {
-  for (const std::string other : {"frames", "extrinsic", "eye", "view", "scale"}) {
-    if (other == "frames" ? request.frames > 0 : flags.contains(other))
-      throw UsageError(fmt::format("--poses and --{} contradict each other; give one of them", other));
-  }
-  request.poses = read_trajectory(file);
-  if (request.poses.size() > kMostFrames) {
-    throw Error(fmt::format("{}: expected at most {} poses, found {}", file.string(), kMostFrames,
-                            request.poses.size()));
-  }
-  request.frames = static_cast<int>(request.poses.size());
-  Scene scene;
-  for (CameraPose& pose : request.poses) {
-    if (flags.contains("intrinsics") || flags.contains("fov")) pose.lens.reset();
-    try {
-      pose_camera(pose, scene.camera);
-      validate(scene);
-    } catch (const UsageError& error) {
-      throw Error(fmt::format("{}: {}: {}", file.string(), pose.place, error.what()));
-    }
-  }
-  if (!flags.contains("intrinsics-size")) return;
-  apply_flags({{"intrinsics-size", flags.at("intrinsics-size")}}, {}, scene);
-  for (CameraPose& pose : request.poses) {
-    if (!pose.lens) continue;
-    pose.lens->width = static_cast<int>(scene.camera.intrinsics_size.value_or(0, 0));
-    pose.lens->height = static_cast<int>(scene.camera.intrinsics_size.value_or(1, 0));
-  }
-}
 
 Assignment assignment_named(const std::string& name) {
   try {
@@ -143,10 +112,8 @@ void layer_scene(SceneOptions options, Invocation& invocation) {
   Document document = open_inputs(invocation.inputs, flags.contains("depth"), unwatched);
   std::vector<fs::path>& read = invocation.request.other_inputs;
   read.assign(invocation.inputs.begin(), invocation.inputs.end());
-  if (options.poses) {
-    take_poses(*options.poses, flags, invocation.request);
-    read.emplace_back(*options.poses);
-  }
+  const SequencePtr poses = options.poses ? frames_of_poses(options, invocation) : nullptr;
+  if (options.poses) read.emplace_back(*options.poses);
   add_other_half(options.flags);
   if (!options.kernel_file.empty()) {
     if (document.kernel || flags.contains("kernel-text"))
@@ -192,15 +159,20 @@ void layer_scene(SceneOptions options, Invocation& invocation) {
   scene.kernel.is_trusted |= options.trusts_kernel;
 
   const std::vector<std::string> stored_files = scene.source.files();
-  const std::vector<CameraPose>& poses = invocation.request.poses;
+  ExportRequest& request = invocation.request;
+  if (invocation.command == Command::kView || invocation.command == Command::kRender)
+    take_first_frame(options, document.clouds, invocation);
   // The flags must see the first lens, which may be an RGB-D frame's. Some of them forget a pose.
-  if (!poses.empty()) {
-    forget_pose(scene.camera);
-    pose_camera(poses[0], scene.camera);
-  }
+  if (poses != nullptr) pose_camera(poses->frames[0].camera.value(), scene.camera);
   const std::vector<std::string> calibrations = apply_flags(flags, document.clouds, scene);
-  if (!poses.empty()) pose_camera(poses[0], scene.camera);
+  if (poses != nullptr) {
+    pose_camera(poses->frames[0].camera.value(), scene.camera);
+    request.sequence = poses;
+  }
+  if (request.sequence != nullptr) request.frames = static_cast<int>(request.sequence->frames.size());
   if (invocation.command != Command::kInfo) require_whole_camera(flags, scene);
+  if (invocation.command == Command::kRender && !options.frames.calibration.empty() && request.draws())
+    require_size_of_lens("--calibration", scene);
   if (scene.source.files() != stored_files) {
     scene.fingerprints.clear();
     invocation.mismatch.reset();

@@ -11,6 +11,8 @@ struct SceneOptions {
   std::string kernel_file, task;
   std::vector<std::string> include_folders, macros;
   std::optional<std::string> poses;
+  /// Its calibration, camera and grouping have flags of their own.
+  FrameSources frames;
   bool trusts_kernel = false, wants_lesson = false, wants_course = false, is_bare = false;
   /// From 1.
   std::optional<int> step, level;

@@ -92,9 +92,9 @@ void run_render(const Invocation& invocation) {
   auto starting = std::async(std::launch::async, [&] { return Engine(invocation.backend); });
   ModelPtr model;
   if (scene.is_cloud()) {
-    const LoadResources resources = load_resources_for(invocation);
-    model =
-        with_progress([&](Progress& progress) { return load_model(scene, {}, resources, progress).model; });
+    request.resources = load_resources_for(invocation);
+    model = with_progress(
+        [&](Progress& progress) { return load_model(scene, {}, request.resources, progress).model; });
     for (const std::string& warning : model->cloud->warnings) print_message(warning);
     for (const std::string& message : unknown_layers(scene, *model->cloud)) {
       if (invocation.names_layers && !model->cloud->is_partial) throw UsageError(message);

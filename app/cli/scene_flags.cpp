@@ -5,6 +5,7 @@
 #include "app/io/files/strings.hpp"
 #include "app/io/sensor/calibration.hpp"
 #include "app/io/sensor/rgbd.hpp"
+#include "app/loading/sequence.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
 #include "render/scene/edits.hpp"
@@ -54,6 +55,7 @@ void give_way(const SceneFlags& flags, Scene& scene) {
   if (flags.contains("demo")) {
     scene.kind = SceneKind::kCloud;
     scene.source = {};
+    if (scene.sequence != nullptr && !scene.sequence->sources.clouds.empty()) scene.sequence = nullptr;
   }
 }
 
@@ -61,15 +63,15 @@ bool names_a_pose_file(const std::string& text) {
   return text != "auto" && !parse_numbers(text) && (text.find(',') == std::string::npos || fs::exists(text));
 }
 
-/// Nothing for "auto".
-std::optional<Intrinsics> read_lens(const SceneFlags& flags, const std::string& text, Auto<4>& setting,
+/// Nothing for "auto". An RGB-D frame is lifted only through a pinhole.
+std::optional<Intrinsics> read_lens(const SceneFlags& flags, const std::string& text, bool is_of_a_frame,
                                     std::vector<std::string>& files_read) {
-  setting = {};
   if (text == "auto") return std::nullopt;
   const Calibration calibration = read_calibration(text);
-  setting = Auto<4>::of(calibration.lens.numbers());
   files_read.push_back(text);
-  if (!flags.contains(kPinholeFlag)) require_pinhole(calibration, text, "give --pinhole");
+  if (flags.contains(kPinholeFlag)) return calibration.lens;
+  if (calibration.whole_lens && !is_of_a_frame) return calibration.whole_lens;
+  require_pinhole(calibration, text, "give --pinhole");
   return calibration.lens;
 }
 
@@ -78,11 +80,13 @@ void apply_camera_or_plain_flag(const SceneFlags& flags, const Setting& setting,
   const std::string_view key = setting.key;
   const std::string& text = flags.at(setting.key);
   if (key == "intrinsics") {
-    const Intrinsics lens =
-        read_lens(flags, text, scene.camera.intrinsics, files_read).value_or(Intrinsics());
-    scene.camera.intrinsics_size = {{1.0 * lens.width, 1.0 * lens.height}, lens.width > 0 && lens.height > 0};
+    const bool is_of_a_frame = !scene.source.depth.empty() && !scene.source.depth_intrinsics.given;
+    const std::optional<Intrinsics> lens = read_lens(flags, text, is_of_a_frame, files_read);
+    set_lens(lens.value_or(Intrinsics()), scene.camera);
+    scene.camera.intrinsics.given = lens.has_value();
   } else if (key == "depth-intrinsics") {
-    const std::optional<Intrinsics> lens = read_lens(flags, text, scene.source.depth_intrinsics, files_read);
+    const std::optional<Intrinsics> lens = read_lens(flags, text, true, files_read);
+    scene.source.depth_intrinsics = {lens.value_or(Intrinsics()).numbers(), lens.has_value()};
     if (lens && !scene.source.depth.empty() && !scene.source.inputs.empty())
       check_calibrated_size(*lens, scene.source.inputs[0], scene.source.depth);
   } else if (key == "extrinsic" && names_a_pose_file(text)) {
@@ -149,6 +153,10 @@ std::vector<std::string> apply_flags(const SceneFlags& flags, const std::vector<
 
 void require_whole_camera(const SceneFlags& flags, const Scene& scene) {
   const CameraSettings& camera = scene.camera;
+  if (flags.contains("photo") && !scene.source.photo.empty() && !camera.is_calibrated()) {
+    throw UsageError(
+        "--photo needs the camera that took it: give --calibration, or --intrinsics and --extrinsic");
+  }
   if (!flags.contains("intrinsics") || !camera.intrinsics.given || !scene.is_cloud() ||
       scene.views_through_sensor())
     return;
@@ -160,8 +168,16 @@ void require_whole_camera(const SceneFlags& flags, const Scene& scene) {
         "--intrinsics needs the camera's pose: give --extrinsic, --poses or --eye. For points that are in "
         "the camera's own space, give --extrinsic 1,0,0,0,0,1,0,0,0,0,1,0; to frame the cloud, --view auto");
   }
-  if (!scene.size.given && !camera.intrinsics_size.given && !camera.plan.is_on)
-    throw UsageError("--intrinsics names no image size, which cx and cy belong to: give --size WxH");
+  require_size_of_lens("--intrinsics", scene);
+}
+
+void require_size_of_lens(const char* flag, const Scene& scene) {
+  const CameraSettings& camera = scene.camera;
+  if (scene.size.given || !camera.intrinsics.given || camera.intrinsics_size.given || camera.plan.is_on ||
+      scene.shows_photo())
+    return;
+  throw UsageError(
+      fmt::format("{} names no image size, which cx and cy belong to: give --size WxH, or --photo", flag));
 }
 
 std::vector<std::string> ignored_settings(const SceneFlags& flags, Scene scene) {

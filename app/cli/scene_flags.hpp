@@ -24,8 +24,10 @@ void add_other_half(SceneFlags& flags);
 std::vector<std::string> apply_flags(const SceneFlags& flags, const std::vector<std::string>& clouds,
                                      Scene& scene);
 
-/// Throws UsageError if --intrinsics comes without the pose or the image size that an exact camera needs.
+/// Throws UsageError if --intrinsics or --photo comes without the rest of an exact camera.
 void require_whole_camera(const SceneFlags& flags, const Scene& scene);
+/// Throws UsageError if nothing gives the size of the image that the lens from `flag` is for.
+void require_size_of_lens(const char* flag, const Scene& scene);
 
 /// A warning for each flag that changes nothing in the picture.
 std::vector<std::string> ignored_settings(const SceneFlags& flags, Scene scene);

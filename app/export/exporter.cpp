@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "app/export/frame_loader.hpp"
 #include "app/figures/scales.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/images/png.hpp"
@@ -32,23 +33,16 @@ Scene as_a_map(Scene scene) {
 }
 
 /// A profile's line chooses the points, whether the picture shows its slice or the plan.
-ModelPtr points_to_write(Scene scene, const ModelPtr& model, const ExportRequest& request,
-                         Progress& progress) {
+ModelPtr points_to_write(Scene scene, const ModelPtr& model, const fs::path& file, Progress& progress) {
   const bool is_sliced_anew = scene.profile.line.given && !std::exchange(scene.profile.is_on, true);
   ModelPtr points =
       is_sliced_anew ? prepare(model->cloud, ModelRequest(scene), progress, model.get()) : model;
   std::error_code missing;
-  if (points->shown.count == 0 && fs::file_size(request.points, missing) > 0 && !missing) {
-    throw Error(fmt::format("{} is left as it is, since there is no point to write: {}",
-                            request.points.string(), why_empty(*points, {})));
+  if (points->shown.count == 0 && fs::file_size(file, missing) > 0 && !missing) {
+    throw Error(fmt::format("{} is left as it is, since there is no point to write: {}", file.string(),
+                            why_empty(*points, {})));
   }
   return points;
-}
-
-/// The frame's size is fixed here, since the pose's lens may decide it.
-Scene posed_frame(Scene scene, const ModelPtr& model, const CameraPose& pose) {
-  pose_camera(pose, scene.camera);
-  return pinned(scene, model, natural_size(scene, model));
 }
 
 SavedFile save_shot(const Shot& shot, const ExportRequest& request, const Destination& to,
@@ -86,6 +80,157 @@ std::string empty_frames_warning(const std::vector<int>& frames, const std::stri
   return fmt::format("frames {} are empty: {}", fmt::join(runs, ", "), reason);
 }
 
+/// Writes the files of one request, and gathers its warnings.
+class Exporter {
+ public:
+  Exporter(Engine& engine, const ExportRequest& request, const OnUiThread& on_ui_thread, Progress& progress)
+      : engine_(engine), request_(request), on_ui_thread_(on_ui_thread), progress_(progress) {}
+
+  Exported run(const Scene& scene, const ModelPtr& model, Size size) {
+    if (request_.draws()) check_picture_size(scene, size);  // An RGB-D frame's size is known only now.
+    if (scene.is_cloud()) require_whole(scene, *model);
+    const bool writes_points_once = !request_.points.empty() && !request_.has_clouds();
+    const ModelPtr points =
+        writes_points_once ? points_to_write(scene, model, request_.points, progress_) : nullptr;
+    const std::string scene_text =
+        request_.scene.empty()
+            ? ""
+            : stored_text(scene_to_json(pinned(scene, model, size), request_.scene), request_.scene);
+    if (!request_.index.empty() && !request_.has_clouds())
+      numbers_.emplace(load_request_for(scene), *model->cloud, progress_);
+    const int count = request_.draws() || request_.has_clouds() ? std::max(request_.frames, 1) : 0;
+    progress_.begin("Saving", 2 * static_cast<uint64_t>(count));  // A frame is drawn, then written.
+    if (request_.sequence != nullptr) {
+      write_sequence(scene, model, size, count);
+    } else {
+      for (int index = 0; index < count; ++index)
+        write_frame(sequence_frame(scene, model, size, index, count, request_.fps), model, index);
+    }
+    if (writes_points_once) write_points(scene, *points, request_.points, progress_);
+    if (!request_.scene.empty()) write_text(to(request_.scene), scene_text);
+    if (!request_.table.empty()) {
+      const auto compare = [&](Renderer& renderer) { return compare_methods(renderer, scene, model, size); };
+      const std::optional<MethodTable>& shown = result_.shot.lab.table;
+      write_text(to(request_.table), (shown ? *shown : engine_.run(progress_, compare)).to_csv());
+    }
+    add_warnings(scene, model);
+    return std::move(result_);
+  }
+
+ private:
+  Destination to(const fs::path& file) const { return {file, request_.if_taken, &progress_}; }
+  void warn(const std::vector<std::string>& warnings) {
+    for (const std::string& warning : warnings) {
+      if (warned_.insert(warning).second) result_.warnings.push_back(warning);
+    }
+  }
+
+  void require_whole(const Scene& scene, const Model& model) const {
+    if (request_.keeps_going || !hides_missing_points(request_, scene.camera.plan.is_on, *model.cloud))
+      return;
+    throw Error(request_.has_clouds() ? scene.source.inputs[0] +
+                                            ": some of its points could not be read, so the frames stop "
+                                            "here; to go on, give --keep-going"
+                                      : "some of the points could not be read, so nothing is written; to "
+                                        "write the rest, give --keep-going");
+  }
+
+  void write_sequence(const Scene& scene, const ModelPtr& model, Size size, int count) {
+    // A camera that frames each cloud by itself would shake.
+    FrameLoader frames(scene.camera.is_calibrated() ? scene : pinned(scene, model, size), model, request_);
+    for (int index = 0; index < count; ++index) {
+      const auto [frame, own] = frames.next(progress_);
+      if (request_.has_clouds() && own != model) warn(own->cloud->warnings);
+      require_whole(frame, *own);
+      // The frame's lens or photograph may decide its size.
+      if (request_.draws()) write_frame(pinned(frame, own, natural_size(frame, own)), own, index);
+      if (request_.points.empty() || !request_.has_clouds()) continue;
+      Progress unwatched;  // The caller counts frames.
+      const fs::path file = request_.frame_name(request_.points, index);
+      write_points(frame, *points_to_write(frame, own, file, unwatched), file, unwatched);
+      if (!request_.draws()) progress_.advance(2);
+    }
+  }
+
+  /// The frame has a size.
+  void write_frame(Scene frame, const ModelPtr& model, int index) {
+    const Scene map = as_a_map(frame);
+    if (request_.picture.empty() && request_.has_maps()) frame = map;
+    const Size size = frame.size_or({});
+    CameraView camera_view;
+    const DepthImage depth = engine_.run(progress_, [&](Renderer& renderer) {
+      result_.drawn_on = renderer.backend().abilities();
+      // The first frame on a GPU also loads the kernels, which is not what a report's time is about.
+      if (request_.check && index == 0 && result_.drawn_on.frames_are_cheap)
+        renderer.draw(frame, model, size);
+      result_.shot = shoot(renderer, frame, model, size,
+                           request_.check || (request_.slide && !frame.blends(frame.depth_test)));
+      if (!request_.has_maps()) return DepthImage();
+      // Depths can be neither averaged nor enlarged, so such a picture's maps get a frame of their own.
+      const Frame& drawn = renderer.frame();
+      if (drawn.size != size || (map.look != frame.look && drawn.request.camera_view.splat.pixels > 1))
+        renderer.draw(map, model, size, {.run = drawn.run});
+      camera_view = renderer.frame().request.camera_view;
+      return request_.depth.empty() ? DepthImage() : renderer.depth();
+    });
+    progress_.advance(1);
+    const auto numbered = [&](const fs::path& file) { return to(request_.frame_name(file, index)); };
+    if (frame.is_cloud() && result_.shot.frame.tally.covered == 0)
+      empty_frames_by_reason_[why_empty(*model, result_.shot.frame.camera)].push_back(index);
+    if (!request_.picture.empty()) {
+      const SavedFile saved =
+          save_shot(result_.shot, request_, numbered(request_.picture), on_ui_thread_, progress_);
+      if (index == 0) {
+        result_.file = saved.file;
+        result_.carries_scene = saved.carries_scene;
+        warn(saved.warnings);
+      }
+    }
+    if (!request_.depth.empty())
+      overflowed_ += write_depth_file(numbered(request_.depth), depth, depth_scale_of(frame, *model));
+    if (!request_.index.empty()) {
+      Progress unwatched;  // The caller counts frames.
+      if (request_.has_clouds()) numbers_.emplace(load_request_for(frame), *model->cloud, unwatched);
+      write_index_file(numbered(request_.index), index_of(*model, camera_view, *numbers_, progress_));
+    }
+    if (index + 1 < request_.frames) progress_.advance(1);
+  }
+
+  void write_points(const Scene& scene, const Model& points, const fs::path& file, Progress& progress) {
+    const WrittenPoints written = write_shown_points(load_request_for(scene), points, to(file), progress);
+    if (!request_.draws() && result_.file.empty()) result_.file = file;
+    result_.points = result_.points.value_or(0) + written.points;
+    warn(written.warnings);
+    if (written.points == 0)
+      warn({fmt::format("{} holds no point: {}", file.string(), why_empty(points, {}))});
+  }
+
+  void add_warnings(const Scene& scene, const ModelPtr& model) {
+    warn(engine_.take_warnings());
+    for (const auto& [reason, frames] : empty_frames_by_reason_)
+      warn({request_.frames > 0 ? empty_frames_warning(frames, reason) : "the picture is empty: " + reason});
+    const CameraSettings& camera = scene.camera;
+    if (request_.draws() && scene.is_cloud() && camera.plan.is_on && !camera.target.given &&
+        crops(result_.shot.frame.camera, *model))
+      warn({"at this scale the plan does not fit the sheet, and shows its middle"});
+    if (overflowed_ == 0) return;
+    warn(
+        {fmt::format("{}: {} pixels are deeper than {:g}, which overflows 16 bits, and are left empty; lower "
+                     "--depth-scale, or write .pfm or .npy",
+                     request_.depth.string(), overflowed_, 65535 / depth_scale_of(scene, *model))});
+  }
+
+  Engine& engine_;
+  const ExportRequest& request_;
+  const OnUiThread& on_ui_thread_;
+  Progress& progress_;
+  Exported result_;
+  std::set<std::string> warned_;
+  std::optional<RecordNumbers> numbers_;
+  size_t overflowed_ = 0;
+  std::map<std::string, std::vector<int>> empty_frames_by_reason_;
+};
+
 }  // namespace
 
 SavedFile save_picture(const Image& image, const Scene* scene, const Model* model, const Destination& to,
@@ -102,95 +247,7 @@ SavedFile save_picture(const Image& image, const Scene* scene, const Model* mode
 
 Exported export_scene(Engine& engine, const Scene& scene, const ModelPtr& model, Size size,
                       const ExportRequest& request, const OnUiThread& on_ui_thread, Progress& progress) {
-  if (request.draws()) check_picture_size(scene, size);  // An RGB-D frame's size is known only now.
-  if (scene.is_cloud() && !request.keeps_going &&
-      hides_missing_points(request, scene.camera.plan.is_on, *model->cloud)) {
-    throw Error(
-        "some of the points could not be read, so nothing is written; to write the rest, give --keep-going");
-  }
-  const ModelPtr points = request.points.empty() ? nullptr : points_to_write(scene, model, request, progress);
-  const auto to = [&](const fs::path& file) { return Destination(file, request.if_taken, &progress); };
-  const std::string scene_text =
-      request.scene.empty()
-          ? ""
-          : stored_text(scene_to_json(pinned(scene, model, size), request.scene), request.scene);
-  std::optional<RecordNumbers> numbers;
-  if (!request.index.empty()) numbers.emplace(load_request_for(scene), *model->cloud, progress);
-  Exported result;
-  const int count = request.draws() ? std::max(request.frames, 1) : 0;
-  size_t overflowed = 0;
-  std::map<std::string, std::vector<int>> empty_frames_by_reason;
-  progress.begin("Saving", 2 * static_cast<uint64_t>(count));  // A frame is drawn, then written.
-  for (int index = 0; index < count; ++index) {
-    Scene frame = request.poses.empty() ? sequence_frame(scene, model, size, index, count, request.fps)
-                                        : posed_frame(scene, model, request.poses[index]);
-    const Scene map = as_a_map(frame);
-    if (request.picture.empty()) frame = map;
-    const Size frame_size = frame.size_or(size);
-    CameraView camera_view;
-    const DepthImage depth = engine.run(progress, [&](Renderer& renderer) {
-      result.drawn_on = renderer.backend().abilities();
-      // The first frame on a GPU also loads the kernels, which is not what a report's time is about.
-      if (request.check && index == 0 && result.drawn_on.frames_are_cheap)
-        renderer.draw(frame, model, frame_size);
-      result.shot = shoot(renderer, frame, model, frame_size,
-                          request.check || (request.slide && !frame.blends(frame.depth_test)));
-      if (request.depth.empty() && !numbers) return DepthImage();
-      // Depths can be neither averaged nor enlarged, so such a picture's maps get a frame of their own.
-      const Frame& drawn = renderer.frame();
-      if (drawn.size != frame_size || (map.look != frame.look && drawn.request.camera_view.splat.pixels > 1))
-        renderer.draw(map, model, frame_size, {.run = drawn.run});
-      camera_view = renderer.frame().request.camera_view;
-      return request.depth.empty() ? DepthImage() : renderer.depth();
-    });
-    progress.advance(1);
-    if (scene.is_cloud() && result.shot.frame.tally.covered == 0)
-      empty_frames_by_reason[why_empty(*model, result.shot.frame.camera)].push_back(index);
-    if (!request.picture.empty()) {
-      const SavedFile saved = save_shot(result.shot, request, to(request.frame_name(request.picture, index)),
-                                        on_ui_thread, progress);
-      if (index == 0) static_cast<SavedFile&>(result) = saved;
-    }
-    if (!request.depth.empty())
-      overflowed += write_depth_file(to(request.frame_name(request.depth, index)), depth,
-                                     depth_scale_of(scene, *model));
-    if (numbers)
-      write_index_file(to(request.frame_name(request.index, index)),
-                       index_of(*model, camera_view, *numbers, progress));
-    if (index + 1 < count) progress.advance(1);
-  }
-  if (!request.points.empty()) {
-    const WrittenPoints written =
-        write_shown_points(load_request_for(scene), *points, to(request.points), progress);
-    if (count == 0) result.file = request.points;
-    result.points = written.points;
-    result.warnings.insert(result.warnings.end(), written.warnings.begin(), written.warnings.end());
-    if (written.points == 0)
-      result.warnings.push_back(
-          fmt::format("{} holds no point: {}", request.points.string(), why_empty(*points, {})));
-  }
-  if (!request.scene.empty()) write_text(to(request.scene), scene_text);
-  if (!request.table.empty()) {
-    const auto compare = [&](Renderer& renderer) { return compare_methods(renderer, scene, model, size); };
-    const std::optional<MethodTable>& shown = result.shot.lab.table;
-    write_text(to(request.table), (shown ? *shown : engine.run(progress, compare)).to_csv());
-  }
-
-  for (const std::string& warning : engine.take_warnings()) result.warnings.push_back(warning);
-  for (const auto& [reason, frames] : empty_frames_by_reason)
-    result.warnings.push_back(request.frames > 0 ? empty_frames_warning(frames, reason)
-                                                 : "the picture is empty: " + reason);
-  const CameraSettings& camera = scene.camera;
-  if (count > 0 && scene.is_cloud() && camera.plan.is_on && !camera.target.given &&
-      crops(result.shot.frame.camera, *model))
-    result.warnings.emplace_back("at this scale the plan does not fit the sheet, and shows its middle");
-  if (overflowed > 0) {
-    result.warnings.push_back(
-        fmt::format("{}: {} pixels are deeper than {:g}, which overflows 16 bits, and are left empty; lower "
-                    "--depth-scale, or write .pfm or .npy",
-                    request.depth.string(), overflowed, 65535 / depth_scale_of(scene, *model)));
-  }
-  return result;
+  return Exporter(engine, request, on_ui_thread, progress).run(scene, model, size);
 }
 
 }  // namespace pixelrace

@@ -11,15 +11,6 @@
 
 namespace pixelrace {
 
-void pose_camera(const CameraPose& pose, CameraSettings& camera) {
-  camera.extrinsic = Auto<16>::of(pose.extrinsic);
-  if (!pose.lens) return;
-  const Intrinsics& lens = *pose.lens;
-  camera.intrinsics = Auto<4>::of(lens.numbers());
-  camera.intrinsics_size = {{1.0 * lens.width, 1.0 * lens.height}, lens.width > 0 && lens.height > 0};
-  camera.fov = {};
-}
-
 bool ExportRequest::suits_a_slide() const {
   return depth.empty() && index.empty() && frames == 0 && lower_extension(picture) != ".pbm";
 }
@@ -45,10 +36,11 @@ std::vector<Output> ExportRequest::outputs(const Progress& progress) const {
     if (!picture.empty()) all.push_back({frame_name(picture, frame), picture_kind});
     if (!depth.empty()) all.push_back({frame_name(depth, frame), depth_file_kind(depth)});
     if (!index.empty()) all.push_back({frame_name(index, frame), kIndexKind});
+    if (!points.empty() && has_clouds()) all.push_back({frame_name(points, frame), kPointCloudKind});
   }
   if (!scene.empty()) all.push_back({scene, json_kind(kSceneFormat.name)});
   if (!table.empty()) all.push_back({table, table_kind(MethodTable().to_csv())});
-  if (!points.empty()) all.push_back({points, kPointCloudKind});
+  if (!points.empty() && !has_clouds()) all.push_back({points, kPointCloudKind});
   return all;
 }
 
@@ -81,11 +73,17 @@ void check_request(const ExportRequest& request, const Scene& scene, Size size, 
     }
   }
   if (request.draws()) check_picture_size(scene, size);
-  if (!request.poses.empty() && !scene.is_cloud()) throw UsageError("--poses needs a cloud");
-  Scene posed = scene;
-  for (const CameraPose& pose : request.poses) {
-    pose_camera(pose, posed.camera);
-    check_picture_size(posed, natural_size(posed, nullptr));
+  std::vector<fs::path> inputs = request.other_inputs;
+  for (const std::string& file : scene.source.files()) inputs.emplace_back(file);
+  if (request.sequence != nullptr) {
+    if (!scene.is_cloud()) throw UsageError("--poses and sequences need a cloud");
+    Scene posed = scene;
+    for (const SequenceFrame& frame : request.sequence->frames) {
+      if (frame.camera) pose_camera(*frame.camera, posed.camera);
+      check_picture_size(posed, natural_size(posed, nullptr));
+      inputs.insert(inputs.end(), {frame.cloud, frame.photo, frame.calibration});
+    }
+    std::erase(inputs, fs::path());
   }
   if (!request.index.empty()) {
     if (!scene.is_cloud()) throw UsageError("--index-out needs a cloud");
@@ -100,8 +98,6 @@ void check_request(const ExportRequest& request, const Scene& scene, Size size, 
     if (!scene.is_cloud()) throw UsageError("--points-out needs a cloud");
     check_points_file_name(request.points);
   }
-  std::vector<fs::path> inputs = request.other_inputs;
-  for (const std::string& file : scene.source.files()) inputs.emplace_back(file);
   OutputCheck outputs(inputs, request.if_taken);
   for (const Output& output : request.outputs(progress)) {
     progress.check();

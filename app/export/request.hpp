@@ -1,16 +1,14 @@
 #pragma once
 
 #include "app/io/files/output_file.hpp"
-#include "app/io/sensor/trajectory.hpp"
+#include "app/loading/load_cloud.hpp"
+#include "app/loading/sequence.hpp"
 #include "app/scene/lesson.hpp"
 #include "render/model/model.hpp"
 
 namespace pixelrace {
 
 constexpr int kMostFrames = 1'000'000;
-
-/// Does what --extrinsic does, and --intrinsics too if the pose has a lens.
-void pose_camera(const CameraPose& pose, CameraSettings& camera);
 
 /// A request names the files to write. An empty name means none.
 struct ExportRequest {
@@ -23,8 +21,10 @@ struct ExportRequest {
   bool keeps_going = false;
   /// Above 0, this many numbered frames are written.
   int frames = 0;
-  /// Each frame has a pose, in place of a turntable, unless this is empty.
-  std::vector<CameraPose> poses;
+  /// The frames are those of this, in place of a turntable, unless it is null. Their files are loaded with
+  /// these.
+  SequencePtr sequence;
+  LoadResources resources;
   double fps = 30;
   bool check = false;
   /// These files were read besides the scene's own, such as a lesson or a calibration.
@@ -33,8 +33,11 @@ struct ExportRequest {
   std::optional<Slide> slide;
   Size slide_size;
 
-  /// Some file needs a frame to be drawn.
-  bool draws() const { return !picture.empty() || !depth.empty() || !index.empty(); }
+  bool has_maps() const { return !depth.empty() || !index.empty(); }
+  /// Some file, or the report, needs a frame to be drawn.
+  bool draws() const { return !picture.empty() || has_maps() || check; }
+  /// Each frame has a cloud of its own, and so a numbered file of points.
+  bool has_clouds() const { return sequence != nullptr && sequence->has_clouds(); }
   /// Depth, frames and a bitmap are data, whose pixels must be those of the scene.
   bool suits_a_slide() const;
   /// Returns the size to draw the scene at. `model` may be null.

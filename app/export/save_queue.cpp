@@ -64,6 +64,7 @@ void SaveQueue::save(std::shared_ptr<const ArrayPicture> picture, const std::str
 
 void SaveQueue::render(const ExportDevice& device, const Scene& scene, ExportRequest request) {
   request.embed_scene = request.embed_scene && bench_.can_reopen(scene);
+  request.resources = bench_.resources;
   jobs_.emplace_back([=, this, complete_model = bench_.complete_model_getter()](Progress& progress) {
     if (request.if_taken != IfTaken::kNextNumber)
       check_request(request, scene, natural_size(scene, nullptr), progress);

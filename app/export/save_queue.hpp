@@ -6,7 +6,7 @@
 #include "app/export/buffer_shot.hpp"
 #include "app/export/exporter.hpp"
 #include "app/state/job.hpp"
-#include "app/state/workbench.hpp"
+#include "app/state/workbench/workbench.hpp"
 
 namespace pixelrace {
 

@@ -24,7 +24,7 @@ void draw_cloud(Renderer& renderer, Shot& shot, Size size, bool check) {
       .check = check || may_be_simulated || lab.panel == LabPanel::kPlot || lab.panel == LabPanel::kInspector,
       .supersample = scene.supersample()};
   Scene drawn = scene;
-  if (!drawn.camera.intrinsics_size.given && !drawn.views_through_sensor())
+  if (!drawn.camera.intrinsics_size.given && !drawn.has_image_of_lens())
     drawn.camera.intrinsics_size = drawn.size;
   const Size drawn_size{size.width * options.supersample, size.height * options.supersample};
 

@@ -238,7 +238,7 @@ void draw_legend(ImDrawList& list, const Overlay& overlay, const Area& room) {
                                  : 1);
   if (is_caption && scene.presentation.legend == Switch::kOff) return;
   if (scene.is_cloud() && !is_plain) return draw_race_legend(list, overlay, room);
-  const bool by_depth = scene.colouring.by == "depth";
+  const bool by_depth = scene.colours_by_depth();
   if (!is_of_colours || (!by_depth && overlay.model->paint.kind == Paint::Kind::kRgb)) {
     if (is_caption)
       const Card card(list, overlay, room, headline_of(scene, overlay.frame), 0,

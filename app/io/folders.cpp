@@ -11,6 +11,7 @@
 #include "app/io/formats.hpp"
 #include "app/io/las/header.hpp"
 #include "app/io/las/laz.hpp"
+#include "app/io/sensor/colmap.hpp"
 #include "app/io/text/survey.hpp"
 #include "cuda/base/error.hpp"
 
@@ -158,6 +159,18 @@ std::vector<std::string> files_in(const fs::path& folder, const Progress& progre
     }
   }
   if (error) throw Error(folder.string() + ": " + error.message());
+  // The rest of a COLMAP model is cameras, or the same points in another format.
+  if (const std::optional<ColmapModel> model = colmap_model_in(folder); model && fs::exists(model->points)) {
+    std::erase_if(files, [&](const fs::path& file) {
+      return std::ranges::count(std::array{"cameras", "images", "points3D", "rigs", "frames"}, file.stem()) >
+                 0 &&
+             file != model->points;
+    });
+  }
+  // A project's further models have coordinates of their own.
+  if (colmap_model_in(folder / "0"))
+    std::erase_if(folders,
+                  [&](const fs::path& inner) { return inner.filename() != "0" && colmap_model_in(inner); });
   std::vector<std::string> inner_files;
   for (const std::string& inner : folders)
     std::ranges::copy(files_in(inner, progress), std::back_inserter(inner_files));

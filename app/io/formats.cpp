@@ -12,11 +12,15 @@
 namespace pixelrace {
 
 extern const Format kPlyFormat, kPcdFormat, kLasFormat, kE57Format, kSweepFormat, kTextFormat;
+/// It goes by its whole name, and so is in no list.
+extern const Format kColmapFormat;
 
 namespace {
 
 constexpr std::array kFormats{&kPlyFormat, &kPcdFormat,   &kLasFormat,
                               &kE57Format, &kSweepFormat, &kTextFormat};
+
+constexpr std::string_view kLfsStart = "version https://git-lfs";
 
 const Format* format_by_name(const fs::path& path) {
   const std::string ending = lower_extension(path);
@@ -38,6 +42,10 @@ std::string all_names() {
 const Format& format_of(const InputFile& file, const ReadOptions& options) {
   const std::string start = file.read_up_to(0, 40);
   if (start.empty()) file.fail("expected a point cloud, found an empty file");
+  const std::string name = lower_case(file.path().filename().string());
+  if (name.starts_with("points3d") && name.ends_with(".bin") && options.columns.empty() &&
+      !start.starts_with(kLfsStart))
+    return kColmapFormat;
   for (const Format* format : kFormats) {
     const auto is_start = [&](std::string_view signature) { return start.starts_with(signature); };
     if (std::ranges::any_of(format->signatures, is_start)) return *format;
@@ -45,9 +53,11 @@ const Format& format_of(const InputFile& file, const ReadOptions& options) {
   const Format* named = format_by_name(file.path());
   if (start.starts_with(kPngSignature) ||
       (start.starts_with(kJpegSignature) && (named == nullptr || !named->begins_with_anything))) {
-    file.fail("expected a point cloud, found an image. For an RGB-D frame, add --depth and --intrinsics");
+    file.fail(
+        "expected a point cloud, found an image. Give a photograph as --photo. For an RGB-D frame, add "
+        "--depth and --intrinsics");
   }
-  if (start.starts_with("version https://git-lfs")) {
+  if (start.starts_with(kLfsStart)) {
     file.fail("expected a point cloud, found a Git LFS pointer; fetch the file with \"git lfs pull\"");
   }
   if (named != nullptr) return *named;

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "app/cache/entry.hpp"
+#include "app/io/images/raster_files.hpp"
 #include "app/loading/inputs.hpp"
 #include "cuda/base/error.hpp"
 #include "render/cloud/layer_builder.hpp"
@@ -32,6 +33,11 @@ class Loader {
   }
 
   CloudPtr load(const CloudWatcher& watcher) {
+    if (!request_.photo.empty()) {
+      const InputFile file(request_.photo);
+      photo_fingerprint_ = file.fingerprint();
+      photo_ = std::make_shared<Image>(read_picture(file));
+    }
     if (inputs_.are_files()) {
       for (size_t index = 0; index < inputs_.size(); ++index)
         builders_[index].post([this, index] { start_file(index); });
@@ -135,6 +141,8 @@ class Loader {
     cloud->names = std::move(names);
     inputs_.account_for(failures, *cloud, cloud->layers.empty() ? nullptr : &cloud->layers[0]->summary);
     cloud->fingerprints = inputs_.fingerprints();
+    cloud->photo = photo_;
+    if (photo_ != nullptr) cloud->fingerprints.push_back(photo_fingerprint_);
     if (inputs_.are_thinned() || !inputs_.are_files())
       cloud->points_in_files = std::max(inputs_.points_in_files(), cloud->points);
     const std::lock_guard lock(cache_warning_->mutex);
@@ -165,6 +173,8 @@ class Loader {
   /// The earlier cloud's layers, by their paths and scans.
   std::map<std::pair<std::string, size_t>, size_t> earlier_layers_;
   std::atomic<bool> has_written_ = false;
+  std::shared_ptr<const Image> photo_;
+  std::string photo_fingerprint_;
 
   CloudPtr partial_;
   uint64_t changes_seen_ = 0;

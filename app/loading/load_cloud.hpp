@@ -29,6 +29,7 @@ struct LoadRequest {
   std::string colour_by = "auto";
   /// A cloud that was read in the same way, whose layers are taken where their files are the same; or null.
   CloudPtr earlier;
+  fs::path photo;
 };
 
 /// What a load may use. None of it changes the picture.

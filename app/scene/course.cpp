@@ -99,7 +99,7 @@ Course read_course(const Json& json, const fs::path& file, const ReadText& read,
     if (std::ranges::count(course.levels, level.name, &Level::name) > 0)
       throw Error(fmt::format("{}: another level has the \"name\" {} too", place, level.name));
     const Json settings = each.value("scene", Json::object());
-    for (const char* key : {"task", "kernel-text", "grid", "inputs", "depth"}) {
+    for (const char* key : {"task", "kernel-text", "grid", "inputs", "depth", "photo", "sequence"}) {
       if (settings.contains(key))
         throw Error(fmt::format("{}: a level's scene cannot set \"{}\"", place, key));
     }

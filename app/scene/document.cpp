@@ -9,6 +9,7 @@
 #include "app/io/files/strings.hpp"
 #include "app/io/folders.hpp"
 #include "app/io/images/png.hpp"
+#include "app/io/overlap.hpp"
 #include "app/scene/embedded_scene.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/setting_text.hpp"
@@ -51,7 +52,8 @@ Document open_inputs(const std::vector<std::string>& inputs, bool rgbd, Progress
       throw Error(input + ": this is the picture of a program's buffer. Open the program instead");
     if (!text && ending == ".png" && !rgbd) {
       throw Error(input +
-                  ": this picture carries no Pixelrace scene. As the colour image of an RGB-D pair it needs "
+                  ": this picture carries no Pixelrace scene. A photograph goes with --photo. As the colour "
+                  "image of an RGB-D pair it needs "
                   "--depth and --intrinsics");
     }
     if (!text) {
@@ -86,6 +88,7 @@ Document open_inputs(const std::vector<std::string>& inputs, bool rgbd, Progress
   if (document.scene) {
     if (!document.clouds.empty()) {
       document.scene->source.inputs.clear();
+      document.scene->sequence = nullptr;
       document.scene->fingerprints.clear();
     }
     document.mismatch = locate_files(*document.scene, folder, progress, paths);
@@ -107,7 +110,11 @@ std::string command_line_for(const Scene& scene) {
   // An absolute path also keeps a name that starts with a dash from being read as a flag.
   for (const std::string& input : copy.source.inputs)
     command += " " + shell_word(fs::absolute(input).string());
-  if (!copy.source.depth.empty()) copy.source.depth = fs::absolute(copy.source.depth).string();
+  if (are_overlapping_sweeps(copy.source.inputs, copy.source.columns, Progress())) command += " --merge";
+  if (!scene.shows_photo()) copy.source.photo.clear();
+  for (std::string* image : {&copy.source.depth, &copy.source.photo}) {
+    if (!image->empty()) *image = fs::absolute(*image).string();
+  }
   rename_argument_files(copy.kernel, [](const std::string& path) { return fs::absolute(path).string(); });
   if (const Task& task = *scene.kernel.task; task.has_picture()) {
     if (!task.definition().is_built_in)

@@ -89,10 +89,16 @@ void omit_hidden_files(Scene& scene, const Model& model) {
     scene.source.inputs.push_back(inputs.at(input));
     if (input < fingerprints.size()) scene.fingerprints.push_back(fingerprints[input]);
   }
+  if (!scene.source.photo.empty() && fingerprints.size() > inputs.size())
+    scene.fingerprints.push_back(fingerprints.back());
 }
 
 Scene public_part(Scene scene, const Model* model, const fs::path& picture) {
   if (!scene.is_cloud()) omit_cloud(scene);
+  if (!scene.source.photo.empty() && !scene.shows_photo()) {
+    scene.source.photo.clear();
+    if (!scene.fingerprints.empty()) scene.fingerprints.pop_back();
+  }
   if (model != nullptr && !scene.source.inputs.empty() && scene.source.depth.empty())
     omit_hidden_files(scene, *model);
   for (std::string* file : scene.source.file_slots()) *file = beside(picture, *file);
@@ -105,7 +111,7 @@ Scene public_part(Scene scene, const Model* model, const fs::path& picture) {
 /// The picture states this, so no folder goes into it: a guess could be tried against it. The same picture
 /// then has the same bytes on any computer.
 std::string record_name(Json omitted, const Scene& scene, const Json& shown) {
-  for (const char* key : {"inputs", "depth", "hide", "tint", "args"}) omitted.erase(key);
+  for (const char* key : {"inputs", "depth", "photo", "hide", "tint", "args"}) omitted.erase(key);
   return digest_of(
       {omitted, scene.fingerprints, shown["inputs"], shown["hide"], shown["tint"], shown["args"]});
 }
@@ -147,7 +153,8 @@ std::vector<size_t> shown_inputs(const Model& model) {
   return inputs;
 }
 
-EmbeddedScene embed_scene(const Scene& scene, const Model* model, const fs::path& picture) {
+EmbeddedScene embed_scene(Scene scene, const Model* model, const fs::path& picture) {
+  scene.sequence = nullptr;  // A picture is one frame.
   const Json whole = scene_to_json(scene, picture);
   const Scene part = public_part(scene, model, picture);
   if (scene.is_cloud() && part.source.inputs.empty() != scene.source.inputs.empty()) return {};
@@ -157,7 +164,7 @@ EmbeddedScene embed_scene(const Scene& scene, const Model* model, const fs::path
     if (value != shown[key]) omitted[key] = value;
   }
   // Even a file beside the picture needs a record, for when the picture is moved.
-  if (omitted.empty() && scene.source.inputs.empty()) return {stored_text(shown, picture)};
+  if (omitted.empty() && scene.source.files().empty()) return {stored_text(shown, picture)};
   const std::string name = record_name(omitted, scene, shown);
   shown["omits"] = {{"record", name},
                     {"kernel", needs_own_kernel(scene) && part.kernel.text != scene.kernel.text}};

@@ -19,7 +19,7 @@ struct EmbeddedScene {
 };
 
 /// Writes the record. `model` is the scene's, or null. Throws Error if the scene would not open again.
-EmbeddedScene embed_scene(const Scene& scene, const Model* model, const fs::path& picture);
+EmbeddedScene embed_scene(Scene scene, const Model* model, const fs::path& picture);
 
 struct RecalledScene {
   Scene scene;

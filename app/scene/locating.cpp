@@ -2,6 +2,7 @@
 
 #include "app/io/files/input_file.hpp"
 #include "app/io/folders.hpp"
+#include "app/loading/sequence.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
@@ -44,6 +45,16 @@ std::optional<FileMismatch> locate_file(std::string& path, const std::string& fi
           beside)};
 }
 
+/// The frame that was stored needs none of the others, so it opens even if they are gone.
+void list_stored_frames(Scene& scene, Progress& progress) try {
+  if (scene.sequence == nullptr || !scene.sequence->frames.empty()) return;
+  Sequence listed = list_frames(scene.sequence->sources, progress);
+  scene.frame = std::min(scene.frame, listed.frames.size() - 1);
+  scene.sequence = std::make_shared<Sequence>(std::move(listed));
+} catch (const Error&) {
+  return;
+}
+
 }  // namespace
 
 bool has_its_files(const Scene& scene) {
@@ -59,6 +70,7 @@ std::optional<FileMismatch> locate_files(Scene& scene, const fs::path& folder, P
   // Only a scene that was written by hand names a folder.
   std::vector<std::string>& inputs = scene.source.inputs;
   if (std::exchange(inputs, with_folders_opened(inputs, progress)) != inputs) scene.fingerprints.clear();
+  list_stored_frames(scene, progress);
   const std::vector<std::string*> files = scene.source.file_slots();
   std::optional<FileMismatch> first;
   size_t count = 0;

@@ -26,6 +26,8 @@ Size natural_size(const Scene& scene, const ModelPtr& model) {
   const CameraSettings& camera = scene.camera;
   if (scene.size.given || !scene.is_cloud()) return scene.size_or({1280, 720});
   if (camera.plan.is_on) return size_of_paper(camera.plan, model);
+  if (scene.shows_photo() && model != nullptr && model->cloud->photo != nullptr)
+    return {model->cloud->photo->width, model->cloud->photo->height};
   if (camera.intrinsics_size.given)
     return {static_cast<int>(camera.intrinsics_size[0]), static_cast<int>(camera.intrinsics_size[1])};
   return model != nullptr && model->cloud->sensor
@@ -57,7 +59,7 @@ Scene resized(Scene scene, Size to) {
     place.values = {along(place[0], from.width, to.width), along(place[1], from.height, to.height)};
   };
   if (scene.is_cloud()) {
-    if (scene.camera.intrinsics.given && !scene.camera.intrinsics_size.given && !scene.views_through_sensor())
+    if (scene.camera.intrinsics.given && !scene.camera.intrinsics_size.given && !scene.has_image_of_lens())
       scene.camera.intrinsics_size = scene.size;
     double& point_size = scene.look.point_size.values[0];
     point_size = clamped(std::round(point_size * factor), 1.0, 64.0);

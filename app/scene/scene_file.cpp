@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "app/io/files/input_file.hpp"
+#include "app/loading/sequence.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/setting_text.hpp"
 #include "app/scene/task_file.hpp"
@@ -35,7 +36,7 @@ Json setting_to_json(const Setting& setting) {
   if (numbers == nullptr || (numbers->given != nullptr && !*numbers->given)) return format_setting(setting);
   if (numbers->count == 1) return number_to_json(numbers->values[0]);
   Json list = Json::array();
-  for (const double value : std::span(numbers->values, numbers->count)) list.push_back(number_to_json(value));
+  for (const double value : values_of(*numbers)) list.push_back(number_to_json(value));
   return list;
 }
 
@@ -117,6 +118,41 @@ std::string relative_to(const std::string& path, const fs::path& folder) {
       .generic_string();
 }
 
+Json sequence_to_json(const Scene& scene, const fs::path& folder) {
+  const FrameSources& sources = scene.sequence->sources;
+  const auto stored = [&](const std::string& path) {
+    return path.empty() ? path : escape_bytes(relative_to(path, folder));
+  };
+  Json clouds = Json::array();
+  if (sources.grouping == Grouping::kSequence)
+    std::ranges::transform(sources.clouds, std::back_inserter(clouds), stored);
+  return {{"frame", scene.frame},
+          {"clouds", clouds},
+          {"calibration", stored(sources.calibration)},
+          {"camera", escape_bytes(sources.camera)},
+          {"photos", stored(sources.photos)}};
+}
+
+/// Its frames are listed when the scene's files are located.
+void read_sequence(const Json& json, const fs::path& folder, const std::string& place, Scene& scene) {
+  check_keys(json, {"frame", "clouds", "calibration", "camera", "photos"}, place);
+  const auto located = [&](const std::string& path) {
+    return path.empty() ? path : (folder / path).lexically_normal().string();
+  };
+  const auto text = [&](const char* key) { return unescape_bytes(text_at(json, key, place)); };
+  FrameSources sources{strings_at(json, "clouds", "a file name", place), Grouping::kSequence,
+                       located(text("calibration")), text("camera"), located(text("photos"))};
+  std::ranges::transform(sources.clouds, sources.clouds.begin(), located);
+  if (sources.clouds.empty()) {
+    sources.clouds = scene.source.inputs;
+    sources.grouping = Grouping::kMerged;
+  }
+  const Json frame = json.value("frame", Json(0U));
+  if (!frame.is_number_unsigned()) refuse_value(frame, "frame", "a whole number from 0", place);
+  scene.frame = frame.get<size_t>();
+  scene.sequence = std::make_shared<Sequence>(Sequence{std::move(sources)});
+}
+
 }  // namespace
 
 fs::path folder_of(const fs::path& file) { return fs::weakly_canonical(fs::absolute(file)).parent_path(); }
@@ -131,12 +167,15 @@ Json scene_to_json(const Scene& scene, const fs::path& file) {
   validate_stored(copy, refusal_for(file));
   const fs::path folder = folder_of(file);
   for (std::string& input : copy.source.inputs) input = escape_bytes(relative_to(input, folder));
-  if (!copy.source.depth.empty()) copy.source.depth = relative_to(copy.source.depth, folder);
+  for (std::string* image : {&copy.source.depth, &copy.source.photo}) {
+    if (!image->empty()) *image = relative_to(*image, folder);
+  }
   rename_argument_files(copy.kernel, [&](const std::string& path) { return relative_to(path, folder); });
   Json json = kSceneFormat.with({{"inputs", copy.source.inputs},
                                  {"fingerprints", copy.fingerprints},
                                  {"task", task_to_json(copy.kernel.named_task()->definition())}});
   write_settings(describe(copy), json);
+  if (scene.sequence != nullptr) json["sequence"] = sequence_to_json(scene, folder);
   json["viewpoints"] = Json::array();
   for (Viewpoint& viewpoint : copy.viewpoints) {
     Json entry{{"name", viewpoint.name}};
@@ -165,7 +204,8 @@ fs::path save_scene(const Scene& scene, const Destination& to) {
 
 Scene scene_from_json(const Json& json, const fs::path& file, const std::string& place, Scene scene) {
   read_settings(describe(scene), json,
-                {"format", "version", "inputs", "fingerprints", "task", "viewpoints", "omits"}, place);
+                {"format", "version", "inputs", "fingerprints", "task", "sequence", "viewpoints", "omits"},
+                place);
   if (json.contains("kernel-text")) scene.kernel.headers = {};
   if (json.contains("task")) {
     scene.kernel.task = task_from_json(json["task"], place);
@@ -177,6 +217,7 @@ Scene scene_from_json(const Json& json, const fs::path& file, const std::string&
   for (std::string* path : scene.source.file_slots()) *path = (folder / *path).lexically_normal().string();
   rename_argument_files(scene.kernel,
                         [&](const std::string& path) { return (folder / path).lexically_normal().string(); });
+  if (json.contains("sequence")) read_sequence(json["sequence"], folder, place + ": sequence", scene);
   scene.fingerprints = strings_at(json, "fingerprints", "a string", place);
   // A list that no longer matches was left behind when the inputs were edited by hand.
   if (scene.fingerprints.size() != scene.source.files().size()) scene.fingerprints.clear();

@@ -9,8 +9,8 @@ namespace pixelrace {
 
 /// Version 2 adds "fingerprints" and "run", version 3 the kernel and the stepper's keys, version 4 those of
 /// tasks, version 5 those of filters, layers, cuts, units and plans, and version 6 a picture's "omits".
-/// All may be left out. Version 7 adds the kind "program".
-constexpr StoredFormat kSceneFormat{"pixelrace-scene", 7};
+/// All may be left out. Version 7 adds the kind "program", and version 8 lenses, photographs and "sequence".
+constexpr StoredFormat kSceneFormat{"pixelrace-scene", 8};
 
 /// Every setting is written, so that a later change of a default cannot alter a saved scene. Paths are
 /// relative to the folder of `file`. Throws Error rather than give a text that would not open again.

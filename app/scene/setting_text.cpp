@@ -38,6 +38,11 @@ void parse_colour(const Setting& setting, std::string_view text, uint32_t& colou
   colour = *value;
 }
 
+bool takes_count(const Setting::Numbers* numbers, size_t count) {
+  if (numbers == nullptr) return count == 1;
+  return count == numbers->count || std::ranges::count(numbers->shorter_counts, count) > 0;
+}
+
 void parse_numeric(const Setting& setting, std::string_view text) {
   std::string list(text);
   if (setting.form != nullptr && setting.form == std::string_view("1:N") && list.starts_with("1:")) {
@@ -49,7 +54,7 @@ void parse_numeric(const Setting& setting, std::string_view text) {
         list.begin(), list.end(), [](char c) { return c == 'x' || c == 'X'; }, ',');
   const auto values = parse_numbers(list);
   const auto* numbers = std::get_if<Setting::Numbers>(&setting.field);
-  if (!values || values->size() != (numbers != nullptr ? numbers->count : 1)) refuse(setting, text);
+  if (!values || !takes_count(numbers, values->size())) refuse(setting, text);
   assign_numbers(setting, *values);
 }
 
@@ -64,10 +69,19 @@ std::vector<std::string> items_in(std::string_view lines) {
 
 }  // namespace
 
+std::span<const double> values_of(const Setting::Numbers& numbers) {
+  const std::span<const double> all(numbers.values, numbers.count);
+  for (const size_t count : numbers.shorter_counts) {
+    if (std::ranges::all_of(all.subspan(count), [](double value) { return value == 0; }))
+      return all.first(count);
+  }
+  return all;
+}
+
 void assign_numbers(const Setting& setting, std::span<const double> values) {
   const auto* numbers = std::get_if<Setting::Numbers>(&setting.field);
   const size_t count = numbers != nullptr ? numbers->count : 1;
-  if (values.size() != count) {
+  if (!takes_count(numbers, values.size())) {
     throw UsageError(
         fmt::format("expected {} number{}, found {}", count, count == 1 ? "" : "s", values.size()));
   }
@@ -76,7 +90,7 @@ void assign_numbers(const Setting& setting, std::span<const double> values) {
     *std::get<int64_t*>(setting.field) = static_cast<int64_t>(values[0]);
     return;
   }
-  std::copy(values.begin(), values.end(), numbers->values);
+  std::fill(std::ranges::copy(values, numbers->values).out, numbers->values + count, 0);
   if (numbers->given != nullptr) *numbers->given = true;
 }
 
@@ -111,8 +125,7 @@ std::string format_setting(const Setting& setting) {
                  [](const ParsedText* value) { return value->text(); },
                  [&](const Setting::Numbers& numbers) -> std::string {
                    if (numbers.given != nullptr && !*numbers.given) return "auto";
-                   return fmt::format("{}", fmt::join(numbers.values, numbers.values + numbers.count,
-                                                      is_size(setting) ? "x" : ","));
+                   return fmt::format("{}", fmt::join(values_of(numbers), is_size(setting) ? "x" : ","));
                  },
                  [](const Setting::Choice& choice) -> std::string { return choice.names[*choice.index]; },
                  [](const Setting::Colour& colour) -> std::string {

@@ -26,4 +26,7 @@ const Setting* find_setting(const SettingList& settings, std::string_view key);
 /// The name that takes the fewest edits to reach.
 std::string nearest_name(std::string_view wrong, const std::vector<std::string>& names);
 
+/// Leaves off the zeros at the end that need not be given.
+std::span<const double> values_of(const Setting::Numbers& numbers);
+
 }  // namespace pixelrace

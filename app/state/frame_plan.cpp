@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "app/scene/pinning.hpp"
+
 namespace pixelrace {
 namespace {
 
@@ -74,6 +76,8 @@ bool counts_automatically(const Model& model, const Abilities& abilities) {
 }
 
 Size requested_size(const FramePlan* shown, const FrameRequest& request) {
+  if (request.scene.shows_photo() && request.model != nullptr && request.model->cloud->photo != nullptr)
+    return natural_size(request.scene, request.model);
   // A frozen frame keeps its size, or opening a panel beside it would run the race again.
   const bool keeps_size =
       request.frozen && request.scene.is_cloud() && shown != nullptr && shown->scene.is_cloud();

@@ -9,7 +9,7 @@
 #include "app/state/lab_results.hpp"
 #include "app/state/program/session.hpp"
 #include "app/state/stepping_session.hpp"
-#include "app/state/workbench.hpp"
+#include "app/state/workbench/workbench.hpp"
 
 namespace pixelrace {
 

@@ -39,6 +39,7 @@ LoadRequest load_request_for(const Scene& scene) {
                       source.depth_scale.value_or(0, kDepthStepsAMetre), source.demo};
   if (source.points.given) request.points = static_cast<uint64_t>(source.points[0]);
   request.colour_by = scene.colouring.by;
+  request.photo = source.photo;
   const Auto<4>& lens = source.depth_intrinsics.given ? source.depth_intrinsics : scene.camera.intrinsics;
   const Auto<2> calibrated = scene.views_through_sensor() ? scene.camera.intrinsics_size : Auto<2>();
   if (lens.given) {
@@ -61,6 +62,7 @@ LoadedModel load_model(const Scene& scene, const LoadedModel& previous, const Lo
   LoadRequest request = load_request_for(scene);
   Source with_new_inputs = previous.source;
   with_new_inputs.inputs = scene.source.inputs;
+  with_new_inputs.photo = scene.source.photo;
   if (previous.is_complete() && with_new_inputs == scene.source && !scene.source.points.given)
     request.earlier = previous.model->cloud;
   if (preview == nullptr)

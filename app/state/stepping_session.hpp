@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/state/lab_results.hpp"
-#include "app/state/workbench.hpp"
+#include "app/state/workbench/workbench.hpp"
 #include "cuda/emulator/recording/recorded_race.hpp"
 
 namespace pixelrace {

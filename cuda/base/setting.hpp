@@ -55,6 +55,8 @@ struct Setting {
     double* values;
     size_t count;
     bool* given;  // null where there is no automatic value
+    /// So few will do as well, in rising order. The rest are then 0.
+    std::span<const size_t> shorter_counts{};
   };
   struct Choice {
     uint8_t* index;

@@ -14,6 +14,7 @@
 #include "cuda/kernels/depth/fragments.hpp"
 #include "cuda/kernels/depth/list.hpp"
 #include "cuda/kernels/faults.hpp"
+#include "cuda/kernels/photo.hpp"
 #include "cuda/kernels/pixel/list.hpp"
 #include "cuda/kernels/resolve.hpp"
 
@@ -24,8 +25,8 @@ struct Launch;
 }  // namespace emu
 
 /// A back end calls one of these with (x, y) for each pixel of its `rect`.
-using PixelPass = std::variant<ClearResults, PackCells, SpreadCentres, Resolve, Shade, TallyPixels,
-                               TrackFlicker, PaintFaults, PaintCounts, AverageFrontPoints>;
+using PixelPass = std::variant<ClearResults, PackCells, SpreadCentres, Resolve, Shade, UnderlayPhoto,
+                               TallyPixels, TrackFlicker, PaintFaults, PaintCounts, AverageFrontPoints>;
 /// A back end calls one of these with each index below its `count`.
 using IndexPass =
     std::variant<CountFragments, WriteFragments, NearestPoints, SurveyPoints, PaintPoints, UnpackPoints>;

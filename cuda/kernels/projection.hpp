@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/base/rounding.hpp"
+#include "cuda/kernels/maps/distortion.hpp"
 
 namespace pixelrace {
 
@@ -79,6 +80,28 @@ struct Projection {
   bool operator==(const Projection&) const = default;
 };
 
+/// How far from the axis the farthest corner of `rect` lies, on the plane z = 1.
+PR_HD double corner_radius(double fx, double fy, double skew, double cx, double cy, const PixelRect& rect) {
+  const double y = greater(cy - rect.top, rect.bottom - cy) / std::fabs(fy);
+  const double x = (greater(cx - rect.left, rect.right - cx) + std::fabs(skew) * y) / std::fabs(fx);
+  return std::sqrt(x * x + y * y);
+}
+
+/// It follows a projection whose rows leave the focal lengths out.
+struct DistortingLens {
+  Distortion distortion;
+  float fx, fy, skew;
+
+  /// Projects a point from which the projection's anchor has been taken off.
+  PR_HD Projected distorted(const Projection& projection, Float3 p) const {
+    const float depth = projection.to_depth(p), shrink = reciprocal(depth);
+    const Ray<float> ray = distortion(Ray<float>{projection.to_x(p) * shrink, projection.to_y(p) * shrink});
+    return {std::fma(fx, ray.x, std::fma(skew, ray.y, projection.centre_x)),
+            std::fma(fy, ray.y, projection.centre_y), depth};
+  }
+  bool operator==(const DistortingLens&) const = default;
+};
+
 /// Where some points went, which tells why an image is empty.
 struct LandingCounts {
   uint32_t behind, outside, landed;
@@ -143,11 +166,27 @@ struct View {
   Projection projection;
   Splat splat;
   PixelRect image;
+  bool distorts = false;
+  DistortingLens lens{};
+
+  /// Each point covers only its centre, in an image that has the margin too.
+  View of_centres() const { return {projection, {}, projection.rect, distorts, lens}; }
+
+  /// A box whose footprint in this is empty has no point in the view. Through a lens that distorts, only what
+  /// lies behind the camera is known to miss.
+  Projection for_culling() const {
+    if (!distorts) return projection;
+    Projection in_front = projection;
+    in_front.to_x = in_front.to_y = {};
+    in_front.centre_x = static_cast<float>(image.left) + 0.5F;
+    in_front.centre_y = static_cast<float>(image.top) + 0.5F;
+    return in_front;
+  }
 
   template <class Visit>
   PR_HD void for_each_fragment(const Point& point, Visit visit) const {
     const Float3 p{point.x, point.y, point.z};
-    const Projected q = projection(p);
+    const Projected q = distorts ? lens.distorted(projection, p - projection.anchor) : projection(p);
     if (!projection.sees(q)) return;
     const int x = floor_to_int(q.u), y = floor_to_int(q.v);
     if (splat.pixels == 1) return visit(Fragment{image.index(x, y), bits_of(q.depth), point.colour});

@@ -1,12 +1,14 @@
 #include "render/camera/camera.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 
 #include <glm/gtc/matrix_transform.hpp>
+#include <glm/gtc/type_ptr.hpp>
 
 #include "cuda/base/error.hpp"
-#include "cuda/kernels/clusters/cull.hpp"
 #include "render/core/round_numbers.hpp"
 #include "render/scene/validation.hpp"
 
@@ -18,7 +20,7 @@ bool is_second_camera(const CameraSettings& settings, const Intrinsics& sensor) 
   return settings.intrinsics.given && settings.intrinsics.values != sensor.numbers();
 }
 
-Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, Size size) {
+Intrinsics fitted_lens(const CameraSettings& settings, const Model& model, Size size) {
   std::optional<Intrinsics> pinhole = model.cloud->sensor;
   if (pinhole && (pinhole->width == 0 || pinhole->height == 0)) {
     pinhole->width = size.width;
@@ -26,14 +28,18 @@ Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, 
   }
   if (settings.intrinsics.given) {
     const auto& [fx, fy, cx, cy] = settings.intrinsics.values;
-    const Size known =
-        pinhole && !is_second_camera(settings, *pinhole) ? Size{pinhole->width, pinhole->height} : size;
+    const Image* photo = model.cloud->photo.get();
+    const Size known = photo != nullptr ? Size{photo->width, photo->height}
+                       : pinhole && !is_second_camera(settings, *pinhole)
+                           ? Size{pinhole->width, pinhole->height}
+                           : size;
     pinhole = {fx,
                fy,
                cx,
                cy,
                static_cast<int>(settings.intrinsics_size.value_or(0, known.width)),
-               static_cast<int>(settings.intrinsics_size.value_or(1, known.height))};
+               static_cast<int>(settings.intrinsics_size.value_or(1, known.height)),
+               settings.skew};
   }
   const double middle_x = (size.width - 1) / 2.0, middle_y = (size.height - 1) / 2.0;
   if (settings.fov.given || !pinhole) {
@@ -49,7 +55,26 @@ Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, 
           middle_x + (pinhole->cx - (pinhole->width - 1) / 2.0) * scale,
           middle_y + (pinhole->cy - (pinhole->height - 1) / 2.0) * scale,
           size.width,
-          size.height};
+          size.height,
+          pinhole->skew * scale};
+}
+
+Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, Size size,
+                            bool is_flat = false) {
+  Intrinsics lens = fitted_lens(settings, model, size);
+  if (is_flat) lens.skew = 0;
+  if (is_flat || !settings.has_distortion()) return lens;
+  if (settings.distortion.given) lens.distortion = settings.distortion.values;
+  lens.is_fisheye = settings.is_fisheye;
+  return lens;
+}
+
+void check_photo(const CameraSettings& settings, const Image* photo) {
+  const Auto<2>& size = settings.intrinsics_size;
+  if (photo == nullptr || !size.given || have_one_shape(size[0], size[1], photo->width, photo->height))
+    return;
+  throw UsageError(fmt::format("the camera was calibrated for an image of {}x{}, but the photograph is {}x{}",
+                               size[0], size[1], photo->width, photo->height));
 }
 
 glm::dvec3 pivot_of(const CameraSettings& settings, const Model& model) {
@@ -147,62 +172,6 @@ void frame_plan(Camera& camera, const CameraSettings& settings, const Model& mod
   camera.distance *= scale / fitting * settings.ortho_zoom;
 }
 
-/// How many pixels across one of an RGB-D frame's own becomes: 1 at the sensor's size.
-double enlargement(const Cloud& cloud, const Camera& camera, Size size) {
-  const Intrinsics sensor = cloud.sensor.value_or(Intrinsics());
-  if (sensor.width < 1 || sensor.height < 1) return 1;
-  if (camera.is_second_camera)
-    return std::ceil(cloud.sensor_step *
-                     std::max(std::fabs(camera.lens.fx / sensor.fx), std::fabs(camera.lens.fy / sensor.fy)));
-  return std::ceil(cloud.sensor_step * std::min(static_cast<double>(size.width) / sensor.width,
-                                                static_cast<double>(size.height) / sensor.height));
-}
-
-Splat make_splat(const Camera& camera, const Look& look, const Model& model, Size size, int supersample) {
-  Splat splat{.round = look.shape == PointShape::kRound};
-  if (!look.world_size.given && (look.point_size.given || model.cloud->sensor)) {
-    const double wanted =
-        look.point_size.given ? look.point_size[0] * supersample : enlargement(*model.cloud, camera, size);
-    splat.pixels = static_cast<int>(std::min<double>(wanted, kMaxPointSize));
-    return splat;
-  }
-  // A handful of points are drawn as large as the limit allows, or they would be hard to find.
-  const bool is_handful =
-      std::min(model.cloud->size(), model.filtered.count) < 200 || !(model.survey.spacing > 0);
-  const double spacing =
-      is_handful ? std::max(model.survey.spacing, camera.distance) : model.filtered_spacing;
-  // Enough to close a square grid however it is turned.
-  const double world_size = look.world_size.value_or(0, spacing * (splat.round ? 1.5 : 1.4));
-  // Left to itself, a sparse cloud is drawn as dots rather than as slabs.
-  // In a profile they are smaller yet, since each is read against the axes.
-  const int dot = std::max(size.height / (model.section ? 200 : 60), 2);
-  const int limit = std::min(look.world_size.given ? 64 * supersample : dot, kMaxPointSize - 1);
-  const double nearest = camera.nearest_depth_in(model.cloud->min, model.cloud->max);
-  // A dense cloud seen from afar comes out at one pixel, and then needs no spreading at all.
-  const double largest = std::ceil(world_size / camera.pixel_width_at(std::max(nearest, 1e-30)));
-  splat.pixels = static_cast<int>(std::clamp<double>(largest, 1, limit)) | (splat.round ? 1 : 0);
-  splat.world_size = static_cast<float>(std::clamp(world_size, 1e-30, 1e30));
-  return splat;
-}
-
-float narrow(double value) { return static_cast<float>(std::clamp(value, -3e38, 3e38)); }
-
-/// The middle of the view where the site begins. An orthographic view is as sharp at every depth, so there it
-/// is the pivot's.
-Float3 anchor_for(const Camera& camera, const Site& site) {
-  const glm::dvec3 low = site.place_of(widened(site.low)), high = site.place_of(widened(site.high));
-  const double wanted =
-      camera.orthographic ? std::min(camera.distance, camera.nearest_depth_in(high, low)) : 0;
-  const double depth = std::max({wanted, camera.nearest_depth_in(low, high), 0.0});
-  const glm::dvec3 middle =
-      camera.unproject(camera.lens.width / 2.0, camera.lens.height / 2.0, depth) - site.origin;
-  // Within a few images' widths, the origin itself is as good.
-  if (!(glm::length(middle * camera.stretch) > 4096 * camera.pixel_width_at(depth))) return {};
-  // On a grid, whole steps are as near, and let a GPU take the anchor off a leaf and not off each point.
-  const glm::dvec3 steps = site.scale == glm::dvec3(1) ? middle : glm::round(middle / site.scale);
-  return {narrow(steps.x), narrow(steps.y), narrow(steps.z)};
-}
-
 }  // namespace
 
 glm::dvec3 Camera::to_camera_space(const glm::dvec3& place) const {
@@ -217,26 +186,57 @@ double Camera::nearest_depth_in(const glm::dvec3& low, const glm::dvec3& high) c
 glm::dvec3 Camera::project(const glm::dvec3& place) const {
   const glm::dvec3 p = to_camera_space(place);
   const double divisor = orthographic ? 1 : p.z;
-  return {lens.fx * p.x / divisor + lens.cx, lens.fy * p.y / divisor + lens.cy, p.z};
+  if (!lens.distorts())
+    return {(lens.fx * p.x + lens.skew * p.y) / divisor + lens.cx, lens.fy * p.y / divisor + lens.cy, p.z};
+  Ray<double> ray = distortion(Ray<double>{p.x / p.z, p.y / p.z});
+  // What the lens cannot see lies far outside the image, on its own side.
+  constexpr double kFarOut = 100;
+  if (std::isnan(ray.x)) ray = {kFarOut * p.x / p.z, kFarOut * p.y / p.z};
+  return {lens.fx * ray.x + lens.skew * ray.y + lens.cx, lens.fy * ray.y + lens.cy, p.z};
 }
 
 glm::dvec3 Camera::unproject(double u, double v, double depth) const {
   const double factor = orthographic ? 1 : depth;
-  return moved(eye, right * ((u - lens.cx) / lens.fx * factor) + down * ((v - lens.cy) / lens.fy * factor) +
-                        forward * depth);
+  const double y = (v - lens.cy) / lens.fy;
+  Ray<double> ray{(u - lens.cx - lens.skew * y) / lens.fx, y};
+  if (const Ray<double> undone = lens.distorts() ? distortion.undone(ray) : ray; !std::isnan(undone.x))
+    ray = undone;
+  return moved(eye, right * (ray.x * factor) + down * (ray.y * factor) + forward * depth);
+}
+
+std::array<double, 16> nudged_extrinsic(const CameraSettings& settings) {
+  std::array<double, 16> rows = settings.extrinsic.values;
+  if (settings.nudge == CameraSettings().nudge) return rows;
+  const auto& [right, down, forward, pitch, yaw, roll] = settings.nudge;
+  glm::dmat4 nudge = glm::translate(glm::dmat4(1), {right, down, forward});
+  nudge = glm::rotate(nudge, glm::radians(yaw), {0, 1, 0});
+  nudge = glm::rotate(nudge, glm::radians(pitch), {1, 0, 0});
+  nudge = glm::rotate(nudge, glm::radians(roll), {0, 0, 1});
+  // glm holds columns, so a matrix that is stored by rows is its transpose.
+  const glm::dmat4 moved = glm::make_mat4(rows.data()) * glm::transpose(glm::inverse(nudge));
+  std::copy_n(glm::value_ptr(moved), 12, rows.begin());
+  return rows;
 }
 
 Camera resolve_camera(const CameraSettings& settings, const Model& model, Size size) {
   check_camera(settings);
-  const bool is_calibrated = settings.extrinsic.given && !settings.eye.given;
+  const bool is_calibrated = settings.is_calibrated();
+  const bool is_flat = settings.lens == Lens::kOrthographic || settings.plan.is_on || model.section;
+  if (is_calibrated) check_photo(settings, model.cloud->photo.get());
   // A pose cannot know the scale that degrees are drawn at.
   const bool takes_degrees = is_calibrated && model.cloud->geographic;
   Camera camera{.stretch = settings.stretch.given && !settings.plan.is_on ? to_vector(settings.stretch)
                            : takes_degrees                                ? glm::dvec3(1)
                                                                           : model.survey.stretch,
                 .sky = model.up(settings.up_axis),
-                .lens = perspective_lens(settings, model, size),
-                .orthographic = settings.lens == Lens::kOrthographic || settings.plan.is_on || model.section};
+                .lens = perspective_lens(settings, model, size, is_flat),
+                .orthographic = is_flat,
+                .is_calibrated = is_calibrated};
+  if (const Intrinsics& lens = camera.lens; lens.distorts()) {
+    camera.distortion = {
+        lens.distortion.data(), lens.is_fisheye,
+        corner_radius(lens.fx, lens.fy, lens.skew, lens.cx, lens.cy, {0, 0, size.width, size.height})};
+  }
   camera.is_second_camera =
       !camera.orthographic && model.cloud->sensor && is_second_camera(settings, *model.cloud->sensor);
   const glm::dvec3 pivot = pivot_of(settings, model);
@@ -253,7 +253,7 @@ Camera resolve_camera(const CameraSettings& settings, const Model& model, Size s
   } else if (settings.plan.is_on && !is_calibrated) {
     frame_plan(camera, settings, model);
   } else if (is_calibrated || at_sensor) {
-    if (settings.extrinsic.given) apply_extrinsic(camera, settings.extrinsic.values);
+    if (settings.extrinsic.given) apply_extrinsic(camera, nudged_extrinsic(settings));
     const double depth = camera.to_camera_space(pivot).z;
     camera.distance = depth > 0 ? depth : 1;
   } else {
@@ -302,42 +302,6 @@ void frame_turn(Camera& camera, const Model& model, const CameraSettings& settin
       places.push_back(camera.moved(pivot, turned * ((place - pivot) * camera.stretch)));
   }
   back_away(camera, pivot, places, perspective_lens(settings, model, size), false);
-}
-
-CameraView make_camera_view(const Camera& camera, const Look& look, const Model& model, Size size,
-                            int supersample) {
-  return {camera, make_splat(camera, look, model, size, supersample), {0, 0, size.width, size.height}};
-}
-
-View CameraView::view_of(const Site& site) const {
-  const Float3 anchor = anchor_for(camera, site);
-  // The origin is taken off in double, so large coordinates never reach a float.
-  const glm::dvec3 from_eye = (site.origin - camera.eye) + site.scale * widened(anchor);
-  const auto row = [&](const glm::dvec3& direction, double focal) {
-    const glm::dvec3 per_unit = direction * camera.stretch * focal;
-    const glm::dvec3 per_step = per_unit * site.scale;
-    return Row{narrow(per_step.x), narrow(per_step.y), narrow(per_step.z),
-               narrow(glm::dot(per_unit, from_eye))};
-  };
-  return {{.to_x = row(camera.right, camera.lens.fx),
-           .to_y = row(camera.down, camera.lens.fy),
-           .to_depth = row(camera.forward, 1),
-           .anchor = anchor,
-           .centre_x = narrow(camera.lens.cx + 0.5),
-           .centre_y = narrow(camera.lens.cy + 0.5),
-           .pixel_width = narrow(1 / std::fabs(camera.lens.fy)),
-           .orthographic = camera.orthographic,
-           .rect = image.grown(splat.reach())},
-          splat,
-          image};
-}
-
-bool may_see(const Projection& projection, const Tile& tile) {
-  const glm::dvec3 low = widened(tile.site.low), high = widened(tile.site.high);
-  const Float3 centre = narrowed((low + high) / 2.0);
-  const Group bounds{
-      {centre, narrowed(glm::max(high - widened(centre), widened(centre) - low) * (1 + 0x1p-22))}};
-  return !footprint(projection, bounds.box, Slack(projection, bounds)).pixels.empty();
 }
 
 }  // namespace pixelrace

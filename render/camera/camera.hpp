@@ -18,9 +18,13 @@ struct Camera {
   glm::dvec3 sky{0, 0, 1};
   /// In an orthographic view fx and fy are pixels for each unit of length.
   Intrinsics lens;
+  /// The kernels' form of the lens's distortion, if it has any.
+  Distortion distortion;
   bool orthographic = false;
   /// It sees an RGB-D frame through a lens of its own.
   bool is_second_camera = false;
+  /// Its pose is that of an extrinsic matrix.
+  bool is_calibrated = false;
 
   glm::dvec3 target() const { return moved(eye, forward * distance); }
   glm::dvec3 moved(const glm::dvec3& place, const glm::dvec3& by) const { return place + by / stretch; }
@@ -38,6 +42,9 @@ constexpr double kDefaultFov = 60;
 
 /// Throws UsageError for a camera that cannot exist.
 Camera resolve_camera(const CameraSettings& settings, const Model& model, Size size);
+
+/// The extrinsic matrix with the nudge in it.
+std::array<double, 16> nudged_extrinsic(const CameraSettings& settings);
 
 /// The N of 1:N, when an orthographic view is printed at `dpi`.
 double printed_scale(const Camera& camera, const Unit& unit, double dpi);

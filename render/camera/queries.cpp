@@ -5,21 +5,26 @@
 
 #include "cuda/base/parallel.hpp"
 #include "cuda/base/vector_dispatch.hpp"
-#include "cuda/kernels/clusters/cull.hpp"
+#include "render/camera/tile_fragments.hpp"
 
 namespace pixelrace {
 namespace {
 
-/// Calls `visit(index, fragment)` for all that the tile's points put in the view.
-template <class Visit>
-void for_each_fragment(const PaintedTile& tile, size_t points, const View& view, Visit visit) {
-  const auto may_land = [&](const Box& box, const Group& group) {
-    return !footprint(view.projection, box, Slack(view.projection, group)).pixels.empty();
-  };
-  for_each_leaf(tile.clusters, may_land, [&](size_t leaf) {
-    for (size_t i = leaf * kLeafPoints; i < std::min((leaf + 1) * kLeafPoints, points); ++i)
-      view.for_each_fragment(tile.point(i), [&](Fragment f) { visit(i, f); });
-  });
+/// The same pixels through a lens without distortion, with room to spare, so that boxes can be culled.
+CameraView undistorted(CameraView window) {
+  if (!window.camera.lens.distorts()) return window;
+  const Camera own = window.camera;
+  window.camera.lens.distortion = {};
+  window.camera.lens.is_fisheye = false;
+  const PixelRect around = window.image.grown(2 * window.splat.pixels + 2);
+  Bounds bounds;
+  for (const int x : {around.left, around.right}) {
+    for (const int y : {around.top, around.bottom})
+      bounds.include(glm::clamp(window.camera.project(own.unproject(x, y, own.distance)), -1e6, 1e6));
+  }
+  window.image = {static_cast<int>(bounds.min.x), static_cast<int>(bounds.min.y),
+                  static_cast<int>(bounds.max.x) + 1, static_cast<int>(bounds.max.y) + 1};
+  return window;
 }
 
 }  // namespace
@@ -36,22 +41,26 @@ std::optional<PointId> pick(const Model& model, const CameraView& camera_view, i
   SortKey best{INT32_MAX, 0, 0};
   std::optional<PointId> found;
   std::mutex mutex;
+  const CameraView straight = undistorted(camera_view.within(window));
   parallel_each(cloud.tiles.size(), 1, [&](size_t tile) {
-    const View view = camera_view.within(window).view_of(cloud.sites[cloud.tiles[tile].site]);
-    if (!may_see(view.projection, cloud.tile(tile))) return;
+    const Site& site = cloud.sites[cloud.tiles[tile].site];
+    const View view = camera_view.within(window).view_of(site);
+    const Projection bound = straight.view_of(site).projection;
+    if (!may_see(bound, cloud.tile(tile))) return;
     SortKey own_best{INT32_MAX, 0, 0};
     PointId own;
     vectorised([&] {
-      for_each_fragment(model.tiles[tile], cloud.tile(tile).size(), view, [&](size_t index, Fragment f) {
-        const int dx = window.left + static_cast<int>(f.pixel) % window.width() - x;
-        const int dy = window.top + static_cast<int>(f.pixel) / window.width() - y;
-        const PointId point{static_cast<uint32_t>(tile), static_cast<uint32_t>(index)};
-        const SortKey key{dx * dx + dy * dy, make_cell(f.depth, f.colour), cloud.rank(point)};
-        if (key < own_best) {
-          own_best = key;
-          own = point;
-        }
-      });
+      for_each_fragment(
+          model.tiles[tile], cloud.tile(tile).size(), view, bound, [&](size_t index, Fragment f) {
+            const int dx = window.left + static_cast<int>(f.pixel) % window.width() - x;
+            const int dy = window.top + static_cast<int>(f.pixel) / window.width() - y;
+            const PointId point{static_cast<uint32_t>(tile), static_cast<uint32_t>(index)};
+            const SortKey key{dx * dx + dy * dy, make_cell(f.depth, f.colour), cloud.rank(point)};
+            if (key < own_best) {
+              own_best = key;
+              own = point;
+            }
+          });
     });
     const std::lock_guard lock(mutex);
     if (own_best < best) {

@@ -13,7 +13,7 @@
 #include <variant>
 #include <vector>
 
-#include "cuda/base/basics.hpp"
+#include "cuda/kernels/maps/distortion.hpp"
 #include "render/core/big_array.hpp"
 #include "render/core/coordinate_system.hpp"
 
@@ -58,10 +58,16 @@ struct Attribute {
   }
 };
 
-/// A pinhole camera in OpenCV's convention. A size of 0 is unknown.
+/// A lens in OpenCV's convention. A size of 0 is unknown.
 struct Intrinsics {
   double fx = 0, fy = 0, cx = 0, cy = 0;
   int width = 0, height = 0;
+  double skew = 0;
+  std::array<double, kMostCoefficients> distortion{};
+  bool is_fisheye = false;
+
+  Intrinsics pinhole() const { return {fx, fy, cx, cy, width, height}; }
+  bool distorts() const { return is_fisheye || distortion != decltype(distortion){}; }
   std::array<double, 4> numbers() const { return {fx, fy, cx, cy}; }
   bool operator==(const Intrinsics&) const = default;
 };
@@ -77,7 +83,7 @@ struct CloudFacts {
 
   /// Such as "LAS 1.4, point format 6".
   std::string format;
-  /// Each file's fingerprint as it was read: the inputs, and then any depth image.
+  /// Each file's fingerprint as it was read: the inputs, and then any depth image and any photograph.
   std::vector<std::string> fingerprints;
   /// Whole sentences for the user, such as that the file was cut short.
   std::vector<std::string> warnings;

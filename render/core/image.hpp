@@ -25,6 +25,11 @@ struct Raster {
   bool operator==(const Raster&) const = default;
 };
 
+/// To within a hundredth, since sizes are rounded when an image is scaled.
+inline bool have_one_shape(double width, double height, double other_width, double other_height) {
+  return std::abs(width * other_height / (height * other_width) - 1) <= 0.01;
+}
+
 using Image = Raster<Rgba>;
 /// Camera-space z in the cloud's units; 0 where no point landed.
 using DepthImage = Raster<float>;

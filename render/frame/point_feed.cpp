@@ -47,7 +47,7 @@ View PointFeed::view_of(const Run& run, const CameraView& camera_view) const {
 
 bool PointFeed::may_see(const Run& run, const View& view) const {
   return run.end_tile > run.first_tile + 1 ||
-         pixelrace::may_see(view.projection, model_->cloud->tile(run.first_tile));
+         pixelrace::may_see(view.for_culling(), model_->cloud->tile(run.first_tile));
 }
 
 std::span<const Point> PointFeed::points(const Run& run) {

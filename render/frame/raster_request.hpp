@@ -23,6 +23,7 @@ struct RasterRequest {
   /// Tiles that the back end has no room for may be drawn with one point for each leaf.
   bool may_thin = false;
 
+  bool distorts() const { return camera_view.camera.lens.distorts(); }
   /// This view suits the passes over pixels, to which all sites are alike.
   View view() const { return camera_view.view_of({}); }
   bool operator==(const RasterRequest&) const = default;

@@ -14,7 +14,7 @@ void Rasteriser::aim(const RasterRequest& request) {
   aimed_for_.reset();
   sites_.clear();
   for (const Site& site : model_->cloud->sites)
-    sites_.push_back(request.camera_view.view_of(site).projection);
+    sites_.push_back(request.camera_view.view_of(site).for_culling());
   if (sites_.empty()) sites_.push_back(request.view().projection);
   residency_.update(sites_, request.may_thin);
   aimed_for_ = {request.camera_view, request.may_thin};
@@ -22,7 +22,7 @@ void Rasteriser::aim(const RasterRequest& request) {
 
 void Rasteriser::stage(const RasterRequest& request) {
   aim(request);
-  if (!facts_of(request.test).draws_clusters) feed_.stage(request);
+  if (!facts_of(request.test).draws_clusters || request.distorts()) feed_.stage(request);
 }
 
 bool Rasteriser::draw(const RasterRequest& request, uint64_t run, Cell* cells) {
@@ -32,7 +32,7 @@ bool Rasteriser::draw(const RasterRequest& request, uint64_t run, Cell* cells) {
 }
 
 void Rasteriser::draw_reference(const RasterRequest& request, Cell* cells) {
-  if (!facts_of(request.test).draws_clusters) {
+  if (!facts_of(request.test).draws_clusters && !request.distorts()) {
     draw_clusters({.camera_view = request.camera_view}, cells);
     return;
   }
@@ -50,7 +50,8 @@ bool Rasteriser::draw_clusters(const RasterRequest& request, Cell* cells) {
   // The buffers have room for the widest margin, since the margin changes as the camera moves.
   const size_t room = camera_view.image.grown(kMaxPointSize / 2).area();
   Cell* centres = spreads ? centres_.reserve(room) : cells;
-  const bool thins = request.may_thin && residency_.absent().size() > Residency::kTilesPerInteractiveFrame;
+  const bool thins = request.may_thin && !request.distorts() &&
+                     residency_.absent().size() > Residency::kTilesPerInteractiveFrame;
   const auto for_each_streamed = [&](auto use) {
     for (const size_t tile : thins ? std::span<const size_t>() : residency_.absent()) {
       const PaintedTile streamed = residency_.fetch(tile);
@@ -58,8 +59,16 @@ bool Rasteriser::draw_clusters(const RasterRequest& request, Cell* cells) {
     }
   };
 
-  backend_.draw_clusters({residency_.resident(), sites_}, centres, true);
-  for_each_streamed([&](const TileBatch& batch) { backend_.draw_clusters(batch, centres, false); });
+  if (request.distorts()) {
+    // The bounds of the tuned kernels hold for straight rays only.
+    backend_.fill(centres, 0xFF, rect.area() * sizeof(Cell));
+    feed_.for_each_run(request, [&](std::span<const Point> points, const View& view) {
+      backend_.run(NearestPoints{points.data(), points.size(), view.of_centres(), centres});
+    });
+  } else {
+    backend_.draw_clusters({residency_.resident(), sites_}, centres, true);
+    for_each_streamed([&](const TileBatch& batch) { backend_.draw_clusters(batch, centres, false); });
+  }
   for (const size_t tile : thins ? residency_.absent() : std::span<const size_t>()) {
     const std::span<const Point> points = residency_.preview(tile);
     const View view{sites_[model_->tiles[tile].clusters.site], {}, rect};

@@ -24,13 +24,13 @@ Rgba background_of(const Scene& scene, const Model& model) {
   const uint32_t colour = scene.look.background;
   if (colour != kAutomaticColour) return colour == kTransparent ? 0 : opaque(colour);
   if (scene.camera.plan.is_on) return opaque(kPaperWhite);
-  const bool shows_own_colours = model.paint.kind == Paint::Kind::kRgb && scene.colouring.by != "depth";
+  const bool shows_own_colours = model.paint.kind == Paint::Kind::kRgb && !scene.colours_by_depth();
   return opaque(shows_own_colours && model.survey.is_dark ? kLightBackground : kDarkBackground);
 }
 
 bool uses_eye_dome(const Scene& scene, const Model& model) {
   if (scene.look.shading != Shading::kAuto) return scene.look.shading == Shading::kEyeDome;
-  return !scene.source.inputs.empty() && !model.cloud->sensor && !model.section;
+  return !scene.source.inputs.empty() && !model.cloud->sensor && !model.section && !scene.shows_photo();
 }
 
 Renderer::Renderer(std::unique_ptr<Backend> backend)
@@ -80,6 +80,7 @@ Image Renderer::render(const Scene& scene, const ModelPtr& model, Size size, con
 
 void Renderer::use_model(const ModelPtr& model) {
   model_ = nullptr;
+  photo_ = nullptr;
   layer_runs_ = {};
   meter_.reset();
   rasteriser_.set_model(model);
@@ -115,6 +116,9 @@ RasterRequest Renderer::request_for(const Scene& scene, const CameraView& camera
   RasterRequest request{camera_view,        test,
                         scene.blends(test), static_cast<int>(lab.block_size),
                         lab.order,          static_cast<uint64_t>(lab.seed)};
+  // Any order gives the same cells, and this one needs no sorting.
+  if (request.distorts() && facts_of(scene.depth_test).draws_clusters && lab.view != LabView::kWipe)
+    request.order = PointOrder::kSpatial;
   if (test != kOwnTest) return request;
   compile_own(scene.kernel, zbuffer_task());
   request.module = own_kernel_.module;
@@ -138,9 +142,11 @@ void Renderer::draw_cloud(const Scene& scene, const ModelPtr& model, Rgba* pixel
   const RasterRequest beyond = wipes ? request_for(scene, camera_view, lab.wipe_with) : RasterRequest();
   frame_.simulated =
       (backend_->abilities().simulates_races && scene.races()) || request.is_emulated || beyond.is_emulated;
-  if (scene.colouring.by == "depth") frame_.depth_range = depth_range(scene);
+  if (scene.colours_by_depth()) frame_.depth_range = depth_range(scene);
   if (wipes) rasteriser_.stage(beyond);
   rasteriser_.stage(request);
+  if (const auto& photo = model->cloud->photo; photo != nullptr && photo_ == nullptr)
+    photo_ = photo_buffer_.mirror(photo->pixels);
   const Cell* cells = layers_[0].reserve(camera_view.image.area());
 
   const std::optional<Run> before = layer_runs_[0];
@@ -183,9 +189,19 @@ void Renderer::draw_layer(size_t layer, const Run& run, bool frozen) {
 
 void Renderer::resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,
                        int supersample) {
+  colour_cells(scene, cells, columns, pixels, supersample);
+  if (!scene.shows_photo() || photo_ == nullptr) return;
+  const Image& photo = *model_->cloud->photo;
+  backend_->run(UnderlayPhoto{columns, frame_.request.camera_view.image, cells, pixels, photo_, photo.width,
+                              photo.height,
+                              static_cast<uint32_t>(std::lround(256 * scene.look.photo_opacity))});
+}
+
+void Renderer::colour_cells(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,
+                            int supersample) {
   const View view = frame_.request.view();
   const Rgba background = background_of(scene, *model_);
-  const bool by_depth = scene.colouring.by == "depth", lit = uses_eye_dome(scene, *model_);
+  const bool by_depth = scene.colours_by_depth(), lit = uses_eye_dome(scene, *model_);
   if (!by_depth && !lit && columns == view.image)
     return backend_->run(Resolve{columns, cells, background, pixels});
   const Range range = frame_.depth_range;

@@ -100,6 +100,8 @@ class Renderer {
   void draw_layer(size_t layer, const Run& run, bool frozen);
   void resolve(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,
                int supersample);
+  void colour_cells(const Scene& scene, const Cell* cells, const PixelRect& columns, Rgba* pixels,
+                    int supersample);
   Range depth_range(const Scene& scene);
 
   std::shared_ptr<Backend> backend_;
@@ -110,7 +112,9 @@ class Renderer {
   Frame frame_;
   Buffer<Rgb> map_buffer_{*backend_};
   const Rgb* maps_;
-  Buffer<Rgba> pixels_{*backend_};
+  Buffer<Rgba> pixels_{*backend_}, photo_buffer_{*backend_};
+  /// The model's photograph, where the back end can read it.
+  const Rgba* photo_ = nullptr;
   /// The first layer is that of the chosen depth test, and the second that of the test beyond the wipe.
   std::array<Buffer<Cell>, 2> layers_{Buffer<Cell>(*backend_), Buffer<Cell>(*backend_)};
   std::array<std::optional<Run>, 2> layer_runs_;

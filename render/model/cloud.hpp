@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/cloud/layer.hpp"
+#include "render/core/image.hpp"
 
 namespace pixelrace {
 
@@ -43,6 +44,8 @@ struct Cloud : Summary {
   bool is_complete;
   /// How many points there were before --points thinned them.
   uint64_t points_in_files;
+  /// The source's photograph, or null.
+  std::shared_ptr<const Image> photo;
 
   const Tile& tile(size_t index) const { return *tiles[index].tile; }
   const Layer& layer_of(size_t tile) const { return *layers[tiles[tile].layer]; }

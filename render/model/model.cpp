@@ -102,7 +102,7 @@ void add_cuts(Model& model, const Model* earlier, Progress& progress) {
 }  // namespace
 
 ModelRequest::ModelRequest(const Scene& scene)
-    : colouring(scene.colouring.by == "depth" ? Colouring{.tints = scene.colouring.tints} : scene.colouring),
+    : colouring(scene.colours_by_depth() ? Colouring{.tints = scene.colouring.tints} : scene.colouring),
       up_axis(scene.camera.up_axis),
       filtering(scene.filtering),
       units(scene.units),

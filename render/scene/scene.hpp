@@ -2,6 +2,7 @@
 // it.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -51,18 +52,25 @@ struct Source {
   Auto<4> depth_intrinsics;
   Demo demo = Demo::kKnot;
   Auto<1> points;
-  /// The inputs, and then any depth image.
+  /// A photograph of the cloud.
+  std::string photo;
+
+  /// The inputs, and then any depth image and any photograph.
   std::vector<std::string> files() const {
     std::vector<std::string> all = inputs;
-    if (!depth.empty()) all.push_back(depth);
+    for (const std::string* image : {&depth, &photo}) {
+      if (!image->empty()) all.push_back(*image);
+    }
     return all;
   }
   /// The same, to be renamed.
   std::vector<std::string*> file_slots() {
     std::vector<std::string*> all;
-    all.reserve(inputs.size() + 1);
+    all.reserve(inputs.size() + 2);
     for (std::string& input : inputs) all.push_back(&input);
-    if (!depth.empty()) all.push_back(&depth);
+    for (std::string* image : {&depth, &photo}) {
+      if (!image->empty()) all.push_back(image);
+    }
     return all;
   }
   bool operator==(const Source&) const = default;
@@ -100,9 +108,21 @@ struct CameraSettings {
   double ortho_zoom = 1;
   Auto<4> intrinsics;
   Auto<2> intrinsics_size;
+  double skew = 0;
+  /// OpenCV's coefficients.
+  Auto<kMostCoefficients> distortion;
+  bool is_fisheye = false;
   Auto<16> extrinsic;
+  /// Moves the extrinsic's camera right, down and forward, and then turns it up, right and clockwise.
+  std::array<double, 6> nudge{};
   Auto<3> stretch;
   Plan plan;
+
+  /// The pose is that of the extrinsic matrix.
+  bool is_calibrated() const { return extrinsic.given && !eye.given; }
+  bool has_distortion() const {
+    return is_fisheye || (distortion.given && distortion.values != std::array<double, kMostCoefficients>{});
+  }
   bool operator==(const CameraSettings&) const = default;
 };
 
@@ -150,6 +170,7 @@ struct Look {
   double edl_strength = 1;
   Quality quality = Quality::kExact;
   uint32_t background = kAutomaticColour;
+  double photo_opacity = 1;
   bool operator==(const Look&) const = default;
 };
 
@@ -200,6 +221,8 @@ struct Presentation {
   bool operator==(const Presentation&) const = default;
 };
 
+struct Sequence;
+
 struct Scene {
   SceneKind kind = SceneKind::kCloud;
   Auto<2> size;
@@ -208,6 +231,10 @@ struct Scene {
   Source source;
   /// One for each of the source's files, to know it again by. Empty unless the scene was or will be stored.
   std::vector<std::string> fingerprints;
+  /// The source and the camera were taken from this frame of it. It may be null, and has no part in the
+  /// picture.
+  std::shared_ptr<const Sequence> sequence;
+  size_t frame = 0;
   DepthTest depth_test = kAtomicTest;
   CameraSettings camera;
   std::vector<Viewpoint> viewpoints;
@@ -227,6 +254,19 @@ struct Scene {
   bool views_through_sensor() const {
     return !source.depth.empty() &&
            (!source.depth_intrinsics.given || source.depth_intrinsics == camera.intrinsics);
+  }
+  /// One of the source's images has the size that the intrinsics are for.
+  bool has_image_of_lens() const { return views_through_sensor() || !source.photo.empty(); }
+  bool is_orthographic() const {
+    return is_cloud() && (camera.lens == Lens::kOrthographic || camera.plan.is_on || profile.cuts());
+  }
+  bool distorts() const { return camera.has_distortion() && !is_orthographic(); }
+  /// A photograph fits the points only from where it was taken.
+  bool shows_photo() const {
+    return is_cloud() && !source.photo.empty() && camera.is_calibrated() && !is_orthographic();
+  }
+  bool colours_by_depth() const {
+    return colouring.by == "depth" || (colouring.by == "auto" && shows_photo());
   }
   bool draws_with(DepthTest test) const {
     return depth_test == test || (lab.view == LabView::kWipe && lab.wipe_with == test);
@@ -253,7 +293,8 @@ struct Scene {
   bool races() const { return is_racy(depth_test) || (lab.view == LabView::kWipe && is_racy(lab.wipe_with)); }
   /// Points near the front are averaged, so there is no nearest point to check a pixel against.
   bool blends(DepthTest test) const {
-    return look.quality == Quality::kHigh && facts_of(test).draws_clusters && lab.view != LabView::kFaults;
+    return look.quality == Quality::kHigh && facts_of(test).draws_clusters && lab.view != LabView::kFaults &&
+           !distorts();
   }
   /// Counts and pixel numbers would be those of the larger image, so the race lab is never supersampled.
   int supersample() const {

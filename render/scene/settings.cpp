@@ -12,6 +12,7 @@ namespace {
 
 constexpr Range kAnyCoordinate{-1e30, 1e30};
 constexpr Range kPositive{1e-30, 1e30};
+constexpr std::array<size_t, 4> kShorterDistortions{4, 5, 8, 12};
 constexpr Range kImageSide{1, kMaxImageSide};
 constexpr Range kImageCoordinate{0, kMaxImageSide - 1};
 
@@ -52,7 +53,10 @@ SettingList describe_source(Source& s) {
        "Steps of a 16-bit depth image in one unit of length, for --depth and --depth-out. Automatic: millimetres.",
        kPositive, {100, 1e4}},
       {"depth-intrinsics", "Depth camera", numbers(s.depth_intrinsics),
-       "The RGB-D pair's camera, where it differs from --intrinsics.", kAnyCoordinate, {}, "FX,FY,CX,CY|FILE"}};
+       "The RGB-D pair's camera, where it differs from --intrinsics.", kAnyCoordinate, {}, "FX,FY,CX,CY|FILE"},
+      {"photo", "Photograph", &s.photo,
+       "A PNG or JPEG to draw the points over, at its size; or a folder of them, paired with the frames by name.",
+       {}, {}, "FILE|FOLDER"}};
 }
 
 SettingList describe_look(Scene& scene) {
@@ -71,6 +75,7 @@ SettingList describe_look(Scene& scene) {
        "high averages the points near the front surface, which stops shimmer. It needs the atomic depth test."},
       {"background", "Background", Setting::Colour{&l.background}, "Behind a cloud. Automatic: dark, unless the cloud is.",
        {}, {}, "RRGGBB|transparent"},
+      {"photo-opacity", "Opacity", number(l.photo_opacity), "Of the photograph behind the points.", {0, 1}},
       {"colour-by", "Colour by", &c.by, "auto, rgb, height, depth, intensity, class or any field that info lists.",
        {}, {}, "FIELD"},
       {"colour-map", "Colour map", choice(c.map, kColourMapNames), "The colours of a field, from low to high."},
@@ -170,13 +175,21 @@ SettingList describe(CameraSettings& c) {
       {"projection", "Projection", choice(c.lens, kLensNames), "An orthographic view has the scale found at the pivot."},
       {"ortho-zoom", "Zoom", number(c.ortho_zoom), "Enlarges an orthographic view.", kOrthoZoom, {0.25, 200}},
       {"intrinsics", "Intrinsics", numbers(c.intrinsics),
-       "An exact pinhole camera: four numbers, Open3D's JSON or ROS's camera_info YAML.",
+       "An exact lens: four numbers, Open3D's JSON or ROS's camera_info YAML.",
        kAnyCoordinate, {}, "FX,FY,CX,CY|FILE"},
       {"intrinsics-size", "Calibrated at", numbers(c.intrinsics_size),
        "The image size that the intrinsics are for. They are scaled to other sizes.", kImageSide, {}, "WxH", true},
+      {"skew", "Skew", number(c.skew), "The number between fx and cx in the camera matrix.", kAnyCoordinate},
+      {"distortion", "Distortion",
+       Setting::Numbers{c.distortion.values.data(), kMostCoefficients, &c.distortion.given, kShorterDistortions},
+       "OpenCV's 4, 5, 8, 12 or 14 coefficients.", kAnyCoordinate, {}, "K1,K2,P1,P2[,K3,...]"},
+      {"fisheye", "Fisheye", &c.is_fisheye, "The lens is OpenCV's fisheye, whose distortion is K1,K2,K3,K4."},
       {"extrinsic", "Extrinsic", numbers(c.extrinsic),
        "The 4x4 world-to-camera matrix: 16 numbers row by row, or its first 12; or a text file of them, or Open3D's JSON.",
        kAnyCoordinate, {}, "M00,...,M33|FILE"},
+      {"nudge", "Nudge", Setting::Numbers{c.nudge.data(), c.nudge.size(), nullptr},
+       "Moves a calibrated camera right, down and forward, and turns it up, right and clockwise by degrees.",
+       kAnyCoordinate, {}, "X,Y,Z,PITCH,YAW,ROLL"},
       {"stretch", "Stretch", numbers(c.stretch),
        "Scales each axis for drawing. Automatic: 1, unless the axes differ in their units or are in degrees.",
        {1e-9, 1e9}, {0.1, 10}, "X,Y,Z"},

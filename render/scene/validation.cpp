@@ -105,10 +105,9 @@ bool shows_a_listing(const Scene& scene) {
 }
 constexpr const char* kNeedsPlan = "the picture is no --plan";
 bool is_plan(const Scene& scene) { return scene.camera.plan.is_on; }
-bool is_orthographic(const Scene& scene) {
-  return scene.is_cloud() &&
-         (scene.camera.lens == Lens::kOrthographic || is_plan(scene) || scene.profile.cuts());
-}
+bool is_orthographic(const Scene& scene) { return scene.is_orthographic(); }
+constexpr const char* kNeedsLens = "an orthographic view has no lens";
+bool is_perspective(const Scene& scene) { return !scene.is_orthographic(); }
 
 bool wipes(const Scene& scene) { return scene.lab.view == LabView::kWipe; }
 bool has_five_threads(const Scene& scene) {
@@ -127,6 +126,13 @@ constexpr auto kConditions = std::to_array<Condition>({
     {"line-width", [](const Scene& s) { return std::get<Line::Settings>(s.pixel_settings).method == Line::Method::kSmooth; },
      "only a smooth line has a width"},
     {"depth-intrinsics", [](const Scene& s) { return !s.source.depth.empty(); }, "there is no depth image"},
+    {"photo", [](const Scene& s) { return s.shows_photo(); }, "the view is not that of a calibrated camera"},
+    {"photo-opacity", [](const Scene& s) { return s.shows_photo(); }, "no photograph is on show"},
+    {"skew", is_perspective, kNeedsLens},
+    {"skew", [](const Scene& s) { return s.camera.intrinsics.given && !s.camera.fov.given; }, "there are no intrinsics"},
+    {"distortion", is_perspective, kNeedsLens},
+    {"fisheye", is_perspective, kNeedsLens},
+    {"nudge", [](const Scene& s) { return s.camera.is_calibrated(); }, "the camera is not calibrated"},
     {"ortho-zoom", is_orthographic, "the projection is perspective"},
     {"scale-bar", is_orthographic, "a perspective view has no one scale"},
     {"stretch", [](const Scene& s) { return !is_plan(s); }, "a plan has one scale"},
@@ -137,7 +143,7 @@ constexpr auto kConditions = std::to_array<Condition>({
     {"profile-width", [](const Scene& s) { return s.profile.line.given; }, "there is no profile"},
     {"edl-strength", [](const Scene& s) { return s.look.shading != Shading::kNone; }, "shading is off"},
     {"quality", [](const Scene& s) { return s.look.quality == Quality::kExact || s.blends(s.depth_test) || (wipes(s) && s.blends(s.lab.wipe_with)); },
-     "high quality needs the atomic depth test, and a view other than faults"},
+     "high quality needs the atomic depth test, a lens without distortion, and a view other than faults"},
     {"wipe", wipes, "no wipe is on show"},
     {"wipe-with", wipes, "no wipe is on show"},
     {"inspect", [](const Scene& s) { return s.lab.panel == LabPanel::kInspector; }, "the inspector is not on show"},
@@ -181,11 +187,20 @@ void check_line_of_sight(const glm::dvec3& line_of_sight, const Auto<3>& up) {
 
 void check_camera(const CameraSettings& camera) {
   check_lens("intrinsics", camera.intrinsics);
-  if (!camera.eye.given && camera.extrinsic.given) check_extrinsic(camera.extrinsic.values);
+  const auto past_a_fisheyes = std::span(camera.distortion.values).subspan(kFisheyeCoefficients);
+  if (camera.is_fisheye && camera.distortion.given &&
+      std::ranges::count(past_a_fisheyes, 0) < std::ssize(past_a_fisheyes))
+    throw UsageError("distortion: expected the 4 coefficients of a fisheye, found more");
+  if (camera.is_calibrated()) check_extrinsic(camera.extrinsic.values);
   if (camera.eye.given && camera.target.given) {
     const glm::dvec3 stretch = camera.stretch.given ? to_vector(camera.stretch) : glm::dvec3(1);
     check_line_of_sight((to_vector(camera.target) - to_vector(camera.eye)) * stretch, camera.up);
   }
+}
+
+void validate(CameraSettings camera) {
+  check_values(describe(camera));
+  check_camera(camera);
 }
 
 void validate(const Scene& scene) {

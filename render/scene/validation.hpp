@@ -11,6 +11,7 @@ namespace pixelrace {
 /// The one check of a scene, made at every entrance: flags, files, lessons, panels, undo and the library.
 /// Throws UsageError, naming the setting. What depends on the cloud shows only when that is drawn.
 void validate(const Scene& scene);
+void validate(CameraSettings camera);
 
 /// Why a setting changes nothing in this scene's picture; null if it does.
 const char* why_ignored(const Scene& scene, const Setting& setting);

@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "app/io/files/strings.hpp"
+#include "app/io/images/jpeg.hpp"
 #include "app/io/images/png.hpp"
 #include "cuda/base/error.hpp"
 
@@ -50,6 +51,18 @@ size_t write_scaled_png(const Destination& to, const DepthImage& depth, double s
 }
 
 }  // namespace
+
+Image read_picture(const InputFile& file) {
+  const std::string start = file.read_up_to(0, kPngSignature.size());
+  if (start.starts_with(kJpegSignature)) return read_jpeg(file);
+  if (start == kPngSignature) return read_png(file);
+  file.fail("byte 0: expected a PNG or JPEG colour image, found {}", excerpt(start));
+}
+
+bool is_picture_name(const fs::path& path) {
+  const std::string ending = lower_extension(path);
+  return ending == ".png" || ending == ".jpg" || ending == ".jpeg";
+}
 
 FileKind depth_file_kind(const fs::path& path) {
   const std::string ending = lower_extension(path);

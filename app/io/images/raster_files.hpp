@@ -1,9 +1,15 @@
 #pragma once
 
+#include "app/io/files/input_file.hpp"
 #include "app/io/files/output_file.hpp"
 #include "render/core/image.hpp"
 
 namespace pixelrace {
+
+/// Reads a PNG or a JPEG, whatever its name.
+Image read_picture(const InputFile& file);
+/// Goes by the name's ending.
+bool is_picture_name(const fs::path& path);
 
 /// Throws UsageError unless the name ends in .png, .pfm or .npy.
 FileKind depth_file_kind(const fs::path& path);

@@ -4,24 +4,12 @@
 #include <algorithm>
 
 #include "app/io/files/strings.hpp"
-#include "app/io/images/jpeg.hpp"
 #include "app/io/images/png.hpp"
+#include "app/io/images/raster_files.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {
 namespace {
-
-Image read_colour(const InputFile& file) {
-  const std::string start = file.read_up_to(0, kPngSignature.size());
-  if (start.starts_with(kJpegSignature)) return read_jpeg(file);
-  if (start == kPngSignature) return read_png(file);
-  file.fail("byte 0: expected a PNG or JPEG colour image to go with --depth, found {}", excerpt(start));
-}
-
-/// To within a hundredth, since sizes are rounded when an image is scaled.
-bool have_one_shape(double width, double height, double other_width, double other_height) {
-  return std::abs(width * other_height / (height * other_width) - 1) <= 0.01;
-}
 
 [[noreturn]] void fail_for_size(const Intrinsics& camera, const InputFile& depth_file, int width,
                                 int height) {
@@ -95,7 +83,7 @@ void check_calibrated_size(const Intrinsics& camera, const InputFile& colour_fil
                            const InputFile& depth_file) {
   const auto [width, height] = read_png_size(depth_file);
   if (!may_be_for(camera, Intrinsics{.width = width, .height = height}) &&
-      !may_be_for(camera, read_colour(colour_file)))
+      !may_be_for(camera, read_picture(colour_file)))
     fail_for_size(camera, depth_file, width, height);
 }
 
@@ -108,7 +96,7 @@ PointCloud read_rgbd(const InputFile& colour_file, const InputFile& depth_file, 
         "depth image with --depth",
         depth_file.path().string());
   }
-  const Image colour = read_colour(colour_file);
+  const Image colour = read_picture(colour_file);
   const Raster<uint16_t> depth = read_png16(depth_file);
   if (!have_one_shape(colour.width, colour.height, depth.width, depth.height)) {
     depth_file.fail(

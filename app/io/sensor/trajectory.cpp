@@ -4,7 +4,6 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "app/io/files/strings.hpp"
-#include "app/io/sensor/calibration.hpp"
 #include "app/io/text/cells.hpp"
 #include "app/io/text/lines.hpp"
 #include "cuda/base/error.hpp"
@@ -106,15 +105,7 @@ class PoseTable {
   /// The true inverse and not the transpose, so that a rounded rotation is undone exactly.
   static std::array<double, 16> inverse_of(const CameraInWorld& camera) {
     const glm::dmat3 turn = glm::inverse(camera.rotation);
-    const glm::dvec3 shift = -(turn * camera.position);
-    std::array<double, 16> rows{};
-    // Adding zero turns -0 into 0, which a picture's scene would spell differently.
-    for (int row = 0; row < 3; ++row) {
-      for (int column = 0; column < 4; ++column)
-        rows[4 * row + column] = (column < 3 ? turn[column][row] : shift[row]) + 0.0;
-    }
-    rows.back() = 1;
-    return rows;
+    return extrinsic_of(turn, -(turn * camera.position));
   }
 
   static CameraInWorld from_rows(const std::vector<double>& n) {
@@ -200,7 +191,7 @@ std::vector<CameraPose> open3d_poses(const InputFile& file, const std::string& t
 }
 
 std::vector<CameraPose> table_poses(const InputFile& file, const std::string& text) try {
-  return PoseTable(with_plain_line_ends(text)).poses();
+  return PoseTable(text).poses();
 } catch (const Error& error) {
   file.fail("{}", error.what());
 }
@@ -209,9 +200,7 @@ std::vector<CameraPose> table_poses(const InputFile& file, const std::string& te
 
 std::vector<CameraPose> read_trajectory(const fs::path& path) {
   const InputFile file(path);
-  const std::string text = file.read_text(kMaxTrajectoryBytes);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    file.fail("expected UTF-8 text, found UTF-16; save it again as UTF-8");
+  const std::string text = read_plain_text(file, kMaxTrajectoryBytes);
   std::vector<CameraPose> poses =
       trimmed(text, " \t\r\n").starts_with('{') ? open3d_poses(file, text) : table_poses(file, text);
   if (poses.empty()) file.fail("expected a trajectory, found no pose");

@@ -193,16 +193,14 @@ Reading read_values_named(const InputFile& file, const std::vector<std::string>&
 
 /// COLMAP's files begin with a count of 64 bits, which as a float would be a denormal x.
 void refuse_colmap(const InputFile& file) {
-  constexpr std::array kNames = {"points3d.bin", "images.bin", "cameras.bin", "frames.bin", "rigs.bin"};
+  constexpr std::array kNames = {"images.bin", "cameras.bin", "frames.bin", "rigs.bin"};
   constexpr uint64_t kSmallestRecord = 12;
   if (file.size() < sizeof(uint64_t)) return;
   const auto count = load<uint64_t>(file.read_up_to(0, sizeof(uint64_t)).data());
   const bool has_its_name = std::ranges::count(kNames, lower_case(file.path().filename().string())) > 0;
   if (count > file.size() / kSmallestRecord || (count == 0 && !has_its_name)) return;
-  file.fail(
-      "expected a KITTI sweep, found {}. Export its points as PLY, for COLMAP with "
-      "\"colmap model_converter --output_type PLY\"",
-      has_its_name ? "a part of a COLMAP model" : "a file that begins with a count, as COLMAP's do");
+  file.fail("expected a KITTI sweep, found {}. Open the model's folder, or its points3D.bin under that name",
+            has_its_name ? "a part of a COLMAP model" : "a file that begins with a count, as COLMAP's do");
 }
 
 bool has_plausible_positions(const ValueSample& sample, size_t period) {

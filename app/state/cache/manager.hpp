@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/state/cache/settings.hpp"
-#include "app/state/workbench.hpp"
+#include "app/state/workbench/workbench.hpp"
 
 namespace pixelrace {
 

@@ -4,7 +4,7 @@
 #include "app/state/file_watch.hpp"
 #include "app/state/program/browser.hpp"
 #include "app/state/program/output.hpp"
-#include "app/state/workbench.hpp"
+#include "app/state/workbench/workbench.hpp"
 
 namespace pixelrace {
 

@@ -23,6 +23,16 @@ void hold_view(Ui& ui) {
     store_pose(ui.camera(), camera);
 }
 
+void show_frame(Ui& ui, size_t index) {
+  if (ui.has_cloud()) hold_view(ui);
+  ui.bench.go_to_frame(index);
+}
+
+void play_frames(Ui& ui) {
+  if (ui.has_cloud()) hold_view(ui);
+  ui.bench.play_or_pause();
+}
+
 void end_tool(Ui& ui) {
   Presentation& shown = ui.scene.presentation;
   if (ui.tool == Tool::kMeasure && !shown.measure_to.given) shown.measure_from = {};

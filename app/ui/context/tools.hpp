@@ -27,4 +27,8 @@ void step_profile(Ui& ui, double steps);
 /// Puts down whatever tool is in hand.
 void end_tool(Ui& ui);
 
+/// These hold the view, which would otherwise frame each cloud of the sequence anew.
+void show_frame(Ui& ui, size_t index);
+void play_frames(Ui& ui);
+
 }  // namespace pixelrace

@@ -18,6 +18,9 @@ enum class Dialog : uint8_t {
   kLocate,
   kSaveScene,
   kSaveKernel,
+  kCalibration,
+  kPhoto,
+  kSaveCalibration,
   kExport,
   kHelp,
   kSolution

@@ -69,7 +69,12 @@ void ExportDialog::draw_image_rows(Ui& ui) {
   whole_number_row(ui, {"Width", "In pixels.", {64, 16384}, {1, kMaxImageSide}}, size_.width, shown_.width);
   whole_number_row(ui, {"Height", "In pixels.", {64, 16384}, {1, kMaxImageSide}}, size_.height,
                    shown_.height);
-  if (ui.scene.is_cloud() || ui.scene.is_animated()) {
+  if (ui.bench.frame_count() > 0) {
+    takes_every_frame_ = segments_row("Frames", "The frames of a sequence go to numbered files.",
+                                      std::array{"this one", "all"}, takes_every_frame_ ? 1 : 0)
+                             .value_or(takes_every_frame_ ? 1 : 0) == 1;
+    frames_ = 1;
+  } else if (ui.scene.is_cloud() || ui.scene.is_animated()) {
     const char* help = ui.scene.is_cloud() ? "Above 1: numbered frames of a full turn around the pivot."
                                            : "Above 1: numbered frames, 30 for each second.";
     whole_number_row(ui, {"Frames", help, {1, 720}, {1, kMostFrames}}, frames_, 1);
@@ -155,6 +160,11 @@ ExportRequest ExportDialog::request(const Scene& scene) const {
   if (ending != ".png" && (ending != ".pbm" || what_ != What::kImage)) request.picture += ".png";
   if (what_ != What::kImage) return request;
   if (frames_ > 1 && (scene.is_cloud() || scene.is_animated())) request.frames = frames_;
+  if (takes_every_frame_ && scene.is_cloud() && scene.sequence != nullptr &&
+      scene.sequence->frames.size() > 1) {
+    request.sequence = scene.sequence;
+    request.frames = static_cast<int>(scene.sequence->frames.size());
+  }
   if (depth_format_ > 0 && scene.is_cloud()) {
     request.depth = request.picture.parent_path() /
                     fmt::format("{}-depth.{}", request.picture.stem().string(), kDepthFormats[depth_format_]);
@@ -184,6 +194,8 @@ Scene ExportDialog::scene_to_draw(const Ui& ui) const {
   if (what_ == What::kImage && frames_ > 1 && scene.camera.eye != ui.scene.camera.eye &&
       !scene.camera.intrinsics.given)
     scene.camera = ui.scene.camera;
+  // Each photograph of a sequence has its own size.
+  if (what_ == What::kImage && size_ == shown_ && scene.shows_photo()) scene.size = ui.scene.size;
   // The dialog has promised the points that are shown.
   if (what_ == What::kPoints && !scene.profile.cuts()) scene.profile = {};
   scene.lab.panel = LabPanel::kNone;
@@ -201,6 +213,7 @@ void ExportDialog::confirm(Ui& ui, bool replaces) {
     // Only the first frame is checked here, where a mistake can still be mended. The job checks them all.
     ExportRequest first = wanted;
     first.frames = std::min(first.frames, 1);
+    first.sequence = nullptr;
     check_request(first, scene, natural_size(scene, ui.bench.model()));
     if (name_ == suggested_name_ && !replaces && wanted.frames == 0 && wanted.depth.empty() &&
         wanted.points.empty()) {

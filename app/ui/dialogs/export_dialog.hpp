@@ -41,7 +41,7 @@ class ExportDialog {
   Plan plan_{.is_on = true};
   /// The plan is of what the window shows, and not of all the points.
   bool plans_view_ = false;
-  bool transparent_ = false, embed_scene_ = true, keeps_going_ = false;
+  bool transparent_ = false, embed_scene_ = true, keeps_going_ = false, takes_every_frame_ = false;
   size_t depth_format_ = 0;
   int frames_ = 1;
   int frames_to_wait_ = 0;

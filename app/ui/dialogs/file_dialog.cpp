@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <utility>
+#include "app/export/calibration_file.hpp"
 #include "app/io/files/home.hpp"
 #include "app/io/files/strings.hpp"
 #include "app/io/sensor/calibration.hpp"
@@ -11,6 +12,34 @@
 #include "render/scene/settings.hpp"
 
 namespace pixelrace {
+namespace {
+
+struct FilePurpose {
+  Dialog dialog;
+  const char *title, *verb;
+  /// A name that is saved under gets this ending. It is null for a file that is read.
+  const char* ending = nullptr;
+};
+
+constexpr auto kFilePurposes =
+    std::to_array<FilePurpose>({{Dialog::kOpen, "Open", "Open"},
+                                {Dialog::kAddLayers, "Add layers", "Add"},
+                                {Dialog::kLocate, "Locate", "Open"},
+                                {Dialog::kCalibration, "Open a calibration", "Open"},
+                                {Dialog::kPhoto, "Open a photograph", "Open"},
+                                {Dialog::kSaveScene, "Save the scene", "Save", ".json"},
+                                {Dialog::kSaveKernel, "Save the kernel", "Save", ".cu"},
+                                {Dialog::kSaveCalibration, "Save the calibration", "Save", ".json"}});
+
+const FilePurpose& facts_of(Dialog dialog) {
+  return *std::ranges::find(kFilePurposes, dialog, &FilePurpose::dialog);
+}
+
+}  // namespace
+
+bool FileDialog::serves(Dialog dialog) {
+  return std::ranges::count(kFilePurposes, dialog, &FilePurpose::dialog) > 0;
+}
 
 void FileDialog::start(Ui& ui) {
   purpose_ = ui.dialog;
@@ -23,16 +52,18 @@ void FileDialog::start(Ui& ui) {
   fs::path folder = browser_.folder();
   // Until another is chosen, Open begins where the cloud is.
   const std::vector<std::string>& inputs = ui.scene.source.inputs;
-  if (opens() && !inputs.empty() && std::exchange(followed_input_, inputs[0]) != inputs[0])
+  if ((opens() || pairs()) && !inputs.empty() && std::exchange(followed_input_, inputs[0]) != inputs[0])
     folder = fs::absolute(inputs[0], ignored).parent_path();
   browser_.enter(fs::is_directory(folder, ignored) ? folder : fs::current_path(ignored));
-  is_rgbd_ = is_rgbd_ && purpose_ != Dialog::kAddLayers;
+  is_rgbd_ = is_rgbd_ && purpose_ != Dialog::kAddLayers && !pairs();
   const std::string& own = ui.scene.kernel.name;
   const bool has_name = ui.scene.studied_test() == kOwnTest && own.ends_with(".cu");
   name_ = purpose_ == Dialog::kSaveScene    ? "scene.json"
           : purpose_ != Dialog::kSaveKernel ? ""
           : has_name                        ? file_name(own)
                                             : "kernel.cu";
+  if (purpose_ == Dialog::kSaveCalibration)
+    name_ = has_kitti_calibration(ui.scene) ? "nudged.txt" : "nudged.json";
   lost_file_ = purpose_ == Dialog::kLocate ? ui.bench.mismatched_file() : "";
 }
 
@@ -73,8 +104,9 @@ std::vector<std::string> FileDialog::chosen() const {
 
 fs::path FileDialog::saved_file() const {
   fs::path file = typed_path(name_, browser_.folder());
-  const char* ending = purpose_ == Dialog::kSaveKernel ? ".cu" : ".json";
-  return lower_extension(file) == ending ? file : file += ending;
+  const char* ending = facts_of(purpose_).ending;
+  const bool is_kittis = purpose_ == Dialog::kSaveCalibration && lower_extension(file) == ".txt";
+  return is_kittis || lower_extension(file) == ending ? file : file += ending;
 }
 
 void FileDialog::open_pair(Ui& ui, const std::vector<std::string>& files) const {
@@ -100,9 +132,11 @@ void FileDialog::save_scene(Ui& ui, bool replaces) const {
   ui.saves.save(scene, {saved_file(), if_taken});
 }
 
-void FileDialog::open_clouds(Ui& ui, const std::vector<std::string>& files) const {
-  purpose_ == Dialog::kAddLayers ? ui.bench.add_layers(files)
-                                 : ui.bench.open(files, {.columns = columns_}, {unit_});
+void FileDialog::open_files(Ui& ui, const std::vector<std::string>& files) const {
+  if (purpose_ == Dialog::kOpen) ui.bench.open(files, {.columns = columns_}, {unit_});
+  if (purpose_ == Dialog::kAddLayers) ui.bench.add_layers(files);
+  if (purpose_ == Dialog::kCalibration) ui.bench.change_frames({.calibration = files[0]});
+  if (purpose_ == Dialog::kPhoto) ui.bench.change_frames({.photos = files[0]});
   ui.dialog = Dialog::kNone;
 }
 
@@ -119,12 +153,17 @@ void FileDialog::confirm(Ui& ui, bool replaces) {
       save_scene(ui, replaces);
     } else if (purpose_ == Dialog::kSaveKernel) {
       ui.editor.save({saved_file(), replaces ? IfTaken::kReplace : IfTaken::kFail});
+    } else if (purpose_ == Dialog::kSaveCalibration) {
+      const fs::path file = save_calibration(ui.scene, ui.model(), ui.stage.size(),
+                                             {saved_file(), replaces ? IfTaken::kReplace : IfTaken::kFail});
+      ui.bench.mark_stored_nudge();
+      ui.bench.notices.info("Saved " + file.string());
     } else if (purpose_ == Dialog::kLocate) {
       ui.bench.locate(files[0]);
     } else if (is_rgbd_) {
       open_pair(ui, files);
     } else {
-      open_clouds(ui, files);
+      open_files(ui, files);
     }
     ui.dialog = Dialog::kNone;
   } catch (const std::exception& error) {
@@ -133,19 +172,13 @@ void FileDialog::confirm(Ui& ui, bool replaces) {
 }
 
 void FileDialog::draw(Ui& ui) {
-  const bool saving = purpose_ == Dialog::kSaveScene || purpose_ == Dialog::kSaveKernel;
-  const bool opening = opens(), adding = purpose_ == Dialog::kAddLayers;
-  const char* saving_title = purpose_ == Dialog::kSaveKernel ? "Save the kernel" : "Save the scene";
-  if (!begin_dialog(saving    ? saving_title
-                    : adding  ? "Add layers"
-                    : opening ? "Open"
-                              : "Locate",
-                    ui.dialog == purpose_, px(660)))
-    return;
+  const FilePurpose& facts = facts_of(purpose_);
+  const bool saving = facts.ending != nullptr, opening = opens(), adding = purpose_ == Dialog::kAddLayers;
+  if (!begin_dialog(facts.title, ui.dialog == purpose_, px(660))) return;
   if (!lost_file_.empty()) paragraph(Label("Choose the file to take in place of {}", lost_file_));
   const auto click = browser_.draw(clamped(ImGui::GetIO().DisplaySize.y - px(380), px(90), px(340)), opening);
   bool confirmed = click && click->is_second && name_ == click->name &&
-                   (purpose_ == Dialog::kLocate || (opening && !is_rgbd_));
+                   (purpose_ == Dialog::kLocate || (!saving && !is_rgbd_));
   if (click) name_ = click->name;
   const float width = row_label("Name", "A name in this folder, or any path.");
   if (!ImGui::IsWindowAppearing() && std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
@@ -158,13 +191,15 @@ void FileDialog::draw(Ui& ui) {
   if (replaces) paragraph(Label("{} exists already.", saved_file().filename().string()), palette::kRacy);
   if (!problem_.empty()) paragraph(problem_.c_str(), palette::kError);
   ImGui::Spacing();
-  confirmed |= accent_button(replaces ? "Replace" : saving ? "Save" : adding ? "Add" : "Open", px(100));
+  confirmed |= accent_button(replaces ? "Replace" : facts.verb, px(100));
   ImGui::SameLine();
-  if (opening && !is_rgbd_) {
+  if ((opening || pairs()) && !is_rgbd_) {
     const fs::path typed = typed_path(name_, browser_.folder());
-    if (button(adding ? "Add this folder" : "Open this folder", "All of its point clouds, each as a layer.",
+    if (button(adding ? "Add this folder" : "Open this folder",
+               pairs() ? "Its files are paired with the frames by name."
+                       : "All of its point clouds: tiles as layers, and sweeps as a sequence.",
                px(150)))
-      open_clouds(ui, {(fs::is_directory(typed, ignored) ? typed : browser_.folder()).string()});
+      open_files(ui, {(fs::is_directory(typed, ignored) ? typed : browser_.folder()).string()});
     ImGui::SameLine();
   }
   if (button("Cancel", nullptr, px(100))) ui.dialog = Dialog::kNone;

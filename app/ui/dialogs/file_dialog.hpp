@@ -6,16 +6,19 @@
 
 namespace pixelrace {
 
-/// Chooses files to open, one that a scene has lost, or a name to save the scene or the kernel under.
+/// Chooses files to open, one that a scene has lost, or a name to save a scene, a kernel or a calibration
+/// under.
 class FileDialog {
  public:
+  static bool serves(Dialog dialog);
   void start(Ui& ui);
   void draw(Ui& ui);
   bool is_listing() const { return browser_.is_listing(); }
 
  private:
   bool opens() const { return purpose_ == Dialog::kOpen || purpose_ == Dialog::kAddLayers; }
-  void open_clouds(Ui& ui, const std::vector<std::string>& files) const;
+  bool pairs() const { return purpose_ == Dialog::kCalibration || purpose_ == Dialog::kPhoto; }
+  void open_files(Ui& ui, const std::vector<std::string>& files) const;
   void open_pair(Ui& ui, const std::vector<std::string>& files) const;
   void save_scene(Ui& ui, bool replaces) const;
   void draw_open_options();

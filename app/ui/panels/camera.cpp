@@ -17,7 +17,7 @@ Camera home_camera(const Ui& ui) {
 void draw_pose(Ui& ui) {
   const Camera shown = ui.camera();
   const Survey& survey = ui.model().survey;
-  const bool is_home = !ui.scene.camera.eye.given && !ui.scene.camera.extrinsic.given;
+  const bool is_home = !ui.scene.camera.eye.given;
   const double reach = 2 * std::max(glm::length((survey.high - survey.low) * shown.stretch), 1e-3);
   for (int axis = 0; axis < 3; ++axis) {
     double value = shown.eye[axis];
@@ -66,7 +66,7 @@ void draw_standard_views(Ui& ui) {
   constexpr std::array kLabels{"Home", "Top", "Front", "Side"};
   for (size_t preset = 0; preset < kLabels.size(); ++preset) {
     if (button(kLabels[preset],
-               preset == 0 ? "The view that the cloud opens with." : "Frame the cloud from this side.",
+               preset == 0 ? "Frame the cloud from its best side." : "Frame the cloud from this side.",
                width)) {
       show_profile(ui, false);
       forget_pose(settings);
@@ -99,7 +99,7 @@ void draw_viewpoints(Ui& ui) {
   if (button("Add", "A viewpoint keeps the clip box and the profile too, and is saved with the scene.",
              -FLT_MIN) ||
       entered) {
-    store_pose(ui.camera(), ui.scene.camera);
+    if (!ui.scene.camera.is_calibrated()) store_pose(ui.camera(), ui.scene.camera);
     const std::string name = std::exchange(ui.viewpoint_name, {});
     viewpoints.push_back({name.empty() ? fmt::format("View {}", viewpoints.size() + 1) : name,
                           ui.scene.camera, ui.scene.clip, ui.scene.profile});
@@ -111,13 +111,14 @@ void draw_viewpoints(Ui& ui) {
 void draw_camera_panel(Ui& ui) {
   ImGui::Spacing();
   draw_standard_views(ui);
-  draw_pose(ui);
   CameraSettings& settings = ui.scene.camera;
+  settings.is_calibrated() ? draw_nudge_rows(ui) : draw_pose(ui);
   const bool is_flat = ui.scene.profile.cuts() || settings.plan.is_on;
   if (const Lens before = settings.lens; !is_flat && ui.rows.row("projection"))
     switch_lens(settings, std::exchange(settings.lens, before), ui.model(), ui.stage.size());
   if (settings.lens == Lens::kOrthographic || is_flat) ui.rows.row("ortho-zoom");
   if (ui.rows.row("up-axis")) forget_pose(settings);
+  draw_calibration_rows(ui);
   draw_viewpoints(ui);
 }
 

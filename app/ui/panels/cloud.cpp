@@ -13,6 +13,7 @@ void draw_facts(const Source& source, const Model& model) {
     tooltip(source.inputs[0].c_str());
   }
   if (!source.depth.empty()) fact("Depth", file_name(source.depth));
+  if (!source.photo.empty()) fact("Photograph", file_name(source.photo));
   fact("Format", cloud.format.c_str());
   if (!cloud.crs.title().empty()) fact("System", cloud.crs.title().c_str());
   fact("Points", Label("{}", grouped(cloud.size())));

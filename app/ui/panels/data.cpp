@@ -160,7 +160,9 @@ void draw_bad_files(Ui& ui) {
 }
 
 void draw_layer_rows(Ui& ui) {
-  if (!ui.bench.loaded().source.depth.empty() || ui.bench.loaded().source.inputs.empty()) return;
+  if (!ui.bench.loaded().source.depth.empty() || ui.bench.loaded().source.inputs.empty() ||
+      ui.bench.has_cloud_in_each_frame())
+    return;
   if (heading_with_button("Layers", "Add…", "More files, or a folder of them."))
     ui.dialog = Dialog::kAddLayers;
   const std::vector<LayerName>& names = ui.model().cloud->names;

@@ -22,12 +22,15 @@ void draw_point_rows(Ui& ui, const Model& model) {
 void draw_colour_rows(Ui& ui) {
   const Model& model = ui.model();
   Colouring& colouring = ui.scene.colouring;
+  const bool by_depth = ui.scene.colours_by_depth();
   ImGui::SetNextItemWidth(
       row_label("Colour by", "The file's colours, the height, the depth or any of its fields.") - px(24));
-  if (ImGui::BeginCombo("##field",
-                        Typeset(colouring.by == "auto" ? Label("auto: {}", model.paint.field).c_str()
-                                                       : colouring.by.c_str()),
-                        ImGuiComboFlags_HeightLarge)) {
+  if (ImGui::BeginCombo(
+          "##field",
+          Typeset(colouring.by == "auto"
+                      ? Label("auto: {}", by_depth ? "depth" : model.paint.field.c_str()).c_str()
+                      : colouring.by.c_str()),
+          ImGuiComboFlags_HeightLarge)) {
     int id = 0;
     for (const std::string& field : colour_fields(*model.cloud)) {
       if (list_item(id++, field.c_str(), field == colouring.by)) {
@@ -43,7 +46,6 @@ void draw_colour_rows(Ui& ui) {
     colouring.range = {};
   }
 
-  const bool by_depth = colouring.by == "depth";
   if (!by_depth && model.paint.kind != Paint::Kind::kHeight && model.paint.kind != Paint::Kind::kField)
     return;
   ui.rows.row("colour-map");

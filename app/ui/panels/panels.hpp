@@ -26,6 +26,9 @@ void draw_canvas_rows(Ui& ui);
 void draw_colour_rows(Ui& ui);
 void draw_filter_rows(Ui& ui);
 void draw_unit_rows(Ui& ui);
+/// These take the place of the pose's rows while the camera is calibrated.
+void draw_nudge_rows(Ui& ui);
+void draw_calibration_rows(Ui& ui);
 void draw_data_panel(Ui& ui);
 void draw_camera_panel(Ui& ui);
 void draw_look_panel(Ui& ui);

@@ -22,8 +22,10 @@ bool may_edit(const Ui& ui) {
 bool has_cloud(const Ui& ui) { return ui.has_cloud(); }
 bool has_profile(const Ui& ui) { return ui.has_cloud() && ui.scene.profile.line.given; }
 bool has_layers(const Ui& ui) {
-  return ui.has_cloud() && !ui.scene.source.inputs.empty() && ui.scene.source.depth.empty();
+  return ui.has_cloud() && !ui.scene.source.inputs.empty() && ui.scene.source.depth.empty() &&
+         !ui.bench.has_cloud_in_each_frame();
 }
+bool has_frames(const Ui& ui) { return ui.bench.frame_count() > 0 && ui.bench.lesson() == nullptr; }
 bool is_stepping(const Ui& ui) { return ui.scene.panel() == LabPanel::kStepper; }
 bool has_lesson(const Ui& ui) { return ui.bench.lesson() != nullptr; }
 
@@ -78,6 +80,7 @@ void show_help(Ui& ui) {
 
 void pause_or_freeze(Ui& ui) {
   if (is_stepping(ui)) return ui.editor.stepping.play_or_pause();
+  if (has_frames(ui) && !ui.scene.races() && !ui.bench.frozen) return play_frames(ui);
   bool& flag = ui.scene.is_cloud() ? ui.bench.frozen : ui.bench.playing;
   flag = !flag;
 }
@@ -123,6 +126,10 @@ std::span<const Action> all_actions() {
   static const std::vector<Action> kActions{
       {"File", "Open…", "Ctrl+O", {GLFW_KEY_O, kCtrl}, [](Ui& ui) { ui.dialog = Dialog::kOpen; }},
       {"File", "Add layers…", nullptr, {}, [](Ui& ui) { ui.dialog = Dialog::kAddLayers; }, has_layers},
+      {"File", "Take the layers as a sequence", nullptr, {}, [](Ui& ui) { ui.bench.change_frames({.grouping = Grouping::kSequence}); },
+       [](const Ui& ui) { return has_layers(ui) && ui.scene.source.inputs.size() > 1; }},
+      {"File", "Merge the frames", nullptr, {}, [](Ui& ui) { ui.bench.change_frames({.grouping = Grouping::kMerged}); },
+       [](const Ui& ui) { return ui.bench.has_cloud_in_each_frame(); }},
       {"File", "Save scene…", "Ctrl+S", {GLFW_KEY_S, kCtrl}, [](Ui& ui) { ui.dialog = Dialog::kSaveScene; },
        [](const Ui& ui) { return ui.can_draw() || is_program(ui); }},
       {"File", "Save PNG", "F12", {GLFW_KEY_F12}, save_picture, [](const Ui& ui) { return ui.has_a_picture(); }},
@@ -142,6 +149,8 @@ std::span<const Action> all_actions() {
       {"View", "Draw a profile", "P", {GLFW_KEY_P}, toggle_drawing_profile, has_cloud},
       {"View", "Step the profile forward", "Up", {GLFW_KEY_UP, 0, true}, [](Ui& ui) { step_profile(ui, 1); }, has_profile},
       {"View", "Step the profile back", "Down", {GLFW_KEY_DOWN, 0, true}, [](Ui& ui) { step_profile(ui, -1); }, has_profile},
+      {"View", "Next frame", "Right", {GLFW_KEY_RIGHT, 0, true}, [](Ui& ui) { show_frame(ui, ui.bench.wanted_frame() + 1); }, has_frames},
+      {"View", "Previous frame", "Left", {GLFW_KEY_LEFT, 0, true}, [](Ui& ui) { show_frame(ui, ui.bench.wanted_frame() - 1); }, has_frames},
       {"View", "Freeze, pause or play", "Space", {GLFW_KEY_SPACE}, pause_or_freeze},
       {"View", "Hide or show the side panel", "H", {GLFW_KEY_H}, [](Ui& ui) { ui.shows_panel = !ui.shows_panel; }},
       {"View", "Larger text", "Ctrl+=", {GLFW_KEY_EQUAL, kCtrl}, [](Ui& ui) { scale_text(ui, 0.125); }},

@@ -12,6 +12,10 @@ void draw_help(Ui& ui);
 float lesson_bar_height(const Ui& ui, float width);
 void draw_lesson_bar(Ui& ui, const Area& area);
 
+/// It is 0 unless the scene is a frame of a sequence.
+float sequence_bar_height(const Ui& ui);
+void draw_sequence_bar(Ui& ui, const Area& area);
+
 void draw_status_bar(Ui& ui, const Area& area, double frames_per_second);
 /// Draws the invitation to the course at the foot of `area`, while it is on offer.
 void draw_invitation(Ui& ui, const Area& area);

@@ -13,6 +13,8 @@ struct Startup {
   /// The inputs are spelled as on the command line.
   std::vector<std::string> inputs;
   std::optional<FileMismatch> mismatch;
+  /// What the command line asks for in vain.
+  std::vector<std::string> warnings;
   std::optional<Lesson> lesson;
   size_t step = 0;
   std::optional<Course> course;

@@ -42,6 +42,7 @@ Viewer::Viewer(const Startup& startup)
   if (startup.run) editor_.program.start(*startup.run);
   if (!startup.run && (!startup.course || startup.level))
     bench_.start(startup.scene, startup.inputs, startup.mismatch);
+  for (const std::string& warning : startup.warnings) bench_.notices.warn(warning);
   bench_.playing = bench_.playing || startup.course;
   ui_.invites = startup.inputs.empty() && !startup.run && startup.scene == Scene() &&
                 !bench_.student_store.declined_invitation() &&
@@ -75,13 +76,14 @@ Viewer::Layout Viewer::lay_out() const {
   const float most = std::round(std::max(screen.x - left - px(300), (screen.x - left) * 0.6F));
   const float right = screen.x - (has_lab ? std::min(wanted, most) : 0);
   const float floor = bottom - std::round(lesson_bar_height(ui_, screen.x - left));
-  const Area all{{left, top}, {right, floor}};
+  const Area all{{left, top}, {right, floor - (steps_in_the_picture() ? 0 : sequence_bar_height(ui_))}};
   const LevelSlots slots = bench_.level() != nullptr ? lay_out_level(bench_.scene, all) : LevelSlots{all};
   return {.side = {{0, top}, {left, bottom}},
           .picture = {all, slots.yours, slots.target},
           .divider = {{right, top}, {has_lab && !steps_in_the_picture() ? right + px(8) : right, floor}},
           .lab = {{steps_in_the_picture() ? left : right, top}, {screen.x, floor}},
           .lesson = {{left, floor}, {screen.x, bottom}},
+          .sequence = {{left, all.max.y}, {right, floor}},
           .status = {{0, bottom}, screen}};
 }
 
@@ -129,13 +131,18 @@ void Viewer::follow_source() {
   if (inputs == followed_inputs_) return;
   const bool shares_a_layer = std::ranges::find_first_of(inputs, followed_inputs_) != inputs.end();
   followed_inputs_ = inputs;
-  if (shares_a_layer) return;
+  const bool is_another_frame =
+      std::exchange(followed_sequence_, bench_.scene.sequence) == bench_.scene.sequence &&
+      bench_.frame_count() > 0;
+  if (shares_a_layer || is_another_frame) return;
   ui_.tool = Tool::kNone;
   ui_.profile_start.reset();
   ui_.before_profile.reset();
   ui_.profile_stretch = {};
   if (!inputs.empty() && bench_.scene.lab == Lab() && bench_.lesson() == nullptr)
-    ui_.tab = bench_.scene.profile.line.given ? Tab::kTools : Tab::kData;
+    ui_.tab = bench_.scene.profile.line.given ? Tab::kTools
+              : bench_.scene.shows_photo()    ? Tab::kCamera
+                                              : Tab::kData;
 }
 
 void Viewer::update_title() {
@@ -160,6 +167,7 @@ void Viewer::draw_panels(const Layout& layout) {
   }
   draw_editor_menu(ui_);
   draw_lesson_bar(ui_, layout.lesson);
+  draw_sequence_bar(ui_, layout.sequence);
   draw_dialogs();
 }
 
@@ -190,9 +198,7 @@ void Viewer::draw_dialogs() {
   if (ui_.quits) ui_.dialog = Dialog::kNone;
   if (std::exchange(open_dialog_, ui_.dialog) != ui_.dialog) {
     if (ui_.dialog == Dialog::kExport) export_dialog_.start(ui_);
-    if (ui_.dialog == Dialog::kOpen || ui_.dialog == Dialog::kAddLayers || ui_.dialog == Dialog::kLocate ||
-        ui_.dialog == Dialog::kSaveScene || ui_.dialog == Dialog::kSaveKernel)
-      file_dialog_.start(ui_);
+    if (FileDialog::serves(ui_.dialog)) file_dialog_.start(ui_);
   }
   file_dialog_.draw(ui_);
   export_dialog_.draw(ui_);
@@ -308,9 +314,10 @@ bool Viewer::is_busy() {
 }
 
 bool Viewer::has_jobs() {
-  return bench_.loading() != nullptr || ui_.saves.progress() != nullptr || stage_.is_drawing() ||
-         stage_.owes_a_frame() || file_dialog_.is_listing() || export_dialog_.is_listing() ||
-         ui_.cache.update() || ui_.classes.update() || editor_.has_jobs() || closing_failure_;
+  return bench_.loading() != nullptr || bench_.is_between_frames() || ui_.saves.progress() != nullptr ||
+         stage_.is_drawing() || stage_.owes_a_frame() || file_dialog_.is_listing() ||
+         export_dialog_.is_listing() || ui_.cache.update() || ui_.classes.update() || editor_.has_jobs() ||
+         closing_failure_;
 }
 
 std::optional<std::string> Viewer::run() {

@@ -31,7 +31,7 @@ class Viewer {
   struct Layout {
     Area side;
     ImageView::Areas picture;
-    Area divider, lab, lesson, status;
+    Area divider, lab, lesson, sequence, status;
   };
 
   bool answer_and_draw();
@@ -80,6 +80,7 @@ class Viewer {
   FileDialog file_dialog_;
   ExportDialog export_dialog_;
   std::vector<std::string> followed_inputs_;
+  SequencePtr followed_sequence_;
   Dialog open_dialog_ = Dialog::kNone;
 
   bool is_dragging_ = false, was_presenting_ = false, showed_panel_ = true;

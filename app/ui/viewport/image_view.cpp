@@ -171,8 +171,8 @@ void ImageView::interact(Ui& ui, const Areas& areas, const Input& input) {
   if (grip_ != Grip::kNone)
     ImGui::SetMouseCursor(grip_ == Grip::kWipe ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_Hand);
   if (!hovered_ || io.MouseWheel == 0) return;
-  const bool studies_pixels = io.KeyCtrl || ui.bench.frozen || ui.scene.presentation.magnify > 1 ||
-                              ui.scene.lab.panel == LabPanel::kInspector;
+  const bool studies_pixels = io.KeyCtrl || ui.bench.frozen || ui.scene.shows_photo() ||
+                              ui.scene.presentation.magnify > 1 || ui.scene.lab.panel == LabPanel::kInspector;
   if (!ui.scene.is_cloud() || studies_pixels) return magnify(ui, io.MouseWheel);
   navigator_.zoom(ui, placement_, io.MouseWheel);
 }
@@ -199,10 +199,15 @@ void ImageView::draw_hints(Ui& ui, const Area& area) const {
     draw_tag(list, (area.min + area.max) * 0.5F, {0.5F, 0.5F},
              Label("The picture is empty: {}", why_empty(*ui.stage.model(), frame.camera)), palette::kRacy);
   }
-  if (!scene.is_cloud() || !ui.scene.size.given || ui.presenting) return;
+  const bool has_left_camera = ui.bench.has_left_camera();
+  if (!scene.is_cloud() || !(ui.scene.size.given || has_left_camera) || ui.presenting) return;
   begin_floating("fit", at, {0, 0}, {0, 0}, ImGuiWindowFlags_NoBackground);
-  if (button(Label("{}x{}: fit to the window", frame.size.width, frame.size.height),
-             "This scene has a size of its own."))
+  if (has_left_camera &&
+      button(ui.scene.source.photo.empty() ? "Back to the calibrated camera" : "Back to the photograph",
+             "Moving the view leaves the calibration as it is."))
+    ui.bench.return_to_camera();
+  if (ui.scene.size.given && button(Label("{}x{}: fit to the window", frame.size.width, frame.size.height),
+                                    "This scene has a size of its own."))
     ui.scene.size = {};
   ImGui::End();
 }

@@ -4,7 +4,6 @@
 
 #include <cfloat>
 
-#include "cuda/kernels/maps/distortion.hpp"
 #include "cuda/kernels/projection.hpp"
 
 namespace pixelrace {
@@ -84,13 +83,6 @@ struct WholeCamera {
     if (!is_finite(sum + dot(rows[0] + rows[1] + rows[2] + shift, {1, 1, 1}))) flaw = CameraFlaw::kNotFinite;
   }
 
-  /// How far from the axis the farthest corner lies, on the plane z = 1.
-  PR_HD double corner_radius(const PixelRect& rect) const {
-    const double y = greater(cy - rect.top, rect.bottom - cy) / std::fabs(fy);
-    const double x = (greater(cx - rect.left, rect.right - cx) + std::fabs(skew) * y) / std::fabs(fx);
-    return std::sqrt(x * x + y * y);
-  }
-
   /// By the true inverse, so that a rotation typed to a few digits is undone exactly.
   PR_HD Double3 to_world(Double3 in_camera) const {
     const Double3 p = in_camera - shift, first = cross(rows[1], rows[2]);
@@ -99,24 +91,19 @@ struct WholeCamera {
   }
 };
 
-struct MapCamera {
+struct MapCamera : DistortingLens {
   /// With distortion, its rows leave the focal lengths out.
   Projection projection;
-  Distortion distortion;
-  float fx, fy, skew;
   /// A camera with a flaw sees nothing.
   CameraFlaw flaw;
 
   /// Projects a point from which the projection's anchor has been taken off.
   template <bool kDistorts>
   PR_HD Projected of_anchored(Float3 p) const {
+    if (kDistorts) return distorted(projection, p);
     const float depth = projection.to_depth(p), shrink = reciprocal(depth);
-    const float x = projection.to_x(p), y = projection.to_y(p);
-    if (!kDistorts)
-      return {std::fma(x, shrink, projection.centre_x), std::fma(y, shrink, projection.centre_y), depth};
-    const Ray<float> ray = distortion(Ray<float>{x * shrink, y * shrink});
-    return {std::fma(fx, ray.x, std::fma(skew, ray.y, projection.centre_x)),
-            std::fma(fy, ray.y, projection.centre_y), depth};
+    return {std::fma(projection.to_x(p), shrink, projection.centre_x),
+            std::fma(projection.to_y(p), shrink, projection.centre_y), depth};
   }
 };
 
@@ -142,7 +129,9 @@ PR_HD MapCamera map_camera_of(const CameraMatrices& cameras, int64_t index, cons
   view.projection.centre_y = camera.cy + 0.5;
   view.projection.rect = rect;
   if (distorts)
-    view.distortion = Distortion(camera.coefficients, cameras.is_fisheye, camera.corner_radius(rect));
+    view.distortion =
+        Distortion(camera.coefficients, cameras.is_fisheye,
+                   corner_radius(camera.fx, camera.fy, camera.skew, camera.cx, camera.cy, rect));
   view.fx = camera.fx;
   view.fy = camera.fy;
   view.skew = camera.skew;

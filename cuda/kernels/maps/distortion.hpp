@@ -6,7 +6,7 @@
 
 namespace pixelrace {
 
-constexpr int kMostCoefficients = 14;
+constexpr int kMostCoefficients = 14, kFisheyeCoefficients = 4;
 
 /// A place on the plane z = 1.
 template <class T>
@@ -94,6 +94,8 @@ struct Distortion {
     tilt[5] = b.x * a.x;
     limit = turning_square(is_rational ? corner : 0);
   }
+
+  bool operator==(const Distortion&) const = default;
 
   /// NaN past the limit.
   template <class T>

@@ -1,5 +1,5 @@
 #include "app/state/filter_edits.hpp"
-#include "app/state/workbench.hpp"
+#include "app/state/workbench/workbench.hpp"
 #include "render/scene/edits.hpp"
 #include "tests/app/support.hpp"
 

@@ -1,4 +1,4 @@
-#include "app/state/workbench.hpp"
+#include "app/state/workbench/workbench.hpp"
 
 #include <thread>
 

@@ -1,5 +1,5 @@
 // The workbench's way through a lesson and through a course.
-#include "app/state/workbench.hpp"
+#include "app/state/workbench/workbench.hpp"
 
 namespace pixelrace {
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 
+#include "app/loading/sequence.hpp"
 #include "app/scene/document.hpp"
 #include "app/state/history.hpp"
 #include "app/state/job.hpp"
@@ -104,6 +105,25 @@ class Workbench {
   void undo();
   void redo();
 
+  // These are in playback.cpp.
+
+  /// Gives 0 unless the scene is a frame of a sequence.
+  size_t frame_count() const;
+  bool has_cloud_in_each_frame() const { return frame_count() > 0 && scene.sequence->has_clouds(); }
+  /// The scene moves to the frame once that has loaded.
+  void go_to_frame(size_t index);
+  size_t wanted_frame() const { return wanted_frame_.value_or(scene.frame); }
+  void play_or_pause();
+  bool plays_frames() const { return next_frame_at_.has_value(); }
+  bool is_between_frames() const { return plays_frames() || wanted_frame_; }
+  /// Pairs the open clouds again, with whatever `changes` has in place of what they had.
+  void change_frames(const FrameSources& changes);
+  /// Returns whether the view has left a calibrated camera, which it can go back to.
+  bool has_left_camera() const;
+  void return_to_camera();
+  /// Records that a calibration with this scene's nudge is saved in a file.
+  void mark_stored_nudge() { stored_nudges_.insert(scene.camera.nudge); }
+
   // These are in teaching.cpp.
 
   void start_lesson(Lesson lesson, size_t step = 0);
@@ -142,6 +162,9 @@ class Workbench {
     NamedUnits units;
     /// The document's clouds are added to those that are open.
     bool adds = false;
+    /// These are the frames of the document's clouds or, if it has none, of those that are open.
+    SequencePtr sequence;
+    std::vector<std::string> warnings;
   };
 
   /// The workbench goes back to this if a load fails after its preview was shown.
@@ -151,12 +174,19 @@ class Workbench {
     LoadedModel loaded;
   };
 
-  /// Annotations are what a user adds to a scene by hand: cuts, measurements and viewpoints.
+  struct LoadedFrame {
+    SequencePtr sequence;
+    size_t index;
+    LoadedModel loaded;
+  };
+
+  /// Annotations are what a user adds to a scene by hand: cuts, measurements, viewpoints and a nudge.
   struct Annotations {
     std::array<Auto<3>, 4> places;
     Auto<4> profile;
     std::vector<Measurement> measurements;
     std::vector<Viewpoint> viewpoints;
+    std::array<double, 6> nudge;
 
     bool operator==(const Annotations&) const = default;
   };
@@ -165,6 +195,10 @@ class Workbench {
   /// Returns a level's scene with the student's saved text or moves.
   Scene with_saved_progress(Scene level) const;
   void enter_level(size_t index);
+  static Opened with_frames_changed(const Scene& open, const FrameSources& changes, Progress& progress);
+  void show_changed_frames(const SequencePtr& sequence);
+  void update_frames();
+  void finish_frame();
   void finish_opening();
   void show_opened(Opened opened);
   void show_stored(const Scene& stored, const std::optional<FileMismatch>& mismatch);
@@ -184,6 +218,13 @@ class Workbench {
   LoadedModel loaded_;
   LatestJob<Opened> open_job_;
   LatestJob<LoadedModel> load_job_;
+  LatestJob<LoadedFrame> frame_job_;
+  std::optional<size_t> wanted_frame_;
+  /// This is set while the frames play.
+  std::optional<Clock::time_point> next_frame_at_;
+  /// The scene's camera when it was last calibrated.
+  std::optional<CameraSettings> calibrated_camera_;
+  std::set<std::array<double, 6>> stored_nudges_;
   /// The first belongs to the running load, and the second to the load whose partial model is on screen.
   std::shared_ptr<LoadPreview> preview_, shown_preview_;
   std::optional<Fallback> fallback_;

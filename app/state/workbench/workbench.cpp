@@ -1,9 +1,7 @@
-#include "app/state/workbench.hpp"
+#include "app/state/workbench/workbench.hpp"
 #include <algorithm>
 #include <utility>
 
-#include "app/io/folders.hpp"
-#include "app/scene/kernel_file.hpp"
 #include "render/scene/edits.hpp"
 #include "render/scene/validation.hpp"
 
@@ -16,6 +14,8 @@ Scene Workbench::scene_for(const Source& source) const {
   next.kind = SceneKind::kCloud;
   next.source = source;
   next.fingerprints.clear();
+  next.sequence = nullptr;
+  next.frame = 0;
   next.size = {};
   next.camera = {};
   next.viewpoints.clear();
@@ -29,120 +29,6 @@ Scene Workbench::scene_for(const Source& source) const {
   next.lab.inspect = {};
   next.lab.run = {};
   return next;
-}
-
-void Workbench::start(const Scene& first, const std::vector<std::string>& files,
-                      const std::optional<FileMismatch>& mismatch) {
-  show_stored(with_saved_progress(first), mismatch);
-  playing = files.empty();
-  starting_ = pending_scene_.has_value();
-  start_failed_ = mismatch && mismatch->is_missing;
-  if (first.source.depth.empty() && can_reopen(first)) remember_when_loaded(files);
-}
-
-bool Workbench::can_reopen(const Scene& stored) const {
-  return !stored.is_cloud() ||
-         std::ranges::find_first_of(stored.source.inputs, temporary_files) == stored.source.inputs.end();
-}
-
-void Workbench::remember_when_loaded(const std::vector<std::string>& files) {
-  pending_files_ = files;
-  if (pending_scene_) return;
-  preferences.remember(std::exchange(pending_files_, {}));
-}
-
-void Workbench::open(const std::vector<std::string>& inputs, const Source& options, const NamedUnits& units) {
-  open_job_.start([=](Progress& progress) {
-    const bool rgbd = !options.depth.empty();
-    // An RGB-D pair cannot be reopened from one name.
-    return Opened{open_inputs(inputs, rgbd, progress), options, rgbd ? std::vector<std::string>() : inputs,
-                  units};
-  });
-}
-
-std::string Workbench::mismatched_file() const {
-  return mismatched_scene_.source.files().at(mismatched_file_);
-}
-
-void Workbench::locate(const std::string& file) {
-  Scene next = mismatched_scene_;
-  *next.source.file_slots().at(mismatched_file_) = file;
-  start_failed_ = false;
-  open_job_.start([=](Progress& progress) mutable {
-    const std::optional<FileMismatch> mismatch = locate_files(next, fs::path(file).parent_path(), progress);
-    return Opened{{.scene = next, .mismatch = mismatch}};
-  });
-}
-
-void Workbench::finish_opening() {
-  // Most documents open within this time, and so appear in the frame that asked for them.
-  constexpr std::chrono::milliseconds kTimeout(10);
-  try {
-    if (std::optional<Opened> opened = open_job_.poll(kTimeout)) show_opened(std::move(*opened));
-  } catch (const Cancelled&) {
-    return;
-  } catch (const std::exception& error) {
-    notices.fail(error);
-  }
-}
-
-void Workbench::show_opened(Opened opened) {
-  Document& document = opened.document;
-  opened_at_ = Clock::now();
-  if (opened.adds) return append_inputs(document.clouds);
-  const auto with_kernel = [&](Scene next) {
-    if (!document.kernel) return next;
-    mark_stored_kernel(document.kernel->text);
-    document.kernel->task = task_of(document.kernel->text, next);
-    open_kernel(next, *document.kernel);
-    return next;
-  };
-  if (document.lesson) {
-    start_lesson(std::move(*document.lesson));
-  } else if (document.course) {
-    start_course(std::move(*document.course));
-  } else if (document.scene) {
-    show_stored(with_kernel(*document.scene), document.mismatch);
-    playing = false;
-  } else if (document.kernel && document.clouds.empty() && is_a_program(document.kernel->text, scene)) {
-    Scene next = level() != nullptr ? before_course_ : scene;
-    mark_stored_kernel(document.kernel->text);
-    open_program(next, *document.kernel);
-    end_lesson();
-    show(next);
-  } else if (document.kernel && document.clouds.empty()) {
-    show(with_kernel(scene));
-  } else {
-    // A scan should open correctly drawn, even if a racy depth test was chosen before.
-    Scene next = scene_for(opened.options);
-    next.depth_test = kAtomicTest;
-    next.lab = {};
-    next.units = opened.units;
-    end_lesson();
-    next = with_kernel(next);
-    next.source.inputs = document.clouds;
-    validate(next);
-    // Opening a file again reads it again: it may have changed.
-    switch_when_ready(next, SceneChange::kReread);
-  }
-  if (!document.mismatch || !document.mismatch->is_missing) remember_when_loaded(opened.names);
-}
-
-void Workbench::show_stored(const Scene& stored, const std::optional<FileMismatch>& mismatch) {
-  notices.withdraw(Notice::Offer::kLocate);
-  if (mismatch) {
-    mismatched_scene_ = stored;
-    mismatched_file_ = mismatch->file;
-    notices.post(mismatch->is_missing ? Notice::Kind::kError : Notice::Kind::kWarning, mismatch->message,
-                 Notice::Offer::kLocate);
-    if (mismatch->is_missing) return;
-  }
-  // The student store keeps only a level's latest text, so a level's text counts as stored only if it has a
-  // file.
-  if (stored.kernel.level.empty() || !stored.kernel.file.empty()) mark_stored(stored);
-  const bool is_stale = stored.is_cloud() && !stored.fingerprints.empty() && model() != nullptr &&
-                        stored.fingerprints != model()->cloud->fingerprints;
-  switch_when_ready(stored, is_stale ? SceneChange::kReread : SceneChange::kNew);
 }
 
 void Workbench::open_demo(Demo demo) { show(scene_for({.demo = demo})); }
@@ -190,6 +76,10 @@ void Workbench::switch_now(const Scene& next) {
   }
   // Freezing is not a step in the history, so undo leaves it alone.
   const bool stays_frozen = is_undo_or_redo && frozen && !scene.lab.run.given;
+  if (next.source.inputs != scene.source.inputs) calibrated_camera_.reset();
+  wanted_frame_.reset();
+  next_frame_at_.reset();
+  frame_job_.cancel();
   scene = next;
   frozen = scene.is_cloud() && (stays_frozen || scene.lab.run.given);
 }
@@ -207,7 +97,8 @@ void Workbench::revert_if_invalid() {
 bool Workbench::stop_work() {
   open_job_.cancel();
   end_loading();
-  return open_job_.all_ended() && load_job_.all_ended();
+  frame_job_.cancel();
+  return frame_job_.all_ended() && open_job_.all_ended() && load_job_.all_ended();
 }
 
 Workbench::Annotations Workbench::annotations_of(const Scene& scene) {
@@ -215,11 +106,16 @@ Workbench::Annotations Workbench::annotations_of(const Scene& scene) {
   return {{scene.clip.min, scene.clip.max, shown.measure_from, shown.measure_to},
           scene.profile.line,
           shown.measurements,
-          scene.viewpoints};
+          scene.viewpoints,
+          scene.camera.nudge};
 }
 
 bool Workbench::has_unsaved_annotations(const Scene& annotated) const {
-  return std::ranges::count(stored_annotations_, annotations_of(annotated)) == 0;
+  const Annotations own = annotations_of(annotated);
+  return std::ranges::none_of(stored_annotations_, [&](Annotations stored) {
+    if (stored_nudges_.contains(own.nudge)) stored.nudge = own.nudge;
+    return stored == own;
+  });
 }
 
 std::vector<Scene> Workbench::replaced_unsaved_scenes() const {
@@ -313,6 +209,7 @@ void Workbench::update() {
   student_store.update();
   finish_opening();
   finish_loading();
+  update_frames();
   if (!load_job_.is_running() && scene.is_cloud() && !loaded_.serves(scene)) start_loading(scene, loaded_);
 }
 
@@ -321,24 +218,6 @@ void Workbench::wait_briefly_for_model() {
   if (load_job_.is_running() || !scene.is_cloud() || !is_of_same_files || loaded_.serves(scene)) return;
   start_loading(scene, loaded_);
   finish_loading(std::chrono::milliseconds(20));
-}
-
-void Workbench::add_layers(const std::vector<std::string>& inputs) {
-  open_job_.start([=](Progress& progress) {
-    return Opened{.document = {.clouds = with_folders_opened(inputs, progress)}, .adds = true};
-  });
-}
-
-void Workbench::append_inputs(const std::vector<std::string>& files) {
-  std::vector<std::string>& inputs = scene.source.inputs;
-  std::set<fs::path> present;
-  for (const std::string& input : inputs) present.insert(fs::weakly_canonical(input));
-  const size_t before = inputs.size();
-  for (const std::string& file : files) {
-    if (present.insert(fs::weakly_canonical(file)).second) inputs.push_back(file);
-  }
-  if (inputs.size() == before) notices.info("That is open already");
-  scene.fingerprints.clear();
 }
 
 void Workbench::mark_drawn() {
@@ -364,7 +243,7 @@ bool Workbench::return_to_drawn() {
 }
 
 void Workbench::commit() {
-  if (!load_job_.is_running()) history_.commit(scene);
+  if (!load_job_.is_running() && !is_between_frames()) history_.commit(scene);
 }
 
 void Workbench::forget_size() {

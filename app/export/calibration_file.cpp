@@ -1,0 +1,52 @@
+#include "app/export/calibration_file.hpp"
+
+#include "app/io/files/strings.hpp"
+#include "app/io/sensor/colmap.hpp"
+#include "app/io/sensor/kitti.hpp"
+#include "app/loading/sequence.hpp"
+#include "cuda/base/error.hpp"
+#include "render/camera/camera.hpp"
+
+namespace pixelrace {
+namespace {
+
+fs::path calibration_of(const Scene& scene) {
+  return scene.sequence != nullptr && !scene.sequence->frames.empty()
+             ? scene.sequence->frames[scene.frame].calibration
+             : "";
+}
+
+Intrinsics lens_to_save(const Scene& scene, const Model& model, Size size) {
+  if (!scene.camera.intrinsics.given || scene.camera.fov.given)
+    return resolve_camera(scene.camera, model, size).lens;
+  Intrinsics lens = lens_of(scene.camera);
+  if (const auto& photo = model.cloud->photo; lens.width == 0 && photo != nullptr) {
+    lens.width = photo->width;
+    lens.height = photo->height;
+  }
+  return lens;
+}
+
+}  // namespace
+
+bool has_kitti_calibration(const Scene& scene) {
+  const fs::path file = calibration_of(scene);
+  return !file.empty() && lower_extension(file) != ".json" && !colmap_model_of(file);
+}
+
+fs::path save_calibration(const Scene& scene, const Model& model, Size size, const Destination& to) {
+  const bool is_kitti = lower_extension(to.path) == ".txt";
+  if (is_kitti && !has_kitti_calibration(scene))
+    throw UsageError(
+        "Only a calibration that came from KITTI's files is saved as .txt. End the name in .json.");
+  // The nudge would be applied twice if the file that it starts from changed.
+  std::vector<fs::path> inputs{calibration_of(scene)};
+  if (is_kitti) inputs.push_back(inputs[0].parent_path() / "calib_velo_to_cam.txt");
+  OutputCheck(inputs, to.if_taken).add({to.path, {"a calibration"}});
+  const std::array<double, 16> extrinsic = nudged_extrinsic(scene.camera);
+  return write_text(to, is_kitti
+                            ? kitti_text_with(inputs[0], kitti_camera_of(scene.sequence->sources), extrinsic)
+                            : open3d_parameters(lens_to_save(scene, model, size), extrinsic).dump(2) + "\n");
+}
+
+}  // namespace pixelrace
