@@ -14,6 +14,11 @@
     <glob pattern="*.e57"/>
     <magic><match type="string" offset="0" value="ASTM-E57"/></magic>
   </mime-type>
+  <mime-type type="application/x-leica-ptx">
+    <comment>Leica PTX point cloud</comment>
+    <!-- NVIDIA's assembly has the same ending, so any type for that should win. -->
+    <glob pattern="*.ptx" weight="40"/>
+  </mime-type>
   <mime-type type="application/x-ply">
     <comment>PLY point cloud or mesh</comment>
     <glob pattern="*.ply"/>

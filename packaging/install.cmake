@@ -49,7 +49,7 @@ set(CPACK_PACKAGE_CONTACT "The Pixelrace project")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
-set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Views LAS, LAZ, E57, PLY, PCD and text point clouds, with CUDA or on the CPU.")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Views LAS, LAZ, E57, PTX, PLY, PCD and text point clouds, with CUDA or on the CPU.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libgl1)  # loaded at run time, so not found by itself
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS g++)  # for `pixelrace run`

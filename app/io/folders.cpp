@@ -11,6 +11,7 @@
 #include "app/io/formats.hpp"
 #include "app/io/las/header.hpp"
 #include "app/io/las/laz.hpp"
+#include "app/io/ptx/assembly.hpp"
 #include "app/io/sensor/colmap.hpp"
 #include "app/io/text/survey.hpp"
 #include "cuda/base/error.hpp"
@@ -154,7 +155,7 @@ std::vector<std::string> files_in(const fs::path& folder, const Progress& progre
     if (item->path().filename().string().starts_with('.')) continue;
     if (item->is_directory(ignored)) {
       if (!item->is_symlink(ignored)) folders.push_back(item->path());
-    } else if (is_cloud_file(item->path())) {
+    } else if (is_cloud_file(item->path()) && !is_ptx_assembly(item->path())) {
       files.push_back(item->path());
     }
   }

@@ -11,14 +11,14 @@
 
 namespace pixelrace {
 
-extern const Format kPlyFormat, kPcdFormat, kLasFormat, kE57Format, kSweepFormat, kTextFormat;
+extern const Format kPlyFormat, kPcdFormat, kLasFormat, kE57Format, kPtxFormat, kSweepFormat, kTextFormat;
 /// It goes by its whole name, and so is in no list.
 extern const Format kColmapFormat;
 
 namespace {
 
-constexpr std::array kFormats{&kPlyFormat, &kPcdFormat,   &kLasFormat,
-                              &kE57Format, &kSweepFormat, &kTextFormat};
+constexpr std::array kFormats{&kPlyFormat, &kPcdFormat,   &kLasFormat, &kE57Format,
+                              &kPtxFormat, &kSweepFormat, &kTextFormat};
 
 constexpr std::string_view kLfsStart = "version https://git-lfs";
 

@@ -80,15 +80,18 @@ uint64_t Inputs::add_file(size_t input) {
     fingerprints_.back() = file.fingerprint();
     identities_.back() = file.identity();
     const Format& format = format_of(file, options_);
-    const std::vector<std::string> scans =
-        format.parts != nullptr ? format.parts(file) : std::vector<std::string>(1);
-    for (size_t scan = 0; scan < scans.size(); ++scan)
-      names_.push_back({input, whole.path, scans.size() > 1 ? scan + 1 : 0, valid_utf8(scans[scan])});
+    std::vector<FilePart> scans =
+        format.parts != nullptr ? format.parts(file, progress_) : std::vector<FilePart>(1);
+    for (size_t scan = 0; scan < scans.size(); ++scan) {
+      names_.push_back({input, whole.path, scans.size() > 1 ? scan + 1 : 0, valid_utf8(scans[scan].name)});
+      places_.push_back(std::move(scans[scan].place));
+    }
     weight_ += std::max(kLeastWeight, file.size() * (lower_extension(path) == ".laz" ? kUsualLazRatio : 1));
     return file.size();
   } catch (const Error&) {
     refusals_.back() = std::current_exception();
     names_.push_back(whole);
+    places_.emplace_back();
     return 0;
   }
 }
@@ -96,6 +99,7 @@ uint64_t Inputs::add_file(size_t input) {
 ReadOptions Inputs::read_options(size_t index) const {
   ReadOptions options = options_;
   options.part = std::max<size_t>(names_[index].scan, 1) - 1;
+  options.place = places_[index];
   return options;
 }
 

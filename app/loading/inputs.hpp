@@ -45,6 +45,8 @@ class Inputs {
   Progress& progress_;
   ReadOptions options_;
   std::vector<LayerName> names_;
+  /// Each layer's place in its file, where the format gives one.
+  std::vector<std::any> places_;
   /// Why each file could not be opened, or null if it could.
   std::vector<std::exception_ptr> refusals_;
   std::vector<std::string> fingerprints_, identities_;

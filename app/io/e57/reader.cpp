@@ -298,6 +298,12 @@ CoordinateSystem system_in_metres(const StatedSystem& stated) {
   return crs;
 }
 
+std::vector<FilePart> list_scans(const InputFile& file, Progress& /*progress*/) {
+  std::vector<FilePart> parts;
+  for (std::string& name : read_scan_names(file)) parts.push_back({std::move(name)});
+  return parts;
+}
+
 Reading read_e57(const InputFile& file, const ReadOptions& options, Progress& /*progress*/) {
   const Scan scan = read_scan(file, options.part);
   const auto reader = std::make_shared<ScanReader>(file, scan);
@@ -317,6 +323,6 @@ extern const Format kE57Format{.name = "E57",
                                .endings = {".e57"},
                                .signatures = {e57::kSignature},
                                .read = e57::read_e57,
-                               .parts = e57::read_scan_names};
+                               .parts = e57::list_scans};
 
 }  // namespace pixelrace

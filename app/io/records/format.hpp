@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <string_view>
 #include <vector>
 
@@ -10,11 +11,21 @@ namespace pixelrace {
 
 constexpr glm::dvec3 kZUp{0, 0, 1};
 
+/// One of the scans in a file.
+struct FilePart {
+  /// It may be empty.
+  std::string name;
+  /// Where the format has found it, so that the reader need not search the file again for each scan.
+  std::any place;
+};
+
 struct ReadOptions {
   /// The names given with --columns, if any.
   std::vector<std::string> columns;
   /// Which of the file's parts to read.
   size_t part = 0;
+  /// That part's `place`, if it is known.
+  std::any place;
 };
 
 /// A kind of point-cloud file. Each is defined beside its reader, and is listed in app/io/formats.cpp.
@@ -28,8 +39,8 @@ struct Format {
   Reading (*read)(const InputFile& file, const ReadOptions& options, Progress& progress);
   /// It begins with numbers, which may look like any image's signature.
   bool begins_with_anything = false;
-  /// For a format whose files hold several scans: a name for each, which may be empty. There is one at least.
-  std::vector<std::string> (*parts)(const InputFile& file) = nullptr;
+  /// For a format whose files hold several scans. There is one at least.
+  std::vector<FilePart> (*parts)(const InputFile& file, Progress& progress) = nullptr;
 };
 
 }  // namespace pixelrace

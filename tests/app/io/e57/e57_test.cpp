@@ -192,14 +192,15 @@ TEST(E57, KeepsOtherFields) {
 TEST(E57, HasAPartForEachScan) {
   const InputFile file(
       save("a.e57", E57File().add(1, at_x({1}), "<name>Hall</name>").add(0, {}).add(1, at_x({7})).bytes()));
-  EXPECT_EQ(format_of(file, {}).parts(file), (std::vector<std::string>{"Hall", "", ""}));
   Progress progress;
+  EXPECT_TRUE(std::ranges::equal(format_of(file, {}).parts(file, progress), std::array{"Hall", "", ""}, {},
+                                 &FilePart::name));
   for (const auto& [part, points] : {std::pair{size_t{1}, ""}, {2, "7 2 3"}}) {
     const auto scan = std::make_shared<CloudFile>(file.path(), ReadOptions{.part = part}, progress);
     EXPECT_EQ(describe(scan->pieces({}).read(0, progress)), points);
   }
   const InputFile empty(save("b.e57", E57File().bytes()));
-  EXPECT_EQ(format_of(empty, {}).parts(empty).size(), 1U);
+  EXPECT_EQ(format_of(empty, {}).parts(empty, progress).size(), 1U);
   EXPECT_EQ(open({{empty.path()}}).size(), 0U);
 }
 

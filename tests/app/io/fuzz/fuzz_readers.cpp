@@ -46,9 +46,9 @@ void read(const std::filesystem::path& path) {
   } else {
     const InputFile file(path);
     const Format& format = format_of(file, {});
-    const size_t parts = format.parts != nullptr ? format.parts(file).size() : 1;
+    Progress progress;
+    const size_t parts = format.parts != nullptr ? format.parts(file, progress).size() : 1;
     for (size_t part = 0; part < parts; ++part) {
-      Progress progress;
       // Small pieces, so that a small file has several.
       const PieceSource source = std::make_shared<CloudFile>(path, ReadOptions{.part = part}, progress)
                                      ->pieces({.piece_points = 16});
