@@ -12,9 +12,6 @@ std::string marks_header();
 /// `witness` names the scene that was saved for it, if any.
 std::string marks_row(const std::string& file, const Checked& checked, const std::string& witness);
 
-/// Quoted, and behind an apostrophe wherever a spreadsheet would take it for a formula, a number or a date.
-std::string text_cell(std::string_view text);
-
 /// Each is named after the part of its file's path that not all of them share, since students like one name.
 std::vector<fs::path> witness_names(const std::vector<std::string>& files, const fs::path& folder);
 

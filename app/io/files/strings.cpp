@@ -27,6 +27,21 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string text_cell(std::string_view text) {
+  constexpr size_t kMostBytes = 2000;
+  std::string plain = valid_utf8(text.substr(0, kMostBytes));
+  std::ranges::replace_if(
+      plain, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
+  const std::string_view words = trimmed(plain);
+  if (words.empty()) return "";
+  const bool is_formula = std::string_view("=+-@'").find(words[0]) != words.npos;
+  const bool is_value = words.find_first_not_of("0123456789+-.,:/%$()eE ") == words.npos ||
+                        lower_case(words) == "true" || lower_case(words) == "false";
+  std::string cell = is_formula || is_value ? "\"'" : "\"";
+  for (const char byte : plain) cell.append(byte == '"' ? 2 : 1, byte);
+  return cell + '"';
+}
+
 std::string with_plain_line_ends(std::string_view text) {
   std::string plain;
   for (size_t i = 0; i < text.size(); ++i) {

@@ -19,6 +19,10 @@ std::string valid_utf8(std::string_view text);
 /// The same, with no control characters but tabs and line breaks, so that it cannot steer a terminal.
 std::string printable(std::string_view text);
 
+/// A cell of CSV. It is quoted, and behind an apostrophe wherever a spreadsheet would take it for a formula,
+/// a number or a date.
+std::string text_cell(std::string_view text);
+
 /// With LF in place of each CRLF or CR.
 std::string with_plain_line_ends(std::string_view text);
 

@@ -17,8 +17,9 @@ void copy_bytes(Records from, size_t from_offset, Records to, size_t to_offset, 
     std::memcpy(to[i] + to_offset, from[i] + from_offset, bytes);
 }
 
-double full_brightness(ColourRange range) {
-  return range == ColourRange::kWord ? 65535 : range == ColourRange::kByte ? 255 : 1;
+double brightening(const RecordSource& source, ColourRange range) {
+  const bool has_channels = source.layout.colour_coding == ColourCoding::kChannels;
+  return full_brightness(range) / full_brightness(has_channels ? source.colour_range : ColourRange::kByte);
 }
 
 /// Turns one source's records into the plan's.
@@ -78,20 +79,10 @@ class Converter {
   }
 
   void convert_colours(Records from, Records to) const {
-    const RecordLayout& layout = source_.layout;
-    const bool has_channels = layout.colour_coding == ColourCoding::kChannels;
-    const double factor = full_brightness(plan_.colour_range) /
-                          full_brightness(has_channels ? source_.colour_range : ColourRange::kByte);
-    if (copied_head_ > 0 && factor == 1) return;
-    std::vector<Point> points(has_channels ? 0 : from.count);
-    if (!has_channels) decode_colours(layout, from, points.data());
-    for (int channel = 0; channel < 3; ++channel) {
-      std::vector<double> values =
-          has_channels ? read_values(layout.colour[channel], from) : std::vector<double>(from.count);
-      for (size_t i = 0; i < points.size(); ++i) values[i] = points[i].colour >> (16 - 8 * channel) & 255;
-      for (double& value : values) value *= factor;
-      write_values(plan_.layout.colour[channel], values, to);
-    }
+    if (copied_head_ > 0 && brightening(source_, plan_.colour_range) == 1) return;
+    const auto channels = colours_of(source_, from, plan_.colour_range);
+    for (int channel = 0; channel < 3; ++channel)
+      write_values(plan_.layout.colour[channel], channels[channel], to);
   }
 
   const RecordSource& source_;
@@ -100,6 +91,32 @@ class Converter {
 };
 
 }  // namespace
+
+double full_brightness(ColourRange range) {
+  return range == ColourRange::kWord ? 65535 : range == ColourRange::kByte ? 255 : 1;
+}
+
+std::array<std::vector<double>, 3> colours_of(const RecordSource& source, Records records,
+                                              ColourRange range) {
+  const RecordLayout& layout = source.layout;
+  const bool has_channels = layout.colour_coding == ColourCoding::kChannels;
+  const double factor = brightening(source, range);
+  std::vector<Point> points(has_channels ? 0 : records.count);
+  if (!has_channels) decode_colours(layout, records, points.data());
+  std::array<std::vector<double>, 3> channels;
+  for (int channel = 0; channel < 3; ++channel) {
+    std::vector<double>& values = channels[channel];
+    values = has_channels ? read_values(layout.colour[channel], records) : std::vector<double>(records.count);
+    for (size_t i = 0; i < points.size(); ++i) values[i] = points[i].colour >> (16 - 8 * channel) & 255;
+    for (double& value : values) value *= factor;
+  }
+  return channels;
+}
+
+void warn_of_unwritten_fields(std::span<const RecordSource> sources, std::vector<std::string>& warnings) {
+  if (std::ranges::any_of(sources, &RecordSource::has_too_many_fields))
+    warnings.push_back(fmt::format("only the first {} fields of an input are kept.", kMostWrittenFields));
+}
 
 void RecordPlan::append(Field field, const std::string& name) {
   filled_from.push_back(std::exchange(field.name, name));
@@ -125,8 +142,7 @@ void convert_sources(std::span<const RecordSource> sources, const RecordPlan& pl
     source.stream->visit({.convert = convert, .take = take}, progress);
     source.stream->close();
   }
-  if (plan.copied_tail == 0 && std::ranges::any_of(sources, &RecordSource::has_too_many_fields))
-    warnings.push_back(fmt::format("only the first {} fields of an input are kept.", kMostWrittenFields));
+  if (plan.copied_tail == 0) warn_of_unwritten_fields(sources, warnings);
   for (const auto& [name, error] : worst) {
     if (error == 0) continue;
     warnings.push_back(name.empty() && plan.layout.grid

@@ -19,6 +19,12 @@ struct RecordPlan {
   void append(Field field, const std::string& name);
 };
 
+double full_brightness(ColourRange range);
+/// The red, the green and the blue of the records, scaled to that range. A source with no colour is white.
+std::array<std::vector<double>, 3> colours_of(const RecordSource& source, Records records, ColourRange range);
+
+void warn_of_unwritten_fields(std::span<const RecordSource> sources, std::vector<std::string>& warnings);
+
 /// Gives `take` all the chosen points in order, as the plan's records, and warns of any value that changed.
 /// `look` sees each batch before, on any thread.
 void convert_sources(std::span<const RecordSource> sources, const RecordPlan& plan,

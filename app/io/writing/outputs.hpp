@@ -15,4 +15,8 @@ uint64_t output_las(std::ostream& out, std::span<const RecordSource> sources, La
 uint64_t output_ply(std::ostream& out, std::span<const RecordSource> sources, const StatedSystem& system,
                     std::vector<std::string>& warnings, Progress& progress);
 
+/// The same as CSV, with a header.
+uint64_t output_csv(std::ostream& out, std::span<const RecordSource> sources, const StatedSystem& system,
+                    std::vector<std::string>& warnings, Progress& progress);
+
 }  // namespace pixelrace

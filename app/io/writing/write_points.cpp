@@ -9,6 +9,8 @@
 namespace pixelrace {
 namespace {
 
+bool is_las_ending(std::string_view ending) { return ending == ".las" || ending == ".laz"; }
+
 /// Files that give no point have no say in the plan, unless none gives any.
 std::vector<RecordSource> surveyed(std::span<RecordStream> streams, bool is_for_las, Progress& progress) {
   progress.begin("Choosing points", streams.size() * RecordStream::kWork);
@@ -29,8 +31,8 @@ std::vector<RecordSource> surveyed(std::span<RecordStream> streams, bool is_for_
 
 void check_points_file_name(const fs::path& path) {
   const std::string ending = lower_extension(path);
-  if (ending != ".las" && ending != ".laz" && ending != ".ply") {
-    throw UsageError(fmt::format("{}: expected the ending .las, .laz or .ply, found {}", path.string(),
+  if (!is_las_ending(ending) && ending != ".ply" && ending != ".csv") {
+    throw UsageError(fmt::format("{}: expected the ending .las, .laz, .ply or .csv, found {}", path.string(),
                                  excerpt(path.extension().string())));
   }
   if (ending == ".laz" && !laz_is_enabled())
@@ -45,7 +47,7 @@ WrittenPoints write_points(const Destination& to, std::span<const PointsOrigin> 
   std::vector<RecordStream> streams;
   streams.reserve(origins.size());
   for (const PointsOrigin& origin : origins) streams.emplace_back(origin, choose);
-  std::vector<RecordSource> sources = surveyed(streams, ending != ".ply", progress);
+  std::vector<RecordSource> sources = surveyed(streams, is_las_ending(ending), progress);
 
   if (!sources.empty() && std::ranges::all_of(sources, &RecordLayout::geographic, &RecordSource::layout) &&
       !system.horizontal)
@@ -53,11 +55,13 @@ WrittenPoints write_points(const Destination& to, std::span<const PointsOrigin> 
   progress.begin("Writing points", sources.size() * RecordStream::kWork);
   WrittenPoints written;
   written.path = write_file(to, [&](std::ostream& out) {
-    written.points =
-        ending == ".ply"
-            ? output_ply(out, sources, system, written.warnings, progress)
-            : output_las(out, sources, plan_las(sources, system, ending == ".laz", written.warnings),
-                         written.warnings, progress);
+    if (is_las_ending(ending)) {
+      written.points = output_las(out, sources, plan_las(sources, system, ending == ".laz", written.warnings),
+                                  written.warnings, progress);
+    } else {
+      const auto output = ending == ".ply" ? output_ply : output_csv;
+      written.points = output(out, sources, system, written.warnings, progress);
+    }
   });
   for (std::string& warning : written.warnings) warning.insert(0, written.path.string() + ": ");
   return written;

@@ -13,7 +13,7 @@ struct WrittenPoints {
   std::vector<std::string> warnings;
 };
 
-/// Throws UsageError unless it ends in .las, .ply or, in a build with laz-perf, .laz.
+/// Throws UsageError unless it ends in .las, .ply, .csv or, in a build with laz-perf, .laz.
 void check_points_file_name(const fs::path& path);
 
 /// Writes the chosen points, or all if `choose` is empty, in the order of the origins and their rows. The

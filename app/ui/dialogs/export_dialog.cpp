@@ -11,7 +11,7 @@ namespace pixelrace {
 namespace {
 
 constexpr std::array kDepthFormats{"none", "png", "pfm", "npy"};
-constexpr std::array kPointFormats{".laz", ".las", ".ply"};
+constexpr std::array kPointFormats{".laz", ".las", ".ply", ".csv"};
 
 const char* default_point_format() { return laz_is_enabled() ? ".laz" : ".las"; }
 
@@ -142,11 +142,13 @@ void ExportDialog::draw_plan_rows(Ui& ui) {
 
 void ExportDialog::draw_point_rows(const Ui& ui) {
   const size_t current = std::ranges::find(kPointFormats, lower_extension(name_)) - kPointFormats.begin();
-  if (const auto chosen = segments_row("Format", "LAZ is LAS, compressed with no loss.",
-                                       std::array{"LAZ", "LAS", "PLY"}, current))
+  if (const auto chosen =
+          segments_row("Format", "LAZ is LAS, compressed with no loss. CSV is for spreadsheets.",
+                       std::array{"LAZ", "LAS", "PLY", "CSV"}, current))
     name_ = fs::path(name_).replace_extension(kPointFormats[*chosen]).string();
-  paragraph(Label("The {} points that are shown, with their own coordinates, fields and coordinate system.",
-                  grouped(ui.model().shown.count)));
+  paragraph(Label("The {} points that are shown, with their own coordinates{}.",
+                  grouped(ui.model().shown.count),
+                  lower_extension(name_) == ".csv" ? " and fields" : ", fields and coordinate system"));
 }
 
 ExportRequest ExportDialog::request(const Scene& scene) const {

@@ -1,3 +1,4 @@
+#include "app/io/files/strings.hpp"
 #include "app/io/images/png.hpp"
 #include "app/kernel/marks.hpp"
 #include "tests/app/support.hpp"
