@@ -21,7 +21,7 @@ constexpr const char* kAbout =
     "  pixelrace slides [LESSON] -o FOLDER             a lesson as slides and a handout\n"
     "  pixelrace check FILE... [options]               whether a CUDA kernel races, and how\n"
     "  pixelrace run SOURCE... [-- ARGUMENT...]        a whole CUDA program, checked, with no GPU\n"
-    "  pixelrace info INPUT [--json]                   what a file holds\n"
+    "  pixelrace info INPUT [--json]                   the classes, density and tiles of a scan\n"
     "  pixelrace bench [--json]                        the benchmark\n"
     "  pixelrace doctor                                the GPU, OpenGL and the route to the screen\n"
     "  pixelrace cache [--clear] [--off]               the cache of large clouds and built programs\n\n"
@@ -32,11 +32,11 @@ constexpr std::array kCommandNames{"", "render", "slides", "check", "info", "ben
 
 void check_pictureless(const ExportRequest& request, bool has_poses) {
   if (request.points.empty())
-    throw UsageError("render needs -o FILE, --depth-out, --index-out or --points-out");
-  if (has_poses || request.frames > 0 || request.check)
+    throw UsageError("render needs -o FILE, --depth-out, --index-out, --points-out or --report");
+  if (has_poses || request.frames > 0)
     throw UsageError(
-        "--report, --frames and --poses are about a picture, so they need -o FILE, --depth-out or "
-        "--index-out");
+        "--frames and --poses are about a picture, so they need -o FILE, --depth-out, --index-out or "
+        "--report");
 }
 
 class Parser {
@@ -218,7 +218,7 @@ class Parser {
              "Which record of the files is nearest on each pixel, from 0, or -1: .npy. It needs no -o.");
     add_path("--scene-out", request.scene, "Save the scene as JSON too.");
     add_path("--points-out", request.points,
-             "Write the points that the filters and cuts leave: .las, .laz or .ply. It needs no -o.");
+             "Write the points that the filters and cuts leave: .las, .laz, .ply or .csv. It needs no -o.");
     add_path("--table-out", request.table, "Run every depth test, and save the table as CSV.");
     app_.add_flag_callback(
         "--no-embed-scene", [&request] { request.embed_scene = false; }, "Leave the scene out of the PNG.");
@@ -238,8 +238,9 @@ class Parser {
     app_.add_option("--fps", request.fps, "Frames for each second of the ripple (30).")
         ->type_name("N")
         ->check(CLI::Range(0.001, 1e6).description(""));
-    app_.add_flag("--report", request.check,
-                  "Print one JSON object: the back end, covered and wrong pixels, and the time.");
+    app_.add_flag(
+        "--report", request.check,
+        "Print one JSON object: the back end, covered and wrong pixels, and the time. It needs no -o.");
   }
 
   void add_cache_options() {
