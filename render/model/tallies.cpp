@@ -7,27 +7,26 @@ namespace pixelrace {
 namespace {
 
 constexpr size_t kMostCategories = 4096;
-using Counts = std::map<int, uint64_t>;
 
-void add_count(Counts& counts, int code, uint64_t count) {
+void add_count(CategoryCounts& counts, int code, uint64_t count) {
   if (count == 0) return;
   counts[code] += count;
   if (counts.size() > kMostCategories) counts.erase(std::prev(counts.end()));
 }
 
-Counts counts_of(std::span<const uint8_t> values) {
+CategoryCounts counts_of(std::span<const uint8_t> values) {
   // Neighbours often agree, and would wait for one another on one counter.
   std::array<std::array<uint32_t, 256>, 4> tables{};
   for (size_t i = 0; i < values.size(); ++i) ++tables[i % 4][values[i]];
-  Counts counts;
+  CategoryCounts counts;
   for (int code = 0; code < 256; ++code)
     add_count(counts, code, tables[0][code] + tables[1][code] + tables[2][code] + tables[3][code]);
   return counts;
 }
 
 template <class T>
-Counts counts_of(std::span<const T> values) {
-  Counts counts;
+CategoryCounts counts_of(std::span<const T> values) {
+  CategoryCounts counts;
   for (size_t start = 0, end = 0; start < values.size(); start = end) {
     while (++end < values.size() && values[end] == values[start]) continue;
     if (const auto value = static_cast<double>(values[start]); std::fabs(value) < 1e9)
@@ -45,9 +44,18 @@ bool is_categorical(const std::string& field) {
   return std::ranges::count(kFields, bare_field_name(field)) > 0;
 }
 
+CategoryCounts count_categories(const Attribute& attribute) {
+  return std::visit([](const auto& values) { return counts_of(std::span(values.data(), values.size())); },
+                    attribute.values);
+}
+
+void add_counts(CategoryCounts& whole, const CategoryCounts& part) {
+  for (const auto& [code, count] : part) add_count(whole, code, count);
+}
+
 std::vector<Category> count_categories(const Cloud& cloud, const std::string& field,
                                        const std::vector<Column>& columns, Progress& progress) {
-  std::vector<Counts> of_tiles(columns.size());
+  std::vector<CategoryCounts> of_tiles(columns.size());
   parallel_each(columns.size(), 1, [&](size_t tile) {
     progress.check();
     const Column& column = columns[tile];
@@ -60,10 +68,8 @@ std::vector<Category> count_categories(const Cloud& cloud, const std::string& fi
       of_tiles[tile][0] = points;
     }
   });
-  Counts all;
-  for (const Counts& counts : of_tiles) {
-    for (const auto& [code, count] : counts) add_count(all, code, count);
-  }
+  CategoryCounts all;
+  for (const CategoryCounts& counts : of_tiles) add_counts(all, counts);
   std::vector<Category> categories;
   for (const auto& [code, count] : all) categories.push_back({code, count});
   return categories;

@@ -13,6 +13,12 @@ struct Category {
   uint64_t count;
 };
 
+/// How many points have each code. Past a few thousand codes, the rest are left out.
+using CategoryCounts = std::map<int, uint64_t>;
+
+CategoryCounts count_categories(const Attribute& attribute);
+void add_counts(CategoryCounts& whole, const CategoryCounts& part);
+
 /// In the order of their codes. Past a few thousand, the rest are left out.
 std::vector<Category> count_categories(const Cloud& cloud, const std::string& field,
                                        const std::vector<Column>& columns, Progress& progress);

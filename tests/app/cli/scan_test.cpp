@@ -76,6 +76,43 @@ TEST_F(Scan, AFolderOpensAsItsTilesAndABadOneIsNamed) {
   expect_refusal("render empty -o a.png", 1, "holds no point cloud");
 }
 
+TEST_F(Scan, InfoGivesClassesDensityAndARowForEachTile) {
+  write_delivery();
+  const Json found = info("tiles");
+  EXPECT_EQ(found["classes"][1], (Json{{"class", 5}, {"name", "high vegetation"}, {"points", 150}}));
+  EXPECT_EQ(report("tiles --filter class=5")["shown_points"], 150);
+  // Each tile covers 90 by 90 feet, and the gap between them does not count.
+  EXPECT_NEAR(found["density"].get<double>(), 100.0 / 8100, 0.001);
+  EXPECT_EQ(found["area_unit"], "foot");
+  EXPECT_DOUBLE_EQ(found["density_per_m2"].get<double>(), found["density"].get<double>() / 0.3048 / 0.3048);
+  EXPECT_EQ(found["layers"][2]["max"], (Json{1090, 90, 450}));
+  EXPECT_EQ(found["layers"][2]["classes"][0]["points"], 50);
+  const std::string text = succeed("info tiles");
+  for (const char* line :
+       {"\n2   ground              150  50.0%\n", "\nt10.ply     100  0.0123 per ft²  1000.000  0.000"})
+    EXPECT_NE(text.find(line), std::string::npos) << text;
+
+  write_tile("bare.ply", 0, "");
+  write_tile("utm.ply", 0, "comment crs_code EPSG:32632\n");
+  EXPECT_TRUE(info("bare.ply")["density_per_m2"].is_null());
+  EXPECT_TRUE(info("utm.ply tiles")["density"].is_null());
+  EXPECT_TRUE(info("three.ply")["classes"].is_null());
+}
+
+TEST_F(Scan, AReportNeedsNoPicture) {
+  write_tile("a.ply", 0);
+  Json alone = Json::parse(succeed("render a.ply --report --filter class=2"));
+  EXPECT_FALSE(std::filesystem::exists("a.png"));
+  Json beside_a_picture = report("a.ply --filter class=2");
+  alone.erase("frame_ms");
+  beside_a_picture.erase("frame_ms");
+  EXPECT_EQ(alone, beside_a_picture);
+  EXPECT_EQ(Json::parse(succeed("render a.ply --report --points-out a.csv"))["shown_points"], 99);
+  EXPECT_EQ(info("a.csv")["points"], 99);
+  expect_warning("render a.ply --points-out b.csv", "EPSG:2992");
+  expect_refusal("render a.ply --points-out b.csv", 2, "--overwrite");
+}
+
 TEST_F(Scan, ATintIsMixedIntoOneLayer) {
   write_delivery();
   succeed("render tiles -o a.png --shading none --tint t2.ply=0000fe");
