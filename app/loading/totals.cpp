@@ -1,6 +1,6 @@
 #include "app/loading/totals.hpp"
 
-#include "app/loading/footprint.hpp"
+#include "app/loading/covered_ground.hpp"
 #include "app/loading/inputs.hpp"
 #include "cuda/base/error.hpp"
 #include "render/cloud/shared_system.hpp"
@@ -18,15 +18,15 @@ void add_tallies(Totals& whole, const Totals& part) {
   add_counts(whole.classes, part.classes);
 }
 
-double ground_area(const Summary& cloud, const Footprint& footprint) {
+double ground_area(const Summary& cloud, const CoveredGround& ground) {
   if (cloud.in_camera_frame || cloud.up.value_or(kZUp).z == 0) return 0;
   const glm::dvec2 stretch =
       cloud.geographic ? metres_per_degree((cloud.min.y + cloud.max.y) / 2) : glm::dvec2(1);
-  return footprint.area() * stretch.x * stretch.y;
+  return ground.area() * stretch.x * stretch.y;
 }
 
-/// Also adds the points to `footprint`, which must be empty.
-Totals totals_of(const PieceSource& source, Footprint& footprint, Progress& progress) {
+/// Also adds the points to `ground`, which must be empty.
+Totals totals_of(const PieceSource& source, CoveredGround& ground, Progress& progress) {
   std::vector<Totals> pieces(source.size());
   const auto count = [&](size_t piece, const PointCloud& cloud) {
     const Attribute* classes = cloud.find_attribute(kClassField);
@@ -36,9 +36,9 @@ Totals totals_of(const PieceSource& source, Footprint& footprint, Progress& prog
   std::mutex mutex;
   for_each_piece(source, progress, [&](size_t piece, const PointCloud& cloud) {
     count(piece, cloud);
-    const Footprint of_piece(cloud);
+    const CoveredGround of_piece(cloud);
     const std::lock_guard lock(mutex);
-    footprint.add(of_piece);
+    ground.add(of_piece);
   });
   for (size_t piece = 0; piece < pieces.size(); ++piece) {
     if (source.is_outdated && source.is_outdated(piece)) count(piece, source.read(piece, progress));
@@ -49,18 +49,18 @@ Totals totals_of(const PieceSource& source, Footprint& footprint, Progress& prog
     add_tallies(file, piece);
   }
   if (source.describe) source.describe(file.summary, true);
-  file.area = ground_area(file.summary, footprint);
+  file.area = ground_area(file.summary, ground);
   return file;
 }
 
 /// One sample of all the files is coarser than their own, so their areas set its limits.
-double joint_area(const ScanTotals& all, const Footprint& footprint) {
+double joint_area(const ScanTotals& all, const CoveredGround& ground) {
   double largest = 0, sum = 0;
   for (const auto& [name, file] : all.layers) {
     largest = std::max(largest, file.area);
     sum += file.area;
   }
-  return all.layers.size() == 1 ? sum : std::clamp(ground_area(all.summary, footprint), largest, sum);
+  return all.layers.size() == 1 ? sum : std::clamp(ground_area(all.summary, ground), largest, sum);
 }
 
 }  // namespace
@@ -68,8 +68,8 @@ double joint_area(const ScanTotals& all, const Footprint& footprint) {
 ScanTotals total_up(LoadRequest request, Progress& progress) {
   if (!request.inputs.empty()) request.points.reset();
   Inputs inputs(request, progress);
-  Footprint footprint;
-  if (!inputs.are_files()) return {totals_of(inputs.other_pieces(), footprint, progress)};
+  CoveredGround ground;
+  if (!inputs.are_files()) return {totals_of(inputs.other_pieces(), ground, progress)};
   std::mutex mutex;
   std::vector<Totals> files(inputs.size());
   std::vector<std::exception_ptr> failures(inputs.size());
@@ -81,11 +81,11 @@ ScanTotals total_up(LoadRequest request, Progress& progress) {
     const uint64_t bytes = std::min(kFileBytesAtOnce, fs::file_size(inputs.path(index), reading_will_fail));
     pool.post({index, index, bytes, [&, index] {
                  try {
-                   Footprint of_file;
+                   CoveredGround of_file;
                    const PieceOptions options{.fields = std::vector<std::string>{kClassField}};
                    files[index] = totals_of(inputs.open(index)->pieces(options), of_file, progress);
                    const std::lock_guard lock(mutex);
-                   footprint.add(of_file);
+                   ground.add(of_file);
                  } catch (const Error&) {
                    failures[index] = std::current_exception();
                  }
@@ -108,7 +108,7 @@ ScanTotals total_up(LoadRequest request, Progress& progress) {
   const std::optional<SystemConflict> conflict = find_system_conflict(summaries, labels);
   if (conflict)
     all.summary.warnings.push_back(conflict->description + ". They are drawn together only with --unit.");
-  if (!conflict || conflict->is_vertical) all.area = joint_area(all, footprint);
+  if (!conflict || conflict->is_vertical) all.area = joint_area(all, ground);
   return all;
 }
 

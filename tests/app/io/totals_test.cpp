@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "app/loading/footprint.hpp"
+#include "app/loading/covered_ground.hpp"
 #include "cuda/base/random.hpp"
 #include "tests/app/io/support.hpp"
 
@@ -11,7 +11,7 @@ namespace {
 
 /// `place` turns two random numbers between 0 and 1 into x and y.
 template <class Place>
-Footprint footprint_of(size_t count, Place place) {
+CoveredGround ground_of(size_t count, Place place) {
   Random random(count);
   PointCloud cloud;
   cloud.origin = {500'000, 5'400'000, 0};
@@ -21,28 +21,28 @@ Footprint footprint_of(size_t count, Place place) {
     set_local(cloud, i, glm::dvec3(place(u, v), 0));
   }
   update_bounds(cloud);
-  return Footprint(cloud);
+  return CoveredGround(cloud);
 }
 
-Footprint square_at(double x, double y, size_t count) {
-  return footprint_of(count, [=](double u, double v) { return glm::dvec2(x + 100 * u, y + 100 * v); });
+CoveredGround square_at(double x, double y, size_t count) {
+  return ground_of(count, [=](double u, double v) { return glm::dvec2(x + 100 * u, y + 100 * v); });
 }
 
-TEST(Footprint, CountsOnlyTheGroundThatIsCovered) {
+TEST(CoveredGround, CountsOnlyTheGroundThatIsCovered) {
   const auto diagonal = [](double u, double v) { return glm::dvec2(800 * u - 30 * v, 600 * u + 40 * v); };
-  EXPECT_NEAR(footprint_of(100'000, diagonal).area(), 50'000, 1500);
-  EXPECT_NEAR(footprint_of(5000, diagonal).area(), 50'000, 5000);
+  EXPECT_NEAR(ground_of(100'000, diagonal).area(), 50'000, 1500);
+  EXPECT_NEAR(ground_of(5000, diagonal).area(), 50'000, 5000);
   const auto scan_lines = [](double u, double v) { return glm::dvec2(100 * u, std::floor(100 * v)); };
-  EXPECT_NEAR(footprint_of(100'000, scan_lines).area(), 10'000, 300);
-  EXPECT_EQ(footprint_of(100, [](double u, double /*v*/) { return glm::dvec2(u, 0); }).area(), 0);
-  EXPECT_EQ(Footprint().area(), 0);
+  EXPECT_NEAR(ground_of(100'000, scan_lines).area(), 10'000, 300);
+  EXPECT_EQ(ground_of(100, [](double u, double /*v*/) { return glm::dvec2(u, 0); }).area(), 0);
+  EXPECT_EQ(CoveredGround().area(), 0);
 }
 
-TEST(Footprint, JoinsPartsInAnyOrderAndIgnoresStrays) {
+TEST(CoveredGround, JoinsPartsInAnyOrderAndIgnoresStrays) {
   // They make an L, whose corner is covered twice and one of whose arms is sparse.
   const std::array parts{square_at(0, 0, 70'000), square_at(0, 0, 20'000), square_at(100, 0, 30'000),
                          square_at(0, 100, 4000), square_at(1e9, 1e9, 1)};
-  Footprint forward, backward;
+  CoveredGround forward, backward;
   for (size_t i = 0; i < parts.size(); ++i) {
     forward.add(parts[i]);
     backward.add(parts[parts.size() - 1 - i]);

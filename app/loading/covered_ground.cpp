@@ -1,6 +1,6 @@
 // The area is that of the grid cells that hold points. Cells that are too small miss the ground between the
 // points, so they are doubled until that finds no more ground.
-#include "app/loading/footprint.hpp"
+#include "app/loading/covered_ground.hpp"
 
 #include <bit>
 #include <unordered_map>
@@ -87,7 +87,7 @@ double area_under(std::span<const glm::dvec2> places, double most) {
 
 }  // namespace
 
-Footprint::Footprint(const PointCloud& piece) {
+CoveredGround::CoveredGround(const PointCloud& piece) {
   if (piece.size() == 0) return;
   bounds_ = {piece.min, piece.max};
   if (piece.size() > kMostSampled) limit_ = UINT64_MAX / piece.size() * kMostSampled;
@@ -102,7 +102,7 @@ Footprint::Footprint(const PointCloud& piece) {
   std::ranges::sort(sample_, std::less());
 }
 
-void Footprint::add(const Footprint& other) {
+void CoveredGround::add(const CoveredGround& other) {
   bounds_.include(other.bounds_);
   limit_ = std::min(limit_, other.limit_);
   const auto is_drawn = [&](const Drawn& point) { return point.ticket < limit_; };
@@ -115,7 +115,7 @@ void Footprint::add(const Footprint& other) {
   sample_.erase(std::ranges::partition_point(sample_, is_drawn), sample_.end());
 }
 
-double Footprint::area() const {
+double CoveredGround::area() const {
   if (sample_.empty()) return 0;
   std::vector<glm::dvec2> places(sample_.size());
   std::ranges::transform(sample_, places.begin(),

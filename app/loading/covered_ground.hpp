@@ -6,13 +6,13 @@ namespace pixelrace {
 
 /// The ground that points cover, seen along z. It keeps a random sample of bounded size, which is the same in
 /// whatever order the points come.
-class Footprint {
+class CoveredGround {
  public:
-  Footprint() = default;
-  explicit Footprint(const PointCloud& piece);
+  CoveredGround() = default;
+  explicit CoveredGround(const PointCloud& piece);
 
   /// Ground that both cover counts once.
-  void add(const Footprint& other);
+  void add(const CoveredGround& other);
 
   /// An estimate, in the square of the unit of x and y. It is 0 for points on a line along x or y.
   double area() const;
