@@ -6,7 +6,6 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "app/io/files/strings.hpp"
-#include "app/io/ptx/assembly.hpp"
 #include "app/kernel/marks.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/scene_file.hpp"
@@ -39,7 +38,6 @@ Submissions submissions_in(const Invocation& invocation) {
 KernelRequest request_for(const std::string& file, const Invocation& invocation,
                           const Submissions& submissions) {
   KernelRequest request = invocation.check.request;
-  refuse_ptx_as_source(file);
   const KernelRequest read = read_kernel(file);
   request.text = read.text;
   request.name = read.name;

@@ -155,6 +155,8 @@ class Parser {
             "--merge", [&frames] { frames.grouping = Grouping::kMerged; },
             "Take all as one cloud, even sweeps that lie on top of one another.")
         ->excludes(sequence);
+    // Python's render can return only one picture.
+    app_.add_flag("--one-frame", options_.wants_one_frame)->group("");
   }
 
   void add_lesson_options() {

@@ -84,6 +84,11 @@ void take_first_frame(SceneOptions& options, std::vector<std::string>& clouds, I
                       flags);
   const size_t count = sequence->frames.size();
   if (!is_window && count > 1) {
+    if (options.wants_one_frame) {
+      throw UsageError(
+          fmt::format("that is {} frames, and render draws one. Draw each of pixelrace.frames, {}", count,
+                      sequence->has_clouds() ? "or give merge=True" : "or name an image as camera"));
+    }
     if (!is_asked_for) {
       throw UsageError(fmt::format(
           "these {} sweeps lie on top of one another. Give --sequence to draw a numbered frame of each, or "

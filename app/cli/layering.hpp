@@ -13,7 +13,8 @@ struct SceneOptions {
   std::optional<std::string> poses;
   /// Its calibration, camera and grouping have flags of their own.
   FrameSources frames;
-  bool trusts_kernel = false, wants_lesson = false, wants_course = false, is_bare = false;
+  bool trusts_kernel = false, wants_lesson = false, wants_course = false, is_bare = false,
+       wants_one_frame = false;
   /// From 1.
   std::optional<int> step, level;
 };

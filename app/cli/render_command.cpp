@@ -9,6 +9,7 @@
 #include "app/scene/measuring.hpp"
 #include "app/state/model_source.hpp"
 #include "cuda/base/error.hpp"
+#include "cuda/os/memory.hpp"
 
 namespace pixelrace {
 namespace {
@@ -101,9 +102,11 @@ void run_render(const Invocation& invocation) {
       print_message(message);
     }
     if (model->rules.hides_withheld) print_message("withheld points are hidden; --withheld shows them");
-    if (!model->paint.note.empty() && !request.picture.empty() && scene.colouring.by == "auto")
+    if (!model->paint.note.empty() && !request.picture.empty() && scene.colouring.by == "auto" &&
+        !scene.colours_by_depth())
       print_message(model->paint.note);
   }
+  if (request.has_clouds()) keep_freed_memory();
   Engine engine = starting.get();
   const Exported exported = with_progress([&](Progress& progress) {
     return export_scene(engine, scene, model, request.picture_size(scene, model), request, run_right_here,

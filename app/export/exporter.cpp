@@ -155,7 +155,10 @@ class Exporter {
   /// The frame has a size.
   void write_frame(Scene frame, const ModelPtr& model, int index) {
     const Scene map = as_a_map(frame);
-    if (request_.picture.empty() && request_.has_maps()) frame = map;
+    if (request_.picture.empty() && request_.has_maps()) {
+      frame = map;
+      frame.look.shading = Shading::kNone;
+    }
     const Size size = frame.size_or({});
     CameraView camera_view;
     const DepthImage depth = engine_.run(progress_, [&](Renderer& renderer) {
@@ -168,7 +171,8 @@ class Exporter {
       if (!request_.has_maps()) return DepthImage();
       // Depths can be neither averaged nor enlarged, so such a picture's maps get a frame of their own.
       const Frame& drawn = renderer.frame();
-      if (drawn.size != size || (map.look != frame.look && drawn.request.camera_view.splat.pixels > 1))
+      if (drawn.size != size ||
+          (as_a_map(frame).look != frame.look && drawn.request.camera_view.splat.pixels > 1))
         renderer.draw(map, model, size, {.run = drawn.run});
       camera_view = renderer.frame().request.camera_view;
       return request_.depth.empty() ? DepthImage() : renderer.depth();

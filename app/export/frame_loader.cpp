@@ -3,6 +3,30 @@
 #include "cuda/base/parallel.hpp"
 
 namespace pixelrace {
+namespace {
+
+/// Whether nothing that is written depends on the points' colours or spacing, or on a sample of those that a
+/// filter or a cut leaves.
+bool shows_only_depths(const Scene& frame, const ExportRequest& request) {
+  const bool is_plain = frame.depth_test == kAtomicTest && frame.lab == Lab() &&
+                        frame.filtering == Filtering() && !frame.clip.cuts() && !frame.profile.line.given;
+  return is_plain && frame.camera.is_calibrated() && !frame.is_orthographic() &&
+         (request.picture.empty() ? request.has_maps() : frame.shows_photo() && frame.colours_by_depth());
+}
+
+/// Sorting and surveying a sweep in full takes several times as long as reading it.
+ModelPtr load_for_depths(const Scene& frame, const ExportRequest& request, Progress& progress) {
+  constexpr size_t kPointsToExplainAnEmptyMap = 256;
+  LoadRequest load = load_request_for(frame);
+  load.is_drawn_once = true;
+  const CloudPtr cloud = load_cloud(load, request.resources, progress);
+  if (cloud->has_field("withheld")) return prepare(cloud, ModelRequest(frame), progress);
+  return prepare_for_depths(cloud, ModelRequest(frame),
+                            request.picture.empty() ? kPointsToExplainAnEmptyMap : kPointsForTheSurvey,
+                            progress);
+}
+
+}  // namespace
 
 FrameLoader::FrameLoader(Scene scene, const ModelPtr& model, const ExportRequest& request)
     : scene_(std::move(scene)), first_{scene_.source, model}, request_(request) {
@@ -17,7 +41,9 @@ FrameLoader::Loaded FrameLoader::next(const Progress& progress) {
     jobs_.emplace_back([this, index = started_](Progress& own) {
       Scene frame = scene_;
       take_frame(request_.sequence, index, frame);
-      ModelPtr model = load_model(frame, first_, request_.resources, own).model;
+      const bool is_quick = frame.source.inputs != first_.source.inputs && shows_only_depths(frame, request_);
+      ModelPtr model = is_quick ? load_for_depths(frame, request_, own)
+                                : load_model(frame, first_, request_.resources, own).model;
       return Loaded{std::move(frame), std::move(model)};
     });
   }

@@ -178,8 +178,14 @@ std::vector<std::string> files_in(const fs::path& folder, const Progress& progre
   // Beside other clouds, text is the delivery's notes. In a folder of its own, it may as well be tiles.
   if (!std::ranges::all_of(files, may_be_notes) || !std::ranges::all_of(inner_files, may_be_notes)) {
     std::erase_if(files, may_be_notes);
-    std::erase_if(inner_files,
-                  [](const std::string& file) { return may_be_notes(file) && !is_a_list_of_points(file); });
+    // The text that has a sweep's name is its calibration, its labels or its pose.
+    std::set<fs::path> sweeps;
+    for (const fs::path file : inner_files) {
+      if (lower_extension(file) == ".bin") sweeps.insert(file.stem());
+    }
+    std::erase_if(inner_files, [&](const fs::path& file) {
+      return may_be_notes(file) && (sweeps.contains(file.stem()) || !is_a_list_of_points(file));
+    });
   }
   files.insert(files.end(), inner_files.begin(), inner_files.end());
   return files;

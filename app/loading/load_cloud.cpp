@@ -22,7 +22,9 @@ class Loader {
         cache_(resources.cache),
         inputs_(request, progress),
         is_large_(inputs_.weight() >= resources.large_bytes),
-        context_(resources.on_gpu && is_large_, progress) {
+        is_sorted_(is_large_ || !request.is_drawn_once),
+        context_(resources.on_gpu && is_large_, progress,
+                 is_sorted_ ? PackingOrder::kSpatial : PackingOrder::kAsGiven) {
     const bool spills = is_large_ && cache_.is_usable();
     scratch_ = spills ? std::make_shared<DiskStore>(cache_, note_cache_failure()) : std::make_shared<Store>();
     for (size_t index = 0; index < inputs_.size(); ++index)
@@ -68,7 +70,7 @@ class Loader {
     };
   }
 
-  bool may_cache() const { return cache_.is_usable() && !inputs_.are_thinned(); }
+  bool may_cache() const { return cache_.is_usable() && !inputs_.are_thinned() && is_sorted_; }
   EntryKey key_of(size_t index, const InputFile& file) const {
     const ReadOptions options = inputs_.read_options(index);
     // The ending can decide the format.
@@ -165,7 +167,7 @@ class Loader {
   const LoadRequest& request_;
   Cache cache_;
   Inputs inputs_;
-  bool is_large_;
+  bool is_large_, is_sorted_;
   std::shared_ptr<CacheWarning> cache_warning_ = std::make_shared<CacheWarning>();
   StorePtr scratch_;
   BuildContext context_;

@@ -30,6 +30,8 @@ struct LoadRequest {
   /// A cloud that was read in the same way, whose layers are taken where their files are the same; or null.
   CloudPtr earlier;
   fs::path photo;
+  /// A small cloud is then neither sorted nor cached.
+  bool is_drawn_once = false;
 };
 
 /// What a load may use. None of it changes the picture.

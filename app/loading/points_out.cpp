@@ -37,8 +37,8 @@ WrittenPoints write_shown_points(const LoadRequest& request, const Model& model,
   Inputs inputs(request, progress);
   std::vector<PointsOrigin> origins;
   if (!inputs.are_files()) origins.push_back({.pieces = inputs.other_pieces()});
-  for (size_t file = 0; file < cloud.fingerprints.size(); ++file) {
-    if (inputs.fingerprints().at(file) == cloud.fingerprints[file]) continue;
+  for (size_t file = 0; file < inputs.fingerprints().size(); ++file) {
+    if (inputs.fingerprints()[file] == cloud.fingerprints.at(file)) continue;
     throw Error(fmt::format("{}: the file has changed since it was opened; open it again to write its points",
                             (file < request.inputs.size() ? request.inputs[file] : request.depth).string()));
   }

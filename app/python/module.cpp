@@ -11,7 +11,9 @@
 
 #include "app/library/array_checks.hpp"
 #include "app/library/checked_maps.hpp"
+#include "app/python/frames.hpp"
 #include "app/python/gil.hpp"
+#include "app/python/text.hpp"
 #include "cuda/base/error.hpp"
 #include "pixelrace/maps.hpp"
 #include "pixelrace/scan.hpp"
@@ -154,16 +156,9 @@ nb::object numpy_array_of(std::vector<T>&& numbers, std::initializer_list<size_t
   return nb::ndarray<nb::numpy, T>(held->data(), shape, owner).cast();
 }
 
-/// Text from a file, a file's name, or a message that quotes one need not be UTF-8.
-nb::object python_text(const std::string& text) {
-  return nb::steal(PyUnicode_DecodeFSDefaultAndSize(text.data(), static_cast<Py_ssize_t>(text.size())));
-}
-
 nb::tuple read_files(const std::vector<nb::bytes>& paths, const std::vector<std::string>& wanted,
                      const std::string& columns, bool withheld, bool keep_going) {
-  std::vector<std::string> names;
-  names.reserve(paths.size());
-  for (const nb::bytes& path : paths) names.emplace_back(path.c_str(), path.size());
+  const std::vector<std::string> names = file_names(paths);
   Scan scan;
   {
     const ReleasedGil unlocked;
@@ -224,6 +219,7 @@ NB_MODULE(_core, module) {
   pixelrace::ReleasedGil::watch_for_exit();
   module.attr("version") = PIXELRACE_VERSION;
   pixelrace::bind_maps(module);
+  pixelrace::bind_frames(module);
   module.def("read_scan", pixelrace::read_files);
   module.def("decode_png", pixelrace::decode_png);
 }

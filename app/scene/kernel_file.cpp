@@ -4,6 +4,7 @@
 
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/strings.hpp"
+#include "app/io/ptx/assembly.hpp"
 #include "app/scene/task_file.hpp"
 #include "cuda/emulator/compiler/source_words.hpp"
 #include "cuda/emulator/ptx/limits.hpp"
@@ -11,6 +12,7 @@
 namespace pixelrace {
 
 KernelRequest read_kernel(const fs::path& file) {
+  refuse_ptx_as_source(file);
   const InputFile input(file);
   const std::string text = with_plain_line_ends(input.read_text(emu::kMaxKernelBytes));
   if (text.empty()) input.fail("the file is empty");

@@ -38,6 +38,11 @@ void free_big(void* memory, std::size_t bytes) noexcept {
 
 void trim_heaps() { malloc_trim(0); }
 
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 bool has_address_space(std::size_t bytes) {
   void* room =
       mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

@@ -11,6 +11,9 @@ void* allocate_big(std::size_t bytes);
 void free_big(void* memory, std::size_t bytes) noexcept;
 /// Gives the system what is free in the heaps. Each thread has its own, which the others cannot use.
 void trim_heaps();
+/// From now on the heaps keep some of what is freed. Work that is done over and over then takes no fresh
+/// pages.
+void keep_freed_memory();
 /// Whether this process could still map that many bytes, which `ulimit -v` may forbid.
 bool has_address_space(std::size_t bytes);
 

@@ -23,7 +23,7 @@ Splat make_splat(const Camera& camera, const Look& look, const Model& model, Siz
   Splat splat{.round = look.shape == PointShape::kRound};
   if (!look.world_size.given && (look.point_size.given || model.cloud->sensor || is_on_photo)) {
     // The photograph must show between its points.
-    const double dot = std::max(std::round(std::max(size.width, size.height) / 600.0), 1.0);
+    const double dot = std::max(std::round(std::max(size.width, size.height) / 800.0 + 0.7), 1.0);
     const double wanted = look.point_size.given ? look.point_size[0] * supersample
                           : is_on_photo         ? dot
                                                 : enlargement(*model.cloud, camera, size);

@@ -10,8 +10,8 @@ namespace pixelrace {
 
 /// What the layers of one cloud share while they are built.
 struct BuildContext {
-  BuildContext(bool on_gpu, Progress& watched)
-      : tiler(on_gpu), pool(on_gpu ? 680 << 20 : 300 << 20), progress(watched) {}
+  BuildContext(bool on_gpu, Progress& watched, PackingOrder order = PackingOrder::kSpatial)
+      : tiler(on_gpu, order), pool(on_gpu ? 680 << 20 : 300 << 20), progress(watched) {}
 
   Tiler tiler;
   /// A GPU leaves the host's cores idle unless many pieces are under way.

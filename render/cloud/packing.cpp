@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <numeric>
 
 #include "cuda/base/parallel.hpp"
 #include "cuda/base/vector_dispatch.hpp"
@@ -109,9 +110,11 @@ class GroupPacker {
 
 class HostPacker final : public Packer {
  public:
+  explicit HostPacker(PackingOrder order) : order_(order) {}
+
   size_t pack(std::span<const Point> points, const Scale& scale, const TileLayout& layout,
               uint8_t* block) override {
-    const BigArray<uint32_t> order = spatial_order(points, {scale[0], scale[1], scale[2]});
+    const BigArray<uint32_t> order = order_of(points, scale);
     auto* padded_order = reinterpret_cast<uint32_t*>(block);
     std::fill(std::ranges::copy(order, padded_order).out, padded_order + layout.padded_points(),
               order.back());
@@ -125,10 +128,20 @@ class HostPacker final : public Packer {
     });
     return layout.positions() + size_t{next_offset} * kGroupPoints;
   }
+
+ private:
+  BigArray<uint32_t> order_of(std::span<const Point> points, const Scale& scale) const {
+    if (order_ == PackingOrder::kSpatial) return spatial_order(points, {scale[0], scale[1], scale[2]});
+    BigArray<uint32_t> order(points.size());
+    std::iota(order.begin(), order.end(), 0);
+    return order;
+  }
+
+  PackingOrder order_;
 };
 
 }  // namespace
 
-std::unique_ptr<Packer> make_host_packer() { return std::make_unique<HostPacker>(); }
+std::unique_ptr<Packer> make_host_packer(PackingOrder order) { return std::make_unique<HostPacker>(order); }
 
 }  // namespace pixelrace

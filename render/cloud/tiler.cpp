@@ -166,7 +166,7 @@ Bytes Tiler::pack(std::span<const Point> points, const Packer::Scale& scale, con
       on_gpu_ = false;  // the engine meets the same failure, and says so
     }
   }
-  if (bytes == 0) bytes = make_host_packer()->pack(points, scale, layout, scratch.block.data());
+  if (bytes == 0) bytes = make_host_packer(order_)->pack(points, scale, layout, scratch.block.data());
   Bytes block = store.keep({scratch.block.data(), bytes});
   const std::lock_guard lock(mutex_);
   idle_.push_back(std::move(scratch));

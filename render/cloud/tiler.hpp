@@ -3,8 +3,8 @@
 #include <atomic>
 #include <mutex>
 
-#include "cuda/device/packer.hpp"
 #include "render/cloud/layer.hpp"
+#include "render/cloud/spatial_order.hpp"
 
 namespace pixelrace {
 
@@ -12,7 +12,7 @@ namespace pixelrace {
 class Tiler {
  public:
   /// With `on_gpu`, large tiles are packed there for as long as that works.
-  explicit Tiler(bool on_gpu) : on_gpu_(on_gpu) {}
+  explicit Tiler(bool on_gpu, PackingOrder order = PackingOrder::kSpatial) : order_(order), on_gpu_(on_gpu) {}
 
   /// Points with one origin, and their rows as a Tile has them.
   struct Input {
@@ -40,6 +40,7 @@ class Tiler {
   Bytes pack(std::span<const Point> points, const Packer::Scale& scale, const TileLayout& layout,
              bool may_use_gpu, Store& store);
 
+  PackingOrder order_;
   std::atomic<bool> on_gpu_;
   std::mutex mutex_;
   std::vector<Scratch> idle_;

@@ -38,7 +38,9 @@ void add_survey(Model& model, const Model* earlier) {
   }
   check_systems(cloud, model.request.units);
   std::vector<std::vector<PointId>> samples = sample_points(cloud, {kPointsForTheSurvey, kPointsForTheRange});
-  model.survey = survey_cloud(cloud, without_placeholders(cloud, samples[0]), model.request.units);
+  const std::vector<PointId> surveyed = without_placeholders(cloud, samples[0]);
+  model.survey = survey_cloud(cloud, surveyed, model.request.units);
+  if (cloud.size() > 0) model.survey.spacing = typical_spacing(cloud, surveyed, model.survey.stretch);
   model.sample = without_placeholders(cloud, samples[1]);
 }
 
@@ -99,6 +101,15 @@ void add_cuts(Model& model, const Model* earlier, Progress& progress) {
                                 : extent_among(model, sample_of(model.shown, cloud, model.sample));
 }
 
+void add_tiles(Model& model) {
+  const Cloud& own = *model.cloud;
+  for (size_t tile = 0; tile < own.tiles.size(); ++tile) {
+    ClusterArrays& clusters = model.tiles.emplace_back(model.paint.apply(own, tile)).clusters;
+    clusters.masks = model.shown.tiles[tile].masks.as<LeafMask>();
+    if (model.shown.tiles[tile].count == 0) clusters.group_count = 0;
+  }
+}
+
 }  // namespace
 
 ModelRequest::ModelRequest(const Scene& scene)
@@ -145,11 +156,24 @@ ModelPtr prepare(CloudPtr cloud, const ModelRequest& request, Progress& progress
                                *model->columns, earlier != nullptr ? &earlier->paint : nullptr},
                               request.colouring, model->up(), progress);
   if (request.is_on_paper) model->paint.no_colour = kNoValue;
-  for (size_t tile = 0; tile < own.tiles.size(); ++tile) {
-    ClusterArrays& clusters = model->tiles.emplace_back(model->paint.apply(own, tile)).clusters;
-    clusters.masks = model->shown.tiles[tile].masks.as<LeafMask>();
-    if (model->shown.tiles[tile].count == 0) clusters.group_count = 0;
-  }
+  add_tiles(*model);
+  return model;
+}
+
+ModelPtr prepare_for_depths(CloudPtr cloud, const ModelRequest& request, size_t sample_size,
+                            Progress& progress) {
+  auto model = std::make_shared<Model>();
+  model->cloud = std::move(cloud);
+  model->request = request;
+  const Cloud& own = *model->cloud;
+  check_systems(own, request.units);
+  model->columns = std::make_shared<ColumnCache>();
+  model->sample = without_placeholders(own, sample_points(own, {sample_size})[0]);
+  model->survey = survey_cloud(own, model->sample, request.units);
+  add_filters(*model, nullptr, progress);
+  add_cuts(*model, nullptr, progress);
+  model->paint.tints.resize(own.layers.size(), kNoTint);
+  add_tiles(*model);
   return model;
 }
 

@@ -70,6 +70,11 @@ using ModelPtr = std::shared_ptr<const Model>;
 ModelPtr prepare(CloudPtr cloud, const ModelRequest& request, Progress& progress,
                  const Model* earlier = nullptr);
 
+/// A quicker way, for a cloud of which only depths are drawn, with points of a size in pixels. It finds
+/// neither colours nor spacing, and its survey is of `sample_size` points.
+ModelPtr prepare_for_depths(CloudPtr cloud, const ModelRequest& request, size_t sample_size,
+                            Progress& progress);
+
 /// A cloud of one source, kept in memory.
 CloudPtr build_cloud(PieceSource source, bool on_gpu, Progress& progress);
 

@@ -6,7 +6,6 @@
 #include "render/core/sampling.hpp"
 #include "render/core/statistics.hpp"
 #include "render/model/fields.hpp"
-#include "render/model/spacing.hpp"
 
 namespace pixelrace {
 namespace {
@@ -138,7 +137,6 @@ Survey survey_cloud(const Cloud& cloud, const std::vector<PointId>& sample, cons
   survey.is_dark = !cloud.sensor && is_dark(cloud, sample);
   for (int axis = 0; axis < 3; ++axis) survey.reach[axis] = reach_along(axis, cloud, places);
   static_cast<Extent&>(survey) = extent_of(std::move(places), survey.stretch);
-  survey.spacing = typical_spacing(cloud, sample, survey.stretch);
   orient(cloud, mean_normal(cloud, sample), survey);
   return survey;
 }

@@ -6,6 +6,7 @@
 (2.0, 1)
 """
 
+from ._calibration import Calibration, Frame, frames, read_calibration
 from ._checking import Verdict, check
 from ._cloud import Cloud, load
 from ._core import version as __version__
@@ -16,16 +17,20 @@ from ._running import Run, run
 from ._viewing import render, show
 
 __all__ = [
+    "Calibration",
     "Cloud",
+    "Frame",
     "Picture",
     "Projection",
     "Run",
     "Verdict",
     "__version__",
     "check",
+    "frames",
     "load",
     "load_ipython_extension",
     "project",
+    "read_calibration",
     "render",
     "run",
     "show",

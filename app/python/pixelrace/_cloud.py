@@ -139,6 +139,7 @@ def load(
     columns: str = "",
     withheld: bool = False,
     keep_going: bool = False,
+    merge: bool = False,
     backend: Backend = "auto",
 ) -> Cloud:
     """Reads a point-cloud file, a folder or a list of them, in any format that the program opens.
@@ -151,18 +152,24 @@ def load(
         columns: Names the columns of a text file, as `--columns` does.
         withheld: Keeps the points that the file marks as deleted. Otherwise their rows are NaN.
         keep_going: Gives the rest, with a warning, if a file is cut short or cannot be read.
+        merge: Takes several files as one cloud even if they are sweeps that lie on top of one another.
         backend: As for `Cloud`.
 
     Raises:
         OSError: A file is missing.
         RuntimeError: A file is cut short, or cannot be read.
-        ValueError: The files are in different coordinate systems.
+        ValueError: The files are in different coordinate systems, or are such sweeps.
     """
     paths = [path] if isinstance(path, (str, os.PathLike)) else list(path)
     for each in paths:
         os.stat(each)
+    names = [os.fsencode(each) for each in paths]
+    if not merge and _core.sweeps_overlap(names, columns):
+        raise ValueError(
+            "these sweeps lie on top of one another; load each of pixelrace.frames(path), or give merge=True"
+        )
     points, colours, values, system, messages = _core.read_scan(
-        [os.fsencode(each) for each in paths],
+        names,
         [fields] if isinstance(fields, str) else list(fields),
         columns,
         bool(withheld),

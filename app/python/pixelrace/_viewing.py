@@ -12,6 +12,7 @@ from contextlib import ExitStack, closing
 import numpy as np
 
 from . import _program
+from ._calibration import Calibration
 from ._flags import flags_of
 from ._inputs import columns_of, comments_of, numbers_of, paths_in, write_ply
 from ._picture import Picture
@@ -36,14 +37,33 @@ def _inputs_for(points: object, colours: object, settings: dict[str, object], sc
     return [str(scratch.folder / "points.ply")]
 
 
-def _intrinsics_of(K: object) -> list[float]:
+def _lens_of(K: object) -> dict[str, object]:
     matrix = numbers_of(K, "K").astype(np.float64)
     if matrix.shape != (3, 3):
         raise ValueError(f"K: expected the shape (3, 3), found {matrix.shape}")
     (fx, skew, cx), (below, fy, cy), last_row = matrix.tolist()
-    if skew != 0 or below != 0 or last_row != [0, 0, 1]:
-        raise ValueError(f"K: expected [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], found {matrix.tolist()}")
-    return [fx, fy, cx, cy]
+    if below != 0 or last_row != [0, 0, 1]:
+        raise ValueError(f"K: expected [[fx, skew, cx], [0, fy, cy], [0, 0, 1]], found {matrix.tolist()}")
+    return {"intrinsics": [fx, fy, cx, cy], "skew": skew or None}
+
+
+def _spell_out_calibration(settings: dict[str, object]) -> None:
+    """The program reads a calibration's file itself, and is given the numbers of a `Calibration`."""
+    if not isinstance(settings.get("photo"), (str, os.PathLike, type(None))):
+        raise TypeError(f"photo: expected the path of a PNG or JPEG, found {type(settings['photo']).__name__}")
+    calibration = settings.get("calibration")
+    if not isinstance(calibration, Calibration):
+        return
+    del settings["calibration"]
+    spelled = _lens_of(calibration.K) | {
+        "intrinsics_size": calibration.size,
+        "distortion": calibration.distortion,
+        "fisheye": calibration.fisheye or None,
+        "extrinsic": calibration.world_to_camera,
+    }
+    for keyword, value in spelled.items():
+        if settings.get(keyword) is None:
+            settings[keyword] = value
 
 
 def _add_camera(K: object, world_to_camera: object, settings: dict[str, object]) -> None:
@@ -51,11 +71,12 @@ def _add_camera(K: object, world_to_camera: object, settings: dict[str, object])
         return any(settings.get(keyword) is not None for keyword in keywords)
 
     if K is not None:
-        if is_set("intrinsics"):
-            raise ValueError("K and intrinsics contradict each other; give one of them")
-        if not is_set("size", "intrinsics_size"):
+        for other in ("intrinsics", "calibration"):
+            if is_set(other):
+                raise ValueError(f"K and {other} contradict each other; give one of them")
+        if not is_set("size", "intrinsics_size", "photo"):
             raise ValueError("K needs the image that it is for; give size=(W, H)")
-        settings["intrinsics"] = _intrinsics_of(K)
+        settings |= {keyword: value for keyword, value in _lens_of(K).items() if value is not None}
         if world_to_camera is None and not is_set(*_PLACING_THE_CAMERA):
             world_to_camera = np.eye(4)
     if world_to_camera is not None:
@@ -88,6 +109,7 @@ def render(
         size: (W, H), which `K` needs. Otherwise the default is (1280, 720).
         colours: (N, 3) as integers up to 255 or floats up to 1, or (N,) values to colour by.
         **settings: The command line's flags, such as `point_size=2`, `view="top"` or `filter=["class=2"]`.
+            `calibration` is a path or a `Calibration`, and `photo` is a path.
 
     Raises:
         ValueError: An argument or a setting is wrong.
@@ -98,11 +120,12 @@ def render(
     # A scene names its files from where the picture lies, which is not known until `save`.
     settings |= {"size": size, "no_embed_scene": True}
     _add_camera(K, world_to_camera, settings)
+    _spell_out_calibration(settings)
     with closing(Scratch()) as scratch:
         inputs = _inputs_for(points, colours, settings, scratch)
-        flags = flags_of(settings, refused=("output", "frames", "poses", "report"))
+        flags = flags_of(settings, refused=("output", "frames", "poses", "report", "sequence"))
         picture = scratch.folder / "picture.png"
-        _program.run(["render", *inputs, *flags, f"--output={picture}"])
+        _program.run(["render", *inputs, *flags, "--one-frame", f"--output={picture}"])
         return Picture(picture.read_bytes())
 
 
@@ -129,6 +152,7 @@ def show(
             "there is no display for the window, as neither DISPLAY nor WAYLAND_DISPLAY is set; "
             "pixelrace.render needs none"
         )
+    _spell_out_calibration(settings)
     with ExitStack() as stack:
         scratch = stack.enter_context(closing(Scratch()))
         # A pipe would break, and end the window, if Python went first.

@@ -179,7 +179,8 @@ void Workbench::finish_loading(std::chrono::milliseconds timeout) {
     if (model() == nullptr || result.model->cloud != model()->cloud) {
       withdraw_stale_notices();
       for (const std::string& warning : result.model->cloud->warnings) notices.warn(warning);
-      if (!result.model->paint.note.empty()) notices.info(result.model->paint.note);
+      if (!result.model->paint.note.empty() && !pending_scene_.value_or(scene).colours_by_depth())
+        notices.info(result.model->paint.note);
     }
     if (pending_scene_) switch_now(*pending_scene_);
     loaded_ = std::move(result);
