@@ -5,7 +5,7 @@
 #include "app/io/files/strings.hpp"
 #include "app/io/sensor/calibration.hpp"
 #include "app/io/sensor/rgbd.hpp"
-#include "app/loading/sequence.hpp"
+#include "app/loading/frames/sequence.hpp"
 #include "app/scene/setting_text.hpp"
 #include "cuda/base/error.hpp"
 #include "render/scene/edits.hpp"

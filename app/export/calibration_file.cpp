@@ -3,7 +3,7 @@
 #include "app/io/files/strings.hpp"
 #include "app/io/sensor/colmap.hpp"
 #include "app/io/sensor/kitti.hpp"
-#include "app/loading/sequence.hpp"
+#include "app/loading/frames/sequence.hpp"
 #include "cuda/base/error.hpp"
 #include "render/camera/camera.hpp"
 

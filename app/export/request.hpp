@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/io/files/output_file.hpp"
+#include "app/loading/frames/sequence.hpp"
 #include "app/loading/load_cloud.hpp"
-#include "app/loading/sequence.hpp"
 #include "app/scene/lesson.hpp"
 #include "render/model/model.hpp"
 

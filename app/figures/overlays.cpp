@@ -91,6 +91,7 @@ void draw_overlays(ImDrawList& list, const Overlay& overlay) {
   const ImVec2 overhang =
       is_explored && !scene.is_cloud() && scene.presentation.magnify == 1 ? box.size() : ImVec2();
   list.PushClipRect(box.min, box.max + overhang, true);
+  const bool is_on_photo = is_explored && scene.shows_photo();
   if (shows_blocks(scene)) draw_blocks(list, thread_grid_of(overlay));
   if (!overlay.in_window && !has_caption && needs_simulated_tag(scene, overlay.frame)) {
     const Zoomed zoomed(box.size().x / px(320));
@@ -113,12 +114,14 @@ void draw_overlays(ImDrawList& list, const Overlay& overlay) {
       draw_scale_bar(list, overlay);
     if (scene.lab.panel == LabPanel::kInspector && overlay.lab.inspection)
       mark_pixel(list, overlay.placement, overlay.lab.inspection->x, overlay.lab.inspection->y);
-    if (scene.presentation.axes || (is_explored && has_room && is_bare)) draw_axes(list, overlay);
-    if (!has_caption &&
+    if (scene.presentation.axes || (is_explored && has_room && is_bare && !is_on_photo))
+      draw_axes(list, overlay);
+    if (!has_caption && !is_on_photo &&
         (has_legend(scene) || ((is_explored || is_plan) && scene.presentation.legend == Switch::kAuto)))
       draw_legend(list, overlay, room);
   }
   list.PopClipRect();
+  if (is_on_photo && scene.presentation.legend != Switch::kOff) draw_legend(list, overlay, overlay.surround);
 }
 
 }  // namespace pixelrace

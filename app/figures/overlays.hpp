@@ -49,6 +49,8 @@ struct Overlay {
   Area caption;
   /// If this is given, the legend adds its rows to it, and they answer to the pointer.
   std::vector<LegendRow>* legend_rows = nullptr;
+  /// All that the window has for the picture. A photograph's legend stands in its corner, to cover less.
+  Area surround;
 };
 
 /// These colours make an overlay stand out from the image's background.

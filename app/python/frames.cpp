@@ -6,7 +6,7 @@
 
 #include "app/io/folders.hpp"
 #include "app/io/overlap.hpp"
-#include "app/loading/sequence.hpp"
+#include "app/loading/frames/sequence.hpp"
 #include "app/python/gil.hpp"
 #include "app/python/text.hpp"
 

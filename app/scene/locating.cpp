@@ -2,7 +2,7 @@
 
 #include "app/io/files/input_file.hpp"
 #include "app/io/folders.hpp"
-#include "app/loading/sequence.hpp"
+#include "app/loading/frames/sequence.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {

@@ -6,7 +6,7 @@
 #include <ostream>
 
 #include "app/io/files/input_file.hpp"
-#include "app/loading/sequence.hpp"
+#include "app/loading/frames/sequence.hpp"
 #include "app/scene/kernel_file.hpp"
 #include "app/scene/setting_text.hpp"
 #include "app/scene/task_file.hpp"

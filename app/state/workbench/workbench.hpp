@@ -3,7 +3,7 @@
 #include <optional>
 #include <set>
 
-#include "app/loading/sequence.hpp"
+#include "app/loading/frames/sequence.hpp"
 #include "app/scene/document.hpp"
 #include "app/state/history.hpp"
 #include "app/state/job.hpp"

@@ -31,8 +31,8 @@ void ImageView::place(const Ui& ui, const Area& area) {
   const bool has_overhang = shows_blocks(shown) && shown.size.given && ui.scene.presentation.magnify == 1;
   covered_ = has_overhang ? size_with_blocks(shown, size) : size;
   const bool is_level = ui.bench.level() != nullptr && !ui.presenting;
-  whole_ =
-      fitted_picture(covered_, is_level ? area : inside_axes(shown, area), is_level && shown.draws_task());
+  whole_ = fitted_picture(covered_, is_level ? area : inside_axes(shown, area),
+                          (is_level && shown.draws_task()) || shown.shows_photo());
   const ImVec2 own(whole_.size().x * static_cast<float>(size.width) / static_cast<float>(covered_.width),
                    whole_.size().y * static_cast<float>(size.height) / static_cast<float>(covered_.height));
   placement_ = {{whole_.min, whole_.min + own}, magnified_region(ui.scene.presentation, size)};
@@ -232,7 +232,8 @@ void ImageView::decorate(Ui& ui, const Areas& areas) {
                         placement_,
                         true,
                         caption,
-                        ui.tool == Tool::kNone && caption.empty() ? &legend_rows_ : nullptr};
+                        ui.tool == Tool::kNone && caption.empty() ? &legend_rows_ : nullptr,
+                        area};
   draw_task_axes(list, shown, ui.stage.frame(), placement_.box);
   if (!target.empty()) target_.draw(ui, target, placement_.box, covered_);
   list.PushClipRect(area.min, {area.max.x, std::max(area.max.y, caption.max.y)});

@@ -125,7 +125,7 @@ TEST_F(Export, APoseSeesHeightsInTheUnitOfXAndYButAnOldSceneKeepsItsView) {
       "1,0,0,0,0,1,0,0,0,0,1,0 "
       "--depth-out d.png --scene-out a.json");
   EXPECT_EQ(read_png16("d.png").at(4, 4), 610);
-  write("old.json", with_replaced(read("a.json"), "\"version\": 7", "\"version\": 5"));
+  write("old.json", with_replaced(read("a.json"), "\"version\": 8", "\"version\": 5"));
   succeed("render old.json --depth-out d.png");
   EXPECT_EQ(read_png16("d.png").at(4, 4), 2000);
 }

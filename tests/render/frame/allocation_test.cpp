@@ -73,6 +73,7 @@ std::vector<Scene> every_kind_of_frame() {
   std::vector<Scene> scenes{
       {.kind = SceneKind::kLine},
       {.kind = SceneKind::kRipple},
+      {.camera = {.is_fisheye = true}},
       {.colouring = {"depth"}, .look = {.shading = Shading::kEyeDome, .quality = Quality::kHigh}}};
   for (size_t test = 0; test < kBuiltInTests; ++test)
     scenes.push_back({.depth_test = static_cast<DepthTest>(test)});

@@ -4,7 +4,7 @@
 #include "app/io/images/raster_files.hpp"
 #include "app/io/sensor/colmap.hpp"
 #include "app/io/sensor/kitti.hpp"
-#include "app/loading/sequence.hpp"
+#include "app/loading/frames/sequence.hpp"
 #include "cuda/base/error.hpp"
 
 namespace pixelrace {

@@ -1,6 +1,6 @@
-#include "app/loading/sequence.hpp"
-
+// Pairs clouds with their calibrations and photographs by name.
 #include <map>
+#include <set>
 
 #include "app/io/files/strings.hpp"
 #include "app/io/images/raster_files.hpp"
@@ -8,9 +8,8 @@
 #include "app/io/sensor/colmap.hpp"
 #include "app/io/sensor/kitti.hpp"
 #include "app/io/sensor/trajectory.hpp"
+#include "app/loading/frames/sequence.hpp"
 #include "cuda/base/error.hpp"
-#include "render/scene/edits.hpp"
-#include "render/scene/validation.hpp"
 
 namespace pixelrace {
 namespace {
@@ -103,51 +102,54 @@ void add_calibrations(const FrameSources& sources, std::vector<SequenceFrame>& f
   }
 }
 
-/// A name goes with or without its folders and its ending.
-std::vector<ColmapImage> images_named(const std::vector<ColmapImage>& images, const fs::path& name) {
-  const std::string path = "/" + name.lexically_normal().string();
-  std::vector<ColmapImage> found;
-  std::ranges::copy_if(images, std::back_inserter(found),
-                       [&](const ColmapImage& image) { return path.ends_with("/" + image.name); });
-  if (!found.empty()) return found;
-  std::ranges::copy_if(images, std::back_inserter(found), [&](const ColmapImage& image) {
-    return frame_name_of(image.name) == frame_name_of(name) || frame_name_of(image.name) == name;
-  });
-  return found;
-}
+/// A model's images, by their names without folders and ending.
+class ImagesByName {
+ public:
+  ImagesByName(const ColmapModel& model, const std::vector<ColmapImage>& images)
+      : file_(model.images), images_(images) {
+    for (const ColmapImage& image : images) by_name_.emplace(frame_name_of(image.name), &image);
+  }
 
-ColmapImage image_named(const std::vector<ColmapImage>& images, const std::string& name,
-                        const ColmapModel& model) {
-  std::vector<ColmapImage> found = images_named(images, name);
-  if (found.empty())
-    std::ranges::copy_if(images, std::back_inserter(found),
-                         [&](const ColmapImage& image) { return number_in<uint32_t>(name) == image.id; });
-  if (found.size() == 1) return found[0];
-  throw UsageError(fmt::format("{}: {} images go by the name {}; give --camera with one such as {}",
-                               model.images.string(), found.empty() ? "no" : "several", name,
-                               (found.empty() ? images : found)[0].name));
-}
+  /// `name` is an image's, with or without its folders and its ending; a path that ends so; or an id.
+  const ColmapImage& named(const fs::path& name) const {
+    std::vector<const ColmapImage*> found;
+    for (const std::string& key : std::set<std::string>{frame_name_of(name), name.filename()}) {
+      for (auto [match, end] = by_name_.equal_range(key); match != end; ++match)
+        found.push_back(match->second);
+    }
+    const std::string path = "/" + name.lexically_normal().string();
+    const auto whole = std::ranges::find_if(
+        found, [&](const ColmapImage* image) { return path.ends_with("/" + image->name); });
+    if (whole != found.end()) return **whole;
+    if (found.size() == 1) return *found[0];
+    const auto numbered = std::ranges::find(images_, number_in<uint32_t>(name.string()),
+                                            [](const ColmapImage& image) { return std::optional(image.id); });
+    if (found.empty() && numbered != images_.end()) return *numbered;
+    throw UsageError(fmt::format("{}: {} images go by the name {}; give --camera with one such as {}",
+                                 file_.string(), found.empty() ? "no" : "several", name.string(),
+                                 found.empty() ? images_[0].name : found[0]->name));
+  }
+
+ private:
+  fs::path file_;
+  const std::vector<ColmapImage>& images_;
+  std::multimap<std::string, const ColmapImage*> by_name_;
+};
 
 /// One cloud gets a frame for each image, unless a name picks one. Several clouds are paired with the images.
 void add_colmap_images(const ColmapModel& model, const FrameSources& sources,
                        std::vector<SequenceFrame>& frames, const Progress& progress) {
-  std::vector<ColmapImage> images = read_colmap_images(model, progress);
+  const std::vector<ColmapImage> images = read_colmap_images(model, progress);
+  const ImagesByName index(model, images);
   const std::string& chosen =
       sources.camera.empty() && !is_folder(sources.photos) ? sources.photos : sources.camera;
-  const auto take = [&](SequenceFrame& frame, const ColmapImage& image) {
-    frame.name = image.name;
-    frame.calibration = model.images;
-    frame.camera = image.camera;
-  };
-  if (!chosen.empty()) images = {image_named(images, chosen, model)};
-  if (frames[0].cloud.empty()) {
-    frames.resize(images.size());
-    for (size_t i = 0; i < images.size(); ++i) take(frames[i], images[i]);
-    return;
-  }
-  for (SequenceFrame& frame : frames) {
-    progress.check();
-    take(frame, chosen.empty() ? image_named(images, frame.name, model) : images[0]);
+  const bool takes_all = chosen.empty() && frames[0].cloud.empty();
+  if (takes_all) frames.resize(images.size());
+  for (size_t i = 0; i < frames.size(); ++i) {
+    const ColmapImage& image = takes_all ? images[i] : index.named(chosen.empty() ? frames[i].name : chosen);
+    frames[i].name = image.name;
+    frames[i].calibration = model.images;
+    frames[i].camera = image.camera;
   }
 }
 
@@ -219,67 +221,6 @@ int kitti_camera_of(const FrameSources& sources) {
     if (name.starts_with("image_")) return kitti_camera_named(name).value_or(kKittiColourCamera);
   }
   return kKittiColourCamera;
-}
-
-void check_pose(const CameraPose& pose, const std::string& file) try {
-  CameraSettings camera;
-  pose_camera(pose, camera);
-  validate(camera);
-} catch (const UsageError& error) {
-  throw Error(fmt::format("{}: {}: {}", file, pose.place, error.what()));
-}
-
-void set_lens(const Intrinsics& lens, CameraSettings& camera) {
-  camera.intrinsics = Auto<4>::of(lens.numbers());
-  camera.intrinsics_size = {{1.0 * lens.width, 1.0 * lens.height}, lens.width > 0 && lens.height > 0};
-  camera.skew = lens.skew;
-  camera.distortion = {lens.distortion, lens.distorts()};
-  camera.is_fisheye = lens.is_fisheye;
-}
-
-Intrinsics lens_of(const CameraSettings& camera) {
-  const auto& [fx, fy, cx, cy] = camera.intrinsics.values;
-  Intrinsics lens{fx,
-                  fy,
-                  cx,
-                  cy,
-                  static_cast<int>(camera.intrinsics_size.value_or(0, 0)),
-                  static_cast<int>(camera.intrinsics_size.value_or(1, 0)),
-                  camera.skew};
-  if (camera.distortion.given) lens.distortion = camera.distortion.values;
-  lens.is_fisheye = camera.is_fisheye;
-  return lens;
-}
-
-void pose_camera(const CameraPose& pose, CameraSettings& camera) {
-  if (!camera.is_calibrated()) forget_pose(camera);
-  camera.extrinsic = Auto<16>::of(pose.extrinsic);
-  if (!pose.lens) return;
-  set_lens(*pose.lens, camera);
-  camera.fov = {};
-}
-
-void take_frame(const SequencePtr& sequence, size_t index, Scene& scene) {
-  const SequenceFrame& frame = sequence->frames.at(index);
-  const Source before = scene.source;
-  scene.sequence = sequence;
-  scene.frame = index;
-  if (!frame.cloud.empty()) scene.source.inputs = {frame.cloud};
-  if (!frame.photo.empty()) scene.source.photo = frame.photo;
-  if (scene.source != before) scene.fingerprints.clear();
-  if (frame.camera && (scene.camera.is_calibrated() || frame.cloud.empty()))
-    pose_camera(*frame.camera, scene.camera);
-}
-
-void enter_sequence(const SequencePtr& sequence, size_t index, Scene& scene) {
-  const SequenceFrame& frame = sequence->frames.at(index);
-  // The usual map is lost among a photograph's own greens and greys.
-  if (!frame.photo.empty() && scene.source.photo.empty() && scene.colouring.map == Colouring().map &&
-      (scene.colouring.by == "auto" || scene.colouring.by == "depth"))
-    scene.colouring.map = ColourMap::kSpectrum;
-  if (frame.camera) pose_camera(*frame.camera, scene.camera);
-  take_frame(sequence, index, scene);
-  if (sequence->frames.size() == 1 && !frame.camera) scene.sequence = nullptr;
 }
 
 }  // namespace pixelrace

@@ -1,4 +1,4 @@
-// Pairs clouds with their calibrations and photographs, as the frames of a sequence.
+// A sequence lists frames, each with its cloud, photograph and camera. A scene shows one of them at a time.
 #pragma once
 
 #include "app/io/sensor/calibration.hpp"
