@@ -40,7 +40,7 @@ void parse_colour(const Setting& setting, std::string_view text, uint32_t& colou
 
 bool takes_count(const Setting::Numbers* numbers, size_t count) {
   if (numbers == nullptr) return count == 1;
-  return count == numbers->count || std::ranges::count(numbers->shorter_counts, count) > 0;
+  return count == numbers->count || std::ranges::count(numbers->counts, count) > 0;
 }
 
 void parse_numeric(const Setting& setting, std::string_view text) {
@@ -71,7 +71,7 @@ std::vector<std::string> items_in(std::string_view lines) {
 
 std::span<const double> values_of(const Setting::Numbers& numbers) {
   const std::span<const double> all(numbers.values, numbers.count);
-  for (const size_t count : numbers.shorter_counts) {
+  for (const size_t count : numbers.counts) {
     if (std::ranges::all_of(all.subspan(count), [](double value) { return value == 0; }))
       return all.first(count);
   }

@@ -55,8 +55,8 @@ struct Setting {
     double* values;
     size_t count;
     bool* given;  // null where there is no automatic value
-    /// So few will do as well, in rising order. The rest are then 0.
-    std::span<const size_t> shorter_counts{};
+    /// Where fewer numbers will do, these are the counts in rising order. The rest are then 0.
+    std::span<const size_t> counts{};
   };
   struct Choice {
     uint8_t* index;

@@ -83,6 +83,9 @@ inline constexpr std::array kUpAxisNames{"auto", "x", "y", "z", "-x", "-y", "-z"
 enum class Lens : uint8_t { kPerspective, kOrthographic };
 inline constexpr std::array kLensNames{"perspective", "orthographic"};
 
+/// OpenCV takes a distortion of so many coefficients.
+inline constexpr std::array<size_t, 5> kCoefficientCounts{4, 5, 8, 12, kMostCoefficients};
+
 constexpr Range kOrthoZoom{1e-3, 1e6};
 
 enum class Paper : uint8_t { kA4, kA3, kA2, kLetter, kTabloid };

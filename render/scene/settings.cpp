@@ -12,7 +12,6 @@ namespace {
 
 constexpr Range kAnyCoordinate{-1e30, 1e30};
 constexpr Range kPositive{1e-30, 1e30};
-constexpr std::array<size_t, 4> kShorterDistortions{4, 5, 8, 12};
 constexpr Range kImageSide{1, kMaxImageSide};
 constexpr Range kImageCoordinate{0, kMaxImageSide - 1};
 
@@ -181,7 +180,7 @@ SettingList describe(CameraSettings& c) {
        "The image size that the intrinsics are for. They are scaled to other sizes.", kImageSide, {}, "WxH", true},
       {"skew", "Skew", number(c.skew), "The number between fx and cx in the camera matrix.", kAnyCoordinate},
       {"distortion", "Distortion",
-       Setting::Numbers{c.distortion.values.data(), kMostCoefficients, &c.distortion.given, kShorterDistortions},
+       Setting::Numbers{c.distortion.values.data(), kMostCoefficients, &c.distortion.given, kCoefficientCounts},
        "OpenCV's 4, 5, 8, 12 or 14 coefficients.", kAnyCoordinate, {}, "K1,K2,P1,P2[,K3,...]"},
       {"fisheye", "Fisheye", &c.is_fisheye, "The lens is OpenCV's fisheye, whose distortion is K1,K2,K3,K4."},
       {"extrinsic", "Extrinsic", numbers(c.extrinsic),

@@ -8,6 +8,7 @@
 #include "app/io/files/strings.hpp"
 #include "cuda/base/error.hpp"
 #include "render/core/image.hpp"
+#include "render/scene/scene.hpp"
 
 namespace pixelrace {
 namespace {
@@ -28,15 +29,13 @@ Intrinsics from_numbers(const std::string& text) {
       excerpt(text)));
 }
 
-void set_distortion(const InputFile& file, const std::vector<double>& coefficients, Intrinsics& lens) {
+/// Returns false unless they are the coefficients of one of OpenCV's lenses.
+bool set_distortion(const std::vector<double>& coefficients, Intrinsics& lens) {
   const size_t count = coefficients.size();
-  const bool fits = lens.is_fisheye ? count == kFisheyeCoefficients
-                                    : std::ranges::count(std::array{4U, 5U, 8U, 12U, 14U}, count) > 0;
-  if (!fits || !std::ranges::all_of(coefficients, [](double value) { return std::isfinite(value); })) {
-    file.fail("expected {} distortion coefficients, found [{}]",
-              lens.is_fisheye ? "a fisheye's 4" : "4, 5, 8, 12 or 14", fmt::join(coefficients, ", "));
-  }
-  std::ranges::copy(coefficients, lens.distortion.begin());
+  const bool fits = count == kFisheyeCoefficients ||
+                    (!lens.is_fisheye && std::ranges::count(kCoefficientCounts, count) > 0);
+  if (fits) std::ranges::copy(coefficients, lens.distortion.begin());
+  return fits;
 }
 
 Calibration calibration_of(const Intrinsics& lens) {
@@ -125,8 +124,7 @@ std::optional<Intrinsics> raw_lens(const InputFile& file, const YAML::Node& root
   if (!is_known || is_zero(k) || (is_zero(d) && !is_fisheye) || is_cropped(root)) return std::nullopt;
   Intrinsics lens = lens_of_matrix(file, k, rectified.width, rectified.height);
   lens.is_fisheye = is_fisheye;
-  set_distortion(file, d, lens);
-  return lens;
+  return set_distortion(d, lens) ? std::optional(lens) : std::nullopt;
 }
 
 std::vector<std::string> unused_by_a_pinhole(const InputFile& file, const YAML::Node& root,
@@ -286,8 +284,9 @@ Intrinsics open3d_lens(const InputFile& file, const Json& camera) {
     Intrinsics lens = lens_of_matrix(file, camera["intrinsic_matrix"].get<std::vector<double>>(),
                                      camera.value("width", 0.0), camera.value("height", 0.0));
     lens.is_fisheye = camera.value("fisheye", false);
-    if (camera.contains("distortion"))
-      set_distortion(file, camera["distortion"].get<std::vector<double>>(), lens);
+    if (camera.contains("distortion") &&
+        !set_distortion(camera["distortion"].get<std::vector<double>>(), lens))
+      file.fail("expected OpenCV's 4, 5, 8, 12 or 14 coefficients in \"distortion\", or 4 for a fisheye");
     return lens;
   } catch (const Json::exception&) {
     file.fail("expected numbers in \"width\", \"height\" and the list \"intrinsic_matrix\", found {}",
