@@ -63,6 +63,9 @@ void take_first_frame(SceneOptions& options, std::vector<std::string>& clouds, I
   FrameSources sources = options.frames;
   if (flags.contains("photo")) sources.photos = flags["photo"];
   if (flags.contains("columns")) sources.columns = flags["columns"];
+  const bool has_a_model = clouds.size() == 1 && colmap_model_of(clouds[0]);
+  if (has_a_model && sources.calibration.empty() && !sources.photos.empty() && !flags.contains("extrinsic"))
+    sources.calibration = clouds[0];
   const bool is_asked_for = !sources.calibration.empty() || !sources.camera.empty() ||
                             !sources.photos.empty() || sources.grouping == Grouping::kSequence;
   if (!is_asked_for && clouds.empty()) return;

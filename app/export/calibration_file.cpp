@@ -31,14 +31,16 @@ Intrinsics lens_to_save(const Scene& scene, const Model& model, Size size) {
 
 bool has_kitti_calibration(const Scene& scene) {
   const fs::path file = calibration_of(scene);
-  return !file.empty() && lower_extension(file) != ".json" && !colmap_model_of(file);
+  if (file.empty() || lower_extension(file) == ".json" || colmap_model_of(file)) return false;
+  const std::optional<CameraPose>& read = scene.sequence->frames[scene.frame].camera;
+  return read && read->lens && read->lens->numbers() == scene.camera.intrinsics.values &&
+         !scene.camera.has_distortion();
 }
 
 fs::path save_calibration(const Scene& scene, const Model& model, Size size, const Destination& to) {
   const bool is_kitti = lower_extension(to.path) == ".txt";
   if (is_kitti && !has_kitti_calibration(scene))
-    throw UsageError(
-        "Only a calibration that came from KITTI's files is saved as .txt. End the name in .json.");
+    throw UsageError("A .txt holds only KITTI's own lens, with no distortion. End the name in .json.");
   // The nudge would be applied twice if the file that it starts from changed.
   std::vector<fs::path> inputs{calibration_of(scene)};
   if (is_kitti) inputs.push_back(inputs[0].parent_path() / "calib_velo_to_cam.txt");

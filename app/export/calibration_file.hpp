@@ -5,7 +5,8 @@
 
 namespace pixelrace {
 
-/// Whether the scene's camera came from one of KITTI's files, and so can be saved as one.
+/// Whether the scene's camera came from one of KITTI's files and still has its lens, so that it can be saved
+/// as one.
 bool has_kitti_calibration(const Scene& scene);
 
 /// Saves the scene's calibrated camera with its nudge: as KITTI's text if the name ends in .txt, and else as

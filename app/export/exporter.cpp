@@ -69,7 +69,7 @@ Raster<int64_t> index_of(const Model& model, const CameraView& camera_view, cons
 }
 
 /// Gives a warning such as "frames 3, 7-9 are empty: the cloud is behind the camera". `frames` is sorted.
-std::string empty_frames_warning(const std::vector<int>& frames, const std::string& reason) {
+std::string empty_frames_warning(const std::vector<uint64_t>& frames, const std::string& reason) {
   if (frames.size() == 1) return fmt::format("frame {} is empty: {}", frames[0], reason);
   std::vector<std::string> runs;
   for (size_t first = 0, last = 0; first < frames.size(); first = ++last) {
@@ -180,7 +180,8 @@ class Exporter {
     progress_.advance(1);
     const auto numbered = [&](const fs::path& file) { return to(request_.frame_name(file, index)); };
     if (frame.is_cloud() && result_.shot.frame.tally.covered == 0)
-      empty_frames_by_reason_[why_empty(*model, result_.shot.frame.camera)].push_back(index);
+      empty_frames_by_reason_[why_empty(*model, result_.shot.frame.camera)].push_back(
+          request_.number_of(index));
     if (!request_.picture.empty()) {
       const SavedFile saved =
           save_shot(result_.shot, request_, numbered(request_.picture), on_ui_thread_, progress_);
@@ -232,7 +233,7 @@ class Exporter {
   std::set<std::string> warned_;
   std::optional<RecordNumbers> numbers_;
   size_t overflowed_ = 0;
-  std::map<std::string, std::vector<int>> empty_frames_by_reason_;
+  std::map<std::string, std::vector<uint64_t>> empty_frames_by_reason_;
 };
 
 }  // namespace

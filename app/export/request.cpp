@@ -25,7 +25,7 @@ Size ExportRequest::picture_size(const Scene& shown, const ModelPtr& model) cons
 fs::path ExportRequest::frame_name(const fs::path& file, int frame) const {
   if (frames == 0) return file;
   return file.parent_path() /
-         fmt::format("{}-{:04}{}", file.stem().string(), frame, file.extension().string());
+         fmt::format("{}-{:04}{}", file.stem().string(), number_of(frame), file.extension().string());
 }
 
 std::vector<Output> ExportRequest::outputs(const Progress& progress) const {
@@ -76,7 +76,7 @@ void check_request(const ExportRequest& request, const Scene& scene, Size size, 
   std::vector<fs::path> inputs = request.other_inputs;
   for (const std::string& file : scene.source.files()) inputs.emplace_back(file);
   if (request.sequence != nullptr) {
-    if (!scene.is_cloud()) throw UsageError("--poses and sequences need a cloud");
+    if (!scene.is_cloud()) throw UsageError("--poses needs a cloud, and so does a sequence");
     Scene posed = scene;
     for (const SequenceFrame& frame : request.sequence->frames) {
       if (frame.camera) pose_camera(*frame.camera, posed.camera);

@@ -42,6 +42,10 @@ struct ExportRequest {
   bool suits_a_slide() const;
   /// Returns the size to draw the scene at. `model` may be null.
   Size picture_size(const Scene& shown, const ModelPtr& model) const;
+  /// A sweep that is named by a number keeps that, so that its outputs still pair with its photograph.
+  uint64_t number_of(int frame) const {
+    return sequence != nullptr ? sequence->frames[frame].number.value_or(frame) : frame;
+  }
   /// With frames, "name.png" becomes "name-0007.png".
   fs::path frame_name(const fs::path& file, int frame) const;
   std::vector<Output> outputs(const Progress& progress = Progress()) const;

@@ -82,9 +82,10 @@ void SaveQueue::render(const ExportDevice& device, const Scene& scene, ExportReq
 void SaveQueue::report(Job<Outcome>& job) {
   try {
     const auto [saved, scene, frames] = job.take();
-    bench_.notices.info("Saved " + (frames > 0 ? fmt::format("{} frames from ", frames) : "") +
-                        (saved.points ? fmt::format("{} points as ", fmt::group_digits(*saved.points)) : "") +
-                        saved.file.string());
+    bench_.notices.info(
+        "Saved " + (frames > 0 ? fmt::format("{} frames, starting with ", frames) : "") +
+        (saved.points && frames == 0 ? fmt::format("{} points as ", fmt::group_digits(*saved.points)) : "") +
+        saved.file.string());
     for (const std::string& warning : saved.warnings) bench_.notices.warn(warning);
     if (saved.carries_scene) bench_.mark_stored(scene);
     if (lower_extension(saved.file) == ".json") bench_.preferences.remember(saved.file);

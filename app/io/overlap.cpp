@@ -12,6 +12,12 @@
 namespace pixelrace {
 namespace {
 
+/// Such as 000007 or 1532402927.647951, but not a year.
+bool is_numbered(const std::string& name) {
+  return name.find_first_not_of("0123456789._-") == std::string::npos &&
+         (name.starts_with('0') || name.size() > 4);
+}
+
 /// The box around most of a sweep's points. Nothing for any other cloud.
 std::optional<Bounds> bulk_of_sweep(const fs::path& path, const std::string& columns) try {
   constexpr uint64_t kMostBytes = 32 << 20, kPoints = 4096;
@@ -32,14 +38,18 @@ std::optional<Bounds> bulk_of_sweep(const fs::path& path, const std::string& col
     bulk.min[axis] = nth_smallest(values, few);
     bulk.max[axis] = nth_smallest(values, values.size() - 1 - few);
   }
+  const glm::dvec3 nearest = glm::clamp(glm::dvec3(0), bulk.min, bulk.max);
+  if (ending == ".bin")
+    return glm::length(nearest) <= glm::length(bulk.max - bulk.min) / 2 ? std::optional(bulk) : std::nullopt;
+
+  // Other formats hold tiles and registered scans too. A sweep lies around its origin, even if it is cropped
+  // to a camera's view. It thins out quickly with range, or is at least named as a frame is.
+  const glm::ivec3 is_inside(glm::lessThan(bulk.min, glm::dvec3(0)) &&
+                             glm::greaterThan(bulk.max, glm::dvec3(0)));
+  if (sample.size() < kPoints / 4 || is_inside.x + is_inside.y + is_inside.z < 2) return std::nullopt;
   for (size_t i = 0; i < values.size(); ++i) values[i] = glm::length(sample.position(i));
-  // Other formats hold tiles and registered scans too. A lidar's points thin out quickly with their range,
-  // and its frames are named by a number or a time.
-  const bool is_a_frame = ending == ".bin" ||
-                          nth_smallest(values, values.size() - 1 - few) > 3 * median(values) ||
-                          path.stem().string().find_first_not_of("0123456789._-") == std::string::npos;
-  const double gap = glm::length(glm::clamp(glm::dvec3(0), bulk.min, bulk.max));
-  return is_a_frame && gap <= glm::length(bulk.max - bulk.min) / 2 ? std::optional(bulk) : std::nullopt;
+  const bool thins_out = nth_smallest(values, values.size() - 1 - few) > 3 * median(values);
+  return thins_out || is_numbered(path.stem()) ? std::optional(bulk) : std::nullopt;
 } catch (const Error&) {
   return std::nullopt;  // Loading it will say what is wrong.
 }

@@ -111,7 +111,11 @@ std::string command_line_for(const Scene& scene) {
   for (const std::string& input : copy.source.inputs)
     command += " " + shell_word(fs::absolute(input).string());
   if (are_overlapping_sweeps(copy.source.inputs, copy.source.columns, Progress())) command += " --merge";
-  if (!scene.shows_photo()) copy.source.photo.clear();
+  if (!scene.shows_photo()) {
+    copy.source.photo.clear();
+    copy.look.photo_opacity = defaults.look.photo_opacity;
+  }
+  if (!scene.camera.is_calibrated()) copy.camera.nudge = {};
   for (std::string* image : {&copy.source.depth, &copy.source.photo}) {
     if (!image->empty()) *image = fs::absolute(*image).string();
   }

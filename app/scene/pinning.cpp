@@ -22,12 +22,16 @@ Size size_of_paper(const Plan& plan, const ModelPtr& model) {
 
 }  // namespace
 
+std::optional<Size> photo_size(const Scene& scene, const ModelPtr& model) {
+  if (!scene.shows_photo() || model == nullptr || model->cloud->photo == nullptr) return std::nullopt;
+  return Size{model->cloud->photo->width, model->cloud->photo->height};
+}
+
 Size natural_size(const Scene& scene, const ModelPtr& model) {
   const CameraSettings& camera = scene.camera;
   if (scene.size.given || !scene.is_cloud()) return scene.size_or({1280, 720});
   if (camera.plan.is_on) return size_of_paper(camera.plan, model);
-  if (scene.shows_photo() && model != nullptr && model->cloud->photo != nullptr)
-    return {model->cloud->photo->width, model->cloud->photo->height};
+  if (const std::optional<Size> photo = photo_size(scene, model)) return *photo;
   if (camera.intrinsics_size.given)
     return {static_cast<int>(camera.intrinsics_size[0]), static_cast<int>(camera.intrinsics_size[1])};
   return model != nullptr && model->cloud->sensor
@@ -40,6 +44,10 @@ Scene pinned(Scene scene, const ModelPtr& model, Size size) {
   if (!scene.is_cloud() || model == nullptr) return scene;
   scene.fingerprints = model->cloud->fingerprints;
   CameraSettings& camera = scene.camera;
+  // A photograph that is not on show is left out of a picture, but its size is the lens's.
+  if (const auto& photo = model->cloud->photo;
+      photo != nullptr && !scene.shows_photo() && camera.intrinsics.given && !camera.intrinsics_size.given)
+    camera.intrinsics_size = Auto<2>::of({1.0 * photo->width, 1.0 * photo->height});
   const bool is_at_sensor = model->cloud->sensor && !camera.plan.is_on && !model->section;
   if (!camera.eye.given && !camera.extrinsic.given && !is_at_sensor && model->cloud->is_complete) {
     store_pose(resolve_camera(camera, *model, size), camera);

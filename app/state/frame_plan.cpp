@@ -76,8 +76,8 @@ bool counts_automatically(const Model& model, const Abilities& abilities) {
 }
 
 Size requested_size(const FramePlan* shown, const FrameRequest& request) {
-  if (request.scene.shows_photo() && request.model != nullptr && request.model->cloud->photo != nullptr)
-    return natural_size(request.scene, request.model);
+  if (const std::optional<Size> photo = photo_size(request.scene, request.model))
+    return request.scene.size_or(*photo);
   // A frozen frame keeps its size, or opening a panel beside it would run the race again.
   const bool keeps_size =
       request.frozen && request.scene.is_cloud() && shown != nullptr && shown->scene.is_cloud();

@@ -26,6 +26,10 @@ struct UnderlayPhoto {
   PR_HD void operator()(int x, int y) const {
     const size_t i = image.index(x, y);
     if (cells[i] != kEmptyCell) return;
+    if (opacity == 256 && width == image.right && height == image.bottom) {
+      pixels[i] = photo[i] | opaque(0);
+      return;
+    }
     const Span across = span_of(x, image.right, width), down = span_of(y, image.bottom, height);
     if (across.end <= across.first || down.end <= down.first) return;
     uint64_t sums[3] = {};  // NOLINT(modernize-avoid-c-arrays): std::array is for the host alone

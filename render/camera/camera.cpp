@@ -71,10 +71,21 @@ Intrinsics perspective_lens(const CameraSettings& settings, const Model& model, 
 
 void check_photo(const CameraSettings& settings, const Image* photo) {
   const Auto<2>& size = settings.intrinsics_size;
-  if (photo == nullptr || !size.given || have_one_shape(size[0], size[1], photo->width, photo->height))
-    return;
-  throw UsageError(fmt::format("the camera was calibrated for an image of {}x{}, but the photograph is {}x{}",
-                               size[0], size[1], photo->width, photo->height));
+  if (photo == nullptr || !settings.intrinsics.given) return;
+  if (size.given && !have_one_shape(size[0], size[1], photo->width, photo->height)) {
+    throw UsageError(
+        fmt::format("the camera was calibrated for an image of {}x{}, but the photograph is {}x{}", size[0],
+                    size[1], photo->width, photo->height));
+  }
+  // A photograph that was scaled moves the principal point off its middle on both axes alike.
+  const double cx = settings.intrinsics[2], cy = settings.intrinsics[3];
+  const auto [least, most] = std::minmax({cx / photo->width, cy / photo->height});
+  if (size.given || (least < 0.7 && most > 0.3)) return;
+  throw UsageError(
+      fmt::format("the lens's principal point, {:g},{:g}, is far from the middle of this {}x{} photograph, "
+                  "which may have "
+                  "been scaled. Give the size that was calibrated as --intrinsics-size",
+                  cx, cy, photo->width, photo->height));
 }
 
 glm::dvec3 pivot_of(const CameraSettings& settings, const Model& model) {
@@ -202,6 +213,13 @@ glm::dvec3 Camera::unproject(double u, double v, double depth) const {
   if (const Ray<double> undone = lens.distorts() ? distortion.undone(ray) : ray; !std::isnan(undone.x))
     ray = undone;
   return moved(eye, right * (ray.x * factor) + down * (ray.y * factor) + forward * depth);
+}
+
+void Camera::add_depths_in_view(std::span<const glm::dvec3> places, std::vector<double>& depths) const {
+  for (const glm::dvec3& place : places) {
+    const glm::dvec3 p = project(place);
+    if (p.z > 0 && p.x >= 0 && p.x < lens.width && p.y >= 0 && p.y < lens.height) depths.push_back(p.z);
+  }
 }
 
 std::array<double, 16> nudged_extrinsic(const CameraSettings& settings) {

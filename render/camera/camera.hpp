@@ -34,6 +34,8 @@ struct Camera {
   /// u, v and depth. Pixel centres lie on whole u and v.
   glm::dvec3 project(const glm::dvec3& place) const;
   glm::dvec3 unproject(double u, double v, double depth) const;
+  /// Appends the depth of each place that lands in the image.
+  void add_depths_in_view(std::span<const glm::dvec3> places, std::vector<double>& depths) const;
   double pixel_width_at(double depth) const { return (orthographic ? 1 : depth) / std::fabs(lens.fy); }
   bool operator==(const Camera&) const = default;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "render/core/statistics.hpp"
+
 namespace pixelrace {
 namespace {
 
@@ -77,6 +79,13 @@ void focus_at(Camera& camera, CameraSettings& settings, double depth) {
   camera.distance = depth;
 }
 
+void focus_on_points(Camera& camera, const Model& model) {
+  if (!camera.is_calibrated || camera.orthographic) return;
+  std::vector<double> depths;
+  camera.add_depths_in_view(model.framed.sample, depths);
+  if (!depths.empty()) camera.distance = median(depths);
+}
+
 void keep_cloud_in_front(Camera& camera, CameraSettings& settings, const Model& model) {
   if (!camera.orthographic) return;
   // Backing away from a stray that lies very far off would cost the depths their precision.
@@ -94,6 +103,7 @@ void keep_cloud_in_front(Camera& camera, CameraSettings& settings, const Model& 
 void switch_lens(CameraSettings& settings, Lens lens, const Model& model, Size size) {
   if (lens == settings.lens) return;
   Camera camera = resolve_camera(settings, model, size);
+  focus_on_points(camera, model);
   const double zoom = camera.orthographic ? settings.ortho_zoom : 1;
   settings.lens = lens;
   settings.ortho_zoom = 1;

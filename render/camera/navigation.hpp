@@ -24,6 +24,10 @@ void set_pivot(Camera& camera, const glm::dvec3& place);
 /// Slides the pivot along the line of sight to `depth`. The picture stays as it is.
 void focus_at(Camera& camera, CameraSettings& settings, double depth);
 
+/// Slides a calibrated camera's pivot to the points that it sees. A sweep's middle lies at its camera, or
+/// behind.
+void focus_on_points(Camera& camera, const Model& model);
+
 /// Backs an orthographic camera out of the cloud, which it would cut. The scale stays as it is.
 void keep_cloud_in_front(Camera& camera, CameraSettings& settings, const Model& model);
 

@@ -223,11 +223,7 @@ Range Renderer::depth_range(const Scene& scene) {
   if (scene.colouring.range.given) return {scene.colouring.range[0], scene.colouring.range[1]};
   sample_depths_.reserve(model_->filtered_extent.sample.size());
   sample_depths_.clear();
-  for (const glm::dvec3& place : model_->filtered_extent.sample) {
-    const glm::dvec3 p = frame_.camera.project(place);
-    if (p.z > 0 && p.x >= 0 && p.x < frame_.size.width && p.y >= 0 && p.y < frame_.size.height)
-      sample_depths_.push_back(p.z);
-  }
+  frame_.camera.add_depths_in_view(model_->filtered_extent.sample, sample_depths_);
   return sample_depths_.size() < 2 ? Range{0, 2 * frame_.camera.distance} : robust_range(sample_depths_);
 }
 

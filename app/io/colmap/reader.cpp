@@ -12,7 +12,7 @@ using Record = std::array<char, kStride>;
 
 Reading read_colmap_points(const InputFile& file, const ReadOptions& /*options*/, Progress& progress) {
   constexpr size_t kBytesOfASighting = 8;
-  FileCursor cursor(file, progress);
+  FileCursor cursor(file, "COLMAP's points", progress);
   // Only the tracks' lengths say where a record starts, so all are gathered first.
   const auto records = std::make_shared<std::vector<Record>>(cursor.take_count(kStride + sizeof(uint64_t)));
   for (Record& record : *records) {

@@ -10,7 +10,9 @@ namespace pixelrace {
 /// Reads a file whose records differ in length from its start to its end, a buffer at a time.
 class FileCursor {
  public:
-  FileCursor(const InputFile& file, const Progress& progress) : file_(file), progress_(progress) {}
+  /// `kind` says in messages what the file should be.
+  FileCursor(const InputFile& file, const char* kind, const Progress& progress)
+      : file_(file), kind_(kind), progress_(progress) {}
 
   uint64_t bytes_left() const { return file_.bytes_from(offset_); }
 
@@ -49,7 +51,8 @@ class FileCursor {
 
  private:
   void require(uint64_t count, size_t each) const {
-    if (count > bytes_left() / each) file_.fail("byte {}: the file is cut short or damaged", offset_);
+    if (count > bytes_left() / each)
+      file_.fail("byte {}: expected more of {}; it is cut short or damaged", offset_, kind_);
   }
 
   std::string_view buffered(size_t least) {
@@ -64,6 +67,7 @@ class FileCursor {
   }
 
   const InputFile& file_;
+  const char* kind_;
   const Progress& progress_;
   std::string buffer_;
   uint64_t start_ = 0, offset_ = 0;

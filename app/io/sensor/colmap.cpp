@@ -73,7 +73,7 @@ ColmapImage colmap_image(const InputFile& file, const ColmapCameras& cameras, ui
 }
 
 ColmapCameras binary_cameras(const InputFile& file, const Progress& progress) {
-  FileCursor cursor(file, progress);
+  FileCursor cursor(file, "a COLMAP model", progress);
   ColmapCameras cameras;
   for (uint64_t left = cursor.take_count(24); left > 0; --left) {
     const auto id = cursor.take<uint32_t>();
@@ -90,7 +90,7 @@ ColmapCameras binary_cameras(const InputFile& file, const Progress& progress) {
 std::vector<ColmapImage> binary_images(const InputFile& file, const ColmapCameras& cameras,
                                        const Progress& progress) {
   constexpr size_t kLeastBytes = 73, kBytesOfAKeypoint = 24;
-  FileCursor cursor(file, progress);
+  FileCursor cursor(file, "a COLMAP model", progress);
   std::vector<ColmapImage> images;
   for (uint64_t left = cursor.take_count(kLeastBytes); left > 0; --left) {
     const auto id = cursor.take<uint32_t>();
@@ -106,7 +106,7 @@ std::vector<ColmapImage> binary_images(const InputFile& file, const ColmapCamera
 /// Calls `use` with each line that is neither blank nor a comment. Of a line of keypoints it gets the start.
 template <class Use>
 void for_each_row(const InputFile& file, const Progress& progress, Use use) {
-  FileCursor cursor(file, progress);
+  FileCursor cursor(file, "a COLMAP model", progress);
   while (cursor.bytes_left() > 0) {
     std::string line = cursor.take_until("\r\n", kMostLineBytes);
     if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());

@@ -171,6 +171,15 @@ void add_photos(const std::string& photos, std::vector<SequenceFrame>& frames) {
   }
 }
 
+void add_numbers(std::vector<SequenceFrame>& frames) {
+  std::set<uint64_t> numbers;
+  for (const SequenceFrame& frame : frames) {
+    if (const auto number = number_in<uint64_t>(frame_name_of(frame.cloud))) numbers.insert(*number);
+  }
+  if (numbers.size() < frames.size()) return;
+  for (SequenceFrame& frame : frames) frame.number = number_in<uint64_t>(frame_name_of(frame.cloud));
+}
+
 }  // namespace
 
 Grouping settled_grouping(const FrameSources& sources, const Progress& progress) {
@@ -204,6 +213,7 @@ Sequence list_frames(FrameSources sources, Progress& progress) {
     if (!sources.clouds.empty() && frame.name == (frame.cloud.empty() ? sources.clouds[0] : frame.cloud))
       frame.name = frame_name_of(frame.name);
   }
+  add_numbers(frames);
   return {std::move(sources), std::move(frames)};
 }
 

@@ -5,6 +5,17 @@
 #include "render/scene/validation.hpp"
 
 namespace pixelrace {
+namespace {
+
+/// Whether the scene's distortion is another than its frame's file has.
+bool has_typed_distortion(const Scene& scene) {
+  const std::optional<CameraPose>& read = scene.sequence->frames.at(scene.frame).camera;
+  const Intrinsics own = lens_of(scene.camera);
+  return read && read->lens &&
+         (own.distortion != read->lens->distortion || own.is_fisheye != read->lens->is_fisheye);
+}
+
+}  // namespace
 
 void check_pose(const CameraPose& pose, const std::string& file) try {
   CameraSettings camera;
@@ -47,6 +58,8 @@ void pose_camera(const CameraPose& pose, CameraSettings& camera) {
 void take_frame(const SequencePtr& sequence, size_t index, Scene& scene) {
   const SequenceFrame& frame = sequence->frames.at(index);
   const Source before = scene.source;
+  const CameraSettings camera = scene.camera;
+  const bool keeps_distortion = scene.sequence == sequence && has_typed_distortion(scene);
   scene.sequence = sequence;
   scene.frame = index;
   if (!frame.cloud.empty()) scene.source.inputs = {frame.cloud};
@@ -54,6 +67,9 @@ void take_frame(const SequencePtr& sequence, size_t index, Scene& scene) {
   if (scene.source != before) scene.fingerprints.clear();
   if (frame.camera && (scene.camera.is_calibrated() || frame.cloud.empty()))
     pose_camera(*frame.camera, scene.camera);
+  if (!keeps_distortion) return;
+  scene.camera.distortion = camera.distortion;
+  scene.camera.is_fisheye = camera.is_fisheye;
 }
 
 void enter_sequence(const SequencePtr& sequence, size_t index, Scene& scene) {

@@ -29,6 +29,8 @@ struct SequenceFrame {
   /// Each is a file, or empty. Without a cloud of its own, a frame shows the scene's.
   std::string cloud, photo, calibration;
   std::optional<CameraPose> camera;
+  /// Its name, if each cloud of the sequence is named by a number of its own.
+  std::optional<uint64_t> number;
 };
 
 struct Sequence {
@@ -67,8 +69,8 @@ Intrinsics lens_of(const CameraSettings& camera);
 /// Does what --extrinsic does, and --intrinsics too if the pose has a lens.
 void pose_camera(const CameraPose& pose, CameraSettings& camera);
 
-/// Gives the scene that frame's files and camera. A view that has left the calibrated camera stays where it
-/// is, if the frame has a cloud of its own to show.
+/// Gives the scene that frame's files and camera, but keeps a distortion that the user has typed. A view that
+/// has left the calibrated camera stays where it is, if the frame has a cloud of its own to show.
 void take_frame(const SequencePtr& sequence, size_t index, Scene& scene);
 /// The same for a sequence that is new to the scene, whose camera is always taken.
 void enter_sequence(const SequencePtr& sequence, size_t index, Scene& scene);

@@ -1,4 +1,5 @@
 // The workbench's way through the frames of a sequence, and back to a calibrated camera.
+#include "app/io/sensor/colmap.hpp"
 #include "app/state/workbench/workbench.hpp"
 
 namespace pixelrace {
@@ -79,6 +80,11 @@ Workbench::Opened Workbench::with_frames_changed(const Scene& open, const FrameS
     sources.grouping = Grouping::kMerged;
   }
   if (changes.grouping != Grouping::kAuto) sources = {sources.clouds, changes.grouping};
+  // Another calibration takes the place of a model's images, and only the photograph on show stays.
+  if (!changes.calibration.empty() && colmap_model_of(sources.calibration)) {
+    sources.camera.clear();
+    sources.photos = colmap_model_of(changes.calibration) ? sources.photos : open.source.photo;
+  }
   if (!changes.photos.empty()) sources.photos = changes.photos;
   if (!changes.calibration.empty()) sources.calibration = changes.calibration;
   Opened opened;
@@ -122,10 +128,10 @@ void Workbench::return_to_camera() {
   CameraSettings& camera = scene.camera;
   camera = calibrated_camera_.value_or(CameraSettings{.up_axis = camera.up_axis, .nudge = camera.nudge});
   if (scene.profile.line.given) scene.profile.is_on = false;
-  if (scene.sequence != nullptr && !scene.sequence->frames.empty()) {
-    if (const std::optional<CameraPose>& pose = scene.sequence->frames[scene.frame].camera)
-      pose_camera(*pose, camera);
-  }
+  if (scene.sequence == nullptr || scene.sequence->frames.empty()) return;
+  const SequencePtr sequence = scene.sequence;
+  calibrated_camera_ ? take_frame(sequence, scene.frame, scene)
+                     : enter_sequence(sequence, scene.frame, scene);
 }
 
 }  // namespace pixelrace

@@ -104,6 +104,7 @@ template <class Change>
 void move_camera(Ui& ui, const Change& change) {
   Camera camera = ui.camera();
   ui.bench.notices.attempt([&] {
+    focus_on_points(camera, ui.model());
     change(camera);
     keep_cloud_in_front(camera, ui.scene.camera, ui.model());
     store_pose(camera, ui.scene.camera);

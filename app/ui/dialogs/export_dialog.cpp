@@ -60,6 +60,21 @@ void ExportDialog::start(const Ui& ui) {
   keeps_going_ = browses_ = false;
 }
 
+void ExportDialog::draw_sequence_row() {
+  if (const auto chosen = segments_row("Frames", "The frames of a sequence go to numbered files.",
+                                       std::array{"this one", "all"}, takes_every_frame_ ? 1 : 0))
+    takes_every_frame_ = *chosen == 1;
+}
+
+ExportRequest ExportDialog::with_sequence(ExportRequest request, const Scene& scene) const {
+  const size_t count =
+      takes_every_frame_ && scene.is_cloud() && scene.sequence != nullptr ? scene.sequence->frames.size() : 0;
+  if (count < 2 || (what_ == What::kPoints && !scene.sequence->has_clouds())) return request;
+  request.sequence = scene.sequence;
+  request.frames = static_cast<int>(count);
+  return request;
+}
+
 void ExportDialog::draw_image_rows(Ui& ui) {
   const std::array sizes{shown_, Size{1920, 1080}, Size{3840, 2160}, Size{7680, 4320}};
   if (const auto chosen = segments_row("Size", "A cloud keeps its vertical field of view at any size.",
@@ -70,9 +85,7 @@ void ExportDialog::draw_image_rows(Ui& ui) {
   whole_number_row(ui, {"Height", "In pixels.", {64, 16384}, {1, kMaxImageSide}}, size_.height,
                    shown_.height);
   if (ui.bench.frame_count() > 0) {
-    takes_every_frame_ = segments_row("Frames", "The frames of a sequence go to numbered files.",
-                                      std::array{"this one", "all"}, takes_every_frame_ ? 1 : 0)
-                             .value_or(takes_every_frame_ ? 1 : 0) == 1;
+    draw_sequence_row();
     frames_ = 1;
   } else if (ui.scene.is_cloud() || ui.scene.is_animated()) {
     const char* help = ui.scene.is_cloud() ? "Above 1: numbered frames of a full turn around the pivot."
@@ -146,6 +159,7 @@ void ExportDialog::draw_point_rows(const Ui& ui) {
           segments_row("Format", "LAZ is LAS, compressed with no loss. CSV is for spreadsheets.",
                        std::array{"LAZ", "LAS", "PLY", "CSV"}, current))
     name_ = fs::path(name_).replace_extension(kPointFormats[*chosen]).string();
+  if (ui.bench.has_cloud_in_each_frame()) draw_sequence_row();
   paragraph(Label("The {} points that are shown, with their own coordinates{}.",
                   grouped(ui.model().shown.count),
                   lower_extension(name_) == ".csv" ? " and fields" : ", fields and coordinate system"));
@@ -157,21 +171,16 @@ ExportRequest ExportDialog::request(const Scene& scene) const {
   const std::string ending = lower_extension(request.picture);
   if (what_ == What::kPoints) {
     if (std::ranges::count(kPointFormats, ending) == 0) request.picture += default_point_format();
-    return {.points = request.picture};
+    return with_sequence({.points = request.picture}, scene);
   }
   if (ending != ".png" && (ending != ".pbm" || what_ != What::kImage)) request.picture += ".png";
   if (what_ != What::kImage) return request;
   if (frames_ > 1 && (scene.is_cloud() || scene.is_animated())) request.frames = frames_;
-  if (takes_every_frame_ && scene.is_cloud() && scene.sequence != nullptr &&
-      scene.sequence->frames.size() > 1) {
-    request.sequence = scene.sequence;
-    request.frames = static_cast<int>(scene.sequence->frames.size());
-  }
   if (depth_format_ > 0 && scene.is_cloud()) {
     request.depth = request.picture.parent_path() /
                     fmt::format("{}-depth.{}", request.picture.stem().string(), kDepthFormats[depth_format_]);
   }
-  return request;
+  return with_sequence(request, scene);
 }
 
 const std::optional<fs::path>& ExportDialog::replaced_file(ExportRequest request) {
@@ -215,7 +224,6 @@ void ExportDialog::confirm(Ui& ui, bool replaces) {
     // Only the first frame is checked here, where a mistake can still be mended. The job checks them all.
     ExportRequest first = wanted;
     first.frames = std::min(first.frames, 1);
-    first.sequence = nullptr;
     check_request(first, scene, natural_size(scene, ui.bench.model()));
     if (name_ == suggested_name_ && !replaces && wanted.frames == 0 && wanted.depth.empty() &&
         wanted.points.empty()) {

@@ -26,6 +26,9 @@ class ExportDialog {
   Scene plan_of(const Ui& ui) const;
   Scene scene_to_draw(const Ui& ui) const;
   void draw_image_rows(Ui& ui);
+  void draw_sequence_row();
+  /// Adds the scene's other frames, if all are wanted.
+  ExportRequest with_sequence(ExportRequest request, const Scene& scene) const;
   ExportRequest request(const Scene& scene) const;
   /// Returns the first file that the export would replace.
   const std::optional<fs::path>& replaced_file(ExportRequest request);

@@ -72,7 +72,7 @@ void draw_standard_views(Ui& ui) {
       forget_pose(settings);
       settings.plan = {};
       settings.preset = static_cast<Preset>(preset);
-      settings.ortho_zoom = 1;
+      settings.ortho_zoom = ui.scene.presentation.magnify = 1;
     }
     ImGui::SameLine();
   }

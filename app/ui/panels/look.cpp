@@ -50,7 +50,8 @@ void draw_colour_rows(Ui& ui) {
     return;
   ui.rows.row("colour-map");
   const Range shown = by_depth ? ui.stage.frame().depth_range : model.paint.usual;
-  const Range slider = by_depth ? Range{0, 3 * ui.stage.frame().camera.distance}
+  const Range slider = by_depth ? Range{0, std::max(3 * ui.stage.frame().camera.distance,
+                                                    glm::length(model.survey.high - model.survey.low) / 2)}
                                 : widened(model.paint.usual.min, model.paint.usual.max, 0.25);
   ui.rows.row("colour-range", {std::array{shown.min, shown.max}, std::array{slider, slider}});
 }

@@ -16,7 +16,7 @@ void draw_sequence_bar(Ui& ui, const Area& area) {
   if (button(bench.plays_frames() ? "Pause###play" : "Play###play", "Ten frames a second. Space", px(64)))
     play_frames(ui);
   ImGui::SameLine();
-  const float words = std::min(px(270), ImGui::GetContentRegionAvail().x / 2);
+  const float words = std::min(px(330), ImGui::GetContentRegionAvail().x / 2);
   const auto last = static_cast<double>(count - 1);
   double fraction = static_cast<double>(bench.wanted_frame()) / last;
   if (slider(fraction, ImGui::GetContentRegionAvail().x - words, false))

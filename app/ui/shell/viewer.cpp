@@ -260,7 +260,9 @@ bool Viewer::answer_and_draw() {
     return std::max(static_cast<int>(length * window_.density()), 1);
   };
   const Size room{to_pixels(layout.picture.image.size().x), to_pixels(layout.picture.image.size().y)};
-  if (bench_.scene.size_or({}) == room && bench_.scene.kind != SceneKind::kTask) bench_.forget_size();
+  if (bench_.scene.size_or({}) == photo_size(bench_.scene, bench_.model()).value_or(room) &&
+      bench_.scene.kind != SceneKind::kTask)
+    bench_.forget_size();
   const bool settled =
       !ImGui::IsAnyMouseDown() && !(shows_image() && image_.is_busy()) && ImGui::GetIO().MouseWheel == 0;
   bench_.revert_if_invalid();

@@ -206,7 +206,8 @@ void ImageView::draw_hints(Ui& ui, const Area& area) const {
       button(ui.scene.source.photo.empty() ? "Back to the calibrated camera" : "Back to the photograph",
              "Moving the view leaves the calibration as it is."))
     ui.bench.return_to_camera();
-  if (ui.scene.size.given && button(Label("{}x{}: fit to the window", frame.size.width, frame.size.height),
+  if (ui.scene.size.given && button(Label("{}x{}: fit to the {}", frame.size.width, frame.size.height,
+                                          scene.shows_photo() ? "photograph" : "window"),
                                     "This scene has a size of its own."))
     ui.scene.size = {};
   ImGui::End();

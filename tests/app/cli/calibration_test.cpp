@@ -124,7 +124,10 @@ TEST_F(Kitti, APhotographMustFitItsCamera) {
   expect_refusal(kSweep + "--calibration day --photo unrectified.png -o a.png", 2,
                  "120x40, but the photograph is 139x51");
   write_png("half.png", photograph(0, {60, 20}));
+  expect_refusal(kCalibrated + "--photo half.png -o a.png", 2, "--intrinsics-size");
+  succeed(kCalibrated + "--photo half.png --intrinsics-size 120x40 -o b.png");
   succeed(kSweep + "--calibration day --photo half.png -o a.png");
+  EXPECT_EQ(read_png("a.png"), read_png("b.png"));
   EXPECT_EQ(read_png_size("a.png"), std::pair(60, 20));
   EXPECT_TRUE(agree(depth_through("--calibration day --photo half.png --size 120x40"), expected_depth(0)));
 }
@@ -164,6 +167,7 @@ TEST_F(Colmap, APhotographsNamePicksItsImage) {
   write_colmap("model", true);
   write_png("a.png", photograph(0, {32, 24}));
   EXPECT_EQ(depth_through("--calibration model/images.bin --photo a.png").at(16, 12), 4);
+  EXPECT_EQ(depth_through("model --photo a.png").at(16, 12), 4);
   EXPECT_EQ(depth_through("three.ply --calibration model --camera b.png").at(16, 12), 2);
   expect_refusal("render --calibration model --camera c.png -o o.png", 2, "no images go by the name c.png");
 }

@@ -61,6 +61,12 @@ TEST_F(Sweeps, TilesAreStillOneCloud) {
   write("tiles/0.xyz", "-9 0 0\n-5 4 1\n-1 8 0\n");
   write("tiles/1.xyz", "1 0 0\n5 4 1\n9 8 0\n");
   EXPECT_EQ(Json::parse(succeed("render tiles --report"))["shown_points"], 6);
+  // So are two surveys of one site, whose coordinates start at its corner.
+  std::string site;
+  for (int i = 0; i < 2500; ++i) site += fmt::format("{} {} {}\n", i % 50, i / 50, i % 7 - 3);
+  write("20230901.xyz", site);
+  write("20240901.xyz", site);
+  EXPECT_EQ(Json::parse(succeed("render 20230901.xyz 20240901.xyz --report"))["shown_points"], 5000);
 }
 
 TEST_F(Sweeps, ArePairedByNameAndNotByPlace) {
@@ -68,11 +74,11 @@ TEST_F(Sweeps, ArePairedByNameAndNotByPlace) {
   fs::rename("kitti/image_2/000002.png", "kitti/image_2/2.PNG");
   write("kitti/calib/000002.txt", with_replaced(object_calibration(), kLeft, kRight));
   succeed(kPaired + "-o f.png --depth-out f.npy");
-  EXPECT_TRUE(agree(read_depth("f-0000.npy"), expected_depth(1)));
-  EXPECT_TRUE(agree(read_depth("f-0001.npy"), expected_depth(2, kRight)));
-  EXPECT_EQ(read_png("f-0001.png").at(0, 0), photograph(2).at(0, 0));
+  EXPECT_TRUE(agree(read_depth("f-0001.npy"), expected_depth(1)));
+  EXPECT_TRUE(agree(read_depth("f-0002.npy"), expected_depth(2, kRight)));
+  EXPECT_EQ(read_png("f-0002.png").at(0, 0), photograph(2).at(0, 0));
   succeed("render kitti/velodyne --calibration kitti/calib/000000.txt --size 120x40 --depth-out g.npy");
-  EXPECT_TRUE(agree(read_depth("g-0001.npy"), expected_depth(2)));
+  EXPECT_TRUE(agree(read_depth("g-0002.npy"), expected_depth(2)));
 }
 
 TEST_F(Sweeps, AFrameWithoutItsPartnerStopsTheRunBeforeItStarts) {

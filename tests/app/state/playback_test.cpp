@@ -5,6 +5,7 @@
 
 #include "app/export/calibration_file.hpp"
 #include "app/io/images/png.hpp"
+#include "app/scene/pinning.hpp"
 #include "app/state/workbench/workbench.hpp"
 #include "render/camera/camera.hpp"
 #include "tests/app/recordings.hpp"
@@ -62,7 +63,12 @@ TEST_F(Playback, ARecordingFindsItsCalibrationsAndPhotographsAndPlaysEveryFrame)
 TEST_F(Playback, AViewThatHasLeftTheCameraStaysAndCanGoBack) {
   write("kitti/calib/000001.txt", with_replaced(object_calibration(), kLeft, kRight));
   open({"kitti"});
+  bench_.scene.camera.distortion = Auto<14>::of({-0.1});
+  settle();
+  EXPECT_FALSE(has_kitti_calibration(bench_.scene)) << "its text would lose the distortion";
   leave_camera();
+  EXPECT_NE(command_line_for(pinned(bench_.scene, bench_.model(), {64, 64})).find("--intrinsics-size 120x40"),
+            std::string::npos);
   const CameraSettings left = bench_.scene.camera;
   bench_.go_to_frame(1);
   settle();
@@ -72,6 +78,7 @@ TEST_F(Playback, AViewThatHasLeftTheCameraStaysAndCanGoBack) {
   bench_.return_to_camera();
   EXPECT_TRUE(bench_.scene.shows_photo());
   EXPECT_LT(bench_.scene.camera.extrinsic[3], -0.4) << "it is the second frame's camera";
+  EXPECT_EQ(bench_.scene.camera.distortion[0], -0.1);
 }
 
 TEST_F(Playback, FramesAreMergedOnlyOnRequest) {
@@ -115,6 +122,12 @@ TEST_F(Playback, AColmapModelOpensOnItsFirstImage) {
   settle();
   EXPECT_TRUE(bench_.scene.shows_photo());
   EXPECT_EQ(*bench_.model()->cloud->photo, photograph(1, {32, 24}));
+  save_calibration(bench_.scene, *bench_.model(), kImage, "saved.json");
+  const CameraSettings camera = bench_.scene.camera;
+  open({"saved.json"});
+  EXPECT_EQ(bench_.frame_count(), 0);
+  EXPECT_EQ(bench_.scene.camera, camera);
+  EXPECT_TRUE(bench_.scene.shows_photo());
 }
 
 TEST_F(Playback, ABadFrameStopsPlayAndLeavesTheLastOne) {

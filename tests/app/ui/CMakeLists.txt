@@ -17,6 +17,7 @@ add_window_test(FollowsTheMouseAndKeys ${CMAKE_CURRENT_SOURCE_DIR}/drive $<TARGE
 add_window_test(EditsAndChecksAKernel ${CMAKE_CURRENT_SOURCE_DIR}/editing $<TARGET_FILE:pixelrace>)
 add_window_test(TeachesACourse ${CMAKE_CURRENT_SOURCE_DIR}/course $<TARGET_FILE:pixelrace>)
 add_window_test(ChecksADelivery ${CMAKE_CURRENT_SOURCE_DIR}/surveying $<TARGET_FILE:pixelrace>)
+add_window_test(NudgesACalibration ${CMAKE_CURRENT_SOURCE_DIR}/calibrating $<TARGET_FILE:pixelrace>)
 add_window_test(QuitsAtOnceAndLosesNothing ${CMAKE_CURRENT_SOURCE_DIR}/quitting $<TARGET_FILE:pixelrace>)
 add_window_test(KeepsAStudentsWork ${CMAKE_CURRENT_SOURCE_DIR}/keeping $<TARGET_FILE:pixelrace>)
 add_window_test(RunsWholePrograms ${CMAKE_CURRENT_SOURCE_DIR}/programs $<TARGET_FILE:pixelrace>
