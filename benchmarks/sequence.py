@@ -32,9 +32,10 @@ def render(program: str, folder: Path, flags: list[str]) -> tuple[float, float]:
     start = time.perf_counter()
     child = subprocess.Popen(command, cwd=folder, env=os.environ | {"XDG_CONFIG_HOME": str(folder)})
     _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
-        sys.exit("render failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1e3
+    seconds = time.perf_counter() - start
+    if status != 0 or len(list(folder.glob("out-*"))) != len(list(folder.glob("velodyne/*"))):
+        sys.exit("render did not write every frame")
+    return seconds, usage.ru_maxrss / 1e3
 
 
 def read_and_write(folder: Path, has_photo: bool) -> float:
@@ -51,7 +52,7 @@ def read_and_write(folder: Path, has_photo: bool) -> float:
 
 def main() -> None:
     program, source = str(Path(sys.argv[1]).resolve()), Path(sys.argv[2]).resolve()
-    jobs = {"depth": ["--size", "1242x375", "--depth-out", "d.npy"], "photo": ["--photo", "image_2", "-o", "p.png"]}
+    jobs = {"depth": ["--size", "1242x375", "--depth-out", "out.npy"], "photo": ["--photo", "image_2", "-o", "out.png"]}
     print("job    frames  render s  peak MB  only reading and writing s")
     for job, flags in jobs.items():
         for count in (100, 1000):

@@ -141,9 +141,12 @@ bool is_a_list_of_points(const std::string& file) try {
   return false;
 }
 
+/// A link that is named by a number is a frame of its own, even if it repeats another's file.
 fs::path one_name_for(const std::string& file) {
   std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(file, ignored), ignored);
+  const fs::path whole = fs::absolute(file, ignored);
+  if (!number_in<uint64_t>(whole.stem().string())) return fs::weakly_canonical(whole, ignored);
+  return fs::weakly_canonical(whole.parent_path(), ignored) / whole.filename();
 }
 
 std::vector<std::string> files_in(const fs::path& folder, const Progress& progress) {

@@ -77,8 +77,10 @@ TEST_F(Sweeps, ArePairedByNameAndNotByPlace) {
   EXPECT_TRUE(agree(read_depth("f-0001.npy"), expected_depth(1)));
   EXPECT_TRUE(agree(read_depth("f-0002.npy"), expected_depth(2, kRight)));
   EXPECT_EQ(read_png("f-0002.png").at(0, 0), photograph(2).at(0, 0));
+  fs::create_symlink("000001.bin", "kitti/velodyne/000009.bin");
   succeed("render kitti/velodyne --calibration kitti/calib/000000.txt --size 120x40 --depth-out g.npy");
   EXPECT_TRUE(agree(read_depth("g-0002.npy"), expected_depth(2)));
+  EXPECT_TRUE(agree(read_depth("g-0009.npy"), expected_depth(1)));
 }
 
 TEST_F(Sweeps, AFrameWithoutItsPartnerStopsTheRunBeforeItStarts) {
