@@ -23,7 +23,9 @@ def repeat_frames(source: Path, folder: Path, count: int) -> None:
     for kind, ending in ENDINGS.items():
         (folder / kind).mkdir()
         for frame in range(count):
-            (folder / kind / f"{frame:06}{ending}").symlink_to(source / kind / (names[frame % len(names)] + ending))
+            (folder / kind / f"{frame:06}{ending}").symlink_to(
+                source / kind / (names[frame % len(names)] + ending)
+            )
 
 
 def render(program: str, folder: Path, flags: list[str]) -> tuple[float, float]:
@@ -44,7 +46,9 @@ def read_and_write(folder: Path, has_photo: bool) -> float:
     for sweep in sorted((folder / "velodyne").iterdir()):
         np.fromfile(sweep, np.float32)
         if has_photo:
-            Image.open(folder / "image_2" / f"{sweep.stem}.png").save(folder / f"{sweep.stem}.png", compress_level=1)
+            Image.open(folder / "image_2" / f"{sweep.stem}.png").save(
+                folder / f"{sweep.stem}.png", compress_level=1
+            )
         else:
             np.save(folder / f"{sweep.stem}.npy", depth)
     return time.perf_counter() - start
@@ -52,14 +56,19 @@ def read_and_write(folder: Path, has_photo: bool) -> float:
 
 def main() -> None:
     program, source = str(Path(sys.argv[1]).resolve()), Path(sys.argv[2]).resolve()
-    jobs = {"depth": ["--size", "1242x375", "--depth-out", "out.npy"], "photo": ["--photo", "image_2", "-o", "out.png"]}
+    jobs = {
+        "depth": ["--size", "1242x375", "--depth-out", "out.npy"],
+        "photo": ["--photo", "image_2", "-o", "out.png"],
+    }
     print("job    frames  render s  peak MB  only reading and writing s")
     for job, flags in jobs.items():
         for count in (100, 1000):
             with tempfile.TemporaryDirectory() as name:
                 repeat_frames(source, Path(name), count)
                 seconds, peak = render(program, Path(name), flags)
-                print(f"{job:6} {count:6} {seconds:9.2f} {peak:8.0f} {read_and_write(Path(name), job == 'photo'):9.2f}")
+                print(
+                    f"{job:6} {count:6} {seconds:9.2f} {peak:8.0f} {read_and_write(Path(name), job == 'photo'):9.2f}"
+                )
 
 
 if __name__ == "__main__":

@@ -39,6 +39,18 @@ SequencePtr with_lens_flags(Sequence sequence, const SceneFlags& flags) {
   return std::make_shared<Sequence>(std::move(sequence));
 }
 
+/// `render SCENE --sequence` draws every frame of the scene's sequence, with the scene's look and nudge.
+void take_stored_sequence(const SceneOptions& options, Invocation& invocation) {
+  Scene& scene = invocation.scene;
+  Progress unwatched;
+  if (scene.sequence->frames.empty())
+    list_frames(scene.sequence->sources, unwatched);  // It says what is gone.
+  if (invocation.command != Command::kRender) return;
+  refuse_beside("a sequence", {"frames", "poses"}, options, invocation.request);
+  if (scene.shows_photo()) scene.size = {};
+  invocation.request.sequence = scene.sequence;
+}
+
 }  // namespace
 
 SequencePtr frames_of_poses(const SceneOptions& options, const Invocation& invocation) {
@@ -63,6 +75,9 @@ void take_first_frame(SceneOptions& options, std::vector<std::string>& clouds, I
   FrameSources sources = options.frames;
   if (flags.contains("photo")) sources.photos = flags["photo"];
   if (flags.contains("columns")) sources.columns = flags["columns"];
+  const bool names_files = !clouds.empty() || !sources.calibration.empty() || !sources.photos.empty();
+  if (sources.grouping == Grouping::kSequence && !names_files && scene.sequence != nullptr)
+    return take_stored_sequence(options, invocation);
   const bool has_a_model = clouds.size() == 1 && colmap_model_of(clouds[0]);
   if (has_a_model && sources.calibration.empty() && !sources.photos.empty() && !flags.contains("extrinsic"))
     sources.calibration = clouds[0];

@@ -228,7 +228,8 @@ int kitti_camera_of(const FrameSources& sources) {
   fs::path folder = fs::absolute(sources.photos).lexically_normal();
   for (int level = 0; level < 3; ++level, folder = folder.parent_path()) {
     const std::string name = folder.filename();
-    if (name.starts_with("image_")) return kitti_camera_named(name).value_or(kKittiColourCamera);
+    const std::optional<int> camera = kitti_camera_named(name);
+    if (camera && name.starts_with("image_")) return *camera;
   }
   return kKittiColourCamera;
 }

@@ -48,7 +48,13 @@ class Calibration:
                 K, pose, size=size, point_size=point_size, distortion=self.distortion, fisheye=self.fisheye
             )
         return project(
-            points, K, pose, size=size, point_size=point_size, distortion=self.distortion, fisheye=self.fisheye
+            points,
+            K,
+            pose,
+            size=size,
+            point_size=point_size,
+            distortion=self.distortion,
+            fisheye=self.fisheye,
         )
 
     def _fitted_to(self, size: Sequence[int]) -> NDArray[np.float64]:

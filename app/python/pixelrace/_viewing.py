@@ -50,7 +50,9 @@ def _lens_of(K: object) -> dict[str, object]:
 def _spell_out_calibration(settings: dict[str, object]) -> None:
     """The program reads a calibration's file itself, and is given the numbers of a `Calibration`."""
     if not isinstance(settings.get("photo"), (str, os.PathLike, type(None))):
-        raise TypeError(f"photo: expected the path of a PNG or JPEG, found {type(settings['photo']).__name__}")
+        raise TypeError(
+            f"photo: expected the path of a PNG or JPEG, found {type(settings['photo']).__name__}"
+        )
     calibration = settings.get("calibration")
     if not isinstance(calibration, Calibration):
         return

@@ -2,6 +2,9 @@
 #include <fmt/format.h>
 
 #include "app/io/images/png.hpp"
+#include "app/loading/frames/sequence.hpp"
+#include "app/loading/load_cloud.hpp"
+#include "cuda/base/random.hpp"
 #include "tests/app/recordings.hpp"
 
 namespace pixelrace {
@@ -206,6 +209,33 @@ TEST_F(Colmap, ABadModelIsRefusedAtOnce) {
       write(file, is_cut ? bytes.substr(0, bytes.size() - 3) : std::string(8, '\x7F') + bytes.substr(8));
       expect_refusal("render --calibration model -o o.png", 1, "cut short or damaged");
     }
+  }
+}
+
+TEST_F(Colmap, ChangedBytesAreReadOrRefusedAndSoAreKittis) {
+  write_colmap("binary", true);
+  write_colmap("text", false);
+  write("calib.txt", object_calibration());
+  Random random(29);
+  for (const fs::path file : {"binary/cameras.bin", "binary/images.bin", "binary/points3D.bin",
+                              "text/cameras.txt", "text/images.txt", "calib.txt"}) {
+    const std::string whole = read(file);
+    int refused = 0;
+    constexpr int kTries = 100;
+    for (int i = 0; i < kTries; ++i) {
+      std::string bytes = whole;
+      bytes[random.below(bytes.size())] = static_cast<char>(random.below(256));
+      write(file, bytes);
+      try {
+        Progress progress;
+        if (file.stem() == "points3D") load_cloud({.inputs = {file}}, {}, progress);
+        list_frames({.calibration = file}, progress);
+      } catch (const Error&) {
+        ++refused;
+      }
+    }
+    write(file, whole);
+    EXPECT_TRUE(refused > 0 && refused < kTries) << file << ": " << refused;
   }
 }
 

@@ -111,7 +111,13 @@ TEST_F(Sweeps, ASceneOfVersionEightKeepsItsSequenceAndOpensWithoutIt) {
   EXPECT_EQ(scene.look.photo_opacity, 0.5);
   EXPECT_EQ(scene.camera.nudge, (std::array<double, 6>{0.25, 0, 0, 0, 1.5, 0}));
   EXPECT_EQ(scene.camera.distortion[1], 0.1);
+  succeed("render scene.json --sequence --depth-out all.npy");
+  succeed(
+      "render kitti/velodyne/000002.bin --calibration kitti/calib --size 120x40 --nudge 0.25,0,0,0,1.5,0 "
+      "--distortion -0.2,0.1,0,0 --depth-out last.npy");
+  EXPECT_TRUE(agree(read_depth("all-0002.npy"), read_depth("last.npy")));
   fs::remove_all("kitti/calib");
+  expect_refusal("render scene.json --sequence --depth-out all.npy", 1, "kitti/calib");
   succeed("render scene.json --nudge 0,0,0,0,0,0 --distortion auto --depth-out d.npy --scene-out again.json");
   EXPECT_TRUE(agree(read_depth("d.npy"), expected_depth(1)));
   EXPECT_EQ(Json::parse(read("again.json"))["sequence"], Json::parse(read("scene.json"))["sequence"]);
