@@ -66,9 +66,8 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as name:
                 repeat_frames(source, Path(name), count)
                 seconds, peak = render(program, Path(name), flags)
-                print(
-                    f"{job:6} {count:6} {seconds:9.2f} {peak:8.0f} {read_and_write(Path(name), job == 'photo'):9.2f}"
-                )
+                floor = read_and_write(Path(name), job == "photo")
+                print(f"{job:6} {count:6} {seconds:9.2f} {peak:8.0f} {floor:9.2f}")
 
 
 if __name__ == "__main__":

@@ -21,8 +21,9 @@ class Sweeps : public WithRecordings {
 TEST_F(Sweeps, EachFrameHasTheBytesThatItHasAlone) {
   for (const std::string look :
        {"", "--colour-by intensity", "--filter z=-1..1 --world-size 0.4", "--distortion -0.2,0.1,0,0"}) {
-    succeed(kPaired + "-o f.png --depth-out f.npy --index-out i.npy --points-out f.ply --overwrite " + look);
-    succeed(kPaired + "--depth-out only.npy " + look);
+    succeed(fmt::format("{} -o f.png --depth-out f.npy --index-out i.npy --points-out f.ply --overwrite {}",
+                        kPaired, look));
+    succeed(fmt::format("{} --depth-out only.npy {}", kPaired, look));
     for (int frame = 0; frame < 3; ++frame) {
       succeed(fmt::format(
           "render kitti/velodyne/{0:06}.bin --calibration kitti/calib/{0:06}.txt --photo "
