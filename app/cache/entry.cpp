@@ -13,7 +13,7 @@ namespace pixelrace {
 namespace {
 
 /// Raise it with any change to what a reader gives, or to the form of a tile or a manifest.
-constexpr int kCacheVersion = 3;
+constexpr int kCacheVersion = 4;
 /// The small arrays, then CBOR, and then a ManifestEnd.
 constexpr const char* kManifestName = "manifest";
 

@@ -3,8 +3,6 @@
 #include <bit>
 
 #include "cuda/tuned/few_points.cuh"
-#include "cuda/tuned/front_summer.cuh"
-#include "cuda/tuned/leaf_drawer.cuh"
 #include "cuda/tuned/seeds.cuh"
 #include "cuda/tuned/visit_groups.cuh"
 
@@ -31,18 +29,18 @@ std::pair<size_t, size_t> groups_of(const TileBatch& batch) {
   return {all, most};
 }
 
-template <class Launch>
-void with_sites(const TileBatch& batch, Launch launch) {
-  if (has_masks(batch)) return launch(std::integral_constant<Sites, Sites::kAnyMasked>());
-  if (batch.sites.size() > 1) return launch(std::integral_constant<Sites, Sites::kSeveral>());
-  if (batch.sites[0].orthographic) return launch(std::integral_constant<Sites, Sites::kOneOrthographic>());
-  launch(std::integral_constant<Sites, Sites::kOnePerspective>());
+template <class Use>
+void with_sites(const TileBatch& batch, Use use) {
+  if (has_masks(batch)) return use(std::integral_constant<Sites, Sites::kAnyMasked>());
+  if (batch.sites.size() > 1) return use(std::integral_constant<Sites, Sites::kSeveral>());
+  if (batch.sites[0].orthographic) return use(std::integral_constant<Sites, Sites::kOneOrthographic>());
+  use(std::integral_constant<Sites, Sites::kOnePerspective>());
 }
 
 }  // namespace
 
 ClusterDrawer::ClusterDrawer(Backend& backend, const Stream& stream)
-    : stream_(stream), tiles_(backend), sites_(backend), scratch_(backend) {
+    : stream_(stream), tiles_(backend), sites_(backend), scratch_(backend), counters_(backend) {
   int count = 0;
   check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, stream.device()),
         "counting multiprocessors");
@@ -70,16 +68,19 @@ DeviceTiles ClusterDrawer::send(const TileBatch& batch) {
 
 VisibleGroups ClusterDrawer::list_visible(const DeviceTiles& tiles, Cell* cells) {
   const size_t slots = size_t{tiles.count} * tiles.groups_each;
-  uint32_t* scratch = scratch_.reserve(std::bit_ceil(kCounters + 3 * slots));
-  uint32_t* counters = scratch + 3 * slots;
-  const VisibleGroups visible{counters, counters + kBins, counters + kBins + 1,
-                              reinterpret_cast<Ticket*>(scratch), scratch + 2 * slots};
   cudaStream_t stream = stream_.use();
+  if (!std::exchange(bins_are_empty_, false)) {
+    overlaps_ = can_overlap(list_groups);
+    check(cudaMemsetAsync(counters_.reserve(sizeof(ListCounters)), 0, sizeof(ListCounters), stream),
+          "clearing the counters");
+  }
+  uint32_t* scratch = scratch_.reserve(std::bit_ceil(3 * slots));
+  const VisibleGroups visible{reinterpret_cast<ListCounters*>(counters_.data()),
+                              reinterpret_cast<Ticket*>(scratch), scratch + 2 * slots};
   const auto blocks = static_cast<unsigned>(slots / kCullingBlock);
-  check(cudaMemsetAsync(visible.bin_sizes, 0, kCounters * sizeof(uint32_t), stream), "clearing the counters");
   cull_groups<<<greater(blocks, multiprocessors_ * kBlocksPerMultiprocessor), kCullingBlock, 0, stream>>>(
       tiles, visible, cells);
-  list_groups<<<blocks, kCullingBlock, 0, stream>>>(visible);
+  launch(overlaps_, stream, list_groups, blocks, kCullingBlock, visible);
   return visible;
 }
 
@@ -88,7 +89,8 @@ void ClusterDrawer::draw(const TileBatch& batch, Cell* cells, bool clears) {
     draw({batch.tiles.first(kMostTilesAtOnce), batch.sites}, cells, clears);
     return draw({batch.tiles.subspan(kMostTilesAtOnce), batch.sites}, cells, false);
   }
-  const size_t groups = groups_of(batch).first, most_groups = groups_of(batch).second;
+  const std::pair<size_t, size_t> counted = groups_of(batch);
+  const size_t groups = counted.first, most_groups = counted.second;
   // Seeds lower a cell's depth and leave its colour, so they are for cells that hold no colour yet.
   const bool lists = clears && groups > kFewGroups;
   cudaStream_t stream = stream_.use();
@@ -109,9 +111,11 @@ void ClusterDrawer::draw(const TileBatch& batch, Cell* cells, bool clears) {
       return visit_few_groups<kSites><<<grid, kThreads, 0, stream>>>(tiles, cells);
     }
     const VisibleGroups visible = list_visible(tiles, cells);
-    draw_seeds<kSites><<<multiprocessors_ * 16, 256, 0, stream>>>(tiles, visible, cells);
-    visit_groups<LeafDrawer, kSites>
-        <<<multiprocessors_ * kBlocksPerMultiprocessor, kThreads, 0, stream>>>(tiles, visible, cells);
+    launch(overlaps_, stream, draw_seeds<kSites>, multiprocessors_ * 16, kSeedingBlock, tiles, visible,
+           cells);
+    launch(overlaps_, stream, draw_groups<kSites>, multiprocessors_ * kBlocksPerMultiprocessor, kThreads,
+           tiles, visible, cells);
+    bins_are_empty_ = true;
   });
   check(cudaGetLastError(), "launching the cluster kernels");
 }
@@ -125,10 +129,11 @@ void ClusterDrawer::sum_front_points(const TileBatch& batch, const Cell* centres
   const DeviceTiles tiles = send(batch);
   const VisibleGroups visible = list_visible(tiles, nullptr);
   with_sites(batch, [&](auto sites) {
-    visit_groups<FrontSummer, decltype(sites)::value>
-        <<<multiprocessors_ * kBlocksPerMultiprocessor, 32 * kWarpsPerBlock, 0, stream_.use()>>>(
-            tiles, visible, {centres, sums});
+    launch(overlaps_, stream_.use(), sum_groups<decltype(sites)::value>,
+           multiprocessors_ * kBlocksPerMultiprocessor, 32 * kWarpsPerBlock, tiles, visible,
+           FrontSummer::Target{centres, sums});
   });
+  bins_are_empty_ = true;
   check(cudaGetLastError(), "launching the averaging kernel");
 }
 

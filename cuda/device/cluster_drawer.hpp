@@ -25,7 +25,12 @@ class ClusterDrawer {
   Buffer<ClusterArrays> tiles_;
   Buffer<Projection> sites_;
   Buffer<uint32_t> scratch_;
+  /// It holds ListCounters.
+  Buffer<uint8_t> counters_;
   unsigned multiprocessors_;
+  bool overlaps_ = false;
+  /// The kernel that reads a list empties its bins. This is false at first, and after a launch has failed.
+  bool bins_are_empty_ = false;
 };
 
 }  // namespace pixelrace

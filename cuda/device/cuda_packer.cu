@@ -22,8 +22,8 @@ class CudaPacker final : public Packer {
                        static_cast<float>(scale[2])};
     sort_spatially(points_, layout.points, steps, parts_, counter_, keys_, order_, sorting_, sorting_bytes_,
                    stream, [&] { return read_counter(); });
-    choose_seeds<<<blocks_for(layout.points, 8 * kLeafPoints), 8 * 32, 0, stream>>>(points_, layout.points,
-                                                                                    order_.Current());
+    if (const uint32_t whole_leaves = layout.points / kLeafPoints; whole_leaves > 0)
+      arrange_leaves<<<whole_leaves, kLeafPoints, 0, stream>>>(points_, steps, order_.Current());
     // Gaps between the arrays are stored too, so they must not hold another cloud's bytes.
     check(cudaMemsetAsync(block_, 0, layout.positions(), stream), kDoing);
     check(cudaMemsetAsync(counter_, 0, sizeof *counter_, stream), kDoing);

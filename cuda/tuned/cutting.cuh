@@ -22,9 +22,11 @@ struct Cutting {
   uint32_t* is_unfinished;
 };
 
+/// The span of the `a` and `b` of each run of `kLanes`.
+template <uint32_t kLanes = 32>
 __device__ __forceinline__ void span_of_warp(float a, float b, float& low, float& high) {
   int32_t least = min(to_ordered(a), to_ordered(b)), most = max(to_ordered(a), to_ordered(b));
-  for (uint32_t distance = 1; distance < 32; distance *= 2) {
+  for (uint32_t distance = 1; distance < kLanes; distance *= 2) {
     least = min(least, __shfl_xor_sync(kAllLanes, least, distance));
     most = max(most, __shfl_xor_sync(kAllLanes, most, distance));
   }

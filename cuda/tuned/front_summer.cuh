@@ -34,7 +34,7 @@ class FrontSummer {
     const VisibleLeaf s = listed;
     uint32_t *red_greens = scratch_.red_green.of_this_lane(),
              *blue_counts = scratch_.blue_count.of_this_lane();
-    const auto project = projector_for<Coding>(projection, s);
+    const auto project = projector_for<Coding>(projection, s.leaf, s.step());
     const PatchMap map(projection.rect, s, red_greens);
     OwnPoints<Coding::kBytes>(s).for_each([&](const auto& positions, uint32_t place) {
       const auto land = [&](uint32_t i, Projected& q) {
@@ -43,8 +43,8 @@ class FrontSummer {
       };
       for_front_points(projection, s, s.first_point() + place, land,
                        [&](const Projected& q, uint32_t red_green, uint32_t blue_count) {
-                         atomicAdd(map.at(map.address_of(q)), red_green);
-                         atomicAdd(map.at(map.address_of(q) + sizeof(Patches)), blue_count);
+                         atomicAdd(shared_word(map.address_of(q)), red_green);
+                         atomicAdd(shared_word(map.address_of(q) + sizeof(Patches)), blue_count);
                        });
     });
     __syncwarp();

@@ -1,18 +1,10 @@
 // Draws the leaves that may be seen.
 #pragma once
 
+#include "cuda/tuned/candidates.cuh"
 #include "cuda/tuned/patches.cuh"
 
 namespace pixelrace {
-
-struct alignas(16) Candidate {
-  uint32_t pixel, depth;
-  const uint8_t* colour;
-
-  __device__ __forceinline__ void commit(Cell* cells) const {
-    atomic_min(&cells[pixel], make_cell(depth, colour_at(colour)));
-  }
-};
 
 class LeafDrawer {
  public:
@@ -20,10 +12,11 @@ class LeafDrawer {
   struct Scratch {
     /// A key is the low three bytes of a point's depth, above its place in the leaf.
     Patches keys;
-    Candidate candidates[64];
+    CandidateQueue::Scratch candidates;
   };
 
-  __device__ __forceinline__ LeafDrawer(Cell* cells, Scratch& scratch) : cells_(cells), scratch_(scratch) {}
+  __device__ __forceinline__ LeafDrawer(Cell* cells, Scratch& scratch)
+      : cells_(cells), scratch_(scratch), candidates_(cells, scratch.candidates) {}
 
   __device__ __forceinline__ const Cell* cells() const { return cells_; }
   /// An equal depth does not hide, since the colour may still win the tie.
@@ -38,7 +31,7 @@ class LeafDrawer {
     const VisibleLeaf s = listed;
     uint32_t* patch = scratch_.keys.of_this_lane();
     const OwnPoints<Coding::kBytes> points(s);
-    const auto project = projector_for<Coding>(projection, s);
+    const auto project = projector_for<Coding>(projection, s.leaf, s.step());
     const PatchMap map(projection.rect, s, patch);
     const uint8_t* colours = s.colours + 3 * s.first_point();
     const auto candidate = [&](uint32_t slot, uint32_t key) {
@@ -60,7 +53,7 @@ class LeafDrawer {
         slots[i] = map.address_of(q);
         keys[i] = __byte_perm(bits_of(q.depth), four_places, 0x2104 + i % 4);
         if (!has(shown, place + i)) keys[i] = kHiddenKey;
-        changes[i] = atomicMin(map.at(slots[i]), keys[i]) ^ keys[i];
+        changes[i] = atomicMin(shared_word(slots[i]), keys[i]) ^ keys[i];
         if (i % 2 == 1) least_change = __vimin3_u32(least_change, changes[i - 1], changes[i]);
       }
       // Colours decide a tie, and have not been read. So a point that lost one here goes on by itself.
@@ -75,7 +68,7 @@ class LeafDrawer {
     uint32_t slot = threadIdx.x % kPatchLanes;
     do {
       const uint32_t key = patch[slot];
-      offer(slot < s.area && (key & kNoPlace) == 0, candidate(slot, key));
+      candidates_.offer(slot < s.area && (key & kNoPlace) == 0, candidate(slot, key));
     } while (__any_sync(kAllLanes, (slot += kPatchLanes) < s.area));
     __syncwarp();
   }
@@ -104,10 +97,7 @@ class LeafDrawer {
     }
   }
 
-  __device__ __forceinline__ void finish() {
-    __syncwarp();
-    if (threadIdx.x % 32 < queued_) scratch_.candidates[threadIdx.x % 32].commit(cells_);
-  }
+  __device__ __forceinline__ void finish() { candidates_.finish(); }
 
  private:
   /// In the key that a slot starts with. It differs from every point's by too much to be taken for a tie.
@@ -115,21 +105,9 @@ class LeafDrawer {
   /// It changes no slot, and is as far from a tie.
   static constexpr uint32_t kHiddenKey = ~0U;
 
-  /// Committing waits for a colour, so candidates queue until every lane has one.
-  __device__ __forceinline__ void offer(bool valid, const Candidate& candidate) {
-    const uint32_t lane = threadIdx.x % 32, offering = __ballot_sync(kAllLanes, valid);
-    if (valid) scratch_.candidates[queued_ + __popc(offering & ((1U << lane) - 1))] = candidate;
-    queued_ += __popc(offering);
-    if (queued_ < 32) return;
-    queued_ -= 32;
-    __syncwarp();
-    Candidate(scratch_.candidates[queued_ + lane]).commit(cells_);
-    __syncwarp();
-  }
-
   Cell* cells_;
   Scratch& scratch_;
-  uint32_t queued_ = 0;
+  CandidateQueue candidates_;
 };
 
 }  // namespace pixelrace

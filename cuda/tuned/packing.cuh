@@ -5,19 +5,50 @@
 
 namespace pixelrace {
 
-/// A warp for each leaf. Scans are mostly seen from above, and from there the highest point hides the most.
-__global__ void choose_seeds(const Point* points, uint32_t count, uint32_t* order) {
-  const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x, first = thread / 32 * kLeafPoints;
-  if (first + kSeedPlace >= count) return;
-  const uint32_t a = min(2 * thread, count - 1), b = min(2 * thread + 1, count - 1);
-  const float z_a = points[order[a]].z, z_b = points[order[b]].z;
+/// A block for each whole leaf, and a thread for each point. It halves the leaf twice across its longest
+/// side, so that its quarters are compact, and then puts the seed in its place.
+__global__ void __launch_bounds__(kLeafPoints)
+    arrange_leaves(const Point* points, Float3 scale, uint32_t* order) {
+  __shared__ Float3 places[kLeafPoints];
+  __shared__ uint32_t sources[kLeafPoints];
+  const uint32_t own = threadIdx.x, lane = own % 32;
+  order += blockIdx.x * kLeafPoints;
+  sources[own] = order[own];
+  places[own] = place_of(points[sources[own]]);
+  __syncthreads();
+  for (uint32_t size = kLeafPoints; size > kQuarterPoints; size /= 2) {
+    const uint32_t first = own & ~(size - 1), source = sources[own];
+    const Float3 place = places[own], other = places[own ^ (size - 32)];
+    int axis = 0;
+    float longest = -1;
+    for (int candidate = 0; candidate < 3; ++candidate) {
+      float low, high;
+      span_of_warp(along(place, candidate), along(other, candidate), low, high);
+      const float length = (high - low) * along(scale, candidate);
+      if (length > longest) axis = candidate;
+      longest = fmaxf(longest, length);
+    }
+    const float* values = &places[0].x + axis;
+    const int32_t value = to_ordered(along(place, axis));
+    uint32_t rank = first;
+    for (uint32_t i = first; i < first + size; ++i) {
+      const int32_t rival = to_ordered(values[3 * i]);
+      rank += rival < value || (rival == value && i < own) ? 1 : 0;
+    }
+    __syncthreads();
+    places[rank] = place;
+    sources[rank] = source;
+    __syncthreads();
+  }
+  // Scans are mostly seen from above, and from there the highest point hides the most.
+  const float z_a = places[lane].z, z_b = places[lane + 32].z;
   float low, high;
   span_of_warp(z_a, z_b, low, high);
-  const uint32_t highest = least_among(kAllLanes, z_a == high ? a : z_b == high ? b : ~0U);
-  if (thread % 32 != 0 || highest == ~0U) return;
-  const uint32_t seed = order[highest];
-  order[highest] = order[first + kSeedPlace];
-  order[first + kSeedPlace] = seed;
+  const uint32_t seed = least_among(kAllLanes, z_a == high   ? lane
+                                               : z_b == high ? lane + 32
+                                                             : kLeafPoints - 1);
+  // An exclusive or keeps the points of each quarter together.
+  order[own ^ seed ^ kSeedPlace] = sources[own];
 }
 
 /// A block for each group, and a warp for each leaf. `used` counts the positions as Group::offset does.
@@ -61,6 +92,14 @@ __global__ void __launch_bounds__(32 * kGroupLeaves)
   if (lane == kSeedPlace / 2) {
     reinterpret_cast<Leaf*>(block + layout.leaves())[blockIdx.x * kGroupLeaves + leaf] = leaves[leaf];
     reinterpret_cast<Float3*>(block + layout.seeds())[blockIdx.x * kGroupLeaves + leaf] = mine[0];
+  }
+  QuarterBoxes& boxes = reinterpret_cast<QuarterBoxes*>(block + layout.quarters())[blockIdx.x];
+  for (int axis = 0; axis < 3; ++axis) {
+    constexpr uint32_t kLanes = kQuarterPoints / 2;
+    float low, high;
+    span_of_warp<kLanes>(along(mine[0], axis), along(mine[1], axis), low, high);
+    if (lane % kLanes == 0)
+      boxes.insets[axis][lane / kLanes][leaf] = InsetEncoder(group.box, axis)(low, high);
   }
 
   auto* words = reinterpret_cast<uint32_t*>(block + layout.positions() + size_t{group.offset} * kGroupPoints);

@@ -46,9 +46,6 @@ class PatchMap {
                    column = bits_of(__fadd_rd(q.u, kWholeNumberShift));
     return origin_ + sizeof(uint32_t) * (row * width_ + column);
   }
-  __device__ __forceinline__ static uint32_t* at(uint32_t address) {
-    return static_cast<uint32_t*>(__cvta_shared_to_generic(address));
-  }
   __device__ __forceinline__ uint32_t slot_at(uint32_t address) const {
     return (address - patch_) / sizeof(uint32_t);
   }

@@ -10,13 +10,50 @@ namespace pixelrace {
 /// Several groups at a time keep more loads in flight.
 constexpr uint32_t kSeedBatch = 4;
 
+constexpr uint32_t kSeedingBlock = 256;
+
+/// Neighbouring leaves often share a pixel, and only the nearest needs an atomic. A warp finds it in shared
+/// memory. No seed is needed for the picture, so pixels 16 apart may share a slot and depths may be rounded.
+class SeedContest {
+ public:
+  static constexpr uint32_t kSide = 16;
+
+  /// `slots` are the warp's own, and kSide squared.
+  __device__ __forceinline__ explicit SeedContest(uint32_t* slots) : slots_(slots) {
+    for (uint32_t slot = threadIdx.x % 32; slot < kSide * kSide; slot += 32) slots[slot] = kNoKey;
+  }
+
+  /// Every lane calls it.
+  __device__ __forceinline__ bool wins(const Projected& q, bool is_seen) {
+    // Each row is turned a little, so that a small group's pixels lie in different banks.
+    const uint32_t row = floor_to_int(q.v), column = floor_to_int(q.u) + 4 * row;
+    uint32_t& slot = slots_[row % kSide * kSide + column % kSide];
+    const uint32_t key = is_seen ? bits_of(q.depth) / 32 * 32 + threadIdx.x % 32 : kNoKey;
+    __syncwarp();
+    atomicMin(&slot, key);
+    __syncwarp();
+    const bool has_won = is_seen & (slot == key);
+    __syncwarp();
+    if (has_won) slot = kNoKey;
+    return has_won;
+  }
+
+ private:
+  static constexpr uint32_t kNoKey = ~0U;
+
+  uint32_t* slots_;
+};
+
 template <Sites kSites>
-__global__ void __launch_bounds__(256)
+__global__ void __launch_bounds__(kSeedingBlock)
     draw_seeds(const __grid_constant__ DeviceTiles tiles, VisibleGroups visible, Cell* cells) {
-  const uint32_t lane = threadIdx.x % 32, warps = gridDim.x * blockDim.x / 32, count = *visible.count;
+  __shared__ uint32_t slots[kSeedingBlock / 32][SeedContest::kSide * SeedContest::kSide];
+  SeedContest contest(slots[warp_in_block()]);
+  follow_the_last_kernel();
+  const uint32_t lane = threadIdx.x % 32, warps = gridDim.x * blockDim.x / 32, count = visible.counters->all;
   // A lane for each group finds its seeds, so that the warp waits once for them all.
   for (uint32_t first = blockIdx.x * blockDim.x / 32 + warp_in_block(); first < count; first += 32 * warps) {
-    const Listed entry{first + lane * warps < count ? __ldg(&visible.list[first + lane * warps]) : 0};
+    const Listed entry{first + lane * warps < count ? visible.list[first + lane * warps] : 0};
     const ClusterArrays& tile = tiles.tiles[entry.tile()];
     const auto own_seeds = reinterpret_cast<size_t>(tile.seeds + entry.place() * kGroupLeaves);
     const uint32_t own_site = tile.site;
@@ -44,16 +81,8 @@ __global__ void __launch_bounds__(256)
         const Projection projection = projection_for<kSites>(
             tiles, reads_sites(kSites) ? __shfl_sync(kAllLanes, own_site, owners[i]) : 0);
         const Projected q = projection(seeds[i]);
-        const uint32_t pixel = projection.sees(q) ? projection.index(q) : kOutOfView;
-        const uint32_t depth = bits_of(q.depth);
-        // Neighbouring leaves often share a pixel, and only the nearer needs an atomic.
-        bool beaten = pixel == kOutOfView;
-#pragma unroll
-        for (uint32_t distance = 1; distance < 32; distance *= 2) {
-          const bool same_pixel = __shfl_xor_sync(kAllLanes, pixel, distance) == pixel;
-          beaten |= (__shfl_xor_sync(kAllLanes, depth, distance) < depth) & same_pixel;
-        }
-        if (!beaten) atomicMin(reinterpret_cast<uint32_t*>(cells + pixel) + 1, depth);
+        if (contest.wins(q, projection.sees(q)))
+          atomicMin(reinterpret_cast<uint32_t*>(cells + projection.index(q)) + 1, bits_of(q.depth));
       }
     }
   }

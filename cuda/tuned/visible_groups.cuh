@@ -1,8 +1,9 @@
 // Lists the groups in view, roughly from front to back so that near ones can hide far ones.
 #pragma once
 
+#include "cuda/tuned/group_patch.cuh"
+#include "cuda/tuned/overlap.cuh"
 #include "cuda/tuned/tiles.cuh"
-#include "cuda/tuned/visible_leaf.cuh"
 
 namespace pixelrace {
 
@@ -11,7 +12,8 @@ constexpr uint32_t kDepthBins = 256;
 /// A warp's pool is emptied whenever the coding changes, so groups are first sorted by that. Codings that are
 /// this far apart seldom meet in one cloud, and share their bins.
 constexpr uint32_t kCodingBins = 4;
-constexpr uint32_t kBins = kDepthBins * kCodingBins;
+/// The dense groups come after all the others, in bins of their own.
+constexpr uint32_t kSparseBins = kDepthBins * kCodingBins, kBins = 2 * kSparseBins;
 constexpr uint32_t kOutOfView = ~0U;
 constexpr int kLargestSeededArea = 300;
 /// As many as the list can tell apart, and a grid can hold.
@@ -43,23 +45,44 @@ struct alignas(8) Ticket {
   uint32_t seat;
 };
 
+constexpr int kWarpsPerBlock = 4;
+
+/// How far the drawing warps have claimed each part of the list.
+struct alignas(256) Claims {
+  uint32_t sparse, dense;
+};
+
+struct ListCounters {
+  /// All are zero between one list and the next.
+  uint32_t bin_sizes[kBins];
+  /// One counter would be the bottleneck, so each warp of a block has its own, far from the others.
+  Claims claims[kWarpsPerBlock];
+  /// How many groups are listed before the dense ones, and in all.
+  uint32_t sparse, all;
+};
+
 struct VisibleGroups {
-  uint32_t* bin_sizes;
-  uint32_t* count;
-  /// How many of the listed groups the drawing warps have claimed.
-  uint32_t* claimed;
+  ListCounters* counters;
   /// One for each thread of the culling kernels.
   Ticket* tickets;
   uint32_t* list;
+
+  /// All threads of the kernel that reads the list call this, which saves the next list a launch.
+  __device__ __forceinline__ void empty_bins() const {
+    for (uint32_t bin = blockIdx.x * blockDim.x + threadIdx.x; bin < kBins; bin += gridDim.x * blockDim.x)
+      counters->bin_sizes[bin] = 0;
+  }
 };
 
 /// A block of the culling kernels takes this many groups of one tile.
 constexpr uint32_t kCullingBlock = 256;
 
 /// The first blocks test the groups while all clear the cells, if there are any, which saves a launch.
+/// Without cells, the list is for a FrontSummer, and no group counts as dense.
 __global__ void __launch_bounds__(kCullingBlock)
     cull_groups(const __grid_constant__ DeviceTiles tiles, VisibleGroups visible, Cell* cells) {
   const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
+  follow_the_last_kernel();
   const uint32_t cell_count = cells != nullptr ? static_cast<uint32_t>(tiles.first_site.rect.area()) : 0;
   for (uint32_t i = thread; i < cell_count; i += gridDim.x * blockDim.x) cells[i] = kEmptyCell;
   const uint32_t number = blockIdx.x / (tiles.groups_each / kCullingBlock),
@@ -79,8 +102,9 @@ __global__ void __launch_bounds__(kCullingBlock)
       const int octave_eighths =
           static_cast<int>(bits_of(seen.nearest) >> 20) - static_cast<int>(bits_of(0x1p-12F) >> 20);
       const uint32_t coding = coding_of(group, projection.anchor);
-      const uint32_t bin =
+      uint32_t bin =
           coding % kCodingBins * kDepthBins + clamped(octave_eighths, 0, static_cast<int>(kDepthBins) - 1);
+      if (cells != nullptr && is_dense(group, seen)) bin += kSparseBins;
       const uint32_t flags = (seen.pixels.area() <= kLargestSeededArea ? Listed::kSeeded : 0) |
                              (is_well_in_view(projection, group, seen) ? Listed::kWellInView : 0);
       ticket = {Listed::of(number, place, coding, flags), atomicAdd(&seats[bin], 1) * kBins + bin};
@@ -88,7 +112,7 @@ __global__ void __launch_bounds__(kCullingBlock)
   }
   __syncthreads();
   for (uint32_t bin = threadIdx.x; bin < kBins; bin += kCullingBlock) {
-    if (seats[bin] != 0) seats[bin] = atomicAdd(&visible.bin_sizes[bin], seats[bin]);
+    if (seats[bin] != 0) seats[bin] = atomicAdd(&visible.counters->bin_sizes[bin], seats[bin]);
   }
   __syncthreads();
   if (ticket.seat != kOutOfView) ticket.seat += seats[ticket.seat % kBins] * kBins;
@@ -96,13 +120,19 @@ __global__ void __launch_bounds__(kCullingBlock)
 }
 
 __global__ void __launch_bounds__(kCullingBlock) list_groups(VisibleGroups visible) {
-  static_assert(kBins == 4 * kCullingBlock);
-  __shared__ alignas(16) uint32_t bin_starts[kBins];
+  constexpr uint32_t kBinsEach = kBins / kCullingBlock;
+  struct alignas(16) Bins {
+    uint32_t each[kBinsEach];
+  };
+  __shared__ Bins bin_starts[kCullingBlock];
   __shared__ uint32_t warp_totals[kCullingBlock / 32];
   const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x, lane = threadIdx.x % 32;
+  follow_the_last_kernel();
+  ListCounters& counters = *visible.counters;
   const Ticket ticket = visible.tickets[thread];
-  const uint4 sizes = reinterpret_cast<const uint4*>(visible.bin_sizes)[threadIdx.x];
-  uint32_t end = sizes.x + sizes.y + sizes.z + sizes.w;
+  Bins bins = reinterpret_cast<const Bins*>(counters.bin_sizes)[threadIdx.x];
+  uint32_t end = 0;
+  for (const uint32_t size : bins.each) end += size;
   for (uint32_t distance = 1; distance < 32; distance *= 2) {
     const uint32_t below = __shfl_up_sync(kAllLanes, end, distance);
     if (lane >= distance) end += below;
@@ -110,14 +140,20 @@ __global__ void __launch_bounds__(kCullingBlock) list_groups(VisibleGroups visib
   if (lane == 31) warp_totals[threadIdx.x / 32] = end;
   __syncthreads();
   for (uint32_t warp = 0; warp < threadIdx.x / 32; ++warp) end += warp_totals[warp];
-  const uint32_t third = end - sizes.w - sizes.z;
-  reinterpret_cast<uint4*>(bin_starts)[threadIdx.x] = {third - sizes.y - sizes.x, third - sizes.y, third,
-                                                       end - sizes.w};
+  if (thread == kSparseBins / kBinsEach - 1) counters.sparse = end;
+  if (thread == kCullingBlock - 1) counters.all = end;
+  if (thread < kWarpsPerBlock) counters.claims[thread].sparse = counters.claims[thread].dense = 0;
+#pragma unroll
+  for (int i = kBinsEach - 1; i >= 0; --i) {
+    end -= bins.each[i];
+    bins.each[i] = end;
+  }
+  bin_starts[threadIdx.x] = bins;
   __syncthreads();
 
-  if (thread == kCullingBlock - 1) *visible.count = end;
-  if (ticket.seat != kOutOfView)
-    visible.list[bin_starts[ticket.seat % kBins] + ticket.seat / kBins] = ticket.entry.bits;
+  if (ticket.seat == kOutOfView) return;
+  const uint32_t bin = ticket.seat % kBins;
+  visible.list[bin_starts[bin / kBinsEach].each[bin % kBinsEach] + ticket.seat / kBins] = ticket.entry.bits;
 }
 
 }  // namespace pixelrace

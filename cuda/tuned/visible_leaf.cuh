@@ -156,15 +156,15 @@ struct LanePositions {
 
 /// A function from a lane's positions and one's place among them to where that point lands.
 template <class Coding>
-__device__ __forceinline__ auto projector_for(const Projection& projection, const VisibleLeaf& s) {
+__device__ __forceinline__ auto projector_for(const Projection& projection, const Leaf& leaf, Float3 step) {
   using Positions = LanePositions<Coding::kBytes>;
   if constexpr (Coding::kFolds) {
-    return [&projection, decode = FoldingDecoder(s.leaf, s.step(), projection.anchor)](
-               const Positions& positions, uint32_t i) {
+    return [&projection, decode = FoldingDecoder(leaf, step, projection.anchor)](const Positions& positions,
+                                                                                 uint32_t i) {
       return projection.of_anchored(positions.get(decode, i));
     };
   } else {
-    return [&projection, decode = LeafDecoder(s.leaf, s.step())](const Positions& positions, uint32_t i) {
+    return [&projection, decode = LeafDecoder(leaf, step)](const Positions& positions, uint32_t i) {
       return projection(positions.get(decode, i));
     };
   }

@@ -1,18 +1,16 @@
+// The kernels that work through the list of groups, or through a tile that has none.
 #pragma once
 
+#include "cuda/tuned/dense_drawer.cuh"
+#include "cuda/tuned/front_summer.cuh"
 #include "cuda/tuned/leaf_drawer.cuh"
 #include "cuda/tuned/leaf_pool.cuh"
 #include "cuda/tuned/visible_groups.cuh"
 
 namespace pixelrace {
 
-constexpr int kWarpsPerBlock = 4;
 /// Any more, and the kernel spills registers.
 constexpr int kBlocksPerMultiprocessor = 6;
-/// One counter of claims would be the bottleneck, so each warp of a block has its own, this far apart.
-constexpr uint32_t kClaimStride = 64;
-/// The bins, the count and the claims.
-constexpr uint32_t kCounters = kBins + 1 + kWarpsPerBlock * kClaimStride;
 
 constexpr uint32_t kNoKind = ~0U;
 /// A warp claims up to this many groups at a time, and a lane for each makes its GroupInfo.
@@ -21,16 +19,22 @@ constexpr uint32_t kMostClaimed = 8;
 constexpr uint32_t kLeastTurns = 15;
 
 template <class Work, Sites kSites>
-__global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
-    visit_groups(const __grid_constant__ DeviceTiles tiles, VisibleGroups visible,
-                 typename Work::Target target) {
+struct SparseScratch {
   using Pool = LeafPool<Work, kSites == Sites::kAnyMasked>;
-  __shared__ typename Pool::Scratch scratch[kWarpsPerBlock];
-  __shared__ GroupInfo all_infos[kWarpsPerBlock][kMostClaimed];
-  const uint32_t lane = threadIdx.x % 32, warp = warp_in_block();
-  Pool pool(target, scratch[warp]);
-  GroupInfo* infos = all_infos[warp];
-  const uint32_t count = *visible.count, warps = gridDim.x * kWarpsPerBlock;
+
+  typename Pool::Scratch pool;
+  GroupInfo infos[kMostClaimed];
+};
+
+/// Takes the groups that are not dense, leaf by leaf.
+template <class Work, Sites kSites>
+__device__ __forceinline__ void visit_sparse_groups(const DeviceTiles& tiles, VisibleGroups visible,
+                                                    typename Work::Target target,
+                                                    SparseScratch<Work, kSites>& scratch, uint32_t warp) {
+  const uint32_t lane = threadIdx.x % 32;
+  typename SparseScratch<Work, kSites>::Pool pool(target, scratch.pool);
+  GroupInfo* infos = scratch.infos;
+  const uint32_t count = visible.counters->sparse, warps = gridDim.x * kWarpsPerBlock;
   const uint32_t share = clamped(count / (kLeastTurns * warps), 1U, kMostClaimed);
 
   uint32_t claim = blockIdx.x - gridDim.x, next = 0, claimed_count = 0;
@@ -40,9 +44,9 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
       next = 0;
       claimed_count = min(share, count - min(first, count));
       // Claiming ahead hides the latency. An atomicAdd would be made warp-wide, and be waited for at once.
-      if (lane == 0) claim = atomicInc(&visible.claimed[warp * kClaimStride], ~0U - 1);
+      if (lane == 0) claim = atomicInc(&visible.counters->claims[warp].sparse, ~0U - 1);
       if (lane < claimed_count) {
-        const Listed entry{__ldg(&visible.list[first + lane])};
+        const Listed entry{visible.list[first + lane]};
         const ClusterArrays tile = load_read_only(&tiles.tiles[entry.tile()]);
         infos[lane] = GroupInfo::of(projection_for<kSites>(tiles, tile.site), tile, entry.place(),
                                     entry.coding(), entry.is_well_in_view());
@@ -60,6 +64,65 @@ __global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
     pool.add(projection_for<kSites>(tiles, kind / kCodings), GroupInfo(infos[next]), true, leaf, lane, true);
   }
   pool.finish();
+}
+
+template <Sites kSites>
+__device__ __forceinline__ void draw_dense_groups(const DeviceTiles& tiles, VisibleGroups visible,
+                                                  Cell* cells, typename DenseDrawer<kSites>::Scratch& scratch,
+                                                  uint32_t warp) {
+  using Drawer = DenseDrawer<kSites>;
+  Drawer drawer(tiles, cells, scratch);
+  const uint32_t lane = threadIdx.x % 32, start = visible.counters->sparse,
+                 listed = visible.counters->all - start;
+  // The list is dealt out to the counters in runs, so that a claim holds neighbours.
+  constexpr uint32_t kRun = Drawer::kMostGroups;
+  const int each = listed / kWarpsPerBlock;
+  const bool are_few = each < 4 * gridDim.x;
+  const uint32_t opening = are_few ? 1 : 2;
+  for (uint32_t wanted = opening, first = blockIdx.x * opening;;) {
+    const uint32_t own = first + lane, index = (own / kRun * kWarpsPerBlock + warp) * kRun + own % kRun;
+    const bool has_entry = lane < wanted && index < listed;
+    const uint32_t count = __popc(__ballot_sync(kAllLanes, has_entry));
+    if (count == 0) break;
+    const uint32_t slots = drawer.draw({has_entry ? visible.list[start + index] : 0}, count);
+
+    // The next claim is what should make one batch. Near the end it is less, so that all warps end together.
+    const int unclaimed = each - static_cast<int>(first + gridDim.x * wanted);
+    const float fair = fmaxf(unclaimed * reciprocal(2 * gridDim.x) + 0.5F, are_few ? 1 : 4);
+    const float size =
+        clamped<float>(fminf(fair, Drawer::kSlots * count * reciprocal(slots)), 1, Drawer::kMostGroups);
+    // A power of two leaves no lane without a group.
+    wanted = __shfl_sync(kAllLanes, floor_to_int(float_of(bits_of(size) & 0xFFU << 23)), 0);
+    if (lane == 0) first = atomicAdd(&visible.counters->claims[warp].dense, wanted);
+    first = gridDim.x * opening + __shfl_sync(kAllLanes, first, 0);
+  }
+  drawer.finish();
+}
+
+/// The sparse groups go first, since they are mostly nearer.
+template <Sites kSites>
+__global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
+    draw_groups(const __grid_constant__ DeviceTiles tiles, VisibleGroups visible, Cell* cells) {
+  __shared__ union {
+    SparseScratch<LeafDrawer, kSites> sparse;
+    typename DenseDrawer<kSites>::Scratch dense;
+  } scratch[kWarpsPerBlock];
+  const uint32_t warp = warp_in_block();
+  follow_the_last_kernel();
+  visible.empty_bins();
+  visit_sparse_groups(tiles, visible, cells, scratch[warp].sparse, warp);
+  __syncwarp();
+  draw_dense_groups<kSites>(tiles, visible, cells, scratch[warp].dense, warp);
+}
+
+template <Sites kSites>
+__global__ void __launch_bounds__(32 * kWarpsPerBlock, kBlocksPerMultiprocessor)
+    sum_groups(const __grid_constant__ DeviceTiles tiles, VisibleGroups visible, FrontSummer::Target target) {
+  __shared__ SparseScratch<FrontSummer, kSites> scratch[kWarpsPerBlock];
+  const uint32_t warp = warp_in_block();
+  follow_the_last_kernel();
+  visible.empty_bins();
+  visit_sparse_groups(tiles, visible, target, scratch[warp], warp);
 }
 
 /// For a cloud so small that listing and seeding would take longer than they save, and whose groups would

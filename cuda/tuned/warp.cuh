@@ -10,10 +10,21 @@ constexpr uint32_t kAllLanes = ~0U;
 /// The shuffle tells the compiler that all lanes agree, so that branches on it need no care for divergence.
 __device__ __forceinline__ uint32_t warp_in_block() { return __shfl_sync(kAllLanes, threadIdx.x / 32, 0); }
 
+/// How many of `lanes` come before this one.
+__device__ __forceinline__ uint32_t rank_in(uint32_t lanes) {
+  uint32_t before;
+  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(before));
+  return __popc(lanes & before);
+}
+
 /// Has the compiler keep `value` as it is, and not spread its terms over the sums that it goes into.
 __device__ __forceinline__ uint32_t computed_once(uint32_t value) {
   asm volatile("" : "+r"(value));
   return value;
+}
+
+__device__ __forceinline__ uint32_t* shared_word(uint32_t address) {
+  return static_cast<uint32_t*>(__cvta_shared_to_generic(address));
 }
 
 __device__ __forceinline__ void prefetch(const void* memory) {

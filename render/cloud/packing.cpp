@@ -25,8 +25,9 @@ class GroupPacker {
     gather(array_at<uint32_t>(0) + first);
     if (layout_.has_colours) store_colours(block_ + layout_.colours() + 3 * first);
     Leaf* leaves = array_at<Leaf>(layout_.leaves()) + index * kGroupLeaves;
-    const std::array spans{spans_of(axes_[0]), spans_of(axes_[1]), spans_of(axes_[2])};
+    const std::array spans{spans_of(0), spans_of(1), spans_of(2)};
     measure_group(spans.data(), group, leaves);
+    store_insets(group.box, array_at<QuarterBoxes>(layout_.quarters())[index]);
     group.offset = next_offset_.fetch_add(group.bytes);
     store_positions(group, leaves, block_ + layout_.positions() + size_t{group.offset} * kGroupPoints);
     for (size_t leaf = 0; leaf < kGroupLeaves; ++leaf)
@@ -36,6 +37,12 @@ class GroupPacker {
 
  private:
   using Axis = std::array<float, kGroupPoints>;
+  static constexpr size_t kQuarters = kGroupLeaves * kLeafQuarters;
+
+  /// The least and the greatest of each quarter's values on one axis, as to_ordered gives them.
+  struct QuarterSpans {
+    std::array<int32_t, kQuarters> low, high;
+  };
 
   template <class T>
   T* array_at(size_t offset) const {
@@ -59,20 +66,39 @@ class GroupPacker {
     memcpy(out + size_t{3} * (kGroupPoints - 1), &colours_.back(), 3);  // the next byte is another thread's
   }
 
-  static AxisSpans spans_of(const Axis& values) {
+  /// It keeps the spans of the quarters too.
+  AxisSpans spans_of(int axis) {
+    const Axis& values = axes_[axis];
+    auto& [low, high] = quarters_[axis];
     AxisSpans spans{.least_step_code = ~0U};
     for (const float value : values) spans.least_step_code = lesser(spans.least_step_code, step_code(value));
-    for (size_t leaf = 0; leaf < kGroupLeaves; ++leaf) {
+    for (size_t quarter = 0; quarter < kQuarters; ++quarter) {
       int32_t least = INT32_MAX, most = INT32_MIN;
-      for (size_t i = 0; i < kLeafPoints; ++i) {
-        const int32_t value = to_ordered(values[leaf * kLeafPoints + i]);
+      for (size_t i = 0; i < kQuarterPoints; ++i) {
+        const int32_t value = to_ordered(values[quarter * kQuarterPoints + i]);
         least = lesser(least, value);
         most = greater(most, value);
       }
-      spans.low[leaf] = from_ordered(least);
-      spans.high[leaf] = from_ordered(most);
+      low[quarter] = least;
+      high[quarter] = most;
+    }
+    for (size_t leaf = 0; leaf < kGroupLeaves; ++leaf) {
+      const size_t first = leaf * kLeafQuarters;
+      spans.low[leaf] = from_ordered(std::ranges::min(std::span(low).subspan(first, kLeafQuarters)));
+      spans.high[leaf] = from_ordered(std::ranges::max(std::span(high).subspan(first, kLeafQuarters)));
     }
     return spans;
+  }
+
+  void store_insets(const Box& group, QuarterBoxes& boxes) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      const InsetEncoder encode(group, axis);
+      const auto& [low, high] = quarters_[axis];
+      std::array<std::uint16_t, kQuarters> insets;
+      for (size_t i = 0; i < kQuarters; ++i) insets[i] = encode(from_ordered(low[i]), from_ordered(high[i]));
+      for (size_t i = 0; i < kQuarters; ++i)
+        boxes.insets[axis][i % kLeafQuarters][i / kLeafQuarters] = insets[i];
+    }
   }
 
   void store_positions(const Group& group, const Leaf* leaves, uint8_t* planes) {
@@ -104,6 +130,7 @@ class GroupPacker {
   uint8_t* block_;
   std::atomic<uint32_t>& next_offset_;
   std::array<Axis, 3> axes_;
+  std::array<QuarterSpans, 3> quarters_;
   std::array<Rgb, kGroupPoints> colours_;
   std::array<uint64_t, kGroupPoints> words_;
 };

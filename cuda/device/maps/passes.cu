@@ -1,6 +1,6 @@
 #include "cuda/device/maps/cuda_mapper.hpp"
 #include "cuda/device/spatial_sort.cuh"
-#include "cuda/tuned/maps/overlap.cuh"
+#include "cuda/tuned/overlap.cuh"
 
 namespace pixelrace {
 namespace {

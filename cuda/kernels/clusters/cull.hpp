@@ -14,6 +14,15 @@
 // 3. What is left is relative: a dozen roundings in the radius, and two in each of the point's and the
 //    centre's u. Widening by 32e (radius + |s| + |principal point|) covers them.
 //
+// 4. A quarter's box keeps some way inside each face of its group's. Its bounds are the group's, each moved
+// in
+//    by a weighted sum of three such insets (quarters.hpp). Let N be the numerator's linear part at a point,
+//    L = |row_x - s row_z| . half its limit, and Z0 the centre's depth. 1/Z is convex, so it is no further
+//    from 1/Z0 than at the least Z, and N/Z >= -L/(least Z) + (N + L)/Z0. The first term is in the group's
+//    bound already, and N + L is at least the sum of the insets times the slopes. Likewise for the upper
+//    bound, and for depth, which is linear. The weights are lowered by 256e and rounded down, which covers
+//    their own roundings and those of the insets. The sums are of integers, and exact.
+//
 // Each comparison is written so that an overflow or a NaN keeps the cluster.
 #pragma once
 
@@ -67,38 +76,72 @@ struct Footprint {
   int whole;
 };
 
+/// Where a box's points can land along one of the image's axes.
+struct ImageSpan {
+  float from, to;
+  /// The row of the numerator X - sZ.
+  Float3 slopes;
+};
+
+/// A box in camera space. Its spans hold only if it is in front of the camera.
+class ProjectedBox {
+ public:
+  PR_HD ProjectedBox(const Projection& projection, const Box& box, const Slack& slack)
+      : projection_(projection), slack_(slack), centre_(box.centre - projection.anchor), half_(box.half) {
+    const Row& z = projection.to_depth;
+    const float depth = z(centre_), depth_radius = spread(z.x, z.y, z.z, half_) + slack.depth;
+    nearest = depth - depth_radius;
+    farthest = depth + depth_radius;
+    shrink = projection.orthographic ? 1.0F : reciprocal(depth);
+    most_shrink_ = projection.orthographic ? 1.0F : reciprocal(nearest);
+  }
+
+  PR_HD bool is_in_front() const {
+    return (static_cast<int>(nearest >= kNearestDepth) & static_cast<int>(farthest <= kFarthestDepth)) != 0;
+  }
+  PR_HD ImageSpan columns() const { return span(projection_.to_x, slack_.x, projection_.centre_x); }
+  PR_HD ImageSpan rows() const { return span(projection_.to_y, slack_.y, projection_.centre_y); }
+
+  float nearest, farthest;
+  /// What perspective multiplies by at its centre.
+  float shrink;
+
+ private:
+  PR_HD ImageSpan span(const Row& row, float row_slack, float principal) const {
+    const Row& z = projection_.to_depth;
+    const float s = row(centre_) * shrink;
+    const float k = projection_.orthographic ? 0.0F : -s;
+    const Float3 slopes{std::fma(k, z.x, row.x), std::fma(k, z.y, row.y), std::fma(k, z.z, row.z)};
+    const float numerator =
+        spread(slopes.x, slopes.y, slopes.z, half_) + std::fma(std::fabs(k), slack_.depth, row_slack);
+    const float tight = numerator * most_shrink_;
+    const float radius = std::fma(tight + std::fabs(s) + std::fabs(principal), 0x1p-19F, tight);
+    return {(s + principal) - radius, (s + principal) + radius, slopes};
+  }
+
+  const Projection& projection_;
+  Slack slack_;
+  Float3 centre_, half_;
+  float most_shrink_;
+};
+
 /// `kIsInView` leaves out the tests, for a leaf of a group that is_well_in_view.
 template <bool kIsInView = false>
 PR_HD Footprint footprint(const Projection& projection, const Box& box, const Slack& slack) {
-  const Row& z = projection.to_depth;
-  const Float3 centre = box.centre - projection.anchor;
-  const float depth = z(centre);
-  const float depth_radius = spread(z.x, z.y, z.z, box.half) + slack.depth;
-  const float nearest = depth - depth_radius, farthest = depth + depth_radius;
+  const ProjectedBox seen(projection, box, slack);
+  const float nearest = seen.nearest, farthest = seen.farthest;
   // A box that reaches behind the camera can land anywhere.
-  const bool in_front =
-      (static_cast<int>(nearest >= kNearestDepth) & static_cast<int>(farthest <= kFarthestDepth)) != 0;
-
-  const float shrink = projection.orthographic ? 1.0F : reciprocal(depth);
-  const float most_shrink = projection.orthographic ? 1.0F : reciprocal(nearest);
+  const bool in_front = seen.is_in_front();
   int whole = 1;
-  const auto span = [&](const Row& row, float row_slack, float principal, int low, int high, int& first,
-                        int& end) {
-    const float s = row(centre) * shrink;
-    const float k = projection.orthographic ? 0.0F : -s;
-    const float numerator =
-        spread(std::fma(k, z.x, row.x), std::fma(k, z.y, row.y), std::fma(k, z.z, row.z), box.half) +
-        std::fma(std::fabs(k), slack.depth, row_slack);
-    const float tight = numerator * most_shrink;
-    const float radius = std::fma(tight + std::fabs(s) + std::fabs(principal), 0x1p-19F, tight);
+  const auto clip = [&](const ImageSpan& span, int low, int high, int& first, int& end) {
     if (kIsInView) {
-      first = greater(floor_to_int((s + principal) - radius), low);
-      end = lesser(floor_to_int((s + principal) + radius) + 1, high);
+      first = greater(floor_to_int(span.from), low);
+      end = lesser(floor_to_int(span.to) + 1, high);
       return;
     }
     const auto lowest = static_cast<float>(low), highest = static_cast<float>(high);
-    const float from = in_front ? (s + principal) - radius : lowest;
-    const float to = in_front ? (s + principal) + radius : highest;
+    const float from = in_front ? span.from : lowest;
+    const float to = in_front ? span.to : highest;
     whole = from >= lowest ? whole : 0;
     whole = to < highest ? whole : 0;  // never so for a box that is not in front
     first = floor_to_int(at_most(at_least(from, lowest), highest));
@@ -106,8 +149,8 @@ PR_HD Footprint footprint(const Projection& projection, const Box& box, const Sl
   };
   const PixelRect& rect = projection.rect;
   PixelRect pixels{};
-  span(projection.to_x, slack.x, projection.centre_x, rect.left, rect.right, pixels.left, pixels.right);
-  span(projection.to_y, slack.y, projection.centre_y, rect.top, rect.bottom, pixels.top, pixels.bottom);
+  clip(seen.columns(), rect.left, rect.right, pixels.left, pixels.right);
+  clip(seen.rows(), rect.top, rect.bottom, pixels.top, pixels.bottom);
   if (kIsInView) return {pixels, nearest, farthest, 1};
   pixels.right = farthest < kNearestDepth ? pixels.left : pixels.right;
   return {pixels, greater(nearest, kNearestDepth), farthest, whole};

@@ -79,6 +79,26 @@ PR_HD void measure_group(const AxisSpans* axes, Group& group, Leaf* leaves) {
   group.bytes = raw || bits > 64 ? kRawBytes : bits > 48 ? 8 : greater((bits + 7) / 8, 4U);
 }
 
+/// Makes the insets of QuarterBoxes on one axis. They are rounded down, so that a box only grows.
+class InsetEncoder {
+ public:
+  PR_HD InsetEncoder(const Box& group, int axis)
+      : centre_(along(group.centre, axis)),
+        half_(along(group.half, axis)),
+        per_unit_(QuarterBoxes::kSide / (2 * half_)) {}
+
+  PR_HD std::uint16_t operator()(float low, float high) const {
+    return static_cast<std::uint16_t>(inset(low - centre_) | inset(centre_ - high) << 8);
+  }
+
+ private:
+  PR_HD int inset(double from_centre) const {
+    return static_cast<int>(clamped<double>((half_ + from_centre) * per_unit_, 0, QuarterBoxes::kSide));
+  }
+
+  double centre_, half_, per_unit_;
+};
+
 /// The reverse of LeafDecoder.
 class LeafEncoder {
  public:

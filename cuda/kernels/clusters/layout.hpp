@@ -8,6 +8,7 @@ namespace pixelrace {
 
 constexpr uint32_t kLeafPoints = 64;
 constexpr uint32_t kGroupLeaves = 32;
+constexpr uint32_t kLeafQuarters = 4, kQuarterPoints = kLeafPoints / kLeafQuarters;
 /// Even the smallest file takes the memory of a whole group.
 constexpr uint32_t kGroupPoints = kLeafPoints * kGroupLeaves;
 /// Which point of a leaf is its seed.
@@ -56,6 +57,16 @@ struct alignas(16) Leaf {
     const Float3 half{half_extent(0) * step.x, half_extent(1) * step.y, half_extent(2) * step.z};
     return {{corner.x + half.x, corner.y + half.y, corner.z + half.z}, half};
   }
+};
+
+/// A box for each quarter of each of a group's leaves.
+struct alignas(16) QuarterBoxes {
+  /// The side of the group's box, in the units of an inset.
+  static constexpr uint32_t kSide = 255;
+
+  /// For each axis, quarter and leaf, how far its points keep from the low face of the group's box and, in
+  /// the upper byte, from the high face.
+  std::uint16_t insets[3][kLeafQuarters][kGroupLeaves];  // NOLINT(modernize-avoid-c-arrays): for a GPU too
 };
 
 /// Unpacks the points of one leaf. Each fma is exact, since its result is a float that the file held.
@@ -143,7 +154,8 @@ struct TileLayout {
   PR_HD size_t colours() const { return 4 * padded_points(); }
   /// From here on is the tile's shape.
   PR_HD size_t leaves() const { return colours() + (has_colours ? colour_bytes() : 0); }
-  PR_HD size_t seeds() const { return leaves() + sizeof(Leaf) * kGroupLeaves * group_count(); }
+  PR_HD size_t quarters() const { return leaves() + sizeof(Leaf) * kGroupLeaves * group_count(); }
+  PR_HD size_t seeds() const { return quarters() + sizeof(QuarterBoxes) * group_count(); }
   PR_HD size_t groups() const { return seeds() + sizeof(Float3) * kGroupLeaves * group_count(); }
   PR_HD size_t positions() const { return groups() + blocks_for(sizeof(Group) * group_count(), 256) * 256; }
   PR_HD size_t most_bytes() const { return positions() + kRawBytes * padded_points(); }
@@ -162,6 +174,8 @@ struct alignas(16) ClusterArrays {
   const uint8_t* colours;
   /// One real point of each leaf.
   const Float3* seeds;
+  /// One for each group.
+  const QuarterBoxes* quarters;
   /// 0 for a tile that is all hidden.
   uint32_t group_count;
   /// Which of a frame's projections is for its origin and scale.
@@ -177,6 +191,7 @@ struct alignas(16) ClusterArrays {
             at(layout.positions()),
             colours,
             reinterpret_cast<const Float3*>(at(layout.seeds())),
+            reinterpret_cast<const QuarterBoxes*>(at(layout.quarters())),
             layout.group_count()};
   }
 

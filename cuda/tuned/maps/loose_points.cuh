@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cuda/kernels/maps/passes.hpp"
-#include "cuda/tuned/maps/overlap.cuh"
+#include "cuda/tuned/overlap.cuh"
 #include "cuda/tuned/warp.cuh"
 
 namespace pixelrace {

@@ -77,6 +77,8 @@ STAND_IN(cudaGetDeviceProperties, (cudaDeviceProp* card, int device),
 STAND_IN(cudaDeviceGetAttribute, (int* value, cudaDeviceAttr, int), *value = 1)
 STAND_IN(cudaSetDevice, (int), 0)
 STAND_IN(cudaGetLastError, (), 0)
+STAND_IN(cudaFuncGetAttributes, (cudaFuncAttributes* compiled, const void*), *compiled = {})
+STAND_IN(cudaLaunchKernelExC, (const cudaLaunchConfig_t*, const void*, void**), 0)
 STAND_IN(cudaStreamCreateWithFlags, (cudaStream_t*, unsigned), 0)
 STAND_IN(cudaStreamDestroy, (cudaStream_t), 0)
 STAND_IN(cudaStreamSynchronize, (cudaStream_t), 0)
