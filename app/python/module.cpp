@@ -66,8 +66,20 @@ Points points_of(const LentPoints& points) {
   return points.index() == 0 ? Points(*std::get<0>(points)) : Points(view_of(std::get<1>(points)));
 }
 
-void* stream_at(uintptr_t address) {
-  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+template <class T>
+T* pointer_to(uintptr_t address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+void* stream_at(uintptr_t address) { return pointer_to<void>(address); }
+
+/// A map that the package has just made comes as its address, since lending it would delay a small
+/// projection.
+template <class T>
+ArrayView map_at(uintptr_t address, const Shape& shape, int device) {
+  const T* map = pointer_to<T>(address);
+  return shape.size() == 2 ? ArrayView::of(map, {shape[0], shape[1]}, device)
+                           : ArrayView::of(map, {shape[0], shape[1], shape[2]}, device);
 }
 
 struct LentCameras {
@@ -109,12 +121,16 @@ void bind_maps(nb::module_& module) {
 
   module.def(
       "project",
-      [](const LentPoints& points, const LentCameras& cameras, const Lent& depth, const Lent& index,
-         const std::optional<Lent>& checksums, int point_size, uintptr_t stream) {
-        project(points_of(points), cameras.view, {view_of(depth), view_of(index)}, view_of(checksums),
-                point_size, stream_at(stream));
+      [](const LentPoints& points, const LentCameras& cameras, int device, uintptr_t depth, uintptr_t index,
+         uintptr_t checksums, int64_t checksum_count, int point_size, uintptr_t stream) {
+        const Shape shape = map_shape(cameras.view);
+        const Maps maps{map_at<float>(depth, shape, device), map_at<int64_t>(index, shape, device)};
+        std::optional<ArrayView> sums;
+        if (checksum_count > 0)
+          sums = ArrayView::of(pointer_to<int32_t>(checksums), {checksum_count}, device);
+        project(points_of(points), cameras.view, maps, sums, point_size, stream_at(stream));
       },
-      nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), unlocked);
+      unlocked);
   module.def(
       "require_unchanged",
       [](const LentPoints& points, const LentCameras& cameras, const Lent& checksums, uintptr_t stream) {

@@ -13,6 +13,7 @@ Array: TypeAlias = Any
 """A NumPy array, a PyTorch tensor or a CuPy array."""
 
 _FLOATS = np.dtype(np.float64), np.dtype(np.float32)
+_HOST = -1
 _DLPACK_HOST = (1, 3)
 _DLPACK_DEFAULT_STREAM, _DLPACK_NO_WAIT = 1, -1
 
@@ -40,6 +41,8 @@ class Place:
     """An array package and a device: where a call's results go. This one is NumPy's."""
 
     package: Any = np
+    gpu = _HOST
+    """CUDA's number for the device."""
 
     def stream(self) -> int:
         return 0
@@ -47,8 +50,20 @@ class Place:
     def empty(self, shape: Sequence[int], dtype: object) -> Array:
         return self.package.empty(shape, dtype)
 
+    def empty_maps(self, shape: Sequence[int], checksums: int) -> tuple[Array, Array, Array]:
+        """Room for a depth map, an index map and so many checksums, which are None if there are none."""
+        package = self.package
+        return (
+            self.empty(shape, package.float32),
+            self.empty(shape, package.int64),
+            self.empty((checksums,), package.int32) if checksums else None,
+        )
+
     def full(self, shape: Sequence[int], value: object, dtype: object) -> Array:
         return self.package.full(shape, value, dtype)
+
+    def address_of(self, array: Array) -> int:
+        return int(array.ctypes.data)
 
     def lend_own(self, array: Array) -> object:
         """The form that the library takes, for an array of this place."""
@@ -58,6 +73,9 @@ class Place:
         """The same for a camera's numbers, which may be whole ones, and of any package."""
         if value is None or (type(value) is np.ndarray and value.dtype in _FLOATS and value.flags.aligned):
             return value
+        return self._lend_other_matrix(name, value)
+
+    def _lend_other_matrix(self, name: str, value: Array) -> object:
         place, array = place_of(name, value)
         array = place.with_fractions(array)
         if place is self or place.is_on_host():
@@ -68,7 +86,7 @@ class Place:
         return array.__dlpack__(stream=self.stream() or _DLPACK_DEFAULT_STREAM)
 
     def is_on_host(self) -> bool:
-        return True
+        return self.gpu == _HOST
 
     def with_fractions(self, array: Array) -> Array:
         return array.astype("float64") if array.dtype.kind in "iu" else array
@@ -88,32 +106,47 @@ class TorchPlace(Place):
     def __init__(self, device: Any) -> None:
         self.package = sys.modules["torch"]
         self.device = device
-        self._gpu: int | None = device.index if device.type == "cuda" else None
+        self.gpu = device.index if device.type == "cuda" else _HOST
         self._to_dlpack = self.package.utils.dlpack.to_dlpack
+        # Compiled PyTorch code allocates with this, on the current GPU, in half the time of torch.empty.
+        guards = getattr(getattr(self.package._C, "_dynamo", None), "guards", None)
+        self._quick_empty = None if self.is_on_host() else getattr(guards, "_empty_strided_cuda", None)
 
     def __reduce__(self) -> tuple[type, tuple[object]]:
         return TorchPlace, (self.device,)
 
     def stream(self) -> int:
         # torch.cuda.current_stream takes longer than a small projection does.
-        return 0 if self._gpu is None else int(self.package._C._cuda_getCurrentRawStream(self._gpu))
+        return 0 if self.gpu == _HOST else int(self.package._C._cuda_getCurrentRawStream(self.gpu))
 
     def empty(self, shape: Sequence[int], dtype: object) -> Array:
         return self.package.empty(*shape, dtype=dtype, device=self.device)
 
+    def empty_maps(self, shape: Sequence[int], checksums: int) -> tuple[Array, Array, Array]:
+        torch, empty = self.package, self._quick_empty
+        if empty is None or len(shape) != 2 or torch._C._cuda_getDevice() != self.gpu:
+            return Place.empty_maps(self, shape, checksums)
+        size, strides = tuple(shape), (shape[1], 1)
+        return (
+            empty(size, strides, torch.float32),
+            empty(size, strides, torch.int64),
+            empty((checksums,), (1,), torch.int32) if checksums else None,
+        )
+
     def full(self, shape: Sequence[int], value: object, dtype: object) -> Array:
         return self.package.full(shape, value, dtype=dtype, device=self.device)
+
+    def address_of(self, array: Array) -> int:
+        address: int = array.data_ptr()
+        return address
 
     def lend_own(self, array: Array) -> object:
         return self._to_dlpack(array)
 
-    def lend_matrix(self, name: str, value: Array) -> object:
+    def _lend_other_matrix(self, name: str, value: Array) -> object:
         if type(value) is self.package.Tensor and value.is_cuda and value.is_floating_point():
             return self._to_dlpack(value)
-        return Place.lend_matrix(self, name, value)
-
-    def is_on_host(self) -> bool:
-        return self._gpu is None
+        return Place._lend_other_matrix(self, name, value)
 
     def with_fractions(self, array: Array) -> Array:
         return array if array.is_floating_point() else array.double()
@@ -133,37 +166,37 @@ class TorchPlace(Place):
 class CupyPlace(Place):
     def __init__(self, gpu: int) -> None:
         self.package = sys.modules["cupy"]
-        self._gpu = gpu
+        self.gpu = gpu
         self._current_gpu = self.package.cuda.runtime.getDevice
 
     def __reduce__(self) -> tuple[type, tuple[object]]:
-        return CupyPlace, (self._gpu,)
+        return CupyPlace, (self.gpu,)
 
     def stream(self) -> int:
-        return int(self.package.cuda.get_current_stream(self._gpu).ptr)
+        return int(self.package.cuda.get_current_stream(self.gpu).ptr)
 
     def empty(self, shape: Sequence[int], dtype: object) -> Array:
-        if self._current_gpu() == self._gpu:
+        if self._current_gpu() == self.gpu:
             return self.package.ndarray(shape, dtype)
-        with self.package.cuda.Device(self._gpu):
+        with self.package.cuda.Device(self.gpu):
             return self.package.ndarray(shape, dtype)
 
     def full(self, shape: Sequence[int], value: object, dtype: object) -> Array:
-        with self.package.cuda.Device(self._gpu):
+        with self.package.cuda.Device(self.gpu):
             return self.package.full(shape, value, dtype)
+
+    def address_of(self, array: Array) -> int:
+        return int(array.data.ptr)
 
     def lend_own(self, array: Array) -> object:
         return array.__dlpack__(stream=_DLPACK_NO_WAIT)
-
-    def is_on_host(self) -> bool:
-        return False
 
     def to_numpy(self, array: Array) -> NDArray[Any]:
         return np.asarray(array.get())
 
     def adopt(self, name: str, value: object) -> Array:
         place, array = place_of(name, value)
-        with self.package.cuda.Device(self._gpu):
+        with self.package.cuda.Device(self.gpu):
             if place.is_on_host():
                 return self.package.asarray(place.to_numpy(array))
             return array if isinstance(place, CupyPlace) else self.package.from_dlpack(array.detach())

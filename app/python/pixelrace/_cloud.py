@@ -101,6 +101,7 @@ class Cloud:
             )
         cameras = GivenCameras(size, K, world_to_camera, distortion, fisheye)
         if self.z_scale != 1:
+            cameras.keep()  # which makes an array of a list or a tensor
             cameras.world_to_camera = _with_z_scaled(cameras.world_to_camera, self.z_scale)
         return Projection(self._place, None, self, cameras, point_size)
 

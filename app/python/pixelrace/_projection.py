@@ -19,7 +19,7 @@ class SortedPoints(Protocol):
 
 
 class GivenCameras:
-    """A call's cameras, as they were at the time of the call."""
+    """A call's cameras."""
 
     __slots__ = ("K", "distortion", "fisheye", "height", "width", "world_to_camera")
 
@@ -27,17 +27,22 @@ class GivenCameras:
         self, size: Sequence[int], K: Array, world_to_camera: Array, distortion: Array, fisheye: bool
     ) -> None:
         try:
-            self.width, self.height = map(operator.index, size)
+            width, height = size
+            self.width, self.height = operator.index(width), operator.index(height)
         except (TypeError, ValueError):
             raise TypeError(f"size: expected (width, height) in whole pixels, found {size!r}") from None
         if not (0 < self.width < 2**31 and 0 < self.height < 2**31):
             raise ValueError(f"size: expected a positive width and height, found {size!r}")
         if K is None:
             raise TypeError("K: expected a (3, 3) matrix, found None")
-        self.K = snapshot("K", K)
-        self.world_to_camera = snapshot("world_to_camera", world_to_camera)
-        self.distortion = snapshot("distortion", distortion)
+        self.K, self.world_to_camera, self.distortion = K, world_to_camera, distortion
         self.fisheye = bool(fisheye)
+
+    def keep(self) -> None:
+        """Keeps the matrices as they are now, whatever the caller does with them later."""
+        self.K = snapshot("K", self.K)
+        self.world_to_camera = snapshot("world_to_camera", self.world_to_camera)
+        self.distortion = snapshot("distortion", self.distortion)
 
     def lend(self, place: Place) -> _core.Cameras:
         lend = place.lend_matrix
@@ -69,20 +74,29 @@ class Projection:
         self, place: Place, points: Array, cloud: SortedPoints | None, cameras: GivenCameras, point_size: int
     ) -> None:
         try:
-            self._point_size = min(max(operator.index(point_size), -(2**31)), 2**31 - 1)
+            point_size = operator.index(point_size)
         except TypeError:
             raise TypeError(f"point_size: expected whole pixels from 1 to 64, found {point_size!r}") from None
-        self._place, self._points, self._cloud, self._cameras = place, points, cloud, cameras
-        lent, lend = cameras.lend(place), place.lend_own
-        shape = lent.map_shape()
-        self.depth = depth = place.empty(shape, place.package.float32)
-        self.index = index = place.empty(shape, place.package.int64)
+        if not 1 <= point_size <= 64:
+            raise ValueError(f"point_size: expected 1 to 64, found {point_size}")
+        # A GPU is idle until the launch, so whatever can wait comes after it.
+        lent, address_of = cameras.lend(place), place.address_of
         count = lent.checksum_count(points.shape[0] if cloud is None and points.ndim == 2 else 0)
-        self._checksums = place.empty((count,), place.package.int32) if count else None
-        checksums = lend(self._checksums) if count else None
+        depth, index, checksums = place.empty_maps(lent.map_shape(), count)
         _core.project(
-            self._lent_points(), lent, lend(depth), lend(index), checksums, self._point_size, place.stream()
+            place.lend_own(points) if cloud is None else cloud._prepared(),
+            lent,
+            place.gpu,
+            address_of(depth),
+            address_of(index),
+            address_of(checksums) if count else 0,
+            count,
+            point_size,
+            place.stream(),
         )
+        cameras.keep()
+        self._place, self._points, self._cloud, self._cameras = place, points, cloud, cameras
+        self.depth, self.index, self._checksums, self._point_size = depth, index, checksums, point_size
 
     def gather(self, features: Array, fill: float = 0) -> Array:
         """Each pixel's point's row of `features`, such as its colour or label.

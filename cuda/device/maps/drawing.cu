@@ -13,47 +13,56 @@ constexpr size_t kPointsBeforeReading = 6;
 /// for nothing.
 constexpr size_t kSiftingBlocks = 128;
 
-/// Where the GPU can, the kernel starts while the one before it ends.
-template <class Kernel, class... Arguments>
-void launch(const MapperGpu& gpu, cudaStream_t stream, Kernel kernel, dim3 blocks, unsigned threads,
-            const Arguments&... arguments) {
-  cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization};
-  overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{blocks, threads, 0, stream, &overlap, gpu.overlaps_launches ? 1U : 0U};
-  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
-}
-
 void launch_loose(const MapperGpu& gpu, cudaStream_t stream, const PointList& points, const MapCameras& views,
                   Cell* cells, uint32_t* checksums) {
   const uint32_t first_to_read = lesser<size_t>(kPointsBeforeReading * views.rect.area(), points.count);
   with_kinds(points, views, [&](auto zero, auto distorts) {
-    launch(gpu, stream, draw_loose<decltype(zero), decltype(distorts)::value>,
+    launch(gpu.overlaps_launches, stream, draw_loose<decltype(zero), decltype(distorts)::value>,
            blocks_for(points.count, kLooseThreads) * views.count, kLooseThreads, points, views, first_to_read,
            cells, checksums);
   });
 }
 
+/// Returns false if this GPU, or the share of it that the process has, cannot run a block on each
+/// multiprocessor at once.
+bool launch_whole_map(const MapperGpu& gpu, cudaStream_t stream, const MapPoints& points,
+                      const MapCameras& views, Cell* cells, float* depths) {
+  cudaLaunchAttribute together{cudaLaunchAttributeCooperative};
+  together.val.cooperative = 1;
+  const cudaLaunchConfig_t config{dim3(gpu.multiprocessors), kWholeMapThreads, 0, stream, &together, 1};
+  cudaError_t status = cudaSuccess;
+  with_kinds(points.list, views, [&](auto zero, auto distorts) {
+    status = cudaLaunchKernelEx(&config, draw_whole_map<decltype(zero), decltype(distorts)::value>,
+                                points.list, views, cells, depths, points.checksums);
+  });
+  if (status == cudaErrorCooperativeLaunchTooLarge || status == cudaErrorNotSupported) {
+    cudaGetLastError();  // or the next launch would report it
+    return false;
+  }
+  check(status, "launching a kernel");
+  return true;
+}
+
 void launch_sifted(const MapperGpu& gpu, cudaStream_t stream, const MapPoints& points,
                    const MapCameras& views, Cell* cells, SiftingPlan* plans, uint32_t* count) {
-  launch(gpu, stream, plan_sifting, dim3(blocks_for(points.groups(), 128), views.count), 128, points, views,
-         plans, count);
+  launch(gpu.overlaps_launches, stream, plan_sifting, dim3(blocks_for(points.groups(), 128), views.count),
+         128, points, views, plans, count);
   const size_t blocks = lesser<size_t>(points.groups() * views.count, gpu.multiprocessors * kSiftingBlocks);
   with_kinds(points.list, views, [&](auto zero, auto distorts) {
-    launch(gpu, stream, draw_sifted<decltype(zero), decltype(distorts)::value>, blocks, kSiftingThreads,
-           points, views, plans, count, cells);
+    launch(gpu.overlaps_launches, stream, draw_sifted<decltype(zero), decltype(distorts)::value>, blocks,
+           kSiftingThreads, points, views, plans, count, cells);
   });
 }
 
 }  // namespace
 
-bool kernels_can_overlap() {
-  cudaFuncAttributes compiled{};
-  check(cudaFuncGetAttributes(&compiled, clear_cells), "loading the kernels");
-  return compiled.ptxVersion >= 90;
-}
+bool kernels_can_overlap() { return can_overlap(clear_cells); }
 
 void CudaMapper::draw(const MapPoints& points, const MapCameras& views, Cell* cells, float* depths) {
   const size_t area = views.rect.area();
+  const bool is_small = views.count == 1 && points.list.count <= gpu_.multiprocessors * kWholeMapThreads &&
+                        area * sizeof(Cell) <= gpu_.cache_bytes / 4U;
+  if (is_small && depths != nullptr && launch_whole_map(gpu_, stream_, points, views, cells, depths)) return;
   const bool sifts = points.sketches != nullptr && points.list.count >= kLeastSifted;
   // As many cameras at once as keep their cells in the L2 cache, from the clear to the resolve.
   size_t at_once = gpu_.cache_bytes / 2 / (area * sizeof(Cell));
@@ -65,8 +74,8 @@ void CudaMapper::draw(const MapPoints& points, const MapCameras& views, Cell* ce
     const MapCameras some = views.part(first, lesser<size_t>(at_once, views.count - first));
     Cell* own = cells + first * area;
     const size_t count = some.count * area;
-    launch(gpu_, stream_, clear_cells, blocks_for(count, kLooseThreads * kCellsEach), kLooseThreads, own,
-           count, plan_count);
+    launch(gpu_.overlaps_launches, stream_, clear_cells, blocks_for(count, kLooseThreads * kCellsEach),
+           kLooseThreads, own, count, plan_count);
     if (sifts) {
       launch_sifted(gpu_, stream_, points, some, own, as<SiftingPlan>(plans), plan_count);
     } else if (points.list.count > 0) {
@@ -77,8 +86,8 @@ void CudaMapper::draw(const MapPoints& points, const MapCameras& views, Cell* ce
 }
 
 void CudaMapper::resolve(Cell* cells, float* depths, size_t count) {
-  launch(gpu_, stream_, resolve_cells, blocks_for(count, kLooseThreads * kCellsEach), kLooseThreads, cells,
-         depths, count);
+  launch(gpu_.overlaps_launches, stream_, resolve_cells, blocks_for(count, kLooseThreads * kCellsEach),
+         kLooseThreads, cells, depths, count);
 }
 
 }  // namespace pixelrace

@@ -2,6 +2,8 @@
 // L2 cache's rate of those is the limit, and the cells must stay in that cache.
 #pragma once
 
+#include <cooperative_groups.h>
+
 #include "cuda/kernels/maps/passes.hpp"
 #include "cuda/tuned/overlap.cuh"
 #include "cuda/tuned/warp.cuh"
@@ -85,21 +87,48 @@ __global__ void __launch_bounds__(kLooseThreads) clear_cells(Cell* cells, size_t
   }
 }
 
-__global__ void __launch_bounds__(kLooseThreads) resolve_cells(Cell* cells, float* depths, size_t count) {
-  follow_the_last_kernel();
-  const size_t first = size_t{blockIdx.x} * (kLooseThreads * kCellsEach) + threadIdx.x;
+/// Resolves kCellsEach cells that lie `stride` apart.
+__device__ __forceinline__ void resolve_some(Cell* cells, float* depths, size_t first, size_t stride,
+                                             size_t count) {
   Cell own[kCellsEach];
 #pragma unroll
   for (int k = 0; k < kCellsEach; ++k) {
-    if (first + k * kLooseThreads < count) own[k] = cells[first + k * kLooseThreads];
+    if (first + k * stride < count) own[k] = cells[first + k * stride];
   }
 #pragma unroll
   for (int k = 0; k < kCellsEach; ++k) {
-    const size_t i = first + k * kLooseThreads;
+    const size_t i = first + k * stride;
     if (i >= count) return;
     depths[i] = depth_in(own[k]);
     if (own[k] != kEmptyCell) cells[i] = index_in(own[k]);
   }
+}
+
+__global__ void __launch_bounds__(kLooseThreads) resolve_cells(Cell* cells, float* depths, size_t count) {
+  follow_the_last_kernel();
+  resolve_some(cells, depths, size_t{blockIdx.x} * (kLooseThreads * kCellsEach) + threadIdx.x, kLooseThreads,
+               count);
+}
+
+constexpr uint32_t kWholeMapThreads = 1024;
+
+/// Clears, draws and resolves one camera's maps in one cooperative launch, with a thread for each point. For
+/// so few points, two more launches would take longer than the work.
+template <class T, bool kDistorts>
+__global__ void __launch_bounds__(kWholeMapThreads)
+    draw_whole_map(const __grid_constant__ PointList points, const __grid_constant__ MapCameras views,
+                   Cell* cells, float* depths, uint32_t* checksums) {
+  const uint32_t thread = blockIdx.x * kWholeMapThreads + threadIdx.x, threads = gridDim.x * kWholeMapThreads;
+  const auto area = static_cast<uint32_t>(views.rect.area());
+  const RowPoint<T> point = thread < points.count ? points.get<T>(thread) : RowPoint<T>{NAN, NAN, NAN, 0};
+  for (uint32_t i = thread; i < area; i += threads) cells[i] = kEmptyCell;
+  if (checksums != nullptr) store_checksum(hash_of(point), thread, points.count, checksums);
+  const Fragment own = fragment_of<kDistorts>(point, views, 0);
+  cooperative_groups::this_grid().sync();
+  compete(own, kEmptyDepth, cells);
+  cooperative_groups::this_grid().sync();
+  for (uint32_t i = thread; i < area; i += kCellsEach * threads)
+    resolve_some(cells, depths, i, threads, area);
 }
 
 }  // namespace pixelrace
