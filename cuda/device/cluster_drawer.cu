@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "cuda/device/launch.cuh"
 #include "cuda/tuned/few_points.cuh"
 #include "cuda/tuned/seeds.cuh"
 #include "cuda/tuned/visit_groups.cuh"

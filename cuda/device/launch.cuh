@@ -6,6 +6,24 @@
 
 namespace pixelrace {
 
+/// Whether the current GPU runs a build of this kernel that waits in follow_the_last_kernel().
+template <class Kernel>
+bool can_overlap(Kernel kernel) {
+  cudaFuncAttributes compiled{};
+  check(cudaFuncGetAttributes(&compiled, kernel), "loading the kernels");
+  return compiled.ptxVersion >= 90;
+}
+
+/// Only a kernel that can_overlap may be launched as one that `overlaps`.
+template <class Kernel, class... Arguments>
+void launch(bool overlaps, cudaStream_t stream, Kernel kernel, dim3 blocks, unsigned threads,
+            const Arguments&... arguments) {
+  cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization};
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{blocks, threads, 0, stream, &overlap, overlaps ? 1U : 0U};
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+}
+
 /// A GPU that drives a display is reset if one launch takes a few seconds. This many memory operations take
 /// a slow card a tenth of a second.
 constexpr size_t kCostOfALaunch = size_t{1} << 28;

@@ -10,11 +10,13 @@ namespace pixelrace {
 
 constexpr uint32_t kLargestDenseArea = 512;
 
-/// On more pixels, too few quarters are hidden to repay their tests. Wide points cost more to read, so for
-/// them the tests pay for longer.
+/// They cost more to read, so more effort to skip them pays.
+__device__ __forceinline__ bool has_wide_points(const Group& group) { return group.bytes >= 6; }
+
+/// On more pixels, too few quarters are hidden to repay their tests.
 __device__ __forceinline__ bool is_dense(const Group& group, const Footprint& seen) {
   return QuarterBounds::suits(seen) &&
-         seen.pixels.area() <= (group.bytes >= 6 ? kLargestDenseArea : kLargestDenseArea / 4);
+         seen.pixels.area() <= (has_wide_points(group) ? kLargestDenseArea : kLargestDenseArea / 4);
 }
 
 /// A slot of a patch holds a key: a depth less the group's base, above a point's place in the group.

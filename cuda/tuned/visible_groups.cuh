@@ -74,6 +74,17 @@ struct VisibleGroups {
   }
 };
 
+__device__ __forceinline__ uint32_t bin_of(const Group& group, uint32_t coding, const Footprint& seen,
+                                           bool dense) {
+  const uint32_t first = (dense ? kSparseBins : 0) + coding % kCodingBins * kDepthBins;
+  // Fine bins that repeat sixteen times an octave put the front of a tree before its back. They also part
+  // neighbours, which only wide points repay.
+  if (dense && has_wide_points(group)) return first + (bits_of(seen.nearest) >> 15) % 16;
+  const int octave_eighths =
+      static_cast<int>(bits_of(seen.nearest) >> 20) - static_cast<int>(bits_of(0x1p-12F) >> 20);
+  return first + clamped(octave_eighths, 0, static_cast<int>(kDepthBins) - 1);
+}
+
 /// A block of the culling kernels takes this many groups of one tile.
 constexpr uint32_t kCullingBlock = 256;
 
@@ -99,12 +110,8 @@ __global__ void __launch_bounds__(kCullingBlock)
     const Projection& projection = tiles.site_of(tile);
     const Footprint seen = footprint(projection, group.box, Slack(projection, group));
     if (!seen.pixels.empty()) {
-      const int octave_eighths =
-          static_cast<int>(bits_of(seen.nearest) >> 20) - static_cast<int>(bits_of(0x1p-12F) >> 20);
       const uint32_t coding = coding_of(group, projection.anchor);
-      uint32_t bin =
-          coding % kCodingBins * kDepthBins + clamped(octave_eighths, 0, static_cast<int>(kDepthBins) - 1);
-      if (cells != nullptr && is_dense(group, seen)) bin += kSparseBins;
+      const uint32_t bin = bin_of(group, coding, seen, cells != nullptr && is_dense(group, seen));
       const uint32_t flags = (seen.pixels.area() <= kLargestSeededArea ? Listed::kSeeded : 0) |
                              (is_well_in_view(projection, group, seen) ? Listed::kWellInView : 0);
       ticket = {Listed::of(number, place, coding, flags), atomicAdd(&seats[bin], 1) * kBins + bin};

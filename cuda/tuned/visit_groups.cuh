@@ -77,9 +77,14 @@ __device__ __forceinline__ void draw_dense_groups(const DeviceTiles& tiles, Visi
   // The list is dealt out to the counters in runs, so that a claim holds neighbours.
   constexpr uint32_t kRun = Drawer::kMostGroups;
   const int each = listed / kWarpsPerBlock;
-  const bool are_few = each < 4 * gridDim.x;
-  const uint32_t opening = are_few ? 1 : 2;
-  for (uint32_t wanted = opening, first = blockIdx.x * opening;;) {
+  // A power of two leaves no lane without a group.
+  const auto claim_size = [](float most) -> uint32_t {
+    const float size = clamped<float>(most, 1, Drawer::kMostGroups);
+    return __shfl_sync(kAllLanes, floor_to_int(float_of(bits_of(size) & 0xFFU << 23)), 0);
+  };
+  // Preparing a batch costs the same for any size, so a longer list takes larger claims at its two ends.
+  const uint32_t least = claim_size(fminf(sqrtf(1.7F * each * reciprocal(gridDim.x)), 8));
+  for (uint32_t wanted = least, first = blockIdx.x * least;;) {
     const uint32_t own = first + lane, index = (own / kRun * kWarpsPerBlock + warp) * kRun + own % kRun;
     const bool has_entry = lane < wanted && index < listed;
     const uint32_t count = __popc(__ballot_sync(kAllLanes, has_entry));
@@ -88,13 +93,10 @@ __device__ __forceinline__ void draw_dense_groups(const DeviceTiles& tiles, Visi
 
     // The next claim is what should make one batch. Near the end it is less, so that all warps end together.
     const int unclaimed = each - static_cast<int>(first + gridDim.x * wanted);
-    const float fair = fmaxf(unclaimed * reciprocal(2 * gridDim.x) + 0.5F, are_few ? 1 : 4);
-    const float size =
-        clamped<float>(fminf(fair, Drawer::kSlots * count * reciprocal(slots)), 1, Drawer::kMostGroups);
-    // A power of two leaves no lane without a group.
-    wanted = __shfl_sync(kAllLanes, floor_to_int(float_of(bits_of(size) & 0xFFU << 23)), 0);
+    const float fair = fmaxf(unclaimed * reciprocal(2 * gridDim.x) + 0.5F, least);
+    wanted = claim_size(fminf(fair, Drawer::kSlots * count * reciprocal(slots)));
     if (lane == 0) first = atomicAdd(&visible.counters->claims[warp].dense, wanted);
-    first = gridDim.x * opening + __shfl_sync(kAllLanes, first, 0);
+    first = gridDim.x * least + __shfl_sync(kAllLanes, first, 0);
   }
   drawer.finish();
 }

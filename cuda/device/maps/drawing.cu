@@ -1,3 +1,4 @@
+#include "cuda/device/launch.cuh"
 #include "cuda/device/maps/cuda_mapper.hpp"
 #include "cuda/tuned/maps/sifting.cuh"
 

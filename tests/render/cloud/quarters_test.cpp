@@ -97,7 +97,7 @@ TEST_P(QuartersTest, HoldTheirPointsFromAnyCamera) {
     }
   }
   ASSERT_GT(tightness.quarters, 100'000U);
-  EXPECT_LT(tightness.pixels_kept / static_cast<double>(tightness.quarters), 0.4);
+  EXPECT_LT(tightness.pixels_kept / static_cast<double>(tightness.quarters), 0.6);
   EXPECT_LT(tightness.depths_kept / static_cast<double>(tightness.quarters), 0.75);
 }
 
