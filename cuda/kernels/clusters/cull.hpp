@@ -83,55 +83,46 @@ struct ImageSpan {
   Float3 slopes;
 };
 
-/// A box in camera space. Its spans hold only if it is in front of the camera.
-class ProjectedBox {
- public:
-  PR_HD ProjectedBox(const Projection& projection, const Box& box, const Slack& slack)
-      : projection_(projection), slack_(slack), centre_(box.centre - projection.anchor), half_(box.half) {
-    const Row& z = projection.to_depth;
-    const float depth = z(centre_), depth_radius = spread(z.x, z.y, z.z, half_) + slack.depth;
-    nearest = depth - depth_radius;
-    farthest = depth + depth_radius;
-    shrink = projection.orthographic ? 1.0F : reciprocal(depth);
-    most_shrink_ = projection.orthographic ? 1.0F : reciprocal(nearest);
-  }
-
-  PR_HD bool is_in_front() const {
-    return (static_cast<int>(nearest >= kNearestDepth) & static_cast<int>(farthest <= kFarthestDepth)) != 0;
-  }
-  PR_HD ImageSpan columns() const { return span(projection_.to_x, slack_.x, projection_.centre_x); }
-  PR_HD ImageSpan rows() const { return span(projection_.to_y, slack_.y, projection_.centre_y); }
-
+/// A box in camera space.
+struct ProjectedBox {
   float nearest, farthest;
   /// What perspective multiplies by at its centre.
   float shrink;
-
- private:
-  PR_HD ImageSpan span(const Row& row, float row_slack, float principal) const {
-    const Row& z = projection_.to_depth;
-    const float s = row(centre_) * shrink;
-    const float k = projection_.orthographic ? 0.0F : -s;
-    const Float3 slopes{std::fma(k, z.x, row.x), std::fma(k, z.y, row.y), std::fma(k, z.z, row.z)};
-    const float numerator =
-        spread(slopes.x, slopes.y, slopes.z, half_) + std::fma(std::fabs(k), slack_.depth, row_slack);
-    const float tight = numerator * most_shrink_;
-    const float radius = std::fma(tight + std::fabs(s) + std::fabs(principal), 0x1p-19F, tight);
-    return {(s + principal) - radius, (s + principal) + radius, slopes};
-  }
-
-  const Projection& projection_;
-  Slack slack_;
-  Float3 centre_, half_;
-  float most_shrink_;
+  /// These hold only if it is in front of the camera.
+  ImageSpan columns, rows;
 };
+
+PR_HD ProjectedBox project_box(const Projection& projection, const Box& box, const Slack& slack) {
+  const Row& z = projection.to_depth;
+  const Float3 centre = box.centre - projection.anchor;
+  const float depth = z(centre);
+  const float depth_radius = spread(z.x, z.y, z.z, box.half) + slack.depth;
+  const float nearest = depth - depth_radius;
+  const float shrink = projection.orthographic ? 1.0F : reciprocal(depth);
+  const float most_shrink = projection.orthographic ? 1.0F : reciprocal(nearest);
+  const auto span = [&](const Row& row, float row_slack, float principal) {
+    const float s = row(centre) * shrink;
+    const float k = projection.orthographic ? 0.0F : -s;
+    const float along_x = std::fma(k, z.x, row.x), along_y = std::fma(k, z.y, row.y),
+                along_z = std::fma(k, z.z, row.z);
+    const float numerator =
+        spread(along_x, along_y, along_z, box.half) + std::fma(std::fabs(k), slack.depth, row_slack);
+    const float tight = numerator * most_shrink;
+    const float radius = std::fma(tight + std::fabs(s) + std::fabs(principal), 0x1p-19F, tight);
+    return ImageSpan{(s + principal) - radius, (s + principal) + radius, {along_x, along_y, along_z}};
+  };
+  return {nearest, depth + depth_radius, shrink, span(projection.to_x, slack.x, projection.centre_x),
+          span(projection.to_y, slack.y, projection.centre_y)};
+}
 
 /// `kIsInView` leaves out the tests, for a leaf of a group that is_well_in_view.
 template <bool kIsInView = false>
 PR_HD Footprint footprint(const Projection& projection, const Box& box, const Slack& slack) {
-  const ProjectedBox seen(projection, box, slack);
+  const ProjectedBox seen = project_box(projection, box, slack);
   const float nearest = seen.nearest, farthest = seen.farthest;
   // A box that reaches behind the camera can land anywhere.
-  const bool in_front = seen.is_in_front();
+  const bool in_front =
+      (static_cast<int>(nearest >= kNearestDepth) & static_cast<int>(farthest <= kFarthestDepth)) != 0;
   int whole = 1;
   const auto clip = [&](const ImageSpan& span, int low, int high, int& first, int& end) {
     if (kIsInView) {
@@ -149,8 +140,8 @@ PR_HD Footprint footprint(const Projection& projection, const Box& box, const Sl
   };
   const PixelRect& rect = projection.rect;
   PixelRect pixels{};
-  clip(seen.columns(), rect.left, rect.right, pixels.left, pixels.right);
-  clip(seen.rows(), rect.top, rect.bottom, pixels.top, pixels.bottom);
+  clip(seen.columns, rect.left, rect.right, pixels.left, pixels.right);
+  clip(seen.rows, rect.top, rect.bottom, pixels.top, pixels.bottom);
   if (kIsInView) return {pixels, nearest, farthest, 1};
   pixels.right = farthest < kNearestDepth ? pixels.left : pixels.right;
   return {pixels, greater(nearest, kNearestDepth), farthest, whole};

@@ -69,7 +69,7 @@ class alignas(16) QuarterBounds {
   QuarterBounds() = default;
   /// `pixels` are those of the group's footprint, which must suit.
   PR_HD QuarterBounds(const Projection& projection, const Group& group, const PixelRect& pixels) {
-    const ProjectedBox seen(projection, group.box, Slack(projection, group));
+    const ProjectedBox seen = project_box(projection, group.box, Slack(projection, group));
     const auto rises = [&](float x, float y, float z, float scale) {
       return Float3{x * group.box.half.x * scale, y * group.box.half.y * scale, z * group.box.half.z * scale};
     };
@@ -82,8 +82,8 @@ class alignas(16) QuarterBounds {
                 gap(span.from - static_cast<float>(first))};
       after = {before.weights.mirrored(), gap(static_cast<float>(end) - span.to)};
     };
-    set(seen.columns(), pixels.left, pixels.right, left_, right_);
-    set(seen.rows(), pixels.top, pixels.bottom, top_, bottom_);
+    set(seen.columns, pixels.left, pixels.right, left_, right_);
+    set(seen.rows, pixels.top, pixels.bottom, top_, bottom_);
 
     // Floats lie furthest apart at the far end, so the bits of a depth rise by at least so much a unit.
     const float bits_per_unit =

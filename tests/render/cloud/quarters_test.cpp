@@ -2,6 +2,7 @@
 #include "cuda/kernels/clusters/quarters.hpp"
 
 #include "cuda/device/gpu.hpp"
+#include "render/cloud/spatial_order.hpp"
 #include "tests/render/random_scenes.hpp"
 
 namespace pixelrace {
