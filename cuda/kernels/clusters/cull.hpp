@@ -13,15 +13,13 @@
 //    keeps its error relative, even where the terms cancel.
 // 3. What is left is relative: a dozen roundings in the radius, and two in each of the point's and the
 //    centre's u. Widening by 32e (radius + |s| + |principal point|) covers them.
-//
 // 4. A quarter's box keeps some way inside each face of its group's. Its bounds are the group's, each moved
-// in
-//    by a weighted sum of three such insets (quarters.hpp). Let N be the numerator's linear part at a point,
-//    L = |row_x - s row_z| . half its limit, and Z0 the centre's depth. 1/Z is convex, so it is no further
-//    from 1/Z0 than at the least Z, and N/Z >= -L/(least Z) + (N + L)/Z0. The first term is in the group's
-//    bound already, and N + L is at least the sum of the insets times the slopes. Likewise for the upper
-//    bound, and for depth, which is linear. The weights are lowered by 256e and rounded down, which covers
-//    their own roundings and those of the insets. The sums are of integers, and exact.
+//    in by a weighted sum of three such insets (quarters.hpp). Let N be the numerator's linear part at a
+//    point, L = |row_x - s row_z| . half its limit, and Z0 the centre's depth. 1/Z is convex, so it is no
+//    further from 1/Z0 than at the least Z, and N/Z >= -L/(least Z) + (N + L)/Z0. The first term is in the
+//    group's bound already, and N + L is at least the sum of the insets times the slopes. Likewise for the
+//    upper bound, and for depth, which is linear. The weights are lowered by 256e and rounded down, which
+//    covers their own roundings and those of the insets. The sums are of integers, and exact.
 //
 // Each comparison is written so that an overflow or a NaN keeps the cluster.
 #pragma once
