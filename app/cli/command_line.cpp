@@ -142,8 +142,7 @@ class Parser {
     FrameSources& frames = options_.frames;
     app_.add_option("--calibration", frames.calibration,
                     "The lens and the pose, from KITTI's files, a COLMAP model or Open3D's JSON. A folder of "
-                    "files is "
-                    "paired with the frames by name.")
+                    "files is paired with the frames by name.")
         ->type_name("FILE|FOLDER");
     app_.add_option("--camera", frames.camera,
                     "Which of KITTI's cameras (2), or which of COLMAP's images (all).")

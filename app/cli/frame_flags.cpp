@@ -57,14 +57,14 @@ SequencePtr frames_of_poses(const SceneOptions& options, const Invocation& invoc
   const std::string& file = options.poses.value();
   refuse_beside("--poses", {"frames", "extrinsic", "eye", "view", "scale", "photo"}, options,
                 invocation.request);
+  const std::vector<CameraPose> poses = read_trajectory(file);
+  if (poses.size() > kMostFrames)
+    throw Error(fmt::format("{}: expected at most {} poses, found {}", file, kMostFrames, poses.size()));
   Sequence sequence;
-  for (const CameraPose& pose : read_trajectory(file)) {
+  for (const CameraPose& pose : poses) {
     check_pose(pose, file);
     sequence.frames.push_back({.calibration = file, .camera = pose});
   }
-  if (sequence.frames.size() > kMostFrames)
-    throw Error(
-        fmt::format("{}: expected at most {} poses, found {}", file, kMostFrames, sequence.frames.size()));
   return with_lens_flags(std::move(sequence), options.flags);
 }
 

@@ -11,9 +11,8 @@ namespace pixelrace {
 namespace {
 
 fs::path calibration_of(const Scene& scene) {
-  return scene.sequence != nullptr && !scene.sequence->frames.empty()
-             ? scene.sequence->frames[scene.frame].calibration
-             : "";
+  const SequenceFrame* frame = frame_of(scene);
+  return frame != nullptr ? frame->calibration : "";
 }
 
 Intrinsics lens_to_save(const Scene& scene, const Model& model, Size size) {
@@ -32,7 +31,7 @@ Intrinsics lens_to_save(const Scene& scene, const Model& model, Size size) {
 bool has_kitti_calibration(const Scene& scene) {
   const fs::path file = calibration_of(scene);
   if (file.empty() || lower_extension(file) == ".json" || colmap_model_of(file)) return false;
-  const std::optional<CameraPose>& read = scene.sequence->frames[scene.frame].camera;
+  const std::optional<CameraPose>& read = frame_of(scene)->camera;
   return read && read->lens && read->lens->numbers() == scene.camera.intrinsics.values &&
          !scene.camera.has_distortion();
 }
@@ -43,7 +42,7 @@ fs::path save_calibration(const Scene& scene, const Model& model, Size size, con
     throw UsageError("A .txt holds only KITTI's own lens, with no distortion. End the name in .json.");
   // The nudge would be applied twice if the file that it starts from changed.
   std::vector<fs::path> inputs{calibration_of(scene)};
-  if (is_kitti) inputs.push_back(inputs[0].parent_path() / "calib_velo_to_cam.txt");
+  if (is_kitti) inputs.push_back(inputs[0].parent_path() / kKittiRawLidar);
   OutputCheck(inputs, to.if_taken).add({to.path, {"a calibration"}});
   const std::array<double, 16> extrinsic = nudged_extrinsic(scene.camera);
   return write_text(to, is_kitti

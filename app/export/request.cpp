@@ -78,12 +78,13 @@ void check_request(const ExportRequest& request, const Scene& scene, Size size, 
   if (request.sequence != nullptr) {
     if (!scene.is_cloud()) throw UsageError("--poses needs a cloud, and so does a sequence");
     Scene posed = scene;
+    std::set<std::string> files;  // Frames often share one calibration.
     for (const SequenceFrame& frame : request.sequence->frames) {
       if (frame.camera) pose_camera(*frame.camera, posed.camera);
       check_picture_size(posed, natural_size(posed, nullptr));
-      inputs.insert(inputs.end(), {frame.cloud, frame.photo, frame.calibration});
+      files.insert({frame.cloud, frame.photo, frame.calibration});
     }
-    std::erase(inputs, fs::path());
+    inputs.insert(inputs.end(), files.begin(), files.end());
   }
   if (!request.index.empty()) {
     if (!scene.is_cloud()) throw UsageError("--index-out needs a cloud");

@@ -53,8 +53,7 @@ Document open_inputs(const std::vector<std::string>& inputs, bool rgbd, Progress
     if (!text && ending == ".png" && !rgbd) {
       throw Error(input +
                   ": this picture carries no Pixelrace scene. A photograph goes with --photo. As the colour "
-                  "image of an RGB-D pair it needs "
-                  "--depth and --intrinsics");
+                  "image of an RGB-D pair it needs --depth and --intrinsics");
     }
     if (!text) {
       document.clouds.push_back(input);

@@ -83,8 +83,7 @@ void check_photo(const CameraSettings& settings, const Image* photo) {
   if (size.given || (least < 0.7 && most > 0.3)) return;
   throw UsageError(
       fmt::format("the lens's principal point, {:g},{:g}, is far from the middle of this {}x{} photograph, "
-                  "which may have "
-                  "been scaled. Give the size that was calibrated as --intrinsics-size",
+                  "which may have been scaled. Give the size that was calibrated as --intrinsics-size",
                   cx, cy, photo->width, photo->height));
 }
 

@@ -7,16 +7,10 @@
 #include "app/io/files/strings.hpp"
 #include "app/io/images/png.hpp"
 #include "cuda/base/random.hpp"
+#include "tests/app/pack.hpp"
 
 namespace pixelrace {
 namespace {
-
-template <class... Values>
-std::string bytes_of_all(Values... values) {
-  std::string bytes;
-  (bytes.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
-  return bytes;
-}
 
 /// `rows` is the text of a 3x3 or a 3x4 matrix.
 glm::dvec3 times(const char* rows, const glm::dvec3& p) {
@@ -62,7 +56,7 @@ void WithRecordings::write_recording(int frames) {
     fs::create_directories(fs::path("kitti") / folder);
   for (int frame = 0; frame < frames; ++frame) {
     std::string bytes;
-    for (const glm::vec3 p : sweep(frame)) bytes += bytes_of_all(p.x, p.y, p.z, std::fabs(p.z) / 2);
+    for (const glm::vec3 p : sweep(frame)) bytes += pack(p.x, p.y, p.z, std::fabs(p.z) / 2);
     write(fmt::format("kitti/velodyne/{:06}.bin", frame), bytes);
     write(fmt::format("kitti/calib/{:06}.txt", frame), object_calibration());
     write_png(fmt::format("kitti/image_2/{:06}.png", frame), photograph(frame));
@@ -96,18 +90,18 @@ void WithRecordings::write_colmap(const std::string& folder, bool is_binary, int
           "1 0 0 2 255 0 0 0.5 7 0\n4 1 0.5 4 0 255 0 0.25\n5 0 0 8 0 0 255 1 7 1 9 0\n");
     return;
   }
-  std::string camera = bytes_of_all(uint64_t{1}, 3, lens, uint64_t{32}, uint64_t{24});
-  for (const double parameter : parameters) camera += bytes_of_all(parameter);
+  std::string camera = pack(uint64_t{1}, 3, lens, uint64_t{32}, uint64_t{24});
+  for (const double parameter : parameters) camera += pack(parameter);
   write(folder + "/cameras.bin", camera);
-  write(folder + "/images.bin", bytes_of_all(uint64_t{2}, 7, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 3) + "b.png" +
-                                    bytes_of_all('\0', uint64_t{1}, 16.5, 12.5, int64_t{1}) +
-                                    bytes_of_all(9, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 2.0, 3) + "a.png" +
-                                    bytes_of_all('\0', uint64_t{0}));
+  write(folder + "/images.bin", pack(uint64_t{2}, 7, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 3) + "b.png" +
+                                    pack('\0', uint64_t{1}, 16.5, 12.5, int64_t{1}) +
+                                    pack(9, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 2.0, 3) + "a.png" +
+                                    pack('\0', uint64_t{0}));
   constexpr uint8_t kOn = 255, kOff = 0;
   write(folder + "/points3D.bin",
-        bytes_of_all(uint64_t{3}, uint64_t{1}, 0.0, 0.0, 2.0, kOn, kOff, kOff, 0.5, uint64_t{1}, 7, 0) +
-            bytes_of_all(uint64_t{4}, 1.0, 0.5, 4.0, kOff, kOn, kOff, 0.25, uint64_t{0}) +
-            bytes_of_all(uint64_t{5}, 0.0, 0.0, 8.0, kOff, kOff, kOn, 1.0, uint64_t{2}, 7, 1, 9, 0));
+        pack(uint64_t{3}, uint64_t{1}, 0.0, 0.0, 2.0, kOn, kOff, kOff, 0.5, uint64_t{1}, 7, 0) +
+            pack(uint64_t{4}, 1.0, 0.5, 4.0, kOff, kOn, kOff, 0.25, uint64_t{0}) +
+            pack(uint64_t{5}, 0.0, 0.0, 8.0, kOff, kOff, kOn, 1.0, uint64_t{2}, 7, 1, 9, 0));
 }
 
 DepthImage WithRecordings::read_depth(const std::string& npy, Size size) {

@@ -71,8 +71,7 @@ Calibration from_bare_numbers(const InputFile& file, const std::vector<double>& 
   if (n.size() == 9) return calibration_of(lens_of_matrix(file, n, 0, 0));
   if (n.size() != 12 && n.size() != 16)
     file.fail("expected a camera matrix of 3x3, 3x4 or 4x4, or FX FY CX CY; found {} numbers", n.size());
-  Calibration calibration =
-      calibration_of(lens_of_matrix(file, {n[0], n[1], n[2], n[4], n[5], n[6], n[8], n[9], n[10]}, 0, 0));
+  Calibration calibration = calibration_of(lens_of_matrix(file, camera_matrix_in(n), 0, 0));
   if (n[3] != 0 || n[7] != 0 || n[11] != 0) {
     calibration.beyond_a_pinhole.emplace_back("a stereo baseline in its fourth column");
     calibration.whole_lens.reset();
@@ -153,9 +152,8 @@ Calibration from_ros(const InputFile& file, const std::string& text) {
     const std::vector<double> p = ros_matrix(file, root, {"projection_matrix", "P", "p"});
     if (!is_zero(p) && p.size() != 12)
       file.fail("expected 12 numbers in the projection matrix, found {}", p.size());
-    const std::vector<double> k = is_zero(p)
-                                      ? ros_matrix(file, root, {"camera_matrix", "K", "k"})
-                                      : std::vector{p[0], p[1], p[2], p[4], p[5], p[6], p[8], p[9], p[10]};
+    const std::vector<double> k =
+        is_zero(p) ? ros_matrix(file, root, {"camera_matrix", "K", "k"}) : camera_matrix_in(p);
     if (!k.empty()) {
       Calibration calibration = calibration_of(
           lens_of_matrix(file, k, side("image_width", "width"), side("image_height", "height")));
@@ -198,6 +196,10 @@ std::string read_plain_text(const InputFile& file, size_t most_bytes) {
 }
 
 /// Open3D lists the matrix by columns and ROS by rows. The zeros show which it is.
+std::vector<double> camera_matrix_in(const std::vector<double>& p) {
+  return {p[0], p[1], p[2], p[4], p[5], p[6], p[8], p[9], p[10]};
+}
+
 Intrinsics lens_of_matrix(const InputFile& file, const std::vector<double>& k, double width, double height) {
   if (k.size() != 9) file.fail("expected 9 numbers in the camera matrix, found {}", k.size());
   const bool by_rows = k[6] == 0 && k[7] == 0;

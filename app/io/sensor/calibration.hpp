@@ -24,6 +24,8 @@ std::array<double, 16> extrinsic_of(const glm::dmat3& rotation, const glm::dvec3
 /// The whole of a text file about cameras, with plain line ends. Fails for UTF-16.
 std::string read_plain_text(const InputFile& file, size_t most_bytes = kMaxTextBytes);
 
+/// The left 3x3 of a projection matrix, which has rows of 4.
+std::vector<double> camera_matrix_in(const std::vector<double>& p);
 /// `k` is a camera matrix by rows or by columns. A size of 0 is unknown.
 Intrinsics lens_of_matrix(const InputFile& file, const std::vector<double>& k, double width, double height);
 

@@ -9,8 +9,6 @@
 namespace pixelrace {
 namespace {
 
-constexpr const char *kRawCameras = "calib_cam_to_cam.txt", *kRawLidar = "calib_velo_to_cam.txt";
-
 /// A name, and the numbers that follow it on any number of lines.
 struct KittiEntry {
   std::string name;
@@ -52,10 +50,10 @@ class KittiCalibration {
   KittiCalibration(const fs::path& path, int camera)
       : file_(path), camera_(camera), text_(read_plain_text(file_)), entries_(entries_in(text_)) {
     if (lower_case(path.filename().string()).find("imu") != std::string::npos && find({"R"}) != nullptr)
-      file_.fail("expected a camera's calibration, found the IMU's; give {}", kRawCameras);
+      file_.fail("expected a camera's calibration, found the IMU's; give {}", kKittiRawCameras);
     const bool has_cameras = find({"R_rect_00"}) != nullptr, has_lidar = find({"R"}) != nullptr;
     if (has_cameras == has_lidar || lidar_matrix() != nullptr) return;
-    const fs::path other = path.parent_path() / (has_cameras ? kRawLidar : kRawCameras);
+    const fs::path other = path.parent_path() / (has_cameras ? kKittiRawLidar : kKittiRawCameras);
     if (!fs::exists(other))
       file_.fail("a raw recording's calibration is in two files, and {} is missing", other.string());
     text_ += "\n" + read_plain_text(InputFile(other));
@@ -121,7 +119,7 @@ class KittiCalibration {
     const std::string key = fmt::format("S_rect_{:02}", camera_);
     const std::vector<double> size =
         find({key}) != nullptr ? require({key}, 2).numbers : std::vector<double>(2);
-    return lens_of_matrix(file_, {p[0], p[1], p[2], p[4], p[5], p[6], p[8], p[9], p[10]}, size[0], size[1]);
+    return lens_of_matrix(file_, camera_matrix_in(p), size[0], size[1]);
   }
 
   const KittiEntry* lidar_matrix() const { return find(kLidarNames); }
@@ -157,6 +155,11 @@ class KittiCalibration {
 
 }  // namespace
 
+fs::path kitti_data_folder(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::is_directory(folder / "data", ignored) ? folder / "data" : folder;
+}
+
 std::optional<int> kitti_camera_named(std::string_view name) {
   const std::string lower = lower_case(name);
   for (const std::string_view prefix : {"", "p", "p_rect_", "cam", "image_"}) {
@@ -167,7 +170,7 @@ std::optional<int> kitti_camera_named(std::string_view name) {
 }
 
 std::optional<fs::path> kitti_calibration_in(const fs::path& folder) {
-  for (const char* name : {kRawCameras, "calib.txt"}) {
+  for (const char* name : {kKittiRawCameras, "calib.txt"}) {
     if (std::error_code ignored; fs::is_regular_file(folder / name, ignored)) return folder / name;
   }
   return std::nullopt;

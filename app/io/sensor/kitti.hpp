@@ -6,6 +6,11 @@
 namespace pixelrace {
 
 constexpr int kKittiColourCamera = 2;
+/// The two files of a raw recording's calibration.
+constexpr const char *kKittiRawCameras = "calib_cam_to_cam.txt", *kKittiRawLidar = "calib_velo_to_cam.txt";
+
+/// Gives the folder itself, unless it keeps its files one further down, as a raw recording does.
+fs::path kitti_data_folder(const fs::path& folder);
 
 /// The number in a name such as "2", "P2", "cam2" or "image_02".
 std::optional<int> kitti_camera_named(std::string_view name);

@@ -36,9 +36,7 @@ class FilesByName {
   FilesByName(const fs::path& folder, const char* kind, bool (*is_of_kind)(const fs::path&))
       : folder_(folder), kind_(kind) {
     std::error_code error;
-    // A raw recording keeps its files one folder further down.
-    for (const fs::path& file :
-         fs::directory_iterator(is_folder(folder / "data") ? folder / "data" : folder, error)) {
+    for (const fs::path& file : fs::directory_iterator(kitti_data_folder(folder), error)) {
       if (is_of_kind(file) && !file.filename().string().starts_with('.'))
         files_[pairing_key(file)].push_back(file);
     }
@@ -83,8 +81,7 @@ CameraPose read_camera(const std::string& path, const FrameSources& sources) {
   if (is_kitti_calibration(text)) return read_kitti_camera(path, kitti_camera_of(sources));
   file.fail(
       "expected KITTI's calibration, a COLMAP model with its cameras and images, or Open3D's camera "
-      "parameters; found {}. "
-      "A lens alone goes with --intrinsics",
+      "parameters; found {}. A lens alone goes with --intrinsics",
       excerpt(text));
 }
 

@@ -17,6 +17,16 @@ bool has_typed_distortion(const Scene& scene) {
 
 }  // namespace
 
+const SequenceFrame* frame_of(const Scene& scene) {
+  if (scene.sequence == nullptr || scene.sequence->frames.empty()) return nullptr;
+  return &scene.sequence->frames.at(scene.frame);
+}
+
+size_t frame_count_of(const Scene& scene) {
+  const size_t count = scene.is_cloud() && scene.sequence != nullptr ? scene.sequence->frames.size() : 0;
+  return count > 1 ? count : 0;
+}
+
 void check_pose(const CameraPose& pose, const std::string& file) try {
   CameraSettings camera;
   pose_camera(pose, camera);

@@ -44,6 +44,11 @@ struct Sequence {
 
 using SequencePtr = std::shared_ptr<const Sequence>;
 
+/// Gives null if the scene has no sequence, or one without frames.
+const SequenceFrame* frame_of(const Scene& scene);
+/// Gives 0 unless the scene is a cloud, and one of several frames.
+size_t frame_count_of(const Scene& scene);
+
 /// Never kAuto.
 Grouping settled_grouping(const FrameSources& sources, const Progress& progress);
 

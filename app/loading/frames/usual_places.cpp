@@ -28,7 +28,7 @@ FrameSources with_usual_calibration(FrameSources sources) {
   if (sources.grouping == Grouping::kSequence) {
     sources.calibration = found_above(sources.clouds[0], 1, {"calib", "calib.txt"});
     if (sources.calibration.empty())
-      sources.calibration = found_above(sources.clouds[0], 3, {"calib_cam_to_cam.txt"});
+      sources.calibration = found_above(sources.clouds[0], 3, {kKittiRawCameras});
   }
   return sources;
 }
@@ -50,8 +50,7 @@ fs::path sample_of(const fs::path& path) {
   std::error_code ignored;
   if (!fs::is_directory(path, ignored)) return path;
   fs::path first;
-  for (const fs::path& file :
-       fs::directory_iterator(fs::is_directory(path / "data", ignored) ? path / "data" : path, ignored)) {
+  for (const fs::path& file : fs::directory_iterator(kitti_data_folder(path), ignored)) {
     if (file.filename().string().starts_with('.')) continue;
     if (first.empty()) first = file;
     if (file.extension() != first.extension()) return {};
@@ -84,7 +83,7 @@ void take_camera_files(std::vector<std::string>& inputs, FrameSources& sources) 
     // A raw recording's two files are one calibration.
     if (!slot->empty() && !(file.filename().string().starts_with("calib_") && slot == &sources.calibration))
       throw UsageError(input + ": expected one photograph and one calibration, or a folder of each");
-    if (slot->empty() || file.filename() == "calib_cam_to_cam.txt") *slot = input;
+    if (slot->empty() || file.filename() == kKittiRawCameras) *slot = input;
     return true;
   });
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -42,15 +43,10 @@ class Calibration:
         size = self.size if size is None else size
         if size is None:
             raise ValueError("this calibration names no image size; give size=(W, H)")
-        K, pose = self._fitted_to(size), self.world_to_camera
-        if isinstance(points, Cloud):
-            return points.project(
-                K, pose, size=size, point_size=point_size, distortion=self.distortion, fisheye=self.fisheye
-            )
-        return project(
-            points,
-            K,
-            pose,
+        draw = points.project if isinstance(points, Cloud) else partial(project, points)
+        return draw(
+            self._fitted_to(size),
+            self.world_to_camera,
             size=size,
             point_size=point_size,
             distortion=self.distortion,

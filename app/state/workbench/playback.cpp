@@ -10,11 +10,6 @@ constexpr std::chrono::milliseconds kFramePeriod(100);
 
 }  // namespace
 
-size_t Workbench::frame_count() const {
-  const size_t count = scene.is_cloud() && scene.sequence != nullptr ? scene.sequence->frames.size() : 0;
-  return count > 1 ? count : 0;
-}
-
 void Workbench::go_to_frame(size_t index) {
   if (index < frame_count()) wanted_frame_ = index;
 }
@@ -23,6 +18,12 @@ void Workbench::play_or_pause() {
   if (std::exchange(next_frame_at_, {}) || frame_count() == 0) return;
   if (wanted_frame() + 1 == frame_count()) go_to_frame(0);
   next_frame_at_ = Clock::now();
+}
+
+void Workbench::stop_frames() {
+  frame_job_.cancel();
+  wanted_frame_.reset();
+  next_frame_at_.reset();
 }
 
 void Workbench::finish_frame() {
@@ -37,20 +38,14 @@ void Workbench::finish_frame() {
     }
   } catch (const std::exception& error) {
     notices.fail(error);
-    wanted_frame_.reset();
-    next_frame_at_.reset();
+    stop_frames();
   }
 }
 
 void Workbench::update_frames() {
   if (scene.is_cloud() && scene.camera.is_calibrated() && !scene.is_orthographic())
     calibrated_camera_ = scene.camera;
-  if (frame_count() == 0 || pending_scene_) {
-    frame_job_.cancel();
-    wanted_frame_.reset();
-    next_frame_at_.reset();
-    return;
-  }
+  if (frame_count() == 0 || pending_scene_) return stop_frames();
   if (fallback_) return;  // The first frame is still on its way.
   finish_frame();
   if (frame_job_.is_running()) return;
@@ -120,15 +115,15 @@ void Workbench::show_changed_frames(const SequencePtr& sequence) {
 
 bool Workbench::has_left_camera() const {
   if (!scene.is_cloud() || (scene.camera.is_calibrated() && !scene.is_orthographic())) return false;
-  return calibrated_camera_ ||
-         (scene.sequence != nullptr && !scene.sequence->frames.empty() && scene.sequence->frames[0].camera);
+  const SequenceFrame* frame = frame_of(scene);
+  return calibrated_camera_ || (frame != nullptr && frame->camera);
 }
 
 void Workbench::return_to_camera() {
   CameraSettings& camera = scene.camera;
   camera = calibrated_camera_.value_or(CameraSettings{.up_axis = camera.up_axis, .nudge = camera.nudge});
   if (scene.profile.line.given) scene.profile.is_on = false;
-  if (scene.sequence == nullptr || scene.sequence->frames.empty()) return;
+  if (frame_of(scene) == nullptr) return;
   const SequencePtr sequence = scene.sequence;
   calibrated_camera_ ? take_frame(sequence, scene.frame, scene)
                      : enter_sequence(sequence, scene.frame, scene);

@@ -77,9 +77,7 @@ void Workbench::switch_now(const Scene& next) {
   // Freezing is not a step in the history, so undo leaves it alone.
   const bool stays_frozen = is_undo_or_redo && frozen && !scene.lab.run.given;
   if (next.source.inputs != scene.source.inputs) calibrated_camera_.reset();
-  wanted_frame_.reset();
-  next_frame_at_.reset();
-  frame_job_.cancel();
+  stop_frames();
   scene = next;
   frozen = scene.is_cloud() && (stays_frozen || scene.lab.run.given);
 }

@@ -107,8 +107,7 @@ class Workbench {
 
   // These are in playback.cpp.
 
-  /// Gives 0 unless the scene is a frame of a sequence.
-  size_t frame_count() const;
+  size_t frame_count() const { return frame_count_of(scene); }
   bool has_cloud_in_each_frame() const { return frame_count() > 0 && scene.sequence->has_clouds(); }
   /// The scene moves to the frame once that has loaded.
   void go_to_frame(size_t index);
@@ -199,6 +198,7 @@ class Workbench {
   void show_changed_frames(const SequencePtr& sequence);
   void update_frames();
   void finish_frame();
+  void stop_frames();
   void finish_opening();
   void show_opened(Opened opened);
   void show_stored(const Scene& stored, const std::optional<FileMismatch>& mismatch);

@@ -67,9 +67,8 @@ void ExportDialog::draw_sequence_row() {
 }
 
 ExportRequest ExportDialog::with_sequence(ExportRequest request, const Scene& scene) const {
-  const size_t count =
-      takes_every_frame_ && scene.is_cloud() && scene.sequence != nullptr ? scene.sequence->frames.size() : 0;
-  if (count < 2 || (what_ == What::kPoints && !scene.sequence->has_clouds())) return request;
+  const size_t count = takes_every_frame_ ? frame_count_of(scene) : 0;
+  if (count == 0 || (what_ == What::kPoints && !scene.sequence->has_clouds())) return request;
   request.sequence = scene.sequence;
   request.frames = static_cast<int>(count);
   return request;

@@ -6,6 +6,7 @@
 
 #include "app/loading/load_cloud.hpp"
 #include "cuda/base/error.hpp"
+#include "tests/app/pack.hpp"
 
 namespace pixelrace {
 
@@ -28,13 +29,6 @@ std::string describe(const PointCloud& cloud);
 testing::AssertionResult fails_with(const std::function<void()>& action, const std::string& words);
 testing::AssertionResult refused(const std::string& name, const std::string& bytes, const std::string& words);
 testing::AssertionResult warns(const PointCloud& cloud, const std::string& words);
-
-template <class... Values>
-std::string pack(Values... values) {
-  std::string bytes;
-  (bytes.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
-  return bytes;
-}
 
 /// A LAS file laid out by the specification's offsets, with a step of 0.01 from (500000, 4000000, 0).
 struct LasFile {
