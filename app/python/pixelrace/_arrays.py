@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import attrgetter, methodcaller
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +14,6 @@ from numpy.typing import NDArray
 Array: TypeAlias = Any
 """A NumPy array, a PyTorch tensor or a CuPy array."""
 
-_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 _HOST = -1
 _DLPACK_HOST = (1, 3)
 _DLPACK_DEFAULT_STREAM, _DLPACK_NO_WAIT = 1, -1
@@ -38,19 +39,28 @@ def _as_numpy(name: str, value: object) -> NDArray[Any]:
 
 
 class Place:
-    """An array package and a device: where a call's results go. This one is NumPy's."""
+    """An array package and a device: where a call's results go. This one is NumPy's.
 
-    package: Any = np
-    gpu = _HOST
-    """CUDA's number for the device."""
+    A GPU waits while a small projection is set up, so the steps before its launch are the packages' own
+    functions where they can be, with no Python around them.
+    """
 
-    def stream(self) -> int:
-        return 0
+    def __init__(self) -> None:
+        self.package: Any = np
+        self.gpu = _HOST
+        """CUDA's number for the device."""
+        self.stream: Callable[[], int] = lambda: 0
+        self.address_of: Callable[[Array], int] = attrgetter("ctypes.data")
+        self.lend_own: Callable[[Array], object] = np.asarray
+        """The form that the library takes, for an array of this place."""
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Place, ()
 
     def empty(self, shape: Sequence[int], dtype: object) -> Array:
         return self.package.empty(shape, dtype)
 
-    def empty_maps(self, shape: Sequence[int], checksums: int) -> tuple[Array, Array, Array]:
+    def empty_maps(self, shape: tuple[int, ...], checksums: int) -> tuple[Array, Array, Array]:
         """Room for a depth map, an index map and so many checksums, which are None if there are none."""
         package = self.package
         return (
@@ -62,20 +72,10 @@ class Place:
     def full(self, shape: Sequence[int], value: object, dtype: object) -> Array:
         return self.package.full(shape, value, dtype)
 
-    def address_of(self, array: Array) -> int:
-        return int(array.ctypes.data)
-
-    def lend_own(self, array: Array) -> object:
-        """The form that the library takes, for an array of this place."""
-        return array
-
     def lend_matrix(self, name: str, value: Array) -> object:
-        """The same for a camera's numbers, which may be whole ones, and of any package."""
-        if value is None or (type(value) is np.ndarray and value.dtype in _FLOATS and value.flags.aligned):
-            return value
-        return self._lend_other_matrix(name, value)
-
-    def _lend_other_matrix(self, name: str, value: Array) -> object:
+        """As `lend_own`, for a camera's numbers, which may be whole ones, and of any package."""
+        if value is None:
+            return None
         place, array = place_of(name, value)
         array = place.with_fractions(array)
         if place is self or place.is_on_host():
@@ -104,49 +104,47 @@ class Place:
 
 class TorchPlace(Place):
     def __init__(self, device: Any) -> None:
-        self.package = sys.modules["torch"]
+        super().__init__()
+        self.package = torch = sys.modules["torch"]
         self.device = device
-        self.gpu = device.index if device.type == "cuda" else _HOST
-        self._to_dlpack = self.package.utils.dlpack.to_dlpack
-        # Compiled PyTorch code allocates with this, on the current GPU, in half the time of torch.empty.
-        guards = getattr(getattr(self.package._C, "_dynamo", None), "guards", None)
-        self._quick_empty = None if self.is_on_host() else getattr(guards, "_empty_strided_cuda", None)
+        self.address_of, self.lend_own = torch.Tensor.data_ptr, torch.utils.dlpack.to_dlpack
+        self._quick_empty = None
+        if device.type == "cuda":
+            self.gpu = device.index
+            # torch.cuda.current_stream takes longer than a small projection does.
+            self.stream = partial(torch._C._cuda_getCurrentRawStream, self.gpu)
+            # Compiled PyTorch code allocates with this, on the current GPU, in half the time of torch.empty.
+            guards = getattr(getattr(torch._C, "_dynamo", None), "guards", None)
+            self._quick_empty = getattr(guards, "_empty_strided_cuda", None)
+            self._current_gpu, self._types = (
+                torch._C._cuda_getDevice,
+                (torch.float32, torch.int64, torch.int32),
+            )
 
     def __reduce__(self) -> tuple[type, tuple[object]]:
         return TorchPlace, (self.device,)
 
-    def stream(self) -> int:
-        # torch.cuda.current_stream takes longer than a small projection does.
-        return 0 if self.gpu == _HOST else int(self.package._C._cuda_getCurrentRawStream(self.gpu))
-
     def empty(self, shape: Sequence[int], dtype: object) -> Array:
         return self.package.empty(*shape, dtype=dtype, device=self.device)
 
-    def empty_maps(self, shape: Sequence[int], checksums: int) -> tuple[Array, Array, Array]:
-        torch, empty = self.package, self._quick_empty
-        if empty is None or len(shape) != 2 or torch._C._cuda_getDevice() != self.gpu:
+    def empty_maps(self, shape: tuple[int, ...], checksums: int) -> tuple[Array, Array, Array]:
+        empty = self._quick_empty
+        if empty is None or len(shape) != 2 or self._current_gpu() != self.gpu:
             return Place.empty_maps(self, shape, checksums)
-        size, strides = tuple(shape), (shape[1], 1)
+        strides, (float32, int64, int32) = (shape[1], 1), self._types
         return (
-            empty(size, strides, torch.float32),
-            empty(size, strides, torch.int64),
-            empty((checksums,), (1,), torch.int32) if checksums else None,
+            empty(shape, strides, float32),
+            empty(shape, strides, int64),
+            empty((checksums,), (1,), int32) if checksums else None,
         )
 
     def full(self, shape: Sequence[int], value: object, dtype: object) -> Array:
         return self.package.full(shape, value, dtype=dtype, device=self.device)
 
-    def address_of(self, array: Array) -> int:
-        address: int = array.data_ptr()
-        return address
-
-    def lend_own(self, array: Array) -> object:
-        return self._to_dlpack(array)
-
-    def _lend_other_matrix(self, name: str, value: Array) -> object:
+    def lend_matrix(self, name: str, value: Array) -> object:
         if type(value) is self.package.Tensor and value.is_cuda and value.is_floating_point():
-            return self._to_dlpack(value)
-        return Place._lend_other_matrix(self, name, value)
+            return self.lend_own(value)
+        return Place.lend_matrix(self, name, value)
 
     def with_fractions(self, array: Array) -> Array:
         return array if array.is_floating_point() else array.double()
@@ -165,15 +163,15 @@ class TorchPlace(Place):
 
 class CupyPlace(Place):
     def __init__(self, gpu: int) -> None:
-        self.package = sys.modules["cupy"]
+        self.package = cupy = sys.modules["cupy"]
         self.gpu = gpu
-        self._current_gpu = self.package.cuda.runtime.getDevice
+        self.stream = lambda: cupy.cuda.get_current_stream(gpu).ptr
+        self.address_of = attrgetter("data.ptr")
+        self.lend_own = methodcaller("__dlpack__", stream=_DLPACK_NO_WAIT)
+        self._current_gpu = cupy.cuda.runtime.getDevice
 
     def __reduce__(self) -> tuple[type, tuple[object]]:
         return CupyPlace, (self.gpu,)
-
-    def stream(self) -> int:
-        return int(self.package.cuda.get_current_stream(self.gpu).ptr)
 
     def empty(self, shape: Sequence[int], dtype: object) -> Array:
         if self._current_gpu() == self.gpu:
@@ -184,12 +182,6 @@ class CupyPlace(Place):
     def full(self, shape: Sequence[int], value: object, dtype: object) -> Array:
         with self.package.cuda.Device(self.gpu):
             return self.package.full(shape, value, dtype)
-
-    def address_of(self, array: Array) -> int:
-        return int(array.data.ptr)
-
-    def lend_own(self, array: Array) -> object:
-        return array.__dlpack__(stream=_DLPACK_NO_WAIT)
 
     def to_numpy(self, array: Array) -> NDArray[Any]:
         return np.asarray(array.get())
@@ -203,26 +195,24 @@ class CupyPlace(Place):
 
 
 _NUMPY = Place()
-_places: dict[object, Place] = {}
+_torch_places: dict[int, Place] = {}
+_cupy_places: dict[int, Place] = {}
 
 
 def place_of(name: str, value: Any) -> tuple[Place, Array]:
     """Where `value` is, and `value` as an array of that place. Whatever else NumPy can read is NumPy's."""
-    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    torch = sys.modules.get("torch")
     if torch is not None and isinstance(value, torch.Tensor):
-        device = value.device
-        if device not in _places:
-            if device.type not in ("cpu", "cuda"):
-                raise ValueError(
-                    f"{name}: expected a tensor on the CPU or on a CUDA GPU, found one on {device}"
-                )
-            _places[device] = TorchPlace(device)
-        return _places[device], value
+        if not (value.is_cuda or value.device.type == "cpu"):
+            raise ValueError(
+                f"{name}: expected a tensor on the CPU or on a CUDA GPU, found one on {value.device}"
+            )
+        gpu = value.get_device()
+        return _torch_places.get(gpu) or _torch_places.setdefault(gpu, TorchPlace(value.device)), value
+    cupy = sys.modules.get("cupy")
     if cupy is not None and isinstance(value, cupy.ndarray):
         gpu = value.data.device_id if value.size else cupy.cuda.runtime.getDevice()
-        if gpu not in _places:
-            _places[gpu] = CupyPlace(gpu)
-        return _places[gpu], value
+        return _cupy_places.get(gpu) or _cupy_places.setdefault(gpu, CupyPlace(gpu)), value
     if not isinstance(value, np.ndarray) and hasattr(value, "__dlpack_device__"):
         if value.__dlpack_device__()[0] not in _DLPACK_HOST:
             raise TypeError(

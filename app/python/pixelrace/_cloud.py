@@ -11,8 +11,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arrays import Array, place_of
-from ._projection import GivenCameras, Projection
+from ._arrays import Array, place_of, snapshot
+from ._projection import Projection
 
 Backend: TypeAlias = Literal["auto", "cuda", "cpu"]
 Path: TypeAlias = str | os.PathLike[str]
@@ -99,10 +99,9 @@ class Cloud:
                 "x and y are longitude and latitude, which no camera can project; "
                 "convert `points` to lengths, and make a Cloud of those"
             )
-        cameras = GivenCameras(size, K, world_to_camera, distortion, fisheye)
         if self.z_scale != 1:
-            cameras.keep()  # which makes an array of a list or a tensor
-            cameras.world_to_camera = _with_z_scaled(cameras.world_to_camera, self.z_scale)
+            world_to_camera = _with_z_scaled(snapshot("world_to_camera", world_to_camera), self.z_scale)
+        cameras = size, K, world_to_camera, distortion, fisheye
         return Projection(self._place, None, self, cameras, point_size)
 
     def __len__(self) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from . import _core
 from ._arrays import Array, Place, place_of, snapshot
@@ -18,42 +18,30 @@ class SortedPoints(Protocol):
     def _prepared(self) -> _core.PreparedCloud: ...
 
 
-class GivenCameras:
-    """A call's cameras."""
+GivenCameras: TypeAlias = tuple[Sequence[int], Array, Array, Array, bool]
+"""A call's `size`, `K`, `world_to_camera`, `distortion` and `fisheye`."""
 
-    __slots__ = ("K", "distortion", "fisheye", "height", "width", "world_to_camera")
 
-    def __init__(
-        self, size: Sequence[int], K: Array, world_to_camera: Array, distortion: Array, fisheye: bool
-    ) -> None:
-        try:
-            width, height = size
-            self.width, self.height = operator.index(width), operator.index(height)
-        except (TypeError, ValueError):
-            raise TypeError(f"size: expected (width, height) in whole pixels, found {size!r}") from None
-        if not (0 < self.width < 2**31 and 0 < self.height < 2**31):
-            raise ValueError(f"size: expected a positive width and height, found {size!r}")
-        if K is None:
-            raise TypeError("K: expected a (3, 3) matrix, found None")
-        self.K, self.world_to_camera, self.distortion = K, world_to_camera, distortion
-        self.fisheye = bool(fisheye)
-
-    def keep(self) -> None:
-        """Keeps the matrices as they are now, whatever the caller does with them later."""
-        self.K = snapshot("K", self.K)
-        self.world_to_camera = snapshot("world_to_camera", self.world_to_camera)
-        self.distortion = snapshot("distortion", self.distortion)
-
-    def lend(self, place: Place) -> _core.Cameras:
-        lend = place.lend_matrix
-        return _core.Cameras(
-            self.width,
-            self.height,
-            lend("K", self.K),
-            lend("world_to_camera", self.world_to_camera),
-            lend("distortion", self.distortion),
-            self.fisheye,
-        )
+def _lend(place: Place, cameras: GivenCameras) -> _core.Cameras:
+    if plain := _core.plain_cameras(*cameras):
+        return plain
+    size, K, world_to_camera, distortion, fisheye = cameras
+    try:
+        width, height = map(operator.index, size)
+    except (TypeError, ValueError):
+        raise TypeError(f"size: expected (width, height) in whole pixels, found {size!r}") from None
+    if not (0 < width < 2**31 and 0 < height < 2**31):
+        raise ValueError(f"size: expected a positive width and height, found {size!r}")
+    if K is None:
+        raise TypeError("K: expected a (3, 3) matrix, found None")
+    return _core.Cameras(
+        width,
+        height,
+        place.lend_matrix("K", K),
+        place.lend_matrix("world_to_camera", world_to_camera),
+        place.lend_matrix("distortion", distortion),
+        bool(fisheye),
+    )
 
 
 class Projection:
@@ -80,9 +68,9 @@ class Projection:
         if not 1 <= point_size <= 64:
             raise ValueError(f"point_size: expected 1 to 64, found {point_size}")
         # A GPU is idle until the launch, so whatever can wait comes after it.
-        lent, address_of = cameras.lend(place), place.address_of
-        count = lent.checksum_count(points.shape[0] if cloud is None and points.ndim == 2 else 0)
-        depth, index, checksums = place.empty_maps(lent.map_shape(), count)
+        lent, address_of = _lend(place, cameras), place.address_of
+        shape, count = lent.output_sizes(points.shape if cloud is None else ())
+        depth, index, checksums = place.empty_maps(shape, count)
         _core.project(
             place.lend_own(points) if cloud is None else cloud._prepared(),
             lent,
@@ -94,8 +82,15 @@ class Projection:
             point_size,
             place.stream(),
         )
-        cameras.keep()
-        self._place, self._points, self._cloud, self._cameras = place, points, cloud, cameras
+        _, K, world_to_camera, distortion, fisheye = cameras
+        self._cameras: GivenCameras = (
+            (shape[-1], shape[-2]),
+            snapshot("K", K),
+            snapshot("world_to_camera", world_to_camera),
+            snapshot("distortion", distortion),
+            bool(fisheye),
+        )
+        self._place, self._points, self._cloud = place, points, cloud
         self.depth, self.index, self._checksums, self._point_size = depth, index, checksums, point_size
 
     def gather(self, features: Array, fill: float = 0) -> Array:
@@ -136,7 +131,7 @@ class Projection:
         """
         place, lend = self._place, self._place.lend_own
         flags = place.empty((*self.depth.shape[:-2], self._rows()), bool)
-        cameras = self._cameras.lend(place)
+        cameras = _lend(place, self._cameras)
         _core.find_visible(
             self._lent_points(), cameras, lend(self.depth), float(tolerance), lend(flags), place.stream()
         )
@@ -148,7 +143,7 @@ class Projection:
 
         For a stack, it has a line for each camera that sees nothing. It waits for the GPU.
         """
-        cameras = self._cameras.lend(self._place)
+        cameras = _lend(self._place, self._cameras)
         reasons = _core.why_empty(self._lent_points(), cameras, self._point_size, self._place.stream())
         self._require_unchanged(cameras)
         if self.depth.ndim == 3:
@@ -202,9 +197,7 @@ def project(
         ValueError: An array has the wrong shape or device, or a matrix on the host is no camera's.
     """
     place, array = place_of("points", points)
-    return Projection(
-        place, array, None, GivenCameras(size, K, world_to_camera, distortion, fisheye), point_size
-    )
+    return Projection(place, array, None, (size, K, world_to_camera, distortion, fisheye), point_size)
 
 
 def unproject(
@@ -228,7 +221,7 @@ def unproject(
             f"depth: expected no axis of channels, found the shape {tuple(array.shape)}; drop the last"
         )
     size: Any = array.shape[-1], array.shape[-2]
-    cameras = GivenCameras(size, K, world_to_camera, distortion, fisheye).lend(place)
+    cameras = _lend(place, (size, K, world_to_camera, distortion, fisheye))
     points = place.empty(cameras.unprojected_shape(lend(array)), array.dtype)
     _core.unproject(lend(array), cameras, lend(points), place.stream())
     return points
