@@ -134,22 +134,17 @@ struct alignas(16) DenseGroup {
     return farthest > map.base;
   }
 
-  /// Every lane calls it, for any group, once the quarters are drawn.
-  __device__ __forceinline__ void send_winners(OwnSlots own, CandidateQueue& candidates) const {
-    const PatchLayout map = layout;
-    const uint8_t* own_colours = colours;
-    const uint32_t* slots = shared_word(test.patch);
-#pragma unroll 1
-    for (uint32_t slot = own.first; __any_sync(kAllLanes, slot < own.end); slot += own.stride) {
-      const uint32_t key = slot < own.end ? slots[slot] : kNoPoint;
-      candidates.offer((key & kNoPoint) == 0, map.candidate(slot, key, own_colours));
-    }
+  /// Sends the point that has won this slot of its patch to the cells.
+  __device__ __forceinline__ void commit(const uint32_t* slot, Cell* cells) const {
+    const uint32_t address = __cvta_generic_to_shared(slot);
+    PatchLayout(layout).candidate((address - test.patch) / 4, *slot, colours).commit(cells);
   }
 
-  /// Draws the quarter that starts at point `first`. A lane that `repeats` another's changes nothing.
+  /// Draws the quarter that starts at point `first`. A lane that `repeats` another's draws only
+  /// on its `spare` slot, where its atomics meet no others.
   template <class Coding, bool kIsMasked>
   __device__ __forceinline__ void draw_quarter(const Projection& projection, uint32_t first, bool repeats,
-                                               Cell* cells) const {
+                                               uint32_t* spare, Cell* cells) const {
     static_assert(2 * kLanePoints == kQuarterPoints);
     LanePositions<Coding::kBytes> positions(planes, first);
     const LanePositions<Coding::kBytes> later(planes, first + kLanePoints);
@@ -157,9 +152,10 @@ struct alignas(16) DenseGroup {
     const auto project =
         projector_for<Coding>(projection, load_read_only(leaves + first / kLeafPoints), step);
     const LeafMask shown = mask_of<kIsMasked>(first / kLeafPoints);
-    const uint32_t start = computed_once(test.patch - origin), pitch = test.pitch;
-    const uint32_t per_depth = computed_once(repeats ? 0 : kKeyOfADepth);
-    uint32_t first_key = computed_once(repeats ? 0 - kQuarterPoints : first - layout.base * kKeyOfADepth);
+    const uint32_t start = computed_once(repeats ? __cvta_generic_to_shared(spare) : test.patch - origin);
+    const uint32_t per_row = computed_once(repeats ? 0 : test.pitch),
+                   per_column = computed_once(repeats ? 0 : 4);
+    uint32_t first_key = computed_once(first - layout.base * kKeyOfADepth);
     // Unrolled, it would crowd the instruction cache and spill registers.
 #pragma unroll 1
     for (uint32_t half = 0; half < 2; ++half) {
@@ -167,14 +163,14 @@ struct alignas(16) DenseGroup {
 #pragma unroll
       for (uint32_t i = 0; i < kLanePoints; ++i) {
         const Projected q = project(positions, i);
-        slots[i] = 4 * bits_of(__fadd_rd(q.u, kWholeNumberShift)) +
-                   computed_once(pitch * bits_of(__fadd_rd(q.v, kWholeNumberShift)) + start);
-        keys[i] = has(shown, first % kLeafPoints + i) ? bits_of(q.depth) * per_depth + first_key + i : ~0U;
+        slots[i] = per_column * bits_of(__fadd_rd(q.u, kWholeNumberShift)) +
+                   computed_once(per_row * bits_of(__fadd_rd(q.v, kWholeNumberShift)) + start);
+        keys[i] = has(shown, first % kLeafPoints + i) ? bits_of(q.depth) * kKeyOfADepth + first_key + i : ~0U;
         changes[i] = atomicMin(shared_word(slots[i]), keys[i]) ^ keys[i];
         if (i % 2 == 1) least_change = __vimin3_u32(least_change, changes[i - 1], changes[i]);
       }
       // Colours decide a tie, and have not been read. So a point that lost one here goes on by itself.
-      if (least_change < kNoPoint) {
+      if ((least_change < kNoPoint) & !repeats) {
 #pragma unroll
         for (uint32_t i = 0; i < kLanePoints; ++i) {
           const uint32_t loser = max(keys[i], keys[i] ^ changes[i]);

@@ -76,13 +76,19 @@ struct VisibleGroups {
 
 __device__ __forceinline__ uint32_t bin_of(const Group& group, uint32_t coding, const Footprint& seen,
                                            bool dense) {
-  const uint32_t first = (dense ? kSparseBins : 0) + coding % kCodingBins * kDepthBins;
-  // Fine bins that repeat sixteen times an octave put the front of a tree before its back. They also part
-  // neighbours, which only wide points repay.
-  if (dense && has_wide_points(group)) return first + (bits_of(seen.nearest) >> 15) % 16;
+  const uint32_t coding_bin = coding % kCodingBins;
+  if (dense) {
+    // The widest points and the largest patches take longest. They go first, so that no warp ends alone.
+    const auto area = static_cast<float>(seen.pixels.area());
+    const uint32_t half_octaves = min((bits_of(kLargestDenseArea) - bits_of(area)) >> 22, 15U);
+    // Fine bins that repeat sixteen times an octave put the front of a tree before its back. They also part
+    // neighbours, which only wide points repay.
+    const uint32_t fine = has_wide_points(group) ? (bits_of(seen.nearest) >> 15) % 16 : 0;
+    return kBins - (coding_bin + 1) * kDepthBins + half_octaves * 16 + fine;
+  }
   const int octave_eighths =
       static_cast<int>(bits_of(seen.nearest) >> 20) - static_cast<int>(bits_of(0x1p-12F) >> 20);
-  return first + clamped(octave_eighths, 0, static_cast<int>(kDepthBins) - 1);
+  return coding_bin * kDepthBins + clamped(octave_eighths, 0, static_cast<int>(kDepthBins) - 1);
 }
 
 /// A block of the culling kernels takes this many groups of one tile.
@@ -138,12 +144,9 @@ __global__ void __launch_bounds__(kCullingBlock) list_groups(VisibleGroups visib
   ListCounters& counters = *visible.counters;
   const Ticket ticket = visible.tickets[thread];
   Bins bins = reinterpret_cast<const Bins*>(counters.bin_sizes)[threadIdx.x];
-  uint32_t end = 0;
-  for (const uint32_t size : bins.each) end += size;
-  for (uint32_t distance = 1; distance < 32; distance *= 2) {
-    const uint32_t below = __shfl_up_sync(kAllLanes, end, distance);
-    if (lane >= distance) end += below;
-  }
+  uint32_t own = 0;
+  for (const uint32_t size : bins.each) own += size;
+  uint32_t end = running_sum(own);
   if (lane == 31) warp_totals[threadIdx.x / 32] = end;
   __syncthreads();
   for (uint32_t warp = 0; warp < threadIdx.x / 32; ++warp) end += warp_totals[warp];

@@ -98,7 +98,6 @@ __device__ __forceinline__ void draw_dense_groups(const DeviceTiles& tiles, Visi
     if (lane == 0) first = atomicAdd(&visible.counters->claims[warp].dense, wanted);
     first = gridDim.x * least + __shfl_sync(kAllLanes, first, 0);
   }
-  drawer.finish();
 }
 
 /// The sparse groups go first, since they are mostly nearer.

@@ -17,6 +17,15 @@ __device__ __forceinline__ uint32_t rank_in(uint32_t lanes) {
   return __popc(lanes & before);
 }
 
+/// The sum of `value` over this lane and those before it.
+__device__ __forceinline__ uint32_t running_sum(uint32_t value) {
+  for (uint32_t distance = 1; distance < 32; distance *= 2) {
+    const uint32_t before = __shfl_up_sync(kAllLanes, value, distance);
+    if (threadIdx.x % 32 >= distance) value += before;
+  }
+  return value;
+}
+
 /// Has the compiler keep `value` as it is, and not spread its terms over the sums that it goes into.
 __device__ __forceinline__ uint32_t computed_once(uint32_t value) {
   asm volatile("" : "+r"(value));
