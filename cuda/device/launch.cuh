@@ -50,7 +50,8 @@ void launch_in_pieces(const Stream& stream, Progress& progress, size_t units, si
 constexpr int kPaintRows = 4;
 
 template <class Kernel>
-__global__ void paint_kernel(const __grid_constant__ Kernel kernel, int width, int height, Rgba* pixels) {
+__global__ void paint_kernel(const __grid_constant__ Kernel kernel, int width, int height,
+                             Rgba* __restrict__ pixels) {
   const int x = 4 * (blockIdx.x * blockDim.x + threadIdx.x), top = blockIdx.y * kPaintRows;
   if (x >= width) return;
   if (width % 4 != 0 || top + kPaintRows > height) {
@@ -92,6 +93,17 @@ void launch_pixels(const Stream& stream, Progress& progress, const Pass& pass) {
     const int top = pass.rect.top + static_cast<int>(first);
     pixel_kernel<<<grid, block, 0, stream.use()>>>(pass, top, top + static_cast<int>(rows));
   });
+}
+
+struct ResolvedColours {
+  Resolve pass;
+  __device__ Rgba operator()(int x, int y) const { return pass.colour(x, y); }
+};
+
+/// It does so little for each pixel that it too needs several in a thread.
+inline void launch_pixels(const Stream& stream, Progress& /*progress*/, const Resolve& pass) {
+  if (!pass.rect.empty())
+    launch_paint(stream, ResolvedColours{pass}, pass.rect.right, pass.rect.bottom, pass.pixels);
 }
 
 template <class Pass>

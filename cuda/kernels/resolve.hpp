@@ -32,10 +32,12 @@ struct Resolve {
   Rgba background;
   Rgba* pixels;
 
+  PR_HD Rgba colour(int x, int y) const {
+    const Cell cell = cells[static_cast<size_t>(y) * rect.right + x];
+    return depth_of(cell) == kEmptyDepth ? background : opaque(colour_of(cell));
+  }
   PR_HD void operator()(int x, int y) const {
-    const size_t i = static_cast<size_t>(y) * rect.right + x;
-    const Cell cell = cells[i];
-    pixels[i] = depth_of(cell) == kEmptyDepth ? background : opaque(colour_of(cell));
+    pixels[static_cast<size_t>(y) * rect.right + x] = colour(x, y);
   }
 };
 
