@@ -43,7 +43,7 @@ const MapperGpu& mapper_gpu(int device) {
   uint64_t kept_bytes = 256 << 20;
   check(cudaMemPoolCreate(&gpu.pool, &properties), kDoing);
   check(cudaMemPoolSetAttribute(gpu.pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes), kDoing);
-  return known[device] = gpu;
+  return known[device] = std::move(gpu);
 }
 
 }  // namespace

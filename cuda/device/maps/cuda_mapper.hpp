@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cuda/device/maps/mapper.hpp"
+#include "cuda/device/maps/replayed_launch.hpp"
 #include "cuda/device/runtime.hpp"
 
 namespace pixelrace {
@@ -20,6 +21,7 @@ struct MapperGpu {
   int multiprocessors, cache_bytes;
   bool overlaps_launches;
   cudaMemPool_t pool;
+  std::unique_ptr<ReplayedLaunch> whole_map = std::make_unique<ReplayedLaunch>();
 };
 
 /// Whether the current GPU runs kernels that were compiled to follow_the_last_kernel().

@@ -24,24 +24,13 @@ void launch_loose(const MapperGpu& gpu, cudaStream_t stream, const PointList& po
   });
 }
 
-/// Returns false if this GPU, or the share of it that the process has, cannot run a block on each
-/// multiprocessor at once.
-bool launch_whole_map(const MapperGpu& gpu, cudaStream_t stream, const MapPoints& points,
-                      const MapCameras& views, Cell* cells, float* depths) {
-  cudaLaunchAttribute together{cudaLaunchAttributeCooperative};
-  together.val.cooperative = 1;
-  const cudaLaunchConfig_t config{dim3(gpu.multiprocessors), kWholeMapThreads, 0, stream, &together, 1};
-  cudaError_t status = cudaSuccess;
+bool launch_whole_map(const MapperGpu& gpu, MapPoints points, MapCameras views, Cell* cells, float* depths) {
+  void* arguments[]{&points.list, &views, &cells, &depths, &points.checksums};
+  cudaKernelNodeParams kernel{nullptr, dim3(gpu.multiprocessors), kWholeMapThreads, 0, arguments};
   with_kinds(points.list, views, [&](auto zero, auto distorts) {
-    status = cudaLaunchKernelEx(&config, draw_whole_map<decltype(zero), decltype(distorts)::value>,
-                                points.list, views, cells, depths, points.checksums);
+    kernel.func = reinterpret_cast<void*>(draw_whole_map<decltype(zero), decltype(distorts)::value>);
   });
-  if (status == cudaErrorCooperativeLaunchTooLarge || status == cudaErrorNotSupported) {
-    cudaGetLastError();  // or the next launch would report it
-    return false;
-  }
-  check(status, "launching a kernel");
-  return true;
+  return gpu.whole_map->run(kernel);
 }
 
 void launch_sifted(const MapperGpu& gpu, cudaStream_t stream, const MapPoints& points,
@@ -63,7 +52,9 @@ void CudaMapper::draw(const MapPoints& points, const MapCameras& views, Cell* ce
   const size_t area = views.rect.area();
   const bool is_small = views.count == 1 && points.list.count <= gpu_.multiprocessors * kWholeMapThreads &&
                         area * sizeof(Cell) <= gpu_.cache_bytes / 4U;
-  if (is_small && depths != nullptr && launch_whole_map(gpu_, stream_, points, views, cells, depths)) return;
+  if (is_small && depths != nullptr && stream_ == nullptr &&
+      launch_whole_map(gpu_, points, views, cells, depths))
+    return;
   const bool sifts = points.sketches != nullptr && points.list.count >= kLeastSifted;
   // As many cameras at once as keep their cells in the L2 cache, from the clear to the resolve.
   size_t at_once = gpu_.cache_bytes / 2 / (area * sizeof(Cell));

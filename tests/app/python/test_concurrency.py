@@ -30,6 +30,27 @@ def test_threads_share_points_and_a_cloud(kind, rng):
     assert all(np.array_equal(pair, [index, index]) for pair, index in zip(found, expected, strict=True))
 
 
+def test_small_projections_that_are_queued_together_keep_their_own_arguments(gpu_kind, rng):
+    """On the default stream they replay one graph, whose kernel differs with the type and the lens."""
+    points = blob(rng, 50_000)
+    forms = [points.astype(dtype) for dtype in (np.float32, np.float64)]
+    given, ballast = [gpu_kind.put(form) for form in forms], gpu_kind.put(blob(rng, 2_000_000))
+
+    def each_of(clouds):
+        def one(i):
+            distortion = np.array([0.1, 0, 0, 0]) if i % 3 == 0 else None
+            return pr.project(clouds[i % 2], K, POSES[i], size=(SIZE[0] - i, SIZE[1]), distortion=distortion)
+
+        with ThreadPoolExecutor(3) as pool:
+            return list(pool.map(one, range(len(POSES))))
+
+    each_of(given)  # which loads the kernels
+    pr.project(ballast, K, POSES * 50, size=SIZE)
+    for found, expected in zip(each_of(given), each_of(forms), strict=True):
+        assert np.array_equal(gpu_kind.get(found.index), expected.index)
+        assert np.array_equal(gpu_kind.get(found.depth), expected.depth)
+
+
 def test_other_threads_run_meanwhile(rng):
     points, calls, seen = blob(rng, 500_000), [0], []
     go = threading.Event()

@@ -83,6 +83,17 @@ def test_takes_what_numpy_users_really_hold(rng):
     assert pr.project(masked, np.array(AXIS), size=(3, 3)).index.max() == 1
 
 
+def test_a_matrix_gives_the_same_however_it_is_stored(rng):
+    points, lens = blob(rng, 5000), np.array([[150.0, 0, 80], [0, 140, 60], [0, 0, 1]])
+    expected = pr.project(points, lens.tolist(), pose().tolist(), size=list(SIZE)).index
+    records = np.zeros(3, [("tag", "u1"), ("row", "<f8", 3)])
+    records["row"] = lens
+    shifted = np.frombuffer(b"\0" + lens.tobytes(), offset=1).reshape(3, 3)
+    typed = [lens.astype(dtype) for dtype in ("f4", "f8", ">f8", "i4", "u1")]
+    for form in *typed, records["row"], shifted, np.asfortranarray(lens), np.ma.masked_array(lens):
+        assert np.array_equal(pr.project(points, form, pose(), size=SIZE).index, expected)
+
+
 @pytest.mark.parametrize("count", [0, 1, 3, 70])
 @pytest.mark.parametrize("point_size", [1, 3])
 def test_a_stack_is_its_cameras_one_by_one(kind, rng, count, point_size):
