@@ -28,8 +28,8 @@ struct Launch;
 using PixelPass = std::variant<ClearResults, PackCells, SpreadCentres, Resolve, Shade, UnderlayPhoto,
                                TallyPixels, TrackFlicker, PaintFaults, PaintCounts, AverageFrontPoints>;
 /// A back end calls one of these with each index below its `count`.
-using IndexPass =
-    std::variant<CountFragments, WriteFragments, NearestPoints, SurveyPoints, PaintPoints, UnpackPoints>;
+using IndexPass = std::variant<CountFragments, WriteFragments, NearestPoints, DrawPreviews, SurveyPoints,
+                               PaintPoints, UnpackPoints>;
 
 /// The most memory operations that one call of a pass may make, give or take a small factor. Back ends
 /// cut long work into pieces by it.

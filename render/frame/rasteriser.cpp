@@ -42,6 +42,18 @@ void Rasteriser::draw_reference(const RasterRequest& request, Cell* cells) {
   });
 }
 
+void Rasteriser::draw_previews(Cell* centres) {
+  std::vector<TilePreview> previews;
+  size_t longest = 0;
+  for (const size_t tile : residency_.absent()) {
+    const std::span<const Point> points = residency_.preview(tile);
+    previews.push_back({points.data(), points.size(), sites_[model_->tiles[tile].clusters.site]});
+    longest = std::max(longest, points.size());
+  }
+  previews_.reserve(model_->tiles.size());
+  backend_.run(DrawPreviews{previews.size() * longest, previews_.mirror(previews), longest, centres});
+}
+
 bool Rasteriser::draw_clusters(const RasterRequest& request, Cell* cells) {
   if (aimed_for_ != std::pair(request.camera_view, request.may_thin)) aim(request);
   const CameraView& camera_view = request.camera_view;
@@ -69,11 +81,7 @@ bool Rasteriser::draw_clusters(const RasterRequest& request, Cell* cells) {
     backend_.draw_clusters({residency_.resident(), sites_}, centres, true);
     for_each_streamed([&](const TileBatch& batch) { backend_.draw_clusters(batch, centres, false); });
   }
-  for (const size_t tile : thins ? residency_.absent() : std::span<const size_t>()) {
-    const std::span<const Point> points = residency_.preview(tile);
-    const View view{sites_[model_->tiles[tile].clusters.site], {}, rect};
-    backend_.run(NearestPoints{points.data(), points.size(), view, centres});
-  }
+  if (thins) draw_previews(centres);
   if (request.blend) {
     sums_.reserve(room);
     ColourSum* sums = sums_.filled(rect.area(), 0);

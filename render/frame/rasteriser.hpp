@@ -28,6 +28,7 @@ class Rasteriser {
   /// Makes each site's projection, and has the tiles in view uploaded.
   void aim(const RasterRequest& request);
   bool draw_clusters(const RasterRequest& request, Cell* cells);
+  void draw_previews(Cell* centres);
 
   Backend& backend_;
   ModelPtr model_;
@@ -38,6 +39,7 @@ class Rasteriser {
   std::optional<std::pair<CameraView, bool>> aimed_for_;
   Buffer<Cell> centres_{backend_};
   Buffer<ColourSum> sums_{backend_};
+  Buffer<TilePreview> previews_{backend_};
 };
 
 }  // namespace pixelrace

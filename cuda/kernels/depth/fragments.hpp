@@ -123,4 +123,27 @@ struct NearestPoints {
   }
 };
 
+/// The few points that stand in for a tile which is not on the GPU.
+struct TilePreview {
+  const Point* points;
+  size_t count;
+  Projection projection;
+};
+
+/// Draws hundreds of previews at once, since a launch for each would take longer than their points do.
+struct DrawPreviews {
+  size_t count;
+  const TilePreview* previews;
+  /// The threads for each preview.
+  size_t longest;
+  Cell* cells;
+
+  PR_HD void operator()(size_t thread) const {
+    const TilePreview& preview = previews[thread / longest];
+    if (thread % longest >= preview.count) return;
+    NearestPoints{preview.points, preview.count, {preview.projection, {}, preview.projection.rect}, cells}(
+        thread % longest);
+  }
+};
+
 }  // namespace pixelrace
