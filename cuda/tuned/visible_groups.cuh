@@ -78,13 +78,14 @@ __device__ __forceinline__ uint32_t bin_of(const Group& group, uint32_t coding, 
                                            bool dense) {
   const uint32_t coding_bin = coding % kCodingBins;
   if (dense) {
-    // The widest points and the largest patches take longest. They go first, so that no warp ends alone.
+    // The largest patches, and then the widest points, take longest. They go first, so that no warp ends
+    // alone.
     const auto area = static_cast<float>(seen.pixels.area());
     const uint32_t half_octaves = min((bits_of(kLargestDenseArea) - bits_of(area)) >> 22, 15U);
     // Fine bins that repeat sixteen times an octave put the front of a tree before its back. They also part
     // neighbours, which only wide points repay.
     const uint32_t fine = has_wide_points(group) ? (bits_of(seen.nearest) >> 15) % 16 : 0;
-    return kBins - (coding_bin + 1) * kDepthBins + half_octaves * 16 + fine;
+    return kSparseBins + (half_octaves * kCodingBins + kCodingBins - 1 - coding_bin) * 16 + fine;
   }
   const int octave_eighths =
       static_cast<int>(bits_of(seen.nearest) >> 20) - static_cast<int>(bits_of(0x1p-12F) >> 20);

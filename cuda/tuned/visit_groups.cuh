@@ -18,6 +18,13 @@ constexpr uint32_t kMostClaimed = 8;
 /// Groups differ in cost, so each warp must get several turns for all to end together.
 constexpr uint32_t kLeastTurns = 15;
 
+/// Where the groups that are drawn as dense begin in the list. A batch waits for memory many times, which
+/// does not pay if each warp would get only a few after its sparse groups. They are then drawn as those are.
+__device__ __forceinline__ uint32_t first_dense(const ListCounters& counters) {
+  const uint32_t few = min(6 * gridDim.x * kWarpsPerBlock, 2 * counters.sparse);
+  return counters.all - counters.sparse < few ? counters.all : counters.sparse;
+}
+
 template <class Work, Sites kSites>
 struct SparseScratch {
   using Pool = LeafPool<Work, kSites == Sites::kAnyMasked>;
@@ -34,7 +41,7 @@ __device__ __forceinline__ void visit_sparse_groups(const DeviceTiles& tiles, Vi
   const uint32_t lane = threadIdx.x % 32;
   typename SparseScratch<Work, kSites>::Pool pool(target, scratch.pool);
   GroupInfo* infos = scratch.infos;
-  const uint32_t count = visible.counters->sparse, warps = gridDim.x * kWarpsPerBlock;
+  const uint32_t count = first_dense(*visible.counters), warps = gridDim.x * kWarpsPerBlock;
   const uint32_t share = clamped(count / (kLeastTurns * warps), 1U, kMostClaimed);
 
   uint32_t claim = blockIdx.x - gridDim.x, next = 0, claimed_count = 0;
@@ -72,7 +79,7 @@ __device__ __forceinline__ void draw_dense_groups(const DeviceTiles& tiles, Visi
                                                   uint32_t warp) {
   using Drawer = DenseDrawer<kSites>;
   Drawer drawer(tiles, cells, scratch);
-  const uint32_t lane = threadIdx.x % 32, start = visible.counters->sparse,
+  const uint32_t lane = threadIdx.x % 32, start = first_dense(*visible.counters),
                  listed = visible.counters->all - start;
   // The list is dealt out to the counters in runs, so that a claim holds neighbours.
   constexpr uint32_t kRun = Drawer::kMostGroups;
