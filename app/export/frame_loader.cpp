@@ -10,7 +10,7 @@ namespace {
 bool shows_only_depths(const Scene& frame, const ExportRequest& request) {
   const bool is_plain = frame.depth_test == kAtomicTest && frame.lab == Lab() &&
                         frame.filtering == Filtering() && !frame.clip.cuts() && !frame.profile.line.given;
-  return is_plain && frame.camera.is_calibrated() && !frame.is_orthographic() &&
+  return is_plain && frame.is_at_calibrated_camera() &&
          (request.picture.empty() ? request.has_maps() : frame.shows_photo() && frame.colours_by_depth());
 }
 

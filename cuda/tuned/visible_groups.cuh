@@ -9,8 +9,8 @@ namespace pixelrace {
 
 /// Eight to an octave of depth, from 2^-12 to 2^20. The order only affects speed.
 constexpr uint32_t kDepthBins = 256;
-/// A warp's pool is emptied whenever the coding changes, so groups are first sorted by that. Codings that are
-/// this far apart seldom meet in one cloud, and share their bins.
+/// A warp's pool is emptied whenever the coding changes, so sparse groups are first sorted by that. Codings
+/// that are this far apart seldom meet in one cloud, and share their bins.
 constexpr uint32_t kCodingBins = 4;
 /// The dense groups come after all the others, in bins of their own.
 constexpr uint32_t kSparseBins = kDepthBins * kCodingBins, kBins = 2 * kSparseBins;

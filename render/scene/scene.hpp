@@ -264,10 +264,9 @@ struct Scene {
     return is_cloud() && (camera.lens == Lens::kOrthographic || camera.plan.is_on || profile.cuts());
   }
   bool distorts() const { return camera.has_distortion() && !is_orthographic(); }
+  bool is_at_calibrated_camera() const { return is_cloud() && camera.is_calibrated() && !is_orthographic(); }
   /// A photograph fits the points only from where it was taken.
-  bool shows_photo() const {
-    return is_cloud() && !source.photo.empty() && camera.is_calibrated() && !is_orthographic();
-  }
+  bool shows_photo() const { return !source.photo.empty() && is_at_calibrated_camera(); }
   bool colours_by_depth() const {
     return colouring.by == "depth" || (colouring.by == "auto" && shows_photo());
   }

@@ -195,11 +195,11 @@ std::string read_plain_text(const InputFile& file, size_t most_bytes) {
   return with_plain_line_ends(text);
 }
 
-/// Open3D lists the matrix by columns and ROS by rows. The zeros show which it is.
 std::vector<double> camera_matrix_in(const std::vector<double>& p) {
   return {p[0], p[1], p[2], p[4], p[5], p[6], p[8], p[9], p[10]};
 }
 
+/// Open3D lists the matrix by columns and ROS by rows. The zeros show which it is.
 Intrinsics lens_of_matrix(const InputFile& file, const std::vector<double>& k, double width, double height) {
   if (k.size() != 9) file.fail("expected 9 numbers in the camera matrix, found {}", k.size());
   const bool by_rows = k[6] == 0 && k[7] == 0;

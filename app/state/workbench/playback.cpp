@@ -43,8 +43,7 @@ void Workbench::finish_frame() {
 }
 
 void Workbench::update_frames() {
-  if (scene.is_cloud() && scene.camera.is_calibrated() && !scene.is_orthographic())
-    calibrated_camera_ = scene.camera;
+  if (scene.is_at_calibrated_camera()) calibrated_camera_ = scene.camera;
   if (frame_count() == 0 || pending_scene_) return stop_frames();
   if (fallback_) return;  // The first frame is still on its way.
   finish_frame();
@@ -114,7 +113,7 @@ void Workbench::show_changed_frames(const SequencePtr& sequence) {
 }
 
 bool Workbench::has_left_camera() const {
-  if (!scene.is_cloud() || (scene.camera.is_calibrated() && !scene.is_orthographic())) return false;
+  if (!scene.is_cloud() || scene.is_at_calibrated_camera()) return false;
   const SequenceFrame* frame = frame_of(scene);
   return calibrated_camera_ || (frame != nullptr && frame->camera);
 }
